@@ -1,0 +1,80 @@
+"""afield: does your agent still work somewhere it has never been?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .core.errors import InputError
+from .core.registry import Registration, register
+
+if TYPE_CHECKING:
+    from .agents.agent import Step
+    from .envs.scenario import Scenario
+    from .envs.world import domain
+    from .evaluation.runs import Run, load_run, run
+    from .evaluation.trace import Trace
+    from .planners.planner import Planner, PlanResult, plan
+    from .planners.validate import validate
+    from .scenarios.files import load_scenarios, save_scenarios
+    from .scenarios.generate import generate
+    from .viewer.pictures import render
+
+# Imported on first use, so that `import afield` loads neither numba nor pygame.
+_MODULES = {
+    "PlanResult": "planners.planner",
+    "Planner": "planners.planner",
+    "Run": "evaluation.runs",
+    "Scenario": "envs.scenario",
+    "Step": "agents.agent",
+    "Trace": "evaluation.trace",
+    "domain": "envs.world",
+    "generate": "scenarios.generate",
+    "load_run": "evaluation.runs",
+    "load_scenarios": "scenarios.files",
+    "plan": "planners.planner",
+    "render": "viewer.pictures",
+    "run": "evaluation.runs",
+    "save_scenarios": "scenarios.files",
+    "validate": "planners.validate",
+}
+__all__ = [
+    "InputError",
+    "PlanResult",
+    "Planner",
+    "Run",
+    "Scenario",
+    "Step",
+    "Trace",
+    "domain",
+    "generate",
+    "load_run",
+    "load_scenarios",
+    "plan",
+    "render",
+    "run",
+    "save_scenarios",
+    "validate",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'afield' has no attribute {name!r}")
+        return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
+
+
+register(
+    Registration(
+        name="household",
+        env_id="afield/Household-v0",
+        world="afield.envs.household.world:HOUSEHOLD",
+        expert="afield.agents.household.expert:advise",
+        generator="afield.scenarios.household.generator:HomeGenerator",
+        agents={"planner": "afield.agents.household.planner:HouseholdPlanner"},
+        importers={".tw-pddl": "afield.scenarios.household.alfworld:load_game"},
+    )
+)

@@ -1,0 +1,1 @@
+"""What every other folder leans on: input errors, the kernel decorator and the registry."""

@@ -1,0 +1,57 @@
+"""Bad input: the one error that reports it, and the two ways in which input arrives."""
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+
+
+class InputError(ValueError):
+    """A file, argument or scenario is wrong. The message names the place and the cause."""
+
+
+def nearest(name: str, valid: Iterable[str]) -> str:
+    """The tail of a message about an unknown name: the likeliest valid one, or a few of them."""
+    names = sorted(valid)
+    if close := difflib.get_close_matches(name[:100], names[:20_000], n=1):
+        return f"; did you mean '{close[0]}'?"
+    return f"; expected one of: {', '.join(names)}" if 0 < len(names) <= 12 else ""
+
+
+def read_text(path: PathLike, most_bytes: int) -> str:
+    """A user's text file, unless it is larger than the limit."""
+    with reading(path):
+        if Path(path).stat().st_size > most_bytes:
+            raise InputError(f"the file is larger than the limit of {most_bytes >> 20} MB")
+        return Path(path).read_text(encoding="utf-8-sig")
+
+
+@contextmanager
+def reading(place: object) -> Iterator[None]:
+    """Turn what goes wrong with a file or a model into an `InputError` that starts with the place."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise InputError(f"{place}: this is not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise InputError(f"{place}: {error.strerror or error}") from error
+    except ValueError as error:
+        raise InputError(f"{place}: {_explain(error)}") from error
+
+
+def _explain(error: ValueError) -> str:
+    from pydantic import ValidationError
+
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors(include_url=False)[0]
+    message = first["msg"].removeprefix("Value error, ")
+    if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        message = "there is no such field"
+    elif first["loc"] and isinstance(first["input"], str | int | float):
+        message += f" (got {first['input']!r:.60})"
+    field = ".".join(map(str, first["loc"]))
+    return f"{field}: {message}" if field else message

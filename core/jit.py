@@ -1,0 +1,56 @@
+"""The decorators that make numba kernels, and keep their disk cache honest."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing: Python owns every array. That lets them drop numba's runtime, whose atomic
+# reference counts on array views would otherwise cost more than the rules do.
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk where there is a folder to write to."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # A read-only install with no home folder compiles at each start.
+        compiled.enable_caching()
+        # numba would watch only the kernel's own file, and miss a changed callee or constant.
+        compiled._cache._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. Calling it from Python would crash the process."""
+    return cast(Function, numba.njit(**_OPTIONS, **_INTERNAL)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A `helper` that is small or hot enough to be copied into its callers."""
+    return cast(Function, numba.njit(forceinline=True, **_OPTIONS, **_INTERNAL)(function))
+
+
+def slicer(function: Function) -> Function:
+    """A `helper` that returns parts of arrays, which numba allows only where it is spliced into its callers."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+@cache
+def _fingerprint(path: Path) -> str:
+    """A hash of a source file and of all that it imports from its own package."""
+    source = path.read_bytes()
+    digest = hashlib.sha256(source)
+    for dots, module in re.findall(rb"^from (\.+)([\w.]+) import", source, re.MULTILINE):
+        imported = path.parents[len(dots) - 1].joinpath(*module.decode().split(".")).with_suffix(".py")
+        digest.update(_fingerprint(imported).encode())
+    return digest.hexdigest()

@@ -1,0 +1,53 @@
+"""Where each world's parts are, as "module:name" strings, so that nothing is imported before its use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
+
+import gymnasium
+
+from .errors import InputError, nearest
+
+_PACKAGE = __name__.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class Registration:
+    name: str
+    env_id: str
+    world: str
+    """An instance of `World`."""
+    expert: str
+    """A function from a scenario and its arrays to `Advice`."""
+    generator: str | None = None
+    """A subclass of `Generator`."""
+    agents: Mapping[str, str] = field(default_factory=dict)
+    """The world's own agents, by name."""
+    importers: Mapping[str, str] = field(default_factory=dict)
+    """By file suffix, a function from a path to the scenarios in it."""
+
+    def load(self, part: str) -> Any:
+        if (location := getattr(self, part)) is None:
+            raise InputError(f"the {self.name} world has no {part}: give it scenarios")
+        return resolve_name(location)
+
+
+WORLDS: dict[str, Registration] = {}
+
+
+def register(world: Registration) -> None:
+    """Make a world known to afield and to Gymnasium."""
+    WORLDS[world.name] = world
+    gymnasium.register(
+        world.env_id,
+        entry_point=f"{_PACKAGE}.envs.env:Env",
+        vector_entry_point=f"{_PACKAGE}.envs.vector:VectorEnv",
+        kwargs={"world": world.name},
+    )
+
+
+def lookup(name: str) -> Registration:
+    if (world := WORLDS.get(str(name).lower())) is None:
+        raise InputError(f"unknown world {name!r}{nearest(str(name), WORLDS)}")
+    return world

@@ -1,0 +1,31 @@
+"""The time and memory that one call to the planner may use."""
+
+import math
+import time
+from dataclasses import dataclass, field
+
+from ..core.errors import InputError
+
+
+class Exhausted(Exception):
+    """A limit ran out. The message says which."""
+
+
+@dataclass
+class Limits:
+    seconds: float = math.inf
+    megabytes: float = 4096
+    bytes_held: int = 0
+    started: float = field(default_factory=time.perf_counter)
+
+    def __post_init__(self) -> None:
+        if not (self.seconds > 0 and self.megabytes > 0):
+            raise InputError("the time limit and the memory limit must be above 0")
+
+    def check(self, more_bytes: int = 0) -> None:
+        """Count memory that is about to be taken, and stop if that or the time is too much."""
+        if self.bytes_held + more_bytes > self.megabytes * 2**20:
+            raise Exhausted(f"the memory limit of {self.megabytes:g} MB ran out")
+        self.bytes_held += more_bytes
+        if time.perf_counter() - self.started > self.seconds:
+            raise Exhausted(f"the time limit of {self.seconds:g} s ran out")

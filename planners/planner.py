@@ -1,0 +1,129 @@
+"""The planner as its users meet it: PDDL in, a plan or the reason for none out."""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from ..core.errors import PathLike
+from ..core.jit import Array
+from .ground import ground
+from .lifted import Fact, Task, show
+from .limits import Exhausted, Limits
+from .reader import read_facts, read_task
+from .relaxed import DEAD_END, ff
+from .search import AStar, Greedy, Search, race
+from .states import complete
+from .store import rehash
+from .tables import Tables
+
+
+@dataclass(frozen=True)
+class PlanResult:
+    status: Literal["solved", "unsolvable", "timeout"]
+    """"timeout" means that time or memory ran out, and says nothing about whether a plan exists."""
+    actions: list[str] = field(default_factory=list)
+    cost: float | None = None
+    reason: str = ""
+    """Why there is no plan."""
+    warnings: tuple[str, ...] = ()
+
+
+class Planner:
+    """One task, read and grounded once, to plan for from any number of states."""
+
+    def __init__(self, domain: PathLike, problem: PathLike) -> None:
+        self._task = read_task(domain, problem)
+        self._grounding: Grounding | None = None
+
+    def plan(
+        self,
+        state: Iterable[str] | None = None,
+        *,
+        optimal: bool = False,
+        time_limit: float | None = 30,
+        memory_limit: float = 4096,
+    ) -> PlanResult:
+        """Plan from the problem's initial state, or from the one in which exactly these facts hold."""
+        return self._plan(state, optimal, _start_clock(optimal, time_limit, memory_limit))
+
+    def _plan(self, state: Iterable[str] | None, optimal: bool, limits: Limits) -> PlanResult:
+        task = self._task
+        facts = task.init if state is None else read_facts([state] if isinstance(state, str) else state, task)
+        try:
+            if self._grounding is None or not self._grounding.covers(facts):
+                self._grounding = Grounding(task, facts, limits)
+            tables = self._grounding.tables
+            complete(tables.model, start := tables.state(facts))
+            if hopeless := self._grounding.unreachable_goals(start):
+                reason = f"no sequence of actions reaches {', '.join(hopeless)}"
+                return PlanResult("unsolvable", reason=reason, warnings=task.warnings)
+            steps = race(self._grounding.searches(start, optimal, limits), limits)
+        except Exhausted as limit:
+            return PlanResult("timeout", reason=str(limit), warnings=task.warnings)
+        if steps is None:
+            reason = "every reachable state was searched, and none meets the whole goal"
+            return PlanResult("unsolvable", reason=reason, warnings=task.warnings)
+        cost = int(tables.model.costs[steps].sum()) * tables.unit
+        actions = [show(tables.actions[step]) for step in steps]
+        return PlanResult("solved", actions, int(cost) if cost.denominator == 1 else float(cost), "", task.warnings)
+
+
+def plan(
+    domain: PathLike,
+    problem: PathLike,
+    optimal: bool = False,
+    time_limit: float | None = 30,
+    memory_limit: float = 4096,
+) -> PlanResult:
+    """Solve a task. The domain and problem are each a path or PDDL text; limits are in seconds and MB."""
+    limits = _start_clock(optimal, time_limit, memory_limit)
+    return Planner(domain, problem)._plan(None, optimal, limits)
+
+
+def _start_clock(optimal: bool, seconds: float | None, megabytes: float) -> Limits:
+    _load_kernels(bool(optimal))
+    return Limits(math.inf if seconds is None else seconds, megabytes)
+
+
+@cache
+def _load_kernels(optimal: bool) -> None:
+    """Solve a one-step task, so that compiling never counts against a time limit."""
+    domain = "(define (domain d) (:predicates (p)) (:action a :effect (p)))"
+    Planner(domain, "(define (problem p) (:goal (p)))")._plan(None, optimal, Limits())
+    rehash(np.zeros(1, np.uint64), np.zeros(1, np.uint64))
+
+
+class Grounding:
+    """What is reachable from one state and bears on the goal."""
+
+    def __init__(self, task: Task, facts: Collection[Fact], limits: Limits) -> None:
+        grounded = ground(task, facts, limits, for_goal=True)
+        self.tables = Tables(grounded, limits, for_goal=True)
+        self.relaxed = self.tables.relaxation()
+        self._goal = grounded.goal
+        self._changing, self._reachable = grounded.changing, set(grounded.facts)
+        self._static = {fact for fact in facts if fact[0] not in self._changing}
+
+    def covers(self, facts: Collection[Fact]) -> bool:
+        """Whether all that can be reached from this other state was grounded too."""
+        static = {fact for fact in facts if fact[0] not in self._changing}
+        return static == self._static and self._reachable.issuperset(set(facts) - static)
+
+    def unreachable_goals(self, start: Array) -> list[str]:
+        """The parts of the goal that stay false even if no action deletes anything."""
+        dead_end = ff(self.relaxed, start) == DEAD_END
+        costs = self.relaxed.cost
+        return [
+            text
+            for text, literals in self._goal.items()
+            if literals is None or (dead_end and any(costs[self.tables.literal[one]] == DEAD_END for one in literals))
+        ]
+
+    def searches(self, start: Array, optimal: bool, limits: Limits) -> list[Search]:
+        if optimal:  # Where LM-cut knows little, blind search is many times faster.
+            return [AStar(self.tables.model, self.relaxed, start, limits, blind=blind) for blind in (False, True)]
+        return [Greedy(self.tables.model, self.relaxed, start, limits)]
