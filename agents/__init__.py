@@ -1,0 +1,1 @@
+"""Deciding what to do, and each world's privileged expert."""

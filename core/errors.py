@@ -39,7 +39,7 @@ def reading(place: object) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"{place}: {error.strerror or error}") from error
     except ValueError as error:
-        raise InputError(f"{place}: {_explain(error)}") from error
+        raise InputError(f"{place}: {_explain(error)}".removeprefix(": ")) from error
 
 
 def _explain(error: ValueError) -> str:

@@ -1,0 +1,1 @@
+"""Running agents, and what their runs leave behind."""

@@ -1,0 +1,1 @@
+"""Where scenarios come from: generators, splits, files and importers."""

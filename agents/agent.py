@@ -1,0 +1,55 @@
+"""What an agent is, and how one is found by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any, Literal, Protocol
+
+from ..core.errors import InputError, nearest
+from ..core.registry import lookup
+
+_EVERY_WORLD = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
+
+
+class Step:
+    """An action with notes for the trace, such as `Step("go to sofa 1", thought="It may be there.")`."""
+
+    def __init__(self, action: Any, **notes: Any) -> None:
+        self.action, self.notes = action, notes
+
+
+class Agent(Protocol):
+    """A fresh one plays each episode. Three optional attributes say what it is given:
+
+    `view` ("text"), `sees_legal_actions` (True), and `privileged` (False), which adds `info["env"]`.
+    """
+
+    def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None: ...
+
+    def act(self, observation: Any, info: dict[str, Any]) -> Any:
+        """An action, or a `Step`."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What a world's expert says of a state."""
+
+    quality: Literal["exact", "bound", "dead", "unknown"]
+    """The plan is a shortest one, or is just a plan; or there is provably none, or none was found."""
+    commands: tuple[str, ...] = ()
+
+    @property
+    def distance(self) -> int | None:
+        return len(self.commands) if self.quality in ("exact", "bound") else None
+
+
+def find_agent(name: str, world: str) -> Callable[[], Agent]:
+    """A built-in agent, or a class given as "module:Name"."""
+    built_in = _EVERY_WORLD | dict(lookup(world).agents)
+    if ":" not in name and name.lower() not in built_in:
+        raise InputError(f"the {world} world has no agent {name!r}{nearest(name, built_in)}")
+    try:
+        factory: Callable[[], Agent] = resolve_name(built_in.get(name.lower(), name))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot load the agent {name!r}: {error}") from error
+    return factory

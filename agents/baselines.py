@@ -1,0 +1,34 @@
+"""The floor and the ceiling that other agents are measured between. Both work in every world."""
+
+from random import Random
+from typing import Any
+
+from ..core.registry import lookup
+from ..envs.episode import Episode
+from .agent import Advice
+
+
+class RandomAgent:
+    """Picks evenly among the admissible commands."""
+
+    def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
+        self._random = Random(seed)
+
+    def act(self, observation: str, info: dict[str, Any]) -> str:
+        command: str = self._random.choice(info["admissible_commands"] or [""])
+        return command
+
+
+class Oracle:
+    """Follows the world's expert, which sees the whole state."""
+
+    privileged = True
+
+    def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
+        episode = Episode.restored(info["env"].snapshot())
+        scenario = episode.packed.scenario
+        advice: Advice = lookup(scenario.world).load("expert")(scenario, episode.arrays)
+        self._commands = iter(advice.commands)
+
+    def act(self, observation: str, info: dict[str, Any]) -> str:
+        return next(self._commands, "")

@@ -1,0 +1,1 @@
+"""The household's planning agent and its expert."""

@@ -1,0 +1,124 @@
+"""What the planner has learned of one home, from the replies to its own commands."""
+
+import re
+from dataclasses import dataclass, field
+
+from ...envs.household.scenario import word_of
+from ...planners.lifted import Fact
+
+_NAME = r"[a-z]+ \d+"
+_DOOR = re.compile(rf"({_NAME}) to ({_NAME}) \((open|closed)\)")
+_ITEM = re.compile(rf"({_NAME})(?: \(([a-z, ]+)\))?")
+_GIVES = {"heat": "hot", "cool": "cold", "clean": "clean", "slice": "sliced", "use": "on"}
+_UNDOES = {"heat": "cold", "cool": "hot"}
+
+
+@dataclass
+class Place:
+    name: str
+    room: str
+    spot: str
+    closed: bool | None = None
+    """None until the agent has been there."""
+    contents: list[str] | None = None
+
+    @property
+    def kind(self) -> str:
+        return word_of(self.name)
+
+
+@dataclass
+class Door:
+    rooms: tuple[str, str]
+    closed: bool
+
+
+@dataclass
+class Belief:
+    room: str = "room 1"
+    spot: str = ""
+    held: str = ""
+    visited: list[str] = field(default_factory=list)
+    places: dict[str, Place] = field(default_factory=dict)
+    doors: dict[str, Door] = field(default_factory=dict)
+    states: dict[str, set[str]] = field(default_factory=dict)
+    """For each item seen so far."""
+    seen_in: set[tuple[str, str]] = field(default_factory=set)
+    """Kinds of item, each with a kind of receptacle that held one."""
+    failed: set[Fact] = field(default_factory=set)
+    """Actions that were refused, other than for reasons that the belief now holds."""
+    wording: str = "alfworld"
+    """Whose commands to speak. afield's own homes take ALFWorld's too."""
+
+    def read_room(self, text: str) -> None:
+        if named := re.search(rf"You are in ({_NAME})\.", text):
+            self.room = named[1]
+        self.spot = ""
+        if self.room not in self.visited:
+            self.visited.append(self.room)
+        for door, beyond, state in _DOOR.findall(text):
+            self.doors[door] = Door((self.room, beyond), state == "closed")
+        listing = re.search(r"(?:Around you are|around you, you see) ([^.]*)", text)
+        for name in re.findall(_NAME, listing[1] if listing else ""):
+            self.places.setdefault(name, Place(name, self.room, name))
+
+    def update(self, action: Fact, reply: str, refused: bool) -> bool:
+        """Take in the reply to an action. Return whether it told anything new."""
+        verb, *names = action
+        if refused:
+            self._learn_from_refusal(action)
+            return True
+        if verb == "enter":
+            new = names[2] not in self.visited
+            self.read_room(reply)
+            return new
+        if verb in ("go", "open", "inspect"):
+            return self._read_place(names[0], reply)
+        if verb in ("take", "put"):
+            contents = [item for item in self.places[names[1]].contents or () if item != names[0]]
+            self.places[names[1]].contents = contents + names[:1] * (verb == "put")
+            self.held = names[0] if verb == "take" else ""
+        elif verb in _GIVES:
+            self.states[names[0]] = self.states[names[0]] - {_UNDOES.get(verb)} | {_GIVES[verb]}
+        return False
+
+    def _read_place(self, name: str, reply: str) -> bool:
+        if "You arrive at loc " in reply:
+            self.wording = "alfworld-put"
+        if name in self.doors:
+            self.spot, self.doors[name].closed = name, "is closed" in reply
+            return False
+        place = self.places[name]
+        self.spot = place.spot
+        before = place.closed, place.contents
+        place.closed = "is closed" in reply
+        if not place.closed:
+            listed = _ITEM.findall(reply.partition("you see ")[2])
+            place.contents = [item for item, _ in listed]
+            for item, states in listed:
+                self.states.setdefault(item, set()).update(re.findall("[a-z]+", states))
+                self.seen_in.add((word_of(item), place.kind))
+        return before != (place.closed, place.contents)
+
+    def _learn_from_refusal(self, action: Fact) -> None:
+        verb, *names = action
+        if verb == "go" and names[0] in self.places:
+            # Only a place that is in reach already cannot be gone to.
+            old, self.spot = self.places[names[0]].spot, self.spot or names[0]
+            for place in self.places.values():
+                place.spot = self.spot if place.spot == old else place.spot
+        elif verb == "open" and names[0] in self.places:
+            self.places[names[0]].closed = False
+        else:
+            self.failed.add(action)
+
+    def travel(self) -> dict[str, int]:
+        """The steps to each room that is known of."""
+        steps = {self.room: 0}
+        for _ in self.doors:
+            for door in self.doors.values():
+                for here, there in (door.rooms, door.rooms[::-1]):
+                    if here in steps:
+                        through = steps[here] + (3 if door.closed else 1)
+                        steps[there] = min(steps.get(there, through), through)
+        return steps

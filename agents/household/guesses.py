@@ -1,0 +1,51 @@
+"""Guesses where an unseen thing is: wherever a look promises the most for the steps that it takes."""
+
+from collections.abc import Collection, Sequence
+
+from ...envs.household.scenario import word_of
+from .belief import Belief, Place
+from .knowledge import Priors
+
+# A room that has not been entered is taken to show this share of its chances within this many steps.
+_FIRST_SHARE, _FIRST_STEPS = 0.7, 4
+
+
+def guess_item(
+    belief: Belief, priors: Priors, kinds: Sequence[str], not_in: Collection[Place] = ()
+) -> Place | str | None:
+    """A receptacle that has not been searched, or a room that has not been entered, or None if there is neither."""
+    best: tuple[float, Place | str | None] = 0, None
+    for room, travel in belief.travel().items():
+        presence = max(priors.presence(kind, word_of(room)) for kind in kinds)
+        if room not in belief.visited:
+            best = max(best, (presence * _FIRST_SHARE / (travel + _FIRST_STEPS), room), key=lambda pair: pair[0])
+            continue
+        places = [place for place in belief.places.values() if place.room == room]
+        weights = [sum(priors.weight(kind, place.kind) for kind in kinds) for place in places]
+        looks = [
+            (presence * weight / sum(weights) * (1e-3 if place in not_in else 1), _steps(belief, priors, place), place)
+            for place, weight in zip(places, weights, strict=True)
+            if place.contents is None
+        ]
+        looks.sort(key=lambda look: -look[0] / look[1])
+        # The walk to a room pays for all the looks in it that are worth taking.
+        chance, steps = 0.0, float(travel)
+        for more_chance, more_steps, _ in looks:
+            chance, steps = chance + more_chance, steps + more_steps
+            best = max(best, (chance / steps, looks[0][2]), key=lambda pair: pair[0])
+    return best[1]
+
+
+def guess_room(belief: Belief, priors: Priors, kinds: Sequence[str], room_kind: str | None) -> str | None:
+    """The room, of those not entered, that is likeliest to have a receptacle of one of these kinds."""
+    promise = {
+        room: (word_of(room) == room_kind, max(priors.presence(kind, word_of(room)) for kind in kinds) / (travel + 1))
+        for room, travel in belief.travel().items()
+        if room not in belief.visited
+    }
+    return max(promise, key=promise.__getitem__, default=None)
+
+
+def _steps(belief: Belief, priors: Priors, place: Place) -> float:
+    opening = priors.lids.get(place.kind, 0.3) if place.closed is None else place.closed
+    return max(1, (place.spot != belief.spot) + opening)

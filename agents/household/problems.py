@@ -1,0 +1,135 @@
+"""Writes what the planner believes, and guesses, as a PDDL problem. Only what bears on the goal goes in."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ...envs.household.scenario import Condition, word_of
+from ...envs.household.symbols import problem
+from ...planners.lifted import Fact
+from .belief import Belief, Place
+from .guesses import guess_item, guess_room
+from .knowledge import Priors, sense
+
+_FUNCTIONS = {"hot": ("heats", "heat"), "cold": ("cools", "cool"), "clean": ("cleans", "clean")}
+# Each trait that it assumes of an item, until this action is refused.
+_TRAITS = {"portable": "take", "switchable": "use", "sliceable": "slice"}
+
+
+class Sketch:
+    """A home as it would be if the guesses were right."""
+
+    def __init__(self, belief: Belief, priors: Priors, goal: Sequence[Condition]) -> None:
+        self._belief, self._priors, self._goal = belief, priors, goal
+        self.guesses: dict[str, str] = {}
+        """Each imagined item or receptacle, with where it is taken to be."""
+        self._items: dict[str, str] = {belief.held: word_of(belief.held)} if belief.held else {}
+        self._places = {place.name: place for place in belief.places.values() if place.spot == belief.spot}
+        self._kinds: dict[str, str] = {}
+        self._facts: list[Fact] = []
+
+        wanted: Counter[str] = Counter()
+        for part in goal:
+            wanted[part.kind] += part.count
+        for kind, count in wanted.items():
+            # A chore does not begin with its item where it is to go.
+            targets = {part.place for part in goal if part.kind == kind}
+            self._add_items([kind], count, [place for place in belief.places.values() if place.kind in targets])
+        if any("sliced" in part.states for part in goal):
+            self._add_items(sense().blades, 1, ())
+        for part in goal:
+            for state in (state for state in part.states if state in _FUNCTIONS):
+                function, verb = _FUNCTIONS[state]
+                broken = {action[2] for action in belief.failed if action[0] == verb}
+                self._facts += [(function, name) for name in self._add_places(sense().appliances[state], None, broken)]
+            if part.place or part.room:
+                self._add_places([part.place] if part.place else self._resting_places(part.kind), part.room, set())
+        for kind in set(self._items.values()) - wanted.keys():
+            self._add_places(self._resting_places(kind), None, set(), imagine=False)
+
+    def pddl(self) -> str:
+        belief, rooms = self._belief, list(self._belief.travel())
+        facts: list[Fact] = [*self._facts, ("in-room", belief.room)]
+        facts.append(("holding", belief.held) if belief.held else ("empty-handed",))
+        facts += [("room-kind", room, word_of(room)) for room in rooms]
+        for name, door in belief.doors.items():
+            facts += [("together", name, name), ("openable", name), *(("part-of", name, room) for room in door.rooms)]
+            facts += [("closed", name)] * door.closed + [("near", name)] * (name == belief.spot)
+        for place in self._places.values():
+            facts += self._place_facts(place)
+        for item, kind in self._items.items():
+            facts += self._item_facts(item, kind)
+        objects = {"room": rooms, "door": belief.doors, "receptacle": self._places, "item": self._items}
+        return problem(objects, facts, self._goal)
+
+    def _place_facts(self, place: Place) -> list[Fact]:
+        name = place.name
+        facts: list[Fact] = [("part-of", name, place.room), ("place-kind", name, self._kind(place))]
+        facts += [("together", name, other.name) for other in self._places.values() if other.spot == place.spot]
+        facts += [("inside", item, name) for item in place.contents or () if item in self._items]
+        facts += [("near", name)] * (place.spot == self._belief.spot)
+        if place.closed or (place.closed is None and self._priors.lids.get(place.kind, 0) > 0.5):
+            facts += [("openable", name), ("closed", name)]
+        return facts
+
+    def _item_facts(self, item: str, kind: str) -> list[Fact]:
+        belief = self._belief
+        refused = {action[0] for action in belief.failed if action[1:2] == (item,)}
+        facts: list[Fact] = [("item-kind", item, kind), ("heatable", item), ("coolable", item), ("cleanable", item)]
+        facts += [(trait, item) for trait, verb in _TRAITS.items() if verb not in refused]
+        facts += [(f"is-{state}", item) for state in sorted(belief.states.get(item, ()))]
+        facts += [("sharp", item)] * (kind in sense().blades)
+        takers = {*self._resting_places(kind), *(part.place for part in self._goal if part.kind == kind)}
+        for place in self._places.values():
+            if self._kind(place) in takers and ("put", item, place.name) not in belief.failed:
+                facts.append(("fits", item, place.name))
+        return facts
+
+    def _add_items(self, kinds: Sequence[str], count: int, not_in: Sequence[Place]) -> None:
+        """All that were seen of these kinds, and as many imagined ones as are then lacking."""
+        belief = self._belief
+        for place in belief.places.values():
+            for item in place.contents or ():
+                if word_of(item) in kinds and ("take", item, place.name) not in belief.failed:
+                    self._items[item], self._places[place.name] = word_of(item), place
+        lacking = count - sum(kind in kinds for kind in self._items.values())
+        if lacking > 0 and (where := guess_item(belief, self._priors, kinds, not_in)):
+            place = where if isinstance(where, Place) else self._imagine_place("furniture", where)
+            self._places[place.name] = place
+            for _ in range(lacking):
+                item = self._imagine(kinds[0], place.name)
+                self._items[item] = kinds[0]
+                self._facts.append(("inside", item, place.name))
+
+    def _add_places(
+        self, kinds: Sequence[str], room_kind: str | None, unfit: set[str], imagine: bool = True
+    ) -> list[str]:
+        """The receptacles of these kinds that differ in what is known of them, or else an imagined one."""
+        belief = self._belief
+        unfit = unfit | {action[2] for action in belief.failed if action[0] == "put" and imagine}
+        distinct: dict[object, Place] = {}
+        for place in belief.places.values():
+            if place.kind in kinds and room_kind in (None, word_of(place.room)) and place.name not in unfit:
+                distinct.setdefault(place.name if place.name in self._places else (place.room, place.closed), place)
+        places = list(distinct.values())
+        if not places and imagine and kinds and (room := guess_room(belief, self._priors, kinds, room_kind)):
+            places = [self._imagine_place(kinds[0], room)]
+            self._facts += [("room-kind", room, room_kind)] if room_kind else []
+        self._places |= {place.name: place for place in places}
+        return [place.name for place in places]
+
+    def _resting_places(self, kind: str) -> list[str]:
+        seen = {place for item, place in self._belief.seen_in if item == kind}
+        return sorted(seen | self._priors.fits.get(kind, frozenset())) or sorted(self._priors.any_item)
+
+    def _imagine_place(self, kind: str, room: str) -> Place:
+        name = self._imagine(kind, room)
+        self._kinds[name] = kind
+        return Place(name, room, name)
+
+    def _imagine(self, kind: str, where: str) -> str:
+        name = f"some{kind} {len(self.guesses) + 1}"
+        self.guesses[name] = where
+        return name
+
+    def _kind(self, place: Place) -> str:
+        return self._kinds.get(place.name, place.kind)

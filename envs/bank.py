@@ -1,0 +1,57 @@
+"""The scenarios that a vector environment's slots restart from."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.errors import InputError
+from ..core.jit import Array
+from .episode import Packed
+from .scenario import Scenario
+from .setup import whole_number
+
+
+class Bank:
+    """Rows of packed scenarios, drawn by weight. Changing a row never touches an episode under way."""
+
+    def __init__(self, rows: Sequence[Packed], admit: Callable[[object], Packed]) -> None:
+        self._rows, self._admit = list(rows), admit
+        self._changed = set(range(len(rows)))
+        self.weights = np.ones(len(rows))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, row: int) -> Scenario:
+        return self._rows[row].scenario
+
+    @property
+    def ids(self) -> list[str]:
+        return [packed.scenario.id for packed in self._rows]
+
+    @property
+    def weights(self) -> Array:
+        """How often each row is drawn, relative to the others. Assign a whole array to change them."""
+        weights = self._weights.view()
+        weights.flags.writeable = False
+        return weights
+
+    @weights.setter
+    def weights(self, values: ArrayLike) -> None:
+        weights = np.array(values, np.float64)
+        if weights.shape != (len(self),) or not (0 < weights.sum() < np.inf and weights.min() >= 0):
+            raise InputError(f"the bank takes {len(self)} finite weights, none negative and not all zero")
+        self._weights = weights
+        self._thresholds = np.cumsum(weights)
+        self._thresholds /= self._thresholds[-1]
+
+    def replace(self, row: int, scenario: object) -> None:
+        self._put(whole_number("row", row, 0, len(self) - 1), self._admit(scenario))
+
+    def _put(self, row: int, packed: Packed) -> None:
+        self._rows[row] = packed
+        self._changed.add(row)
+
+    def _draw(self, random: np.random.Generator, count: int) -> Array:
+        return self._thresholds.searchsorted(random.random(count), side="right")

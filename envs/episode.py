@@ -1,0 +1,99 @@
+"""One scenario being played, and the snapshots that save it."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.jit import Array
+from .scenario import Scenario
+from .world import STATUS, Dialogue, world_named
+
+
+class Packed:
+    """A scenario's first state. Episodes share it and never write to it."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.world = scenario, world_named(scenario.world)
+        self.status = np.zeros(1, STATUS)
+        self.status["limit"] = scenario.max_steps
+        self.arrays = self.world.pack(scenario, self.status)
+
+    @cached_property
+    def text(self) -> Dialogue[Any]:
+        return self.world.text(self.scenario)
+
+    @cached_property
+    def facts(self) -> Dialogue[Any]:
+        return self.world.facts(self.scenario)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pack, (self.scenario,)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Packed":
+        return self
+
+
+@lru_cache(maxsize=256)
+def pack(scenario: Scenario) -> Packed:
+    return Packed(scenario)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A moment of an episode. Any environment of the same world can restore it, in any view or process."""
+
+    scenario: Scenario
+    state: bytes
+    status: tuple[Any, ...]
+    exchange: tuple[str, str, str]
+
+
+class Episode:
+    def __init__(self, packed: Packed, max_steps: int | None = None) -> None:
+        self.packed = packed
+        self.arrays = packed.arrays._replace(
+            **{name: getattr(packed.arrays, name).copy() for name in packed.world.state}
+        )
+        self.status = packed.status.copy()
+        if max_steps is not None:
+            self.status["limit"] = max_steps
+        self.command = self.reply = self.refusal = ""
+        self.admissible: dict[str, Any] | None = None
+        """The dialogue's commands for this state, once a view has asked for them."""
+
+    def snapshot(self) -> Snapshot:
+        state = b"".join(array.tobytes() for array in self._state())
+        return Snapshot(self.packed.scenario, state, self.status.item(), (self.command, self.reply, self.refusal))
+
+    @classmethod
+    def restored(cls, snapshot: Snapshot) -> "Episode":
+        episode = cls(pack(snapshot.scenario))
+        if len(snapshot.state) != sum(array.nbytes for array in episode._state()):
+            raise InputError("the snapshot's state does not belong to its scenario")
+        start = 0
+        for array in episode._state():
+            array[...] = np.frombuffer(snapshot.state, array.dtype, array.size, start).reshape(array.shape)
+            start += array.nbytes
+        episode.status[0] = snapshot.status
+        episode.command, episode.reply, episode.refusal = snapshot.exchange
+        return episode
+
+    def key(self) -> bytes:
+        digest = hashlib.blake2b(self.packed.scenario.id.encode(), digest_size=16)
+        for name in self.packed.world.state:
+            if name not in self.packed.world.trail:
+                digest.update(getattr(self.arrays, name).tobytes())
+        return digest.digest()
+
+    def draw(self) -> Array:
+        return self.packed.world.draw(self.packed.scenario, self.arrays, self.command, self.reply or self.refusal)
+
+    def _state(self) -> list[Array]:
+        return [getattr(self.arrays, name) for name in self.packed.world.state]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Episode.restored, (self.snapshot(),)

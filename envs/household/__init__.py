@@ -1,0 +1,1 @@
+"""Homes with rooms, furniture and things to fetch, heat, cool, clean and slice."""

@@ -1,0 +1,55 @@
+"""A wording: the sentences in which commands are given and answered, read from a data file."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from .rules import Refusal
+from .scenario import State, Trait
+
+
+class Listing(BaseModel, frozen=True, extra="forbid"):
+    empty: str
+    separator: str
+    last_separator: str
+    entry: str
+
+    def join(self, entries: Sequence[str]) -> str:
+        if len(entries) < 2:
+            return entries[0] if entries else self.empty
+        return self.separator.join(entries[:-1]) + self.last_separator + entries[-1]
+
+
+class Description(BaseModel, frozen=True, extra="forbid"):
+    needs: frozenset[State | Trait] = Field(frozenset(), alias="if")
+    say: str
+
+
+class Wording(BaseModel, frozen=True, extra="forbid"):
+    strict: bool
+    """Whether a command must be exactly an admissible one."""
+    refused: str
+    listing: Listing = Field(alias="list")
+    commands: dict[str, str]
+    replies: dict[str, str]
+    descriptions: tuple[Description, ...]
+    refusals: dict[str, str]
+
+    def reason(self, why: Refusal | str, verb: str = "", place: str = "", item: str = "") -> str:
+        key = why if isinstance(why, str) else why.name.lower()
+        return self.refusals[key].format(verb=verb, place=place, item=item)
+
+
+@cache
+def load_wording(name: str) -> Wording:
+    return Wording.model_validate(_read(name))
+
+
+def _read(name: str) -> dict[str, Any]:
+    own = tomllib.loads(files(__package__).joinpath("wordings", f"{name}.toml").read_text())
+    base = _read(own.pop("extends")) if "extends" in own else {}
+    return base | {key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in own.items()}

@@ -1,0 +1,52 @@
+"""Puts the household's parts together as a `World`."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+from ...core.jit import Array
+from ...planners.validate import read_step
+from ..world import World
+from .packing import pack, places_of
+from .rules import Homes
+from .scenario import HouseholdScenario
+from .sight import sight_of
+from .symbols import Logician, command_for
+from .tensors import HouseholdTensors
+from .text import Narrator
+from .wording import load_wording
+
+
+class Household(World[HouseholdScenario, Homes]):
+    scenario_type = HouseholdScenario
+    domain = files(__package__).joinpath("domain.pddl").read_text()
+    pixels = (384, 512)
+    state = ("agent", "closed", "states", "placements", "left", "seen")
+    trail = ("seen",)
+
+    def pack(self, scenario: HouseholdScenario, status: Array) -> Homes:
+        return pack(scenario, status)
+
+    def text(self, scenario: HouseholdScenario) -> Narrator:
+        return Narrator(scenario)
+
+    def facts(self, scenario: HouseholdScenario) -> Logician:
+        return Logician(scenario)
+
+    def tensors(self, packed: Sequence[Homes]) -> HouseholdTensors:
+        return HouseholdTensors(packed)
+
+    def look(self, scenario: HouseholdScenario, arrays: Homes) -> Array:
+        from .draw import draw_sight  # pygame loads only for those who draw.
+
+        return draw_sight(sight_of(scenario, places_of(scenario), arrays), scenario.instruction, self.pixels)
+
+    def draw(self, scenario: HouseholdScenario, arrays: Homes, command: str, reply: str) -> Array:
+        from .draw import draw_home
+
+        return draw_home(scenario, arrays, command, reply)
+
+    def command(self, scenario: HouseholdScenario, action: str) -> str:
+        return command_for(read_step(action), load_wording(scenario.wording))
+
+
+HOUSEHOLD = Household()

@@ -1,0 +1,94 @@
+"""What every scenario has, whatever its world."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from os import PathLike
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Field
+
+from ..core.errors import InputError, reading
+from ..core.registry import lookup
+
+FORMAT_VERSION = 1
+MOST_STEPS = 10_000_000
+StepLimit = Annotated[int, Field(ge=1, le=MOST_STEPS)]
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+class Scenario(BaseModel, frozen=True, extra="forbid"):
+    """A place, a goal and a step limit: all that an episode depends on, apart from the actions."""
+
+    version: Literal[1] = 1
+    world: str
+    instruction: Annotated[str, Field(max_length=2000)]
+    max_steps: StepLimit
+    tags: dict[str, str] = {}
+    """Labels for reports, such as "task" and "split"."""
+    witness: tuple[str, ...] = ()
+    """Text commands that win, where some are known."""
+
+    @cached_property
+    def id(self) -> str:
+        """A hash of all that bears on an episode. A field that is added later, with a default, leaves it alone."""
+        return digest(self.world + self.model_dump_json(exclude={"tags", "witness"}, exclude_defaults=True))
+
+    @property
+    @abstractmethod
+    def layout_id(self) -> str:
+        """A hash of the place alone, blind to names and order."""
+
+    @abstractmethod
+    def to_pddl(self) -> str:
+        """The scenario as a PDDL problem for `afield.domain(world)`, with nothing hidden."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What is saved as JSON."""
+        return {"version": self.version, "world": self.world, **self.model_dump(mode="json", exclude_defaults=True)}
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Unlike pydantic's own, check the changes and forget the old id: kernels trust what they are given."""
+        with reading("scenario"):
+            return self.model_validate(self._fields() | dict(update or {}))
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in type(self).model_fields}
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self  # Gymnasium copies an environment's arguments several times over.
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"<{self.world} scenario {self.id}: {self.instruction}>"
+
+
+def as_scenario(value: object, place: str = "scenario") -> Scenario:
+    """A scenario, from itself or from its dict."""
+    if isinstance(value, Scenario):
+        return value
+    with reading(place):
+        if not isinstance(value, Mapping) or "world" not in value:
+            raise InputError("expected a scenario: a JSON object with a 'world' field")
+        if value.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+            raise InputError(f"its format version is {value['version']!r}; this afield reads {FORMAT_VERSION}")
+        world = lookup(value["world"])
+        scenario: Scenario = world.load("world").scenario_type.model_validate({**value, "world": world.name})
+        return scenario
+
+
+def as_scenarios(values: Iterable[object]) -> tuple[Scenario, ...]:
+    if isinstance(values, str | PathLike):
+        raise InputError(f"expected a list of scenarios; read files with afield.load_scenarios({str(values)!r})")
+    if isinstance(values, Scenario | Mapping):
+        return (as_scenario(values),)
+    scenarios = tuple(as_scenario(value, f"scenarios[{index}]") for index, value in enumerate(values))
+    if not scenarios:
+        raise InputError("the list of scenarios is empty")
+    return scenarios

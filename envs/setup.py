@@ -1,0 +1,67 @@
+"""The arguments that single and vector environments share, checked once."""
+
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+from ..core.errors import InputError, nearest
+from ..core.registry import lookup
+from .episode import Packed, pack
+from .scenario import MOST_STEPS, Scenario, as_scenario, as_scenarios
+from .views import make_view
+from .world import world_named
+
+METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
+
+
+class Setup:
+    def __init__(
+        self,
+        world: str,
+        view: str,
+        split: str | None,
+        scenarios: Iterable[object] | None,
+        max_steps: int | None,
+        render_mode: str | None,
+        parameters: Mapping[str, Any],
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f"the only render_mode is 'rgb_array', not {render_mode!r}")
+        self.world = world
+        self.max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1, MOST_STEPS)
+        self.pool: tuple[Scenario, ...] = ()
+        self._generate: Callable[[int, int], Scenario]
+        if scenarios is None:
+            self._generate = lookup(world).load("generator")(split or "train", parameters)
+        elif unused := [*parameters, *(["split"] if split else [])]:
+            raise InputError(f"'{unused[0]}' is not an argument of an environment that is given its scenarios")
+        else:
+            self.pool = tuple(map(self._of_this_world, as_scenarios(scenarios)))
+        self.view = make_view(view, world_named(world), self.pool)
+
+    def draw(self, seed: int, index: int) -> Packed:
+        """The scenario of the `index`th episode after a reset with `seed`."""
+        if self.pool:
+            return self.view.admit(pack(self.pool[(seed + index) % len(self.pool)]))
+        return self.view.admit(Packed(self._generate(seed, index)))
+
+    def admit(self, scenario: object) -> Packed:
+        return self.view.admit(pack(self._of_this_world(as_scenario(scenario))))
+
+    def _of_this_world(self, scenario: Scenario) -> Scenario:
+        if scenario.world != self.world:
+            raise InputError(f"scenario {scenario.id} is of the {scenario.world} world, not {self.world}")
+        return scenario
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not least <= int(value) <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r:.60}")
+    return int(value)
+
+
+def known_options(options: Mapping[str, Any] | None, *names: str) -> Mapping[str, Any]:
+    for name in options or {}:
+        if name not in names:
+            raise InputError(f"unknown reset option {name!r}{nearest(str(name), names)}")
+    return options or {}

@@ -1,0 +1,72 @@
+"""A Gymnasium space for any string, which also survives `AsyncVectorEnv`'s shared memory."""
+
+import copy
+import multiprocessing
+import string
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, Self
+
+from gymnasium.spaces import Text
+from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory, write_to_shared_memory
+
+
+class AnyText(Text):
+    """Contains every string. Its character set only serves sampling: one for all of Unicode takes 193 MB."""
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy.copy(self)  # The character tables never change, and dwarf the rest of an environment.
+        twin._np_random = copy.deepcopy(self._np_random, memo)
+        return twin
+
+    def __repr__(self) -> str:
+        return f"AnyText({self.max_length})"
+
+
+def any_text(max_length: int) -> AnyText:
+    return copy.deepcopy(_prototype(max_length))
+
+
+@cache
+def _prototype(max_length: int) -> AnyText:
+    return AnyText(max_length, min_length=0, charset=string.printable)
+
+
+class _LiveStrings(Sequence[str]):
+    """Gymnasium reads shared memory once, and expects what it got to follow later writes."""
+
+    def __init__(self, buffers: list[Any]) -> None:
+        self._buffers = buffers
+
+    def __len__(self) -> int:
+        return len(self._buffers)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        length, data = self._buffers[index]
+        return data[: length.value].decode()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> tuple[str, ...]:
+        return tuple(self)
+
+
+@create_shared_memory.register(AnyText)
+def _create(space: AnyText, n: int = 1, ctx: Any = multiprocessing) -> Any:
+    return [(ctx.RawValue("i"), ctx.RawArray("c", 4 * space.max_length)) for _ in range(n)]
+
+
+@read_from_shared_memory.register(AnyText)
+def _read(space: AnyText, shared_memory: Any, n: int = 1) -> Any:
+    return _LiveStrings(shared_memory)
+
+
+@write_to_shared_memory.register(AnyText)
+def _write(space: AnyText, index: int, value: str, shared_memory: Any) -> None:
+    length, data = shared_memory[index]
+    encoded = value.encode()
+    data[: len(encoded)] = encoded
+    length.value = len(encoded)

@@ -1,0 +1,240 @@
+"""The one native vector environment, for every world and view."""
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium import vector
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from ..core.errors import InputError, nearest
+from ..core.jit import Array
+from .bank import Bank
+from .episode import Episode, Packed
+from .scenario import Scenario
+from .setup import METADATA, Setup, known_options, whole_number
+from .slots import EpisodeSlots, Slots, TensorSlots
+from .views import TensorView
+
+MOST_ROWS = 1_000_000
+_MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}
+
+
+@dataclass
+class Play:
+    """All that changes once a vector environment is reset, and so its snapshot."""
+
+    slots: Slots
+    bank: Bank
+    ended: Array
+    random: np.random.Generator
+    seed: int
+    drawn: int
+    """How far along the seed's sequence of scenarios the bank is."""
+    owed: float = 0
+    """Fresh scenarios that the bank is due."""
+
+
+class VectorEnv(vector.VectorEnv[Any, Any, Any]):
+    def __init__(
+        self,
+        world: str,
+        num_envs: int = 1,
+        *,
+        view: str = "text",
+        split: str | None = None,
+        scenarios: Iterable[object] | None = None,
+        max_steps: int | None = None,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        bank_size: int | None = None,
+        refresh: float | None = None,
+        **parameters: Any,
+    ) -> None:
+        self._setup = setup = Setup(world, view, split, scenarios, max_steps, render_mode, parameters)
+        self.num_envs = whole_number("num_envs", num_envs, 1, MOST_ROWS)
+        self._mode = _autoreset_mode(autoreset_mode)
+        self._native = view == "tensor"
+        if setup.pool and (bank_size is not None or refresh):
+            raise InputError("bank_size and refresh are for generated scenarios; given ones are the whole bank")
+        if bank_size is None:
+            bank_size = len(setup.pool) or max(num_envs, 1024 if self._native else 64)
+        if refresh is None:  # A fresh scenario costs as much as thousands of tensor steps, or tens of text steps.
+            refresh = 0 if setup.pool else 1 / 512 if self._native else 1
+        if not isinstance(refresh, int | float) or not 0 <= refresh <= 1:
+            raise InputError(f"refresh is fresh scenarios for each finished episode, from 0 to 1, not {refresh!r}")
+        self._bank_size, self._refresh = whole_number("bank_size", bank_size, 1, MOST_ROWS), refresh
+
+        self.metadata = {**METADATA, "autoreset_mode": self._mode}
+        self.render_mode = render_mode
+        self.single_observation_space = setup.view.observation_space
+        self.single_action_space = setup.view.action_space
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._current: Play | None = None
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Restart every slot, or those in `options["reset_mask"]`.
+
+        A slot takes its entry of `options["scenarios"]`. Failing that, after a seed it starts as a single
+        environment with seed + slot would, and otherwise from the bank. A seed for all refills the bank too.
+        """
+        given = known_options(options, "scenario", "scenarios", "reset_mask")
+        mask = np.array(given.get("reset_mask", [True] * self.num_envs))
+        if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        if self._current is None and not mask.all():
+            raise ResetNeeded("the first reset must be of every slot")
+        if self._current is None and seed is None:
+            seed = 0 if self._setup.pool else int(self.np_random.integers(2**62))
+        seeds = self._seeds(seed)
+        starts = self._chosen(given, mask)
+        for slot in np.flatnonzero(mask).tolist() if seeds else ():
+            starts[slot] = starts.get(slot) or self._setup.draw(seeds[slot], 0)
+        episodes = {slot: Episode(packed, self._setup.max_steps) for slot, packed in sorted(starts.items())}
+
+        if seeds and mask.all():
+            super().reset(seed=seeds[0])
+            self._current = self._begin(list(episodes.values()), seeds[0])
+        else:
+            self._restart(np.array([slot for slot in np.flatnonzero(mask) if slot not in episodes], np.int64))
+            for slot, episode in episodes.items():
+                self._play.slots[slot] = episode
+        self._play.ended[mask] = False
+        observations, infos = self._play.slots.observe()
+        return observations, _masked(infos, np.ones(self.num_envs, np.bool_))
+
+    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        play = self._play
+        slots, due = play.slots, np.flatnonzero(play.ended)
+        if len(due) and self._mode is AutoresetMode.DISABLED:
+            raise ResetNeeded(f"slot {due[0]} has ended: reset it with options={{'reset_mask': ...}}")
+        slots.step(actions, play.ended)
+        self._restart(due)
+
+        status = slots.status
+        rewards = status["reward"].copy()
+        terminated, truncated = status["ending"] != 0, status["steps"] >= status["limit"]
+        play.ended = terminated | truncated
+        last: dict[str, Any] = {}
+        if len(done := np.flatnonzero(play.ended)):
+            last = _masked({"scenario_id": self._spread(slots.ids[done], done)}, play.ended)
+            if self._mode is AutoresetMode.SAME_STEP:
+                last = self._finals(done, last)
+                self._restart(done)
+                play.ended[done] = False
+        observations, infos = slots.observe()
+        return observations, rewards, terminated, truncated, _masked(infos, np.ones_like(terminated)) | last
+
+    def render(self) -> Any:
+        return tuple(episode.draw() for episode in self._episodes()) if self.render_mode else None
+
+    @property
+    def bank(self) -> Bank:
+        return self._play.bank
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """The one in each slot."""
+        return [episode.packed.scenario for episode in self._episodes()]
+
+    def snapshot(self) -> Play:
+        """Every slot, the bank, and the chance that draws from it."""
+        return self._copy(self._play)
+
+    def restore(self, snapshot: Play) -> None:
+        if not isinstance(snapshot, Play) or len(snapshot.ended) != self.num_envs:
+            raise InputError(f"expected a snapshot of {self.num_envs} slots")
+        if not self.observation_space.contains(snapshot.slots.observe()[0]):
+            raise InputError("the snapshot is of an environment with another world or view")
+        self._current = self._copy(snapshot)
+
+    def state_keys(self) -> list[bytes]:
+        return [episode.key() for episode in self._episodes()]
+
+    def _begin(self, episodes: list[Episode], seed: int) -> Play:
+        setup = self._setup
+        # A given list keeps its order. A generated bank takes up the sequence where slot 0 left it.
+        rows = [setup.draw(0, row) if setup.pool else setup.draw(seed, row + 1) for row in range(self._bank_size)]
+        slots: Slots
+        if self._native:
+            assert isinstance(setup.view, TensorView)
+            slots = TensorSlots(setup.view, episodes)
+        else:
+            slots = EpisodeSlots(setup.view, episodes)
+        slots.stock(bank := Bank(rows, setup.admit), setup.max_steps)
+        return Play(slots, bank, np.zeros(self.num_envs, np.bool_), np.random.default_rng(seed), seed, len(rows))
+
+    def _restart(self, slots: Array) -> None:
+        if not len(slots):
+            return
+        play = self._play
+        play.owed += len(slots) * self._refresh
+        while play.owed >= 1:  # The oldest row goes first.
+            play.bank._put(play.drawn % len(play.bank), self._setup.draw(play.seed, play.drawn + 1))
+            play.drawn += 1
+            play.owed -= 1
+        play.slots.stock(play.bank, self._setup.max_steps)
+        play.slots.restart(slots, play.bank._draw(play.random, len(slots)))
+
+    def _finals(self, done: Array, last: dict[str, Any]) -> dict[str, Any]:
+        """What Gymnasium's same-step mode reports of the episodes that it is about to replace."""
+        observations, infos = self._play.slots.observe(done)
+        if isinstance(observations, dict):
+            observations = [dict(zip(observations, row, strict=True)) for row in zip(*observations.values(), strict=True)]
+        final_info = _masked({key: self._spread(column, done) for key, column in infos.items()}, self._play.ended)
+        finals = {"final_obs": self._spread(np.fromiter(observations, object), done), "final_info": final_info | last}
+        return _masked(finals, self._play.ended)
+
+    def _spread(self, values: Array, slots: Array) -> Array:
+        shape = (self.num_envs, *values.shape[1:])
+        column = np.empty(shape, object) if values.dtype == object else np.zeros(shape, values.dtype)
+        column[slots] = values
+        return column
+
+    def _seeds(self, seed: int | Sequence[int] | None) -> list[int]:
+        if seed is None:
+            return []
+        if not isinstance(seed, Sequence):
+            first = whole_number("seed", seed, 0, 2**128)
+            return list(range(first, first + self.num_envs))
+        if len(seed) != self.num_envs:
+            raise InputError(f"expected one seed or {self.num_envs}, not {len(seed)}")
+        return [whole_number("seed", one, 0, 2**128) for one in seed]
+
+    def _chosen(self, options: Mapping[str, Any], mask: Array) -> dict[int, Packed]:
+        chosen = options.get("scenarios", [options.get("scenario")] * self.num_envs)
+        if not isinstance(chosen, list | tuple) or len(chosen) != self.num_envs:
+            raise InputError(f"options['scenarios'] must list {self.num_envs}: a scenario or None for each slot")
+        return {slot: self._setup.admit(one) for slot, one in enumerate(chosen) if one is not None and mask[slot]}
+
+    def _episodes(self) -> list[Episode]:
+        return [self._play.slots[slot] for slot in range(self.num_envs)]
+
+    def _copy(self, play: Play) -> Play:
+        return copy.deepcopy(play, {id(self._setup): self._setup, id(self._setup.view): self._setup.view})
+
+    @property
+    def _play(self) -> Play:
+        if self._current is None:
+            raise ResetNeeded("call reset() first")
+        return self._current
+
+
+def _masked(infos: dict[str, Any], mask: Array) -> dict[str, Any]:
+    """Gymnasium marks the slots that have each key under the key's name with an underscore before it."""
+    return infos | {f"_{key}": mask.copy() for key in infos}
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    if isinstance(mode, AutoresetMode):
+        return mode
+    if (found := _MODES.get(str(mode).lower().replace("_", "").replace("-", ""))) is None:
+        raise InputError(f"unknown autoreset_mode {mode!r}{nearest(str(mode), [m.value for m in AutoresetMode])}")
+    return found

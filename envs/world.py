@@ -1,0 +1,112 @@
+"""What a world gives to the shared environments. Limits, resets, seeds and snapshots are not its concern."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+from gymnasium import spaces
+
+from ..core.jit import Array
+from ..core.registry import lookup
+from .scenario import Scenario
+
+STATUS = np.dtype(
+    [("reward", "f8"), ("progress", "f8"), ("steps", "i4"), ("limit", "i4"), ("refusal", "u1"), ("ending", "u1")],
+    align=True,
+)
+"""A row a slot. A world's step reads `steps`, which counts that step, and `limit`, and writes the rest."""
+
+
+class Ending(IntEnum):
+    NONE = 0
+    WON = 1
+    LOST = 2
+
+
+S = TypeVar("S", bound=Scenario)
+A = TypeVar("A")
+"""A world's named tuple of arrays."""
+A_in = TypeVar("A_in", contravariant=True)
+
+
+class Dialogue(Protocol[A_in]):
+    """One scenario in words, for a batch of one. It keeps no state, so episodes share it."""
+
+    def opening(self, arrays: A_in) -> str: ...
+
+    def commands(self, arrays: A_in) -> dict[str, Any]:
+        """Those that would not be refused, each with whatever spares `step` from reading it again."""
+
+    def step(self, arrays: A_in, status: Array, command: str, admissible: dict[str, Any]) -> tuple[str, str]:
+        """Carry out any string. Return the observation, and why it did nothing (or "")."""
+
+
+class Tensors(Protocol[A_in]):
+    """Numeric spaces of a fixed size, for a batch of any scenarios that fit them."""
+
+    observation_space: spaces.Dict
+    action_space: "spaces.Discrete[np.int64]"
+    refusals: Sequence[str]
+    """What each of `STATUS`'s refusal codes means."""
+
+    def admit(self, arrays: A_in) -> None:
+        """Raise `InputError` if a packed scenario does not fit."""
+
+    def step(self, arrays: A_in, status: Array, actions: Array) -> None: ...
+
+    def observe(self, arrays: A_in) -> tuple[dict[str, Array], Array]:
+        """New arrays of observations and of action masks."""
+
+
+class World(ABC, Generic[S, A]):
+    scenario_type: type[S]
+    domain: str
+    """The PDDL domain's text."""
+    pixels: tuple[int, int]
+    """The height and width of the pixel view."""
+
+    # Every array has a batch axis, and a batch pads them with zeros. Those not named here are fixed.
+    state: tuple[str, ...]
+    """The arrays that a step changes."""
+    trail: tuple[str, ...] = ()
+    """Those of them that only pictures read. Snapshots keep them, and state keys leave them out."""
+    shared: tuple[str, ...] = ()
+    """Read-only arrays with no batch axis, which are the same for all the scenarios of a batch."""
+
+    @abstractmethod
+    def pack(self, scenario: S, status: Array) -> A:
+        """The scenario's start as a batch of one, no larger than it needs. Sets the status's `progress`."""
+
+    @abstractmethod
+    def text(self, scenario: S) -> Dialogue[A]: ...
+
+    @abstractmethod
+    def facts(self, scenario: S) -> Dialogue[A]: ...
+
+    @abstractmethod
+    def tensors(self, packed: Sequence[A]) -> Tensors[A]:
+        """Spaces that fit these scenarios and all generated ones."""
+
+    @abstractmethod
+    def look(self, scenario: S, arrays: A) -> Array:
+        """What the agent can see, as an RGB image of the size `pixels`."""
+
+    @abstractmethod
+    def draw(self, scenario: S, arrays: A, command: str, reply: str) -> Array:
+        """The episode so far for an onlooker, as an RGB image whose size depends only on the scenario."""
+
+    @abstractmethod
+    def command(self, scenario: S, action: str) -> str:
+        """The text command for a ground action of the domain."""
+
+
+def world_named(name: str) -> World[Any, Any]:
+    world: World[Any, Any] = lookup(name).load("world")
+    return world
+
+
+def domain(world: str) -> str:
+    """The text of a world's PDDL domain."""
+    return world_named(world).domain

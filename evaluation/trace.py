@@ -1,0 +1,71 @@
+"""The record of one episode. It holds no states: replaying its actions gives them."""
+
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+import gymnasium
+from pydantic import BaseModel, BeforeValidator, PlainSerializer
+
+from ..envs.scenario import Scenario, StepLimit, as_scenario
+from ..envs.setup import whole_number
+
+FORMAT_VERSION = 1
+
+
+class Turn(BaseModel, frozen=True, extra="forbid"):
+    action: Any
+    observation: str | None = None
+    """What came back, in the views where that is text."""
+    reward: float = 0
+    refusal: str = ""
+    notes: dict[str, Any] = {}
+
+
+class AgentLabel(BaseModel, frozen=True, extra="forbid"):
+    name: str
+    privileged: bool
+    sees_legal_actions: bool
+
+
+class EnvArguments(BaseModel, frozen=True, extra="forbid"):
+    view: str
+    max_steps: StepLimit | None
+
+
+class Trace(BaseModel, frozen=True, extra="forbid"):
+    version: Literal[1]
+    env_id: str
+    env_arguments: EnvArguments
+    agent: AgentLabel
+    seed: int
+    outcome: Literal["success", "failure", "truncated", "error"]
+    error: str = ""
+    progress: float
+    scenario: Annotated[Scenario, BeforeValidator(lambda value: as_scenario(value, "")), PlainSerializer(lambda s: s.to_dict())]
+    observation: str | None = None
+    """The first one."""
+    steps: tuple[Turn, ...]
+
+    @property
+    def success(self) -> bool:
+        return self.outcome == "success"
+
+    def to_json(self) -> str:
+        # The standard library escapes what UTF-8 cannot hold, as a model's broken reply may have.
+        return json.dumps(self.model_dump(exclude_defaults=True))
+
+    def fork(self, step: int = 0, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
+        """An environment as it was after this many of the episode's steps."""
+        whole_number("step", step, 0, len(self.steps))
+        return next(env for number, env in enumerate(self.replay(render_mode)) if number == step)
+
+    def replay(self, render_mode: str | None = None) -> Iterator[gymnasium.Env[Any, Any]]:
+        """One environment, at the start and again after each step."""
+        arguments = self.env_arguments.model_dump()
+        env = gymnasium.make(self.env_id, scenarios=[self.scenario], render_mode=render_mode, **arguments)
+        env.reset()
+        yield env
+        for turn in self.steps:
+            env.step(turn.action)
+            yield env

@@ -1,0 +1,89 @@
+"""Reads and writes files of scenarios: our JSON and JSON Lines, and whatever a world imports."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from ..core.errors import InputError, PathLike, read_text, reading
+from ..core.registry import WORLDS
+from ..envs.scenario import Scenario, as_scenario
+
+MOST_BYTES = 64 << 20
+"""Of a JSON file, or of one line of a JSON Lines file."""
+
+
+def load_scenarios(path: PathLike) -> list[Scenario]:
+    """The scenarios in a file, or in all the files under a folder, in the order of their paths."""
+    path = Path(path).expanduser()
+    importers: dict[str, Callable[[Path], list[Scenario]]] = {
+        suffix: resolve_name(location) for world in WORLDS.values() for suffix, location in world.importers.items()
+    }
+    readers = importers | {".json": _read_json, ".jsonl": _read_lines}
+    if path.is_dir():
+        files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
+        # A benchmark's download has JSON files of its own beside its games.
+        chosen = [file for file in files if file.suffix.lower() in importers]
+        chosen = chosen or [file for file in files if file.suffix.lower() in readers]
+    elif not path.exists():
+        raise InputError(f"{path}: there is no such file or folder")
+    elif path.suffix.lower() not in readers:
+        raise InputError(f"{path}: expected a folder, or a file that ends in {', '.join(readers)}")
+    else:
+        chosen = [path]
+    scenarios = [scenario for file in chosen for scenario in readers[file.suffix.lower()](file)]
+    if not scenarios:
+        raise InputError(f"{path}: found no scenarios (in {', '.join(readers)} files; unsolvable games are left out)")
+    return scenarios
+
+
+def save_scenarios(scenarios: Iterable[Scenario], path: PathLike) -> None:
+    """Write JSON Lines, a scenario a line. The file appears only once it is whole."""
+    path = Path(path).expanduser()
+    partial = path.with_name(f".{path.name}.partial")
+    with reading(path):
+        if path.suffix.lower() != ".jsonl":
+            raise InputError("scenarios are saved as JSON Lines, so the name must end in .jsonl")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("w", encoding="utf-8") as file:
+                file.writelines(json.dumps(scenario.to_dict()) + "\n" for scenario in scenarios)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{first_line + error.lineno - 1}:{error.colno}: not JSON: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}:{first_line}: the JSON is nested too deeply, or a number is too long") from None
+
+
+def lines_of(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines of a JSON Lines file that are not blank, with their numbers."""
+    with reading(path), path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MOST_BYTES), ""), 1):
+            if len(line) == MOST_BYTES:
+                raise InputError(f"line {number} is longer than the limit of {MOST_BYTES >> 20} MB")
+            if not line.isspace():
+                yield number, line
+
+
+def _read_json(path: Path) -> list[Scenario]:
+    value = parse_json(read_text(path, MOST_BYTES), path)
+    if isinstance(value, list):
+        return [as_scenario(one, f"{path}: scenario {number}") for number, one in enumerate(value, 1)]
+    return [as_scenario(value, str(path))]
+
+
+def _read_lines(path: Path) -> list[Scenario]:
+    values = ((number, parse_json(line.rstrip(), path, number)) for number, line in lines_of(path))
+    # A run's traces hold their scenarios.
+    return [
+        as_scenario(value.get("scenario", value) if isinstance(value, dict) else value, f"{path}:{number}")
+        for number, value in values
+    ]

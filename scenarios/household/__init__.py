@@ -1,0 +1,1 @@
+"""Generated homes, and ALFWorld's games."""

@@ -1,0 +1,133 @@
+"""Generates household scenarios, and says which split one belongs to."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Field, field_validator, model_validator
+
+from ...core.errors import InputError, nearest
+from ...envs.household.scenario import Condition, HouseholdScenario, Item, word_of
+from ...envs.household.wording import load_wording
+from ..generate import Generator, number_of
+from .catalogue import catalogue, held_out, task_types
+from .chores import Part, allows, draw_parts, word
+from .layouts import Layout, draw_items, draw_layout, pick, pick_weighted, training_layout
+from .witness import Walker
+
+_HOMES_A_TASK, _GOALS_A_HOME = 300, 12
+RoomCount = Annotated[int, Field(ge=1, le=10)]
+
+
+class HomeParameters(BaseModel, frozen=True, extra="forbid"):
+    preset: Literal["alfworld"] | None = None
+    rooms: tuple[RoomCount, RoomCount] | None = None
+    """The fewest and the most. By default 1 to 5, and 1 in the preset."""
+    tasks: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    layouts: Annotated[int, Field(ge=1)] | None = 1000
+    """How many layouts `train` and `validation` draw on. None is unlimited."""
+
+    @field_validator("rooms", mode="before")
+    @classmethod
+    def _one_count_or_two(cls, value: Any) -> Any:
+        return (value, value) if isinstance(value, int | str) else value
+
+    @field_validator("tasks", mode="before")
+    @classmethod
+    def _one_task_or_several(cls, value: Any) -> Any:
+        return (value,) if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _can_be_generated(self) -> Self:
+        if self.rooms and self.rooms[0] > self.rooms[1]:
+            raise ValueError("rooms is the fewest and then the most")
+        if self.preset and self.rooms not in (None, (1, 1)):
+            raise ValueError("the alfworld preset has one room")
+        for task in self.tasks or ():
+            if task not in (offered := self.offered_tasks()):
+                raise ValueError(f"unknown task {task!r}{nearest(task, offered)}")
+        return self
+
+    def offered_tasks(self) -> dict[str, float]:
+        everyday = {name: 1.0 for name, task in task_types().items() if task.alone}
+        weights = catalogue(self.preset).tasks or everyday
+        return {name: weight for name, weight in weights.items() if name not in held_out(self.preset).tasks}
+
+
+def is_validation(layout_id: str, goal: Sequence[Condition]) -> bool:
+    """A quarter of each training layout's goals are kept for `validation`, whatever the seed."""
+    parts = sorted(f"{c.kind} {c.count} {sorted(c.states)} {c.place} {c.room} {c.held}" for c in goal)
+    return number_of(layout_id, *parts) % 4 == 0
+
+
+class HomeGenerator(Generator[HomeParameters]):
+    parameters_type = HomeParameters
+
+    def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
+        super().__init__(split, parameters)
+        self._preset, wanted = self.parameters.preset, self.parameters.tasks
+        self._rooms = self.parameters.rooms or ((1, 1) if self._preset else (1, 5))
+        self._tasks = {
+            task: weight
+            for task, weight in self.parameters.offered_tasks().items()
+            if (wanted is None or task in wanted) and (task_types()[task].shape != "in_room" or self._rooms[1] > 1)
+        }
+
+    def make(self, random: Random) -> HouseholdScenario:
+        # The task type is drawn first, so that those that need a kitchen are as common as the others.
+        tasks = dict(self._tasks)
+        while tasks:
+            task = pick_weighted(random, list(tasks), list(tasks.values()))
+            for _ in range(_HOMES_A_TASK):
+                layout = self._layout(random)
+                if allows(layout, task) and (scenario := self._try_home(random, task, layout)):
+                    return scenario
+            del tasks[task]
+        raise InputError("no home of these parameters allows the tasks asked for; allow more rooms or layouts")
+
+    def _layout(self, random: Random) -> Layout:
+        if self.split == "environment" or self.parameters.layouts is None:
+            return draw_layout(random, self._preset, self._rooms, unseen=self.split == "environment")
+        return training_layout(self._preset, self._rooms, int(random.random() * self.parameters.layouts))
+
+    def _try_home(self, random: Random, task: str, layout: Layout) -> HouseholdScenario | None:
+        items = draw_items(random, layout, self._preset)
+        for _ in range(_GOALS_A_HOME):
+            if parts := draw_parts(random, task, layout, items, self._preset):
+                goal = [condition for part in parts for condition in part.conditions()]
+                if layout.unseen or is_validation(layout.id, goal) == (self.split == "validation"):
+                    return self._scenario(random, task, layout, items, parts, goal)
+        return None
+
+    def _scenario(
+        self,
+        random: Random,
+        task: str,
+        layout: Layout,
+        items: Mapping[str, list[Item]],
+        parts: list[Part],
+        goal: list[Condition],
+    ) -> HouseholdScenario:
+        preset, start = self._preset, pick(random, layout.rooms)
+        taken_by = catalogue(preset).accepts
+        kinds = {word_of(receptacle.name) for receptacle in layout.receptacles}
+        accepts = {kind: tuple(taken_by[kind].intersection(items)) for kind in kinds if kind in taken_by}
+        walker = Walker(layout, items, accepts, start, load_wording(preset or "afield"))
+        for condition in goal:
+            walker.meet(condition)
+        # Enough to search the whole home once and then do the chores. It says nothing of where things are.
+        limit = 2 * len(layout.receptacles) + len(parts) * (20 + 10 * len(layout.doors))
+        return HouseholdScenario(
+            instruction=word(random, parts, preset),
+            max_steps=50 if preset else limit,
+            tags={"task": task, "split": self.split},
+            witness=tuple(walker.commands),
+            rooms=layout.rooms,
+            doors=layout.doors,
+            receptacles=layout.receptacles,
+            items=tuple([item for of_kind in items.values() for item in of_kind]),
+            accepts=accepts,
+            goal=tuple(goal),
+            start=start,
+            wording=preset or "afield",
+        )
