@@ -1,0 +1,1 @@
+"""The `afield` command: arguments and printing, and nothing that a Python caller would miss."""

@@ -1,0 +1,1 @@
+"""Showing episodes to people."""

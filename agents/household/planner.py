@@ -85,7 +85,10 @@ def _solve(problem: str) -> list[Fact] | None:
 
 def _up_to_the_first_guess(actions: list[Fact], sketch: Sketch) -> list[Fact]:
     """An imagined item cannot be acted on. Where nothing has shown it by then, look for it instead."""
-    for index, action in enumerate(actions):
-        if imagined := [name for name in action if name in sketch.guesses]:
-            return [*actions[:index], ("inspect", sketch.guesses[imagined[0]])]
-    return actions
+    real: list[Fact] = []
+    for action in actions:
+        named = tuple(sketch.doubles.get(name, name) for name in action)
+        if imagined := [sketch.guesses[name] for name in named if name in sketch.guesses]:
+            return [*real, ("inspect", sketch.doubles.get(imagined[0], imagined[0]))]
+        real.append(named)
+    return real

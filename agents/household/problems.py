@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...envs.household.scenario import Condition, word_of
 from ...envs.household.symbols import problem
@@ -22,6 +23,8 @@ class Sketch:
         self._belief, self._priors, self._goal = belief, priors, goal
         self.guesses: dict[str, str] = {}
         """Each imagined item or receptacle, with where it is taken to be."""
+        self.doubles: dict[str, str] = {}
+        """Imagined receptacles that stand in for real ones."""
         self._items: dict[str, str] = {belief.held: word_of(belief.held)} if belief.held else {}
         self._places = {place.name: place for place in belief.places.values() if place.spot == belief.spot}
         self._kinds: dict[str, str] = {}
@@ -31,9 +34,9 @@ class Sketch:
         for part in goal:
             wanted[part.kind] += part.count
         for kind, count in wanted.items():
-            # A chore does not begin with its item where it is to go.
-            targets = {part.place for part in goal if part.kind == kind}
-            self._add_items([kind], count, [place for place in belief.places.values() if place.kind in targets])
+            # Nobody asks for what is done already.
+            done = [part for part in goal if part.kind == kind and part.count == 1 and not part.states]
+            self._add_items([kind], count, [place for place in belief.places.values() if _takes(place, done)])
         if any("sliced" in part.states for part in goal):
             self._add_items(sense().blades, 1, ())
         for part in goal:
@@ -93,7 +96,13 @@ class Sketch:
                     self._items[item], self._places[place.name] = word_of(item), place
         lacking = count - sum(kind in kinds for kind in self._items.values())
         if lacking > 0 and (where := guess_item(belief, self._priors, kinds, not_in)):
-            place = where if isinstance(where, Place) else self._imagine_place("furniture", where)
+            if isinstance(where, str):
+                place = self._imagine_place("furniture", where)
+            elif _takes(where, self._goal):  # A guess must not meet the goal by itself, so it gets a double.
+                place = replace(where, name=self._imagine_place("furniture", where.name).name)
+                self.doubles[place.name] = where.name
+            else:
+                place = where
             self._places[place.name] = place
             for _ in range(lacking):
                 item = self._imagine(kinds[0], place.name)
@@ -133,3 +142,11 @@ class Sketch:
 
     def _kind(self, place: Place) -> str:
         return self._kinds.get(place.name, place.kind)
+
+
+def _takes(place: Place, goal: Sequence[Condition]) -> bool:
+    """Whether some condition wants its items in this receptacle."""
+    return any(
+        (part.place or part.room) and part.place in (None, place.kind) and part.room in (None, word_of(place.room))
+        for part in goal
+    )

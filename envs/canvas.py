@@ -1,0 +1,79 @@
+"""Drawing on a pygame surface with no display: colours, text that fits its box, and the caption."""
+
+import os
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+import numpy as np
+
+from ..core.jit import Array
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # Its greeting would spoil `--json`.
+import pygame
+
+Rect, Surface = pygame.Rect, pygame.Surface
+draw = pygame.draw
+
+# The two accents are from Okabe and Ito's palette, which colour-blind readers can tell apart.
+AGENT, GOAL = "#0072b2", "#d55e00"
+PAPER, INK, FAINT, WHITE = "#faf8f3", "#24292f", "#6e7781", "#ffffff"
+CAPTION_HEIGHT = 96
+
+
+@cache
+def _font(size: int) -> pygame.font.Font:
+    pygame.font.init()
+    return pygame.font.Font(None, size)
+
+
+@lru_cache(maxsize=4096)
+def _rendered(text: str, size: int, colour: str, width: int) -> Surface:
+    line = _font(size).render(text or " ", True, colour)
+    return pygame.transform.smoothscale(line, (width, line.get_height())) if line.get_width() > width else line
+
+
+def text_width(text: str, size: int) -> int:
+    return _font(size).size(text)[0]
+
+
+def label(surface: Surface, text: str, size: int, colour: str, width: int, **anchor: tuple[int, int]) -> Rect:
+    """One line, squeezed if it is wider than `width`. The anchor is a `Rect` attribute, such as `center`."""
+    line = _rendered(text, size, colour, max(width, 1))
+    return surface.blit(line, line.get_rect(**anchor))
+
+
+def flow(surface: Surface, pieces: Iterable[tuple[str, str]], size: int, box: Rect) -> None:
+    """Pieces of text, each with its colour, wrapped into a box. An ellipsis stands for what does not fit."""
+    height, space, dots = _font(size).get_linesize(), text_width(" ", size), text_width(" ...", size)
+    x, y = box.topleft
+    for text, colour in pieces:
+        width = min(text_width(text, size), box.width - dots)
+        last_line = y + 2 * height > box.bottom
+        if x + width > box.right - dots * last_line:
+            if last_line:
+                label(surface, "...", size, FAINT, dots, topleft=(x, y))
+                return
+            x, y = box.left, y + height
+        x = label(surface, text, size, colour, width, topleft=(x, y)).right + space
+
+
+def paragraph(surface: Surface, text: str, size: int, colour: str, box: Rect) -> None:
+    printable = "".join(letter if letter.isprintable() and ord(letter) < 0x10000 else " " for letter in text[:2000])
+    flow(surface, [(word[:60], colour) for word in printable.split()], size, box)
+
+
+def caption(surface: Surface, box: Rect, command: str, reply: str) -> None:
+    if command:
+        paragraph(surface, f"> {command}", 24, AGENT, Rect(box.left, box.top + 8, box.width, 24))
+    paragraph(surface, reply, 20, INK, Rect(box.left, box.top + 34, box.width, box.height - 34))
+
+
+def blank(width: int, height: int) -> Surface:
+    surface = Surface((width, height))
+    surface.fill(PAPER)
+    return surface
+
+
+def pixels(surface: Surface) -> Array:
+    width, height = surface.get_size()
+    return np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(height, width, 3).copy()
