@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,21 +22,32 @@ app = typer.Typer(
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Settings = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="A generator's parameter, such as rooms=3 or preset=alfworld."),
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="A generator's parameter, such as rooms=3 or preset=alfworld."
+    ),
 ]
 
 
 @app.command()
 def run(
-    world: Annotated[list[str] | None, typer.Argument(metavar="[WORLD]", help="The world to generate scenarios of.")] = None,
-    scenarios: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH...", help="Files or folders to play instead of generated ones.")
+    world: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORLD]", help="The world to generate scenarios of.")
     ] = None,
-    agent: Annotated[str, typer.Option(help="planner, oracle, random, or your own as module:Class.")] = "planner",
+    scenarios: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH...", help="Files or folders to play instead of generated ones."),
+    ] = None,
+    agent: Annotated[
+        str, typer.Option(help="planner, oracle, random, or your own as module:Class.")
+    ] = "planner",
     split: Annotated[str | None, typer.Option(help="train, validation or environment (the default).")] = None,
-    episodes: Annotated[int | None, typer.Option(min=1, help="By default 20, or all the given scenarios.")] = None,
+    episodes: Annotated[
+        int | None, typer.Option(min=1, help="By default 20, or all the given scenarios.")
+    ] = None,
     seed: Seed = 0,
-    max_steps: Annotated[int | None, typer.Option(min=1, help="Instead of each scenario's own limit.")] = None,
+    max_steps: Annotated[
+        int | None, typer.Option(min=1, help="Instead of each scenario's own limit.")
+    ] = None,
     settings: Settings = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder for episodes.jsonl.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")] = False,
@@ -53,12 +65,14 @@ def run(
     if not scenarios:
         if words:
             raise InputError(f"unexpected argument {words[0]!r}; give files with --scenarios")
-        made = stream(name or "household", split or "environment", episodes or 20, seed, _parameters(settings))
+        made = stream(
+            name or "household", split or "environment", episodes or 20, seed, _parameters(settings)
+        )
         chosen = list(made)
     elif split or settings:
         raise InputError("--split and --set are for generated scenarios, and do not go with --scenarios")
     else:
-        chosen = [scenario for path in [*scenarios, *words] for scenario in load_scenarios(path)]
+        chosen = [scenario for path in [*scenarios, *map(Path, words)] for scenario in load_scenarios(path)]
         if stranger := next((scenario for scenario in chosen if name not in (None, scenario.world)), None):
             raise InputError(f"scenario {stranger.id} is of the {stranger.world} world, not {name}")
         if episodes and episodes > len(chosen):
@@ -67,7 +81,10 @@ def run(
 
     if ":" in agent:
         sys.path.append(str(Path.cwd()))
-    result = runs.Run(list(output.progress(runs.episodes(agent, chosen, out, seed, max_steps), len(chosen), agent)))
+    with redirect_stdout(sys.stderr):  # Whatever an agent prints is not a result.
+        result = runs.Run(
+            list(output.progress(runs.episodes(agent, chosen, out, seed, max_steps), len(chosen), agent))
+        )
     output.report_errors(result)
     if as_json:
         print(json.dumps(result.summary()))
@@ -82,7 +99,9 @@ def generate(
     count: Annotated[int, typer.Option(min=1)] = 10,
     seed: Seed = 0,
     settings: Settings = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="By default, standard output.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.jsonl", help="By default, standard output.")
+    ] = None,
 ) -> None:
     """Write new scenarios as JSON Lines."""
     from ..scenarios.files import save_scenarios
@@ -146,7 +165,9 @@ def _parameters(settings: list[str] | None) -> dict[str, Any]:
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, not {setting!r}")
         values = [value.strip(" \"'") for value in text.strip("[]() ").split(",")]
-        parameters[key.strip()] = values if len(values) > 1 else None if values[0] in ("none", "null") else values[0]
+        parameters[key.strip()] = (
+            values if len(values) > 1 else None if values[0] in ("none", "null") else values[0]
+        )
     return parameters
 
 

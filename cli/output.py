@@ -46,7 +46,9 @@ def progress(things: Iterable[Thing], total: int, description: str) -> Iterable[
 
 def report_errors(run: "Run") -> None:
     if errors := [(number, trace.error) for number, trace in enumerate(run.traces) if trace.error]:
-        note(f"The agent raised an error in {len(errors)} episodes. In episode {errors[0][0]}: {errors[0][1]}")
+        note(
+            f"The agent raised an error in {len(errors)} episodes. In episode {errors[0][0]}: {errors[0][1]}"
+        )
 
 
 def print_results(run: "Run", out: Path | None) -> None:
@@ -58,7 +60,11 @@ def print_results(run: "Run", out: Path | None) -> None:
         figures = row["episodes"], row["successes"], f"{row['success_rate']:.1%}", f"{row['mean_steps']:.1f}"
         table.add_row(Text(task), *map(str, figures), style="bold" if row is summary else None)
     given = "with" if summary["sees_legal_actions"] else "without"
-    access = "privileged: it saw the hidden state" if summary["privileged"] else f"{given} the list of legal actions"
+    access = (
+        "privileged: it saw the hidden state"
+        if summary["privileged"]
+        else f"{given} the list of legal actions"
+    )
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(f"Agent: {summary['agent']} ({access})", table)
     if out:

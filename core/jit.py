@@ -12,6 +12,8 @@ import numba
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Records = Any
+"""An array of records, or one of them. Kernels read fields as attributes, which no numpy type describes."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing: Python owns every array. That lets them drop numba's runtime, whose atomic
@@ -41,7 +43,7 @@ def inlined(function: Function) -> Function:
 
 
 def slicer(function: Function) -> Function:
-    """A `helper` that returns parts of arrays, which numba allows only where it is spliced into its callers."""
+    """A `helper` that returns parts of arrays, which numba allows only if it is spliced into callers."""
     return cast(Function, numba.njit(inline="always")(function))
 
 

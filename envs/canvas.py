@@ -10,9 +10,9 @@ from ..core.jit import Array
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # Its greeting would spoil `--json`.
 import pygame
-
-Rect, Surface = pygame.Rect, pygame.Surface
-draw = pygame.draw
+from pygame import Rect as Rect
+from pygame import Surface as Surface
+from pygame import draw as draw
 
 # The two accents are from Okabe and Ito's palette, which colour-blind readers can tell apart.
 AGENT, GOAL = "#0072b2", "#d55e00"
@@ -29,7 +29,9 @@ def _font(size: int) -> pygame.font.Font:
 @lru_cache(maxsize=4096)
 def _rendered(text: str, size: int, colour: str, width: int) -> Surface:
     line = _font(size).render(text or " ", True, colour)
-    return pygame.transform.smoothscale(line, (width, line.get_height())) if line.get_width() > width else line
+    return (
+        pygame.transform.smoothscale(line, (width, line.get_height())) if line.get_width() > width else line
+    )
 
 
 def text_width(text: str, size: int) -> int:
@@ -58,7 +60,9 @@ def flow(surface: Surface, pieces: Iterable[tuple[str, str]], size: int, box: Re
 
 
 def paragraph(surface: Surface, text: str, size: int, colour: str, box: Rect) -> None:
-    printable = "".join(letter if letter.isprintable() and ord(letter) < 0x10000 else " " for letter in text[:2000])
+    printable = "".join(
+        letter if letter.isprintable() and ord(letter) < 0x10000 else " " for letter in text[:2000]
+    )
     flow(surface, [(word[:60], colour) for word in printable.split()], size, box)
 
 

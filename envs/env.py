@@ -34,7 +34,9 @@ class Env(gymnasium.Env[Any, Any]):
         self._seed: int | None = 0 if self._setup.pool else None
         self._drawn = 0
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
         """Start the next scenario of the seed's sequence, or the one in `options["scenario"]`."""
         super().reset(seed=seed)
         if seed is not None:

@@ -58,7 +58,9 @@ class Episode:
         self.arrays = packed.arrays._replace(
             **{name: getattr(packed.arrays, name).copy() for name in packed.world.state}
         )
-        self.status = packed.status.copy()
+        self.status: Array = packed.status.copy()
+        self.steps = self.status["steps"]
+        """A view of that field, which is quicker to count in than the record."""
         if max_steps is not None:
             self.status["limit"] = max_steps
         self.command = self.reply = self.refusal = ""
@@ -67,7 +69,9 @@ class Episode:
 
     def snapshot(self) -> Snapshot:
         state = b"".join(array.tobytes() for array in self._state())
-        return Snapshot(self.packed.scenario, state, self.status.item(), (self.command, self.reply, self.refusal))
+        return Snapshot(
+            self.packed.scenario, state, self.status[0].item(), (self.command, self.reply, self.refusal)
+        )
 
     @classmethod
     def restored(cls, snapshot: Snapshot) -> "Episode":
@@ -90,7 +94,9 @@ class Episode:
         return digest.digest()
 
     def draw(self) -> Array:
-        return self.packed.world.draw(self.packed.scenario, self.arrays, self.command, self.reply or self.refusal)
+        return self.packed.world.draw(
+            self.packed.scenario, self.arrays, self.command, self.reply or self.refusal
+        )
 
     def _state(self) -> list[Array]:
         return [getattr(self.arrays, name) for name in self.packed.world.state]

@@ -7,7 +7,8 @@ from functools import cached_property
 from os import PathLike
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field, GetPydanticSchema
+from pydantic_core import core_schema
 
 from ..core.errors import InputError, reading
 from ..core.registry import lookup
@@ -15,6 +16,16 @@ from ..core.registry import lookup
 FORMAT_VERSION = 1
 MOST_STEPS = 10_000_000
 StepLimit = Annotated[int, Field(ge=1, le=MOST_STEPS)]
+
+
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+def spelled(pattern: str, example: str) -> GetPydanticSchema:
+    """Marks a string that must match a pattern. It is read in any letter case, and kept in lower case."""
+    checked = core_schema.str_schema(pattern=f"^{pattern}$", strip_whitespace=True, to_lower=True)
+    schema = core_schema.custom_error_schema(checked, "spelling", custom_error_message=f"expected {example}")
+    return GetPydanticSchema(lambda *_: schema)
 
 
 def digest(text: str) -> str:
@@ -35,7 +46,7 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
 
     @cached_property
     def id(self) -> str:
-        """A hash of all that bears on an episode. A field that is added later, with a default, leaves it alone."""
+        """A hash of all that bears on an episode. Adding a field with a default leaves it alone."""
         return digest(self.world + self.model_dump_json(exclude={"tags", "witness"}, exclude_defaults=True))
 
     @property
@@ -49,10 +60,14 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
 
     def to_dict(self) -> dict[str, Any]:
         """What is saved as JSON."""
-        return {"version": self.version, "world": self.world, **self.model_dump(mode="json", exclude_defaults=True)}
+        return {
+            "version": self.version,
+            "world": self.world,
+            **self.model_dump(mode="json", exclude_defaults=True),
+        }
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """Unlike pydantic's own, check the changes and forget the old id: kernels trust what they are given."""
+        """Unlike pydantic's own, check the changes and forget the old id, since kernels trust it."""
         with reading("scenario"):
             return self.model_validate(self._fields() | dict(update or {}))
 
@@ -77,7 +92,9 @@ def as_scenario(value: object, place: str = "scenario") -> Scenario:
         if not isinstance(value, Mapping) or "world" not in value:
             raise InputError("expected a scenario: a JSON object with a 'world' field")
         if value.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-            raise InputError(f"its format version is {value['version']!r}; this afield reads {FORMAT_VERSION}")
+            raise InputError(
+                f"its format version is {value['version']!r}; this afield reads {FORMAT_VERSION}"
+            )
         world = lookup(value["world"])
         scenario: Scenario = world.load("world").scenario_type.model_validate({**value, "world": world.name})
         return scenario
@@ -85,7 +102,9 @@ def as_scenario(value: object, place: str = "scenario") -> Scenario:
 
 def as_scenarios(values: Iterable[object]) -> tuple[Scenario, ...]:
     if isinstance(values, str | PathLike):
-        raise InputError(f"expected a list of scenarios; read files with afield.load_scenarios({str(values)!r})")
+        raise InputError(
+            f"expected a list of scenarios; read files with afield.load_scenarios({str(values)!r})"
+        )
     if isinstance(values, Scenario | Mapping):
         return (as_scenario(values),)
     scenarios = tuple(as_scenario(value, f"scenarios[{index}]") for index, value in enumerate(values))

@@ -34,7 +34,9 @@ class Setup:
         if scenarios is None:
             self._generate = lookup(world).load("generator")(split or "train", parameters)
         elif unused := [*parameters, *(["split"] if split else [])]:
-            raise InputError(f"'{unused[0]}' is not an argument of an environment that is given its scenarios")
+            raise InputError(
+                f"'{unused[0]}' is not an argument of an environment that is given its scenarios"
+            )
         else:
             self.pool = tuple(map(self._of_this_world, as_scenarios(scenarios)))
         self.view = make_view(view, world_named(world), self.pool)

@@ -74,7 +74,8 @@ class EpisodeSlots(Slots):
         episodes = self._episodes if slots is None else [self._episodes[slot] for slot in slots]
         observations, infos = zip(*map(self._view.observe, episodes), strict=True)
         space = self._view.observation_space
-        batched = concatenate(space, observations, create_empty_array(space, len(episodes)))
+        empty: Any = create_empty_array(space, len(episodes))
+        batched = concatenate(space, observations, empty)
         return batched, {key: _column([info[key] for info in infos]) for key in infos[0]}
 
 

@@ -14,7 +14,10 @@ class Table:
     def __init__(self, rows: int, example: Packed) -> None:
         self._batched = [name for name in example.arrays._fields if name not in example.world.shared]
         self.arrays = example.arrays._replace(
-            **{name: np.zeros((rows, *array.shape[1:]), array.dtype) for name, array in self._items(example.arrays)}
+            **{
+                name: np.zeros((rows, *array.shape[1:]), array.dtype)
+                for name, array in self._items(example.arrays)
+            }
         )
         self.status = np.zeros(rows, STATUS)
         self.packed = np.empty(rows, object)
@@ -53,7 +56,9 @@ class Table:
         self.packed[rows], self.ids[rows] = source.packed[source_rows], source.ids[source_rows]
 
     def subset(self, rows: Array) -> Any:
-        return self.arrays._replace(**{name: array.take(rows, axis=0) for name, array in self._items(self.arrays)})
+        return self.arrays._replace(
+            **{name: array.take(rows, axis=0) for name, array in self._items(self.arrays)}
+        )
 
     def _items(self, arrays: Any) -> list[tuple[str, Array]]:
         return [(name, getattr(arrays, name)) for name in self._batched]
@@ -65,7 +70,9 @@ class Table:
         return tuple(array.reshape(len(array), -1).view(np.uint8) for array in arrays)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_flat"}  # Copies would not alias.
+        return {
+            name: value for name, value in self.__dict__.items() if name != "_flat"
+        }  # Copies would not alias.
 
 
 def _corner(row: int | slice, array: Array) -> tuple[int | slice, ...]:
@@ -73,7 +80,9 @@ def _corner(row: int | slice, array: Array) -> tuple[int | slice, ...]:
 
 
 @kernel
-def _copy_rows(sources: tuple[Array, ...], source_rows: Array, targets: tuple[Array, ...], rows: Array) -> None:
+def _copy_rows(
+    sources: tuple[Array, ...], source_rows: Array, targets: tuple[Array, ...], rows: Array
+) -> None:
     for part in range(len(sources)):
         for index in range(len(rows)):
             source, target = sources[part][source_rows[index]], targets[part][rows[index]]

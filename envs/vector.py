@@ -60,13 +60,19 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         self._mode = _autoreset_mode(autoreset_mode)
         self._native = view == "tensor"
         if setup.pool and (bank_size is not None or refresh):
-            raise InputError("bank_size and refresh are for generated scenarios; given ones are the whole bank")
+            raise InputError(
+                "bank_size and refresh are for generated scenarios; given ones are the whole bank"
+            )
         if bank_size is None:
             bank_size = len(setup.pool) or max(num_envs, 1024 if self._native else 64)
-        if refresh is None:  # A fresh scenario costs as much as thousands of tensor steps, or tens of text steps.
-            refresh = 0 if setup.pool else 1 / 512 if self._native else 1
+        if (
+            refresh is None
+        ):  # A fresh scenario costs as much as thousands of tensor steps, or tens of text steps.
+            refresh = 0 if setup.pool else 1 / 1000 if self._native else 1
         if not isinstance(refresh, int | float) or not 0 <= refresh <= 1:
-            raise InputError(f"refresh is fresh scenarios for each finished episode, from 0 to 1, not {refresh!r}")
+            raise InputError(
+                f"refresh is fresh scenarios for each finished episode, from 0 to 1, not {refresh!r}"
+            )
         self._bank_size, self._refresh = whole_number("bank_size", bank_size, 1, MOST_ROWS), refresh
 
         self.metadata = {**METADATA, "autoreset_mode": self._mode}
@@ -161,7 +167,9 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     def _begin(self, episodes: list[Episode], seed: int) -> Play:
         setup = self._setup
         # A given list keeps its order. A generated bank takes up the sequence where slot 0 left it.
-        rows = [setup.draw(0, row) if setup.pool else setup.draw(seed, row + 1) for row in range(self._bank_size)]
+        rows = [
+            setup.draw(0, row) if setup.pool else setup.draw(seed, row + 1) for row in range(self._bank_size)
+        ]
         slots: Slots
         if self._native:
             assert isinstance(setup.view, TensorView)
@@ -169,7 +177,9 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         else:
             slots = EpisodeSlots(setup.view, episodes)
         slots.stock(bank := Bank(rows, setup.admit), setup.max_steps)
-        return Play(slots, bank, np.zeros(self.num_envs, np.bool_), np.random.default_rng(seed), seed, len(rows))
+        return Play(
+            slots, bank, np.zeros(self.num_envs, np.bool_), np.random.default_rng(seed), seed, len(rows)
+        )
 
     def _restart(self, slots: Array) -> None:
         if not len(slots):
@@ -187,9 +197,16 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         """What Gymnasium's same-step mode reports of the episodes that it is about to replace."""
         observations, infos = self._play.slots.observe(done)
         if isinstance(observations, dict):
-            observations = [dict(zip(observations, row, strict=True)) for row in zip(*observations.values(), strict=True)]
-        final_info = _masked({key: self._spread(column, done) for key, column in infos.items()}, self._play.ended)
-        finals = {"final_obs": self._spread(np.fromiter(observations, object), done), "final_info": final_info | last}
+            observations = [
+                dict(zip(observations, row, strict=True)) for row in zip(*observations.values(), strict=True)
+            ]
+        final_info = _masked(
+            {key: self._spread(column, done) for key, column in infos.items()}, self._play.ended
+        )
+        finals = {
+            "final_obs": self._spread(np.fromiter(observations, object), done),
+            "final_info": final_info | last,
+        }
         return _masked(finals, self._play.ended)
 
     def _spread(self, values: Array, slots: Array) -> Array:
@@ -211,8 +228,12 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     def _chosen(self, options: Mapping[str, Any], mask: Array) -> dict[int, Packed]:
         chosen = options.get("scenarios", [options.get("scenario")] * self.num_envs)
         if not isinstance(chosen, list | tuple) or len(chosen) != self.num_envs:
-            raise InputError(f"options['scenarios'] must list {self.num_envs}: a scenario or None for each slot")
-        return {slot: self._setup.admit(one) for slot, one in enumerate(chosen) if one is not None and mask[slot]}
+            raise InputError(
+                f"options['scenarios'] must list {self.num_envs}: a scenario or None for each slot"
+            )
+        return {
+            slot: self._setup.admit(one) for slot, one in enumerate(chosen) if one is not None and mask[slot]
+        }
 
     def _episodes(self) -> list[Episode]:
         return [self._play.slots[slot] for slot in range(self.num_envs)]
@@ -236,5 +257,7 @@ def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
     if isinstance(mode, AutoresetMode):
         return mode
     if (found := _MODES.get(str(mode).lower().replace("_", "").replace("-", ""))) is None:
-        raise InputError(f"unknown autoreset_mode {mode!r}{nearest(str(mode), [m.value for m in AutoresetMode])}")
+        raise InputError(
+            f"unknown autoreset_mode {mode!r}{nearest(str(mode), [m.value for m in AutoresetMode])}"
+        )
     return found

@@ -15,6 +15,7 @@ from .spaces import any_text
 from .world import Ending, World
 
 VIEWS = ("text", "facts", "tensor", "pixels")
+_GOING_ON, _WON = Ending.NONE.value, Ending.WON.value
 _OVER = "The episode is over."
 
 
@@ -33,9 +34,8 @@ class View(ABC):
     def _see(self, episode: Episode) -> tuple[Any, dict[str, Any]]: ...
 
     def step(self, episode: Episode, action: Any) -> None:
-        status = episode.status[0]
-        if status["ending"]:
-            status["reward"], episode.reply, episode.refusal = 0, _OVER, _OVER
+        if episode.status.item()[-1] != _GOING_ON:
+            episode.status["reward"], episode.reply, episode.refusal = 0, _OVER, _OVER
         else:
             self._act(episode, action)
 
@@ -43,7 +43,7 @@ class View(ABC):
         """The observation and info."""
         observation, info = self._see(episode)
         _, progress, _, _, _, ending = episode.status.item()
-        info.update(success=ending == Ending.WON, progress=progress, refusal=episode.refusal)
+        info.update(success=ending == _WON, progress=progress, refusal=episode.refusal)
         return observation, info
 
 
@@ -57,7 +57,7 @@ class WordView(View):
     def _act(self, episode: Episode, action: Any) -> None:
         if not isinstance(action, str):
             raise InputError(f"an action in the {self._name} view is a string, not {action!r:.60}")
-        episode.status[0]["steps"] += 1
+        episode.steps[0] += 1
         episode.command = action
         dialogue = getattr(episode.packed, self._name)
         admissible, episode.admissible = episode.admissible or dialogue.commands(episode.arrays), None
@@ -79,12 +79,18 @@ class TensorView(View):
         try:
             self.tensors.admit(packed.arrays)
         except InputError as error:
-            raise InputError(f"scenario {packed.scenario.id} does not fit this environment: {error}") from None
+            raise InputError(
+                f"scenario {packed.scenario.id} does not fit this environment: {error}"
+            ) from None
         return packed
 
     def checked(self, actions: Any, shape: tuple[int, ...]) -> Array:
         """Actions as kernels take them. Kernels check no bounds."""
-        array, count = np.asarray(actions), self.tensors.action_space.n
+        count = self.tensors.action_space.n
+        try:
+            array = np.asarray(actions)
+        except ValueError:  # Lists of unequal lengths.
+            array = np.empty(0)
         if array.shape != shape or array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= count:
             wanted = f"{shape[0]} integers" if shape else "an integer"
             raise InputError(f"expected {wanted} from 0 to {count - 1} to act with, not {actions!r:.60}")
@@ -92,11 +98,10 @@ class TensorView(View):
 
     def _act(self, episode: Episode, action: Any) -> None:
         actions = self.checked(action, ())
-        status = episode.status[0]
-        status["steps"] += 1
+        episode.steps[0] += 1
         self.tensors.step(episode.arrays, episode.status, actions)
         episode.command, episode.reply = f"action {action}", ""
-        episode.refusal = self.tensors.refusals[status["refusal"]]
+        episode.refusal = self.tensors.refusals[episode.status.item()[-2]]
 
     def _see(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
         observations, masks = self.tensors.observe(episode.arrays)

@@ -13,7 +13,14 @@ from ..core.registry import lookup
 from .scenario import Scenario
 
 STATUS = np.dtype(
-    [("reward", "f8"), ("progress", "f8"), ("steps", "i4"), ("limit", "i4"), ("refusal", "u1"), ("ending", "u1")],
+    [
+        ("reward", "f8"),
+        ("progress", "f8"),
+        ("steps", "i4"),
+        ("limit", "i4"),
+        ("refusal", "u1"),
+        ("ending", "u1"),
+    ],
     align=True,
 )
 """A row a slot. A world's step reads `steps`, which counts that step, and `limit`, and writes the rest."""

@@ -14,7 +14,12 @@ from .trace import AgentLabel, EnvArguments, Trace, Turn
 
 
 def play(
-    make_agent: Callable[[], Agent], label: AgentLabel, env: Env, arguments: EnvArguments, scenario: Scenario, seed: int
+    make_agent: Callable[[], Agent],
+    label: AgentLabel,
+    env: Env,
+    arguments: EnvArguments,
+    scenario: Scenario,
+    seed: int,
 ) -> Trace:
     """An agent's exception ends the episode as an error, which is not a failure."""
     observation, info = env.reset(options={"scenario": scenario})
@@ -29,7 +34,15 @@ def play(
             notes = json.loads(json.dumps(notes, default=str, skipkeys=True)) if notes else {}
             observation, reward, terminated, truncated, info = env.step(action)
             action = str(action) if isinstance(action, str) else operator.index(action)
-            turns.append(Turn(action=action, observation=_text(observation), reward=reward, refusal=info["refusal"], notes=notes))
+            turns.append(
+                Turn(
+                    action=action,
+                    observation=_text(observation),
+                    reward=reward,
+                    refusal=info["refusal"],
+                    notes=notes,
+                )
+            )
     except Exception as exception:
         where = traceback.extract_tb(exception.__traceback__)[-1]
         error = f"{type(exception).__name__}: {exception} (in {where.name}, line {where.lineno})"
@@ -39,7 +52,13 @@ def play(
         env_arguments=arguments,
         agent=label,
         seed=seed,
-        outcome="error" if error else "success" if info["success"] else "failure" if terminated else "truncated",
+        outcome="error"
+        if error
+        else "success"
+        if info["success"]
+        else "failure"
+        if terminated
+        else "truncated",
         error=error,
         progress=info["progress"],
         scenario=scenario,
@@ -50,7 +69,9 @@ def play(
 
 def _for_agent(info: dict[str, Any], label: AgentLabel, env: Env) -> dict[str, Any]:
     """Never `progress`, which can tell of what is hidden."""
-    allowed = ("success", "refusal", "admissible_commands", "action_mask")[: 4 if label.sees_legal_actions else 2]
+    allowed = ("success", "refusal", "admissible_commands", "action_mask")[
+        : 4 if label.sees_legal_actions else 2
+    ]
     return {key: info[key] for key in allowed if key in info} | ({"env": env} if label.privileged else {})
 
 

@@ -59,7 +59,9 @@ class Run:
         }
 
     def __repr__(self) -> str:
-        return f"<run of {len(self.traces)} episodes: {self.success_rate:.1%} won, {self.mean_steps:.1f} steps>"
+        return (
+            f"<run of {len(self.traces)} episodes: {self.success_rate:.1%} won, {self.mean_steps:.1f} steps>"
+        )
 
 
 def run(
@@ -75,7 +77,11 @@ def run(
 
 
 def episodes(
-    agent: str | Callable[[], Agent], scenarios: Iterable[object], out: PathLike | None, seed: int, max_steps: int | None
+    agent: str | Callable[[], Agent],
+    scenarios: Iterable[object],
+    out: PathLike | None,
+    seed: int,
+    max_steps: int | None,
 ) -> Iterator[Trace]:
     """`run`, a trace at a time. Each is on disk before the next begins."""
     chosen = as_scenarios(scenarios)
@@ -83,7 +89,9 @@ def episodes(
     for world in dict.fromkeys(scenario.world for scenario in chosen):
         factory = find_agent(agent, world) if isinstance(agent, str) else agent
         label, view = _describe(factory, agent if isinstance(agent, str) else None)
-        env = Env(world, view=view, scenarios=[one for one in chosen if one.world == world], max_steps=max_steps)
+        env = Env(
+            world, view=view, scenarios=[one for one in chosen if one.world == world], max_steps=max_steps
+        )
         stages[world] = factory, label, env, EnvArguments(view=view, max_steps=max_steps)
 
     with ExitStack() as stack:
@@ -124,7 +132,7 @@ def load_run(path: PathLike) -> Run:
     """A run's folder, or its `episodes.jsonl`."""
     path = Path(path).expanduser()
     file = path / EPISODES if path.is_dir() else path
-    traces = []
+    traces: list[Trace] = []
     for number, line in lines_of(file):
         try:
             value = parse_json(line.rstrip(), file, number)
@@ -137,7 +145,9 @@ def load_run(path: PathLike) -> Run:
             if not isinstance(value, dict) or "outcome" not in value:
                 raise InputError("this is not the trace of an episode")
             if value.get("version") != FORMAT_VERSION:
-                raise InputError(f"its format version is {value.get('version')!r}; this afield reads {FORMAT_VERSION}")
+                raise InputError(
+                    f"its format version is {value.get('version')!r}; this afield reads {FORMAT_VERSION}"
+                )
             traces.append(Trace.model_validate(value))
     if not traces:
         raise InputError(f"{file}: it holds no episodes")

@@ -2,15 +2,20 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import gymnasium
-from pydantic import BaseModel, BeforeValidator, PlainSerializer
+from pydantic import BaseModel, BeforeValidator, PlainSerializer, model_validator
 
+from ..core.registry import lookup
 from ..envs.scenario import Scenario, StepLimit, as_scenario
 from ..envs.setup import whole_number
 
 FORMAT_VERSION = 1
+# A field typed as the base class would drop a world's own fields, both ways.
+AnyScenario = Annotated[
+    Scenario, BeforeValidator(lambda value: as_scenario(value, "")), PlainSerializer(Scenario.to_dict)
+]
 
 
 class Turn(BaseModel, frozen=True, extra="forbid"):
@@ -42,10 +47,17 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
     outcome: Literal["success", "failure", "truncated", "error"]
     error: str = ""
     progress: float
-    scenario: Annotated[Scenario, BeforeValidator(lambda value: as_scenario(value, "")), PlainSerializer(lambda s: s.to_dict())]
+    scenario: AnyScenario
     observation: str | None = None
     """The first one."""
     steps: tuple[Turn, ...]
+
+    @model_validator(mode="after")
+    def _is_of_its_world(self) -> Self:
+        # Gymnasium would import any module that an id names.
+        if self.env_id != (own := lookup(self.scenario.world).env_id):
+            raise ValueError(f"env_id is {self.env_id!r}, but the scenario is of {own}")
+        return self
 
     @property
     def success(self) -> bool:

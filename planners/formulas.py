@@ -75,7 +75,9 @@ class Vocabulary:
     def variables(self, form: Form, start: int = 0) -> Iterator[tuple[str, Types]]:
         for index, types in typed_list(form, start, self.ancestors):
             if not form[index].startswith("?"):
-                raise form.error(f"expected a variable such as '?{form[index]}', found '{form[index]}'", index)
+                raise form.error(
+                    f"expected a variable such as '?{form[index]}', found '{form[index]}'", index
+                )
             yield form[index], types
 
     def bind(self, form: Form, scope: Scope, start: int = 0) -> tuple[Variables, Scope]:
@@ -126,7 +128,9 @@ class Vocabulary:
         else:
             raise form.error(f"unknown object '{word}'{nearest(word, self.objects)}", index)
         if not fits:
-            form.warn(f"argument {index} of '{form[0]}' should be of type {' or '.join(sorted(wanted))}", index)
+            form.warn(
+                f"argument {index} of '{form[0]}' should be of type {' or '.join(sorted(wanted))}", index
+            )
         return term
 
     def condition(self, form: Form, scope: Scope, positive: bool = True) -> Condition:
@@ -141,7 +145,10 @@ class Vocabulary:
         if head == "imply":
             form.takes(2)
             premise, conclusion = form.forms(1, "a condition")
-            parts = [self.condition(premise, scope, not positive), self.condition(conclusion, scope, positive)]
+            parts = [
+                self.condition(premise, scope, not positive),
+                self.condition(conclusion, scope, positive),
+            ]
             return join(not positive, parts)
         if head in ("forall", "exists"):
             form.takes(2)

@@ -90,7 +90,9 @@ def _relevant_schemas(task: Task) -> tuple[list[Action], list[list[Axiom]]]:
             for action in task.domain.actions.values()
             if any(literal.predicate in relevant for effect in action.effects for literal in effect.literals)
         ]
-        strata = [[axiom for axiom in stratum if axiom.predicate in relevant] for stratum in task.domain.strata]
+        strata = [
+            [axiom for axiom in stratum if axiom.predicate in relevant] for stratum in task.domain.strata
+        ]
         conditions = [axiom.body for axiom in chain(*strata)]
         for action in actions:
             conditions += [action.precondition, *(effect.condition for effect in action.effects)]
@@ -131,7 +133,10 @@ class _Grounder:
             (
                 self._extender(effect.variables, members(effect.condition), True, columns),
                 self.test(effect.condition, inner := [*columns, *effect.variables]),
-                [(self._literal[a.predicate].get, getter(a.terms, inner), not a.positive) for a in effect.literals],
+                [
+                    (self._literal[a.predicate].get, getter(a.terms, inner), not a.positive)
+                    for a in effect.literals
+                ],
             )
             for effect in action.effects
         ]
@@ -223,7 +228,9 @@ class _Grounder:
                 if (value := self.task.values.get(function(row))) is None:
                     return None
                 if value < 0:
-                    raise InputError(f"problem '{self.task.name}': the cost {show(function(row))} is negative")
+                    raise InputError(
+                        f"problem '{self.task.name}': the cost {show(function(row))} is negative"
+                    )
                 total += value
             return total
 

@@ -14,6 +14,11 @@ Variables = Mapping[str, Types]
 Binding = Mapping[str, str]
 
 
+def plain(cost: Fraction) -> float:
+    """An `int` where the cost is whole."""
+    return int(cost) if cost.denominator == 1 else float(cost)
+
+
 def show(fact: Fact) -> str:
     return f"({' '.join(fact)})"
 

@@ -1,7 +1,8 @@
 """The time and memory that one call to the planner may use."""
 
-import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..core.errors import InputError
@@ -13,19 +14,25 @@ class Exhausted(Exception):
 
 @dataclass
 class Limits:
-    seconds: float = math.inf
+    seconds: float | None = None
     megabytes: float = 4096
     bytes_held: int = 0
     started: float = field(default_factory=time.perf_counter)
 
     def __post_init__(self) -> None:
-        if not (self.seconds > 0 and self.megabytes > 0):
+        if not ((self.seconds is None or self.seconds > 0) and self.megabytes > 0):
             raise InputError("the time limit and the memory limit must be above 0")
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.started += time.perf_counter() - start
 
     def check(self, more_bytes: int = 0) -> None:
         """Count memory that is about to be taken, and stop if that or the time is too much."""
         if self.bytes_held + more_bytes > self.megabytes * 2**20:
             raise Exhausted(f"the memory limit of {self.megabytes:g} MB ran out")
         self.bytes_held += more_bytes
-        if time.perf_counter() - self.started > self.seconds:
+        if self.seconds and time.perf_counter() - self.started > self.seconds:
             raise Exhausted(f"the time limit of {self.seconds:g} s ran out")

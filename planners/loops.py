@@ -1,4 +1,4 @@
-"""The searches' inner loops. Each runs for a share of work and returns, so that Python can mind the limits."""
+"""The searches' inner loops. Each returns after a share of work, so that Python can mind the limits."""
 
 from enum import IntEnum
 
@@ -42,9 +42,16 @@ def _novelty(model: Model, state: Array, seen: Array) -> tuple[int, bool]:
 
 @kernel
 def greedy(
-    model: Model, relaxed: Relaxation, store: Store, heaps: Array, turns: Array, seen: Array, found: Array, until: int
+    model: Model,
+    relaxed: Relaxation,
+    store: Store,
+    heaps: Array,
+    turns: Array,
+    seen: Array,
+    found: Array,
+    until: int,
 ) -> Pause:
-    """Lazy best-first search. Four queues take turns: by FF and by novelty, each with a twin for FF's own actions."""
+    """Lazy best-first search. Queues take turns: by FF and by novelty, each with a twin for FF's actions."""
     tally = store.tally[0]
     if tally.states == 0:
         tally.best_h = tally.best_left = DEAD_END
@@ -106,7 +113,7 @@ def _priority(node: np.record) -> int:
 def a_star(
     model: Model, relaxed: Relaxation, store: Store, heap: Array, blind: int, found: Array, until: int
 ) -> Pause:
-    """A* with reopening. Its heuristic is LM-cut or, if `blind` is not negative, that much short of the goal."""
+    """A* with reopening. The heuristic is LM-cut if `blind` is negative, or else `blind` outside the goal."""
     tally = store.tally[0]
     if tally.states == 0:
         intern(store, model.basic_words)

@@ -1,8 +1,7 @@
 """The planner as its users meet it: PDDL in, a plan or the reason for none out."""
 
-import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal
 
@@ -11,7 +10,7 @@ import numpy as np
 from ..core.errors import PathLike
 from ..core.jit import Array
 from .ground import ground
-from .lifted import Fact, Task, show
+from .lifted import Fact, Task, plain, show
 from .limits import Exhausted, Limits
 from .reader import read_facts, read_task
 from .relaxed import DEAD_END, ff
@@ -48,7 +47,7 @@ class Planner:
         memory_limit: float = 4096,
     ) -> PlanResult:
         """Plan from the problem's initial state, or from the one in which exactly these facts hold."""
-        return self._plan(state, optimal, _start_clock(optimal, time_limit, memory_limit))
+        return self._plan(state, optimal, Limits(time_limit, memory_limit))
 
     def _plan(self, state: Iterable[str] | None, optimal: bool, limits: Limits) -> PlanResult:
         task = self._task
@@ -56,20 +55,12 @@ class Planner:
         try:
             if self._grounding is None or not self._grounding.covers(facts):
                 self._grounding = Grounding(task, facts, limits)
-            tables = self._grounding.tables
-            complete(tables.model, start := tables.state(facts))
-            if hopeless := self._grounding.unreachable_goals(start):
-                reason = f"no sequence of actions reaches {', '.join(hopeless)}"
-                return PlanResult("unsolvable", reason=reason, warnings=task.warnings)
-            steps = race(self._grounding.searches(start, optimal, limits), limits)
+            with limits.paused():
+                _load_kernels(bool(optimal))
+            result = self._grounding.solve(facts, optimal, limits)
         except Exhausted as limit:
-            return PlanResult("timeout", reason=str(limit), warnings=task.warnings)
-        if steps is None:
-            reason = "every reachable state was searched, and none meets the whole goal"
-            return PlanResult("unsolvable", reason=reason, warnings=task.warnings)
-        cost = int(tables.model.costs[steps].sum()) * tables.unit
-        actions = [show(tables.actions[step]) for step in steps]
-        return PlanResult("solved", actions, int(cost) if cost.denominator == 1 else float(cost), "", task.warnings)
+            result = PlanResult("timeout", reason=str(limit))
+        return replace(result, warnings=task.warnings)
 
 
 def plan(
@@ -80,20 +71,16 @@ def plan(
     memory_limit: float = 4096,
 ) -> PlanResult:
     """Solve a task. The domain and problem are each a path or PDDL text; limits are in seconds and MB."""
-    limits = _start_clock(optimal, time_limit, memory_limit)
+    limits = Limits(time_limit, memory_limit)
     return Planner(domain, problem)._plan(None, optimal, limits)
-
-
-def _start_clock(optimal: bool, seconds: float | None, megabytes: float) -> Limits:
-    _load_kernels(bool(optimal))
-    return Limits(math.inf if seconds is None else seconds, megabytes)
 
 
 @cache
 def _load_kernels(optimal: bool) -> None:
-    """Solve a one-step task, so that compiling never counts against a time limit."""
+    """Solve a one-step task, so that compiling can be kept off the clock."""
     domain = "(define (domain d) (:predicates (p)) (:action a :effect (p)))"
-    Planner(domain, "(define (problem p) (:goal (p)))")._plan(None, optimal, Limits())
+    grounding = Grounding(read_task(domain, "(define (problem p) (:goal (p)))"), (), limits := Limits())
+    grounding.solve((), optimal, limits)
     rehash(np.zeros(1, np.uint64), np.zeros(1, np.uint64))
 
 
@@ -113,17 +100,30 @@ class Grounding:
         static = {fact for fact in facts if fact[0] not in self._changing}
         return static == self._static and self._reachable.issuperset(set(facts) - static)
 
-    def unreachable_goals(self, start: Array) -> list[str]:
+    def solve(self, facts: Collection[Fact], optimal: bool, limits: Limits) -> PlanResult:
+        tables = self.tables
+        complete(tables.model, start := tables.state(facts))
+        if hopeless := self._unreachable_goals(start):
+            return PlanResult("unsolvable", reason=f"no sequence of actions reaches {', '.join(hopeless)}")
+        if (steps := race(self._searches(start, optimal, limits), limits)) is None:
+            return PlanResult("unsolvable", reason="no state that can be reached meets the whole goal")
+        cost = sum(tables.model.costs[steps].tolist()) * tables.unit
+        return PlanResult("solved", [show(tables.actions[step]) for step in steps], plain(cost))
+
+    def _unreachable_goals(self, start: Array) -> list[str]:
         """The parts of the goal that stay false even if no action deletes anything."""
         dead_end = ff(self.relaxed, start) == DEAD_END
         costs = self.relaxed.cost
         return [
             text
             for text, literals in self._goal.items()
-            if literals is None or (dead_end and any(costs[self.tables.literal[one]] == DEAD_END for one in literals))
+            if literals is None
+            or (dead_end and any(costs[self.tables.literal[one]] == DEAD_END for one in literals))
         ]
 
-    def searches(self, start: Array, optimal: bool, limits: Limits) -> list[Search]:
+    def _searches(self, start: Array, optimal: bool, limits: Limits) -> list[Search]:
         if optimal:  # Where LM-cut knows little, blind search is many times faster.
-            return [AStar(self.tables.model, self.relaxed, start, limits, blind=blind) for blind in (False, True)]
+            return [
+                AStar(self.tables.model, self.relaxed, start, limits, blind=blind) for blind in (False, True)
+            ]
         return [Greedy(self.tables.model, self.relaxed, start, limits)]

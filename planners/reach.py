@@ -84,7 +84,9 @@ class _Rule:
 
 
 def _rules(actions: Iterable[Action], axioms: Iterable[Axiom]) -> Iterator[_Rule]:
-    def rules(variables: Variables, first: list[Literal], body: Condition, heads: list[Literal]) -> Iterator[_Rule]:
+    def rules(
+        variables: Variables, first: list[Literal], body: Condition, heads: list[Literal]
+    ) -> Iterator[_Rule]:
         every = dict(variables)
         for atoms in _alternatives(body, {}, every, count()):
             yield _Rule(every, first + atoms, heads)
@@ -96,7 +98,9 @@ def _rules(actions: Iterable[Action], axioms: Iterable[Axiom]) -> Iterator[_Rule
             if added := [literal for literal in effect.literals if literal.positive]:
                 yield from rules({**action.parameters, **effect.variables}, [taken], effect.condition, added)
     for axiom in axioms:
-        yield from rules(axiom.parameters, [], axiom.body, [Literal(axiom.predicate, tuple(axiom.parameters))])
+        yield from rules(
+            axiom.parameters, [], axiom.body, [Literal(axiom.predicate, tuple(axiom.parameters))]
+        )
 
 
 def _alternatives(

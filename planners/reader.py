@@ -30,7 +30,8 @@ _UNSUPPORTED = {
 
 def read_task(domain: PathLike, problem: PathLike) -> Task:
     """Each argument is a path or PDDL text."""
-    return read_problem(*text_and_name(problem, "problem"), read_domain(*text_and_name(domain, "domain")))
+    rules = read_domain(*text_and_name(domain, "domain"))
+    return read_problem(*text_and_name(problem, "problem"), rules)
 
 
 def text_and_name(given: PathLike, role: str) -> tuple[str, str]:
@@ -71,10 +72,20 @@ def read_domain(text: str, file: str) -> Domain:
     for word, form in borrowed.items():
         form.warn(f"'{word}' is not among the constants, so the problem must declare it", form.index(word))
     if len(borrowed) > 100:
-        raise next(iter(borrowed.values())).error(f"{len(borrowed)} names are undeclared; list them in :constants")
+        raise next(iter(borrowed.values())).error(
+            f"{len(borrowed)} names are undeclared; list them in :constants"
+        )
     places = {word: form.place(form.index(word)) for word, form in borrowed.items()}
     return Domain(
-        name, words.ancestors, words.objects, predicates, functions, actions, _strata(axioms), places, _warnings(whole)
+        name,
+        words.ancestors,
+        words.objects,
+        predicates,
+        functions,
+        actions,
+        _strata(axioms),
+        places,
+        _warnings(whole),
     )
 
 
@@ -126,7 +137,9 @@ def _sections(whole: Form, role: str) -> tuple[str, dict[str, list[Form]]]:
         if section.head in _UNSUPPORTED:
             raise section.error(f"{_UNSUPPORTED[section.head]} ({section.head}) are not supported")
         if section.head not in _SECTIONS[role]:
-            raise section.error(f"unknown section '{section.head}'{nearest(section.head, _SECTIONS[role])}", 0)
+            raise section.error(
+                f"unknown section '{section.head}'{nearest(section.head, _SECTIONS[role])}", 0
+            )
         sections[section.head].append(section)
     return title.word(1, f"the {role}'s name"), sections
 
@@ -190,10 +203,14 @@ def _strata(axioms: list[tuple[Axiom, Form]]) -> tuple[tuple[Axiom, ...], ...]:
     while not settled:
         settled = True
         for axiom, section in axioms:
-            needs = [level[a.predicate] + (not a.positive) for a in literals(axiom.body) if a.predicate in level]
+            needs = [
+                level[a.predicate] + (not a.positive) for a in literals(axiom.body) if a.predicate in level
+            ]
             if (least := max(needs, default=0)) > level[axiom.predicate]:
                 if least > len(level):
-                    raise section.error(f"derived predicate '{axiom.predicate}' rests on a cycle through 'not'")
+                    raise section.error(
+                        f"derived predicate '{axiom.predicate}' rests on a cycle through 'not'"
+                    )
                 level[axiom.predicate], settled = least, False
     return tuple(
         tuple(axiom for axiom, _ in axioms if level[axiom.predicate] == stratum)

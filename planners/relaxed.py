@@ -71,7 +71,9 @@ def ff(relaxed: Relaxation, state: Array) -> int:
                 relaxed.rule_cost[rule] += cost
                 relaxed.waiting[rule] -= 1
                 if relaxed.waiting[rule] == 0:
-                    _offer(relaxed, rule, min(relaxed.rule_cost[rule], _LARGE) + (relaxed.owner[rule] != free))
+                    _offer(
+                        relaxed, rule, min(relaxed.rule_cost[rule], _LARGE) + (relaxed.owner[rule] != free)
+                    )
     if relaxed.cost[goal] == DEAD_END:
         return DEAD_END
 

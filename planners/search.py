@@ -13,7 +13,7 @@ from .states import Model, drop_detours
 from .store import NODE, TALLY, Store, rehash
 
 _SHARE = 2_000_000
-"""Work between two looks at the limits, in units of a few nanoseconds. Counting it, not time, keeps runs equal."""
+"""Work between looks at the limits, in units of a few nanoseconds. Unlike time, it repeats exactly."""
 
 
 class Search(ABC):
@@ -53,7 +53,7 @@ class Search(ABC):
         self.limits.bytes_held -= sum(array.nbytes for array in (*self.store[:3], self.heaps))
 
     def _grow(self) -> None:
-        states, nodes, table, tally = self.store
+        states, nodes, table, _ = self.store
         if self.count("states") + len(self.found) + 1 < len(states):
             self.heaps = self._doubled(self.heaps, axis=1)
             return
@@ -65,7 +65,9 @@ class Search(ABC):
         self.store = self.store._replace(table=larger)
 
     def _doubled(self, array: Array, axis: int = 0) -> Array:
-        larger = self._zeros((*array.shape[:axis], 2 * array.shape[axis], *array.shape[axis + 1 :]), array.dtype)
+        larger = self._zeros(
+            (*array.shape[:axis], 2 * array.shape[axis], *array.shape[axis + 1 :]), array.dtype
+        )
         # As bytes, since numpy copies records a field at a time.
         larger[tuple(map(slice, array.shape))].view(np.uint8)[...] = array.view(np.uint8)
         self.limits.bytes_held -= array.nbytes
@@ -96,12 +98,16 @@ class Greedy(Search):
 
 
 class AStar(Search):
-    def __init__(self, model: Model, relaxed: Relaxation, start: Array, limits: Limits, *, blind: bool) -> None:
+    def __init__(
+        self, model: Model, relaxed: Relaxation, start: Array, limits: Limits, *, blind: bool
+    ) -> None:
         super().__init__(model, relaxed, start, limits, queues=1)
         self.blind = int(min(model.costs, default=0)) if blind else -1
 
     def loop(self, until: int) -> Pause:
-        return loops.a_star(self.model, self.relaxed, self.store, self.heaps[0], self.blind, self.found, until)
+        return loops.a_star(
+            self.model, self.relaxed, self.store, self.heaps[0], self.blind, self.found, until
+        )
 
 
 def race(searches: list[Search], limits: Limits) -> list[int] | None:

@@ -32,7 +32,7 @@ def _hash(words: Array) -> np.uint64:
 
 @inlined
 def intern(store: Store, words: int) -> tuple[int, bool]:
-    """Look up the state written just past the last one, by its first words. Return its number, and if it is new."""
+    """Look up the state written past the last one, by its first words. Return its number and if it is new."""
     count = store.tally[0].states
     state = store.states[count]
     code = _hash(state[:words])

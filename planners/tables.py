@@ -39,7 +39,9 @@ class Tables:
         # Preconditions that share their commonest literals share a path in the successor tree.
         uses = Counter(chain.from_iterable(action.precondition for action in actions))
         rank = {self.literal[old]: place for place, (old, _) in enumerate(uses.most_common())}.__getitem__
-        ordered = sorted((sorted(self._new(a.precondition), key=rank), place) for place, a in enumerate(actions))
+        ordered = sorted(
+            (sorted(self._new(a.precondition), key=rank), place) for place, a in enumerate(actions)
+        )
         actions = [actions[place] for _, place in ordered]
         limits.check()
         self.actions = [action.name for action in actions]
@@ -50,7 +52,9 @@ class Tables:
             for a in actions
         ]
         limits.check()
-        self._axioms = [(a.stratum, number[a.head], self._new(a.body)) for a in task.axioms if a.head in facts]
+        self._axioms = [
+            (a.stratum, number[a.head], self._new(a.body)) for a in task.axioms if a.head in facts
+        ]
         self._derived, self._goal = [number[fact] for fact in derived], self._new(goal)
 
         effects = list(chain.from_iterable(self._effects))
@@ -84,7 +88,9 @@ class Tables:
         """The task without its deletes, with fresh scratch space."""
         free, goal = len(self.actions), 128 * self.words
         rules = [
-            _Rule(action, list(dict.fromkeys(precondition + condition)) if condition else precondition, changed)
+            _Rule(
+                action, list(dict.fromkeys(precondition + condition)) if condition else precondition, changed
+            )
             for action, precondition in enumerate(self._preconditions)
             for condition, changed in self._effects[action]
         ]
@@ -93,9 +99,9 @@ class Tables:
         rules += [_Rule(free, [], [2 * fact + 1 for fact in self._derived]), _Rule(free, self._goal, [goal])]
         read = {goal}.union(*(rule.needs for rule in rules))
         rules = [
-            _Rule(rule.action, rule.needs or [0], gives)
+            _Rule(rule.action, rule.needs or [0], useful)
             for rule in rules
-            if (gives := [literal for literal in rule.gives if literal in read])
+            if (useful := [literal for literal in rule.gives if literal in read])
         ]
         needs, gives = _rows([rule.needs for rule in rules]), _rows([rule.gives for rule in rules])
         owner = np.array([rule.action for rule in rules], np.int32)
@@ -149,7 +155,10 @@ def _relevant(task: GroundTask, goal: list[int]) -> tuple[set[int], list[GroundA
         actions = {place for literal in fresh for place in achievers.get(literal, ())} - useful
         useful |= actions
         read = {other for literal in fresh for body in rests_on.pop(literal // 2, ()) for other in body}
-        fresh = read.union((other ^ 1 for other in read), *(task.actions[a].precondition for a in actions)) - needed
+        fresh = (
+            read.union((other ^ 1 for other in read), *(task.actions[a].precondition for a in actions))
+            - needed
+        )
     return {literal // 2 for literal in needed}, [task.actions[place] for place in sorted(useful)]
 
 

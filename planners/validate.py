@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import product
 
 from ..core.errors import PathLike, nearest
-from .lifted import Binding, Condition, Fact, Junction, Literal, Task, Variables, fact_of, show, write
+from .lifted import Binding, Condition, Fact, Junction, Literal, Task, Variables, fact_of, plain, show, write
 from .reader import read_task
 
 
@@ -42,12 +42,16 @@ class State:
         if isinstance(condition, Literal):
             fact = fact_of(condition, binding)
             return (fact[1] == fact[2] if fact[0] == "=" else fact in self.facts) == condition.positive
-        return (all if condition.every else any)(self.holds(*case) for case in self._cases(condition, binding))
+        return (all if condition.every else any)(
+            self.holds(*case) for case in self._cases(condition, binding)
+        )
 
     def unmet(self, condition: Condition, binding: Binding) -> str:
         """The smallest part of a false condition that is to blame."""
         if not isinstance(condition, Literal) and condition.every:
-            return next(self.unmet(*case) for case in self._cases(condition, binding) if not self.holds(*case))
+            return next(
+                self.unmet(*case) for case in self._cases(condition, binding) if not self.holds(*case)
+            )
         return write(condition, binding)
 
     def after(self, step: Fact) -> tuple["State", Fraction]:
@@ -56,7 +60,9 @@ class State:
         if (action := task.domain.actions.get(step[0])) is None:
             raise Inapplicable(f"unknown action '{step[0]}'{nearest(step[0], task.domain.actions)}")
         if len(step) != 1 + len(action.parameters):
-            raise Inapplicable(f"'{action.name}' takes {len(action.parameters)} arguments, not {len(step) - 1}")
+            raise Inapplicable(
+                f"'{action.name}' takes {len(action.parameters)} arguments, not {len(step) - 1}"
+            )
         for name, types in zip(step[1:], action.parameters.values(), strict=True):
             if name not in task.objects:
                 raise Inapplicable(f"unknown object '{name}'{nearest(name, task.objects)}")
@@ -107,11 +113,11 @@ def validate(domain: PathLike, problem: PathLike, actions: Iterable[str] | str) 
         total += cost
     if not state.holds(task.goal, {}):
         return Verdict(False, reason=f"the goal {state.unmet(task.goal, {})} does not hold at the end")
-    return Verdict(True, cost=int(total) if total.denominator == 1 else float(total))
+    return Verdict(True, cost=plain(total))
 
 
 def read_step(line: str) -> Fact:
-    """The action on a line such as "(Pick A)", "pick a" or "3: (pick a) [1] ; why". Empty if there is none."""
+    """The action, if any, on a line such as "(Pick A)", "pick a" or "3: (pick a) [1] ; why"."""
     code = line.partition(";")[0].lower()
     if "(" in code and ")" in code:
         before, _, rest = code.partition("(")

@@ -18,7 +18,9 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
     """The scenarios in a file, or in all the files under a folder, in the order of their paths."""
     path = Path(path).expanduser()
     importers: dict[str, Callable[[Path], list[Scenario]]] = {
-        suffix: resolve_name(location) for world in WORLDS.values() for suffix, location in world.importers.items()
+        suffix: resolve_name(location)
+        for world in WORLDS.values()
+        for suffix, location in world.importers.items()
     }
     readers = importers | {".json": _read_json, ".jsonl": _read_lines}
     if path.is_dir():
@@ -34,7 +36,9 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
         chosen = [path]
     scenarios = [scenario for file in chosen for scenario in readers[file.suffix.lower()](file)]
     if not scenarios:
-        raise InputError(f"{path}: found no scenarios (in {', '.join(readers)} files; unsolvable games are left out)")
+        raise InputError(
+            f"{path}: found no scenarios (in {', '.join(readers)} files; unsolvable games are left out)"
+        )
     return scenarios
 
 
@@ -58,9 +62,13 @@ def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{first_line + error.lineno - 1}:{error.colno}: not JSON: {error.msg}") from None
+        raise InputError(
+            f"{path}:{first_line + error.lineno - 1}:{error.colno}: not JSON: {error.msg}"
+        ) from None
     except (RecursionError, ValueError):
-        raise InputError(f"{path}:{first_line}: the JSON is nested too deeply, or a number is too long") from None
+        raise InputError(
+            f"{path}:{first_line}: the JSON is nested too deeply, or a number is too long"
+        ) from None
 
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:

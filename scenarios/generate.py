@@ -49,13 +49,17 @@ def chance(*parts: object) -> Random:
     return Random(number_of(*parts))
 
 
-def stream(world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]) -> Iterator[Scenario]:
+def stream(
+    world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
+) -> Iterator[Scenario]:
     """Check the arguments now, and make the scenarios as they are asked for."""
     generator = lookup(world).load("generator")(split, parameters)
     whole_number("seed", seed, 0, 2**128)
     return (generator(seed, index) for index in range(whole_number("count", count, 1, MOST_SCENARIOS)))
 
 
-def generate(world: str, split: str = "train", count: int = 1, seed: int = 0, **parameters: Any) -> list[Scenario]:
+def generate(
+    world: str, split: str = "train", count: int = 1, seed: int = 0, **parameters: Any
+) -> list[Scenario]:
     """New scenarios: the same that an environment plays, in order, after `reset(seed=seed)`."""
     return list(stream(world, split, count, seed, parameters))

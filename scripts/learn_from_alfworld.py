@@ -15,7 +15,7 @@ from statistics import mean
 from typing import Any
 
 import afield
-from afield.envs.household.scenario import HouseholdScenario, kind_of, word_of
+from afield.envs.household.scenario import HouseholdScenario, word_of
 
 ROOT = Path(__file__).parent.parent
 Games = Sequence[HouseholdScenario]
@@ -33,15 +33,17 @@ def scene(game: HouseholdScenario) -> int:
 
 
 def by_room(games: Games) -> dict[str, list[HouseholdScenario]]:
-    return {room: [game for game in games if scene(game) // 100 == hundred] for hundred, room in ROOMS.items()}
+    return {
+        room: [game for game in games if scene(game) // 100 == hundred] for hundred, room in ROOMS.items()
+    }
 
 
 def furniture(game: HouseholdScenario) -> Counter[str]:
-    return Counter(map(kind_of, game.receptacles))
+    return Counter(receptacle.kind for receptacle in game.receptacles)
 
 
 def placed(game: HouseholdScenario) -> Counter[str]:
-    return Counter(kind_of(item) for item in game.items if item.places)
+    return Counter(item.kind for item in game.items if item.places)
 
 
 def accepted(games: Games) -> dict[str, set[str]]:
@@ -66,9 +68,9 @@ def fit_weights(games: Games, expected: Weights, smoothing: float) -> Weights:
     sightings: dict[str, Counter[str]] = defaultdict(Counter)
     rooms = defaultdict(list)
     for game in games:
-        kinds = {receptacle.name: kind_of(receptacle) for receptacle in game.receptacles}
+        kinds = {receptacle.name: receptacle.kind for receptacle in game.receptacles}
         for item in game.items:
-            sightings[kind_of(item)].update({kinds[place]: 1 / len(item.places) for place in item.places})
+            sightings[item.kind].update({kinds[place]: 1 / len(item.places) for place in item.places})
         for kind, count in placed(game).items():
             rooms[kind].append((count, furniture(game)))
     fitted = {}
@@ -82,7 +84,8 @@ def fit_weights(games: Games, expected: Weights, smoothing: float) -> Weights:
                 for place, number in standing.items():
                     chances[place] += count * number / total
             weights = {
-                place: (sightings[kind][place] + smoothing * prior.get(place, 0)) / (chances[place] + smoothing)
+                place: (sightings[kind][place] + smoothing * prior.get(place, 0))
+                / (chances[place] + smoothing)
                 for place in weights
             }
         fitted[kind] = {place: float(f"{weight:.3g}") for place, weight in weights.items()}
@@ -94,11 +97,11 @@ def preset(games: Games) -> dict[str, Any]:
     for game in games:
         for receptacle in game.receptacles:
             spots = [other.spot for other in game.receptacles[: game.receptacles.index(receptacle)]]
-            receptacles[kind_of(receptacle)].append((receptacle, receptacle.spot in spots))
+            receptacles[receptacle.kind].append((receptacle, receptacle.spot in spots))
     targets = Counter(part.place for game in games for part in game.goal)
     offered = Counter(kind for game in games for kind in furniture(game))
     lamps = {part.kind for game in games for part in game.goal if part.nearby}
-    traits = {kind_of(item): item.traits for game in games for item in game.items if item.places}
+    traits = {item.kind: item.traits for game in games for item in game.items if item.places}
     weights, fits = fit_weights(games, {}, 0), accepted(games)
 
     def counts(tallies: list[Counter[str]]) -> dict[str, list[int]]:
@@ -136,7 +139,9 @@ def preset(games: Games) -> dict[str, Any]:
     }
 
 
-def priors(games: Games, procthor: Mapping[str, Mapping[str, Any]], smoothing: float = SMOOTHING) -> dict[str, Any]:
+def priors(
+    games: Games, procthor: Mapping[str, Mapping[str, Any]], smoothing: float = SMOOTHING
+) -> dict[str, Any]:
     def name(word: str) -> str:
         return PROCTHOR_NAMES.get(word.lower(), word.lower())
 
@@ -144,24 +149,29 @@ def priors(games: Games, procthor: Mapping[str, Mapping[str, Any]], smoothing: f
     holding = Counter(word_of(item.places[0]) for game in games for item in game.items if item.places)
     anything = {place: round(holding[place] / standing[place] / 30, 4) for place in standing}
     fits = accepted(games)
-    expected: Weights = {kind: {place: anything[place] / 2 for place in places} for kind, places in fits.items()}
+    expected: Weights = {
+        kind: {place: anything[place] / 2 for place in places} for kind, places in fits.items()
+    }
     for place, found in procthor.items():
         for kind, entry in found.items():
             if name(place) in standing:
                 own = expected.setdefault(name(kind), {})
                 own[name(place)] = round(own.get(name(place), 0) + entry["p"], 4)
     return {
-        "weights": {kind: own for kind, own in expected.items() if own} | fit_weights(games, expected, smoothing),
+        "weights": {kind: own for kind, own in expected.items() if own}
+        | fit_weights(games, expected, smoothing),
         "any_item": anything,
         "lids": {
-            place: share(one.lid != "none" for game in games for one in game.receptacles if kind_of(one) == place)
+            place: share(one.lid != "none" for game in games for one in game.receptacles if one.kind == place)
             for place in standing
         },
         "fits": {kind: sorted(places) for kind, places in fits.items()},
         "rooms": {
             room: {
                 kind: round(count / len(some), 2)
-                for kind, count in Counter(kind for game in some for kind in placed(game) + furniture(game)).items()
+                for kind, count in Counter(
+                    kind for game in some for kind in placed(game) + furniture(game)
+                ).items()
             }
             for room, some in by_room(games).items()
         },

@@ -22,13 +22,21 @@ def render(trace: Trace, out: PathLike) -> None:
     if path.suffix.lower() == ".png":
         first, options = _frame(trace.fork(len(trace.steps), "rgb_array")), dict[str, Any]()
     elif len(trace.steps) >= MOST_FRAMES:
-        raise InputError(f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MOST_FRAMES} frames")
+        raise InputError(
+            f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MOST_FRAMES} frames"
+        )
     else:
         # The last frame has the most colours. One palette for all keeps the file small and still.
         palette = _frame(trace.fork(len(trace.steps), "rgb_array")).quantize(method=Image.Quantize.FASTOCTREE)
-        frames = (_frame(env).quantize(palette=palette, dither=Image.Dither.NONE) for env in trace.replay("rgb_array"))
+        frames = (
+            _frame(env).quantize(palette=palette, dither=Image.Dither.NONE)
+            for env in trace.replay("rgb_array")
+        )
         durations = [_FRAME_MS] * len(trace.steps) + [_LAST_FRAME_MS]
-        first, options = next(frames), {"save_all": True, "append_images": frames, "duration": durations, "loop": 0}
+        first, options = (
+            next(frames),
+            {"save_all": True, "append_images": frames, "duration": durations, "loop": 0},
+        )
     with reading(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         first.save(path, **options)

@@ -13,17 +13,23 @@ _FIRST_SHARE, _FIRST_STEPS = 0.7, 4
 def guess_item(
     belief: Belief, priors: Priors, kinds: Sequence[str], not_in: Collection[Place] = ()
 ) -> Place | str | None:
-    """A receptacle that has not been searched, or a room that has not been entered, or None if there is neither."""
+    """A receptacle not yet searched or a room not yet entered, if there is one."""
     best: tuple[float, Place | str | None] = 0, None
     for room, travel in belief.travel().items():
         presence = max(priors.presence(kind, word_of(room)) for kind in kinds)
         if room not in belief.visited:
-            best = max(best, (presence * _FIRST_SHARE / (travel + _FIRST_STEPS), room), key=lambda pair: pair[0])
+            best = max(
+                best, (presence * _FIRST_SHARE / (travel + _FIRST_STEPS), room), key=lambda pair: pair[0]
+            )
             continue
         places = [place for place in belief.places.values() if place.room == room]
         weights = [sum(priors.weight(kind, place.kind) for kind in kinds) for place in places]
         looks = [
-            (presence * weight / sum(weights) * (1e-3 if place in not_in else 1), _steps(belief, priors, place), place)
+            (
+                presence * weight / sum(weights) * (1e-3 if place in not_in else 1),
+                _steps(belief, priors, place),
+                place,
+            )
             for place, weight in zip(places, weights, strict=True)
             if place.contents is None
         ]
@@ -39,7 +45,10 @@ def guess_item(
 def guess_room(belief: Belief, priors: Priors, kinds: Sequence[str], room_kind: str | None) -> str | None:
     """The room, of those not entered, that is likeliest to have a receptacle of one of these kinds."""
     promise = {
-        room: (word_of(room) == room_kind, max(priors.presence(kind, word_of(room)) for kind in kinds) / (travel + 1))
+        room: (
+            word_of(room) == room_kind,
+            max(priors.presence(kind, word_of(room)) for kind in kinds) / (travel + 1),
+        )
         for room, travel in belief.travel().items()
         if room not in belief.visited
     }

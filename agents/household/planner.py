@@ -1,4 +1,4 @@
-"""The household's planning agent. It guesses, plans in PDDL, acts, and plans again when it learns something."""
+"""The household's planning agent: it guesses, plans in PDDL, acts, and replans when it learns something."""
 
 from dataclasses import replace
 from typing import Any
@@ -60,7 +60,11 @@ class HouseholdPlanner:
         # What depends on where the agent is, or what it holds, must come last.
         lasting = [part for part in self._waiting if not (part.held or part.nearby)]
         seen = set(map(word_of, self._belief.states))
-        chosen = [max(lasting, key=lambda part: self._named(part).kind in seen)] if lasting else list(self._waiting)
+        chosen = (
+            [max(lasting, key=lambda part: self._named(part).kind in seen)]
+            if lasting
+            else list(self._waiting)
+        )
         for part in chosen:
             self._waiting.remove(part)
         self._begun += chosen

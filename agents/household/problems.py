@@ -43,9 +43,13 @@ class Sketch:
             for state in (state for state in part.states if state in _FUNCTIONS):
                 function, verb = _FUNCTIONS[state]
                 broken = {action[2] for action in belief.failed if action[0] == verb}
-                self._facts += [(function, name) for name in self._add_places(sense().appliances[state], None, broken)]
+                self._facts += [
+                    (function, name) for name in self._add_places(sense().appliances[state], None, broken)
+                ]
             if part.place or part.room:
-                self._add_places([part.place] if part.place else self._resting_places(part.kind), part.room, set())
+                self._add_places(
+                    [part.place] if part.place else self._resting_places(part.kind), part.room, set()
+                )
         for kind in set(self._items.values()) - wanted.keys():
             self._add_places(self._resting_places(kind), None, set(), imagine=False)
 
@@ -55,7 +59,11 @@ class Sketch:
         facts.append(("holding", belief.held) if belief.held else ("empty-handed",))
         facts += [("room-kind", room, word_of(room)) for room in rooms]
         for name, door in belief.doors.items():
-            facts += [("together", name, name), ("openable", name), *(("part-of", name, room) for room in door.rooms)]
+            facts += [
+                ("together", name, name),
+                ("openable", name),
+                *(("part-of", name, room) for room in door.rooms),
+            ]
             facts += [("closed", name)] * door.closed + [("near", name)] * (name == belief.spot)
         for place in self._places.values():
             facts += self._place_facts(place)
@@ -67,7 +75,9 @@ class Sketch:
     def _place_facts(self, place: Place) -> list[Fact]:
         name = place.name
         facts: list[Fact] = [("part-of", name, place.room), ("place-kind", name, self._kind(place))]
-        facts += [("together", name, other.name) for other in self._places.values() if other.spot == place.spot]
+        facts += [
+            ("together", name, other.name) for other in self._places.values() if other.spot == place.spot
+        ]
         facts += [("inside", item, name) for item in place.contents or () if item in self._items]
         facts += [("near", name)] * (place.spot == self._belief.spot)
         if place.closed or (place.closed is None and self._priors.lids.get(place.kind, 0) > 0.5):
@@ -77,7 +87,12 @@ class Sketch:
     def _item_facts(self, item: str, kind: str) -> list[Fact]:
         belief = self._belief
         refused = {action[0] for action in belief.failed if action[1:2] == (item,)}
-        facts: list[Fact] = [("item-kind", item, kind), ("heatable", item), ("coolable", item), ("cleanable", item)]
+        facts: list[Fact] = [
+            ("item-kind", item, kind),
+            ("heatable", item),
+            ("coolable", item),
+            ("cleanable", item),
+        ]
         facts += [(trait, item) for trait, verb in _TRAITS.items() if verb not in refused]
         facts += [(f"is-{state}", item) for state in sorted(belief.states.get(item, ()))]
         facts += [("sharp", item)] * (kind in sense().blades)
@@ -118,7 +133,9 @@ class Sketch:
         distinct: dict[object, Place] = {}
         for place in belief.places.values():
             if place.kind in kinds and room_kind in (None, word_of(place.room)) and place.name not in unfit:
-                distinct.setdefault(place.name if place.name in self._places else (place.room, place.closed), place)
+                distinct.setdefault(
+                    place.name if place.name in self._places else (place.room, place.closed), place
+                )
         places = list(distinct.values())
         if not places and imagine and kinds and (room := guess_room(belief, self._priors, kinds, room_kind)):
             places = [self._imagine_place(kinds[0], room)]
@@ -147,6 +164,8 @@ class Sketch:
 def _takes(place: Place, goal: Sequence[Condition]) -> bool:
     """Whether some condition wants its items in this receptacle."""
     return any(
-        (part.place or part.room) and part.place in (None, place.kind) and part.room in (None, word_of(place.room))
+        (part.place or part.room)
+        and part.place in (None, place.kind)
+        and part.room in (None, word_of(place.room))
         for part in goal
     )

@@ -9,7 +9,9 @@ from .knowledge import sense
 
 def read_goal(instruction: str) -> list[Condition]:
     """The conditions asked for. Kinds are the nouns as written, plurals included."""
-    conditions = [condition for clause in re.split("[;.]", instruction.lower()) for condition in _read_clause(clause)]
+    conditions = [
+        condition for clause in re.split("[;.]", instruction.lower()) for condition in _read_clause(clause)
+    ]
     return conditions[:MOST_CONDITIONS]
 
 
@@ -18,7 +20,9 @@ def _read_clause(clause: str) -> list[Condition]:
     words = re.findall("[a-z]+|[0-9]+", re.sub(r"\w+ of\b", "of", clause))  # "Loaves of bread" are bread.
     states = tuple(state for state, said in known.states.items() if set(said) & set(words))
     count = next((known.counts[word] for word in words if word in known.counts), 1)
-    grammar = {*known.fillers.split(), *known.looking, *known.switching, *known.counts}.union(*known.states.values())
+    grammar = {*known.fillers.split(), *known.looking, *known.switching, *known.counts}.union(
+        *known.states.values()
+    )
     # Words that stand together are one noun, as in "coffee table".
     runs = groupby(words, lambda word: word.isalpha() and word not in grammar)
     nouns = ["".join(run)[:30] for is_noun, run in runs if is_noun]

@@ -129,7 +129,9 @@ def _item(phrase: str, candidates: Iterable[Seen]) -> Seen | None:
     states = set()
     while len(words) > 1 and words[0] in _STATES:
         states.add(_STATES[words.pop(0)])
-    found = _matches(" ".join(words), {seen: seen.name for seen in candidates if states.issubset(seen.states)})
+    found = _matches(
+        " ".join(words), {seen: seen.name for seen in candidates if states.issubset(seen.states)}
+    )
     return _only(found) if found else None
 
 
@@ -140,7 +142,9 @@ def _place_names(sight: Sight, numbers: Iterable[int]) -> dict[int, str]:
 def _matches(phrase: str, names: Mapping[Thing, str]) -> dict[Thing, str]:
     """Spaces do not matter ("coffee table 1"), and the number may be left out."""
     squeezed = phrase.replace(" ", "")
-    return {thing: name for thing, name in names.items() if squeezed in (name.replace(" ", ""), word_of(name))}
+    return {
+        thing: name for thing, name in names.items() if squeezed in (name.replace(" ", ""), word_of(name))
+    }
 
 
 def _only(names: Mapping[Thing, str]) -> Thing:

@@ -29,7 +29,14 @@ from .rules import Homes
 from .scenario import HouseholdScenario
 from .sight import Seen, Sight, item_seen, sight_of
 
-_FLOOR, _CURRENT_FLOOR, _UNVISITED, _UNSEEN, _WOOD, _WALL = "#efe6d5", "#e3eef6", "#e9e9e6", "#d8d8d4", "#a9825a", "#4a4540"
+_FLOOR, _CURRENT_FLOOR, _UNVISITED, _UNSEEN, _WOOD, _WALL = (
+    "#efe6d5",
+    "#e3eef6",
+    "#e9e9e6",
+    "#d8d8d4",
+    "#a9825a",
+    "#4a4540",
+)
 _WIDTH, _HEIGHT, _GAP, _AISLE = 124, 74, 8, 30
 _PADDING, _TITLE, _MARGIN, _HEADER = 30, 44, 22, 60
 
@@ -38,14 +45,23 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
     places, cells = places_of(scenario), arrange(scenario.rooms, scenario.doors)
     sight, seen = sight_of(scenario, places, homes), homes.seen[0].tolist()
     # A door is drawn in its wall. Where its rooms could not be put side by side, it stands like furniture.
-    in_wall = [bool(place.leads_to) and math.dist(cells[place.room], cells[place.leads_to]) == 1 for place in places]
-    standing = {room: [n for n, place in enumerate(places) if place.room == room and not in_wall[n]] for room in cells}
+    in_wall = [
+        bool(place.leads_to) and math.dist(cells[place.room], cells[place.leads_to]) == 1 for place in places
+    ]
+    standing = {
+        room: [n for n, place in enumerate(places) if place.room == room and not in_wall[n]] for room in cells
+    }
     columns = max(3, math.ceil(math.sqrt(1.15 * max(map(len, standing.values())))))
     widths, heights = _tracks(cells, {room: len(numbers) for room, numbers in standing.items()}, columns)
     surface = blank(max(sum(widths), 620) + 2 * _MARGIN, _HEADER + sum(heights) + _MARGIN + CAPTION_HEIGHT)
     left, inner = (surface.get_width() - sum(widths)) // 2, surface.get_width() - 2 * _MARGIN
     paragraph(surface, f"Task: {scenario.instruction}", 24, INK, Rect(_MARGIN, 10, inner, _HEADER - 12))
-    caption(surface, Rect(_MARGIN, surface.get_height() - CAPTION_HEIGHT - 8, inner, CAPTION_HEIGHT), command, reply)
+    caption(
+        surface,
+        Rect(_MARGIN, surface.get_height() - CAPTION_HEIGHT - 8, inner, CAPTION_HEIGHT),
+        command,
+        reply,
+    )
 
     contents: dict[int, list[Seen]] = {number: [] for number in range(len(places))}
     for item, number, _ in homes.placements[0].tolist():
@@ -58,7 +74,9 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
     }
     agent = boxes[sight.room].centerx, boxes[sight.room].top + _TITLE + _HEIGHT + _AISLE // 2
     for room, box in boxes.items():
-        draw.rect(surface, _CURRENT_FLOOR if room == sight.room else _FLOOR if room in visited else _UNVISITED, box)
+        draw.rect(
+            surface, _CURRENT_FLOOR if room == sight.room else _FLOOR if room in visited else _UNVISITED, box
+        )
         draw.rect(surface, _WALL, box.inflate(6, 6), width=6)
         label(surface, room, 24, INK, box.width // 2 - 64, topleft=(box.left + _PADDING, box.top + 16))
         across = (box.width - 2 * _PADDING + _GAP) // (_WIDTH + _GAP)
@@ -67,23 +85,33 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
             cell, place = Rect(box.left + _PADDING + x, box.top + _TITLE + y, _WIDTH, _HEIGHT), places[number]
             shown = contents[number] if seen[number] else None
             _furniture(surface, cell, place, homes.closed.item(number), shown, wanted)
-            if any(part.place for bit, part in enumerate(scenario.goal) if homes.places["wanted"].item(number) >> bit & 1):
+            if any(
+                part.place
+                for bit, part in enumerate(scenario.goal)
+                if homes.places["wanted"].item(number) >> bit & 1
+            ):
                 draw.rect(surface, GOAL, cell, width=2, border_radius=6)
             if number in sight.at_hand:
                 draw.rect(surface, AGENT, cell, width=3, border_radius=6)
                 agent = cell.centerx, cell.bottom + _AISLE // 2
     for number, place in enumerate(places):
         if in_wall[number]:
-            doorstep = _door(surface, boxes[place.room], boxes[place.leads_to], place.name, homes.closed.item(number))
+            doorstep = _door(
+                surface, boxes[place.room], boxes[place.leads_to], place.name, homes.closed.item(number)
+            )
             agent = doorstep if number in sight.at_hand else agent
     _agent(surface, agent, sight.held, boxes[sight.room])
     return pixels(surface)
 
 
-def _tracks(cells: dict[str, tuple[int, int]], counts: dict[str, int], columns: int) -> tuple[list[int], list[int]]:
+def _tracks(
+    cells: dict[str, tuple[int, int]], counts: dict[str, int], columns: int
+) -> tuple[list[int], list[int]]:
     """The width of each column of rooms, and the height of each row."""
     across, down = (1 + max(values) for values in zip(*cells.values(), strict=True))
-    rows = [max([1, *(-(-counts[room] // columns) for room in cells if cells[room][1] == y)]) for y in range(down)]
+    rows = [
+        max([1, *(-(-counts[room] // columns) for room in cells if cells[room][1] == y)]) for y in range(down)
+    ]
     widths = [
         max([3, *(-(-counts[room] // rows[y]) for room, (column, y) in cells.items() if column == x)])
         for x in range(across)
@@ -95,7 +123,12 @@ def _tracks(cells: dict[str, tuple[int, int]], counts: dict[str, int], columns: 
 
 
 def _furniture(
-    surface: Surface, cell: Rect, place: Place, closed: bool, contents: list[Seen] | None, wanted: Collection[str]
+    surface: Surface,
+    cell: Rect,
+    place: Place,
+    closed: bool,
+    contents: list[Seen] | None,
+    wanted: Collection[str],
 ) -> None:
     draw.rect(surface, _UNSEEN if contents is None else WHITE, cell, border_radius=6)
     draw.rect(surface, _WOOD, cell, width=1, border_radius=6)
@@ -159,13 +192,30 @@ def draw_sight(sight: Sight, instruction: str, size: tuple[int, int]) -> Array:
     draw.rect(surface, _WALL, room, width=2)
     label(surface, sight.room, 18, INK, room.width, topleft=(room.left + 6, room.top + 5))
     columns = max(4, math.ceil(math.sqrt(len(sight.places) / 1.6)))
-    across, down = (room.width - 8) // columns, max(4, (room.height - 24) // max(6, -(-len(sight.places) // columns)))
+    across, down = (
+        (room.width - 8) // columns,
+        max(4, (room.height - 24) // max(6, -(-len(sight.places) // columns))),
+    )
     for index, (number, place) in enumerate(sight.places.items()):
-        cell = Rect(room.left + 5 + index % columns * across, room.top + 21 + index // columns * down, across - 2, down - 2)
+        cell = Rect(
+            room.left + 5 + index % columns * across,
+            room.top + 21 + index // columns * down,
+            across - 2,
+            down - 2,
+        )
         closed = sight.lids.get(number) == "closed"
-        draw.rect(surface, AGENT if number in sight.at_hand else _WOOD if closed else WHITE, cell, border_radius=4)
+        draw.rect(
+            surface, AGENT if number in sight.at_hand else _WOOD if closed else WHITE, cell, border_radius=4
+        )
         text = f"{place.name}: {place.leads_to}" if place.leads_to else place.name
-        label(surface, text, 16, WHITE if closed or number in sight.at_hand else INK, cell.width - 4, center=cell.center)
+        label(
+            surface,
+            text,
+            16,
+            WHITE if closed or number in sight.at_hand else INK,
+            cell.width - 4,
+            center=cell.center,
+        )
 
     pieces = [("holding:", AGENT), *_listed([sight.held] if sight.held else [])]
     for number in sight.at_hand:

@@ -1,4 +1,4 @@
-"""Arranges a home's rooms on a grid for drawing, with the two rooms of each door side by side if they can be."""
+"""Arranges a home's rooms on a grid for drawing, with each door's two rooms side by side if possible."""
 
 import math
 from collections.abc import Iterator
@@ -49,4 +49,4 @@ def _from_corner(cells: dict[str, Cell]) -> dict[str, Cell]:
 
 def _ungainliness(cells: dict[str, Cell]) -> float:
     columns, rows = (1 + max(values) for values in zip(*cells.values(), strict=True))
-    return columns * rows + 1.5 * abs(columns - rows - 0.4)
+    return float(columns * rows + 1.5 * abs(columns - rows - 0.4))

@@ -1,9 +1,11 @@
 """Numbers a scenario's rooms, places and items, and packs them into the arrays that the rules read."""
 
 import zlib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +13,11 @@ import numpy as np
 from ...core.jit import Array
 from . import rules
 from .rules import NOTHING, Has, Homes, Is, Verb, Where
-from .scenario import Condition, HouseholdScenario, kind_of, word_of
+from .scenario import Condition, HouseholdScenario, word_of
 
 KIND_NUMBERS, _FIRST_SPARE = 1024, 512
 _VERBS = {None: 0, "heats": Verb.HEAT.value, "cools": Verb.COOL.value, "cleans": Verb.CLEAN.value}
+Rows = list[tuple[int, ...]]
 
 
 class Place(NamedTuple):
@@ -33,7 +36,9 @@ def places_of(scenario: HouseholdScenario) -> list[Place]:
     """In the order of their numbers: room by room, receptacles before doors."""
     by_room: dict[str, list[Place]] = {room: [] for room in scenario.rooms}
     for one in scenario.receptacles:
-        by_room[one.room].append(Place(one.name, kind_of(one), one.room, one.spot or one.name, one.lid, one.function))
+        by_room[one.room].append(
+            Place(one.name, one.kind, one.room, one.spot or one.name, one.lid, one.function)
+        )
     for door in scenario.doors:
         for here, there in (door.rooms, door.rooms[::-1]):
             lid = "closed" if door.closed else "open"
@@ -50,7 +55,7 @@ def known_kinds() -> dict[str, int]:
 
 @lru_cache(maxsize=4096)
 def kind_number(kind: str | None) -> int:
-    """A kind's number in the tensor view. 0 is none, and a user's own kinds are hashed into the upper half."""
+    """A kind's number in the tensor view. 0 is none, and a user's kinds are hashed into the upper half."""
     if kind is None:
         return 0
     return known_kinds().get(kind) or _FIRST_SPARE + zlib.crc32(kind.encode()) % (KIND_NUMBERS - _FIRST_SPARE)
@@ -65,68 +70,87 @@ def bits(names: tuple[str, ...]) -> int:
 def pack(scenario: HouseholdScenario, status: Array) -> Homes:
     places, goal = places_of(scenario), scenario.goal
     rooms = {room: number for number, room in enumerate(scenario.rooms)}
-    numbers = {(place.room, place.name): number for number, place in enumerate(places)}
-    receptacles = {place.name: number for number, place in enumerate(places) if not place.leads_to}
+    numbers = {place.name: number for number, place in enumerate(places)}
     spots: dict[tuple[str, str], int] = {}
-    spot_of = [spots.setdefault((place.room, place.spot), len(spots)) for place in places]
-    spot_named = {name: number for (_, name), number in spots.items()}
+    spot_of = [spots.setdefault((place.room, place.spot), number) for number, place in enumerate(places)]
+    items, placements = _items(scenario, numbers, spot_of, {name: spot for (_, name), spot in spots.items()})
 
-    items, placements = [], []
-    for number, item in enumerate(scenario.items):
-        inside = [receptacles[name] for name in item.places]
-        near = [spot_of[place] for place in inside]
-        lies_at = near if item.lies_at is None else [spot_named[name] for name in item.lies_at]
-        first, kind = len(placements), kind_of(item)
-        placements += [(number, place, spot_of[place] if spot_of[place] in lies_at else NOTHING) for place in inside]
-        placements += [(number, NOTHING, spot) for spot in lies_at if spot not in near]
-        wanted = sum([1 << part for part, condition in enumerate(goal) if condition.kind == kind])
-        items.append((kind_number(kind), first, len(placements), wanted, bits(item.traits)))
-
-    ends = {place.room: number + 1 for number, place in enumerate(places)}
-    firsts = {place.room: number for number, place in reversed(list(enumerate(places)))}
-    start = receptacles.get(scenario.start or "")
-    room = places[start].room if start is not None else scenario.start or scenario.rooms[0]
-    strict = scenario.wording != "afield"
-    about = (len(items), len(placements), len(goal), scenario.reach_through, strict, scenario.wording != "alfworld-put")
+    bounds: Rows = []
+    standing, end = Counter([place.room for place in places]), 0
+    for room in rooms:
+        first, end = end, end + standing[room]
+        bounds.append((kind_number(word_of(room)), first, end))
+    start = scenario.start or scenario.rooms[0]
+    agent = (
+        (rooms[start], NOTHING)
+        if start in rooms
+        else (rooms[places[numbers[start]].room], spot_of[numbers[start]])
+    )
+    counts = len(items), len(placements), len(goal)
+    quirks = scenario.reach_through, scenario.wording != "afield", scenario.wording != "alfworld-put"
     fits = _fits(scenario, places)
     homes = Homes(
-        about=np.array([about], rules.ABOUT),
-        rooms=_row([(kind_number(word_of(r)), firsts.get(r, 0), ends.get(r, 0)) for r in rooms], rules.ROOM),
-        places=_row(
-            [
-                (
-                    kind_number(place.kind),
-                    rooms[place.room],
-                    spot,
-                    numbers[place.leads_to, place.name] if place.leads_to else NOTHING,
-                    sum([1 << part for part, condition in enumerate(goal) if _serves(place, condition)]),
-                    place.lid != "none",
-                    _VERBS[place.function],
-                )
-                for place, spot in zip(places, spot_of, strict=True)
-            ],
-            rules.PLACE,
-        ),
+        about=np.array([(*counts, any(part.nearby for part in goal), *quirks)], rules.ABOUT),
+        rooms=_row(bounds, rules.ROOM),
+        places=_row(_places(places, rooms, spot_of, goal), rules.PLACE),
         items=_row(items, rules.ITEM),
         fits=fits,
-        goal=_row(map(_condition, goal), rules.CONDITION),
-        agent=np.array([(rooms[room], NOTHING if start is None else spot_of[start], NOTHING)], rules.AGENT),
+        goal=_row(list(map(_condition, goal)), rules.CONDITION),
+        agent=np.array([(*agent, NOTHING)], rules.AGENT),
         closed=np.array([[place.lid == "closed" for place in places]]),
         states=np.array([[bits(item.states) for item in scenario.items]], np.uint8),
         placements=_row(placements, rules.PLACEMENT),
-        left=np.zeros_like(fits),
+        left=np.zeros(fits.shape, np.uint8),
         seen=np.zeros((1, len(places)), np.bool_),
     )
     rules.begin(homes, status)
     return homes
 
 
-def _row(records: Iterable[tuple[int, ...]], dtype: np.dtype[np.void]) -> Array:
-    return np.array([list(records)], dtype)
+def _places(
+    places: list[Place], rooms: dict[str, int], spot_of: list[int], goal: Sequence[Condition]
+) -> Rows:
+    sides = {(place.name, place.room): number for number, place in enumerate(places) if place.leads_to}
+    later: dict[int, int] = {}
+    records: Rows = []
+    for number in reversed(range(len(places))):
+        name, kind, room, _, lid, function, leads_to = places[number]
+        spot, wanted = spot_of[number], 0
+        for bit, part in enumerate(goal):
+            wanted |= (part.place in (None, kind) and (not part.room or part.room == word_of(room))) << bit
+        links = later.get(spot, NOTHING), sides[name, leads_to] if leads_to else NOTHING
+        records.append(
+            (kind_number(kind), rooms[room], spot, *links, wanted, lid != "none", _VERBS[function])
+        )
+        later[spot] = number
+    return records[::-1]
 
 
-def _serves(place: Place, condition: Condition) -> bool:
-    return condition.place in (None, place.kind) and condition.room in (None, word_of(place.room))
+def _items(
+    scenario: HouseholdScenario, places: dict[str, int], spot_of: list[int], spots: dict[str, int]
+) -> tuple[Rows, Rows]:
+    wanted: dict[str, int] = {}
+    for bit, part in enumerate(scenario.goal):
+        wanted[part.kind] = wanted.get(part.kind, 0) | 1 << bit
+    items: Rows = []
+    placements: Rows = []
+    for number, item in enumerate(scenario.items):
+        first = len(placements)
+        lies_at = None if item.lies_at is None else [spots[name] for name in item.lies_at]
+        for name in item.places:
+            spot = spot_of[places[name]]
+            placements.append((number, places[name], spot if lies_at is None or spot in lies_at else NOTHING))
+        if lies_at:
+            covered = {spot for _, _, spot in placements[first:]}
+            placements += [(number, NOTHING, spot) for spot in lies_at if spot not in covered]
+        items.append(
+            (kind_number(item.kind), first, len(placements), wanted.get(item.kind, 0), bits(item.traits))
+        )
+    return items, placements
+
+
+def _row(records: Rows, dtype: np.dtype[np.void]) -> Array:
+    return np.fromiter(chain.from_iterable(records), np.int16).view(dtype).reshape(1, -1)
 
 
 def _condition(part: Condition) -> tuple[int, ...]:
@@ -142,10 +166,10 @@ def _fits(scenario: HouseholdScenario, places: list[Place]) -> Array:
         if not place.leads_to:
             of_kind[place.kind] = of_kind.get(place.kind, 0) | 1 << number
     anything = sum(mask for kind, mask in of_kind.items() if kind not in scenario.accepts)
-    taken_by = dict.fromkeys(map(kind_of, scenario.items), anything)
+    taken_by = {item.kind: anything for item in scenario.items}
     for kind, mask in of_kind.items():
         for accepted in taken_by.keys() & scenario.accepts.get(kind, ()):
             taken_by[accepted] |= mask
     width = (len(places) + 7) // 8
-    rows = bytearray().join([taken_by[kind_of(item)].to_bytes(width, "little") for item in scenario.items])
+    rows = bytearray().join([taken_by[item.kind].to_bytes(width, "little") for item in scenario.items])
     return np.frombuffer(rows, np.uint8).reshape(1, -1, width).copy()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array, inlined, kernel, slicer
+from ...core.jit import Array, Records, inlined, kernel, slicer
 from ..world import Ending
 
 NOTHING = -1
@@ -84,36 +84,39 @@ class Where(IntEnum):
     IN_PLACE_NEARBY = 3
 
 
-def _record(**fields: str) -> np.dtype[np.void]:
-    return np.dtype(list(fields.items()))
+def _record(fields: str) -> np.dtype[np.void]:
+    return np.dtype([(field, np.int16) for field in fields.split()])
 
 
 # `wanted` has a bit for each of the goal's conditions that a place or item could serve.
-ABOUT = _record(items="i2", placements="i2", conditions="i2", reach_through="?", remembers="?", has_help="?")
-ROOM = _record(kind="i2", first="i2", end="i2")
-PLACE = _record(kind="i2", room="i2", spot="i2", far_side="i2", wanted="u2", openable="?", does="u1")
-ITEM = _record(kind="i2", first="i2", end="i2", wanted="u2", traits="u1")
-CONDITION = _record(kind="i2", place="i2", room="i2", count="u1", states="u1", where="u1")
-AGENT = _record(room="i2", spot="i2", held="i2")
-PLACEMENT = _record(item="i2", place="i2", spot="i2")
+ABOUT = _record("items placements conditions nearby_goal reach_through remembers has_help")
+ROOM = _record("kind first end")
+PLACE = _record("kind room spot next_here far_side wanted openable does")
+ITEM = _record("kind first end wanted traits")
+CONDITION = _record("kind place room count states where")
+AGENT = _record("room spot held")
+PLACEMENT = _record("item place spot")
 
 
 class Homes(NamedTuple):
-    about: Array
-    rooms: Array
+    about: Records
+    rooms: Records
     """Each has the places from `first` to `end`."""
-    places: Array
-    """Receptacles, and doors once for each side. `does` is the verb that an appliance serves."""
-    items: Array
+    places: Records
+    """Receptacles, and doors once for each side. `does` is the verb that an appliance serves.
+
+    A spot goes by the number of its first place, from which `next_here` leads through the others.
+    """
+    items: Records
     """Each has the placements from `first` to `end`."""
     fits: Array
     """A bit for each item and place."""
-    goal: Array
+    goal: Records
     # What follows is state.
-    agent: Array
+    agent: Records
     closed: Array
     states: Array
-    placements: Array
+    placements: Records
     """An item is in `place` (or HELD, or in NOTHING) and can be sliced from `spot`. Ours have one placement.
 
     ALFWorld's may have several, which are taken one at a time, so their number never grows.
@@ -149,11 +152,6 @@ def at_hand(home: Homes, place: int) -> bool:
 
 
 @inlined
-def exposed(home: Homes, place: int) -> bool:
-    return at_hand(home, place) and not home.closed[place]
-
-
-@inlined
 def _placement(home: Homes, item: int, place: int) -> int:
     for index in range(home.items[item].first, home.items[item].end):
         if home.placements[index].place == place:
@@ -163,7 +161,7 @@ def _placement(home: Homes, item: int, place: int) -> int:
 
 @inlined
 def _within_reach(home: Homes, item: int, verb: int) -> bool:
-    through = home.about.reach_through
+    through = home.about.reach_through != 0
     for index in range(home.items[item].first, home.items[item].end):
         placement = home.placements[index]
         if through and verb == Verb.SLICE:
@@ -256,9 +254,10 @@ def _refuse_touching(home: Homes, verb: int, item: int) -> Refusal:
 
 @inlined
 def _look_around(home: Homes) -> None:
-    room = home.rooms[home.agent.room]
-    for place in range(room.first, room.end):
-        home.seen[place] |= exposed(home, place) and home.places[place].far_side < 0
+    place = home.agent.spot
+    while place >= 0:
+        home.seen[place] |= not home.closed[place] and home.places[place].far_side < 0
+        place = home.places[place].next_here
 
 
 @inlined
@@ -355,10 +354,10 @@ def _milestones(home: Homes, part: int) -> tuple[int, int]:
         else:
             for index in range(home.items[item].first, home.items[item].end):
                 done = max(done, _gathered(home, home.placements[index].place, part))
-    met, total = min(done, condition.count), np.int64(condition.count)
+    met, total = min(done, condition.count), condition.count
     if condition.where == Where.IN_PLACE:
         met, total = met + min(done + carried, condition.count), total + condition.count
-    states = np.int64(condition.states)
+    states = condition.states
     while states:
         state, having = states & -states, 0
         for item in range(home.about.items):
@@ -381,9 +380,14 @@ def play(home: Homes, status: np.record, verb: int, place: int, item: int) -> No
     why = refusal(home, verb, place, item)
     if why == Refusal.NONE:
         _carry_out(home, verb, place, item)
-        status.progress = _progress(home)
+        if verb >= Verb.PUT or home.about.nearby_goal:
+            status.progress = _progress(home)
     won = status.progress == 1
-    status.refusal, status.reward, status.ending = why.value, won, Ending.WON.value if won else Ending.NONE.value
+    status.refusal, status.reward, status.ending = (
+        why.value,
+        won,
+        Ending.WON.value if won else Ending.NONE.value,
+    )
 
 
 @kernel
@@ -402,6 +406,17 @@ def step(homes: Homes, status: Array, verb: int, place: int, item: int) -> int:
 @kernel
 def check(homes: Homes, verb: int, place: int, item: int) -> int:
     return refusal(one(homes, 0), verb, place, item).value
+
+
+@kernel
+def inside(placements: Array, place: int, found: Array) -> int:
+    """List the items in a place, for a batch of one. Return their number."""
+    count = 0
+    for index in range(placements.shape[1]):
+        if placements[0, index].place == place:
+            found[count] = placements[0, index].item
+            count += 1
+    return count
 
 
 @inlined

@@ -1,72 +1,74 @@
 """A home and a chore, as data, and the checks that make it safe to hand to the kernels."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.errors import nearest
-from ..scenario import Scenario, StepLimit, digest
+from ..scenario import ANY_CASE, Scenario, StepLimit, digest, spelled
 
-MOST_ROOMS, MOST_DOORS, MOST_RECEPTACLES, MOST_ITEMS, MOST_CONDITIONS = 64, 128, 1000, 2000, 16
+MOST_ROOMS, MOST_DOORS, MOST_RECEPTACLES, MOST_ITEMS, MOST_CONDITIONS = 64, 128, 1000, 2000, 15
 
-Kind = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[A-Za-z]{1,30}$")]
-Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[A-Za-z]{1,30} [0-9]{1,4}$")
+Kind = Annotated[str, spelled("[A-Za-z]{1,30}", "one word of the letters a to z, such as 'coffeetable'")]
+Name = Annotated[str, spelled("[A-Za-z]{1,30} [0-9]{1,4}", "a word and a number, such as 'mug 1'")]
+State = Annotated[Literal["hot", "cold", "clean", "sliced", "on"], ANY_CASE]
+Trait = Annotated[
+    Literal["portable", "heatable", "coolable", "cleanable", "sliceable", "switchable", "sharp", "hollow"],
+    ANY_CASE,
 ]
-"""A word and a number, such as "coffeetable 2"."""
-State = Literal["hot", "cold", "clean", "sliced", "on"]
-Trait = Literal["portable", "heatable", "coolable", "cleanable", "sliceable", "switchable", "sharp", "hollow"]
-Function = Literal["heats", "cools", "cleans"]
+Function = Annotated[Literal["heats", "cools", "cleans"], ANY_CASE]
 
-_part = dataclass(frozen=True, slots=True, config=ConfigDict(extra="forbid"))
+_NO_EXTRAS = ConfigDict(extra="forbid")
 
 
 def word_of(name: str) -> str:
     return name.partition(" ")[0]
 
 
-@_part
+@dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
 class Door:
     name: Name
     rooms: tuple[Name, Name]
     closed: bool = True
 
 
-@_part
+@dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
 class Receptacle:
     name: Name
     room: Name
-    lid: Literal["none", "open", "closed"] = "none"
+    lid: Annotated[Literal["none", "open", "closed"], ANY_CASE] = "none"
     function: Function | None = None
-    kind: Kind | None = None
-    """Needed only where it is not the name's word, as with the basins of some of ALFWorld's baths."""
+    kind: Kind = ""
+    """By default the name's word. Some of ALFWorld's "bathtubbasin"s are of the kind "sinkbasin"."""
     spot: Name | None = None
     """Receptacles of a room that share a spot are all in reach at once. By default each has its own."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", self.kind or word_of(self.name))
 
-@_part
+
+@dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
 class Item:
     name: Name
     places: Annotated[tuple[Name, ...], Field(max_length=8)]
     """The receptacle that it is in. ALFWorld has items that are in several at once, or in none."""
     traits: tuple[Trait, ...] = ("portable",)
     states: tuple[State, ...] = ()
-    kind: Kind | None = None
+    kind: Kind = ""
     lies_at: Annotated[tuple[Name, ...], Field(max_length=8)] | None = None
     """The spots from which it can be sliced. By default, those of its receptacles."""
     holds: Annotated[tuple[Name, ...], Field(max_length=32)] = ()
     """What examining a hollow item names. It never changes."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", self.kind or word_of(self.name))
 
-def kind_of(thing: Receptacle | Item) -> str:
-    return thing.kind or word_of(thing.name)
 
-
-@_part
+@dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
 class Condition:
     """There are `count` items of a kind with these states, all in one receptacle if anything says where."""
 
@@ -95,12 +97,12 @@ class HouseholdScenario(Scenario, frozen=True):
     doors: Annotated[tuple[Door, ...], Field(max_length=MOST_DOORS)] = ()
     receptacles: Annotated[tuple[Receptacle, ...], Field(min_length=1, max_length=MOST_RECEPTACLES)]
     items: Annotated[tuple[Item, ...], Field(max_length=MOST_ITEMS)]
-    accepts: dict[Kind, tuple[Kind, ...]] = {}
+    accepts: dict[Kind, tuple[Kind, ...]] = Field(default={})
     """For each kind of receptacle, the kinds of item that can be put in it. One not listed takes any."""
     goal: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=MOST_CONDITIONS)]
     start: Name | None = None
     """A room, or a receptacle to stand at. By default, the first room."""
-    wording: Literal["afield", "alfworld", "alfworld-put"] = "afield"
+    wording: Annotated[Literal["afield", "alfworld", "alfworld-put"], ANY_CASE] = "afield"
     reach_through: bool = False
     """As in ALFWorld, `use` and `slice` work on what is shut away."""
 
@@ -112,7 +114,8 @@ class HouseholdScenario(Scenario, frozen=True):
     @model_validator(mode="after")
     def _refers_to_itself(self) -> Self:
         rooms, receptacles = set(self.rooms), {receptacle.name for receptacle in self.receptacles}
-        names = [*self.rooms, *[thing.name for thing in (*self.doors, *self.receptacles, *self.items)]]
+        names = [*self.rooms, *[door.name for door in self.doors], *[one.name for one in self.receptacles]]
+        names += [item.name for item in self.items]
         if len(set(names)) < len(names):
             raise ValueError(f"the name '{Counter(names).most_common(1)[0][0]}' is used twice")
         _known("room", [receptacle.room for receptacle in self.receptacles], rooms)
@@ -121,20 +124,29 @@ class HouseholdScenario(Scenario, frozen=True):
         spots = {receptacle.spot or receptacle.name for receptacle in self.receptacles}
         _known("spot", [spot for item in self.items for spot in item.lies_at or ()], spots)
         _known("room or receptacle", [self.start or self.rooms[0]], rooms | receptacles)
-        if len({frozenset(door.rooms) for door in self.doors if door.rooms[0] != door.rooms[1]}) < len(self.doors):
+        if len({frozenset(door.rooms) for door in self.doors if door.rooms[0] != door.rooms[1]}) < len(
+            self.doors
+        ):
             raise ValueError("a door joins two different rooms, and no two doors join the same ones")
         if any(len(set(item.places)) < len(item.places) for item in self.items if len(item.places) > 1):
             raise ValueError("an item is listed twice in one receptacle")
         if self.wording != "afield" and len(rooms) > 1:
             raise ValueError("ALFWorld's wording has no words for a home of several rooms")
-        _known("kind of item", [part.kind for part in self.goal], set(map(kind_of, self.items)))
-        _known("kind of receptacle", [p.place for p in self.goal if p.place], set(map(kind_of, self.receptacles)))
+        _known("kind of item", [part.kind for part in self.goal], {item.kind for item in self.items})
+        _known(
+            "kind of receptacle",
+            [*self.accepts, *(p.place for p in self.goal if p.place)],
+            {r.kind for r in self.receptacles},
+        )
         _known("kind of room", [part.room for part in self.goal if part.room], set(map(word_of, rooms)))
         return self
 
     @cached_property
     def layout_id(self) -> str:
-        return layout_id(self.rooms, self.doors, self.receptacles)
+        furniture: dict[str, list[str]] = {room: [] for room in self.rooms}
+        for receptacle in self.receptacles:
+            furniture[receptacle.room].append(receptacle.kind)
+        return layout_id(furniture, self.doors)
 
     def to_pddl(self) -> str:
         from ..episode import pack
@@ -143,21 +155,22 @@ class HouseholdScenario(Scenario, frozen=True):
         return true_problem(self, pack(self).arrays)
 
 
-def layout_id(rooms: Sequence[str], doors: Sequence[Door], receptacles: Iterable[Receptacle]) -> str:
+def layout_id(furniture: Mapping[str, Iterable[str]], doors: Iterable[Door]) -> str:
     """Hash each room's kind and kinds of furniture, then those of its neighbours, and theirs, and so on.
 
     Two homes that differ only in names or order always share an id, which is what keeps splits apart.
     """
-    furniture: dict[str, list[str]] = {room: [] for room in rooms}
-    for receptacle in receptacles:
-        furniture[receptacle.room].append(kind_of(receptacle))
+    rooms = list(furniture)
     labels = {room: " ".join([word_of(room), *sorted(kinds)]) for room, kinds in furniture.items()}
     neighbours: dict[str, list[str]] = {room: [] for room in rooms}
     for first, second in (door.rooms for door in doors):
         neighbours[first].append(second)
         neighbours[second].append(first)
     for _ in rooms[1:]:
-        labels = {room: digest("|".join([labels[room], *sorted(map(labels.__getitem__, neighbours[room]))])) for room in rooms}
+        labels = {
+            room: digest("|".join([labels[room], *sorted(map(labels.__getitem__, neighbours[room]))]))
+            for room in rooms
+        }
     return digest("/".join(sorted(labels.values())))
 
 

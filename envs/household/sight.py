@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .packing import Place
 from .rules import Homes, Is
-from .scenario import HouseholdScenario, kind_of
+from .scenario import HouseholdScenario
 
 
 class Seen(NamedTuple):
@@ -36,7 +36,7 @@ def state_names(bits: int) -> tuple[str, ...]:
 
 def item_seen(scenario: HouseholdScenario, homes: Homes, number: int) -> Seen:
     item = scenario.items[number]
-    return Seen(number, item.name, kind_of(item), state_names(homes.states.item(number)))
+    return Seen(number, item.name, item.kind, state_names(homes.states.item(number)))
 
 
 def sight_of(scenario: HouseholdScenario, places: list[Place], homes: Homes) -> Sight:

@@ -18,26 +18,26 @@ REFUSED: Move = Verb.UNKNOWN.value, NOTHING, NOTHING
 VERB_NAMES = [verb.name.lower() for verb in Verb]
 
 
-class Speaker(dict[int, str], ABC):
-    """Maps the code of each move that has been admissible to its spelling."""
-
+class Speaker(ABC):
     def __init__(self, scenario: HouseholdScenario) -> None:
         self.scenario, self.places = scenario, places_of(scenario)
         self.wording = load_wording(scenario.wording)
-        placements = sum(len(item.places) for item in scenario.items)
+        placements = sum([len(item.places) for item in scenario.items])
         self._most_moves = 4 + 9 * len(self.places) + 3 * len(scenario.items) + placements
+        self._spellings: dict[int, str] = {}
 
     @abstractmethod
     def spell(self, verb: int, place: int, item: int) -> str: ...
 
-    def __missing__(self, code: int) -> str:
-        self[code] = spelling = self.spell(*rules.decode(code))
+    def _learn(self, code: int) -> str:
+        self._spellings[code] = spelling = self.spell(*rules.decode(code))
         return spelling
 
     def commands(self, arrays: Homes) -> dict[str, int]:
         found = np.empty(self._most_moves, np.int64)
         codes = found[: rules.legal(arrays, found)].tolist()
-        return dict(zip(map(self.__getitem__, codes), codes))  # noqa: B905 (the keyword costs a microsecond)
+        known = self._spellings.get
+        return {known(code) or self._learn(code): code for code in codes}
 
     def sight(self, homes: Homes) -> Sight:
         return sight_of(self.scenario, self.places, homes)

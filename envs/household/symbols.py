@@ -8,7 +8,7 @@ from ...planners.validate import read_step
 from . import rules
 from .packing import places_of
 from .rules import NOTHING, Homes, Verb
-from .scenario import Condition, HouseholdScenario, kind_of, word_of
+from .scenario import Condition, HouseholdScenario, word_of
 from .sight import Sight, state_names
 from .speaker import REFUSED, VERB_NAMES, Speaker
 from .wording import Wording
@@ -41,7 +41,9 @@ def problem(objects: Mapping[str, Iterable[str]], facts: Iterable[Fact], goal: S
     facts = list(facts)
     kinds = {fact[2] for fact in facts if fact[0].endswith("-kind")}
     kinds |= {kind for part in goal for kind in (part.kind, part.place, part.room) if kind}
-    typed = [(" ".join(map(symbol, names)), sort) for sort, names in {**objects, "kind": sorted(kinds)}.items()]
+    typed = [
+        (" ".join(map(symbol, names)), sort) for sort, names in {**objects, "kind": sorted(kinds)}.items()
+    ]
     return "\n".join(
         [
             "(define (problem chore) (:domain household)",
@@ -79,7 +81,9 @@ def _true_facts(scenario: HouseholdScenario, homes: Homes, numbers: Collection[i
     yield ("holding", scenario.items[held].name) if held != NOTHING else ("empty-handed",)
     yield from [("reach-through",)] * scenario.reach_through
     yield from (("room-kind", name, word_of(name)) for name in scenario.rooms)
-    yield from (("together", first, second) for names in at_spot.values() for first in names for second in names)
+    yield from (
+        ("together", first, second) for names in at_spot.values() for first in names for second in names
+    )
     for place, closed in zip(places, homes.closed[0].tolist(), strict=True):
         yield "part-of", place.name, place.room
         yield from [("place-kind", place.name, place.kind)] * (not place.leads_to)
@@ -89,11 +93,11 @@ def _true_facts(scenario: HouseholdScenario, homes: Homes, numbers: Collection[i
             yield place.function, place.name
     for number in numbers:
         item = scenario.items[number]
-        yield "item-kind", item.name, kind_of(item)
+        yield "item-kind", item.name, item.kind
         yield from ((trait, item.name) for trait in item.traits if trait != "hollow")
         yield from ((f"is-{state}", item.name) for state in state_names(homes.states.item(number)))
         for receptacle in scenario.receptacles:
-            if kind_of(item) in scenario.accepts.get(kind_of(receptacle), [kind_of(item)]):
+            if item.kind in scenario.accepts.get(receptacle.kind, [item.kind]):
                 yield "fits", item.name, receptacle.name
         _, first, end, _, _ = homes.items.item(number)
         for _, inside, spot in homes.placements[0, first:end].tolist():
@@ -118,7 +122,10 @@ def _visible_facts(sight: Sight) -> Iterator[Fact]:
         lid = sight.lids.get(number, "none")
         yield from [("openable", place.name)] * (lid != "none") + [("closed", place.name)] * (lid == "closed")
         yield from (("inside", seen.name, place.name) for seen in sight.contents.get(number, ()))
-    for seen in [*([sight.held] if sight.held else []), *(s for lying in sight.contents.values() for s in lying)]:
+    for seen in [
+        *([sight.held] if sight.held else []),
+        *(s for lying in sight.contents.values() for s in lying),
+    ]:
         yield "item-kind", seen.name, seen.kind
         yield from ((f"is-{state}", seen.name) for state in seen.states)
 
@@ -164,7 +171,9 @@ class Logician(Speaker):
         return {action: code for action, code in super().commands(arrays).items() if action}
 
     def opening(self, arrays: Homes) -> str:
-        return "\n".join([*map(_write, dict.fromkeys(_visible_facts(self.sight(arrays)))), _goal(self.scenario.goal)])
+        return "\n".join(
+            [*map(_write, dict.fromkeys(_visible_facts(self.sight(arrays)))), _goal(self.scenario.goal)]
+        )
 
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
         action = read_step(command)

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from ...core.errors import InputError
 from ...core.jit import Array, inlined, kernel
 from .packing import KIND_NUMBERS
-from .rules import NOTHING, Homes, Refusal, Verb, at_hand, exposed, one, play, refusal
+from .rules import NOTHING, Homes, Refusal, Verb, one, play, refusal
 from .wording import load_wording
 
 # Room enough for every generated home and every ALFWorld game, so that one network serves for both.
@@ -62,7 +62,9 @@ class HouseholdTensors:
         count = len(arrays.agent)
         tables = {name: np.zeros((count, *shape), np.int16) for name, shape in self._shapes.items()}
         masks = np.zeros((count, self._actions), np.bool_)
-        _observe(arrays, tables["agent"], tables["places"], tables["here"], tables["items"], tables["goal"], masks)
+        _observe(
+            arrays, tables["agent"], tables["places"], tables["here"], tables["items"], tables["goal"], masks
+        )
         return tables, masks
 
 
@@ -77,67 +79,67 @@ def _needs(homes: Homes) -> dict[str, int]:
 
 
 @inlined
-def _looks(home: Homes, place: int) -> Looks:
-    if home.places[place].far_side >= 0:
-        return Looks.CLOSED_DOOR if home.closed[place] else Looks.OPEN_DOOR
-    if not at_hand(home, place):
-        return Looks.AWAY
-    if not home.places[place].openable:
-        return Looks.BARE
-    return Looks.CLOSED if home.closed[place] else Looks.OPEN
+def _observe_room(home: Homes, places: Array, mask: Array) -> None:
+    room = home.rooms[home.agent.room]
+    first, standing = room.first, home.places[room.first : room.end]
+    may_go, may_enter = mask[PLAIN_VERBS:], mask[PLAIN_VERBS + len(places) :]
+    for row in range(len(standing)):
+        places[row, 0], places[row, 1], may_go[row] = standing[row].kind, Looks.AWAY.value, True
+    for row in range(len(standing) - 1, -1, -1):  # Doors come last.
+        if standing[row].far_side < 0:
+            break
+        places[row, 0] = home.rooms[home.places[standing[row].far_side].room].kind
+        places[row, 1] = Looks.CLOSED_DOOR.value if home.closed[first + row] else Looks.OPEN_DOOR.value
+        may_enter[row] = refusal(home, Verb.ENTER.value, first + row, NOTHING) == Refusal.NONE
 
 
 @inlined
-def _here_row(home: Homes, place: int) -> int:
-    row = 0
-    for other in range(home.rooms[home.agent.room].first, place):
-        row += at_hand(home, other)
-    return row
-
-
-@inlined
-def _observe_places(home: Homes, places: Array, here: Array, mask: Array) -> None:
-    room, near = home.rooms[home.agent.room], 0
-    for row in range(room.end - room.first):
-        place = room.first + row
-        far_side = home.places[place].far_side
-        kind = home.places[place].kind if far_side < 0 else home.rooms[home.places[far_side].room].kind
-        places[row, 0], places[row, 1] = kind, _looks(home, place).value
-        mask[PLAIN_VERBS + row] = refusal(home, Verb.GO.value, place, NOTHING) == Refusal.NONE
-        mask[PLAIN_VERBS + len(places) + row] = refusal(home, Verb.ENTER.value, place, NOTHING) == Refusal.NONE
-        if at_hand(home, place):
-            here[near, 0], here[near, 1] = places[row, 0], places[row, 1]
-            first = PLAIN_VERBS + PLACE_VERBS * len(places) + near
-            for verb in range(Verb.TAKE.value - Verb.OPEN.value):
-                why = refusal(home, Verb.OPEN.value + verb, place, home.agent.held)
-                mask[first + verb * len(here)] = why == Refusal.NONE
-            near += 1
-
-
-@inlined
-def _observe_items(home: Homes, items: Array, mask: Array) -> None:
-    row = 0
-    for index in range(home.about.placements):
-        place, item = home.placements[index].place, home.placements[index].item
-        if exposed(home, place) and row < len(items):
-            items[row, 0], items[row, 1] = home.items[item].kind, home.states[item]
-            items[row, 2] = _here_row(home, place)
-            for verb in range(Verb.EXAMINE.value - Verb.TAKE.value):
-                why = refusal(home, Verb.TAKE.value + verb, place, item)
-                mask[len(mask) - (ITEM_VERBS - verb) * len(items) + row] = why == Refusal.NONE
-            row += 1
+def _observe_here(home: Homes, places: Array, here: Array, items: Array, mask: Array) -> None:
+    may_handle = mask[PLAIN_VERBS + PLACE_VERBS * len(places) :]
+    may_touch = may_handle[HERE_VERBS * len(here) :]
+    place, row, shown = home.agent.spot, 0, 0
+    while place >= 0:
+        in_room, closed = place - home.rooms[home.agent.room].first, home.closed[place]
+        if home.places[place].far_side < 0:
+            lid = Looks.CLOSED if closed else Looks.OPEN if home.places[place].openable else Looks.BARE
+            places[in_room, 1] = lid.value
+        here[row, 0], here[row, 1], mask[PLAIN_VERBS + in_room] = (
+            places[in_room, 0],
+            places[in_room, 1],
+            False,
+        )
+        for verb in range(Verb.TAKE.value - Verb.OPEN.value):
+            why = refusal(home, Verb.OPEN.value + verb, place, home.agent.held)
+            may_handle[verb * len(here) + row] = why == Refusal.NONE
+        for index in range(0 if closed else home.about.placements):
+            if home.placements[index].place == place and shown < len(items):
+                item = home.placements[index].item
+                items[shown, 0], items[shown, 1], items[shown, 2] = (
+                    home.items[item].kind,
+                    home.states[item],
+                    row,
+                )
+                for verb in range(Verb.EXAMINE.value - Verb.TAKE.value):
+                    why = refusal(home, Verb.TAKE.value + verb, place, item)
+                    may_touch[verb * len(items) + shown] = why == Refusal.NONE
+                shown += 1
+        place, row = home.places[place].next_here, row + 1
 
 
 @kernel
-def _observe(homes: Homes, agent: Array, places: Array, here: Array, items: Array, goal: Array, masks: Array) -> None:
+def _observe(
+    homes: Homes, agent: Array, places: Array, here: Array, items: Array, goal: Array, masks: Array
+) -> None:
     for slot in range(len(masks)):
         home = one(homes, slot)
         agent[slot, 0] = home.rooms[home.agent.room].kind
         if home.agent.held >= 0:
             agent[slot, 1], agent[slot, 2] = home.items[home.agent.held].kind, home.states[home.agent.held]
-        masks[slot, Verb.LOOK.value] = True  # The other plain verbs would show nothing that the tables do not.
-        _observe_places(home, places[slot], here[slot], masks[slot])
-        _observe_items(home, items[slot], masks[slot])
+        masks[slot, Verb.LOOK.value] = (
+            True  # The other plain verbs would show nothing that the tables do not.
+        )
+        _observe_room(home, places[slot], masks[slot])
+        _observe_here(home, places[slot], here[slot], items[slot], masks[slot])
         for part in range(home.about.conditions):
             condition, row = home.goal[part], goal[slot, part]
             row[0], row[1], row[2] = condition.kind, condition.count, condition.states
@@ -153,24 +155,30 @@ def _move(home: Homes, action: int, places: int, here: int, items: int) -> tuple
         return (Verb.LOOK.value, NOTHING, NOTHING) if action == Verb.LOOK.value else unknown
     action -= PLAIN_VERBS
     if action < PLACE_VERBS * places:
-        place = room.first + action % places
-        return (Verb.GO.value + action // places, place, NOTHING) if place < room.end else unknown
+        verb, row = _verb_and_row(action, places)
+        return (Verb.GO.value + verb, room.first + row, NOTHING) if room.first + row < room.end else unknown
     action -= PLACE_VERBS * places
+    place = home.agent.spot
     if action < HERE_VERBS * here:
-        verb, row = Verb.OPEN.value + action // here, action % here
-        for place in range(room.first, room.end):
-            row -= at_hand(home, place)
-            if row < 0 and verb < Verb.TAKE.value:
-                return verb, place, np.int64(home.agent.held)
-        return unknown
-    action -= HERE_VERBS * here
-    verb, row = Verb.TAKE.value + action // items, action % items
-    for index in range(home.about.placements):
-        placement = home.placements[index]
-        row -= exposed(home, placement.place)
-        if row < 0 and verb < Verb.EXAMINE.value:
-            return verb, np.int64(placement.place), np.int64(placement.item)
+        verb, row = _verb_and_row(action, here)
+        while place >= 0 and row:
+            place, row = home.places[place].next_here, row - 1
+        known = place >= 0 and Verb.OPEN.value + verb < Verb.TAKE.value
+        return (Verb.OPEN.value + verb, place, home.agent.held) if known else unknown
+    verb, row = _verb_and_row(action - HERE_VERBS * here, items)
+    while place >= 0 and Verb.TAKE.value + verb < Verb.EXAMINE.value:
+        for index in range(0 if home.closed[place] else home.about.placements):
+            row -= home.placements[index].place == place
+            if row < 0:
+                return Verb.TAKE.value + verb, place, home.placements[index].item
+        place = home.places[place].next_here
     return unknown
+
+
+@inlined
+def _verb_and_row(action: int, rows: int) -> tuple[int, int]:
+    verb = int(np.uint32(action) // np.uint32(rows))  # Several times faster than 64 signed bits.
+    return verb, action - verb * rows
 
 
 @kernel

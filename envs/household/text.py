@@ -1,15 +1,24 @@
 """The text view: commands in, sentences out."""
 
+import numpy as np
+
 from ...core.jit import Array
 from . import rules
-from .rules import NOTHING, Homes
+from .rules import NOTHING, Homes, Verb
 from .sight import state_names
 from .speaker import REFUSED, VERB_NAMES, Speaker
+
+_SLICE = Verb.SLICE.value
 
 
 class Narrator(Speaker):
     def spell(self, verb: int, place: int, item: int) -> str:
-        return self.wording.commands[VERB_NAMES[verb]].format_map(_Fields(self, None, place, item))
+        command, items = self.wording.commands[VERB_NAMES[verb]], self.scenario.items
+        if verb == _SLICE:
+            return command.format(item=items[item].name, blade=items[place].name)
+        return command.format(
+            item=items[item].name, place=self.places[place].name, beyond=self.places[place].leads_to
+        )
 
     def opening(self, arrays: Homes) -> str:
         return self._reply("opening", arrays, NOTHING, NOTHING)
@@ -39,13 +48,12 @@ class Narrator(Speaker):
 
 
 class _Fields:
-    """The fields of a wording's sentences: a method each, so that only those in the sentence are worked out."""
+    """The fields of a wording's sentences: a method each, so that only those used are worked out."""
 
     __slots__ = ("_homes", "_item", "_narrator", "_place")
 
-    def __init__(self, narrator: Narrator, homes: Homes | None, place: int, item: int) -> None:
-        self._narrator, self._place, self._item = narrator, place, item
-        self._homes: Homes = homes  # type: ignore[assignment]  # Commands use no field that reads the state.
+    def __init__(self, narrator: Narrator, homes: Homes, place: int, item: int) -> None:
+        self._narrator, self._homes, self._place, self._item = narrator, homes, place, item
 
     def __getitem__(self, field: str) -> str:
         text: str = getattr(self, field)()
@@ -87,21 +95,27 @@ class _Fields:
         return self._narrator.wording.replies[key].format_map(self)
 
     def items(self) -> str:
-        placements = self._homes.placements[0]
-        return self._items(placements["item"][placements["place"] == self._place].tolist())
+        found = np.empty(len(self._narrator.scenario.items), np.int64)
+        return self._items(found[: rules.inside(self._homes.placements, self._place, found)].tolist())
 
     def room(self) -> str:
-        return self._narrator.scenario.rooms[self._homes.agent.item()[0]]
+        return self._narrator.scenario.rooms[int(self._homes.agent.item()[0])]
 
     def furniture(self) -> str:
         places = self._narrator.places
         return self._names([places[number].name for number in self._in_room() if not places[number].leads_to])
 
     def ways_out(self) -> str:
-        return self._narrator.wording.replies["ways_out"].format_map(self) if self._narrator.scenario.doors else ""
+        return (
+            self._narrator.wording.replies["ways_out"].format_map(self)
+            if self._narrator.scenario.doors
+            else ""
+        )
 
     def doors(self) -> str:
-        doors = [(number, place) for number in self._in_room() if (place := self._narrator.places[number]).leads_to]
+        doors = [
+            (number, place) for number in self._in_room() if (place := self._narrator.places[number]).leads_to
+        ]
         return self._narrator.wording.listing.join(
             [
                 f"{door.name} to {door.leads_to} ({'closed' if self._homes.closed.item(number) else 'open'})"
@@ -110,7 +124,9 @@ class _Fields:
         )
 
     def facing(self) -> str:
-        return self._narrator.wording.listing.join([self._narrator.places[place].name for place in self._at_hand()])
+        return self._narrator.wording.listing.join(
+            [self._narrator.places[place].name for place in self._at_hand()]
+        )
 
     def at_hand(self) -> str:
         sentence = self._narrator.wording.replies["at_hand"]
@@ -122,22 +138,28 @@ class _Fields:
         placements, left = self._homes.placements[0], self._homes.left[0]
         lying = dict.fromkeys(placements["item"][placements["spot"] == self._homes.agent.item()[1]].tolist())
         here = self._at_hand()
-        return self._items([item for item in lying for place in here if left.item(item, place >> 3) >> (place & 7) & 1])
+        return self._items(
+            [item for item in lying for place in here if left.item(item, place >> 3) >> (place & 7) & 1]
+        )
 
     def _in_room(self) -> range:
         return range(*self._homes.rooms.item(self._homes.agent.item()[0])[1:])
 
     def _at_hand(self) -> list[int]:
-        places: list[int] = (self._homes.places["spot"][0] == self._homes.agent.item()[1]).nonzero()[0].tolist()
+        places: list[int] = (
+            (self._homes.places["spot"][0] == self._homes.agent.item()[1]).nonzero()[0].tolist()
+        )
         return places
 
     def _names(self, names: list[str]) -> str:
         listing = self._narrator.wording.listing
-        return listing.join([listing.entry.format(name=name, states="") for name in names])
+        return listing.join([listing.article + name for name in names])
 
     def _items(self, numbers: list[int]) -> str:
-        listing, items, state = self._narrator.wording.listing, self._narrator.scenario.items, self._homes.states.item
-        return listing.join([listing.entry.format(name=items[n].name, states=_NOTES[state(n)]) for n in numbers])
+        items, states = self._narrator.scenario.items, self._homes.states
+        if self._narrator.wording.listing.shows_states:
+            return self._names([items[number].name + _NOTES[states.item(number)] for number in numbers])
+        return self._names([items[number].name for number in numbers])
 
 
 _NOTES = [f" ({', '.join(state_names(states))})" if states else "" for states in range(32)]

@@ -16,7 +16,8 @@ class Listing(BaseModel, frozen=True, extra="forbid"):
     empty: str
     separator: str
     last_separator: str
-    entry: str
+    article: str
+    shows_states: bool
 
     def join(self, entries: Sequence[str]) -> str:
         if len(entries) < 2:
@@ -52,4 +53,6 @@ def load_wording(name: str) -> Wording:
 def _read(name: str) -> dict[str, Any]:
     own = tomllib.loads(files(__package__).joinpath("wordings", f"{name}.toml").read_text())
     base = _read(own.pop("extends")) if "extends" in own else {}
-    return base | {key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in own.items()}
+    return base | {
+        key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in own.items()
+    }

@@ -6,8 +6,10 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter, model_validator
 
+from ...core.jit import Array
 from ...envs.household.scenario import Function, Kind, State, Trait
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -71,6 +73,24 @@ class Catalogue(BaseModel, frozen=True, extra="forbid"):
         if unknown:
             raise ValueError(f"unknown kinds: {', '.join(sorted(unknown))}")
         return self
+
+    def weights(self, items: list[str], places: list[str]) -> Array:
+        """How likely each of these kinds of item is to start in each of these kinds of receptacle."""
+        rows, columns, table = self._weights
+        return table.take([rows[kind] for kind in items], axis=0).take(
+            [columns[kind] for kind in places], axis=1
+        )
+
+    @cached_property
+    def _weights(self) -> tuple[dict[str, int], dict[str, int], Array]:
+        rows, columns = (
+            {kind: n for n, kind in enumerate(kinds)} for kinds in (self.items, self.receptacles)
+        )
+        return (
+            rows,
+            columns,
+            np.array([[item.places.get(kind, 0) for kind in columns] for item in self.items.values()], float),
+        )
 
     @cached_property
     def accepts(self) -> dict[str, frozenset[str]]:

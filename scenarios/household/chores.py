@@ -1,6 +1,7 @@
 """Draws a goal for a furnished home, and words it."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -8,7 +9,13 @@ from ...envs.household.scenario import Condition, Item, word_of
 from .catalogue import catalogue, held_out, task_types
 from .layouts import Layout, pick, pick_weighted
 
-TRAIT_FOR = {"hot": "heatable", "cold": "coolable", "clean": "cleanable", "sliced": "sliceable", "on": "switchable"}
+TRAIT_FOR = {
+    "hot": "heatable",
+    "cold": "coolable",
+    "clean": "cleanable",
+    "sliced": "sliceable",
+    "on": "switchable",
+}
 FUNCTION_FOR = {"hot": "heats", "cold": "cools", "clean": "cleans"}
 
 
@@ -34,6 +41,17 @@ def allows(layout: Layout, task: str) -> bool:
     return all(FUNCTION_FOR[state] in layout.functions for state in about.states if state in FUNCTION_FOR)
 
 
+@lru_cache(maxsize=4096)
+def might_allow(rooms: tuple[str, ...], task: str, preset: str | None) -> bool:
+    """Whether such rooms can ever have the lamp or appliances for a task type, before they are furnished."""
+    about, parts = task_types()[task], catalogue(preset)
+    kinds = [parts.rooms[word_of(room)] for room in rooms]
+    if about.shape == "lit":
+        return any(parts.items[item].lamp for room in kinds for item in room.items)
+    functions = {parts.receptacles[place].function for room in kinds for place in room.furniture}
+    return all(FUNCTION_FOR[state] in functions for state in about.states if state in FUNCTION_FOR)
+
+
 def draw_parts(
     random: Random, task: str, layout: Layout, items: Mapping[str, list[Item]], preset: str | None
 ) -> list[Part] | None:
@@ -43,7 +61,10 @@ def draw_parts(
         simple = [
             name
             for name, about in task_types().items()
-            if about.parts == 1 and about.shape != "lit" and name not in held_out(preset).tasks and allows(layout, name)
+            if about.parts == 1
+            and about.shape != "lit"
+            and name not in held_out(preset).tasks
+            and allows(layout, name)
         ]
         types = [pick(random, simple) for _ in range(count)]
     parts: list[Part] = []
@@ -62,10 +83,17 @@ def draw_parts(
 
 
 def _draw_part(
-    random: Random, name: str, layout: Layout, items: Mapping[str, list[Item]], taken: set[str], preset: str | None
+    random: Random,
+    name: str,
+    layout: Layout,
+    items: Mapping[str, list[Item]],
+    taken: set[str],
+    preset: str | None,
 ) -> Part | None:
     task, parts = task_types()[name], catalogue(preset)
-    traits = {TRAIT_FOR[state] for state in task.states} | ({"portable"} if task.shape != "anywhere" else set())
+    traits = {TRAIT_FOR[state] for state in task.states} | (
+        {"portable"} if task.shape != "anywhere" else set()
+    )
     kinds = [
         kind
         for kind, of_kind in items.items()
@@ -82,10 +110,15 @@ def _draw_part(
 
     occupied = {word_of(item.places[0]) for item in items[kind]}
     fits = set(parts.items[kind].fits) - occupied
-    targets = list({(place, word_of(r.room) * (task.shape == "in_room")): None for r in layout.receptacles if (place := word_of(r.name)) in fits})
+    fitting = [receptacle for receptacle in layout.receptacles if receptacle.kind in fits]
+    targets = list(
+        dict.fromkeys((r.kind, word_of(r.room) if task.shape == "in_room" else "") for r in fitting)
+    )
     if not targets:
         return None
-    return Part(name, kind, *pick_weighted(random, targets, [parts.receptacles[place].target for place, _ in targets]))
+    return Part(
+        name, kind, *pick_weighted(random, targets, [parts.receptacles[place].target for place, _ in targets])
+    )
 
 
 def word(random: Random, parts: Sequence[Part], preset: str | None) -> str:

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field, field_validator, model_validator
 
 from ...core.errors import InputError, nearest
-from ...envs.household.scenario import Condition, HouseholdScenario, Item, word_of
+from ...envs.household.scenario import Condition, HouseholdScenario, Item
 from ...envs.household.wording import load_wording
 from ..generate import Generator, number_of
 from .catalogue import catalogue, held_out, task_types
-from .chores import Part, allows, draw_parts, word
-from .layouts import Layout, draw_items, draw_layout, pick, pick_weighted, training_layout
+from .chores import Part, allows, draw_parts, might_allow, word
+from .layouts import Layout, draw_items, draw_layout, draw_rooms, pick, pick_weighted, training_layout
 from .witness import Walker
 
 _HOMES_A_TASK, _GOALS_A_HOME = 300, 12
@@ -70,7 +70,8 @@ class HomeGenerator(Generator[HomeParameters]):
         self._tasks = {
             task: weight
             for task, weight in self.parameters.offered_tasks().items()
-            if (wanted is None or task in wanted) and (task_types()[task].shape != "in_room" or self._rooms[1] > 1)
+            if (wanted is None or task in wanted)
+            and (task_types()[task].shape != "in_room" or self._rooms[1] > 1)
         }
 
     def make(self, random: Random) -> HouseholdScenario:
@@ -79,23 +80,34 @@ class HomeGenerator(Generator[HomeParameters]):
         while tasks:
             task = pick_weighted(random, list(tasks), list(tasks.values()))
             for _ in range(_HOMES_A_TASK):
-                layout = self._layout(random)
-                if allows(layout, task) and (scenario := self._try_home(random, task, layout)):
+                layout = self._layout(random, task)
+                if layout and allows(layout, task) and (scenario := self._try_home(random, task, layout)):
                     return scenario
             del tasks[task]
-        raise InputError("no home of these parameters allows the tasks asked for; allow more rooms or layouts")
+        raise InputError(
+            "no home of these parameters allows the tasks asked for; allow more rooms or layouts"
+        )
 
-    def _layout(self, random: Random) -> Layout:
-        if self.split == "environment" or self.parameters.layouts is None:
-            return draw_layout(random, self._preset, self._rooms, unseen=self.split == "environment")
-        return training_layout(self._preset, self._rooms, int(random.random() * self.parameters.layouts))
+    def _layout(self, random: Random, task: str) -> Layout | None:
+        preset, unseen = self._preset, self.split == "environment"
+        if self.parameters.layouts and not unseen:
+            layout = training_layout(preset, self._rooms, int(random.random() * self.parameters.layouts))
+            return layout if might_allow(layout.rooms, task, preset) else None
+        rooms = draw_rooms(random, preset, self._rooms)
+        return (
+            draw_layout(random, rooms, preset, unseen=unseen)
+            if might_allow(tuple(rooms), task, preset)
+            else None
+        )
 
     def _try_home(self, random: Random, task: str, layout: Layout) -> HouseholdScenario | None:
         items = draw_items(random, layout, self._preset)
         for _ in range(_GOALS_A_HOME):
             if parts := draw_parts(random, task, layout, items, self._preset):
                 goal = [condition for part in parts for condition in part.conditions()]
-                if layout.unseen or is_validation(layout.id, goal) == (self.split == "validation"):
+                if self.split == "environment" or is_validation(layout.id, goal) == (
+                    self.split == "validation"
+                ):
                     return self._scenario(random, task, layout, items, parts, goal)
         return None
 
@@ -110,7 +122,7 @@ class HomeGenerator(Generator[HomeParameters]):
     ) -> HouseholdScenario:
         preset, start = self._preset, pick(random, layout.rooms)
         taken_by = catalogue(preset).accepts
-        kinds = {word_of(receptacle.name) for receptacle in layout.receptacles}
+        kinds = {receptacle.kind for receptacle in layout.receptacles}
         accepts = {kind: tuple(taken_by[kind].intersection(items)) for kind in kinds if kind in taken_by}
         walker = Walker(layout, items, accepts, start, load_wording(preset or "afield"))
         for condition in goal:

@@ -9,9 +9,11 @@ from itertools import accumulate
 from random import Random
 from typing import TypeVar
 
+import numpy as np
+
 from ...envs.household.scenario import Door, Item, Receptacle, layout_id, word_of
 from ..generate import chance
-from .catalogue import Catalogue, catalogue, held_out
+from .catalogue import Catalogue, Counts, catalogue, held_out
 
 _MOST_DOORS = 3
 _CLOSED_DOORS = 0.6
@@ -29,11 +31,6 @@ class Layout:
     receptacles: tuple[Receptacle, ...]
     functions: frozenset[str | None]
 
-    @property
-    def unseen(self) -> bool:
-        """Half of all layouts belong to the `environment` split, and to no other."""
-        return int(self.id, 16) % 2 == 1
-
 
 def pick(random: Random, choices: Sequence[Choice]) -> Choice:
     """`random.choice` at a third of its cost. Only `random()` itself is the same in every Python."""
@@ -47,82 +44,109 @@ def pick_weighted(random: Random, choices: Sequence[Choice], weights: Sequence[f
 
 @lru_cache(maxsize=2048)
 def training_layout(preset: str | None, rooms: tuple[int, int], index: int) -> Layout:
-    return draw_layout(chance("layout", index), preset, rooms, unseen=False)
+    random = chance("layout", index)
+    return draw_layout(random, draw_rooms(random, preset, rooms), preset, unseen=False)
 
 
-def draw_layout(random: Random, preset: str | None, rooms: tuple[int, int], *, unseen: bool) -> Layout:
-    kinds = _room_kinds(random, preset, pick(random, range(rooms[0], rooms[1] + 1)))
-    while True:
-        layout = _furnish(random, catalogue(preset), kinds, count_down=preset is not None)
-        if layout and layout.unseen == unseen:
-            return layout
+def is_unseen(layout_id: str) -> bool:
+    """Half of all layouts belong to the `environment` split, and to no other."""
+    return int(layout_id, 16) % 2 == 1
 
 
-def _room_kinds(random: Random, preset: str | None, count: int) -> list[str]:
-    allowed = {kind: room for kind, room in catalogue(preset).rooms.items() if kind not in held_out(preset).rooms}
-    chosen: Counter[str] = Counter()
-    for _ in range(count):
+def draw_rooms(random: Random, preset: str | None, counts: tuple[int, int]) -> list[str]:
+    allowed = {
+        kind: room for kind, room in catalogue(preset).rooms.items() if kind not in held_out(preset).rooms
+    }
+    chosen = dict.fromkeys(allowed, 0)
+    for _ in range(pick(random, range(counts[0], counts[1] + 1))):
         # A second bedroom is less likely than a first.
-        weights = [room.weight * (chosen[kind] < room.most) / 4 ** chosen[kind] for kind, room in allowed.items()]
+        weights = [
+            room.weight * (chosen[kind] < room.most) / 4 ** chosen[kind] for kind, room in allowed.items()
+        ]
         chosen[pick_weighted(random, list(allowed), weights)] += 1
-    return [kind for kind in allowed for _ in range(chosen[kind])]
+    return [f"{kind} {number + 1}" for kind, count in chosen.items() for number in range(count)]
 
 
-def _furnish(random: Random, parts: Catalogue, kinds: list[str], *, count_down: bool) -> Layout | None:
-    rooms = [f"{kind} {kinds[: index + 1].count(kind)}" for index, kind in enumerate(kinds)]
-    doors: list[Door] = []
-    for index, room in enumerate(rooms[1:], 1):
-        free = [other for other in rooms[:index] if sum(other in door.rooms for door in doors) < _MOST_DOORS]
-        fitting = [other for other in free if word_of(other) in parts.rooms[kinds[index]].opens_onto]
-        doors.append(Door(f"door {index}", (pick(random, fitting or free), room), random.random() < _CLOSED_DOORS))
+def draw_layout(random: Random, rooms: list[str], preset: str | None, *, unseen: bool) -> Layout:
+    parts = catalogue(preset)
+    while True:
+        doors = _draw_doors(random, rooms, parts)
+        furniture = {
+            room: sorted(_draw_kinds(random, parts.rooms[word_of(room)].furniture)) for room in rooms
+        }
+        if (
+            is_unseen(found := layout_id(furniture, doors)) == unseen
+            and max(map(len, furniture.values())) <= MOST_FURNITURE
+        ):
+            break
 
     receptacles: list[Receptacle] = []
     used: dict[str, int] = {}
-    for room, room_kind in zip(rooms, kinds, strict=True):
-        before = len(receptacles)
-        for kind, counts in sorted(parts.rooms[room_kind].furniture.items()):
-            first, about, spot = used.get(kind, 0), parts.receptacles[kind], None
-            used[kind] = first + pick(random, counts)
-            for number in range(first + 1, used[kind] + 1)[:: -1 if count_down else 1]:
+    for room, kinds in furniture.items():
+        for kind, count in Counter(kinds).items():
+            first, about = used.get(kind, 0), parts.receptacles[kind]
+            spot: str | None = None
+            used[kind] = first + count
+            for number in range(first + 1, used[kind] + 1)[:: -1 if preset else 1]:
                 name, closed = f"{kind} {number}", random.random() < about.lid
-                # Only closed receptacles share a spot, so that arriving shows nothing that the reply does not.
+                # Only closed receptacles share a spot, so that nothing is in reach that was not shown.
                 shared = spot if closed and random.random() < about.crowded else None
                 spot = (shared or name) if closed else None
-                receptacles.append(_receptacle(name, room, "closed" if closed else "none", about.function, None, shared))
-        if len(receptacles) - before > MOST_FURNITURE:
-            return None
-    functions = frozenset(receptacle.function for receptacle in receptacles)
-    return Layout(layout_id(rooms, doors, receptacles), tuple(rooms), tuple(doors), tuple(receptacles), functions)
+                receptacles.append(
+                    _receptacle(name, room, "closed" if closed else "none", about.function, kind, shared)
+                )
+    functions = frozenset(parts.receptacles[kind].function for kind in used)
+    return Layout(found, tuple(rooms), tuple(doors), tuple(receptacles), functions)
+
+
+def _draw_doors(random: Random, rooms: list[str], parts: Catalogue) -> list[Door]:
+    doors: list[Door] = []
+    for index, room in enumerate(rooms[1:], 1):
+        free = [other for other in rooms[:index] if sum(other in door.rooms for door in doors) < _MOST_DOORS]
+        fitting = [other for other in free if word_of(other) in parts.rooms[word_of(room)].opens_onto]
+        doors.append(
+            Door(f"door {index}", (pick(random, fitting or free), room), random.random() < _CLOSED_DOORS)
+        )
+    return doors
+
+
+def _draw_kinds(random: Random, counts: Counts) -> list[str]:
+    kinds: list[str] = []
+    for kind, choices in counts.items():
+        kinds += [kind] * choices[int(random.random() * len(choices))]
+    return kinds
 
 
 def draw_items(random: Random, layout: Layout, preset: str | None) -> dict[str, list[Item]]:
     """By kind, in the order in which replies list them."""
     parts = catalogue(preset)
-    furniture: dict[str, dict[str, list[Receptacle]]] = {room: {} for room in layout.rooms}
-    for receptacle in layout.receptacles:
-        furniture[receptacle.room].setdefault(word_of(receptacle.name), []).append(receptacle)
-
     starts: dict[str, list[Receptacle]] = {}
-    for room, standing in furniture.items():
-        for kind, counts in parts.rooms[word_of(room)].items.items():
-            if count := pick(random, counts):
-                places = parts.items[kind].places
-                groups = [standing[place] for place in places if place in standing]
-                weights = [weight * len(standing[place]) for place, weight in places.items() if place in standing]
-                for _ in range(count if any(weights) else 0):
-                    starts.setdefault(kind, []).append(pick(random, pick_weighted(random, groups, weights)))
+    for room in layout.rooms:
+        standing = [receptacle for receptacle in layout.receptacles if receptacle.room == room]
+        kinds = _draw_kinds(random, parts.rooms[word_of(room)].items)
+        totals = parts.weights(kinds, [receptacle.kind for receptacle in standing]).cumsum(axis=1)
+        darts = np.array([random.random() for _ in kinds]) * totals[:, -1]
+        for kind, hit in zip(kinds, (totals <= darts[:, None]).sum(axis=1).tolist(), strict=True):
+            if hit < len(standing):  # Or the room has nowhere for it.
+                starts.setdefault(kind, []).append(standing[hit])
 
     items: dict[str, list[Item]] = {}
-    for kind, receptacles in sorted(starts.items()):
-        receptacles.sort(key=lambda _: random.random())  # Or an item's number would tell its room.
-        traits = parts.items[kind].all_traits
-        items[kind] = [
-            _item(f"{kind} {number}", (place.name,), traits, ("cold",) * (place.function == "cools" and "coolable" in traits and not preset))
-            for number, place in enumerate(receptacles, 1)
-        ][:: -1 if preset else 1]
+    for kind in sorted(starts):
+        if len(layout.rooms) > 1:
+            starts[kind].sort(key=lambda _: random.random())  # Or an item's number would tell its room.
+        items[kind] = [_item(preset, kind, n, place.name) for n, place in enumerate(starts[kind], 1)]
+        if preset:
+            items[kind].reverse()
     return items
 
 
 # Homes have many parts in common, and a part that was checked once need not be checked again.
 _receptacle = lru_cache(maxsize=4096)(Receptacle)
-_item = lru_cache(maxsize=16384)(Item)
+
+
+@lru_cache(maxsize=32768)
+def _item(preset: str | None, kind: str, number: int, place: str) -> Item:
+    parts = catalogue(preset)
+    traits = parts.items[kind].all_traits
+    chilled = not preset and "coolable" in traits and parts.receptacles[word_of(place)].function == "cools"
+    return Item(f"{kind} {number}", (place,), traits, ("cold",) if chilled else ())

@@ -29,7 +29,9 @@ class Walker:
         self._moved: dict[str, Receptacle] = {}
 
     def meet(self, part: Condition) -> None:
-        items = sorted(self._items[part.kind], key=lambda item: self._effort(self._place_of(item)))[: part.count]
+        items = sorted(self._items[part.kind], key=lambda item: self._effort(self._place_of(item)))[
+            : part.count
+        ]
         target = None
         for item in items:
             if "sliced" in part.states:
@@ -39,15 +41,19 @@ class Walker:
                 self._say("use", item=item.name)
                 continue
             self._take(item)
-            for state in (state for state in part.states if state in FUNCTION_FOR and state not in item.states):
-                appliance = self._nearest(r for r in self._layout.receptacles if r.function == FUNCTION_FOR[state])
+            for state in (
+                state for state in part.states if state in FUNCTION_FOR and state not in item.states
+            ):
+                appliance = self._nearest(
+                    r for r in self._layout.receptacles if r.function == FUNCTION_FOR[state]
+                )
                 self._go(appliance)
                 self._say(_VERB_FOR[state], item=item.name, place=appliance.name)
             if part.place:
                 target = target or self._nearest(
                     r
                     for r in self._layout.receptacles
-                    if word_of(r.name) == part.place and part.room in (None, word_of(r.room))
+                    if r.kind == part.place and part.room in (None, word_of(r.room))
                 )
                 self._put(item, target)
 
@@ -57,8 +63,8 @@ class Walker:
         self._take(blade)
         self._reach(self._place_of(item))
         self._say("slice", item=item.name, blade=blade.name)
-        kind = word_of(blade.name)
-        rests = (r for r in self._layout.receptacles if kind in self._accepts.get(word_of(r.name), [kind]))
+        kind = blade.kind
+        rests = (r for r in self._layout.receptacles if kind in self._accepts.get(r.kind, [kind]))
         self._put(blade, self._nearest(rests))
 
     def _take(self, item: Item) -> None:
@@ -103,7 +109,11 @@ class Walker:
 
     def _effort(self, place: Receptacle) -> int:
         travel = sum(1 if door in self._opened else 3 for door, _ in self._route(place.room))
-        return travel + (self._spot != (place.spot or place.name)) + (place.lid == "closed" and place.name not in self._opened)
+        return (
+            travel
+            + (self._spot != (place.spot or place.name))
+            + (place.lid == "closed" and place.name not in self._opened)
+        )
 
     def _nearest(self, places: Iterable[Receptacle]) -> Receptacle:
         return min(places, key=self._effort)

@@ -1,0 +1,55 @@
+"""What the benchmarks share: one core, medians of timed rounds, the floor, and the table."""
+
+import os
+import platform
+import time
+from statistics import median
+
+import gymnasium as gym
+import numpy as np
+
+
+def one_core():
+    """Peers started from here inherit it."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    print(
+        f"{platform.machine()}, Python {platform.python_version()}, Gymnasium {gym.__version__}, one core\n"
+    )
+
+
+def rate(work, rounds=5, seconds=1.5):
+    """The median over rounds of units a second, where a call of `work` returns how many units it did."""
+    work()
+    rates = []
+    for _ in range(rounds):
+        start, done = time.perf_counter(), 0
+        while (elapsed := time.perf_counter() - start) < seconds:
+            done += work()
+        rates.append(done / elapsed)
+    return median(rates)
+
+
+class Nothing(gym.Env):
+    observation_space = gym.spaces.Box(0, 1, (1,), np.float32)
+    action_space = gym.spaces.Discrete(2)
+    observation = np.zeros(1, np.float32)
+
+    def reset(self, *, seed=None, options=None):
+        return self.observation, {}
+
+    def step(self, action):
+        return self.observation, 0.0, False, False, {}
+
+
+def floor():
+    """Steps a second of `SyncVectorEnv` over 64 environments that do nothing."""
+    envs, actions = gym.vector.SyncVectorEnv([Nothing] * 64), np.zeros(64, np.int64)
+    envs.reset()
+    return rate(lambda: len(envs.step(actions)[1]))
+
+
+def table(*rows):
+    header, *body = rows
+    for row in (header, ["---"] * len(header), *body):
+        print("|", " | ".join(row), "|")

@@ -1,0 +1,33 @@
+import os
+import subprocess
+import sys
+
+
+def run(folder, **environment):
+    code = "from toy.top import answer; print(answer(), sum(answer.stats.cache_hits.values()))"
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | environment
+    return subprocess.check_output([sys.executable, "-c", code], cwd=folder, env=env, text=True).split()
+
+
+def toy(folder):
+    (folder / "toy").mkdir()
+    (folder / "toy/constants.py").write_text("VALUE = 1\n")
+    (folder / "toy/top.py").write_text(
+        "from afield.core.jit import kernel\n"
+        "from .constants import VALUE\n@kernel\ndef answer():\n    return VALUE\n"
+    )
+
+
+def test_a_kernel_is_cached_until_a_file_that_it_imports_changes(tmp_path):
+    toy(tmp_path)
+    assert run(tmp_path) == ["1", "0"]
+    assert run(tmp_path) == ["1", "1"]
+    (tmp_path / "toy/constants.py").write_text("VALUE = 2\n")
+    assert run(tmp_path) == ["2", "0"]
+
+
+def test_a_kernel_runs_with_nowhere_to_cache_it(tmp_path):
+    toy(tmp_path)
+    (blocked := tmp_path / "toy/__pycache__").touch()  # A file in a folder's place stops even root.
+    nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    assert run(tmp_path, **nowhere) == run(tmp_path, **nowhere) == ["1", "0"]

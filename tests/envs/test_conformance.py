@@ -1,0 +1,28 @@
+from functools import cache
+
+import pytest
+
+import afield
+from afield.core.registry import WORLDS
+from afield.envs.conformance import CHECKS, Subject
+from afield.envs.views import VIEWS
+
+SAMPLES = {
+    "household": lambda: [
+        *afield.generate("household", count=2, rooms=(2, 4)),
+        *afield.generate("household", count=2, preset="alfworld"),
+    ],
+}
+
+
+@cache
+def samples(world):
+    return SAMPLES[world]()
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("world", WORLDS)
+def test_every_world_conforms(world, view, check):
+    check(Subject(samples(world), view))

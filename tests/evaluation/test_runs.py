@@ -1,0 +1,116 @@
+import json
+
+import numpy as np
+import pytest
+
+import afield
+from support import FLAT_PLAN, flat, refused, started
+
+
+class Scripted:
+    def reset(self, observation, info, seed):
+        self.commands = iter(FLAT_PLAN)
+
+    def act(self, observation, info):
+        return afield.Step(
+            next(self.commands), saw=sorted(info), odd={"array": np.arange(2), "text": "\ud800"}
+        )
+
+
+def test_a_saved_run_loads_whole_and_replays(tmp_path):
+    run = afield.run(Scripted, [flat(), flat(max_steps=4)], out=tmp_path)
+    assert [trace.outcome for trace in run.traces] == ["success", "truncated"]
+    assert (run.success_rate, run.mean_steps) == (0.5, 7)
+    assert afield.load_run(tmp_path) == run
+    assert afield.load_scenarios(tmp_path) == [flat(), flat(max_steps=4)]
+    fork = afield.load_run(tmp_path).traces[0].fork(step=7)
+    assert fork.unwrapped.state_key() == started(flat(), *FLAT_PLAN[:7]).state_key()
+    assert fork.step(FLAT_PLAN[7])[0] == run.traces[0].steps[7].observation
+
+
+def test_an_agent_is_given_nothing_that_tells_of_hidden_state():
+    class Blinkered(Scripted):
+        sees_legal_actions = False
+
+    def given(agent):
+        return {tuple(turn.notes["saw"]) for turn in afield.run(agent, [flat()]).traces[0].steps}
+
+    assert given(Scripted) == {("admissible_commands", "refusal", "success")}
+    assert given(Blinkered) == {("refusal", "success")}
+
+
+def test_results_say_what_the_agent_had():
+    labels = [afield.run(agent, [flat()]).summary() for agent in ("planner", "random", "oracle")]
+    assert [(one["privileged"], one["sees_legal_actions"]) for one in labels] == [(0, 0), (0, 1), (1, 1)]
+
+
+def test_an_agent_may_choose_the_tensor_view(tmp_path):
+    class Last:
+        view = "tensor"
+
+        def reset(self, observation, info, seed): ...
+
+        def act(self, observation, info):
+            return np.flatnonzero(info["action_mask"])[-1]
+
+    run = afield.run(Last, [flat()], out=tmp_path, max_steps=5)
+    assert afield.load_run(tmp_path) == run and run.traces[0].outcome == "truncated"
+    assert run.traces[0].fork(5).unwrapped.state_key() != run.traces[0].fork(0).unwrapped.state_key()
+
+
+def test_an_agents_exception_is_an_error_and_the_run_goes_on():
+    run = afield.run(Scripted, [flat(goal=[{"kind": "mug", "held": True}]), flat()])
+    assert [trace.outcome for trace in run.traces] == ["error", "success"]
+    assert "StopIteration" in run.traces[0].error and len(run.traces[0].steps) == len(FLAT_PLAN)
+    assert run.summary()["errors"] == 1
+
+
+def test_the_seed_decides_a_chancy_agent():
+    first, again, other = (afield.run("random", [flat(), flat()], seed=seed).traces for seed in (0, 0, 1))
+    assert first == again and first[0].steps != other[0].steps and first[0].steps != first[1].steps
+
+
+def test_finished_episodes_survive_an_interrupt_a_torn_line_and_a_second_run(tmp_path):
+    class Interrupted(Scripted):
+        def reset(self, observation, info, seed):
+            if "stop" in observation:
+                raise KeyboardInterrupt
+            super().reset(observation, info, seed)
+
+    with pytest.raises(KeyboardInterrupt):
+        afield.run(Interrupted, [flat(), flat(instruction="stop")], out=tmp_path)
+    with refused("already holds a run"):
+        afield.run(Scripted, [flat()], out=tmp_path)
+    with (tmp_path / "episodes.jsonl").open("a") as file:
+        file.write('{"version": 1, "env')
+    with pytest.warns(UserWarning, match="cut off"):
+        assert [trace.outcome for trace in afield.load_run(tmp_path).traces] == ["success"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "format version is 2"),
+        ({"scenario": {}}, "scenario: expected a"),
+        ({"env_id": "os:x"}, "env_id"),
+    ],
+)
+def test_a_trace_that_cannot_be_read_is_named(tmp_path, change, message):
+    trace = json.loads(afield.run(Scripted, [flat()]).traces[0].to_json())
+    (tmp_path / "episodes.jsonl").write_text(json.dumps(trace | change))
+    with refused(f"episodes.jsonl:1: .*{message}"):
+        afield.load_run(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        ("planer", "did you mean 'planner'"),
+        ("no.such:Agent", "cannot load"),
+        (Scripted(), "class"),
+        (dict, "needs reset"),
+    ],
+)
+def test_what_is_not_an_agent_is_named(agent, message):
+    with refused(message):
+        afield.run(agent, [flat()])

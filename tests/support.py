@@ -1,0 +1,83 @@
+"""What several test files share."""
+
+import os
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+
+import afield
+from afield.envs.scenario import as_scenario
+
+ROOT = Path(__file__).parent.parent
+HOUSEHOLD = "afield/Household-v0"
+
+
+def missing(reason):
+    """Skip, except in CI, which provides everything."""
+    (pytest.fail if os.environ.get("AFIELD_NO_SKIPS") else pytest.skip)(reason)
+
+
+def data(path):
+    found = ROOT.parent / "shared" / "data" / path
+    if not found.exists():
+        missing(f"needs the reference data in ../shared/data/{path}")
+    return found
+
+
+def flat(**changes):
+    """A small home, typed as a user would type one."""
+    scenario = {
+        "world": "household",
+        "instruction": "put a hot apple on a desk.",
+        "rooms": ["kitchen 1", "office 1"],
+        "doors": [{"name": "door 1", "rooms": ["kitchen 1", "office 1"]}],
+        "receptacles": [
+            {"name": "countertop 1", "room": "kitchen 1"},
+            {"name": "cabinet 1", "room": "kitchen 1", "lid": "closed"},
+            {"name": "cabinet 2", "room": "kitchen 1", "lid": "closed"},
+            {"name": "fridge 1", "room": "kitchen 1", "lid": "closed", "function": "cools"},
+            {"name": "microwave 1", "room": "kitchen 1", "lid": "closed", "function": "heats"},
+            {"name": "sinkbasin 1", "room": "kitchen 1", "function": "cleans"},
+            {"name": "desk 1", "room": "office 1"},
+        ],
+        "items": [
+            {"name": "apple 1", "places": ["fridge 1"], "traits": FOOD, "states": ["cold"]},
+            {"name": "tomato 1", "places": ["countertop 1"], "traits": FOOD},
+            {"name": "mug 1", "places": ["countertop 1"]},
+            {"name": "mug 2", "places": ["countertop 1"]},
+            {"name": "knife 1", "places": ["countertop 1"], "traits": ["portable", "sharp"]},
+            {"name": "desklamp 1", "places": ["countertop 1"], "traits": ["switchable"]},
+        ],
+        "accepts": {"microwave": ["apple", "mug"]},
+        "goal": [{"kind": "apple", "states": ["hot"], "place": "desk"}],
+    }
+    return as_scenario(scenario | changes)
+
+
+FOOD = ["portable", "heatable", "coolable", "cleanable", "sliceable"]
+FLAT_PLAN = [
+    "go to fridge 1",
+    "open fridge 1",
+    "take apple 1 from fridge 1",
+    "go to microwave 1",
+    "heat apple 1 with microwave 1",
+    "go to door 1",
+    "open door 1",
+    "go to office 1",
+    "go to desk 1",
+    "move apple 1 to desk 1",
+]
+
+
+def started(scenario, *commands, **arguments):
+    """An environment after these commands, none of which may be refused."""
+    env = gym.make(HOUSEHOLD, scenarios=[scenario], **arguments).unwrapped
+    env.reset()
+    for command in commands:
+        assert env.step(command)[4]["refusal"] == "", command
+    return env
+
+
+def refused(match):
+    return pytest.raises(afield.InputError, match=match)
