@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .planners.validate import validate
     from .scenarios.files import load_scenarios, save_scenarios
     from .scenarios.generate import generate
+    from .scenarios.pddl import save_pddl
     from .viewer.pictures import render
 
 # Imported on first use, so that `import afield` loads neither numba nor pygame.
@@ -33,6 +34,7 @@ _MODULES = {
     "plan": "planners.planner",
     "render": "viewer.pictures",
     "run": "evaluation.runs",
+    "save_pddl": "scenarios.pddl",
     "save_scenarios": "scenarios.files",
     "validate": "planners.validate",
 }
@@ -51,6 +53,7 @@ __all__ = [
     "plan",
     "render",
     "run",
+    "save_pddl",
     "save_scenarios",
     "validate",
 ]
@@ -76,5 +79,16 @@ register(
         generator="afield.scenarios.household.generator:HomeGenerator",
         agents={"planner": "afield.agents.household.planner:HouseholdPlanner"},
         importers={".tw-pddl": "afield.scenarios.household.alfworld:load_game"},
+    )
+)
+register(
+    Registration(
+        name="pddl",
+        env_id="afield/Pddl-v0",
+        world="afield.envs.pddl.world:PDDL",
+        expert="afield.agents.pddl:advise",
+        builder="afield.envs.pddl.scenario:from_files",
+        agents={"planner": "afield.agents.pddl:PddlPlanner"},
+        importers={".pddl": "afield.scenarios.pddl:load_problem"},
     )
 )

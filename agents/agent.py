@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from ..core.errors import InputError, nearest
 from ..core.registry import lookup
+
+if TYPE_CHECKING:
+    from ..planners.planner import PlanResult
 
 _EVERY_WORLD = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
 
@@ -38,6 +41,13 @@ class Advice:
     """The plan is a shortest one, or is just a plan; or there is provably none, or none was found."""
     commands: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, result: "PlanResult", spell: Callable[[str], str] = str) -> "Advice":
+        """From a search that was not optimal, and a way to say its actions as commands."""
+        if result.status != "solved":
+            return cls("dead" if result.status == "unsolvable" else "unknown")
+        return cls("exact" if len(result.actions) < 2 else "bound", tuple(map(spell, result.actions)))
+
     @property
     def distance(self) -> int | None:
         return len(self.commands) if self.quality in ("exact", "bound") else None
@@ -50,6 +60,6 @@ def find_agent(name: str, world: str) -> Callable[[], Agent]:
         raise InputError(f"the {world} world has no agent {name!r}{nearest(name, built_in)}")
     try:
         factory: Callable[[], Agent] = resolve_name(built_in.get(name.lower(), name))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"cannot load the agent {name!r}: {error}") from error
+    except Exception as error:  # Importing a user's module runs it.
+        raise InputError(f"cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
     return factory

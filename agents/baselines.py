@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.registry import lookup
 from ..envs.episode import Episode
-from .agent import Advice
+from .agent import Advice, Step
 
 
 class RandomAgent:
@@ -29,6 +29,8 @@ class Oracle:
         scenario = episode.packed.scenario
         advice: Advice = lookup(scenario.world).load("expert")(scenario, episode.arrays)
         self._commands = iter(advice.commands)
+        self._notes: dict[str, Any] = {"distance": advice.distance, "quality": advice.quality}
 
-    def act(self, observation: str, info: dict[str, Any]) -> str:
-        return next(self._commands, "")
+    def act(self, observation: str, info: dict[str, Any]) -> Step:
+        notes, self._notes = self._notes, {}
+        return Step(next(self._commands, ""), **notes)

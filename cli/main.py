@@ -90,6 +90,8 @@ def run(
         print(json.dumps(result.summary()))
     else:
         output.print_results(result, out)
+    if all(trace.error for trace in result.traces):
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -102,14 +104,23 @@ def generate(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="By default, standard output.")
     ] = None,
+    pddl: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write domain.pddl and the problems here.")
+    ] = None,
 ) -> None:
-    """Write new scenarios as JSON Lines."""
+    """Write new scenarios as JSON Lines, or as PDDL files."""
     from ..scenarios.files import save_scenarios
     from ..scenarios.generate import stream
+    from ..scenarios.pddl import save_pddl
     from . import output
 
     made = stream(world, split, count, seed, _parameters(settings))
-    if out is None:
+    if out and pddl:
+        raise InputError("give --out or --pddl, not both; the same seed gives the same scenarios")
+    if pddl:
+        save_pddl(output.progress(made, count, "generating"), pddl)
+        output.note(f"Wrote {count} problems and their domain to {pddl}")
+    elif out is None:
         sys.stdout.writelines(json.dumps(scenario.to_dict()) + "\n" for scenario in made)
     else:
         save_scenarios(output.progress(made, count, "generating"), out)

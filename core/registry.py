@@ -22,6 +22,8 @@ class Registration:
     """A function from a scenario and its arrays to `Advice`."""
     generator: str | None = None
     """A subclass of `Generator`."""
+    builder: str | None = None
+    """Where there is no generator, a function from an environment's own arguments to its scenario."""
     agents: Mapping[str, str] = field(default_factory=dict)
     """The world's own agents, by name."""
     importers: Mapping[str, str] = field(default_factory=dict)

@@ -16,19 +16,21 @@ class Bank:
     """Rows of packed scenarios, drawn by weight. Changing a row never touches an episode under way."""
 
     def __init__(self, rows: Sequence[Packed], admit: Callable[[object], Packed]) -> None:
-        self._rows, self._admit = list(rows), admit
-        self._changed = set(range(len(rows)))
+        self.rows, self._admit = list(rows), admit
+        self.changed = set(range(len(rows)))
         self.weights = np.ones(len(rows))
+        self.edited = False
+        """Once its user has changed it, fresh scenarios no longer push rows out."""
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.rows)
 
     def __getitem__(self, row: int) -> Scenario:
-        return self._rows[row].scenario
+        return self.rows[row].scenario
 
     @property
     def ids(self) -> list[str]:
-        return [packed.scenario.id for packed in self._rows]
+        return [packed.scenario.id for packed in self.rows]
 
     @property
     def weights(self) -> Array:
@@ -42,16 +44,17 @@ class Bank:
         weights = np.array(values, np.float64)
         if weights.shape != (len(self),) or not (0 < weights.sum() < np.inf and weights.min() >= 0):
             raise InputError(f"the bank takes {len(self)} finite weights, none negative and not all zero")
-        self._weights = weights
+        self._weights, self.edited = weights, True
         self._thresholds = np.cumsum(weights)
         self._thresholds /= self._thresholds[-1]
 
     def replace(self, row: int, scenario: object) -> None:
-        self._put(whole_number("row", row, 0, len(self) - 1), self._admit(scenario))
+        self.put(whole_number("row", row, 0, len(self) - 1), self._admit(scenario))
+        self.edited = True
 
-    def _put(self, row: int, packed: Packed) -> None:
-        self._rows[row] = packed
-        self._changed.add(row)
+    def put(self, row: int, packed: Packed) -> None:
+        self.rows[row] = packed
+        self.changed.add(row)
 
-    def _draw(self, random: np.random.Generator, count: int) -> Array:
+    def draw(self, random: np.random.Generator, count: int) -> Array:
         return self._thresholds.searchsorted(random.random(count), side="right")

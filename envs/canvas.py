@@ -23,6 +23,7 @@ CAPTION_HEIGHT = 96
 @cache
 def _font(size: int) -> pygame.font.Font:
     pygame.font.init()
+    pygame.register_quit(_font.cache_clear)  # Closing any pygame window ends every font.
     return pygame.font.Font(None, size)
 
 

@@ -117,6 +117,8 @@ def steps_keep_to_the_contract(subject: Subject) -> None:
             assert info.get("scenario_id") == (
                 subject.scenarios[seed].id if terminated or truncated else None
             )
+            if terminated:
+                break
 
 
 @_check
@@ -131,6 +133,7 @@ def exactly_the_illegal_actions_are_refused_and_change_nothing(subject: Subject)
             ]
         else:
             cases = list(enumerate(info["action_mask"].tolist()))
+            assert info["action_mask"][env.action_space.sample(info["action_mask"])]
         for action, legal in cases if subject.view != "pixels" else random.sample(cases, min(len(cases), 10)):
             refusal = env.step(action)[4]["refusal"]
             assert bool(refusal) != legal, f"{action!r:.60}: {refusal or 'accepted'}"

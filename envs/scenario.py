@@ -2,9 +2,10 @@
 
 import hashlib
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, GetPydanticSchema
@@ -14,6 +15,8 @@ from ..core.errors import InputError, reading
 from ..core.registry import lookup
 
 FORMAT_VERSION = 1
+BY_HASH = "by hash"
+"""The context in which assets are dumped as their names alone."""
 MOST_STEPS = 10_000_000
 StepLimit = Annotated[int, Field(ge=1, le=MOST_STEPS)]
 
@@ -47,7 +50,10 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
     @cached_property
     def id(self) -> str:
         """A hash of all that bears on an episode. Adding a field with a default leaves it alone."""
-        return digest(self.world + self.model_dump_json(exclude={"tags", "witness"}, exclude_defaults=True))
+        return digest(
+            self.world
+            + self.model_dump_json(exclude={"tags", "witness"}, exclude_defaults=True, context=BY_HASH)
+        )
 
     @property
     @abstractmethod
@@ -58,12 +64,12 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
     def to_pddl(self) -> str:
         """The scenario as a PDDL problem for `afield.domain(world)`, with nothing hidden."""
 
-    def to_dict(self) -> dict[str, Any]:
-        """What is saved as JSON."""
+    def to_dict(self, folder: Path | None = None) -> dict[str, Any]:
+        """What is saved as JSON. Assets are inside it or, given the folder of its file, stored there."""
         return {
             "version": self.version,
             "world": self.world,
-            **self.model_dump(mode="json", exclude_defaults=True),
+            **self.model_dump(mode="json", exclude_defaults=True, context=folder),
         }
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
@@ -73,6 +79,9 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
 
     def _fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).model_fields}
+
+    def __getstate__(self) -> dict[Any, Any]:
+        return super().__getstate__() | {"__dict__": self._fields()}  # Without what is cached.
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         return self  # Gymnasium copies an environment's arguments several times over.
@@ -84,8 +93,8 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
         return f"<{self.world} scenario {self.id}: {self.instruction}>"
 
 
-def as_scenario(value: object, place: str = "scenario") -> Scenario:
-    """A scenario, from itself or from its dict."""
+def as_scenario(value: object, place: str = "scenario", folder: Path | None = None) -> Scenario:
+    """A scenario, from itself or from its dict. Assets are looked for in the folder."""
     if isinstance(value, Scenario):
         return value
     with reading(place):
@@ -93,21 +102,26 @@ def as_scenario(value: object, place: str = "scenario") -> Scenario:
             raise InputError("expected a scenario: a JSON object with a 'world' field")
         if value.get("version", FORMAT_VERSION) != FORMAT_VERSION:
             raise InputError(
-                f"its format version is {value['version']!r}; this afield reads {FORMAT_VERSION}"
+                f"its format version is {value['version']!r}; this afield reads the number {FORMAT_VERSION}"
             )
         world = lookup(value["world"])
-        scenario: Scenario = world.load("world").scenario_type.model_validate({**value, "world": world.name})
+        scenario: Scenario = world.load("world").scenario_type.model_validate(
+            {**value, "world": world.name}, context=folder
+        )
         return scenario
 
 
-def as_scenarios(values: Iterable[object]) -> tuple[Scenario, ...]:
+def each_scenario(values: Iterable[object]) -> Iterator[Scenario]:
+    """From a list of scenarios or of their dicts, or from just one."""
     if isinstance(values, str | PathLike):
         raise InputError(
             f"expected a list of scenarios; read files with afield.load_scenarios({str(values)!r})"
         )
-    if isinstance(values, Scenario | Mapping):
-        return (as_scenario(values),)
-    scenarios = tuple(as_scenario(value, f"scenarios[{index}]") for index, value in enumerate(values))
-    if not scenarios:
+    for index, value in enumerate([values] if isinstance(values, Scenario | Mapping) else values):
+        yield as_scenario(value, f"scenarios[{index}]")
+
+
+def as_scenarios(values: Iterable[object]) -> tuple[Scenario, ...]:
+    if not (scenarios := tuple(each_scenario(values))):
         raise InputError("the list of scenarios is empty")
     return scenarios

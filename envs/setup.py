@@ -1,5 +1,6 @@
 """The arguments that single and vector environments share, checked once."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
@@ -11,6 +12,7 @@ from .scenario import MOST_STEPS, Scenario, as_scenario, as_scenarios
 from .views import make_view
 from .world import world_named
 
+MOST_SEED = 2**64
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
 
 
@@ -31,7 +33,9 @@ class Setup:
         self.max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1, MOST_STEPS)
         self.pool: tuple[Scenario, ...] = ()
         self._generate: Callable[[int, int], Scenario]
-        if scenarios is None:
+        if scenarios is None and lookup(world).builder and not split:
+            self.pool = (_build(lookup(world).load("builder"), parameters),)
+        elif scenarios is None:
             self._generate = lookup(world).load("generator")(split or "train", parameters)
         elif unused := [*parameters, *(["split"] if split else [])]:
             raise InputError(
@@ -54,6 +58,14 @@ class Setup:
         if scenario.world != self.world:
             raise InputError(f"scenario {scenario.id} is of the {scenario.world} world, not {self.world}")
         return scenario
+
+
+def _build(builder: Callable[..., Scenario], arguments: Mapping[str, Any]) -> Scenario:
+    if set(arguments) != set(wanted := inspect.signature(builder).parameters):
+        raise InputError(
+            f"this environment takes scenarios=, or else {' and '.join(f'{name}=' for name in wanted)}"
+        )
+    return builder(**arguments)
 
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:

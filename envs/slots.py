@@ -61,7 +61,7 @@ class EpisodeSlots(Slots):
 
     def restart(self, slots: Array, rows: Array) -> None:
         for slot, row in zip(slots, rows, strict=True):
-            self[slot] = Episode(self._bank._rows[row], self._max_steps)
+            self[slot] = Episode(self._bank.rows[row], self._max_steps)
 
     def step(self, actions: Any, ended: Array) -> None:
         if isinstance(actions, str) or np.shape(np.array(actions, object)) != ended.shape:
@@ -98,14 +98,14 @@ class TensorSlots(Slots):
             self._stocked.widen(self._live.arrays)
 
     def stock(self, bank: Bank, max_steps: int | None) -> None:
-        if not bank._changed:
+        if not bank.changed:
             return
         if self._stocked is None:
-            self._stocked = Table(len(bank), bank._rows[0])
+            self._stocked = Table(len(bank), bank.rows[0])
             self._stocked.widen(self._live.arrays)
-        for row in bank._changed:
-            self._stocked.write(row, Episode(bank._rows[row], max_steps))
-        bank._changed.clear()
+        for row in bank.changed:
+            self._stocked.write(row, Episode(bank.rows[row], max_steps))
+        bank.changed.clear()
         self._live.widen(self._stocked.arrays)
 
     def restart(self, slots: Array, rows: Array) -> None:

@@ -16,7 +16,7 @@ from ..core.jit import Array
 from .bank import Bank
 from .episode import Episode, Packed
 from .scenario import Scenario
-from .setup import METADATA, Setup, known_options, whole_number
+from .setup import METADATA, MOST_SEED, Setup, known_options, whole_number
 from .slots import EpisodeSlots, Slots, TensorSlots
 from .views import TensorView
 
@@ -28,6 +28,8 @@ _MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}
 class Play:
     """All that changes once a vector environment is reset, and so its snapshot."""
 
+    arguments: tuple[Any, ...]
+    """Those that another environment must share to restore it."""
     slots: Slots
     bank: Bank
     ended: Array
@@ -69,11 +71,11 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             refresh is None
         ):  # A fresh scenario costs as much as thousands of tensor steps, or tens of text steps.
             refresh = 0 if setup.pool else 1 / 1000 if self._native else 1
-        if not isinstance(refresh, int | float) or not 0 <= refresh <= 1:
+        if not isinstance(refresh, int | float | np.number) or not 0 <= refresh <= 1:
             raise InputError(
                 f"refresh is fresh scenarios for each finished episode, from 0 to 1, not {refresh!r}"
             )
-        self._bank_size, self._refresh = whole_number("bank_size", bank_size, 1, MOST_ROWS), refresh
+        self._bank_size, self._refresh = whole_number("bank_size", bank_size, 1, MOST_ROWS), float(refresh)
 
         self.metadata = {**METADATA, "autoreset_mode": self._mode}
         self.render_mode = render_mode
@@ -81,6 +83,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         self.single_action_space = setup.view.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
+        self._arguments = world, view, num_envs, max_steps, self._mode, self.single_action_space
         self._current: Play | None = None
 
     def reset(
@@ -155,10 +158,10 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return self._copy(self._play)
 
     def restore(self, snapshot: Play) -> None:
-        if not isinstance(snapshot, Play) or len(snapshot.ended) != self.num_envs:
-            raise InputError(f"expected a snapshot of {self.num_envs} slots")
-        if not self.observation_space.contains(snapshot.slots.observe()[0]):
-            raise InputError("the snapshot is of an environment with another world or view")
+        if not isinstance(snapshot, Play) or snapshot.arguments != self._arguments:
+            raise InputError(
+                "expected a snapshot of the same world, view, slots, step limit and autoreset mode"
+            )
         self._current = self._copy(snapshot)
 
     def state_keys(self) -> list[bytes]:
@@ -178,20 +181,26 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             slots = EpisodeSlots(setup.view, episodes)
         slots.stock(bank := Bank(rows, setup.admit), setup.max_steps)
         return Play(
-            slots, bank, np.zeros(self.num_envs, np.bool_), np.random.default_rng(seed), seed, len(rows)
+            self._arguments,
+            slots,
+            bank,
+            np.zeros(self.num_envs, np.bool_),
+            np.random.default_rng(seed),
+            seed,
+            len(rows),
         )
 
     def _restart(self, slots: Array) -> None:
         if not len(slots):
             return
         play = self._play
-        play.owed += len(slots) * self._refresh
+        play.owed += 0 if play.bank.edited else len(slots) * self._refresh
         while play.owed >= 1:  # The oldest row goes first.
-            play.bank._put(play.drawn % len(play.bank), self._setup.draw(play.seed, play.drawn + 1))
+            play.bank.put(play.drawn % len(play.bank), self._setup.draw(play.seed, play.drawn + 1))
             play.drawn += 1
             play.owed -= 1
         play.slots.stock(play.bank, self._setup.max_steps)
-        play.slots.restart(slots, play.bank._draw(play.random, len(slots)))
+        play.slots.restart(slots, play.bank.draw(play.random, len(slots)))
 
     def _finals(self, done: Array, last: dict[str, Any]) -> dict[str, Any]:
         """What Gymnasium's same-step mode reports of the episodes that it is about to replace."""
@@ -218,12 +227,12 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     def _seeds(self, seed: int | Sequence[int] | None) -> list[int]:
         if seed is None:
             return []
-        if not isinstance(seed, Sequence):
-            first = whole_number("seed", seed, 0, 2**128)
+        if not isinstance(seed, Sequence | np.ndarray):
+            first = whole_number("seed", seed, 0, MOST_SEED)
             return list(range(first, first + self.num_envs))
         if len(seed) != self.num_envs:
             raise InputError(f"expected one seed or {self.num_envs}, not {len(seed)}")
-        return [whole_number("seed", one, 0, 2**128) for one in seed]
+        return [whole_number("seed", one, 0, MOST_SEED) for one in seed]
 
     def _chosen(self, options: Mapping[str, Any], mask: Array) -> dict[int, Packed]:
         chosen = options.get("scenarios", [options.get("scenario")] * self.num_envs)

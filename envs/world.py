@@ -8,6 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 import numpy as np
 from gymnasium import spaces
 
+from ..core.errors import InputError
 from ..core.jit import Array
 from ..core.registry import lookup
 from .scenario import Scenario
@@ -64,13 +65,13 @@ class Tensors(Protocol[A_in]):
     def step(self, arrays: A_in, status: Array, actions: Array) -> None: ...
 
     def observe(self, arrays: A_in) -> tuple[dict[str, Array], Array]:
-        """New arrays of observations and of action masks."""
+        """New arrays of observations and of action masks, which are `int8` as Gymnasium samples with."""
 
 
 class World(ABC, Generic[S, A]):
     scenario_type: type[S]
-    domain: str
-    """The PDDL domain's text."""
+    domain: str | None = None
+    """The PDDL domain's text, unless each scenario brings its own."""
     pixels: tuple[int, int]
     """The height and width of the pixel view."""
 
@@ -80,7 +81,7 @@ class World(ABC, Generic[S, A]):
     trail: tuple[str, ...] = ()
     """Those of them that only pictures read. Snapshots keep them, and state keys leave them out."""
     shared: tuple[str, ...] = ()
-    """Read-only arrays with no batch axis, which are the same for all the scenarios of a batch."""
+    """Read-only fields with no batch axis, which a batch does not copy."""
 
     @abstractmethod
     def pack(self, scenario: S, status: Array) -> A:
@@ -104,10 +105,6 @@ class World(ABC, Generic[S, A]):
     def draw(self, scenario: S, arrays: A, command: str, reply: str) -> Array:
         """The episode so far for an onlooker, as an RGB image whose size depends only on the scenario."""
 
-    @abstractmethod
-    def command(self, scenario: S, action: str) -> str:
-        """The text command for a ground action of the domain."""
-
 
 def world_named(name: str) -> World[Any, Any]:
     world: World[Any, Any] = lookup(name).load("world")
@@ -116,4 +113,6 @@ def world_named(name: str) -> World[Any, Any]:
 
 def domain(world: str) -> str:
     """The text of a world's PDDL domain."""
-    return world_named(world).domain
+    if (text := world_named(world).domain) is None:
+        raise InputError(f"the {world} world has no one domain: each scenario has its own")
+    return text

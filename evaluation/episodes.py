@@ -31,7 +31,9 @@ def play(
         while not (terminated or truncated):
             choice = agent.act(observation, _for_agent(info, label, env))
             action, notes = (choice.action, choice.notes) if isinstance(choice, Step) else (choice, {})
-            notes = json.loads(json.dumps(notes, default=str, skipkeys=True)) if notes else {}
+            notes = (
+                json.loads(json.dumps(notes, default=str, skipkeys=True), parse_constant=str) if notes else {}
+            )
             observation, reward, terminated, truncated, info = env.step(action)
             action = str(action) if isinstance(action, str) else operator.index(action)
             turns.append(

@@ -1,6 +1,7 @@
 """A run: one agent over many scenarios, and the folder that keeps it."""
 
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -102,11 +103,16 @@ def episodes(
                     raise InputError("this folder already holds a run; choose another, or delete it")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 file = stack.enter_context(path.open("w", encoding="utf-8"))
-        for index, scenario in enumerate(chosen):
-            trace = play(*stages[scenario.world], scenario, number_of("agent", seed, index) % 2**31)
+        repeats: Counter[str] = Counter()
+        for scenario in chosen:
+            # By id rather than by position, so that an episode can be run again alone.
+            repeats[scenario.id] += 1
+            trace = play(
+                *stages[scenario.world], scenario, number_of(seed, scenario.id, repeats[scenario.id]) % 2**31
+            )
             if out is not None:
                 with reading(path):
-                    file.write(trace.to_json() + "\n")
+                    file.write(trace.to_json(path.parent) + "\n")
                     file.flush()
             yield trace
 
@@ -116,8 +122,8 @@ def _describe(factory: Callable[[], Agent], name: str | None) -> tuple[AgentLabe
         raise InputError(f"give the agent's class, not {factory!r:.60}: each episode has a fresh agent")
     try:
         sample = factory()
-    except TypeError as error:
-        raise InputError(f"cannot make the agent with no arguments: {error}") from error
+    except Exception as error:
+        raise InputError(f"cannot make the agent: {type(error).__name__}: {error}") from error
     if not (hasattr(sample, "reset") and hasattr(sample, "act")):
         raise InputError("an agent needs reset(observation, info, seed) and act(observation, info)")
     label = AgentLabel(
@@ -148,7 +154,7 @@ def load_run(path: PathLike) -> Run:
                 raise InputError(
                     f"its format version is {value.get('version')!r}; this afield reads {FORMAT_VERSION}"
                 )
-            traces.append(Trace.model_validate(value))
+            traces.append(Trace.model_validate(value, context=file.parent))
     if not traces:
         raise InputError(f"{file}: it holds no episodes")
     return Run(traces)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import gymnasium
@@ -14,12 +15,14 @@ from ..envs.setup import whole_number
 FORMAT_VERSION = 1
 # A field typed as the base class would drop a world's own fields, both ways.
 AnyScenario = Annotated[
-    Scenario, BeforeValidator(lambda value: as_scenario(value, "")), PlainSerializer(Scenario.to_dict)
+    Scenario,
+    BeforeValidator(lambda value, info: as_scenario(value, "", info.context)),
+    PlainSerializer(lambda scenario, info: scenario.to_dict(info.context)),
 ]
 
 
 class Turn(BaseModel, frozen=True, extra="forbid"):
-    action: Any
+    action: str | int
     observation: str | None = None
     """What came back, in the views where that is text."""
     reward: float = 0
@@ -63,9 +66,10 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
     def success(self) -> bool:
         return self.outcome == "success"
 
-    def to_json(self) -> str:
+    def to_json(self, folder: Path | None = None) -> str:
+        """Assets are inside it or, given the folder of its file, stored there."""
         # The standard library escapes what UTF-8 cannot hold, as a model's broken reply may have.
-        return json.dumps(self.model_dump(exclude_defaults=True))
+        return json.dumps(self.model_dump(exclude_defaults=True, context=folder))
 
     def fork(self, step: int = 0, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
         """An environment as it was after this many of the episode's steps."""

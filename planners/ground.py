@@ -141,7 +141,7 @@ class _Grounder:
             for effect in action.effects
         ]
         cost_of = self._cost(action, columns)
-        for row in self.database.rows[relation_of(action)]:
+        for row in self.limits.watch(self.database.rows[relation_of(action)]):
             if (needs := precondition(row)) is None or (cost := cost_of(row)) is None:
                 continue
             brings: dict[Literals, list[int]] = {}
@@ -191,11 +191,13 @@ class _Grounder:
 
         def extend(row: Row) -> Iterable[Row]:
             held = 0
-            for rows in query.run([row]):
-                self.limits.check(size := _BYTES_A_LITERAL * len(rows))
-                held += size
-                yield from rows
-            self.limits.bytes_held -= held
+            try:
+                for rows in query.run([row]):
+                    self.limits.check(size := _BYTES_A_LITERAL * len(rows))
+                    held += size
+                    yield from rows
+            finally:
+                self.limits.bytes_held -= held
 
         return extend
 

@@ -98,20 +98,23 @@ class Query:
         def new_in(atom: Literal) -> list[str]:
             return [term for term in dict.fromkeys(atom.terms) if term in variables and term not in columns]
 
-        def effort(atom: Literal) -> tuple[bool, bool, int]:
-            # Filters come first and cross products last.
-            new = new_in(atom)
-            return bool(new), not any(term in columns for term in atom.terms), len(new)
+        def add_step(atom: Literal, project: Callable[[Row], Row] | None = None) -> None:
+            known = [term for term in atom.terms if term in columns or term not in variables]
+            index = database.index(atom.predicate, pattern_of(atom, variables, known))
+            self._steps.append((index, getter(known, columns), project))
 
-        while waiting:
+        while True:  # Filters come first, and cross products last.
             self._limits.check()
-            waiting.remove(atom := min(waiting, key=effort))
-            index = database.index(atom.predicate, pattern_of(atom, variables, columns))
-            key = getter([term for term in atom.terms if term in columns], columns)
-            joined = columns + new_in(atom)
-            needed = {*wanted, *(term for other in waiting for term in other.terms)}
-            columns = [name for name in joined if name in needed]
-            self._steps.append((index, key, None if columns == joined else getter(columns, joined)))
+            for atom in [atom for atom in waiting if not new_in(atom)]:
+                add_step(atom)
+            if not (waiting := [atom for atom in waiting if new_in(atom)]):
+                break
+            atom = min(waiting, key=lambda atom: (set(atom.terms).isdisjoint(columns), len(new_in(atom))))
+            waiting.remove(atom)
+            joined, needed = columns + new_in(atom), {*wanted}.union(*(other.terms for other in waiting))
+            kept = [name for name in joined if name in needed]
+            add_step(atom, None if kept == joined else getter(kept, joined))
+            columns = kept
         for name in wanted:
             if name not in columns:
                 everything: Index = {(): [(value,) for value in database.task.objects_of(variables[name])]}

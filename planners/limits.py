@@ -1,11 +1,16 @@
 """The time and memory that one call to the planner may use."""
 
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeVar
 
 from ..core.errors import InputError
+
+Thing = TypeVar("Thing")
 
 
 class Exhausted(Exception):
@@ -16,6 +21,8 @@ class Exhausted(Exception):
 class Limits:
     seconds: float | None = None
     megabytes: float = 4096
+    work: float = math.inf
+    """Of search, in units of a few nanoseconds. Unlike time, it runs out alike on every machine."""
     bytes_held: int = 0
     started: float = field(default_factory=time.perf_counter)
 
@@ -28,6 +35,13 @@ class Limits:
         start = time.perf_counter()
         yield
         self.started += time.perf_counter() - start
+
+    def watch(self, things: Iterable[Thing]) -> Iterator[Thing]:
+        """Pass the things on, minding the time."""
+        source = iter(things)
+        while chunk := list(islice(source, 2048)):
+            self.check()
+            yield from chunk
 
     def check(self, more_bytes: int = 0) -> None:
         """Count memory that is about to be taken, and stop if that or the time is too much."""

@@ -13,6 +13,7 @@ from .store import Store, intern
 BY_FF, BY_FF_PREFERRED, BY_NOVELTY, BY_NOVELTY_PREFERRED = range(4)
 _BOOST = 1000
 _TIE_BITS = 10
+_OVERTIME = 20_000_000
 
 
 class Pause(IntEnum):
@@ -138,7 +139,7 @@ def a_star(
             apply(model, state, action, store.states[tally.states])
             number, new = intern(store, model.basic_words)
             node, g = store.nodes[number], store.nodes[parent].g + model.costs[action]
-            tally.work += 30
+            tally.work += 120
             if new:
                 derive(model, store.states[number])
                 tally.work += len(model.bodies.items)
@@ -150,4 +151,7 @@ def a_star(
             if (new or g < node.g) and node.h != DEAD_END:
                 node.parent, node.action, node.g = parent, action, g
                 push(heap, _priority(node), number)
+            if new and blind < 0 and tally.work > until + _OVERTIME:  # The other successors can wait.
+                push(heap, key, parent)
+                break
     return Pause.SHARE_DONE

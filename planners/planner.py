@@ -75,6 +75,13 @@ def plan(
     return Planner(domain, problem)._plan(None, optimal, limits)
 
 
+def plan_repeatably(
+    domain: str, problem: str, optimal: bool, work: float, state: Iterable[str] | None = None
+) -> PlanResult:
+    """For agents, whose episodes must not depend on the clock."""
+    return Planner(domain, problem)._plan(state, optimal, Limits(work=work))
+
+
 @cache
 def _load_kernels(optimal: bool) -> None:
     """Solve a one-step task, so that compiling can be kept off the clock."""
@@ -90,7 +97,7 @@ class Grounding:
     def __init__(self, task: Task, facts: Collection[Fact], limits: Limits) -> None:
         grounded = ground(task, facts, limits, for_goal=True)
         self.tables = Tables(grounded, limits, for_goal=True)
-        self.relaxed = self.tables.relaxation()
+        self.relaxed = self.tables.relaxation(limits)
         self._goal = grounded.goal
         self._changing, self._reachable = grounded.changing, set(grounded.facts)
         self._static = {fact for fact in facts if fact[0] not in self._changing}

@@ -41,6 +41,7 @@ def explore(
 
     def conclude(rule: _Rule, answers: Iterator[list[Row]]) -> None:
         for rows in answers:
+            rule.spent = not rule.wanted
             for predicate, arguments in rule.conclusions:
                 if new := database.add(predicate, map(arguments, rows)):
                     fresh[predicate] += new
@@ -57,8 +58,9 @@ def explore(
     while fresh:
         predicate = next(iter(fresh))
         rows = fresh.pop(predicate)
+        limits.check()
         for rule, atom in uses[predicate]:
-            if all(database.rows[other.predicate] for other in rule.body):
+            if not rule.spent and all(database.rows[other.predicate] for other in rule.body):
                 conclude(rule, rule.answers_from(atom, rows, database))
     return database
 
@@ -68,6 +70,8 @@ class _Rule:
     variables: Variables
     body: list[Literal]
     heads: list[Literal]
+    spent: bool = False
+    """A rule whose heads have no variables has nothing more to give once it has held."""
     _queries: dict[Literal, Query] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -75,12 +79,13 @@ class _Rule:
         self.conclusions = [(head.predicate, getter(head.terms, self.wanted)) for head in self.heads]
 
     def answers_from(self, atom: Literal, rows: list[Row], database: Database) -> Iterator[list[Row]]:
+        if not (matching := database.fill({}, pattern_of(atom, self.variables, ()), rows)):
+            return iter(())
         if atom not in self._queries:
             given = [term for term in dict.fromkeys(atom.terms) if term in self.variables]
             others = [other for other in self.body if other != atom]
             self._queries[atom] = Query(database, others, self.variables, given, self.wanted)
-        matching = database.fill({}, pattern_of(atom, self.variables, ()), rows)
-        return self._queries[atom].run(matching.get((), []))
+        return self._queries[atom].run(matching[()])
 
 
 def _rules(actions: Iterable[Action], axioms: Iterable[Axiom]) -> Iterator[_Rule]:

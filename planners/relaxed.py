@@ -8,7 +8,6 @@ from .states import Rows, holds, row
 
 DEAD_END = 1 << 60
 _LARGE = 1 << 30
-_UNMARKED, _BEFORE_CUT, _BEHIND_CUT = range(3)
 
 
 class Relaxation(NamedTuple):
@@ -49,7 +48,7 @@ def _offer(relaxed: Relaxation, rule: int, cost: int) -> None:
 def _begin(relaxed: Relaxation, state: Array) -> None:
     clear(relaxed.heap)
     for literal in range(len(relaxed.cost)):
-        relaxed.cost[literal], relaxed.mark[literal] = DEAD_END, _UNMARKED
+        relaxed.cost[literal], relaxed.mark[literal] = DEAD_END, False
     for rule in range(len(relaxed.waiting)):
         relaxed.waiting[rule] = relaxed.needs.start[rule + 1] - relaxed.needs.start[rule]
         relaxed.rule_cost[rule] = 0
@@ -118,8 +117,7 @@ def lm_cut(relaxed: Relaxation, state: Array, costs: Array) -> tuple[int, int]:
 
     bound, cuts = 0, 0
     while relaxed.cost[goal]:
-        _mark_goal_zone(relaxed)
-        cut = relaxed.cut[: _find_cut(relaxed, state)]
+        cut = relaxed.cut[: _find_cut(relaxed)]
         least = DEAD_END
         for action in cut:
             least = min(least, relaxed.action_cost[action])
@@ -130,48 +128,45 @@ def lm_cut(relaxed: Relaxation, state: Array, costs: Array) -> tuple[int, int]:
 
 
 @inlined
-def _mark_goal_zone(relaxed: Relaxation) -> None:
-    """Mark the literals from which the goal is free, going by each rule's dearest need."""
+def _find_cut(relaxed: Relaxation) -> int:
+    """List the actions that lead into the goal zone, from which the goal is free. Every plan has one.
+
+    As in Lauer and Fickert's quick cuts, no pass from the state's side weeds out the redundant ones.
+    """
     goal = len(relaxed.cost) - 1
-    for literal in range(goal):
-        relaxed.mark[literal] = _UNMARKED
-    relaxed.mark[goal], relaxed.stack[0] = _BEHIND_CUT, goal
-    depth = 1
-    while depth:
-        depth -= 1
-        for rule in row(relaxed.given_by, relaxed.stack[depth]):
+    relaxed.mark[goal], relaxed.stack[0] = True, goal
+    done, zone = 0, 1
+    while done < zone:
+        for rule in row(relaxed.given_by, relaxed.stack[done]):
             literal = relaxed.supporter[rule]
             if literal >= 0 and not relaxed.action_cost[relaxed.owner[rule]] and not relaxed.mark[literal]:
-                relaxed.mark[literal], relaxed.stack[depth] = _BEHIND_CUT, literal
-                depth += 1
+                relaxed.mark[literal], relaxed.stack[zone] = True, literal
+                zone += 1
+        done += 1
+    count = 0
+    for inside in relaxed.stack[:zone]:
+        for rule in row(relaxed.given_by, inside):
+            literal, action = relaxed.supporter[rule], relaxed.owner[rule]
+            if literal >= 0 and not relaxed.mark[literal] and not relaxed.action_mark[action]:
+                relaxed.action_mark[action], relaxed.cut[count] = True, action
+                count += 1
+    for inside in relaxed.stack[:zone]:
+        relaxed.mark[inside] = False
+    return count
 
 
 @inlined
-def _find_cut(relaxed: Relaxation, state: Array) -> int:
-    """List the actions that lead from the state's side into the goal zone. Every plan has one of them."""
-    count, depth = 0, 0
-    for literal in relaxed.read:
-        if holds(state, literal):
-            relaxed.mark[literal], relaxed.stack[depth] = _BEFORE_CUT, literal
-            depth += 1
-    while depth:
-        depth -= 1
-        reached = relaxed.stack[depth]
-        for rule in row(relaxed.needed_by, reached):
-            if relaxed.supporter[rule] != reached:
-                continue
-            crosses = False
-            for literal in row(relaxed.gives, rule):
-                crosses |= relaxed.mark[literal] == _BEHIND_CUT
-            if not crosses:
-                for literal in row(relaxed.gives, rule):
-                    if not relaxed.mark[literal]:
-                        relaxed.mark[literal], relaxed.stack[depth] = _BEFORE_CUT, literal
-                        depth += 1
-            elif not relaxed.action_mark[relaxed.owner[rule]]:
-                relaxed.action_mark[relaxed.owner[rule]], relaxed.cut[count] = True, relaxed.owner[rule]
-                count += 1
-    return count
+def _dearest_need(relaxed: Relaxation, rule: int) -> int:
+    """Among equals, one that still costs something to achieve: that keeps the goal zone small."""
+    dearest, highest = -1, -1
+    for literal in row(relaxed.needs, rule):
+        achiever = relaxed.achiever[literal]
+        rank = 2 * relaxed.cost[literal] + (
+            achiever >= 0 and relaxed.action_cost[relaxed.owner[achiever]] > 0
+        )
+        if rank >= highest:
+            dearest, highest = literal, rank
+    return dearest
 
 
 @inlined
@@ -189,8 +184,6 @@ def _cheapen(relaxed: Relaxation, cut: Array, amount: int) -> None:
             continue
         for rule in row(relaxed.needed_by, lowered):
             if relaxed.supporter[rule] == lowered and relaxed.rule_cost[rule] > cost:
-                for literal in row(relaxed.needs, rule):
-                    if relaxed.cost[literal] > relaxed.cost[relaxed.supporter[rule]]:
-                        relaxed.supporter[rule] = literal
+                relaxed.supporter[rule] = _dearest_need(relaxed, rule)
                 relaxed.rule_cost[rule] = relaxed.cost[relaxed.supporter[rule]]
                 _offer(relaxed, rule, relaxed.rule_cost[rule] + relaxed.action_cost[relaxed.owner[rule]])

@@ -13,7 +13,7 @@ from .states import Model, drop_detours
 from .store import NODE, TALLY, Store, rehash
 
 _SHARE = 2_000_000
-"""Work between looks at the limits, in units of a few nanoseconds. Unlike time, it repeats exactly."""
+"""Work between two looks at the limits."""
 
 
 class Search(ABC):
@@ -127,3 +127,5 @@ def race(searches: list[Search], limits: Limits) -> list[int] | None:
         if pause != Pause.SHARE_DONE:
             return search.plan() if pause == Pause.SOLVED else None
         limits.check()
+        if sum(search.count("work") for search in searches) > limits.work:
+            raise Exhausted("the search's share of work ran out")

@@ -11,7 +11,7 @@ _LITERAL, _SKIP, _FIRST_ACTION = range(3)
 
 
 class Rows(NamedTuple):
-    """Lists of different lengths, end to end."""
+    """Lists of different lengths, end to end. The items are unsigned, which makes them faster indices."""
 
     start: Array
     items: Array

@@ -26,7 +26,9 @@ class Tables:
 
     def __init__(self, task: GroundTask, limits: Limits, *, for_goal: bool) -> None:
         goal = list(dict.fromkeys(chain.from_iterable(part or () for part in task.goal.values())))
-        facts, actions = _relevant(task, goal) if for_goal else (set(range(len(task.facts))), task.actions)
+        facts, actions = (
+            _relevant(task, goal, limits) if for_goal else (set(range(len(task.facts))), task.actions)
+        )
         basic, derived = sorted(facts - task.derived), sorted(facts & task.derived)
         # Derived facts start a word of their own, so that states compare by the words before it.
         words = -(-len(basic) // 64)
@@ -40,18 +42,17 @@ class Tables:
         uses = Counter(chain.from_iterable(action.precondition for action in actions))
         rank = {self.literal[old]: place for place, (old, _) in enumerate(uses.most_common())}.__getitem__
         ordered = sorted(
-            (sorted(self._new(a.precondition), key=rank), place) for place, a in enumerate(actions)
+            (sorted(self._new(a.precondition), key=rank), place)
+            for place, a in enumerate(limits.watch(actions))
         )
         actions = [actions[place] for _, place in ordered]
-        limits.check()
         self.actions = [action.name for action in actions]
         self.unit, costs = _whole_costs(actions)
         self._preconditions = [precondition for precondition, _ in ordered]
         self._effects = [
             [(self._new(condition), new) for condition, changed in a.effects if (new := self._new(changed))]
-            for a in actions
+            for a in limits.watch(actions)
         ]
-        limits.check()
         self._axioms = [
             (a.stratum, number[a.head], self._new(a.body)) for a in task.axioms if a.head in facts
         ]
@@ -60,7 +61,7 @@ class Tables:
         effects = list(chain.from_iterable(self._effects))
         strata = Counter(stratum for stratum, _, _ in self._axioms)
         self.model = Model(
-            tree=_tree(self._preconditions),
+            tree=_tree(limits.watch(self._preconditions)),
             preconditions=_rows(self._preconditions),
             first_effect=_offsets(map(len, self._effects)),
             conditions=_rows([condition for condition, _ in effects]),
@@ -72,7 +73,6 @@ class Tables:
             goal=np.array(self._goal, np.int32),
             basic_words=words,
         )
-        limits.check()
 
     def _new(self, literals: Iterable[int]) -> list[int]:
         known = self.literal
@@ -84,14 +84,14 @@ class Tables:
         bits[[0, *(self.facts[fact] for fact in facts if fact in self.facts)]] = True
         return np.packbits(bits, bitorder="little").view("<u8").astype(np.uint64)
 
-    def relaxation(self) -> Relaxation:
+    def relaxation(self, limits: Limits) -> Relaxation:
         """The task without its deletes, with fresh scratch space."""
         free, goal = len(self.actions), 128 * self.words
         rules = [
             _Rule(
                 action, list(dict.fromkeys(precondition + condition)) if condition else precondition, changed
             )
-            for action, precondition in enumerate(self._preconditions)
+            for action, precondition in enumerate(limits.watch(self._preconditions))
             for condition, changed in self._effects[action]
         ]
         rules += [_Rule(free, body, [2 * head]) for _, head, body in self._axioms]
@@ -100,11 +100,11 @@ class Tables:
         read = {goal}.union(*(rule.needs for rule in rules))
         rules = [
             _Rule(rule.action, rule.needs or [0], useful)
-            for rule in rules
+            for rule in limits.watch(rules)
             if (useful := [literal for literal in rule.gives if literal in read])
         ]
         needs, gives = _rows([rule.needs for rule in rules]), _rows([rule.gives for rule in rules])
-        owner = np.array([rule.action for rule in rules], np.int32)
+        owner = np.array([rule.action for rule in rules], np.uint32)
         most_updates = goal + 2 + int((np.diff(needs.start) + 2) @ np.diff(gives.start).astype(np.int64))
         return Relaxation(
             needs=needs,
@@ -118,12 +118,12 @@ class Tables:
             action_mark=np.zeros(free + 1, np.bool_),
             cost=np.zeros(goal + 1, np.int64),
             achiever=np.zeros(goal + 1, np.int32),
-            mark=np.zeros(goal + 1, np.int8),
-            stack=np.zeros(goal + 1, np.int32),
+            mark=np.zeros(goal + 1, np.bool_),
+            stack=np.zeros(goal + 1, np.uint32),
             waiting=np.zeros(len(rules), np.int32),
             rule_cost=np.zeros(len(rules), np.int64),
             supporter=np.zeros(len(rules), np.int32),
-            cut=np.zeros(len(rules), np.int32),
+            cut=np.zeros(len(rules), np.uint32),
             heap=np.zeros((most_updates, 2), np.int64),
         )
 
@@ -134,11 +134,11 @@ class _Rule(NamedTuple):
     gives: list[int]
 
 
-def _relevant(task: GroundTask, goal: list[int]) -> tuple[set[int], list[GroundAction]]:
+def _relevant(task: GroundTask, goal: list[int], limits: Limits) -> tuple[set[int], list[GroundAction]]:
     """Work back from the goal: an action matters if it brings about a literal that something needs."""
     achievers: dict[int, list[int]] = defaultdict(list)
     rests_on: dict[int, list[Literals]] = defaultdict(list)
-    for place, action in enumerate(task.actions):
+    for place, action in enumerate(limits.watch(task.actions)):
         for condition, changed in action.effects:
             for literal in changed:
                 achievers[literal].append(place)
@@ -151,6 +151,7 @@ def _relevant(task: GroundTask, goal: list[int]) -> tuple[set[int], list[GroundA
     useful: set[int] = set()
     fresh = {0, *goal}
     while fresh:
+        limits.check()
         needed |= fresh
         actions = {place for literal in fresh for place in achievers.get(literal, ())} - useful
         useful |= actions
@@ -172,10 +173,11 @@ def _whole_costs(actions: Sequence[GroundAction]) -> tuple[Fraction, list[int]]:
     return unit, [whole[action.cost] for action in actions]
 
 
-def _tree(preconditions: Sequence[list[int]]) -> Array:
+def _tree(preconditions: Iterable[list[int]]) -> Array:
     """The prefix tree of sorted preconditions, in preorder. See `Model.tree`."""
     nodes, path, previous = [[0, 0, 0]], [0], list[int]()
-    for action, literals in enumerate(preconditions):
+    actions = 0
+    for literals in preconditions:
         shared = 0
         while shared < min(len(literals), len(previous)) and literals[shared] == previous[shared]:
             shared += 1
@@ -183,11 +185,11 @@ def _tree(preconditions: Sequence[list[int]]) -> Array:
             nodes[path.pop()][1] = len(nodes)
         for literal in literals[shared:]:
             path.append(len(nodes))
-            nodes.append([literal, 0, action])
-        previous = literals
+            nodes.append([literal, 0, actions])
+        previous, actions = literals, actions + 1
     for node in path:
         nodes[node][1] = len(nodes)
-    return np.array([*nodes, [0, 0, len(preconditions)]], np.int32)
+    return np.array([*nodes, [0, 0, actions]], np.int32)
 
 
 def _offsets(lengths: Iterable[int]) -> Array:
@@ -195,10 +197,10 @@ def _offsets(lengths: Iterable[int]) -> Array:
 
 
 def _rows(rows: Collection[list[int]]) -> Rows:
-    return Rows(_offsets(map(len, rows)), np.fromiter(chain.from_iterable(rows), np.int32))
+    return Rows(_offsets(map(len, rows)), np.fromiter(chain.from_iterable(rows), np.uint32))
 
 
 def _invert(rows: Rows, count: int) -> Rows:
-    owners = np.repeat(np.arange(len(rows.start) - 1, dtype=np.int32), np.diff(rows.start))
+    owners = np.repeat(np.arange(len(rows.start) - 1, dtype=np.uint32), np.diff(rows.start))
     order = np.argsort(rows.items, kind="stable")
     return Rows(np.searchsorted(rows.items[order], np.arange(count + 1)).astype(np.int32), owners[order])

@@ -6,7 +6,20 @@ from fractions import Fraction
 from itertools import product
 
 from ..core.errors import PathLike, nearest
-from .lifted import Binding, Condition, Fact, Junction, Literal, Task, Variables, fact_of, plain, show, write
+from .lifted import (
+    Axiom,
+    Binding,
+    Condition,
+    Fact,
+    Junction,
+    Literal,
+    Task,
+    Variables,
+    fact_of,
+    plain,
+    show,
+    write,
+)
 from .reader import read_task
 
 
@@ -26,22 +39,35 @@ class Inapplicable(Exception):
 class State:
     """The facts that hold at one moment, derived ones included."""
 
-    def __init__(self, task: Task, basic: Set[Fact]) -> None:
+    def __init__(self, task: Task, basic: Set[Fact], complete: bool = False) -> None:
+        """If `complete`, the derived facts are among those given."""
         self.task, self.basic, self.facts = task, basic, set(basic)
-        for stratum in task.domain.strata:
-            size = -1
-            while size < len(self.facts):
-                size = len(self.facts)
-                for axiom in stratum:
-                    for binding in self._bindings(axiom.parameters, {}):
-                        fact = (axiom.predicate, *binding.values())
-                        if fact not in self.facts and self.holds(axiom.body, binding):
-                            self.facts.add(fact)
+        self._lacked: set[Fact] = set()
+        for stratum in () if complete else task.domain.strata:
+            # A case is tried again only when a fact that it lacked has been derived.
+            cases = [
+                (axiom, binding) for axiom in stratum for binding in self._bindings(axiom.parameters, {})
+            ]
+            waiting: dict[Fact, list[tuple[Axiom, Binding]]] = {}
+            while cases:
+                axiom, binding = case = cases.pop()
+                self._lacked = set()
+                if (fact := (axiom.predicate, *binding.values())) in self.facts:
+                    continue
+                if self.holds(axiom.body, binding):
+                    self.facts.add(fact)
+                    cases += waiting.pop(fact, [])
+                else:
+                    for lacked in self._lacked:
+                        waiting.setdefault(lacked, []).append(case)
 
     def holds(self, condition: Condition, binding: Binding) -> bool:
         if isinstance(condition, Literal):
             fact = fact_of(condition, binding)
-            return (fact[1] == fact[2] if fact[0] == "=" else fact in self.facts) == condition.positive
+            true = fact[1] == fact[2] if fact[0] == "=" else fact in self.facts
+            if not true and fact[0] in self.task.domain.derived:
+                self._lacked.add(fact)
+            return true == condition.positive
         return (all if condition.every else any)(
             self.holds(*case) for case in self._cases(condition, binding)
         )
@@ -102,7 +128,7 @@ class State:
 def validate(domain: PathLike, problem: PathLike, actions: Iterable[str] | str) -> Verdict:
     """Check a plan: a list of actions such as "(pick a)", or the text of a plan file."""
     task = read_task(domain, problem)
-    lines = actions.splitlines() if isinstance(actions, str) else actions
+    lines = actions.removeprefix("\ufeff").splitlines() if isinstance(actions, str) else actions
     steps = [step for line in lines if (step := read_step(line))]
     state, total = State(task, set(task.init)), Fraction(0)
     for number, step in enumerate(steps, 1):
@@ -122,6 +148,6 @@ def read_step(line: str) -> Fact:
     if "(" in code and ")" in code:
         before, _, rest = code.partition("(")
         inside, _, after = rest.partition(")")
-        if not before.strip("\ufeff0123456789.: \t") and not after.strip("[]0123456789. \t\r\n"):
+        if not before.strip("0123456789.: \t") and not after.strip("[]0123456789. \t\r\n"):
             code = inside
     return tuple(code.split())

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.errors import InputError, PathLike, read_text, reading
 from ..core.registry import WORLDS
-from ..envs.scenario import Scenario, as_scenario
+from ..envs.scenario import Scenario, as_scenario, each_scenario
 
 MOST_BYTES = 64 << 20
 """Of a JSON file, or of one line of a JSON Lines file."""
@@ -25,9 +25,10 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
     readers = importers | {".json": _read_json, ".jsonl": _read_lines}
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
-        # A benchmark's download has JSON files of its own beside its games.
-        chosen = [file for file in files if file.suffix.lower() in importers]
-        chosen = chosen or [file for file in files if file.suffix.lower() in readers]
+        # ALFWorld's download has PDDL and JSON files of its own beside its games, so one format is read.
+        formats = [*([suffix] for suffix in importers), [".json", ".jsonl"]]
+        found = ([file for file in files if file.suffix.lower() in suffixes] for suffixes in formats)
+        chosen = next(filter(None, found), [])
     elif not path.exists():
         raise InputError(f"{path}: there is no such file or folder")
     elif path.suffix.lower() not in readers:
@@ -37,22 +38,25 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
     scenarios = [scenario for file in chosen for scenario in readers[file.suffix.lower()](file)]
     if not scenarios:
         raise InputError(
-            f"{path}: found no scenarios (in {', '.join(readers)} files; unsolvable games are left out)"
+            f"{path}: found no scenarios (in {', '.join(readers)} files; "
+            "domains and unsolvable games do not count)"
         )
     return scenarios
 
 
-def save_scenarios(scenarios: Iterable[Scenario], path: PathLike) -> None:
+def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
     """Write JSON Lines, a scenario a line. The file appears only once it is whole."""
     path = Path(path).expanduser()
-    partial = path.with_name(f".{path.name}.partial")
     with reading(path):
         if path.suffix.lower() != ".jsonl":
             raise InputError("scenarios are saved as JSON Lines, so the name must end in .jsonl")
+        partial = path.with_name(f".{path.name}.partial")
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("w", encoding="utf-8") as file:
-                file.writelines(json.dumps(scenario.to_dict()) + "\n" for scenario in scenarios)
+                file.writelines(
+                    json.dumps(scenario.to_dict(path.parent)) + "\n" for scenario in each_scenario(scenarios)
+                )
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -84,14 +88,20 @@ def lines_of(path: Path) -> Iterator[tuple[int, str]]:
 def _read_json(path: Path) -> list[Scenario]:
     value = parse_json(read_text(path, MOST_BYTES), path)
     if isinstance(value, list):
-        return [as_scenario(one, f"{path}: scenario {number}") for number, one in enumerate(value, 1)]
-    return [as_scenario(value, str(path))]
+        return [
+            as_scenario(one, f"{path}: scenario {number}", path.parent) for number, one in enumerate(value, 1)
+        ]
+    return [as_scenario(value, str(path), path.parent)]
 
 
 def _read_lines(path: Path) -> list[Scenario]:
     values = ((number, parse_json(line.rstrip(), path, number)) for number, line in lines_of(path))
     # A run's traces hold their scenarios.
     return [
-        as_scenario(value.get("scenario", value) if isinstance(value, dict) else value, f"{path}:{number}")
+        as_scenario(
+            value.get("scenario", value) if isinstance(value, dict) else value,
+            f"{path}:{number}",
+            path.parent,
+        )
         for number, value in values
     ]

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ..core.errors import InputError, nearest, reading
 from ..core.registry import lookup
 from ..envs.scenario import Scenario
-from ..envs.setup import whole_number
+from ..envs.setup import MOST_SEED, whole_number
 
 MOST_SCENARIOS = 10_000_000
 P = TypeVar("P", bound=BaseModel)
@@ -54,7 +54,7 @@ def stream(
 ) -> Iterator[Scenario]:
     """Check the arguments now, and make the scenarios as they are asked for."""
     generator = lookup(world).load("generator")(split, parameters)
-    whole_number("seed", seed, 0, 2**128)
+    whole_number("seed", seed, 0, MOST_SEED)
     return (generator(seed, index) for index in range(whole_number("count", count, 1, MOST_SCENARIOS)))
 
 

@@ -16,6 +16,8 @@ _FRAME_MS, _LAST_FRAME_MS = 900, 3000
 
 def render(trace: Trace, out: PathLike) -> None:
     """The file's suffix chooses: `.gif` or `.png`."""
+    if not isinstance(trace, Trace):
+        raise InputError(f"expected a trace, such as afield.load_run(folder).traces[0], not {trace!r:.60}")
     path = Path(out).expanduser()
     if path.suffix.lower() not in (".gif", ".png"):
         raise InputError(f"{path}: the name must end in .gif or .png")

@@ -2,13 +2,14 @@
 
 from ...envs.household.rules import Homes
 from ...envs.household.scenario import HouseholdScenario
-from ...envs.household.symbols import true_problem
+from ...envs.household.symbols import command_for, true_problem
+from ...envs.household.wording import load_wording
 from ...envs.household.world import HOUSEHOLD
-from ...planners.planner import plan
+from ...planners.planner import plan_repeatably
+from ...planners.validate import read_step
 from ..agent import Advice
 
-_MEGABYTES = 256
-"""The search is bounded by memory, not by time, so that the advice is the same on every machine."""
+_WORK = 3e9
 
 
 def advise(scenario: HouseholdScenario, homes: Homes) -> Advice:
@@ -23,8 +24,5 @@ def advise(scenario: HouseholdScenario, homes: Homes) -> Advice:
         if item.kind in kinds or (slices and "sharp" in item.traits) or number == homes.agent["held"][0]
     ]
     problem = true_problem(scenario, homes, items)
-    result = plan(HOUSEHOLD.domain, problem, time_limit=None, memory_limit=_MEGABYTES)
-    if result.status != "solved":
-        return Advice("dead" if result.status == "unsolvable" else "unknown")
-    commands = tuple(HOUSEHOLD.command(scenario, action) for action in result.actions)
-    return Advice("exact" if len(commands) < 2 else "bound", commands)
+    result = plan_repeatably(HOUSEHOLD.domain, problem, False, _WORK)
+    return Advice.of(result, lambda action: command_for(read_step(action), load_wording(scenario.wording)))

@@ -8,7 +8,7 @@ from ...envs.household.symbols import command_for
 from ...envs.household.wording import load_wording
 from ...envs.household.world import HOUSEHOLD
 from ...planners.lifted import Fact
-from ...planners.planner import plan
+from ...planners.planner import plan_repeatably
 from ...planners.validate import read_step
 from ..agent import Step
 from .belief import Belief
@@ -16,8 +16,7 @@ from .knowledge import priors, stem
 from .problems import Sketch
 from .reading import read_goal
 
-_MEGABYTES = 16
-"""Searches are bounded by memory, not by time, so that an episode is the same on every machine."""
+_WORK = 2e8
 
 
 class HouseholdPlanner:
@@ -80,7 +79,7 @@ class HouseholdPlanner:
 
 def _solve(problem: str) -> list[Fact] | None:
     for optimal in (True, False):
-        result = plan(HOUSEHOLD.domain, problem, optimal, time_limit=None, memory_limit=_MEGABYTES)
+        result = plan_repeatably(HOUSEHOLD.domain, problem, optimal, _WORK)
         if result.status != "timeout":
             break
     steps = [tuple(word.replace("-", " ") for word in read_step(action)) for action in result.actions]

@@ -6,11 +6,17 @@ from itertools import groupby
 from ...envs.household.scenario import MOST_CONDITIONS, Condition
 from .knowledge import sense
 
+# A clause ends at a stop, or where the next verb has an object other than "it" or "them".
+_BREAK = re.compile(
+    r"[;.]|(?:,|\band|\bthen) (?=(?:put|move|bring|find|fetch|turn on|switch on) "
+    r"(?:an?|some|two|three|four) )"
+)
+
 
 def read_goal(instruction: str) -> list[Condition]:
     """The conditions asked for. Kinds are the nouns as written, plurals included."""
     conditions = [
-        condition for clause in re.split("[;.]", instruction.lower()) for condition in _read_clause(clause)
+        condition for clause in _BREAK.split(instruction.lower()) for condition in _read_clause(clause)
     ]
     return conditions[:MOST_CONDITIONS]
 

@@ -19,6 +19,7 @@ _FORMS = [
         (Verb.HELP, "help"),
         (Verb.ENTER, "(?:enter|(?:go|walk) through) PLACE"),
         (Verb.GO, "(?:(?:go|walk|move|return)(?: back)? (?:to|into)|goto|go) PLACE"),
+        (Verb.OPEN, r"open (?P<place>door \d+) to .+"),
         (Verb.OPEN, "open PLACE"),
         (Verb.CLOSE, "(?:close|shut) PLACE"),
         (Verb.TAKE, f"(?:take|pick up|pickup|pick|get|grab) ITEM(?: up)?(?: {_AT} PLACE)?"),
@@ -26,13 +27,18 @@ _FORMS = [
         (Verb.HEAT, "(?:heat|warm)(?: up)? ITEM(?: (?:with|using|in|at) PLACE)?"),
         (Verb.COOL, "(?:cool|chill)(?: down)? ITEM(?: (?:with|using|in|at) PLACE)?"),
         (Verb.CLEAN, "(?:clean|wash|rinse) ITEM(?: (?:with|using|in|at) PLACE)?"),
-        (Verb.SLICE, "(?:slice|cut)(?: up)? ITEM(?: (?:with|using) (?P<blade>.+))?"),
+        (
+            Verb.SLICE,
+            f"(?:slice|cut)(?: up)? ITEM(?: {_AT} (?P<place>.+?))?(?: (?:with|using) (?P<blade>.+))?",
+        ),
         (Verb.USE, "(?:turn|switch) ITEM on"),
         (Verb.USE, f"(?:use|turn on|switch on) ITEM(?: {_AT} PLACE)?"),
         (Verb.EXAMINE, f"(?:examine|inspect|check|look (?:at|in|inside|on)) ITEM(?: {_AT} PLACE)?"),
     ]
 ]
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
+_NOTE = re.compile(r"\((?:hot|cold|clean|sliced|on|open|closed|, )+\)")
+"""What replies print after a name."""
 _FILLERS = {"the", "a", "an", "some"}
 _JOINERS = {"and", "then", "with", "under", "using", "to", "in", "on", "from"}
 _STATES = {"hot": "hot", "cold": "cold", "cool": "cold", "clean": "clean", "sliced": "sliced"}
@@ -56,7 +62,7 @@ class Unclear(Exception):
 
 
 def read(command: str, sight: Sight) -> Move:
-    words = _WORDS.findall(command.lower()) if len(command) <= _LONGEST else []
+    words = _WORDS.findall(_NOTE.sub(" ", command.lower())) if len(command) <= _LONGEST else []
     text = " ".join(word for word in words if word not in _FILLERS).removeprefix("action ")
     for verb, form in _FORMS:
         if match := form.fullmatch(text):
@@ -74,6 +80,8 @@ def _resolve(verb: Verb, sight: Sight, item: str = "", place: str = "", blade: s
         return _travel(verb, place, sight)
     if verb == Verb.EXAMINE and not place and _matches(item, _place_names(sight, sight.places)):
         return Move(Verb.INSPECT, _place(item, sight))
+    if verb == Verb.USE and not place and _matches(item, _place_names(sight, sight.places)):
+        raise Unclear("appliance", place=item)
     if verb == Verb.USE and place and not _matches(place, _place_names(sight, sight.places)):
         raise Unclear("two_commands")
 
@@ -141,7 +149,7 @@ def _place_names(sight: Sight, numbers: Iterable[int]) -> dict[int, str]:
 
 def _matches(phrase: str, names: Mapping[Thing, str]) -> dict[Thing, str]:
     """Spaces do not matter ("coffee table 1"), and the number may be left out."""
-    squeezed = phrase.replace(" ", "")
+    squeezed = re.sub(r"(?<=\D) ", "", phrase)  # But "cabinet 1 2" is not "cabinet 12".
     return {
         thing: name for thing, name in names.items() if squeezed in (name.replace(" ", ""), word_of(name))
     }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.errors import nearest
@@ -22,6 +22,7 @@ Trait = Annotated[
 ]
 Function = Annotated[Literal["heats", "cools", "cleans"], ANY_CASE]
 
+_AS_SET = AfterValidator(lambda names: tuple(sorted(set(names))))  # Their order must not change the id.
 _NO_EXTRAS = ConfigDict(extra="forbid")
 
 
@@ -56,8 +57,8 @@ class Item:
     name: Name
     places: Annotated[tuple[Name, ...], Field(max_length=8)]
     """The receptacle that it is in. ALFWorld has items that are in several at once, or in none."""
-    traits: tuple[Trait, ...] = ("portable",)
-    states: tuple[State, ...] = ()
+    traits: Annotated[tuple[Trait, ...], _AS_SET] = ("portable",)
+    states: Annotated[tuple[State, ...], _AS_SET] = ()
     kind: Kind = ""
     lies_at: Annotated[tuple[Name, ...], Field(max_length=8)] | None = None
     """The spots from which it can be sliced. By default, those of its receptacles."""
@@ -73,8 +74,8 @@ class Condition:
     """There are `count` items of a kind with these states, all in one receptacle if anything says where."""
 
     kind: Kind
-    count: Annotated[int, Field(ge=1, le=8)] = 1
-    states: tuple[State, ...] = ()
+    count: Annotated[int, Field(ge=1, le=4)] = 1
+    states: Annotated[tuple[State, ...], _AS_SET] = ()
     place: Kind | None = None
     room: Kind | None = None
     nearby: bool = False
@@ -139,6 +140,13 @@ class HouseholdScenario(Scenario, frozen=True):
             {r.kind for r in self.receptacles},
         )
         _known("kind of room", [part.room for part in self.goal if part.room], set(map(word_of, rooms)))
+        for part in self.goal:
+            if part.count > 1 and sum(item.kind == part.kind for item in self.items) < part.count:
+                raise ValueError(
+                    f"the goal asks for {part.count} of the kind '{part.kind}', and there are fewer"
+                )
+        if shared := spots.intersection(door.name for door in self.doors):
+            raise ValueError(f"'{min(shared)}' is a door, and cannot be a receptacle's spot")
         return self
 
     @cached_property

@@ -61,7 +61,7 @@ class HouseholdTensors:
     def observe(self, arrays: Homes) -> tuple[dict[str, Array], Array]:
         count = len(arrays.agent)
         tables = {name: np.zeros((count, *shape), np.int16) for name, shape in self._shapes.items()}
-        masks = np.zeros((count, self._actions), np.bool_)
+        masks = np.zeros((count, self._actions), np.int8)
         _observe(
             arrays, tables["agent"], tables["places"], tables["here"], tables["items"], tables["goal"], masks
         )

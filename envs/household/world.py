@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 from ...core.jit import Array
-from ...planners.validate import read_step
 from ..world import World
 from .packing import pack, places_of
 from .rules import Homes
 from .scenario import HouseholdScenario
 from .sight import sight_of
-from .symbols import Logician, command_for
+from .symbols import Logician
 from .tensors import HouseholdTensors
 from .text import Narrator
-from .wording import load_wording
 
 
 class Household(World[HouseholdScenario, Homes]):
     scenario_type = HouseholdScenario
-    domain = files(__package__).joinpath("domain.pddl").read_text()
+    domain: str = files(__package__).joinpath("domain.pddl").read_text()
     pixels = (384, 512)
     state = ("agent", "closed", "states", "placements", "left", "seen")
     trail = ("seen",)
@@ -44,9 +42,6 @@ class Household(World[HouseholdScenario, Homes]):
         from .draw import draw_home
 
         return draw_home(scenario, arrays, command, reply)
-
-    def command(self, scenario: HouseholdScenario, action: str) -> str:
-        return command_for(read_step(action), load_wording(scenario.wording))
 
 
 HOUSEHOLD = Household()

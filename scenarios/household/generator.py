@@ -1,6 +1,7 @@
 """Generates household scenarios, and says which split one belongs to."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from random import Random
 from typing import Annotated, Any, Literal, Self
 
@@ -30,7 +31,7 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
     @field_validator("rooms", mode="before")
     @classmethod
     def _one_count_or_two(cls, value: Any) -> Any:
-        return (value, value) if isinstance(value, int | str) else value
+        return (value, value) if isinstance(value, Integral | str) else value
 
     @field_validator("tasks", mode="before")
     @classmethod

@@ -58,8 +58,8 @@ def test_a_users_agent_is_found_in_the_working_folder_and_its_prints_do_not_spoi
     (tmp_path / "my_agent.py").write_text(
         "class Mine:\n def reset(self, *_): print('hello')\n def act(self, *_): 1 / 0\n"
     )
-    _, out, err = cli("run --agent my_agent:Mine --episodes 2 --json")
-    assert json.loads(out)["errors"] == 2 and "ZeroDivisionError" in err
+    code, out, err = cli("run --agent my_agent:Mine --episodes 2 --json")
+    assert json.loads(out)["errors"] == 2 and code == 1 and "ZeroDivisionError" in err
 
 
 def test_plan_prints_the_competitions_format(cli, tmp_path):
@@ -82,6 +82,7 @@ def test_plan_prints_the_competitions_format(cli, tmp_path):
         ("run --set rooms=many", "rooms.0: Input should be a valid integer"),
         ("run --set seed=3", "unknown parameter 'seed'"),
         ("generate household --out a.csv", "must end in .jsonl"),
+        ("generate household --out .", "must end in .jsonl"),
         ("plan a.pddl b.pddl", "a.pddl: No such file"),
         ("render . --out a.gif", "episodes.jsonl: No such file"),
     ],

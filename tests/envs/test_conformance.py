@@ -5,14 +5,21 @@ import pytest
 import afield
 from afield.core.registry import WORLDS
 from afield.envs.conformance import CHECKS, Subject
+from afield.envs.pddl.scenario import from_files
 from afield.envs.views import VIEWS
+from support import LAMPS, lamps
 
 SAMPLES = {
     "household": lambda: [
         *afield.generate("household", count=2, rooms=(2, 4)),
         *afield.generate("household", count=2, preset="alfworld"),
     ],
+    "pddl": lambda: [with_witness(from_files(LAMPS, lamps(count))) for count in (3, 70, 5)],
 }
+
+
+def with_witness(scenario):
+    return scenario.model_copy(update={"witness": afield.plan(LAMPS, scenario.to_pddl()).actions})
 
 
 @cache

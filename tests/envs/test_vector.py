@@ -51,6 +51,14 @@ def test_the_bank_takes_fresh_scenarios_at_the_rate_asked(refresh, fresh):
     assert len(set(envs.bank.ids) - before) == fresh
 
 
+def test_a_bank_that_its_user_has_changed_is_not_refreshed():
+    envs = gym.make_vec(HOUSEHOLD, 4, bank_size=8, max_steps=1)
+    envs.reset(seed=np.arange(4))
+    envs.bank.replace(0, flat())
+    ids = envs.bank.ids
+    assert flat().id in finished(envs, "text", 40) and envs.bank.ids == ids
+
+
 def test_a_seed_repeats_a_run_however_the_bank_changed():
     envs = gym.make_vec(HOUSEHOLD, 4, view="tensor", bank_size=8, refresh=0.5, max_steps=2)
     runs = []
@@ -90,7 +98,7 @@ def test_misuse_is_named():
     words.reset()
     with refused("expected 2 actions"):
         words.step("ab")
-    with refused("another world or view"):
+    with refused("same world, view"):
         envs.restore(words.snapshot())
     with refused("did you mean 'SameStep'"):
         gym.make_vec(HOUSEHOLD, 2, autoreset_mode="SameStp")

@@ -13,7 +13,9 @@ class Scripted:
 
     def act(self, observation, info):
         return afield.Step(
-            next(self.commands), saw=sorted(info), odd={"array": np.arange(2), "text": "\ud800"}
+            next(self.commands),
+            saw=sorted(info),
+            odd={"array": np.arange(2), "text": "\ud800", "nan": np.nan},
         )
 
 
@@ -68,6 +70,16 @@ def test_an_agents_exception_is_an_error_and_the_run_goes_on():
 def test_the_seed_decides_a_chancy_agent():
     first, again, other = (afield.run("random", [flat(), flat()], seed=seed).traces for seed in (0, 0, 1))
     assert first == again and first[0].steps != other[0].steps and first[0].steps != first[1].steps
+    assert afield.run("random", [flat(max_steps=3), flat()]).traces[1] == first[0]
+
+
+def test_whatever_string_an_agent_sends_is_kept(tmp_path):
+    class Garbled(Scripted):
+        def act(self, observation, info):
+            return "é\u2028\ud800\n"
+
+    afield.run(Garbled, [flat()], out=tmp_path, max_steps=1)
+    assert afield.load_run(tmp_path).traces[0].steps[0].action == "é\u2028\ud800\n"
 
 
 def test_finished_episodes_survive_an_interrupt_a_torn_line_and_a_second_run(tmp_path):

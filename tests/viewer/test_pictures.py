@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import pygame
 import pytest
 from PIL import Image
 
@@ -58,3 +59,9 @@ def test_a_home_that_no_grid_can_hold_is_still_drawn():
     rooms = [*flat().rooms, *(f"den {number}" for number in range(4))]
     doors = [{"name": f"door {n}", "rooms": pair} for n, pair in enumerate(itertools.combinations(rooms, 2))]
     assert started(flat(rooms=rooms, doors=doors), "go to door 4", render_mode="rgb_array").render().std() > 0
+
+
+def test_drawing_goes_on_after_a_pygame_window_was_closed():
+    for command in ("go to sinkbasin 1", "go to microwave 1", "go to cabinet 2"):
+        assert started(flat(), command, render_mode="rgb_array").render().std() > 0
+        pygame.quit()

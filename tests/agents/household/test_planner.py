@@ -52,7 +52,7 @@ def test_it_needs_only_the_text_and_whether_a_command_was_refused():
             [Condition("knife", held=True), Condition("desklamp", 1, ("on",))],
         ),
         (
-            "put a mug in the fridge; put a mug on a desk",
+            "put a mug in the fridge and put a mug on a desk",
             [Condition("mug", place=p) for p in ("fridge", "desk")],
         ),
     ],

@@ -45,6 +45,9 @@ AT_FRIDGE = ["go to fridge 1", "open fridge 1"]
             "put mug on countertop",
             "move mug 2 to countertop 1",
         ),
+        (AT_FRIDGE, "take apple 1 (cold) from fridge 1", "take apple 1 from fridge 1"),
+        (["go to door 1"], "open door 1 to office 1 (closed)", "open door 1"),
+        (WITH_KNIFE, "slice tomato 1 on countertop 1 with the knife", "slice tomato 1 with knife 1"),
         (WITH_KNIFE, "cut the tomato", "slice tomato 1 with knife 1"),
     ],
 )
@@ -76,7 +79,7 @@ def test_what_has_one_clear_meaning_is_forgiven(before, typed, meant):
         (AT_COUNTER, "slice tomato 1", "You must be holding a knife to slice anything."),
         (AT_COUNTER, "put mug 1 in cabinet 1", "You are not holding mug 1."),
         (AT_COUNTER, "use mug 1", "You cannot use mug 1."),
-        (WITH_TOMATO, "take mug 1", "Your hands are full. Put down what you are holding first."),
+        (WITH_TOMATO, "take mug 1", "Put down what you are holding first."),
         (WITH_TOMATO, "heat tomato with countertop", "You cannot heat anything with countertop 1."),
         ([*WITH_KNIFE, "go to microwave 1"], "heat knife", "You cannot heat knife 1."),
         (
@@ -84,9 +87,10 @@ def test_what_has_one_clear_meaning_is_forgiven(before, typed, meant):
             "put knife in microwave",
             "You cannot put knife 1 there: microwave 1 does not take it.",
         ),
-        (WITH_TOMATO, "use desklamp 1 on tomato 1", "Say one thing at a time"),
-        (WITH_TOMATO, "look at tomato under the desklamp", "Say one thing at a time"),
-        ([], "go to fridge 1 and open it", "Say one thing at a time"),
+        (WITH_TOMATO, "use desklamp 1 on tomato 1", "Say one action at a time"),
+        (WITH_TOMATO, "look at tomato under the desklamp", "Say one action at a time"),
+        ([], "go to fridge 1 and open it", "Say one action at a time"),
+        (["go to microwave 1"], "use microwave 1", "Say what to do with microwave 1"),
         ([], "do not go to fridge 1", "That is not a command here."),
     ],
 )
@@ -96,6 +100,12 @@ def test_a_refusal_says_which_precondition_failed(before, typed, reason):
     observation, *_, info = env.step(typed)
     assert observation == info["refusal"] and observation.startswith(reason)
     assert env.state_key() == key
+
+
+@pytest.mark.parametrize("typed", ["1.0", "1, 0", "(1-0)", "1 0"])
+def test_separate_numbers_are_never_joined(typed):
+    home = flat(receptacles=[*flat().receptacles, {"name": "cabinet 10", "room": "kitchen 1"}])
+    assert started(home).step(f"go to cabinet {typed}")[0] == "You see no cabinet 1 0 in this room."
 
 
 def test_alfworlds_wording_forgives_nothing_but_tells_the_onlooker_why():

@@ -7,12 +7,16 @@ import pytest
 
 import afield
 from afield.envs.episode import Episode
-from afield.envs.household.symbols import true_problem
-from afield.envs.household.world import HOUSEHOLD
+from afield.envs.household.symbols import command_for, true_problem
+from afield.envs.household.wording import load_wording
 from afield.planners.lifted import show
 from afield.planners.reader import read_task
 from afield.planners.validate import State, read_step
 from support import FLAT_PLAN, FOOD, data, flat, started
+
+
+def command(scenario, action):
+    return command_for(read_step(action), load_wording(scenario.wording))
 
 
 def task_now(env):
@@ -47,10 +51,10 @@ def assert_agreement(scenario, seed, steps):
         action = chance.choice(by_verb[chance.choice(list(by_verb))])
         if script:
             wanted = script.pop(0)
-            action = next(a for a in info["admissible_commands"] if HOUSEHOLD.command(scenario, a) == wanted)
+            action = next(a for a in info["admissible_commands"] if command(scenario, a) == wanted)
         state, _ = state.after(read_step(action))
         _, _, won, _, info = env.step(action)
-        words.step(HOUSEHOLD.command(scenario, action))
+        words.step(command(scenario, action))
         assert set(task_now(env).init) == state.basic
         assert won == state.holds(task.goal, {})
         assert words.state_key() == env.state_key()

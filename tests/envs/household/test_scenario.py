@@ -4,7 +4,7 @@ import re
 import pytest
 
 from afield.envs.scenario import as_scenario
-from support import flat, refused
+from support import FOOD, flat, refused
 
 
 def with_one(field, **changes):
@@ -26,7 +26,9 @@ def with_one(field, **changes):
         (with_one("goal", kind="aple"), "did you mean 'apple'"),
         (with_one("goal", place="sofa"), "no kind of receptacle 'sofa'"),
         (with_one("goal", held=True), "what is held"),
-        (with_one("goal", count=300), "less than or equal to 8"),
+        (with_one("goal", count=300), "less than or equal to 4"),
+        (with_one("goal", count=2), "there are fewer"),
+        (with_one("receptacles", spot="door 1"), "is a door"),
         ({"accepts": {"frige": ["apple"]}}, "did you mean 'fridge'"),
         ({"start": "mug 1"}, "no room or receptacle"),
         ({"wording": "alfworld"}, "several rooms"),
@@ -52,6 +54,7 @@ def test_a_changed_copy_is_checked_and_has_its_own_id():
     scenario = flat()
     assert scenario.id != scenario.model_copy(update={"max_steps": 9}).id
     assert scenario.id == scenario.model_copy(update={"tags": {"mine": "yes"}}).id
+    assert scenario.id == flat(**with_one("items", traits=FOOD[::-1])).id
     with refused("no room"):
         scenario.model_copy(update={"rooms": ("kitchen 1",)})
 

@@ -1,0 +1,1 @@
+"""Any classical PDDL task, as an environment."""

@@ -1,0 +1,64 @@
+"""The text and facts views of a PDDL task: ground actions in, facts out."""
+
+import numpy as np
+
+from ...core.jit import Array
+from ...planners.lifted import Fact, show, write
+from ...planners.syntax import parse
+from ...planners.validate import Inapplicable, State, read_step
+from .rules import States
+from .scenario import PddlScenario
+
+ONLY_SLOT = np.zeros(1, np.int64)
+
+
+class Logician:
+    """The facts view: every fact that holds, a line each, and the goal."""
+
+    def __init__(self, scenario: PddlScenario) -> None:
+        self.scenario = scenario
+
+    def opening(self, arrays: States) -> str:
+        machine = arrays.machine
+        facts = [*machine.static, *machine.true_facts(arrays.state)]
+        return "\n".join([*map(show, facts), f"(:goal {write(machine.task.goal, {})})"])
+
+    def commands(self, arrays: States) -> dict[str, int]:
+        return {show(arrays.machine.actions[number]): number for number in arrays.machine.legal(arrays.state)}
+
+    def step(
+        self, arrays: States, status: Array, command: str, admissible: dict[str, int]
+    ) -> tuple[str, str]:
+        action = read_step(command)
+        number = admissible.get(show(action), -1)
+        why = "" if number >= 0 else _why_not(action, arrays)
+        arrays.machine.step(arrays.state, status, ONLY_SLOT, np.array([number], np.int64))
+        return self.reply(arrays, why), why
+
+    def reply(self, arrays: States, refusal: str) -> str:
+        return self.opening(arrays)
+
+
+class Narrator(Logician):
+    """The text view: first the domain and the problem, and after that only the facts that can change."""
+
+    def opening(self, arrays: States) -> str:
+        wholes = [parse(text, "") for text in (self.scenario.domain.text, self.scenario.problem)]
+        tidy = ["(define " + "\n  ".join(map(str, whole[1:])) + ")" for whole in wholes]
+        return "\n\n".join([*tidy, f"Your task is to: {self.scenario.instruction}"])
+
+    def reply(self, arrays: States, refusal: str) -> str:
+        return refusal or "Now: " + (
+            " ".join(map(show, arrays.machine.true_facts(arrays.state))) or "nothing"
+        )
+
+
+def _why_not(action: Fact, arrays: States) -> str:
+    if not action or len(show(action)) > 1000 or not show(action).isprintable():
+        return "Expected an action and its arguments, as in (name a b)."
+    machine = arrays.machine
+    try:
+        State(machine.task, {*machine.static, *machine.true_facts(arrays.state)}, complete=True).after(action)
+    except Inapplicable as why:
+        return f"Cannot take {show(action)}: {why}."
+    raise AssertionError(f"the grounder missed {show(action)}")
