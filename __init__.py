@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from .planners.validate import validate
     from .scenarios.files import load_scenarios, save_scenarios
     from .scenarios.generate import generate
+    from .scenarios.navigation.ascii import from_ascii
+    from .scenarios.navigation.minigrid import from_minigrid
     from .scenarios.pddl import save_pddl
     from .viewer.pictures import render
 
@@ -28,6 +30,8 @@ _MODULES = {
     "Step": "agents.agent",
     "Trace": "evaluation.trace",
     "domain": "envs.world",
+    "from_ascii": "scenarios.navigation.ascii",
+    "from_minigrid": "scenarios.navigation.minigrid",
     "generate": "scenarios.generate",
     "load_run": "evaluation.runs",
     "load_scenarios": "scenarios.files",
@@ -47,6 +51,8 @@ __all__ = [
     "Step",
     "Trace",
     "domain",
+    "from_ascii",
+    "from_minigrid",
     "generate",
     "load_run",
     "load_scenarios",
@@ -90,5 +96,16 @@ register(
         builder="afield.envs.pddl.scenario:from_files",
         agents={"planner": "afield.agents.pddl:PddlPlanner"},
         importers={".pddl": "afield.scenarios.pddl:load_problem"},
+    )
+)
+register(
+    Registration(
+        name="navigation",
+        env_id="afield/Navigation-v0",
+        world="afield.envs.navigation.world:NAVIGATION",
+        expert="afield.agents.navigation.expert:advise",
+        generator="afield.scenarios.navigation.generator:GridGenerator",
+        agents={"planner": "afield.agents.navigation.planner:NavigationPlanner"},
+        importers=dict.fromkeys([".grid", ".txt"], "afield.scenarios.navigation.ascii:load_grid"),
     )
 )

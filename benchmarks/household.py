@@ -49,14 +49,15 @@ def tensor_steps():
             (chance.random(info["action_mask"].shape, np.float32) * info["action_mask"]).argmax(axis=1)
         )
         *_, info = envs.step(actions[-1])
-    rates = []
-    for _ in range(5):
+    rates, floors = [], []
+    for _ in range(9):  # In turn with the floor, so that a change in the machine's pace meets both.
+        floors.append(floor())
         envs.reset(seed=0)
         start = time.perf_counter()
         for batch in actions:
             envs.step(batch)
         rates.append(BATCH * len(actions) / (time.perf_counter() - start))
-    return median(rates)
+    return median(rates), median(floors)
 
 
 def load_seconds(games):
@@ -119,7 +120,7 @@ def main():
             f"{peer['load'] * 1e3:,.0f}",
             f"{peer['load'] / load:,.1f}",
         ),
-        against(f"tensor steps/s at batch {BATCH:,}, against the floor", tensor_steps(), floor()),
+        against(f"tensor steps/s at batch {BATCH:,}, against the floor", *tensor_steps()),
         *(
             (f"fresh `{split}` scenarios/s", f"{fresh_scenarios(split):,.0f}", "", "")
             for split in ("train", "environment")

@@ -46,7 +46,7 @@ def floor():
     """Steps a second of `SyncVectorEnv` over 64 environments that do nothing."""
     envs, actions = gym.vector.SyncVectorEnv([Nothing] * 64), np.zeros(64, np.int64)
     envs.reset()
-    return rate(lambda: len(envs.step(actions)[1]))
+    return rate(lambda: len(envs.step(actions)[1]), rounds=1, seconds=0.5)
 
 
 def table(*rows):

@@ -32,6 +32,23 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def hot_kernel(function: Function) -> Function:
+    """A `kernel` whose arguments always have the same types, as a world's packed arrays do.
+
+    After the first call it skips numba's look at their types, which takes longer than a small step.
+    """
+    compiled: Any = kernel(function)
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        if entry is None:
+            entry = compiled.compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(Function, call)
+
+
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. Calling it from Python would crash the process."""
     return cast(Function, numba.njit(**_OPTIONS, **_INTERNAL)(function))

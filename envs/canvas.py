@@ -79,6 +79,17 @@ def blank(width: int, height: int) -> Surface:
     return surface
 
 
+def veil(side: int, colour: tuple[int, int, int, int]) -> Surface:
+    """A square that lets what is under it show through."""
+    surface = Surface((side, side), pygame.SRCALPHA)
+    surface.fill(colour)
+    return surface
+
+
+def shrunk(surface: Surface, side: int) -> Surface:
+    return pygame.transform.smoothscale(surface, (side, side))
+
+
 def pixels(surface: Surface) -> Array:
     width, height = surface.get_size()
     return np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(height, width, 3).copy()

@@ -113,11 +113,13 @@ def steps_keep_to_the_contract(subject: Subject) -> None:
                 and isinstance(info["progress"], float)
                 and 0 <= info["progress"] <= 1
             )
-            assert truncated is (number == 25) and (terminated or not info["success"])
+            assert (truncated is (number == 25) or (truncated and subject.in_words)) and (
+                terminated or not info["success"]
+            )
             assert info.get("scenario_id") == (
                 subject.scenarios[seed].id if terminated or truncated else None
             )
-            if terminated:
+            if terminated or truncated:  # A command may be several moves, and so several steps.
                 break
 
 

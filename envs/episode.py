@@ -37,7 +37,7 @@ class Packed:
         return self
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def pack(scenario: Scenario) -> Packed:
     return Packed(scenario)
 

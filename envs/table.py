@@ -87,4 +87,4 @@ def _copy_rows(
         for index in range(len(rows)):
             source, target = sources[part][source_rows[index]], targets[part][rows[index]]
             for byte in range(len(source)):
-                target[byte] = source[byte]
+                target[np.uint32(byte)] = source[np.uint32(byte)]

@@ -15,6 +15,7 @@ from .spaces import any_text
 from .world import Ending, World
 
 VIEWS = ("text", "facts", "tensor", "pixels")
+_INTEGERS = int, np.integer
 _GOING_ON, _WON = Ending.NONE.value, Ending.WON.value
 _OVER = "The episode is over."
 
@@ -43,7 +44,7 @@ class View(ABC):
         """The observation and info."""
         observation, info = self._see(episode)
         _, progress, _, _, _, ending = episode.status.item()
-        info.update(success=ending == _WON, progress=progress, refusal=episode.refusal)
+        info["success"], info["progress"], info["refusal"] = ending == _WON, progress, episode.refusal
         return observation, info
 
 
@@ -74,6 +75,8 @@ class TensorView(View):
     def __init__(self, world: World[Any, Any], scenarios: Sequence[Scenario]) -> None:
         self.tensors = world.tensors([pack(scenario).arrays for scenario in scenarios])
         self.observation_space, self.action_space = self.tensors.observation_space, self.tensors.action_space
+        self._each = np.arange(self.tensors.action_space.n, dtype=np.int64).reshape(-1, 1)
+        self._count = int(self.tensors.action_space.n)
 
     def admit(self, packed: Packed) -> Packed:
         try:
@@ -86,18 +89,25 @@ class TensorView(View):
 
     def checked(self, actions: Any, shape: tuple[int, ...]) -> Array:
         """Actions as kernels take them. Kernels check no bounds."""
-        count = self.tensors.action_space.n
         try:
             array = np.asarray(actions)
         except ValueError:  # Lists of unequal lengths.
             array = np.empty(0)
-        if array.shape != shape or array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= count:
+        if (
+            array.shape != shape
+            or array.dtype.kind not in "iu"
+            or array.min() < 0
+            or array.max() >= self._count
+        ):
             wanted = f"{shape[0]} integers" if shape else "an integer"
-            raise InputError(f"expected {wanted} from 0 to {count - 1} to act with, not {actions!r:.60}")
+            raise InputError(
+                f"expected {wanted} from 0 to {self._count - 1} to act with, not {actions!r:.60}"
+            )
         return np.array(array, np.int64, ndmin=1)
 
     def _act(self, episode: Episode, action: Any) -> None:
-        actions = self.checked(action, ())
+        plain = isinstance(action, _INTEGERS) and 0 <= action < self._count
+        actions = self._each[int(action)] if plain else self.checked(action, ())
         episode.steps[0] += 1
         self.tensors.step(episode.arrays, episode.status, actions)
         episode.command, episode.reply = f"action {action}", ""

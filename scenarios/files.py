@@ -26,7 +26,7 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
         # ALFWorld's download has PDDL and JSON files of its own beside its games, so one format is read.
-        formats = [*([suffix] for suffix in importers), [".json", ".jsonl"]]
+        formats = [*([suffix] for suffix in importers if suffix != ".txt"), [".json", ".jsonl"], [".txt"]]
         found = ([file for file in files if file.suffix.lower() in suffixes] for suffixes in formats)
         chosen = next(filter(None, found), [])
     elif not path.exists():

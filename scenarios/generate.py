@@ -2,11 +2,14 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, count
+from numbers import Integral
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from ..core.errors import InputError, nearest, reading
 from ..core.registry import lookup
@@ -14,7 +17,20 @@ from ..envs.scenario import Scenario
 from ..envs.setup import MOST_SEED, whole_number
 
 MOST_SCENARIOS = 10_000_000
+_MOST_REPEATS = 200
+Choice = TypeVar("Choice")
 P = TypeVar("P", bound=BaseModel)
+
+
+def _in_order(bounds: tuple[int, int]) -> tuple[int, int]:
+    if bounds[0] > bounds[1]:
+        raise ValueError("give the fewest and then the most")
+    return bounds
+
+
+ONE_OR_TWO = BeforeValidator(lambda value: (value, value) if isinstance(value, Integral | str) else value)
+ONE_OR_SEVERAL = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
+IN_ORDER = AfterValidator(_in_order)
 
 
 class Generator(ABC, Generic[P]):
@@ -39,6 +55,45 @@ class Generator(ABC, Generic[P]):
     @abstractmethod
     def make(self, random: Random) -> Scenario: ...
 
+    def identity(self, scenario: Scenario) -> str:
+        """What no two scenarios of a list may share."""
+        return scenario.id
+
+    def distinct(self, seed: int, wanted: int) -> Iterator[Scenario]:
+        met: set[str] = set()
+        newest = 0
+        for index in count():
+            if (identity := self.identity(scenario := self(seed, index))) not in met:
+                met.add(identity)
+                newest = index
+                yield scenario
+            if len(met) == wanted:
+                return
+            if index - newest > _MOST_REPEATS:
+                raise InputError(
+                    f"these parameters are too narrow for {wanted}: after {len(met)}, only repeats come"
+                )
+
+
+def is_unseen(layout_id: str) -> bool:
+    """Half of all layouts belong to the `environment` split, and to no other."""
+    return int(layout_id, 16) % 2 == 1
+
+
+def is_validation(layout_id: str, goal: Iterable[str]) -> bool:
+    """A quarter of each training layout's goals are kept for `validation`, whatever the seed."""
+    return number_of(layout_id, *sorted(goal)) % 4 == 0
+
+
+def pick(random: Random, choices: Sequence[Choice]) -> Choice:
+    """`random.choice` at a third of its cost. Only `random()` itself is the same in every Python."""
+    return choices[int(random.random() * len(choices))]
+
+
+def pick_weighted(random: Random, choices: Sequence[Choice], weights: Sequence[float]) -> Choice:
+    totals = list(accumulate(weights))
+    return choices[bisect(totals, random.random() * totals[-1])]
+
 
 def number_of(*parts: object) -> int:
     """A hash that is the same in every process."""
@@ -53,13 +108,13 @@ def stream(
     world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
 ) -> Iterator[Scenario]:
     """Check the arguments now, and make the scenarios as they are asked for."""
-    generator = lookup(world).load("generator")(split, parameters)
+    generator: Generator[Any] = lookup(world).load("generator")(split, parameters)
     whole_number("seed", seed, 0, MOST_SEED)
-    return (generator(seed, index) for index in range(whole_number("count", count, 1, MOST_SCENARIOS)))
+    return generator.distinct(seed, whole_number("count", count, 1, MOST_SCENARIOS))
 
 
 def generate(
     world: str, split: str = "train", count: int = 1, seed: int = 0, **parameters: Any
 ) -> list[Scenario]:
-    """New scenarios: the same that an environment plays, in order, after `reset(seed=seed)`."""
+    """New scenarios: those that an environment plays after `reset(seed=seed)`, less any repeats."""
     return list(stream(world, split, count, seed, parameters))

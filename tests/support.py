@@ -14,6 +14,7 @@ from afield.envs.scenario import as_scenario
 
 ROOT = Path(__file__).parent.parent
 HOUSEHOLD = "afield/Household-v0"
+NAVIGATION = "afield/Navigation-v0"
 
 
 def missing(reason):
@@ -123,3 +124,12 @@ def val_accepts(domain, problem, actions, folder):
     programs = Path(spec.origin).parent / "bin"
     command, env = [programs / "Validate", domain, problem, plan], {"LD_LIBRARY_PATH": str(programs)}
     return "Plan valid" in subprocess.run(command, env=env, capture_output=True, text=True).stdout
+
+
+def level(name, seed, **arguments):
+    """One of MiniGrid's own environments, just reset."""
+    if not find_spec("minigrid"):
+        missing("needs the minigrid package")
+    env = gym.make(f"minigrid:{name}", disable_env_checker=True, **arguments)
+    env.reset(seed=seed)
+    return env

@@ -1,6 +1,6 @@
 """The household's expert: a plan from any state, with nothing hidden."""
 
-from ...envs.household.rules import Homes
+from ...envs.household.arrays import Homes
 from ...envs.household.scenario import HouseholdScenario
 from ...envs.household.symbols import command_for, true_problem
 from ...envs.household.wording import load_wording

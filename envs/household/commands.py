@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from .rules import NOTHING, Refusal, Verb
+from .arrays import NOTHING, Verb
+from .rules import Refusal
 from .scenario import word_of
 from .sight import Seen, Sight
 

@@ -23,9 +23,9 @@ from ..canvas import (
     pixels,
     text_width,
 )
+from .arrays import Homes
 from .floorplan import arrange
 from .packing import Place, places_of
-from .rules import Homes
 from .scenario import HouseholdScenario
 from .sight import Seen, Sight, item_seen, sight_of
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array
-from . import rules
-from .rules import NOTHING, Has, Homes, Is, Verb, Where
+from . import arrays, rules
+from .arrays import NOTHING, Has, Homes, Is, Verb, Where
 from .scenario import Condition, HouseholdScenario, word_of
 
 KIND_NUMBERS, _FIRST_SPARE = 1024, 512
@@ -90,16 +90,16 @@ def pack(scenario: HouseholdScenario, status: Array) -> Homes:
     quirks = scenario.reach_through, scenario.wording != "afield", scenario.wording != "alfworld-put"
     fits = _fits(scenario, places)
     homes = Homes(
-        about=np.array([(*counts, any(part.nearby for part in goal), *quirks)], rules.ABOUT),
-        rooms=_row(bounds, rules.ROOM),
-        places=_row(_places(places, rooms, spot_of, goal), rules.PLACE),
-        items=_row(items, rules.ITEM),
+        about=np.array([(*counts, any(part.nearby for part in goal), *quirks)], arrays.ABOUT),
+        rooms=_row(bounds, arrays.ROOM),
+        places=_row(_places(places, rooms, spot_of, goal), arrays.PLACE),
+        items=_row(items, arrays.ITEM),
         fits=fits,
-        goal=_row(list(map(_condition, goal)), rules.CONDITION),
-        agent=np.array([(*agent, NOTHING)], rules.AGENT),
+        goal=_row(list(map(_condition, goal)), arrays.CONDITION),
+        agent=np.array([(*agent, NOTHING)], arrays.AGENT),
         closed=np.array([[place.lid == "closed" for place in places]]),
         states=np.array([[bits(item.states) for item in scenario.items]], np.uint8),
-        placements=_row(placements, rules.PLACEMENT),
+        placements=_row(placements, arrays.PLACEMENT),
         left=np.zeros(fits.shape, np.uint8),
         seen=np.zeros((1, len(places)), np.bool_),
     )

@@ -1,36 +1,13 @@
-"""The household's rules, as kernels: what is refused, what a move does, and how near the goal is."""
+"""The household's rules, as kernels: what is refused, and what a move does."""
 
 from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array, Records, inlined, kernel, slicer
+from ...core.jit import Array, hot_kernel, inlined, kernel
 from ..world import Ending
-
-NOTHING = -1
-HELD = -2
-
-
-class Verb(IntEnum):
-    LOOK = 0
-    INVENTORY = 1
-    HELP = 2
-    GO = 3
-    ENTER = 4
-    OPEN = 5
-    CLOSE = 6
-    INSPECT = 7
-    """Examine a place."""
-    PUT = 8
-    HEAT = 9
-    COOL = 10
-    CLEAN = 11
-    TAKE = 12
-    USE = 13
-    SLICE = 14
-    EXAMINE = 15
-    UNKNOWN = 16
+from .arrays import HELD, NOTHING, Has, Homes, Is, Verb, at_hand, one
+from .goal import progress
 
 
 class Refusal(IntEnum):
@@ -52,103 +29,6 @@ class Refusal(IntEnum):
     WRONG_APPLIANCE = 15
     UNSUITED = 16
     NO_BLADE = 17
-
-
-class Is(IntEnum):
-    """An item's states, as bits."""
-
-    HOT = 1
-    COLD = 2
-    CLEAN = 4
-    SLICED = 8
-    ON = 16
-
-
-class Has(IntEnum):
-    """An item's traits, as bits."""
-
-    PORTABLE = 1
-    HEATABLE = 2
-    COOLABLE = 4
-    CLEANABLE = 8
-    SLICEABLE = 16
-    SWITCHABLE = 32
-    SHARP = 64
-    HOLLOW = 128
-
-
-class Where(IntEnum):
-    ANYWHERE = 0
-    IN_HAND = 1
-    IN_PLACE = 2
-    IN_PLACE_NEARBY = 3
-
-
-def _record(fields: str) -> np.dtype[np.void]:
-    return np.dtype([(field, np.int16) for field in fields.split()])
-
-
-# `wanted` has a bit for each of the goal's conditions that a place or item could serve.
-ABOUT = _record("items placements conditions nearby_goal reach_through remembers has_help")
-ROOM = _record("kind first end")
-PLACE = _record("kind room spot next_here far_side wanted openable does")
-ITEM = _record("kind first end wanted traits")
-CONDITION = _record("kind place room count states where")
-AGENT = _record("room spot held")
-PLACEMENT = _record("item place spot")
-
-
-class Homes(NamedTuple):
-    about: Records
-    rooms: Records
-    """Each has the places from `first` to `end`."""
-    places: Records
-    """Receptacles, and doors once for each side. `does` is the verb that an appliance serves.
-
-    A spot goes by the number of its first place, from which `next_here` leads through the others.
-    """
-    items: Records
-    """Each has the placements from `first` to `end`."""
-    fits: Array
-    """A bit for each item and place."""
-    goal: Records
-    # What follows is state.
-    agent: Records
-    closed: Array
-    states: Array
-    placements: Records
-    """An item is in `place` (or HELD, or in NOTHING) and can be sliced from `spot`. Ours have one placement.
-
-    ALFWorld's may have several, which are taken one at a time, so their number never grows.
-    """
-    left: Array
-    """A bit for each item and place that it was taken from. Only ALFWorld's `look` remembers."""
-    seen: Array
-    """The places whose contents the agent has seen, and the doors that it has passed."""
-
-
-@slicer
-def one(homes: Homes, slot: int) -> Homes:
-    """A slot's row of each array."""
-    return Homes(
-        homes.about[slot],
-        homes.rooms[slot],
-        homes.places[slot],
-        homes.items[slot],
-        homes.fits[slot],
-        homes.goal[slot],
-        homes.agent[slot],
-        homes.closed[slot],
-        homes.states[slot],
-        homes.placements[slot],
-        homes.left[slot],
-        homes.seen[slot],
-    )
-
-
-@inlined
-def at_hand(home: Homes, place: int) -> bool:
-    return bool(place >= 0 and home.places[place].spot == home.agent.spot)
 
 
 @inlined
@@ -313,75 +193,12 @@ def _carry_out(home: Homes, verb: int, place: int, item: int) -> None:
 
 
 @inlined
-def _ready(home: Homes, item: int, part: int) -> bool:
-    """Whether an item has the kind and states that a condition asks for."""
-    states = home.goal[part].states
-    return bool(home.items[item].wanted >> part & 1 and home.states[item] & states == states)
-
-
-@inlined
-def _gathered(home: Homes, place: int, part: int) -> int:
-    """How many ready items a place holds, if it is one that the condition asks for."""
-    if place < 0 or not home.places[place].wanted >> part & 1:
-        return 0
-    if home.goal[part].where == Where.IN_PLACE_NEARBY and not at_hand(home, place):
-        return 0
-    count = 0
-    for index in range(home.about.placements):
-        count += home.placements[index].place == place and _ready(home, home.placements[index].item, part)
-    return count
-
-
-@inlined
-def _milestones(home: Homes, part: int) -> tuple[int, int]:
-    """How many of a condition's milestones are met, and how many it has.
-
-    Each item asked for has one for each state, one for being picked up if it must go somewhere, and a last
-    one for being as asked.
-    """
-    condition = home.goal[part]
-    done = carried = 0
-    for item in range(home.about.items):
-        if not home.items[item].wanted >> part & 1:
-            continue
-        carried |= item == home.agent.held
-        if not _ready(home, item, part):
-            continue
-        if condition.where == Where.ANYWHERE:
-            done += 1
-        elif condition.where == Where.IN_HAND:
-            done += item == home.agent.held
-        else:
-            for index in range(home.items[item].first, home.items[item].end):
-                done = max(done, _gathered(home, home.placements[index].place, part))
-    met, total = min(done, condition.count), condition.count
-    if condition.where == Where.IN_PLACE:
-        met, total = met + min(done + carried, condition.count), total + condition.count
-    states = condition.states
-    while states:
-        state, having = states & -states, 0
-        for item in range(home.about.items):
-            having += home.items[item].wanted >> part & 1 and home.states[item] & state != 0
-        met, total, states = met + min(having, condition.count), total + condition.count, states - state
-    return met, total
-
-
-@inlined
-def _progress(home: Homes) -> float:
-    met = total = 0
-    for part in range(home.about.conditions):
-        more_met, more = _milestones(home, part)
-        met, total = met + more_met, total + more
-    return met / total
-
-
-@inlined
 def play(home: Homes, status: np.record, verb: int, place: int, item: int) -> None:
     why = refusal(home, verb, place, item)
     if why == Refusal.NONE:
         _carry_out(home, verb, place, item)
-        if verb >= Verb.PUT or home.about.nearby_goal:
-            status.progress = _progress(home)
+        if (verb >= Verb.PUT and home.items[item].wanted) or home.about.nearby_goal:
+            status.progress = progress(home)
     won = status.progress == 1
     status.refusal, status.reward, status.ending = (
         why.value,
@@ -393,10 +210,10 @@ def play(home: Homes, status: np.record, verb: int, place: int, item: int) -> No
 @kernel
 def begin(homes: Homes, status: Array) -> None:
     _look_around(one(homes, 0))
-    status[0].progress = _progress(one(homes, 0))
+    status[0].progress = progress(one(homes, 0))
 
 
-@kernel
+@hot_kernel
 def step(homes: Homes, status: Array, verb: int, place: int, item: int) -> int:
     """Make a move in a batch of one, and return its refusal."""
     play(one(homes, 0), status[0], verb, place, item)
@@ -429,7 +246,7 @@ def decode(code: int) -> tuple[int, int, int]:
     return code & 0xFF, (code >> 8 & 0xFFFF) - 1, (code >> 24) - 1
 
 
-@kernel
+@hot_kernel
 def legal(homes: Homes, found: Array) -> int:
     """List the moves of a batch of one that would not be refused, as codes to `decode`. Return their number.
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from .arrays import Homes, Is
 from .packing import Place
-from .rules import Homes, Is
 from .scenario import HouseholdScenario
 
 

@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from . import rules
+from .arrays import NOTHING, Homes, Verb
 from .commands import Unclear, read
 from .packing import places_of
-from .rules import NOTHING, Homes, Refusal, Verb
+from .rules import Refusal
 from .scenario import HouseholdScenario
 from .sight import Sight, sight_of
 from .wording import load_wording

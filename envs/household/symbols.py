@@ -6,8 +6,8 @@ from ...core.jit import Array
 from ...planners.lifted import Fact, show
 from ...planners.validate import read_step
 from . import rules
+from .arrays import NOTHING, Homes, Verb
 from .packing import places_of
-from .rules import NOTHING, Homes, Verb
 from .scenario import Condition, HouseholdScenario, word_of
 from .sight import Sight, state_names
 from .speaker import REFUSED, VERB_NAMES, Speaker

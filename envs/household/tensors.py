@@ -7,9 +7,10 @@ import numpy as np
 from gymnasium import spaces
 
 from ...core.errors import InputError
-from ...core.jit import Array, inlined, kernel
+from ...core.jit import Array, hot_kernel, inlined
+from .arrays import NOTHING, Homes, Verb, one
 from .packing import KIND_NUMBERS
-from .rules import NOTHING, Homes, Refusal, Verb, one, play, refusal
+from .rules import Refusal, play, refusal
 from .wording import load_wording
 
 # Room enough for every generated home and every ALFWorld game, so that one network serves for both.
@@ -108,7 +109,7 @@ def _observe_here(home: Homes, places: Array, here: Array, items: Array, mask: A
             places[in_room, 1],
             False,
         )
-        for verb in range(Verb.TAKE.value - Verb.OPEN.value):
+        for verb in range((Verb.TAKE.value if home.agent.held >= 0 else Verb.PUT.value) - Verb.OPEN.value):
             why = refusal(home, Verb.OPEN.value + verb, place, home.agent.held)
             may_handle[verb * len(here) + row] = why == Refusal.NONE
         for index in range(0 if closed else home.about.placements):
@@ -126,7 +127,7 @@ def _observe_here(home: Homes, places: Array, here: Array, items: Array, mask: A
         place, row = home.places[place].next_here, row + 1
 
 
-@kernel
+@hot_kernel
 def _observe(
     homes: Homes, agent: Array, places: Array, here: Array, items: Array, goal: Array, masks: Array
 ) -> None:
@@ -181,7 +182,7 @@ def _verb_and_row(action: int, rows: int) -> tuple[int, int]:
     return verb, action - verb * rows
 
 
-@kernel
+@hot_kernel
 def _step(homes: Homes, status: Array, actions: Array, places: int, here: int, items: int) -> None:
     for slot in range(len(actions)):
         home = one(homes, slot)

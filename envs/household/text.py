@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.jit import Array
 from . import rules
-from .rules import NOTHING, Homes, Verb
+from .arrays import NOTHING, Homes, Verb
 from .sight import state_names
 from .speaker import REFUSED, VERB_NAMES, Speaker
 

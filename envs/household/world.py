@@ -5,8 +5,8 @@ from importlib.resources import files
 
 from ...core.jit import Array
 from ..world import World
+from .arrays import Homes
 from .packing import pack, places_of
-from .rules import Homes
 from .scenario import HouseholdScenario
 from .sight import sight_of
 from .symbols import Logician

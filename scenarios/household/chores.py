@@ -6,8 +6,9 @@ from random import Random
 from typing import NamedTuple
 
 from ...envs.household.scenario import Condition, Item, word_of
+from ..generate import pick, pick_weighted
 from .catalogue import catalogue, held_out, task_types
-from .layouts import Layout, pick, pick_weighted
+from .layouts import Layout
 
 TRAIT_FOR = {
     "hot": "heatable",

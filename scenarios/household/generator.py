@@ -1,19 +1,18 @@
 """Generates household scenarios, and says which split one belongs to."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from random import Random
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from ...core.errors import InputError, nearest
 from ...envs.household.scenario import Condition, HouseholdScenario, Item
 from ...envs.household.wording import load_wording
-from ..generate import Generator, number_of
+from ..generate import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, is_validation, pick, pick_weighted
 from .catalogue import catalogue, held_out, task_types
 from .chores import Part, allows, draw_parts, might_allow, word
-from .layouts import Layout, draw_items, draw_layout, draw_rooms, pick, pick_weighted, training_layout
+from .layouts import Layout, draw_items, draw_layout, draw_rooms, training_layout
 from .witness import Walker
 
 _HOMES_A_TASK, _GOALS_A_HOME = 300, 12
@@ -22,26 +21,14 @@ RoomCount = Annotated[int, Field(ge=1, le=10)]
 
 class HomeParameters(BaseModel, frozen=True, extra="forbid"):
     preset: Literal["alfworld"] | None = None
-    rooms: tuple[RoomCount, RoomCount] | None = None
+    rooms: Annotated[tuple[RoomCount, RoomCount], ONE_OR_TWO, IN_ORDER] | None = None
     """The fewest and the most. By default 1 to 5, and 1 in the preset."""
-    tasks: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    tasks: Annotated[tuple[str, ...], Field(min_length=1), ONE_OR_SEVERAL] | None = None
     layouts: Annotated[int, Field(ge=1)] | None = 1000
     """How many layouts `train` and `validation` draw on. None is unlimited."""
 
-    @field_validator("rooms", mode="before")
-    @classmethod
-    def _one_count_or_two(cls, value: Any) -> Any:
-        return (value, value) if isinstance(value, Integral | str) else value
-
-    @field_validator("tasks", mode="before")
-    @classmethod
-    def _one_task_or_several(cls, value: Any) -> Any:
-        return (value,) if isinstance(value, str) else value
-
     @model_validator(mode="after")
     def _can_be_generated(self) -> Self:
-        if self.rooms and self.rooms[0] > self.rooms[1]:
-            raise ValueError("rooms is the fewest and then the most")
         if self.preset and self.rooms not in (None, (1, 1)):
             raise ValueError("the alfworld preset has one room")
         for task in self.tasks or ():
@@ -55,10 +42,8 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
         return {name: weight for name, weight in weights.items() if name not in held_out(self.preset).tasks}
 
 
-def is_validation(layout_id: str, goal: Sequence[Condition]) -> bool:
-    """A quarter of each training layout's goals are kept for `validation`, whatever the seed."""
-    parts = sorted(f"{c.kind} {c.count} {sorted(c.states)} {c.place} {c.room} {c.held}" for c in goal)
-    return number_of(layout_id, *parts) % 4 == 0
+def goal_words(goal: Sequence[Condition]) -> list[str]:
+    return [f"{c.kind} {c.count} {sorted(c.states)} {c.place} {c.room} {c.held}" for c in goal]
 
 
 class HomeGenerator(Generator[HomeParameters]):
@@ -106,7 +91,7 @@ class HomeGenerator(Generator[HomeParameters]):
         for _ in range(_GOALS_A_HOME):
             if parts := draw_parts(random, task, layout, items, self._preset):
                 goal = [condition for part in parts for condition in part.conditions()]
-                if self.split == "environment" or is_validation(layout.id, goal) == (
+                if self.split == "environment" or is_validation(layout.id, goal_words(goal)) == (
                     self.split == "validation"
                 ):
                     return self._scenario(random, task, layout, items, parts, goal)

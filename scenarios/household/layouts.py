@@ -1,26 +1,20 @@
 """Draws a home's rooms, doors and furniture, and then the items that lie about in it."""
 
-from bisect import bisect
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
 from random import Random
-from typing import TypeVar
 
 import numpy as np
 
 from ...envs.household.scenario import Door, Item, Receptacle, layout_id, word_of
-from ..generate import chance
+from ..generate import chance, is_unseen, pick, pick_weighted
 from .catalogue import Catalogue, Counts, catalogue, held_out
 
 _MOST_DOORS = 3
 _CLOSED_DOORS = 0.6
 MOST_FURNITURE = 56
 """In a room, which is as many as the tensor view has rows for."""
-
-Choice = TypeVar("Choice")
 
 
 @dataclass(frozen=True)
@@ -32,25 +26,10 @@ class Layout:
     functions: frozenset[str | None]
 
 
-def pick(random: Random, choices: Sequence[Choice]) -> Choice:
-    """`random.choice` at a third of its cost. Only `random()` itself is the same in every Python."""
-    return choices[int(random.random() * len(choices))]
-
-
-def pick_weighted(random: Random, choices: Sequence[Choice], weights: Sequence[float]) -> Choice:
-    totals = list(accumulate(weights))
-    return choices[bisect(totals, random.random() * totals[-1])]
-
-
 @lru_cache(maxsize=2048)
 def training_layout(preset: str | None, rooms: tuple[int, int], index: int) -> Layout:
     random = chance("layout", index)
     return draw_layout(random, draw_rooms(random, preset, rooms), preset, unseen=False)
-
-
-def is_unseen(layout_id: str) -> bool:
-    """Half of all layouts belong to the `environment` split, and to no other."""
-    return int(layout_id, 16) % 2 == 1
 
 
 def draw_rooms(random: Random, preset: str | None, counts: tuple[int, int]) -> list[str]:

@@ -14,6 +14,11 @@ SAMPLES = {
         *afield.generate("household", count=2, rooms=(2, 4)),
         *afield.generate("household", count=2, preset="alfworld"),
     ],
+    "navigation": lambda: [
+        *afield.generate("navigation", count=2, places="rooms", locks=1, tasks="then"),
+        *afield.generate("navigation", count=1, places="flat", size=25),
+        *afield.generate("navigation", count=1, places="cave", size=9, clutter=1, tasks="reach"),
+    ],
     "pddl": lambda: [with_witness(from_files(LAMPS, lamps(count))) for count in (3, 70, 5)],
 }
 

@@ -1,0 +1,1 @@
+"""The navigation world's planning agent and its expert."""

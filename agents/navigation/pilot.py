@@ -1,0 +1,99 @@
+"""Chooses the next stretch of moves for a chart: plans over places in PDDL, and walks by grid search."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+
+from ...envs.navigation.cells import Sort, kind_of
+from ...envs.navigation.chart import Chart, having
+from ...envs.navigation.missions import PORTABLE, Clause, Description, Stages
+from ...envs.navigation.rules import Move
+from ...envs.navigation.symbols import Places, goal_of
+from ...envs.navigation.world import NAVIGATION
+from ...planners.lifted import Fact, show
+from ...planners.planner import plan_repeatably
+from ...planners.validate import read_step
+
+_WORK = 2e7
+
+
+class Pilot:
+    def __init__(self, stages: Stages) -> None:
+        self.stages = stages
+        self.clauses: list[tuple[int, Clause]] = [
+            (n, clause) for n, stage in enumerate(stages) for clause in stage
+        ]
+        self.plan: list[str] = []
+        """The latest plan over places."""
+        self._hopeless: set[str] = set()
+
+    def due(self, done: int) -> list[int]:
+        """The clauses of the first stage that is not finished."""
+        waiting = [index for index in range(len(self.clauses)) if not done >> index & 1]
+        return [index for index in waiting if self.clauses[index][0] == self.clauses[waiting[0]][0]]
+
+    def moves(
+        self, chart: Chart, meant_by: Callable[[Description], Iterable[int]], done: int
+    ) -> list[Move] | None:
+        """Towards a clause whose things are known; failing that, towards what is unseen."""
+        self.plan = []
+        aims: list[tuple[str, set[int]]] = []
+        if not self.clauses and having(chart.cells, Sort.GOAL).any():
+            aims.append((goal_of([]), set()))
+        for index in self.due(done):
+            clause = self.clauses[index][1]
+            meant = [set(meant_by(one)) & chart.things.keys() for one in (clause.what, clause.beside) if one]
+            if all(meant):
+                aims.append((goal_of([index]), set().union(*meant)))
+        # Moving things out of the way is tried only once there is nothing else left to see or open.
+        for move_things in (False, True):
+            for goal, things in aims:
+                if moves := self._towards(chart, meant_by, done, goal, things, move_things):
+                    return moves
+            if moves := chart.explore() or self._towards(
+                chart, meant_by, done, "(:goal (explored))", (), move_things
+            ):
+                return moves
+        # A key may be in a box.
+        return replace(chart, opens_doors=True).face(having(chart.cells, Sort.BOX), Move.TOGGLE)
+
+    def _towards(
+        self,
+        chart: Chart,
+        meant_by: Callable[[Description], Iterable[int]],
+        done: int,
+        goal: str,
+        things: Collection[int],
+        move_things: bool,
+    ) -> list[Move] | None:
+        locks = {thing.code & 7 for thing in chart.things.values() if thing.code >> 3 == Sort.LOCKED}
+        including = {
+            index
+            for index, (code, _, _) in chart.things.items()
+            if index in things
+            or kind_of(code) in ("door", *PORTABLE * move_things)
+            or (code >> 3 == Sort.KEY and code & 7 in locks)
+        }
+        places = Places(chart, including)
+        mission = list(places.mission(self.stages, meant_by, done))
+        for _ in range(8):
+            problem = places.problem(mission, len(self.clauses), goal)
+            if problem in self._hopeless or (actions := self._solve(problem)) is None:
+                self._hopeless.add(problem)
+                return None
+            self.plan = list(map(show, actions))
+            # Walks are left to grid search, which goes straight to where the first other action happens.
+            action = next((action for action in actions if action[0] != "walk"), actions[-1])
+            if moves := places.moves(action):
+                return moves
+            if action[0] != "put":
+                break
+            mission = [fact for fact in mission if (fact[0], *fact[2:]) != ("wants-beside", action[2])]
+        return None
+
+    @staticmethod
+    def _solve(problem: str) -> list[Fact] | None:
+        for optimal in (True, False):
+            result = plan_repeatably(NAVIGATION.domain, problem, optimal, _WORK if optimal else 10 * _WORK)
+            if result.status != "timeout":
+                break
+        return list(map(read_step, result.actions)) or None

@@ -1,0 +1,100 @@
+"""The navigation world's speed beside EnvPool, XLand-MiniGrid and MiniGrid, with observations and resets.
+
+python benchmarks/navigation.py --peer PYTHON_WITH_ENVPOOL_AND_XMINIGRID
+"""
+
+import argparse
+import contextlib
+import io
+import itertools
+import json
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+from timing import one_core, rate, table
+
+import afield
+
+ID, BATCH = "afield/Navigation-v0", 1024
+LEVELS = ["MiniGrid-DoorKey-8x8-v0", "BabyAI-GoToLocal-v0", "BabyAI-BossLevel-v0"]
+
+
+def imported(env, seeds):
+    return [env.reset(seed=seed) and afield.from_minigrid(env) for seed in seeds]
+
+
+def batch_stepper(bank, steps=1):
+    envs = gym.make_vec(ID, BATCH, view="tensor", scenarios=bank)
+    envs.reset(seed=0)
+    actions = itertools.cycle(np.random.default_rng(0).integers(7, size=(997, BATCH)))
+    return lambda: sum(len(envs.step(next(actions))[1]) for _ in range(steps))
+
+
+def single_stepper(env):
+    actions = np.random.default_rng(0).integers(7, size=997).tolist()
+    env.reset(seed=0)
+
+    def work():
+        for action in actions:
+            if any(env.step(action)[2:4]):
+                env.reset()
+        return len(actions)
+
+    return work
+
+
+def two_threads(bank, cores):
+    """Two vector environments, a thread each. The kernels release the GIL."""
+    steppers = [batch_stepper(bank, 200) for _ in range(2)]
+    with ThreadPoolExecutor(2, initializer=os.sched_setaffinity, initargs=(0, cores)) as pool:
+        return rate(lambda: sum(pool.map(lambda stepper: stepper(), steppers)))
+
+
+def measure(level, python, cores):
+    def peer(name):
+        command = [python, Path(__file__).with_name("navigation_peers.py"), name, level]
+        return json.loads(
+            subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1]
+        )
+
+    def against(ours, theirs):
+        return f"{theirs:,.0f} ({ours / theirs:.1f} times)"
+
+    theirs, seeds = gym.make(f"minigrid:{level}"), itertools.count(BATCH)
+    bank = imported(theirs, range(BATCH))
+    batch, envpool = rate(batch_stepper(bank)), peer("envpool")
+    xland = peer("xland") if "DoorKey" in level else None
+    steppers = [single_stepper(env) for env in (gym.make(ID, view="tensor", scenarios=bank), theirs)]
+    single, minigrid = np.median([[rate(one, 1, 0.6) for one in steppers] for _ in range(9)], axis=0)
+    fresh = rate(lambda: len(imported(theirs, [next(seeds)])), rounds=3)
+    return {
+        f"afield, steps/s at batch {BATCH:,}": f"{batch:,.0f}",
+        "EnvPool": against(batch, envpool["steps"]),
+        "XLand-MiniGrid": against(batch, xland["steps"]) if xland else "",
+        "afield, two threads": f"{two_threads(bank, cores):,.0f}",
+        "afield, one environment": f"{single:,.0f}",
+        "MiniGrid": against(single, minigrid),
+        "fresh scenarios/s: MiniGrid's, imported": f"{fresh:,.0f}",
+        "fresh scenarios/s: EnvPool": f"{envpool['fresh']:,.0f}",
+        "fresh scenarios/s: XLand-MiniGrid": f"{xland['fresh']:,.0f}" if xland else "",
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", required=True, help="a Python that has envpool and xminigrid installed")
+    python, cores, seeds = parser.parse_args().peer, os.sched_getaffinity(0), itertools.count()
+    one_core()
+    with contextlib.redirect_stdout(io.StringIO()):  # BabyAI prints each level that it rejects.
+        columns = [measure(level, python, cores) for level in LEVELS]
+    table(("measure", *LEVELS), *((name, *(column[name] for column in columns)) for name in columns[0]))
+    own = rate(lambda: len(afield.generate("navigation", "environment", 50, next(seeds))), rounds=3)
+    print(f"\nafield's own generator makes {own:,.0f} scenarios/s, each with a witness.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Grids with walls, doors, keys and missions, after MiniGrid and BabyAI."""

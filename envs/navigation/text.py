@@ -1,0 +1,190 @@
+"""The text view and the facts view. In both, a command is refused or becomes one or more moves."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.jit import Array
+from ...planners.lifted import show
+from ...planners.validate import read_step
+from . import rules
+from .cells import AHEAD, EMPTY, HEADINGS, LAVA, UNKNOWN, WALL, Sort, kind_of, name_of
+from .chart import Chart, having
+from .packing import chart_of, seen_cells
+from .rules import VIEW, Grids, Move
+from .scenario import NavigationScenario
+from .symbols import Places, goal_of
+
+COMMANDS = ("turn left", "turn right", "go forward", "pick up", "drop", "toggle", "wait")
+REFUSALS = (
+    "",
+    "Something is in the way.",
+    "There is nothing in front of you to pick up.",
+    "You are carrying something already.",
+    "You are carrying nothing.",
+    "The cell in front of you is not empty.",
+    "There is no door or box in front of you.",
+    "The door is locked. You need the key of its colour.",
+)
+LETTERS = {WALL: "#", EMPTY: ".", LAVA: "~", UNKNOWN: "?"}
+"""Anything else is an "o", and is named in words."""
+_SPOKEN = {command: Move(number) for number, command in enumerate(COMMANDS)} | {
+    **dict.fromkeys(["left"], Move.LEFT),
+    **dict.fromkeys(["right"], Move.RIGHT),
+    **dict.fromkeys(["forward", "move forward", "step forward", "go ahead"], Move.FORWARD),
+    **dict.fromkeys(["pickup", "pick it up", "take"], Move.PICK_UP),
+    **dict.fromkeys(["put down", "drop it"], Move.DROP),
+    **dict.fromkeys(["done"], Move.WAIT),
+}
+
+
+def in_view(grids: Grids) -> list[list[int]]:
+    """The codes in sight: a row for each distance ahead, from left to right."""
+    sight, x, y, heading, *_ = grids.agent.item()
+    (across, down), cell = AHEAD[heading], grids.cells[0].item
+    return [
+        [
+            cell(y + ahead * down + right * across, x + ahead * across - right * down)
+            if bits >> right + 3 & 1
+            else UNKNOWN
+            for right in range(-3, 4)
+        ]
+        for ahead, bits in enumerate(sight[:VIEW].tolist())
+    ]
+
+
+def legal_moves(grids: Grids) -> list[Move]:
+    mask = np.zeros((1, len(Move)), np.int8)
+    rules.observe(
+        grids,
+        np.zeros((1, VIEW, VIEW, 3), np.uint8),
+        np.zeros(1, np.int64),
+        np.zeros((1, 32), np.uint8),
+        mask,
+    )
+    return [move for move in Move if mask[0, move]]
+
+
+def play(grids: Grids, status: Array, moves: Sequence[Move]) -> None:
+    """The first move is counted already. Each further one costs a step, until the episode ends."""
+    for index, move in enumerate(moves):
+        _, _, steps, limit, _, ending = status.item()
+        if index and (ending or steps >= limit):
+            break
+        status["steps"] = steps + (index > 0)
+        rules.step(grids, status, np.array([move], np.int64))
+
+
+class Narrator:
+    def __init__(self, scenario: NavigationScenario) -> None:
+        self.scenario = scenario
+
+    def opening(self, arrays: Grids) -> str:
+        return f"{self._describe(arrays)}\n\nYour task is to: {self.scenario.instruction}"
+
+    def commands(self, arrays: Grids) -> dict[str, Move | Array]:
+        chart = chart_of(self.scenario, arrays, only_seen=True)
+        found: dict[str, Move | Array] = {COMMANDS[move]: move for move in legal_moves(arrays)}
+        for name, cells in _landmarks(chart).items():
+            if chart.nearest(cells) and (name.endswith("goal") or not cells[chart.front[::-1]]):
+                found[f"go to the {name}"] = cells
+        return found
+
+    def step(
+        self, arrays: Grids, status: Array, command: str, admissible: dict[str, Move | Array]
+    ) -> tuple[str, str]:
+        words = re.findall("[a-z]+", command[:200].lower().replace("gray", "grey"))
+        said = " ".join(word for word in words if word not in ("the", "a", "an")).removeprefix("action ")
+        if (move := _SPOKEN.get(said)) is not None:
+            play(arrays, status, [move])
+            why = REFUSALS[status["refusal"].item()]
+            return f"{why}\n{self._describe(arrays)}".lstrip(), why
+        if not said.startswith("go to "):
+            why = f"That is not a command. Say {', '.join(COMMANDS)}, or go to a thing that you have seen."
+            return why, why
+
+        chart = chart_of(self.scenario, arrays, only_seen=True)
+        wanted = said.removeprefix("go to ").removesuffix(" square")
+        names = [name for name in _landmarks(chart) if wanted in (name, name.rpartition(" ")[2])]
+        if len(names) != 1:
+            why = f"Say which you mean: {' or '.join(names)}." if names else f"You have seen no {wanted}."
+        elif (cells := admissible.get(f"go to the {names[0]}")) is None:
+            there = _landmarks(chart)[names[0]][chart.front[::-1]]
+            why = (
+                f"You are facing the {names[0]} already."
+                if there
+                else f"You know no open way to the {names[0]}."
+            )
+        else:
+            before = seen_cells(arrays)
+            play(
+                arrays,
+                status,
+                chart.face(np.asarray(cells), Move.FORWARD if names[0].endswith("goal") else None) or [],
+            )
+            passed = set(arrays.cells[0][seen_cells(arrays) & ~before].tolist()).difference(
+                LETTERS, *in_view(arrays)
+            )
+            news = f"On the way you saw {', '.join(sorted(map(_a, passed)))}.\n" if passed else ""
+            return news + self._describe(arrays), ""
+        return why, why
+
+    def _describe(self, grids: Grids) -> str:
+        _, _, _, heading, held, _, _ = grids.agent.item()
+        rows = in_view(grids)
+        things = [
+            f"{_a(code)} at {ahead} ahead"
+            + (f", {abs(right)} {'right' if right > 0 else 'left'}" if right else "")
+            for ahead, row in enumerate(rows)
+            for right, code in enumerate(row, -3)
+            if code not in LETTERS and (ahead or right)
+        ]
+        picture = [[LETTERS.get(code, "o") for code in row] for row in rows]
+        picture[0][3] = "^"
+        carried = _a(grids.things["code"].item(held)) if held >= 0 else "nothing"
+        first = (
+            f"You face {HEADINGS[heading]} and carry {carried}. You see {'; '.join(things) or 'no objects'}."
+        )
+        return "\n".join([first, *map("".join, picture[::-1])])
+
+
+def _a(code: int) -> str:
+    state = f" ({Sort(code >> 3).name.lower()})" if kind_of(code) == "door" else ""
+    return f"a {name_of(code)}{state}"
+
+
+def _landmarks(chart: Chart) -> dict[str, Array]:
+    """The cells of the things seen so far, by name."""
+    found: dict[str, Array] = {}
+    for code in sorted(
+        set(chart.cells[~having(chart.cells, Sort.WALL, Sort.UNKNOWN, Sort.EMPTY, Sort.LAVA)].tolist())
+    ):
+        found[name_of(code)] = found.get(name_of(code), False) | (chart.cells == code)
+    return found
+
+
+class Logician:
+    """The facts view: all that was seen so far, as places and things, and the domain's actions."""
+
+    def __init__(self, scenario: NavigationScenario) -> None:
+        self.scenario = scenario
+
+    def _known(self, grids: Grids) -> tuple[Places, dict[tuple[str, ...], None]]:
+        places = Places(chart := chart_of(self.scenario, grids, only_seen=True))
+        return places, dict.fromkeys([*places.facts(), *places.mission(self.scenario.stages, chart.meant_by)])
+
+    def opening(self, arrays: Grids) -> str:
+        goal = goal_of(range(sum(map(len, self.scenario.stages))))
+        return "\n".join([*sorted(map(show, self._known(arrays)[1])), goal])
+
+    def commands(self, arrays: Grids) -> dict[str, list[Move]]:
+        places, facts = self._known(arrays)
+        return {show(action): moves for action in places.actions(facts) if (moves := places.moves(action))}
+
+    def step(
+        self, arrays: Grids, status: Array, command: str, admissible: dict[str, list[Move]]
+    ) -> tuple[str, str]:
+        moves = admissible.get(show(read_step(command)), [])
+        play(arrays, status, moves)
+        return self.opening(arrays), "" if moves else "That is not an action that can be taken here."

@@ -1,0 +1,1 @@
+"""Generated grids, grids typed as ASCII art, and MiniGrid's levels."""

@@ -1,0 +1,93 @@
+"""Draws a grid's terrain, and keeps each split to its own layouts."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from random import Random
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from ...core.errors import InputError
+from ...core.jit import Array
+from ...envs.navigation.cells import MARGIN
+from ...envs.navigation.scenario import layout_id
+from ..generate import chance, is_unseen, pick
+from . import terrain
+
+Place = Literal["rooms", "maze", "flat", "cave", "streets"]
+_TRIES = 300
+
+
+class Furnishing(BaseModel, frozen=True, extra="forbid"):
+    rooms: tuple[tuple[str, ...], ...]
+    outdoors: dict[Place, tuple[str, ...]]
+
+
+@cache
+def furnishing() -> Furnishing:
+    return Furnishing.model_validate(tomllib.loads(files(__package__).joinpath("furniture.toml").read_text()))
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The parameters that layouts depend on."""
+
+    places: tuple[Place, ...]
+    size: tuple[int, int]
+    rooms: tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Layout:
+    id: str
+    place: Place
+    cells: Array
+    """With their margin."""
+    rooms: list[list[int]]
+    """Left, top, right and bottom, without the margin."""
+
+
+def between(random: Random, bounds: tuple[int, int]) -> int:
+    return pick(random, range(bounds[0], bounds[1] + 1))
+
+
+def draw_layout(random: Random, shape: Shape, *, unseen: bool) -> Layout:
+    for _ in range(_TRIES):
+        place, size = pick(random, shape.places), between(random, shape.size)
+        grid, state = np.zeros((size, size), np.uint8), np.array([random.random() * 2**53], np.uint64)
+        boxes = np.zeros(
+            (between(random, shape.rooms or (max(2, size**2 // 70), max(2, size**2 // 45))), 4), np.int64
+        )
+        count = 0
+        if place == "maze":
+            terrain.maze(grid, state, np.empty((grid.size, 2), np.int64))
+        elif place in ("cave", "streets"):
+            getattr(terrain, place)(grid, state)
+        elif (count := terrain.rooms(grid, state, boxes)) < len(boxes) and shape.rooms:
+            continue
+        if is_unseen(found := layout_id(grid)) == unseen:
+            return Layout(found, place, np.pad(grid, MARGIN), boxes[:count].tolist())
+    raise InputError(
+        "these parameters leave this split no layout: the grid is too small for so many rooms, "
+        "or has too few ways to be laid out"
+    )
+
+
+@lru_cache(maxsize=8)
+def training_layouts(shape: Shape, count: int) -> list[int]:
+    """The seeds of so many different layouts, or of all that there seem to be."""
+    seeds: dict[str, int] = {}
+    seed = newest = 0
+    while len(seeds) < count and seed - newest < _TRIES:
+        if seeds.setdefault(training_layout(shape, seed).id, seed) == seed:
+            newest = seed
+        seed += 1
+    return list(seeds.values())
+
+
+@lru_cache(maxsize=1024)
+def training_layout(shape: Shape, seed: int) -> Layout:
+    return draw_layout(chance("layout", seed), shape, unseen=False)
