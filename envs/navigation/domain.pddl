@@ -1,5 +1,5 @@
 ; Navigation over places rather than cells. A place is a stretch of open ground, or the one cell of a door,
-; a goal square or another thing. Grid search turns each action into moves.
+; a goal square or a thing that may be in the way. Grid search turns each action into moves.
 (define (domain navigation)
   (:requirements :adl :typing)
   (:types place thing clause kind colour)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.jit import Array
 from ...planners.lifted import Fact, show
-from .cells import UNKNOWN, Sort, colour_of, kind_of
+from .cells import AHEAD, UNKNOWN, Sort, colour_of, kind_of
 from .chart import Cell, Chart, beside, having
 from .missions import PORTABLE, Description, Stages
 from .packing import chart_of
@@ -39,15 +39,24 @@ class Places:
                 including is None or index in including or thing.at in (None, standing)
             ):
                 self.things[self._name(f"{colour_of(thing.code)}-{kind_of(thing.code)}", thing.at)] = index
-        spots = [chart.things[index].at for index in self.things.values()]
+        cells = [at for index in self.things.values() if (at := chart.things[index].at)]
+        self._amid = {cell: ground for cell in cells if (ground := self._ground_around(cell))}
+        spots = [cell for cell in cells if cell not in self._amid]
         for cell in [
             *spots,
             standing,
             *map(tuple, np.argwhere(having(chart.cells, Sort.GOAL))[:, ::-1].tolist()),
         ]:
-            if cell and not self.labels[cell[::-1]]:
+            if not self.labels[cell[::-1]]:
                 self.labels[cell[::-1]] = len(self.names)
                 self.names.append(self._name("spot", cell))
+
+    def _ground_around(self, cell: Cell) -> int:
+        """The one stretch of ground that a loose thing lies in, parting nothing. It is there as if dropped."""
+        around = [(cell[1] + down, cell[0] + across) for across, down in AHEAD]
+        labels = {self.labels.item(other) for other in around if self.chart.cells[other] >> 3 != Sort.WALL}
+        loose = kind_of(self.chart.cells.item(cell[::-1])) in PORTABLE
+        return int(labels.pop()) if loose and len(labels) == 1 else 0
 
     def _name(self, word: str, cell: Cell | None) -> str:
         """By where it is from the start, as in "spot-3e1n", since that is all that the agent can know."""
@@ -57,7 +66,7 @@ class Places:
         return f"{word}-{abs(x)}{'ew'[x < 0]}{abs(y)}{'sn'[y < 0]}"
 
     def place_of(self, cell: Cell) -> str:
-        return self.names[int(self.labels[cell[::-1]])]
+        return self.names[self._amid.get(cell) or int(self.labels[cell[::-1]])]
 
     def facts(self) -> Iterator[Fact]:
         chart, labels, names = self.chart, self.labels, self.names

@@ -83,3 +83,21 @@ def test_the_planner_wins_generated_grids_that_chance_does_not():
 def test_the_planner_wins_imported_levels(name):
     run = afield.run("planner", [afield.from_minigrid(level(name, seed)) for seed in range(10)])
     assert run.success_rate >= 0.9 and not run.summary()["errors"]
+
+
+def test_the_oracle_does_not_shuffle_a_thing_about_to_save_a_walk_on_paper():
+    art = """
+        #########
+        #.......#
+        #.X.....#
+        #.......#
+        #L#######
+        #.......#
+        #D#######
+        #.......#
+        #.K...B.#
+        #.>.....#
+        #########
+        mission: put the ball next to the box
+    """
+    assert afield.run("oracle", [afield.from_ascii(art)]).success_rate == 1
