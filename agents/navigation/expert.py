@@ -11,15 +11,14 @@ from ..agent import Advice
 from .pilot import Pilot
 from .shortest import shortest_way
 
-_STATES, _STRETCHES = 40_000, 200
+_STATES, _STRETCHES = 600_000, 200
 
 
 def advise(scenario: NavigationScenario, grids: Grids) -> Advice:
     if not scenario.stages and not any(thing.contains is not None for thing in scenario.things):
         chart = chart_of(scenario, grids, only_seen=False)
-        for tidy in (False, True):
-            if way := shortest_way(chart, _STATES + 4 * chart.cells.size, tidy=tidy):
-                return Advice("bound" if tidy else "exact", tuple(COMMANDS[move] for move in way))
+        if way := shortest_way(chart, _STATES):
+            return Advice("exact", tuple(COMMANDS[move] for move in way))
 
     grids, status = Grids(*(array.copy() for array in grids)), np.ones(1, STATUS)
     status["ending"], pilot, plan = Ending.NONE, Pilot(scenario.stages), list[Move]()

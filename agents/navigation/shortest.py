@@ -17,11 +17,8 @@ State = tuple[int, int, int, int, int, frozenset[tuple[Cell, int]]]
 """x, y, heading, the held code (or 0), a bit for each colour of key ever held, and the cells that changed."""
 
 
-def shortest_way(chart: Chart, most_states: int, *, tidy: bool = False) -> list[Move] | None:
-    """None if the search ran out. If `tidy`, only keys are moved, which is quicker and proves nothing.
-
-    Boxes are taken to be empty. Closing a door is never of use.
-    """
+def shortest_way(chart: Chart, most_states: int) -> list[Move] | None:
+    """None if the search ran out. Boxes are taken to be empty, and closing a door is never of use."""
     cells, codes = chart.cells, chart.cells.tolist()
     locks = {code & 7 for code in cells[having(cells, Sort.LOCKED)].tolist()}
 
@@ -63,9 +60,9 @@ def shortest_way(chart: Chart, most_states: int, *, tidy: bool = False) -> list[
         yield Move.RIGHT, (x, y, (heading + 1) % 4, held, keys, changed)
         if sort == Sort.CLOSED or (sort == Sort.LOCKED and held == 8 * Sort.KEY + code % 8):
             yield Move.TOGGLE, (x, y, heading, held, keys, with_front(8 * Sort.OPEN + code % 8))
-        if sort == Sort.BOX and not tidy:
+        if sort == Sort.BOX:
             yield Move.TOGGLE, (x, y, heading, held, keys, with_front(EMPTY))
-        if not held and (sort == Sort.KEY if tidy else Sort.KEY <= sort <= Sort.BOX):
+        if not held and Sort.KEY <= sort <= Sort.BOX:
             yield (
                 Move.PICK_UP,
                 (x, y, heading, code, keys | (sort == Sort.KEY) << code % 8, with_front(EMPTY)),

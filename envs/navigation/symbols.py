@@ -52,7 +52,7 @@ class Places:
                 self.names.append(self._name("spot", cell))
 
     def _ground_around(self, cell: Cell) -> int:
-        """The one stretch of ground that a loose thing lies in, parting nothing. It is there as if dropped."""
+        """The stretch of ground that a loose thing lies in, as if dropped there, if it parts nothing."""
         around = [(cell[1] + down, cell[0] + across) for across, down in AHEAD]
         labels = {self.labels.item(other) for other in around if self.chart.cells[other] >> 3 != Sort.WALL}
         loose = kind_of(self.chart.cells.item(cell[::-1])) in PORTABLE
