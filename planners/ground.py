@@ -4,6 +4,7 @@ A literal is twice its fact's number, plus one if negated. Fact 0 always holds. 
 a conjunction of literals, and a disjunction inside one becomes a derived fact of its own.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -71,7 +72,7 @@ def ground(task: Task, init: Collection[Fact], limits: Limits, *, for_goal: bool
     if for_goal:
         actions, strata = _relevant_schemas(task)
     database = explore(task, init, actions, chain(*strata), limits)
-    changing = {literal.predicate for a in actions for effect in a.effects for literal in effect.literals}
+    changing = set[str]().union(*map(_sets, actions))
     grounder = _Grounder(database, changing | task.domain.derived)
     for stratum in strata:
         for axiom in stratum:
@@ -83,23 +84,30 @@ def ground(task: Task, init: Collection[Fact], limits: Limits, *, for_goal: bool
 
 
 def _relevant_schemas(task: Task) -> tuple[list[Action], list[list[Axiom]]]:
-    relevant = {literal.predicate for literal in literals(task.goal)}
-    while True:
-        actions = [
-            action
-            for action in task.domain.actions.values()
-            if any(literal.predicate in relevant for effect in action.effects for literal in effect.literals)
-        ]
-        strata = [
-            [axiom for axiom in stratum if axiom.predicate in relevant] for stratum in task.domain.strata
-        ]
-        conditions = [axiom.body for axiom in chain(*strata)]
-        for action in actions:
-            conditions += [action.precondition, *(effect.condition for effect in action.effects)]
-        read = {literal.predicate for condition in conditions for literal in literals(condition)}
-        if read <= relevant:
-            return actions, strata
-        relevant |= read
+    """Work back from the goal's predicates, through the conditions of whatever sets them."""
+    actions, strata = task.domain.actions.values(), task.domain.strata
+    rests_on: dict[str, list[list[Condition]]] = defaultdict(list)
+    for action in actions:
+        conditions = [action.precondition, *(effect.condition for effect in action.effects)]
+        for predicate in _sets(action):
+            rests_on[predicate].append(conditions)
+    for axiom in chain(*strata):
+        rests_on[axiom.predicate].append([axiom.body])
+    relevant, waiting = set[str](), [task.goal]
+    while waiting:
+        for literal in literals(waiting.pop()):
+            relevant.add(literal.predicate)
+            for conditions in rests_on.pop(literal.predicate, ()):
+                waiting += conditions
+                conditions.clear()  # The action's other predicates share the list.
+    return (
+        [action for action in actions if _sets(action) & relevant],
+        [[axiom for axiom in stratum if axiom.predicate in relevant] for stratum in strata],
+    )
+
+
+def _sets(action: Action) -> set[str]:
+    return {literal.predicate for effect in action.effects for literal in effect.literals}
 
 
 class _Grounder:

@@ -8,6 +8,7 @@ from .states import Rows, holds, row
 
 DEAD_END = 1 << 60
 _LARGE = 1 << 30
+_MOST_WORK = 20_000_000
 
 
 class Relaxation(NamedTuple):
@@ -116,7 +117,8 @@ def lm_cut(relaxed: Relaxation, state: Array, costs: Array) -> tuple[int, int]:
         return DEAD_END, 0
 
     bound, cuts = 0, 0
-    while relaxed.cost[goal]:
+    # On a huge task it stops early, lest one state outlast a time limit. What is left is a bound too.
+    while relaxed.cost[goal] and cuts * len(relaxed.needs.items) < _MOST_WORK:
         cut = relaxed.cut[: _find_cut(relaxed)]
         least = DEAD_END
         for action in cut:
@@ -124,7 +126,7 @@ def lm_cut(relaxed: Relaxation, state: Array, costs: Array) -> tuple[int, int]:
         _cheapen(relaxed, cut, least)
         bound += least
         cuts += 1
-    return bound, cuts
+    return bound + relaxed.cost[goal], cuts
 
 
 @inlined

@@ -30,12 +30,12 @@ def from_ascii(text: str, name: str = "<grid>") -> NavigationScenario:
     settings: dict[str, str] = {}
     rows: list[tuple[int, str]] = []
     for number, line in enumerate(text[:MOST_BYTES].removeprefix("\ufeff").splitlines(), 1):
-        if setting := _SETTING.fullmatch(line):
+        if setting := _SETTING.fullmatch(" ".join(line.split())):
             settings[setting[1] if len(setting[1]) == 1 else setting[1].lower().replace(" ", "_")] = setting[
                 2
             ]
         elif line.strip() and not line.lstrip().startswith(";"):
-            rows.append((number, line.rstrip()))
+            rows.append((number, line.rstrip().replace("\xa0", " ")))
     indent = min((len(row) - len(row.lstrip()) for _, row in rows), default=0)
     if len(text) > MOST_BYTES or not 0 < len(rows) <= MOST_SIDE or len(rows[0][1]) - indent > MOST_SIDE:
         raise InputError(f"{name}: a grid has 1 to {MOST_SIDE} rows, and at most as many columns")

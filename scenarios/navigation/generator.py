@@ -23,7 +23,7 @@ from .witness import witness
 
 Task = Literal["reach", "find", "go_to", "pick_up", "open", "put_next", "and", "then"]
 _VERBS = {"find": "go", "go_to": "go", "pick_up": "pick", "open": "open", "put_next": "put"}
-_TRIES, _USUAL_LAYOUTS = 400, 1000
+_TRIES, _USUAL_LAYOUTS = 600, 1000
 _LETTERS = np.full(256, ord("."), np.uint8)
 _LETTERS[list(TERRAIN.values())] = list(map(ord, TERRAIN))
 
@@ -78,16 +78,19 @@ class GridGenerator(Generator[GridParameters]):
         tasks = list(self._tasks)
         while tasks:
             tasks.remove(task := pick(random, tasks))
-            for _ in range(_TRIES):
+            for attempt in range(_TRIES):
                 if self._seeds:
                     layout = training_layout(self._shape, pick(random, self._seeds))
                 else:
                     layout = draw_layout(random, self._shape, unseen=self.split == "environment")
-                if scenario := self._try(random, task, layout):
+                # Where the grid has room for a long way, a short one is no test.
+                size = len(layout.cells) - 2 * MARGIN
+                shortest = min(3 * (size - 6), 27) if 2 * attempt < _TRIES else 1
+                if scenario := self._try(random, task, layout, shortest):
                     return scenario
         raise InputError("no grid of these parameters has room for the locks, clutter and tasks asked for")
 
-    def _try(self, random: Random, task: Task, layout: Layout) -> NavigationScenario | None:
+    def _try(self, random: Random, task: Task, layout: Layout, shortest: int) -> NavigationScenario | None:
         furnished = layout.place not in ("rooms", "maze")
         if (task == "find" and not furnished) or (task == "open" and len(layout.rooms) < 2):
             return None
@@ -124,8 +127,7 @@ class GridGenerator(Generator[GridParameters]):
         except ValueError:  # Nothing lies on the side that the mission names.
             return None
         moves = witness(scenario)
-        # Where the grid has room for a long way, a short one is no test.
-        if not moves or not min(3 * (len(scenario.grid) - 6), 27) <= len(moves) <= scenario.max_steps:
+        if not moves or not shortest <= len(moves) <= scenario.max_steps:
             return None
         return scenario.model_copy(update={"witness": tuple(COMMANDS[move] for move in moves)})
 

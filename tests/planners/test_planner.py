@@ -98,6 +98,15 @@ def test_grounding_follows_reachability_and_relevance_not_the_product_of_the_par
     assert afield.plan(*wide(500, "(p ?a ?b ?c ?d ?e)"), time_limit=None).actions == ["(finish)"]
 
 
+def test_thousands_of_schemas_in_a_chain_are_solved():
+    predicates = " ".join(f"(p{n})" for n in range(3001))
+    actions = " ".join(f"(:action a{n} :precondition (p{n}) :effect (p{n + 1}))" for n in range(3000))
+    domain = f"(define (domain d) (:predicates {predicates}) {actions})"
+    assert (
+        afield.plan(domain, "(define (problem p) (:init (p0)) (:goal (p3000)))", time_limit=None).cost == 3000
+    )
+
+
 def test_limits_hold_in_grounding():
     with refused("more ground actions than the limit of 1,000,000, passed at 'a'"):
         afield.plan(*wide(500, "(done)"), time_limit=None)
