@@ -1,10 +1,11 @@
 """Chooses the next stretch of moves for a chart: plans over places in PDDL, and walks by grid search."""
 
+import zlib
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from ...envs.navigation.cells import Sort, kind_of
-from ...envs.navigation.chart import Chart, having
+from ...envs.navigation.chart import Chart, Pose, having
 from ...envs.navigation.missions import PORTABLE, Clause, Description, Stages
 from ...envs.navigation.rules import Move
 from ...envs.navigation.symbols import Places, goal_of
@@ -25,6 +26,7 @@ class Pilot:
         self.plan: list[str] = []
         """The latest plan over places."""
         self._hopeless: set[str] = set()
+        self._tried: set[tuple[str, Pose, int]] = set()
 
     def due(self, done: int) -> list[int]:
         """The clauses of the first stage that is not finished."""
@@ -80,6 +82,10 @@ class Pilot:
             if problem in self._hopeless or (actions := self._solve(problem)) is None:
                 self._hopeless.add(problem)
                 return None
+            # In a cramped room, what is dropped may be in the way after all, and plans go in a circle.
+            if (moment := (problem, chart.pose, zlib.crc32(chart.cells.tobytes()))) in self._tried:
+                return None
+            self._tried.add(moment)
             self.plan = list(map(show, actions))
             # Walks are left to grid search, which goes straight to where the first other action happens.
             action = next((action for action in actions if action[0] != "walk"), actions[-1])
