@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .agents.agent import Step
     from .envs.scenario import Scenario
     from .envs.world import domain
+    from .evaluation.evaluate import evaluate
     from .evaluation.runs import Run, load_run, run
     from .evaluation.trace import Trace
     from .planners.planner import Planner, PlanResult, plan
@@ -30,6 +31,7 @@ _MODULES = {
     "Step": "agents.agent",
     "Trace": "evaluation.trace",
     "domain": "envs.world",
+    "evaluate": "evaluation.evaluate",
     "from_ascii": "scenarios.navigation.ascii",
     "from_minigrid": "scenarios.navigation.minigrid",
     "generate": "scenarios.generate",
@@ -51,6 +53,7 @@ __all__ = [
     "Step",
     "Trace",
     "domain",
+    "evaluate",
     "from_ascii",
     "from_minigrid",
     "generate",
@@ -107,5 +110,15 @@ register(
         generator="afield.scenarios.navigation.generator:GridGenerator",
         agents={"planner": "afield.agents.navigation.planner:NavigationPlanner"},
         importers=dict.fromkeys([".grid", ".txt"], "afield.scenarios.navigation.ascii:load_grid"),
+    )
+)
+register(
+    Registration(
+        name="web",
+        env_id="afield/Web-v0",
+        world="afield.envs.web.world:WEB",
+        expert="afield.agents.web.expert:advise",
+        generator="afield.scenarios.web.generator:SiteGenerator",
+        agents={"planner": "afield.agents.web.planner:WebPlanner"},
     )
 )

@@ -16,6 +16,11 @@ from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from ..envs.setup import MOST_SEED, whole_number
 
+LEVELS = ("instruction", "task", "environment", "domain")
+"""The test splits. Each holds out the thing that it names."""
+SPLITS = ("train", "validation", *LEVELS)
+PAIRED = ("validation", "instruction", "task", "environment")
+"""Those that draw on the same chance, so that each changes one thing in a `validation` scenario."""
 MOST_SCENARIOS = 10_000_000
 _MOST_REPEATS = 200
 Choice = TypeVar("Choice")
@@ -37,12 +42,15 @@ class Generator(ABC, Generic[P]):
     """A function from a seed and an index to a scenario."""
 
     parameters_type: type[P]
-    splits: ClassVar[tuple[str, ...]] = ("train", "validation", "environment")
+    ontology: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """Each domain's task types, held out or not."""
+    ladder: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
+    """Parameters, from the easiest scenarios to the hardest."""
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         self.split = str(split).lower()
-        if self.split not in self.splits:
-            raise InputError(f"unknown split {split!r}{nearest(self.split, self.splits)}")
+        if self.split not in SPLITS:
+            raise InputError(f"unknown split {split!r}{nearest(self.split, SPLITS)}")
         for name in parameters:
             if name not in (known := self.parameters_type.model_fields):
                 raise InputError(f"unknown parameter {name!r}{nearest(name, known)}")
@@ -50,10 +58,21 @@ class Generator(ABC, Generic[P]):
             self.parameters = self.parameters_type.model_validate(parameters)
 
     def __call__(self, seed: int, index: int) -> Scenario:
-        return self.make(chance(self.split, seed, index))
+        if self.split not in PAIRED:
+            return self.make(chance(self.split, seed, index), {"split": self.split})
+        return self.make(chance("validation", seed, index), {"split": self.split, "pair": f"{seed}/{index}"})
 
     @abstractmethod
-    def make(self, random: Random) -> Scenario: ...
+    def make(self, random: Random, tags: dict[str, str]) -> Scenario:
+        """A scenario with these tags, and with its "domain", "task", "combination" and "phrasing".
+
+        A combination is the task type with the kinds of thing that it is about, and a phrasing names the
+        instruction's pattern. Any "surprises" are joined by commas.
+        """
+
+    def mutate(self, scenario: Scenario, random: Random) -> Scenario:
+        """A small edit of one of this generator's scenarios that is as valid, solvable and in its split."""
+        raise InputError(f"scenarios of the {scenario.world} world cannot be mutated")
 
     def identity(self, scenario: Scenario) -> str:
         """What no two scenarios of a list may share."""

@@ -60,7 +60,7 @@ class HomeGenerator(Generator[HomeParameters]):
             and (task_types()[task].shape != "in_room" or self._rooms[1] > 1)
         }
 
-    def make(self, random: Random) -> HouseholdScenario:
+    def make(self, random: Random, tags: dict[str, str]) -> HouseholdScenario:
         # The task type is drawn first, so that those that need a kitchen are as common as the others.
         tasks = dict(self._tasks)
         while tasks:
@@ -118,7 +118,7 @@ class HomeGenerator(Generator[HomeParameters]):
         return HouseholdScenario(
             instruction=word(random, parts, preset),
             max_steps=50 if preset else limit,
-            tags={"task": task, "split": self.split},
+            tags=tags | {"task": task},
             witness=tuple(walker.commands),
             rooms=layout.rooms,
             doors=layout.doors,

@@ -74,7 +74,7 @@ class GridGenerator(Generator[GridParameters]):
     def identity(self, scenario: Scenario) -> str:
         return scenario.id if self._seeds else scenario.layout_id
 
-    def make(self, random: Random) -> NavigationScenario:
+    def make(self, random: Random, tags: dict[str, str]) -> NavigationScenario:
         tasks = list(self._tasks)
         while tasks:
             tasks.remove(task := pick(random, tasks))
@@ -117,7 +117,7 @@ class GridGenerator(Generator[GridParameters]):
                 instruction=f"{instruction}.",
                 # Enough to see the whole grid and then do the mission. It says nothing of where things are.
                 max_steps=40 + ground * (1 + clauses + draft.locks) * (2 if layout.rooms else 3) // 2,
-                tags={"task": task, "split": self.split, "place": layout.place},
+                tags=tags | {"task": task, "place": layout.place},
                 grid=tuple(row.tobytes().decode() for row in _LETTERS[draft.cells[inner, inner]]),
                 things=tuple(draft.things),
                 start=(draft.start[0] - MARGIN, draft.start[1] - MARGIN),
