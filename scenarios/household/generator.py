@@ -67,7 +67,11 @@ class HomeGenerator(Generator[HomeParameters]):
             task = pick_weighted(random, list(tasks), list(tasks.values()))
             for _ in range(_HOMES_A_TASK):
                 layout = self._layout(random, task)
-                if layout and allows(layout, task) and (scenario := self._try_home(random, task, layout)):
+                if (
+                    layout
+                    and allows(layout, task)
+                    and (scenario := self._try_home(random, task, layout, tags))
+                ):
                     return scenario
             del tasks[task]
         raise InputError(
@@ -86,7 +90,9 @@ class HomeGenerator(Generator[HomeParameters]):
             else None
         )
 
-    def _try_home(self, random: Random, task: str, layout: Layout) -> HouseholdScenario | None:
+    def _try_home(
+        self, random: Random, task: str, layout: Layout, tags: dict[str, str]
+    ) -> HouseholdScenario | None:
         items = draw_items(random, layout, self._preset)
         for _ in range(_GOALS_A_HOME):
             if parts := draw_parts(random, task, layout, items, self._preset):
@@ -94,7 +100,7 @@ class HomeGenerator(Generator[HomeParameters]):
                 if self.split == "environment" or is_validation(layout.id, goal_words(goal)) == (
                     self.split == "validation"
                 ):
-                    return self._scenario(random, task, layout, items, parts, goal)
+                    return self._scenario(random, task, layout, items, parts, goal, tags)
         return None
 
     def _scenario(
@@ -105,6 +111,7 @@ class HomeGenerator(Generator[HomeParameters]):
         items: Mapping[str, list[Item]],
         parts: list[Part],
         goal: list[Condition],
+        tags: dict[str, str],
     ) -> HouseholdScenario:
         preset, start = self._preset, pick(random, layout.rooms)
         taken_by = catalogue(preset).accepts

@@ -86,11 +86,13 @@ class GridGenerator(Generator[GridParameters]):
                 # Where the grid has room for a long way, a short one is no test.
                 size = len(layout.cells) - 2 * MARGIN
                 shortest = min(3 * (size - 6), 27) if 2 * attempt < _TRIES else 1
-                if scenario := self._try(random, task, layout, shortest):
+                if scenario := self._try(random, task, layout, shortest, tags):
                     return scenario
         raise InputError("no grid of these parameters has room for the locks, clutter and tasks asked for")
 
-    def _try(self, random: Random, task: Task, layout: Layout, shortest: int) -> NavigationScenario | None:
+    def _try(
+        self, random: Random, task: Task, layout: Layout, shortest: int, tags: dict[str, str]
+    ) -> NavigationScenario | None:
         furnished = layout.place not in ("rooms", "maze")
         if (task == "find" and not furnished) or (task == "open" and len(layout.rooms) < 2):
             return None
