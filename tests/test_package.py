@@ -8,7 +8,7 @@ import pytest
 import afield
 from support import ROOT
 
-LAYERS = ["core", "planners", "envs", "scenarios", "agents", "evaluation", "viewer", "cli"]
+LAYERS = ["core", "planners", "envs", "scenarios", "agents", "evaluation", "viewer", "integrations", "cli"]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
