@@ -1,0 +1,45 @@
+"""`afield generate`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..core.errors import InputError
+from .options import Seed, Settings, parameters_of
+
+
+def generate(
+    world: Annotated[str, typer.Argument(metavar="WORLD")],
+    split: Annotated[
+        str, typer.Option(help="train, validation, instruction, task, environment or domain.")
+    ] = "train",
+    count: Annotated[int, typer.Option(min=1)] = 10,
+    seed: Seed = 0,
+    settings: Settings = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.jsonl", help="By default, standard output.")
+    ] = None,
+    pddl: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write domain.pddl and the problems here.")
+    ] = None,
+) -> None:
+    """Write new scenarios as JSON Lines, or as PDDL files."""
+    from ..scenarios.files import save_scenarios
+    from ..scenarios.generate import stream
+    from ..scenarios.pddl import save_pddl
+    from . import output
+
+    made = stream(world, split, count, seed, parameters_of(settings))
+    if out and pddl:
+        raise InputError("give --out or --pddl, not both; the same seed gives the same scenarios")
+    if pddl:
+        save_pddl(output.progress(made, count, "generating"), pddl)
+        output.note(f"Wrote {count} problems and their domain to {pddl}")
+    elif out is None:
+        sys.stdout.writelines(json.dumps(scenario.to_dict()) + "\n" for scenario in made)
+    else:
+        save_scenarios(output.progress(made, count, "generating"), out)
+        output.note(f"Wrote {count} scenarios to {out}")

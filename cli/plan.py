@@ -1,0 +1,27 @@
+"""`afield plan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def plan(
+    domain: Annotated[Path, typer.Argument(metavar="DOMAIN")],
+    problem: Annotated[Path, typer.Argument(metavar="PROBLEM")],
+    optimal: Annotated[bool, typer.Option("--optimal", help="Find a cheapest plan.")] = False,
+    time_limit: Annotated[float, typer.Option(metavar="SECONDS")] = 30,
+    memory_limit: Annotated[float, typer.Option(metavar="MB")] = 4096,
+) -> None:
+    """Solve a PDDL task. Exits 0 with a plan, and 1 without."""
+    from ..planners import planner
+    from . import output
+
+    output.announce_compiling()
+    result = planner.plan(domain, problem, optimal, time_limit, memory_limit)
+    for warning in result.warnings:
+        output.note(f"warning: {warning}")
+    if result.status != "solved":
+        print(f"; {result.status}: {result.reason}")
+        raise typer.Exit(1)
+    print(*result.actions, f"; cost = {result.cost}", sep="\n")
