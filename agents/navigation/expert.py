@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...envs.navigation.packing import chart_of
-from ...envs.navigation.rules import Grids, Move, step
+from ...envs.navigation.rules import Grids, Move
 from ...envs.navigation.scenario import NavigationScenario
-from ...envs.navigation.text import COMMANDS
+from ...envs.navigation.text import COMMANDS, play
 from ...envs.world import STATUS, Ending
 from ..agent import Advice
 from .pilot import Pilot
@@ -15,7 +15,11 @@ _STATES, _STRETCHES = 600_000, 200
 
 
 def advise(scenario: NavigationScenario, grids: Grids) -> Advice:
-    if not scenario.stages and not any(thing.contains is not None for thing in scenario.things):
+    if (
+        not scenario.stages
+        and not scenario.glitch
+        and not any(thing.contains is not None for thing in scenario.things)
+    ):
         chart = chart_of(scenario, grids, only_seen=False)
         if way := shortest_way(chart, _STATES):
             return Advice("exact", tuple(COMMANDS[move] for move in way))
@@ -27,8 +31,7 @@ def advise(scenario: NavigationScenario, grids: Grids) -> Advice:
         if not (moves := pilot.moves(chart, scenario.meant_by, grids.agent["done"].item())):
             break
         for move in moves:
-            step(grids, status, np.array([move], np.int64))
-            plan.append(move)
+            plan += [move] * (2 if play(grids, status, [move]) and not play(grids, status, [move]) else 1)
             if ending := status["ending"].item():
                 return (
                     Advice("bound", tuple(COMMANDS[move] for move in plan))

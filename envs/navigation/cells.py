@@ -1,6 +1,7 @@
 """What a cell can hold, as one byte, and what follows from that."""
 
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ FURNITURE = (
 """It stands in the way but not in the light. Add new kinds only at the end."""
 HEADINGS = ("east", "south", "west", "north")
 AHEAD = ((1, 0), (0, 1), (-1, 0), (0, -1))
+ACROSS, DOWN = np.array(AHEAD).T.copy()
 MARGIN = 6
 """Cells of wall around every grid, so that no view leaves the array."""
 
@@ -53,6 +55,7 @@ TYPE_NUMBERS |= {"goal": 8, "lava": 9} | {kind: number for number, kind in enume
 """MiniGrid's, which keeps 10 for the agent."""
 
 
+@cache
 def code_of(kind: str, colour: str = "grey", state: str = "closed") -> int:
     """Grey counts as 0, so that an array's padding is grey wall."""
     sort = Sort[state.upper()].value if kind == "door" else KINDS.index(kind)

@@ -14,6 +14,7 @@
     (locked ?t - thing)
     (explored)
     (arrived)
+    (unclear)  ; What the first clause wants is told only once the user is asked.
     ; What never changes.
     (next ?p ?q - place)  ; Open ground is next to itself.
     (ground ?p - place)
@@ -31,6 +32,11 @@
     :parameters (?from ?to - place)
     :precondition (and (at ?from) (next ?from ?to) (free ?to) (not (= ?from ?to)))
     :effect (and (not (at ?from)) (at ?to) (when (goal-square ?to) (arrived))))
+
+  (:action ask
+    :parameters ()
+    :precondition (and)
+    :effect (not (unclear)))
 
   (:action explore
     :parameters (?p - place)

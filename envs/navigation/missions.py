@@ -1,4 +1,4 @@
-"""A mission as data, and in BabyAI's words."""
+"""A mission as data, and a reader of its plain wordings."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from pydantic.dataclasses import dataclass
 
 from ...core.errors import InputError, nearest
 from ..scenario import ANY_CASE
-from .cells import COLOURS, FURNITURE, TYPE_NUMBERS
+from .cells import COLOURS, TYPE_NUMBERS
 
 Colour = Annotated[Literal["red", "green", "blue", "purple", "yellow", "grey"], ANY_CASE]
 Side = Annotated[Literal["left", "right", "front", "behind"], ANY_CASE]
@@ -68,11 +68,14 @@ Stages = Sequence[Sequence[Clause]]
 """One after the other, each with clauses to do in any order. With none, the aim is the goal square."""
 
 _THING = rf"(?:(?:the|an?) )?(?:({'|'.join(COLOURS)}) )?(\w+)(?: ({'|'.join(SIDES.values())}))?"
-_CLAUSE = re.compile(rf"(go to|find|pick up|open|put) {_THING}(?: next to {_THING})?")
+_SAID = {words: verb for verb, words in VERBS.items()} | {"find": "go", "walk to": "go", "look for": "go"}
+_SAID |= {"take": "pick", "place": "put"}
+_CLAUSE = re.compile(rf"({'|'.join(_SAID)}) {_THING}(?: (?:next to|beside) {_THING})?")
 
 
 def read_mission(text: str) -> tuple[tuple[Clause, ...], ...]:
     sentence = " ".join(text.lower().replace("gray", "grey").replace(",", " ").split()).rstrip(".")
+    sentence = sentence.removeprefix("please ").removeprefix("first ")
     if re.search(r"\b(goal|square)\b", sentence):
         return ()
     first, after, second = sentence.partition(" after you ")
@@ -88,14 +91,6 @@ def _read_clause(text: str) -> Clause:
         sides = {words: side for side, words in SIDES.items()}
         return Description(None if kind == "object" else kind, colour, sides.get(side))  # type: ignore[arg-type]
 
-    verb = "go" if match[1] == "find" else match[1].split()[0]
-    return Clause(verb, thing(*match.group(2, 3, 4)), thing(*match.group(5, 6, 7)) if match[6] else None)  # type: ignore[arg-type]
-
-
-def word_mission(stages: Stages, last_first: bool = False) -> str:
-    def clause(one: Clause) -> str:
-        verb = "find" if one.what.kind in FURNITURE else VERBS[one.verb]
-        return f"{verb} a {one.what}" + (f" next to a {one.beside}" if one.beside else "")
-
-    parts = [" and ".join(map(clause, stage)) for stage in stages]
-    return (" after you ".join(parts[::-1]) if last_first else ", then ".join(parts)) or REACH
+    return Clause(
+        _SAID[match[1]], thing(*match.group(2, 3, 4)), thing(*match.group(5, 6, 7)) if match[6] else None
+    )  # type: ignore[arg-type]

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.jit import Array
 from . import rules
-from .cells import COLOURS, HEADINGS, MARGIN, TYPE_NUMBERS, UNKNOWN
+from .cells import COLOURS, TYPE_NUMBERS, UNKNOWN, WALL
 from .chart import Chart, Known
 from .missions import SIDES, Description
 from .rules import NOTHING, Grids, Trail, Wants
@@ -20,7 +20,9 @@ def pack(scenario: NavigationScenario) -> Grids:
         for thing in (scenario.meant_by(description) if description else ())
     ]
     about = np.zeros(1, rules.ABOUT)
-    about[0] = len(scenario.things), len(targets), len(clauses), scenario.see_through, scenario.minigrid, 0, 0
+    snags = [number for cell in (scenario.jammed, scenario.glitch) for number in padded(cell) or (0, 0)]
+    counts = len(scenario.things), len(targets), len(clauses)
+    about[0] = *counts, scenario.see_through, scenario.minigrid, scenario.noise, *snags, 0, 0
     for index, (stage, clause) in enumerate(clauses):
         about["strict"][0, index] = clause.strict
         about["mission"][0, index] = (
@@ -42,10 +44,8 @@ def pack(scenario: NavigationScenario) -> Grids:
     grids = Grids(
         about=about,
         targets=np.array([targets or [(0, 0, 0)]], rules.TARGET),
-        agent=np.array(
-            [(0, *np.add(scenario.start, MARGIN), HEADINGS.index(scenario.heading), held, 0, 1)], rules.AGENT
-        ),
-        cells=cells[np.newaxis].copy(),
+        agent=np.array([(0, *scenario.pose, held, 0, 1, 0, 0)], rules.AGENT),
+        cells=cells[np.newaxis],
         things=np.array([things or [(0,) * 6]], rules.THING),
         trail=np.zeros((1, len(Trail), side, side // 8 + 1), np.uint8),
     )
@@ -76,16 +76,23 @@ def seen_cells(grids: Grids) -> Array:
     return seen
 
 
+def true_cells(grids: Grids) -> Array:
+    """With a jammed door as the wall that it is."""
+    cells: Array = grids.cells[0].copy()
+    cells[grids.about["jam_y"].item(), grids.about["jam_x"].item()] = WALL
+    return cells
+
+
 def chart_of(scenario: NavigationScenario, grids: Grids, *, only_seen: bool) -> Chart:
     """Nothing moves unless the agent moves it, so what it once saw is still as it last saw it."""
-    cells = np.where(seen_cells(grids), grids.cells[0], np.uint8(UNKNOWN)) if only_seen else grids.cells[0]
-    _, x, y, heading, held, _, _ = grids.agent.item()
+    cells = np.where(seen_cells(grids), grids.cells[0], np.uint8(UNKNOWN)) if only_seen else true_cells(grids)
+    _, x, y, heading, held, *_ = grids.agent.item()
     things = {}
     for index, (code, at_x, at_y, *_) in enumerate(grids.things[0, : len(scenario.things)].tolist()):
-        if index == held or (at_x != NOTHING and cells[at_y, at_x] != UNKNOWN):
+        jammed = (at_x, at_y) == padded(scenario.jammed)
+        if index == held or (at_x != NOTHING and cells[at_y, at_x] != UNKNOWN and (only_seen or not jammed)):
             at = None if index == held else (at_x, at_y)
             things[index] = Known(
                 cells.item(at_y, at_x) if at else code, at, padded(scenario.things[index].at)
             )
-    start = scenario.start[0] + MARGIN, scenario.start[1] + MARGIN, HEADINGS.index(scenario.heading)
-    return Chart(cells, (x, y, heading), start, things)
+    return Chart(cells, (x, y, heading), scenario.pose, things)

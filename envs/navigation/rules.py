@@ -7,11 +7,10 @@ import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined, kernel, slicer
 from ..world import Ending
-from .cells import EMPTY, ENCODED, UNKNOWN, Sort
+from .cells import ACROSS, DOWN, EMPTY, ENCODED, UNKNOWN, Sort
 
 NOTHING = -1
 VIEW = 7
-_ACROSS, _DOWN = np.array([1, 0, -1, 0]), np.array([0, 1, 0, -1])
 
 
 class Move(IntEnum):
@@ -57,7 +56,8 @@ class Trail(IntEnum):
 
 ABOUT = np.dtype(
     [
-        *((field, "i4") for field in ("things", "targets", "clauses", "see_through", "minigrid")),
+        *((field, "i4") for field in ("things", "targets", "clauses", "see_through", "minigrid", "noise")),
+        *((field, "i2") for field in ("jam_x", "jam_y", "glitch_x", "glitch_y")),
         ("strict", "u1", 4),
         ("mission", "u1", (4, 8)),
     ]
@@ -67,6 +67,7 @@ TARGET = np.dtype([(field, "i2") for field in ("clause", "thing", "beside")])
 THING = np.dtype([(field, "i2") for field in ("code", "x", "y", "last_x", "last_y", "contains")])
 AGENT = np.dtype(
     [("sight", "u1", 8), *((field, "i2") for field in ("x", "y", "heading", "held", "done", "stage"))]
+    + [(field, "u1") for field in ("glitched", "asked")]
 )
 """`sight` has a bit for each visible cell, a byte a row from the agent's own. `done` has a bit a clause."""
 
@@ -122,7 +123,7 @@ def _code(grid: Grids, x: int, y: int) -> int:
 
 @inlined
 def _code_in_view(grid: Grids, x: int, y: int, heading: int, ahead: int, column: int) -> int:
-    across, down = _ACROSS[heading], _DOWN[heading]
+    across, down = ACROSS[heading], DOWN[heading]
     return _code(grid, x + ahead * across - (column - 3) * down, y + ahead * down + (column - 3) * across)
 
 
@@ -131,6 +132,14 @@ def _mark(plane: Array, line: int, first: int, bits: int) -> None:
     shifted = bits << (first & 7)
     plane[np.uint32(line), np.uint32(first >> 3)] |= shifted & 0xFF
     plane[np.uint32(line), np.uint32((first >> 3) + 1)] |= shifted >> 8
+
+
+@inlined
+def _missed(seed: int) -> int:
+    """Bits of which a quarter are set, by a multiplicative hash."""
+    mixed = seed * 0x2545F4914F6CDD1D
+    mixed = (mixed ^ mixed >> 32) * 0x2545F4914F6CDD1D
+    return mixed >> 48 & mixed >> 56 & 127
 
 
 @inlined
@@ -144,12 +153,14 @@ def _look(grid: Grids) -> None:
             for column in range(VIEW):
                 clear |= (_code_in_view(grid, x, y, heading, ahead, column) >> 3 > Sort.LOCKED) << column
             visible, lit = _LIGHT[lit, clear, 0], _LIGHT[lit, clear, 1]
+        if grid.about.noise and ahead > 1:
+            visible &= ~_missed(grid.about.noise + (((y << 10 | x) << 2 | heading) << 3 | ahead))
         agent.sight[ahead] = visible
         in_order = _MIRRORED[visible] if heading == 1 or heading == 2 else visible
         if heading & 1:
-            _mark(grid.trail[Trail.SEEN_BY_ROW.value], y + ahead * _DOWN[heading], x - 3, in_order)
+            _mark(grid.trail[Trail.SEEN_BY_ROW.value], y + ahead * DOWN[heading], x - 3, in_order)
         else:
-            _mark(grid.trail[Trail.SEEN_BY_COLUMN.value], x + ahead * _ACROSS[heading], y - 3, in_order)
+            _mark(grid.trail[Trail.SEEN_BY_COLUMN.value], x + ahead * ACROSS[heading], y - 3, in_order)
 
 
 @inlined
@@ -222,7 +233,7 @@ def _carry_out(grid: Grids, move: int, front: int, x: int, y: int) -> None:
 def _verify(grid: Grids, clause: int, move: int, held_before: int) -> Ending:
     """Whether this move met a clause, or broke a strict one."""
     agent, verb = grid.agent, np.int64(grid.about.mission[clause, 1])
-    x, y = agent.x + _ACROSS[agent.heading], agent.y + _DOWN[agent.heading]
+    x, y = agent.x + ACROSS[agent.heading], agent.y + DOWN[agent.heading]
     met = holds_target = dropped_target = beside = False
     for index in range(grid.about.targets):
         target = grid.targets[index]
@@ -275,13 +286,26 @@ def _follow_mission(grid: Grids, status: Records, move: int, held_before: int) -
 
 
 @inlined
-def _play(grid: Grids, status: Records, move: int) -> None:
+def _fails(grid: Grids, move: int, x: int, y: int) -> bool:
+    """Whether a legal move comes to nothing. That is no refusal, or the mask would give it away."""
+    about = grid.about
+    if x == about.glitch_x and y == about.glitch_y and move >= Move.FORWARD and not grid.agent.glitched:
+        grid.agent.glitched = 1
+        return True
+    return bool(x == about.jam_x and y == about.jam_y and move == Move.TOGGLE)
+
+
+@inlined
+def play(grid: Grids, status: Records, move: int) -> bool:
+    """Return whether the move failed."""
     agent = grid.agent
-    x, y, held_before = agent.x + _ACROSS[agent.heading], agent.y + _DOWN[agent.heading], agent.held
+    x, y, held_before = agent.x + ACROSS[agent.heading], agent.y + DOWN[agent.heading], agent.held
     front = _code(grid, x, y)
     why = _refusal(grid, move, front)
     status.refusal, status.reward = why.value, 0
     if why == Refusal.NONE and move != Move.WAIT:
+        if _fails(grid, move, x, y):
+            return True
         _carry_out(grid, move, front, x, y)
         _look(grid)
     if move == Move.FORWARD and (front >> 3 == Sort.GOAL or front >> 3 == Sort.LAVA):
@@ -295,6 +319,7 @@ def _play(grid: Grids, status: Records, move: int) -> None:
     if status.ending == Ending.WON:
         status.reward = 1 - 0.9 * (status.steps / status.limit) if grid.about.minigrid else 1
         status.progress = 1
+    return False
 
 
 @kernel
@@ -305,7 +330,23 @@ def begin(grids: Grids) -> None:
 @hot_kernel
 def step(grids: Grids, status: Records, moves: Array) -> None:
     for slot in range(len(moves)):
-        _play(one(grids, slot), status[slot], moves[slot])
+        play(one(grids, slot), status[slot], moves[slot])
+
+
+@hot_kernel
+def follow(grids: Grids, status: Records, moves: Array) -> tuple[int, bool]:
+    """Play moves until one fails or the episode ends. Return how many were played, and whether one failed.
+
+    The first is counted already, and each further one costs a step.
+    """
+    grid, own = one(grids, 0), status[0]
+    for index in range(len(moves)):
+        if index and (own.ending or own.steps >= own.limit):
+            return index, False
+        own.steps += index > 0
+        if play(grid, own, moves[index]):
+            return index + 1, True
+    return len(moves), False
 
 
 @hot_kernel

@@ -9,8 +9,9 @@ from ...core.jit import Array
 from ...planners.lifted import show
 from ...planners.validate import read_step
 from . import rules
-from .cells import AHEAD, EMPTY, HEADINGS, LAVA, UNKNOWN, WALL, Sort, kind_of, name_of
+from .cells import AHEAD, EMPTY, HEADINGS, LAVA, MARGIN, UNKNOWN, WALL, Sort, kind_of, name_of
 from .chart import Chart, having
+from .missions import VERBS
 from .packing import chart_of, seen_cells
 from .rules import VIEW, Grids, Move
 from .scenario import NavigationScenario
@@ -27,6 +28,7 @@ REFUSALS = (
     "There is no door or box in front of you.",
     "The door is locked. You need the key of its colour.",
 )
+FAILED = "Your move fails."
 LETTERS = {WALL: "#", EMPTY: ".", LAVA: "~", UNKNOWN: "?"}
 """Anything else is an "o", and is named in words."""
 _SPOKEN = {command: Move(number) for number, command in enumerate(COMMANDS)} | {
@@ -66,14 +68,26 @@ def legal_moves(grids: Grids) -> list[Move]:
     return [move for move in Move if mask[0, move]]
 
 
-def play(grids: Grids, status: Array, moves: Sequence[Move]) -> None:
-    """The first move is counted already. Each further one costs a step, until the episode ends."""
-    for index, move in enumerate(moves):
-        _, _, steps, limit, _, ending = status.item()
-        if index and (ending or steps >= limit):
-            break
-        status["steps"] = steps + (index > 0)
-        rules.step(grids, status, np.array([move], np.int64))
+def play(grids: Grids, status: Array, moves: Sequence[Move]) -> bool:
+    """Return whether a move failed, which ends the walk."""
+    return rules.follow(grids, status, np.array(moves, np.int64))[1]
+
+
+def ask(grids: Grids, status: Array) -> None:
+    """A question takes a step, as waiting does."""
+    grids.agent["asked"] = 1
+    play(grids, status, [Move.WAIT])
+
+
+def signs_in_sight(scenario: NavigationScenario, grids: Grids) -> list[str]:
+    sight, x, y, heading, *_ = grids.agent.item()
+    (across, down), found = AHEAD[heading], []
+    for sign in scenario.signs:
+        east, south = sign.at[0] + MARGIN - x, sign.at[1] + MARGIN - y
+        ahead, right = east * across + south * down, south * across - east * down
+        if 0 <= ahead < VIEW and abs(right) <= 3 and sight[ahead] >> right + 3 & 1:
+            found.append(f'A sign says: "{sign.text}"')
+    return found
 
 
 class Narrator:
@@ -83,23 +97,28 @@ class Narrator:
     def opening(self, arrays: Grids) -> str:
         return f"{self._describe(arrays)}\n\nYour task is to: {self.scenario.instruction}"
 
-    def commands(self, arrays: Grids) -> dict[str, Move | Array]:
+    def commands(self, arrays: Grids) -> dict[str, list[Move]]:
         chart = chart_of(self.scenario, arrays, only_seen=True)
-        found: dict[str, Move | Array] = {COMMANDS[move]: move for move in legal_moves(arrays)}
+        found: dict[str, list[Move]] = {COMMANDS[move]: [move] for move in legal_moves(arrays)}
         for name, cells in _landmarks(chart).items():
-            if chart.nearest(cells) and (name.endswith("goal") or not cells[chart.front[::-1]]):
-                found[f"go to the {name}"] = cells
-        return found
+            if walk := chart.face(cells, Move.FORWARD if name.endswith("goal") else None):
+                found[f"go to the {name}"] = walk
+        return found if self.scenario.minigrid else found | {"ask": []}
 
     def step(
-        self, arrays: Grids, status: Array, command: str, admissible: dict[str, Move | Array]
+        self, arrays: Grids, status: Array, command: str, admissible: dict[str, list[Move]]
     ) -> tuple[str, str]:
         words = re.findall("[a-z]+", command[:200].lower().replace("gray", "grey"))
         said = " ".join(word for word in words if word not in ("the", "a", "an")).removeprefix("action ")
         if (move := _SPOKEN.get(said)) is not None:
-            play(arrays, status, [move])
+            failed = play(arrays, status, [move])
             why = REFUSALS[status["refusal"].item()]
-            return f"{why}\n{self._describe(arrays)}".lstrip(), why
+            return f"{FAILED if failed else why}\n{self._describe(arrays)}".lstrip(), why
+        if said.partition(" ")[0] == "ask" and "ask" in admissible:
+            ask(arrays, status)
+            meant = self.scenario.clarification
+            answer = f"I mean {meant}." if meant else "It is just as I said."
+            return f'The user says: "{answer}"\n{self._describe(arrays)}', ""
         if not said.startswith("go to "):
             why = f"That is not a command. Say {', '.join(COMMANDS)}, or go to a thing that you have seen."
             return why, why
@@ -109,7 +128,7 @@ class Narrator:
         names = [name for name in _landmarks(chart) if wanted in (name, name.rpartition(" ")[2])]
         if len(names) != 1:
             why = f"Say which you mean: {' or '.join(names)}." if names else f"You have seen no {wanted}."
-        elif (cells := admissible.get(f"go to the {names[0]}")) is None:
+        elif (walk := admissible.get(f"go to the {names[0]}")) is None:
             there = _landmarks(chart)[names[0]][chart.front[::-1]]
             why = (
                 f"You are facing the {names[0]} already."
@@ -118,20 +137,16 @@ class Narrator:
             )
         else:
             before = seen_cells(arrays)
-            play(
-                arrays,
-                status,
-                chart.face(np.asarray(cells), Move.FORWARD if names[0].endswith("goal") else None) or [],
-            )
+            failed = play(arrays, status, walk)
             passed = set(arrays.cells[0][seen_cells(arrays) & ~before].tolist()).difference(
                 LETTERS, *in_view(arrays)
             )
             news = f"On the way you saw {', '.join(sorted(map(_a, passed)))}.\n" if passed else ""
-            return news + self._describe(arrays), ""
+            return news + f"{FAILED}\n" * failed + self._describe(arrays), ""
         return why, why
 
     def _describe(self, grids: Grids) -> str:
-        _, _, _, heading, held, _, _ = grids.agent.item()
+        _, _, _, heading, held, *_ = grids.agent.item()
         rows = in_view(grids)
         things = [
             f"{_a(code)} at {ahead} ahead"
@@ -146,7 +161,7 @@ class Narrator:
         first = (
             f"You face {HEADINGS[heading]} and carry {carried}. You see {'; '.join(things) or 'no objects'}."
         )
-        return "\n".join([first, *map("".join, picture[::-1])])
+        return "\n".join([first, *signs_in_sight(self.scenario, grids), *map("".join, picture[::-1])])
 
 
 def _a(code: int) -> str:
@@ -172,7 +187,11 @@ class Logician:
 
     def _known(self, grids: Grids) -> tuple[Places, dict[tuple[str, ...], None]]:
         places = Places(chart := chart_of(self.scenario, grids, only_seen=True))
-        return places, dict.fromkeys([*places.facts(), *places.mission(self.scenario.stages, chart.meant_by)])
+        mission = list(places.mission(self.scenario.stages, chart.meant_by))
+        if self.scenario.clarification and not grids.agent["asked"].item():
+            vague = [(f"wants-{verb}", "clause0") for verb in VERBS]
+            mission = [("unclear",), *(fact for fact in mission if fact[:2] not in vague)]
+        return places, dict.fromkeys([*places.facts(), *mission])
 
     def opening(self, arrays: Grids) -> str:
         goal = goal_of(range(sum(map(len, self.scenario.stages))))
@@ -180,11 +199,16 @@ class Logician:
 
     def commands(self, arrays: Grids) -> dict[str, list[Move]]:
         places, facts = self._known(arrays)
-        return {show(action): moves for action in places.actions(facts) if (moves := places.moves(action))}
+        found = {show(action): moves for action in places.actions(facts) if (moves := places.moves(action))}
+        return found if self.scenario.minigrid else found | {"(ask)": []}
 
     def step(
         self, arrays: Grids, status: Array, command: str, admissible: dict[str, list[Move]]
     ) -> tuple[str, str]:
-        moves = admissible.get(show(read_step(command)), [])
+        action = read_step(command)
+        if action[:1] == ("ask",) and "(ask)" in admissible:
+            ask(arrays, status)
+            return self.opening(arrays), ""
+        moves = admissible.get(show(action), [])
         play(arrays, status, moves)
         return self.opening(arrays), "" if moves else "That is not an action that can be taken here."

@@ -7,6 +7,7 @@ from ...core.errors import InputError, read_text, reading
 from ...envs.navigation.missions import REACH, read_mission
 from ...envs.navigation.scenario import MOST_SIDE, NavigationScenario
 from ...envs.scenario import Scenario
+from .tasks import task_of
 
 MOST_BYTES = 2 << 20
 _AGENTS = {">": "east", "v": "south", "<": "west", "^": "north", "@": "east", "a": "east", "s": "east"}
@@ -82,6 +83,7 @@ def from_ascii(text: str, name: str = "<grid>") -> NavigationScenario:
             "things": things,
             "stages": stages,
             "max_steps": limit,
+            "tags": {"domain": "typed", "task": task_of(stages)},
         }
         return NavigationScenario.model_validate(fields | agents[0])
 

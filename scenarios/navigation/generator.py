@@ -1,32 +1,28 @@
-"""Generates navigation scenarios: furnishes a layout, draws a mission, and keeps it if it can be won."""
+"""Generates navigation scenarios: draws a mission and a layout for a split, and keeps what can be won."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from random import Random
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, ClassVar, get_args
 
-import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from ...core.errors import InputError
-from ...core.jit import Array
-from ...envs.navigation.cells import COLOURS, EMPTY, FURNITURE, GOAL, HEADINGS, MARGIN, TERRAIN, WALL
-from ...envs.navigation.chart import Cell, beside, out_of_the_way
-from ...envs.navigation.missions import PORTABLE, SIDES, Clause, Description, word_mission
-from ...envs.navigation.scenario import NavigationScenario, Thing
-from ...envs.navigation.search import components
-from ...envs.navigation.text import COMMANDS
+from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
-from ..generate import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, is_validation, pick
-from .layouts import Layout, Place, Shape, between, draw_layout, furnishing, training_layout, training_layouts
-from .terrain import DOORWAY
-from .witness import witness
+from ..generate import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Choice, Generator, is_unseen, pick
+from ..surprises import Surprises, draw_surprises
+from .finishing import finished, is_for_validation
+from .layouts import Layout, Place, Shape, draw_layout, training_layout, training_layouts
+from .mutation import Edit
+from .phrasing import held_out, phrasing_named, trained
+from .staging import NoRoom, stage
+from .surprising import surprised
+from .tasks import Mission, Task, combination_of, draw_mission, task_of, tasks_in
 
-Task = Literal["reach", "find", "go_to", "pick_up", "open", "put_next", "and", "then"]
-_VERBS = {"find": "go", "go_to": "go", "pick_up": "pick", "open": "open", "put_next": "put"}
 _TRIES, _USUAL_LAYOUTS = 600, 1000
-_LETTERS = np.full(256, ord("."), np.uint8)
-_LETTERS[list(TERRAIN.values())] = list(map(ord, TERRAIN))
-
+_NO_ROOM = "no grid of these parameters has room for the locks, clutter and tasks asked for"
 
 Size = Annotated[int, Field(ge=5, le=256)]
 Rooms = Annotated[int, Field(ge=1, le=2000)]
@@ -35,211 +31,160 @@ Clutter = Annotated[int, Field(ge=0, le=2000)]
 
 
 class GridParameters(BaseModel, frozen=True, extra="forbid"):
-    """Each pair is the fewest and the most."""
+    """Each pair is the fewest and the most. Held-out places and tasks are used if no others are named."""
 
-    places: Annotated[tuple[Place, ...], Field(min_length=1), ONE_OR_SEVERAL] = ("rooms", "maze", "flat")
-    """Outdoor places are held out of every split unless they are named here."""
+    places: Annotated[tuple[Place, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Place)
     size: Annotated[tuple[Size, Size], ONE_OR_TWO, IN_ORDER] = (13, 21)
     rooms: Annotated[tuple[Rooms, Rooms], ONE_OR_TWO, IN_ORDER] | None = None
     locks: Annotated[tuple[Locks, Locks], ONE_OR_TWO, IN_ORDER] = (0, 2)
     clutter: Annotated[tuple[Clutter, Clutter], ONE_OR_TWO, IN_ORDER] = (3, 8)
     tasks: Annotated[tuple[Task, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Task)
     layouts: Annotated[int, Field(ge=1, le=100_000)] | None = _USUAL_LAYOUTS
+    surprises: Surprises = ()
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    layout: Layout
+    mission: Mission
+    phrasing: str
+    seed: float
+    """Of where things stand."""
 
 
 class GridGenerator(Generator[GridParameters]):
     parameters_type = GridParameters
+    ontology: ClassVar = {place: tasks_in(place) for place in get_args(Place)}
+    ladder: ClassVar = (
+        {"places": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"},
+        {
+            "places": ("rooms", "maze"),
+            "size": (7, 9),
+            "locks": 0,
+            "clutter": (0, 2),
+            "tasks": ("reach", "go_to"),
+        },
+        {
+            "size": (9, 12),
+            "locks": 0,
+            "clutter": (1, 3),
+            "tasks": ("reach", "find", "go_to", "pick_up", "open"),
+        },
+        {"size": (11, 15), "locks": (0, 1), "clutter": (2, 5)},
+        {},
+        {"size": (21, 29), "locks": (1, 3), "clutter": (6, 14)},
+    )
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
-        given = self.parameters
-        places, portable = set(given.places), given.clutter[1] + given.locks[1] * ("rooms" in given.places)
-        doors = bool(places & {"rooms", "flat"})
-        possible = {"find": bool(places - {"rooms", "maze"}), "open": doors, "put_next": portable > 1}
-        possible |= dict.fromkeys(["go_to", "pick_up"], portable > 0) | dict.fromkeys(
-            ["and", "then"], portable > 1 or doors
-        )
-        self._tasks = [task for task in given.tasks if possible.get(task, True)]
-        self._shape = Shape(given.places, given.size, given.rooms)
-        self._seeds = (
-            training_layouts(self._shape, given.layouts)
-            if given.layouts and self.split != "environment"
-            else []
-        )
+        given, held = self.parameters, held_out()
+        places = _without(given.places, held.places)
+        if self.split == "domain":
+            places = tuple(place for place in given.places if place in held.places) or held.places
+        self._shape = Shape(places, given.size, given.rooms)
+        self._tasks = [
+            task for task in _without(given.tasks, held.tasks) if any(task in tasks_in(p) for p in places)
+        ]
+        reuses = given.layouts and self.split != "domain"
+        self._seeds = training_layouts(self._shape, given.layouts) if reuses else []
         if self._seeds and "layouts" in parameters and len(self._seeds) < (given.layouts or 0):
             raise InputError(
                 f"these parameters allow only about {len(self._seeds)} layouts, not {given.layouts}"
             )
 
     def identity(self, scenario: Scenario) -> str:
-        return scenario.id if self._seeds else scenario.layout_id
+        return scenario.id if self._seeds and self.split != "environment" else scenario.layout_id
 
     def make(self, random: Random, tags: dict[str, str]) -> NavigationScenario:
-        tasks = list(self._tasks)
+        recipe, scenario = self._first(random, tags)
+        # Drawn in every split, so that the surprises that follow are the same in each.
+        seed = random.random()
+        if self.split == "instruction":
+            phrasing = pick(Random(seed), list(held_out().phrasings))
+            said = phrasing_named(phrasing).word(scenario.stages)
+            scenario = scenario.model_copy(
+                update={"instruction": said, "tags": scenario.tags | {"phrasing": phrasing}}
+            )
+        elif self.split in ("task", "environment"):
+            scenario = self._varied(Random(seed), recipe, tags)
+        names = draw_surprises(random, self.parameters.surprises)
+        return surprised(scenario, random, names) if names else scenario
+
+    def mutate(self, scenario: Scenario, random: Random) -> NavigationScenario:
+        if not isinstance(scenario, NavigationScenario) or "phrasing" not in scenario.tags:
+            raise InputError("only generated navigation scenarios can be mutated")
+        for _ in range(_TRIES):
+            with suppress(NoRoom, ValidationError):  # Nothing may be left on the side that a mission names.
+                # The other splits keep to the training layouts.
+                edit = Edit(scenario, random, walls=self.split in ("train", "environment", "domain"))
+                if is_unseen(layout := edit.layout_id()) != is_unseen(scenario.layout_id):
+                    continue
+                fields = edit.fields()
+                admitted = self.split == "task" or self._admits(layout, scenario.stages, fields["grid"])
+                if admitted and (changed := finished(fields)):
+                    return changed
+        return scenario
+
+    def _admits(self, layout_id: str, mission: Mission, grid: tuple[str, ...] = ()) -> bool:
+        """Whether this goal in this layout is for the split, or for the one that the split varies."""
+        if self.split == "domain" or is_unseen(layout_id):
+            return True
+        return is_for_validation(layout_id, mission, grid) != (self.split == "train")
+
+    def _first(self, random: Random, tags: dict[str, str]) -> tuple[_Recipe, NavigationScenario]:
+        tasks, phrasing = list(self._tasks), pick(random, list(trained().phrasings))
         while tasks:
             tasks.remove(task := pick(random, tasks))
-            for attempt in range(_TRIES):
+            for _ in range(_TRIES):
                 if self._seeds:
                     layout = training_layout(self._shape, pick(random, self._seeds))
                 else:
-                    layout = draw_layout(random, self._shape, unseen=self.split == "environment")
-                # Where the grid has room for a long way, a short one is no test.
-                size = len(layout.cells) - 2 * MARGIN
-                shortest = min(3 * (size - 6), 27) if 2 * attempt < _TRIES else 1
-                if scenario := self._try(random, task, layout, shortest, tags):
-                    return scenario
-        raise InputError("no grid of these parameters has room for the locks, clutter and tasks asked for")
+                    layout = draw_layout(random, self._shape, unseen=False)
+                if task not in tasks_in(layout.place):
+                    continue
+                mission = draw_mission(random, task, layout.place)
+                if mission and not self._admits(layout.id, mission):
+                    continue
+                recipe = _Recipe(layout, mission, phrasing, random.random())
+                if scenario := self._cook(recipe, tags):
+                    return recipe, scenario
+        raise InputError(_NO_ROOM)
 
-    def _try(
-        self, random: Random, task: Task, layout: Layout, shortest: int, tags: dict[str, str]
-    ) -> NavigationScenario | None:
-        furnished = layout.place not in ("rooms", "maze")
-        if (task == "find" and not furnished) or (task == "open" and len(layout.rooms) < 2):
-            return None
-        draft = _Draft(random, layout)
-        try:
-            draft.lock(
-                between(random, self.parameters.locks) * (layout.place == "rooms"), self.parameters.locks[0]
-            )
-            if furnished:
-                draft.furnish()
-            for _ in range(between(random, self.parameters.clutter)):
-                draft.add(pick(random, PORTABLE), pick(random, COLOURS))
-            stages = draft.mission(task)
-        except _NoRoom:
-            return None
-        instruction = word_mission(stages, last_first=random.random() < 0.5)
-        goal = [word_mission(stages), *map(str, np.argwhere(draft.cells == GOAL).tolist())]
-        if self.split != "environment" and is_validation(layout.id, goal) != (self.split == "validation"):
-            return None
-        inner = slice(MARGIN, -MARGIN)
-        ground, clauses = int((layout.cells != WALL).sum()), max(1, sum(map(len, stages)))
-        try:
-            scenario = NavigationScenario(
-                instruction=f"{instruction}.",
-                # Enough to see the whole grid and then do the mission. It says nothing of where things are.
-                max_steps=40 + ground * (1 + clauses + draft.locks) * (2 if layout.rooms else 3) // 2,
-                tags=tags | {"task": task, "place": layout.place},
-                grid=tuple(row.tobytes().decode() for row in _LETTERS[draft.cells[inner, inner]]),
-                things=tuple(draft.things),
-                start=(draft.start[0] - MARGIN, draft.start[1] - MARGIN),
-                heading=pick(random, HEADINGS),  # type: ignore[arg-type]
-                stages=stages,
-            )
-        except ValueError:  # Nothing lies on the side that the mission names.
-            return None
-        moves = witness(scenario)
-        if not moves or not shortest <= len(moves) <= scenario.max_steps:
-            return None
-        return scenario.model_copy(update={"witness": tuple(COMMANDS[move] for move in moves)})
-
-
-class _NoRoom(Exception):
-    """This draw does not work out."""
-
-
-class _Draft:
-    def __init__(self, random: Random, layout: Layout) -> None:
-        self._random, self._layout = random, layout
-        self.cells, self.locks = layout.cells.copy(), 0
-        self.start = self._cell(self.cells == EMPTY)
-        self.things: list[Thing] = []
-        self._free = out_of_the_way(self.cells)
-        self._free[self.start[::-1]] = False
-
-    def lock(self, count: int, least: int) -> None:
-        """Hang the doors. Each lock's key lies where the locks before it allow the agent to go."""
-        doorways = [(x, y) for y, x in np.argwhere(self.cells == DOORWAY).tolist()]
-        if self._layout.place == "rooms" and len(doorways) < least:
-            raise _NoRoom
-        doorways.sort(key=lambda _: self._random.random())
-        colours: list[Any] = sorted(COLOURS, key=lambda _: self._random.random())
-        self.locks = min(count, len(doorways))
-        for index, cell in enumerate(doorways):
-            locked = index < self.locks
-            self._put(
-                Thing(
-                    "door",
-                    colours[index] if locked else pick(self._random, colours),
-                    _inner(cell),
-                    "locked" if locked else "closed",
+    def _varied(self, random: Random, recipe: _Recipe, tags: dict[str, str]) -> NavigationScenario:
+        """The same with a held-out task, or in an unseen layout of the same kind and, if it can be, size."""
+        place, size, task = recipe.layout.place, recipe.layout.size, task_of(recipe.mission)
+        # Each task gives way to one that is about as long.
+        task = {"reach": "go_to", "then": "and"}.get(task, task)
+        task = "go_to" if task == "find" and place in held_out().places else task
+        shape = Shape((place,), (size, size), self._shape.rooms)
+        for attempt in range(_TRIES):
+            if self.split == "task":
+                recipe = replace(
+                    recipe, mission=draw_mission(random, task, place, task not in held_out().tasks)
                 )
-            )
-        shut = dict(zip(doorways[: self.locks], colours, strict=False))
-        while shut:
-            walls = self.cells == WALL
-            for x, y in shut:
-                walls[y, x] = True
-            labels = components(~walls)
-            reached = labels == labels[self.start[::-1]]
-            door = next(cell for cell in shut if beside(reached)[cell[::-1]])
-            self.add("key", shut.pop(door), reached)
+            else:
+                try:
+                    recipe = replace(recipe, layout=draw_layout(random, shape, unseen=True))
+                except InputError:
+                    recipe = replace(recipe, layout=draw_layout(random, shape := self._shape, unseen=True))
+                if task_of(recipe.mission) not in tasks_in(recipe.layout.place):
+                    continue
+            if scenario := self._cook(replace(recipe, seed=recipe.seed + attempt), tags):
+                return scenario
+        raise InputError(_NO_ROOM)
 
-    def furnish(self) -> None:
-        sets, against_wall = furnishing().rooms, beside(self.cells == WALL)
-        for index, (left, top, right, bottom) in enumerate(
-            sorted(self._layout.rooms, key=lambda _: self._random.random())
-        ):
-            room = np.zeros_like(against_wall)
-            room[top + MARGIN : bottom + MARGIN, left + MARGIN : right + MARGIN] = True
-            for kind in sets[index % len(sets)]:
-                if (self._free & room & against_wall).any():
-                    self.add(kind, "grey", room & against_wall)
-        for kind in furnishing().outdoors.get(self._layout.place, ()) * (1 + len(self.cells) // 16):
-            self.add(kind, "grey")
-
-    def add(self, kind: str, colour: str, where: Array | None = None) -> None:
-        self._put(Thing(kind, colour, _inner(self._claim(where))))  # type: ignore[arg-type]
-
-    def mission(self, task: str) -> tuple[tuple[Clause, ...], ...]:
-        if task == "reach":
-            self.cells[self._claim(None)[::-1]] = GOAL
-            return ()
-        if task not in ("and", "then"):
-            return ((self._clause(task, []),),)
-        simple = ["go_to", "pick_up", "put_next", *["open"] * (len(self._layout.rooms) > 1)]
-        used: list[Thing] = []
-        first, second = (self._clause(pick(self._random, simple), used) for _ in range(2))
-        return ((first, second),) if task == "and" else ((first,), (second,))
-
-    def _clause(self, task: str, used: list[Thing]) -> Clause:
-        kinds = FURNITURE if task == "find" else ("door",) if task == "open" else PORTABLE
-        what = self._describe(kinds, used)
-        return Clause(_VERBS[task], what, self._describe(PORTABLE, used) if task == "put_next" else None)  # type: ignore[arg-type]
-
-    def _describe(self, kinds: tuple[str, ...], used: list[Thing]) -> Description:
-        taken = {(thing.kind, thing.colour) for thing in used}
-        choices = [
-            t
-            for t in self.things
-            if t.kind in kinds and (t.kind, t.colour) not in taken and t.state != "locked"
-        ]
-        if not choices:
-            raise _NoRoom
-        used.append(thing := pick(self._random, choices))
-        if thing.kind in FURNITURE:
-            return Description(thing.kind)
-        side: Any = (
-            pick(self._random, list(SIDES)) if self._layout.rooms and self._random.random() < 0.3 else None
-        )
-        return Description(thing.kind, thing.colour, side)
-
-    def _claim(self, where: Array | None) -> Cell:
-        x, y = self._cell(self._free if where is None else self._free & where)
-        self._free[y - 1 : y + 2, x - 1 : x + 2] = False  # Things that touch could close a way together.
-        return x, y
-
-    def _put(self, thing: Thing) -> None:
-        assert thing.at
-        self.cells[thing.at[1] + MARGIN, thing.at[0] + MARGIN] = thing.code
-        self.things.append(thing)
-
-    def _cell(self, among: Array) -> Cell:
-        if not len(found := np.flatnonzero(among)):
-            raise _NoRoom
-        y, x = divmod(found.item(int(self._random.random() * len(found))), among.shape[1])
-        return x, y
+    def _cook(self, recipe: _Recipe, tags: dict[str, str]) -> NavigationScenario | None:
+        layout, mission, given = recipe.layout, recipe.mission, self.parameters
+        try:
+            fields = stage(Random(int(recipe.seed * 2**53)), layout, mission, given.locks, given.clutter)
+        except NoRoom:
+            return None
+        if not mission and not self._admits(layout.id, mission, fields["grid"]):
+            return None
+        tags = tags | {"domain": layout.place, "task": task_of(mission)}
+        tags |= {"combination": combination_of(mission), "phrasing": recipe.phrasing}
+        return finished(fields | {"instruction": phrasing_named(recipe.phrasing).word(mission), "tags": tags})
 
 
-def _inner(cell: Cell) -> Cell:
-    return cell[0] - MARGIN, cell[1] - MARGIN
+def _without(named: tuple[Choice, ...], held: Iterable[object]) -> tuple[Choice, ...]:
+    return tuple(one for one in named if one not in held) or named

@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from random import Random
 from typing import Literal
@@ -12,8 +12,10 @@ from pydantic import BaseModel
 
 from ...core.errors import InputError
 from ...core.jit import Array
-from ...envs.navigation.cells import MARGIN
+from ...envs.navigation.cells import EMPTY, MARGIN, WALL
+from ...envs.navigation.chart import beside
 from ...envs.navigation.scenario import layout_id
+from ...envs.navigation.search import components, out_of_the_way
 from ..generate import chance, is_unseen, pick
 from . import terrain
 
@@ -24,6 +26,9 @@ _TRIES = 300
 class Furnishing(BaseModel, frozen=True, extra="forbid"):
     rooms: tuple[tuple[str, ...], ...]
     outdoors: dict[Place, tuple[str, ...]]
+
+    def kinds(self, place: Place) -> tuple[str, ...]:
+        return sum(self.rooms, ()) if place == "flat" else self.outdoors.get(place, ())
 
 
 @cache
@@ -40,14 +45,28 @@ class Shape:
     rooms: tuple[int, int] | None
 
 
-@dataclass(frozen=True)
 class Layout:
-    id: str
-    place: Place
-    cells: Array
-    """With their margin."""
-    rooms: list[list[int]]
-    """Left, top, right and bottom, without the margin."""
+    """Cells are numbered in reading order, margin included."""
+
+    def __init__(self, name: str, place: Place, grid: Array) -> None:
+        self.id, self.place, self.size = name, place, len(grid)
+        self.width = self.size + 2 * MARGIN
+        self.cells = np.zeros((self.width, self.width), np.uint8)
+        self.cells[MARGIN:-MARGIN, MARGIN:-MARGIN] = grid
+        self.ground = np.flatnonzero(self.cells == EMPTY)
+        self.free = np.flatnonzero(out_of_the_way(self.cells))
+        """Where a thing is in nobody's way."""
+        self.room = components(self.cells == EMPTY).ravel()
+        """Each cell's, from 1."""
+        self.doorways: list[int] = np.flatnonzero(self.cells == terrain.DOORWAY).tolist()
+
+    @cached_property
+    def along_walls(self) -> dict[int, list[int]]:
+        """Each room's free cells that furniture can stand in."""
+        found: dict[int, list[int]] = {}
+        for cell in self.free[beside(self.cells == WALL).take(self.free)].tolist():
+            found.setdefault(self.room.item(cell), []).append(cell)
+        return found
 
 
 def between(random: Random, bounds: tuple[int, int]) -> int:
@@ -61,15 +80,14 @@ def draw_layout(random: Random, shape: Shape, *, unseen: bool) -> Layout:
         boxes = np.zeros(
             (between(random, shape.rooms or (max(2, size**2 // 70), max(2, size**2 // 45))), 4), np.int64
         )
-        count = 0
         if place == "maze":
             terrain.maze(grid, state, np.empty((grid.size, 2), np.int64))
         elif place in ("cave", "streets"):
             getattr(terrain, place)(grid, state)
-        elif (count := terrain.rooms(grid, state, boxes)) < len(boxes) and shape.rooms:
+        elif terrain.rooms(grid, state, boxes) < len(boxes) and shape.rooms:
             continue
         if is_unseen(found := layout_id(grid)) == unseen:
-            return Layout(found, place, np.pad(grid, MARGIN), boxes[:count].tolist())
+            return Layout(found, place, grid)
     raise InputError(
         "these parameters leave this split no layout: the grid is too small for so many rooms, "
         "or has too few ways to be laid out"

@@ -40,7 +40,7 @@ def from_minigrid(env: Any) -> NavigationScenario:
             {
                 "instruction": level.mission,
                 "max_steps": level.max_steps,
-                "tags": {"task": name, "source": "minigrid"},
+                "tags": {"domain": name.partition("-")[0].lower(), "task": name, "source": "minigrid"},
                 "grid": grid,
                 "things": things.all(),
                 "start": tuple(map(int, level.agent_pos)),

@@ -3,11 +3,10 @@
 import numpy as np
 
 from ...core.jit import Array, inlined, kernel
-from ...envs.navigation.cells import EMPTY, LAVA, WALL, code_of
+from ...envs.navigation.cells import ACROSS, DOWN, EMPTY, LAVA, WALL, code_of
 
 DOORWAY = code_of("door")
 _SMALLEST_ROOM = 3
-_ACROSS, _DOWN = np.array([1, 0, -1, 0]), np.array([0, 1, 0, -1])
 
 
 @inlined
@@ -48,6 +47,9 @@ def rooms(grid: Array, chance: Array, boxes: Array) -> int:
     """Divide the grid into as many rooms as `boxes` has rows, if they fit. Return how many did."""
     boxes[0, 0], boxes[0, 1], boxes[0, 2], boxes[0, 3] = 1, 1, grid.shape[1] - 1, grid.shape[0] - 1
     _fill(grid, 1, 1, boxes[0, 2], boxes[0, 3], EMPTY)
+    if len(boxes) == 1:  # Without pillars a size would have one layout, and only one split could have it.
+        for _ in range(_below(chance, 3)):
+            grid[2 + _below(chance, grid.shape[0] - 4), 2 + _below(chance, grid.shape[1] - 4)] = WALL
     count = 1
     for _ in range(60 * len(boxes)):
         if count == len(boxes):
@@ -77,7 +79,7 @@ def maze(grid: Array, chance: Array, stack: Array) -> None:
         )
         depth -= 1
         for attempt in range(4):
-            across, down = _ACROSS[(turn + sense * attempt) & 3], _DOWN[(turn + sense * attempt) & 3]
+            across, down = ACROSS[(turn + sense * attempt) & 3], DOWN[(turn + sense * attempt) & 3]
             next_x, next_y = x + 2 * across, y + 2 * down
             if 0 < next_x < width - 1 and 0 < next_y < height - 1 and grid[next_y, next_x] == WALL:
                 grid[y + down, x + across] = grid[next_y, next_x] = EMPTY
@@ -99,7 +101,7 @@ def cave(grid: Array, chance: Array) -> None:
         dug += grid[y, x] == WALL
         grid[y, x] = EMPTY
         heading = _below(chance, 4) if _below(chance, 4) else heading
-        x, y = min(max(x + _ACROSS[heading], 1), width - 2), min(max(y + _DOWN[heading], 1), height - 2)
+        x, y = min(max(x + ACROSS[heading], 1), width - 2), min(max(y + DOWN[heading], 1), height - 2)
     for _ in range(height * width // 5):
         x, y = 1 + _below(chance, width - 2), 1 + _below(chance, height - 2)
         if grid[y, x] == WALL and (grid[y - 1, x] == EMPTY or grid[y, x + 1] == EMPTY):

@@ -1,92 +1,114 @@
-"""Wins a generated scenario, with everything in view, to show that it can be won."""
+"""Wins a scenario by plain rules of thumb, with everything in view, to show that it can be won."""
 
-from dataclasses import replace
+from contextlib import suppress
 
 import numpy as np
 
 from ...core.jit import Array
-from ...envs.episode import Episode, Packed
 from ...envs.navigation.cells import Sort
 from ...envs.navigation.chart import Chart, beside, having
 from ...envs.navigation.missions import Clause, Description
-from ...envs.navigation.packing import chart_of
-from ...envs.navigation.rules import Move, step
-from ...envs.navigation.scenario import NavigationScenario
+from ...envs.navigation.packing import true_cells
+from ...envs.navigation.rules import Grids, Move, follow
+from ...envs.navigation.scenario import NavigationScenario, padded
+from ...envs.scenario import MOST_STEPS
+from ...envs.world import STATUS, Ending
 
 
-class _NoWay(Exception):
+class Over(Exception):
     """The walker is stuck, or the episode has ended."""
 
 
-def witness(scenario: NavigationScenario) -> list[Move] | None:
-    """It unlocks what it must, and moves nothing else, so None does not prove that there is no way."""
-    walker = _Walker(scenario)
-    try:
-        for clause in (clause for stage in scenario.stages for clause in stage):
-            walker.meet(clause)
+def witness(scenario: NavigationScenario, grids: Grids) -> list[Move] | None:
+    """From any state. It unlocks what it must and moves nothing else, so None proves nothing."""
+    walker = Walker(scenario, grids)
+    with suppress(Over):
+        for index, clause in enumerate(clause for stage in scenario.stages for clause in stage):
+            if not walker.done >> index & 1:
+                walker.meet(clause)
         walker.go(having(walker.chart.cells, Sort.GOAL), Move.FORWARD)
-    except _NoWay:
-        pass
-    return walker.moves if walker.episode.status["reward"].item() else None
+    return walker.moves if walker.won else None
 
 
-class _Walker:
-    def __init__(self, scenario: NavigationScenario) -> None:
-        self.scenario, self.episode = scenario, Episode(Packed(scenario))
+class Walker:
+    """Plays a copy of a state by the real rules, and keeps its moves."""
+
+    def __init__(self, scenario: NavigationScenario, grids: Grids) -> None:
+        self.scenario, self.grids = scenario, Grids(*(array.copy() for array in grids))
         self.moves: list[Move] = []
-        self.chart = self._chart()
+        self._status = np.zeros(1, STATUS)
+        self._status["limit"] = MOST_STEPS
+        self.play([])
+
+    @property
+    def won(self) -> bool:
+        return bool(self._status.item()[-1] == Ending.WON)
+
+    def play(self, moves: list[Move] | None) -> None:
+        if moves is None:
+            raise Over
+        while moves:
+            count, failed = follow(self.grids, self._status, np.array(moves, np.int64))
+            self.moves += moves[:count]
+            if self._status.item()[-1]:
+                raise Over
+            moves = moves[count - 1 :] if failed else []  # No walk tries the jammed door, so it was a glitch.
+        _, x, y, heading, self._held, self.done, *_ = self.grids.agent.item()
+        self.chart = Chart(true_cells(self.grids), (x, y, heading), self.scenario.pose, {}, opens_doors=True)
 
     def meet(self, clause: Clause) -> None:
         if clause.beside:  # The way there is opened first, while the hands are free for keys.
             self._unlock_way_to(self._cells(clause.beside))
-        self._unlock_way_to(target := self._cells(clause.what))
-        if clause.verb == "open":
-            self.go(target, Move.TOGGLE)
-            if self.chart.cells[self.chart.front[::-1]] >> 3 == Sort.CLOSED:  # It was open already.
-                self._play([Move.TOGGLE])
-        elif clause.verb == "go":
-            self.go(target, None)
-        else:
-            self._take(target)
+        if self._held in self.scenario.meant_by(clause.what):
+            if not clause.beside:
+                self.play(self.chart.drop())
+        elif clause.beside:
+            self._take(clause.what)
         if clause.beside:
-            self._play(self.chart.drop(beside(self._cells(clause.beside))))
+            self.play(self.chart.drop(beside(self._cells(clause.beside))))
+        elif clause.verb == "pick":
+            self._take(clause.what)
+        elif clause.verb == "go":
+            self.play(self._unlock_way_to(self._cells(clause.what)) or [Move.WAIT])
+        else:
+            self.go(self._cells(clause.what), Move.TOGGLE)
+            if self.chart.cells[self.chart.front[::-1]] >> 3 == Sort.CLOSED:  # It was open already.
+                self.play([Move.TOGGLE])
 
-    def go(self, cells: Array, then: Move | None) -> None:
-        self._unlock_way_to(cells)
-        self._play(self.chart.face(cells, then))
+    def go(self, cells: Array, then: Move) -> None:
+        self.play([*self._unlock_way_to(cells), then])
 
-    def _unlock_way_to(self, cells: Array) -> None:
-        while not self.chart.nearest(cells):
+    def _unlock_way_to(self, cells: Array) -> list[Move]:
+        """Return the walk that is then left."""
+        while (walk := self.chart.face(cells)) is None:
             chart = self.chart
-            doors = [thing for thing in chart.things.values() if thing.code >> 3 == Sort.LOCKED]
-            for door in (door for door in doors if chart.nearest(chart.mask(door.at))):
-                if chart.nearest(keys := chart.cells == Sort.KEY << 3 | door.code & 7):
-                    self._take(keys)
-                    self._play(self.chart.face(self.chart.mask(door.at), Move.TOGGLE))
+            for code in sorted(set(chart.cells[having(chart.cells, Sort.LOCKED)].tolist())):
+                key = Sort.KEY << 3 | code & 7
+                in_hand = self._held >= 0 and self.grids.things["code"].item(self._held) == key
+                if chart.face(chart.cells == code, Move.TOGGLE) and (
+                    in_hand or chart.face(chart.cells == key, Move.PICK_UP)
+                ):
+                    if not in_hand:
+                        self._free_hands()
+                        self.play(self.chart.face(self.chart.cells == key, Move.PICK_UP))
+                    self.play(self.chart.face(self.chart.cells == code, Move.TOGGLE))
                     break
             else:
-                raise _NoWay
+                raise Over
+        return walk
 
-    def _take(self, cells: Array) -> None:
-        if self.chart.held is not None:
-            self._play(self.chart.drop())
-        self._play(self.chart.face(cells, Move.PICK_UP))
+    def _take(self, what: Description) -> None:
+        walk = self._unlock_way_to(self._cells(what))
+        if self._held < 0:
+            self.play([*walk, Move.PICK_UP])
+        else:
+            self._free_hands()
+            self.play(self.chart.face(self._cells(what), Move.PICK_UP))
+
+    def _free_hands(self) -> None:
+        if self._held >= 0:
+            self.play(self.chart.drop())
 
     def _cells(self, description: Description) -> Array:
-        return self.chart.mask(
-            *(self.chart.things[index].at for index in self.scenario.meant_by(description))
-        )
-
-    def _play(self, moves: list[Move] | None) -> None:
-        status = self.episode.status
-        for move in moves or ():
-            step(self.episode.arrays, status, np.array([move], np.int64))
-            self.moves.append(move)
-            if any(status.item()[-2:]):  # A refusal or an ending.
-                raise _NoWay
-        if moves is None:
-            raise _NoWay
-        self.chart = self._chart()
-
-    def _chart(self) -> Chart:
-        return replace(chart_of(self.scenario, self.episode.arrays, only_seen=False), opens_doors=True)
+        places = [self.grids.things.item(index)[1:3] for index in self.scenario.meant_by(description)]
+        return self.chart.mask(*(at for at in places if at[0] >= 0 and at != padded(self.scenario.jammed)))

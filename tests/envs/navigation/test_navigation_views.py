@@ -43,7 +43,7 @@ def test_the_text_says_what_is_in_sight():
         "Your task is to: get to the green goal square"
     )
     landmarks = [f"go to the {name}" for name in ("red ball", "yellow door", "yellow key")]
-    assert info["admissible_commands"] == ["go forward", *landmarks, "turn left", "turn right", "wait"]
+    assert info["admissible_commands"] == ["ask", "go forward", *landmarks, "turn left", "turn right", "wait"]
 
 
 def test_going_to_things_wins_and_each_move_costs_a_step():

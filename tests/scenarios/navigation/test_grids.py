@@ -35,8 +35,8 @@ def test_splits_are_disjoint_and_keep_indoors():
     assert not {(s.layout_id, s.stages) for s in train if s.stages} & {
         (s.layout_id, s.stages) for s in validation
     }
-    assert {s.tags["place"] for s in environment} == {"rooms", "maze", "flat"}
-    assert len({s.tags["task"] for s in environment}) == 8
+    assert {s.tags["domain"] for s in environment} == {"rooms", "maze", "flat"}
+    assert len({s.tags["task"] for s in environment}) == 7
 
 
 def test_parameters_set_size_rooms_locks_and_clutter():

@@ -1,0 +1,30 @@
+"""Turns a grid's fields into a scenario with a witness and a step limit, and says which split can have it."""
+
+from typing import Any
+
+from ...envs.navigation.missions import Stages
+from ...envs.navigation.packing import pack
+from ...envs.navigation.scenario import NavigationScenario
+from ...envs.navigation.text import COMMANDS
+from ..generate import is_validation
+from .witness import witness
+
+
+def is_for_validation(layout_id: str, mission: Stages, grid: tuple[str, ...] = ()) -> bool:
+    """Without a mission, the goal is where the goal square is."""
+    goal = [f"{clause.verb} {clause.what} {clause.beside}" for stage in mission for clause in stage]
+    return is_validation(layout_id, goal or [str("".join(grid).lower().find("g"))])
+
+
+def finished(fields: dict[str, Any]) -> NavigationScenario | None:
+    """None if no way to win was found. Every cell named must be on the grid: only the result is checked."""
+    draft = NavigationScenario.model_construct(**fields)
+    if not (moves := witness(draft, pack(draft))):
+        return None
+    # Enough to see the whole grid and then do the mission. It says nothing of where things are.
+    ground = sum(len(row) - row.count("#") for row in draft.grid) - bool(draft.jammed)
+    errands = 1 + max(1, sum(map(len, draft.stages))) + sum(one.state == "locked" for one in draft.things)
+    limit = 40 + ground * errands * (2 if draft.tags["domain"] in ("rooms", "flat") else 3) // 2
+    if len(moves) > limit:
+        return None
+    return NavigationScenario(**fields | {"max_steps": limit, "witness": [COMMANDS[move] for move in moves]})

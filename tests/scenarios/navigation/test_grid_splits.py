@@ -1,0 +1,144 @@
+"""The splits, surprises and mutations. AFIELD_SPLIT_SIZE=5000 widens the samples."""
+
+import os
+import re
+import tomllib
+from functools import cache
+from random import Random
+
+import gymnasium as gym
+import pytest
+
+import afield
+from afield.envs.navigation.missions import read_mission
+from afield.scenarios.generate import LEVELS, SPLITS
+from afield.scenarios.navigation.generator import GridGenerator
+from afield.scenarios.surprises import SURPRISES
+from support import NAVIGATION, ROOT, refused
+
+COUNT = int(os.environ.get("AFIELD_SPLIT_SIZE", "100"))
+HELD = tomllib.loads((ROOT / "scenarios/navigation/held_out.toml").read_text())
+
+
+@cache
+def sample(split, surprises=False):
+    generator = GridGenerator(split, {"surprises": surprises})
+    return [generator(0, index) for index in range(COUNT)]
+
+
+@cache
+def player():
+    return gym.make(NAVIGATION, view="tensor").unwrapped
+
+
+def witness_wins(scenario):
+    moves = ("turn left", "turn right", "go forward", "pick up", "drop", "toggle", "wait")
+    player().reset(options={"scenario": scenario})
+    results = [player().step(moves.index(command)) for command in scenario.witness]
+    rewards = [result[1] for result in results]
+    return rewards == [0] * (len(results) - 1) + [1] and len(results) <= scenario.max_steps
+
+
+def held_out_in(scenario):
+    clauses = [clause for stage in scenario.stages for clause in stage]
+    named = [(c.verb, f"{c.what.colour or ''} {c.what.kind}".strip()) for c in clauses]
+    found = {
+        "instruction": scenario.tags["phrasing"] in HELD["phrasings"],
+        "task": any(len(stage) > 1 for stage in scenario.stages)
+        or any(name in HELD["clauses"][verb] for verb, name in named),
+        "environment": int(scenario.layout_id, 16) % 2 == 1,
+        "domain": any(thing.kind in ("rock", "tree") for thing in scenario.things),
+    }
+    return {level for level in LEVELS if found[level]}
+
+
+@pytest.mark.parametrize("surprises", [False, True])
+@pytest.mark.parametrize("split", SPLITS)
+def test_each_split_holds_out_its_own_level_alone_and_every_witness_wins(split, surprises):
+    for scenario in sample(split, surprises):
+        assert held_out_in(scenario) == {split} & set(LEVELS)
+        assert scenario.tags["task"] in GridGenerator.ontology[scenario.tags["domain"]]
+        assert witness_wins(scenario)
+
+
+@pytest.mark.parametrize(
+    ("split", "content"),
+    [
+        ("validation", lambda one: (one.layout_id, one.stages or one.grid)),
+        ("instruction", lambda one: one.instruction),
+        ("task", lambda one: one.tags["combination"]),
+        ("environment", lambda one: one.layout_id),
+        ("domain", lambda one: one.layout_id),
+    ],
+)
+def test_nothing_held_out_is_in_train(split, content):
+    assert not set(map(content, sample(split))) & set(map(content, sample("train")))
+
+
+def test_paired_splits_change_one_thing():
+    for usual, reworded, retasked, moved in zip(*map(sample, SPLITS[1:5]), strict=True):
+        assert reworded.instruction != usual.instruction
+        assert reworded.model_copy(update={"instruction": usual.instruction}).id == usual.id
+        assert (retasked.layout_id, retasked.tags["phrasing"]) == (usual.layout_id, usual.tags["phrasing"])
+        assert (moved.instruction, moved.stages) == (usual.instruction, usual.stages)
+        assert (moved.tags["domain"], len(moved.grid)) == (usual.tags["domain"], len(usual.grid))
+
+
+def test_trained_phrasings_say_their_mission_and_held_out_ones_name_its_things():
+    assert all(read_mission(scenario.instruction) == scenario.stages for scenario in sample("train"))
+    for scenario in sample("instruction"):
+        words = HELD["phrasings"][scenario.tags["phrasing"]].get("words", {})
+        for thing in (t for stage in scenario.stages for c in stage for t in (c.what, c.beside) if t):
+            assert " ".join(words.get(word, word) for word in str(thing).split()) in scenario.instruction
+
+
+@pytest.mark.parametrize("split", ["validation", "domain"])
+def test_surprises_leave_the_rest_as_it_was(split):
+    fields = dict(zip(SURPRISES, ["jammed", "glitch", "noise", "signs", "clarification"], strict=True))
+    for plain, odd in zip(sample(split), sample(split, True), strict=True):
+        assert (odd.start, odd.stages, odd.layout_id) == (plain.start, plain.stages, plain.layout_id)
+        assert odd.things[: len(plain.things)] == plain.things
+        assert odd.tags["surprises"].split(",") == [name for name in fields if getattr(odd, fields[name])]
+        assert bool(re.search(r"\bthat (thing|place|key|ball|box|door)", odd.instruction)) == bool(
+            odd.clarification
+        )
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_mutants_are_new_winnable_and_in_their_split(split):
+    generator, random = GridGenerator(split, {}), Random(0)
+    for scenario in sample(split)[:5] + sample(split, True)[:5]:
+        for _ in range(8):
+            parent, scenario = scenario, generator.mutate(scenario, random)
+            assert scenario.id != parent.id and witness_wins(scenario)
+            assert held_out_in(scenario) == {split} & set(LEVELS)
+            assert scenario.tags.get("surprises") == parent.tags.get("surprises")
+
+
+def test_mutants_of_train_and_validation_never_share_a_goal():
+    def goals(split):
+        generator, random = GridGenerator(split, GridGenerator.ladder[0] | {"layouts": 1}), Random(0)
+        return {generator.mutate(generator(0, index), random).grid for index in range(150)}
+
+    assert not goals("train") & goals("validation")
+
+
+def test_keeping_the_longer_mutant_grows_a_maze_from_an_empty_room():
+    generator, random = GridGenerator("train", GridGenerator.ladder[0] | {"size": 12}), Random(0)
+    scenario = generator(0, 0)
+    for _ in range(400):
+        scenario = max(generator.mutate(scenario, random), scenario, key=lambda one: len(one.witness))
+    assert len(scenario.witness) > 40  # No way across the open room takes more than 25 moves.
+
+
+def test_only_generated_scenarios_are_mutated():
+    with refused("only generated"):
+        GridGenerator("train", {}).mutate(afield.from_ascii(">G"), Random(0))
+
+
+def test_each_rung_of_the_ladder_has_longer_witnesses():
+    lengths = [
+        sum(len(scenario.witness) for scenario in afield.generate("navigation", count=40, **rung))
+        for rung in GridGenerator.ladder
+    ]
+    assert lengths == sorted(set(lengths))
