@@ -1,17 +1,11 @@
-"""What an agent is, and how one is found by name."""
+"""What an agent is, and what an expert says."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, Protocol
-
-from ..core.errors import InputError, nearest
-from ..core.registry import lookup
 
 if TYPE_CHECKING:
     from ..planners.planner import PlanResult
-
-_EVERY_WORLD = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
 
 
 class Step:
@@ -25,6 +19,10 @@ class Agent(Protocol):
     """A fresh one plays each episode. Three optional attributes say what it is given:
 
     `view` ("text"), `sees_legal_actions` (True), and `privileged` (False), which adds `info["env"]`.
+
+    For another try at a failed scenario, the last agent's `lessons`, if it has any, are set on the next
+    before its `reset`. An optional `finish(observation, info)` is shown how the episode ended, so that it
+    can add to them, and may return notes.
     """
 
     def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None: ...
@@ -51,15 +49,3 @@ class Advice:
     @property
     def distance(self) -> int | None:
         return len(self.commands) if self.quality in ("exact", "bound") else None
-
-
-def find_agent(name: str, world: str) -> Callable[[], Agent]:
-    """A built-in agent, or a class given as "module:Name"."""
-    built_in = _EVERY_WORLD | dict(lookup(world).agents)
-    if ":" not in name and name.lower() not in built_in:
-        raise InputError(f"the {world} world has no agent {name!r}{nearest(name, built_in)}")
-    try:
-        factory: Callable[[], Agent] = resolve_name(built_in.get(name.lower(), name))
-    except Exception as error:  # Importing a user's module runs it.
-        raise InputError(f"cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
-    return factory

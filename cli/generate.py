@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import InputError
-from .options import Seed, Settings, parameters_of
+from .options import HoldOut, Seed, Settings, parameters_of
 
 
 def generate(
@@ -19,6 +19,7 @@ def generate(
     count: Annotated[int, typer.Option(min=1)] = 10,
     seed: Seed = 0,
     settings: Settings = None,
+    hold_out: HoldOut = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="By default, standard output.")
     ] = None,
@@ -28,11 +29,11 @@ def generate(
 ) -> None:
     """Write new scenarios as JSON Lines, or as PDDL files."""
     from ..scenarios.files import save_scenarios
-    from ..scenarios.generate import stream
+    from ..scenarios.holdouts import load_hold_outs, stream_around
     from ..scenarios.pddl import save_pddl
     from . import output
 
-    made = stream(world, split, count, seed, parameters_of(settings))
+    made = stream_around(load_hold_outs(hold_out), world, split, count, seed, parameters_of(settings))
     if out and pddl:
         raise InputError("give --out or --pddl, not both; the same seed gives the same scenarios")
     if pddl:

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..core.errors import InputError
-from . import generate, plan, render, run, serve
+from . import audit, compare, evaluate, generate, plan, render, run, serve
 
 app = typer.Typer(
     help="Does your agent still work somewhere it has never been?",
@@ -16,7 +16,12 @@ app = typer.Typer(
 )
 
 app.command()(run.run)
+app.command()(evaluate.evaluate)
+app.command()(evaluate.report)
+app.command()(compare.compare)
 app.command()(generate.generate)
+app.command()(audit.audit)
+app.command()(audit.ontology)
 app.command()(plan.plan)
 app.command()(render.render)
 app.command()(serve.serve)

@@ -1,5 +1,6 @@
 """The arguments that several commands share, and how they choose scenarios."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +11,12 @@ from ..core.errors import InputError
 from ..core.registry import WORLDS
 
 if TYPE_CHECKING:
+    from ..agents.recipe import Recipe
     from ..envs.scenario import Scenario
+
+ONLY_FOR_GENERATED = (
+    "--split, --set and --hold-out are for generated scenarios, and do not go with --scenarios"
+)
 
 Words = Annotated[
     list[str] | None, typer.Argument(metavar="[WORLD]", help="The world to generate scenarios of.")
@@ -38,6 +44,22 @@ AgentName = Annotated[
 ]
 MaxSteps = Annotated[int | None, typer.Option(min=1, help="Instead of each scenario's own limit.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder for episodes.jsonl.")]
+HoldOut = Annotated[
+    Path | None, typer.Option(metavar="FILE.toml", help="What to keep out of every split but `custom`.")
+]
+Trials = Annotated[
+    int, typer.Option(min=1, help="The most tries at a scenario, each with the last's lessons.")
+]
+TrainedOn = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A world, domain or task type; or all.")
+]
+Timeout = Annotated[
+    float, typer.Option(min=0, metavar="SECONDS", help="For each call of the agent; 0 for none.")
+]
+Workers = Annotated[int, typer.Option(min=1, help="Processes.")]
+Threads = Annotated[
+    int, typer.Option(min=1, help="Episodes at once in each process, for an agent that waits.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]
 
 
@@ -49,10 +71,11 @@ def choose(
     seed: int,
     settings: list[str] | None,
     default_world: str,
+    hold_out: Path | None = None,
 ) -> tuple[Iterable["Scenario"], int]:
     """The scenarios that the arguments ask for, and how many they are. Generated ones are streamed."""
     from ..scenarios.files import load_scenarios
-    from ..scenarios.generate import stream
+    from ..scenarios.holdouts import load_hold_outs, stream_around
 
     words = list(words or [])
     # An option takes one value, so the paths after the first of --scenarios arrive as arguments.
@@ -60,18 +83,27 @@ def choose(
     if not paths:
         if words:
             raise InputError(f"unexpected argument {words[0]!r}; give files with --scenarios")
-        count = episodes or 20
-        return stream(
-            name or default_world, split or "environment", count, seed, parameters_of(settings)
+        count, held, parameters = episodes or 20, load_hold_outs(hold_out), parameters_of(settings)
+        return stream_around(
+            held, name or default_world, split or "environment", count, seed, parameters
         ), count
-    if split or settings:
-        raise InputError("--split and --set are for generated scenarios, and do not go with --scenarios")
+    if split or settings or hold_out:
+        raise InputError(ONLY_FOR_GENERATED)
     chosen = [scenario for path in [*paths, *map(Path, words)] for scenario in load_scenarios(path)]
     if stranger := next((scenario for scenario in chosen if name not in (None, scenario.world)), None):
         raise InputError(f"scenario {stranger.id} is of the {stranger.world} world, not {name}")
     if episodes and episodes > len(chosen):
         raise InputError(f"--episodes is {episodes}, but there are only {len(chosen)} scenarios")
     return chosen[:episodes], episodes or len(chosen)
+
+
+def recipe_of(agent: str, trained_on: list[str] | None) -> "Recipe":
+    from ..agents.recipe import Recipe
+    from ..evaluation.runs import names_in
+
+    if ":" in agent:
+        sys.path.append(str(Path.cwd()))
+    return Recipe(agent, names_in(trained_on or ()))
 
 
 def parameters_of(settings: list[str] | None) -> dict[str, Any]:

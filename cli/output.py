@@ -1,7 +1,6 @@
 """What the commands print. Results go to standard output, and all else to standard error."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.box import SIMPLE_HEAD
@@ -11,7 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from ..evaluation.runs import Run
+    from ..evaluation import tables
+    from ..evaluation.trace import Trace
 
 Thing = TypeVar("Thing")
 _aside = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -38,34 +38,43 @@ def announce_compiling() -> None:
     event.register("numba:compile", Announcer())
 
 
-def progress(things: Iterable[Thing], total: int, description: str) -> Iterable[Thing]:
+def progress(
+    things: Iterable[Thing], total: int, description: str, counts: Callable[[Thing], bool] = lambda _: True
+) -> Iterable[Thing]:
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=_aside, transient=True, disable=not _aside.is_terminal) as bar:
-        yield from bar.track(things, total, description=description.replace("[", r"\["))
+        task = bar.add_task(description.replace("[", r"\["), total=total)
+        for thing in things:
+            bar.advance(task, counts(thing))
+            yield thing
 
 
-def report_errors(run: "Run") -> None:
-    if errors := [(number, trace.error) for number, trace in enumerate(run.traces) if trace.error]:
-        note(
-            f"The agent raised an error in {len(errors)} episodes. In episode {errors[0][0]}: {errors[0][1]}"
-        )
+def episode_progress(traces: Iterable["Trace"], total: int) -> Iterable["Trace"]:
+    return progress(traces, total, "playing", lambda trace: trace.trial == 1)
 
 
-def print_results(run: "Run", out: Path | None) -> None:
-    summary = run.summary()
-    table = Table("task", box=SIMPLE_HEAD)
-    for heading in ("episodes", "won", "success", "mean steps"):
-        table.add_column(heading, justify="right")
-    for task, row in [*summary["tasks"].items(), ("all", summary)]:
-        figures = row["episodes"], row["successes"], f"{row['success_rate']:.1%}", f"{row['mean_steps']:.1f}"
-        table.add_row(Text(task), *map(str, figures), style="bold" if row is summary else None)
-    given = "with" if summary["sees_legal_actions"] else "without"
-    access = (
-        "privileged: it saw the hidden state"
-        if summary["privileged"]
-        else f"{given} the list of legal actions"
-    )
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.print(f"Agent: {summary['agent']} ({access})", table)
-    if out:
-        note(f"Traces are in {out / 'episodes.jsonl'}")
+def print_table(table: "tables.Table") -> None:
+    """No figure is ever cut or wrapped to fit the terminal."""
+    if not table.rows:
+        return
+    drawn = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for number, heading in enumerate(table.headings):
+        drawn.add_column(Text(_printable(heading)), justify="right" if number else "left")
+    for row in table.rows:
+        drawn.add_row(*(Text(_printable(cell)) for cell in row), style="bold" if row[0] == "all" else None)
+    console = Console(highlight=False, width=10_000)
+    console.print(Text(f"\n{_printable(table.title)}".rstrip(), "bold"), drawn)
+
+
+def _printable(text: str) -> str:
+    """A tag or an agent's name must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def say(text: str) -> None:
+    print(_printable(text))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        note(f"warning: {_printable(warning)}")

@@ -14,13 +14,14 @@ def render(
     episode: Annotated[int, typer.Option(min=0, help="Counted from 0.")] = 0,
 ) -> None:
     """Draw an episode of a run."""
-    from ..evaluation.runs import load_run
+    from ..evaluation.folder import read_traces
     from ..viewer import pictures
     from . import output
 
     output.announce_compiling()
-    traces = load_run(run).traces
-    if episode >= len(traces):
-        raise InputError(f"{run}: there is no episode {episode}; the last is {len(traces) - 1}")
-    pictures.render(traces[episode], out)
-    output.note(f"Wrote {out}")
+    for number, trace in enumerate(read_traces(run)):
+        if number == episode:
+            pictures.render(trace, out)
+            output.note(f"Wrote {out}")
+            return
+    raise InputError(f"{run}: there is no episode {episode}; the last is {number}")

@@ -3,41 +3,51 @@
 import json
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 
 import typer
 
-from .options import AgentName, AsJson, Episodes, MaxSteps, Out, Paths, Seed, Settings, Split, Words, choose
+from . import options
 
 
 def run(
-    world: Words = None,
-    scenarios: Paths = None,
-    agent: AgentName = "planner",
-    split: Split = None,
-    episodes: Episodes = None,
-    seed: Seed = 0,
-    max_steps: MaxSteps = None,
-    settings: Settings = None,
-    out: Out = None,
-    as_json: AsJson = False,
+    world: options.Words = None,
+    scenarios: options.Paths = None,
+    agent: options.AgentName = "planner",
+    split: options.Split = None,
+    episodes: options.Episodes = None,
+    seed: options.Seed = 0,
+    max_steps: options.MaxSteps = None,
+    settings: options.Settings = None,
+    hold_out: options.HoldOut = None,
+    trials: options.Trials = 1,
+    trained_on: options.TrainedOn = None,
+    timeout: options.Timeout = 0,
+    workers: options.Workers = 1,
+    threads: options.Threads = 1,
+    out: options.Out = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Run an agent, and print how it did."""
-    from ..evaluation import runs
+    from ..evaluation import runs, tables
+    from ..evaluation.episodes import Player
+    from ..evaluation.folder import EPISODES
+    from ..evaluation.pool import Pool
     from . import output
 
     output.announce_compiling()
-    chosen = list(choose(world, scenarios, split, episodes, seed, settings, "household")[0])
-    if ":" in agent:
-        sys.path.append(str(Path.cwd()))
+    chosen, count = options.choose(world, scenarios, split, episodes, seed, settings, "household", hold_out)
+    player = Player(options.recipe_of(agent, trained_on), max_steps, trials, timeout or None)
     with redirect_stdout(sys.stderr):  # Whatever an agent prints is not a result.
-        result = runs.Run(
-            list(output.progress(runs.episodes(agent, chosen, out, seed, max_steps), len(chosen), agent))
-        )
-    output.report_errors(result)
+        traces = runs.episodes(player, Pool(workers, threads), chosen, seed, out)
+        summary = runs.summary_of(output.episode_progress(traces, count))
+    if summary["errors"]:
+        output.warn([f"{summary['errors']} episodes ended in an error. The first: {summary['first_error']}"])
     if as_json:
-        print(json.dumps(result.summary()))
+        print(json.dumps(summary))
     else:
-        output.print_results(result, out)
-    if all(trace.error for trace in result.traces):
+        output.say(f"Agent: {summary['agent']} ({tables.describe_agent(summary)})")
+        output.print_table(tables.run_table(summary))
+        if out:
+            output.note(f"Traces are in {out / EPISODES}")
+    if summary["errors"] == summary["episodes"]:
         raise typer.Exit(1)

@@ -1,81 +1,167 @@
-"""Plays one episode, showing the agent only what it may see."""
+"""Plays one scenario, showing the agent only what it may see, and tries again if asked to."""
 
-import json
-import operator
+import ctypes
 import traceback
-from collections.abc import Callable
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from threading import Thread
+from time import perf_counter
+from typing import Any, NamedTuple
 
 from ..agents.agent import Agent, Step
-from ..core.registry import lookup
-from ..envs.env import Env
-from ..envs.scenario import Scenario
-from .trace import AgentLabel, EnvArguments, Trace, Turn
+from ..agents.recipe import Recipe
+from ..core.errors import InputError
+from ..envs.scenario import MOST_STEPS, Scenario
+from ..envs.setup import MOST_SEED, whole_number
+from ..scenarios.generate import number_of
+from .distances import grade
+from .recorder import Recorder, as_json
+from .trace import Trace
+
+MOST_TRIES = 1000
 
 
-def play(
-    make_agent: Callable[[], Agent],
-    label: AgentLabel,
-    env: Env,
-    arguments: EnvArguments,
-    scenario: Scenario,
-    seed: int,
-) -> Trace:
-    """An agent's exception ends the episode as an error, which is not a failure."""
-    observation, info = env.reset(options={"scenario": scenario})
-    first, turns, error = _text(observation), [], ""
-    terminated = truncated = False
-    try:
-        agent = make_agent()
-        agent.reset(observation, _for_agent(info, label, env), seed)
-        while not (terminated or truncated):
-            choice = agent.act(observation, _for_agent(info, label, env))
-            action, notes = (choice.action, choice.notes) if isinstance(choice, Step) else (choice, {})
-            notes = (
-                json.loads(json.dumps(notes, default=str, skipkeys=True), parse_constant=str) if notes else {}
-            )
-            observation, reward, terminated, truncated, info = env.step(action)
-            action = str(action) if isinstance(action, str) else operator.index(action)
-            turns.append(
-                Turn(
-                    action=action,
-                    observation=_text(observation),
-                    reward=reward,
-                    refusal=info["refusal"],
-                    notes=notes,
+class Job(NamedTuple):
+    scenario: Scenario
+    seed: int
+
+
+def jobs_of(scenarios: Iterable[Scenario], seed: int, repeats: int = 1) -> Iterator[Job]:
+    """Seeds go by id rather than by position, so that an episode can be run again alone."""
+    whole_number("seed", seed, 0, MOST_SEED)
+    met: Counter[str] = Counter()
+    for scenario in scenarios:
+        if not isinstance(scenarios, Sequence):
+            met.clear()  # A generated stream has no scenario twice, and may be too long to remember.
+        for _ in range(repeats):
+            met[scenario.id] += 1
+            yield Job(scenario, number_of(seed, scenario.id, met[scenario.id]) % 2**31)
+
+
+@dataclass(frozen=True)
+class Player:
+    """All that is the same for each job of a run. It is pickled to other processes."""
+
+    recipe: Recipe
+    max_steps: int | None = None
+    trials: int = 1
+    timeout: float | None = None
+    """Seconds that one call of the agent may take."""
+    judge: int | None = None
+    """How many of an episode's steps the expert judges. With None there are no grades at all."""
+
+    def __post_init__(self) -> None:
+        whole_number("trials", self.trials, 1, MOST_TRIES)
+        if self.max_steps is not None:
+            whole_number("max_steps", self.max_steps, 1, MOST_STEPS)
+        if self.judge is not None:
+            whole_number("judge", self.judge, 0, MOST_STEPS)
+        if not (self.timeout is None or (isinstance(self.timeout, int | float) and 0 < self.timeout <= 1e6)):
+            raise InputError(f"timeout must be above 0 and at most a million seconds, not {self.timeout!r}")
+
+    def play(self, job: Job) -> list[Trace]:
+        """Each try at the scenario."""
+        traces: list[Trace] = []
+        lessons = None
+        while not (traces and self.is_last(traces[-1])):
+            attempt = _Attempt(self, job, len(traces) + 1, lessons)
+            traces.append(attempt.watched(self.timeout) if self.timeout else attempt.play())
+            lessons = attempt.lessons
+        if self.judge is not None and not traces[0].error:
+            traces[0] = traces[0].model_copy(update={"grades": grade(traces[0], self.judge)})
+        return traces
+
+    def is_last(self, trace: Trace) -> bool:
+        return trace.outcome in ("success", "error") or trace.trial >= self.trials
+
+    def lost(self, job: Job, error: str) -> list[Trace]:
+        """What stands for a job whose process died."""
+        return [_Attempt(self, job, 1, None).trace(error)]
+
+
+class _Abandoned(BaseException):
+    """Raised in the thread of an agent that was timed out. `except Exception` does not swallow it."""
+
+
+class _Attempt:
+    def __init__(self, player: Player, job: Job, trial: int, lessons: Any) -> None:
+        self._player, self._scenario, self._trial, self.lessons = player, job.scenario, trial, lessons
+        self._seed = job.seed if trial == 1 else number_of(job.seed, trial) % 2**31
+        self._label = player.recipe.label(None)
+        self._recorder: Recorder | None = None
+        self._called: float | None = None
+        """When the agent's present call began."""
+        self._spent = 0.0
+        self._abandoned = False
+
+    def play(self) -> Trace:
+        """An agent's exception ends the episode as an error, which is not a failure."""
+        try:
+            agent: Agent = self._call(self._player.recipe.make, self._scenario)
+            self._label = self._player.recipe.label(agent)
+            view = getattr(agent, "view", "text")
+            self._recorder = recorder = Recorder(self._scenario, view, self._player.max_steps)
+            if self.lessons is not None:
+                agent.lessons = self.lessons  # type: ignore[attr-defined]
+            self._call(agent.reset, *self._shown(recorder), self._seed)
+            while not recorder.over:
+                choice = self._call(agent.act, *self._shown(recorder))
+                action, notes = (choice.action, choice.notes) if isinstance(choice, Step) else (choice, {})
+                recorder.step(action, notes, self._spent)
+                self._spent = 0
+            last = self._call(agent.finish, *self._shown(recorder)) if hasattr(agent, "finish") else None
+            self.lessons = getattr(agent, "lessons", None)
+            return self.trace(notes=as_json(last if isinstance(last, dict) else None))
+        except (Exception, SystemExit) as error:
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            return self.trace(f"{type(error).__name__}: {error} (in {where.name}, line {where.lineno})")
+
+    def watched(self, timeout: float) -> Trace:
+        """Play in a thread that is left behind if a call of the agent takes too long."""
+        result: Future[Trace] = Future()
+        thread = Thread(target=settle, args=(result, self.play), daemon=True)
+        thread.start()
+        while not result.done():
+            called = self._called
+            if (left := timeout - (perf_counter() - called if called else 0)) <= 0:
+                self._abandoned = True
+                # A thread cannot be killed. This stops one that spins, at its next line of Python.
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Abandoned)
                 )
-            )
-    except Exception as exception:
-        where = traceback.extract_tb(exception.__traceback__)[-1]
-        error = f"{type(exception).__name__}: {exception} (in {where.name}, line {where.lineno})"
-    return Trace(
-        version=1,
-        env_id=lookup(scenario.world).env_id,
-        env_arguments=arguments,
-        agent=label,
-        seed=seed,
-        outcome="error"
-        if error
-        else "success"
-        if info["success"]
-        else "failure"
-        if terminated
-        else "truncated",
-        error=error,
-        progress=info["progress"],
-        scenario=scenario,
-        observation=first,
-        steps=tuple(turns),
-    )
+                return self.trace(f"Timeout: the agent gave no answer in {timeout:g} s")
+            thread.join(left)
+        return result.result()
+
+    def trace(self, error: str = "", **more: Any) -> Trace:
+        recorder = self._recorder or Recorder(self._scenario, max_steps=self._player.max_steps)
+        trace = recorder.trace(self._label, self._seed, error, trial=self._trial, **more)
+        if not (self._spent and trace.seconds):
+            return trace
+        last = round(trace.seconds[-1] + self._spent, 6)
+        return trace.model_copy(update={"seconds": (*trace.seconds[:-1], last)})
+
+    def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        self._called = began = perf_counter()
+        try:
+            return method(*arguments)
+        finally:
+            self._called = None
+            self._spent += perf_counter() - began
+            if self._abandoned:
+                raise _Abandoned
+
+    def _shown(self, recorder: Recorder) -> tuple[Any, dict[str, Any]]:
+        """Never `progress`, which can tell of what is hidden."""
+        legal = ("admissible_commands", "action_mask") if self._label.sees_legal_actions else ()
+        info = {key: recorder.info[key] for key in ("success", "refusal", *legal) if key in recorder.info}
+        return recorder.observation, info | ({"env": recorder.env} if self._label.privileged else {})
 
 
-def _for_agent(info: dict[str, Any], label: AgentLabel, env: Env) -> dict[str, Any]:
-    """Never `progress`, which can tell of what is hidden."""
-    allowed = ("success", "refusal", "admissible_commands", "action_mask")[
-        : 4 if label.sees_legal_actions else 2
-    ]
-    return {key: info[key] for key in allowed if key in info} | ({"env": env} if label.privileged else {})
-
-
-def _text(observation: Any) -> str | None:
-    return observation if isinstance(observation, str) else None
+def settle(future: Future[Any], work: Callable[..., Any], *arguments: Any) -> None:
+    try:
+        future.set_result(work(*arguments))
+    except BaseException as error:
+        future.set_exception(error)

@@ -1,160 +1,114 @@
-"""A run: one agent over many scenarios, and the folder that keeps it."""
+"""A run: one agent over many scenarios, held in memory or streamed to a folder."""
 
-import warnings
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
-from ..agents.agent import Agent, find_agent
-from ..core.errors import InputError, PathLike, reading
-from ..envs.env import Env
-from ..envs.scenario import as_scenarios
-from ..scenarios.files import lines_of, parse_json
-from ..scenarios.generate import number_of
-from .episodes import play
-from .trace import FORMAT_VERSION, AgentLabel, EnvArguments, Trace
-
-EPISODES = "episodes.jsonl"
+from ..agents.recipe import Description, Recipe
+from ..core.errors import PathLike
+from ..envs.scenario import Scenario, as_scenarios
+from ..scenarios.ontology import place_of
+from . import metrics
+from .episodes import Player, jobs_of
+from .folder import TraceWriter, read_traces
+from .ledger import Ledger
+from .pool import Pool
+from .report import Report, label_of, report_of
+from .trace import Trace
 
 
 @dataclass(frozen=True, repr=False)
 class Run:
     traces: list[Trace]
+    """Later tries too, each after the one before it."""
 
     @property
     def success_rate(self) -> float:
-        return fmean(trace.success for trace in self.traces)
+        """At the first try."""
+        return fmean(trace.success for trace in self._first_tries())
 
     @property
     def mean_steps(self) -> float:
-        """Over all episodes, won or not."""
-        return fmean(len(trace.steps) for trace in self.traces)
+        """Over all first tries, won or not."""
+        return fmean(len(trace.steps) for trace in self._first_tries())
 
     def by_task(self) -> dict[str, "Run"]:
         groups: dict[str, list[Trace]] = {}
         for trace in self.traces:
-            groups.setdefault(trace.scenario.tags.get("task", "untagged"), []).append(trace)
+            groups.setdefault(place_of(trace.scenario).task, []).append(trace)
         return {task: Run(groups[task]) for task in sorted(groups)}
 
     def summary(self) -> dict[str, Any]:
         """What `afield run --json` prints."""
-        labels = [trace.agent for trace in self.traces]
-        return self._figures() | {
-            "agent": labels[0].name,
-            "privileged": any(label.privileged for label in labels),
-            "sees_legal_actions": any(label.sees_legal_actions for label in labels),
-            "tasks": {task: run._figures() for task, run in self.by_task().items()},
-        }
+        return summary_of(self.traces)
 
-    def _figures(self) -> dict[str, Any]:
-        return {
-            "episodes": len(self.traces),
-            "successes": sum(trace.success for trace in self.traces),
-            "errors": sum(trace.outcome == "error" for trace in self.traces),
-            "success_rate": self.success_rate,
-            "mean_steps": self.mean_steps,
-        }
+    def report(self) -> Report:
+        return report_of(self.traces)
+
+    def _first_tries(self) -> list[Trace]:
+        return [trace for trace in self.traces if trace.trial == 1]
 
     def __repr__(self) -> str:
-        return (
-            f"<run of {len(self.traces)} episodes: {self.success_rate:.1%} won, {self.mean_steps:.1f} steps>"
-        )
+        count = len(self._first_tries())
+        return f"<run of {count} episodes: {self.success_rate:.1%} won, {self.mean_steps:.1f} steps>"
+
+
+def summary_of(traces: Iterable[Trace]) -> dict[str, Any]:
+    with Ledger() as ledger:
+        for trace in traces:
+            ledger.add(trace)
+        tasks = {part["task"]: metrics.counts(ledger, part) for part in ledger.within({}, "task")}
+        more = {"first_error": ledger.first_errors.get(0), "tasks": tasks}
+        return metrics.counts(ledger, {}) | label_of(ledger, 0) | more
 
 
 def run(
-    agent: str | Callable[[], Agent],
+    agent: Description,
     scenarios: Iterable[object],
     out: PathLike | None = None,
     *,
     seed: int = 0,
     max_steps: int | None = None,
+    trials: int = 1,
+    trained_on: str | Sequence[str] = (),
+    timeout: float | None = None,
+    workers: int = 1,
+    threads: int = 1,
 ) -> Run:
-    """Play each scenario once, with a fresh agent: a class, a function that makes one, or a name."""
-    return Run(list(episodes(agent, scenarios, out, seed, max_steps)))
+    """Play each scenario with a fresh agent: a class, a function that makes one or acts, or a name."""
+    player = Player(Recipe(agent, names_in(trained_on)), max_steps, trials, timeout)
+    return Run(list(episodes(player, Pool(workers, threads), as_scenarios(scenarios), seed, out)))
 
 
 def episodes(
-    agent: str | Callable[[], Agent],
-    scenarios: Iterable[object],
-    out: PathLike | None,
-    seed: int,
-    max_steps: int | None,
+    player: Player, pool: Pool, scenarios: Iterable[Scenario], seed: int, out: PathLike | None
 ) -> Iterator[Trace]:
-    """`run`, a trace at a time. Each is on disk before the next begins."""
-    chosen = as_scenarios(scenarios)
-    stages = {}
-    for world in dict.fromkeys(scenario.world for scenario in chosen):
-        factory = find_agent(agent, world) if isinstance(agent, str) else agent
-        label, view = _describe(factory, agent if isinstance(agent, str) else None)
-        env = Env(
-            world, view=view, scenarios=[one for one in chosen if one.world == world], max_steps=max_steps
-        )
-        stages[world] = factory, label, env, EnvArguments(view=view, max_steps=max_steps)
-
+    """`run`, a trace at a time."""
+    jobs = jobs_of(scenarios, seed)
+    first = next(jobs)
+    for scenario in one_of_each_world(scenarios if isinstance(scenarios, Sequence) else [first.scenario]):
+        player.recipe.check(scenario)
     with ExitStack() as stack:
-        if out is not None:
-            path = Path(out).expanduser() / EPISODES
-            with reading(out):
-                if path.exists() and path.stat().st_size:
-                    raise InputError("this folder already holds a run; choose another, or delete it")
-                path.parent.mkdir(parents=True, exist_ok=True)
-                file = stack.enter_context(path.open("w", encoding="utf-8"))
-        repeats: Counter[str] = Counter()
-        for scenario in chosen:
-            # By id rather than by position, so that an episode can be run again alone.
-            repeats[scenario.id] += 1
-            trace = play(
-                *stages[scenario.world], scenario, number_of(seed, scenario.id, repeats[scenario.id]) % 2**31
-            )
-            if out is not None:
-                with reading(path):
-                    file.write(trace.to_json(path.parent) + "\n")
-                    file.flush()
+        writer = None if out is None else stack.enter_context(TraceWriter(out))
+        for trace in stack.enter_context(closing(pool.play(player, chain([first], jobs)))):
+            if writer:
+                writer.write(trace)
             yield trace
 
 
-def _describe(factory: Callable[[], Agent], name: str | None) -> tuple[AgentLabel, str]:
-    if not callable(factory):
-        raise InputError(f"give the agent's class, not {factory!r:.60}: each episode has a fresh agent")
-    try:
-        sample = factory()
-    except Exception as error:
-        raise InputError(f"cannot make the agent: {type(error).__name__}: {error}") from error
-    if not (hasattr(sample, "reset") and hasattr(sample, "act")):
-        raise InputError("an agent needs reset(observation, info, seed) and act(observation, info)")
-    label = AgentLabel(
-        name=name or type(sample).__name__,
-        privileged=getattr(sample, "privileged", False),
-        sees_legal_actions=getattr(sample, "sees_legal_actions", True),
-    )
-    return label, getattr(sample, "view", "text")
+def one_of_each_world(scenarios: Iterable[Scenario]) -> list[Scenario]:
+    return list({scenario.world: scenario for scenario in scenarios}.values())
+
+
+def names_in(names: str | Iterable[str]) -> tuple[str, ...]:
+    """From a list, or from words joined by commas."""
+    words = (names if isinstance(names, str) else ",".join(names)).lower().split(",")
+    return tuple(dict.fromkeys(filter(None, map(str.strip, words))))
 
 
 def load_run(path: PathLike) -> Run:
     """A run's folder, or its `episodes.jsonl`."""
-    path = Path(path).expanduser()
-    file = path / EPISODES if path.is_dir() else path
-    traces: list[Trace] = []
-    for number, line in lines_of(file):
-        try:
-            value = parse_json(line.rstrip(), file, number)
-        except InputError:
-            if line.endswith("\n") or not traces:
-                raise
-            warnings.warn(f"{file}:{number}: the last episode was cut off while it was written", stacklevel=2)
-            break
-        with reading(f"{file}:{number}"):
-            if not isinstance(value, dict) or "outcome" not in value:
-                raise InputError("this is not the trace of an episode")
-            if value.get("version") != FORMAT_VERSION:
-                raise InputError(
-                    f"its format version is {value.get('version')!r}; this afield reads {FORMAT_VERSION}"
-                )
-            traces.append(Trace.model_validate(value, context=file.parent))
-    if not traces:
-        raise InputError(f"{file}: it holds no episodes")
-    return Run(traces)
+    return Run(list(read_traces(path)))

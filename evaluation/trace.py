@@ -1,18 +1,21 @@
 """The record of one episode. It holds no states: replaying its actions gives them."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import gymnasium
-from pydantic import BaseModel, BeforeValidator, PlainSerializer, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, model_validator
 
+from ..agents.recipe import AgentLabel
 from ..core.registry import lookup
 from ..envs.scenario import Scenario, StepLimit, as_scenario
 from ..envs.setup import whole_number
 
 FORMAT_VERSION = 1
+_QUESTION = re.compile(r"\W*ask\b", re.IGNORECASE)
 # A field typed as the base class would drop a world's own fields, both ways.
 AnyScenario = Annotated[
     Scenario,
@@ -29,11 +32,37 @@ class Turn(BaseModel, frozen=True, extra="forbid"):
     refusal: str = ""
     notes: dict[str, Any] = {}
 
+    @property
+    def is_question(self) -> bool:
+        return isinstance(self.action, str) and bool(_QUESTION.match(self.action))
 
-class AgentLabel(BaseModel, frozen=True, extra="forbid"):
-    name: str
-    privileged: bool
-    sees_legal_actions: bool
+    @property
+    def tokens(self) -> int | None:
+        return tokens_in(self.notes)
+
+    @property
+    def confidence(self) -> float | None:
+        """The chance of winning the episode that the agent stated, if that is a number from 0 to 1."""
+        stated = self.notes.get("confidence")
+        return float(stated) if isinstance(stated, int | float) and 0 <= stated <= 1 else None
+
+
+def tokens_in(notes: dict[str, Any]) -> int | None:
+    stated = notes.get("tokens")
+    return int(stated) if isinstance(stated, int | float) and 0 <= stated < 2**40 else None
+
+
+class Grades(BaseModel, frozen=True, extra="forbid"):
+    """What the world's expert made of an episode. It is kept because it is slow to work out."""
+
+    shortest: int | None = None
+    """For an episode that was won, the length of the shortest path known."""
+    shortest_is_exact: bool = False
+    judged: int = 0
+    """The steps for which the expert could tell whether they brought the goal nearer. Of those:"""
+    nearer: int = 0
+    exploring: int = 0
+    exact: int = 0
 
 
 class EnvArguments(BaseModel, frozen=True, extra="forbid"):
@@ -47,6 +76,7 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
     env_arguments: EnvArguments
     agent: AgentLabel
     seed: int
+    trial: Annotated[int, Field(ge=1)] = 1
     outcome: Literal["success", "failure", "truncated", "error"]
     error: str = ""
     progress: float
@@ -54,6 +84,17 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
     observation: str | None = None
     """The first one."""
     steps: tuple[Turn, ...]
+    extra_moves: Annotated[int, Field(ge=0)] = 0
+    """What commands of several moves used of the step limit, beyond one each."""
+    notes: dict[str, Any] = {}
+    """What the agent's `finish` returned."""
+    grades: Grades | None = None
+    seconds: Annotated[tuple[float, ...], Field(exclude=True)] = ()
+    """The agent's time for each step. It is stored apart, and equal traces may differ in it."""
+
+    def __eq__(self, other: object) -> bool:
+        names = type(self).model_fields.keys() - {"seconds"}
+        return isinstance(other, Trace) and all(getattr(self, name) == getattr(other, name) for name in names)
 
     @model_validator(mode="after")
     def _is_of_its_world(self) -> Self:
@@ -65,6 +106,20 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
     @property
     def success(self) -> bool:
         return self.outcome == "success"
+
+    @property
+    def score(self) -> float:
+        return sum(turn.reward for turn in self.steps)
+
+    @property
+    def path_length(self) -> int:
+        """How much of the step limit was used."""
+        return len(self.steps) + self.extra_moves
+
+    @property
+    def tokens(self) -> int | None:
+        counts = [tokens_in(self.notes), *(turn.tokens for turn in self.steps)]
+        return sum(filter(None, counts)) if any(count is not None for count in counts) else None
 
     def to_json(self, folder: Path | None = None) -> str:
         """Assets are inside it or, given the folder of its file, stored there."""

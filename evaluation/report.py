@@ -1,0 +1,135 @@
+"""A report: every metric over the worlds, splits and ontology, worked out from traces alone."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import PathLike, reading
+from ..scenarios.generate import SPLITS
+from ..scenarios.ontology import Place, place_of, split_of
+from . import metrics
+from .intervals import FEW_LAYOUTS, ROUGH
+from .ledger import Ledger, Part
+from .page import Failure, failure_of, report_page
+from .trace import Trace
+
+FORMAT_VERSION = 1
+_FAILURES_A_CELL, _MOST_FAILURES = 2, 1000
+_NESTED = ("calibration", "overall", "gap", "matched_gap", "interval_without_errors")
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    _figures: dict[str, Any]
+    failures: list[Failure]
+    """A few from each cell of the map, shortened."""
+
+    @property
+    def success_rate(self) -> float:
+        """At the first try, over all episodes."""
+        return float(self._figures["success_rate"])
+
+    def summary(self) -> dict[str, Any]:
+        """What `report.json` holds."""
+        return self._figures
+
+    def save(self, folder: PathLike) -> None:
+        """Write `report.json`, `report.csv` and `report.html`."""
+        path = Path(folder).expanduser()
+        with reading(folder):
+            path.mkdir(parents=True, exist_ok=True)
+            (path / "report.json").write_text(json.dumps(self._figures, indent=1) + "\n", encoding="utf-8")
+            page = report_page(self._figures, self.failures)
+            (path / "report.html").write_text(page, encoding="utf-8", errors="replace")
+            rows = list(self._rows())
+            with (path / "report.csv").open("w", encoding="utf-8", errors="replace", newline="") as file:
+                writer = csv.DictWriter(file, list({name: None for row in rows for name in row}))
+                writer.writeheader()
+                writer.writerows({name: _as_text(value) for name, value in row.items()} for row in rows)
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        agent = {name: self._figures[name] for name in ("agent", "privileged", "hand_built")}
+        for world, found in self._figures["worlds"].items():
+            for split, own in found["splits"].items():
+                for row in ({"domain": "all", "task": "all"} | own, *own["cells"]):
+                    yield agent | {"world": world, "split": split} | dict(_flat(row))
+
+    def __repr__(self) -> str:
+        return f"<report on {self._figures['episodes']} episodes: {self.success_rate:.1%} won>"
+
+
+def _flat(figures: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in figures.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}_")
+        elif isinstance(value, tuple):
+            yield from zip((f"{prefix}{name}_low", f"{prefix}{name}_high"), value, strict=True)
+        elif not isinstance(value, list) and (value is not None or name not in _NESTED):
+            yield prefix + name, value
+
+
+def _as_text(value: Any) -> Any:
+    """A spreadsheet would run a cell that begins like a formula."""
+    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if formula else value
+
+
+def report_of(traces: Iterable[Trace]) -> Report:
+    failures: list[Failure] = []
+    kept: Counter[tuple[str, Place]] = Counter()
+    with Ledger() as ledger:
+        for number, trace in enumerate(traces):
+            ledger.add(trace)
+            if not trace.success and trace.trial == 1 and len(failures) < _MOST_FAILURES:
+                kept[cell := (split_of(trace.scenario), place_of(trace.scenario))] += 1
+                if kept[cell] <= _FAILURES_A_CELL:
+                    failures.append(failure_of(number, trace))
+        run = {"run": 0}
+        figures = {"version": FORMAT_VERSION} | label_of(ledger, 0) | _scored(ledger, run)
+        figures["worlds"] = {part["world"]: _world(ledger, part) for part in ledger.within(run, "world")}
+        figures["warnings"] = list(_warnings(ledger, figures))
+    return Report(figures, failures)
+
+
+def label_of(ledger: Ledger, run: int) -> dict[str, Any]:
+    label = ledger.labels[run]
+    return {"agent": label.name} | label.model_dump(mode="json", exclude={"name"})
+
+
+def in_order_of_splits(parts: list[Part]) -> list[Part]:
+    return sorted(parts, key=lambda part: (part.get("world"), [*SPLITS, part["split"]].index(part["split"])))
+
+
+def _scored(ledger: Ledger, part: Part) -> dict[str, Any]:
+    return metrics.figures(ledger, part) | {"overall": metrics.overall(ledger, part)}
+
+
+def _world(ledger: Ledger, world: Part) -> dict[str, Any]:
+    splits, baseline = {}, world | {"split": "validation"}
+    for part in in_order_of_splits(ledger.within(world, "split")):
+        splits[part["split"]] = _scored(ledger, part) | {
+            "gap": None if part == baseline else metrics.gap(ledger, baseline, part, "pair"),
+            "matched_gap": None if part == baseline else metrics.matched_gap(ledger, baseline, part),
+            "cells": [
+                {"domain": cell["domain"], "task": cell["task"]} | metrics.figures(ledger, cell)
+                for cell in ledger.within(part, "domain", "task")
+            ],
+        }
+    return _scored(ledger, world) | {"splits": splits}
+
+
+def _warnings(ledger: Ledger, figures: dict[str, Any]) -> Iterator[str]:
+    if figures["errors"]:
+        yield f"{figures['errors']} episodes ended in an error. The first: {ledger.first_errors[0]}"
+    if figures["unwinnable"]:
+        yield f"{figures['unwinnable']} episodes are of scenarios that cannot be won."
+    if odd := ledger.ask("SELECT SUM(odd_notes) FROM episodes").fetchone()[0]:
+        yield f"{odd} notes were left out: `confidence` is a number from 0 to 1, and `tokens` a count."
+    for world, found in figures["worlds"].items():
+        sizes = {split: own["layouts"] for split, own in found["splits"].items()}
+        if few := [f"{split} ({size})" for split, size in sizes.items() if size < FEW_LAYOUTS]:
+            yield f"{ROUGH} In {world}: {', '.join(few)}."

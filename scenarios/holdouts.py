@@ -1,0 +1,117 @@
+"""A user's own hold-outs: parts of the ontology that leave every split and make one of their own."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from ..core.errors import InputError, PathLike, nearest, read_text, reading
+from ..core.registry import lookup
+from ..envs.scenario import ANY_CASE, Scenario
+from ..envs.setup import whole_number
+from .generate import MOST_SCENARIOS, ONE_OR_SEVERAL, stream
+from .ontology import generated_worlds, in_split, ontology, place_of
+
+CUSTOM = "custom"
+"""The split of those `validation` scenarios that are held out."""
+MOST_BYTES = 1 << 20
+_MOST_MISSES = 5000
+Patterns = Annotated[tuple[Annotated[str, ANY_CASE], ...], Field(min_length=1), ONE_OR_SEVERAL] | None
+
+
+class Rule(BaseModel, frozen=True, extra="forbid"):
+    """It holds out a scenario that fits, in each field given, one of the patterns."""
+
+    world: Annotated[str, ANY_CASE] | None = None
+    domain: Patterns = None
+    task: Patterns = None
+    combination: Patterns = None
+    phrasing: Patterns = None
+
+    @model_validator(mode="after")
+    def _names_what_there_is(self) -> Self:
+        if not (self.domain or self.task or self.combination or self.phrasing):
+            raise ValueError("name a domain, task, combination or phrasing to hold out")
+        trees = [ontology(world) for world in ([self.world] if self.world else generated_worlds())]
+        known = {
+            "domain": {domain.lower() for tree in trees for domain in tree},
+            "task": {task.lower() for tree in trees for tasks in tree.values() for task in tasks},
+        }
+        for field, names in known.items():
+            for pattern in getattr(self, field) or ():
+                if not any(fnmatchcase(name, pattern) for name in names):
+                    raise ValueError(f"there is no {field} {pattern!r}{nearest(pattern, names)}")
+        return self
+
+    def fits(self, scenario: Scenario) -> bool:
+        facts = scenario.tags | place_of(scenario)._asdict()
+        return self.world in (None, scenario.world) and all(
+            any(fnmatchcase(facts.get(field, "").lower(), pattern) for pattern in patterns)
+            for field, patterns in self
+            if field != "world" and patterns
+        )
+
+
+class HoldOuts(BaseModel, frozen=True, extra="forbid"):
+    version: Literal[1] = 1
+    hold_out: Annotated[tuple[Rule, ...], Field(min_length=1, max_length=1000)]
+
+    def holds(self, scenario: Scenario) -> bool:
+        return any(rule.fits(scenario) for rule in self.hold_out)
+
+    def bear_on(self, world: str) -> bool:
+        tree = ontology(world)
+        leaves = [{"domain": domain, "task": task} for domain in tree for task in tree[domain]]
+        return any(
+            all(
+                any(fnmatchcase(name.lower(), pattern) for pattern in getattr(rule, field) or "*")
+                for field, name in leaf.items()
+            )
+            for rule in self.hold_out
+            if rule.world in (None, world)
+            for leaf in leaves
+        )
+
+
+def load_hold_outs(path: PathLike | None) -> HoldOuts | None:
+    if path is None:
+        return None
+    text = read_text(Path(path).expanduser(), MOST_BYTES)
+    with reading(path):
+        try:
+            return HoldOuts.model_validate(tomllib.loads(text))
+        except RecursionError:
+            raise InputError("the TOML is nested too deeply") from None
+
+
+def stream_around(
+    held: HoldOuts | None, world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
+) -> Iterator[Scenario]:
+    """`stream`, less what is held out; or for the split `custom`, only that."""
+    custom = str(split).lower() == CUSTOM
+    if held is None:
+        if custom:
+            raise InputError(f"the split '{CUSTOM}' needs a file of hold-outs")
+        return stream(world, split, count, seed, parameters)
+    if custom and not held.bear_on(lookup(world).name):
+        raise InputError(f"the hold-outs name nothing in the {world} world")
+    source = stream(world, "validation" if custom else split, MOST_SCENARIOS, seed, parameters)
+    return _sift(held, source, custom, whole_number("count", count, 1, MOST_SCENARIOS))
+
+
+def _sift(held: HoldOuts, scenarios: Iterable[Scenario], wanted: bool, count: int) -> Iterator[Scenario]:
+    misses = 0
+    for scenario in scenarios:
+        if held.holds(scenario) == wanted:
+            yield in_split(scenario, CUSTOM) if wanted else scenario
+            if not (count := count - 1):
+                return
+            misses = 0
+        elif (misses := misses + 1) == _MOST_MISSES:
+            raise InputError(
+                f"the hold-outs fit {'none' if wanted else 'all'} of {misses} {scenario.world} scenarios "
+                f"of the split '{scenario.tags['split']}'; `afield generate` shows its tags"
+            )
