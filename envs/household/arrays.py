@@ -9,27 +9,31 @@ from ...core.jit import Array, Records, inlined, slicer
 
 NOTHING = -1
 HELD = -2
+OVERLOOKED = -3
+"""An item that is in a place, but shows only once that is examined, is in OVERLOOKED less its number."""
+BROKEN = -1
 
 
 class Verb(IntEnum):
     LOOK = 0
     INVENTORY = 1
-    HELP = 2
-    GO = 3
-    ENTER = 4
-    OPEN = 5
-    CLOSE = 6
-    INSPECT = 7
+    ASK = 2
+    HELP = 3
+    GO = 4
+    ENTER = 5
+    OPEN = 6
+    CLOSE = 7
+    INSPECT = 8
     """Examine a place."""
-    PUT = 8
-    HEAT = 9
-    COOL = 10
-    CLEAN = 11
-    TAKE = 12
-    USE = 13
-    SLICE = 14
-    EXAMINE = 15
-    UNKNOWN = 16
+    PUT = 9
+    HEAT = 10
+    COOL = 11
+    CLEAN = 12
+    TAKE = 13
+    USE = 14
+    SLICE = 15
+    EXAMINE = 16
+    UNKNOWN = 17
 
 
 class Is(IntEnum):
@@ -67,12 +71,12 @@ def _record(fields: str) -> np.dtype[np.void]:
 
 
 # `wanted` has a bit for each of the goal's conditions that a place or item could serve.
-ABOUT = _record("items placements conditions nearby_goal reach_through remembers has_help")
+ABOUT = _record("items placements conditions nearby_goal reach_through remembers has_help has_user overlooks")
 ROOM = _record("kind first end")
-PLACE = _record("kind room spot next_here far_side wanted openable does")
+PLACE = _record("kind room spot next_here far_side wanted openable does fault")
 ITEM = _record("kind first end wanted traits")
-CONDITION = _record("kind place room count states where")
-AGENT = _record("room spot held")
+CONDITION = _record("kind count states where place room")
+AGENT = _record("room spot held sticking unsure")
 PLACEMENT = _record("item place spot")
 
 
@@ -84,6 +88,7 @@ class Homes(NamedTuple):
     """Receptacles, and doors once for each side. `does` is the verb that an appliance serves.
 
     A spot goes by the number of its first place, from which `next_here` leads through the others.
+    `fault` is BROKEN, or the bit of the agent's `sticking` that is set until the place has failed once.
     """
     items: Records
     """Each has the placements from `first` to `end`."""
@@ -92,6 +97,7 @@ class Homes(NamedTuple):
     goal: Records
     # What follows is state.
     agent: Records
+    """Until it asks, `unsure` is 1 more than the index of what it is not told in the flattened `goal`."""
     closed: Array
     states: Array
     placements: Records

@@ -37,6 +37,7 @@ _FORMS = [
         (Verb.EXAMINE, f"(?:examine|inspect|check|look (?:at|in|inside|on)) ITEM(?: {_AT} PLACE)?"),
     ]
 ]
+_QUESTION = re.compile(r"\W*(?:action\W+)?ask\b", re.IGNORECASE)
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 _NOTE = re.compile(r"\((?:hot|cold|clean|sliced|on|open|closed|, )+\)")
 """What replies print after a name."""
@@ -63,6 +64,8 @@ class Unclear(Exception):
 
 
 def read(command: str, sight: Sight) -> Move:
+    if _QUESTION.match(command):
+        return Move(Verb.ASK)
     words = _WORDS.findall(_NOTE.sub(" ", command.lower())) if len(command) <= _LONGEST else []
     text = " ".join(word for word in words if word not in _FILLERS).removeprefix("action ")
     for verb, form in _FORMS:

@@ -23,6 +23,7 @@
     (heats ?p - receptacle) (cools ?p - receptacle) (cleans ?p - receptacle)
     (portable ?i - item) (heatable ?i - item) (coolable ?i - item) (cleanable ?i - item)
     (sliceable ?i - item) (switchable ?i - item) (sharp ?i - item)
+    (has-user)  ; Someone answers questions.
     ; ALFWorld's games use and slice what is shut away, and slice by where an item lies.
     (reach-through)
     (lies-by ?i - item ?p - place))
@@ -93,5 +94,6 @@
   ; These only tell the agent something.
   (:action look :parameters () :precondition (and) :effect (and))
   (:action inventory :parameters () :precondition (and) :effect (and))
+  (:action ask :parameters () :precondition (has-user) :effect (and))
   (:action inspect :parameters (?p - place) :precondition (near ?p) :effect (and))
   (:action examine :parameters (?i - item) :precondition (holding ?i) :effect (and)))

@@ -222,5 +222,6 @@ def draw_sight(sight: Sight, instruction: str, size: tuple[int, int]) -> Array:
         lid = sight.lids[number]
         pieces.append((sight.places[number].name + (":" if lid == "none" else f" ({lid}):"), AGENT))
         pieces += _listed(sight.contents[number]) if number in sight.contents else []
+    pieces += [(word, FAINT) for note in sight.notes for word in f"note: {note}".split()]
     flow(surface, pieces, 17, Rect(6, room.bottom + 5, width - 12, height - room.bottom - 7))
     return pixels(surface)

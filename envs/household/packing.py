@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.jit import Array
 from . import arrays, rules
-from .arrays import NOTHING, Has, Homes, Is, Verb, Where
+from .arrays import BROKEN, NOTHING, OVERLOOKED, Has, Homes, Is, Verb, Where
 from .scenario import Condition, HouseholdScenario, word_of
 
 KIND_NUMBERS, _FIRST_SPARE = 1024, 512
@@ -87,16 +87,21 @@ def pack(scenario: HouseholdScenario, status: Array) -> Homes:
         else (rooms[places[numbers[start]].room], spot_of[numbers[start]])
     )
     counts = len(items), len(placements), len(goal)
-    quirks = scenario.reach_through, scenario.wording != "afield", scenario.wording != "alfworld-put"
+    ours = scenario.wording == "afield"
+    quirks = scenario.reach_through, not ours, scenario.wording != "alfworld-put", ours
+    faults = dict.fromkeys(scenario.broken, BROKEN) | {name: 1 << n for n, name in enumerate(scenario.sticky)}
+    sticking = (1 << len(scenario.sticky)) - 1
     fits = _fits(scenario, places)
     homes = Homes(
-        about=np.array([(*counts, any(part.nearby for part in goal), *quirks)], arrays.ABOUT),
+        about=np.array(
+            [(*counts, any(part.nearby for part in goal), *quirks, bool(scenario.overlooked))], arrays.ABOUT
+        ),
         rooms=_row(bounds, arrays.ROOM),
-        places=_row(_places(places, rooms, spot_of, goal), arrays.PLACE),
+        places=_row(_places(places, rooms, spot_of, goal, faults), arrays.PLACE),
         items=_row(items, arrays.ITEM),
         fits=fits,
         goal=_row(list(map(_condition, goal)), arrays.CONDITION),
-        agent=np.array([(*agent, NOTHING)], arrays.AGENT),
+        agent=np.array([(*agent, NOTHING, sticking, _unsure(scenario))], arrays.AGENT),
         closed=np.array([[place.lid == "closed" for place in places]]),
         states=np.array([[bits(item.states) for item in scenario.items]], np.uint8),
         placements=_row(placements, arrays.PLACEMENT),
@@ -108,7 +113,11 @@ def pack(scenario: HouseholdScenario, status: Array) -> Homes:
 
 
 def _places(
-    places: list[Place], rooms: dict[str, int], spot_of: list[int], goal: Sequence[Condition]
+    places: list[Place],
+    rooms: dict[str, int],
+    spot_of: list[int],
+    goal: Sequence[Condition],
+    faults: dict[str, int],
 ) -> Rows:
     sides = {(place.name, place.room): number for number, place in enumerate(places) if place.leads_to}
     later: dict[int, int] = {}
@@ -120,7 +129,16 @@ def _places(
             wanted |= (part.place in (None, kind) and (not part.room or part.room == word_of(room))) << bit
         links = later.get(spot, NOTHING), sides[name, leads_to] if leads_to else NOTHING
         records.append(
-            (kind_number(kind), rooms[room], spot, *links, wanted, lid != "none", _VERBS[function])
+            (
+                kind_number(kind),
+                rooms[room],
+                spot,
+                *links,
+                wanted,
+                lid != "none",
+                _VERBS[function],
+                faults.get(name, 0),
+            )
         )
         later[spot] = number
     return records[::-1]
@@ -134,12 +152,14 @@ def _items(
         wanted[part.kind] = wanted.get(part.kind, 0) | 1 << bit
     items: Rows = []
     placements: Rows = []
+    overlooked = set(scenario.overlooked)
     for number, item in enumerate(scenario.items):
         first = len(placements)
         lies_at = None if item.lies_at is None else [spots[name] for name in item.lies_at]
         for name in item.places:
             spot = spot_of[places[name]]
-            placements.append((number, places[name], spot if lies_at is None or spot in lies_at else NOTHING))
+            place = OVERLOOKED - places[name] if item.name in overlooked else places[name]
+            placements.append((number, place, spot if lies_at is None or spot in lies_at else NOTHING))
         if lies_at:
             covered = {spot for _, _, spot in placements[first:]}
             placements += [(number, NOTHING, spot) for spot in lies_at if spot not in covered]
@@ -156,8 +176,15 @@ def _row(records: Rows, dtype: np.dtype[np.void]) -> Array:
 def _condition(part: Condition) -> tuple[int, ...]:
     where = Where.IN_PLACE if part.place or part.room else Where.ANYWHERE
     where = Where.IN_HAND if part.held else Where.IN_PLACE_NEARBY if part.nearby else where
-    kinds = map(kind_number, (part.kind, part.place, part.room))
-    return (*kinds, part.count, bits(part.states), where.value)
+    kind, place, room = map(kind_number, (part.kind, part.place, part.room))
+    return kind, part.count, bits(part.states), where.value, place, room
+
+
+def _unsure(scenario: HouseholdScenario) -> int:
+    if (unsaid := scenario.clarification) is None:
+        return 0
+    columns = list(arrays.CONDITION.names or ())
+    return 1 + unsaid.condition * len(columns) + columns.index(unsaid.about)
 
 
 def _fits(scenario: HouseholdScenario, places: list[Place]) -> Array:

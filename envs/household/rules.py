@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.jit import Array, hot_kernel, inlined, kernel
 from ..world import Ending
-from .arrays import HELD, NOTHING, Has, Homes, Is, Verb, at_hand, one
+from .arrays import BROKEN, HELD, NOTHING, OVERLOOKED, Has, Homes, Is, Verb, at_hand, one
 from .goal import progress
 
 
@@ -59,7 +59,8 @@ def refusal(home: Homes, verb: int, place: int, item: int) -> Refusal:
     What can be seen from afar is checked first, so that no reason tells of anything hidden.
     """
     if verb <= Verb.HELP:
-        return Refusal.NONE if verb != Verb.HELP or home.about.has_help else Refusal.UNKNOWN
+        known = home.about.has_help if verb == Verb.HELP else verb != Verb.ASK or home.about.has_user
+        return Refusal.NONE if known else Refusal.UNKNOWN
     if verb == Verb.GO:
         return Refusal.ALREADY_THERE if at_hand(home, place) else Refusal.NONE
     if verb == Verb.ENTER:
@@ -163,6 +164,24 @@ def _put(home: Homes, place: int, item: int) -> None:
 
 
 @inlined
+def _fails(home: Homes, verb: int, place: int) -> bool:
+    """Whether a move that is not refused comes to nothing. No view tells of it beforehand."""
+    if verb != Verb.OPEN and not Verb.PUT.value <= verb <= Verb.TAKE.value:
+        return False
+    faulty = home.places[place]
+    if faulty.fault == BROKEN:
+        return bool(verb == (faulty.does if faulty.does else Verb.OPEN.value))
+    return bool(faulty.fault & home.agent.sticking)
+
+
+@inlined
+def _uncover(home: Homes, place: int) -> None:
+    for index in range(0 if home.closed[place] else home.about.placements):
+        if home.placements[index].place == OVERLOOKED - place:
+            home.placements[index].place = place
+
+
+@inlined
 def _carry_out(home: Homes, verb: int, place: int, item: int) -> None:
     if verb == Verb.GO:
         home.agent.spot = home.places[place].spot
@@ -190,12 +209,19 @@ def _carry_out(home: Homes, verb: int, place: int, item: int) -> None:
         home.states[item] |= Is.SLICED.value
     elif verb == Verb.USE:
         home.states[item] |= Is.ON.value
+    elif verb == Verb.ASK:
+        home.agent.unsure = 0
 
 
 @inlined
 def play(home: Homes, status: np.record, verb: int, place: int, item: int) -> None:
     why = refusal(home, verb, place, item)
-    if why == Refusal.NONE:
+    if why == Refusal.NONE and _fails(home, verb, place):
+        home.agent.sticking &= ~max(home.places[place].fault, 0)
+    elif why == Refusal.NONE and verb == Verb.INSPECT and home.about.overlooks:
+        _uncover(home, place)
+        status.progress = progress(home)
+    elif why == Refusal.NONE:
         _carry_out(home, verb, place, item)
         if (verb >= Verb.PUT and home.items[item].wanted) or home.about.nearby_goal:
             status.progress = progress(home)
@@ -214,10 +240,12 @@ def begin(homes: Homes, status: Array) -> None:
 
 
 @hot_kernel
-def step(homes: Homes, status: Array, verb: int, place: int, item: int) -> int:
-    """Make a move in a batch of one, and return its refusal."""
-    play(one(homes, 0), status[0], verb, place, item)
-    return int(status[0].refusal)
+def step(homes: Homes, status: Array, verb: int, place: int, item: int) -> bool:
+    """Make a move in a batch of one, and return whether a fault brought it to nothing."""
+    home = one(homes, 0)
+    failed = refusal(home, verb, place, item) == Refusal.NONE and _fails(home, verb, place)
+    play(home, status[0], verb, place, item)
+    return failed
 
 
 @kernel

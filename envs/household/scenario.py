@@ -12,6 +12,7 @@ from ...core.errors import nearest
 from ..scenario import ANY_CASE, Scenario, StepLimit, digest, spelled
 
 MOST_ROOMS, MOST_DOORS, MOST_RECEPTACLES, MOST_ITEMS, MOST_CONDITIONS = 64, 128, 1000, 2000, 15
+MOST_STICKY = 15
 
 Kind = Annotated[str, spelled("[A-Za-z]{1,30}", "one word of the letters a to z, such as 'coffeetable'")]
 Name = Annotated[str, spelled("[A-Za-z]{1,30} [0-9]{1,4}", "a word and a number, such as 'mug 1'")]
@@ -21,6 +22,7 @@ Trait = Annotated[
     ANY_CASE,
 ]
 Function = Annotated[Literal["heats", "cools", "cleans"], ANY_CASE]
+Text = Annotated[str, Field(min_length=1, max_length=2000)]
 
 _AS_SET = AfterValidator(lambda names: tuple(sorted(set(names))))  # Their order must not change the id.
 _NO_EXTRAS = ConfigDict(extra="forbid")
@@ -91,6 +93,15 @@ class Condition:
         return self
 
 
+@dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
+class Clarification:
+    """What the instruction leaves out of one of the goal's conditions, and the user says when asked."""
+
+    answer: Text
+    about: Annotated[Literal["kind", "place"], ANY_CASE] = "kind"
+    condition: Annotated[int, Field(ge=0)] = 0
+
+
 class HouseholdScenario(Scenario, frozen=True):
     world: Literal["household"] = "household"
     max_steps: StepLimit = 50
@@ -106,6 +117,20 @@ class HouseholdScenario(Scenario, frozen=True):
     wording: Annotated[Literal["afield", "alfworld", "alfworld-put"], ANY_CASE] = "afield"
     reach_through: bool = False
     """As in ALFWorld, `use` and `slice` work on what is shut away."""
+    broken: Annotated[tuple[Name, ...], _AS_SET] = ()
+    """Appliances that never work, and other receptacles and doors that never open."""
+    sticky: Annotated[tuple[Name, ...], Field(max_length=MOST_STICKY), _AS_SET] = ()
+    """Receptacles and doors at which the first try to open, take, put or treat something fails."""
+    overlooked: Annotated[tuple[Name, ...], _AS_SET] = ()
+    """Items that show only once their receptacle is examined."""
+    notes: dict[Name, Text] = Field(default={})
+    """What is written up in a room or at a receptacle."""
+    clarification: Clarification | None = None
+
+    @field_validator("notes")
+    @classmethod
+    def _by_name(cls, notes: dict[str, str]) -> dict[str, str]:
+        return dict(sorted(notes.items()))
 
     @field_validator("accepts")
     @classmethod
@@ -149,12 +174,34 @@ class HouseholdScenario(Scenario, frozen=True):
             raise ValueError(f"'{min(shared)}' is a door, and cannot be a receptacle's spot")
         return self
 
+    @model_validator(mode="after")
+    def _surprises_fit(self) -> Self:
+        if not (self.broken or self.sticky or self.overlooked or self.notes or self.clarification):
+            return self
+        if self.wording != "afield" or self.reach_through:
+            raise ValueError("ALFWorld's wording and rules have no surprises")
+        receptacles = [receptacle.name for receptacle in self.receptacles]
+        places = {*receptacles, *(door.name for door in self.doors)}
+        _known("receptacle or door", [*self.broken, *self.sticky], places)
+        _known("item", self.overlooked, {item.name for item in self.items})
+        _known("room or receptacle", self.notes, {*self.rooms, *receptacles})
+        working = {one.name for one in self.receptacles if one.function or one.lid == "closed"}
+        if idle := set(self.broken) - working - {door.name for door in self.doors if door.closed}:
+            raise ValueError(f"'{min(idle)}' is not closed and is no appliance, so it cannot be broken")
+        if both := set(self.broken).intersection(self.sticky):
+            raise ValueError(f"'{min(both)}' cannot be both broken and sticky")
+        if (unsaid := self.clarification) and not (
+            unsaid.condition < len(self.goal) and getattr(self.goal[unsaid.condition], unsaid.about)
+        ):
+            raise ValueError(f"the goal has no condition {unsaid.condition} with a {unsaid.about} to clarify")
+        return self
+
     @cached_property
     def layout_id(self) -> str:
         furniture: dict[str, list[str]] = {room: [] for room in self.rooms}
         for receptacle in self.receptacles:
             furniture[receptacle.room].append(receptacle.kind)
-        return layout_id(furniture, self.doors)
+        return layout_id(furniture, [door for door in self.doors if door.name not in self.broken])
 
     def to_pddl(self) -> str:
         from ..episode import pack

@@ -27,6 +27,7 @@ class Sight:
     contents: dict[int, list[Seen]]
     """Of the receptacles at hand that are not closed."""
     held: Seen | None
+    notes: list[str]
 
 
 @cache
@@ -39,8 +40,14 @@ def item_seen(scenario: HouseholdScenario, homes: Homes, number: int) -> Seen:
     return Seen(number, item.name, item.kind, state_names(homes.states.item(number)))
 
 
+def instruction_so_far(scenario: HouseholdScenario, homes: Homes) -> str:
+    """The instruction or, once the agent has asked, the answer."""
+    asked = not homes.agent["unsure"][0]
+    return scenario.clarification.answer if scenario.clarification and asked else scenario.instruction
+
+
 def sight_of(scenario: HouseholdScenario, places: list[Place], homes: Homes) -> Sight:
-    room, spot, held = homes.agent.item()
+    room, spot, held, *_ = homes.agent.item()
     _, first, end = homes.rooms.item(room)
     spots, closed = homes.places["spot"][0].tolist(), homes.closed[0].tolist()
     in_room = {number: places[number] for number in range(first, end)}
@@ -55,4 +62,6 @@ def sight_of(scenario: HouseholdScenario, places: list[Place], homes: Homes) -> 
         if place in contents:
             contents[place].append(item_seen(scenario, homes, item))
     holding = item_seen(scenario, homes, held) if held >= 0 else None
-    return Sight(scenario.rooms[room], in_room, at_hand, lids, contents, holding)
+    near = [scenario.rooms[room], *(places[number].name for number in at_hand)]
+    notes = [scenario.notes[name] for name in near if name in scenario.notes]
+    return Sight(scenario.rooms[room], in_room, at_hand, lids, contents, holding, notes)

@@ -24,7 +24,7 @@ class Speaker(ABC):
         self.scenario, self.places = scenario, places_of(scenario)
         self.wording = load_wording(scenario.wording)
         placements = sum([len(item.places) for item in scenario.items])
-        self._most_moves = 4 + 9 * len(self.places) + 3 * len(scenario.items) + placements
+        self._most_moves = 5 + 9 * len(self.places) + 3 * len(scenario.items) + placements
         self._spellings: dict[int, str] = {}
 
     @abstractmethod

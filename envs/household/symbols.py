@@ -1,12 +1,14 @@
 """The household in PDDL: states as facts and problems, and ground actions as commands."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from ...core.jit import Array
 from ...planners.lifted import Fact, show
 from ...planners.validate import read_step
 from . import rules
-from .arrays import NOTHING, Homes, Verb
+from .arrays import NOTHING, OVERLOOKED, Homes, Verb
 from .packing import places_of
 from .scenario import Condition, HouseholdScenario, word_of
 from .sight import Sight, state_names
@@ -15,7 +17,7 @@ from .wording import Wording
 
 # The fields of a wording's command that each of an action's parameters fills.
 _PARAMETERS = {
-    **dict.fromkeys(["look", "inventory"], ()),
+    **dict.fromkeys(["look", "inventory", "ask"], ()),
     **dict.fromkeys(["go", "open", "close", "inspect"], ("place",)),
     **dict.fromkeys(["put", "heat", "cool", "clean", "take"], ("item", "place")),
     **dict.fromkeys(["examine", "use"], ("item",)),
@@ -71,7 +73,7 @@ def true_problem(scenario: HouseholdScenario, homes: Homes, items: Collection[in
 
 
 def _true_facts(scenario: HouseholdScenario, homes: Homes, numbers: Collection[int]) -> Iterator[Fact]:
-    places, (room, agent_spot, held) = places_of(scenario), homes.agent.item()
+    places, (room, agent_spot, held, *_) = places_of(scenario), homes.agent.item()
     at_spot: dict[int, list[str]] = {}
     for place, spot in zip(places, homes.places["spot"][0].tolist(), strict=True):
         at_spot.setdefault(spot, []).append(place.name)
@@ -79,7 +81,9 @@ def _true_facts(scenario: HouseholdScenario, homes: Homes, numbers: Collection[i
     yield "in-room", scenario.rooms[room]
     yield from (("near", name) for name in at_spot.get(agent_spot, ()))
     yield ("holding", scenario.items[held].name) if held != NOTHING else ("empty-handed",)
-    yield from [("reach-through",)] * scenario.reach_through
+    yield from [("reach-through",)] * scenario.reach_through + [("has-user",)] * (
+        scenario.wording == "afield"
+    )
     yield from (("room-kind", name, word_of(name)) for name in scenario.rooms)
     yield from (
         ("together", first, second) for names in at_spot.values() for first in names for second in names
@@ -87,9 +91,10 @@ def _true_facts(scenario: HouseholdScenario, homes: Homes, numbers: Collection[i
     for place, closed in zip(places, homes.closed[0].tolist(), strict=True):
         yield "part-of", place.name, place.room
         yield from [("place-kind", place.name, place.kind)] * (not place.leads_to)
-        yield from [("openable", place.name)] * (place.lid != "none")
+        broken = place.name in scenario.broken
+        yield from [("openable", place.name)] * (place.lid != "none" and bool(place.function or not broken))
         yield from [("closed", place.name)] * closed
-        if place.function:
+        if place.function and not broken:
             yield place.function, place.name
     for number in numbers:
         item = scenario.items[number]
@@ -101,8 +106,8 @@ def _true_facts(scenario: HouseholdScenario, homes: Homes, numbers: Collection[i
                 yield "fits", item.name, receptacle.name
         _, first, end, _, _ = homes.items.item(number)
         for _, inside, spot in homes.placements[0, first:end].tolist():
-            if inside >= 0:
-                yield "inside", item.name, places[inside].name
+            if inside >= 0 or inside <= OVERLOOKED:
+                yield "inside", item.name, places[max(inside, OVERLOOKED - inside)].name
             if scenario.reach_through:
                 yield from (("lies-by", item.name, name) for name in at_spot.get(spot, ()))
 
@@ -171,12 +176,15 @@ class Logician(Speaker):
         return {action: code for action, code in super().commands(arrays).items() if action}
 
     def opening(self, arrays: Homes) -> str:
-        return "\n".join(
-            [*map(_write, dict.fromkeys(_visible_facts(self.sight(arrays)))), _goal(self.scenario.goal)]
-        )
+        goal = list(self.scenario.goal)
+        if (unsaid := self.scenario.clarification) and arrays.agent["unsure"][0]:
+            blank: dict[str, Any] = {unsaid.about: "unspecified"}
+            goal[unsaid.condition] = replace(goal[unsaid.condition], **blank)
+        return "\n".join([*map(_write, dict.fromkeys(_visible_facts(self.sight(arrays)))), _goal(goal)])
 
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
         action = read_step(command)
+        action = action[:1] if action[:1] == ("ask",) else action
         if (code := admissible.get(show(action))) is not None:
             move, why = rules.decode(code), ""
         elif text := command_for(action, self.wording):

@@ -8,7 +8,7 @@ from gymnasium import spaces
 
 from ...core.errors import InputError
 from ...core.jit import Array, hot_kernel, inlined
-from .arrays import NOTHING, Homes, Verb, one
+from .arrays import NOTHING, OVERLOOKED, Homes, Verb, one
 from .packing import KIND_NUMBERS
 from .rules import Refusal, play, refusal
 from .wording import load_wording
@@ -17,6 +17,7 @@ from .wording import load_wording
 _USUAL = {"places": 56, "here": 8, "items": 40, "goal": 6}
 # Verbs that take no row, and verbs for each row of a table. Those to spare are always refused.
 PLAIN_VERBS, PLACE_VERBS, HERE_VERBS, ITEM_VERBS = 8, 2, 8, 4
+_WAIT, _ASK = 0, 1
 
 
 class Looks(IntEnum):
@@ -71,6 +72,7 @@ class HouseholdTensors:
 
 def _needs(homes: Homes) -> dict[str, int]:
     spots, inside = homes.places["spot"][0], homes.placements["place"][0]
+    inside = np.where(inside <= OVERLOOKED, OVERLOOKED - inside, inside)
     return {
         "places": int(np.bincount(homes.places["room"][0]).max()),
         "here": int(np.bincount(spots).max()),
@@ -136,15 +138,16 @@ def _observe(
         agent[slot, 0] = home.rooms[home.agent.room].kind
         if home.agent.held >= 0:
             agent[slot, 1], agent[slot, 2] = home.items[home.agent.held].kind, home.states[home.agent.held]
-        masks[slot, Verb.LOOK.value] = (
-            True  # The other plain verbs would show nothing that the tables do not.
-        )
+        masks[slot, _WAIT], masks[slot, _ASK] = True, home.about.has_user
         _observe_room(home, places[slot], masks[slot])
         _observe_here(home, places[slot], here[slot], items[slot], masks[slot])
         for part in range(home.about.conditions):
             condition, row = home.goal[part], goal[slot, part]
             row[0], row[1], row[2] = condition.kind, condition.count, condition.states
             row[3], row[4], row[5] = condition.where, condition.place, condition.room
+        if home.agent.unsure:
+            part, column = divmod(home.agent.unsure - 1, goal.shape[2])
+            goal[slot, part, column] = 0
 
 
 @inlined
@@ -153,7 +156,8 @@ def _move(home: Homes, action: int, places: int, here: int, items: int) -> tuple
     unknown = Verb.UNKNOWN.value, NOTHING, NOTHING
     room = home.rooms[home.agent.room]
     if action < PLAIN_VERBS:
-        return (Verb.LOOK.value, NOTHING, NOTHING) if action == Verb.LOOK.value else unknown
+        verb = Verb.LOOK.value if action == _WAIT else Verb.ASK.value
+        return (verb, NOTHING, NOTHING) if action <= _ASK else unknown
     action -= PLAIN_VERBS
     if action < PLACE_VERBS * places:
         verb, row = _verb_and_row(action, places)

@@ -5,7 +5,7 @@ import numpy as np
 from ...core.jit import Array
 from . import rules
 from .arrays import NOTHING, Homes, Verb
-from .sight import state_names
+from .sight import instruction_so_far, state_names
 from .speaker import REFUSED, VERB_NAMES, Speaker
 
 _SLICE = Verb.SLICE.value
@@ -30,10 +30,10 @@ class Narrator(Speaker):
             move, why = self.interpret(command, arrays)
             if self.wording.strict and not why:
                 move, why = REFUSED, self.wording.reason("inexact", item=self.spell(*move))
-        rules.step(arrays, status, *move)
+        failed = rules.step(arrays, status, *move)
         if why:
             return self.wording.refused.format(reason=why), why
-        return self._reply(VERB_NAMES[move[0]], arrays, move[1], move[2]), ""
+        return self._reply(VERB_NAMES[move[0]] + "_fails" * failed, arrays, move[1], move[2]), ""
 
     def _reply(self, key: str, homes: Homes, place: int, item: int) -> str:
         replies, fields = self.wording.replies, _Fields(self, homes, place, item)
@@ -61,6 +61,19 @@ class _Fields:
 
     def instruction(self) -> str:
         return self._narrator.scenario.instruction
+
+    def answer(self) -> str:
+        return instruction_so_far(self._narrator.scenario, self._homes)
+
+    def room_note(self) -> str:
+        return self._note(self.room())
+
+    def place_note(self) -> str:
+        return self._note(self.place())
+
+    def _note(self, name: str) -> str:
+        note = self._narrator.scenario.notes.get(name)
+        return self._narrator.wording.replies["note"].format(note=note) if note else ""
 
     def place(self) -> str:
         return self._narrator.places[self._place].name

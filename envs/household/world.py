@@ -8,7 +8,7 @@ from ..world import World
 from .arrays import Homes
 from .packing import pack, places_of
 from .scenario import HouseholdScenario
-from .sight import sight_of
+from .sight import instruction_so_far, sight_of
 from .symbols import Logician
 from .tensors import HouseholdTensors
 from .text import Narrator
@@ -36,7 +36,8 @@ class Household(World[HouseholdScenario, Homes]):
     def look(self, scenario: HouseholdScenario, arrays: Homes) -> Array:
         from .draw import draw_sight  # pygame loads only for those who draw.
 
-        return draw_sight(sight_of(scenario, places_of(scenario), arrays), scenario.instruction, self.pixels)
+        sight = sight_of(scenario, places_of(scenario), arrays)
+        return draw_sight(sight, instruction_so_far(scenario, arrays), self.pixels)
 
     def draw(self, scenario: HouseholdScenario, arrays: Homes, command: str, reply: str) -> Array:
         from .draw import draw_home

@@ -12,6 +12,8 @@ from ...envs.household.scenario import Condition, HouseholdScenario, Item, Recep
 from ...envs.scenario import Scenario, digest
 from ...planners.syntax import Form, parse
 from ..files import parse_json
+from .catalogue import HOME
+from .chores import combination, parts_of
 
 MOST_BYTES = 4 << 20
 ROOM = "room 1"
@@ -102,7 +104,13 @@ def load_game(path: Path) -> list[Scenario]:
         facts = _facts(sections[":objects"], sections[":init"])
         names = _names(facts)
         scenario = _home(facts, names, goal) | {"instruction": sentence, "wording": wording}
-        scenario["tags"] = {"task": task, "source": "alfworld", "game": "/".join(path.resolve().parts[-3:-1])}
+        scenario["tags"] = {
+            "domain": HOME,
+            "task": task,
+            "combination": combination(task, parts_of(goal)),
+            "source": "alfworld",
+            "game": "/".join(path.resolve().parts[-3:-1]),
+        }
         if isinstance(
             walkthrough := game.get("walkthrough"), list
         ):  # Some have ids where the names should be.

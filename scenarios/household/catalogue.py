@@ -12,6 +12,9 @@ from pydantic import BaseModel, Field, TypeAdapter, model_validator
 from ...core.jit import Array
 from ...envs.household.scenario import Function, Kind, State, Trait
 
+HOME, WORKSHOP = "home", "workshop"
+"""The domains. The second has only the rooms that are held out."""
+
 Share = Annotated[float, Field(ge=0, le=1)]
 Counts = dict[Kind, Annotated[tuple[int, ...], Field(min_length=1)]]
 
@@ -102,7 +105,7 @@ class Catalogue(BaseModel, frozen=True, extra="forbid"):
 
 
 class TaskType(BaseModel, frozen=True, extra="forbid"):
-    shape: Literal["placed", "in_room", "lit", "anywhere"] = "placed"
+    shape: Literal["placed", "in_room", "lit", "held", "anywhere"] = "placed"
     count: int = 1
     states: tuple[State, ...] = ()
     parts: int = 1
@@ -115,6 +118,17 @@ class HeldOut(BaseModel, frozen=True, extra="forbid"):
     rooms: frozenset[Kind] = frozenset()
     tasks: frozenset[str] = frozenset()
     pairs: dict[str, frozenset[Kind]] = {}
+
+
+class Phrasings(BaseModel, frozen=True, extra="forbid"):
+    patterns: dict[str, dict[str, tuple[str, ...]]]
+    """By phrasing, and then by task type."""
+    synonyms: dict[Kind, str]
+
+
+@cache
+def held_out_phrasings() -> Phrasings:
+    return Phrasings.model_validate(_read("held_out_phrasings.toml"))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Draws a goal for a furnished home, and words it."""
+"""Draws a goal for a furnished home."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -31,7 +31,8 @@ class Part(NamedTuple):
         task = task_types()[self.task]
         if task.shape == "lit":
             return Condition(self.item, held=True), Condition(self.place, states=("on",), nearby=True)
-        return (Condition(self.item, task.count, task.states, self.place or None, self.room or None),)
+        where = self.place or None, self.room or None
+        return (Condition(self.item, task.count, task.states, *where, held=task.shape == "held"),)
 
 
 def allows(layout: Layout, task: str) -> bool:
@@ -53,10 +54,52 @@ def might_allow(rooms: tuple[str, ...], task: str, preset: str | None) -> bool:
     return all(FUNCTION_FOR[state] in functions for state in about.states if state in FUNCTION_FOR)
 
 
+def parts_of(goal: Sequence[Condition]) -> list[Part]:
+    """The parts whose conditions these are."""
+    if goal[-1].nearby:
+        return [Part("look_at_obj_in_light", goal[0].kind, goal[1].kind)]
+    return [
+        next(
+            part
+            for task, about in task_types().items()
+            if about.parts == 1
+            and about.shape != "lit"
+            and (about.shape == "in_room") == bool(one.room)
+            and (part := Part(task, one.kind, one.place or "", one.room or "")).conditions() == (one,)
+        )
+        for one in goal
+    ]
+
+
+def combination(task: str, parts: Sequence[Part]) -> str:
+    return f"{task}: " + " + ".join(sorted(" ".join(filter(None, part[len(parts) == 1 :])) for part in parts))
+
+
+def is_open(part: Part, layout: Layout, items: Mapping[str, list[Item]]) -> bool:
+    """Whether the home has the things that a part names, and no item of its kind is in place already."""
+    task, of_kind = task_types()[part.task], items.get(part.item, [])
+    if len(of_kind) < task.count or not allows(layout, part.task):
+        return False
+    if task.shape not in ("placed", "in_room"):
+        return not part.place or bool(items.get(part.place))
+    return all(word_of(item.places[0]) != part.place for item in of_kind) and any(
+        one.kind == part.place and part.room in ("", word_of(one.room)) for one in layout.receptacles
+    )
+
+
 def draw_parts(
-    random: Random, task: str, layout: Layout, items: Mapping[str, list[Item]], preset: str | None
+    random: Random,
+    task: str,
+    layout: Layout,
+    items: Mapping[str, list[Item]],
+    preset: str | None,
+    kept: Sequence[Part] = (),
+    novel: bool = False,
 ) -> list[Part] | None:
-    """A goal that can be met and of which no part is met yet, or None if this draw found none."""
+    """A goal that can be met and of which no part is met yet, or None if this draw found none.
+
+    It begins with the parts that are kept. If it is to be novel, its first is a pair that is held out.
+    """
     types = [task]
     if (count := task_types()[task].parts) > 1:
         simple = [
@@ -67,16 +110,18 @@ def draw_parts(
             and name not in held_out(preset).tasks
             and allows(layout, name)
         ]
-        types = [pick(random, simple) for _ in range(count)]
-    parts: list[Part] = []
-    for name in types:
-        # Each part has a kind of its own, and a knife that is needed for slicing is no part's subject.
-        taken = {part.item for part in parts} | held_out(preset).pairs.get(name, frozenset())
-        if any("sliced" in task_types()[other].states for other in types):
-            blades = {kind for kind, of_kind in items.items() if "sharp" in of_kind[0].traits}
-            if not blades:
-                return None
-            taken |= blades
+        types = [part.task for part in kept] + [pick(random, simple) for _ in range(count - len(kept))]
+    # Each part has a kind of its own, and a knife that is needed for slicing is no part's subject.
+    parts, blades = list(kept), set()
+    if any("sliced" in task_types()[name].states for name in types):
+        blades = {kind for kind, of_kind in items.items() if "sharp" in of_kind[0].traits}
+        if not blades or any(part.item in blades for part in kept):
+            return None
+    for name in types[len(kept) :]:
+        aside = held_out(preset).pairs.get(name, frozenset())
+        taken = (
+            {part.item for part in parts} | blades | (items.keys() - aside if novel and not parts else aside)
+        )
         if (part := _draw_part(random, name, layout, items, taken, preset)) is None:
             return None
         parts.append(part)
@@ -103,7 +148,7 @@ def _draw_part(
     if not kinds:
         return None
     kind = pick(random, kinds)
-    if task.shape == "anywhere":
+    if task.shape in ("anywhere", "held"):
         return Part(name, kind)
     if task.shape == "lit":
         lamps = [lamp for lamp in items if parts.items[lamp].lamp]
@@ -120,26 +165,3 @@ def _draw_part(
     return Part(
         name, kind, *pick_weighted(random, targets, [parts.receptacles[place].target for place, _ in targets])
     )
-
-
-def word(random: Random, parts: Sequence[Part], preset: str | None) -> str:
-    clauses = []
-    for part in parts:
-        task, item = task_types()[part.task], catalogue(preset).items[part.item]
-        place = catalogue(preset).receptacles.get(part.place)
-        fields = {
-            "item": part.item,
-            "a": item.a or "a",
-            "a_item": f"{item.a or _article(part.item)} {part.item}",
-            "items": item.plural or f"{part.item}s",
-            "place": part.place,
-            "a_place": (a_place := f"{_article(part.place)} {part.place}"),
-            "at_place": f"{'on' if place and place.on else 'in'} {a_place}",
-            "room": part.room,
-        }
-        clauses.append(pick(random, task.alfworld if preset else task.say).format_map(fields))
-    return "; ".join([*clauses[:-1], "and " * (len(clauses) > 1) + clauses[-1]]) + "."
-
-
-def _article(noun: str) -> str:
-    return "an" if noun.startswith(tuple("aeiou")) else "a"

@@ -1,9 +1,10 @@
 """Draws a home's rooms, doors and furniture, and then the items that lie about in it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import lru_cache
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,7 @@ MOST_FURNITURE = 56
 """In a room, which is as many as the tensor view has rows for."""
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     id: str
     rooms: tuple[str, ...]
     doors: tuple[Door, ...]
@@ -32,9 +32,12 @@ def training_layout(preset: str | None, rooms: tuple[int, int], index: int) -> L
     return draw_layout(random, draw_rooms(random, preset, rooms), preset, unseen=False)
 
 
-def draw_rooms(random: Random, preset: str | None, counts: tuple[int, int]) -> list[str]:
+def draw_rooms(random: Random, preset: str | None, counts: tuple[int, int], aside: bool = False) -> list[str]:
+    """Of the kinds that are trained on, or of those that are set aside."""
     allowed = {
-        kind: room for kind, room in catalogue(preset).rooms.items() if kind not in held_out(preset).rooms
+        kind: room
+        for kind, room in catalogue(preset).rooms.items()
+        if (kind in held_out(preset).rooms) == aside
     }
     chosen = dict.fromkeys(allowed, 0)
     for _ in range(pick(random, range(counts[0], counts[1] + 1))):
@@ -96,13 +99,15 @@ def _draw_kinds(random: Random, counts: Counts) -> list[str]:
     return kinds
 
 
-def draw_items(random: Random, layout: Layout, preset: str | None) -> dict[str, list[Item]]:
-    """By kind, in the order in which replies list them."""
+def draw_items(
+    random: Random, layout: Layout, preset: str | None, stock: Mapping[str, list[str]] | None = None
+) -> dict[str, list[Item]]:
+    """By kind, in the order in which replies list them. `stock` gives each room's kinds, if known."""
     parts = catalogue(preset)
     starts: dict[str, list[Receptacle]] = {}
     for room in layout.rooms:
         standing = [receptacle for receptacle in layout.receptacles if receptacle.room == room]
-        kinds = _draw_kinds(random, parts.rooms[word_of(room)].items)
+        kinds = stock[room] if stock else _draw_kinds(random, parts.rooms[word_of(room)].items)
         totals = parts.weights(kinds, [receptacle.kind for receptacle in standing]).cumsum(axis=1)
         darts = np.array([random.random() for _ in kinds]) * totals[:, -1]
         for kind, hit in zip(kinds, (totals <= darts[:, None]).sum(axis=1).tolist(), strict=True):
@@ -113,7 +118,7 @@ def draw_items(random: Random, layout: Layout, preset: str | None) -> dict[str, 
     for kind in sorted(starts):
         if len(layout.rooms) > 1:
             starts[kind].sort(key=lambda _: random.random())  # Or an item's number would tell its room.
-        items[kind] = [_item(preset, kind, n, place.name) for n, place in enumerate(starts[kind], 1)]
+        items[kind] = [make_item(preset, kind, n, place.name) for n, place in enumerate(starts[kind], 1)]
         if preset:
             items[kind].reverse()
     return items
@@ -124,7 +129,7 @@ _receptacle = lru_cache(maxsize=4096)(Receptacle)
 
 
 @lru_cache(maxsize=32768)
-def _item(preset: str | None, kind: str, number: int, place: str) -> Item:
+def make_item(preset: str | None, kind: str, number: int, place: str) -> Item:
     parts = catalogue(preset)
     traits = parts.items[kind].all_traits
     chilled = not preset and "coolable" in traits and parts.receptacles[word_of(place)].function == "cools"

@@ -112,7 +112,7 @@ def test_parameters_choose_size_and_task():
         ({"rooms": (3, 2)}, "the fewest and then the most"),
         ({"preset": "alfworld", "rooms": 2}, "has one room"),
         ({"preset": "alfred"}, "'alfworld'"),
-        ({"tasks": "four_chores"}, "unknown task 'four_chores'"),
+        ({"tasks": "four_chores"}, "held out for the `task` split"),
         ({"tasks": "carry_to_room", "rooms": 1}, "no home of these parameters"),
         ({"count": 0}, "count must be"),
         ({"seed": -1}, "seed must be"),
