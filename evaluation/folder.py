@@ -19,7 +19,7 @@ from ..core.errors import InputError, PathLike, reading
 from ..scenarios.files import lines_of, parse_json
 from .trace import FORMAT_VERSION, Trace
 
-EPISODES, SECONDS = "episodes.jsonl", "seconds.jsonl"
+EPISODES, SECONDS = "episodes.jsonl", "seconds.log"
 _TIMES = TypeAdapter(tuple[int, tuple[float, ...]])
 """A line of times: the trace's seed, and each step's seconds."""
 
