@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .scenarios.navigation.ascii import from_ascii
     from .scenarios.navigation.minigrid import from_minigrid
     from .scenarios.pddl import save_pddl
+    from .scenarios.webshop.importer import from_webshop
     from .viewer.pictures import render
 
 # Imported on first use, so that `import afield` loads neither numba nor pygame.
@@ -34,6 +35,7 @@ _MODULES = {
     "evaluate": "evaluation.evaluate",
     "from_ascii": "scenarios.navigation.ascii",
     "from_minigrid": "scenarios.navigation.minigrid",
+    "from_webshop": "scenarios.webshop.importer",
     "generate": "scenarios.generate",
     "load_run": "evaluation.runs",
     "load_scenarios": "scenarios.files",
@@ -56,6 +58,7 @@ __all__ = [
     "evaluate",
     "from_ascii",
     "from_minigrid",
+    "from_webshop",
     "generate",
     "load_run",
     "load_scenarios",
@@ -120,5 +123,19 @@ register(
         expert="afield.agents.web.expert:advise",
         generator="afield.scenarios.web.generator:SiteGenerator",
         agents={"planner": "afield.agents.web.planner:WebPlanner"},
+    )
+)
+register(
+    Registration(
+        name="webshop",
+        env_id="afield/WebShop-v0",
+        world="afield.envs.webshop.world:WEBSHOP",
+        expert="afield.agents.webshop.expert:advise",
+        builder="afield.scenarios.webshop.importer:from_webshop",
+        agents={"planner": "afield.agents.webshop.planner:ShopPlanner"},
+        importers={
+            "items_shuffle*.json": "afield.scenarios.webshop.importer:from_webshop",
+            ".webshop": "afield.scenarios.webshop.importer:load_settings",
+        },
     )
 )

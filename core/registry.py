@@ -23,11 +23,11 @@ class Registration:
     generator: str | None = None
     """A subclass of `Generator`."""
     builder: str | None = None
-    """Where there is no generator, a function from an environment's own arguments to its scenario."""
+    """Where there is no generator, a function from an environment's own arguments to its scenarios."""
     agents: Mapping[str, str] = field(default_factory=dict)
     """The world's own agents, by name."""
     importers: Mapping[str, str] = field(default_factory=dict)
-    """By file suffix, a function from a path to the scenarios in it."""
+    """By how a file's name ends (`*` is any text), a function from its path to its scenarios."""
 
     def load(self, part: str) -> Any:
         if (location := getattr(self, part)) is None:

@@ -10,7 +10,7 @@ from pydantic_core import core_schema
 from ..core.errors import InputError, read_text
 from .scenario import BY_HASH, digest
 
-MOST_BYTES = 64 << 20
+MOST_BYTES = 512 << 20
 
 
 class Asset:

@@ -33,8 +33,10 @@ class Setup:
         self.max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1, MOST_STEPS)
         self.pool: tuple[Scenario, ...] = ()
         self._generate: Callable[[int, int], Scenario]
-        if scenarios is None and lookup(world).builder and not split:
-            self.pool = (_build(lookup(world).load("builder"), parameters),)
+        if scenarios is None and lookup(world).builder:
+            self.pool = _build(
+                lookup(world).load("builder"), {**parameters, **({"split": split} if split else {})}
+            )
         elif scenarios is None:
             self._generate = lookup(world).load("generator")(split or "train", parameters)
         elif unused := [*parameters, *(["split"] if split else [])]:
@@ -60,12 +62,13 @@ class Setup:
         return scenario
 
 
-def _build(builder: Callable[..., Scenario], arguments: Mapping[str, Any]) -> Scenario:
-    if set(arguments) != set(wanted := inspect.signature(builder).parameters):
-        raise InputError(
-            f"this environment takes scenarios=, or else {' and '.join(f'{name}=' for name in wanted)}"
-        )
-    return builder(**arguments)
+def _build(builder: Callable[..., Any], arguments: Mapping[str, Any]) -> tuple[Scenario, ...]:
+    try:
+        (signature := inspect.signature(builder)).bind(**arguments)
+    except TypeError:
+        wanted = [f"{one.name}=" for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]
+        raise InputError(f"this environment takes scenarios=, or else {' and '.join(wanted)}") from None
+    return as_scenarios(builder(**arguments))
 
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:

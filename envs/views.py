@@ -12,9 +12,8 @@ from ..core.jit import Array
 from .episode import Episode, Packed, pack
 from .scenario import Scenario
 from .spaces import any_text
-from .world import Ending, World
+from .world import VIEWS, Ending, World
 
-VIEWS = ("text", "facts", "tensor", "pixels")
 _INTEGERS = int, np.integer
 _GOING_ON, _WON = Ending.NONE.value, Ending.WON.value
 _OVER = "The episode is over."
@@ -131,6 +130,8 @@ class PixelView(TensorView):
 def make_view(name: str, world: World[Any, Any], scenarios: Sequence[Scenario]) -> View:
     if name not in VIEWS:
         raise InputError(f"unknown view {name!r}{nearest(str(name), VIEWS)}")
+    if name not in world.views:
+        raise InputError(f"this world has no {name} view; it has only: {', '.join(world.views)}")
     if name in ("text", "facts"):
         return WordView(name)
     return (TensorView if name == "tensor" else PixelView)(world, scenarios)

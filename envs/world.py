@@ -25,6 +25,7 @@ STATUS = np.dtype(
     align=True,
 )
 """A row a slot. A world's step reads `steps`, which counts that step, and `limit`, and writes the rest."""
+VIEWS = ("text", "facts", "tensor", "pixels")
 
 
 class Ending(IntEnum):
@@ -72,6 +73,8 @@ class World(ABC, Generic[S, A]):
     scenario_type: type[S]
     domain: str | None = None
     """The PDDL domain's text, unless each scenario brings its own."""
+    views: tuple[str, ...] = VIEWS
+    """A world that lacks some leaves out their methods: `facts`, `tensors` and `look`."""
     pixels: tuple[int, int]
     """The height and width of the pixel view."""
 
@@ -90,16 +93,16 @@ class World(ABC, Generic[S, A]):
     @abstractmethod
     def text(self, scenario: S) -> Dialogue[A]: ...
 
-    @abstractmethod
-    def facts(self, scenario: S) -> Dialogue[A]: ...
+    def facts(self, scenario: S) -> Dialogue[A]:
+        raise NotImplementedError
 
-    @abstractmethod
     def tensors(self, packed: Sequence[A]) -> Tensors[A]:
         """Spaces that fit these scenarios and all generated ones."""
+        raise NotImplementedError
 
-    @abstractmethod
     def look(self, scenario: S, arrays: A) -> Array:
         """What the agent can see, as an RGB image of the size `pixels`."""
+        raise NotImplementedError
 
     @abstractmethod
     def draw(self, scenario: S, arrays: A, command: str, reply: str) -> Array:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -27,15 +28,15 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
         files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
         # ALFWorld's download has PDDL and JSON files of its own beside its games, so one format is read.
         formats = [*([suffix] for suffix in importers if suffix != ".txt"), [".json", ".jsonl"], [".txt"]]
-        found = ([file for file in files if file.suffix.lower() in suffixes] for suffixes in formats)
+        found = ([file for file in files if _ending(file, suffixes)] for suffixes in formats)
         chosen = next(filter(None, found), [])
     elif not path.exists():
         raise InputError(f"{path}: there is no such file or folder")
-    elif path.suffix.lower() not in readers:
+    elif not _ending(path, readers):
         raise InputError(f"{path}: expected a folder, or a file that ends in {', '.join(readers)}")
     else:
         chosen = [path]
-    scenarios = [scenario for file in chosen for scenario in readers[file.suffix.lower()](file)]
+    scenarios = [scenario for file in chosen for scenario in readers[_ending(file, readers)](file)]
     if not scenarios:
         raise InputError(
             f"{path}: found no scenarios (in {', '.join(readers)} files; "
@@ -83,6 +84,10 @@ def lines_of(path: Path) -> Iterator[tuple[int, str]]:
                 raise InputError(f"line {number} is longer than the limit of {MOST_BYTES >> 20} MB")
             if not line.isspace():
                 yield number, line
+
+
+def _ending(file: Path, endings: Iterable[str]) -> str:
+    return next((ending for ending in endings if fnmatch(file.name.lower(), f"*{ending}")), "")
 
 
 def _read_json(path: Path) -> list[Scenario]:

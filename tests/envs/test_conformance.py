@@ -1,13 +1,14 @@
 from functools import cache
 
 import pytest
+from shops import small_shop
 
 import afield
 from afield.core.registry import WORLDS
 from afield.envs.conformance import CHECKS, Subject
 from afield.envs.pddl.scenario import from_files
-from afield.envs.views import VIEWS
-from support import LAMPS, lamps
+from afield.envs.world import VIEWS, world_named
+from support import LAMPS, lamps, refused
 
 SAMPLES = {
     "household": lambda: [
@@ -21,11 +22,17 @@ SAMPLES = {
     ],
     "web": lambda: [*afield.generate("web", count=2), *afield.generate("web", "domain", 2, surprises=True)],
     "pddl": lambda: [with_witness(from_files(LAMPS, lamps(count))) for count in (3, 70, 5)],
+    "webshop": lambda: [with_oracles_plan(one) for one in small_shop() if one.tags["winnable"] == "yes"],
 }
 
 
 def with_witness(scenario):
     return scenario.model_copy(update={"witness": afield.plan(LAMPS, scenario.to_pddl()).actions})
+
+
+def with_oracles_plan(scenario):
+    steps = afield.run("oracle", [scenario]).traces[0].steps
+    return scenario.model_copy(update={"witness": [step.action for step in steps]})
 
 
 @cache
@@ -38,4 +45,8 @@ def samples(world):
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_world_conforms(world, view, check):
-    check(Subject(samples(world), view))
+    if view in world_named(world).views:
+        check(Subject(samples(world), view))
+    else:
+        with refused(f"no {view} view"):
+            check(Subject(samples(world), view))

@@ -1,0 +1,1 @@
+"""WebShop's planning agent and its expert."""

@@ -1,0 +1,1 @@
+"""The WebShop benchmark: its pages, its search and its score."""

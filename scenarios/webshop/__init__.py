@@ -1,0 +1,1 @@
+"""WebShop's product files, and the goals that it makes of them."""
