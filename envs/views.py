@@ -12,7 +12,8 @@ from ..core.jit import Array
 from .episode import Episode, Packed, pack
 from .scenario import Scenario
 from .spaces import any_text
-from .world import VIEWS, Ending, World
+from .world import VIEWS as VIEWS
+from .world import Ending, World
 
 _INTEGERS = int, np.integer
 _GOING_ON, _WON = Ending.NONE.value, Ending.WON.value

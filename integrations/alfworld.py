@@ -1,0 +1,207 @@
+"""ALFWorld's `get_environment`, for code written against it. Its games run in the caller's process."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import InputError, nearest, read_text, reading
+from ..core.registry import lookup
+from ..envs.env import Env
+from ..envs.episode import Episode
+from ..envs.scenario import MOST_STEPS, Scenario
+from ..envs.setup import whole_number
+from ..scenarios.files import MOST_BYTES, load_scenarios, parse_json
+from ..scenarios.generate import MOST_SCENARIOS, generate
+
+TASK_TYPES = {
+    1: "pick_and_place_simple",
+    2: "look_at_obj_in_light",
+    3: "pick_clean_then_place_in_recep",
+    4: "pick_heat_then_place_in_recep",
+    5: "pick_cool_then_place_in_recep",
+    6: "pick_two_obj_and_place",
+}
+# The settings for its folder and its number of games; and the split and number that can be generated.
+_DATASETS = {
+    "train": ("data_path", "num_train_games", "train", 3553),
+    "eval_in_distribution": ("eval_id_data_path", "num_eval_games", "validation", 140),
+    "eval_out_of_distribution": ("eval_ood_data_path", "num_eval_games", "environment", 134),
+}
+_TRAINING = {"dagger": "dagger", "dqn": "rl"}
+_GENERATED = re.compile(r"generated/(\w+)/(\d+)(?:/\w+)?")
+_REQUIRED = object()
+Turn = tuple[str, int, bool, dict[str, Any]]
+
+
+def get_environment(env_type: str) -> type["AlfredTWEnv"]:
+    if env_type != "AlfredTWEnv":
+        raise InputError(f"afield has only ALFWorld's text games, 'AlfredTWEnv', and no {env_type!r}")
+    return AlfredTWEnv
+
+
+class AlfredTWEnv:
+    """The games that a configuration chooses. It holds only their names, so it is cheap to pickle."""
+
+    def __init__(self, config: Mapping[str, Any], train_eval: str = "train") -> None:
+        if train_eval not in _DATASETS:
+            raise InputError(f"unknown train_eval {train_eval!r}{nearest(str(train_eval), _DATASETS)}")
+        self.config, self.train_eval = config, train_eval
+        numbers = self._setting("env.task_types")
+        if not (tasks := tuple(task for number, task in TASK_TYPES.items() if number in numbers)):
+            raise InputError(f"env.task_types must list some of the numbers 1 to 6, not {numbers!r:.60}")
+        folder, limit, split, usual = _DATASETS[train_eval]
+        count = max(
+            whole_number(f"dataset.{limit}", self._setting(f"dataset.{limit}", 0), -1, MOST_SCENARIOS), 0
+        )
+        if self._setting("dataset.generated", False):
+            self.game_files = [f"generated/{split}/{seed}" for seed in range(count or usual)]
+        else:
+            self.game_files = _find_games(str(self._setting(f"dataset.{folder}")), tasks)[: count or None]
+        self.num_games, self._tasks = len(self.game_files), tasks
+
+    def init_env(self, batch_size: int) -> "Batch":
+        training = self.train_eval == "train"
+        if training and self._setting("env.domain_randomization", False):
+            raise InputError("env.domain_randomization must be false: afield does not shuffle a game's names")
+        if (method := self._setting("general.training_method")) not in _TRAINING:
+            raise InputError(f"unknown general.training_method {method!r}{nearest(str(method), _TRAINING)}")
+        if not self.game_files:
+            raise InputError("game_files is empty")
+        name = f"{_TRAINING[method]}.training.max_nb_steps_per_episode"
+        limit = whole_number(name, self._setting(name), 1, MOST_STEPS)
+        expert = self._setting("env.expert_type", None) if training and method == "dagger" else None
+        return Batch(
+            self.game_files, self._tasks, whole_number("batch_size", batch_size, 1, 100_000), limit, expert
+        )
+
+    def _setting(self, name: str, default: object = _REQUIRED) -> Any:
+        value: Any = self.config
+        for key in name.split("."):
+            if not isinstance(value, Mapping) or key not in value:
+                if default is _REQUIRED:
+                    raise InputError(f"the configuration has no {name}")
+                return default
+            value = value[key]
+        return value
+
+
+class Batch:
+    """TextWorld's batched environment: the same games for the same seed, and the same shapes."""
+
+    def __init__(
+        self, games: Sequence[str], tasks: tuple[str, ...], size: int, limit: int, expert: str | None
+    ) -> None:
+        self.gamefiles, self.batch_size = list(games), size
+        self._tasks, self._limit, self._expert = tasks, limit, expert
+        self._rollouts: list[_Rollout] = []
+        self.seed(1234)
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        self._games = _shuffled_cycle(list(self.gamefiles), np.random.RandomState(seed))
+        return [seed]
+
+    def skip(self, nb_games: int = 1) -> None:
+        for _ in range(nb_games):
+            next(self._games)
+
+    def reset(self) -> tuple[tuple[str, ...], dict[str, list[Any]]]:
+        games = [_load(str(next(self._games)), self._tasks) for _ in range(self.batch_size)]
+        self._rollouts = [_Rollout(*game, self._limit, self._expert) for game in games]
+        observations, _, _, infos = self._gather()
+        return observations, infos
+
+    def step(self, commands: Sequence[str]) -> tuple[Any, ...]:
+        """Observations, scores, dones and infos. A game that is done repeats its last."""
+        if not self._rollouts:
+            raise InputError("call reset() first")
+        if not isinstance(commands, list | tuple) or len(commands) != self.batch_size:
+            raise InputError(f"expected a list of {self.batch_size} commands, not {commands!r:.60}")
+        for rollout, command in zip(self._rollouts, commands, strict=True):
+            rollout.step(command)
+        return self._gather()
+
+    def close(self) -> None:
+        self._rollouts = []
+
+    def _gather(self) -> tuple[Any, ...]:
+        observations, scores, dones, infos = zip(*(rollout.last for rollout in self._rollouts), strict=True)
+        return observations, scores, dones, {key: [info[key] for info in infos] for key in infos[0]}
+
+
+class _Rollout:
+    def __init__(self, name: str, game: Scenario, limit: int, expert: str | None) -> None:
+        self._env, self._expert = Env(game.world, scenarios=[game], max_steps=limit), expert
+        self._plan: list[str] = []
+        self._planned_at = b""
+        observation, info = self._env.reset()
+        self.last = self._turn(observation, False, info, name)
+
+    def step(self, command: str) -> None:
+        if not self.last[2]:
+            observation, _, terminated, truncated, info = self._env.step(command)
+            if self._plan[:1] == [command.strip()]:
+                self._plan, self._planned_at = self._plan[1:], self._env.state_key()
+            self.last = self._turn(observation, terminated or truncated, info, None)
+
+    def _turn(self, observation: str, done: bool, info: dict[str, Any], name: str | None) -> Turn:
+        """As in ALFWorld, only the first turn names the game."""
+        infos = {
+            "won": info["success"],
+            "admissible_commands": info["admissible_commands"],
+            "extra.gamefile": name,
+        }
+        if self._expert:
+            plan = self._expert_plan()
+            infos["extra.expert_plan"] = list(plan) if self._expert == "planner" else plan[:1] or ["look"]
+        return observation, int(info["success"]), done, infos
+
+    def _expert_plan(self) -> list[str]:
+        if (key := self._env.state_key()) != self._planned_at:
+            game, arrays = self._env.scenario, Episode.restored(self._env.snapshot()).arrays
+            self._plan, self._planned_at = list(lookup(game.world).load("expert")(game, arrays).commands), key
+        return self._plan
+
+
+def _shuffled_cycle(games: list[str], random: np.random.RandomState) -> Iterator[str]:
+    while True:
+        random.shuffle(games)
+        yield from games
+
+
+def _find_games(setting: str, tasks: Sequence[str]) -> list[str]:
+    """In the order of ALFWorld's own walk, on which its shuffle depends."""
+    games, top = [], os.path.expandvars(setting)
+    for folder, _, names in os.walk(top, topdown=False):
+        if "game.tw-pddl" not in names or "movable" in folder or "Sliced" in folder:
+            continue
+        if "traj_data.json" in names:
+            task = _field(Path(folder, "traj_data.json"), "task_type")
+        else:
+            task = Path(folder).parent.name.partition("-")[0]
+        if task in tasks and _field(Path(folder, "game.tw-pddl"), "solvable"):
+            games.append(os.path.join(folder, "game.tw-pddl"))  # noqa: PTH118 - A Path would tidy the name.
+    if not games:
+        raise InputError(f"{top}: found no games of those task types; dataset.generated: true needs none")
+    return games
+
+
+def _field(path: Path, name: str) -> object:
+    value = parse_json(read_text(path, MOST_BYTES), path)
+    with reading(path):
+        if not isinstance(value, dict):
+            raise InputError("expected a JSON object")
+    return value.get(name)
+
+
+@lru_cache(maxsize=256)
+def _load(name: str, tasks: tuple[str, ...]) -> tuple[str, Scenario]:
+    if not (generated := _GENERATED.fullmatch(name)):
+        return name, load_scenarios(name)[0]
+    split, seed = generated.groups()
+    (game,) = generate("household", split, seed=int(seed), preset="alfworld", tasks=tasks)
+    return f"generated/{split}/{seed}/{game.tags['task']}", game  # Trainers read the task type from the name.

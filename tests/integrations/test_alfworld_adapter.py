@@ -1,0 +1,143 @@
+import gzip
+import json
+import pickle
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import numpy as np
+import pytest
+
+from afield.integrations.alfworld import get_environment
+from support import data, refused
+
+
+def configured(train_eval="eval_out_of_distribution", limit=50, method="dagger", env=(), **dataset):
+    config = {
+        "dataset": {"num_train_games": -1, "num_eval_games": -1, **dataset},
+        "env": {"task_types": [1, 2, 3, 4, 5, 6], "expert_type": "handcoded", **dict(env)},
+        "general": {"training_method": method},
+        "dagger": {"training": {"max_nb_steps_per_episode": limit}},
+        "rl": {"training": {"max_nb_steps_per_episode": 3}},
+    }
+    return get_environment("AlfredTWEnv")(config, train_eval=train_eval)
+
+
+def wander(base, seed, steps=20):
+    env, random = base.init_env(batch_size=1), Random(seed)
+    env.seed(seed)
+    turns = [env.reset()]
+    for _ in range(steps):
+        turns.append(env.step([random.choice(turns[-1][-1]["admissible_commands"][0])]))
+    return turns
+
+
+def test_the_recorded_transcripts_replay_as_one_batch():
+    with gzip.open(data("alfworld/transcripts.jsonl.gz")) as file:
+        recorded = {str(data("alfworld") / one["game"]): one for one in map(json.loads, file)}
+    base = configured(limit=1000, generated=True)
+    base.game_files = list(recorded)
+    env = base.init_env(batch_size=len(recorded))
+    observations, infos = env.reset()
+    games = [recorded[name] for name in infos["extra.gamefile"]]
+    assert observations == tuple(game["intro"] for game in games)
+    assert infos["admissible_commands"] == [game["admissible_commands"] for game in games]
+    for turn in range(max(len(game["steps"]) for game in games)):
+        steps = [game["steps"][min(turn, len(game["steps"]) - 1)] for game in games]
+        observations, scores, dones, infos = env.step([step["command"] for step in steps])
+        assert infos["extra.gamefile"] == [None] * len(games)
+        for slot, step in enumerate(steps):
+            if turn < len(games[slot]["steps"]) or step["won"]:
+                assert observations[slot] == step["observation"]
+                assert infos["admissible_commands"][slot] == step["admissible_commands"]
+                assert scores[slot] == dones[slot] == infos["won"][slot] == step["won"]
+
+
+def test_games_are_chosen_by_the_configuration_and_dealt_as_textworld_deals_them(monkeypatch):
+    monkeypatch.setenv("ALFWORLD_DATA", str(data("alfworld")))
+    folder = "$ALFWORLD_DATA/valid_unseen"
+    assert configured(eval_ood_data_path=folder, env={"task_types": [2]}).num_games == 18
+    base = pickle.loads(pickle.dumps(configured(eval_ood_data_path=folder, num_eval_games=3)))
+    random, deck, expected = np.random.RandomState(5), list(base.game_files), []
+    for _ in range(3):
+        random.shuffle(deck)
+        expected += deck
+    env = base.init_env(batch_size=2)
+    assert env.seed(5) == [5]
+    env.skip(1)
+    assert [name for _ in range(4) for name in env.reset()[1]["extra.gamefile"]] == expected[1:]
+
+
+def test_games_that_alfworld_leaves_out_are_left_out(tmp_path):
+    game = next(data("alfworld/valid_unseen").rglob("game.tw-pddl"))
+    for name in ("kept", "movable", "Sliced", "unsolvable", "other task"):
+        (folder := tmp_path / name).mkdir()
+        shutil.copyfile(game, folder / game.name)
+        task = "pick_and_place_with_movable_recep" if name == "other task" else "pick_and_place_simple"
+        (folder / "traj_data.json").write_text(json.dumps({"task_type": task}))
+    (tmp_path / "unsolvable" / game.name).write_text('{"solvable": false}')
+    assert configured(eval_ood_data_path=tmp_path).game_files == [str(tmp_path / "kept" / game.name)]
+
+
+def test_a_game_is_done_at_its_limit_and_then_repeats_its_last_step():
+    turns = wander(configured(method="dqn", generated=True), 0, steps=5)
+    assert [turn[2] for turn in turns[1:]] == [(False,), (False,), (True,), (True,), (True,)]
+    assert turns[3] == turns[4] == turns[5]
+
+
+@pytest.mark.parametrize("expert", ["handcoded", "planner"])
+def test_following_the_expert_wins_even_after_a_detour(expert):
+    env = configured("train", generated=True, env={"expert_type": expert}).init_env(batch_size=6)
+    _, infos = env.reset()
+    assert all((len(plan) == 1) == (expert == "handcoded") for plan in infos["extra.expert_plan"])
+    for turn in range(30):
+        choices = infos["admissible_commands" if turn == 1 else "extra.expert_plan"]
+        _, scores, dones, infos = env.step([(commands or ["look"])[0] for commands in choices])
+    assert (scores, dones) == ((1,) * 6, (True,) * 6)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"train_eval": "train", "method": "dqn"}, {"train_eval": "train", "env": {"expert_type": None}}],
+)
+def test_there_is_no_expert_plan_unless_dagger_trains_with_one(arguments):
+    assert wander(configured(generated=True, **arguments), 0, 0)[0][1].keys() == {
+        "won",
+        "admissible_commands",
+        "extra.gamefile",
+    }
+
+
+def test_a_generated_game_s_name_tells_its_task_and_loads_it_again():
+    base = configured(generated=True, env={"task_types": [4]})
+    ((observations, infos),) = wander(base, 0, 0)
+    assert base.num_games == 134 and infos["extra.gamefile"][0].endswith("/pick_heat_then_place_in_recep")
+    base.game_files = infos["extra.gamefile"]
+    assert wander(base, 1, 0)[0][0] == observations
+
+
+def test_64_threads_give_the_serial_transcripts():
+    base = configured("train", data_path=data("alfworld/valid_train"))
+    with ThreadPoolExecutor(64) as pool:
+        threaded = list(pool.map(lambda seed: wander(base, seed, 2), range(64)))
+    assert threaded == [wander(base, seed, 2) for seed in range(64)]
+
+
+def test_misuse_is_named(tmp_path):
+    with refused("only ALFWorld's text games"):
+        get_environment("AlfredThorEnv")
+    with refused("did you mean 'train'"):
+        configured("training")
+    with refused(r"has no dataset\.eval_ood_data_path"):
+        configured()
+    with refused("found no games"):
+        configured(eval_ood_data_path=tmp_path)
+    with refused("domain_randomization must be false"):
+        configured("train", generated=True, env={"domain_randomization": True}).init_env(1)
+    env = configured(generated=True).init_env(2)
+    env.reset()
+    with refused("a list of 2 commands"):
+        env.step(["look"])
+    env.close()
+    with refused("reset"):
+        env.step(["look", "look"])
