@@ -13,6 +13,7 @@ from ...envs.navigation.world import NAVIGATION
 from ...planners.lifted import Fact, show
 from ...planners.planner import plan_repeatably
 from ...planners.validate import read_step
+from .squeeze import squeeze
 
 _WORK = 2e7
 
@@ -51,10 +52,15 @@ class Pilot:
             for goal, things in aims:
                 if moves := self._towards(chart, meant_by, done, goal, things, move_things):
                     return moves
-            if moves := chart.explore() or self._towards(
-                chart, meant_by, done, "(:goal (explored))", (), move_things
+            if moves := (
+                chart.explore()
+                or replace(chart, opens_doors=True).explore()
+                or self._towards(chart, meant_by, done, "(:goal (explored))", (), move_things)
             ):
                 return moves
+        if moves := squeeze(chart, meant_by, [self.clauses[index][1] for index in self.due(done)]):
+            self.plan = ["(make room)"]
+            return moves
         # A key may be in a box.
         return replace(chart, opens_doors=True).face(having(chart.cells, Sort.BOX), Move.TOGGLE)
 

@@ -1,113 +1,146 @@
-"""The navigation world's planning agent. It has no sight of the map: it draws its own, from the text."""
+"""The navigation world's planning agent. It reads only the text, and checks each move against its outcome."""
 
 import re
 from typing import Any
 
-import numpy as np
-
-from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, HEADINGS, UNKNOWN, Sort, code_of
-from ...envs.navigation.chart import Cell, Chart, Known
+from ...envs.navigation.cells import AHEAD, EMPTY, FURNITURE, UNKNOWN, Sort, kind_of, name_of
+from ...envs.navigation.chart import Cell
 from ...envs.navigation.missions import read_mission
-from ...envs.navigation.rules import VIEW, Move
-from ...envs.navigation.text import COMMANDS, LETTERS
+from ...envs.navigation.rules import Move
+from ...envs.navigation.text import COMMANDS, FAILED
 from ..agent import Step
+from ..reasoner import Lesson, Reasoner
+from .atlas import Atlas, Scene
+from .guesses import associations, common_sense, furnished_rooms, look_for
 from .pilot import Pilot
 
-_THING = rf"a (?:({'|'.join(COLOURS)}) )?(\w+)(?: \((\w+)\))?"
-_CARRIED = re.compile(rf"You face (\w+) and carry (?:{_THING}|nothing)\.")
-_SEEN = re.compile(rf"{_THING} at (\d) ahead(?:, (\d) (left|right))?")
-_CODES = {letter: code for code, letter in LETTERS.items()}
-_GROWTH = 8
+_POINTING = re.compile(r"\bthat (thing|place|key|ball|box|door)\b")
+_ANSWER = re.compile(r'The user says: "I mean (.*)\."')
+_DOING = {
+    Move.FORWARD: "let me in",
+    Move.PICK_UP: "come up",
+    Move.DROP: "take what I drop",
+    Move.TOGGLE: "open",
+}
 
 
-class NavigationPlanner:
+class NavigationPlanner(Reasoner):
     sees_legal_actions = False
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        scene, _, instruction = observation.partition("\n\nYour task is to:")
-        try:
-            self._pilot = Pilot(read_mission(instruction))
-        except ValueError:  # It can still look for a goal square.
-            self._pilot = Pilot(())
-        carried = _CARRIED.search(scene)
-        assert carried
-        middle = VIEW + 1
-        self._cells = np.full((2 * middle + 1,) * 2, UNKNOWN, np.uint8)
-        self._cells[middle, middle] = EMPTY
-        self._pose = self._start = middle, middle, HEADINGS.index(carried[1])
-        self._things = {0: Known(_code(*carried.group(2, 3, 4)), None, None)} if carried[3] else {}
-        self._met, self._done, self._stuck = len(self._things), 0, False
-        self._moves: list[Move] = []
+        text, _, instruction = observation.partition("\n\nYour task is to:")
+        self._read(instruction.lower())
+        self._atlas = Atlas(scene := Scene(text))
+        self._chart = self._atlas.chart
         self._last: Move | None = None
+        self._question: str | None = None
+        """The words that it has just asked about."""
+        self._asked = self._doubted = False
+        self._notes: dict[str, Any] = {}
         self._look(scene)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        if self._last is not None:
+        self._notes = {}
+        if self._question and (answer := _ANSWER.match(observation)):
+            self._read(self._instruction.replace(self._question, answer[1], 1))
+        elif self._last is not None:
             self._follow(self._last, observation, refused=bool(info["refusal"]))
-        notes: dict[str, Any] = {}
+        self._question = self._unclear() if self.reflect and not self._asked else None
+        if self._question:
+            self._asked, self._last = True, None
+            return Step(f'ask what is meant by "{self._question}"', **self._notes)
         if not self._moves and not self._stuck:
-            chart = self._chart()
-            self._moves = self._pilot.moves(chart, chart.meant_by, self._done) or []
-            self._stuck = not self._moves
-            notes = (
-                {"stuck": "nothing is left to try"}
-                if self._stuck
-                else {"plan": self._pilot.plan or ["(explore)"]}
-            )
+            self._plan()
         self._last = self._moves.pop(0) if self._moves else Move.WAIT
-        return Step(COMMANDS[self._last], **notes)
+        return Step(COMMANDS[self._last], **self._notes)
 
-    def _chart(self) -> Chart:
-        return Chart(self._cells, self._pose, self._start, self._things)
+    def _read(self, instruction: str) -> None:
+        self._instruction, self._done, self._stuck = instruction, 0, False
+        self._moves: list[Move] = []
+        try:
+            self._pilot = Pilot(
+                read_mission(_POINTING.sub(r"a \1", instruction).replace("a thing", "an object"))
+            )
+        except ValueError:  # It can still look for a goal square.
+            self._pilot = Pilot(())
+
+    def _unclear(self) -> str | None:
+        """Words that only point, or that speak of "the" thing when unlike ones fit."""
+        if pointing := _POINTING.search(self._instruction):
+            return pointing[0]
+        for _, clause in self._pilot.clauses[:1]:
+            if not clause.what.colour and (words := f"the {clause.what}") in self._instruction:
+                names = {name_of(self._chart.things[one].code) for one in self._chart.meant_by(clause.what)}
+                return words if len(names) > 1 else None
+        return None
+
+    def _plan(self) -> None:
+        chart, pilot = self._chart, self._pilot
+        due = [pilot.clauses[index][1] for index in pilot.due(self._done)]
+        moves, pilot.plan = None, []
+        if len(due) == 1 and due[0].what.kind in FURNITURE and not chart.meant_by(due[0].what):
+            moves = look_for(due[0].what.kind, chart, common_sense() if self.priors is None else self.priors)
+        moves = moves or pilot.moves(chart, chart.meant_by, self._done)
+        self._moves, self._stuck = moves or [], not moves
+        self._notes |= {"plan": pilot.plan or ["(explore)"]} if moves else {"stuck": "nothing is left to try"}
 
     def _follow(self, move: Move, reply: str, refused: bool) -> None:
-        before = self._chart()
-        (x, y, heading), front, held = self._pose, before.front, before.held
-        faced = self._thing_at(front)
-        if refused:
-            self._moves = []
-        elif move <= Move.RIGHT:
-            self._pose = x, y, (heading + 2 * move - 1) % 4
-        elif move == Move.FORWARD:
-            self._pose = *front, heading
-        elif move == Move.DROP and held is not None:
-            self._things[held] = self._things[held]._replace(at=front)
-        elif move == Move.PICK_UP and faced is not None:
-            self._things[faced] = self._things[faced]._replace(at=None)
-        elif move == Move.TOGGLE and faced is not None and self._things[faced].code >> 3 == Sort.BOX:
-            del self._things[faced]
+        scene, held = Scene(reply), self._chart.held
+        if self.reflect and not refused and not self._reflect(move, scene, reply):
+            return
+        if not refused:
+            self._atlas.assume(move)
         # A walk that was only meant to explore is thought over as soon as it has shown something.
-        if self._look(reply) and not self._pilot.plan:
+        if (self._look(scene) and not self._pilot.plan) or refused:
             self._moves = []
         if not refused:
             self._note_progress(move, held)
 
-    def _look(self, text: str) -> bool:
-        """Add a view to the map. Return whether it showed a new thing, or the cell that it was bound for."""
-        self._make_room()
-        x, y, heading = self._pose
-        (across, down), met = AHEAD[heading], self._met
-        for ahead, row in enumerate(text.splitlines()[: -VIEW - 1 : -1]):
-            for right, letter in enumerate(row, -3):
-                if _CODES.get(letter, UNKNOWN) != UNKNOWN:
-                    self._cells[y + ahead * down + right * across, x + ahead * across - right * down] = (
-                        _CODES[letter]
-                    )
-        for colour, kind, state, far, aside, side in _SEEN.findall(text):
-            right = int(aside or 0) * (-1 if side == "left" else 1)
-            cell = x + int(far) * across - right * down, y + int(far) * down + right * across
-            new, code = self._cells[cell[::-1]] == UNKNOWN, _code(colour, kind, state)
-            self._cells[cell[::-1]] = code
-            if (index := self._thing_at(cell)) is not None:
-                self._things[index] = self._things[index]._replace(code=code)
-            elif code >> 3 not in (Sort.GOAL, Sort.FLOOR, Sort.WALL, Sort.LAVA):
-                self._things[self._met] = Known(code, cell, cell if new else None)
-                self._met += 1
-        return self._met > met or self._cells[self._aim()[::-1]] != UNKNOWN
+    def _reflect(self, move: Move, scene: Scene, reply: str) -> bool:
+        """Whether the move did as predicted. If not it is tried once more, to tell a passing fault."""
+        front = self._chart.front
+        before = self._chart.cells.item(front[::-1])
+        if move in (Move.PICK_UP, Move.DROP, Move.TOGGLE):
+            changed = scene.things.get((1, 0), EMPTY) != before
+            worked = changed or (
+                before >> 3 == Sort.BOX and not reply.startswith(FAILED)
+            )  # It may hold its like.
+        else:  # A corridor can look the same a step further on.
+            worked = not reply.startswith(FAILED)
+        if self._doubted:
+            subject, kind = self._subject(front), "a cell" if before == EMPTY else f"a {kind_of(before)}"
+            fault = f"not {_DOING[move]}" + " at the first try" * worked
+            lesson = Lesson(subject, f"the {subject} does {fault}", f"{kind} may {fault}", lasting=not worked)
+            self.lessons += [lesson] * (lesson not in self.lessons)
+            self._notes["lesson"] = lesson.text
+        if not worked and self._doubted:
+            self._atlas.wall_off(front)
+            self._moves = []
+        elif not worked:
+            self._moves.insert(0, move)
+        self._doubted = not worked and not self._doubted
+        return worked
+
+    def _subject(self, cell: Cell) -> str:
+        code, (x, y) = self._chart.cells.item(cell[::-1]), self._atlas.offset(cell)
+        where = f"{abs(x)} {'west' if x < 0 else 'east'} and {abs(y)} {'north' if y < 0 else 'south'}"
+        return f"{'cell' if code == EMPTY else name_of(code)} {where} of the start"
+
+    def _look(self, scene: Scene) -> bool:
+        """Return whether the view showed a new thing, or the cell that it was bound for."""
+        found = self._atlas.look(scene)
+        useless = {lesson.subject for lesson in self.lessons if lesson.lasting and self.reflect}
+        for thing in found:
+            if thing.at and self._subject(thing.at) in useless:
+                self._atlas.wall_off(thing.at)
+        if any(kind_of(thing.code) in FURNITURE for thing in found):
+            met = associations(furnished_rooms(self._chart)[1].values())
+            self.findings[:] = dict.fromkeys([*self.findings, *met])
+        return bool(found) or self._chart.cells[self._aim()[::-1]] != UNKNOWN
 
     def _aim(self) -> Cell:
         """The cell that the moves to come will leave it facing."""
-        x, y, heading = self._pose
+        x, y, heading = self._chart.pose
         for move in self._moves:
             if move == Move.FORWARD:
                 x, y = x + AHEAD[heading][0], y + AHEAD[heading][1]
@@ -117,45 +150,20 @@ class NavigationPlanner:
 
     def _note_progress(self, move: Move, held_before: int | None) -> None:
         """The text never says that a clause is met, so it keeps its own account."""
-        chart = self._chart()
-        (x, y), faced = chart.front, self._thing_at(chart.front)
+        chart = self._chart
+        (x, y), faced = chart.front, self._atlas.thing_at(chart.front)
         for index in self._pilot.due(self._done):
             clause = self._pilot.clauses[index][1]
             subject = {
                 "go": faced,
-                "open": faced if move == Move.TOGGLE and self._cells[y, x] >> 3 == Sort.OPEN else None,
+                "open": faced if move == Move.TOGGLE and chart.cells[y, x] >> 3 == Sort.OPEN else None,
                 "pick": chart.held if move == Move.PICK_UP else None,
                 "put": held_before if move == Move.DROP else None,
             }[clause.verb]
             if subject is None or subject not in chart.meant_by(clause.what):
                 continue
             others = (
-                [self._things[other].at for other in chart.meant_by(clause.beside)] if clause.beside else None
+                [chart.things[other].at for other in chart.meant_by(clause.beside)] if clause.beside else None
             )
             if others is None or any(at and abs(at[0] - x) + abs(at[1] - y) == 1 for at in others):
                 self._done, self._moves = self._done | 1 << index, []
-
-    def _thing_at(self, cell: Cell) -> int | None:
-        return next((index for index, thing in self._things.items() if thing.at == cell), None)
-
-    def _make_room(self) -> None:
-        x, y, heading = self._pose
-        left, top = (_GROWTH * (value <= VIEW) for value in (x, y))
-        bottom, right = (
-            _GROWTH * (size - value <= VIEW + 1)
-            for size, value in zip(self._cells.shape, (y, x), strict=True)
-        )
-        if left or top or right or bottom:
-            self._cells = np.pad(self._cells, ((top, bottom), (left, right)), constant_values=UNKNOWN)
-            self._pose, self._start = (
-                (x + left, y + top, heading),
-                (self._start[0] + left, self._start[1] + top, self._start[2]),
-            )
-            for index, (code, *cells) in self._things.items():
-                self._things[index] = Known(
-                    code, *(cell and (cell[0] + left, cell[1] + top) for cell in cells)
-                )
-
-
-def _code(colour: str | None, kind: str, state: str | None) -> int:
-    return code_of(kind, colour or "grey", state or "closed")

@@ -1,96 +1,209 @@
-"""The fewest moves to a goal square, by A* over whole states: pose, hands, doors and things."""
+"""A* over whole states (pose, hands, doors, things and mission), by the world's own rules."""
 
-import heapq
-from collections.abc import Iterator
-from functools import cache
-from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array
-from ...envs.navigation.cells import AHEAD, EMPTY, Sort
-from ...envs.navigation.chart import Cell, Chart, having
-from ...envs.navigation.rules import Move
-from ...envs.navigation.search import FAR, spread
+from ...core.jit import Array, Records, hot_kernel, inlined
+from ...envs.navigation.cells import ACROSS, DOWN, EMPTY, Sort
+from ...envs.navigation.rules import Grids, Move, Refusal, Wants, one, play, refusal
+from ...envs.navigation.search import FAR
+from ...envs.world import STATUS, Ending
+from ...planners.heap import clear, pop, push, size
+from .estimates import Estimates
 
-State = tuple[int, int, int, int, int, frozenset[tuple[Cell, int]]]
-"""x, y, heading, the held code (or 0), a bit for each colour of key ever held, and the cells that changed."""
+_NONE_SHORTER, _GAVE_UP = -1, -2
+_NODE = np.dtype(
+    [
+        *((field, "i8") for field in ("key", "scene_key")),
+        *((field, "i4") for field in ("parent", "cost", "scene")),
+        *((field, "i2") for field in ("x", "y", "heading", "held", "done", "stage", "glitched", "move")),
+    ],
+    align=True,
+)
+_PLACING = np.dtype([(field, "i2") for field in ("x", "y", "last_x", "last_y", "code")])
 
 
-def shortest_way(chart: Chart, most_states: int) -> list[Move] | None:
-    """None if the search ran out. Boxes are taken to be empty, and closing a door is never of use."""
-    cells, codes = chart.cells, chart.cells.tolist()
-    locks = {code & 7 for code in cells[having(cells, Sort.LOCKED)].tolist()}
+class _Memory(NamedTuple):
+    nodes: Records
+    scenes: Records
+    """How the things that can change stand. Nodes that differ only by walking share a row."""
+    table: Array
+    """The cheapest node of each state, plus 1, by its key."""
+    heap: Array
+    status: Records
 
-    @cache
-    def estimate(keys: int) -> Array:
-        """The moves left if things were no obstacle and hands held any number of keys."""
-        costs = np.zeros(256, np.int32)
-        for code in range(8 * Sort.BOX + 8):
-            opens = code >> 3 == Sort.CLOSED or (code >> 3 == Sort.LOCKED and keys >> (code & 7) & 1)
-            # With no key to fetch, no shortest way passes a door twice, so each can be charged its toggle.
-            costs[code] = 1 + (not locks) if opens else code >> 3 >= Sort.EMPTY and code >> 3 != Sort.LAVA
-        moves = np.full((*cells.shape, 4), FAR, np.int32)
-        moves[having(cells, Sort.GOAL)] = 0
-        for colour in (colour for colour in locks if not keys >> colour & 1):
-            for y, x in np.argwhere(cells == 8 * Sort.KEY + colour).tolist():
-                for heading, (across, down) in enumerate(AHEAD):
-                    pose = y - down, x - across, heading
-                    if costs[cells[pose[:2]]]:
-                        moves[pose] = min(moves[pose], 1 + estimate(keys | 1 << colour)[pose])
-        return spread(costs[cells], moves, backwards=True)
 
-    def successors(state: State) -> Iterator[tuple[Move, State]]:
-        x, y, heading, held, keys, changed = state
-        front = x + AHEAD[heading][0], y + AHEAD[heading][1]
-        now = dict(changed)
-        code = now.get(front, codes[front[1]][front[0]])
-        sort = code >> 3
+def search(
+    grids: Grids, estimates: Estimates, bound: int, most_nodes: int, greed: int = 1
+) -> tuple[list[Move] | None, bool]:
+    """A win in under `bound` moves, and whether the search ended of itself: then None proves there is none.
 
-        def with_front(new: int) -> frozenset[tuple[Cell, int]]:
-            return frozenset(
-                (cell, value)
-                for cell, value in (now | {front: new}).items()
-                if value != codes[cell[1]][cell[0]]
-            )
+    Unless `greed` is more than 1, the win is a shortest one.
+    """
+    memory = _Memory(
+        np.empty(most_nodes, _NODE),
+        np.empty((min(most_nodes, (1 << 22) // (len(estimates.roles) + 1)), len(estimates.roles)), _PLACING),
+        np.zeros(2 << most_nodes.bit_length(), np.int32),
+        np.empty((most_nodes + 2, 2), np.int64),
+        np.ones(1, STATUS),
+    )
+    node = _search(Grids(*(array.copy() for array in grids)), estimates, memory, bound, greed)
+    if node < 0:
+        return None, node == _NONE_SHORTER
+    moves = []
+    while node:
+        moves.append(Move(memory.nodes["move"].item(node)))
+        node = memory.nodes["parent"].item(node)
+    return moves[::-1], True
 
-        if Sort.EMPTY <= sort <= Sort.GOAL:
-            yield Move.FORWARD, (*front, heading, held, keys, changed)
-        yield Move.LEFT, (x, y, (heading - 1) % 4, held, keys, changed)
-        yield Move.RIGHT, (x, y, (heading + 1) % 4, held, keys, changed)
-        if sort == Sort.CLOSED or (sort == Sort.LOCKED and held == 8 * Sort.KEY + code % 8):
-            yield Move.TOGGLE, (x, y, heading, held, keys, with_front(8 * Sort.OPEN + code % 8))
-        if sort == Sort.BOX:
-            yield Move.TOGGLE, (x, y, heading, held, keys, with_front(EMPTY))
-        if not held and Sort.KEY <= sort <= Sort.BOX:
-            yield (
-                Move.PICK_UP,
-                (x, y, heading, code, keys | (sort == Sort.KEY) << code % 8, with_front(EMPTY)),
-            )
-        if held and code == EMPTY:
-            yield Move.DROP, (x, y, heading, 0, keys, with_front(held))
 
-    held = 0 if chart.held is None else chart.things[chart.held].code
-    start: State = (*chart.pose, held, (held >> 3 == Sort.KEY) << held % 8, frozenset())
-    serial, best = count(), {start: 0}
-    parents: dict[State, tuple[State, Move]] = {}
-    queue = [(0, 0, 0, start)]
-    while queue and len(best) < most_states:
-        _, depth, _, state = heapq.heappop(queue)
-        if -depth > best[state]:
+@inlined
+def _mixed(key: int, value: int) -> int:
+    key = (key + np.int64(value) + 2) * 0x2545F4914F6CDD1D
+    return key ^ key >> 29
+
+
+@inlined
+def _save_scene(grid: Grids, roles: Records, scene: Records) -> int:
+    """Return its key."""
+    key = 0
+    for index in range(len(roles)):
+        thing, saved = grid.things[roles[index].thing], scene[index]
+        saved.x, saved.y, saved.last_x, saved.last_y = thing.x, thing.y, thing.last_x, thing.last_y
+        saved.code = grid.cells[thing.y, thing.x] if thing.x >= 0 else 0
+        key = _mixed(key, (saved.x << 12) + saved.y + (saved.last_x << 36) + (saved.last_y << 24))
+        key = _mixed(key, saved.code)
+    return key
+
+
+@inlined
+def _load_scene(grid: Grids, roles: Records, scene: Records) -> None:
+    for index in range(len(roles)):
+        thing = grid.things[roles[index].thing]
+        if thing.x >= 0:
+            grid.cells[thing.y, thing.x] = EMPTY
+    for index in range(len(roles)):
+        thing, saved = grid.things[roles[index].thing], scene[index]
+        thing.x, thing.y, thing.last_x, thing.last_y = saved.x, saved.y, saved.last_x, saved.last_y
+        if thing.x >= 0:
+            grid.cells[thing.y, thing.x] = saved.code
+
+
+@inlined
+def _copy_agent(source: Records, target: Records) -> None:
+    target.x, target.y, target.heading, target.held = source.x, source.y, source.heading, source.held
+    target.done, target.stage, target.glitched = source.done, source.stage, source.glitched
+
+
+@inlined
+def _key(node: Records) -> int:
+    key = _mixed(node.scene_key, (node.x << 14) + (node.y << 2) + node.heading)
+    return _mixed(key, (node.held << 8) + (node.done << 4) + (node.stage << 1) + node.glitched)
+
+
+@inlined
+def _count(bits: int) -> int:
+    count = 0
+    while bits:
+        bits, count = bits & bits - 1, count + 1
+    return count
+
+
+@inlined
+def _left(grid: Grids, estimates: Estimates, node: Records, scenes: Records) -> int:
+    """No more than the moves that are left."""
+    met = toggles = locks = fetches = in_hand = 0
+    for index in range(len(estimates.roles)):
+        role, now, first = estimates.roles[index], scenes[node.scene, index], scenes[0, index]
+        if now.x != first.x or now.y != first.y or now.code != first.code:
+            met |= role.meets
+        if role.in_the_way and now.code >> 3 != Sort.OPEN:
+            toggles += 1
+            locks |= (now.code >> 3 == Sort.LOCKED) << (now.code & 7)
+        fetches |= role.fetched_for
+        in_hand |= role.fetched_for * (role.thing == node.held)
+    if node.held >= 0 and grid.things[node.held].code >> 3 == Sort.KEY:
+        locks &= ~(1 << (grid.things[node.held].code & 7))
+    ends_empty_handed = fetches != 0
+    for clause in range(grid.about.clauses):
+        if node.done >> clause & 1:
+            met |= estimates.met_by_clause[clause]
+        elif np.int64(grid.about.mission[clause, 1]) == Wants.PUT:
+            fetches &= ~(in_hand & 1 << clause)
+        else:
+            ends_empty_handed = False
+    pickups = _count(locks) + _count(fetches & ~node.done)
+    drops = max(0, pickups + (node.held >= 0) - (not ends_empty_handed))
+    walk: int = estimates.walks[met, node.y, node.x, node.heading]
+    return walk + toggles + pickups + drops
+
+
+@inlined
+def _admit(memory: _Memory, index: int) -> bool:
+    """Enter a node in the table, unless its state was reached as cheaply before."""
+    slot = _slot(memory, memory.nodes[index].key)
+    if memory.table[slot] and memory.nodes[memory.table[slot] - 1].cost <= memory.nodes[index].cost:
+        return False
+    memory.table[slot] = index + 1
+    return True
+
+
+@inlined
+def _slot(memory: _Memory, key: int) -> int:
+    slot = key & len(memory.table) - 1
+    while memory.table[slot] and memory.nodes[memory.table[slot] - 1].key != key:
+        slot = slot + 1 & len(memory.table) - 1
+    return slot
+
+
+@hot_kernel
+def _search(grids: Grids, estimates: Estimates, memory: _Memory, bound: int, greed: int) -> int:
+    grid, nodes, scenes, status = one(grids, 0), memory.nodes, memory.scenes, memory.status[0]
+    grid.about.see_through, grid.about.noise = 1, 0  # What is seen does not matter, and this is quickest.
+    root, node_count, scene_count, loaded = nodes[0], 1, 1, 0
+    _copy_agent(grid.agent, root)
+    root.cost, root.scene, root.scene_key = 0, 0, _save_scene(grid, estimates.roles, scenes[0])
+    root.key = _key(root)
+    _admit(memory, 0)
+    clear(memory.heap)
+    push(memory.heap, 0, 0)
+    while size(memory.heap):
+        _, index = pop(memory.heap)
+        node = nodes[index]
+        if memory.table[_slot(memory, node.key)] != index + 1:
             continue
-        if depth and codes[state[1]][state[0]] >> 3 == Sort.GOAL:
-            moves = []
-            while state in parents:
-                state, move = parents[state]
-                moves.append(move)
-            return moves[::-1]
-        for move, after in successors(state):
-            x, y, heading, _, keys, _ = after
-            left = estimate(keys).item(y, x, heading)
-            # The estimate still charges for a door just opened. Earlier ones lie behind, on a shortest way.
-            left -= not locks and move == Move.TOGGLE
-            if left < FAR and 1 - depth < best.get(after, FAR):
-                best[after], parents[after] = 1 - depth, (state, move)
-                heapq.heappush(queue, (1 - depth + left, depth - 1, next(serial), after))
-    return None
+        # Waiting can only meet a clause that was never yet looked at.
+        for move in range(Move.WAIT.value + (index == 0)):
+            if node_count == len(nodes) or scene_count == len(scenes):
+                return _GAVE_UP
+            if loaded != node.scene:
+                _load_scene(grid, estimates.roles, scenes[node.scene])
+                loaded = node.scene
+            _copy_agent(node, grid.agent)
+            front = np.int64(grid.cells[node.y + DOWN[node.heading], node.x + ACROSS[node.heading]])
+            # In MiniGrid even a refused drop changes where things count as being.
+            if refusal(grid, move, front) != Refusal.NONE and not (move == Move.DROP and grid.about.minigrid):
+                continue
+            status.ending = Ending.NONE.value
+            play(grid, status, move)
+            child = nodes[node_count]
+            _copy_agent(grid.agent, child)
+            child.parent, child.move, child.cost = index, move, node.cost + 1
+            child.scene, child.scene_key = node.scene, node.scene_key
+            if move > Move.FORWARD:
+                child.scene, child.scene_key = (
+                    scene_count,
+                    _save_scene(grid, estimates.roles, scenes[scene_count]),
+                )
+                loaded = -1
+            if status.ending == Ending.WON and child.cost < bound:
+                return node_count
+            if status.ending != Ending.NONE:
+                continue
+            # At least 1, so that a win that is met while nodes are expanded in order is a shortest one.
+            left, child.key = max(1, _left(grid, estimates, child, scenes)), _key(child)
+            if left < FAR and child.cost + left < bound and _admit(memory, node_count):
+                push(memory.heap, (child.cost + greed * left) << 24 | left, node_count)
+                node_count, scene_count = node_count + 1, scene_count + (move > Move.FORWARD)
+    return _NONE_SHORTER

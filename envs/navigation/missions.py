@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
@@ -68,7 +68,11 @@ Stages = Sequence[Sequence[Clause]]
 """One after the other, each with clauses to do in any order. With none, the aim is the goal square."""
 
 _THING = rf"(?:(?:the|an?) )?(?:({'|'.join(COLOURS)}) )?(\w+)(?: ({'|'.join(SIDES.values())}))?"
-_SAID = {words: verb for verb, words in VERBS.items()} | {"find": "go", "walk to": "go", "look for": "go"}
+_SAID: dict[str, Any] = {words: verb for verb, words in VERBS.items()} | {
+    "find": "go",
+    "walk to": "go",
+    "look for": "go",
+}
 _SAID |= {"take": "pick", "place": "put"}
 _CLAUSE = re.compile(rf"({'|'.join(_SAID)}) {_THING}(?: (?:next to|beside) {_THING})?")
 
@@ -93,4 +97,4 @@ def _read_clause(text: str) -> Clause:
 
     return Clause(
         _SAID[match[1]], thing(*match.group(2, 3, 4)), thing(*match.group(5, 6, 7)) if match[6] else None
-    )  # type: ignore[arg-type]
+    )

@@ -164,7 +164,7 @@ def _look(grid: Grids) -> None:
 
 
 @inlined
-def _refusal(grid: Grids, move: int, front: int) -> Refusal:
+def refusal(grid: Grids, move: int, front: int) -> Refusal:
     sort, held = front >> 3, grid.agent.held
     if move == Move.FORWARD:
         return Refusal.NONE if Sort.EMPTY <= sort <= Sort.LAVA else Refusal.BLOCKED
@@ -301,7 +301,7 @@ def play(grid: Grids, status: Records, move: int) -> bool:
     agent = grid.agent
     x, y, held_before = agent.x + ACROSS[agent.heading], agent.y + DOWN[agent.heading], agent.held
     front = _code(grid, x, y)
-    why = _refusal(grid, move, front)
+    why = refusal(grid, move, front)
     status.refusal, status.reward = why.value, 0
     if why == Refusal.NONE and move != Move.WAIT:
         if _fails(grid, move, x, y):
@@ -372,4 +372,4 @@ def observe(grids: Grids, images: Array, headings: Array, missions: Array, masks
                 missions[slot, 8 * clause + part] = grid.about.mission[clause, part]
         front = _code_in_view(grid, x, y, heading, 1, 3)
         for move in range(Move.WAIT.value + 1):
-            masks[slot, move] = _refusal(grid, move, front) == Refusal.NONE
+            masks[slot, move] = refusal(grid, move, front) == Refusal.NONE

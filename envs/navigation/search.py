@@ -59,7 +59,7 @@ def _route(
 def _retrace(cells: Array, width: int, state: int, came: Array, moves: Array) -> int:
     count = 0
     while came[state] != _START:
-        move = moves[count] = np.int64(came[state])
+        move = moves[count] = int(np.int64(came[state]))
         count += 1
         if move == Move.FORWARD:
             opened = 4 if np.int64(cells[state >> 3]) >> 3 == Sort.CLOSED else 0

@@ -23,8 +23,11 @@ def finished(fields: dict[str, Any]) -> NavigationScenario | None:
         return None
     # Enough to see the whole grid and then do the mission. It says nothing of where things are.
     ground = sum(len(row) - row.count("#") for row in draft.grid) - bool(draft.jammed)
-    errands = 1 + max(1, sum(map(len, draft.stages))) + sum(one.state == "locked" for one in draft.things)
+    sought = sum(1 + bool(clause.beside) for stage in draft.stages for clause in stage)
+    errands = 1 + max(1, sought) + sum(one.state == "locked" for one in draft.things)
     limit = 40 + ground * errands * (2 if draft.tags["domain"] in ("rooms", "flat") else 3) // 2
     if len(moves) > limit:
         return None
-    return NavigationScenario(**fields | {"max_steps": limit, "witness": [COMMANDS[move] for move in moves]})
+    return NavigationScenario.model_validate(
+        fields | {"max_steps": limit, "witness": [COMMANDS[move] for move in moves]}
+    )

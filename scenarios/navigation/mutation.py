@@ -4,14 +4,14 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from ...envs.navigation.cells import COLOURS, EMPTY, GOAL, HEADINGS, MARGIN, WALL
+from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, GOAL, HEADINGS, MARGIN, WALL
 from ...envs.navigation.chart import Cell
 from ...envs.navigation.missions import PORTABLE
 from ...envs.navigation.scenario import NavigationScenario, layout_id
 from ..generate import pick
 from .staging import NoRoom, rows_of, thing
 
-_TRIES, _MOST_WALLS = 20, 3
+_TRIES, _LONGEST_WALL = 20, 4
 
 
 class Edit:
@@ -21,7 +21,7 @@ class Edit:
         self._scenario, self._random = scenario, random
         self._cells = scenario.cells()[MARGIN:-MARGIN, MARGIN:-MARGIN]
         self._things = list(scenario.things)
-        self._pose = {"start": scenario.start, "heading": scenario.heading}
+        self._pose: dict[str, object] = {"start": scenario.start, "heading": scenario.heading}
         self._wanted = [
             one
             for stage in scenario.stages
@@ -35,9 +35,7 @@ class Edit:
             self._add_thing,
             self._remove_thing,
         ]
-        pick(
-            random, edits + [self._add_walls, self._add_walls, self._add_walls, self._remove_walls] * walls
-        )()
+        pick(random, edits + [self._add_wall, self._add_wall, self._add_wall, self._remove_wall] * walls)()
 
     def layout_id(self) -> str:
         cells = self._cells.copy()
@@ -76,19 +74,33 @@ class Edit:
             raise NoRoom
         self._things.remove(pick(self._random, clutter))
 
-    def _add_walls(self) -> None:
-        for _ in range(pick(self._random, range(_MOST_WALLS)) + 1):
-            self._cells[self._cell(EMPTY)[::-1]] = WALL
+    def _add_wall(self) -> None:
+        self._fill(EMPTY, WALL)
 
-    def _remove_walls(self) -> None:
-        for _ in range(pick(self._random, range(_MOST_WALLS)) + 1):
-            self._cells[self._cell(WALL)[::-1]] = EMPTY
+    def _remove_wall(self) -> None:
+        self._fill(WALL, EMPTY)
+
+    def _fill(self, old: int, new: int) -> None:
+        """A straight run of cells."""
+        (x, y), (across, down) = self._cell(old), pick(self._random, AHEAD)
+        for _ in range(pick(self._random, range(_LONGEST_WALL)) + 1):
+            if self._may_change(x, y, old):
+                self._cells[y, x] = new
+                x, y = x + across, y + down
 
     def _cell(self, code: int) -> Cell:
-        """One that holds this code, inside the outer wall, and is not the start or the glitch."""
         height, width = self._cells.shape
         for _ in range(_TRIES):
             x, y = pick(self._random, range(1, width - 1)), pick(self._random, range(1, height - 1))
-            if self._cells[y, x] == code and (x, y) not in (self._scenario.start, self._scenario.glitch):
+            if self._may_change(x, y, code):
                 return x, y
         raise NoRoom
+
+    def _may_change(self, x: int, y: int, code: int) -> bool:
+        height, width = self._cells.shape
+        inside = 0 < x < width - 1 and 0 < y < height - 1
+        return (
+            inside
+            and self._cells[y, x] == code
+            and (x, y) not in (self._scenario.start, self._scenario.glitch)
+        )

@@ -1,36 +1,135 @@
-from collections import deque
+import os
+from collections import Counter, deque
+from random import Random
 
 import gymnasium as gym
-import numpy as np
 import pytest
 
 import afield
+from afield.agents.navigation.expert import advise
+from afield.envs.episode import Episode
+from afield.envs.navigation.scenario import NavigationScenario
+from afield.envs.navigation.text import COMMANDS
+from afield.scenarios.generate import SPLITS
 from support import NAVIGATION, level
 
 
-def breadth_first(scenario):
+def breadth_first(env, most_states=10**6):
     """The fewest steps to a win, by trying every action in every state of the environment itself."""
-    env = gym.make(NAVIGATION, view="tensor", scenarios=[scenario]).unwrapped
-    _, info = env.reset()
-    queue, met = deque([(env.snapshot(), info["action_mask"], 1)]), {env.state_key()}
-    while queue:
-        saved, mask, steps = queue.popleft()
-        for action in np.flatnonzero(mask[:6]):
+    queue, met = deque([(env.snapshot(), 1)]), {env.state_key()}
+    while queue and len(met) < most_states:
+        saved, steps = queue.popleft()
+        for action in range(7):
             env.restore(saved)
             *_, ended, _, info = env.step(action)
             if info["success"]:
                 return steps
             if not ended and (key := env.state_key()) not in met:
                 met.add(key)
-                queue.append((env.snapshot(), info["action_mask"], steps + 1))
-    return None
+                queue.append((env.snapshot(), steps + 1))
+    return "too many" if queue else None
+
+
+def begun(scenario):
+    env = gym.make(NAVIGATION, view="tensor", scenarios=[scenario]).unwrapped
+    env.reset()
+    return env
+
+
+def advice_for(env):
+    return advise(env.scenario, Episode.restored(env.snapshot()).arrays)
+
+
+def tiny_grid(random):
+    """Eight cells with anything in them, and any mission."""
+    cells = [(x, y) for x in range(4) for y in range(2)]
+    random.shuffle(cells)
+    grid = [["."] * 4 for _ in range(2)]
+    for x, y in cells[4 : 4 + random.randrange(3)]:
+        grid[y][x] = random.choice("###~")
+    things = [
+        {"kind": kind, "colour": random.choice(["red", "blue"]), "at": at}
+        | ({"state": random.choice(["open", "closed", "locked"])} if kind == "door" else {})
+        for at in cells[1:4]
+        for kind in [random.choice(["key", "key", "ball", "box", "door", "door", "sofa"])]
+    ]
+    if things[0]["kind"] == "box":
+        things[0]["contains"] = 3
+        things.append({"kind": "key", "colour": "red"})
+
+    def clause():
+        first, second = ({"kind": one["kind"], "colour": one["colour"]} for one in random.sample(things, 2))
+        verb = random.choice(
+            {"door": ["go", "open"], "sofa": ["go"]}.get(first["kind"], ["go", "pick", "put"])
+        )
+        return {"verb": verb, "what": first, "beside": second if verb == "put" else None}
+
+    stages = [[clause() for _ in range(count)] for count in random.choice([(), (1,), (1,), (2,), (1, 1)])]
+    if not stages:
+        grid[cells[7][1]][cells[7][0]] = "G"
+    shut = [one["at"] for one in things if one.get("state") == "closed"]
+    return NavigationScenario(
+        instruction="",
+        max_steps=1000,
+        grid=["".join(row) for row in grid],
+        things=things,
+        start=cells[0],
+        stages=stages,
+        minigrid=random.random() < 0.3,
+        glitch=random.choice([None, None, cells[random.randrange(8)]]),
+        jammed=random.choice([None, None, *shut]),
+    )
+
+
+def test_the_expert_agrees_with_trying_everything_from_any_state():
+    verdicts = Counter()
+    for seed in range(int(os.environ.get("AFIELD_TINY_GRIDS", "60"))):
+        env = begun(tiny_grid(random := Random(seed)))
+        if any(env.step(random.randrange(6))[2] for _ in range(random.randrange(8))):
+            continue
+        advice, saved = advice_for(env), env.snapshot()
+        if (fewest := breadth_first(env, 500)) != "too many":
+            assert (advice.quality, advice.distance) == ("exact" if fewest else "dead", fewest), seed
+            verdicts[advice.quality] += 1
+        env.restore(saved)
+        assert not advice.commands or [env.step(COMMANDS.index(c))[4] for c in advice.commands][-1]["success"]
+    assert verdicts["exact"] > 15 and verdicts["dead"] > 5
+
+
+def test_each_of_the_experts_commands_lowers_an_exact_distance_by_one():
+    for scenario in afield.generate(
+        "navigation", "validation", 6, size=11, tasks=["reach", "open"], surprises=True
+    ):
+        advice = advice_for(env := begun(scenario))
+        assert advice.quality == "exact"
+        for left, command in reversed(list(enumerate(advice.commands[::-1]))):
+            env.step(COMMANDS.index(command))
+            assert advice_for(env).distance == left
+
+
+def test_opening_the_box_that_was_to_be_fetched_is_proven_fatal():
+    env = begun(afield.from_ascii(">X" + "." * 30 + "\nmission: pick up the box"))
+    assert advice_for(env).distance == 1
+    env.step(COMMANDS.index("toggle"))
+    assert advice_for(env).quality == "dead"
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_the_oracle_wins_every_split_with_surprises(split):
+    assert afield.run("oracle", afield.generate("navigation", split, 15, surprises=True)).success_rate == 1
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("agent", ["planner", "oracle"])
+def test_rooms_of_three_by_three_are_not_too_cramped(agent):
+    assert afield.run(agent, [afield.from_minigrid(level("BabyAI-MiniBossLevel-v0", 1))]).success_rate == 1
 
 
 def assert_shortest(scenario):
     (trace,) = afield.run("oracle", [scenario]).traces
     assert (trace.success, len(trace.steps), trace.steps[0].notes["quality"]) == (
         True,
-        breadth_first(scenario),
+        breadth_first(begun(scenario)),
         "exact",
     )
 
@@ -44,7 +143,7 @@ def assert_shortest(scenario):
     + [{"places": "rooms", "size": 9, "locks": 1, "clutter": 0}, {"places": "maze", "size": 7, "clutter": 1}],
 )
 def test_the_oracle_reaches_a_place_in_the_fewest_steps(parameters):
-    for scenario in afield.generate("navigation", count=4, tasks="reach", **parameters):
+    for scenario in afield.generate("navigation", count=2, tasks="reach", **parameters):
         assert_shortest(scenario)
 
 

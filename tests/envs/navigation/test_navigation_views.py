@@ -226,3 +226,58 @@ def test_a_picture_shows_what_is_unseen_and_the_path():
 def test_a_faulty_scenario_never_reaches_a_kernel(changes, message):
     with refused(message):
         afield.from_ascii(CORRIDOR).model_copy(update=changes)
+
+
+def surprising(view="text", **changes):
+    scenario = afield.from_ascii("#######\n#>D.BG#\n#######\nmission: pick up a blue ball")
+    env = gym.make(NAVIGATION, scenarios=[scenario.model_copy(update=changes)], view=view).unwrapped
+    return env, env.reset()
+
+
+@pytest.mark.parametrize(
+    ("changes", "states"), [({"jammed": (2, 1)}, [1, 1, 1]), ({"glitch": (2, 1)}, [1, 0, 1])]
+)
+def test_a_failing_door_looks_like_any_other_until_it_is_tried(changes, states):
+    for view in VIEWS:
+        assert data_equivalence(surprising(view, **changes)[1], surprising(view)[1], exact=True)
+    env, _ = surprising("tensor", **changes)
+    results = [env.step(5) for _ in states]
+    assert [(result[0]["image"][3, 5, 2], result[4]["refusal"]) for result in results] == [
+        (s, "") for s in states
+    ]
+    assert surprising(**changes)[0].step("toggle")[0].startswith("Your move fails.\n")
+
+
+def test_a_walk_stops_where_a_move_fails():
+    env, _ = surprising(glitch=(3, 1))
+    env.step("toggle")
+    assert "a blue ball at 2 ahead" in env.step("go to the ball")[0]
+    assert "a blue ball at 1 ahead" in env.step("go to the ball")[0]
+
+
+def test_noise_leaves_out_a_quarter_of_what_is_two_or_more_ahead():
+    field = afield.from_ascii("\n".join(["." * 7] * 3 + [">" + "." * 5 + "G"] + ["." * 7] * 3))
+    env = gym.make(NAVIGATION, view="tensor").unwrapped
+    scenarios = [field.model_copy(update={"noise": seed}) for seed in range(1, 101)]
+    unseen = np.array([env.reset(options={"scenario": one})[0]["image"][..., 0] == 0 for one in scenarios])
+    assert not unseen[:, :, 5:].any() and unseen[:, :, :5].mean() == pytest.approx(0.25, abs=0.03)
+
+
+def test_a_sign_is_read_only_while_it_is_in_sight():
+    env, (observation, _) = surprising(signs=[{"at": (3, 0), "text": "Turn back."}])
+    assert "sign" not in observation and 'A sign says: "Turn back."' in env.step("toggle")[0]
+    with refused("signs"):
+        surprising(signs=[{"at": (3, 0), "text": "Two\nlines"}])
+
+
+def test_the_user_answers_a_question_in_words_and_in_facts():
+    assert surprising()[0].step("Ask: which one?")[0].startswith('The user says: "It is just as I said."')
+    vague = {"instruction": "pick up that ball", "clarification": "a blue ball", "see_through": True}
+    assert surprising(**vague)[0].step("ask")[0].startswith('The user says: "I mean a blue ball."')
+    env, (before, _) = surprising("facts", **vague)
+    after = env.step("(ask which ball)")[0]
+    assert set(before.splitlines()) ^ set(after.splitlines()) == {
+        "(unclear)",
+        "(wants-pick clause0 blue-ball-3e0s)",
+    }
+    assert surprising(minigrid=True)[0].step("ask")[4]["refusal"]
