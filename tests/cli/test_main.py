@@ -102,3 +102,40 @@ def test_it_says_when_kernels_compile_and_only_then(tmp_path):
     )
     assert cold.stdout == warm.stdout == "(a)\n; cost = 1\n"
     assert cold.stderr.count("Compiling") == 1 and warm.stderr == ""
+
+
+def test_evaluate_report_and_compare_chain(cli, tmp_path):
+    line = "evaluate household --episodes 2 --split validation --split task --judge 0"
+    code, out, err = cli(f"{line} --agent oracle --trained-on all --out a")
+    assert code == 0 and "privileged" in out and "fewer than 10 layouts" in err
+    assert json.loads(cli(f"{line} --agent random --max-steps 1 --out b --json")[1])["episodes"] == 4
+    (tmp_path / "a" / "report.html").unlink()
+    assert cli("report a")[1] == out and (tmp_path / "a" / "report.html").exists()
+    assert json.loads(cli("compare a b --json")[1])["runs"][1]["difference"]["value"] == -1
+    assert "-100.0" in cli("compare a b")[1]
+
+
+def test_evaluate_takes_files_as_splits(cli):
+    afield.save_scenarios([flat(), flat(max_steps=2)], "a.jsonl")
+    out = cli("evaluate --scenarios validation=a.jsonl environment=a.jsonl --agent oracle --json")[1]
+    splits = json.loads(out)["worlds"]["household"]["splits"]
+    assert {name: own["success_rate"] for name, own in splits.items()} == {
+        "validation": 0.5,
+        "environment": 0.5,
+    }
+
+
+def test_audit_exits_1_on_a_leak(cli):
+    assert cli("generate household --split environment --count 3 --out a.jsonl")[0] == 0
+    assert cli("audit household a.jsonl --count 5")[0] == 0
+    code, out, _ = cli("audit a.jsonl household:environment --count 5")
+    assert code == 1 and "3 scenarios share" in out
+
+
+def test_hold_outs_are_named_as_the_ontology_lists_them(cli, tmp_path):
+    task = afield.generate("household", "validation")[0].tags["task"]
+    assert task in cli("ontology household")[1]
+    (tmp_path / "mine.toml").write_text(f'[[hold_out]]\nworld = "household"\ntask = "{task}"')
+    out = cli("run household --hold-out mine.toml --split custom --episodes 3 --agent random --json")[1]
+    assert list(json.loads(out)["tasks"]) == [task]
+    assert f'"task": "{task}"' not in cli("generate household --split validation --hold-out mine.toml")[1]

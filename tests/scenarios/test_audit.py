@@ -1,0 +1,51 @@
+import os
+from functools import cache
+
+import pytest
+
+import afield
+from afield.scenarios.audit import audit
+from afield.scenarios.generate import LEVELS
+from afield.scenarios.ontology import generated_worlds, ontology, place_of
+from support import flat, refused
+
+COUNT = int(os.environ.get("AFIELD_AUDIT_COUNT", "60"))
+
+
+@cache
+def split(world, name):
+    return afield.generate(world, name, COUNT)
+
+
+@pytest.mark.parametrize("world", generated_worlds())
+def test_nothing_held_out_is_in_training_and_all_has_its_place(world):
+    tested = [scenario for level in LEVELS for scenario in split(world, level)]
+    found = audit(split(world, "train") + split(world, "validation"), tested)
+    assert [found["second"][level]["leaks"] for level in LEVELS] == [0] * 4
+    for _, domain, task in map(place_of, split(world, "train") + tested):
+        assert task in ontology(world)[domain]
+
+
+@pytest.mark.parametrize("world", generated_worlds())
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_planted_scenario_is_found_though_its_tags_deny_it(world, level):
+    train, tested = split(world, "train"), split(world, level)
+    planted = tested[0].model_copy(update={"tags": train[0].tags, "max_steps": tested[0].max_steps + 1})
+    found = audit([*train, planted], tested)["second"][level]
+    assert found["examples"][0]["id"] == tested[0].id and found["overlap"]["scenario"] == 0
+
+
+def test_untagged_scenarios_are_judged_by_their_content():
+    second = [
+        flat(instruction="Put a hot apple on a DESK!", witness=["a", "b"]),
+        flat(
+            instruction="put a hot tomato on a countertop", goal=[{"kind": "tomato", "place": "countertop"}]
+        ),
+        flat(instruction="warm an apple up", witness=["a"] * 6),
+    ]
+    found = audit([flat()], second, level="instruction")["second"]["instruction"]
+    overlap = [found["overlap"][name] for name in ("scenario", "situation", "sentence", "layout", "task")]
+    assert overlap == [0, 2, 1, 3, None]
+    assert found["witness_length"] == {"mean": 4, "median": 4, "least": 2, "most": 6}
+    with refused("did you mean 'task'"):
+        audit([flat()], second, level="tasks")
