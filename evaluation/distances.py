@@ -21,7 +21,7 @@ class Effect:
     before: Advice
     after: Advice
     revealed: bool
-    """Whether it showed the agent something new."""
+    """Whether it was carried out, and gave an observation that the agent had not yet had."""
 
     @property
     def nearer(self) -> bool | None:
@@ -47,7 +47,7 @@ class Review:
         self._advice: dict[bytes, Advice] = {}
         self._states: list[tuple[bytes, Snapshot]] = []
         self.revealed: list[bool] = []
-        """For each step, whether it showed the agent something new."""
+        """`Effect.revealed` for each step. It needs no expert."""
         env = Env(trace.scenario.world, scenarios=[trace.scenario], **trace.env_arguments.model_dump())
         shown = {self._keep(env, env.reset()[0])}
         for turn in trace.steps:
@@ -75,13 +75,9 @@ class Review:
             self._advice.setdefault(self._states[step + 1][0], Advice(before.quality, before.commands[1:]))
         return Effect(before, self.advice(step + 1), self.revealed[step])
 
-    def _keep(self, env: Env, observation: Any) -> object:
-        """Keep the state, and return what is the same whenever the agent is shown nothing new."""
-        snapshot = env.snapshot()
-        self._states.append((env.state_key(), snapshot))
-        world = lookup(snapshot.scenario.world).load("world")
-        if hasattr(world, "shown"):
-            observation = world.shown(Episode.restored(snapshot).arrays)
+    def _keep(self, env: Env, observation: Any) -> bytes:
+        """Keep the state, and return a hash of what the agent was shown."""
+        self._states.append((env.state_key(), env.snapshot()))
         return hashlib.blake2b(pickle.dumps(observation), digest_size=16).digest()
 
 
@@ -90,7 +86,9 @@ def grade(trace: Trace, most_steps: int) -> Grades:
     effects, plans, exact = list[Effect](), [trace.scenario.witness], False
     if most_steps:
         review, count = Review(trace), len(trace.steps)
-        chosen = sorted(Random(trace.seed).sample(range(count), min(count, most_steps)))
+        # Steps in a row share their states, which halves the searches. Wrapping round keeps the odds even.
+        first = int(Random(trace.seed).random() * count)
+        chosen = sorted((first + step) % count for step in range(min(count, most_steps)))
         effects = [effect for step in chosen if (effect := review.effect(step)).nearer is not None]
         if trace.success:
             plans.append(review.advice(0).commands)

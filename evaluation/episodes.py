@@ -18,7 +18,7 @@ from ..envs.setup import MOST_SEED, whole_number
 from ..scenarios.generate import number_of
 from .distances import grade
 from .recorder import Recorder, as_json
-from .trace import Trace
+from .trace import Grades, Trace
 
 MOST_TRIES = 1000
 
@@ -70,7 +70,7 @@ class Player:
             traces.append(attempt.watched(self.timeout) if self.timeout else attempt.play())
             lessons = attempt.lessons
         if self.judge is not None and not traces[0].error:
-            traces[0] = traces[0].model_copy(update={"grades": grade(traces[0], self.judge)})
+            traces[0] = traces[0].model_copy(update={"grades": _graded(traces[0], self.judge)})
         return traces
 
     def is_last(self, trace: Trace) -> bool:
@@ -115,8 +115,7 @@ class _Attempt:
             self.lessons = getattr(agent, "lessons", None)
             return self.trace(notes=as_json(last if isinstance(last, dict) else None))
         except (Exception, SystemExit) as error:
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            return self.trace(f"{type(error).__name__}: {error} (in {where.name}, line {where.lineno})")
+            return self.trace(_in_words(error))
 
     def watched(self, timeout: float) -> Trace:
         """Play in a thread that is left behind if a call of the agent takes too long."""
@@ -158,6 +157,18 @@ class _Attempt:
         legal = ("admissible_commands", "action_mask") if self._label.sees_legal_actions else ()
         info = {key: recorder.info[key] for key in ("success", "refusal", *legal) if key in recorder.info}
         return recorder.observation, info | ({"env": recorder.env} if self._label.privileged else {})
+
+
+def _graded(trace: Trace, most_steps: int) -> Grades:
+    try:
+        return grade(trace, most_steps)
+    except Exception as error:  # Otherwise one such episode would end the run, each time that it resumed.
+        return Grades(error=_in_words(error))
+
+
+def _in_words(error: BaseException) -> str:
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} (in {where.name}, line {where.lineno})"
 
 
 def settle(future: Future[Any], work: Callable[..., Any], *arguments: Any) -> None:

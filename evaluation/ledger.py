@@ -18,7 +18,7 @@ CREATE TABLE episodes (
     tries, eventually, tokens, seconds,
     -- NULL for an error, which is not a failure.
     won, progress, path, refused, questions, confidence, odd_notes,
-    weighted, shortest_is_exact, judged, nearer, exploring, exact
+    efficiency, shortest_is_exact, judged, nearer, exploring, exact, ungraded
 );
 CREATE INDEX parts ON episodes (run, world, split, task, domain);
 """
@@ -119,9 +119,9 @@ def _play(trace: Trace) -> dict[str, Any]:
 
 
 def _graded(trace: Trace, grades: Grades) -> dict[str, Any]:
-    row: dict[str, Any] = {} if trace.success else {"weighted": 0}
+    row: dict[str, Any] = {"ungraded": grades.error or None}
     if grades.shortest is not None:
-        row["weighted"] = grades.shortest / max(trace.path_length, 1)
+        row["efficiency"] = grades.shortest / max(trace.path_length, 1)
         row["shortest_is_exact"] = grades.shortest_is_exact
     if grades.judged:
         # A sample of an episode's steps stands for them all.

@@ -27,7 +27,7 @@ _DETAILS = {
     "step_success_rate": "SUM(nearer) / SUM(judged)",
     "exploration_rate": "SUM(exploring) / SUM(judged)",
     "steps_judged_exactly": "SUM(exact) / SUM(judged)",
-    "weighted_success": "CASE WHEN COUNT(weighted) = COUNT(won) THEN AVG(weighted) END",
+    "weighted_success": "AVG(won) * IFNULL(AVG(efficiency), CASE WHEN NOT MAX(won) THEN 0 END)",
     "shortest_is_exact": "AVG(shortest_is_exact)",
     "refusal_rate": "TOTAL(refused) / SUM(steps * NOT errors)",
     "mean_questions": "AVG(questions)",

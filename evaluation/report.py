@@ -129,6 +129,9 @@ def _warnings(ledger: Ledger, figures: dict[str, Any]) -> Iterator[str]:
         yield f"{figures['unwinnable']} episodes are of scenarios that cannot be won."
     if odd := ledger.ask("SELECT SUM(odd_notes) FROM episodes").fetchone()[0]:
         yield f"{odd} notes were left out: `confidence` is a number from 0 to 1, and `tokens` a count."
+    count, error = ledger.ask("SELECT COUNT(ungraded), MIN(ungraded) FROM episodes").fetchone()
+    if count:
+        yield f"The world's expert failed in {count} episodes, whose steps are not judged: {error}"
     for world, found in figures["worlds"].items():
         sizes = {split: own["layouts"] for split, own in found["splits"].items()}
         if few := [f"{split} ({size})" for split, size in sizes.items() if size < FEW_LAYOUTS]:

@@ -63,6 +63,8 @@ class Grades(BaseModel, frozen=True, extra="forbid"):
     nearer: int = 0
     exploring: int = 0
     exact: int = 0
+    error: str = ""
+    """What the expert raised, if it did. The episode stands, ungraded."""
 
 
 class EnvArguments(BaseModel, frozen=True, extra="forbid"):

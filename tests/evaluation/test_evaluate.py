@@ -228,9 +228,7 @@ class Narrow:
         self.commands = iter(scenario.witness if self.feature(scenario) in self.known else ())
 
     def act(self, observation, info):
-        if (command := next(self.commands, None)) is None:
-            info["env"].unwrapped._episode.status["limit"] = 0  # Giving up at once keeps the test quick.
-        return command or ""
+        return next(self.commands, "")
 
 
 FEATURES = {
@@ -244,8 +242,12 @@ FEATURES = {
 @pytest.mark.parametrize("world", generated_worlds())
 def test_an_agent_that_depends_on_one_thing_drops_at_that_level_alone(world):
     trained = afield.generate(world, "train", 500, layouts=40)
+    # Most of the `task` split is new combinations, so it takes more to meet enough new task types.
+    counts = dict.fromkeys(LEVELS, 15) | {"validation": 60, "task": 60}
     scenarios = [
-        one for split in ("validation", *LEVELS) for one in afield.generate(world, split, 30, layouts=40)
+        one.model_copy(update={"max_steps": len(one.witness) + 1})
+        for split, count in counts.items()
+        for one in afield.generate(world, split, count, layouts=40)
     ]
     for level, feature in FEATURES.items():
         agent = partial(Narrow, feature, set(map(feature, trained)))
@@ -253,6 +255,7 @@ def test_an_agent_that_depends_on_one_thing_drops_at_that_level_alone(world):
         dropped = {split for split in LEVELS if splits[split]["gap"]["interval"][0] > 0}
         # A new kind of place cannot but have a new layout.
         assert dropped == ({level, "domain"} if level == "environment" else {level}), level
+        assert splits["validation"]["success_rate"] == 1
         assert [split for split in LEVELS if not splits[split]["gap"]["paired"]] == ["domain"]
 
 

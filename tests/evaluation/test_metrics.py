@@ -180,3 +180,10 @@ def test_intervals_cover_a_known_rate_and_a_known_gap(layouts, each, truth, like
             ]
         )
     assert np.mean(covered, axis=0) == approx(0.95, abs=0.04)
+
+
+def test_an_experts_failure_is_reported_and_the_episode_stands(monkeypatch):
+    monkeypatch.setattr(Review, "advice", lambda *_: 1 / 0)
+    found = report_on({"Xanadu": FLAT_PLAN}, [chore("Xanadu")])
+    assert (found["success_rate"], found["step_success_rate"]) == (1, None)
+    assert "expert failed in 1 episodes" in found["warnings"][0]
