@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from ...envs.household.scenario import word_of
 from ...planners.lifted import Fact
+from ..reasoner import Association
+from .knowledge import A_LOOK, A_VISIT
 
 _NAME = r"[a-z]+ \d+"
 _DOOR = re.compile(rf"({_NAME}) to ({_NAME}) \((open|closed)\)")
@@ -21,6 +23,7 @@ class Place:
     closed: bool | None = None
     """None until the agent has been there."""
     contents: list[str] | None = None
+    examined: bool = False
 
     @property
     def kind(self) -> str:
@@ -45,8 +48,13 @@ class Belief:
     """For each item seen so far."""
     seen_in: set[tuple[str, str]] = field(default_factory=set)
     """Kinds of item, each with a kind of receptacle that held one."""
-    failed: set[Fact] = field(default_factory=set)
-    """Actions that were refused, other than for reasons that the belief now holds."""
+    failed: set[tuple[str, str]] = field(default_factory=set)
+    """What lessons rule out: a verb with the place or item that it fails on, or an item with a place."""
+    hides: dict[str, set[str]] = field(default_factory=dict)
+    """Receptacles that showed more when examined, with the kinds that they showed."""
+    glances_suffice: bool = False
+    """Whether it takes for granted that a glance shows all."""
+    findings: list[Association] = field(default_factory=list)
     wording: str = "alfworld"
     """Whose commands to speak. afield's own homes take ALFWorld's too."""
 
@@ -54,26 +62,25 @@ class Belief:
         if named := re.search(rf"You are in ({_NAME})\.", text):
             self.room = named[1]
         self.spot = ""
-        if self.room not in self.visited:
-            self.visited.append(self.room)
         for door, beyond, state in _DOOR.findall(text):
             self.doors[door] = Door((self.room, beyond), state == "closed")
         listing = re.search(r"(?:Around you are|around you, you see) ([^.]*)", text)
         for name in re.findall(_NAME, listing[1] if listing else ""):
             self.places.setdefault(name, Place(name, self.room, name))
+        if self.room not in self.visited:
+            self.visited.append(self.room)
+            kinds = dict.fromkeys(place.kind for place in self.places.values() if place.room == self.room)
+            self.findings += [(kind, word_of(self.room)) for kind in (A_VISIT, *kinds)]
 
-    def update(self, action: Fact, reply: str, refused: bool) -> bool:
+    def update(self, action: Fact, reply: str) -> bool:
         """Take in the reply to an action. Return whether it told anything new."""
         verb, *names = action
-        if refused:
-            self._learn_from_refusal(action)
-            return True
         if verb == "enter":
             new = names[2] not in self.visited
             self.read_room(reply)
             return new
         if verb in ("go", "open", "inspect"):
-            return self._read_place(names[0], reply)
+            return self._read_place(names[0], reply, closely=verb == "inspect")
         if verb in ("take", "put"):
             contents = [item for item in self.places[names[1]].contents or () if item != names[0]]
             self.places[names[1]].contents = contents + names[:1] * (verb == "put")
@@ -82,7 +89,14 @@ class Belief:
             self.states[names[0]] = self.states[names[0]] - {_UNDOES.get(verb)} | {_GIVES[verb]}
         return False
 
-    def _read_place(self, name: str, reply: str) -> bool:
+    def overlooked(self, action: Fact, reply: str) -> list[str]:
+        """What examining a receptacle shows that the glance before did not."""
+        place = self.places.get(action[-1])
+        if action[0] != "inspect" or place is None or place.contents is None:
+            return []
+        return [item for item, _ in _listed(reply) if item not in place.contents]
+
+    def _read_place(self, name: str, reply: str, closely: bool) -> bool:
         if "You arrive at loc " in reply:
             self.wording = "alfworld-put"
         if name in self.doors:
@@ -90,17 +104,20 @@ class Belief:
             return False
         place = self.places[name]
         self.spot = place.spot
-        before = place.closed, place.contents
+        before = place.closed, place.contents, place.examined
         place.closed = "is closed" in reply
         if not place.closed:
-            listed = _ITEM.findall(reply.partition("you see ")[2])
-            place.contents = [item for item, _ in listed]
+            listed = _listed(reply)
+            self.findings += [(A_LOOK, place.kind)] * (place.contents is None)
+            for kind in dict.fromkeys(word_of(item) for item, _ in listed if item not in self.states):
+                self.findings += [(kind, place.kind), (kind, word_of(place.room))]
+            place.contents, place.examined = [item for item, _ in listed], place.examined or closely
             for item, states in listed:
                 self.states.setdefault(item, set()).update(re.findall("[a-z]+", states))
                 self.seen_in.add((word_of(item), place.kind))
-        return before != (place.closed, place.contents)
+        return before != (place.closed, place.contents, place.examined)
 
-    def _learn_from_refusal(self, action: Fact) -> None:
+    def read_refusal(self, action: Fact) -> None:
         verb, *names = action
         if verb == "go" and names[0] in self.places:
             # Only a place that is in reach already cannot be gone to.
@@ -109,16 +126,21 @@ class Belief:
                 place.spot = self.spot if place.spot == old else place.spot
         elif verb == "open" and names[0] in self.places:
             self.places[names[0]].closed = False
-        else:
-            self.failed.add(action)
+
+    def usable_doors(self) -> dict[str, Door]:
+        return {name: door for name, door in self.doors.items() if ("open", name) not in self.failed}
 
     def travel(self) -> dict[str, int]:
         """The steps to each room that is known of."""
         steps = {self.room: 0}
         for _ in self.doors:
-            for door in self.doors.values():
+            for door in self.usable_doors().values():
                 for here, there in (door.rooms, door.rooms[::-1]):
                     if here in steps:
                         through = steps[here] + (3 if door.closed else 1)
                         steps[there] = min(steps.get(there, through), through)
         return steps
+
+
+def _listed(reply: str) -> list[tuple[str, str]]:
+    return _ITEM.findall(reply.partition("you see ")[2])

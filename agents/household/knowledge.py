@@ -3,27 +3,52 @@
 import json
 import re
 import tomllib
-from functools import cache, lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from statistics import mean
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
 from ...envs.household.scenario import State
+from ..reasoner import Association
 
 _UNLIKELY = 0.002
 """The weight of a receptacle in which an item was never seen, against about 0.2 for its usual ones."""
+_HOPE = 0.05
+A_LOOK, A_VISIT = "a look", "a visit"
+"""Findings count these with each kind of receptacle and room, to set the other counts against."""
+Words = Annotated[tuple[str, ...], BeforeValidator(str.split)]
 
 
 class Sense(BaseModel, frozen=True, extra="forbid"):
     blades: tuple[str, ...]
+    lamps: tuple[str, ...]
     rooms: tuple[str, ...]
     looking: frozenset[str]
     switching: frozenset[str]
-    fillers: str
+    putting: Words
+    discarding: frozenset[str]
+    vague: frozenset[str]
+    articles: Words
+    fillers: Words
+    prepositions: dict[Literal["to", "from", "by"], Words]
     counts: dict[str, int]
     states: dict[State, tuple[str, ...]]
     appliances: dict[State, tuple[str, ...]]
+    items: dict[str, Words]
+    places: dict[str, Words]
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        return {word: role for role, words in self.prepositions.items() for word in words}
+
+    @cached_property
+    def grammar(self) -> frozenset[str]:
+        """The words that are no nouns."""
+        lists = self.putting, self.discarding, self.articles, self.fillers, self.roles, self.counts
+        return self.looking.union(self.switching, *lists, *self.states.values())
 
 
 class Priors(BaseModel, frozen=True, extra="forbid"):
@@ -34,6 +59,10 @@ class Priors(BaseModel, frozen=True, extra="forbid"):
     lids: dict[str, float]
     fits: dict[str, frozenset[str]]
     rooms: dict[str, dict[str, float]]
+
+    @property
+    def kinds(self) -> Iterable[str]:
+        return self.weights
 
     def weight(self, item: str, place: str) -> float:
         """How likely an item is to be in one receptacle of this kind, relative to others in the room."""
@@ -47,6 +76,28 @@ class Priors(BaseModel, frozen=True, extra="forbid"):
         if room in self.rooms and any(shares):
             return 0.05 + self.rooms[room].get(kind, 0)
         return 0.3
+
+
+class Experience:
+    """Answers as `Priors` do, from counts of what was found where. With no counts, every guess is alike."""
+
+    def __init__(self, counts: Mapping[Association, float]) -> None:
+        self._counts = counts
+        self._rooms = {room: count for (what, room), count in counts.items() if what == A_VISIT and count > 0}
+        self.kinds = sorted({kind for kind, _ in counts} - {A_LOOK, A_VISIT})
+
+    def weight(self, item: str, place: str) -> float:
+        """The share of looks into such a place that found one, as if a first look had found a little."""
+        return (self._counts.get((item, place), 0) + _HOPE) / (self._counts.get((A_LOOK, place), 0) + 1)
+
+    def presence(self, kind: str, room: str) -> float:
+        shares = {other: self._counts.get((kind, other), 0) / visits for other, visits in self._rooms.items()}
+        if room in shares and any(shares.values()):
+            return 0.05 + shares[room] / max(shares.values())
+        return 0.3
+
+
+Habits = Priors | Experience
 
 
 @cache

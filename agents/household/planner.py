@@ -1,5 +1,6 @@
 """The household's planning agent: it guesses, plans in PDDL, acts, and replans when it learns something."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,47 +12,83 @@ from ...planners.lifted import Fact
 from ...planners.planner import plan_repeatably
 from ...planners.validate import read_step
 from ..agent import Step
+from ..reasoner import Lesson, Reasoner
 from .belief import Belief
-from .knowledge import priors, stem
+from .knowledge import Experience, priors, stem
 from .problems import Sketch
-from .reading import read_goal
+from .reading import Goal, is_vague, readings
+from .reflection import Reflection
 
 _WORK = 2e8
+_NOTE = re.compile(r' A note here reads: ".*?"(?=\n\nYour task| You are at |$)', re.DOTALL)
+"""Only the user gives orders, so what is written up in the home is not read at all."""
 
 
-class HouseholdPlanner:
+class HouseholdPlanner(Reasoner):
     sees_legal_actions = False
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        scene, _, instruction = observation.partition("Your task is to:")
-        self._priors, self._belief = priors(), Belief()
+        scene, _, instruction = _NOTE.sub("", observation).partition("Your task is to:")
+        self._habits = priors() if self.priors is None else Experience(self.priors)
+        self._belief = Belief(findings=self.findings, glances_suffice=not self.reflect)
         self._belief.read_room(scene)
-        self._waiting = read_goal(instruction)
-        self._begun: list[Condition] = []
-        self._plan: list[Fact] = []
+        self._alfworld = "Welcome to TextWorld" in scene
+        self._reflection = Reflection(self._belief, self.lessons if self.reflect else [])
+        self._read(instruction)
+        asks = self.reflect and not self._alfworld and is_vague(instruction)
+        self._plan: list[Fact] = [("ask",)] * asks
         self._last: Fact | None = None
         self._stuck = False
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        if self._last and self._belief.update(self._last, observation, refused=bool(info["refusal"])):
-            self._plan = []
+        self._learned: list[Lesson | None] = []
+        if self._last:
+            self._take_in(self._last, _NOTE.sub("", observation), bool(info["refusal"]))
         notes = {} if self._plan or self._stuck else self._replan()
+        if lessons := [lesson.text for lesson in self._learned if lesson]:
+            notes["lesson"] = "; ".join(lessons)
         self._last = self._plan.pop(0) if self._plan else ("look",)
         return Step(self._spell(self._last), **notes)
 
+    def _take_in(self, action: Fact, reply: str, refused: bool) -> None:
+        belief, reflection = self._belief, self._reflection
+        if action == ("ask",):
+            self._read(reply.partition(":")[2])
+        elif refused:
+            belief.read_refusal(action)
+            self._plan, self._learned = [], [reflection.after_refusal(action)] if self.reflect else []
+        elif self.reflect and reflection.came_to_nothing(action, reply):
+            self._learned = [lesson := reflection.after_failure(action)]
+            self._plan = [] if lesson else [action, *self._plan]
+        else:
+            overlooked = belief.overlooked(action, reply)
+            self._plan = [] if belief.update(action, reply) else self._plan
+            self._learned = [reflection.after_success(action, overlooked)]
+
+    def _read(self, instruction: str) -> None:
+        furniture = None if self._belief.doors else {place.kind for place in self._belief.places.values()}
+        goals = readings(instruction, furniture, self._alfworld)[: None if self.reflect else 1]
+        self._readings = [goal for goal in goals if not self._reflection.was_misread_as(_described(goal))]
+        self._take_up_reading()
+
+    def _take_up_reading(self) -> None:
+        self._goal = self._readings.pop(0) if self._readings else []
+        self._waiting = list(self._goal)
+        self._begun: Goal = []
+
     def _replan(self) -> dict[str, Any]:
         """Plan for the conditions begun so far, and begin another whenever those are met."""
-        while True:
-            if self._begun:
-                sketch = Sketch(self._belief, self._priors, [self._named(part) for part in self._begun])
-                if (actions := _solve(sketch.pddl())) is None:
-                    break
-                if actions:
-                    self._plan = _up_to_the_first_guess(actions, sketch)
-                    return {"plan": list(map(self._spell, actions)), "guesses": sketch.guesses}
-            if not self._waiting:
-                break
-            self._begin_next()
+        while self._goal:
+            sketch = Sketch(self._belief, self._habits, [self._named(part) for part in self._begun])
+            if actions := _solve(sketch.pddl()) if self._begun else []:
+                self._plan = _up_to_the_first_guess(actions, sketch)
+                return {"plan": list(map(self._spell, actions)), "guesses": sketch.guesses}
+            if actions is not None and self._waiting:
+                self._begin_next()
+                continue
+            if actions is not None and self.reflect:  # All is done, and yet the episode goes on.
+                self._learned.append(self._reflection.after_misreading(_described(self._goal)))
+            self._take_up_reading()
         self._stuck = True
         return {"stuck": "it knows no way to the goal as it read it"}
 
@@ -70,11 +107,26 @@ class HouseholdPlanner:
 
     def _named(self, part: Condition) -> Condition:
         """The condition, with its noun as this home or the priors spell it."""
-        kinds = {stem(kind): kind for kind in (*self._priors.weights, *map(word_of, self._belief.states))}
-        return replace(part, kind=kinds.get(stem(part.kind), part.kind))
+        known = (*priors().weights, *self._habits.kinds, *map(word_of, self._belief.states))
+        return replace(part, kind={stem(kind): kind for kind in known}.get(stem(part.kind), part.kind))
 
     def _spell(self, action: Fact) -> str:
         return command_for(action, load_wording(self._belief.wording))
+
+
+def _described(goal: Goal) -> str:
+    def words(part: Condition) -> list[str]:
+        where = [f"in the {kind}" for kind in (part.place, part.room) if kind]
+        return [
+            str(part.count),
+            *part.states,
+            part.kind,
+            *where,
+            *["held"] * part.held,
+            *["nearby"] * part.nearby,
+        ]
+
+    return ", and ".join(" ".join(words(part)) for part in goal)
 
 
 def _solve(problem: str) -> list[Fact] | None:

@@ -1,14 +1,14 @@
+import json
+
 import gymnasium as gym
 import pytest
 
 import afield
-from afield.agents.household.expert import advise
 from afield.agents.household.knowledge import stem
 from afield.agents.household.planner import HouseholdPlanner
-from afield.agents.household.reading import read_goal
-from afield.envs.episode import Episode
+from afield.agents.household.reading import readings
 from afield.envs.household.scenario import Condition
-from support import FLAT_PLAN, HOUSEHOLD, data, flat, started
+from support import HOUSEHOLD, data, flat
 
 
 def test_it_wins_every_unseen_alfworld_game_in_few_steps():
@@ -81,21 +81,40 @@ def test_it_reads_every_generated_instruction_as_its_goal(preset):
         return [(stem(c.kind), c.count, c.states, c.place, c.room, c.held, c.nearby) for c in goal]
 
     for scenario in afield.generate("household", count=1500, preset=preset):
-        assert meaning(read_goal(scenario.instruction)) == meaning(scenario.goal), scenario.instruction
+        assert meaning(readings(scenario.instruction, alfworld=bool(preset))[0]) == meaning(scenario.goal), (
+            scenario.instruction
+        )
 
 
-def advice(env):
-    return advise(env.scenario, Episode.restored(env.snapshot()).arrays)
+def test_it_wins_most_unseen_games_from_peoples_own_sentences():
+    """Each game's first sentence. benchmarks/household_agents.py tries them all."""
+    rows = map(json.loads, data("alfworld/human_instructions.jsonl").read_text().splitlines())
+    sentences = {"/".join(row["game"].split("/")[1:3]): row["sentences"][0] for row in rows}
+    games = afield.load_scenarios(data("alfworld/valid_unseen"))
+    reworded = [game.model_copy(update={"instruction": sentences[game.tags["game"]]}) for game in games]
+    assert afield.run("planner", reworded).success_rate >= 0.6
 
 
-def test_the_expert_wins_from_the_middle_of_an_episode():
-    env = started(flat(), "go to countertop 1", "take mug 1")
-    commands = advice(env).commands
-    assert [env.step(command)[2] for command in commands][-1] and len(commands) >= len(FLAT_PLAN)
-    assert (advice(env).quality, advice(env).distance) == ("exact", 0)
-
-
-def test_the_expert_knows_a_dead_end():
-    picky = {receptacle.kind: ["apple"] for receptacle in flat().receptacles}
-    stuck = advice(started(flat(accepts=picky), "go to countertop 1", "take mug 1"))
-    assert (stuck.quality, stuck.distance) == ("dead", None)
+@pytest.mark.parametrize(
+    ("sentence", "goal"),
+    [
+        (
+            "Microwave a potato from the fridge, then throw it away.",
+            [Condition("potato", 1, ("hot",), "garbagecan")],
+        ),
+        (
+            "Move the remotes from the chair to the end of the couch",
+            [Condition("remotecontrol", 2, place="sofa")],
+        ),
+        (
+            "Rinse a rag. Put it in the desk drawer by the sink.",
+            [Condition("cloth", 1, ("clean",), "drawer")],
+        ),
+        (
+            "Turn the lamp on while holding a red credit card",
+            [Condition("creditcard", held=True), Condition("desklamp", states=("on",), nearby=True)],
+        ),
+    ],
+)
+def test_it_reads_everyday_english(sentence, goal):
+    assert readings(sentence)[0] == goal
