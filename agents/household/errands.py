@@ -165,6 +165,9 @@ class Errands:
         for door in self.doors[now.room]:
             if not self.jammed(door):
                 far = self.sites[door].far_side
+                if now.spot == door and now.closed >> door & 1:  # Opening it now spares coming back to it.
+                    moves, at = self._reach(now, door)
+                    yield moves, at._replace(closed=at.closed & ~(1 << far))
                 moves, at = self._reach(now, door) if now.closed >> door & 1 else ([], now)
                 passed = at.closed & ~(1 << far), at.sticking, now.things
                 yield (

@@ -1,4 +1,4 @@
-"""Pictures of a home: the whole floor plan for onlookers, and the agent's own sight for the pixel view."""
+"""A home's floor plan for onlookers, with what the agent has seen of it and any surprises."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -23,21 +23,16 @@ from ..canvas import (
     pixels,
     text_width,
 )
-from .arrays import Homes
+from .arrays import OVERLOOKED, Homes
 from .floorplan import arrange
+from .icons import icon
 from .packing import Place, places_of
 from .scenario import HouseholdScenario
-from .sight import Seen, Sight, item_seen, sight_of
+from .sight import Seen, item_seen, sight_of
 
-_FLOOR, _CURRENT_FLOOR, _UNVISITED, _UNSEEN, _WOOD, _WALL = (
-    "#efe6d5",
-    "#e3eef6",
-    "#e9e9e6",
-    "#d8d8d4",
-    "#a9825a",
-    "#4a4540",
-)
-_WIDTH, _HEIGHT, _GAP, _AISLE = 124, 74, 8, 30
+FLOOR, _CURRENT_FLOOR, _UNVISITED, _UNSEEN = "#efe6d5", "#e3eef6", "#e9e9e6", "#dededa"
+WOOD, WALL, _NOTE = "#a9825a", "#4a4540", "#f0e442"
+_WIDTH, _HEIGHT, _GAP, _AISLE, _ICON = 156, 78, 8, 36, 40
 _PADDING, _TITLE, _MARGIN, _HEADER = 30, 44, 22, 60
 
 
@@ -55,7 +50,7 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
     widths, heights = _tracks(cells, {room: len(numbers) for room, numbers in standing.items()}, columns)
     surface = blank(max(sum(widths), 620) + 2 * _MARGIN, _HEADER + sum(heights) + _MARGIN + CAPTION_HEIGHT)
     left, inner = (surface.get_width() - sum(widths)) // 2, surface.get_width() - 2 * _MARGIN
-    paragraph(surface, f"Task: {scenario.instruction}", 24, INK, Rect(_MARGIN, 10, inner, _HEADER - 12))
+    heading(surface, f"Task: {scenario.instruction}", 24, Rect(_MARGIN, 10, inner, _HEADER - 12))
     caption(
         surface,
         Rect(_MARGIN, surface.get_height() - CAPTION_HEIGHT - 8, inner, CAPTION_HEIGHT),
@@ -67,6 +62,7 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
     for item, number, _ in homes.placements[0].tolist():
         contents.get(number, []).append(item_seen(scenario, homes, item))
     wanted = {part.kind for part in scenario.goal}
+    marks = _marks(scenario, homes)
     visited = {sight.room} | {place.room for number, place in enumerate(places) if seen[number]}
     boxes = {
         room: Rect(left + sum(widths[:x]), _HEADER + sum(heights[:y]), widths[x], heights[y])
@@ -75,10 +71,13 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
     agent = boxes[sight.room].centerx, boxes[sight.room].top + _TITLE + _HEIGHT + _AISLE // 2
     for room, box in boxes.items():
         draw.rect(
-            surface, _CURRENT_FLOOR if room == sight.room else _FLOOR if room in visited else _UNVISITED, box
+            surface, _CURRENT_FLOOR if room == sight.room else FLOOR if room in visited else _UNVISITED, box
         )
-        draw.rect(surface, _WALL, box.inflate(6, 6), width=6)
-        label(surface, room, 24, INK, box.width // 2 - 64, topleft=(box.left + _PADDING, box.top + 16))
+        draw.rect(surface, WALL, box.inflate(6, 6), width=6)
+        title = label(
+            surface, room, 24, INK, box.width // 2 - 64, topleft=(box.left + _PADDING, box.top + 16)
+        )
+        _badges(surface, marks.get(room, []), (box.right - _PADDING, title.centery))
         across = (box.width - 2 * _PADDING + _GAP) // (_WIDTH + _GAP)
         for index, number in enumerate(standing[room]):
             x, y = index % across * (_WIDTH + _GAP), index // across * (_HEIGHT + _AISLE)
@@ -94,14 +93,56 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
             if number in sight.at_hand:
                 draw.rect(surface, AGENT, cell, width=3, border_radius=6)
                 agent = cell.centerx, cell.bottom + _AISLE // 2
+            _badges(surface, marks.get(place.name, []), (cell.right - 4, cell.top))
     for number, place in enumerate(places):
         if in_wall[number]:
             doorstep = _door(
                 surface, boxes[place.room], boxes[place.leads_to], place.name, homes.closed.item(number)
             )
+            if place.name in marks and place.room < place.leads_to:
+                wall = boxes[place.room].inflate(2, 2).clip(boxes[place.leads_to].inflate(2, 2))
+                corner = (
+                    (wall.centerx + 24, wall.centery - 40)
+                    if wall.height > wall.width
+                    else (wall.centerx + 90, wall.centery)
+                )
+                _badges(surface, marks[place.name], corner)
             agent = doorstep if number in sight.at_hand else agent
     _agent(surface, agent, sight.held, boxes[sight.room])
     return pixels(surface)
+
+
+def heading(surface: Surface, text: str, size: int, box: Rect) -> None:
+    """A paragraph, in smaller letters if that is what makes it fit."""
+    while size > 13 and text_width(text[:2000], size) > 0.88 * box.width * (box.height // (0.75 * size)):
+        size -= 1
+    paragraph(surface, text, size, INK, box)
+
+
+def _marks(scenario: HouseholdScenario, homes: Homes) -> dict[str, list[str]]:
+    """The surprises still in store at each room, receptacle and door."""
+    sticking, places = homes.agent["sticking"][0], places_of(scenario) if scenario.overlooked else []
+    hiding = {places[OVERLOOKED - n].name for n in homes.placements["place"][0].tolist() if n <= OVERLOOKED}
+    sticky = [name for bit, name in enumerate(scenario.sticky) if sticking >> bit & 1]
+    marks: dict[str, list[str]] = {}
+    for word, names in {
+        "broken": scenario.broken,
+        "sticks": sticky,
+        "note": scenario.notes,
+        "hides more": hiding,
+    }.items():
+        for name in names:
+            marks.setdefault(name, []).append(word)
+    return marks
+
+
+def _badges(surface: Surface, words: list[str], right: tuple[int, int]) -> None:
+    for word in words:
+        badge = Rect(0, 0, text_width(word, 15) + 10, 14)
+        badge.midright = right
+        draw.rect(surface, INK if word == "broken" else _NOTE, badge, border_radius=7)
+        label(surface, word, 15, WHITE if word == "broken" else INK, badge.width, center=badge.center)
+        right = badge.left - 3, right[1]
 
 
 def _tracks(
@@ -131,21 +172,27 @@ def _furniture(
     wanted: Collection[str],
 ) -> None:
     draw.rect(surface, _UNSEEN if contents is None else WHITE, cell, border_radius=6)
-    draw.rect(surface, _WOOD, cell, width=1, border_radius=6)
-    label(surface, place.name, 19, INK, cell.width - 12, topleft=(cell.left + 6, cell.top + 6))
-    inside = Rect(cell.left + 6, cell.top + 23, cell.width - 12, cell.height - 26)
+    draw.rect(surface, WOOD, cell, width=1, border_radius=6)
+    label(surface, place.name, 19, INK, cell.width - 12, topleft=(cell.left + 6, cell.top + 8))
+    surface.blit(icon(place.kind, _ICON), (cell.left + 3, cell.top + 27))
+    inside = Rect(cell.left + _ICON + 7, cell.top + 25, cell.width - _ICON - 11, cell.height - 29)
     if place.leads_to:
         paragraph(surface, f"to {place.leads_to}", 16, FAINT, inside)
     elif contents is None:
         label(surface, "?", 28, FAINT, cell.width, center=inside.center)
     else:
-        flow(surface, _listed(sorted(contents, key=lambda item: item.kind not in wanted), wanted), 16, inside)
+        contents = sorted(contents, key=lambda item: item.kind not in wanted)
+        flow(surface, listed(contents, wanted), 16, inside)
+        if contents and contents[0].kind in wanted:
+            draw.circle(surface, WHITE, (cell.left + 32, cell.top + 57), 12)
+            draw.circle(surface, GOAL, (cell.left + 32, cell.top + 57), 12, width=1)
+            surface.blit(icon(contents[0].kind, 18), (cell.left + 23, cell.top + 48))
     if place.lid != "none":  # A lid lies along the front edge, and only partly covers it when open.
         lid = Rect(cell.left + 8, cell.bottom - 4, cell.width - 16 if closed else 22, 6)
-        draw.rect(surface, _WOOD, lid, border_radius=3)
+        draw.rect(surface, WOOD, lid, border_radius=3)
 
 
-def _listed(items: Iterable[Seen], wanted: Collection[str] = ()) -> list[tuple[str, str]]:
+def listed(items: Iterable[Seen], wanted: Collection[str] = ()) -> list[tuple[str, str]]:
     pieces = [(f"{_described(item)},", GOAL if item.kind in wanted else INK) for item in items]
     return [*pieces[:-1], (pieces[-1][0][:-1], pieces[-1][1])] if pieces else [("nothing", FAINT)]
 
@@ -160,8 +207,8 @@ def _door(surface: Surface, room: Rect, beyond: Rect, name: str, closed: bool) -
     upright = wall.height > wall.width
     leaf = Rect(0, 0, *((18, 60) if upright else (60, 18)))
     leaf.center = wall.center
-    draw.rect(surface, _WOOD if closed else PAPER, leaf, border_radius=3)
-    draw.rect(surface, _WOOD, leaf, width=1, border_radius=3)
+    draw.rect(surface, WOOD if closed else PAPER, leaf, border_radius=3)
+    draw.rect(surface, WOOD, leaf, width=1, border_radius=3)
     text = name.rpartition(" ")[2] if upright else name
     label(surface, text, 17, WHITE if closed else INK, leaf.width - 4, center=leaf.center)
     step = -20 if (room.left < beyond.left if upright else room.top < beyond.top) else 20
@@ -172,56 +219,13 @@ def _agent(surface: Surface, position: tuple[int, int], held: Seen | None, room:
     x, y = position
     if held:
         text = _described(held)
-        tag = Rect(x + 14, y - 10, min(text_width(text, 17) + 14, room.width // 2), 20)
+        tag = Rect(x + 14, y - 11, min(text_width(text, 17) + 34, room.width // 2), 22)
         tag.right = tag.right if tag.right < room.right - 6 else x - 14
-        draw.rect(surface, GOAL, tag, border_radius=10)
-        label(surface, text, 17, WHITE, tag.width - 10, center=tag.center)
+        draw.rect(surface, WHITE, tag, border_radius=11)
+        draw.rect(surface, AGENT, tag, width=2, border_radius=11)
+        surface.blit(icon(held.kind, 16), (tag.left + 7, tag.top + 3))
+        label(surface, text, 17, INK, tag.width - 32, midleft=(tag.left + 26, tag.centery))
     draw.circle(surface, WHITE, position, 13)
     draw.circle(surface, AGENT, position, 11)
     for eye in (x - 4, x + 4):
         draw.circle(surface, WHITE, (eye, y - 3), 2)
-
-
-def draw_sight(sight: Sight, instruction: str, size: tuple[int, int]) -> Array:
-    """The room's places, in the order of their actions, and below them what is in reach."""
-    height, width = size
-    surface = blank(width, height)
-    paragraph(surface, instruction, 18, INK, Rect(6, 4, width - 12, 42))
-    room = Rect(4, 46, width - 8, height - 146)
-    draw.rect(surface, _FLOOR, room)
-    draw.rect(surface, _WALL, room, width=2)
-    label(surface, sight.room, 18, INK, room.width, topleft=(room.left + 6, room.top + 5))
-    columns = max(4, math.ceil(math.sqrt(len(sight.places) / 1.6)))
-    across, down = (
-        (room.width - 8) // columns,
-        max(4, (room.height - 24) // max(6, -(-len(sight.places) // columns))),
-    )
-    for index, (number, place) in enumerate(sight.places.items()):
-        cell = Rect(
-            room.left + 5 + index % columns * across,
-            room.top + 21 + index // columns * down,
-            across - 2,
-            down - 2,
-        )
-        closed = sight.lids.get(number) == "closed"
-        draw.rect(
-            surface, AGENT if number in sight.at_hand else _WOOD if closed else WHITE, cell, border_radius=4
-        )
-        text = f"{place.name}: {place.leads_to}" if place.leads_to else place.name
-        label(
-            surface,
-            text,
-            16,
-            WHITE if closed or number in sight.at_hand else INK,
-            cell.width - 4,
-            center=cell.center,
-        )
-
-    pieces = [("holding:", AGENT), *_listed([sight.held] if sight.held else [])]
-    for number in sight.at_hand:
-        lid = sight.lids[number]
-        pieces.append((sight.places[number].name + (":" if lid == "none" else f" ({lid}):"), AGENT))
-        pieces += _listed(sight.contents[number]) if number in sight.contents else []
-    pieces += [(word, FAINT) for note in sight.notes for word in f"note: {note}".split()]
-    flow(surface, pieces, 17, Rect(6, room.bottom + 5, width - 12, height - room.bottom - 7))
-    return pixels(surface)

@@ -29,7 +29,7 @@ def arrange(rooms: tuple[str, ...], doors: tuple[Door, ...]) -> dict[str, Cell]:
     whole = [_from_corner(cells) for cells in tries if len(cells) == len(rooms)]
     columns = math.ceil(math.sqrt(len(rooms)))
     in_rows = {room: (index % columns, index // columns) for index, room in enumerate(parents)}
-    return min(whole, key=_ungainliness, default=in_rows)
+    return min(whole, key=lambda cells: _ungainliness(cells, doors), default=in_rows)
 
 
 def _placings(cells: dict[str, Cell], waiting: list[tuple[str, str | None]]) -> Iterator[dict[str, Cell]]:
@@ -47,6 +47,7 @@ def _from_corner(cells: dict[str, Cell]) -> dict[str, Cell]:
     return {room: (x - left, y - top) for room, (x, y) in cells.items()}
 
 
-def _ungainliness(cells: dict[str, Cell]) -> float:
+def _ungainliness(cells: dict[str, Cell], doors: tuple[Door, ...]) -> float:
     columns, rows = (1 + max(values) for values in zip(*cells.values(), strict=True))
-    return float(columns * rows + 1.5 * abs(columns - rows - 0.4))
+    astray = sum(math.dist(*map(cells.__getitem__, door.rooms)) > 1 for door in doors)
+    return float(columns * rows + 1.5 * abs(columns - rows - 0.4) + 4 * astray)

@@ -34,7 +34,7 @@ class Household(World[HouseholdScenario, Homes]):
         return HouseholdTensors(packed)
 
     def look(self, scenario: HouseholdScenario, arrays: Homes) -> Array:
-        from .draw import draw_sight  # pygame loads only for those who draw.
+        from .glimpse import draw_sight  # pygame loads only for those who draw.
 
         sight = sight_of(scenario, places_of(scenario), arrays)
         return draw_sight(sight, instruction_so_far(scenario, arrays), self.pixels)

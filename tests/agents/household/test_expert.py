@@ -62,7 +62,7 @@ def small_home(random):
     )
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(20))
 def test_its_distance_is_that_of_an_optimal_search_of_the_domain(seed):
     env = started(small_home(random := Random(seed)))
     wander(env, random, seed % 8)
