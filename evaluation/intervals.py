@@ -12,7 +12,7 @@ from typing import TypedDict
 import numpy as np
 
 FEW_LAYOUTS = 10
-ROUGH = f"Intervals are rough with fewer than {FEW_LAYOUTS} layouts."
+ROUGH = f"Intervals are rough with fewer than {FEW_LAYOUTS} layouts, and with one they hold only for it."
 _DRAWS, _DRAWS_AT_ONCE = 2000, 100
 Interval = tuple[float, float]
 
@@ -22,7 +22,6 @@ class Estimate(TypedDict):
     interval: Interval
     count: int
     """Of episodes, or of pairs."""
-    layouts: int
 
 
 class Sample:
@@ -50,7 +49,7 @@ class Sample:
         return float(means.var() * self.layouts / (self.layouts - 1))
 
     def estimate(self, low: float, high: float) -> Estimate:
-        return Estimate(value=self.mean, interval=(low, high), count=self.count, layouts=self.layouts)
+        return Estimate(value=self.mean, interval=(low, high), count=self.count)
 
 
 def rate(sample: Sample) -> Estimate:
@@ -89,7 +88,6 @@ def difference(first: Sample, second: Sample) -> Estimate:
             gap + hypot(high - first.mean, second.mean - other_low),
         ),
         count=min(first.count, second.count),
-        layouts=min(first.layouts, second.layouts),
     )
 
 

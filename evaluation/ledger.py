@@ -15,7 +15,7 @@ Part = dict[str, Any]
 _TABLE = """
 CREATE TABLE episodes (
     run, world, split, domain, task, scenario, layout, pair, witness, band, unwinnable, errors, steps, score,
-    tries, eventually, tokens, seconds,
+    surprised, tries, eventually, tokens, seconds,
     -- NULL for an error, which is not a failure.
     won, progress, path, refused, questions, confidence, odd_notes,
     efficiency, shortest_is_exact, judged, nearer, exploring, exact, ungraded
@@ -90,6 +90,7 @@ def _setting(trace: Trace) -> dict[str, Any]:
         "witness": witness or None,
         "band": int(_BANDS_AN_OCTAVE * log2(witness)) if witness else None,
         "unwinnable": scenario.tags.get("winnable") == "no",
+        "surprised": bool(scenario.tags.get("surprises")),
         "errors": trace.outcome == "error",
         "steps": len(trace.steps),
         "score": trace.score,

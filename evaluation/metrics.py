@@ -11,6 +11,7 @@ _COUNTS = {
     "successes": "SUM(won IS 1)",
     "errors": "SUM(errors)",
     "unwinnable": "SUM(unwinnable)",
+    "with_surprises": "SUM(surprised)",
     "success_rate": "AVG(won IS 1)",
     "success_without_errors": "AVG(won)",
     "success_within_trials": "AVG(eventually)",
@@ -89,26 +90,28 @@ def overall(ledger: Ledger, part: Part) -> dict[str, Any] | None:
     }
 
 
-# Each of these gives a layout, a weight and a value for each episode or pair.
-_EVERY = "SELECT layout, 1 AS weight, won IS 1 AS value FROM {part}"
-_PLAYED = "SELECT layout, 1 AS weight, won AS value FROM {part} WHERE won NOT NULL"
+# Each of these gives a layout, an id, a weight and a value for each episode or pair.
+_EVERY = "SELECT layout, scenario AS id, 1 AS weight, won IS 1 AS value FROM {part}"
+_PLAYED = "SELECT layout, scenario AS id, 1 AS weight, won AS value FROM {part} WHERE won NOT NULL"
 _PAIRS = """
 WITH one AS (SELECT KEY, MIN(layout) AS layout, AVG(won) AS won FROM {first} WHERE won NOT NULL GROUP BY 1),
     other AS (SELECT KEY, MIN(layout) AS layout, AVG(won) AS won FROM {second} WHERE won NOT NULL GROUP BY 1)
-SELECT SIDE.layout, 1 AS weight, one.won - other.won AS value FROM one JOIN other USING (KEY)"""
+SELECT SIDE.layout, KEY AS id, 1 AS weight, one.won - other.won AS value FROM one JOIN other USING (KEY)"""
 _MATCHED = """
 WITH own AS (SELECT band, COUNT(won) AS size FROM {part} GROUP BY band),
     other AS (SELECT band, COUNT(won) AS size FROM {other} GROUP BY band)
-SELECT layout, MIN(own.size, other.size) * 1.0 / own.size AS weight, won AS value
+SELECT layout, scenario AS id, MIN(own.size, other.size) * 1.0 / own.size AS weight, won AS value
 FROM {part} JOIN own USING (band) JOIN other USING (band) WHERE won NOT NULL AND other.size"""
 
 
 def _sample(ledger: Ledger, values: str, **parts: Part) -> Sample:
+    """Within a single layout, all that can be resampled is its scenarios."""
     query = f"""
     WITH layouts (size, weight, total) AS (
-        SELECT COUNT(*), ROUND(SUM(weight), 9), ROUND(SUM(weight * value), 9) FROM ({values}) GROUP BY layout
+        SELECT COUNT(*), SUM(weight), SUM(weight * value) FROM ({values}) GROUP BY UNIT
     ) SELECT *, COUNT(*) FROM layouts GROUP BY size, weight, total"""
-    return Sample(ledger.ask(query, **parts))
+    sample = Sample(ledger.ask(query.replace("UNIT", "layout"), **parts))
+    return Sample(ledger.ask(query.replace("UNIT", "id"), **parts)) if sample.layouts == 1 else sample
 
 
 def paired_gap(ledger: Ledger, first: Part, second: Part, key: str) -> Estimate | None:

@@ -88,7 +88,7 @@ def run_table(summary: Figures) -> Table:
 def success_table(splits: Mapping[str, Figures]) -> Table:
     sizes = {"episodes": shown("episodes", "d"), "layouts": shown("layouts", "d")}
     spread: dict[str, Column] = {
-        "task score": lambda row: _of(row["overall"], "{0[score]:.1%}"),
+        "overall": lambda row: _of(row["overall"], "{0[score]:.1%}"),
         "deviation": lambda row: _of(row["overall"], "{0[deviation]:.1%}"),
         "worst": lambda row: _of(row["overall"], "{0[worst][success]:.0%}"),
     }

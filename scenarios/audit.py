@@ -14,18 +14,18 @@ from .files import load_scenarios
 from .generate import LEVELS, number_of
 from .ontology import UNTAGGED, place_of, split_of
 
-MEASURES = {
-    "scenario": "the same in all that bears on an episode",
-    "situation": "the same but for the instruction and the step limit",
-    "sentence": "the same instruction, whatever its case and punctuation",
-    "pattern": "the same instruction once the scenario's own names are blanked",
-    "phrasing": "the same `phrasing` tag or, without one, the same pattern",
-    "task": "the same task type",
-    "combination": "the same `combination` tag or, without one, the same task type and names in the sentence",
-    "layout": "the same place, whatever its names and order",
-    "domain": "the same domain",
-    "names": "every name in it occurs in the first set",
-}
+MEASURES = (
+    "scenario",
+    "situation",
+    "sentence",
+    "pattern",
+    "phrasing",
+    "task",
+    "combination",
+    "layout",
+    "domain",
+    "names",
+)
 MUST_BE_NEW = {
     "instruction": ("phrasing", "sentence"),
     "task": ("combination", "situation"),

@@ -65,7 +65,7 @@ def test_the_metrics_of_four_episodes():
     assert (found["calibration"]["error"], found["calibration"]["brier"]) == approx((0.25, 0.25**2))
     assert found["overall"]["worst"]["task"] == "b"
     assert (found["overall"]["score"], found["overall"]["deviation"]) == (0.5, 0.5)
-    assert "fewer than 10 layouts" in found["warnings"][-1] and found["interval"] == (0, 1)
+    assert "fewer than 10 layouts" in found["warnings"][-1]
     json.dumps(found, allow_nan=False)
 
 
@@ -187,3 +187,14 @@ def test_an_experts_failure_is_reported_and_the_episode_stands(monkeypatch):
     found = report_on({"Xanadu": FLAT_PLAN}, [chore("Xanadu")])
     assert (found["success_rate"], found["step_success_rate"]) == (1, None)
     assert "expert failed in 1 episodes" in found["warnings"][0]
+
+
+def test_an_interval_counts_layouts_and_within_a_single_one_scenarios():
+    def interval(homes):
+        rooms = [{"rooms": ["kitchen 1", "office 1", *["hall 1"] * (number % homes)]} for number in range(40)]
+        scenarios = [chore(f"Xanadu {number}").model_copy(update=one) for number, one in enumerate(rooms)]
+        return report_on({"Xanadu": FLAT_PLAN}, scenarios, judge=0, repeats=2)["interval"]
+
+    # After n wins of n, Wilson's lower end is n / (n + t^2).
+    assert interval(1) == approx((40 / (40 + 2.023**2), 1), abs=0.001)
+    assert interval(2) == approx((2 / (2 + 12.706**2), 1), abs=0.001)
