@@ -1,6 +1,8 @@
 """The navigation world's speed beside EnvPool, XLand-MiniGrid and MiniGrid, with observations and resets.
 
-python benchmarks/navigation.py --peer PYTHON_WITH_ENVPOOL_AND_XMINIGRID
+python benchmarks/navigation.py [--peer PYTHON_WITH_ENVPOOL_AND_XMINIGRID]
+
+Without a peer it measures only frames, the generator and the expert.
 """
 
 import argparse
@@ -10,14 +12,19 @@ import itertools
 import json
 import os
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 
 import gymnasium as gym
 import numpy as np
 from timing import one_core, rate, table
 
 import afield
+from afield.agents.navigation.expert import advise
+from afield.envs.episode import Episode
+from afield.scenarios.navigation.generator import GridGenerator
 
 ID, BATCH = "afield/Navigation-v0", 1024
 LEVELS = ["MiniGrid-DoorKey-8x8-v0", "BabyAI-GoToLocal-v0", "BabyAI-BossLevel-v0"]
@@ -54,15 +61,60 @@ def two_threads(bank, cores):
         return rate(lambda: sum(pool.map(lambda stepper: stepper(), steppers)))
 
 
+def frames(level):
+    """Each draws the same moments of the same episodes, with cells of as many pixels. Steps are not timed."""
+    rates, actions = [], np.random.default_rng(0).integers(3, size=40).tolist()
+    theirs = gym.make(f"minigrid:{level}", render_mode="rgb_array").unwrapped
+    ours = gym.make(
+        ID, view="tensor", scenarios=imported(theirs, range(12)), render_mode="rgb_array"
+    ).unwrapped
+    theirs.tile_size = min(48, 800 // theirs.width)
+    for seed in range(12):
+        seconds = []
+        for env in (ours, theirs):
+            env.reset(seed=seed)
+            seconds.append(0)
+            for action in actions:
+                env.step(action)
+                start = time.perf_counter()
+                env.render()
+                seconds[-1] += time.perf_counter() - start
+        rates.append(len(actions) / np.array(seconds))
+    mine, minigrid = np.median(rates, axis=0)
+    return {"afield, frames/s": f"{mine:,.0f}", "MiniGrid, frames/s": against(mine, minigrid)}
+
+
+def against(ours, theirs):
+    return f"{theirs:,.0f} ({ours / theirs:.1f} times)"
+
+
+def own_rates():
+    """Of the generator, of mutation, and of the expert at each state on the way of a witness."""
+    seeds, generator, random = itertools.count(), GridGenerator("train", {}), Random(0)
+    parents, env = afield.generate("navigation", count=40), gym.make(ID).unwrapped
+    states = []
+    for scenario in parents:
+        env.reset(options={"scenario": scenario})
+        for command in scenario.witness:
+            states.append((scenario, Episode.restored(env.snapshot()).arrays))
+            env.step(command)
+    work = {
+        "scenarios/s, `train`": lambda: len(afield.generate("navigation", "train", 200, next(seeds))),
+        "scenarios/s, `environment`": lambda: len(
+            afield.generate("navigation", "environment", 200, next(seeds))
+        ),
+        "mutations/s": lambda: len([generator.mutate(parent, random) for parent in parents]),
+        "the expert's answers/s": lambda: len([advise(*state) for state in states]),
+    }
+    return [(name, f"{rate(one, rounds=3, seconds=1):,.0f}") for name, one in work.items()]
+
+
 def measure(level, python, cores):
     def peer(name):
         command = [python, Path(__file__).with_name("navigation_peers.py"), name, level]
         return json.loads(
             subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1]
         )
-
-    def against(ours, theirs):
-        return f"{theirs:,.0f} ({ours / theirs:.1f} times)"
 
     theirs, seeds = gym.make(f"minigrid:{level}"), itertools.count(BATCH)
     bank = imported(theirs, range(BATCH))
@@ -86,14 +138,14 @@ def measure(level, python, cores):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", required=True, help="a Python that has envpool and xminigrid installed")
-    python, cores, seeds = parser.parse_args().peer, os.sched_getaffinity(0), itertools.count()
+    parser.add_argument("--peer", help="a Python that has envpool and xminigrid installed")
+    python, cores = parser.parse_args().peer, os.sched_getaffinity(0)
     one_core()
     with contextlib.redirect_stdout(io.StringIO()):  # BabyAI prints each level that it rejects.
-        columns = [measure(level, python, cores) for level in LEVELS]
+        columns = [(measure(level, python, cores) if python else {}) | frames(level) for level in LEVELS]
     table(("measure", *LEVELS), *((name, *(column[name] for column in columns)) for name in columns[0]))
-    own = rate(lambda: len(afield.generate("navigation", "environment", 50, next(seeds))), rounds=3)
-    print(f"\nafield's own generator makes {own:,.0f} scenarios/s, each with a witness.")
+    print()
+    table(("measure", "afield"), *own_rates())
 
 
 if __name__ == "__main__":

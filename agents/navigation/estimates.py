@@ -42,7 +42,7 @@ class _Need(NamedTuple):
 
 
 def estimates(grids: Grids) -> Estimates | None:
-    """For a state with no jammed door. None if the tables would be too large."""
+    """For a state with a wall in place of any jammed door. None if the tables would be too large."""
     survey = _Survey(grids)
     cells, (_, x, y, *_) = grids.cells[0], grids.agent.item()
     if cells.size * 4 << len(survey.needs) > _MOST_ENTRIES:

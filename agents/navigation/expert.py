@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from ...envs.navigation.cells import Sort
 from ...envs.navigation.packing import chart_of, true_cells
-from ...envs.navigation.rules import NOTHING, Grids, Move
-from ...envs.navigation.scenario import NavigationScenario, padded
+from ...envs.navigation.rules import Grids, Move
+from ...envs.navigation.scenario import NavigationScenario
 from ...envs.navigation.search import FAR
 from ...envs.navigation.text import COMMANDS
 from ...scenarios.navigation.witness import Over, Walker, witness
@@ -29,7 +29,7 @@ def advise(scenario: NavigationScenario, grids: Grids) -> Advice:
         return Advice("dead")
 
     moves, proven = witness(scenario, grids), False
-    if bounds := estimates(plain := _unjammed(scenario, grids)):
+    if bounds := estimates(plain := grids._replace(cells=true_cells(grids)[None])):
         for nodes, greed in ((_NODES, 1), (_NODES // 3, _GREED), (_LAST_NODES, _GREED)):
             if proven or (moves and nodes == _LAST_NODES):
                 break
@@ -40,15 +40,6 @@ def advise(scenario: NavigationScenario, grids: Grids) -> Advice:
     if not moves:
         return Advice("dead" if proven else "unknown")
     return Advice("exact" if proven else "bound", tuple(COMMANDS[move] for move in moves))
-
-
-def _unjammed(scenario: NavigationScenario, grids: Grids) -> Grids:
-    """With a wall in place of the jammed door."""
-    if (jammed := padded(scenario.jammed)) is None:
-        return grids
-    things = grids.things.copy()
-    things["x"][(things["x"] == jammed[0]) & (things["y"] == jammed[1])] = NOTHING
-    return grids._replace(cells=true_cells(grids)[None], things=things)
 
 
 def _piloted(scenario: NavigationScenario, grids: Grids) -> list[Move] | None:

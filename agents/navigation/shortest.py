@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
 from ...envs.navigation.cells import ACROSS, DOWN, EMPTY, Sort
-from ...envs.navigation.rules import Grids, Move, Refusal, Wants, one, play, refusal
+from ...envs.navigation.rules import Grids, Move, Refusal, Wants, code_at, one, play, refusal
 from ...envs.navigation.search import FAR
 from ...envs.world import STATUS, Ending
 from ...planners.heap import clear, pop, push, size
@@ -60,7 +60,7 @@ def search(
 
 @inlined
 def _mixed(key: int, value: int) -> int:
-    key = (key + np.int64(value) + 2) * 0x2545F4914F6CDD1D
+    key = (key + int(np.int64(value)) + 2) * 0x2545F4914F6CDD1D
     return key ^ key >> 29
 
 
@@ -181,7 +181,7 @@ def _search(grids: Grids, estimates: Estimates, memory: _Memory, bound: int, gre
                 _load_scene(grid, estimates.roles, scenes[node.scene])
                 loaded = node.scene
             _copy_agent(node, grid.agent)
-            front = np.int64(grid.cells[node.y + DOWN[node.heading], node.x + ACROSS[node.heading]])
+            front = code_at(grid, node.x + ACROSS[node.heading], node.y + DOWN[node.heading])
             # In MiniGrid even a refused drop changes where things count as being.
             if refusal(grid, move, front) != Refusal.NONE and not (move == Move.DROP and grid.about.minigrid):
                 continue

@@ -18,7 +18,7 @@ from .estimates import estimates
 from .shortest import search
 
 _NODES, _GREED = 200_000, 3
-_STATES = {Sort.OPEN: "open", Sort.LOCKED: "locked"}
+_STATES: dict[int, str] = {Sort.OPEN: "open", Sort.LOCKED: "locked"}
 
 
 def squeeze(
@@ -52,11 +52,11 @@ def _solve(chart: Chart, cells: Array, stages: tuple[tuple[Clause, ...], ...]) -
         max_steps=1,
         grid=rows_of(cells),
         things=tuple(
-            Thing(kind_of(code), colour_of(code), at, _STATES.get(code >> 3, "closed"))  # type: ignore[arg-type, call-overload]
+            Thing(kind_of(code), colour_of(code), at, _STATES.get(code >> 3, "closed"))  # type: ignore[arg-type]
             for code, at, _ in chart.things.values()
         ),
         start=chart.pose[:2],
-        heading=HEADINGS[chart.pose[2]],  # type: ignore[arg-type]
+        heading=HEADINGS[chart.pose[2]],
         held=None if chart.held is None else list(chart.things).index(chart.held),
         stages=stages,
     )

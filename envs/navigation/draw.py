@@ -1,88 +1,173 @@
 """Pictures of a grid: all of it for onlookers, and the agent's own view for the pixel view."""
 
+from enum import IntEnum
 from functools import lru_cache
 
 import numpy as np
 
-from ...core.jit import Array
-from ..canvas import (
-    AGENT,
-    CAPTION_HEIGHT,
-    INK,
-    WHITE,
-    Rect,
-    Surface,
-    blank,
-    caption,
-    draw,
-    label,
-    paragraph,
-    pixels,
-    shrunk,
-    veil,
-)
-from .cells import AHEAD, FURNITURE, MARGIN, UNKNOWN, Sort, colour_of, kind_of
-from .packing import seen_cells, trail_of
-from .rules import VIEW, Grids, Trail
+from ...core.jit import Array, hot_kernel, inlined
+from ..canvas import CAPTION_HEIGHT, INK, Rect, blank, caption, paragraph, pixels, veil
+from . import tiles
+from .cells import ACROSS, DOWN, EMPTY, GOAL, MARGIN, WALL, Sort
+from .rules import VIEW, Grids, Trail, one
 from .scenario import NavigationScenario
-from .text import in_view
+from .text import in_view, signs_in_sight
 
-_COLOURS = {
-    "red": "#d62728",
-    "green": "#2ca02c",
-    "blue": "#1f77b4",
-    "purple": "#8e44ad",
-    "yellow": "#e6b800",
-    "grey": "#7f7f7f",
-}
-_GROUND, _LINES, _WALL, _LAVA, _WOOD = "#f3ede0", "#e2dac8", "#4a4540", "#f26b21", "#8a6440"
-_UNSEEN, _IN_SIGHT = (40, 44, 52, 135), (120, 190, 255, 70)
-_MARGIN, _HEADER, _GRID = 22, 60, 800
+# Only now, since the canvas silences pygame's greeting.
+from pygame.image import frombuffer  # isort: skip
+
+_MARGIN, _HEADER, _GRID, _NARROWEST, _SMALLEST_AGENT = 22, 60, 800, 560, 12
+_PATH = np.array([86, 160, 211], np.uint8)
+
+
+class _Shade(IntEnum):
+    SEEN = 0
+    IN_SIGHT = 1
+    UNSEEN = 2
+
+
+_VEILS = {_Shade.SEEN: (0, 0, 0, 0), _Shade.IN_SIGHT: (120, 190, 255, 60), _Shade.UNSEEN: (70, 74, 84, 80)}
 
 
 @lru_cache(maxsize=2048)
-def _tile(code: int, size: int) -> Surface:
-    """Drawn large and then shrunk, which smooths the edges."""
-    tile, sort, colour = Surface((64, 64)), code >> 3, _COLOURS[colour_of(code)]
-    box = tile.get_rect()
-    tile.fill(_GROUND)
-    draw.rect(tile, _LINES, box, width=1)
-    if sort in (Sort.WALL, Sort.UNKNOWN):
-        tile.fill("#14161a" if sort == Sort.UNKNOWN else _WALL if colour_of(code) == "grey" else colour)
-    elif sort in (Sort.GOAL, Sort.FLOOR, Sort.LAVA):
-        tile.fill(_LAVA if sort == Sort.LAVA else colour)
-        if sort == Sort.GOAL:
-            draw.circle(tile, WHITE, box.center, 18, width=5)
-        for y in (20, 44) if sort == Sort.LAVA else ():
-            draw.lines(tile, "#ffd27f", False, [(8 + 12 * n, y + (5 if n % 2 else -5)) for n in range(5)], 4)
-    elif kind_of(code) == "door":
-        draw.rect(tile, colour, box, width=6 if sort == Sort.OPEN else 0)
-        if sort == Sort.CLOSED:
-            draw.circle(tile, WHITE, (48, 32), 5)
-        elif sort == Sort.LOCKED:
-            draw.circle(tile, WHITE, (32, 25), 11, width=4)
-            draw.rect(tile, WHITE, (18, 27, 28, 22), border_radius=3)
-    elif sort == Sort.KEY:
-        draw.circle(tile, colour, (32, 18), 13, width=6)
-        for part in ((29, 28, 7, 30), (29, 42, 17, 6), (29, 52, 17, 6)):
-            draw.rect(tile, colour, part)
-    elif sort == Sort.BALL:
-        draw.circle(tile, colour, box.center, 21)
-    elif sort == Sort.BOX:
-        draw.rect(tile, colour, box.inflate(-18, -18), width=6)
-        draw.rect(tile, colour, (9, 26, 46, 5))
-    elif kind_of(code) in FURNITURE:
-        draw.rect(tile, _WOOD, box.inflate(-2, -12), border_radius=8)
-        label(tile, kind_of(code), 26, WHITE, 58, center=box.center)
-    return shrunk(tile, size)
+def _shaded(code: int, size: int) -> Array:
+    """A tile in each shade, as rows of bytes. Walls have one, so that the plan stays clear."""
+    surfaces = [tiles.tile(code, size).copy() for _ in _Shade]
+    for shade, surface in zip(_Shade, surfaces, strict=True):
+        surface.blit(veil(size, _VEILS[shade if code != WALL else _Shade.SEEN]))
+    return np.array(list(map(pixels, surfaces))).reshape(len(_Shade), size, -1)
 
 
-def _agent(surface: Surface, cell: Rect, heading: int, held: int | None) -> None:
-    (across, down), reach = AHEAD[heading], max(0.4 * cell.width, 4)
-    corners = [(across, down), (-across - down, across - down), (down - across, -across - down)]
-    draw.polygon(surface, AGENT, [(cell.centerx + reach * x, cell.centery + reach * y) for x, y in corners])
-    if held is not None:
-        surface.blit(_tile(held, max(2, cell.width // 2)), cell.center)
+class _Board:
+    """What all of a scenario's frames share."""
+
+    def __init__(self, scenario: NavigationScenario) -> None:
+        self.rows, self.columns = len(scenario.grid), len(scenario.grid[0])
+        self.size = min(48, max(2, _GRID // max(self.rows, self.columns)))
+        self.width = max(self.columns * self.size, _NARROWEST) + 2 * _MARGIN
+        self.left, self.bottom = (self.width - self.columns * self.size) // 2, _HEADER + self.rows * self.size
+        surface = blank(self.width, self.bottom + CAPTION_HEIGHT)
+        task = f"Task: {_in_full(scenario)}"
+        box = Rect(_MARGIN, 10, self.width - 2 * _MARGIN, _HEADER - 10)
+        paragraph(surface, task, 24 if len(task) < 120 else 18, INK, box)
+        self.background = pixels(surface)
+
+        codes = {EMPTY, *np.unique(scenario.cells()).tolist(), *(thing.code for thing in scenario.things)}
+        doors = [thing.code & 7 for thing in scenario.things if thing.kind == "door"]
+        codes |= {sort << 3 | colour for colour in doors for sort in (Sort.OPEN, Sort.CLOSED)}
+        self.numbers = np.zeros(256, np.int64)
+        self.numbers[sorted(codes)] = range(len(codes))
+        self.tiles = np.array([_shaded(code, self.size) for code in sorted(codes)])
+        marks = [("jammed", scenario.jammed), ("glitch", scenario.glitch)]
+        marks += [("sign", sign.at) for sign in scenario.signs]
+        self.marks = [(tiles.mark(name, self.size), self.corner(*cell)) for name, cell in marks[::-1] if cell]
+        if self.size < _SMALLEST_AGENT:  # What is sought would be a speck.
+            ring, half = tiles.mark("ring", 2 * _SMALLEST_AGENT), _SMALLEST_AGENT - self.size // 2
+            corners = [self.corner(*cell) for cell in _sought(scenario)]
+            self.marks += [(ring, (x - half, y - half)) for x, y in corners]
+
+    def corner(self, x: int, y: int) -> tuple[int, int]:
+        return self.left + x * self.size, _HEADER + y * self.size
+
+
+def _sought(scenario: NavigationScenario) -> list[tuple[int, int]]:
+    """Where the mission's things start, or the goal squares."""
+    named = [
+        one for stage in scenario.stages for clause in stage for one in (clause.what, clause.beside) if one
+    ]
+    cells = [at for one in named for index in scenario.meant_by(one) if (at := scenario.things[index].at)]
+    return cells or [(x, y) for y, x in (np.argwhere(scenario.cells() == GOAL) - MARGIN).tolist()]
+
+
+_board = lru_cache(maxsize=16)(_Board)
+
+
+@lru_cache(maxsize=64)
+def _caption(width: int, command: str, words: str) -> Array:
+    surface = blank(width, CAPTION_HEIGHT)
+    caption(surface, Rect(_MARGIN, 0, width - 2 * _MARGIN, CAPTION_HEIGHT), command, words)
+    return pixels(surface)
+
+
+def draw_grid(scenario: NavigationScenario, grids: Grids, command: str, reply: str) -> Array:
+    board = _board(scenario)
+    frame, size = np.empty_like(board.background), board.size
+    words = (
+        reply.rsplit("\n", VIEW)[0] if not reply.startswith("(") else ""
+    )  # Less the picture, or the facts.
+    frame[:_HEADER], frame[board.bottom :] = board.background[:_HEADER], _caption(board.width, command, words)
+    shades = np.empty((board.rows, board.columns), np.uint8)
+    lines = frame[_HEADER : board.bottom].reshape(board.rows * size, -1)
+    _paint(grids, board.tiles, board.numbers, board.background[0].ravel(), 3 * board.left, shades, lines)
+
+    surface = frombuffer(frame.data, frame.shape[1::-1], "RGB")
+    surface.blits(board.marks)
+    _, x, y, heading, *_ = grids.agent.item()
+    figure = tiles.agent(heading, _held(grids), max(size, _SMALLEST_AGENT))
+    surface.blit(
+        figure, figure.get_rect(center=Rect(board.corner(x - MARGIN, y - MARGIN), (size, size)).center)
+    )
+    return frame
+
+
+@inlined
+def _bit(grid: Grids, plane: Trail, line: int, along: int) -> bool:
+    return bool(grid.trail[plane.value, line + MARGIN, along + MARGIN >> 3] >> (along + MARGIN & 7) & 1)
+
+
+@inlined
+def _copy(source: Array, target: Array) -> None:
+    for byte in range(len(source)):
+        target[np.uint32(byte)] = source[np.uint32(byte)]
+
+
+@hot_kernel
+def _paint(
+    grids: Grids, pictures: Array, numbers: Array, paper: Array, left: int, shades: Array, lines: Array
+) -> None:
+    """The cells, the paper beside them and the path, into lines of bytes."""
+    grid, size, (rows, columns) = one(grids, 0), pictures.shape[2], shades.shape
+    for y in range(rows):
+        for x in range(columns):
+            seen = _bit(grid, Trail.SEEN_BY_ROW, y, x) or _bit(grid, Trail.SEEN_BY_COLUMN, x, y)
+            shades[y, x] = _Shade.SEEN.value if seen else _Shade.UNSEEN.value
+    across, down = ACROSS[grid.agent.heading], DOWN[grid.agent.heading]
+    for ahead in range(VIEW):
+        for right in range(-3, 4):
+            x = grid.agent.x - MARGIN + ahead * across - right * down
+            y = grid.agent.y - MARGIN + ahead * down + right * across
+            if grid.agent.sight[ahead] >> right + 3 & 1 and 0 <= x < columns and 0 <= y < rows:
+                shades[y, x] = _Shade.IN_SIGHT.value
+
+    end = left + 3 * size * columns
+    for number in range(len(lines)):
+        line, y = lines[number], number // size
+        _copy(paper[:left], line)
+        for x in range(columns):
+            picture = pictures[numbers[grid.cells[y + MARGIN, x + MARGIN]], shades[y, x]]
+            _copy(picture[number - y * size], line[left + 3 * size * x :])
+        _copy(paper[end:], line[end:])
+
+    thick = max(1, size // 12)
+    for y in range(rows):
+        for x in range(columns):
+            top, first = y * size + (size - thick) // 2, left + 3 * (x * size + (size - thick) // 2)
+            if _bit(grid, Trail.WALKED_EAST, y, x):
+                _stroke(lines[top : top + thick], first, size + thick)
+            if _bit(grid, Trail.WALKED_SOUTH, y, x):
+                _stroke(lines[top : top + size + thick], first, thick)
+
+
+@inlined
+def _stroke(lines: Array, first: int, width: int) -> None:
+    for line in range(len(lines)):
+        for pixel in range(width):
+            for part in range(3):
+                lines[line, first + 3 * pixel + part] = _PATH[part]
+
+
+def _in_full(scenario: NavigationScenario) -> str:
+    return scenario.instruction + f" (That is {scenario.clarification}.)" * bool(scenario.clarification)
 
 
 def _held(grids: Grids) -> int | None:
@@ -90,60 +175,14 @@ def _held(grids: Grids) -> int | None:
     return grids.things["code"].item(index) if index >= 0 else None
 
 
-def draw_grid(scenario: NavigationScenario, grids: Grids, command: str, reply: str) -> Array:
-    rows, columns = len(scenario.grid), len(scenario.grid[0])
-    size = min(48, max(2, _GRID // max(rows, columns)))
-    surface = blank(max(columns * size, 560) + 2 * _MARGIN, _HEADER + rows * size + 8 + CAPTION_HEIGHT)
-    left, inner = (surface.get_width() - columns * size) // 2, surface.get_width() - 2 * _MARGIN
-    paragraph(surface, f"Task: {scenario.instruction}", 24, INK, Rect(_MARGIN, 10, inner, _HEADER - 12))
-    words = (
-        reply.rsplit("\n", VIEW)[0] if not reply.startswith("(") else ""
-    )  # Less the picture, or the facts.
-    caption(
-        surface, Rect(_MARGIN, surface.get_height() - CAPTION_HEIGHT, inner, CAPTION_HEIGHT), command, words
-    )
-
-    def cell(x: int, y: int) -> Rect:
-        return Rect(left + (x - MARGIN) * size, _HEADER + (y - MARGIN) * size, size, size)
-
-    _, x, y, heading, *_ = grids.agent.item()
-    across, down = AHEAD[heading]
-    visible = {
-        (x + ahead * across - right * down, y + ahead * down + right * across)
-        for ahead, row in enumerate(in_view(grids))
-        for right, code in enumerate(row, -3)
-        if code != UNKNOWN
-    }
-    unseen, lit, seen, codes = (
-        veil(size, _UNSEEN),
-        veil(size, _IN_SIGHT),
-        seen_cells(grids).tolist(),
-        grids.cells[0].tolist(),
-    )
-    for row in range(MARGIN, MARGIN + rows):
-        for column in range(MARGIN, MARGIN + columns):
-            surface.blit(_tile(codes[row][column], size), box := cell(column, row))
-            if (column, row) in visible or not seen[row][column]:
-                surface.blit(lit if seen[row][column] else unseen, box)
-    for plane, (east, south) in ((Trail.WALKED_EAST, (1, 0)), (Trail.WALKED_SOUTH, (0, 1))):
-        for row, column in np.argwhere(trail_of(grids, plane)).tolist():
-            draw.line(
-                surface,
-                AGENT,
-                cell(column, row).center,
-                cell(column + east, row + south).center,
-                max(1, size // 12),
-            )
-    _agent(surface, cell(x, y), heading, _held(grids))
-    return pixels(surface)
-
-
 def draw_view(scenario: NavigationScenario, grids: Grids, size: tuple[int, int]) -> Array:
     height, width = size
     surface, side = blank(width, height), width // VIEW
-    paragraph(surface, scenario.instruction, 15, INK, Rect(3, 2, width - 6, height - width - 2))
+    # This view has no way to ask, so it is told.
+    words = " ".join([_in_full(scenario), *signs_in_sight(scenario, grids)])
+    paragraph(surface, words, 15, INK, Rect(3, 2, width - 6, height - width - 2))
     for ahead, row in enumerate(in_view(grids)):
         for column, code in enumerate(row):
-            surface.blit(_tile(code, side), (column * side, height - (ahead + 1) * side))
-    _agent(surface, Rect(3 * side, height - side, side, side), 3, _held(grids))
+            surface.blit(tiles.tile(code, side), (column * side, height - (ahead + 1) * side))
+    surface.blit(tiles.agent(3, _held(grids), side), (3 * side, height - side))
     return pixels(surface)

@@ -116,7 +116,7 @@ _MIRRORED = np.array([int(f"{bits:07b}"[::-1], 2) for bits in range(128)], np.ui
 
 
 @inlined
-def _code(grid: Grids, x: int, y: int) -> int:
+def code_at(grid: Grids, x: int, y: int) -> int:
     # Unsigned indices need no check for wrapping round, and a signed code can be compared with a `Sort`.
     return int(np.int64(grid.cells[np.uint32(y), np.uint32(x)]))
 
@@ -124,7 +124,7 @@ def _code(grid: Grids, x: int, y: int) -> int:
 @inlined
 def _code_in_view(grid: Grids, x: int, y: int, heading: int, ahead: int, column: int) -> int:
     across, down = ACROSS[heading], DOWN[heading]
-    return _code(grid, x + ahead * across - (column - 3) * down, y + ahead * down + (column - 3) * across)
+    return code_at(grid, x + ahead * across - (column - 3) * down, y + ahead * down + (column - 3) * across)
 
 
 @inlined
@@ -246,7 +246,10 @@ def _verify(grid: Grids, clause: int, move: int, held_before: int) -> Ending:
             met |= thing.last_x == x and thing.last_y == y
         elif verb == Wants.OPEN:
             met |= (
-                move == Move.TOGGLE and thing.x == x and thing.y == y and _code(grid, x, y) >> 3 == Sort.OPEN
+                move == Move.TOGGLE
+                and thing.x == x
+                and thing.y == y
+                and code_at(grid, x, y) >> 3 == Sort.OPEN
             )
         else:
             holds_target |= target.thing == agent.held
@@ -257,7 +260,7 @@ def _verify(grid: Grids, clause: int, move: int, held_before: int) -> Ending:
     if not grid.about.strict[clause] or verb == Wants.GO:
         return Ending.NONE
     if verb == Wants.OPEN:
-        sort = _code(grid, x, y) >> 3
+        sort = code_at(grid, x, y) >> 3
         broken = move == Move.TOGGLE and (sort == Sort.OPEN or sort == Sort.CLOSED or sort == Sort.LOCKED)
     else:
         broken = move == Move.PICK_UP and agent.held >= 0 and (verb == Wants.PICK or not holds_target)
@@ -300,7 +303,7 @@ def play(grid: Grids, status: Records, move: int) -> bool:
     """Return whether the move failed."""
     agent = grid.agent
     x, y, held_before = agent.x + ACROSS[agent.heading], agent.y + DOWN[agent.heading], agent.held
-    front = _code(grid, x, y)
+    front = code_at(grid, x, y)
     why = refusal(grid, move, front)
     status.refusal, status.reward = why.value, 0
     if why == Refusal.NONE and move != Move.WAIT:

@@ -8,7 +8,7 @@ import numpy as np
 from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, LAVA, MARGIN, WALL, Sort, code_of
 from ...envs.navigation.chart import Cell, beside, having
 from ...envs.navigation.missions import PORTABLE
-from ...envs.navigation.rules import Move
+from ...envs.navigation.rules import VIEW, Move
 from ...envs.navigation.scenario import NavigationScenario, Sign
 from ...envs.navigation.search import FAR, distances, out_of_the_way
 from ...envs.navigation.text import COMMANDS
@@ -77,7 +77,7 @@ class _Plot:
         self.changes["noise"] = pick(self._random, range(1, 2**31))
 
     def decoy(self) -> None:
-        """On the first wall that the agent faces."""
+        """On the first wall that the witness faces."""
         meant = {
             index
             for stage in self._scenario.stages
@@ -90,11 +90,15 @@ class _Plot:
             if one.kind in PORTABLE and index not in meant
         ]
         text = pick(self._random, trained().signs).format(order=pick(self._random, [*orders, "wait here"]))
-        x, y, heading = self._scenario.pose
-        for _ in range(6):
-            if self._cells[y, x] >> 3 > Sort.LOCKED:
-                x, y = x + AHEAD[heading][0], y + AHEAD[heading][1]
-        self.changes["signs"] = [Sign(_inner((x, y)), text)]
+        walls = (cell for _, here, front in self._way if (cell := self._wall_ahead(here, front)))
+        self.changes["signs"] = [Sign(_inner(next(walls, self._way[0][1])), text)]
+
+    def _wall_ahead(self, here: Cell, front: Cell) -> Cell | None:
+        for ahead in range(1, VIEW):
+            x, y = (start + ahead * (end - start) for start, end in zip(here, front, strict=True))
+            if self._cells[y, x] >> 3 <= Sort.LOCKED:
+                return (x, y) if self._cells[y, x] == WALL else None
+        return None
 
     def ambiguity(self) -> None:
         """The first thing loses its colour or kind, and gains a rival if it has none and there is room."""

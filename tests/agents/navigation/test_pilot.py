@@ -107,6 +107,13 @@ def test_each_of_the_experts_commands_lowers_an_exact_distance_by_one():
             assert advice_for(env).distance == left
 
 
+def test_a_jammed_door_can_be_gone_to_but_not_opened():
+    for mission, verdict in [("go to", ("exact", 1)), ("open", ("dead", None))]:
+        grid = afield.from_ascii(f">.D\nmission: {mission} the door").model_copy(update={"jammed": (2, 0)})
+        advice = advice_for(begun(grid))
+        assert (advice.quality, advice.distance) == verdict
+
+
 def test_opening_the_box_that_was_to_be_fetched_is_proven_fatal():
     env = begun(afield.from_ascii(">X" + "." * 30 + "\nmission: pick up the box"))
     assert advice_for(env).distance == 1

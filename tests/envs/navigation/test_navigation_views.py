@@ -197,13 +197,15 @@ def test_exported_missions_are_solved_and_accepted_by_val(tmp_path):
 
 def test_a_picture_shows_what_is_unseen_and_the_path():
     def frame(*commands):
-        return playing(CORRIDOR, *commands, render_mode="rgb_array").render()[:-100].astype(int)
+        return (
+            playing(CORRIDOR.replace(">", "^"), *commands, render_mode="rgb_array")
+            .render()[:-100]
+            .astype(int)
+        )
 
     assert frame("left", "left", "left", "left").mean() > frame().mean()
     about_turn = ["left", "left"]
-    assert not np.array_equal(
-        frame(*about_turn * 2, "forward", *about_turn, "forward", *about_turn), frame(*about_turn * 2)
-    )
+    assert not np.array_equal(frame(*about_turn, "forward", *about_turn, "forward"), frame(*about_turn * 2))
 
 
 @pytest.mark.parametrize(
