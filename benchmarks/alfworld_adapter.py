@@ -16,9 +16,10 @@ from tempfile import TemporaryDirectory
 from alfworld_loop import configuration, transcripts
 from timing import table
 
+import afield
 from afield.integrations.alfworld import get_environment
 
-GAMES = 12
+GAMES = 8
 
 
 def both_transcripts(games, peer):
@@ -30,6 +31,9 @@ def both_transcripts(games, peer):
             (copy / "traj_data.json").write_text(
                 json.dumps({"task_type": copy.parent.name.partition("-")[0]})
             )
+        scripted = sorted(Path(folder).rglob("game.tw-pddl"))[2:]  # The others run into the step limit.
+        scripts = {str(game): afield.load_scenarios(game)[0].witness for game in scripted}
+        Path(folder, "scripts.json").write_text(json.dumps(scripts))
         loop = Path(__file__).with_name("alfworld_loop.py")
         sides = (peer, "alfworld.agents.environment"), (sys.executable, "afield.integrations.alfworld")
         return [
@@ -52,8 +56,8 @@ def megabytes_for_rollouts(games):
 def same_in_threads(games):
     base = get_environment("AlfredTWEnv")(configuration(games), "eval_out_of_distribution")
     with ThreadPoolExecutor(64) as pool:
-        threaded = list(pool.map(lambda seed: transcripts(base, 1, 2, seed), range(64)))
-    return sum(turns == transcripts(base, 1, 2, seed) for seed, turns in enumerate(threaded))
+        threaded = list(pool.map(lambda seed: transcripts(base, 1, 2, seed, {}), range(64)))
+    return sum(turns == transcripts(base, 1, 2, seed, {}) for seed, turns in enumerate(threaded))
 
 
 if __name__ == "__main__":

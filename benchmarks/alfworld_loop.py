@@ -7,6 +7,7 @@ import json
 import sys
 from contextlib import redirect_stdout
 from importlib import import_module
+from pathlib import Path
 from random import Random
 
 
@@ -29,26 +30,22 @@ def configuration(folder):
     }
 
 
-def decide(random, first_observation, admissible):
-    """Stands in for a model: it thinks aloud, makes mistakes, and prefers what the task names."""
-    if random.random() < 0.1:
-        return random.choice(["think: where could it be?", "take apple", f" {admissible[0]} "])
-    named = [word for word in first_observation.rpartition(":")[2].strip(" .").split() if len(word) > 2]
-    fitting = [one for one in admissible if one.split()[0] in ("take", "use") and one.split()[1] in named]
-    fitting += [one for one in admissible if one.startswith("move") and one.split()[-2] == named[-1]]
-    fitting += [one for one in admissible if one.startswith("open")]
-    return random.choice(fitting or [one for one in admissible if one.startswith("go to")] or admissible)
+def decide(random, script, admissible):
+    """Stands in for a model: it thinks aloud and makes mistakes, and otherwise follows a script or wanders."""
+    if random.random() < 0.2:
+        return random.choice(["think: where could it be?", "take apple", " look ", "inventory"])
+    return script.pop(0) if script else random.choice(admissible)
 
 
-def transcripts(base, batch_size, resets, seed):
+def transcripts(base, batch_size, resets, seed, scripts):
     env, random, turns = base.init_env(batch_size=batch_size), Random(seed), []
     env.seed(seed)
     for _ in range(resets):
         turns.append(turn := env.reset())
-        firsts, dones = turn[0], [False]
+        plans, dones = [list(scripts.get(game, ())) for game in turn[-1]["extra.gamefile"]], [False]
         while not all(dones):
             commands = [
-                decide(random, *both) for both in zip(firsts, turn[-1]["admissible_commands"], strict=True)
+                decide(random, *both) for both in zip(plans, turn[-1]["admissible_commands"], strict=True)
             ]
             turns.append(turn := env.step(commands))
             dones = turn[2]
@@ -62,13 +59,7 @@ if __name__ == "__main__":
         base = get_environment("AlfredTWEnv")(
             configuration(sys.argv[2]), train_eval="eval_out_of_distribution"
         )
-        turns = transcripts(base, 1, base.num_games + 2, 7) + transcripts(base, 3, 1, 8)
-    # The reprs tell a tuple from a list, and 0 from False.
-    print(
-        json.dumps(
-            {
-                "turns": list(map(repr, turns)),
-                "wins": sum(sum(turn[1]) for turn in turns if len(turn) == 4 and len(turn[1]) == 1),
-            }
-        )
-    )
+        scripts = json.loads(Path(sys.argv[2], "scripts.json").read_text())
+        turns = transcripts(base, 1, base.num_games + 2, 7, scripts) + transcripts(base, 3, 1, 8, scripts)
+    wins = sum(turn[1] == (1,) for turn in turns)
+    print(json.dumps({"turns": list(map(repr, turns)), "wins": wins}))  # A repr tells 0 from False.

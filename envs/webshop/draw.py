@@ -8,12 +8,12 @@ from ..canvas import AGENT, FAINT, GOAL, INK, WHITE, Rect, Surface
 from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, Page, Visit, Visits
 from .scenario import ShopScenario
 
-_WIDTH, _HEIGHT, _MARGIN, _ROW = 760, 560, 16, 28
-_WINDOW = Rect(_MARGIN, 84, _WIDTH - 2 * _MARGIN, _HEIGHT - 84 - 64)
+_WIDTH, _HEIGHT, _MARGIN, _ROW = 760, 536, 16, 28
+_WINDOW = Rect(_MARGIN, 84, _WIDTH - 2 * _MARGIN, _HEIGHT - 84 - 40)
 _BODY = _WINDOW.inflate(-2 * _MARGIN, -2 * _MARGIN)
 
 
-def draw_episode(scenario: ShopScenario, arrays: Visits, command: str, refusal: str) -> Array:
+def draw_episode(scenario: ShopScenario, arrays: Visits, command: str) -> Array:
     surface, visit = canvas.blank(_WIDTH, _HEIGHT), Visit(scenario.shop, arrays)
     canvas.paragraph(surface, scenario.instruction, 22, GOAL, Rect(_MARGIN, 12, _WINDOW.width, 68))
     canvas.draw.rect(surface, WHITE, _WINDOW, border_radius=8)
@@ -26,7 +26,7 @@ def draw_episode(scenario: ShopScenario, arrays: Visits, command: str, refusal: 
         _receipt(surface, scenario, visit)
     else:
         _product(surface, visit)
-    canvas.caption(surface, Rect(_MARGIN, _WINDOW.bottom, _WINDOW.width, 64), command, refusal)
+    canvas.caption(surface, Rect(_MARGIN, _WINDOW.bottom, _WINDOW.width, 40), command, "")
     return canvas.pixels(surface)
 
 
@@ -39,7 +39,7 @@ def _search(surface: Surface) -> None:
 
 def _results(surface: Surface, scenario: ShopScenario, visit: Visit) -> None:
     top = _buttons(surface, [BACK, *[PREVIOUS] * (visit.page_number > 1), NEXT], _BODY) + 10
-    count = f"Page {visit.page_number} of {len(visit.results)} results"
+    count = f"Page {visit.page_number} ({len(visit.results)} results)"
     canvas.label(surface, count, 20, FAINT, 300, topright=(_BODY.right, _BODY.top + 4))
     for number in visit.shown:
         product, colour = scenario.shop.products[number], FAINT if visit.has_opened(number) else AGENT

@@ -35,6 +35,7 @@ def has(product: Product, attribute: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 16)
 def grants(value: str, wish: Wish) -> bool:
     return _alike(_plain(value), _plain(wish))
 

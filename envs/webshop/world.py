@@ -24,8 +24,7 @@ class WebShop(World[ShopScenario, Visits]):
     def draw(self, scenario: ShopScenario, arrays: Visits, command: str, reply: str) -> Array:
         from .draw import draw_episode  # pygame loads only for those who draw.
 
-        is_page = reply == Pages(scenario).opening(arrays)
-        return draw_episode(scenario, arrays, command, "" if is_page else reply)
+        return draw_episode(scenario, arrays, command)  # The reply is the page itself.
 
 
 WEBSHOP = WebShop()

@@ -8,9 +8,9 @@ from random import Random
 from typing import Any, NamedTuple
 
 from ...core.errors import InputError
-from ...envs.webshop.catalogue import asset_of, catalogue_of
+from ...envs.webshop.catalogue import Product, asset_of, catalogue_of
 from ...envs.webshop.scenario import Mode, ShopScenario
-from ...envs.webshop.scoring import Wish, fewest_clicks, suitable
+from ...envs.webshop.scoring import Wish, can_click, fewest_clicks, grants, suitable
 from .products import Files, read_products
 
 TEST_GOALS = 500
@@ -98,16 +98,27 @@ class Goals:
         return ShopScenario(catalogue=self.asset, **goal._asdict(), **fields)
 
     def _can_win(self, goal: Goal, seed: int) -> bool:
-        def wins(number: int) -> bool:
-            cheap = self.shop.draw(seed).prices[number] <= goal.price_limit
-            return cheap and fewest_clicks(self.shop.products[number], goal.options) is not None
+        target, prices = self.shop.numbers[goal.asin], self.shop.draw(seed).prices
+        # Most are won as they were meant to be, which spares a look at other products and values.
+        if (
+            self._suitable(target, goal.attributes, True)[0]
+            and prices[target] <= goal.price_limit
+            and _grants_as_named(self.shop.products[target], goal.options)
+        ):
+            return True
+        numbers, values = self._suitable(target, goal.attributes, False)
+        return all(any(grants(value, wish) for value in values) for wish in goal.options) and any(
+            fewest_clicks(self.shop.products[number], goal.options) is not None
+            for number in numbers
+            if prices[number] <= goal.price_limit
+        )
 
-        target = self.shop.numbers[goal.asin]
-        # Most are won by their own product, which spares a look at all the others.
-        return any(any(map(wins, self._suitable(target, goal.attributes, alone))) for alone in (True, False))
-
-    def _find_suitable(self, target: int, attributes: tuple[str, ...], alone: bool) -> list[int]:
-        return suitable(self.shop, target, attributes, () if alone else self.shop.rivals(target))
+    def _find_suitable(
+        self, target: int, attributes: tuple[str, ...], alone: bool
+    ) -> tuple[list[int], set[str]]:
+        """The products, and all the values that they offer between them."""
+        numbers = suitable(self.shop, target, attributes, () if alone else self.shop.rivals(target))
+        return numbers, set().union(*(self.shop.products[number].choices for number in numbers))
 
     def _draw_limits(self, seed: int) -> list[float]:
         """For each request, the higher of two of the four round sums above its product's price."""
@@ -118,3 +129,9 @@ class Goals:
             above = [limit for limit in _LIMITS if limit > prices.item(number)][:4]
             limits.append(max(random.sample(above, 2)) if len(above) >= 2 else _NO_LIMIT)
         return limits
+
+
+def _grants_as_named(product: Product, wishes: tuple[Wish, ...]) -> bool:
+    values = [wish if isinstance(wish, str) else wish[1] for wish in wishes]
+    options = {product.choices[value][0] for value in values if value in product.choices and can_click(value)}
+    return len(options) == len(values) and all(map(grants, values, wishes))
