@@ -31,7 +31,7 @@ def configuration(folder):
 
 
 def decide(random, script, admissible):
-    """Stands in for a model: it thinks aloud and makes mistakes, and otherwise follows a script or wanders."""
+    """Stands in for a model: it thinks aloud and makes mistakes, and else follows a script or wanders."""
     if random.random() < 0.2:
         return random.choice(["think: where could it be?", "take apple", " look ", "inventory"])
     return script.pop(0) if script else random.choice(admissible)
