@@ -27,7 +27,12 @@ class Asset:
         return cls._held.setdefault(asset.hash, asset)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Asset, (self.text,)
+        return Asset._revived, (self.hash, self.text)
+
+    @classmethod
+    def _revived(cls, name: str, text: str) -> "Asset":
+        """A worker gets it with each scenario, and need not hash it each time."""
+        return cls._held.get(name) or cls(text)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
