@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import subprocess
 from importlib.util import find_spec
 from pathlib import Path
@@ -133,3 +134,50 @@ def level(name, seed, **arguments):
     env = gym.make(f"minigrid:{name}", disable_env_checker=True, **arguments)
     env.reset(seed=seed)
     return env
+
+
+def site(*lines, **changes):
+    """A small shop, typed as a user would type one. More lines go on its first page."""
+    scenario = {
+        "world": "web",
+        "instruction": 'order the "Green tea".',
+        "site": [
+            'alert "{alert}" if alert != ""',
+            'page "Teas" = "home"',
+            '  searchbox "Search" as query',
+            "  each tea if row has query do sort row.price",
+            '    link "{row.name}" do open; go "tea"',
+            *(f"  {line}" for line in lines),
+            'page "{tea.name}" = "tea"',
+            '  text "Price: ${tea.price}"',
+            '  combobox "Size" as size',
+            '    option "Choose" = ""',
+            '    option "Large"',
+            '  button "Order" do fail "Choose a size." if size == ""; tea.ordered += 1',
+        ],
+        "variables": {"query": "", "size": ""},
+        "tables": {
+            "tea": {
+                "name": ["Black tea", "Green tea", "Green tea, iced"],
+                "price": [4, 3, 5],
+                "ordered": [0] * 3,
+            }
+        },
+        "goal": [{"table": "tea", "record": 1, "field": "ordered", "value": 1}],
+    }
+    return as_scenario(scenario | changes)
+
+
+def chromium():
+    """A generator of one headless browser, for a fixture."""
+    if not (find_spec("playwright") and (program := shutil.which("chromium"))):
+        missing("needs Playwright, and chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = "gpu quic background-networking component-update sync".split()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program, args=[f"--disable-{one}" for one in quiet]
+        )
+        yield browser
+        browser.close()

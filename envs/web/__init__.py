@@ -1,0 +1,1 @@
+"""The web world: sites as data, run by one kernel."""

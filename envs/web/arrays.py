@@ -1,0 +1,142 @@
+"""A site as the kernels read it. Every value is a number, or 0 for blank, or a text's hash below 0."""
+
+import hashlib
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.jit import Array, Records
+
+MOST_NUMBER = 999_999_999
+TABLES, HISTORY = 8, 12
+PHRASES, TYPED, TYPED_BYTES = 12, 16, 200
+"""Texts that the instruction quotes; other typed texts that a site holds at once, and the longest."""
+WORDS = 64
+
+
+class Register(IntEnum):
+    """The start of a site's memory. Passing variables follow, then lasting ones, then the tables' columns."""
+
+    ZERO = 0
+    ROW = 1
+    PAGE = 2
+    OPEN = 3
+    """For each table, the record that is open."""
+    VISITED = OPEN + TABLES
+    SHOWN = VISITED + 1
+    ASKED = VISITED + 2
+    GLITCHED = VISITED + 3
+    FOUND = VISITED + 4
+    MORE = VISITED + 5
+    ALERT = VISITED + 6
+    NOTICE = VISITED + 7
+    VARIABLES = VISITED + 8
+
+
+CONSTANT = 255
+"""The base of an operand that is its own value. Any other is at `memory[memory[base] + offset]`."""
+
+
+class Op(IntEnum):
+    EQUAL = 0
+    UNEQUAL = 1
+    LESS = 2
+    GREATER = 3
+    FITS = 4
+    HAS = 5
+    SET = 6
+    ADD = 7
+    SUBTRACT = 8
+    GO = 9
+    FAIL = 10
+    SORT = 11
+    REVERSE = 12
+    OPEN = 13
+    STOP = 14
+    EACH = 15
+
+
+class Fault(IntEnum):
+    NONE = 0
+    BROKEN = 1
+    FLAKY = 2
+
+
+CODE = np.dtype(
+    [("op", "u1"), ("skip", "u1"), ("base", "u1"), ("source_base", "u1"), ("offset", "i4"), ("source", "i8")]
+)
+"""A guard, which skips that many instructions if it fails, or an effect."""
+NODE = np.dtype(
+    [
+        ("value", "i8"),
+        ("code", "i4"),
+        ("end", "u2"),
+        ("offset", "u2"),
+        ("name", "i2"),
+        ("role", "u1"),
+        ("base", "u1"),
+        ("guards", "u1"),
+        ("effects", "u1"),
+        ("table", "u1"),
+        ("fault", "u1"),
+    ]
+)
+"""An element. Its descendants stop before `end`; `base` and `offset` place what it holds or shows."""
+FRAME = np.dtype(
+    [
+        ("answer", "i8"),
+        ("nodes", "i4"),
+        ("lasting", "i4"),
+        ("tables", "i4"),
+        ("size", "i4"),
+        ("conditions", "i4"),
+        ("given", "u1"),
+        ("phrases", "u1"),
+        ("is_question", "u1"),
+        ("firsts", "i2", (TABLES + 1,)),
+    ],
+    align=True,
+)
+"""Where the parts of memory begin, the phrases `given` before an `ask`, and each table's first record."""
+
+
+class Sites(NamedTuple):
+    frame: Records
+    nodes: Records
+    code: Records
+    wanted: Array
+    """int64 (size): memory as it must be at the end. Only the tables count."""
+    conditions: Array
+    """int32: where that differs from the start."""
+    words: Array
+    """int16 (WORDS): the instruction."""
+    memory: Array
+    history: Array
+    """int64 (HISTORY + 1, 1 + TABLES): the page and its open records, oldest first."""
+    texts: Array
+    """int64 (PHRASES + TYPED): the values that were, or can be, typed."""
+    hits: Array
+    """bool (PHRASES + TYPED, records): what a search for each finds."""
+    typed: Array
+    """uint8 (TYPED, TYPED_BYTES): their UTF-8."""
+    shown: Array
+    """int16 (elements, 2): the node and the record of each element on the page."""
+    seen: Array
+    """int16 (elements, 3): its role, name and value, for the tensor view."""
+    found: Array
+    """int16: room to sort a table's records in."""
+
+
+@lru_cache(maxsize=1 << 16)
+def value_of(text: str | int) -> int:
+    text = str(text).strip()
+    if not text or (text.isascii() and text.isdecimal() and len(text) < 10 and text == str(int(text))):
+        return int(text or 0)
+    return -1 - (int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 2)
+
+
+def code_of(text: str) -> int:
+    """A value in 16 bits, as `rules.brief` gives it."""
+    return min(value, 0x7FFF) if (value := value_of(text)) >= 0 else value | -0x8000

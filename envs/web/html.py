@@ -1,0 +1,69 @@
+"""A page as HTML whose accessibility tree has the text view's controls. page.css gives it its looks."""
+
+from importlib.resources import files
+
+from markupsafe import Markup
+
+from .language import Role
+from .page import Branch, Page, branches
+
+STYLE = Markup(files(__package__).joinpath("page.css").read_text(encoding="utf-8"))
+_CONTROLS = {
+    Role.LINK: '<a href="#" {id}>{name}</a>',
+    Role.BUTTON: '<button type="button" {id}{state}>{name}</button>',
+    Role.MENUITEM: '<button type="button" role="menuitem" {id}>{name}</button>',
+    Role.TAB: '<button type="button" role="tab" {id}{state}>{name}</button>',
+    Role.CHECKBOX: '<label class="tick"><input type="checkbox" {id}{state}>{name}</label>',
+    Role.RADIO: '<label class="tick"><input type="radio" {id}{state}>{name}</label>',
+    Role.OPTION: "<option {id}{state}>{name}</option>",
+    Role.TEXTBOX: '<label><span>{name}</span><input type="text" value="{value}" {id}></label>',
+    Role.SEARCHBOX: '<input type="search" aria-label="{name}" placeholder="{name}" value="{value}" {id}>',
+    Role.COMBOBOX: '<label><span>{name}</span><select aria-label="{name}" {id}>{inside}</select></label>',
+}
+_OTHERS = {
+    Role.TEXT: "<p>{name}</p>",
+    Role.HEADING: "<h2>{name}</h2>",
+    Role.IMAGE: '<div role="img" aria-label="{name}"></div>',
+    Role.ALERT: '<p role="alert">{name}</p>',
+    Role.STATUS: '<p role="status">{name}</p>',
+    Role.COLUMNHEADER: '<th scope="col">{name}</th>',
+    Role.CELL: "<td>{name}{inside}</td>",
+    Role.ROW: "<tr>{inside}</tr>",
+    Role.TABLE: '<table aria-label="{name}">{inside}</table>',
+    Role.LISTITEM: "<li>{inside}</li>",
+    Role.LIST: '<ul aria-label="{name}">{inside}</ul>',
+    Role.GROUP: "<fieldset><legend>{name}</legend>{inside}</fieldset>",
+    Role.NAVIGATION: '<nav aria-label="{name}">{inside}</nav>',
+    Role.BANNER: "<header>{inside}</header>",
+    Role.COMPLEMENTARY: '<aside aria-label="{name}">{inside}</aside>',
+    Role.CONTENTINFO: "<footer>{inside}</footer>",
+    Role.DIALOG: '<div role="dialog" aria-label="{name}">{inside}</div>',
+    Role.PAGE: "<main>{inside}</main>",
+}
+_TEMPLATES = {role: Markup(template) for role, template in (_CONTROLS | _OTHERS).items()}
+_ANY_OTHER = Markup('<div role="{role}" aria-label="{name}">{inside}</div>')
+
+
+def markup(page: Page) -> Markup:
+    """`Markup` escapes all that is put into it, so names and typed text stay text."""
+    return _joined(branches(page))
+
+
+def _joined(children: list[Branch]) -> Markup:
+    return Markup("").join(map(_element, children))
+
+
+def _element(branch: Branch) -> Markup:
+    element, state = branch.element, ""
+    if element.role in (Role.BUTTON, Role.TAB) and element.state:
+        state = f' aria-{element.state}="{str(element.on).lower()}"'
+    elif element.on:
+        state = f" {element.state}"
+    return _TEMPLATES.get(element.role, _ANY_OTHER).format(
+        id=Markup(f'data-id="{element.id}"'),
+        role=element.role.name.lower(),
+        name=element.name,
+        value=element.value,
+        state=Markup(state),
+        inside=_joined(branch.children),
+    )

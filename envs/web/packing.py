@@ -1,0 +1,82 @@
+"""A web scenario's first state, as arrays."""
+
+import re
+from itertools import accumulate
+
+import numpy as np
+
+from ...core.jit import Array
+from . import rules
+from .arrays import (
+    FRAME,
+    HISTORY,
+    PHRASES,
+    TABLES,
+    TYPED,
+    TYPED_BYTES,
+    WORDS,
+    Register,
+    Sites,
+    code_of,
+    value_of,
+)
+from .scenario import QUOTED, WebScenario
+
+_WORD = re.compile(r"\w+")
+
+
+def pack(scenario: WebScenario, status: Array) -> Sites:
+    site, schema = scenario.compiled, scenario.memory_schema
+    values = [value for columns in scenario.tables.values() for one in columns.values() for value in one]
+    memory = np.zeros((1, schema.size), np.int64)
+    memory[0, schema.lasting :] = list(map(value_of, [*scenario.variables.values(), *values]))
+    memory[0, Register.PAGE] = value_of(site.pages[0])
+    wanted, conditions = memory.copy(), [scenario.address(change) for change in scenario.goal]
+    wanted[0, conditions] = [value_of(change.value) for change in scenario.goal]
+
+    phrases, given = scenario.phrases
+    firsts = list(accumulate(schema.counts.values(), initial=0))
+    answer = memory[0, scenario.address(scenario.answer)] if scenario.answer else 0
+    sizes = len(site.lines), schema.lasting, schema.first_column, schema.size, len(conditions)
+    padded = firsts + [0] * (TABLES + 1 - len(firsts))
+    frame = np.array([(answer, *sizes, given, len(phrases), bool(scenario.answer), padded)], FRAME)
+    texts, hits = (
+        np.zeros((1, PHRASES + TYPED), np.int64),
+        np.zeros((1, PHRASES + TYPED, firsts[-1] + 1), np.bool_),
+    )
+    for index, phrase in enumerate(phrases):
+        texts[0, index], hits[0, index, search(scenario, phrase)] = value_of(phrase), True
+
+    sites = Sites(
+        frame,
+        *site.arrays,
+        wanted,
+        np.array([[*conditions, 0]], np.int32),
+        _words(scenario.instruction),
+        memory,
+        np.zeros((1, HISTORY + 1, 1 + TABLES), np.int64),
+        texts,
+        hits,
+        np.zeros((1, TYPED, TYPED_BYTES), np.uint8),
+        np.zeros((1, site.most_shown, 2), np.int16),
+        np.zeros((1, site.most_shown, 3), np.int16),
+        np.zeros((1, max(schema.counts.values(), default=1)), np.int16),
+    )
+    rules.make(sites, status, rules.Move.LOOK.value, 0, 0)
+    return sites
+
+
+def search(scenario: WebScenario, query: str) -> list[int]:
+    """The records, counted through all tables, whose first field holds every word of the query."""
+    names = scenario.names
+    found = list(range(len(names)))
+    for word in _WORD.findall(query.casefold()) or [query]:
+        found = [record for record in found if word in names[record]]
+    return found
+
+
+def _words(instruction: str) -> Array:
+    """A quoted phrase is one word, with the code that it has on a page."""
+    parts = enumerate(QUOTED.split(instruction))
+    words = [word for odd, part in parts for word in ([part] if odd % 2 else _WORD.findall(part.lower()))]
+    return np.array([([*map(code_of, words)] + [0] * WORDS)[:WORDS]], np.int16)

@@ -1,0 +1,60 @@
+"""A scenario as a PDDL problem: the screens along its witness, with every way from one of them to another."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.errors import InputError
+from ...planners.lifted import Fact, show
+from ..world import STATUS, Ending
+from .arrays import Register, Sites
+from .packing import pack
+from .scenario import WebScenario
+from .symbols import Logician, allowing, problem
+from .text import Narrator
+
+STATE = ("memory", "history", "texts", "hits", "typed", "shown", "seen", "found")
+
+
+def copied(sites: Sites) -> Sites:
+    return sites._replace(**{name: getattr(sites, name).copy() for name in STATE})
+
+
+def true_problem(scenario: WebScenario) -> str:
+    """A site's states are too many to list, so only those that a known way to win passes are screens."""
+    status, narrator, logician = np.zeros(1, STATUS), Narrator(scenario), Logician(scenario)
+    sites, states = pack(scenario, status), []
+    for command in scenario.witness:
+        states.append(copied(sites))
+        narrator.step(sites, status, command, {})
+    if status["ending"].item() != Ending.WON:
+        raise InputError(f"scenario {scenario.id} needs a witness that wins before it can be put in PDDL")
+
+    screens = {_key(state): number for number, state in enumerate(states)}
+    facts: list[Fact] = [("at", f"screen{screens[_key(states[0])]}")]
+    for state in states:
+        facts += _ways(logician, state, screens)
+    said = next(fact[1] for fact in facts if fact[0] == "sayable")
+    return problem(facts, [("said", said), *[("asked",)] * bool(scenario.clarification)], {})
+
+
+def _key(sites: Sites) -> bytes:
+    """Of a state, whatever its history."""
+    memory = sites.memory[0].copy()
+    memory[[Register.VISITED, Register.ASKED]] = 0
+    return bytes(memory)
+
+
+def _ways(logician: Logician, state: Sites, screens: dict[bytes, int]) -> Iterator[Fact]:
+    """The domain lets a control lead to one screen only, so each keeps the one that is nearest the end."""
+    number, commands, ways = screens[_key(state)], logician.commands(state), []
+    for action, _ in logician.actions(state):
+        after, status = copied(state), np.zeros(1, STATUS)
+        logician.act(after, status, show(action), commands)
+        if status["ending"].item() == Ending.WON:
+            yield "sayable", action[1], f"screen{number}"
+        elif action[0] in ("click", "fill", "select") and screens.get(_key(after), number) != number:
+            ways.append((screens[_key(after)], (*action[:-1], f"screen{number}")))
+    for control, (there, action) in {way[1][1]: way for way in sorted(ways)}.items():
+        yield from [("on", control, action[-1]), ("leads", control, action[-1], f"screen{there}")]
+        yield from filter(None, [allowing(action)])

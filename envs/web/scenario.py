@@ -1,0 +1,102 @@
+"""A web scenario: a site, its records, and what they must be at the end."""
+
+import re
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, Field, StrictInt, model_validator
+
+from ...core.errors import InputError
+from ..scenario import Scenario, StepLimit, spelled
+from .arrays import MOST_NUMBER, PHRASES, TABLES
+from .site import Schema, Site, schema_of, site_of
+
+MOST_LINES, MOST_RECORDS = 20_000, 1000
+QUOTED = re.compile(r'["“]([^"“”]+)["”]')
+Word = Annotated[str, spelled(r"[A-Za-z_][A-Za-z0-9_]{0,39}", "a name of letters, digits and underscores")]
+Text = Annotated[str, Field(max_length=2000)]
+Value = Annotated[Annotated[StrictInt, Field(ge=0, le=MOST_NUMBER)] | Text, Field(union_mode="left_to_right")]
+Column = Annotated[tuple[Value, ...], Field(min_length=1, max_length=MOST_RECORDS)]
+_WITHOUT_BLANKS = AfterValidator(lambda lines: tuple(filter(str.strip, lines)))
+
+
+class Cell(BaseModel, frozen=True, extra="forbid"):
+    table: Word
+    record: Annotated[int, Field(ge=0)] = 0
+    field: Word
+
+
+class Change(Cell, frozen=True):
+    value: Value
+
+
+class WebScenario(Scenario, frozen=True):
+    world: Literal["web"] = "web"
+    max_steps: StepLimit = 60
+    site: Annotated[tuple[Text, ...], Field(max_length=MOST_LINES), _WITHOUT_BLANKS]
+    """Its elements, a line each. The episode starts on the first page."""
+    variables: Annotated[dict[Word, Value], Field(max_length=1000)] = Field(default={})
+    passing: Annotated[tuple[Word, ...], Field(max_length=1000)] = ()
+    """Variables that are blank on each new page, such as which menu is open."""
+    tables: Annotated[
+        dict[Word, Annotated[dict[Word, Column], Field(min_length=1)]], Field(max_length=TABLES)
+    ] = Field(default={})
+    """Column by column. Searches look in the first."""
+    goal: Annotated[tuple[Change, ...], Field(max_length=1000)] = ()
+    """Everything else in the tables must end as it began."""
+    answer: Cell | None = None
+    """Where the instruction is a question."""
+    clarification: Text = ""
+    """What the user says to an `ask`."""
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        for name, columns in self.tables.items():
+            if name == "row" or len(set(map(len, columns.values()))) > 1:
+                raise InputError(f"table {name!r} needs columns of one length, and a name other than 'row'")
+        for cell in (*self.goal, *filter(None, [self.answer])):
+            self.address(cell)
+        if not (self.goal or self.answer):
+            raise InputError("a web scenario needs a goal or an answer")
+        if len({self.address(change) for change in self.goal}) < len(self.goal):
+            raise InputError("the goal names a field twice")
+        self.compiled  # noqa: B018
+        return self
+
+    @cached_property
+    def memory_schema(self) -> Schema:
+        tables = ((name, len(next(iter(one.values()))), tuple(one)) for name, one in self.tables.items())
+        return schema_of(self.passing, tuple(self.variables), tuple(tables))
+
+    @cached_property
+    def compiled(self) -> Site:
+        return site_of(self.memory_schema, self.site)
+
+    @cached_property
+    def phrases(self) -> tuple[list[str], int]:
+        """What the instruction quotes, and then the clarification; and how many are the instruction's."""
+        given = dict.fromkeys(map(str.strip, QUOTED.findall(self.instruction)))
+        later = dict.fromkeys(map(str.strip, QUOTED.findall(self.clarification)))
+        return list(given | later)[:PHRASES], min(len(given), PHRASES)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What searches look in: each record's first field, as it is at the start."""
+        return [
+            str(name).casefold() for columns in self.tables.values() for name in next(iter(columns.values()))
+        ]
+
+    def address(self, cell: Cell) -> int:
+        first = self.memory_schema.column(cell.table, cell.field)
+        if cell.record >= self.memory_schema.counts[cell.table]:
+            raise InputError(f"{cell.table} has no record {cell.record}; they are counted from 0")
+        return first + cell.record
+
+    @property
+    def layout_id(self) -> str:
+        return self.compiled.layout_id
+
+    def to_pddl(self) -> str:
+        from .problem import true_problem
+
+        return true_problem(self)

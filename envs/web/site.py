@@ -1,0 +1,258 @@
+"""Checks a site's lines against its variables and tables, and compiles them into nodes and code."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.errors import InputError, nearest
+from ..scenario import digest
+from .arrays import CODE, CONSTANT, NODE, Fault, Op, Register, code_of, value_of
+from .language import COMPARISONS, PLACEHOLDER, Element, Guard, Name, Operand, Role, Statement, parse
+
+MOST_CELLS, MOST_SHOWN, MOST_DEPTH = 60_000, 30_000, 30
+_INSTRUCTION, _NODE = struct.Struct("=BBBBiq"), struct.Struct("=qiHHhBBBBBB")
+_VERBS = ("=", "+=", "-=", "go", "fail", "sort", "reverse", "open", "stop")
+_OPS = dict(zip((*COMPARISONS, *_VERBS), Op, strict=False))
+_BUILT_IN = {name: Register[name.upper()].value for name in ("page", "found", "more", "alert", "notice")}
+_HOLDING = (Role.TAB, Role.CHECKBOX, Role.RADIO, Role.TEXTBOX, Role.SEARCHBOX, Role.COMBOBOX)
+Place = tuple[int, int]
+"""A base and an offset."""
+Table = tuple[str, int, tuple[str, ...]]
+"""A name, a number of records, and fields."""
+
+
+class Schema:
+    """Where each variable and column is in memory."""
+
+    def __init__(self, passing: Sequence[str], lasting: Sequence[str], tables: Sequence[Table]) -> None:
+        names = [*passing, *lasting]
+        self.variables = _BUILT_IN | {name: at for at, name in enumerate(names, Register.VARIABLES)}
+        if len(self.variables) < len(_BUILT_IN) + len(names):
+            raise InputError(
+                f"variables need names that differ from each other and from {', '.join(_BUILT_IN)}"
+            )
+        self.tables = {name: number for number, (name, _, _) in enumerate(tables)}
+        self.counts = {name: count for name, count, _ in tables}
+        self.lasting = Register.VARIABLES + len(passing)
+        self.first_column = self.size = Register.VARIABLES + len(names)
+        self.columns: dict[tuple[str, str], int] = {}
+        for name, count, fields in tables:
+            for field in fields:
+                self.columns[name, field] = self.size
+                self.size += count
+        if self.size > MOST_CELLS:
+            raise InputError(f"the tables hold more than the limit of {MOST_CELLS:,} values")
+
+    def table(self, name: str) -> int:
+        if name not in self.tables:
+            raise InputError(f"there is no table {name!r}{nearest(name, self.tables)}")
+        return self.tables[name]
+
+    def column(self, table: str, field: str) -> int:
+        self.table(table)
+        if (table, field) not in self.columns:
+            fields = [one for own, one in self.columns if own == table]
+            raise InputError(f"{table} has no field {field!r}{nearest(field, fields)}")
+        return self.columns[table, field]
+
+    def place(self, name: Name, rows: str) -> Place:
+        table, _, field = name.text.partition(".")
+        if table == "row":
+            if not rows:
+                raise InputError("there is a 'row' only under an 'each'")
+            return Register.ROW, self.column(rows, field)
+        if field:
+            return Register.OPEN + self.table(table), self.column(table, field)
+        if table not in self.variables:
+            raise InputError(f"there is no variable {table!r}{nearest(table, self.variables)}")
+        return Register.ZERO, self.variables[table]
+
+
+schema_of = lru_cache(maxsize=64)(Schema)
+
+
+class Line(NamedTuple):
+    """An element, compiled. Sites share the lines that they have in common."""
+
+    element: Element
+    indent: int
+    node: bytes
+    code: bytes
+    held: Place | None
+    shows: tuple[Place, ...]
+    """What the label's placeholders stand for."""
+    texts: tuple[str, ...]
+    pages: tuple[str, ...]
+    """Those that it goes to."""
+    shape: str
+    """What is left without the words."""
+
+
+class Site:
+    def __init__(self, schema: Schema, source: tuple[str, ...]) -> None:
+        self.schema = schema
+        self.lines: list[Line] = []
+        self.rows: list[str] = []
+        """For each line, the table of the `each` that it is under."""
+        self._ends = [len(source)] * len(source)
+        above: list[int] = []
+        try:
+            for number, text in enumerate(source):
+                indent = len(text) - len(text.lstrip())
+                while above and self.lines[above[-1]].indent >= indent:
+                    self._ends[above.pop()] = number
+                parent = self.lines[above[-1]].element if above else None
+                rows = (parent.table or self.rows[above[-1]]) if parent else ""
+                self.lines.append(_compile(schema, rows, parent and parent.role, text))
+                self.rows.append(rows)
+                above.append(number)
+                if len(above) > MOST_DEPTH:
+                    raise InputError(f"elements are nested more than {MOST_DEPTH} deep")
+        except ValueError as error:
+            raise InputError(f"site line {number + 1} ({text.strip():.50}): {error}") from None
+
+        self.pages = [line.element.value for line in self.lines if line.element.role is Role.PAGE]
+        if not self.pages or len(set(self.pages)) < len(self.pages):
+            raise InputError('a site needs pages, each with its own name, as in: page "Welcome" = "home"')
+        if missing := sorted({page for line in self.lines for page in line.pages}.difference(self.pages)):
+            raise InputError(f"the site goes to the page {missing[0]!r}, which it does not have")
+        self.ids = list(accumulate((schema.counts.get(rows, 1) for rows in self.rows), initial=1))
+        """Of each line's element. Under an `each`, add the record's number."""
+        self.most_shown = self._most_shown()
+        if self.most_shown > MOST_SHOWN:
+            raise InputError(f"a page could show more than the limit of {MOST_SHOWN:,} elements")
+
+    def _most_shown(self) -> int:
+        """What is outside the pages and dialogs, with the largest of them."""
+        sizes, page, repeats = {-1: 0}, -1, 1
+        for number, line in enumerate(self.lines):
+            element = line.element
+            if page >= 0 and number == self._ends[page]:
+                page = -1
+            if page < 0 and Role.DIALOG <= element.role <= Role.PAGE:
+                page, sizes[number] = number, 0
+            if element.table:
+                count = self.schema.counts[element.table]
+                repeats = min(element.per or count, count)
+            elif element.role is not Role.WHEN:
+                sizes[page] += repeats if self.rows[number] else 1
+        return sizes.pop(-1) + max(sizes.values())
+
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """Its nodes and code, as a batch of one."""
+        nodes = np.frombuffer(bytearray().join([line.node for line in self.lines]), NODE)
+        lengths = nodes["guards"].astype(np.int32) + nodes["effects"]
+        nodes["end"], nodes["code"] = self._ends, lengths.cumsum() - lengths
+        code = bytearray().join([*[line.code for line in self.lines], bytes(CODE.itemsize)])
+        return nodes[None], np.frombuffer(code, CODE)[None]
+
+    @cached_property
+    def depths(self) -> list[int]:
+        """In the accessibility tree, which has no `each` or `when`."""
+        change = [0] * (len(self.lines) + 1)
+        for number, line in enumerate(self.lines):
+            if line.element.role < Role.EACH:
+                change[number + 1] += 1
+                change[self._ends[number]] -= 1
+        return list(accumulate(change))
+
+    @cached_property
+    def layout_id(self) -> str:
+        return digest("\n".join([line.shape for line in self.lines if line.element.mark != "extra"]))
+
+
+site_of = lru_cache(maxsize=64)(Site)
+
+
+@lru_cache(maxsize=1 << 15)
+def _compile(schema: Schema, rows: str, parent: Role | None, text: str) -> Line:
+    element = parse(text)
+    _check(element, rows, parent)
+    role, rows = element.role, element.table or rows
+    guards = [_guard(schema, rows, guard, 0) for guard in element.guards]
+    effects = [part for statement in element.statements for part in _effect(schema, rows, statement)]
+    if max(len(guards), len(effects)) > 250:
+        raise InputError("it has more than 250 guards or effects")
+    held = schema.place(element.variable, rows) if element.variable else None
+    shows = tuple(schema.place(Name(name.lower()), rows) for name in PLACEHOLDER.findall(element.label))
+    base, offset = held or (shows[0] if shows else (CONSTANT, 0))
+    value = (
+        element.per if element.table else value_of(element.label if element.value is None else element.value)
+    )
+    table = schema.table(rows) if rows else 0
+    fault = Fault.__members__.get(element.mark.upper(), Fault.NONE)
+    if role is Role.BUTTON and not held:
+        value = 0  # Only a button that opens something has a value.
+    node = _NODE.pack(
+        value, 0, 0, offset, code_of(element.label), role, base, len(guards), len(effects), table, fault
+    )
+    constants = [(one.verb, one.source) for one in element.statements if isinstance(one.source, str)]
+    pages = tuple(source for verb, source in constants if verb == "go")
+    targets = [one.target.text if one.target else one.verb for one in element.statements]
+    indent = len(text) - len(text.lstrip())
+    shape = f"{indent} {role.name} {element.per} {element.variable} {targets} {pages}"
+    texts = (element.label if element.value is None else element.value, *(text for _, text in constants))
+    return Line(element, indent, node, b"".join(guards + effects), held, shows, texts, pages, shape)
+
+
+def _check(element: Element, rows: str, parent: Role | None) -> None:
+    role, verbs = element.role, {statement.verb for statement in element.statements}
+    name, sorts = role.name.lower(), verbs & {"sort", "reverse"}
+    for wrong, why in [
+        (role is Role.PAGE and parent is not None, "a page cannot be inside another element"),
+        (role in (Role.EACH, Role.DIALOG) and rows, f"no {name} can be under an 'each'"),
+        ((role is Role.OPTION) != (parent is Role.COMBOBOX), "options, and only they, go in a combobox"),
+        (parent and parent < Role.CELL and parent is not Role.COMBOBOX, "its parent cannot hold elements"),
+        (role in _HOLDING and not element.variable, f"a {name} needs 'as VARIABLE'"),
+        (role is Role.EACH and bool(element.per) != bool(element.variable), "write 'per NUMBER as VARIABLE'"),
+        (role is Role.EACH and verbs != sorts, "an 'each' can only sort and reverse"),
+        (role is not Role.EACH and sorts, "only an 'each' can sort"),
+        (Role.COMBOBOX < role != Role.EACH and (verbs or element.variable), f"a {name} is not a control"),
+        (role in (Role.LINK, Role.MENUITEM, Role.OPTION) and element.variable, f"a {name} takes no 'as'"),
+        (role in (Role.TEXTBOX, Role.SEARCHBOX, Role.OPTION) and verbs, f"a {name} takes no 'do'"),
+        (role is Role.PAGE and element.value is None, 'a page needs a name, as in = "home"'),
+    ]:
+        if wrong:
+            raise InputError(why)
+
+
+def _source(schema: Schema, rows: str, operand: Operand) -> Place:
+    return schema.place(operand, rows) if isinstance(operand, Name) else (CONSTANT, value_of(operand))
+
+
+def _guard(schema: Schema, rows: str, guard: Guard, skip: int) -> bytes:
+    if guard.comparison != "has":
+        base, offset = schema.place(guard.left, rows)
+    elif guard.left.text == "row" and rows:
+        base, offset = Register.ROW, schema.table(rows)
+    else:
+        raise InputError("a search is written 'row has VARIABLE', under an 'each'")
+    source_base, source = _source(schema, rows, guard.right)
+    return _INSTRUCTION.pack(_OPS[guard.comparison], skip, base, source_base, offset, source)
+
+
+def _effect(schema: Schema, rows: str, statement: Statement) -> Iterator[bytes]:
+    verb, target, source, guards, each = statement
+    if len(guards) > 100:
+        raise InputError("a statement has more than 100 guards")
+    if each:
+        if verb not in ("=", "+=", "-=", "open"):
+            raise InputError(f"'{verb}' cannot be done for each record")
+        rows = each
+        yield _INSTRUCTION.pack(Op.EACH, len(guards) + 1, 0, CONSTANT, schema.table(each), 0)
+    for number, guard in enumerate(guards):
+        yield _guard(schema, rows, guard, len(guards) - number)
+    base, offset = schema.place(target, rows) if target else (0, 0)
+    if verb == "open" and not rows:
+        raise InputError("only under an 'each' is there a row to open")
+    if verb in ("sort", "reverse") and base != Register.ROW:
+        raise InputError(f"expected a field to {verb} by, as in row.price")
+    source_base, value = _source(schema, rows, source)
+    yield _INSTRUCTION.pack(
+        _OPS[verb], 0, base, source_base, schema.table(rows) if verb == "open" else offset, value
+    )

@@ -1,0 +1,168 @@
+"""The text view: an accessibility tree out, BrowserGym's actions in."""
+
+import numpy as np
+
+from ...core.jit import Array
+from ..episode import pack
+from ..scenario import Scenario
+from . import rules
+from .actions import USAGE, Call, gives_answer, read_call
+from .arrays import PHRASES, TYPED_BYTES, Register, Sites, value_of
+from .language import Role
+from .packing import search
+from .page import BOXES, Page, Reader
+from .rules import Move
+from .scenario import WebScenario
+
+Order = tuple[int, int, str]
+"""A move, the position of its element on the page, and any text."""
+QUESTION, DONE = "ask('Which do you mean?')", "send_msg_to_user('done')"
+NOTHING_TO_ADD = "I have nothing to add."
+NO_HISTORY = "There is no page to go back to."
+_CLICK, _FILL, _SAY = Move.CLICK.value, Move.FILL.value, Move.SAY.value
+_NO_ANSWER = -1
+_INDENTS = ["\t" * depth for depth in range(40)]
+
+
+class RefusedError(Exception):
+    pass
+
+
+def tree(page: Page) -> str:
+    """The page in BrowserGym's line format."""
+    lines, top = [f"RootWebArea {page.title!r}"], page.elements[0].depth - 1 if page.elements else 0
+    for position, element in enumerate(page.elements):
+        lines.append(_INDENTS[element.depth - top] + element.line)
+        if element.role is Role.COMBOBOX:
+            lines[-1] += f" value={page.choice(position)!r}"
+    return "\n".join(lines)
+
+
+class Narrator:
+    def __init__(self, scenario: WebScenario) -> None:
+        self.scenario, self.reader = scenario, Reader(scenario)
+
+    def opening(self, sites: Sites) -> str:
+        task = f"Your task is to: {self.scenario.instruction}\nActions: {USAGE}."
+        return f"{task}\n\n{tree(self.reader.page(sites))}"
+
+    def phrases(self, sites: Sites) -> list[str]:
+        phrases, given = self.scenario.phrases
+        return phrases if sites.memory.item(Register.ASKED) else phrases[:given]
+
+    def clarification(self, sites: Sites) -> str:
+        """What the user has said, if asked."""
+        asked = sites.memory.item(Register.ASKED)
+        return f"The user says: {self.scenario.clarification or NOTHING_TO_ADD}" if asked else ""
+
+    def commands(self, sites: Sites) -> dict[str, Order]:
+        """Any text can be typed or said. These list what the instruction quotes, and what the page shows."""
+        page, is_question, chooser = self.reader.page(sites), self.scenario.answer is not None, 0
+        commands = {QUESTION: (Move.ASK.value, 0, "")}
+        if not is_question:
+            commands[DONE] = _SAY, 0, "done"
+        if sites.memory.item(Register.VISITED):
+            commands["go_back()"] = Move.BACK.value, 0, ""
+        for position, (identifier, _, role, name, value, _, _, _) in enumerate(page.elements):
+            if role < Role.OPTION:
+                commands[f"click('{identifier}')"] = _CLICK, position, ""
+            elif role is Role.OPTION:
+                commands.setdefault(f"select_option('{chooser}', {name!r})", (_CLICK, position, ""))
+            elif role is Role.COMBOBOX:
+                chooser = identifier
+            elif role in BOXES:
+                for phrase in self.phrases(sites):
+                    commands[f"fill('{identifier}', {phrase!r})"] = _FILL, position, phrase
+            if is_question and value and (role is Role.LINK or Role.TEXT <= role <= Role.CELL):
+                commands[f"send_msg_to_user({value!r})"] = _SAY, 0, value
+        return commands
+
+    def step(
+        self, sites: Sites, status: Array, command: str, admissible: dict[str, Order]
+    ) -> tuple[str, str]:
+        try:
+            move = self.act(sites, status, command, admissible)
+        except RefusedError as refusal:
+            status["reward"] = 0
+            return self.reply(sites, str(refusal)), str(refusal)
+        if move == _SAY:
+            return "You have told the user. The episode is over.", ""
+        return self.reply(sites, self.clarification(sites) if move == Move.ASK else ""), ""
+
+    def act(self, sites: Sites, status: Array, command: str, admissible: dict[str, Order]) -> int:
+        """Make the command's move and say which it was, or raise `RefusedError`."""
+        move, position, text = admissible.get(command) or self._read(sites, command)
+        value = self._typed(sites, text) if move == _FILL else self._said(text) if move == _SAY else 0
+        rules.make(sites, status, move, position, value)
+        self._forget(sites)
+        return move
+
+    def reply(self, sites: Sites, remark: str) -> str:
+        page = tree(self.reader.page(sites))
+        return f"{remark}\n\n{page}" if remark else page
+
+    def _read(self, sites: Sites, command: str) -> Order:
+        match read_call(command):
+            case Call("ask", _):
+                return Move.ASK.value, 0, ""
+            case Call("send_msg_to_user", (message,)):
+                return _SAY, 0, message
+            case Call("go_back", _) if sites.memory.item(Register.VISITED):
+                return Move.BACK.value, 0, ""
+            case Call("go_back", _):
+                raise RefusedError(NO_HISTORY)
+            case Call(verb, (identifier, *text)):
+                return _aimed(self.reader.page(sites), verb, identifier.strip("[] "), "".join(text))
+        raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
+
+    def _typed(self, sites: Sites, text: str) -> int:
+        """Keep a text and what a search for it finds, and give its value."""
+        text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+        value, texts = value_of(text), sites.texts[0].tolist()
+        if value and value not in texts:
+            if len(encoded := text.encode()) > TYPED_BYTES:
+                raise RefusedError(f"The box takes at most {TYPED_BYTES} bytes of text.")
+            if 0 not in texts[PHRASES:]:
+                raise RefusedError("The site holds as much typed text as it can. Clear another box first.")
+            slot = texts.index(0, PHRASES)
+            sites.texts[0, slot], sites.hits[0, slot, search(self.scenario, text)] = value, True
+            sites.typed[0, slot - PHRASES, : len(encoded)] = np.frombuffer(encoded, np.uint8)
+        return value
+
+    def _forget(self, sites: Sites) -> None:
+        """Typed texts that nothing holds any more, so that equal states have equal arrays."""
+        for slot, value in enumerate(sites.texts[0, PHRASES:].tolist(), PHRASES):
+            if value and value not in sites.memory[0, Register.ALERT :]:
+                sites.texts[0, slot] = sites.hits[0, slot] = sites.typed[0, slot - PHRASES] = 0
+
+    def _said(self, message: str) -> int:
+        if (cell := self.scenario.answer) is None:
+            return _NO_ANSWER
+        column = list(map(str, self.scenario.tables[cell.table][cell.field]))
+        right = gives_answer(message, column[cell.record], column, self.scenario.instruction)
+        return value_of(column[cell.record]) if right else _NO_ANSWER
+
+
+def narrator_of(scenario: Scenario) -> Narrator:
+    """The one that its episodes share."""
+    narrator = pack(scenario).text
+    assert isinstance(narrator, Narrator)
+    return narrator
+
+
+def _aimed(page: Page, verb: str, identifier: str, text: str) -> Order:
+    named = (index for index, one in enumerate(page.elements) if str(one.id) == identifier)
+    if (position := next(named, None)) is None or page.elements[position].role is Role.TEXT:
+        raise RefusedError(f"There is no element {identifier!a:.40} on this page.")
+    role = page.elements[position].role
+    fitting = "click" if role <= Role.OPTION else "fill" if role in BOXES else "select_option"
+    if role > Role.COMBOBOX:
+        raise RefusedError(f"Element {identifier} is not a control.")
+    if verb != fitting:
+        raise RefusedError(f"Element {identifier} is a {role.name.lower()}: use {fitting}.")
+    if verb != "select_option":
+        return _CLICK if verb == "click" else _FILL, position, text
+    for option in page.options(position):
+        if page.elements[option].name.casefold() == text.strip().casefold():
+            return _CLICK, option, ""
+    raise RefusedError(f"Element {identifier} has no option {text!a:.60}.")

@@ -1,0 +1,117 @@
+"""Web scenarios as real pages. The browser learns what the text view shows, and never the outcome."""
+
+import secrets
+from collections import OrderedDict
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, HTTPException, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, StrictUndefined
+
+from ..agents.recipe import AgentLabel
+from ..envs.episode import Episode
+from ..envs.scenario import Scenario
+from ..envs.web.actions import MOST_LENGTH
+from ..envs.web.arrays import Register
+from ..envs.web.html import STYLE, markup
+from ..envs.web.page import accent_of
+from ..envs.web.scenario import WebScenario
+from ..envs.web.text import narrator_of
+from ..evaluation.folder import TraceWriter
+from ..evaluation.recorder import Recorder
+
+MOST_VISITS = 1000
+"""Past this many open at once, the one that has waited longest is ended."""
+_VISITOR = AgentLabel(name="browser", privileged=False, sees_legal_actions=False)
+_POLICY = (
+    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:"
+)
+_HEADERS = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+_FILES = files(__package__)
+_TEMPLATE = Environment(autoescape=True, undefined=StrictUndefined).from_string(
+    _FILES.joinpath("browser.html").read_text(encoding="utf-8")
+)
+Commands = Annotated[list[Annotated[str, Body(max_length=MOST_LENGTH)]], Body(max_length=100)]
+
+
+class Visits:
+    """The episodes under way, each under a name that cannot be guessed."""
+
+    def __init__(self, scenarios: Sequence[Scenario], writer: TraceWriter | None) -> None:
+        self.scenarios = {number: one for number, one in enumerate(scenarios) if isinstance(one, WebScenario)}
+        self._writer, self._open = writer, OrderedDict[str, Recorder]()
+
+    def begin(self, number: int) -> str:
+        if len(self._open) >= MOST_VISITS:
+            self._end(next(iter(self._open)))
+        self._open[token := secrets.token_urlsafe(12)] = Recorder(self.scenarios[number])
+        return token
+
+    def act(self, token: str, commands: Sequence[str]) -> Recorder | None:
+        """The episode, unless it is over."""
+        for command in commands:
+            if recorder := self._open.get(token):
+                self._open.move_to_end(token)
+                recorder.step(command)
+                if recorder.over:
+                    self._end(token)
+        return self._open.get(token)
+
+    def close(self) -> None:
+        for token in list(self._open):
+            self._end(token)
+
+    def _end(self, token: str) -> None:
+        if (recorder := self._open.pop(token)).turns and self._writer:
+            self._writer.write(recorder.trace(_VISITOR))
+
+
+def router(visits: Visits) -> APIRouter:
+    # Its routes are coroutines, so that they all run in one thread and need no locks.
+    routes = APIRouter(include_in_schema=False)
+
+    @routes.get("/")
+    async def index() -> Response:
+        return _page(title="afield", scenarios=visits.scenarios)
+
+    @routes.get("/browser.js")
+    async def script() -> Response:
+        return Response(_FILES.joinpath("browser.js").read_bytes(), media_type="text/javascript")
+
+    @routes.get("/start/{number}")
+    async def start(number: int) -> Response:
+        if number not in visits.scenarios:
+            raise HTTPException(404, "there is no such web scenario")
+        return RedirectResponse(f"/visit/{visits.begin(number)}", 303)
+
+    @routes.get("/visit/{token}")
+    async def look(token: str) -> Response:
+        return _visit(visits.act(token, []))
+
+    @routes.post("/visit/{token}")
+    async def act(token: str, commands: Commands) -> Response:
+        return _visit(visits.act(token, commands))
+
+    return routes
+
+
+def _visit(recorder: Recorder | None) -> Response:
+    if recorder is None:
+        return _page(title="The episode is over")
+    episode = Episode.restored(recorder.env.snapshot())
+    narrator = narrator_of(recorder.env.scenario)
+    page = narrator.reader.page(episode.arrays)
+    return _page(
+        title=page.title,
+        site=markup(page),
+        accent=accent_of(narrator.scenario),
+        instruction=narrator.scenario.instruction,
+        remark=f"{narrator.clarification(episode.arrays)} {episode.refusal}",
+        can_go_back=episode.arrays.memory.item(Register.VISITED) > 0,
+    )
+
+
+def _page(**content: Any) -> Response:
+    return HTMLResponse(_TEMPLATE.render(style=STYLE, **content), headers=_HEADERS)

@@ -1,0 +1,175 @@
+import ast
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+import gymnasium as gym
+import pytest
+
+import afield
+from support import chromium, missing, site
+
+CONTROLS = (
+    "link",
+    "button",
+    "menuitem",
+    "tab",
+    "checkbox",
+    "radio",
+    "option",
+    "textbox",
+    "searchbox",
+    "combobox",
+)
+HOSTILE = """<img src=x onerror="document.title='owned'"> </script> &amp; 'é' {tea.name}"""
+browser = pytest.fixture(scope="module")(chromium)
+
+
+@contextmanager
+def serving(scenarios, folder):
+    if not find_spec("fastapi"):
+        missing("needs the serve extra")
+    afield.save_scenarios(scenarios, file := folder / "sites.jsonl")
+    command = [
+        sys.executable,
+        "-m",
+        "afield",
+        "serve",
+        "--scenarios",
+        file,
+        "--port",
+        "0",
+        "--out",
+        folder / "run",
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(found[0] for line in server.stderr if (found := re.search(r"http://\S+/", line)))
+        finally:
+            server.send_signal(signal.SIGINT)
+            assert "Traceback" not in server.communicate(timeout=30)[1]
+
+
+@contextmanager
+def tab(browser, address):
+    page, complaints = browser.new_page(), []
+    page.on("console", lambda message: complaints.append(message.text) if message.type == "error" else None)
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))
+    yield page
+    page.close()
+    assert not complaints
+
+
+def in_browser(session):
+    """The controls in Chromium's own accessibility tree, apart from the bar that holds the task."""
+    nodes = {node["nodeId"]: node for node in session.send("Accessibility.getFullAXTree")["nodes"]}
+
+    def walk(node):
+        role, name = (node.get(key, {}).get("value", "") for key in ("role", "name"))
+        states = {one["name"]: one["value"].get("value") for one in node.get("properties", [])}
+        if role in CONTROLS and not node["ignored"]:
+            is_on = any(states.get(key) in (True, "true") for key in ("checked", "selected", "expanded"))
+            yield role, name, str(node.get("value", {}).get("value", "")), is_on
+        for child in node.get("childIds", []) if (role, name) != ("region", "Your task") else ():
+            yield from walk(nodes[child]) if child in nodes else ()
+
+    return list(walk(next(iter(nodes.values()))))
+
+
+def in_text(observation):
+    string = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+    lines = re.findall(rf"\[\d+\] (\w+) ({string})(?: value=({string}))?(.*)", observation)
+    return [
+        (role, ast.literal_eval(name), ast.literal_eval(value or "''"), "true" in rest.lower())
+        for role, name, value, rest in lines
+        if role in CONTROLS
+    ]
+
+
+def carry_out(page, command):
+    verb, arguments = command.partition("(")[0], ast.literal_eval(f"[{command.partition('(')[2][:-1]}]")
+    if verb == "send_msg_to_user":
+        page.get_by_label("Your answer").fill(arguments[0])
+        page.click("#finish")
+    elif verb == "ask":
+        page.click("#ask")
+    elif verb == "fill":
+        page.locator(f"[data-id='{arguments[0]}']").fill("")
+        page.keyboard.type(arguments[1])
+    elif verb == "select_option":
+        page.locator(f"[data-id='{arguments[0]}']").select_option(label=arguments[1])
+    else:
+        page.locator(f"[data-id='{arguments[0]}']").click()
+
+
+def test_witnesses_win_by_real_clicks_and_the_browser_sees_the_text_views_controls(browser, tmp_path):
+    chosen = [
+        ("environment", "shopping", "checkout"), ("environment", "shopping", "compare"), ("environment", "forum", "top"),
+        ("environment", "forum", "post"), ("domain", "travel", "flight"), ("domain", "travel", "refund"),
+        ("domain", "content", "edit"), ("domain", "content", "moderate"),
+    ]  # fmt: skip
+    scenarios = [
+        afield.generate("web", split, seed=seed, kinds=kind, tasks=task, surprises=bool(seed % 2))[0]
+        for seed, (split, kind, task) in enumerate(chosen)
+    ]
+    env = gym.make("afield/Web-v0")
+    with serving(scenarios, tmp_path) as address, tab(browser, address) as page:
+        session = page.context.new_cdp_session(page)
+        for number, scenario in enumerate(scenarios):
+            page.goto(address)
+            page.get_by_role("link").nth(number).click()
+            page.wait_for_load_state()
+            observation, _ = env.reset(options={"scenario": scenario})
+            for command in scenario.witness:
+                assert in_browser(session) == in_text(observation.partition("RootWebArea")[2])
+                carry_out(page, command)
+                observation = env.step(command)[0]
+    traces = afield.load_run(tmp_path / "run").traces
+    assert [(trace.scenario, trace.success) for trace in traces] == [(one, True) for one in scenarios]
+
+
+def test_text_stays_text_and_back_and_enter_work(browser, tmp_path):
+    tables = {"tea": {"name": [HOSTILE, "Green tea", "Mint"], "price": [1, 2, 3], "ordered": [0] * 3}}
+    form = ['form "Note"', '  textbox "Note" as size', '  button "Keep" do query = ""', 'text "Kept: {size}"']
+    with (
+        serving([site(*form, tables=tables, instruction=HOSTILE)], tmp_path) as address,
+        tab(browser, address) as page,
+    ):
+        page.goto(f"{address}start/0")
+        page.get_by_label("Note", exact=True).last.fill(HOSTILE)
+        page.keyboard.press("Enter")
+        assert page.locator(".site p").inner_text() == f"Kept: {HOSTILE}"
+        page.get_by_role("link", name=HOSTILE).click()
+        assert (
+            page.title() == HOSTILE
+            and HOSTILE in page.inner_text("#task")
+            and not page.locator("img").count()
+        )
+        page.go_back()
+        page.get_by_role("searchbox").wait_for()
+    (trace,) = afield.load_run(tmp_path / "run").traces
+    assert trace.outcome == "truncated"
+    assert [turn.action.partition("(")[0] for turn in trace.steps] == ["fill", "click", "click", "go_back"]
+
+
+def test_visits_are_separate_and_nothing_served_tells_a_win_from_a_loss(tmp_path):
+    import httpx
+
+    order = ["click('6')", "select_option('10', 'Large')", "click('13')", "send_msg_to_user('done')"]
+    other = site(goal=[{"table": "tea", "record": 0, "field": "ordered", "value": 1}])
+    with (
+        serving([site(), other], tmp_path) as address,
+        httpx.Client(base_url=address, trust_env=False) as client,
+    ):
+        winner, loser, idle = (client.get(f"start/{number}").headers["location"] for number in (0, 1, 0))
+        start = client.get(idle).text
+        for command in order:
+            assert client.post(winner, json=[command]).text == client.post(loser, json=[command]).text
+        assert client.get(idle).text == start and client.get(winner).text == client.get(loser).text != start
+        assert client.get("start/2").status_code == 404
+        assert client.get("", headers={"host": "example.com"}).status_code == 400
+    assert [trace.outcome for trace in afield.load_run(tmp_path / "run").traces] == ["success", "failure"]
