@@ -40,12 +40,12 @@ def surprises(_):
 
 
 def priors(_):
-    counts, scenarios = Counter(), homes("environment", 200)
-    for scenario in homes("train", 200):
+    counts, scenarios = Counter(), homes("environment", 100)
+    for scenario in homes("train", 100):
         agent = HouseholdPlanner(priors={})
         afield.run(lambda agent=agent: agent, [scenario])
         counts.update(agent.findings)
-    kinds = {"none": {}, "built in": None, "from 200 `train` episodes": counts}
+    kinds = {"none": {}, "built in": None, "from 100 `train` episodes": counts}
     table(("priors", *COLUMNS), *((name, *result(scenarios, priors=one)) for name, one in kinds.items()))
 
 
