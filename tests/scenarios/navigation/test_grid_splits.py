@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from functools import cache
+from itertools import product
 from random import Random
 
 import gymnasium as gym
@@ -13,6 +14,7 @@ import afield
 from afield.envs.navigation.missions import read_mission
 from afield.scenarios.generate import LEVELS, SPLITS
 from afield.scenarios.navigation.generator import GridGenerator
+from afield.scenarios.navigation.phrasing import held_out, trained
 from afield.scenarios.surprises import SURPRISES
 from support import NAVIGATION, ROOT, refused
 
@@ -73,6 +75,15 @@ def test_each_split_holds_out_its_own_level_alone_and_every_witness_wins(split, 
 )
 def test_nothing_held_out_is_in_train(split, content):
     assert not set(map(content, sample(split))) & set(map(content, sample("train")))
+
+
+def test_no_held_out_phrasing_says_any_mission_as_a_trained_one_does():
+    for scenario, vague in product(sample("train")[:60] + sample("task")[:20], [False, True]):
+        usual, unusual = (
+            {phrasing.word(scenario.stages, vague) for phrasing in book.phrasings.values()}
+            for book in (trained(), held_out())
+        )
+        assert not usual & unusual
 
 
 def test_paired_splits_change_one_thing():
