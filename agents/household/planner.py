@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ...envs.household.scenario import Condition, word_of
@@ -129,6 +130,7 @@ def _described(goal: Goal) -> str:
     return ", and ".join(" ".join(words(part)) for part in goal)
 
 
+@lru_cache(maxsize=256)  # An agent that does not reflect can meet the same problem at every step.
 def _solve(problem: str) -> list[Fact] | None:
     for optimal in (True, False):
         result = plan_repeatably(HOUSEHOLD.domain, problem, optimal, _WORK)
