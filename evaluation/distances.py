@@ -15,6 +15,8 @@ from ..envs.scenario import MOST_STEPS, Scenario
 from .recorder import moves_made
 from .trace import Grades, Trace
 
+_END = b""
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -56,7 +58,9 @@ class Review:
             self.revealed.append(sight not in shown and not turn.refusal)
             shown.add(sight)
             if terminated:
-                self._advice[env.state_key()] = Advice("exact" if info["success"] else "dead")
+                # An answer can end an episode and change nothing else, so the end needs a key of its own.
+                self._states[-1] = _END, self._states[-1][1]
+                self._advice[_END] = Advice("exact" if info["success"] else "dead")
 
     def advice(self, moment: int) -> Advice:
         """For the state after this many steps. It takes no account of the step limit."""

@@ -232,7 +232,8 @@ class Narrow:
 
 
 FEATURES = {
-    "instruction": lambda scenario: scenario.tags["phrasing"],
+    # The style alone: a new task type cannot but have a new sentence, and a tag may name both.
+    "instruction": lambda scenario: scenario.tags["phrasing"].rpartition("/")[2],
     "task": lambda scenario: scenario.tags["task"],
     "environment": lambda scenario: scenario.layout_id,
     "domain": lambda scenario: scenario.tags["domain"],
@@ -253,15 +254,17 @@ def test_an_agent_that_depends_on_one_thing_drops_at_that_level_alone(world):
         agent = partial(Narrow, feature, set(map(feature, trained)))
         splits = afield.run(agent, scenarios).report().summary()["worlds"][world]["splits"]
         dropped = {split for split in LEVELS if splits[split]["gap"]["interval"][0] > 0}
-        # A new kind of place cannot but have a new layout.
-        assert dropped == ({level, "domain"} if level == "environment" else {level}), level
+        # A new kind of place has new layouts, and may have tasks of its own.
+        related = {"domain"} if level in ("task", "environment") else set()
+        assert dropped - related == {level}, level
         assert splits["validation"]["success_rate"] == 1
         assert [split for split in LEVELS if not splits[split]["gap"]["paired"]] == ["domain"]
 
 
 @pytest.mark.parametrize("world", generated_worlds())
 def test_the_oracle_drops_at_no_level(world):
-    found = afield.evaluate("oracle", world, 3, judge=2).summary()
+    found = afield.evaluate("oracle", world, 3, judge=1000).summary()
+    assert found["step_success_rate"] == 1
     assert (found["episodes"], found["success_rate"], found["privileged"]) == (18, 1, True)
 
 
