@@ -66,7 +66,11 @@ class _Plot:
     def glitch(self) -> None:
         """Where a door or thing is handled, if one is, and else on the ground."""
         handled = [front for move, _, front in self._way if move in (Move.TOGGLE, Move.PICK_UP)]
-        tried = [(index, front) for index, (move, _, front) in enumerate(self._way) if move >= Move.FORWARD]
+        tried = [
+            (index, front)
+            for index, (move, _, front) in enumerate(self._way)
+            if Move.FORWARD <= move < Move.WAIT
+        ]
         cell = pick(self._random, handled or [front for _, front in tried] or [self._way[-1][2]])
         self.changes["glitch"], witness = _inner(cell), self._scenario.witness
         if (first := next((index for index, front in tried if front == cell), None)) is not None:

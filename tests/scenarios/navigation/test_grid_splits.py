@@ -15,6 +15,7 @@ from afield.envs.navigation.missions import read_mission
 from afield.scenarios.generate import LEVELS, SPLITS
 from afield.scenarios.navigation.generator import GridGenerator
 from afield.scenarios.navigation.phrasing import held_out, trained
+from afield.scenarios.navigation.surprising import surprised
 from afield.scenarios.surprises import SURPRISES
 from support import NAVIGATION, ROOT, refused
 
@@ -140,6 +141,11 @@ def test_keeping_the_longer_mutant_grows_a_maze_from_an_empty_room():
     for _ in range(400):
         scenario = max(generator.mutate(scenario, random), scenario, key=lambda one: len(one.witness))
     assert len(scenario.witness) > 40  # No way across the open room takes more than 25 moves.
+
+
+def test_a_glitch_adds_nothing_to_a_witness_that_only_waits():
+    facing = afield.from_ascii(">B\nmission: go to the ball").model_copy(update={"witness": ["wait"]})
+    assert surprised(facing, Random(0), ("glitch",)).witness == ("wait",)
 
 
 def test_only_generated_scenarios_are_mutated():
