@@ -53,3 +53,41 @@ def table(*rows):
     header, *body = rows
     for row in (header, ["---"] * len(header), *body):
         print("|", " | ".join(row), "|")
+
+
+def text_steps(env, choose):
+    """Steps a second of `choose(admissible commands)`, with a reset whenever an episode ends."""
+    env.reset(seed=0)
+
+    def episode():
+        _, info = env.reset()
+        steps = terminated = truncated = 0
+        while not (terminated or truncated):
+            _, _, terminated, truncated, info = env.step(choose(info["admissible_commands"]))
+            steps += 1
+        return steps
+
+    return rate(episode)
+
+
+def tensor_steps(envs, allowed=1, steps=1020):
+    """Steps a second of random legal actions among those allowed, and the floor.
+
+    They are drawn once and replayed from a snapshot, so only `step` is timed.
+    """
+    chance, actions = np.random.default_rng(0), []
+    _, info = envs.reset(seed=0)
+    start = envs.snapshot()
+    for _ in range(steps):
+        mask = info["action_mask"] * allowed
+        actions.append((chance.random(mask.shape, np.float32) * mask).argmax(axis=1))
+        *_, info = envs.step(actions[-1])
+    rates, floors = [], []
+    for _ in range(9):  # In turn with the floor, so that a change in the machine's pace meets both.
+        floors.append(floor())
+        envs.restore(start)
+        began = time.perf_counter()
+        for batch in actions:
+            envs.step(batch)
+        rates.append(envs.num_envs * steps / (time.perf_counter() - began))
+    return median(rates), median(floors)

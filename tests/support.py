@@ -174,7 +174,7 @@ def chromium():
         missing("needs Playwright, and chromium on the PATH")
     from playwright.sync_api import sync_playwright
 
-    quiet = "gpu quic background-networking component-update sync".split()
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=program, args=[f"--disable-{one}" for one in quiet]

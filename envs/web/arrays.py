@@ -88,6 +88,8 @@ FRAME = np.dtype(
     [
         ("answer", "i8"),
         ("nodes", "i4"),
+        ("first_page", "i4"),
+        ("after_pages", "i4"),
         ("lasting", "i4"),
         ("tables", "i4"),
         ("size", "i4"),
@@ -106,6 +108,8 @@ class Sites(NamedTuple):
     frame: Records
     nodes: Records
     code: Records
+    pages: Array
+    """int64 (pages, 2): each one's name and node."""
     wanted: Array
     """int64 (size): memory as it must be at the end. Only the tables count."""
     conditions: Array

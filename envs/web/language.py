@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...core.errors import InputError, nearest
+from ..scenario import digest
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\w.]+|[-+!=]=|\S')
 _NAME = re.compile(r"[a-z_]\w*(\.\w+)?", re.ASCII)
@@ -99,6 +102,7 @@ class Element(NamedTuple):
     statements: tuple[Statement, ...]
 
 
+@lru_cache(maxsize=1 << 15)
 def parse(line: str) -> Element:
     """`[mark] role ["label"] [as variable] [= value] [if guard and ...] [do statement; ...]`"""
     words = _Words(line)
@@ -120,6 +124,19 @@ def parse(line: str) -> Element:
     if words.next:
         raise InputError(f"unexpected {words.next!r}")
     return Element(mark, role, label, table, int(per), variable, value, guards, tuple(statements))
+
+
+def structure_of(lines: Iterable[str]) -> str:
+    """A hash of a site that is blind to its words and to surprises."""
+    return digest("".join(map(_shape, lines)))
+
+
+@lru_cache(maxsize=1 << 15)
+def _shape(line: str) -> str:
+    element, indent = parse(line), len(line) - len(line.lstrip())
+    does = [(one.target, one.source if one.verb == "go" else one.verb) for one in element.statements]
+    shape = indent, element.role.name, element.per, element.variable, does
+    return "" if element.mark == "extra" else digest(str(shape))[:8]
 
 
 def quoted(text: object) -> str:

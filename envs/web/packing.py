@@ -30,14 +30,21 @@ def pack(scenario: WebScenario, status: Array) -> Sites:
     values = [value for columns in scenario.tables.values() for one in columns.values() for value in one]
     memory = np.zeros((1, schema.size), np.int64)
     memory[0, schema.lasting :] = list(map(value_of, [*scenario.variables.values(), *values]))
-    memory[0, Register.PAGE] = value_of(site.pages[0])
+    memory[0, Register.PAGE] = value_of(next(iter(site.pages)))
     wanted, conditions = memory.copy(), [scenario.address(change) for change in scenario.goal]
     wanted[0, conditions] = [value_of(change.value) for change in scenario.goal]
 
     phrases, given = scenario.phrases
     firsts = list(accumulate(schema.counts.values(), initial=0))
     answer = memory[0, scenario.address(scenario.answer)] if scenario.answer else 0
-    sizes = len(site.lines), schema.lasting, schema.first_column, schema.size, len(conditions)
+    sizes = (
+        len(site.lines),
+        *site.page_lines,
+        schema.lasting,
+        schema.first_column,
+        schema.size,
+        len(conditions),
+    )
     padded = firsts + [0] * (TABLES + 1 - len(firsts))
     frame = np.array([(answer, *sizes, given, len(phrases), bool(scenario.answer), padded)], FRAME)
     texts, hits = (

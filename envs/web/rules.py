@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...core.jit import Array, Records, helper, hot_kernel, inlined
+from ...core.jit import Array, Records, hot_kernel, inlined
 from ..world import Ending
 from .arrays import CONSTANT, HISTORY, MOST_NUMBER, PHRASES, TABLES, Fault, Op, Register, Sites, value_of
 from .language import Role
@@ -55,7 +55,7 @@ def brief(value: int) -> int:
     return min(value, 0x7FFF) if value >= 0 else value | -0x8000
 
 
-@helper
+@inlined
 def _is_hit(sites: Sites, slot: int, table: int, query: int) -> bool:
     record = sites.frame[slot].firsts[table] + sites.memory[slot, Register.ROW.value]
     for text in range(sites.texts.shape[1]):
@@ -88,7 +88,7 @@ def _is_shown(sites: Sites, slot: int, memory: Array, node: Records) -> bool:
     return True
 
 
-@helper
+@inlined
 def _find(sites: Sites, slot: int, each: Records) -> int:
     """Put the records that an `each` lists in `found`, in order, and count them."""
     memory, found, code, firsts = (
@@ -131,13 +131,26 @@ def _find(sites: Sites, slot: int, each: Records) -> int:
     return count
 
 
-@helper
+@inlined
+def _open_page(sites: Sites, slot: int) -> tuple[int, int]:
+    """Its first node and the one after its last. A variable can name a page that is not there."""
+    pages = sites.pages[slot]
+    name = sites.memory[slot, Register.PAGE.value]
+    for index in range(len(pages) if name else 0):
+        if pages[index, 0] == name:
+            return pages[index, 1], _end(sites.nodes[slot, pages[index, 1]])
+    return sites.frame[slot].after_pages, -1
+
+
+@inlined
 def _lay_out(sites: Sites, slot: int) -> None:
     """List what the page shows. An open dialog hides all else."""
     memory, nodes, shown, seen = sites.memory[slot], sites.nodes[slot], sites.shown[slot], sites.seen[slot]
+    frame = sites.frame[slot]
     memory[Register.FOUND.value] = memory[Register.MORE.value] = 0
-    at, end, count, row, chosen = 0, sites.frame[slot].nodes, 0, 0, 0
+    at, end, count, row, chosen = 0, frame.nodes, 0, 0, 0
     body, body_end, position, last = 0, -1, 0, 0
+    page, page_end = _open_page(sites, slot)
     while at < end or at == body_end:
         if at == body_end:  # Of an `each`: go on to its next record.
             row = 0
@@ -147,11 +160,12 @@ def _lay_out(sites: Sites, slot: int) -> None:
                 body_end = -1
             memory[Register.ROW.value] = row
             continue
+        if at == frame.first_page or at == page_end:  # Of the pages, only the open one.
+            at = page if at == frame.first_page else frame.after_pages
+            if at == end:
+                break
         node = nodes[np.uint32(at)]
         role, at = np.int64(node.role), at + 1
-        if role == Role.PAGE and node.value != memory[Register.PAGE.value]:
-            at = _end(node)
-            continue
         if role == Role.EACH:
             position, last = 0, _find(sites, slot, node)
             memory[Register.FOUND.value] = last
@@ -205,7 +219,7 @@ def _change(memory: Array, effect: Records) -> None:
     memory[cell] = value
 
 
-@helper
+@inlined
 def _carry_out(sites: Sites, slot: int, node: Records) -> bool:
     """Say whether it went to a page."""
     memory, code, frame = sites.memory[slot], sites.code[slot], sites.frame[slot]
@@ -237,7 +251,7 @@ def _carry_out(sites: Sites, slot: int, node: Records) -> bool:
     return moved
 
 
-@helper
+@inlined
 def _click(sites: Sites, slot: int, at: int) -> None:
     memory, nodes = sites.memory[slot], sites.nodes[slot]
     role, value = np.int64(nodes[at].role), nodes[at].value
@@ -271,7 +285,7 @@ def _click(sites: Sites, slot: int, at: int) -> None:
         history[memory[Register.VISITED.value], part] = 0
 
 
-@helper
+@inlined
 def _go_back(sites: Sites, slot: int) -> None:
     memory = sites.memory[slot]
     memory[Register.VISITED.value] -= 1
@@ -281,7 +295,7 @@ def _go_back(sites: Sites, slot: int) -> None:
     _turn_page(memory, sites.frame[slot].lasting)
 
 
-@helper
+@inlined
 def _is_done(sites: Sites, slot: int, said: int) -> bool:
     frame = sites.frame[slot]
     for cell in range(frame.tables, frame.size):
@@ -290,7 +304,7 @@ def _is_done(sites: Sites, slot: int, said: int) -> bool:
     return bool(not frame.is_question or said == frame.answer)
 
 
-@helper
+@inlined
 def _make(sites: Sites, slot: int, status: Records, move: int, position: int, value: int) -> None:
     """A move that is known to be legal, on the element at that position of the page."""
     memory, frame = sites.memory[slot], sites.frame[slot]

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt, model_validato
 from ...core.errors import InputError
 from ..scenario import Scenario, StepLimit, spelled
 from .arrays import MOST_NUMBER, PHRASES, TABLES
+from .language import structure_of
 from .site import Schema, Site, schema_of, site_of
 
 MOST_LINES, MOST_RECORDS = 20_000, 1000
@@ -92,9 +93,9 @@ class WebScenario(Scenario, frozen=True):
             raise InputError(f"{cell.table} has no record {cell.record}; they are counted from 0")
         return first + cell.record
 
-    @property
+    @cached_property
     def layout_id(self) -> str:
-        return self.compiled.layout_id
+        return structure_of(self.site)
 
     def to_pddl(self) -> str:
         from .problem import true_problem

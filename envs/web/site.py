@@ -3,13 +3,13 @@
 import struct
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.errors import InputError, nearest
-from ..scenario import digest
+from ...core.jit import Array
 from .arrays import CODE, CONSTANT, NODE, Fault, Op, Register, code_of, value_of
 from .language import COMPARISONS, PLACEHOLDER, Element, Guard, Name, Operand, Role, Statement, parse
 
@@ -19,6 +19,7 @@ _VERBS = ("=", "+=", "-=", "go", "fail", "sort", "reverse", "open", "stop")
 _OPS = dict(zip((*COMPARISONS, *_VERBS), Op, strict=False))
 _BUILT_IN = {name: Register[name.upper()].value for name in ("page", "found", "more", "alert", "notice")}
 _HOLDING = (Role.TAB, Role.CHECKBOX, Role.RADIO, Role.TEXTBOX, Role.SEARCHBOX, Role.COMBOBOX)
+_DIALOG = Role.DIALOG
 Place = tuple[int, int]
 """A base and an offset."""
 Table = tuple[str, int, tuple[str, ...]]
@@ -79,7 +80,6 @@ class Line(NamedTuple):
     """An element, compiled. Sites share the lines that they have in common."""
 
     element: Element
-    indent: int
     node: bytes
     code: bytes
     held: Place | None
@@ -88,68 +88,63 @@ class Line(NamedTuple):
     texts: tuple[str, ...]
     pages: tuple[str, ...]
     """Those that it goes to."""
-    shape: str
-    """What is left without the words."""
 
 
 class Site:
     def __init__(self, schema: Schema, source: tuple[str, ...]) -> None:
-        self.schema = schema
         self.lines: list[Line] = []
-        self.rows: list[str] = []
-        """For each line, the table of the `each` that it is under."""
+        self.ids = [1]
+        """Of each line's element. Under an `each`, add the record's number."""
         self._ends = [len(source)] * len(source)
-        above: list[int] = []
+        # Of each ancestor: its indent, number and role; then, for its children, the table of any `each` that
+        # they are under, how many ids and places on a page each takes, and their page or dialog.
+        above: list[tuple[int, int, Role | None, str, int, int, int]] = [(-1, -1, None, "", 1, 1, -1)]
+        sizes, lines, ids, ends = {-1: 0}, self.lines, self.ids, self._ends
         try:
             for number, text in enumerate(source):
                 indent = len(text) - len(text.lstrip())
-                while above and self.lines[above[-1]].indent >= indent:
-                    self._ends[above.pop()] = number
-                parent = self.lines[above[-1]].element if above else None
-                rows = (parent.table or self.rows[above[-1]]) if parent else ""
-                self.lines.append(_compile(schema, rows, parent and parent.role, text))
-                self.rows.append(rows)
-                above.append(number)
+                while above[-1][0] >= indent:
+                    ends[above.pop()[1]] = number
+                _, _, parent, rows, records, repeats, part = above[-1]
+                lines.append(line := _compile(schema, rows, parent, text))
+                ids.append(ids[-1] + records)
+                if (role := line.element.role) < _DIALOG:
+                    sizes[part] += repeats
+                elif line.element.table:
+                    records = schema.counts[rows := line.element.table]
+                    repeats = min(line.element.per or records, records)
+                elif role is not Role.WHEN:
+                    sizes[part := number] = 1
+                above.append((indent, number, role, rows, records, repeats, part))
                 if len(above) > MOST_DEPTH:
                     raise InputError(f"elements are nested more than {MOST_DEPTH} deep")
         except ValueError as error:
             raise InputError(f"site line {number + 1} ({text.strip():.50}): {error}") from None
 
-        self.pages = [line.element.value for line in self.lines if line.element.role is Role.PAGE]
-        if not self.pages or len(set(self.pages)) < len(self.pages):
-            raise InputError('a site needs pages, each with its own name, as in: page "Welcome" = "home"')
-        if missing := sorted({page for line in self.lines for page in line.pages}.difference(self.pages)):
-            raise InputError(f"the site goes to the page {missing[0]!r}, which it does not have")
-        self.ids = list(accumulate((schema.counts.get(rows, 1) for rows in self.rows), initial=1))
-        """Of each line's element. Under an `each`, add the record's number."""
-        self.most_shown = self._most_shown()
+        self.most_shown = sizes.pop(-1) + max(sizes.values(), default=0)
         if self.most_shown > MOST_SHOWN:
             raise InputError(f"a page could show more than the limit of {MOST_SHOWN:,} elements")
-
-    def _most_shown(self) -> int:
-        """What is outside the pages and dialogs, with the largest of them."""
-        sizes, page, repeats = {-1: 0}, -1, 1
-        for number, line in enumerate(self.lines):
-            element = line.element
-            if page >= 0 and number == self._ends[page]:
-                page = -1
-            if page < 0 and Role.DIALOG <= element.role <= Role.PAGE:
-                page, sizes[number] = number, 0
-            if element.table:
-                count = self.schema.counts[element.table]
-                repeats = min(element.per or count, count)
-            elif element.role is not Role.WHEN:
-                sizes[page] += repeats if self.rows[number] else 1
-        return sizes.pop(-1) + max(sizes.values())
+        pages = [number for number in sizes if lines[number].element.role is Role.PAGE]
+        self.pages = {lines[number].element.value or "": number for number in pages}
+        if not pages or len(self.pages) < len(pages):
+            raise InputError('a site needs pages, each with its own name, as in: page "Welcome" = "home"')
+        if apart := [ends[one] for one, following in pairwise(pages) if ends[one] != following]:
+            raise InputError(
+                f"site line {apart[0] + 1} is between two pages; put it in one, before or after all"
+            )
+        if missing := sorted({page for line in lines for page in line.pages}.difference(self.pages)):
+            raise InputError(f"the site goes to the page {missing[0]!r}, which it does not have")
+        self.page_lines = pages[0], ends[pages[-1]]
 
     @cached_property
-    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        """Its nodes and code, as a batch of one."""
+    def arrays(self) -> tuple[Array, Array, Array]:
+        """Its nodes, code and pages, as a batch of one."""
         nodes = np.frombuffer(bytearray().join([line.node for line in self.lines]), NODE)
         lengths = nodes["guards"].astype(np.int32) + nodes["effects"]
         nodes["end"], nodes["code"] = self._ends, lengths.cumsum() - lengths
         code = bytearray().join([*[line.code for line in self.lines], bytes(CODE.itemsize)])
-        return nodes[None], np.frombuffer(code, CODE)[None]
+        pages = [(value_of(name), number) for name, number in self.pages.items()]
+        return nodes[None], np.frombuffer(code, CODE)[None], np.array([pages], np.int64)
 
     @cached_property
     def depths(self) -> list[int]:
@@ -160,10 +155,6 @@ class Site:
                 change[number + 1] += 1
                 change[self._ends[number]] -= 1
         return list(accumulate(change))
-
-    @cached_property
-    def layout_id(self) -> str:
-        return digest("\n".join([line.shape for line in self.lines if line.element.mark != "extra"]))
 
 
 site_of = lru_cache(maxsize=64)(Site)
@@ -193,11 +184,8 @@ def _compile(schema: Schema, rows: str, parent: Role | None, text: str) -> Line:
     )
     constants = [(one.verb, one.source) for one in element.statements if isinstance(one.source, str)]
     pages = tuple(source for verb, source in constants if verb == "go")
-    targets = [one.target.text if one.target else one.verb for one in element.statements]
-    indent = len(text) - len(text.lstrip())
-    shape = f"{indent} {role.name} {element.per} {element.variable} {targets} {pages}"
     texts = (element.label if element.value is None else element.value, *(text for _, text in constants))
-    return Line(element, indent, node, b"".join(guards + effects), held, shows, texts, pages, shape)
+    return Line(element, node, b"".join(guards + effects), held, shows, texts, pages)
 
 
 def _check(element: Element, rows: str, parent: Role | None) -> None:
@@ -215,7 +203,7 @@ def _check(element: Element, rows: str, parent: Role | None) -> None:
         (Role.COMBOBOX < role != Role.EACH and (verbs or element.variable), f"a {name} is not a control"),
         (role in (Role.LINK, Role.MENUITEM, Role.OPTION) and element.variable, f"a {name} takes no 'as'"),
         (role in (Role.TEXTBOX, Role.SEARCHBOX, Role.OPTION) and verbs, f"a {name} takes no 'do'"),
-        (role is Role.PAGE and element.value is None, 'a page needs a name, as in = "home"'),
+        (role is Role.PAGE and not value_of(element.value or ""), 'a page needs a name, as in = "home"'),
     ]:
         if wrong:
             raise InputError(why)

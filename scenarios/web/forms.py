@@ -14,6 +14,7 @@ class Form:
     def __init__(self, site: Writer, name: str, action: Action) -> None:
         self.site, self.name, self.action = site, name, action
         self.label = site.say(action.labels)
+        self._submit = site.say(action.submits or action.labels)
         self.host = quoted(f"one-{action.on}" if action.on else action.within or action.below or "home")
         self.fields = [field for step in action.steps for field in step.fields]
         if not action.steps:
@@ -49,27 +50,31 @@ class Form:
         gate = SIGN_IN_FIRST * self.action.login + "open; " * bool(self.action.within)
         return gate + "; ".join([*starts, shows])
 
-    def finish(self) -> None:
-        """Its own dialog or pages, if it has any."""
-        site, submit = self.site, self.site.say(self.action.submits or self.action.labels)
+    def dialog(self) -> None:
+        """Its own, if it has one."""
+        site = self.site
         if self.style == "dialog":
             with site.add(f"dialog {self.label} if dialog == {quoted(self.name)}"):
                 site.add(f"heading {self.label}").add(MESSAGES[0])
                 if not self.fields:
                     site.add('text "This cannot be undone. Are you sure?"')
                 self._fields(self.fields)
-                label = submit if self.fields else site.say("confirm")
+                label = self._submit if self.fields else site.say("confirm")
                 site.add(f"button {label} do {self._commit(self.fields)}", "submit", self.name)
                 site.add(f"button {site.say('cancel')} do dialog = 0")
-        elif self.style == "pages":
+
+    def pages(self) -> None:
+        """Its own, if it has any."""
+        site = self.site
+        if self.style == "pages":
             screens = [self.steps] if self.at_once else [[step] for step in self.steps]
             reviews = len(self.steps) > 1 and not self.action.ordered and site.chance(0.3)
             for number, steps in enumerate(screens + [[]] * reviews):
                 with site.add(f'page {self.label} = "{self.name}-{number}"'):
                     site.add(f"heading {self.label}")
-                    self._screen(number, len(screens) + reviews, steps, submit)
+                    self._screen(number, len(screens) + reviews, steps)
 
-    def _screen(self, number: int, count: int, steps: Sequence[Part], submit: str) -> None:
+    def _screen(self, number: int, count: int, steps: Sequence[Part]) -> None:
         site, fields = self.site, [field for step in steps for field in step.fields]
         if count > 1:
             site.add(f'text "Step {number + 1} of {count}"')
@@ -89,7 +94,7 @@ class Form:
                 onward = "; ".join([*self._checks(fields), f'go "{self.name}-{number + 1}"'])
                 site.add(f"button {site.say('continue')} do {onward}", "continue", self.name, number)
             else:  # Going back can bring a visitor here with any field blank.
-                site.add(f"button {submit} do {self._commit(self.fields)}", "submit", self.name)
+                site.add(f"button {self._submit} do {self._commit(self.fields)}", "submit", self.name)
             site.add(f"link {site.say('cancel')} do go {self.host}")
 
     def _fields(self, names: Sequence[str]) -> None:

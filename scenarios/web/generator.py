@@ -135,9 +135,9 @@ class SiteGenerator(Generator[SiteParameters]):
                 job.name in held.tasks or job.combination in held.combinations
             ):
                 continue
-            layout = numbered_layout(recipe.kind, recipe.layout, split == "environment")
+            layout = numbered_layout(recipe.kind, recipe.layout, unseen=split == "environment")
             goal = [job.name, job.fact, *map(str, job.values.values())]
-            if split in _VALIDATES and is_validation(layout.site.layout_id, goal) != _VALIDATES[split]:
+            if split in _VALIDATES and is_validation(layout.id, goal) != _VALIDATES[split]:
                 continue
             if fewest <= len(Walker(layout, job, bool(recipe.signed_in)).commands) <= most:
                 return recipe
@@ -146,7 +146,7 @@ class SiteGenerator(Generator[SiteParameters]):
     def _scenario(self, recipe: _Recipe, tags: dict[str, str]) -> WebScenario:
         job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
         assert job
-        layout = numbered_layout(recipe.kind, recipe.layout, self.split == "environment")
+        layout = numbered_layout(recipe.kind, recipe.layout, unseen=self.split == "environment")
         usual = {str(number): phrasing for number, phrasing in enumerate(job.task.phrasings)}
         phrasings = list((held_out().phrasings[job.name] if self.split == "instruction" else usual).items())
         style, phrasing = phrasings[recipe.phrasing % len(phrasings)]

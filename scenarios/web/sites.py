@@ -4,6 +4,7 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
+from ...envs.web.language import structure_of
 from ...envs.web.site import Site, schema_of, site_of
 from ..generate import chance, is_unseen, pick
 from .forms import MESSAGES, SIGN_IN_FIRST, Form
@@ -12,6 +13,7 @@ from .listings import entering, record_page, search_form, section_page
 from .records import shuffled
 from .writer import PASSING, Writer, quoted
 
+_FOOTERS = 8
 _CLAIM = 'account.offers += 1; go "thanks"; notice = "You have signed up for the offer."'
 
 
@@ -29,14 +31,22 @@ class Layout(NamedTuple):
     plan: Writer
     entries: dict[str, Entry]
     site: Site
+    id: str
 
 
-@lru_cache(maxsize=1024)
-def numbered_layout(kind: str, number: int, unseen: bool) -> Layout:
+def numbered_layout(kind: str, number: int, *, unseen: bool) -> Layout:
+    return (_unseen_layout if unseen else _training_layout)(kind, number, unseen)
+
+
+def _layout(kind: str, number: int, unseen: bool) -> Layout:
     random = chance("web layout", kind, number)
-    while is_unseen((layout := _Builder(random, kind_named(kind)).layout()).site.layout_id) != unseen:
+    while not (layout := _Builder(random, kind_named(kind)).layout(unseen=unseen)):
         pass
     return layout
+
+
+# Training layouts come again, and unseen ones must not push them out.
+_training_layout, _unseen_layout = lru_cache(maxsize=1024)(_layout), lru_cache(maxsize=4)(_layout)
 
 
 class _Builder:
@@ -72,7 +82,7 @@ class _Builder:
         section = self.kind.sections[name]
         return SIGN_IN_FIRST * (section.login or section.personal)
 
-    def layout(self) -> Layout:
+    def layout(self, *, unseen: bool) -> Layout | None:
         site, kind = self.site, self.kind
         self._header()
         self._interruptions()
@@ -89,11 +99,21 @@ class _Builder:
                     site, name, table, [form for form in self.forms.values() if form.action.on == name]
                 )
         for form in self.forms.values():
-            form.finish()
-        self._footer()
+            form.pages()
+        with site.add("when if dialog != 0"):
+            for form in self.forms.values():
+                form.dialog()
+        body = len(site.lines)
+        for _ in range(_FOOTERS):  # Whether a layout is unseen goes by its hash, which any change draws anew.
+            del site.lines[body:]
+            self._footer()
+            if is_unseen(identity := structure_of(site.lines)) == unseen:
+                break
+        else:
+            return None
         tables = tuple((name, table.count, table.fields + table.blank) for name, table in kind.tables.items())
         schema = schema_of(PASSING, tuple(kind.variables), tables)
-        return Layout(site, self.entries, site_of(schema, tuple(site.lines)))
+        return Layout(site, self.entries, site_of(schema, tuple(site.lines)), identity)
 
     def _links(self, place: str, role: str = "link", opener: int | None = None) -> None:
         for entry in self.places.get(place, ()):
