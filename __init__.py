@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from .agents.agent import Step
     from .envs.scenario import Scenario
     from .envs.world import domain
+    from .evaluation.compare import compare
     from .evaluation.evaluate import evaluate
     from .evaluation.runs import Run, load_run, run
     from .evaluation.trace import Trace
     from .planners.planner import Planner, PlanResult, plan
     from .planners.validate import validate
+    from .scenarios.audit import audit
     from .scenarios.files import load_scenarios, save_scenarios
     from .scenarios.generate import generate
     from .scenarios.navigation.ascii import from_ascii
@@ -31,6 +33,8 @@ _MODULES = {
     "Scenario": "envs.scenario",
     "Step": "agents.agent",
     "Trace": "evaluation.trace",
+    "audit": "scenarios.audit",
+    "compare": "evaluation.compare",
     "domain": "envs.world",
     "evaluate": "evaluation.evaluate",
     "from_ascii": "scenarios.navigation.ascii",
@@ -54,6 +58,8 @@ __all__ = [
     "Scenario",
     "Step",
     "Trace",
+    "audit",
+    "compare",
     "domain",
     "evaluate",
     "from_ascii",

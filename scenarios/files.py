@@ -24,6 +24,8 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
         for suffix, location in world.importers.items()
     }
     readers = importers | {".json": _read_json, ".jsonl": _read_lines}
+    if (path / "episodes.jsonl").is_file():  # A run's folder, whose other JSON files are reports.
+        path /= "episodes.jsonl"
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
         # ALFWorld's download has PDDL and JSON files of its own beside its games, so one format is read.

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
-from ..core.errors import InputError, nearest, reading
+from ..core.errors import InputError, PathLike, nearest, reading
 from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from ..envs.setup import MOST_SEED, whole_number
@@ -133,7 +133,15 @@ def stream(
 
 
 def generate(
-    world: str, split: str = "train", count: int = 1, seed: int = 0, **parameters: Any
+    world: str,
+    split: str = "train",
+    count: int = 1,
+    seed: int = 0,
+    *,
+    hold_out: PathLike | None = None,
+    **parameters: Any,
 ) -> list[Scenario]:
     """New scenarios: those that an environment plays after `reset(seed=seed)`, less any repeats."""
-    return list(stream(world, split, count, seed, parameters))
+    from .holdouts import load_hold_outs, stream_around
+
+    return list(stream_around(load_hold_outs(hold_out), world, split, count, seed, parameters))
