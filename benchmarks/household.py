@@ -12,52 +12,13 @@ import subprocess
 import time
 import tracemalloc
 from pathlib import Path
-from statistics import median
 
 import gymnasium as gym
-import numpy as np
-from timing import floor, one_core, rate, table
+from timing import one_core, rate, table, tensor_steps, text_steps
 
 import afield
 
 ID, BATCH = "afield/Household-v0", 1024
-
-
-def text_steps(**source):
-    """Random admissible commands, with a reset whenever an episode ends."""
-    env, choose = gym.make(ID, **source), random.Random(0).choice
-    env.reset(seed=0)
-
-    def episode():
-        _, info = env.reset()
-        steps = terminated = truncated = 0
-        while not (terminated or truncated):
-            _, _, terminated, truncated, info = env.step(choose(info["admissible_commands"]))
-            steps += 1
-        return steps
-
-    return rate(episode)
-
-
-def tensor_steps():
-    """Random legal actions. They are drawn once and replayed from the same seed, so only `step` is timed."""
-    envs, chance = gym.make_vec(ID, BATCH, view="tensor", preset="alfworld"), np.random.default_rng(0)
-    _, info = envs.reset(seed=0)
-    actions = []
-    for _ in range(1020):
-        actions.append(
-            (chance.random(info["action_mask"].shape, np.float32) * info["action_mask"]).argmax(axis=1)
-        )
-        *_, info = envs.step(actions[-1])
-    rates, floors = [], []
-    for _ in range(9):  # In turn with the floor, so that a change in the machine's pace meets both.
-        floors.append(floor())
-        envs.reset(seed=0)
-        start = time.perf_counter()
-        for batch in actions:
-            envs.step(batch)
-        rates.append(BATCH * len(actions) / (time.perf_counter() - start))
-    return median(rates), median(floors)
 
 
 def load_seconds(games):
@@ -107,12 +68,21 @@ def main():
     def against(name, ours, theirs):
         return name, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:,.1f}"
 
-    load = load_seconds(games)
+    load, choose = load_seconds(games), random.Random(0).choice
+    envs = gym.make_vec(ID, BATCH, view="tensor", preset="alfworld")
     same = [scenario for game in games for scenario in afield.load_scenarios(game)]
     table(
         ("measure", "afield", "peer", "ratio"),
-        against("text steps/s, a fresh scenario at each reset", text_steps(preset="alfworld"), peer["steps"]),
-        against("text steps/s, the peer's games", ours := text_steps(scenarios=same), peer["steps"]),
+        against(
+            "text steps/s, a fresh scenario at each reset",
+            text_steps(gym.make(ID, preset="alfworld"), choose),
+            peer["steps"],
+        ),
+        against(
+            "text steps/s, the peer's games",
+            ours := text_steps(gym.make(ID, scenarios=same), choose),
+            peer["steps"],
+        ),
         against("the same, leaving out the peer's resets", ours, peer["bare"]),
         (
             "ms to load a game",
@@ -120,7 +90,7 @@ def main():
             f"{peer['load'] * 1e3:,.0f}",
             f"{peer['load'] / load:,.1f}",
         ),
-        against(f"tensor steps/s at batch {BATCH:,}, against the floor", *tensor_steps()),
+        against(f"tensor steps/s at batch {BATCH:,}, against the floor", *tensor_steps(envs)),
         *(
             (f"fresh `{split}` scenarios/s", f"{fresh_scenarios(split):,.0f}", "", "")
             for split in ("train", "environment")

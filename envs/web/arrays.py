@@ -113,7 +113,7 @@ class Sites(NamedTuple):
     wanted: Array
     """int64 (size): memory as it must be at the end. Only the tables count."""
     conditions: Array
-    """int32: where that differs from the start."""
+    """int64 (conditions, 2): where the goal changes it, and to what."""
     words: Array
     """int16 (WORDS): the instruction."""
     memory: Array
@@ -142,5 +142,5 @@ def value_of(text: str | int) -> int:
 
 
 def code_of(text: str) -> int:
-    """A value in 16 bits, as `rules.brief` gives it."""
+    """A value in 16 bits, as `layout.brief` gives it."""
     return min(value, 0x7FFF) if (value := value_of(text)) >= 0 else value | -0x8000

@@ -27,9 +27,10 @@ _WORD = re.compile(r"\w+")
 
 def pack(scenario: WebScenario, status: Array) -> Sites:
     site, schema = scenario.compiled, scenario.memory_schema
-    values = [value for columns in scenario.tables.values() for one in columns.values() for value in one]
+    values = [*scenario.variables.values()]
+    values += [value for columns in scenario.tables.values() for one in columns.values() for value in one]
     memory = np.zeros((1, schema.size), np.int64)
-    memory[0, schema.lasting :] = list(map(value_of, [*scenario.variables.values(), *values]))
+    memory[0, schema.lasting :] = [one if isinstance(one, int) else value_of(one) for one in values]
     memory[0, Register.PAGE] = value_of(next(iter(site.pages)))
     wanted, conditions = memory.copy(), [scenario.address(change) for change in scenario.goal]
     wanted[0, conditions] = [value_of(change.value) for change in scenario.goal]
@@ -58,7 +59,7 @@ def pack(scenario: WebScenario, status: Array) -> Sites:
         frame,
         *site.arrays,
         wanted,
-        np.array([[*conditions, 0]], np.int32),
+        np.array([[*zip(conditions, wanted[0, conditions], strict=True), (0, 0)]], np.int64),
         _words(scenario.instruction),
         memory,
         np.zeros((1, HISTORY + 1, 1 + TABLES), np.int64),

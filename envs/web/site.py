@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -149,12 +149,10 @@ class Site:
     @cached_property
     def depths(self) -> list[int]:
         """In the accessibility tree, which has no `each` or `when`."""
-        change = [0] * (len(self.lines) + 1)
-        for number, line in enumerate(self.lines):
-            if line.element.role < Role.EACH:
-                change[number + 1] += 1
-                change[self._ends[number]] -= 1
-        return list(accumulate(change))
+        nodes = self.arrays[0][0]
+        counts = nodes["role"] < Role.EACH
+        closed = np.bincount(nodes["end"][counts], minlength=len(nodes) + 1)[:-1]
+        return list((counts.cumsum() - counts - closed.cumsum()).tolist())
 
 
 site_of = lru_cache(maxsize=64)(Site)

@@ -7,9 +7,9 @@ from gymnasium import spaces
 
 from ...core.errors import InputError
 from ...core.jit import Array
-from . import rules
+from . import batch
 from .arrays import PHRASES, WORDS, Sites
-from .rules import ACTIONS, ELEMENTS
+from .batch import ACTIONS, ELEMENTS
 from .text import NO_HISTORY
 
 
@@ -28,11 +28,11 @@ class WebTensors:
             raise InputError(f"a page could show {most} elements, and the view has room for {ELEMENTS}")
 
     def step(self, arrays: Sites, status: Array, actions: Array) -> None:
-        rules.step(arrays, status, actions)
+        batch.step(arrays, status, actions)
 
     def observe(self, arrays: Sites) -> tuple[dict[str, Array], Array]:
         count = len(arrays.frame)
         pages, phrases = np.zeros((count, ELEMENTS, 3), np.int16), np.zeros((count, PHRASES), np.int16)
         masks = np.zeros((count, ACTIONS), np.int8)
-        rules.observe(arrays, pages, phrases, masks)
+        batch.observe(arrays, pages, phrases, masks)
         return {"instruction": arrays.words.copy(), "page": pages, "phrases": phrases}, masks

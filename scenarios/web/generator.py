@@ -131,21 +131,19 @@ class SiteGenerator(Generator[SiteParameters]):
         (fewest, most), held = self.parameters.length, held_out()
         for recipe in recipes:
             job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
-            if not job or (split == "task") != (
-                job.name in held.tasks or job.combination in held.combinations
-            ):
+            if (split == "task") != (job.name in held.tasks or job.combination in held.combinations):
                 continue
             layout = numbered_layout(recipe.kind, recipe.layout, unseen=split == "environment")
             goal = [job.name, job.fact, *map(str, job.values.values())]
             if split in _VALIDATES and is_validation(layout.id, goal) != _VALIDATES[split]:
                 continue
-            if fewest <= len(Walker(layout, job, bool(recipe.signed_in)).commands) <= most:
+            steps = len(Walker(layout, job, bool(recipe.signed_in)).commands)
+            if fewest <= steps <= most and not job.is_partly_done:
                 return recipe
         raise InputError(f"no task of these parameters takes from {fewest} to {most} steps")
 
     def _scenario(self, recipe: _Recipe, tags: dict[str, str]) -> WebScenario:
         job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
-        assert job
         layout = numbered_layout(recipe.kind, recipe.layout, unseen=self.split == "environment")
         usual = {str(number): phrasing for number, phrasing in enumerate(job.task.phrasings)}
         phrasings = list((held_out().phrasings[job.name] if self.split == "instruction" else usual).items())
@@ -168,7 +166,7 @@ class SiteGenerator(Generator[SiteParameters]):
             variables={**job.kind.variables, "user": recipe.signed_in},
             passing=PASSING,
             tables=job.tables,  # type: ignore[arg-type]  # Its lists become tuples.
-            goal=tuple(job.goal),
+            goal=job.goal,
             answer=job.answer,
             clarification=made.clarification,
         )
@@ -184,5 +182,5 @@ def _tables(kind: str, seed: int) -> Tables:
 
 
 @lru_cache(maxsize=8)
-def _job(kind: str, task: str, records: int, seed: int) -> Job | None:
+def _job(kind: str, task: str, records: int, seed: int) -> Job:
     return draw_job(Random(seed), kind_named(kind), task, _tables(kind, records))

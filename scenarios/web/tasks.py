@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 
 from ...envs.web.language import PLACEHOLDER, Name, Statement, parse
@@ -27,7 +27,14 @@ class Job:
     fact: str = ""
     """The field that a question is about."""
     group: Value = ""
-    goal: list[Change] = field(default_factory=list)
+
+    @cached_property
+    def goal(self) -> tuple[Change, ...]:
+        return tuple(_change(self, wanted) for wanted in self.task.goal)
+
+    @property
+    def is_partly_done(self) -> bool:
+        return any(self.tables[one.table][one.field][one.record] == one.value for one in self.goal)
 
     @property
     def task(self) -> Task:
@@ -74,8 +81,7 @@ class Job:
                 return other
 
 
-def draw_job(random: Random, kind: Kind, name: str, tables: Tables) -> Job | None:
-    """None where the goal would already hold in part."""
+def draw_job(random: Random, kind: Kind, name: str, tables: Tables) -> Job:
     job = Job(kind, name, tables)
     slots = PLACEHOLDER.findall(job.task.phrasings[0])
     for errand in job.task.errands:
@@ -98,9 +104,6 @@ def draw_job(random: Random, kind: Kind, name: str, tables: Tables) -> Job | Non
         }
     for change in (_change(job, given) for given in job.task.given):
         job.tables[change.table][change.field][change.record] = change.value
-    job.goal = [_change(job, wanted) for wanted in job.task.goal]
-    if any(job.tables[one.table][one.field][one.record] == one.value for one in job.goal):
-        return None
     return job
 
 
