@@ -1,6 +1,7 @@
 """One scenario being played, and the snapshots that save it."""
 
 import hashlib
+import zlib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -50,6 +51,12 @@ class Snapshot:
     state: bytes
     status: tuple[Any, ...]
     exchange: tuple[str, str, str]
+    seal: int
+    """Kernels check no bounds, so they take only a state that came from them."""
+
+
+def _seal(scenario: Scenario, state: bytes, status: tuple[Any, ...]) -> int:
+    return zlib.crc32(state, zlib.crc32(f"{scenario.id}{status}".encode()))
 
 
 class Episode:
@@ -69,15 +76,16 @@ class Episode:
 
     def snapshot(self) -> Snapshot:
         state = b"".join(array.tobytes() for array in self._state())
-        return Snapshot(
-            self.packed.scenario, state, self.status[0].item(), (self.command, self.reply, self.refusal)
-        )
+        scenario, status = self.packed.scenario, self.status[0].item()
+        exchange = self.command, self.reply, self.refusal
+        return Snapshot(scenario, state, status, exchange, _seal(scenario, state, status))
 
     @classmethod
     def restored(cls, snapshot: Snapshot) -> "Episode":
         episode = cls(pack(snapshot.scenario))
-        if len(snapshot.state) != sum(array.nbytes for array in episode._state()):
-            raise InputError("the snapshot's state does not belong to its scenario")
+        fits = len(snapshot.state) == sum(array.nbytes for array in episode._state())
+        if not fits or snapshot.seal != _seal(snapshot.scenario, snapshot.state, snapshot.status):
+            raise InputError("the snapshot's state does not belong to its scenario, or was changed")
         start = 0
         for array in episode._state():
             array[...] = np.frombuffer(snapshot.state, array.dtype, array.size, start).reshape(array.shape)
