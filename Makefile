@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# `make test EXTRA=dev` also installs PyTorch, Ray and the other heavy packages, whose tests otherwise skip.
+EXTRA ?= test
 
 .PHONY: demo test lint
 
@@ -8,10 +10,11 @@ demo: .venv/installed
 	$(BIN)/afield run household --agent planner --split environment --episodes 30 --out runs/demo
 	$(BIN)/afield render runs/demo --out runs/demo/episode.gif
 
-test: .venv/installed-dev
-	$(BIN)/pytest
+# A file's tests stay in one worker, so that its servers and other fixtures are set up once.
+test: .venv/installed-$(EXTRA)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/installed-dev
+lint: .venv/installed-$(EXTRA)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
@@ -22,6 +25,6 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	touch $@ .venv/installed

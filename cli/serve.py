@@ -14,13 +14,20 @@ def serve(
     episodes: Episodes = None,
     seed: Seed = 0,
     settings: Settings = None,
+    host: Annotated[
+        str | None, typer.Option(help="An address for the JSON API alone. It needs a secret in AFIELD_TOKEN.")
+    ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    pages: Annotated[
+        bool, typer.Option(help="Whether web scenarios are for browsers, not the JSON API.")
+    ] = True,
+    expire: Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For a session left unused.")] = 3600,
     out: Out = None,
 ) -> None:
-    """Serve scenarios on this machine, to a browser or any HTTP client."""
+    """Serve environments as a JSON API, and web scenarios as pages for a browser."""
     from ..integrations import server
     from . import output
 
     output.announce_compiling()
     chosen, _ = choose(world, scenarios, split, episodes, seed, settings, "web")
-    server.serve(list(chosen), port=port, out=out)
+    server.serve(list(chosen), host, port, pages, expire, out)

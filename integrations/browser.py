@@ -12,7 +12,7 @@ from jinja2 import Environment, StrictUndefined
 
 from ..agents.recipe import AgentLabel
 from ..envs.episode import Episode
-from ..envs.scenario import Scenario
+from ..envs.scenario import Scenario, digest
 from ..envs.web.actions import MOST_LENGTH
 from ..envs.web.arrays import Register
 from ..envs.web.html import STYLE, markup
@@ -42,6 +42,13 @@ class Visits:
     def __init__(self, scenarios: Sequence[Scenario], writer: TraceWriter | None) -> None:
         self.scenarios = {number: one for number, one in enumerate(scenarios) if isinstance(one, WebScenario)}
         self._writer, self._open = writer, OrderedDict[str, Recorder]()
+        self._records = set(map(_records, self.scenarios.values()))
+
+    def would_spoil(self, scenario: Scenario) -> bool:
+        """Whether playing it could tell a visit's goal. A task keeps its records in every variant."""
+        return (
+            bool(self._records) and isinstance(scenario, WebScenario) and _records(scenario) in self._records
+        )
 
     def begin(self, number: int) -> str:
         if len(self._open) >= MOST_VISITS:
@@ -66,6 +73,10 @@ class Visits:
     def _end(self, token: str) -> None:
         if (recorder := self._open.pop(token)).turns and self._writer:
             self._writer.write(recorder.trace(_VISITOR))
+
+
+def _records(scenario: WebScenario) -> str:
+    return digest(scenario.model_dump_json(include={"tables"}))
 
 
 def router(visits: Visits) -> APIRouter:

@@ -1,16 +1,13 @@
 import ast
 import re
-import signal
-import subprocess
-import sys
 from contextlib import contextmanager
-from importlib.util import find_spec
 
 import gymnasium as gym
 import pytest
 
 import afield
-from support import chromium, missing, site
+from servers import server
+from support import chromium, site
 
 CONTROLS = (
     "link",
@@ -28,29 +25,9 @@ HOSTILE = """<img src=x onerror="document.title='owned'"> </script> &amp; 'é' {
 browser = pytest.fixture(scope="module")(chromium)
 
 
-@contextmanager
 def serving(scenarios, folder):
-    if not find_spec("fastapi"):
-        missing("needs the serve extra")
     afield.save_scenarios(scenarios, file := folder / "sites.jsonl")
-    command = [
-        sys.executable,
-        "-m",
-        "afield",
-        "serve",
-        "--scenarios",
-        file,
-        "--port",
-        "0",
-        "--out",
-        folder / "run",
-    ]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield next(found[0] for line in server.stderr if (found := re.search(r"http://\S+/", line)))
-        finally:
-            server.send_signal(signal.SIGINT)
-            assert "Traceback" not in server.communicate(timeout=30)[1]
+    return server("--scenarios", file, "--out", folder / "run")
 
 
 @contextmanager
@@ -108,8 +85,9 @@ def carry_out(page, command):
 
 def test_witnesses_win_by_real_clicks_and_the_browser_sees_the_text_views_controls(browser, tmp_path):
     chosen = [
-        ("environment", "shopping", "checkout"), ("environment", "shopping", "compare"), ("environment", "forum", "top"),
-        ("environment", "forum", "post"), ("domain", "travel", "flight"), ("domain", "travel", "refund"),
+        ("environment", "shopping", "checkout"), ("environment", "shopping", "compare"),
+        ("environment", "forum", "top"), ("environment", "forum", "post"),
+        ("domain", "travel", "flight"), ("domain", "travel", "refund"),
         ("domain", "content", "edit"), ("domain", "content", "moderate"),
     ]  # fmt: skip
     scenarios = [
@@ -173,3 +151,13 @@ def test_visits_are_separate_and_nothing_served_tells_a_win_from_a_loss(tmp_path
         assert client.get("start/2").status_code == 404
         assert client.get("", headers={"host": "example.com"}).status_code == 400
     assert [trace.outcome for trace in afield.load_run(tmp_path / "run").traces] == ["success", "failure"]
+
+
+def test_a_page_cannot_call_the_json_api(browser, tmp_path):
+    script = """async () => (await fetch("/v1/create", {
+        method: "POST", headers: {"Content-Type": "application/json"}, body: '{"world": "web"}'})).status"""
+    with serving([site()], tmp_path) as address:
+        page = browser.new_page()
+        assert page.goto(f"{address}v1/status").status == 403
+        assert page.evaluate(script) == 403
+        page.close()

@@ -1,0 +1,27 @@
+"""`afield mcp`."""
+
+from typing import Annotated
+
+import typer
+
+from .options import Episodes, MaxSteps, Out, Paths, Seed, Settings, Split, Words, choose
+
+
+def mcp(
+    world: Words = None,
+    scenarios: Paths = None,
+    split: Split = None,
+    episodes: Episodes = None,
+    seed: Seed = 0,
+    settings: Settings = None,
+    max_steps: MaxSteps = None,
+    commands: Annotated[bool, typer.Option(help="Whether replies list the admissible commands.")] = True,
+    out: Out = None,
+) -> None:
+    """Offer episodes as tools to an MCP client, over standard input and output."""
+    from ..integrations.mcp import serve
+    from . import output
+
+    output.announce_compiling()
+    chosen, _ = choose(world, scenarios, split, episodes, seed, settings, "household")
+    serve(chosen, max_steps, commands, out)

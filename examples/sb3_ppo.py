@@ -1,0 +1,24 @@
+"""Stable-Baselines3's PPO learns to reach the goal in small rooms, and is scored on the validation split."""
+
+import torch
+from stable_baselines3 import PPO
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import VecMonitor
+
+from afield.integrations.sb3 import VecEnv
+
+SMALL = {"places": "rooms", "size": (5, 7), "rooms": 1, "clutter": 0, "tasks": "reach", "max_steps": 40}
+SETTINGS = {"n_steps": 32, "batch_size": 256, "n_epochs": 4, "learning_rate": 1e-3, "gamma": 0.9}
+torch.set_num_threads(1)
+model = PPO("MultiInputPolicy", VecEnv("navigation", 64, **SMALL), ent_coef=0.01, seed=0, **SETTINGS)
+
+
+def success():
+    envs = VecMonitor(VecEnv("navigation", 256, split="validation", bank_size=1, **SMALL))
+    envs.seed(0)
+    return evaluate_policy(model, envs, 256, deterministic=False)[0]
+
+
+print(f"before: {success():.2f}")
+model.learn(50_000)
+print(f"after: {success():.2f}")

@@ -1,0 +1,110 @@
+"""What the JSON API's clients send and get, and the limits on it."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, JsonValue, field_validator
+
+from ..core.errors import InputError
+from ..envs.scenario import StepLimit
+
+MOST_BODY_BYTES, MOST_SCENARIO_BYTES = 8 << 20, 100_000
+MOST_IN_BATCH, MOST_SESSIONS = 256, 4096
+MOST_SNAPSHOTS, MOST_SNAPSHOT_BYTES = 100, 2 << 20
+MOST_OF_PARAMETER = {"size": 48, "rooms": 50, "clutter": 50, "layouts": 1000, "length": 25}
+"""With these, a generator makes its scenario, or gives up, in a second or so."""
+
+Name = Annotated[str, Field(max_length=100)]
+Setting = Name | int | bool | None
+Parameters = Annotated[
+    dict[Name, Setting | Annotated[list[Setting], Field(max_length=50)]], Field(max_length=20)
+]
+
+
+class Refusal(InputError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Request(BaseModel, frozen=True, extra="forbid", strict=True):
+    pass
+
+
+class Start(Request, frozen=True):
+    seed: Annotated[int, Field(ge=0, lt=2**63)] | None = Field(
+        None, description="Starts this seed's sequence of scenarios. Without one, the sequence goes on."
+    )
+    scenario: Annotated[int, Field(ge=0)] | dict[str, JsonValue] | None = Field(
+        None, description="The number of one of the server's scenarios, or a scenario of your own."
+    )
+
+    @field_validator("scenario")
+    @classmethod
+    def _is_small(cls, scenario: object) -> object:
+        if len(json.dumps(scenario)) > MOST_SCENARIO_BYTES:
+            raise ValueError(f"it is larger than the limit of {MOST_SCENARIO_BYTES:,} bytes")
+        return scenario
+
+
+class Create(Start, frozen=True):
+    world: Name | None = Field(None, description="Needed unless a scenario is given.", examples=["household"])
+    split: Name | None = Field(None, description="By default train.", examples=["environment"])
+    parameters: Parameters = Field({}, description="Of the world's generator.")
+    view: Literal["text", "facts", "tensor", "pixels"] = "text"
+    max_steps: StepLimit | None = None
+    progress: bool = Field(False, description="Adds `info.progress`, which can reveal hidden state.")
+
+
+class InSession(Request, frozen=True):
+    session: Name
+
+
+class Reset(InSession, Start, frozen=True):
+    pass
+
+
+class Act(InSession, frozen=True):
+    action: Annotated[str, Field(max_length=10_000)] | int
+
+
+class Restore(InSession, frozen=True):
+    snapshot: int
+
+
+class Info(BaseModel, extra="forbid"):
+    success: bool
+    refusal: str
+    admissible_commands: list[str] | None = None
+    action_mask: list[int] | None = None
+    progress: float | None = None
+    scenario_id: str | None = Field(None, description="On an episode's last step.")
+
+
+class Turn(BaseModel):
+    session: str
+    observation: str | dict[str, Any] = Field(description="Text, named arrays, or a PNG image in base64.")
+    reward: float
+    terminated: bool
+    truncated: bool
+    info: Info
+
+
+class Saved(BaseModel):
+    session: str
+    snapshot: int
+
+
+class Closed(BaseModel):
+    session: str
+
+
+class Status(BaseModel):
+    worlds: list[str] = Field(description="Those that can be generated.")
+    scenarios: int = Field(description="How many the server has, numbered from 0.")
+    sessions: int
+
+
+class Problem(BaseModel):
+    status: int
+    error: str

@@ -1,0 +1,97 @@
+"""A Stable-Baselines3 `VecEnv` over the native batch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from ..core.errors import InputError
+from ..core.jit import Array
+from ..core.registry import lookup
+from ..envs.vector import VectorEnv
+from .extras import needing
+
+with needing("sb3"):
+    from stable_baselines3.common.vec_env import base_vec_env
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
+
+
+class VecEnv(base_vec_env.VecEnv):
+    """It takes `gym.make_vec`'s arguments. `batch` is the native environment, with its bank."""
+
+    def __init__(self, world: str, num_envs: int = 64, view: str = "tensor", **arguments: Any) -> None:
+        if view not in ("tensor", "pixels"):
+            raise InputError(f"Stable-Baselines3 takes the tensor or the pixels view, not {view!r}")
+        self.batch = VectorEnv(
+            lookup(world).name, num_envs, view=view, autoreset_mode="SameStep", **arguments
+        )
+        space = self.batch.single_observation_space
+        if isinstance(space, spaces.Dict):
+            space = spaces.Dict({name: _in_floats(part) for name, part in space.items()})
+        super().__init__(num_envs, space, self.batch.single_action_space)
+
+    def reset(self) -> VecEnvObs:
+        if unknown := {name for options in self._options for name in options} - {"scenario"}:
+            raise InputError(f"unknown reset option {min(unknown)!r}; the only one is 'scenario'")
+        scenarios = [options.get("scenario") for options in self._options]
+        observations, infos = self.batch.reset(seed=self._seeds[0], options={"scenarios": scenarios})
+        self._reset_seeds()
+        self._reset_options()
+        self._masks = infos["action_mask"]
+        return self._in_space(observations)
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, terminated, truncated, columns = self.batch.step(self._actions)
+        self._masks, dones = columns["action_mask"], terminated | truncated
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for slot in np.flatnonzero(dones).tolist():
+            last = columns["final_info"]
+            infos[slot] = {
+                "terminal_observation": self._in_space(columns["final_obs"][slot]),
+                "TimeLimit.truncated": not terminated[slot],
+                "is_success": bool(last["success"][slot]),
+                "scenario_id": last["scenario_id"][slot],
+            }
+        return self._in_space(observations), rewards.astype(np.float32), dones, infos
+
+    def close(self) -> None:
+        self.batch.close()
+
+    def get_images(self) -> Sequence[Array | None]:
+        return self.batch.render() or [None] * self.num_envs
+
+    def has_attr(self, attr_name: str) -> bool:
+        return attr_name == "action_masks" or hasattr(self.batch, attr_name)
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self.batch, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise InputError("the slots are rows of one batch, with no attributes of their own: use `batch`")
+
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
+    ) -> list[Any]:
+        """Only `action_masks`, which is how MaskablePPO asks for the legal actions."""
+        if method_name != "action_masks":
+            raise InputError("the slots are rows of one batch, with no methods of their own: use `batch`")
+        return [self._masks[slot].astype(np.bool_) for slot in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def _in_space(self, observation: Any) -> VecEnvObs:
+        if not isinstance(space := self.observation_space, spaces.Dict):
+            return np.asarray(observation)
+        return {name: np.asarray(observation[name], part.dtype) for name, part in space.items()}
+
+
+def _in_floats(space: Space[Any]) -> Space[Any]:
+    """SB3 takes a grid of bytes for a picture, and its buffers round normalised values to a space's type."""
+    if isinstance(space, spaces.Box):
+        return spaces.Box(space.low.astype(np.float32), space.high.astype(np.float32))
+    return space

@@ -1,0 +1,61 @@
+import runpy
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import afield
+from servers import needs
+from support import NAVIGATION, ROOT
+
+CORRIDOR = "#####\n#>.G#\n#####\nmax_steps: 4"
+
+
+@pytest.fixture(autouse=True)
+def _extra():
+    needs("sb3", "stable_baselines3")
+
+
+@pytest.mark.parametrize("view", ["tensor", "pixels"])
+def test_it_gives_what_stable_baselines_own_vec_env_gives(view):
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    from afield.integrations.sb3 import VecEnv
+
+    given = {"scenarios": [afield.from_ascii(CORRIDOR)], "view": view}
+    ours, theirs = VecEnv("navigation", 8, **given), DummyVecEnv([lambda: gym.make(NAVIGATION, **given)] * 8)
+    np.testing.assert_equal(ours.reset(), theirs.reset())
+    endings = set()
+    for actions in np.random.default_rng(0).choice([0, 2, 2, 6], (20, 8)):
+        (*got, infos), (*expected, their_infos) = ours.step(actions), theirs.step(actions)
+        np.testing.assert_equal(got, expected)
+        masks = ours.env_method("action_masks")
+        for slot, (info, their) in enumerate(zip(infos, their_infos, strict=True)):
+            if expected[2][slot]:
+                endings.add((info["is_success"], info["TimeLimit.truncated"]))
+                np.testing.assert_equal(info["terminal_observation"], their["terminal_observation"])
+                assert (info["is_success"], info["TimeLimit.truncated"]) == (
+                    their["success"],
+                    their["TimeLimit.truncated"],
+                )
+                their = theirs.reset_infos[slot]
+            np.testing.assert_equal(masks[slot], their["action_mask"])
+    assert endings == {(True, False), (False, True)}
+
+
+def test_seeds_and_options_last_for_one_reset():
+    from afield.integrations.sb3 import VecEnv
+
+    envs, corridor = VecEnv("navigation", 2, bank_size=2), afield.from_ascii(CORRIDOR)
+    envs.seed(5)
+    envs.set_options([{"scenario": corridor}, {}])
+    envs.reset()
+    assert envs.batch.scenarios == [corridor, *afield.generate("navigation", seed=6)]
+    envs.reset()
+    assert corridor not in envs.batch.scenarios
+
+
+def test_the_examples_ppo_learns_to_reach_the_goal(capsys):
+    runpy.run_path(str(ROOT / "examples/sb3_ppo.py"))
+    before, after = (float(line.split()[1]) for line in capsys.readouterr().out.splitlines())
+    assert before < 0.3 and after > 0.7
