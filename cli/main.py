@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..core.errors import InputError
-from . import audit, compare, evaluate, generate, plan, render, run, serve
+from . import audit, compare, evaluate, generate, mcp, plan, render, run, serve
 
 app = typer.Typer(
     help="Does your agent still work somewhere it has never been?",
@@ -24,6 +24,7 @@ app.command()(audit.audit)
 app.command()(audit.ontology)
 app.command()(plan.plan)
 app.command()(render.render)
+app.command()(mcp.mcp)
 app.command()(serve.serve)
 
 
