@@ -55,7 +55,18 @@ def test_seeds_and_options_last_for_one_reset():
     assert corridor not in envs.batch.scenarios
 
 
+def test_normalised_observations_reach_ppos_buffer_unrounded():
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecNormalize
+
+    from afield.integrations.sb3 import VecEnv
+
+    envs = VecNormalize(VecEnv("navigation", 4, bank_size=1), norm_obs_keys=["image"])
+    model = PPO("MultiInputPolicy", envs, n_steps=2, batch_size=8, n_epochs=1, seed=0).learn(8)
+    assert (model.rollout_buffer.observations["image"] % 1).any()
+
+
 def test_the_examples_ppo_learns_to_reach_the_goal(capsys):
     runpy.run_path(str(ROOT / "examples/sb3_ppo.py"))
     before, after = (float(line.split()[1]) for line in capsys.readouterr().out.splitlines())
-    assert before < 0.3 and after > 0.7
+    assert before < 0.3 and after > 0.8
