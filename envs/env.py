@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from ..core.errors import InputError
 from .episode import Episode, Snapshot
 from .scenario import Scenario
-from .setup import METADATA, Setup, known_options
+from .setup import METADATA, Setup, Teacher, known_options
 
 
 class Env(gymnasium.Env[Any, Any]):
@@ -22,17 +22,19 @@ class Env(gymnasium.Env[Any, Any]):
         view: str = "text",
         split: str | None = None,
         scenarios: Iterable[object] | None = None,
+        curriculum: Teacher | None = None,
         max_steps: int | None = None,
         render_mode: str | None = None,
         **parameters: Any,
     ) -> None:
-        self._setup = Setup(world, view, split, scenarios, max_steps, render_mode, parameters)
+        self._setup = Setup(world, view, split, scenarios, curriculum, max_steps, render_mode, parameters)
         self._view = self._setup.view
         self.observation_space, self.action_space = self._view.observation_space, self._view.action_space
         self.render_mode = render_mode
         self._current: Episode | None = None
         self._seed: int | None = 0 if self._setup.pool else None
         self._drawn = 0
+        self._reported = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -48,8 +50,11 @@ class Env(gymnasium.Env[Any, Any]):
                 self._seed = int(self.np_random.integers(2**63))
             packed = self._setup.draw(self._seed, self._drawn)
             self._drawn += 1
-        self._current = Episode(packed, self._setup.max_steps)
-        return self._view.observe(self._current)
+        self._current, self._reported = Episode(packed, self._setup.max_steps), False
+        observation, info = self._view.observe(self._current)
+        if self._setup.curriculum:
+            self._teach(self._setup.curriculum, info)
+        return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         episode = self._episode
@@ -58,6 +63,8 @@ class Env(gymnasium.Env[Any, Any]):
         reward, _, steps, limit, _, ending = episode.status.item()
         if ending or steps >= limit:
             info["scenario_id"] = episode.packed.scenario.id
+        if self._setup.curriculum:
+            self._teach(self._setup.curriculum, info)
         return observation, reward, ending > 0, steps >= limit, info
 
     def render(self) -> Any:
@@ -76,11 +83,17 @@ class Env(gymnasium.Env[Any, Any]):
         if not isinstance(snapshot, Snapshot):
             raise InputError(f"expected what snapshot() returned, not {snapshot!r:.60}")
         self._setup.admit(snapshot.scenario)
-        self._current = Episode.restored(snapshot)
+        self._current, self._reported = Episode.restored(snapshot), True  # A fork is no fair try.
 
     def state_key(self) -> bytes:
         """Equal for the same state of the same scenario, however many steps led there."""
         return self._episode.key()
+
+    def _teach(self, curriculum: Teacher, info: dict[str, Any]) -> None:
+        info["replayed"] = self.scenario.tags.get("origin") == "replay"
+        if "scenario_id" in info and not self._reported:
+            curriculum.update([info["scenario_id"]], [info["success"]])
+            self._reported = True
 
     @property
     def _episode(self) -> Episode:

@@ -1,11 +1,12 @@
 """The arguments that single and vector environments share, checked once."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from ..core.errors import InputError, nearest
+from ..core.jit import Array
 from ..core.registry import lookup
 from .episode import Packed, pack
 from .scenario import MOST_STEPS, Scenario, as_scenario, as_scenarios
@@ -16,6 +17,24 @@ MOST_SEED = 2**64
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
 
 
+@runtime_checkable
+class Teacher(Protocol):
+    """What an environment needs of a curriculum."""
+
+    world: str
+
+    def sample(self, count: int) -> list[Scenario]: ...
+
+    def update(self, ids: Sequence[str] | Array, successes: Any) -> None: ...
+
+    def _stock(self, size: int | None, fresh: int) -> tuple[list[Scenario], Array, Array, Array]:
+        """Fill a buffer of this size, then take so many new scenarios into it.
+
+        Returns its scenarios and, for each: a number that changes when it is replaced, its weight, and
+        whether it has been played.
+        """
+
+
 class Setup:
     def __init__(
         self,
@@ -23,6 +42,7 @@ class Setup:
         view: str,
         split: str | None,
         scenarios: Iterable[object] | None,
+        curriculum: Teacher | None,
         max_steps: int | None,
         render_mode: str | None,
         parameters: Mapping[str, Any],
@@ -33,7 +53,11 @@ class Setup:
         self.max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1, MOST_STEPS)
         self.pool: tuple[Scenario, ...] = ()
         self._generate: Callable[[int, int], Scenario]
-        if scenarios is None and lookup(world).builder:
+        self.curriculum = curriculum
+        if curriculum is not None:
+            given = {"scenarios": scenarios, "split": split, **parameters}
+            _check_curriculum(curriculum, world, [name for name, value in given.items() if value is not None])
+        elif scenarios is None and lookup(world).builder:
             self.pool = _build(
                 lookup(world).load("builder"), {**parameters, **({"split": split} if split else {})}
             )
@@ -51,7 +75,10 @@ class Setup:
         """The scenario of the `index`th episode after a reset with `seed`."""
         if self.pool:
             return self.view.admit(pack(self.pool[(seed + index) % len(self.pool)]))
-        return self.view.admit(Packed(self._generate(seed, index)))
+        return self.fit(self.curriculum.sample(1)[0] if self.curriculum else self._generate(seed, index))
+
+    def fit(self, generated: Scenario) -> Packed:
+        return self.view.admit(Packed(generated))
 
     def admit(self, scenario: object) -> Packed:
         return self.view.admit(pack(self._of_this_world(as_scenario(scenario))))
@@ -60,6 +87,15 @@ class Setup:
         if scenario.world != self.world:
             raise InputError(f"scenario {scenario.id} is of the {scenario.world} world, not {self.world}")
         return scenario
+
+
+def _check_curriculum(curriculum: object, world: str, others: list[str]) -> None:
+    if not isinstance(curriculum, Teacher):
+        raise InputError(f"curriculum must be what afield.curriculum() returns, not {curriculum!r:.60}")
+    if curriculum.world != world:
+        raise InputError(f"the curriculum is of the {curriculum.world} world, not {world}")
+    if others:
+        raise InputError(f"'{others[0]}' is not an argument of an environment that is given a curriculum")
 
 
 def _build(builder: Callable[..., Any], arguments: Mapping[str, Any]) -> tuple[Scenario, ...]:

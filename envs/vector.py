@@ -15,10 +15,12 @@ from ..core.errors import InputError, nearest
 from ..core.jit import Array
 from .bank import Bank
 from .episode import Episode, Packed
+from .feed import Feed
 from .scenario import Scenario
-from .setup import METADATA, MOST_SEED, Setup, known_options, whole_number
+from .setup import METADATA, MOST_SEED, Setup, Teacher, known_options, whole_number
 from .slots import EpisodeSlots, Slots, TensorSlots
 from .views import TensorView
+from .world import Ending
 
 MOST_ROWS = 1_000_000
 _MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}
@@ -37,6 +39,7 @@ class Play:
     seed: int
     drawn: int
     """How far along the seed's sequence of scenarios the bank is."""
+    feed: Feed | None
     owed: float = 0
     """Fresh scenarios that the bank is due."""
 
@@ -50,6 +53,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         view: str = "text",
         split: str | None = None,
         scenarios: Iterable[object] | None = None,
+        curriculum: Teacher | None = None,
         max_steps: int | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -57,7 +61,9 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         refresh: float | None = None,
         **parameters: Any,
     ) -> None:
-        self._setup = setup = Setup(world, view, split, scenarios, max_steps, render_mode, parameters)
+        self._setup = setup = Setup(
+            world, view, split, scenarios, curriculum, max_steps, render_mode, parameters
+        )
         self.num_envs = whole_number("num_envs", num_envs, 1, MOST_ROWS)
         self._mode = _autoreset_mode(autoreset_mode)
         self._native = view == "tensor"
@@ -65,6 +71,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             raise InputError(
                 "bank_size and refresh are for generated scenarios; given ones are the whole bank"
             )
+        self._sizes_curriculum = bank_size is not None
         if bank_size is None:
             bank_size = len(setup.pool) or max(num_envs, 1024 if self._native else 64)
         if (
@@ -104,19 +111,22 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             seed = 0 if self._setup.pool else int(self.np_random.integers(2**62))
         seeds = self._seeds(seed)
         starts = self._chosen(given, mask)
-        for slot in np.flatnonzero(mask).tolist() if seeds else ():
+        for slot in np.flatnonzero(mask).tolist() if seeds and not self._setup.curriculum else ():
             starts[slot] = starts.get(slot) or self._setup.draw(seeds[slot], 0)
         episodes = {slot: Episode(packed, self._setup.max_steps) for slot, packed in sorted(starts.items())}
 
         if seeds and mask.all():
             super().reset(seed=seeds[0])
+            self._report()
             self._current = self._begin(list(episodes.values()), seeds[0])
-        else:
+        if not (seeds and mask.all()) or self._setup.curriculum:
             self._restart(np.array([slot for slot in np.flatnonzero(mask) if slot not in episodes], np.int64))
             for slot, episode in episodes.items():
                 self._play.slots[slot] = episode
+                if self._play.feed:
+                    self._play.feed.replayed[slot] = False
         self._play.ended[mask] = False
-        observations, infos = self._play.slots.observe()
+        observations, infos = self._observe()
         return observations, _masked(infos, np.ones(self.num_envs, np.bool_))
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
@@ -134,15 +144,25 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         last: dict[str, Any] = {}
         if len(done := np.flatnonzero(play.ended)):
             last = _masked({"scenario_id": self._spread(slots.ids[done], done)}, play.ended)
+            if play.feed:
+                play.feed.record(slots.ids[done], status["ending"][done] == Ending.WON.value)
             if self._mode is AutoresetMode.SAME_STEP:
                 last = self._finals(done, last)
                 self._restart(done)
                 play.ended[done] = False
-        observations, infos = slots.observe()
+        observations, infos = self._observe()
         return observations, rewards, terminated, truncated, _masked(infos, np.ones_like(terminated)) | last
 
     def render(self) -> Any:
         return tuple(episode.draw() for episode in self._episodes()) if self.render_mode else None
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._report()
+
+    def _report(self) -> None:
+        """Tell the curriculum, if there is one, the outcomes that it has not had."""
+        if self._current and self._current.feed:
+            self._current.feed.report()
 
     @property
     def bank(self) -> Bank:
@@ -154,7 +174,8 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return [episode.packed.scenario for episode in self._episodes()]
 
     def snapshot(self) -> Play:
-        """Every slot, the bank, and the chance that draws from it."""
+        """Every slot, the bank, and the chance that draws from it. A curriculum is saved by itself."""
+        self._report()
         return self._copy(self._play)
 
     def restore(self, snapshot: Play) -> None:
@@ -162,6 +183,9 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             raise InputError(
                 "expected a snapshot of the same world, view, slots, step limit and autoreset mode"
             )
+        if (snapshot.feed and snapshot.feed.teacher) is not self._setup.curriculum:
+            raise InputError("the snapshot is of an environment with another curriculum")
+        self._report()
         self._current = self._copy(snapshot)
 
     def state_keys(self) -> list[bytes]:
@@ -169,17 +193,23 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
 
     def _begin(self, episodes: list[Episode], seed: int) -> Play:
         setup = self._setup
-        # A given list keeps its order. A generated bank takes up the sequence where slot 0 left it.
-        rows = [
-            setup.draw(0, row) if setup.pool else setup.draw(seed, row + 1) for row in range(self._bank_size)
-        ]
+        feed = None
+        if setup.curriculum:
+            size = self._bank_size if self._sizes_curriculum else None
+            feed = Feed(setup.curriculum, setup, size, self.num_envs)
+            bank = feed.bank
+            episodes = [Episode(bank.rows[0])] * self.num_envs  # Until the reset draws from the bank.
+        else:
+            # A given list keeps its order. A generated bank takes up the sequence where slot 0 left it.
+            draws = [(0, row) if setup.pool else (seed, row + 1) for row in range(self._bank_size)]
+            bank = Bank([setup.draw(*draw) for draw in draws], setup.admit)
         slots: Slots
         if self._native:
             assert isinstance(setup.view, TensorView)
             slots = TensorSlots(setup.view, episodes)
         else:
             slots = EpisodeSlots(setup.view, episodes)
-        slots.stock(bank := Bank(rows, setup.admit), setup.max_steps)
+        slots.stock(bank, setup.max_steps)
         return Play(
             self._arguments,
             slots,
@@ -187,24 +217,37 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             np.zeros(self.num_envs, np.bool_),
             np.random.default_rng(seed),
             seed,
-            len(rows),
+            len(bank),
+            feed,
         )
 
     def _restart(self, slots: Array) -> None:
         if not len(slots):
             return
         play = self._play
-        play.owed += 0 if play.bank.edited else len(slots) * self._refresh
-        while play.owed >= 1:  # The oldest row goes first.
+        play.owed += 0 if play.bank.edited and not play.feed else len(slots) * self._refresh
+        if play.feed and play.feed.is_due:
+            play.feed.report()
+            play.feed.restock(int(play.owed))
+            play.owed %= 1
+        while play.owed >= 1 and not play.feed:  # The oldest row goes first.
             play.bank.put(play.drawn % len(play.bank), self._setup.draw(play.seed, play.drawn + 1))
             play.drawn += 1
             play.owed -= 1
         play.slots.stock(play.bank, self._setup.max_steps)
-        play.slots.restart(slots, play.bank.draw(play.random, len(slots)))
+        play.slots.restart(slots, rows := play.bank.draw(play.random, len(slots)))
+        if play.feed:
+            play.feed.replayed[slots] = play.feed.played[rows]
+
+    def _observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Array]]:
+        observations, infos = self._play.slots.observe(slots)
+        if feed := self._play.feed:
+            infos["replayed"] = feed.replayed.copy() if slots is None else feed.replayed[slots]
+        return observations, infos
 
     def _finals(self, done: Array, last: dict[str, Any]) -> dict[str, Any]:
         """What Gymnasium's same-step mode reports of the episodes that it is about to replace."""
-        observations, infos = self._play.slots.observe(done)
+        observations, infos = self._observe(done)
         if isinstance(observations, dict):
             observations = [
                 dict(zip(observations, row, strict=True)) for row in zip(*observations.values(), strict=True)
@@ -248,7 +291,8 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return [self._play.slots[slot] for slot in range(self.num_envs)]
 
     def _copy(self, play: Play) -> Play:
-        return copy.deepcopy(play, {id(self._setup): self._setup, id(self._setup.view): self._setup.view})
+        kept = self._setup, self._setup.view, self._setup.curriculum
+        return copy.deepcopy(play, {id(part): part for part in kept})
 
     @property
     def _play(self) -> Play:

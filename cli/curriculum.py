@@ -1,0 +1,73 @@
+"""`afield curriculum`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import options
+
+
+def curriculum(
+    world: Annotated[str, typer.Argument(metavar="WORLD", help="The world to generate scenarios of.")],
+    agent: options.AgentName = "planner",
+    strategy: Annotated[
+        str, typer.Option(help="failures, uniform, ladder, plr, accel or learnability.")
+    ] = "failures",
+    rounds: Annotated[int, typer.Option(min=1, help="Ask for more to go on from a finished run.")] = 5,
+    episodes: Annotated[int, typer.Option(min=1, help="Scenarios in each round.")] = 50,
+    repeats: Annotated[int, typer.Option(min=1, help="Episodes of each scenario, with other seeds.")] = 1,
+    seed: options.Seed = 0,
+    max_steps: options.MaxSteps = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A strategy's setting or a generator's parameter."),
+    ] = None,
+    hold_out: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="What to keep out, beside the test splits.")
+    ] = None,
+    timeout: options.Timeout = 600,
+    workers: options.Workers = 1,
+    threads: options.Threads = 1,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For scenarios and a page. The same command resumes.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give an agent round after round of scenarios that follow its failures."""
+    from ..evaluation.episodes import Player
+    from ..evaluation.pool import Pool
+    from ..evaluation.teaching import findings, teach
+    from ..scenarios.curricula.curriculum import Curriculum
+    from ..viewer.curriculum import PAGE, round_table, write_page
+    from . import output
+
+    output.announce_compiling()
+    chosen = Curriculum(world, strategy, seed, hold_out, options.parameters_of(settings))
+    player = Player(options.recipe_of(agent, None), max_steps, timeout=timeout or None)
+    with redirect_stdout(sys.stderr):  # Whatever an agent prints is not a result.
+        loop = teach(chosen, player, Pool(workers, threads), rounds, episodes, repeats, out)
+        played = list(output.progress(loop, rounds, "rounds"))
+    if errors := [error for one in played for error in one.errors]:
+        output.warn(
+            [f"{len(errors)} episodes ended in an error, and count for nothing. The first: {errors[0]}"]
+        )
+    if as_json:
+        about = {"world": chosen.world, "strategy": chosen.strategy, "agent": agent}
+        summaries = [one.summary() for one in played]
+        print(json.dumps(about | {"rounds": summaries, "weaknesses": summaries[-1]["weaknesses"]}))
+    else:
+        output.print_table(
+            round_table(played)._replace(title=f"{agent} in {chosen.world}: {chosen.strategy}")
+        )
+        print()
+        for sentence in findings(played[-1]):
+            output.say(sentence)
+    if out:
+        write_page(chosen, agent, played, out)
+        output.note(f"The page is {out / PAGE}")
+    if not any(one.outcomes for one in played):
+        raise typer.Exit(1)

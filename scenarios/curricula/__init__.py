@@ -1,0 +1,1 @@
+"""Curricula: they take outcomes, choose the next scenarios, and run nothing."""

@@ -1,0 +1,91 @@
+"""A curriculum's state as JSON Lines: a header, then a line for each row of its buffer."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ...core.errors import InputError, PathLike, reading
+from ...envs.scenario import Scenario, as_scenario
+from ..files import lines_of, parse_json
+from .strategies import MOST_BUFFER, Progress
+
+FORMAT_VERSION = 1
+Count = Annotated[int, Field(ge=0, lt=2**62)]
+Tally = Annotated[float, Field(ge=0, lt=2**62)]
+
+
+class Header(BaseModel, frozen=True, extra="forbid"):
+    version: Literal[1] = 1
+    configuration: dict[str, Any]
+    size: Annotated[int, Field(ge=1, le=MOST_BUFFER)]
+    rows: Count
+    clock: Count
+    made: Count
+    drawn: Count
+    progress: Progress
+
+
+class Row(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    serial: Count
+    seen: Count
+    rung: Count
+    tries: Tally
+    wins: Tally
+    score: float | None
+    mistake: str
+
+
+def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenario]]) -> None:
+    """The file appears only once it is whole."""
+    path = Path(path).expanduser()
+    with reading(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.partial")
+        with partial.open("w", encoding="utf-8") as file:
+            file.write(json.dumps(header.model_dump(mode="json")) + "\n")
+            for row, scenario in rows:
+                file.write(json.dumps(row.model_dump() | {"scenario": scenario.to_dict()}) + "\n")
+        partial.replace(path)
+
+
+def read_state(path: PathLike, configuration: dict[str, Any]) -> tuple[Header, list[tuple[Row, Scenario]]]:
+    lines = _objects(Path(path).expanduser())
+    first = next(lines, ("", {}))[1]
+    with reading(path):
+        if "configuration" not in first:
+            raise InputError("this is not a saved curriculum")
+        if (version := first.get("version")) != FORMAT_VERSION:
+            raise InputError(f"its format version is {version!r:.60}; this afield reads {FORMAT_VERSION}")
+        header = Header.model_validate(first)
+        if change := difference(header.configuration, configuration):
+            raise InputError(f"it was saved by another curriculum: {change}")
+    rows = []
+    for place, value in lines:
+        scenario = as_scenario(value.pop("scenario", None), place)
+        with reading(place):
+            if (scenario.world, scenario.tags.get("split")) != (configuration["world"], "train"):
+                raise InputError(f"this is not a scenario of {configuration['world']}'s `train` split")
+            if (row := Row.model_validate(value)).wins > row.tries:
+                raise InputError("it has more wins than tries")
+            rows.append((row, scenario))
+    if not len(rows) == len({scenario.id for _, scenario in rows}) == header.rows <= header.size:
+        raise InputError(f"{path}: expected {header.rows} different scenarios; it was cut short or edited")
+    return header, rows
+
+
+def difference(before: dict[str, Any], now: dict[str, Any]) -> str:
+    """The first between two configurations, in words."""
+    for name in before | now:
+        if (old := before.get(name)) != (new := now.get(name)):
+            return f"{name} was {json.dumps(old):.200}, and is now {json.dumps(new):.200}"
+    return ""
+
+
+def _objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    for number, line in lines_of(path):
+        if not isinstance(value := parse_json(line.rstrip(), path, number), dict):
+            raise InputError(f"{path}:{number}: expected a JSON object")
+        yield f"{path}:{number}", value

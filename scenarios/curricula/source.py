@@ -1,0 +1,72 @@
+"""Where a curriculum's new scenarios come from: the `train` split, less the user's own hold-outs."""
+
+from collections.abc import Callable, Mapping
+from itertools import chain
+from random import Random
+from typing import Any
+
+from ...core.errors import InputError
+from ...core.registry import lookup
+from ...envs.scenario import Scenario
+from ..generate import Generator
+from ..holdouts import HoldOuts
+
+_MOST_HELD, _MOST_PROBES = 5000, 1500
+
+
+class Source:
+    def __init__(self, world: str, seed: int, parameters: Mapping[str, Any], held: HoldOuts | None) -> None:
+        self.seed, self.held, self.parameters = seed, held, dict(parameters)
+        self._type: type[Generator[Any]] = lookup(world).load("generator")
+        self.generator = self.checked({})
+        self._variants: dict[str, Generator[Any] | None] = {}
+        self.drawn = 0
+        """How far along the seed's sequence it is."""
+
+    def checked(self, changes: Mapping[str, Any]) -> Generator[Any]:
+        """The generator with some parameters changed, unless they ask it for what is held out.
+
+        A generator may fall back on held-out domains or tasks where only those are named. So what it makes
+        must also come up when none are.
+        """
+        generator = self._type("train", parameters := {**self.parameters, **changes})
+        names = {*generator.ontology, *chain(*generator.ontology.values())}
+        given = generator.parameters.model_dump(exclude_unset=True)
+        if naming := [key for key, value in given.items() if isinstance(value, tuple) and names >= {*value}]:
+            plain = self._type("train", {key: parameters[key] for key in parameters.keys() - naming})
+            tags = generator(0, 0).tags
+            unmet = {("domain", tags["domain"]), ("task", tags["task"])}
+            for index in range(_MOST_PROBES):
+                if not (unmet := unmet - plain(0, index).tags.items()):
+                    return generator
+            raise InputError("the {} {!r} is held out, so no curriculum gives it".format(*min(unmet)))
+        return generator
+
+    def variant(self, changes: Mapping[str, Any]) -> Generator[Any] | None:
+        """The generator with some parameters changed, unless they allow no scenario."""
+        if (key := repr(changes)) not in self._variants:
+            try:
+                generator = self.checked(changes)
+                self._allowed(lambda attempt: generator(self.seed, attempt))
+                self._variants[key] = generator
+            except InputError:
+                self._variants[key] = None
+        return self._variants[key]
+
+    def make(self, generator: Generator[Any] | None = None) -> Scenario:
+        def following(_: int) -> Scenario:
+            self.drawn += 1
+            return (generator or self.generator)(self.seed, self.drawn - 1)
+
+        return self._allowed(following)
+
+    def mutate(self, scenario: Scenario, random: Random) -> Scenario:
+        mutant = self.generator.mutate(scenario, random)
+        return scenario if self.held and self.held.holds(mutant) else mutant
+
+    def _allowed(self, make: Callable[[int], Scenario]) -> Scenario:
+        for attempt in range(_MOST_HELD):
+            scenario = make(attempt)
+            if not (self.held and self.held.holds(scenario)):
+                return scenario
+        raise InputError(f"the hold-outs fit all of {_MOST_HELD} scenarios of the split 'train'")
