@@ -16,8 +16,18 @@ from torch import Tensor, nn
 import afield
 
 TASK = {"places": "rooms", "size": (13, 17), "rooms": (2, 4), "locks": 1, "clutter": 0, "tasks": "reach"}
-MAX_STEPS, SLOTS, ROLLOUT, BANK, REFRESH = 200, 256, 32, 1024, 0.1
-ACTIONS, MINIBATCHES, DISCOUNT, TRACE, CLIP, ENTROPY, RATE = 7, 8, 0.98, 0.9, 0.2, 0.01, 2e-3
+RUNGS = [
+    {"size": (6, 8), "rooms": 1, "locks": 0},
+    {"size": 9, "rooms": 2, "locks": (0, 1)},
+    {"size": (9, 10), "rooms": 2},
+    {"size": (10, 13), "rooms": (2, 3)},
+    {},
+]
+SETTINGS = {"ladder": {"rungs": RUNGS, "window": 1000}}
+STEPS, MAX_STEPS, SLOTS, ROLLOUT, BANK, REFRESH = 6_000_000, 200, 256, 32, 1024, 0.1
+MOVES = np.array([0, 1, 2, 3, 5])  # Left, right, forward, pick up and toggle: the task needs no others.
+ACTIONS = len(MOVES)
+MINIBATCHES, DISCOUNT, TRACE, CLIP, ENTROPY, RATE = 8, 0.98, 0.9, 0.2, 0.01, 2e-3
 
 # MiniGrid's type and state of a cell, as: wall, closed door, locked door, open door, key, goal.
 CELLS = np.zeros((256 * 3, 6), np.float32)
@@ -60,8 +70,8 @@ def act(policy: nn.Module, seen: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     return actions, logs.gather(1, actions[:, None])[:, 0], output[:, -1]
 
 
-def train(policy: nn.Module, curriculum: Any, steps: int, seed: int) -> Iterator[tuple[int, list[str], int]]:
-    """After each rollout, yields the steps so far, the ids of the episodes that ended, and their wins."""
+def train(policy: nn.Module, curriculum: Any, steps: int, seed: int) -> Iterator[tuple[int, list[str]]]:
+    """After each rollout, yields the steps so far and the ids of the episodes that ended."""
     envs = gym.make_vec(
         "afield/Navigation-v0",
         SLOTS,
@@ -79,7 +89,7 @@ def train(policy: nn.Module, curriculum: Any, steps: int, seed: int) -> Iterator
         rollout, endings = [], []
         for _ in range(ROLLOUT):
             actions, logs, values = act(policy, seen)
-            observation, rewards, terminated, truncated, info = envs.step(actions.numpy())
+            observation, rewards, terminated, truncated, info = envs.step(MOVES[actions.numpy()])
             ended = terminated | truncated
             going = torch.tensor(~ended)
             rollout.append((seen, actions, logs, values, torch.tensor(rewards).float(), going))
@@ -103,14 +113,14 @@ def train(policy: nn.Module, curriculum: Any, steps: int, seed: int) -> Iterator
         curriculum.update(ids, scores=scores)
 
         optimiser.param_groups[0]["lr"] = RATE * min(1, 3 * (1 - done / steps))
-        scaled = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
+        scaled = (advantages - advantages.mean()) / (advantages.std() + 0.01)
         batch = [part.flatten(0, 1) for part in (inputs, actions, logs, scaled, advantages + values)]
         for rows in torch.randperm(SLOTS * ROLLOUT).chunk(MINIBATCHES):
             optimiser.zero_grad()
             loss(policy, *(part.index_select(0, rows) for part in batch)).backward()
             nn.utils.clip_grad_norm_(policy.parameters(), 0.5)
             optimiser.step()
-        yield done, ids, int(rewards.sum())
+        yield done, ids
     envs.close()
 
 
@@ -134,7 +144,7 @@ def success_rate(policy: nn.Module, scenarios: list[afield.Scenario]) -> float:
     with torch.random.fork_rng():  # So that testing leaves the training as it would have been.
         for _ in range(MAX_STEPS):
             actions = act(policy, memory.see(observation))[0].numpy()
-            observation, _, terminated, truncated, info = envs.step(actions)
+            observation, _, terminated, truncated, info = envs.step(MOVES[actions])
             won |= info["success"] & ~over
             over |= terminated | truncated
             memory.note(actions, over)
@@ -144,14 +154,15 @@ def success_rate(policy: nn.Module, scenarios: list[afield.Scenario]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--strategy", default="ladder")
-    parser.add_argument("--steps", type=int, default=6_000_000)
+    parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(given.seed)
     policy, validation = network(), afield.generate("navigation", "validation", 256, **TASK)
-    curriculum = afield.curriculum("navigation", given.strategy, seed=given.seed, **TASK)
-    for rollouts, (done, _, _) in enumerate(train(policy, curriculum, given.steps, given.seed), 1):
+    settings = SETTINGS.get(given.strategy, {})
+    curriculum = afield.curriculum("navigation", given.strategy, seed=given.seed, **TASK, **settings)
+    for rollouts, (done, _) in enumerate(train(policy, curriculum, given.steps, given.seed), 1):
         if rollouts % 50 == 0:
             print(f"{done:>10,} steps: {success_rate(policy, validation):.0%} on validation")
     unseen = afield.generate("navigation", "environment", 256, **TASK)

@@ -1,0 +1,161 @@
+"""What curricula are worth and what they cost: `python benchmarks/curricula.py PART`."""
+
+import argparse
+import json
+import sys
+import time
+from functools import partial
+from itertools import islice, product, takewhile
+from pathlib import Path
+from random import Random
+from statistics import fmean, median
+
+import gymnasium as gym
+import numpy as np
+from timing import one_core, table
+
+import afield
+from afield.agents.recipe import Recipe
+from afield.core.registry import lookup
+from afield.evaluation.episodes import Player
+from afield.evaluation.pool import Pool
+from afield.evaluation.teaching import teach
+from afield.scenarios.curricula.curriculum import STRATEGIES
+
+sys.path.append(str(Path(__file__).parent.parent / "examples"))
+
+WORLDS = "household", "navigation", "web"
+EASY = {"places": "rooms", "size": (9, 13), "rooms": 2, "locks": 0, "clutter": 0, "tasks": "reach"}
+
+
+PLANTED = [
+    ("household", "needs", "heat"),
+    ("household", "task", "look_at_obj_in_light"),
+    ("navigation", "needs", "drop"),
+    ("navigation", "task", "open"),
+    ("web", "task", "profile"),
+]
+
+
+def has(scenario, kind, value):
+    if kind == "needs":
+        return any(command.startswith(value) for command in scenario.witness)
+    return scenario.tags[kind] == value
+
+
+class Flawed:
+    """Follows the witness, but stops short where its weakness lies, and in a tenth of all other episodes."""
+
+    privileged = True
+
+    def __init__(self, kind, value):
+        self.kind, self.value = kind, value
+
+    def reset(self, observation, info, seed):
+        scenario = info["env"].scenario
+        plan = list(
+            takewhile(
+                lambda command: self.kind != "needs" or not command.startswith(self.value), scenario.witness
+            )
+        )
+        stops = has(scenario, self.kind, self.value) and len(plan) == len(scenario.witness)
+        self.plan = iter(plan[:-1] if stops or Random(seed).random() < 0.1 else plan)
+
+    def act(self, observation, info):
+        return next(self.plan, "")
+
+
+def weaknesses(seeds):
+    rows = []
+    for world, *trait in PLANTED:
+        usual = fmean(has(one, *trait) for one in afield.generate(world, count=1000, seed=99))
+        player, named, shares = Player(Recipe(partial(Flawed, *trait))), [], []
+        for seed in seeds:
+            *_, last = teach(afield.curriculum(world, "failures", seed=seed), player, Pool(), 5, 50)
+            named.append([list(one.trait) for one in last.weaknesses[:1]] == [trait])
+            shares.append(fmean(has(one, *trait) for one in last.scenarios))
+            print(world, seed, *last.weaknesses, file=sys.stderr)
+        times = f"{min(shares) / usual:.1f} to {max(shares) / usual:.1f}"
+        counts = f"{sum(named)} of {len(named)}", f"{usual:.0%}", f"{fmean(shares):.0%}", times
+        rows.append([world, ": ".join(trait), *counts])
+    table(["world", "planted", "named first", "usual share", "in round 5", "times"], *rows)
+
+
+def groups(seeds):
+    import grpo
+
+    rows = []
+    for world in WORLDS:
+        shares = [
+            [fmean(map(grpo.mixed_share, islice(grpo.batches(world, strategy, seed), 20))) for seed in seeds]
+            for strategy in ("uniform", "learnability")
+        ]
+        times = np.divide(shares[1], shares[0])
+        rows.append(
+            [world, *(f"{fmean(one):.0%}" for one in shares), f"{min(times):.1f} to {max(times):.1f}"]
+        )
+    table(["world", "`uniform`", "`learnability`", "times"], *rows)
+
+
+def cost(seeds):
+    """Environments with and without a curriculum take turns, so that the machine's moods strike both."""
+    one_core()
+    rows = []
+    for world in WORLDS:
+        make = partial(gym.make_vec, lookup(world).env_id, 1024, view="tensor", bank_size=1024)
+        envs = {name: make(curriculum=afield.curriculum(world, name)) for name in STRATEGIES}
+        envs = {"none": make(), **envs}
+        choices = envs["none"].single_action_space.n
+        actions = np.random.default_rng(seeds[0]).integers(choices, size=(500, 1024))
+        for one in envs.values():
+            one.reset(seed=seeds[0])
+            _seconds(one, actions)
+        rounds = [{name: _seconds(one, actions) for name, one in envs.items()} for _ in range(3)]
+        alone = median(actions.size / one["none"] for one in rounds)
+        kept = [median(one["none"] / one[name] for one in rounds) for name in STRATEGIES]
+        rows.append([world, f"{alone / 1e6:.1f}M", *(f"{one:.0%}" for one in kept)])
+    table(["world", "steps/s with none", *STRATEGIES], *rows)
+
+
+def _seconds(envs, actions):
+    start = time.process_time()
+    for row in actions:
+        envs.step(row)
+    return time.process_time() - start
+
+
+def learner(seeds, strategies, easy, split):
+    """A line of JSON for each run. The curve is on `validation`; `split` is measured once, at the end."""
+    import ppo
+    import torch
+
+    torch.set_num_threads(1)
+    task, steps = (EASY, ppo.STEPS // 4) if easy else (ppo.TASK, ppo.STEPS)
+    validation = afield.generate("navigation", "validation", 256, **task)
+    tested = afield.generate("navigation", split, 40 if easy else 1000, seed=1, **task)
+    for seed, strategy in product(seeds, strategies):
+        torch.manual_seed(seed)
+        policy, start, played, curve = ppo.network(), time.process_time(), set(), []
+        settings = {} if easy else ppo.SETTINGS.get(strategy, {})
+        curriculum = afield.curriculum("navigation", strategy, seed=seed, **task, **settings)
+        for done, ids in ppo.train(policy, curriculum, steps, seed):
+            played.update(ids)
+            if done >= steps * (len(curve) + 1) / 6:
+                curve.append(round(ppo.success_rate(policy, validation), 3))
+        result = {"strategy": strategy, "seed": seed, "steps": done, "distinct": len(played), "curve": curve}
+        result |= {split: ppo.success_rate(policy, tested), "seconds": round(time.process_time() - start)}
+        print(json.dumps(result), flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["learner", "weaknesses", "groups", "cost"])
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--strategies", nargs="+", default=["uniform", "ladder"], help="for the learner")
+    parser.add_argument("--easy", action="store_true", help="for the learner")
+    parser.add_argument("--split", default="environment", help="for the learner")
+    given = parser.parse_args()
+    if given.part == "learner":
+        learner(given.seeds, given.strategies, given.easy, given.split)
+    else:
+        {"weaknesses": weaknesses, "groups": groups, "cost": cost}[given.part](given.seeds)

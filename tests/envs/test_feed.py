@@ -1,0 +1,106 @@
+import pickle
+from collections import Counter
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import afield
+from support import HOUSEHOLD, NAVIGATION, refused
+
+TINY = {"places": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"}
+
+
+def fed(strategy="plr", slots=32, **arguments):
+    curriculum = afield.curriculum("navigation", strategy, **TINY)
+    arguments = {"view": "tensor", "bank_size": 64, "max_steps": 30, "refresh": 0.1} | arguments
+    return curriculum, gym.make_vec(NAVIGATION, slots, curriculum=curriculum, **arguments)
+
+
+def wander(envs, steps):
+    """Each finished episode's id, success, and whether it was a replay."""
+    endings = []
+    for actions in np.random.default_rng(0).integers(3, size=(steps, envs.num_envs)):
+        _, _, terminated, truncated, info = envs.step(actions)
+        last = info.get("final_info", info)
+        for slot in np.flatnonzero(terminated | truncated):
+            endings.append((last["scenario_id"][slot], last["success"][slot], last["replayed"][slot]))
+    return endings
+
+
+def test_a_single_environment_plays_the_samples_and_reports_each_episode_once():
+    curriculum = afield.curriculum("household", "ladder", window=2, threshold=1)
+    env = gym.make(HOUSEHOLD, curriculum=curriculum)
+    for rung in (0, 1):
+        assert env.reset()[1]["replayed"] is False
+        for command in (*env.unwrapped.scenario.witness, "look", "look"):
+            env.step(command)
+        assert curriculum.rung == rung
+
+
+def test_a_single_environment_says_which_episodes_are_replays():
+    env = gym.make(NAVIGATION, curriculum=afield.curriculum("navigation", replay=1, **TINY), max_steps=1)
+    seen = [(env.reset()[1]["replayed"], env.step("wait")[4]["scenario_id"]) for _ in range(2)]
+    assert seen == [(False, seen[0][1]), (True, seen[0][1])]
+
+
+@pytest.mark.parametrize("mode", ["next_step", "same_step"])
+def test_a_vector_environment_reports_every_outcome_in_batches(mode, monkeypatch):
+    curriculum, envs = fed(autoreset_mode=mode)
+    reports, update = [], curriculum.update
+    monkeypatch.setattr(curriculum, "update", lambda *given: (reports.append(given), update(*given)))
+    assert not envs.reset(seed=0)[1]["replayed"].any()
+    first, endings = set(envs.bank.ids), wander(envs, 300)
+    envs.close()
+    assert [pair for report in reports for pair in zip(*report, strict=True)] == [one[:2] for one in endings]
+    assert len(reports) <= 1 + len(endings) / 32
+    assert 5 < len(set(envs.bank.ids) - first) <= len(endings) / 10
+    once = Counter(name for name, _, _ in endings)
+    assert any(replayed for *_, replayed in endings)
+    assert not any(replayed for name, _, replayed in endings if once[name] == 1)
+
+
+def test_the_bank_leans_to_what_the_strategy_wants():
+    rates = {}
+    for strategy in ("uniform", "learnability"):
+        _, envs = fed(strategy, 128, refresh=0)
+        envs.reset(seed=0)
+        rates[strategy] = np.mean([won for _, won, _ in wander(envs, 900)[-1000:]])
+    assert 1.3 * rates["uniform"] < rates["learnability"] < 0.5
+
+
+def test_a_fed_environment_repeats_itself_and_pickles_with_its_curriculum():
+    (_, envs), (_, twin) = fed("accel"), fed("accel")
+    for one in (envs, twin):
+        one.reset(seed=3)
+        wander(one, 70)
+    twin = pickle.loads(pickle.dumps(twin))
+    assert wander(envs, 100) == wander(twin, 100)
+    saved, keys = envs.snapshot(), envs.state_keys()
+    wander(envs, 100)
+    envs.restore(saved)
+    assert envs.state_keys() == keys and wander(envs, 100)
+    with refused("another curriculum"):
+        twin.restore(saved)
+
+
+def test_slots_start_from_the_bank_unless_they_are_given_a_scenario():
+    _, envs = fed(slots=3, view="text", bank_size=8)
+    own = afield.generate("navigation", seed=5)[0]
+    envs.reset(seed=0, options={"scenarios": [None, own, None]})
+    assert [one.id in envs.bank.ids for one in envs.scenarios] == [True, False, True]
+    assert envs.scenarios[1] == own
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        (HOUSEHOLD, {}, "of the navigation world"),
+        (NAVIGATION, {"split": "task"}, "'split' is not an argument"),
+        (NAVIGATION, {"size": 9}, "'size' is not an argument"),
+        (NAVIGATION, {"curriculum": "plr"}, "what afield.curriculum"),
+    ],
+)
+def test_arguments_that_do_not_go_with_a_curriculum_are_refused(name, arguments, message):
+    with refused(message):
+        gym.make(name, **{"curriculum": afield.curriculum("navigation", **TINY)} | arguments)
