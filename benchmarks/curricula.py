@@ -132,7 +132,8 @@ def learner(seeds, strategies, easy, split):
     torch.set_num_threads(1)
     task, steps = (EASY, ppo.STEPS // 4) if easy else (ppo.TASK, ppo.STEPS)
     validation = afield.generate("navigation", "validation", 256, **task)
-    tested = afield.generate("navigation", split, 40 if easy else 1000, seed=1, **task)
+    # Unlike `afield.generate`, this may repeat a layout: the easy distribution has few.
+    tested = list(map(partial(lookup("navigation").load("generator")(split, task), 1), range(1000)))
     for seed, strategy in product(seeds, strategies):
         torch.manual_seed(seed)
         policy, start, played, curve = ppo.network(), time.process_time(), set(), []

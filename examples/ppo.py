@@ -24,7 +24,7 @@ RUNGS = [
     {},
 ]
 SETTINGS = {"ladder": {"rungs": RUNGS, "window": 1000}}
-STEPS, MAX_STEPS, SLOTS, ROLLOUT, BANK, REFRESH = 6_000_000, 200, 256, 32, 1024, 0.1
+STEPS, MAX_STEPS, SLOTS, ROLLOUT, BANK, REFRESH = 3_000_000, 200, 256, 32, 1024, 0.1
 MOVES = np.array([0, 1, 2, 3, 5])  # Left, right, forward, pick up and toggle: the task needs no others.
 ACTIONS = len(MOVES)
 MINIBATCHES, DISCOUNT, TRACE, CLIP, ENTROPY, RATE = 8, 0.98, 0.9, 0.2, 0.01, 2e-3

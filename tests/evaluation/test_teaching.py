@@ -58,7 +58,7 @@ def test_the_command_names_a_weakness_and_a_killed_run_ends_as_one_left_alone(tm
 
 
 def test_an_agents_errors_are_not_failures(tmp_path):
-    words = "curriculum household --agent math:hypot --rounds 2 --episodes 2 --out".split()
+    words = ["curriculum", "household", "--agent", "math:hypot", "--rounds", "2", "--episodes", "2", "--out"]
     with refused("agent"):
         command(*words, tmp_path)
     words[3] = "textwrap:indent"

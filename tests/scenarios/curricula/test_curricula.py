@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from itertools import chain
 from random import Random
 from statistics import fmean
 
@@ -84,7 +85,7 @@ def test_mutants_of_mutants_can_be_won_and_are_not_held_out(world):
     for number, scenarios in enumerate(history[1:], 1):
         for mutant in scenarios:
             assert mutant.tags["origin"] in ("mutant", "replay")
-            assert mutant.tags["parent"] in ids_of(sum(history[:number], []))
+            assert mutant.tags["parent"] in ids_of(chain(*history[:number]))
             assert not is_unseen(mutant.layout_id) and mutant.tags["domain"] not in held
             env.reset(options={"scenario": mutant})
             assert [env.step(command)[4]["success"] for command in mutant.witness][-1]
@@ -100,7 +101,7 @@ def test_a_users_hold_outs_are_kept_out(tmp_path):
     (file := tmp_path / "held.toml").write_text('[[hold_out]]\ntask = "reach"\n')
     for strategy in ("accel", "ladder"):
         history = played(grids(strategy, hold_out=file), 4, bool)
-        assert "reach" not in {one.tags["task"] for one in sum(history, [])}
+        assert "reach" not in {one.tags["task"] for one in chain(*history)}
 
 
 def test_plr_replays_by_the_published_mix_of_rank_and_staleness():
@@ -179,7 +180,7 @@ def test_failures_names_a_planted_weakness_and_triples_its_share_with_new_scenar
     assert curriculum.weaknesses()[0].trait == trait
     usual = afield.generate(world, count=150, seed=1, layouts=None)
     assert fmean(map(is_weak, history[-1])) >= 3 * fmean(map(is_weak, usual))
-    assert len(set(ids_of(sum(history, [])))) == 200
+    assert len(set(ids_of(chain(*history)))) == 200
 
 
 @pytest.mark.parametrize(
