@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .planners.planner import Planner, PlanResult, plan
     from .planners.validate import validate
     from .scenarios.audit import audit
+    from .scenarios.curricula.curriculum import curriculum
     from .scenarios.files import load_scenarios, save_scenarios
     from .scenarios.generate import generate
     from .scenarios.navigation.ascii import from_ascii
@@ -35,6 +36,7 @@ _MODULES = {
     "Trace": "evaluation.trace",
     "audit": "scenarios.audit",
     "compare": "evaluation.compare",
+    "curriculum": "scenarios.curricula.curriculum",
     "domain": "envs.world",
     "evaluate": "evaluation.evaluate",
     "from_ascii": "scenarios.navigation.ascii",
@@ -60,6 +62,7 @@ __all__ = [
     "Trace",
     "audit",
     "compare",
+    "curriculum",
     "domain",
     "evaluate",
     "from_ascii",

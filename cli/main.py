@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..core.errors import InputError
-from . import audit, compare, evaluate, generate, mcp, plan, render, run, serve
+from . import audit, compare, curriculum, evaluate, export, generate, mcp, plan, render, run, serve
 
 app = typer.Typer(
     help="Does your agent still work somewhere it has never been?",
@@ -25,6 +25,8 @@ app.command()(audit.ontology)
 app.command()(plan.plan)
 app.command()(render.render)
 app.command()(mcp.mcp)
+app.command()(curriculum.curriculum)
+app.command()(export.export)
 app.command()(serve.serve)
 
 
