@@ -1,16 +1,14 @@
 """What the planner brings to every home: common sense, and priors on where things are."""
 
-import json
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
 from statistics import mean
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
+from ...core.data import packaged
 from ...envs.household.scenario import State
 from ..reasoner import Association
 
@@ -102,12 +100,12 @@ Habits = Priors | Experience
 
 @cache
 def sense() -> Sense:
-    return Sense.model_validate(tomllib.loads(files(__package__).joinpath("sense.toml").read_text()))
+    return packaged(__package__, "sense.toml", Sense)
 
 
 @cache
 def priors() -> Priors:
-    return Priors.model_validate(json.loads(files(__package__).joinpath("priors.json").read_text()))
+    return packaged(__package__, "priors.json", Priors)
 
 
 @lru_cache(maxsize=4096)

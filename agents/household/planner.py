@@ -10,10 +10,9 @@ from ...envs.household.symbols import command_for
 from ...envs.household.wording import load_wording
 from ...envs.household.world import HOUSEHOLD
 from ...planners.lifted import Fact
-from ...planners.planner import plan_repeatably
-from ...planners.validate import read_step
 from ..agent import Step
 from ..reasoner import Lesson, Reasoner
+from ..solving import solve
 from .belief import Belief
 from .knowledge import Experience, priors, stem
 from .problems import Sketch
@@ -132,12 +131,8 @@ def _described(goal: Goal) -> str:
 
 @lru_cache(maxsize=256)  # An agent that does not reflect can meet the same problem at every step.
 def _solve(problem: str) -> list[Fact] | None:
-    for optimal in (True, False):
-        result = plan_repeatably(HOUSEHOLD.domain, problem, optimal, _WORK)
-        if result.status != "timeout":
-            break
-    steps = [tuple(word.replace("-", " ") for word in read_step(action)) for action in result.actions]
-    return steps if result.status == "solved" else None
+    steps = solve(HOUSEHOLD.domain, problem, _WORK, _WORK)
+    return steps and [tuple(word.replace("-", " ") for word in step) for step in steps]
 
 
 def _up_to_the_first_guess(actions: list[Fact], sketch: Sketch) -> list[Fact]:

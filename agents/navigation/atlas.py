@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
+from ...envs.navigation.arrays import VIEW, Move
 from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, HEADINGS, UNKNOWN, WALL, Sort, code_of
 from ...envs.navigation.chart import Cell, Chart, Known
-from ...envs.navigation.rules import VIEW, Move
 from ...envs.navigation.text import LETTERS
 
 _THING = rf"a (?:({'|'.join(COLOURS)}) )?(\w+)(?: \((\w+)\))?"

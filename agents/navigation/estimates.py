@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array
+from ...envs.navigation.arrays import Grids, Wants
 from ...envs.navigation.cells import AHEAD, EMPTY, Sort
 from ...envs.navigation.chart import Cell, beside, having
-from ...envs.navigation.rules import Grids, Wants
 from ...envs.navigation.search import FAR, distances, spread
 
 _MOST_ENTRIES = 1 << 22

@@ -5,9 +5,9 @@ Its commands are single moves, so a distance counts steps of the limit. A "go to
 
 from contextlib import suppress
 
+from ...envs.navigation.arrays import Grids, Move
 from ...envs.navigation.cells import Sort
 from ...envs.navigation.packing import chart_of, true_cells
-from ...envs.navigation.rules import Grids, Move
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.navigation.search import FAR
 from ...envs.navigation.text import COMMANDS

@@ -1,19 +1,17 @@
 """Which room a piece of furniture is likely to be in. A room has no name, so its furniture stands for one."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from itertools import permutations
 
 import numpy as np
-from pydantic import TypeAdapter
 
+from ...core.data import packaged
 from ...core.jit import Array
+from ...envs.navigation.arrays import Move
 from ...envs.navigation.cells import FURNITURE, UNKNOWN, Sort, kind_of
 from ...envs.navigation.chart import DOORS, Chart, beside, having
-from ...envs.navigation.rules import Move
 from ...envs.navigation.search import components
 from ..reasoner import Association
 
@@ -26,8 +24,8 @@ def associations(rooms: Iterable[Iterable[str]]) -> list[Association]:
 
 @cache
 def common_sense() -> Mapping[Association, float]:
-    rooms = tomllib.loads(files(__package__).joinpath("sense.toml").read_text())
-    return dict.fromkeys(associations(TypeAdapter(dict[str, list[str]]).validate_python(rooms).values()), 1.0)
+    rooms = packaged(__package__, "sense.toml", dict[str, list[str]])
+    return dict.fromkeys(associations(rooms.values()), 1.0)
 
 
 def furnished_rooms(chart: Chart) -> tuple[Array, dict[int, set[str]]]:

@@ -4,15 +4,14 @@ import zlib
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
+from ...envs.navigation.arrays import Move
 from ...envs.navigation.cells import Sort, kind_of
 from ...envs.navigation.chart import Chart, Pose, having
 from ...envs.navigation.missions import PORTABLE, Clause, Description, Stages
-from ...envs.navigation.rules import Move
 from ...envs.navigation.symbols import Places, goal_of
 from ...envs.navigation.world import NAVIGATION
 from ...planners.lifted import Fact, show
-from ...planners.planner import plan_repeatably
-from ...planners.validate import read_step
+from ..solving import solve
 from .squeeze import squeeze
 
 _WORK = 2e7
@@ -85,7 +84,7 @@ class Pilot:
         mission = list(places.mission(self.stages, meant_by, done))
         for _ in range(8):
             problem = places.problem(mission, len(self.clauses), goal)
-            if problem in self._hopeless or (actions := self._solve(problem)) is None:
+            if problem in self._hopeless or (actions := _solve(problem)) is None:
                 self._hopeless.add(problem)
                 return None
             # In a cramped room, what is dropped may be in the way after all, and plans go in a circle.
@@ -102,10 +101,6 @@ class Pilot:
             mission = [fact for fact in mission if (fact[0], *fact[2:]) != ("wants-beside", action[2])]
         return None
 
-    @staticmethod
-    def _solve(problem: str) -> list[Fact] | None:
-        for optimal in (True, False):
-            result = plan_repeatably(NAVIGATION.domain, problem, optimal, _WORK if optimal else 10 * _WORK)
-            if result.status != "timeout":
-                break
-        return list(map(read_step, result.actions)) or None
+
+def _solve(problem: str) -> list[Fact] | None:
+    return solve(NAVIGATION.domain, problem, _WORK, 10 * _WORK) or None

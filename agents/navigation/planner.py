@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from ...envs.navigation.arrays import Move
 from ...envs.navigation.cells import AHEAD, EMPTY, FURNITURE, UNKNOWN, Sort, kind_of, name_of
 from ...envs.navigation.chart import Cell
 from ...envs.navigation.missions import read_mission
-from ...envs.navigation.rules import Move
 from ...envs.navigation.text import COMMANDS, FAILED
 from ..agent import Step
 from ..reasoner import Lesson, Reasoner

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
+from ...envs.navigation.arrays import Grids, Move, Refusal, Wants, code_at, one
 from ...envs.navigation.cells import ACROSS, DOWN, EMPTY, Sort
-from ...envs.navigation.rules import Grids, Move, Refusal, Wants, code_at, one, play, refusal
+from ...envs.navigation.rules import play, refusal
 from ...envs.navigation.search import FAR
 from ...envs.world import STATUS, Ending
 from ...planners.heap import clear, pop, push, size

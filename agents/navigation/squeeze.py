@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.jit import Array
+from ...envs.navigation.arrays import Move
 from ...envs.navigation.cells import GOAL, HEADINGS, LAVA, UNKNOWN, WALL, Sort, colour_of, kind_of
 from ...envs.navigation.chart import Chart, beside, having
 from ...envs.navigation.missions import Clause, Description
 from ...envs.navigation.packing import pack
-from ...envs.navigation.rules import Move
 from ...envs.navigation.scenario import NavigationScenario, Thing
 from ...envs.navigation.search import FAR
 from ...scenarios.navigation.staging import rows_of

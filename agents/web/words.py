@@ -1,12 +1,12 @@
 """What labels mean to the planning agent."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import lru_cache
-from importlib.resources import files
 
 from pydantic import BaseModel
+
+from ...core.data import packaged
 
 
 class Verb(BaseModel, frozen=True, extra="forbid"):
@@ -22,7 +22,7 @@ class Words(BaseModel, frozen=True, extra="forbid"):
     fields: dict[str, tuple[str, ...]]
 
 
-WORDS = Words.model_validate(tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8")))
+WORDS = packaged(__package__, "words.toml", Words)
 
 
 @lru_cache(maxsize=8192)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
+from ...core.questions import is_question
 from .arrays import NOTHING, Verb
 from .rules import Refusal
 from .scenario import word_of
@@ -37,7 +38,6 @@ _FORMS = [
         (Verb.EXAMINE, f"(?:examine|inspect|check|look (?:at|in|inside|on)) ITEM(?: {_AT} PLACE)?"),
     ]
 ]
-_QUESTION = re.compile(r"\W*(?:action\W+)?ask\b", re.IGNORECASE)
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 _NOTE = re.compile(r"\((?:hot|cold|clean|sliced|on|open|closed|, )+\)")
 """What replies print after a name."""
@@ -64,7 +64,7 @@ class Unclear(Exception):
 
 
 def read(command: str, sight: Sight) -> Move:
-    if _QUESTION.match(command):
+    if is_question(command):
         return Move(Verb.ASK)
     words = _WORDS.findall(_NOTE.sub(" ", command.lower())) if len(command) <= _LONGEST else []
     text = " ".join(word for word in words if word not in _FILLERS).removeprefix("action ")

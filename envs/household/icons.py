@@ -1,12 +1,11 @@
 """Small pictures of furniture and items, drawn from the shapes in icons.toml."""
 
-import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
+from ...core.data import packaged
 from ..canvas import Rect, Surface, draw, shrunk, veil
 
 _UNITS, _SCALE, _OUTLINE = 24, 8, "#40454b"
@@ -28,7 +27,7 @@ class _Icons(BaseModel, frozen=True, extra="forbid"):
 
 @cache
 def _icons() -> _Icons:
-    return _Icons.model_validate(tomllib.loads(files(__package__).joinpath("icons.toml").read_text()))
+    return packaged(__package__, "icons.toml", _Icons)
 
 
 @lru_cache(maxsize=512)

@@ -4,12 +4,12 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from ...core.data import packaged_text
 from ...core.jit import Array
 from . import arrays, rules
 from .arrays import BROKEN, NOTHING, OVERLOOKED, Has, Homes, Is, Verb, Where
@@ -48,7 +48,7 @@ def places_of(scenario: HouseholdScenario) -> list[Place]:
 
 @cache
 def known_kinds() -> dict[str, int]:
-    lines = files(__package__).joinpath("kinds.txt").read_text().splitlines()
+    lines = packaged_text(__package__, "kinds.txt").splitlines()
     words = [word for line in lines if not line.startswith("#") for word in line.split()]
     return {word: number for number, word in enumerate(words, 1)}
 

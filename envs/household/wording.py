@@ -1,13 +1,12 @@
 """A wording: the sentences in which commands are given and answered, read from a data file."""
 
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from pydantic import BaseModel, Field
 
+from ...core.data import packaged
 from .rules import Refusal
 from .scenario import State, Trait
 
@@ -51,7 +50,7 @@ def load_wording(name: str) -> Wording:
 
 
 def _read(name: str) -> dict[str, Any]:
-    own = tomllib.loads(files(__package__).joinpath("wordings", f"{name}.toml").read_text())
+    own = packaged(__package__, f"wordings/{name}.toml", dict[str, Any])
     base = _read(own.pop("extends")) if "extends" in own else {}
     return base | {
         key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in own.items()

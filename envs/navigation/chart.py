@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array
+from .arrays import Move
 from .cells import AHEAD, EMPTY, UNKNOWN, Sort, colour_of, kind_of
 from .missions import Description
-from .rules import Move
 from .search import components, out_of_the_way, route
 
 Cell = tuple[int, int]

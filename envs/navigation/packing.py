@@ -4,10 +4,10 @@ import numpy as np
 
 from ...core.jit import Array
 from . import rules
+from .arrays import ABOUT, AGENT, NOTHING, TARGET, THING, Grids, Trail, Wants
 from .cells import COLOURS, TYPE_NUMBERS, UNKNOWN, WALL
 from .chart import Chart, Known
 from .missions import SIDES, Description
-from .rules import NOTHING, Grids, Trail, Wants
 from .scenario import NavigationScenario, padded
 
 
@@ -19,7 +19,7 @@ def pack(scenario: NavigationScenario) -> Grids:
         for beside, description in enumerate((clause.what, clause.beside))
         for thing in (scenario.meant_by(description) if description else ())
     ]
-    about = np.zeros(1, rules.ABOUT)
+    about = np.zeros(1, ABOUT)
     snags = [number for cell in (scenario.jammed, scenario.glitch) for number in padded(cell) or (0, 0)]
     counts = len(scenario.things), len(targets), len(clauses)
     about[0] = *counts, scenario.see_through, scenario.minigrid, scenario.noise, *snags, 0, 0
@@ -43,10 +43,10 @@ def pack(scenario: NavigationScenario) -> Grids:
     held, side = NOTHING if scenario.held is None else scenario.held, max(cells.shape)
     grids = Grids(
         about=about,
-        targets=np.array([targets or [(0, 0, 0)]], rules.TARGET),
-        agent=np.array([(0, *scenario.pose, held, 0, 1, 0, 0)], rules.AGENT),
+        targets=np.array([targets or [(0, 0, 0)]], TARGET),
+        agent=np.array([(0, *scenario.pose, held, 0, 1, 0, 0)], AGENT),
         cells=cells[np.newaxis],
-        things=np.array([things or [(0,) * 6]], rules.THING),
+        things=np.array([things or [(0,) * 6]], THING),
         trail=np.zeros((1, len(Trail), side, side // 8 + 1), np.uint8),
     )
     rules.begin(grids)

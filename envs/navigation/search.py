@@ -4,8 +4,8 @@ import numpy as np
 
 from ...core.jit import Array, inlined, kernel
 from ...planners.heap import pop, push, size
+from .arrays import Move
 from .cells import ACROSS, DOWN, EMPTY, Sort
-from .rules import Move
 
 FAR = 1 << 28
 _MOVES, _START = tuple(Move), len(Move)

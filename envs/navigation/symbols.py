@@ -7,11 +7,11 @@ import numpy as np
 
 from ...core.jit import Array
 from ...planners.lifted import Fact, show
+from .arrays import Grids, Move
 from .cells import AHEAD, UNKNOWN, Sort, colour_of, kind_of
 from .chart import Cell, Chart, beside, having
 from .missions import PORTABLE, Description, Stages
 from .packing import chart_of
-from .rules import Grids, Move
 from .scenario import NavigationScenario
 from .search import components
 

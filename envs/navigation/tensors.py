@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 from ...core.jit import Array
 from . import rules
-from .rules import VIEW, Grids, Move
+from .arrays import VIEW, Grids, Move
 from .text import REFUSALS
 
 _MOVES = len(Move)

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.jit import Array
+from ...core.questions import is_question
 from ...planners.lifted import show
 from ...planners.validate import read_step
 from . import rules
+from .arrays import VIEW, Grids, Move
 from .cells import AHEAD, EMPTY, HEADINGS, LAVA, MARGIN, UNKNOWN, WALL, Sort, kind_of, name_of
 from .chart import Chart, having
 from .missions import VERBS
 from .packing import chart_of, seen_cells
-from .rules import VIEW, Grids, Move
 from .scenario import NavigationScenario
 from .symbols import Places, goal_of
 
@@ -114,7 +115,7 @@ class Narrator:
             failed = play(arrays, status, [move])
             why = REFUSALS[status["refusal"].item()]
             return f"{FAILED if failed else why}\n{self._describe(arrays)}".lstrip(), why
-        if said.partition(" ")[0] == "ask" and "ask" in admissible:
+        if is_question(command) and "ask" in admissible:
             ask(arrays, status)
             meant = self.scenario.clarification
             answer = f"I mean {meant}." if meant else "It is just as I said."

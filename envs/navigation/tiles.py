@@ -1,11 +1,8 @@
 """The small pictures of which a grid's are made. Each is drawn large and then shrunk, to smooth its edges."""
 
-import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
 
-from pydantic import TypeAdapter
-
+from ...core.data import packaged
 from ..canvas import AGENT, GOAL, INK, WHITE, Surface, draw, label, shrunk, veil
 from .cells import AHEAD, Sort, colour_of, kind_of
 
@@ -24,8 +21,7 @@ _Box = tuple[str, int, int, int, int, int]
 
 @cache
 def _icons() -> dict[str, list[_Box]]:
-    icons = tomllib.loads(files(__package__).joinpath("icons.toml").read_text())
-    return TypeAdapter(dict[str, list[_Box]]).validate_python(icons)
+    return packaged(__package__, "icons.toml", dict[str, list[_Box]])
 
 
 @lru_cache(maxsize=2048)

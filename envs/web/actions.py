@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...core.questions import is_question
+
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _CALL = re.compile(r"\s*`*(?:python\s)?\s*(\w+)\s*(?:\((.*)\))?\s*;?\s*`*\s*", re.DOTALL)
 _ARGUMENT = re.compile(
@@ -35,7 +37,7 @@ class Call(NamedTuple):
 def read_call(command: str) -> Call | None:
     if len(command) > MOST_LENGTH:
         return None
-    if re.match(r"\s*ask\b", command, re.IGNORECASE):  # The user has one thing to say, whatever the question.
+    if is_question(command):  # The user has one thing to say, whatever the question.
         return Call("ask", ("",))
     if not (call := _CALL.fullmatch(command.strip())) or (name := call[1].lower()) not in _PARAMETERS:
         return None

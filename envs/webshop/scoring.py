@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from importlib.resources import files
 
+from ...core.data import packaged_text
 from .catalogue import Catalogue, Product
 
 Wish = tuple[str, str] | str
 """An option that a goal asks for: a name and a value, or in goals that people wrote, a value alone."""
 
-_COLOURS = files(__package__).joinpath("colours.txt").read_text().split()
+_COLOURS = packaged_text(__package__, "colours.txt").split()
 _LATIN_1 = dict.fromkeys(range(128, 256))
 _ALIKE_ABOVE = 85
 

@@ -1,14 +1,12 @@
 """What homes and chores are made of, read from the data files beside this one."""
 
-import json
-import tomllib
 from functools import cache, cached_property
-from importlib.resources import files
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, TypeAdapter, model_validator
+from pydantic import BaseModel, Field, model_validator
 
+from ...core.data import packaged
 from ...core.jit import Array
 from ...envs.household.scenario import Function, Kind, State, Trait
 
@@ -128,24 +126,19 @@ class Phrasings(BaseModel, frozen=True, extra="forbid"):
 
 @cache
 def held_out_phrasings() -> Phrasings:
-    return Phrasings.model_validate(_read("held_out_phrasings.toml"))
+    return packaged(__package__, "held_out_phrasings.toml", Phrasings)
 
 
 @cache
 def catalogue(preset: str | None) -> Catalogue:
-    return Catalogue.model_validate(_read(f"{preset}.json" if preset else "homes.toml"))
+    return packaged(__package__, f"{preset}.json" if preset else "homes.toml", Catalogue)
 
 
 @cache
 def task_types() -> dict[str, TaskType]:
-    return TypeAdapter(dict[str, TaskType]).validate_python(_read("tasks.toml"))
+    return packaged(__package__, "tasks.toml", dict[str, TaskType])
 
 
 @cache
 def held_out(preset: str | None) -> HeldOut:
-    return HeldOut() if preset else HeldOut.model_validate(_read("held_out.toml"))
-
-
-def _read(name: str) -> Any:
-    text = files(__package__).joinpath(name).read_text()
-    return tomllib.loads(text) if name.endswith(".toml") else json.loads(text)
+    return HeldOut() if preset else packaged(__package__, "held_out.toml", HeldOut)

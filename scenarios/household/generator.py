@@ -19,6 +19,7 @@ from ..generate import (
     pick,
     pick_weighted,
 )
+from ..naming import not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
 from .catalogue import HOME, WORKSHOP, catalogue, held_out, task_types
 from .chores import allows, combination, draw_parts, is_open, might_allow
@@ -96,8 +97,8 @@ class HomeGenerator(Generator[HomeParameters]):
         aside = held_out(self._preset).tasks
         if self._preset and self.split in ("task", "domain"):
             raise InputError(f"the alfworld preset holds out no {self.split}: it keeps to ALFWorld's content")
-        if self.split != "task" and wanted & aside:
-            raise InputError(f"the task {min(wanted & aside)!r} is held out for the `task` split")
+        if self.parameters.tasks and self.split != "task":
+            wanted = set(not_held_out(self.parameters.tasks, aside, "task"))
         self._rooms = self.parameters.rooms or ((1, 1) if self._preset else (1, 5))
         self._domain = WORKSHOP if self.split == "domain" else HOME
         self._tasks = {

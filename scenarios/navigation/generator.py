@@ -1,6 +1,6 @@
 """Generates navigation scenarios: draws a mission and a layout for a split, and keeps what can be won."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field, ValidationError
 from ...core.errors import InputError
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
-from ..generate import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Choice, Generator, is_unseen, pick
+from ..generate import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, is_unseen, pick
+from ..naming import domains_for, not_held_out
 from ..surprises import Surprises, draw_surprises
 from .finishing import finished, is_for_validation
 from .layouts import Layout, Place, Shape, draw_layout, training_layout, training_layouts
@@ -31,7 +32,7 @@ Clutter = Annotated[int, Field(ge=0, le=2000)]
 
 
 class GridParameters(BaseModel, frozen=True, extra="forbid"):
-    """Each pair is the fewest and the most. Held-out places and tasks are used if no others are named."""
+    """Each pair is the fewest and the most."""
 
     places: Annotated[tuple[Place, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Place)
     size: Annotated[tuple[Size, Size], ONE_OR_TWO, IN_ORDER] = (13, 21)
@@ -78,13 +79,13 @@ class GridGenerator(Generator[GridParameters]):
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
         given, held = self.parameters, held_out()
-        places = _without(given.places, held.places)
-        if self.split == "domain":
-            places = tuple(place for place in given.places if place in held.places) or held.places
+        places = domains_for(self.split, given.places, held.places)
         self._shape = Shape(places, given.size, given.rooms)
-        self._tasks = [
-            task for task in _without(given.tasks, held.tasks) if any(task in tasks_in(p) for p in places)
-        ]
+        only_held = self.split == "task" and set(given.tasks) <= set(held.tasks)
+        tasks = given.tasks if only_held else not_held_out(given.tasks, held.tasks, "task")
+        self._tasks = [task for task in tasks if any(task in tasks_in(place) for place in places)]
+        if not self._tasks:
+            raise InputError(f"there is no task {tasks[0]!r} in {' or '.join(places)}")
         reuses = given.layouts and self.split != "domain"
         self._seeds = training_layouts(self._shape, given.layouts) if reuses else []
         if self._seeds and "layouts" in parameters and len(self._seeds) < (given.layouts or 0):
@@ -184,7 +185,3 @@ class GridGenerator(Generator[GridParameters]):
         tags = tags | {"domain": layout.place, "task": task_of(mission)}
         tags |= {"combination": combination_of(mission), "phrasing": recipe.phrasing}
         return finished(fields | {"instruction": phrasing_named(recipe.phrasing).word(mission), "tags": tags})
-
-
-def _without(named: tuple[Choice, ...], held: Iterable[object]) -> tuple[Choice, ...]:
-    return tuple(one for one in named if one not in held) or named

@@ -1,15 +1,14 @@
 """Draws a grid's terrain, and keeps each split to its own layouts."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
 from random import Random
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
 
+from ...core.data import packaged
 from ...core.errors import InputError
 from ...core.jit import Array
 from ...envs.navigation.cells import EMPTY, MARGIN, WALL
@@ -33,7 +32,7 @@ class Furnishing(BaseModel, frozen=True, extra="forbid"):
 
 @cache
 def furnishing() -> Furnishing:
-    return Furnishing.model_validate(tomllib.loads(files(__package__).joinpath("furniture.toml").read_text()))
+    return packaged(__package__, "furniture.toml", Furnishing)
 
 
 @dataclass(frozen=True)

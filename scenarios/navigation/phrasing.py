@@ -1,11 +1,10 @@
 """Words a mission, in a trained phrasing or a held-out one."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 
 from pydantic import BaseModel
 
+from ...core.data import packaged
 from ...envs.navigation.cells import COLOURS, FURNITURE
 from ...envs.navigation.missions import Clause, Description, Stages, Verb
 from ..generate import number_of
@@ -70,12 +69,12 @@ class HeldOut(BaseModel, frozen=True, extra="forbid"):
 
 @cache
 def trained() -> Trained:
-    return Trained.model_validate(tomllib.loads(files(__package__).joinpath("phrasings.toml").read_text()))
+    return packaged(__package__, "phrasings.toml", Trained)
 
 
 @cache
 def held_out() -> HeldOut:
-    return HeldOut.model_validate(tomllib.loads(files(__package__).joinpath("held_out.toml").read_text()))
+    return packaged(__package__, "held_out.toml", HeldOut)
 
 
 def phrasing_named(phrasing: str) -> Phrasing:

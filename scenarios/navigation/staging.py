@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.chance import shuffled
 from ...core.jit import Array
 from ...envs.navigation.cells import AHEAD, COLOURS, GOAL, HEADINGS, LAVA, MARGIN, TERRAIN, WALL
 from ...envs.navigation.chart import Cell
@@ -86,13 +87,13 @@ class _Draft:
         layout, plain = self._layout, self.spare_colours("door")
         doorways = sorted(layout.doorways, key=self._steps.item)
         named = [one for one in self._wanted if one.kind == "door"]
-        colours = self._shuffled([colour for colour in self.spare_colours("key") if colour in plain])
+        colours = shuffled(self._random, [colour for colour in self.spare_colours("key") if colour in plain])
         if min(len(doorways) - len(named), len(colours)) < fewest_locks:
             raise NoRoom
         for one in named:
             cell = doorways.pop(pick(self._random, range(len(doorways) * 2 // 3, len(doorways))))
             self.things.append(thing("door", one.colour, self.inner(cell)))
-        shut = dict(zip(self._shuffled(doorways)[:locks], colours, strict=False))
+        shut = dict(zip(shuffled(self._random, doorways)[:locks], colours, strict=False))
         for cell in doorways:
             colour = shut.get(cell) or pick(self._random, plain)
             self.things.append(
@@ -110,7 +111,8 @@ class _Draft:
         layout = self._layout
         sought = [str(one.kind) for one in self._wanted if one.colour is None]
         if layout.place == "flat" and len(self.far):
-            rooms, suites = self._shuffled(list(layout.along_walls)), self._shuffled(furnishing().rooms)
+            rooms = shuffled(self._random, layout.along_walls)
+            suites = shuffled(self._random, furnishing().rooms)
             far_room = layout.room.item(pick(self._random, self.far.tolist()))
             rooms.sort(key=lambda room: room != far_room)
             suites.sort(key=lambda suite: not set(sought) & set(suite))
@@ -144,6 +146,3 @@ class _Draft:
 
     def inner(self, cell: int) -> Cell:
         return cell % self._layout.width - MARGIN, cell // self._layout.width - MARGIN
-
-    def _shuffled(self, values: Sequence[Any]) -> list[Any]:
-        return sorted(values, key=lambda _: self._random.random())

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ...envs.navigation.arrays import VIEW, Move
 from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, LAVA, MARGIN, WALL, Sort, code_of
 from ...envs.navigation.chart import Cell, beside, having
 from ...envs.navigation.missions import PORTABLE
-from ...envs.navigation.rules import VIEW, Move
 from ...envs.navigation.scenario import NavigationScenario, Sign
 from ...envs.navigation.search import FAR, distances, out_of_the_way
 from ...envs.navigation.text import COMMANDS

@@ -5,11 +5,12 @@ from contextlib import suppress
 import numpy as np
 
 from ...core.jit import Array
+from ...envs.navigation.arrays import Grids, Move
 from ...envs.navigation.cells import Sort
 from ...envs.navigation.chart import Chart, beside, having
 from ...envs.navigation.missions import Clause, Description
 from ...envs.navigation.packing import true_cells
-from ...envs.navigation.rules import Grids, Move, follow
+from ...envs.navigation.rules import follow
 from ...envs.navigation.scenario import NavigationScenario, padded
 from ...envs.scenario import MOST_STEPS
 from ...envs.world import STATUS, Ending

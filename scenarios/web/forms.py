@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ...core.chance import shuffled
 from .kinds import Action, Part
-from .records import shuffled
 from .writer import Writer, quoted
 
 SIGN_IN_FIRST = 'go "login-0" if user == 0; fail "Please sign in first." if user == 0; '

@@ -8,13 +8,15 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from ...core.chance import shuffled
 from ...core.errors import InputError, nearest
 from ...envs.scenario import Scenario
 from ...envs.web.scenario import WebScenario
 from ..generate import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, PAIRED, Generator, is_validation, pick
+from ..naming import domains_for, not_held_out
 from ..surprises import Surprises, draw_surprises
 from .kinds import KINDS, held_out, kind_named
-from .records import Tables, draw_tables, shuffled
+from .records import Tables, draw_tables
 from .sites import numbered_layout
 from .surprises import surprise
 from .tasks import Job, draw_job
@@ -61,15 +63,15 @@ class SiteGenerator(Generator[SiteParameters]):
         known = {task for tasks in self.ontology.values() for task in tasks}
         if unknown := sorted(set(given.tasks) - known):
             raise InputError(f"unknown task {unknown[0]!r}{nearest(unknown[0], known)}")
-        kinds = [kind for kind in given.kinds or KINDS if (kind in held.domains) == (self.split == "domain")]
+        kinds, named = (
+            domains_for(self.split, given.kinds or KINDS, held.domains),
+            given.tasks or sorted(known),
+        )
         novel = {*held.tasks, *(combination.partition("/")[0] for combination in held.combinations)}
-        allowed = (novel if self.split == "task" else known - set(held.tasks)) & set(given.tasks or known)
+        allowed = novel & set(named) if self.split == "task" else set(not_held_out(named, held.tasks, "task"))
         self._tasks = {kind: [task for task in self.ontology[kind] if task in allowed] for kind in kinds}
         if not any(self._tasks.values()):
-            raise InputError(
-                f"the {self.split} split has none of these kinds and tasks: {' and '.join(held.domains)} "
-                f"belong to the domain split, and {', '.join(held.tasks)} to the task split"
-            )
+            raise InputError(f"the {self.split} split has no task {named[0]!r} in {' or '.join(kinds)}")
         self._starts = [  # In the task split, the task that is replaced need not be among those asked for.
             (kind, task)
             for kind, tasks in self._tasks.items()

@@ -1,12 +1,12 @@
 """The data files that describe kinds of site, and the models that check them."""
 
-import tomllib
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Any
 
 import pydantic
 from pydantic import BaseModel
+
+from ...core.data import packaged
 
 Words = tuple[str, ...]
 KINDS = ("shopping", "forum", "travel", "content")
@@ -145,10 +145,6 @@ class HeldOut(_Data, frozen=True):
     phrasings: dict[str, dict[str, str]]
 
 
-def _read(*path: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("/".join(path)).read_text(encoding="utf-8"))
-
-
 def _merged(common: Any, own: Any) -> Any:
     if isinstance(common, dict):
         return own | {key: _merged(value, own[key]) if key in own else value for key, value in common.items()}
@@ -157,14 +153,15 @@ def _merged(common: Any, own: Any) -> Any:
 
 @cache
 def kind_named(name: str) -> Kind:
-    return Kind.model_validate(_merged(_read("kinds", "common.toml"), _read("kinds", f"{name}.toml")))
+    common, own = (packaged(__package__, f"kinds/{file}.toml", dict[str, Any]) for file in ("common", name))
+    return Kind.model_validate(_merged(common, own))
 
 
 @cache
 def held_out() -> HeldOut:
-    return HeldOut.model_validate(_read("held_out.toml"))
+    return packaged(__package__, "held_out.toml", HeldOut)
 
 
 @cache
 def words() -> dict[str, Words]:
-    return pydantic.TypeAdapter(dict[str, Words]).validate_python(_read("words.toml"))
+    return packaged(__package__, "words.toml", dict[str, Words])

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from ...core.chance import shuffled
 from ..generate import pick
 from .forms import Form
 from .kinds import Section, Table
-from .records import shuffled
 from .writer import Writer, quoted
 
 

@@ -4,20 +4,14 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from random import Random
-from typing import TypeVar
 
+from ...core.chance import shuffled
 from ..generate import pick
 from .kinds import Field, Kind, Table
 
 Value = str | int
 Tables = dict[str, dict[str, list[Value]]]
-Thing = TypeVar("Thing")
 _NUMBERS = {"number": tuple(map(str, range(1, 100))), "digits": tuple(map(str, range(100, 1000)))}
-
-
-def shuffled(random: Random, things: Sequence[Thing]) -> list[Thing]:
-    draw = random.random
-    return sorted(things, key=lambda _: draw())
 
 
 @cache

@@ -4,13 +4,13 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
+from ...core.chance import shuffled
 from ...envs.web.language import structure_of
 from ...envs.web.site import Site, schema_of, site_of
 from ..generate import chance, is_unseen, pick
 from .forms import MESSAGES, SIGN_IN_FIRST, Form
 from .kinds import Kind, kind_named, words
 from .listings import entering, record_page, search_form, section_page
-from .records import shuffled
 from .writer import PASSING, Writer, quoted
 
 _FOOTERS = 8

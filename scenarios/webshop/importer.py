@@ -1,6 +1,5 @@
 """Finds WebShop's files, and gives the goals that a user's settings choose."""
 
-import tomllib
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -8,7 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, PositiveInt
 
-from ...core.errors import InputError, PathLike, read_text, reading
+from ...core.data import read_toml
+from ...core.errors import InputError, PathLike, reading
 from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.webshop.scenario import Mode, PriceSeed
 from .goals import TEST_GOALS, Goals
@@ -72,10 +72,7 @@ def from_webshop(path: PathLike, **settings: Any) -> list[Scenario]:
 
 def load_settings(path: Path) -> list[Scenario]:
     """The goals that a `.webshop` file chooses. It is TOML, with the arguments of `from_webshop`."""
-    text = read_text(path, 1 << 20)
-    with reading(path):
-        values = {name.lower(): value for name, value in tomllib.loads(text).items()}
-    return checked(values, path).scenarios(path.parent)
+    return checked(read_toml(path), path).scenarios(path.parent)
 
 
 def checked(settings: dict[str, Any], place: object) -> Settings:

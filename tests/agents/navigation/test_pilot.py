@@ -150,7 +150,8 @@ def assert_shortest(scenario):
     + [{"places": "rooms", "size": 9, "locks": 1, "clutter": 0}, {"places": "maze", "size": 7, "clutter": 1}],
 )
 def test_the_oracle_reaches_a_place_in_the_fewest_steps(parameters):
-    for scenario in afield.generate("navigation", count=2, tasks="reach", **parameters):
+    split = "domain" if parameters["places"] in ("cave", "streets") else "train"
+    for scenario in afield.generate("navigation", split, 2, tasks="reach", **parameters):
         assert_shortest(scenario)
 
 

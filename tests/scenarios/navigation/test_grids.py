@@ -19,7 +19,8 @@ def sample(split, **parameters):
 @pytest.mark.parametrize("place", ["rooms", "maze", "flat", "cave", "streets"])
 def test_every_witness_wins_and_every_instruction_says_its_mission(place):
     env = gym.make(NAVIGATION)
-    for scenario in afield.generate("navigation", "environment", 25, places=place, size=(9, 18)):
+    split = "domain" if place in ("cave", "streets") else "environment"
+    for scenario in afield.generate("navigation", split, 25, places=place, size=(9, 18)):
         env.reset(options={"scenario": scenario})
         results = [env.step(command) for command in scenario.witness]
         assert [result[1] for result in results] == [0] * (len(results) - 1) + [1]
@@ -62,7 +63,7 @@ def test_a_layout_id_ignores_turning_and_mirroring_but_not_a_moved_wall():
         ),
         ({"layouts": 500, "places": "maze", "size": 7}, "only about"),
         ({"places": "rooms", "size": 7, "rooms": 9}, "too small for so many rooms"),
-        ({"places": "maze", "tasks": "open"}, "no grid of these parameters"),
+        ({"places": "maze", "tasks": "open"}, "no task 'open' in maze"),
         ({"size": 257}, "less than or equal to 256"),
     ],
 )

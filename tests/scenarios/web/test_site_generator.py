@@ -10,7 +10,6 @@ from afield.scenarios.generate import SPLITS
 from afield.scenarios.surprises import SURPRISES
 from afield.scenarios.web.generator import SiteGenerator
 from afield.scenarios.web.kinds import KINDS, held_out, kind_named
-from support import refused
 
 
 @cache
@@ -116,8 +115,3 @@ def test_each_rung_of_the_ladder_gives_scenarios_of_its_length():
         assert all(
             fewest <= len(one.witness) <= most for one in afield.generate("web", count=5, layouts=40, **rung)
         )
-
-
-def test_held_out_kinds_cannot_be_asked_of_train():
-    with refused("belong to the domain split"):
-        afield.generate("web", kinds="travel")

@@ -1,0 +1,45 @@
+"""Reads data files: those that are installed with the package, and a user's TOML."""
+
+import json
+import tomllib
+from importlib.resources import files
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from .errors import InputError, PathLike, read_text, reading
+
+MOST_TOML_BYTES = 1 << 20
+Shape = TypeVar("Shape")
+
+
+def packaged_text(package: str, name: str) -> str:
+    return files(package).joinpath(name).read_text(encoding="utf-8")
+
+
+def packaged(package: str, name: str, shape: type[Shape]) -> Shape:
+    """A TOML or JSON file in a package's folder, checked against a model or a type."""
+    parse = tomllib.loads if name.endswith(".toml") else json.loads
+    return TypeAdapter(shape).validate_python(parse(packaged_text(package, name)))
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    """A user's settings, with the keys in lower case."""
+    text = read_text(path, MOST_TOML_BYTES)
+    with reading(path):
+        try:
+            table: dict[str, Any] = _in_lower_case(tomllib.loads(text))
+        except RecursionError:
+            raise InputError("the TOML is nested too deeply") from None
+    return table
+
+
+def _in_lower_case(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_in_lower_case, value))
+    if not isinstance(value, dict):
+        return value
+    table = {key.lower(): _in_lower_case(one) for key, one in value.items()}
+    if len(table) < len(value):
+        raise InputError("two keys differ only in letter case")
+    return table

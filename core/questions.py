@@ -1,0 +1,9 @@
+"""What counts as a question to the user, in every world."""
+
+import re
+
+_QUESTION = re.compile(r"\W*+(?:action\W++)?ask\b", re.IGNORECASE)
+
+
+def is_question(command: str) -> bool:
+    return bool(_QUESTION.match(command))

@@ -1,0 +1,28 @@
+import pytest
+
+import afield
+from support import refused
+
+NAMES = [
+    ("household", "tasks", "task", "two_chores", "four_chores"),
+    ("navigation", "tasks", "task", "go_to", "and"),
+    ("navigation", "places", "domain", "maze", "cave"),
+    ("web", "tasks", "task", "cart", "swap"),
+    ("web", "kinds", "domain", "forum", "travel"),
+]
+
+
+@pytest.mark.parametrize(("world", "parameter", "level", "trained", "held"), NAMES)
+def test_what_is_held_out_comes_only_in_its_own_split(world, parameter, level, trained, held):
+    def made(split, names):
+        return {one.tags[level] for one in afield.generate(world, split, 4, layouts=8, **{parameter: names})}
+
+    for split in ("train", "validation", "instruction", "environment"):
+        with refused(f"'{held}' is held out for the `{level}` split"):
+            made(split, held)
+    assert made("train", [trained, held]) == {trained}
+    assert made(level, held) == {held}
+
+
+def test_the_domain_split_has_its_own_kinds_when_only_trained_ones_are_named():
+    assert afield.generate("web", "domain", kinds="shopping")[0].tags["domain"] in ("travel", "content")
