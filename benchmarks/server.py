@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from http.client import HTTPConnection
+from itertools import zip_longest
 from pathlib import Path
 from statistics import median
 from threading import Event, Thread
@@ -23,6 +24,10 @@ SLOWEST = {"world": "navigation", "split": "environment", "parameters": {"size":
 """The generator tries for about a second, and then refuses."""
 
 
+def fresh(seed, worlds=WORLDS):
+    return {"world": worlds[seed % len(worlds)], "seed": seed}
+
+
 class Client:
     def __init__(self, port):
         self._connection = HTTPConnection("127.0.0.1", port)
@@ -33,32 +38,52 @@ class Client:
         )
         return json.load(self._connection.getresponse())
 
+    def batch(self, call, requests):
+        parts = (requests[start : start + BATCH] for start in range(0, len(requests), BATCH))
+        return [reply for part in parts for reply in self(f"batch/{call}", part)]
+
     def create(self, seeds, worlds=WORLDS):
-        return self("batch/create", [{"world": worlds[seed % len(worlds)], "seed": seed} for seed in seeds])
+        return self.batch("create", [fresh(seed, worlds) for seed in seeds])
 
 
 def megabytes(process):
     return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
 
 
-def memory(client, process, cycles):
-    """Every cycle is a fresh scenario. Afterwards, each session that was held must still be at its own start."""
-    held = [turn for start in range(0, HELD, BATCH) for turn in client.create(range(start, start + BATCH))]
-    print(f"{HELD:,} sessions: {megabytes(process):.0f} MB", flush=True)
+def churn(client, process, cycles, fresh_every, first_seed):
+    """Sessions are created and closed. Some generate a fresh scenario, and the others play the server's."""
+    sizes = []
     for done in range(BATCH, cycles + 1, BATCH):
-        turns = client.create(range(HELD + done, HELD + done + BATCH))
+        seeds = range(first_seed + done, first_seed + done + BATCH)
+        requests = [{"scenario": seed % 20} if seed % fresh_every else fresh(seed) for seed in seeds]
+        turns = client("batch/create", requests)
         closed = client("batch/close", [{"session": turn["session"]} for turn in turns])
         assert not any("error" in reply for reply in closed)
-        if done % max(BATCH, cycles // 10) == 0:
-            print(f"and {done:,} cycles: {megabytes(process):.0f} MB", flush=True)
+        sizes.append(f"{megabytes(process):.0f}")
+    tenths = ", ".join(sizes[len(sizes) * tenth // 10 - 1] for tenth in range(1, 11))
+    print(f"{cycles:,} cycles, 1 in {fresh_every} fresh, after each tenth: {tenths} MB", flush=True)
+
+
+def memory(client, process, fresh_every):
+    client.create(range(HELD))
+    print(f"{HELD:,} sessions: {megabytes(process):.0f} MB", flush=True)
+    churn(client, process, 7500, 1, 10**6)  # The generators' caches fill.
+    churn(client, process, 100_000, fresh_every, 10**7)
+
+
+def apart(client):
+    """The sessions take turns, a step each. A witness would fail in a state that another had touched."""
+    turns = client.create(range(HELD))
+    plans = [afield.generate(**fresh(seed))[0].witness for seed in range(HELD)]
     won = 0
-    for seed, turn in enumerate(held):
-        witness = afield.generate(WORLDS[seed % len(WORLDS)], seed=seed)[0].witness
-        steps = [{"session": turn["session"], "action": command} for command in witness]
-        for start in range(0, len(steps), BATCH):
-            last = client("batch/step", steps[start : start + BATCH])[-1]
-        won += last["info"]["success"]
-    print(f"{won:,} of the held sessions were then won by their own scenario's witness\n")
+    for commands in zip_longest(*plans):
+        steps = [
+            {"session": turn["session"], "action": one}
+            for turn, one in zip(turns, commands, strict=True)
+            if one
+        ]
+        won += sum(reply["reward"] for reply in client.batch("step", steps))
+    print(f"{won:,.0f} of {HELD:,} sessions, played in turns, were won by their own scenario's witness")
 
 
 def speed(client):
@@ -75,6 +100,14 @@ def speed(client):
     rows = [(name, f"{one:,.0f}", f"{one / rates['in process']:.3f}") for name, one in rates.items()]
     table(("household text steps", "a second", "against in process"), *rows)
 
+    def cycle():
+        turns = client.batch("create", [{"scenario": 0}] * BATCH)
+        return len(client.batch("close", [{"session": turn["session"]} for turn in turns]))
+
+    print(
+        f"\n{rate(cycle, rounds=3, seconds=1):,.0f} sessions of a given scenario created and closed a second"
+    )
+
 
 def stalls(client, port):
     step, rows = {"session": client.create([0])[0]["session"], "action": "look"}, []
@@ -88,7 +121,7 @@ def stalls(client, port):
         stop, waits = Event(), []
         for thread in (threads := [Thread(target=hog, args=(stop,)) for _ in range(count)]):
             thread.start()
-        while sum(waits) < 4:
+        while sum(waits) < 3:
             start = time.perf_counter()
             client("step", step)
             waits.append(time.perf_counter() - start)
@@ -102,8 +135,8 @@ def stalls(client, port):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["memory", "speed"])
-    parser.add_argument("--cycles", type=int, default=100_000)
+    parser.add_argument("part", choices=["memory", "apart", "speed"])
+    parser.add_argument("--fresh-every", type=int, default=25)
     arguments = parser.parse_args()
     command = [sys.executable, "-m", "afield", "serve", "--port", "0", "--no-pages"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -112,7 +145,9 @@ def main():
             (client := Client(port)).create(range(len(WORLDS)))
             print(f"Each world loaded: {megabytes(process):.0f} MB")
             if arguments.part == "memory":
-                memory(client, process, arguments.cycles)
+                memory(client, process, arguments.fresh_every)
+            elif arguments.part == "apart":
+                apart(client)
             else:
                 speed(client)
                 stalls(client, port)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, JsonValue, field_validator
 from ..core.errors import InputError
 from ..envs.scenario import StepLimit
 
-MOST_BODY_BYTES, MOST_SCENARIO_BYTES = 8 << 20, 100_000
+MOST_BODY_BYTES, MOST_SCENARIO_BYTES, MOST_PAGE_LENGTH = 8 << 20, 100_000, 2_000_000
 MOST_IN_BATCH, MOST_SESSIONS = 256, 4096
 MOST_SNAPSHOTS, MOST_SNAPSHOT_BYTES = 100, 2 << 20
 MOST_OF_PARAMETER = {"size": 48, "rooms": 50, "clutter": 50, "layouts": 1000, "length": 25}

@@ -19,10 +19,12 @@ from ..core.registry import WORLDS, Registration, lookup
 from ..envs.env import Env
 from ..envs.episode import Snapshot
 from ..envs.scenario import Scenario, as_scenario
+from ..envs.web.scenario import WebScenario
 from . import messages
 from .messages import Act, Create, InSession, Refusal, Reset, Restore, Start
 
 Reply = dict[str, Any]
+_LONGEST_VALUE = 2000
 
 
 class Session:
@@ -125,7 +127,12 @@ class Sessions:
         if given is not None:
             with reading("scenario.world"):
                 _generated(given.get("world"))
-            return as_scenario(given)
+            scenario = as_scenario(given)
+            if isinstance(scenario, WebScenario) and _longest_page(scenario) > messages.MOST_PAGE_LENGTH:
+                raise InputError(
+                    f"scenario: a page could pass the limit of {messages.MOST_PAGE_LENGTH:,} characters"
+                )
+            return scenario
         return None
 
     def _start(self, session: Session, seed: int | None, scenario: Scenario | None) -> Reply:
@@ -181,6 +188,14 @@ def _affordable(world: Registration, parameters: dict[str, Any]) -> dict[str, An
         if max(np.ravel(getattr(checked, name) or 0)) > (most := messages.MOST_OF_PARAMETER[name]):
             raise InputError(f"parameters: {name}: this server's limit is {most:,}")
     return parameters
+
+
+def _longest_page(scenario: WebScenario) -> int:
+    """A bound. A short site can repeat a long value in each placeholder of each row."""
+    site = scenario.compiled
+    return site.most_shown * max(
+        len(line.element.label) + _LONGEST_VALUE * len(line.shows) for line in site.lines
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -158,6 +158,7 @@ def test_no_request_makes_the_server_read_a_file(call, tmp_path):
         ({"world": "web", "parameters": {"length": 100}}, "length: this server's limit is 25"),
         ({"scenario": site().to_dict() | {"tags": {"long": "x" * 100_000}}}, "limit of 100,000 bytes"),
         ({"scenario": {"world": "web", "deep": json.loads("[" * 400 + "]" * 400)}}, "scenario"),
+        ({"scenario": site(*['text "' + "{size}" * 300 + '"'] * 9).to_dict()}, "a page could pass the limit"),
         ({"scenario": 0, "split": "task"}, "split"),
         ({"scenario": 0, "world": "web"}, "of the household world"),
     ],
