@@ -49,3 +49,22 @@ class Advice:
     @property
     def distance(self) -> int | None:
         return len(self.commands) if self.quality in ("exact", "bound") else None
+
+
+class Stop(Exception):
+    """Raised by an agent to end its episode at once, as truncated or as an error. Its notes are kept."""
+
+    def __init__(self, reason: str, notes: dict[str, Any], is_error: bool = False) -> None:
+        super().__init__(reason)
+        self.notes, self.is_error = notes, is_error
+
+
+def joined(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    """The notes of two calls that make one step."""
+    both = first | second
+    for key in first.keys() & second.keys():
+        if key == "tokens":
+            both[key] = first[key] + second[key]
+        elif key in ("prompt", "reply", "lesson"):
+            both[key] = f"{first[key]}\n---\n{second[key]}"
+    return both

@@ -1,26 +1,34 @@
 """The one place where an agent's description becomes fresh agents, a label and a fingerprint."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import BaseModel
 
-from ..core.errors import InputError, nearest
+from ..core.errors import InputError, PathLike, nearest
 from ..core.registry import lookup
 from ..envs.scenario import Scenario, digest
 from ..envs.views import VIEWS
 from .agent import Agent
+from .assembly import Assembly
+from .design import BUILT_IN, Design, load_design
+from .language.pddl import PddlWriter
+from .language.react import React
+from .mcts import TreeSearch
 
-Description = str | Callable[..., Any]
-"""A built-in name, "module:name", a class, a function that makes an agent, or a function that acts."""
+Description = PathLike | Callable[..., Any]
+"""A built-in name, a TOML file, "module:name", a class, or a function that makes an agent or acts."""
 
 _EVERY_WORLD = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
+_HOW_IT_IS_REACHED = {"base_url", "key_variable", "timeout", "retries", "cache"}
 
 
 class AgentLabel(BaseModel, frozen=True, extra="forbid"):
@@ -40,20 +48,36 @@ class Recipe:
 
     description: Description
     trained_on: tuple[str, ...] = ()
+    model: str | None = None
+    base_url: str | None = None
+    memory: PathLike | None = None
+    lifelong: bool = False
+    """Whether the memory learns from every episode, and not only from those of the train split."""
+    design: Design | None = field(init=False, default=None)
+    """Read once, so that editing its file cannot change a run that is under way."""
+
+    def __post_init__(self) -> None:
+        given = os.fspath(self.description) if isinstance(self.description, str | os.PathLike) else ""
+        if path := given if given.lower().endswith(".toml") else BUILT_IN.get(given.lower()):
+            object.__setattr__(self, "design", load_design(path, self.model, self.base_url, self.memory))
+        elif self.model or self.base_url or self.memory:
+            raise InputError(
+                f"a model or a memory goes with a TOML file, or with one of: {', '.join(sorted(BUILT_IN))}"
+            )
+        if self.lifelong and not (self.design and self.design.memory):
+            raise InputError("a lifelong run needs an agent with a memory: give it one with --memory FILE")
 
     @property
     def name(self) -> str:
-        if isinstance(self.description, str):
-            return self.description
+        if isinstance(self.description, str | os.PathLike):
+            return Path(self.description).name + " (lifelong)" * self.lifelong
         return str(getattr(_unwrapped(self.description), "__name__", type(self.description).__name__))
 
     def make(self, scenario: Scenario) -> Agent:
-        """A fresh agent for this scenario, of which it is told nothing."""
+        """A fresh agent for this scenario, of which it is told at most the world and the instruction."""
         source = self._source(scenario.world)
-        if not isinstance(source, type) and not _takes(source, 0):
-            return _Policy(source)
-        agent: Agent = source()
-        return agent
+        agent: Agent = source() if isinstance(source, type) or _takes(source, 0) else _Policy(source)
+        return Assembly(self.design, agent, scenario.world, scenario.instruction) if self.design else agent
 
     def label(self, agent: Agent | None) -> AgentLabel:
         return AgentLabel(
@@ -72,7 +96,8 @@ class Recipe:
             raise
         except Exception as error:
             raise InputError(f"cannot make the agent: {type(error).__name__}: {error}") from error
-        if not (hasattr(agent, "reset") and hasattr(agent, "act")):
+        reasoner = agent.reasoner if isinstance(agent, Assembly) else agent
+        if not (hasattr(reasoner, "reset") and hasattr(reasoner, "act")):
             raise InputError("an agent needs reset(observation, info, seed) and act(observation, info)")
         if (view := getattr(agent, "view", "text")) not in VIEWS:
             raise InputError(f"the agent has an unknown view {view!r}{nearest(str(view), VIEWS)}")
@@ -82,7 +107,9 @@ class Recipe:
         """A hash of its own code, the arguments bound to it, and any `configuration` attribute."""
         agent, source = self.check(scenario), self._source(scenario.world)
         parts: list[Any] = [getattr(agent, "configuration", None)]
-        if isinstance(source, partial):
+        if self.design:
+            parts.append(self.design.model_dump_json(exclude={"model": _HOW_IT_IS_REACHED}))
+        if isinstance(source, partial) and not self.design:
             parts += [source.args, sorted(source.keywords.items())]
         enclosed = (cell.cell_contents for cell in getattr(_unwrapped(source), "__closure__", None) or ())
         parts += [value for value in enclosed if isinstance(value, str | int | float)]
@@ -92,10 +119,18 @@ class Recipe:
         return digest(re.sub(r" at 0x[0-9a-fA-F]+", "", ascii(parts)))
 
     def _source(self, world: str) -> Callable[..., Any]:
-        source = _find(self.description, world) if isinstance(self.description, str) else self.description
+        source: Any = self.description
+        if design := self.design:
+            source = {
+                "mcts": partial(TreeSearch, design.search),
+                "react": partial(React, design.model, world),
+                "llm-pddl": partial(PddlWriter, design.model, world),
+            }.get(design.reasoner, design.reasoner)
+        source = _find(os.fspath(source), world) if isinstance(source, str | os.PathLike) else source
         if not callable(source) or (hasattr(source, "act") and not isinstance(source, type)):
             raise InputError(f"give the agent's class, not {source!r:.60}: each episode has a fresh agent")
-        return source
+        maker: Callable[..., Any] = source
+        return maker
 
 
 class _Policy:
@@ -119,7 +154,7 @@ class _Policy:
 def _find(name: str, world: str) -> Any:
     built_in = _EVERY_WORLD | dict(lookup(world).agents)
     if ":" not in name and name.lower() not in built_in:
-        raise InputError(f"the {world} world has no agent {name!r}{nearest(name, built_in)}")
+        raise InputError(f"the {world} world has no agent {name!r}{nearest(name, built_in | BUILT_IN)}")
     try:
         return resolve_name(built_in.get(name.lower(), name))
     except Exception as error:  # Importing a user's module runs it.

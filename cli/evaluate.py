@@ -33,6 +33,10 @@ def evaluate(
     repeats: Annotated[int, typer.Option(min=1, help="Episodes of each scenario, with other seeds.")] = 1,
     trials: options.Trials = 1,
     trained_on: options.TrainedOn = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    memory: options.MemoryFile = None,
+    lifelong: options.Lifelong = False,
     judge: Annotated[
         int,
         typer.Option(min=0, metavar="STEPS", help="Of each episode, for the expert to judge; 0 is fastest."),
@@ -55,7 +59,8 @@ def evaluate(
     from . import output
 
     output.announce_compiling()
-    player = Player(options.recipe_of(agent, trained_on), max_steps, trials, timeout or None, judge)
+    recipe = options.recipe_of(agent, trained_on, model, base_url, memory, lifelong)
+    player = Player(recipe, max_steps, trials, timeout or None, judge)
     if not scenarios:
         parameters = options.parameters_of(settings)
         suite = generated_suite(

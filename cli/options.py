@@ -40,8 +40,20 @@ Settings = Annotated[
     ),
 ]
 AgentName = Annotated[
-    str, typer.Option("--agent", help="planner, oracle, random, or your own as module:name.")
+    str,
+    typer.Option(
+        "--agent",
+        help="planner, oracle, random, mcts, react, reflexion, llm-pddl, a TOML file, or module:name.",
+    ),
 ]
+ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="For an agent with a language model.")]
+BaseUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="Its OpenAI-compatible server; by default OPENAI_BASE_URL.")
+]
+MemoryFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A memory, which learns on train and is frozen elsewhere.")
+]
+Lifelong = Annotated[bool, typer.Option("--lifelong", help="Let the memory learn on every split.")]
 MaxSteps = Annotated[int | None, typer.Option(min=1, help="Instead of each scenario's own limit.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder for episodes.jsonl.")]
 HoldOut = Annotated[
@@ -97,13 +109,20 @@ def choose(
     return chosen[:episodes], episodes or len(chosen)
 
 
-def recipe_of(agent: str, trained_on: list[str] | None) -> "Recipe":
+def recipe_of(
+    agent: str,
+    trained_on: list[str] | None,
+    model: str | None = None,
+    base_url: str | None = None,
+    memory: Path | None = None,
+    lifelong: bool = False,
+) -> "Recipe":
     from ..agents.recipe import Recipe
     from ..evaluation.runs import names_in
 
-    if ":" in agent:
+    if ":" in agent or agent.lower().endswith(".toml"):
         sys.path.append(str(Path.cwd()))
-    return Recipe(agent, names_in(trained_on or ()))
+    return Recipe(agent, names_in(trained_on or ()), model, base_url, memory, lifelong)
 
 
 def parameters_of(settings: list[str] | None) -> dict[str, Any]:

@@ -21,6 +21,10 @@ def run(
     hold_out: options.HoldOut = None,
     trials: options.Trials = 1,
     trained_on: options.TrainedOn = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    memory: options.MemoryFile = None,
+    lifelong: options.Lifelong = False,
     timeout: options.Timeout = 0,
     workers: options.Workers = 1,
     threads: options.Threads = 1,
@@ -36,7 +40,8 @@ def run(
 
     output.announce_compiling()
     chosen, count = options.choose(world, scenarios, split, episodes, seed, settings, "household", hold_out)
-    player = Player(options.recipe_of(agent, trained_on), max_steps, trials, timeout or None)
+    recipe = options.recipe_of(agent, trained_on, model, base_url, memory, lifelong)
+    player = Player(recipe, max_steps, trials, timeout or None)
     with redirect_stdout(sys.stderr):  # Whatever an agent prints is not a result.
         traces = runs.episodes(player, Pool(workers, threads), chosen, seed, out)
         summary = runs.summary_of(output.episode_progress(traces, count))

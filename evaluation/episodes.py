@@ -10,7 +10,7 @@ from threading import Thread
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from ..agents.agent import Agent, Step
+from ..agents.agent import Agent, Step, Stop, joined
 from ..agents.recipe import Recipe
 from ..core.errors import InputError
 from ..envs.scenario import MOST_STEPS, Scenario
@@ -106,16 +106,28 @@ class _Attempt:
             if self.lessons is not None:
                 agent.lessons = self.lessons  # type: ignore[attr-defined]
             self._call(agent.reset, *self._shown(recorder), self._seed)
-            while not recorder.over:
-                choice = self._call(agent.act, *self._shown(recorder))
-                action, notes = (choice.action, choice.notes) if isinstance(choice, Step) else (choice, {})
-                recorder.step(action, notes, self._spent)
-                self._spent = 0
+            stopped = self._act(agent, recorder)
             last = self._call(agent.finish, *self._shown(recorder)) if hasattr(agent, "finish") else None
             self.lessons = getattr(agent, "lessons", None)
-            return self.trace(notes=as_json(last if isinstance(last, dict) else None))
+            return self.trace(notes=as_json(joined(stopped, last if isinstance(last, dict) else {})))
+        except Stop as stop:
+            return self.trace(str(stop), notes=as_json(stop.notes))
         except (Exception, SystemExit) as error:
             return self.trace(_in_words(error))
+
+    def _act(self, agent: Agent, recorder: Recorder) -> dict[str, Any]:
+        """Until the episode is over, or the agent gives up with these notes."""
+        while not recorder.over:
+            try:
+                choice = self._call(agent.act, *self._shown(recorder))
+            except Stop as stop:
+                if stop.is_error:
+                    raise
+                return stop.notes | {"stopped": str(stop)}
+            action, notes = (choice.action, choice.notes) if isinstance(choice, Step) else (choice, {})
+            recorder.step(action, notes, self._spent)
+            self._spent = 0
+        return {}
 
     def watched(self, timeout: float) -> Trace:
         """Play in a thread that is left behind if a call of the agent takes too long."""

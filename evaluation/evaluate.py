@@ -36,6 +36,10 @@ def evaluate(
     repeats: int = 1,
     trials: int = 1,
     trained_on: str | Sequence[str] = (),
+    model: str | None = None,
+    base_url: str | None = None,
+    memory: PathLike | None = None,
+    lifelong: bool = False,
     judge: int = 10,
     timeout: float | None = 600,
     workers: int = 1,
@@ -44,7 +48,8 @@ def evaluate(
     **parameters: Any,
 ) -> Report:
     """Play `episodes` scenarios (100) of each split of each world (all), or else the given ones."""
-    player = Player(Recipe(agent, names_in(trained_on)), max_steps, trials, timeout, judge)
+    recipe = Recipe(agent, names_in(trained_on), model, base_url, memory, lifelong)
+    player = Player(recipe, max_steps, trials, timeout, judge)
     if scenarios is None:
         suite = generated_suite(names_in(worlds), names_in(splits), episodes, seed, hold_out, parameters)
     elif worlds or splits or hold_out or parameters:

@@ -4,7 +4,7 @@ import pickle
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from ..core.errors import InputError
 from ..core.registry import WORLDS
 from ..envs.setup import whole_number
 from .episodes import Job, Player, settle
+from .learning import remembering
 from .trace import Trace
 
 MOST_WORKERS = MOST_THREADS = 1024
@@ -54,11 +55,16 @@ class Pool:
                 lanes = [stack.enter_context(closing(_Process(player))) for _ in range(self.workers)]
             else:
                 lanes, size = [lambda batch: list(map(player.play, batch))] * self.threads, 1
-            remaining = iter(jobs)
-            batches = iter(lambda: list(islice(remaining, size)), [])
-            for played in stack.enter_context(closing(in_order(lanes, batches))):
-                for tries in played:
-                    yield from tries
+
+            def play(some: Iterable[Job]) -> Iterator[list[Trace]]:
+                remaining = iter(some)
+                batches = iter(lambda: list(islice(remaining, size)), [])
+                with closing(in_order(lanes, batches)) as played:
+                    for batch in played:
+                        yield from batch
+
+            for tries in stack.enter_context(closing(remembering(player.recipe, jobs, play))):
+                yield from tries
 
 
 def in_order(

@@ -74,12 +74,17 @@ def run(
     max_steps: int | None = None,
     trials: int = 1,
     trained_on: str | Sequence[str] = (),
+    model: str | None = None,
+    base_url: str | None = None,
+    memory: PathLike | None = None,
+    lifelong: bool = False,
     timeout: float | None = None,
     workers: int = 1,
     threads: int = 1,
 ) -> Run:
     """Play each scenario with a fresh agent: a class, a function that makes one or acts, or a name."""
-    player = Player(Recipe(agent, names_in(trained_on)), max_steps, trials, timeout)
+    recipe = Recipe(agent, names_in(trained_on), model, base_url, memory, lifelong)
+    player = Player(recipe, max_steps, trials, timeout)
     return Run(list(episodes(player, Pool(workers, threads), as_scenarios(scenarios), seed, out)))
 
 

@@ -1,0 +1,92 @@
+"""One agent from its parts: a filter before the reasoner, and a memory beside it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .agent import Step, joined
+from .design import Design
+from .memory.recall import recollect
+from .memory.store import Memory
+from .perception import SHOW_ALL, filtered
+from .reasoner import Lesson
+from .wording import AIMED, in_general
+
+PARTS = ("perception", "memory", "reasoner", "reflection")
+
+
+class Assembly:
+    """Of its scenario it is told the world and the instruction, which any player knows."""
+
+    def __init__(self, design: Design, reasoner: Any, world: str, instruction: str) -> None:
+        self._design, self.reasoner, self._world, self._instruction = design, reasoner, world, instruction
+        self._notes: dict[str, Any] = {}
+        if hasattr(reasoner, "reflect"):
+            reasoner.reflect = design.reflection
+
+    def __getattr__(self, name: str) -> Any:
+        """Such as `view` and `privileged`."""
+        return getattr(self.reasoner, name)
+
+    @property
+    def lessons(self) -> Any:
+        return getattr(self.reasoner, "lessons", None) if self._design.reflection else None
+
+    @lessons.setter
+    def lessons(self, lessons: Any) -> None:
+        self.reasoner.lessons = lessons
+
+    def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
+        design, more = self._design, {"instruction": self._instruction, "recalled": list[str]()}
+        if design.priors == "uniform":
+            self.reasoner.priors = {}
+        if design.memory:
+            opening = observation if isinstance(observation, str) else ""
+            found = recollect(Memory(design.memory, frozen=True), self._world, self._instruction, opening)
+            more["recalled"], self._notes = found.lines, {"place": found.place, "recalled": found.lines}
+            if design.priors in (None, "learned"):
+                self.reasoner.priors = found.priors
+        observation, info = self._perceived(observation, info)
+        self.reasoner.reset(observation, info | more, seed)
+
+    def act(self, observation: Any, info: dict[str, Any]) -> Step:
+        shown, told = self._perceived(observation, info)
+        step = _step(self.reasoner.act, shown, told)
+        notes, self._notes = self._notes | step.notes, {}
+        if dropped := told.get("dropped"):
+            notes["dropped"] = len(dropped)
+            if isinstance(step.action, str) and step.action.strip().lower() == SHOW_ALL:
+                step = _step(self.reasoner.act, observation, info)
+                notes = joined(notes | {"dropped": 0}, step.notes)
+        ran = dropped is not None, "recalled" in notes, True, "lesson" in notes
+        step.notes = {"parts": [part for part, did in zip(PARTS, ran, strict=True) if did]} | notes
+        return step
+
+    def finish(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
+        """What it has learned goes in the trace, from which the run files it if the memory is not frozen."""
+        last = getattr(self.reasoner, "finish", lambda *_: None)(*self._perceived(observation, info))
+        notes = dict(last) if isinstance(last, dict) else {}
+        if self._design.memory:
+            lessons = [self.lessons] if isinstance(self.lessons, str) else self.lessons or ()
+            notes["learned"] = {
+                "lessons": [
+                    one.general if isinstance(one, Lesson) else in_general(str(one)) for one in lessons
+                ],
+                "priors": [(str(what), str(where)) for what, where in getattr(self.reasoner, "findings", ())],
+            }
+        return notes
+
+    def _perceived(self, observation: Any, info: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        if self._design.perception == "whole" or not isinstance(observation, str):
+            return observation, info
+        text, dropped, gone = filtered(self._design.perception, observation, self._instruction)
+        info = info | {"dropped": dropped}
+        if commands := info.get("admissible_commands"):
+            info["admissible_commands"] = [
+                command for command in commands if not ((aimed := AIMED.match(command)) and aimed[2] in gone)
+            ]
+        return text, info
+
+
+def _step(act: Callable[..., Any], observation: Any, info: dict[str, Any]) -> Step:
+    choice = act(observation, info)
+    return Step(choice.action, **choice.notes) if isinstance(choice, Step) else Step(choice)

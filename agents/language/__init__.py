@@ -1,0 +1,1 @@
+"""The reasoners that call a language model."""

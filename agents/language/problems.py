@@ -1,0 +1,115 @@
+"""Makes a PDDL problem of the facts that were seen and of a model's goal and guesses."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.resources import files
+from itertools import product
+
+from pydantic import BaseModel
+
+from ...core.errors import InputError
+from ...core.registry import lookup
+from ...envs.world import domain
+from ...planners.lifted import Fact, show
+from ...planners.reader import read_domain
+from ...planners.syntax import Form, parse
+from ...planners.validate import read_step
+
+_MOST_OBJECTS = 1000
+
+
+class Conventions(BaseModel, frozen=True, extra="forbid"):
+    """What a world's facts view leaves unsaid. It is `pddl.toml`, beside the world's planner."""
+
+    advice: str = ""
+    lasting: frozenset[str] = frozenset()
+    """Predicates whose facts stay true once seen."""
+    remembered: frozenset[str] = frozenset()
+    """Those whose facts are believed for as long as their first argument is out of sight."""
+    assumed: tuple[str, ...] = ()
+    """Facts, with variables, that are taken to hold of everything."""
+    narrowed: dict[str, str] = {}
+    """The type that an object has if its facts show only this wider one."""
+
+
+@cache
+def conventions(world: str) -> Conventions:
+    package = lookup(world).agents.get("planner", "").partition(":")[0].rpartition(".")[0]
+    if package and (file := files(package).joinpath("pddl.toml")).is_file():
+        return Conventions.model_validate(tomllib.loads(file.read_text("utf-8")))
+    return Conventions()
+
+
+class Knowledge:
+    def __init__(self, world: str) -> None:
+        self.domain_text, self._conventions = domain(world), conventions(world)
+        self._domain = read_domain(self.domain_text, "<domain>")
+        self.facts: list[Fact] = []
+
+    def see(self, observation: str) -> None:
+        seen = [read_step(line) for line in observation.split("\n") if re.match(r"\([^:]", line)]
+        in_sight, own = {name for fact in seen for name in fact[1:]}, self._conventions
+        kept = [
+            fact
+            for fact in self.facts
+            if fact[0] in own.lasting or (fact[0] in own.remembered and fact[1] not in in_sight)
+        ]
+        self.facts = list(dict.fromkeys([*kept, *seen]))
+
+    def problem(self, goal: Form, guesses: list[Form]) -> str:
+        """Mistakes are left in for the reader to find."""
+        types = self._types([*self.facts, *_atoms(goal), *(atom for one in guesses for atom in _atoms(one))])
+        if len(types) > _MOST_OBJECTS:
+            raise InputError(f"the problem has more than {_MOST_OBJECTS} objects")
+        objects = " ".join(f"{name} - {kind}" for name, kind in types.items())
+        init = " ".join([*map(show, [*self.facts, *self._assumed(types)]), *map(str, guesses)])
+        sections = f"(:domain {self._domain.name})\n(:objects {objects})\n(:init {init})\n{goal}"
+        return f"(define (problem now) {sections})"
+
+    def _types(self, atoms: Iterable[Fact]) -> dict[str, str]:
+        """Each object's narrowest type among those that the predicates ask of it."""
+        ancestors, types = self._domain.ancestors, dict[str, str]()
+        for predicate, *names in atoms:
+            for name, wanted in zip(names, self._domain.predicates.get(predicate, ()), strict=False):
+                kind = min(wanted)
+                if (
+                    name[0] != "?"
+                    and name not in self._domain.constants
+                    and types.get(name, kind) in ancestors[kind]
+                ):
+                    types[name] = kind
+        return {name: self._conventions.narrowed.get(kind, kind) for name, kind in types.items()}
+
+    def _assumed(self, types: dict[str, str]) -> Iterator[Fact]:
+        for predicate, *variables in map(read_step, self._conventions.assumed):
+            ranges = {
+                variable: [
+                    name for name, kind in types.items() if min(wanted) in self._domain.ancestors[kind]
+                ]
+                for variable, wanted in zip(variables, self._domain.predicates[predicate], strict=True)
+            }
+            for names in product(*ranges.values()):
+                binding = dict(zip(ranges, names, strict=True))
+                yield predicate, *(binding[variable] for variable in variables)
+
+
+def section(reply: str, head: str) -> Form | None:
+    """The last form with this head in a model's reply, whatever prose stands around it."""
+    starts = [match.start() for match in re.finditer(rf"\(\s*{head}\b", reply, re.IGNORECASE)]
+    if not starts:
+        return None
+    text, depth = re.sub(";.*", "", reply[starts[-1] :]), 0
+    for bracket in re.finditer("[()]", text):
+        if not (depth := depth + (1 if bracket[0] == "(" else -1)):
+            return parse(text[: bracket.end()], head)
+    return parse(text, head)
+
+
+def _atoms(form: Form) -> Iterator[Fact]:
+    if form and all(isinstance(part, str) for part in form):
+        yield tuple(form)
+    for part in form:
+        if isinstance(part, Form):
+            yield from _atoms(part)

@@ -1,0 +1,26 @@
+"""The words of goals and commands, for the parts that know no world."""
+
+import re
+from functools import lru_cache
+
+_SMALL = frozenset(re.findall(r"\w+", "a an and at for from go i in is it me my of on that the then to with"))
+AIMED = re.compile(r"(click|fill|select_option)\('(\d+)'")
+"""A command that names an element of a page by its number."""
+
+
+@lru_cache(maxsize=8192)
+def words(text: str) -> frozenset[str]:
+    """Those that carry meaning, blind to letter case and plurals."""
+    return frozenset(word.removesuffix("s") for word in re.findall(r"\w+", text.casefold())) - _SMALL - {""}
+
+
+def spelled_out(command: str, observation: str) -> str:
+    """The command, with what an element's number stands for in its place."""
+    aimed = AIMED.match(command)
+    element = aimed and re.search(rf"\[{aimed[2]}\] (\w+ (['\"]).*?\2)", observation)
+    return f"{aimed[1]}({element[1]}{command[aimed.end() :]}" if aimed and element else command
+
+
+def in_general(text: str) -> str:
+    """Without the numbers that tell one place's things apart: "microwave 1" is any microwave."""
+    return re.sub(r"(?<=[A-Za-z])[ -]\d+\b| ?\[\d+\]", "", text)

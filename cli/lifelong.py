@@ -1,0 +1,58 @@
+"""`afield lifelong`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from . import options
+
+
+def lifelong(
+    domains: Annotated[
+        list[str], typer.Argument(metavar="WORLD[/DOMAIN]...", help="In the order in which to learn them.")
+    ],
+    agent: options.AgentName = "planner",
+    episodes: Annotated[int, typer.Option(min=1, help="To learn each domain from, and to test it on.")] = 20,
+    seed: options.Seed = 0,
+    max_steps: options.MaxSteps = None,
+    settings: options.Settings = None,
+    trials: options.Trials = 1,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    memory: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="To start from and add to; by default a new one.")
+    ] = None,
+    timeout: options.Timeout = 600,
+    workers: options.Workers = 1,
+    threads: options.Threads = 1,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the memory and each run.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Learn domains one after another, and report forward transfer and forgetting."""
+    from ..evaluation.episodes import Player
+    from ..evaluation.lifelong import lifelong_table, live, stages_of
+    from ..evaluation.pool import Pool
+    from . import output
+
+    output.announce_compiling()
+    stages = stages_of(domains, episodes, seed, options.parameters_of(settings))
+    with TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
+        memory = memory or (out or Path(scratch)) / "memory.db"
+        recipe = options.recipe_of(agent, None, model, base_url, memory)
+        player = Player(recipe, max_steps, trials, timeout or None)
+        found = live(player, Pool(workers, threads), stages, seed, out, output.episode_progress)
+    if as_json:
+        print(json.dumps(found))
+    else:
+        output.say(f"Agent: {found['agent']}")
+        output.print_table(lifelong_table("Success", found["domains"], found["success_rate"], ".1%"))
+        output.print_table(lifelong_table("Mean steps", found["domains"], found["mean_steps"], ".1f"))
+    if found["errors"]:
+        output.warn([f"{found['errors']} episodes ended in an error. The first: {found['first_error']}"])
+    if found["errors"] == found["episodes"]:
+        raise typer.Exit(1)
