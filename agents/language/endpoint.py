@@ -80,7 +80,7 @@ class Endpoint:
                 "a key is read from OPENAI_API_KEY"
             )
         if not find_spec("openai"):
-            raise InputError("language-model agents need the openai package: pip install 'afield[llm]'")
+            raise InputError("this needs the llm extra: pip install '.[llm]' in afield's folder")
         self._model, self._key = model, os.environ.get(model.key_variable, "").strip()
         if not re.fullmatch("[!-~]*", self._key):
             raise InputError("the key has a space in it, or a character that is not ASCII")

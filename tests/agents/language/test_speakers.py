@@ -1,0 +1,175 @@
+import os
+import re
+import socket
+import subprocess
+import time
+from pathlib import Path
+from urllib.request import urlopen
+
+import pytest
+
+import afield
+from afield.agents.language.endpoint import Reply
+from afield.agents.language.react import command_in
+from afield.agents.language.speaker import training_scenarios
+from models import design, fake
+from servers import needs
+from support import FLAT_PLAN, flat, missing, site
+
+WORLDS = ["household", "navigation", "web"]
+HOT_APPLE = "(:goal (exists (?i - item) (and (item-kind ?i apple) (is-hot ?i) (inside ?i desk-1))))"
+GUESSES = "(heats microwave-1) (part-of desk-1 office-1) (place-kind desk-1 desk)"
+
+
+def play(agent, server, scenario, **options):
+    return afield.run(agent, [scenario], model="m", base_url=server.url, **options).traces
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_react_wins_by_the_models_commands_with_an_example_from_train(world):
+    scenario = min(afield.generate(world, "validation", 4), key=lambda one: len(one.witness))
+    with fake(*(f"Thought: next.\nAction: {command}" for command in scenario.witness)) as server:
+        (trace,) = play("react", server, scenario)
+    (example,) = training_scenarios(world, 1)
+    assert trace.success and example.tags["split"] == "train"
+    first = trace.steps[0].notes
+    assert example.instruction in first["prompt"] and scenario.instruction in first["prompt"]
+    assert (first["reply"], first["tokens"]) == (f"Thought: next.\nAction: {scenario.witness[0]}", 110)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "go to desk 1",
+        "**Action:** `Go to desk 1`.",
+        'Thought: hm.\r\naction 3: "go to desk 1"\r\nObservation: ...\nAction: look',
+        "<think>Action: look</think>Action:\n```\ngo to desk 1\n```",
+    ],
+)
+def test_a_command_is_found_however_a_model_dresses_it(text):
+    assert command_in(Reply(text=text), ["look", "go to desk 1"]) == "go to desk 1"
+
+
+@pytest.mark.parametrize(("agent", "second"), [("reflexion", "success"), ("react", "truncated")])
+def test_reflexion_carries_its_lesson_to_the_next_try(agent, second):
+    plan = iter(FLAT_PLAN)
+
+    def model(request):
+        if "which assumption" in request["messages"][-1]["content"]:
+            return "The apple is in fridge 1."
+        knows = "earlier try: The apple is in fridge 1." in request["messages"][0]["content"]
+        return f"Action: {next(plan) if knows else 'look'}"
+
+    with fake(model) as server:
+        traces = play(agent, server, flat(), trials=2, max_steps=10)
+    assert [trace.outcome for trace in traces] == ["truncated", second]
+    assert ("lesson" in traces[0].notes) == (agent == "reflexion")
+
+
+def test_a_models_lesson_is_remembered_without_its_numbers(tmp_path):
+    with fake("Action: fly", "Action: fly", "Action: fly", "Try fridge 1 first.", "Action: look") as server:
+        options = {"memory": tmp_path / "m.db", "lifelong": True, "max_steps": 4}
+        (first,), (second,) = (play("reflexion", server, flat(), seed=seed, **options) for seed in (0, 1))
+    assert first.steps[3].notes["parts"] == ["reasoner", "reflection"]
+    assert "Lesson: Try fridge first." in second.steps[0].notes["prompt"]
+
+
+def test_the_model_can_ask_for_what_a_filter_dropped(tmp_path):
+    agent = design(tmp_path, 'reasoner = "react"', 'perception = "relevant"', "model.examples = 0")
+    scenario = site('text "Our teas are picked by hand in the hills, and packed on the same day."')
+    with fake("Action: show all", "Action: go_back()") as server:
+        (trace,) = play(agent, server, scenario, max_steps=1)
+    short, whole = (request["messages"][-1]["content"] for request in server.requests[:2])
+    assert "show all" in short and "Black tea" not in short and "Black tea" in whole
+    assert [(step.action, step.tokens) for step in trace.steps] == [("go_back()", 220)]
+
+
+def test_llm_pddl_repairs_its_problem_and_guesses_again():
+    def guess(place):
+        return f"Sure:\n```\n{HOT_APPLE}\n(:init {GUESSES} {place and f'(item-kind some apple) (inside some {place})'})\n```"
+
+    script = HOT_APPLE[:-1], HOT_APPLE.replace("is-hot", "is-hott"), guess("fridge-1"), guess("")
+    with fake(*script) as server:
+        (trace,) = play("llm-pddl", server, flat())
+    asked = [request["messages"][-1]["content"] for request in server.requests]
+    assert "never closed" in asked[1] and "did you mean 'is-hot'" in asked[2]
+    assert trace.success and len(trace.steps) == len(FLAT_PLAN) and trace.steps[0].notes["plan"]
+    assert "(item-kind ?i1 apple) (is-hot ?i1)" not in trace.steps[0].notes["prompt"]
+
+
+def test_llm_pddl_plans_in_navigation():
+    def model(request):
+        return (
+            "(:goal (done clause0))"
+            if "(wants-" in request["messages"][-1]["content"]
+            else "(:goal (explored))"
+        )
+
+    scenarios = [one for one in afield.generate("navigation", "train", 30) if one.tags["task"] == "go_to"]
+    with fake(model) as server:
+        assert play("llm-pddl", server, min(scenarios, key=lambda one: len(one.witness)))[0].success
+
+
+def test_llm_pddl_plans_on_the_web():
+    def model(request):
+        facts = request["messages"][-1]["content"]
+        if link := re.search(r"reads (e\d+) link t-green-tea\)", facts):
+            return f"(:goal (ticked {link[1]}))"
+        size, order = (
+            re.search(rf"reads (e\d+) {name}\)", facts)[1] for name in ("combobox t-size", "button t-order")
+        )
+        if f"Did (click {order}" in facts:
+            return "(:goal (said t-done))"
+        return f"(:goal (ticked {order})) (:init (needs {order} {size} t-large))"
+
+    with fake(model) as server:
+        assert play("llm-pddl", server, site())[0].success
+
+
+@pytest.mark.parametrize(
+    "reply", ["", "(:goal)", "(:goal (empty-handed))", "(:goal (near (x)) (:init 3", "(:goal " * 500]
+)
+def test_llm_pddl_gives_up_on_a_model_that_writes_no_problem(reply):
+    with fake(reply) as server:
+        (trace,) = play("llm-pddl", server, flat())
+    assert trace.outcome == "truncated" and trace.tokens == 110 * len(server.requests) < 2000
+
+
+@pytest.fixture(scope="module")
+def llama():
+    needs("llm", "openai")
+    folder = Path(os.environ.get("AFIELD_MODEL_SERVER", Path.home() / ".cache/afield-model-server"))
+    if not (folder / "model.gguf").exists():
+        missing("needs llama.cpp and a small model, which .ci/model-server fetches")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 512 --offline --no-webui"
+    command = [folder / "llama/bin/llama-server", "--model", folder / "model.gguf", *options.split()]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            while not _answers(f"http://127.0.0.1:{port}/health"):
+                assert server.poll() is None
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def _answers(address):
+    try:
+        with urlopen(address, timeout=5):
+            return True
+    except OSError as error:
+        getattr(error, "close", lambda: None)()
+        return False
+
+
+@pytest.mark.parametrize(("reasoner", "reflects"), [("react", False), ("react", True), ("llm-pddl", False)])
+def test_each_agent_talks_to_a_real_server(llama, tmp_path, reasoner, reflects):
+    """The server's context is smaller than the agent supposes, so it must shorten the PDDL prompt."""
+    lines = f'reasoner = "{reasoner}"', f"reflection = {str(reflects).lower()}"
+    agent = design(tmp_path, *lines, "model = {examples = 0, request = {temperature = 0, max_tokens = 6}}")
+    (trace,) = afield.run(agent, [flat()], model="smol", base_url=llama, max_steps=1).traces
+    assert (trace.outcome, trace.error) == ("truncated", "")
+    assert trace.steps[0].notes["reply"].strip() and trace.tokens > 100
+    assert ("lesson" in trace.notes) == reflects

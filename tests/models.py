@@ -1,0 +1,63 @@
+"""A fake chat endpoint on loopback, which answers as a test's script says."""
+
+import json
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from servers import needs
+
+
+def said(text, finish="stop", tokens=(100, 10)):
+    usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}
+    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
+    return 200, {}, json.dumps({"choices": [choice], "usage": usage})
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        server.requests.append(request | {"key": self.headers["Authorization"]})
+        answer = server.script[min(len(server.requests), len(server.script)) - 1]
+        answer = answer(request) if callable(answer) else answer
+        if answer is STALL:
+            server.over.wait()
+            return
+        status, headers, body = (
+            (200, {}, "") if answer is TRICKLE else said(answer) if isinstance(answer, str) else answer
+        )
+        with suppress(OSError):
+            self.send_response(status)
+            for name, value in {"Content-Type": "application/json", **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body.encode())
+            while answer is TRICKLE and not server.over.wait(0.02):
+                self.wfile.write(b" ")
+
+    def log_message(self, *_): ...
+
+
+STALL, TRICKLE = object(), object()
+
+
+@contextmanager
+def fake(*script):
+    """Each answer is a reply's text, (status, headers, body), STALL, TRICKLE or a function of the request
+    that gives one. The last is repeated."""
+    needs("llm", "openai")
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.script, server.requests, server.over = script, [], threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.over.set()
+            server.shutdown()
+
+
+def design(folder, *lines):
+    (path := folder / "agent.toml").write_text("\n".join(lines), encoding="utf-8")
+    return path
