@@ -1,27 +1,65 @@
 """`afield render`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..core.errors import InputError
 
+if TYPE_CHECKING:
+    from ..evaluation.trace import Trace
+
 
 def render(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .gif of the episode, or a .png of its end.")],
-    episode: Annotated[int, typer.Option(min=0, help="Counted from 0.")] = 0,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="The debugger as .html, an episode as .gif, or its end as .png.")
+    ],
+    run: Annotated[Path | None, typer.Argument(metavar="[RUN]", help="A run's folder.")] = None,
+    other: Annotated[Path | None, typer.Argument(metavar="[OTHER]", help="A run to show beside it.")] = None,
+    episode: Annotated[
+        int | None, typer.Option(min=0, help="Counted from 0. By default all for .html, and otherwise 0.")
+    ] = None,
+    detail: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="STEPS", help="That get pictures and distances in .html; by default 2,000."),
+    ] = None,
+    scenarios: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Instead of a run: a contact sheet of these, as .png.")
+    ] = None,
 ) -> None:
-    """Draw an episode of a run."""
+    """Draw a run, an episode or some scenarios."""
     from ..evaluation.folder import read_traces
-    from ..viewer import pictures
+    from ..evaluation.tables import Table
+    from ..scenarios.files import load_scenarios
+    from ..viewer import debugger, pictures
     from . import output
 
     output.announce_compiling()
+    others = read_traces(other) if other else None
+    if scenarios and not run:
+        loaded = load_scenarios(scenarios)
+        if episode is not None and episode >= len(loaded):
+            raise InputError(f"{scenarios}: there is no scenario {episode}; the last is {len(loaded) - 1}")
+        pictures.render(loaded if episode is None else loaded[episode], out)
+    elif scenarios or not run:
+        raise InputError("give either a run's folder or --scenarios")
+    elif out.suffix.lower() != ".html":
+        pictures.render(trace_at(run, episode or 0), out, beside=others)
+    else:
+        traces = enumerate(read_traces(run)) if episode is None else [(episode, trace_at(run, episode))]
+        page = debugger.debugger(traces, others, debugger.DETAIL if detail is None else detail)
+        pictures.save_page(page, out.expanduser())
+        causes = sum(page.causes[1:], page.causes[0]).most_common()
+        rows = [[cause, *(str(counts[cause]) for counts in page.causes)] for cause, _ in causes]
+        output.print_table(Table("Causes", ["cause", *(str(path) for path in (run, other) if path)], rows))
+    output.note(f"Wrote {out}")
+
+
+def trace_at(run: Path, episode: int) -> "Trace":
+    from ..evaluation.folder import read_traces
+
     for number, trace in enumerate(read_traces(run)):
         if number == episode:
-            pictures.render(trace, out)
-            output.note(f"Wrote {out}")
-            return
+            return trace
     raise InputError(f"{run}: there is no episode {episode}; the last is {number}")

@@ -1,12 +1,15 @@
 """Drawing on a pygame surface with no display: colours, text that fits its box, and the caption."""
 
+import io
 import os
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import numpy as np
+from PIL import Image
 
 from ..core.jit import Array
+from .world import Target
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # Its greeting would spoil `--json`.
 import pygame
@@ -60,11 +63,13 @@ def flow(surface: Surface, pieces: Iterable[tuple[str, str]], size: int, box: Re
         x = label(surface, text, size, colour, width, topleft=(x, y)).right + space
 
 
+def printable(text: str) -> str:
+    """With spaces for what the font cannot be asked to draw."""
+    return "".join(letter if letter.isprintable() and ord(letter) < 0x10000 else " " for letter in text)
+
+
 def paragraph(surface: Surface, text: str, size: int, colour: str, box: Rect) -> None:
-    printable = "".join(
-        letter if letter.isprintable() and ord(letter) < 0x10000 else " " for letter in text[:2000]
-    )
-    flow(surface, [(word[:60], colour) for word in printable.split()], size, box)
+    flow(surface, [(word[:60], colour) for word in printable(text[:2000]).split()], size, box)
 
 
 def caption(surface: Surface, box: Rect, command: str, reply: str) -> None:
@@ -73,8 +78,17 @@ def caption(surface: Surface, box: Rect, command: str, reply: str) -> None:
     paragraph(surface, reply, 20, INK, Rect(box.left, box.top + 34, box.width, box.height - 34))
 
 
-def blank(width: int, height: int) -> Surface:
-    surface = Surface((width, height))
+class Sheet(Surface):
+    """Paper that remembers what can be clicked on it."""
+
+    targets: tuple[Target, ...] = ()
+
+    def mark(self, words: str, box: Rect) -> None:
+        self.targets += ((words, tuple(box)),)
+
+
+def blank(width: int, height: int) -> Sheet:
+    surface = Sheet((width, height))
     surface.fill(PAPER)
     return surface
 
@@ -93,3 +107,14 @@ def shrunk(surface: Surface, side: int) -> Surface:
 def pixels(surface: Surface) -> Array:
     width, height = surface.get_size()
     return np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(height, width, 3).copy()
+
+
+def trimmed(frame: Array) -> Array:
+    """Without the blank paper at its foot, where there is no caption."""
+    used = np.flatnonzero((frame != frame[-1]).reshape(len(frame), -1).any(axis=1))
+    return frame[: used.max(initial=0) + 16]
+
+
+def png(frame: Array) -> bytes:
+    Image.fromarray(frame).save(file := io.BytesIO(), "png")
+    return file.getvalue()

@@ -92,6 +92,13 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
     def __repr__(self) -> str:
         return f"<{self.world} scenario {self.id}: {self.instruction}>"
 
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows: the start."""
+        from .canvas import png, trimmed
+        from .episode import Episode, pack
+
+        return png(trimmed(Episode(pack(self)).draw()))
+
 
 def as_scenario(value: object, place: str = "scenario", folder: Path | None = None) -> Scenario:
     """A scenario, from itself or from its dict. Assets are looked for in the folder."""

@@ -1,7 +1,7 @@
 """What a world gives to the shared environments. Limits, resets, seeds and snapshots are not its concern."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -26,6 +26,8 @@ STATUS = np.dtype(
 )
 """A row a slot. A world's step reads `steps`, which counts that step, and `limit`, and writes the rest."""
 VIEWS = ("text", "facts", "tensor", "pixels")
+Target = tuple[str, Sequence[int]]
+"""Something in a picture: the words by which commands name it, and its left, top, width and height."""
 
 
 class Ending(IntEnum):
@@ -85,6 +87,8 @@ class World(ABC, Generic[S, A]):
     """Those of them that only pictures read. Snapshots keep them, and state keys leave them out."""
     shared: tuple[str, ...] = ()
     """Read-only fields with no batch axis, which a batch does not copy."""
+    keys: Mapping[str, str] = {}
+    """Text commands for a person who plays, by pygame's names of keys that type nothing."""
 
     @abstractmethod
     def pack(self, scenario: S, status: Array) -> A:
@@ -107,6 +111,22 @@ class World(ABC, Generic[S, A]):
     @abstractmethod
     def draw(self, scenario: S, arrays: A, command: str, reply: str) -> Array:
         """The episode so far for an onlooker, as an RGB image whose size depends only on the scenario."""
+
+    def targets(self, scenario: S, arrays: A) -> Sequence[Target]:
+        """What a person can click on in the picture that `draw` gives."""
+        return ()
+
+    def markup(self, scenario: S, arrays: A, command: str) -> str | None:
+        """Where the state is a page: its HTML and style, with `data-marked` on what the command aims at."""
+        return None
+
+    def sights(self, scenario: S, arrays: A, reply: str) -> Iterable[Hashable]:
+        """What the agent is shown that it could not have foreseen. To meet a new one is to explore."""
+        return (reply,)
+
+    def situation(self, arrays: A) -> bytes:
+        """The state without any record of the way to it. To come back to one is to go in a circle."""
+        return b"".join(getattr(arrays, name).tobytes() for name in self.state if name not in self.trail)
 
 
 def world_named(name: str) -> World[Any, Any]:

@@ -1,21 +1,22 @@
 """What each step of a trace did: to the distance from the goal, and to what the agent had been shown."""
 
 import hashlib
-import pickle
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from random import Random
-from typing import Any
 
 from ..agents.agent import Advice
 from ..core.registry import lookup
 from ..envs.env import Env
-from ..envs.episode import Episode, Snapshot
+from ..envs.episode import Episode, Snapshot, pack
 from ..envs.scenario import MOST_STEPS, Scenario
+from ..envs.views import make_view
+from ..envs.world import Ending, world_named
 from .recorder import moves_made
 from .trace import Grades, Trace
 
 _END = b""
+_FARTHEST_NEWS = 50
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Effect:
     before: Advice
     after: Advice
     revealed: bool
-    """Whether it was carried out, and gave an observation that the agent had not yet had."""
+    """Whether it was carried out, and showed something that the agent had not seen and could not foresee."""
 
     @property
     def nearer(self) -> bool | None:
@@ -37,52 +38,81 @@ class Effect:
     @property
     def exact(self) -> bool:
         """Whether `nearer` is proved, rather than read from the lengths of two plans."""
-        qualities = {self.before.quality, self.after.quality}
-        return self.before is self.after or "dead" in qualities or qualities == {"exact"}
+        if self.before is self.after or "dead" in (self.before.quality, self.after.quality):
+            return True
+        # A plan's length is an upper bound, so only the side that is said to be farther must be exact.
+        return self.nearer is not None and (self.before if self.nearer else self.after).quality == "exact"
 
 
 class Review:
-    """A trace, replayed once. The expert is asked only about the states wanted, and about each only once."""
+    """A trace, replayed once. The expert is asked only about the states wanted, and about each only once.
+
+    A moment is the number of steps taken so far, so step 0 leads from moment 0 to moment 1.
+    """
 
     def __init__(self, trace: Trace) -> None:
-        self._trace = trace
+        self._trace, self._world = trace, world_named(trace.scenario.world)
         self._advice: dict[bytes, Advice] = {}
-        self._states: list[tuple[bytes, Snapshot]] = []
+        self._keys: list[bytes] = []
+        self._first_met: dict[Hashable, int] = {}
+        self._view = make_view(trace.env_arguments.view, self._world, [trace.scenario])
+        self.snapshots: list[Snapshot] = []
+        self.situations: list[bytes] = []
+        """For each moment, a hash of `World.situation`."""
         self.revealed: list[bool] = []
         """`Effect.revealed` for each step. It needs no expert."""
-        env = Env(trace.scenario.world, scenarios=[trace.scenario], **trace.env_arguments.model_dump())
-        shown = {self._keep(env, env.reset()[0])}
-        for turn in trace.steps:
-            observation, _, terminated, _, info = env.step(turn.action)
-            sight = self._keep(env, observation)
-            self.revealed.append(sight not in shown and not turn.refusal)
-            shown.add(sight)
-            if terminated:
+        episode = Episode(pack(trace.scenario), trace.env_arguments.max_steps)
+        self._keep(episode)
+        replies = {""}
+        for moment, turn in enumerate(trace.steps, 1):
+            self._view.step(episode, turn.action)
+            new = self._keep(episode)
+            if self._first_met and self.situations[-1] == self.situations[-2] and not turn.refusal:
+                # Nothing changed, yet the reply may tell something, as that an appliance is broken.
+                new |= episode.reply not in replies and episode.reply not in (trace.observation or "")
+            replies.add(episode.reply)
+            self.revealed.append(new and not turn.refusal and not episode.status["ending"].item())
+            if ending := episode.status["ending"].item():
                 # An answer can end an episode and change nothing else, so the end needs a key of its own.
-                self._states[-1] = _END, self._states[-1][1]
-                self._advice[_END] = Advice("exact" if info["success"] else "dead")
+                self._keys[moment] = self.situations[moment] = _END
+                self._advice[_END] = Advice("exact" if ending == Ending.WON else "dead")
 
     def advice(self, moment: int) -> Advice:
-        """For the state after this many steps. It takes no account of the step limit."""
-        key, snapshot = self._states[moment]
-        if key not in self._advice:
-            scenario = self._trace.scenario
-            arrays = Episode.restored(snapshot).arrays
+        """It takes no account of the step limit."""
+        if (key := self._keys[moment]) not in self._advice:
+            scenario, arrays = self._trace.scenario, Episode.restored(self.snapshots[moment]).arrays
             self._advice[key] = lookup(scenario.world).load("expert")(scenario, arrays)
         return self._advice[key]
 
     def effect(self, step: int) -> Effect:
-        """Of a step, counted from 0."""
         before, turn = self.advice(step), self._trace.steps[step]
         if before.commands[:1] == (turn.action,):
             # The rest of a plan is a plan, and the rest of a shortest one is shortest: no search is needed.
-            self._advice.setdefault(self._states[step + 1][0], Advice(before.quality, before.commands[1:]))
+            self._advice.setdefault(self._keys[step + 1], Advice(before.quality, before.commands[1:]))
         return Effect(before, self.advice(step + 1), self.revealed[step])
 
-    def _keep(self, env: Env, observation: Any) -> bytes:
-        """Keep the state, and return a hash of what the agent was shown."""
-        self._states.append((env.state_key(), env.snapshot()))
-        return hashlib.blake2b(pickle.dumps(observation), digest_size=16).digest()
+    def leads_to_news(self, step: int) -> bool:
+        """Whether a step was on the way to the next that revealed something, and could not be left out."""
+        ahead = self.revealed[step + 1 : step + _FARTHEST_NEWS]
+        if not any(ahead):
+            return False
+        episode, last = Episode.restored(self.snapshots[step]), step + 1 + ahead.index(True)
+        for turn in self._trace.steps[step + 1 : last + 1]:
+            self._view.step(episode, turn.action)
+        if self.situations[last] == self.situations[last + 1]:  # The news was in the reply alone.
+            return episode.reply != self.snapshots[last + 1].exchange[1]
+        sights = self._world.sights(self._trace.scenario, episode.arrays, episode.reply)
+        return all(self._first_met.get(sight, last + 1) <= last for sight in sights)
+
+    def _keep(self, episode: Episode) -> bool:
+        """Keep the state, and say whether it shows anything new."""
+        known = len(self._first_met)
+        for sight in self._world.sights(self._trace.scenario, episode.arrays, episode.reply):
+            self._first_met.setdefault(sight, len(self._keys))
+        self._keys.append(episode.key())
+        self.snapshots.append(episode.snapshot())
+        self.situations.append(hashlib.blake2b(self._world.situation(episode.arrays), digest_size=16).digest())
+        return len(self._first_met) > known
 
 
 def grade(trace: Trace, most_steps: int) -> Grades:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import gymnasium
+import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, model_validator
 
-from ..agents.recipe import AgentLabel
+from ..agents.recipe import AgentLabel, Description
 from ..core.registry import lookup
 from ..envs.scenario import Scenario, StepLimit, as_scenario
 from ..envs.setup import whole_number
@@ -132,6 +133,18 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
         """An environment as it was after this many of the episode's steps."""
         whole_number("step", step, 0, len(self.steps))
         return next(env for number, env in enumerate(self.replay(render_mode)) if number == step)
+
+    def hand_over(self, agent: Description, step: int) -> "Trace":
+        """The episode that follows if another agent takes over after this many steps."""
+        from .handover import hand_over
+
+        return hand_over(self, agent, step)
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows: the end."""
+        from ..envs.canvas import png
+
+        return png(np.asarray(self.fork(len(self.steps), "rgb_array").render()))
 
     def replay(self, render_mode: str | None = None) -> Iterator[gymnasium.Env[Any, Any]]:
         """One environment, at the start and again after each step."""

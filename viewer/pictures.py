@@ -1,5 +1,7 @@
-"""Writes an episode as an animated GIF, or its last moment as a PNG."""
+"""`render`: episodes as the debugger's page, a GIF or a PNG, and scenarios as a contact sheet."""
 
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -8,40 +10,94 @@ import numpy as np
 from PIL import Image
 
 from ..core.errors import InputError, PathLike, reading
+from ..envs.scenario import MOST_STEPS, Scenario
+from ..envs.setup import whole_number
+from ..evaluation.runs import Run
 from ..evaluation.trace import Trace
+from .debugger import DETAIL, Page, debugger
+from .sheet import contact_sheet
 
 MOST_FRAMES = 1000
-_FRAME_MS, _LAST_FRAME_MS = 900, 3000
+_FRAME_MS, _LAST_FRAME_MS, _SAMPLES = 900, 3000, 6
+Traces = Run | Trace | Iterable[Trace]
 
 
-def render(trace: Trace, out: PathLike) -> None:
-    """The file's suffix chooses: `.gif` or `.png`."""
-    if not isinstance(trace, Trace):
-        raise InputError(f"expected a trace, such as afield.load_run(folder).traces[0], not {trace!r:.60}")
-    path = Path(out).expanduser()
-    if path.suffix.lower() not in (".gif", ".png"):
-        raise InputError(f"{path}: the name must end in .gif or .png")
-    if path.suffix.lower() == ".png":
-        first, options = _frame(trace.fork(len(trace.steps), "rgb_array")), dict[str, Any]()
-    elif len(trace.steps) >= MOST_FRAMES:
+def render(
+    subject: Traces | Scenario | Iterable[Scenario],
+    out: PathLike | None = None,
+    *,
+    beside: Traces | None = None,
+    detail: int = DETAIL,
+) -> Page | Image.Image | None:
+    """Write a `.html`, `.gif` or `.png` file. With no file, return something that a notebook shows."""
+    things, path = _listed(subject), None if out is None else Path(out).expanduser()
+    suffix = path.suffix.lower() if path else ""
+    if isinstance(things[0], Scenario) and beside is None:
+        if path and suffix != ".png":
+            raise InputError(f"{path}: the name of a picture of scenarios must end in .png")
+        if not path:
+            return contact_sheet(things)
+        _save(contact_sheet(things), path)
+    elif not path or suffix == ".html":
+        others = None if beside is None else _listed(beside)
+        if isinstance(things[0], Scenario) or (others and isinstance(others[0], Scenario)):
+            raise InputError("only runs and traces can be shown side by side, not scenarios")
+        page = debugger(enumerate(things), others, whole_number("detail", detail, 0, MOST_STEPS))
+        if not path:
+            return page
+        save_page(page, path)
+    else:
+        _draw_episode(things, path, beside)
+    return None
+
+
+def _draw_episode(things: Sequence[Trace], path: Path, beside: object) -> None:
+    if (suffix := path.suffix.lower()) not in (".gif", ".png"):
+        raise InputError(f"{path}: the name must end in .html, .gif or .png")
+    if len(things) > 1 or beside is not None:
+        raise InputError(f"{path}: a picture is of one episode, such as run.traces[0]; a .html holds many")
+    last = _frame(things[0].fork(len(things[0].steps), "rgb_array"))
+    if suffix == ".png":
+        _save(last, path)
+    else:
+        _animate(things[0], last, path)
+
+
+def save_page(page: Page, path: Path) -> None:
+    with reading(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(page.html.encode(errors="replace"))
+
+
+def _listed(subject: Any) -> Sequence[Any]:
+    """Of traces, or of scenarios."""
+    things = subject.traces if isinstance(subject, Run) else subject
+    things = [things] if isinstance(things, Trace | Scenario) or not isinstance(things, Iterable) else list(things)
+    if not (things and any(all(isinstance(one, kind) for one in things) for kind in (Trace, Scenario))):
+        raise InputError(f"expected a run from afield.load_run(folder), traces or scenarios, not {subject!r:.60}")
+    return things  # type: ignore[no-any-return]
+
+
+def _animate(trace: Trace, last: Image.Image, path: Path) -> None:
+    if len(trace.steps) >= MOST_FRAMES:
         raise InputError(
             f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MOST_FRAMES} frames"
         )
-    else:
-        # The last frame has the most colours. One palette for all keeps the file small and still.
-        palette = _frame(trace.fork(len(trace.steps), "rgb_array")).quantize(method=Image.Quantize.FASTOCTREE)
-        frames = (
-            _frame(env).quantize(palette=palette, dither=Image.Dither.NONE)
-            for env in trace.replay("rgb_array")
-        )
-        durations = [_FRAME_MS] * len(trace.steps) + [_LAST_FRAME_MS]
-        first, options = (
-            next(frames),
-            {"save_all": True, "append_images": frames, "duration": durations, "loop": 0},
-        )
+    # One palette for all keeps the file small and still. A few frames give it every colour that matters.
+    samples = islice(trace.replay("rgb_array"), 0, None, len(trace.steps) // _SAMPLES + 1)
+    colours = Image.fromarray(np.concatenate([last, *map(_frame, samples)]))
+    palette = colours.quantize(method=Image.Quantize.FASTOCTREE)
+    frames = (
+        _frame(env).quantize(palette=palette, dither=Image.Dither.NONE) for env in trace.replay("rgb_array")
+    )
+    durations = [_FRAME_MS] * len(trace.steps) + [_LAST_FRAME_MS]
+    _save(next(frames), path, save_all=True, append_images=frames, duration=durations, loop=0)
+
+
+def _save(picture: Image.Image, path: Path, **options: Any) -> None:
     with reading(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        first.save(path, **options)
+        picture.save(path, **options)
 
 
 def _frame(env: gymnasium.Env[Any, Any]) -> Image.Image:

@@ -1,6 +1,6 @@
 """Puts the PDDL world's parts together as a `World`."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -43,6 +43,9 @@ class Pddl(World[PddlScenario, States]):
         from .draw import draw_episode
 
         return draw_episode(arrays, command, reply)
+
+    def sights(self, scenario: PddlScenario, arrays: States, reply: str) -> Iterable[Hashable]:
+        return ()  # Nothing is hidden.
 
 
 PDDL = Pddl()

@@ -9,6 +9,7 @@ from ..canvas import (
     INK,
     WHITE,
     Rect,
+    Sheet,
     Surface,
     blank,
     caption,
@@ -18,8 +19,9 @@ from ..canvas import (
     pixels,
     text_width,
 )  # fmt: skip
-from .actions import read_call
+from ..world import Target
 from .arrays import Sites
+from .html import aim_of
 from .language import Role
 from .page import BOXES, Branch, accent_of, branches
 from .scenario import WebScenario
@@ -48,30 +50,32 @@ _BLOCKS = {
 
 def draw_view(scenario: WebScenario, sites: Sites, size: tuple[int, int]) -> Array:
     """Each control has its number, which is the action that clicks it."""
-    return pixels(_window(scenario, sites, size, numbered=True, marked=""))
+    return pixels(_window(scenario, sites, size, numbered=True, command=""))
+
+
+def targets(scenario: WebScenario, sites: Sites, size: tuple[int, int]) -> tuple[Target, ...]:
+    return _window(scenario, sites, size, numbered=False, command="").targets
 
 
 def draw_episode(
     scenario: WebScenario, sites: Sites, command: str, reply: str, size: tuple[int, int]
 ) -> Array:
-    call = read_call(command)
-    marked = call.arguments[0] if call and call.name in ("click", "fill", "select_option") else ""
     surface = blank(size[1], size[0] + CAPTION_HEIGHT - 30)
-    surface.blit(_window(scenario, sites, size, numbered=False, marked=marked), (0, 0))
+    surface.blit(_window(scenario, sites, size, numbered=False, command=command), (0, 0))
     remark = reply.partition("\n")[0].partition("RootWebArea")[0].partition("(at here)")[0]
     caption(surface, Rect(_MARGIN, size[0], size[1] - 2 * _MARGIN, CAPTION_HEIGHT - 30), command, remark)
     return pixels(surface)
 
 
 def _window(
-    scenario: WebScenario, sites: Sites, size: tuple[int, int], *, numbered: bool, marked: str
-) -> Surface:
+    scenario: WebScenario, sites: Sites, size: tuple[int, int], *, numbered: bool, command: str
+) -> Sheet:
     height, width = size
     narrator = narrator_of(scenario)
     surface, page = blank(width, height), narrator.reader.page(sites)
     task = f"Task: {scenario.instruction} {narrator.clarification(sites)}"
     paragraph(surface, task, 20, INK, Rect(_MARGIN, 10, width - 2 * _MARGIN, _TASK_HEIGHT - 12))
-    tree, room = branches(page), height - _TASK_HEIGHT
+    tree, room, marked = branches(page), height - _TASK_HEIGHT, aim_of(page, command)
     modal = len(tree) == 1 and tree[0].element.role is Role.DIALOG
     left, top, inner = (width // 4, 90, width // 2) if modal else (_MARGIN, _GAP, width - 2 * _MARGIN)
     layout = _Layout(numbered)
@@ -82,10 +86,13 @@ def _window(
         _paint(sheet, branch, box, accent_of(scenario), numbered)
         if str(branch.element.id) == marked:
             draw.rect(sheet, GOAL, box.inflate(6, 6), 2, border_radius=6)
-    if sheet.get_height() > room:  # A long page is shown whole, and smaller.
-        sheet = smoothscale(sheet, (width * room // sheet.get_height(), room))
-    surface.blit(sheet, sheet.get_rect(midtop=(width // 2, _TASK_HEIGHT)))
+    if (scale := room / sheet.get_height()) < 1:  # A long page is shown whole, and smaller.
+        sheet = smoothscale(sheet, (int(width * scale), room))
+    x, y = surface.blit(sheet, sheet.get_rect(midtop=(width // 2, _TASK_HEIGHT))).topleft
     draw.line(surface, _EDGE, (0, _TASK_HEIGHT), (width, _TASK_HEIGHT))
+    for branch, box in layout.boxes:
+        if branch.element.role <= Role.COMBOBOX:
+            surface.mark(f"('{branch.element.id}'", Rect([side * scale for side in box]).move(x, y))
     return surface
 
 

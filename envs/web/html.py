@@ -1,9 +1,11 @@
 """A page as HTML whose accessibility tree has the text view's controls. page.css gives it its looks."""
 
+import re
 from importlib.resources import files
 
 from markupsafe import Markup
 
+from .actions import read_call
 from .language import Role
 from .page import Branch, Page, branches
 
@@ -44,26 +46,42 @@ _TEMPLATES = {role: Markup(template) for role, template in (_CONTROLS | _OTHERS)
 _ANY_OTHER = Markup('<div role="{role}" aria-label="{name}">{inside}</div>')
 
 
-def markup(page: Page) -> Markup:
+def markup(page: Page, marked: str = "") -> Markup:
     """`Markup` escapes all that is put into it, so names and typed text stay text."""
-    return _joined(branches(page))
+    return _joined(branches(page), marked)
 
 
-def _joined(children: list[Branch]) -> Markup:
-    return Markup("").join(map(_element, children))
+def alone(body: Markup, accent: str) -> Markup:
+    """A page with its style, to be shown inside another."""
+    return Markup('<style>{}</style><div class="site" style="--accent: {}">{}</div>').format(
+        STYLE, accent, body
+    )
 
 
-def _element(branch: Branch) -> Markup:
+def aim_of(page: Page, command: str) -> str:
+    """The id of the control that a command of any view aims at, or ""."""
+    if (call := read_call(command)) and call.name in ("click", "fill", "select_option"):
+        return call.arguments[0].strip("[] ")
+    if fact := re.match(r"\s*\(\w+\s+e(\d+)", command):
+        return fact[1]
+    return next((str(one.id) for place, one in enumerate(page.elements) if command == f"action {place}"), "")
+
+
+def _joined(children: list[Branch], marked: str) -> Markup:
+    return Markup("").join(_element(child, marked) for child in children)
+
+
+def _element(branch: Branch, marked: str) -> Markup:
     element, state = branch.element, ""
     if element.role in (Role.BUTTON, Role.TAB) and element.state:
         state = f' aria-{element.state}="{str(element.on).lower()}"'
     elif element.on:
         state = f" {element.state}"
     return _TEMPLATES.get(element.role, _ANY_OTHER).format(
-        id=Markup(f'data-id="{element.id}"'),
+        id=Markup(f'data-id="{element.id}"' + " data-marked" * (str(element.id) == marked)),
         role=element.role.name.lower(),
         name=element.name,
         value=element.value,
         state=Markup(state),
-        inside=_joined(branch.children),
+        inside=_joined(branch.children, marked),
     )

@@ -1,17 +1,19 @@
 """Puts the web world's parts together as a `World`."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from importlib.resources import files
 
 from ...core.jit import Array
-from ..world import World
-from .arrays import Sites
+from ..world import Target, World
+from .arrays import Register, Sites
+from .html import aim_of, alone, markup
 from .packing import pack
+from .page import accent_of
 from .problem import STATE
 from .scenario import WebScenario
 from .symbols import Logician
 from .tensors import WebTensors
-from .text import Narrator
+from .text import Narrator, narrator_of
 
 
 class Web(World[WebScenario, Sites]):
@@ -42,6 +44,25 @@ class Web(World[WebScenario, Sites]):
         from .draw import draw_episode
 
         return draw_episode(scenario, arrays, command, reply, self.pixels)
+
+    def targets(self, scenario: WebScenario, arrays: Sites) -> Sequence[Target]:
+        from .draw import targets
+
+        return targets(scenario, arrays, self.pixels)
+
+    def markup(self, scenario: WebScenario, arrays: Sites, command: str) -> str:
+        page = narrator_of(scenario).reader.page(arrays)
+        return alone(markup(page, aim_of(page, command)), accent_of(scenario))
+
+    def sights(self, scenario: WebScenario, arrays: Sites, reply: str) -> Iterable[Hashable]:
+        """Not what is typed, ticked or chosen, which the agent knew."""
+        page = narrator_of(scenario).reader.page(arrays)
+        return ((page.title, element.name) for element in page.elements)
+
+    def situation(self, arrays: Sites) -> bytes:
+        memory = arrays.memory.copy()
+        memory[0, [Register.VISITED, Register.ROW]] = 0
+        return memory.tobytes()
 
 
 WEB = Web()

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 
 from ...core.jit import Array
 from .. import canvas
-from ..canvas import AGENT, FAINT, GOAL, INK, WHITE, Rect, Surface
+from ..canvas import AGENT, FAINT, GOAL, INK, WHITE, Rect, Sheet
+from ..world import Target
 from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, Page, Visit, Visits
 from .scenario import ShopScenario
 
@@ -14,6 +15,16 @@ _BODY = _WINDOW.inflate(-2 * _MARGIN, -2 * _MARGIN)
 
 
 def draw_episode(scenario: ShopScenario, arrays: Visits, command: str) -> Array:
+    surface = _page(scenario, arrays)
+    canvas.caption(surface, Rect(_MARGIN, _WINDOW.bottom, _WINDOW.width, 40), command, "")
+    return canvas.pixels(surface)
+
+
+def targets(scenario: ShopScenario, arrays: Visits) -> tuple[Target, ...]:
+    return _page(scenario, arrays).targets
+
+
+def _page(scenario: ShopScenario, arrays: Visits) -> Sheet:
     surface, visit = canvas.blank(_WIDTH, _HEIGHT), Visit(scenario.shop, arrays)
     canvas.paragraph(surface, scenario.instruction, 22, GOAL, Rect(_MARGIN, 12, _WINDOW.width, 68))
     canvas.draw.rect(surface, WHITE, _WINDOW, border_radius=8)
@@ -26,18 +37,18 @@ def draw_episode(scenario: ShopScenario, arrays: Visits, command: str) -> Array:
         _receipt(surface, scenario, visit)
     else:
         _product(surface, visit)
-    canvas.caption(surface, Rect(_MARGIN, _WINDOW.bottom, _WINDOW.width, 40), command, "")
-    return canvas.pixels(surface)
+    return surface
 
 
-def _search(surface: Surface) -> None:
+def _search(surface: Sheet) -> None:
     canvas.label(surface, "WebShop", 56, INK, _BODY.width, center=(_BODY.centerx, _BODY.centery - 50))
     bar = Rect(_BODY.left + 110, _BODY.centery, 400, _ROW - 4)
     canvas.draw.rect(surface, FAINT, bar, 1, border_radius=5)
     _buttons(surface, [SEARCH], Rect(bar.right + 8, bar.top, 100, _ROW))
+    surface.mark("search[", Rect(bar.topleft, (bar.width + 80, bar.height)))
 
 
-def _results(surface: Surface, scenario: ShopScenario, visit: Visit) -> None:
+def _results(surface: Sheet, scenario: ShopScenario, visit: Visit) -> None:
     top = _buttons(surface, [BACK, *[PREVIOUS] * (visit.page_number > 1), NEXT], _BODY) + 10
     count = f"Page {visit.page_number} ({len(visit.results)} results)"
     canvas.label(surface, count, 20, FAINT, 300, topright=(_BODY.right, _BODY.top + 4))
@@ -46,10 +57,11 @@ def _results(surface: Surface, scenario: ShopScenario, visit: Visit) -> None:
         canvas.label(surface, product.asin, 20, colour, 104, topleft=(_BODY.left, top))
         canvas.paragraph(surface, product.title, 20, INK, Rect(_BODY.left + 112, top, _BODY.width - 236, 20))
         canvas.label(surface, product.price_tag, 20, INK, 118, topright=(_BODY.right, top))
+        surface.mark(f"[{product.asin.lower()}]", Rect(_BODY.left, top - 6, _BODY.width, 30))
         top += 35
 
 
-def _product(surface: Surface, visit: Visit) -> None:
+def _product(surface: Sheet, visit: Visit) -> None:
     product, on_item = visit.product, visit.page == Page.ITEM
     top = _buttons(surface, [BACK, PREVIOUS, *([*TABS, BUY] if on_item else [])], _BODY) + 6
     if not on_item:
@@ -71,7 +83,7 @@ def _product(surface: Surface, visit: Visit) -> None:
         top = _buttons(surface, shown, box, chosen) + 6
 
 
-def _receipt(surface: Surface, scenario: ShopScenario, visit: Visit) -> None:
+def _receipt(surface: Sheet, scenario: ShopScenario, visit: Visit) -> None:
     score = scenario.score(visit.product_number, visit.chosen.values())
     canvas.label(surface, f"Score {score:.2f}", 56, AGENT if score == 1 else GOAL, 400, topleft=_BODY.topleft)
     options = ", ".join(f"{name}: {value}" for name, value in visit.chosen.items())
@@ -79,13 +91,11 @@ def _receipt(surface: Surface, scenario: ShopScenario, visit: Visit) -> None:
         canvas.paragraph(surface, text, 24, INK, Rect(_BODY.left, _BODY.top + 70 + 80 * row, _BODY.width, 76))
 
 
-def _buttons(surface: Surface, names: Iterable[str], box: Rect, lit: Collection[str] = ()) -> int:
+def _buttons(surface: Sheet, names: Iterable[str], box: Rect, lit: Collection[str] = ()) -> int:
     """Wrap them into the box, as far as they fit. Return where they end."""
     x, y = box.topleft
     for name in names:
-        text = "".join(
-            letter if letter.isprintable() and ord(letter) < 0x10000 else " " for letter in name[:60]
-        )
+        text = canvas.printable(name[:60])
         width = min(canvas.text_width(text, 20) + 16, box.width - 24)
         if x + width > box.right - 20:
             if y + 2 * _ROW > box.bottom:
@@ -95,5 +105,6 @@ def _buttons(surface: Surface, names: Iterable[str], box: Rect, lit: Collection[
         button = Rect(x, y, width, _ROW - 4)
         canvas.draw.rect(surface, AGENT, button, 0 if name in lit else 1, border_radius=5)
         canvas.label(surface, text, 20, WHITE if name in lit else AGENT, width - 8, center=button.center)
+        surface.mark(f"[{name.lower()}]", button)
         x = button.right + 6
     return y + _ROW

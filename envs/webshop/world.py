@@ -1,10 +1,12 @@
 """Puts WebShop's parts together as a `World`."""
 
+from collections.abc import Hashable, Iterable, Sequence
 from importlib.resources import files
 
 from ...core.jit import Array
-from ..world import World
-from .rules import Visits, first_visit
+from ..world import Target, World
+from .html import markup
+from .rules import Page, Visit, Visits, first_visit
 from .scenario import ShopScenario
 from .text import Pages
 
@@ -25,6 +27,21 @@ class WebShop(World[ShopScenario, Visits]):
         from .draw import draw_episode  # pygame loads only for those who draw.
 
         return draw_episode(scenario, arrays, command)  # The reply is the page itself.
+
+    def targets(self, scenario: ShopScenario, arrays: Visits) -> Sequence[Target]:
+        from .draw import targets
+
+        return targets(scenario, arrays)
+
+    def markup(self, scenario: ShopScenario, arrays: Visits, command: str) -> str:
+        return markup(scenario, Visit(scenario.shop, arrays), command)
+
+    def sights(self, scenario: ShopScenario, arrays: Visits, reply: str) -> Iterable[Hashable]:
+        visit = Visit(scenario.shop, arrays)
+        return visit.shown if visit.page == Page.RESULTS else [(visit.page, visit.product_number)]
+
+    def situation(self, arrays: Visits) -> bytes:
+        return super().situation(arrays._replace(opened=arrays.opened[:0]))
 
 
 WEBSHOP = WebShop()

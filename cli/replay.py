@@ -1,0 +1,33 @@
+"""`afield replay`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import options
+
+
+def replay(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Play every trace's actions again, and name the first step that differs."""
+    from ..evaluation.folder import read_traces
+    from ..evaluation.replay import first_difference
+    from . import output
+
+    output.announce_compiling()
+    count, differences = 0, []
+    for count, trace in enumerate(read_traces(run), 1):
+        if found := first_difference(trace):
+            differences.append({"episode": count - 1, **found._asdict()})
+            if not as_json:
+                output.say(f"Episode {count - 1}, {found}")
+    if as_json:
+        print(json.dumps({"episodes": count, "differences": differences}))
+    else:
+        output.say(f"{count - len(differences)} of {count} episodes replay exactly.")
+    if differences:
+        raise typer.Exit(1)

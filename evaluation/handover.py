@@ -1,0 +1,61 @@
+"""Lets another agent take over an episode, from any of its steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..agents.agent import Agent, Step
+from ..agents.recipe import Description, Recipe
+from ..core.errors import InputError
+from ..envs.episode import Episode
+from ..envs.scenario import Scenario
+from ..envs.setup import whole_number
+from ..envs.views import WordView
+from .episodes import Job, Player
+from .trace import Trace, Turn
+
+
+def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
+    whole_number("step", step, 0, len(trace.steps))
+    recipe, view = Recipe(agent), trace.env_arguments.view
+    if (wanted := getattr(recipe.check(trace.scenario), "view", "text")) != view:
+        raise InputError(f"the episode was played in the {view} view, but the agent's view is {wanted}")
+    opening = None
+    if trace.observation is not None:
+        # A reply alone would not tell the task. With none, the view describes the state as it does a start.
+        snapshot = trace.fork(step).unwrapped.snapshot()  # type: ignore[attr-defined]
+        opening = WordView(view).observe(Episode.restored(replace(snapshot, exchange=("", "", ""))))[0]
+    player = Player(_Succession(agent, past=trace.steps[:step], opening=opening), trace.env_arguments.max_steps)
+    return player.play(Job(trace.scenario, trace.seed))[0]
+
+
+@dataclass(frozen=True)
+class _Succession(Recipe):
+    past: tuple[Turn, ...] = ()
+    opening: str | None = None
+
+    def make(self, scenario: Scenario) -> Agent:
+        return _Heir(super().make(scenario), iter(self.past), self.opening)
+
+
+class _Heir:
+    """Repeats the past, and only then starts the agent."""
+
+    def __init__(self, agent: Agent, past: Iterator[Turn], opening: str | None) -> None:
+        self._agent, self._past, self._opening, self._started = agent, past, opening, False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._agent, name)
+
+    def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
+        self._seed = seed
+
+    def act(self, observation: Any, info: dict[str, Any]) -> Any:
+        if turn := next(self._past, None):
+            step = Step(turn.action)
+            step.notes = turn.notes
+            return step
+        if not self._started:
+            observation, info, self._started = self._opening or observation, info | {"refusal": ""}, True
+            self._agent.reset(observation, info, self._seed)
+        return self._agent.act(observation, info)

@@ -1,0 +1,51 @@
+"""Plays a trace's actions again, and finds the first thing that comes out otherwise."""
+
+from os.path import commonprefix
+from typing import NamedTuple
+
+from ..core.errors import InputError
+from .recorder import Recorder
+from .trace import Trace
+
+_BEFORE, _AFTER = 30, 70
+
+
+class Difference(NamedTuple):
+    step: int | None
+    """Counted from 0. None is the start, before any step."""
+    field: str
+    recorded: object
+    replayed: object
+
+    def __str__(self) -> str:
+        one, other = repr(self.recorded), repr(self.replayed)
+        first = max(0, len(commonprefix([one, other])) - _BEFORE)  # noqa: RUF071
+        one, other = (
+            "..." * bool(first) + text[first:][: _BEFORE + _AFTER] + "..." * bool(text[first + _BEFORE + _AFTER :])
+            for text in (one, other)
+        )
+        place = "at the start" if self.step is None else f"step {self.step}"
+        return f"{place}: the {self.field} was {one}, and is now {other}"
+
+
+def first_difference(trace: Trace) -> Difference | None:
+    recorder = Recorder(trace.scenario, **trace.env_arguments.model_dump())
+    if (first := recorder.trace(trace.agent).observation) != trace.observation:
+        return Difference(None, "observation", trace.observation, first)
+    for step, turn in enumerate(trace.steps):
+        if recorder.over:
+            return Difference(step - 1, "episode", "going on", "over")
+        try:
+            again = recorder.step(turn.action)
+        except InputError as error:
+            return Difference(step, "action", turn.action, f"not one: {error}")
+        for field in ("observation", "reward", "refusal"):
+            if getattr(turn, field) != getattr(again, field):
+                return Difference(step, field, getattr(turn, field), getattr(again, field))
+    # An agent's error is not part of the world, so it is taken as recorded.
+    ended = recorder.trace(trace.agent, error=trace.error)
+    for field in ("outcome", "progress", "path_length"):
+        if getattr(trace, field) != getattr(ended, field):
+            last = len(trace.steps) - 1 if trace.steps else None
+            return Difference(last, field.replace("_", " "), getattr(trace, field), getattr(ended, field))
+    return None

@@ -1,0 +1,75 @@
+"""Records traces from a loop that the user writes."""
+
+import warnings
+from time import perf_counter
+from typing import Any, SupportsFloat
+
+import gymnasium
+
+from ..agents.agent import Step
+from ..agents.recipe import AgentLabel
+from ..core.errors import InputError, PathLike
+from ..envs.env import Env
+from .folder import TraceWriter
+from .recorder import Recorder
+from .trace import Trace
+
+
+class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Writes each episode to a run's folder or, with none, keeps it in `traces`.
+
+    Put it inside any wrapper that changes actions. `step` also takes an `afield.Step`, for its notes.
+    """
+
+    def __init__(self, env: gymnasium.Env[Any, Any], out: PathLike | None = None, agent: str = "own") -> None:
+        core = getattr(env, "unwrapped", None)
+        if not (isinstance(core, Env) and core.spec):
+            raise InputError(f"expected one of afield's environments from gymnasium.make, not {env!r:.60}")
+        super().__init__(env)
+        self.traces: list[Trace] = []
+        self._core = core
+        self._arguments = {name: core.spec.kwargs[name] for name in core.spec.kwargs.keys() & {"view", "max_steps"}}
+        self._label = AgentLabel(name=agent, privileged=False, sees_legal_actions=True)
+        self._writer = None if out is None else TraceWriter(out)
+        self._recorder: Recorder | None = None
+        self._seed, self._returned = 0, 0.0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        self._finish()
+        result = self.env.reset(seed=seed, options=options)
+        self._recorder = Recorder(self._core.scenario, **self._arguments)
+        self._seed, self._returned = self._seed if seed is None else seed, perf_counter()
+        return result
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        seconds = perf_counter() - self._returned
+        action, notes = (action.action, action.notes) if isinstance(action, Step) else (action, {})
+        result = self.env.step(action)
+        if recorder := self._recorder:
+            # The trace is of a twin that takes the same actions, so it is sure to replay.
+            recorder.step(action, notes, seconds)
+            if recorder.env.snapshot() != self._core.snapshot():
+                self._recorder = None
+                warnings.warn(
+                    "this episode is not recorded, since its actions alone do not lead to its state: "
+                    "a snapshot was restored, or an inner wrapper changes actions",
+                    stacklevel=2,
+                )
+            elif recorder.over or result[2] or result[3]:
+                self._finish()
+        self._returned = perf_counter()
+        return result
+
+    def close(self) -> None:
+        self._finish()
+        if self._writer:
+            self._writer.close()
+        super().close()
+
+    def _finish(self) -> None:
+        recorder, self._recorder = self._recorder, None
+        if recorder and recorder.turns:
+            keep = self._writer.write if self._writer else self.traces.append
+            keep(recorder.trace(self._label, self._seed))

@@ -1,0 +1,72 @@
+"""What the debugger's page is told of one episode: a line for its list, and a record that it opens."""
+
+import base64
+import gzip
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from ..envs.episode import Episode
+from ..envs.views import make_view
+from ..envs.world import world_named
+from ..evaluation.blame import Blame
+from ..evaluation.trace import Trace
+from .film import film_of
+
+_MOST_LETTERS = 500
+
+
+def line_of(trace: Trace, blame: Blame) -> dict[str, Any]:
+    return {
+        "outcome": trace.outcome,
+        "cause": blame.cause,
+        "explanation": blame.explanation[:_MOST_LETTERS],
+        "steps": len(trace.steps),
+    }
+
+
+def record_of(trace: Trace, blame: Blame, *, detailed: bool) -> str:
+    """Compressed JSON, which the page unpacks only when the episode is opened."""
+    judgements = blame.steps if detailed else blame.at_a_glance
+    record: dict[str, Any] = {
+        "observation": trace.observation,
+        "steps": [
+            turn.model_dump() | asdict(judgement) for turn, judgement in zip(trace.steps, judgements, strict=True)
+        ],
+        "notes": trace.notes,
+        "progress": trace.progress,
+        "detailed": detailed,
+    }
+    if detailed:
+        last = blame.review.advice(len(trace.steps))
+        record["end"] = {"distance": last.distance, "quality": last.quality, "expert_move": "".join(last.commands[:1])}
+        record |= _states(trace, blame) | _sights(trace, blame)
+    return base64.b64encode(gzip.compress(json.dumps(record).encode(), 6, mtime=0)).decode()
+
+
+def _episodes(blame: Blame) -> Iterator[Episode]:
+    return map(Episode.restored, blame.review.snapshots)
+
+
+def _states(trace: Trace, blame: Blame) -> dict[str, Any]:
+    scenario, world = trace.scenario, world_named(trace.scenario.world)
+    commands = [*(snapshot.exchange[0] for snapshot in blame.review.snapshots[1:]), ""]
+    pages = [
+        world.markup(scenario, episode.arrays, command)
+        for episode, command in zip(_episodes(blame), commands, strict=True)
+    ]
+    if pages[0] is not None:
+        return {"pages": pages}
+    return {"film": film_of(world.draw(scenario, episode.arrays, "", "") for episode in _episodes(blame))}
+
+
+def _sights(trace: Trace, blame: Blame) -> dict[str, Any]:
+    """A trace holds only observations that are text. The others are made again."""
+    if trace.observation is not None:
+        return {}
+    view = make_view(trace.env_arguments.view, world_named(trace.scenario.world), [trace.scenario])
+    sights = (view.observe(episode)[0] for episode in _episodes(blame))
+    if trace.env_arguments.view == "pixels":
+        return {"seen": film_of(sights)}
+    return {"tensors": ["\n".join(f"{name}: {one.tolist()}" for name, one in sight.items()) for sight in sights]}

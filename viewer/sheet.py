@@ -1,0 +1,35 @@
+"""A contact sheet: the starts of several scenarios in one picture."""
+
+import math
+from collections.abc import Sequence
+
+from PIL import Image, ImageOps
+
+from ..core.errors import InputError
+from ..envs import canvas
+from ..envs.episode import Episode, pack
+from ..envs.scenario import Scenario
+from ..scenarios.ontology import place_of
+
+MOST_SCENARIOS = 100
+_WIDTH, _HEIGHT, _GAP, _LABEL = 600, 480, 14, 26
+
+
+def contact_sheet(scenarios: Sequence[Scenario]) -> Image.Image:
+    if len(scenarios) > MOST_SCENARIOS:
+        raise InputError(f"a contact sheet holds up to {MOST_SCENARIOS} scenarios, not {len(scenarios):,}")
+    starts = (Image.fromarray(canvas.trimmed(Episode(pack(scenario)).draw())) for scenario in scenarios)
+    if len(scenarios) == 1:
+        return next(starts)
+    columns = len(scenarios) if len(scenarios) < 4 else math.ceil(math.sqrt(len(scenarios)))
+    across, down = _WIDTH + _GAP, _HEIGHT + _LABEL + _GAP
+    sheet = Image.new("RGB", (columns * across + _GAP, -(-len(scenarios) // columns) * down + _GAP), canvas.WHITE)
+    for number, (scenario, start) in enumerate(zip(scenarios, starts, strict=True)):
+        card = canvas.blank(_WIDTH, _HEIGHT + _LABEL)
+        words = " · ".join([str(number), *place_of(scenario)])
+        canvas.paragraph(card, words, 19, canvas.FAINT, canvas.Rect(12, _HEIGHT + 4, _WIDTH - 24, _LABEL - 4))
+        left, top = _GAP + number % columns * across, _GAP + number // columns * down
+        sheet.paste(Image.fromarray(canvas.pixels(card)), (left, top))
+        small = ImageOps.contain(start, (_WIDTH, _HEIGHT), Image.Resampling.LANCZOS)
+        sheet.paste(small, (left + (_WIDTH - small.width) // 2, top))
+    return sheet
