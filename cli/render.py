@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 def render(
     out: Annotated[
-        Path, typer.Option(metavar="FILE", help="The debugger as .html, an episode as .gif, or its end as .png.")
+        Path,
+        typer.Option(metavar="FILE", help="The debugger as .html, an episode as .gif, or its end as .png."),
     ],
     run: Annotated[Path | None, typer.Argument(metavar="[RUN]", help="A run's folder.")] = None,
     other: Annotated[Path | None, typer.Argument(metavar="[OTHER]", help="A run to show beside it.")] = None,
@@ -22,7 +23,9 @@ def render(
     ] = None,
     detail: Annotated[
         int | None,
-        typer.Option(min=0, metavar="STEPS", help="That get pictures and distances in .html; by default 2,000."),
+        typer.Option(
+            min=0, metavar="STEPS", help="That get pictures and distances in .html; by default 2,000."
+        ),
     ] = None,
     scenarios: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Instead of a run: a contact sheet of these, as .png.")

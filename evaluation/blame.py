@@ -35,7 +35,9 @@ class Blame:
 
     def __init__(self, trace: Trace) -> None:
         if not isinstance(trace, Trace):
-            raise InputError(f"expected a trace, such as afield.load_run(folder).traces[0], not {trace!r:.60}")
+            raise InputError(
+                f"expected a trace, such as afield.load_run(folder).traces[0], not {trace!r:.60}"
+            )
         self._trace, self.review = trace, Review(trace)
 
     @cached_property
@@ -84,7 +86,9 @@ class Blame:
             elif verdict == "unknown":
                 reason = "No exact distance is known here, so there is no telling whether it helped."
             before = effect.before
-            judgements.append(Judgement(verdict, reason, before.distance, before.quality, *before.commands[:1]))
+            judgements.append(
+                Judgement(verdict, reason, before.distance, before.quality, *before.commands[:1])
+            )
         return judgements
 
     @property

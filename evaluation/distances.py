@@ -54,7 +54,8 @@ class Review:
         self._trace, self._world = trace, world_named(trace.scenario.world)
         self._advice: dict[bytes, Advice] = {}
         self._keys: list[bytes] = []
-        self._first_met: dict[Hashable, int] = {}
+        self._known: set[Hashable] = set()
+        self._news: list[set[Hashable]] = []
         self._view = make_view(trace.env_arguments.view, self._world, [trace.scenario])
         self.snapshots: list[Snapshot] = []
         self.situations: list[bytes] = []
@@ -67,7 +68,7 @@ class Review:
         for moment, turn in enumerate(trace.steps, 1):
             self._view.step(episode, turn.action)
             new = self._keep(episode)
-            if self._first_met and self.situations[-1] == self.situations[-2] and not turn.refusal:
+            if self._known and self.situations[-1] == self.situations[-2] and not turn.refusal:
                 # Nothing changed, yet the reply may tell something, as that an appliance is broken.
                 new |= episode.reply not in replies and episode.reply not in (trace.observation or "")
             replies.add(episode.reply)
@@ -102,17 +103,19 @@ class Review:
         if self.situations[last] == self.situations[last + 1]:  # The news was in the reply alone.
             return episode.reply != self.snapshots[last + 1].exchange[1]
         sights = self._world.sights(self._trace.scenario, episode.arrays, episode.reply)
-        return all(self._first_met.get(sight, last + 1) <= last for sight in sights)
+        return not self._news[last + 1].issubset(sights)
 
     def _keep(self, episode: Episode) -> bool:
         """Keep the state, and say whether it shows anything new."""
-        known = len(self._first_met)
-        for sight in self._world.sights(self._trace.scenario, episode.arrays, episode.reply):
-            self._first_met.setdefault(sight, len(self._keys))
+        news = set(self._world.sights(self._trace.scenario, episode.arrays, episode.reply)) - self._known
+        self._known |= news
+        self._news.append(news)
         self._keys.append(episode.key())
         self.snapshots.append(episode.snapshot())
-        self.situations.append(hashlib.blake2b(self._world.situation(episode.arrays), digest_size=16).digest())
-        return len(self._first_met) > known
+        self.situations.append(
+            hashlib.blake2b(self._world.situation(episode.arrays), digest_size=16).digest()
+        )
+        return bool(news)
 
 
 def grade(trace: Trace, most_steps: int) -> Grades:

@@ -25,7 +25,9 @@ def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
         # A reply alone would not tell the task. With none, the view describes the state as it does a start.
         snapshot = trace.fork(step).unwrapped.snapshot()  # type: ignore[attr-defined]
         opening = WordView(view).observe(Episode.restored(replace(snapshot, exchange=("", "", ""))))[0]
-    player = Player(_Succession(agent, past=trace.steps[:step], opening=opening), trace.env_arguments.max_steps)
+    player = Player(
+        _Succession(agent, past=trace.steps[:step], opening=opening), trace.env_arguments.max_steps
+    )
     return player.play(Job(trace.scenario, trace.seed))[0]
 
 

@@ -21,7 +21,9 @@ class Difference(NamedTuple):
         one, other = repr(self.recorded), repr(self.replayed)
         first = max(0, len(commonprefix([one, other])) - _BEFORE)  # noqa: RUF071
         one, other = (
-            "..." * bool(first) + text[first:][: _BEFORE + _AFTER] + "..." * bool(text[first + _BEFORE + _AFTER :])
+            "..." * bool(first)
+            + text[first:][: _BEFORE + _AFTER]
+            + "..." * bool(text[first + _BEFORE + _AFTER :])
             for text in (one, other)
         )
         place = "at the start" if self.step is None else f"step {self.step}"

@@ -28,7 +28,9 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
         super().__init__(env)
         self.traces: list[Trace] = []
         self._core = core
-        self._arguments = {name: core.spec.kwargs[name] for name in core.spec.kwargs.keys() & {"view", "max_steps"}}
+        self._arguments = {
+            name: core.spec.kwargs[name] for name in core.spec.kwargs.keys() & {"view", "max_steps"}
+        }
         self._label = AgentLabel(name=agent, privileged=False, sees_legal_actions=True)
         self._writer = None if out is None else TraceWriter(out)
         self._recorder: Recorder | None = None

@@ -76,7 +76,7 @@ async function unpack(id) {
   const stream = new Blob([bytes($(id).textContent)]).stream().pipeThrough(new DecompressionStream("gzip"));
   const record = await new Response(stream).json();
   for (const film of [record.film, record.seen].filter(Boolean)) {
-    film.pieces = await Promise.all(film.pieces.map((piece) => createImageBitmap(new Blob([bytes(piece)]))));
+    film.sheets = await Promise.all(film.sheets.map((sheet) => createImageBitmap(new Blob([bytes(sheet)]))));
   }
   return record;
 }
@@ -119,7 +119,11 @@ function makePanel(record, line, agent) {
   timeline.onpointerdown = timeline.onpointermove = ({ buttons, offsetX }) => {
     if (buttons) go(Math.floor((offsetX / timeline.clientWidth) * (lastStep() + 1)));
   };
-  $(".state", root).onclick = () => record.film && $(".pair", root).classList.toggle("large");
+  $(".pair", root).classList.toggle("wide", record.film?.width > 2 * record.film?.height);
+  $(".state", root).onclick = () => {
+    $(".pair", root).classList.toggle("large", Boolean(record.film) && !$(".large", root));
+    go(step);
+  };
   return { root, record, line };
 }
 
@@ -207,12 +211,25 @@ function showStep({ root, record, line }, moment) {
 }
 
 function showFrame(place, film, moment) {
-  film.canvas ??= place.appendChild(Object.assign(element("canvas", ""), { width: film.width, height: film.height }));
-  const pen = film.canvas.getContext("2d");
+  film.whole ??= new OffscreenCanvas(film.width, film.height);
+  const pen = film.whole.getContext("2d"), { side, across } = film, latest = new Map();
   for (const changes of film.frames.slice(film.drawn <= moment ? film.drawn + 1 : 0, moment + 1)) {
-    for (const [piece, left, top] of changes) pen.drawImage(film.pieces[piece], left, top);
+    for (const [tile, row, column] of changes) latest.set(`${row} ${column}`, [tile, row, column]);
+  }
+  for (const [tile, row, column] of latest.values()) {
+    const sheet = film.sheets[Math.floor(tile / across ** 2)], x = tile % across, y = Math.floor(tile / across) % across;
+    pen.drawImage(sheet, x * side, y * side, side, side, column * side, row * side, side, side);
   }
   film.drawn = moment;
+
+  // Shrunk here, since a browser shrinks a canvas too coarsely for its labels.
+  const room = Math.min(place.clientWidth / film.width, Math.max(innerHeight - 440, 380) / film.height, 1);
+  const scale = place.matches(".large .state") ? 1 : room;
+  const [width, height] = [film.width, film.height].map((size) => Math.round(size * scale * devicePixelRatio));
+  const canvas = Object.assign(element("canvas", ""), { width, height });
+  canvas.style.width = `${width / devicePixelRatio}px`;
+  Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high" }).drawImage(film.whole, 0, 0, width, height);
+  place.replaceChildren(canvas);
 }
 
 function showState({ root, record }, moment) {

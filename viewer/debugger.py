@@ -61,7 +61,9 @@ def debugger(
         notices.append(f"Only the run's first {MOST_EPISODES:,} episodes are listed.")
     rows = [_Row(number, [trace], [], []) for number, trace in listed]
     if others is not None and (unpaired := len(rows) - len(rows := _paired(rows, others))):
-        notices.append(f"{unpaired:,} episodes are left out, since the second run has none of their scenarios.")
+        notices.append(
+            f"{unpaired:,} episodes are left out, since the second run has none of their scenarios."
+        )
 
     room = MOST_BYTES
     for row in rows:
@@ -78,8 +80,8 @@ def debugger(
             detailed.add(row.number)
     if len(detailed) < len(rows):
         notices.append(
-            f"{len(detailed):,} of {len(rows):,} episodes (◉) have pictures and distances, failures of each kind "
-            "first. Render with a larger --detail for more, or with --episode for any one."
+            f"{len(detailed):,} of {len(rows):,} episodes (◉) have pictures and distances, failures "
+            "of each kind first. Render with a larger --detail for more, or with --episode for any one."
         )
     if bare := sum(not row.records for row in rows):
         notices.append(f"The steps of {bare:,} episodes are left out, to keep the file small.")

@@ -1,49 +1,41 @@
-"""An episode's frames in little space: the first whole, and of each later one only what changed."""
+"""An episode's frames in little space: cut into square tiles, of which each different one is stored once."""
 
 import base64
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from ..core.jit import Array
-from ..envs.canvas import png, trimmed
+from ..envs.canvas import trimmed
 
-_GAP = 24
+_SIDE, _ACROSS = 32, 64
+"""A tile's pixels, and a sheet's tiles, along one edge."""
 
 
 def film_of(frames: Iterable[Array]) -> dict[str, Any]:
-    """Each of `frames` lists the `pieces` to lay over the one before it, as (piece, left, top)."""
-    pieces: dict[str, int] = {}
+    """Each of `frames` lists what to lay over the one before it, as (tile, row, column). Nothing is lost."""
+    tiles: dict[bytes, int] = {}
     changes: list[list[tuple[int, int, int]]] = []
     last, bottom = None, 0
     for frame in frames:
         height, width, _ = frame.shape
-        if last is None:
-            boxes = [(0, height, 0, width)]
-        else:
-            boxes = list(_boxes((frame != last).reshape(height, -1)))
-        changes.append(
-            [
-                (pieces.setdefault(_data_of(frame[top:end, left:right]), len(pieces)), left, top)
-                for top, end, left, right in boxes
-            ]
-        )
-        last, bottom = frame, max(bottom, len(trimmed(frame)))
-    return {"width": width, "height": bottom, "pieces": list(pieces), "frames": changes}
+        padded = np.pad(frame, ((0, -height % _SIDE), (0, -width % _SIDE), (0, 0)))
+        grid = np.ascontiguousarray(padded.reshape(len(padded) // _SIDE, _SIDE, -1, 3 * _SIDE).swapaxes(1, 2))
+        changed = np.argwhere((grid != last).any(axis=(2, 3))).tolist()
+        changes.append([(tiles.setdefault(grid[y, x].tobytes(), len(tiles)), y, x) for y, x in changed])
+        last, bottom = grid, max(bottom, len(trimmed(frame)))
+    kept = list(tiles)
+    sheets = [_sheet(kept[first : first + _ACROSS**2]) for first in range(0, len(kept), _ACROSS**2)]
+    sizes = {"width": width, "height": bottom, "side": _SIDE, "across": _ACROSS}
+    return sizes | {"sheets": sheets, "frames": changes}
 
 
-def _data_of(picture: Array) -> str:
-    return base64.b64encode(png(picture)).decode()
-
-
-def _boxes(changed: Array) -> Iterator[tuple[int, int, int, int]]:
-    for top, end in _stretches(changed.any(axis=1)):
-        for left, right in _stretches(changed[top:end].any(axis=0).reshape(-1, 3).any(axis=1)):
-            yield top, end, left, right
-
-
-def _stretches(flags: Array) -> list[tuple[int, int]]:
-    places = np.flatnonzero(flags)
-    groups = np.split(places, np.flatnonzero(np.diff(places) > _GAP) + 1)
-    return [(int(group[0]), int(group[-1]) + 1) for group in groups if len(group)]
+def _sheet(tiles: Sequence[bytes]) -> str:
+    whole = b"".join(tiles) + tiles[-1] * (-len(tiles) % _ACROSS)
+    rows = np.frombuffer(whole, np.uint8).reshape(-1, _ACROSS, _SIDE, 3 * _SIDE).swapaxes(1, 2)
+    picture = Image.fromarray(rows.reshape(-1, _ACROSS * _SIDE, 3))
+    picture.save(file := io.BytesIO(), "webp", lossless=True, method=1, quality=25)
+    return base64.b64encode(file.getvalue()).decode()

@@ -100,7 +100,9 @@ class Game:
             how = "exactly" if advice.quality == "exact" else "at most"
             self.remark = f"Hint: {self.suggestion} (steps to the goal: {how} {advice.distance})"
         else:
-            self.remark = "The goal is out of reach. Undo." if advice.quality == "dead" else "No way is known."
+            self.remark = (
+                "The goal is out of reach. Undo." if advice.quality == "dead" else "No way is known."
+            )
 
     def _return(self) -> None:
         self.episode = Episode.restored(self._past[-1])

@@ -72,10 +72,14 @@ def save_page(page: Page, path: Path) -> None:
 def _listed(subject: Any) -> Sequence[Any]:
     """Of traces, or of scenarios."""
     things = subject.traces if isinstance(subject, Run) else subject
-    things = [things] if isinstance(things, Trace | Scenario) or not isinstance(things, Iterable) else list(things)
+    things = (
+        [things] if isinstance(things, Trace | Scenario) or not isinstance(things, Iterable) else list(things)
+    )
     if not (things and any(all(isinstance(one, kind) for one in things) for kind in (Trace, Scenario))):
-        raise InputError(f"expected a run from afield.load_run(folder), traces or scenarios, not {subject!r:.60}")
-    return things  # type: ignore[no-any-return]
+        raise InputError(
+            f"expected a run from afield.load_run(folder), traces or scenarios, not {subject!r:.60}"
+        )
+    return things
 
 
 def _animate(trace: Trace, last: Image.Image, path: Path) -> None:

@@ -32,7 +32,8 @@ def record_of(trace: Trace, blame: Blame, *, detailed: bool) -> str:
     record: dict[str, Any] = {
         "observation": trace.observation,
         "steps": [
-            turn.model_dump() | asdict(judgement) for turn, judgement in zip(trace.steps, judgements, strict=True)
+            turn.model_dump() | asdict(judgement)
+            for turn, judgement in zip(trace.steps, judgements, strict=True)
         ],
         "notes": trace.notes,
         "progress": trace.progress,
@@ -40,7 +41,11 @@ def record_of(trace: Trace, blame: Blame, *, detailed: bool) -> str:
     }
     if detailed:
         last = blame.review.advice(len(trace.steps))
-        record["end"] = {"distance": last.distance, "quality": last.quality, "expert_move": "".join(last.commands[:1])}
+        record["end"] = {
+            "distance": last.distance,
+            "quality": last.quality,
+            "expert_move": "".join(last.commands[:1]),
+        }
         record |= _states(trace, blame) | _sights(trace, blame)
     return base64.b64encode(gzip.compress(json.dumps(record).encode(), 6, mtime=0)).decode()
 
@@ -69,4 +74,6 @@ def _sights(trace: Trace, blame: Blame) -> dict[str, Any]:
     sights = (view.observe(episode)[0] for episode in _episodes(blame))
     if trace.env_arguments.view == "pixels":
         return {"seen": film_of(sights)}
-    return {"tensors": ["\n".join(f"{name}: {one.tolist()}" for name, one in sight.items()) for sight in sights]}
+    return {
+        "tensors": ["\n".join(f"{name}: {one.tolist()}" for name, one in sight.items()) for sight in sights]
+    }

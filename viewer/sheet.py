@@ -23,7 +23,9 @@ def contact_sheet(scenarios: Sequence[Scenario]) -> Image.Image:
         return next(starts)
     columns = len(scenarios) if len(scenarios) < 4 else math.ceil(math.sqrt(len(scenarios)))
     across, down = _WIDTH + _GAP, _HEIGHT + _LABEL + _GAP
-    sheet = Image.new("RGB", (columns * across + _GAP, -(-len(scenarios) // columns) * down + _GAP), canvas.WHITE)
+    sheet = Image.new(
+        "RGB", (columns * across + _GAP, -(-len(scenarios) // columns) * down + _GAP), canvas.WHITE
+    )
     for number, (scenario, start) in enumerate(zip(scenarios, starts, strict=True)):
         card = canvas.blank(_WIDTH, _HEIGHT + _LABEL)
         words = " · ".join([str(number), *place_of(scenario)])

@@ -2,7 +2,21 @@
 
 import re
 
-from ..envs.canvas import printable, AGENT, FAINT, GOAL, INK, PAPER, WHITE, Rect, Surface, draw, label, paragraph, text_width
+from ..envs.canvas import (
+    AGENT,
+    FAINT,
+    GOAL,
+    INK,
+    PAPER,
+    WHITE,
+    Rect,
+    Surface,
+    draw,
+    label,
+    paragraph,
+    printable,
+    text_width,
+)
 from .game import Game
 
 import pygame  # isort: skip  # After `canvas`, which silences its greeting.
@@ -95,7 +109,10 @@ class Window:
         if row := next((command for box, command in self._rows if box.collidepoint(position)), None):
             self._choose(row)
             return
-        x, y = (position[0] - self._picture.left) / self._scale, (position[1] - self._picture.top) / self._scale
+        x, y = (
+            (position[0] - self._picture.left) / self._scale,
+            (position[1] - self._picture.top) / self._scale,
+        )
         targets = self._world.targets(self.game.scenario, self.game.episode.arrays)
         self._naming = next((words for words, box in reversed(targets) if Rect(*box).collidepoint(x, y)), "")
         self._type("")
@@ -161,6 +178,8 @@ class Window:
             draw.rect(screen, _CHOSEN if row == self._chosen else WHITE, box, border_radius=4)
             paragraph(screen, command, 20, AGENT, Rect(box.left + 8, box.top + 5, width - 8, _ROW - 5))
         if more := len(listed) - len(self._rows):
-            label(screen, f"{more} more: scroll, or type", 18, FAINT, width, topleft=(left + 8, box.bottom + 4))
+            label(
+                screen, f"{more} more: scroll, or type", 18, FAINT, width, topleft=(left + 8, box.bottom + 4)
+            )
         keys = ", ".join(f"{key.capitalize()} {command}" for key, command in self._world.keys.items())
         paragraph(screen, f"{_HELP} {keys}", 17, FAINT, Rect(left, panel.bottom - 84, width, 80))

@@ -1,9 +1,8 @@
-"""A home's floor plan for onlookers, with what the agent has seen of it and any surprises."""
+"""A home's floor plan for onlookers, with all that is in it. What the agent has not seen is grey."""
 
 import math
 from collections.abc import Collection, Iterable
 
-from ...core.jit import Array
 from ..canvas import (
     AGENT,
     CAPTION_HEIGHT,
@@ -13,6 +12,7 @@ from ..canvas import (
     PAPER,
     WHITE,
     Rect,
+    Sheet,
     Surface,
     blank,
     caption,
@@ -20,7 +20,6 @@ from ..canvas import (
     flow,
     label,
     paragraph,
-    pixels,
     text_width,
 )
 from .arrays import OVERLOOKED, Homes
@@ -36,7 +35,7 @@ _WIDTH, _HEIGHT, _GAP, _AISLE, _ICON = 156, 78, 8, 36, 40
 _PADDING, _TITLE, _MARGIN, _HEADER = 30, 44, 22, 60
 
 
-def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: str) -> Array:
+def floor_plan(scenario: HouseholdScenario, homes: Homes, command: str, reply: str) -> Sheet:
     places, cells = places_of(scenario), arrange(scenario.rooms, scenario.doors)
     sight, seen = sight_of(scenario, places, homes), homes.seen[0].tolist()
     # A door is drawn in its wall. Where its rooms could not be put side by side, it stands like furniture.
@@ -60,7 +59,9 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
 
     contents: dict[int, list[Seen]] = {number: [] for number in range(len(places))}
     for item, number, _ in homes.placements[0].tolist():
-        contents.get(number, []).append(item_seen(scenario, homes, item))
+        contents.get(OVERLOOKED - number if number <= OVERLOOKED else number, []).append(
+            item_seen(scenario, homes, item)
+        )
     wanted = {part.kind for part in scenario.goal}
     marks = _marks(scenario, homes)
     visited = {sight.room} | {place.room for number, place in enumerate(places) if seen[number]}
@@ -74,6 +75,7 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
             surface, _CURRENT_FLOOR if room == sight.room else FLOOR if room in visited else _UNVISITED, box
         )
         draw.rect(surface, WALL, box.inflate(6, 6), width=6)
+        surface.mark(room, box)
         title = label(
             surface, room, 24, INK, box.width // 2 - 64, topleft=(box.left + _PADDING, box.top + 16)
         )
@@ -82,8 +84,10 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
         for index, number in enumerate(standing[room]):
             x, y = index % across * (_WIDTH + _GAP), index // across * (_HEIGHT + _AISLE)
             cell, place = Rect(box.left + _PADDING + x, box.top + _TITLE + y, _WIDTH, _HEIGHT), places[number]
-            shown = contents[number] if seen[number] else None
-            _furniture(surface, cell, place, homes.closed.item(number), shown, wanted)
+            _furniture(
+                surface, cell, place, homes.closed.item(number), seen[number], contents[number], wanted
+            )
+            surface.mark(place.name, cell)
             if any(
                 part.place
                 for bit, part in enumerate(scenario.goal)
@@ -109,7 +113,7 @@ def draw_home(scenario: HouseholdScenario, homes: Homes, command: str, reply: st
                 _badges(surface, marks[place.name], corner)
             agent = doorstep if number in sight.at_hand else agent
     _agent(surface, agent, sight.held, boxes[sight.room])
-    return pixels(surface)
+    return surface
 
 
 def heading(surface: Surface, text: str, size: int, box: Rect) -> None:
@@ -168,21 +172,21 @@ def _furniture(
     cell: Rect,
     place: Place,
     closed: bool,
-    contents: list[Seen] | None,
+    seen: bool,
+    contents: list[Seen],
     wanted: Collection[str],
 ) -> None:
-    draw.rect(surface, _UNSEEN if contents is None else WHITE, cell, border_radius=6)
+    draw.rect(surface, WHITE if seen else _UNSEEN, cell, border_radius=6)
     draw.rect(surface, WOOD, cell, width=1, border_radius=6)
     label(surface, place.name, 19, INK, cell.width - 12, topleft=(cell.left + 6, cell.top + 8))
     surface.blit(icon(place.kind, _ICON), (cell.left + 3, cell.top + 27))
     inside = Rect(cell.left + _ICON + 7, cell.top + 25, cell.width - _ICON - 11, cell.height - 29)
     if place.leads_to:
         paragraph(surface, f"to {place.leads_to}", 16, FAINT, inside)
-    elif contents is None:
-        label(surface, "?", 28, FAINT, cell.width, center=inside.center)
     else:
         contents = sorted(contents, key=lambda item: item.kind not in wanted)
-        flow(surface, listed(contents, wanted), 16, inside)
+        pieces = listed(contents, wanted) if seen or contents else []
+        flow(surface, [(text, FAINT if ink == INK and not seen else ink) for text, ink in pieces], 16, inside)
         if contents and contents[0].kind in wanted:
             draw.circle(surface, WHITE, (cell.left + 32, cell.top + 57), 12)
             draw.circle(surface, GOAL, (cell.left + 32, cell.top + 57), 12, width=1)
@@ -201,12 +205,13 @@ def _described(item: Seen) -> str:
     return f"{item.name} ({', '.join(item.states)})" if item.states else item.name
 
 
-def _door(surface: Surface, room: Rect, beyond: Rect, name: str, closed: bool) -> tuple[int, int]:
+def _door(surface: Sheet, room: Rect, beyond: Rect, name: str, closed: bool) -> tuple[int, int]:
     """Draw a door in the wall between two rooms, and return where one stands at it in the first."""
     wall = room.inflate(2, 2).clip(beyond.inflate(2, 2))
     upright = wall.height > wall.width
     leaf = Rect(0, 0, *((18, 60) if upright else (60, 18)))
     leaf.center = wall.center
+    surface.mark(name, leaf)
     draw.rect(surface, WOOD if closed else PAPER, leaf, border_radius=3)
     draw.rect(surface, WOOD, leaf, width=1, border_radius=3)
     text = name.rpartition(" ")[2] if upright else name

@@ -1,10 +1,10 @@
 """Puts the household's parts together as a `World`."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from importlib.resources import files
 
 from ...core.jit import Array
-from ..world import World
+from ..world import Target, World
 from .arrays import Homes
 from .packing import pack, places_of
 from .scenario import HouseholdScenario
@@ -40,9 +40,26 @@ class Household(World[HouseholdScenario, Homes]):
         return draw_sight(sight, instruction_so_far(scenario, arrays), self.pixels)
 
     def draw(self, scenario: HouseholdScenario, arrays: Homes, command: str, reply: str) -> Array:
-        from .draw import draw_home
+        from ..canvas import pixels
+        from .draw import floor_plan
 
-        return draw_home(scenario, arrays, command, reply)
+        return pixels(floor_plan(scenario, arrays, command, reply))
+
+    def targets(self, scenario: HouseholdScenario, arrays: Homes) -> Sequence[Target]:
+        from .draw import floor_plan
+
+        return floor_plan(scenario, arrays, "", "").targets
+
+    def sights(self, scenario: HouseholdScenario, arrays: Homes, reply: str) -> Iterator[Hashable]:
+        """Rooms, places from close by, their insides and items. Moving an item shows none of them anew."""
+        sight = sight_of(scenario, places_of(scenario), arrays)
+        yield sight.room
+        yield from (sight.places[number].name for number in sight.at_hand)
+        for number, items in sight.contents.items():
+            yield number
+            yield from (item.name for item in items)
+        if sight.held:
+            yield sight.held.name
 
 
 HOUSEHOLD = Household()

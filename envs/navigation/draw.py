@@ -7,8 +7,9 @@ import numpy as np
 
 from ...core.jit import Array, hot_kernel, inlined
 from ..canvas import CAPTION_HEIGHT, INK, Rect, blank, caption, paragraph, pixels, veil
+from ..world import Target
 from . import tiles
-from .cells import ACROSS, DOWN, EMPTY, GOAL, MARGIN, WALL, Sort
+from .cells import ACROSS, DOWN, EMPTY, GOAL, MARGIN, WALL, Sort, name_of
 from .rules import VIEW, Grids, Trail, one
 from .scenario import NavigationScenario
 from .text import in_view, signs_in_sight
@@ -108,6 +109,15 @@ def draw_grid(scenario: NavigationScenario, grids: Grids, command: str, reply: s
         figure, figure.get_rect(center=Rect(board.corner(x - MARGIN, y - MARGIN), (size, size)).center)
     )
     return frame
+
+
+def targets(scenario: NavigationScenario, grids: Grids) -> list[Target]:
+    board = _board(scenario)
+    cells = grids.cells[0, MARGIN : MARGIN + board.rows, MARGIN : MARGIN + board.columns]
+    return [
+        (name_of(cells.item(y, x)), (*board.corner(x, y), board.size, board.size))
+        for y, x in np.argwhere((cells != EMPTY) & (cells != WALL)).tolist()
+    ]
 
 
 @inlined

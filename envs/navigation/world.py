@@ -1,15 +1,19 @@
 """Puts the navigation world's parts together as a `World`."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from importlib.resources import files
+from types import MappingProxyType
 
 from ...core.jit import Array
-from ..world import World
-from .packing import pack
-from .rules import Grids
+from ..world import Target, World
+from .packing import pack, seen_cells
+from .rules import NOTHING, Grids
 from .scenario import NavigationScenario
 from .tensors import NavigationTensors
-from .text import Logician, Narrator
+from .text import COMMANDS, Logician, Narrator
+
+_KEYS = ("left", "right", "up", "page up", "page down", "space")
+"""MiniGrid's, in the order of the moves."""
 
 
 class Navigation(World[NavigationScenario, Grids]):
@@ -18,6 +22,7 @@ class Navigation(World[NavigationScenario, Grids]):
     pixels = (288, 224)
     state = ("agent", "cells", "things", "trail")
     trail = ("trail",)
+    keys = MappingProxyType(dict(zip(_KEYS, COMMANDS, strict=False)))
 
     def pack(self, scenario: NavigationScenario, status: Array) -> Grids:
         return pack(scenario)
@@ -40,6 +45,18 @@ class Navigation(World[NavigationScenario, Grids]):
         from .draw import draw_grid
 
         return draw_grid(scenario, arrays, command, reply)
+
+    def targets(self, scenario: NavigationScenario, arrays: Grids) -> Sequence[Target]:
+        from .draw import targets
+
+        return targets(scenario, arrays)
+
+    def sights(self, scenario: NavigationScenario, arrays: Grids, reply: str) -> Iterable[Hashable]:
+        """The cells seen so far as one, since they only grow; and the things, since one may come out of a box."""
+        seen, held = seen_cells(arrays), arrays.agent["held"].item()
+        things = enumerate(arrays.things[0, : len(scenario.things)].tolist())
+        known = [index for index, (_, x, y, *_) in things if index == held or (x != NOTHING and seen[y, x])]
+        return [hash(seen.tobytes()), *known]
 
 
 NAVIGATION = Navigation()

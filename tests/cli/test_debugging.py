@@ -1,0 +1,70 @@
+import io
+import json
+import sys
+
+import pytest
+
+import afield
+from afield.cli.main import main
+from support import FLAT_PLAN, flat
+
+
+@pytest.fixture
+def command(capsys, monkeypatch, tmp_path):
+    """With a run of two episodes, in `run`, and no display."""
+
+    def call(line, *typed):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(typed)))
+        monkeypatch.setattr(sys, "argv", ["afield", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.chdir(tmp_path)
+    afield.run("oracle", [flat(), flat(max_steps=9)], "run")
+    afield.save_scenarios([flat()], "flat.jsonl")
+    return call
+
+
+def test_replay_names_the_step_that_differs(command, tmp_path):
+    assert command("replay run") == (0, "2 of 2 episodes replay exactly.\n")
+    file = tmp_path / "run" / "episodes.jsonl"
+    file.write_text(file.read_text().replace("You open fridge 1", "You kick fridge 1", 1))
+    code, said = command("replay run")
+    assert code == 1 and "Episode 0, step 1: the observation was 'You kick" in said
+    assert json.loads(command("replay run --json")[1])["differences"][0]["step"] == 1
+
+
+def test_play_falls_back_on_the_terminal_and_records_what_was_kept(command):
+    code, said = command(
+        "play --from run --step 9 --out mine", "dance", "undo", "hint", "commands", FLAT_PLAN[9]
+    )
+    assert code == 0 and f"Hint: {FLAT_PLAN[9]}" in said and "Won after 10 steps" in said
+    assert afield.load_run("mine").mean_steps == 10
+    assert command("play navigation", "next", "quit")[1].count("Your task is to") == 2
+
+
+def test_render_counts_the_causes_and_draws_scenarios(command, tmp_path):
+    code, said = command("render run run --out two.html")
+    assert code == 0 and ["won", "1", "1"] in map(str.split, said.splitlines())
+    assert command("render --scenarios flat.jsonl --out a.png")[0] == 0 and (tmp_path / "a.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("play --from run --step 11", "step must be a whole number from 0 to 10"),
+        ("play --from run --episode 2", "there is no episode 2"),
+        ("play web --from run", "leave out the rest"),
+        ("play --step 3", "--step goes with --from"),
+        ("play --scenarios flat.jsonl --episode 1", "there is no scenario 1"),
+        ("render --out a.html", "either a run's folder or --scenarios"),
+        ("render run run --out a.gif", "of one episode"),
+        ("render --scenarios flat.jsonl --out a.html", "must end in .png"),
+        ("replay nowhere", "No such file"),
+    ],
+)
+def test_bad_arguments_are_named(command, line, cause):
+    code, said = command(line)
+    assert code == 2 and cause in said
