@@ -8,12 +8,15 @@ from .core.registry import Registration, register
 
 if TYPE_CHECKING:
     from .agents.agent import Step
+    from .agents.memory.store import Memory
     from .envs.scenario import Scenario
     from .envs.world import domain
+    from .evaluation.blame import blame
     from .evaluation.compare import compare
     from .evaluation.evaluate import evaluate
     from .evaluation.runs import Run, load_run, run
     from .evaluation.trace import Trace
+    from .evaluation.wrapper import RecordTraces
     from .planners.planner import Planner, PlanResult, plan
     from .planners.validate import validate
     from .scenarios.audit import audit
@@ -28,13 +31,16 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `import afield` loads neither numba nor pygame.
 _MODULES = {
+    "Memory": "agents.memory.store",
     "PlanResult": "planners.planner",
     "Planner": "planners.planner",
+    "RecordTraces": "evaluation.wrapper",
     "Run": "evaluation.runs",
     "Scenario": "envs.scenario",
     "Step": "agents.agent",
     "Trace": "evaluation.trace",
     "audit": "scenarios.audit",
+    "blame": "evaluation.blame",
     "compare": "evaluation.compare",
     "curriculum": "scenarios.curricula.curriculum",
     "domain": "envs.world",
@@ -54,13 +60,16 @@ _MODULES = {
 }
 __all__ = [
     "InputError",
+    "Memory",
     "PlanResult",
     "Planner",
+    "RecordTraces",
     "Run",
     "Scenario",
     "Step",
     "Trace",
     "audit",
+    "blame",
     "compare",
     "curriculum",
     "domain",

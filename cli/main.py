@@ -5,7 +5,22 @@ import sys
 import typer
 
 from ..core.errors import InputError
-from . import audit, compare, curriculum, evaluate, export, generate, mcp, plan, render, run, serve
+from . import (
+    audit,
+    compare,
+    curriculum,
+    evaluate,
+    export,
+    generate,
+    lifelong,
+    mcp,
+    plan,
+    play,
+    render,
+    replay,
+    run,
+    serve,
+)
 
 app = typer.Typer(
     help="Does your agent still work somewhere it has never been?",
@@ -27,6 +42,9 @@ app.command()(render.render)
 app.command()(mcp.mcp)
 app.command()(curriculum.curriculum)
 app.command()(export.export)
+app.command()(lifelong.lifelong)
+app.command()(play.play)
+app.command()(replay.replay)
 app.command()(serve.serve)
 
 
