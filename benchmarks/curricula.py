@@ -69,7 +69,7 @@ def weaknesses(seeds):
     rows = []
     for world, *trait in PLANTED:
         usual = fmean(has(one, *trait) for one in afield.generate(world, count=1000, seed=99))
-        player, named, shares = Player(Recipe(partial(Flawed, *trait))), [], []
+        player, named, shares = Player(Recipe(partial(Flawed, *trait)), max_steps=120), [], []
         for seed in seeds:
             *_, last = teach(afield.curriculum(world, "failures", seed=seed), player, Pool(), 5, 50)
             named.append([list(one.trait) for one in last.weaknesses[:1]] == [trait])
