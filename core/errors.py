@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,5 +54,6 @@ def _explain(error: ValueError) -> str:
         message = "there is no such field"
     elif first["loc"] and isinstance(first["input"], str | int | float):
         message += f" (got {first['input']!r:.60})"
-    field = ".".join(map(str, first["loc"]))
+    # pydantic also names the branch of a union that it tried, as in "constrained-int" or "tuple[str, ...]".
+    field = ".".join(part for part in map(str, first["loc"]) if not re.match(r"constrained-|[\w-]+\[", part))
     return f"{field}: {message}" if field else message

@@ -1,9 +1,12 @@
 """The surprises that any generator can put into a scenario. Each world gives them its own form."""
 
+from collections.abc import Iterable
 from random import Random
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator
+
+from ..core.errors import nearest
 
 Surprise = Literal["fault", "glitch", "noise", "decoy", "ambiguity"]
 """Something that never works, and has an alternative; something that fails the first time; observations with
@@ -13,9 +16,14 @@ _STANDARD_CHANCE = 0.4
 
 
 def _listed(value: Any) -> Any:
-    if isinstance(value, str):
-        return {"true": True, "false": ()}.get(value.lower(), (value,))
-    return () if value is False or value is None else value
+    if (word := str(value).lower()) in ("true", "false", "none"):
+        return word == "true" or ()
+    given = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
+    names = [str(name).strip().lower() for name in given]
+    for name in names:
+        if name not in SURPRISES:
+            raise ValueError(f"unknown surprise {name!r:.60}{nearest(name, SURPRISES)}")
+    return names
 
 
 Surprises = Annotated[tuple[Surprise, ...] | Literal[True], BeforeValidator(_listed)]

@@ -218,7 +218,7 @@ class Errands:
         for verb, trait, state in _TOUCHES:
             if thing.needs & ~states & state and thing.traits & trait and (blade or verb == USE):
                 moves, at = self._reach(now, place, opening=not self._through)
-                moves.append((verb, blade.number if blade else NOTHING, thing.number))
+                moves.append((verb, blade.number if blade and verb == SLICE else NOTHING, thing.number))
                 yield moves, _with(at, at.held, index, states | state, places)
         if self.sites[place].spot != now.spot and any(
             n.where == NEARBY and index in n.things for n in self.needs

@@ -1,16 +1,16 @@
 """Reads BrowserGym's actions. They look like Python, but are matched with a pattern and never evaluated."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...core.questions import is_question
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
-_CALL = re.compile(r"\s*`*(?:python\s)?\s*(\w+)\s*(?:\((.*)\))?\s*;?\s*`*\s*", re.DOTALL)
+_CALL = re.compile(
+    r"(?:action:)?[\s`]*+(?:python\s++)?(\w++)\s*+(?:\((.*)\))?[\s;`]*+", re.DOTALL | re.IGNORECASE
+)
 _ARGUMENT = re.compile(
-    rf"\s*(?:(\w+)\s*=\s*)?(?:\[\s*({_STRING})\s*\]|({_STRING})|(\d+))\s*(?:,\s*|$)", re.DOTALL
+    rf"\s*+(?:(\w++)\s*+=\s*+)?(?:\[\s*+({_STRING})\s*+\]|({_STRING})|(\d++))\s*+(?:,\s*+|$)", re.DOTALL
 )
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
@@ -57,22 +57,3 @@ def read_call(command: str) -> Call | None:
 def _unescaped(match: re.Match[str]) -> str:
     code = match[1]
     return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, match[0])
-
-
-def gives_answer(message: str, answer: str, rivals: Iterable[str], instruction: str) -> bool:
-    """Whether a message names the answer and no rival. What the instruction quotes may be repeated."""
-    said, right = _plain(message), _plain(answer)
-    if right not in said:
-        return False
-    if answer.isdecimal():
-        return set(re.findall(r"\d+(?:\.\d+)?", said)) - set(re.findall(r"\d+", instruction)) <= {answer}
-    rest = said.replace(right, " ")
-    longer = [rival for rival in map(_plain, rivals) if rival != right and rival.strip()]
-    return not any(rival in (said if right in rival else rest) for rival in longer)
-
-
-def _plain(text: str) -> str:
-    """Words and numbers between spaces, with no case, punctuation, thousands' commas or zero cents."""
-    text = re.sub(r"(?<=\d),(?=\d{3})|(?<=\d)\.0+(?!\d)", "", unicodedata.normalize("NFKC", text).casefold())
-    words = re.findall(r"\d+(?:\.\d+)?|[^\W\d_]+", text)
-    return f" {' '.join(words)} "

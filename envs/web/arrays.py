@@ -1,6 +1,7 @@
 """A site as the kernels read it. Every value is a number, or 0 for blank, or a text's hash below 0."""
 
 import hashlib
+import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -135,7 +136,7 @@ class Sites(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def value_of(text: str | int) -> int:
-    text = str(text).strip()
+    text = " ".join(unicodedata.normalize("NFC", str(text)).split())
     if not text or (text.isascii() and text.isdecimal() and len(text) < 10 and text == str(int(text))):
         return int(text or 0)
     return -1 - (int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 2)

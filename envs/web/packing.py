@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.jit import Array
 from . import rules
+from .answers import without_accents
 from .arrays import (
     FRAME,
     HISTORY,
@@ -75,10 +76,10 @@ def pack(scenario: WebScenario, status: Array) -> Sites:
 
 
 def search(scenario: WebScenario, query: str) -> list[int]:
-    """The records, counted through all tables, whose first field holds every word of the query."""
+    """The records, counted through all tables, whose name holds every word of the query."""
     names = scenario.names
     found = list(range(len(names)))
-    for word in _WORD.findall(query.casefold()) or [query]:
+    for word in _WORD.findall(without_accents(query)) or [query]:
         found = [record for record in found if word in names[record]]
     return found
 

@@ -4,10 +4,11 @@ import re
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, StrictInt, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from ...core.errors import InputError
 from ..scenario import Scenario, StepLimit, spelled
+from .answers import without_accents
 from .arrays import MOST_NUMBER, PHRASES, TABLES
 from .language import structure_of
 from .site import Schema, Site, schema_of, site_of
@@ -16,7 +17,7 @@ MOST_LINES, MOST_RECORDS = 20_000, 1000
 QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 Word = Annotated[str, spelled(r"[A-Za-z_][A-Za-z0-9_]{0,39}", "a name of letters, digits and underscores")]
 Text = Annotated[str, Field(max_length=2000)]
-Value = Annotated[Annotated[StrictInt, Field(ge=0, le=MOST_NUMBER)] | Text, Field(union_mode="left_to_right")]
+Value = Annotated[int, Field(ge=0, le=MOST_NUMBER)] | Text
 Column = Annotated[tuple[Value, ...], Field(min_length=1, max_length=MOST_RECORDS)]
 _WITHOUT_BLANKS = AfterValidator(lambda lines: tuple(filter(str.strip, lines)))
 
@@ -42,7 +43,7 @@ class WebScenario(Scenario, frozen=True):
     tables: Annotated[
         dict[Word, Annotated[dict[Word, Column], Field(min_length=1)]], Field(max_length=TABLES)
     ] = Field(default={})
-    """Column by column. Searches look in the first."""
+    """Column by column."""
     goal: Annotated[tuple[Change, ...], Field(max_length=1000)] = ()
     """Everything else in the tables must end as it began."""
     answer: Cell | None = None
@@ -82,10 +83,12 @@ class WebScenario(Scenario, frozen=True):
 
     @cached_property
     def names(self) -> list[str]:
-        """What searches look in: each record's first field, as it is at the start."""
-        return [
-            str(name).casefold() for columns in self.tables.values() for name in next(iter(columns.values()))
-        ]
+        """What searches look in: each record's first field that the site lists, as it began."""
+        listed, columns, names = self.compiled.listed, self.memory_schema.columns, list[str]()
+        for table, fields in self.tables.items():
+            _, field = min((listed.get(columns[table, one], MOST_LINES), one) for one in fields)
+            names += [without_accents(str(name)) for name in fields[field]]
+        return names
 
     def address(self, cell: Cell) -> int:
         first = self.memory_schema.column(cell.table, cell.field)

@@ -147,6 +147,12 @@ class Site:
         return nodes[None], np.frombuffer(code, CODE)[None], np.array([pages], np.int64)
 
     @cached_property
+    def listed(self) -> dict[int, int]:
+        """For each column that a list shows, its rank among them."""
+        columns = (offset for line in self.lines for base, offset in line.shows if base == Register.ROW)
+        return {column: rank for rank, column in enumerate(dict.fromkeys(columns))}
+
+    @cached_property
     def depths(self) -> list[int]:
         """In the accessibility tree, which has no `each` or `when`."""
         nodes = self.arrays[0][0]

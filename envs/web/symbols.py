@@ -1,12 +1,12 @@
 """The facts view: the page as PDDL facts, and the domain's actions as moves."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
 from ...core.jit import Array
 from ...planners.lifted import Fact, show
 from ...planners.validate import read_step
+from .answers import without_accents
 from .arrays import Register, Sites
 from .language import Role
 from .page import BOXES
@@ -18,8 +18,7 @@ HERE, BEFORE = "here", "before"
 
 
 def text_name(text: str) -> str:
-    plain = unicodedata.normalize("NFKC", text).casefold()
-    return "-".join(["t", *re.findall(r"\w+", plain)])[:120]
+    return "-".join(["t", *re.findall(r"\w+", without_accents(text))])[:120]
 
 
 class Logician(Narrator):
@@ -28,6 +27,12 @@ class Logician(Narrator):
 
     def actions(self, sites: Sites) -> Iterator[tuple[Fact, Order]]:
         page = self.reader.page(sites)
+        choosers = {
+            option: element.id
+            for position, element in enumerate(page.elements)
+            if element.role is Role.COMBOBOX
+            for option in page.options(position)
+        }
         for move, position, text in super().commands(sites).values():
             action: Fact = ("ask",) if move == Move.ASK else ("back", HERE, BEFORE)
             if move == Move.SAY:
@@ -37,8 +42,7 @@ class Logician(Narrator):
             elif move == Move.CLICK and (element := page.elements[position]).role is not Role.OPTION:
                 action = "click", f"e{element.id}", HERE
             elif move == Move.CLICK:
-                chooser = next(one for one in page.elements[position::-1] if one.role is Role.COMBOBOX)
-                action = "select", f"e{chooser.id}", text_name(element.name), HERE
+                action = "select", f"e{choosers[position]}", text_name(element.name), HERE
             yield action, (move, position, text)
 
     def commands(self, sites: Sites) -> dict[str, Order]:

@@ -6,7 +6,8 @@ from ...core.jit import Array
 from ..episode import pack
 from ..scenario import Scenario
 from . import rules
-from .actions import USAGE, Call, gives_answer, read_call
+from .actions import USAGE, Call, read_call
+from .answers import gives_answer
 from .arrays import PHRASES, TYPED_BYTES, Register, Sites, value_of
 from .language import Role
 from .packing import search

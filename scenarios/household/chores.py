@@ -1,7 +1,7 @@
 """Draws a goal for a furnished home."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -28,11 +28,16 @@ class Part(NamedTuple):
     room: str = ""
 
     def conditions(self) -> tuple[Condition, ...]:
-        task = task_types()[self.task]
-        if task.shape == "lit":
-            return Condition(self.item, held=True), Condition(self.place, states=("on",), nearby=True)
-        where = self.place or None, self.room or None
-        return (Condition(self.item, task.count, task.states, *where, held=task.shape == "held"),)
+        return _conditions(self)
+
+
+@lru_cache(maxsize=1 << 14)  # Checking a condition takes longer than drawing it.
+def _conditions(part: Part) -> tuple[Condition, ...]:
+    task = task_types()[part.task]
+    if task.shape == "lit":
+        return Condition(part.item, held=True), Condition(part.place, states=("on",), nearby=True)
+    where = part.place or None, part.room or None
+    return (Condition(part.item, task.count, task.states, *where, held=task.shape == "held"),)
 
 
 def allows(layout: Layout, task: str) -> bool:
@@ -128,6 +133,14 @@ def draw_parts(
     return parts if any(task_types()[name].alone for name in types) else None
 
 
+@cache
+def _suited(task: str, preset: str | None) -> frozenset[str]:
+    """The kinds of item that a task type can be about."""
+    about = task_types()[task]
+    traits = {*map(TRAIT_FOR.get, about.states), *["portable"] * (about.shape != "anywhere")}
+    return frozenset(kind for kind, item in catalogue(preset).items.items() if traits <= {*item.all_traits})
+
+
 def _draw_part(
     random: Random,
     name: str,
@@ -137,14 +150,8 @@ def _draw_part(
     preset: str | None,
 ) -> Part | None:
     task, parts = task_types()[name], catalogue(preset)
-    traits = {TRAIT_FOR[state] for state in task.states} | (
-        {"portable"} if task.shape != "anywhere" else set()
-    )
-    kinds = [
-        kind
-        for kind, of_kind in items.items()
-        if len(of_kind) >= task.count and traits.issubset(of_kind[0].traits) and kind not in taken
-    ]
+    suited, count = _suited(name, preset) - taken, task.count
+    kinds = [kind for kind, of_kind in items.items() if kind in suited and len(of_kind) >= count]
     if not kinds:
         return None
     kind = pick(random, kinds)

@@ -7,7 +7,7 @@ from ..generate import pick
 from .catalogue import held_out, held_out_phrasings, task_types
 from .chores import allows, draw_parts, is_open
 from .draft import Draft
-from .layouts import draw_items, draw_layout
+from .layouts import draw_layout, draw_starts, items_at
 from .witness import witness
 
 _TRIES_A_TASK, _ABOUT_AS_LONG = 3, 1
@@ -39,8 +39,13 @@ def with_new_layout(random: Random, draft: Draft) -> Draft:
     for kind, items in draft.items.items():
         for item in items:
             stock[room_of[item.places[0]]].append(kind)
+    named = {kind for part in draft.parts for kind in (part.item, part.place)}
+    slices = any("sliced" in condition.states for condition in draft.goal)
     while True:
         layout = draw_layout(random, list(stock), draft.preset, unseen=True)
-        other = draft._replace(layout=layout, items=draw_items(random, layout, draft.preset, stock))
-        if all(is_open(part, layout, other.items) for part in draft.parts) and witness(other):
-            return other
+        starts = draw_starts(random, layout, draft.preset, stock)
+        needed = items_at({kind: starts[kind] for kind in named & starts.keys()}, draft.preset)
+        if all(is_open(part, layout, needed) for part in draft.parts):
+            other = draft._replace(layout=layout, items=items_at(starts, draft.preset))
+            if not slices or witness(other):  # A knife is the one thing needed that no part names.
+                return other

@@ -25,7 +25,7 @@ from .catalogue import HOME, WORKSHOP, catalogue, held_out, task_types
 from .chores import allows, combination, draw_parts, is_open, might_allow
 from .counterparts import with_new_layout, with_new_phrasing, with_new_task
 from .draft import Draft
-from .layouts import Layout, draw_items, draw_layout, draw_rooms, training_layout
+from .layouts import Layout, draw_layout, draw_rooms, draw_starts, items_at, training_layout
 from .mishaps import add_surprises
 from .mutation import draft_of, edit
 from .phrasing import instruction, trained_phrasings
@@ -178,7 +178,7 @@ class HomeGenerator(Generator[HomeParameters]):
 
     def _try_home(self, random: Random, task: str, layout: Layout) -> Draft | None:
         preset = self._preset
-        items = draw_items(random, layout, preset)
+        items = items_at(draw_starts(random, layout, preset), preset)
         start, phrasing = pick(random, layout.rooms), pick(random, trained_phrasings(preset))
         for _ in range(_GOALS_A_HOME):
             parts = draw_parts(random, task, layout, items, preset)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.chance import shuffled
 from ...envs.household.scenario import Door, Item, Receptacle, layout_id, word_of
 from ..generate import chance, is_unseen, pick, pick_weighted
 from .catalogue import Catalogue, Counts, catalogue, held_out
@@ -94,34 +95,42 @@ def _draw_doors(random: Random, rooms: list[str], parts: Catalogue) -> list[Door
 
 def _draw_kinds(random: Random, counts: Counts) -> list[str]:
     kinds: list[str] = []
+    draw = random.random
     for kind, choices in counts.items():
-        kinds += [kind] * choices[int(random.random() * len(choices))]
+        if count := choices[int(draw() * len(choices))]:
+            kinds += [kind] * count
     return kinds
 
 
-def draw_items(
+def draw_starts(
     random: Random, layout: Layout, preset: str | None, stock: Mapping[str, list[str]] | None = None
-) -> dict[str, list[Item]]:
-    """By kind, in the order in which replies list them. `stock` gives each room's kinds, if known."""
-    parts = catalogue(preset)
-    starts: dict[str, list[Receptacle]] = {}
+) -> dict[str, tuple[str, ...]]:
+    """For each kind of item, the receptacles that hold one. `stock` gives each room's kinds, if known."""
+    parts, draw = catalogue(preset), random.random
+    starts: dict[str, tuple[str, ...]] = {}
     for room in layout.rooms:
         standing = [receptacle for receptacle in layout.receptacles if receptacle.room == room]
         kinds = stock[room] if stock else _draw_kinds(random, parts.rooms[word_of(room)].items)
         totals = parts.weights(kinds, [receptacle.kind for receptacle in standing]).cumsum(axis=1)
-        darts = np.array([random.random() for _ in kinds]) * totals[:, -1]
+        darts = np.array([draw() for _ in kinds]) * totals[:, -1]
         for kind, hit in zip(kinds, (totals <= darts[:, None]).sum(axis=1).tolist(), strict=True):
             if hit < len(standing):  # Or the room has nowhere for it.
-                starts.setdefault(kind, []).append(standing[hit])
+                starts[kind] = *starts.get(kind, ()), standing[hit].name
+    if len(layout.rooms) > 1:  # Or an item's number would tell its room.
+        return {kind: tuple(shuffled(random, starts[kind])) for kind in sorted(starts)}
+    return starts
 
-    items: dict[str, list[Item]] = {}
-    for kind in sorted(starts):
-        if len(layout.rooms) > 1:
-            starts[kind].sort(key=lambda _: random.random())  # Or an item's number would tell its room.
-        items[kind] = [make_item(preset, kind, n, place.name) for n, place in enumerate(starts[kind], 1)]
-        if preset:
-            items[kind].reverse()
-    return items
+
+def items_at(starts: Mapping[str, tuple[str, ...]], preset: str | None) -> dict[str, list[Item]]:
+    """By kind, in the order in which replies list them."""
+    return {kind: _of_kind(preset, kind, starts[kind]) for kind in sorted(starts)}
+
+
+def _of_kind(preset: str | None, kind: str, places: tuple[str, ...]) -> list[Item]:
+    if len(places) == 1:  # As most are.
+        return [make_item(preset, kind, 1, places[0])]
+    items = [make_item(preset, kind, number, place) for number, place in enumerate(places, 1)]
+    return items[::-1] if preset else items
 
 
 # Homes have many parts in common, and a part that was checked once need not be checked again.

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from ...core.errors import InputError, read_text, reading
+from ...envs.navigation.cells import FURNITURE
 from ...envs.navigation.missions import REACH, read_mission
 from ...envs.navigation.scenario import MOST_SIDE, NavigationScenario
 from ...envs.scenario import Scenario
@@ -20,6 +21,8 @@ _LEGEND = {
     "x": "purple box",
 }
 _SETTING = re.compile(r"\s*(mission|max[ _]steps|\S)\s*[:=]\s*(\w.*?)\s*", re.IGNORECASE)
+_ERRAND = re.compile(rf"\b(?:put|ball|box|{'|'.join(FURNITURE)})\b", re.IGNORECASE)
+"""Keys and doors are only the means of reaching the goal square."""
 
 
 def load_grid(path: Path) -> list[Scenario]:
@@ -72,6 +75,10 @@ def from_ascii(text: str, name: str = "<grid>") -> NavigationScenario:
         if len(agents) != 1:
             raise InputError(f"expected one agent (> v < ^), and found {len(agents)}")
         stages = read_mission(instruction := settings.get("mission", REACH))
+        if not stages and _ERRAND.search(instruction):
+            raise InputError(
+                "the goal square wins at once, so a mission to reach it can ask for nothing else"
+            )
         if not stages and "g" not in "".join(grid) and not any(thing["kind"] == "goal" for thing in things):
             raise InputError(
                 "there is no goal: draw a G, or add a line such as 'mission: pick up the blue ball'"

@@ -23,7 +23,7 @@ from .tasks import Job, draw_job
 from .witness import Walker
 from .writer import PASSING
 
-_TRIES, _MOST_STEPS = 400, 80
+_TRIES, _DRAFTS, _MOST_STEPS = 400, 20, 80
 _VALIDATES = {"train": False, "validation": True, "instruction": True}
 Length = Annotated[int, Field(ge=1, le=100)]
 
@@ -80,19 +80,24 @@ class SiteGenerator(Generator[SiteParameters]):
         ]
 
     def make(self, random: Random, tags: dict[str, str]) -> WebScenario:
-        recipe = self._first(self._recipes(random), "validation" if self.split in PAIRED else self.split)
-        if self.split == "environment":
-            recipe = self._first((recipe._replace(layout=_seed(random)) for _ in range(_TRIES)), self.split)
-        elif self.split == "task":
-            tasks = shuffled(random, self._tasks[recipe.kind])
-            others = (recipe._replace(task=task, job=_seed(random)) for task in tasks for _ in range(_TRIES))
-            recipe = self._first(others, self.split)
-        return self._scenario(recipe, tags)
+        split = "validation" if self.split in PAIRED else self.split
+        for _ in range(_DRAFTS):  # A site may have no held-out task of the length asked for.
+            if not (draft := self._first(self._recipes(random), split)):
+                break
+            if recipe := self._counterpart(random, draft):
+                return self._scenario(recipe, tags)
+        raise InputError(
+            "no task of these parameters takes from {} to {} steps".format(*self.parameters.length)
+        )
 
     def mutate(self, scenario: Scenario, random: Random) -> WebScenario:
         """One of: another site of the kind, another task type, other values, or signing in first or not."""
         kind, task, *numbers = scenario.tags.get("recipe", "/").split("/")
-        if kind not in self._tasks or task not in self.ontology[kind] or len(numbers) != 6:
+        if (
+            kind not in self._tasks
+            or task not in self.ontology[kind]
+            or [*map(str.isdecimal, numbers)] != [True] * 6
+        ):
             raise InputError(
                 f"scenario {scenario.id} was not generated with these kinds, so it cannot be mutated"
             )
@@ -108,7 +113,17 @@ class SiteGenerator(Generator[SiteParameters]):
             return pick(random, edits)
 
         changed = (one for _ in range(_TRIES) if (one := edited()) != recipe)
-        return self._scenario(self._first(changed, self.split), {"split": self.split})
+        mutant = self._first(changed, self.split)
+        return self._scenario(mutant, {"split": self.split}) if mutant else scenario
+
+    def _counterpart(self, random: Random, recipe: _Recipe) -> _Recipe | None:
+        if self.split == "environment":
+            return self._first((recipe._replace(layout=_seed(random)) for _ in range(_TRIES)), self.split)
+        if self.split != "task":
+            return recipe
+        tasks = shuffled(random, self._tasks[recipe.kind])
+        others = (recipe._replace(task=task, job=_seed(random)) for task in tasks for _ in range(_TRIES))
+        return self._first(others, self.split)
 
     def _layout_number(self, random: Random) -> int:
         return int(random.random() * (self.parameters.layouts or 2**48))
@@ -129,7 +144,7 @@ class SiteGenerator(Generator[SiteParameters]):
                         kind, task, layout, records, _seed(random), int(signed_in), phrasing, surprises
                     )
 
-    def _first(self, recipes: Iterable[_Recipe], split: str) -> _Recipe:
+    def _first(self, recipes: Iterable[_Recipe], split: str) -> _Recipe | None:
         (fewest, most), held = self.parameters.length, held_out()
         for recipe in recipes:
             job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
@@ -142,7 +157,7 @@ class SiteGenerator(Generator[SiteParameters]):
             steps = len(Walker(layout, job, bool(recipe.signed_in)).commands)
             if fewest <= steps <= most and not job.is_partly_done:
                 return recipe
-        raise InputError(f"no task of these parameters takes from {fewest} to {most} steps")
+        return None
 
     def _scenario(self, recipe: _Recipe, tags: dict[str, str]) -> WebScenario:
         job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)

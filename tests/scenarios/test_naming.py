@@ -26,3 +26,13 @@ def test_what_is_held_out_comes_only_in_its_own_split(world, parameter, level, t
 
 def test_the_domain_split_has_its_own_kinds_when_only_trained_ones_are_named():
     assert afield.generate("web", "domain", kinds="shopping")[0].tags["domain"] in ("travel", "content")
+
+
+@pytest.mark.parametrize("typed", ["Noise, Decoy", ["decoy", "NOISE"], {"noise", "decoy"}])
+def test_surprises_may_be_named_as_people_type_them(typed):
+    assert afield.generate("household", surprises=typed)[0].tags["surprises"] == "noise,decoy"
+
+
+def test_an_unknown_surprise_is_named_with_the_nearest():
+    with refused("surprises: unknown surprise 'glich'; did you mean 'glitch'"):
+        afield.generate("household", surprises="glich")

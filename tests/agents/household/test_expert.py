@@ -125,3 +125,10 @@ def test_it_proves_alfworlds_silent_dead_end():
 def test_it_slices_as_alfworld_does():
     goal = [{"kind": "apple", "states": ["sliced"]}]
     assert advice(started(flat(goal=goal, reach_through=True))).distance == 4
+
+
+def test_the_expert_turns_a_lamp_on_while_it_holds_a_knife():
+    clutter = [{"name": f"cup {number}", "places": ["desk 1"]} for number in range(20)]
+    home = flat(items=[*clutter, *flat().items], goal=[{"kind": "desklamp", "states": ["on"]}])
+    env = started(home, "go to countertop 1", "take knife 1 from countertop 1")
+    assert advice(env).commands == ("use desklamp 1",)

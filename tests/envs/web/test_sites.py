@@ -4,7 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import afield
-from afield.envs.web.actions import gives_answer
+from afield.envs.web.answers import gives_answer
 from support import refused, site
 
 WEB, DONE = "afield/Web-v0", "send_msg_to_user('done')"
@@ -57,7 +57,14 @@ def test_only_what_was_committed_counts_and_only_at_the_end(commands, won):
 
 @pytest.mark.parametrize(
     "command",
-    ['click("6")', "click(6)", " CLICK( bid = '6' ) ", "```python\nclick('6')\n```", "click('[6]');"],
+    [
+        'click("6")',
+        "click(6)",
+        " CLICK( bid = '6' ) ",
+        "```python\nclick('6')\n```",
+        "click('[6]');",
+        "Action: click('6')",
+    ],
 )
 def test_an_action_may_be_written_as_models_write_it(command):
     assert after(site(), command) == after(site(), "click('6')")
@@ -107,11 +114,43 @@ def test_typed_text_is_kept_as_typed_and_takes_no_room_once_it_is_replaced():
         ("Green tea, iced", "Green tea, iced", True),
         ("Black tea or Green tea", "Green tea", False),
         ("", "Green tea", False),
+        ("Green tea (30 g) is heavier than the Black tea.", "Green tea", True),
+        ("Green tea has a greater weight than Black tea", "Green tea", True),
+        ("Black tea is heavier than Green tea", "Green tea", False),
+        ("Green tea is lighter than Black tea", "Green tea", False),
+        ("Green tea isn't heavier than Black tea", "Green tea", False),
+        ("Green tea is heavier than Black tea. Or Black tea.", "Green tea", False),
+        ("by Chloe Berg", "Chloé Berg", True),
     ],
 )
 def test_an_answer_must_name_the_value_and_no_rival(message, answer, right):
     rivals = ["Black tea", "Green tea", "Green tea, iced"]
     assert gives_answer(message, answer, rivals, 'find the price of "Radio 7".') == right
+
+
+def test_a_command_with_a_long_run_of_blanks_is_refused():
+    assert "not an action" in after(site(), "Thought" + "\n" * 5000 + "hm")[1]["refusal"]
+
+
+def test_accents_are_no_part_of_a_search_or_of_a_name_in_pddl():
+    shop = site(tables={"tea": {"name": ["Black tea", "Thé vert"], "price": [4, 3], "ordered": [0, 0]}})
+    assert "Thé vert" in after(shop, "fill('3', 'the vert')")[0]
+    assert "link t-the-vert)" in after(shop, "(ask)", view="facts")[0]
+
+
+def test_a_site_plays_the_same_whatever_the_order_of_its_keys():
+    columns = dict(reversed(site().tables["tea"].items()))
+    page = after(site(tables={"tea": columns}), "fill('3', 'black')")[0]
+    assert "Black tea" in page and "Green tea" not in page
+
+
+def test_a_value_may_be_written_as_a_spreadsheet_or_another_keyboard_writes_it():
+    tea = {"name": ["Black tea"], "price": [4.0], "ordered": [False], "note": [""]}
+    goal = [{"table": "tea", "field": "note", "value": "The\u0301\xa0 vert"}]
+    shop = site('button "Keep" do tea.note = query', tables={"tea": tea}, goal=goal)
+    assert after(shop, "fill('3', 'Thé vert')", "click('6')", "send_msg_to_user('done')")[1]["success"]
+    with refused(r"tables.tea.price.0: .*fractional"):
+        site(tables={"tea": tea | {"price": [3.5]}})
 
 
 def test_a_question_is_answered_in_tensors_by_pointing_at_the_value():

@@ -97,6 +97,7 @@ def test_art_as_people_type_it_gives_the_same_scenario(tmp_path, typed):
         (ART + "K = pink key", "colour: Input should be"),
         (ART + "mission: pick up the red key", "there is no red key"),
         (ART + "mission: dance", "cannot read 'dance'"),
+        (ART + "mission: pick up the ball, then go to the goal", "can ask for nothing else"),
         ("#" * 513, "1 to 512 rows"),
     ],
 )

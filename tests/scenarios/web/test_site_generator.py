@@ -115,3 +115,7 @@ def test_each_rung_of_the_ladder_gives_scenarios_of_its_length():
         assert all(
             fewest <= len(one.witness) <= most for one in afield.generate("web", count=5, layouts=40, **rung)
         )
+
+
+def test_the_task_split_passes_over_a_site_with_no_held_out_task_of_the_length():
+    assert {len(one.witness) for one in afield.generate("web", "task", 8, 7, layouts=20, length=12)} == {12}
