@@ -22,7 +22,7 @@ from .staging import NoRoom, stage
 from .surprising import surprised
 from .tasks import Mission, Task, combination_of, draw_mission, task_of, tasks_in
 
-_TRIES, _USUAL_LAYOUTS = 600, 1000
+_TRIES, _PICKY_TRIES, _USUAL_LAYOUTS = 600, 40, 1000
 _NO_ROOM = "no grid of these parameters has room for the locks, clutter and tasks asked for"
 
 Size = Annotated[int, Field(ge=5, le=256)]
@@ -136,7 +136,7 @@ class GridGenerator(Generator[GridParameters]):
         tasks, phrasing = list(self._tasks), pick(random, list(trained().phrasings))
         while tasks:
             tasks.remove(task := pick(random, tasks))
-            for _ in range(_TRIES):
+            for attempt in range(_TRIES):
                 if self._seeds:
                     layout = training_layout(self._shape, pick(random, self._seeds))
                 else:
@@ -147,7 +147,7 @@ class GridGenerator(Generator[GridParameters]):
                 if mission and not self._admits(layout.id, mission):
                     continue
                 recipe = _Recipe(layout, mission, phrasing, random.random())
-                if scenario := self._cook(recipe, tags):
+                if scenario := self._cook(recipe, tags, attempt):
                     return recipe, scenario
         raise InputError(_NO_ROOM)
 
@@ -170,11 +170,11 @@ class GridGenerator(Generator[GridParameters]):
                     recipe = replace(recipe, layout=draw_layout(random, shape := self._shape, unseen=True))
                 if task_of(recipe.mission) not in tasks_in(recipe.layout.place):
                     continue
-            if scenario := self._cook(replace(recipe, seed=recipe.seed + attempt), tags):
+            if scenario := self._cook(replace(recipe, seed=recipe.seed + attempt), tags, attempt):
                 return scenario
         raise InputError(_NO_ROOM)
 
-    def _cook(self, recipe: _Recipe, tags: dict[str, str]) -> NavigationScenario | None:
+    def _cook(self, recipe: _Recipe, tags: dict[str, str], attempt: int) -> NavigationScenario | None:
         layout, mission, given = recipe.layout, recipe.mission, self.parameters
         try:
             fields = stage(Random(int(recipe.seed * 2**53)), layout, mission, given.locks, given.clutter)
@@ -184,4 +184,7 @@ class GridGenerator(Generator[GridParameters]):
             return None
         tags = tags | {"domain": layout.place, "task": task_of(mission)}
         tags |= {"combination": combination_of(mission), "phrasing": recipe.phrasing}
-        return finished(fields | {"instruction": phrasing_named(recipe.phrasing).word(mission), "tags": tags})
+        made = finished(fields | {"instruction": phrasing_named(recipe.phrasing).word(mission), "tags": tags})
+        # Where the grid has room for a long way, a mission that stumbling would win is no test.
+        shortest = min(3 * (layout.size - 6), 24) if mission and attempt < _PICKY_TRIES else 0
+        return made if made and len(made.witness) >= shortest else None
