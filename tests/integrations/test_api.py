@@ -119,6 +119,17 @@ def test_sessions_of_one_scenario_in_many_threads_do_not_see_each_other(address)
         assert list(pool.map(play, range(10))) == list(map(alone, range(10)))
 
 
+@pytest.mark.parametrize("world", ["household", "navigation", "web"])
+def test_pictures_drawn_in_many_threads_are_those_drawn_in_one(client, world):
+    def picture(seed):
+        return client.post("create", json={"world": world, "view": "pixels", "seed": seed}).json()[
+            "observation"
+        ]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(picture, range(12))) == list(map(picture, range(12)))
+
+
 def test_each_entry_of_a_batch_succeeds_or_fails_alone(client):
     made = client.post("batch/create", json=[{"scenario": 0}, {"world": "moon"}, {"scenario": 2}]).json()
     assert [reply.get("status") for reply in made] == [None, 422, 404]
@@ -211,21 +222,22 @@ def test_a_host_without_a_long_token_is_refused():
     assert done.returncode == 2 and "AFIELD_TOKEN" in done.stderr and "brief" not in done.stderr
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(address, call, tmp_path):
     needs("test", "schemathesis")
     # Without these it would hardly ever name a world or a session that exists.
-    (tmp_path / "hooks.py").write_text(HOOKS.format(session=call("create", scenario=0)["session"]))
+    session = call("create", scenario=0)["session"]
+    (tmp_path / "hooks.py").write_text(HOOKS.format(session=session))
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     examples = os.environ.get("AFIELD_API_EXAMPLES", "15")
     output = run(
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{address}openapi.json", "--checks", checks),
         *("--max-examples", examples, "--seed", "0", "--phases", "fuzzing", "--generation-database", "none"),
+        *("--request-timeout", "120"),  # A world's first episode may compile its kernels.
         folder=tmp_path,
         SCHEMATHESIS_HOOKS="hooks",
     )
     print(output)
-    assert "Tested: 13" in output
+    assert "Tested: 13" in output and call("snapshot", session=session)["snapshot"] > 1
 
 
 HOOKS = """
@@ -234,7 +246,9 @@ import schemathesis
 @schemathesis.hook
 def before_call(context, case, kwargs):
     for body in case.body if isinstance(case.body, list) else [case.body]:
-        if isinstance(body, dict) and (choice := len(str(body)) % 4):
+        if isinstance(body, dict) and "close" in case.path and body.get("session") == "{session}":
+            body["session"] = "spared"
+        elif isinstance(body, dict) and (choice := len(str(body)) % 4):
             if "create" in case.path and not body.get("scenario"):
                 body.update(world=["household", "navigation", "web"][choice - 1], split=None)
             elif "session" in body and "close" not in case.path:
