@@ -17,7 +17,7 @@ _CHOSEN = re.compile("=True|='true'")
 _CONTROLS = ("link", "button", "menuitem", "tab", "checkbox", "textbox", "searchbox", "combobox")
 _CHOICES, _RECORDS, _MESSAGES = ("option", "radio"), ("row", "listitem"), ("alert", "status")
 _ASIDES = ("contentinfo", "complementary")
-_SHARE, _LEAST_ROOM = 0.5, 500
+_SHARE, _LEAST_ROOM, _LEAST_WORTH = 0.5, 600, 0.3
 
 
 class Filtered(NamedTuple):
@@ -122,10 +122,12 @@ def _relevant(nodes: list[_Node], judge: _Judge) -> set[_Node]:
 
 
 def _similar(nodes: list[_Node], judge: _Judge) -> set[_Node]:
-    """The best, for as long as there is room."""
-    room, kept = max(_LEAST_ROOM, _SHARE * sum(len(node.line) for node in nodes)), set()
-    for node in sorted(filter(judge.worth, nodes), key=judge.worth, reverse=True):
-        if (room := room - len(node.line)) < 0:
+    """The best, each with its ancestors, for as long as there is room."""
+    room, kept = max(_LEAST_ROOM, _SHARE * sum(len(node.line) for node in nodes)), set[_Node]()
+    worth = {node: judge.worth(node) for node in nodes}
+    for node in sorted(nodes, key=worth.__getitem__, reverse=True):
+        more = {node, *node.ancestors} - kept
+        if worth[node] < _LEAST_WORTH or (room := room - sum(len(one.line) for one in more)) < 0:
             break
-        kept.add(node)
+        kept |= more
     return kept

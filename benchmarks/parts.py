@@ -15,6 +15,7 @@ import gymnasium as gym
 from timing import table
 
 import afield
+from afield.agents.memory.store import Draft
 from afield.agents.perception import filtered
 
 
@@ -34,11 +35,11 @@ def memory(folder, split):
     priors = afield.Memory(folder / "homes.db").recall("prior")
     kinds = sorted({one.about for one in priors if not one.about.startswith("a ")})
     swapped = dict(zip(kinds, random.Random(0).sample(kinds, len(kinds)), strict=True))
-    wrong = afield.Memory(folder / "wrong.db")
-    for one in priors:
-        wrong.insert(
-            "prior", one.text, about=swapped.get(one.about, one.about), place="household", count=one.count
-        )
+    drafts = (
+        Draft(kind="prior", place="household", about=swapped.get(about, about), text=text, count=count)
+        for _, _, _, about, text, count in priors
+    )
+    afield.Memory(folder / "wrong.db")._learn({"shuffled": drafts})
 
     lines = [
         'priors = "uniform"',

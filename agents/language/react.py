@@ -36,7 +36,7 @@ def command_in(reply: Reply, commands: list[str]) -> str:
     marked = _ACTION.search(text)
     if reply.cut_short and not (marked and marked[2]):  # "go to shelf 1" may have been "go to shelf 12".
         return ""
-    said = (marked[1] if marked else text).strip().strip("`*> ").removesuffix(".")
+    said = (marked[1] if marked else text).strip().removesuffix(".").strip("`*> ")
     said = said[1:-1] if said[:1] in ("'", '"') and said[-1:] == said[:1] else said
     if said in commands:
         return said

@@ -3,12 +3,12 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from models import design
 
 import afield
 from afield.agents.memory.recall import recollect
 from afield.evaluation.lifelong import transfer
 from afield.scenarios.ontology import in_split
-from models import design
 from servers import AFIELD, run
 from support import flat, refused
 

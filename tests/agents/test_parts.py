@@ -2,10 +2,10 @@ import re
 
 import gymnasium as gym
 import pytest
+from models import design
 
 import afield
 from afield.agents.perception import filtered
-from models import design
 from support import FLAT_PLAN, flat, refused, site
 
 PAGE = """A remark.
@@ -26,7 +26,7 @@ RootWebArea 'Teas'
 
 
 def test_one_changed_line_takes_reflection_away(tmp_path):
-    vague = afield.generate("household", "validation", 3, surprises="ambiguous")
+    vague = afield.generate("household", "validation", 3, surprises="ambiguity")
     for line, asks in [("reflection = true", True), ("reflection = false", False)]:
         traces = afield.run(design(tmp_path, 'reasoner = "planner"', line), vague).traces
         assert [any(step.is_question for step in trace.steps) for trace in traces] == [asks] * 3
@@ -101,7 +101,7 @@ def test_a_filter_passes_what_is_no_page(tmp_path, world):
 
 
 def test_tree_search_wins_small_scenarios_in_every_world_and_is_labelled_privileged():
-    grid = min(afield.generate("navigation", "train", 10), key=lambda one: len(one.witness))
+    grid = afield.generate("navigation", "train", size=6, rooms=1, tasks="pick_up")[0]
     run = afield.run("mcts", [flat(), grid, site()])
     assert run.success_rate == 1 and run.summary()["privileged"]
     assert run.traces == afield.run("mcts", [flat(), grid, site()]).traces

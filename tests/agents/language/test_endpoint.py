@@ -3,9 +3,9 @@ import threading
 import time
 
 import pytest
+from models import STALL, TRICKLE, design, fake, said
 
 import afield
-from models import STALL, TRICKLE, design, fake, said
 from support import FLAT_PLAN, flat, refused
 
 KEY = "sk-test/0123456789abcdef"

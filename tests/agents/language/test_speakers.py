@@ -7,12 +7,12 @@ from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
+from models import design, fake
 
 import afield
 from afield.agents.language.endpoint import Reply
 from afield.agents.language.react import command_in
 from afield.agents.language.speaker import training_scenarios
-from models import design, fake
 from servers import needs
 from support import FLAT_PLAN, flat, missing, site
 
@@ -80,13 +80,14 @@ def test_the_model_can_ask_for_what_a_filter_dropped(tmp_path):
     with fake("Action: show all", "Action: go_back()") as server:
         (trace,) = play(agent, server, scenario, max_steps=1)
     short, whole = (request["messages"][-1]["content"] for request in server.requests[:2])
-    assert "show all" in short and "Black tea" not in short and "Black tea" in whole
+    assert "show all" in short and "by hand" not in short and "by hand" in whole
     assert [(step.action, step.tokens) for step in trace.steps] == [("go_back()", 220)]
 
 
 def test_llm_pddl_repairs_its_problem_and_guesses_again():
     def guess(place):
-        return f"Sure:\n```\n{HOT_APPLE}\n(:init {GUESSES} {place and f'(item-kind some apple) (inside some {place})'})\n```"
+        apple = place and f"(item-kind some apple) (inside some {place})"
+        return f"Sure:\n```\n{HOT_APPLE}\n(:init {GUESSES} {apple})\n```"
 
     script = HOT_APPLE[:-1], HOT_APPLE.replace("is-hot", "is-hott"), guess("fridge-1"), guess("")
     with fake(*script) as server:
@@ -143,7 +144,7 @@ def llama():
         missing("needs llama.cpp and a small model, which .ci/model-server fetches")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 512 --offline --no-webui"
+    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 256 --offline --no-webui"
     command = [folder / "llama/bin/llama-server", "--model", folder / "model.gguf", *options.split()]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
@@ -168,7 +169,7 @@ def _answers(address):
 def test_each_agent_talks_to_a_real_server(llama, tmp_path, reasoner, reflects):
     """The server's context is smaller than the agent supposes, so it must shorten the PDDL prompt."""
     lines = f'reasoner = "{reasoner}"', f"reflection = {str(reflects).lower()}"
-    agent = design(tmp_path, *lines, "model = {examples = 0, request = {temperature = 0, max_tokens = 6}}")
+    agent = design(tmp_path, *lines, "model = {examples = 0, request = {temperature = 0, max_tokens = 4}}")
     (trace,) = afield.run(agent, [flat()], model="smol", base_url=llama, max_steps=1).traces
     assert (trace.outcome, trace.error) == ("truncated", "")
     assert trace.steps[0].notes["reply"].strip() and trace.tokens > 100
