@@ -26,9 +26,9 @@ from .chores import allows, combination, draw_parts, is_open, might_allow
 from .counterparts import with_new_layout, with_new_phrasing, with_new_task
 from .draft import Draft
 from .layouts import Layout, draw_layout, draw_rooms, draw_starts, items_at, training_layout
-from .mishaps import add_surprises
 from .mutation import draft_of, edit
 from .phrasing import instruction, trained_phrasings
+from .surprises import add_surprises
 from .witness import witness
 
 _HOMES_A_TASK, _GOALS_A_HOME, _MOST_DRAFTS, _PRESET_STEPS = 300, 12, 300, 50

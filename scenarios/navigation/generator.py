@@ -19,7 +19,7 @@ from .layouts import Layout, Place, Shape, draw_layout, training_layout, trainin
 from .mutation import Edit
 from .phrasing import held_out, phrasing_named, trained
 from .staging import NoRoom, stage
-from .surprising import surprised
+from .surprises import surprised
 from .tasks import Mission, Task, combination_of, draw_mission, task_of, tasks_in
 
 _TRIES, _PICKY_TRIES, _USUAL_LAYOUTS = 600, 40, 1000

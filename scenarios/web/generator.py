@@ -90,7 +90,7 @@ class SiteGenerator(Generator[SiteParameters]):
             "no task of these parameters takes from {} to {} steps".format(*self.parameters.length)
         )
 
-    def mutate(self, scenario: Scenario, random: Random) -> WebScenario:
+    def mutate(self, scenario: Scenario, random: Random) -> Scenario:
         """One of: another site of the kind, another task type, other values, or signing in first or not."""
         kind, task, *numbers = scenario.tags.get("recipe", "/").split("/")
         if (

@@ -15,7 +15,7 @@ from afield.envs.navigation.missions import read_mission
 from afield.scenarios.generate import LEVELS, SPLITS
 from afield.scenarios.navigation.generator import GridGenerator
 from afield.scenarios.navigation.phrasing import held_out, trained
-from afield.scenarios.navigation.surprising import surprised
+from afield.scenarios.navigation.surprises import surprised
 from afield.scenarios.surprises import SURPRISES
 from support import NAVIGATION, ROOT, refused
 
