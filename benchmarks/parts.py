@@ -6,7 +6,6 @@ python benchmarks/parts.py memory|filters|search [--split environment]
 import argparse
 import random
 import re
-import shutil
 from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
@@ -25,12 +24,10 @@ def agent(folder, *lines):
 
 
 def memory(folder, split):
-    train, tests = afield.generate("household", "train", 200), afield.generate("household", split, 200)
+    train, tests = afield.generate("household", "train", 200), afield.generate("household", split, 100)
     afield.run("planner", train, memory=folder / "homes.db")
     workshops = afield.generate("household", "domain", 50)
     afield.run("planner", workshops, memory=folder / "workshops.db", lifelong=True)
-    shutil.copy(folder / "homes.db", folder / "both.db")
-    afield.run("planner", workshops, memory=folder / "both.db", lifelong=True)
 
     priors = afield.Memory(folder / "homes.db").recall("prior")
     kinds = sorted({one.about for one in priors if not one.about.startswith("a ")})
@@ -43,9 +40,9 @@ def memory(folder, split):
 
     lines = [
         'priors = "uniform"',
-        *(f'memory = "{name}.db"' for name in ("homes", "workshops", "both", "wrong")),
+        *(f'memory = "{name}.db"' for name in ("homes", "workshops", "wrong")),
     ]
-    runs = {line: afield.run(agent(folder, line), tests) for line in [*lines, 'priors = "built-in"']}
+    runs = {line: afield.run(agent(folder, line), tests) for line in lines}
     base, rows = runs[lines[0]], []
     for line, run in runs.items():
         saved = [len(old.steps) - len(new.steps) for old, new in zip(base.traces, run.traces, strict=True)]
