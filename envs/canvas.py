@@ -21,25 +21,26 @@ from pygame import draw as draw
 AGENT, GOAL = "#0072b2", "#d55e00"
 PAPER, INK, FAINT, WHITE = "#faf8f3", "#24292f", "#6e7781", "#ffffff"
 CAPTION_HEIGHT = 96
+_FINER = 3
+"""Letters are drawn this much larger and then shrunk, since at small sizes the font spaces them unevenly."""
 
 
 @cache
 def _font(size: int) -> pygame.font.Font:
     pygame.font.init()
     pygame.register_quit(_font.cache_clear)  # Closing any pygame window ends every font.
-    return pygame.font.Font(None, size)
+    return pygame.font.Font(None, size * _FINER)
 
 
 @lru_cache(maxsize=4096)
 def _rendered(text: str, size: int, colour: str, width: int) -> Surface:
     line = _font(size).render(text or " ", True, colour)
-    return (
-        pygame.transform.smoothscale(line, (width, line.get_height())) if line.get_width() > width else line
-    )
+    across, down = (max(1, side // _FINER) for side in line.get_size())
+    return pygame.transform.smoothscale(line, (min(across, width), down))
 
 
 def text_width(text: str, size: int) -> int:
-    return _font(size).size(text)[0]
+    return _font(size).size(text)[0] // _FINER
 
 
 def label(surface: Surface, text: str, size: int, colour: str, width: int, **anchor: tuple[int, int]) -> Rect:
@@ -50,7 +51,11 @@ def label(surface: Surface, text: str, size: int, colour: str, width: int, **anc
 
 def flow(surface: Surface, pieces: Iterable[tuple[str, str]], size: int, box: Rect) -> None:
     """Pieces of text, each with its colour, wrapped into a box. An ellipsis stands for what does not fit."""
-    height, space, dots = _font(size).get_linesize(), text_width(" ", size), text_width(" ...", size)
+    height, space, dots = (
+        _font(size).get_linesize() // _FINER,
+        text_width(" ", size),
+        text_width(" ...", size),
+    )
     x, y = box.topleft
     for text, colour in pieces:
         width = min(text_width(text, size), box.width - dots)

@@ -1,11 +1,10 @@
 """Lets another agent take over an episode, from any of its steps."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..agents.agent import Agent, Step
-from ..agents.recipe import Description, Recipe
+from ..agents.recipe import AgentLabel, Description, Recipe
 from ..core.errors import InputError
 from ..envs.episode import Episode
 from ..envs.scenario import Scenario
@@ -37,27 +36,32 @@ class _Succession(Recipe):
     opening: str | None = None
 
     def make(self, scenario: Scenario) -> Agent:
-        return _Heir(super().make(scenario), iter(self.past), self.opening)
+        return _Heir(super().make(scenario), self.past, self.opening)
+
+    def label(self, agent: Agent | None) -> AgentLabel:
+        return super().label(agent.wrapped if isinstance(agent, _Heir) else agent)
 
 
 class _Heir:
     """Repeats the past, and only then starts the agent."""
 
-    def __init__(self, agent: Agent, past: Iterator[Turn], opening: str | None) -> None:
-        self._agent, self._past, self._opening, self._started = agent, past, opening, False
+    def __init__(self, agent: Agent, past: tuple[Turn, ...], opening: str | None) -> None:
+        self.wrapped, self._past, self._opening, self._step = agent, past, opening, -1
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._agent, name)
+        return getattr(self.wrapped, name)
 
     def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
         self._seed = seed
 
     def act(self, observation: Any, info: dict[str, Any]) -> Any:
-        if turn := next(self._past, None):
-            step = Step(turn.action)
-            step.notes = turn.notes
+        self._step += 1
+        if self._step < len(self._past):
+            step = Step(self._past[self._step].action)
+            step.notes = self._past[self._step].notes
             return step
-        if not self._started:
-            observation, info, self._started = self._opening or observation, info | {"refusal": ""}, True
-            self._agent.reset(observation, info, self._seed)
-        return self._agent.act(observation, info)
+        if self._step == len(self._past):
+            past = [(turn.action, turn.observation) for turn in self._past]
+            observation, info = self._opening or observation, info | {"refusal": "", "past": past}
+            self.wrapped.reset(observation, info, self._seed)
+        return self.wrapped.act(observation, info)

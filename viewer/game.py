@@ -18,6 +18,12 @@ from ..evaluation.trace import Trace
 _VIEW = WordView("text")
 
 
+def names(command: str, words: str) -> bool:
+    """Whether it holds these very words: "shelf 1" is not in "shelf 10"."""
+    pattern = r"\b" * words[:1].isalnum() + re.escape(words) + r"\b" * words[-1:].isalnum()
+    return bool(re.search(pattern, command, re.IGNORECASE))
+
+
 class Game:
     def __init__(self, scenario: Scenario, max_steps: int | None = None) -> None:
         self.scenario, self._max_steps = scenario, max_steps
@@ -56,10 +62,8 @@ class Game:
         return bool(ending or steps >= limit)
 
     def commands(self, naming: str = "") -> list[str]:
-        """The admissible ones that hold these very words: "shelf 1" is not in "shelf 10"."""
-        pattern = r"\b" * naming[:1].isalnum() + re.escape(naming) + r"\b" * naming[-1:].isalnum()
         found = [] if self.over else self._info["admissible_commands"]
-        return [command for command in found if re.search(pattern, command, re.IGNORECASE)]
+        return [command for command in found if names(command, naming)]
 
     def say(self, line: str) -> None:
         """A command of the world, or `undo` or `hint`."""

@@ -1,4 +1,4 @@
-"""A contact sheet: the starts of several scenarios in one picture."""
+"""A contact sheet: several scenarios in one picture."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from ..core.errors import InputError
 from ..envs import canvas
 from ..envs.episode import Episode, pack
 from ..envs.scenario import Scenario
+from ..envs.views import WordView
 from ..scenarios.ontology import place_of
 
 MOST_SCENARIOS = 100
@@ -18,7 +19,7 @@ _WIDTH, _HEIGHT, _GAP, _LABEL = 600, 480, 14, 26
 def contact_sheet(scenarios: Sequence[Scenario]) -> Image.Image:
     if len(scenarios) > MOST_SCENARIOS:
         raise InputError(f"a contact sheet holds up to {MOST_SCENARIOS} scenarios, not {len(scenarios):,}")
-    starts = (Image.fromarray(canvas.trimmed(Episode(pack(scenario)).draw())) for scenario in scenarios)
+    starts = map(_likeness, scenarios)
     if len(scenarios) == 1:
         return next(starts)
     columns = len(scenarios) if len(scenarios) < 4 else math.ceil(math.sqrt(len(scenarios)))
@@ -35,3 +36,12 @@ def contact_sheet(scenarios: Sequence[Scenario]) -> Image.Image:
         small = ImageOps.contain(start, (_WIDTH, _HEIGHT), Image.Resampling.LANCZOS)
         sheet.paste(small, (left + (_WIDTH - small.width) // 2, top))
     return sheet
+
+
+def _likeness(scenario: Scenario) -> Image.Image:
+    """The start. But a site's first page says little of it, so a site is shown half-way to the goal."""
+    episode, view = Episode(pack(scenario)), WordView("text")
+    if episode.packed.world.markup(scenario, episode.arrays, "") is not None:
+        for command in scenario.witness[: len(scenario.witness) // 2]:
+            view.step(episode, command)
+    return Image.fromarray(canvas.trimmed(episode.packed.world.draw(scenario, episode.arrays, "", "")))

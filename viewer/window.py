@@ -2,6 +2,8 @@
 
 import re
 
+from PIL import Image
+
 from ..envs.canvas import (
     AGENT,
     FAINT,
@@ -17,7 +19,7 @@ from ..envs.canvas import (
     printable,
     text_width,
 )
-from .game import Game
+from .game import Game, names
 
 import pygame  # isort: skip  # After `canvas`, which silences its greeting.
 
@@ -71,6 +73,13 @@ class Window:
         words = self.typed.lower().split()
         return [one for one in self.game.commands(self._naming) if all(word in one.lower() for word in words)]
 
+    def _targets(self) -> list[tuple[str, Rect]]:
+        """Where they are in the window."""
+        return [
+            (words, Rect([side * self._scale for side in box]).move(self._picture.topleft))
+            for words, box in self._world.targets(self.game.scenario, self.game.episode.arrays)
+        ]
+
     def _handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.KEYDOWN:
             self._press(event.key, event.mod)
@@ -109,12 +118,7 @@ class Window:
         if row := next((command for box, command in self._rows if box.collidepoint(position)), None):
             self._choose(row)
             return
-        x, y = (
-            (position[0] - self._picture.left) / self._scale,
-            (position[1] - self._picture.top) / self._scale,
-        )
-        targets = self._world.targets(self.game.scenario, self.game.episode.arrays)
-        self._naming = next((words for words, box in reversed(targets) if Rect(*box).collidepoint(x, y)), "")
+        self._naming = next((words for words, box in self._targets()[::-1] if box.collidepoint(position)), "")
         self._type("")
         if self._naming and len(listed := self._listed()) == 1:
             self._choose(listed[0])
@@ -142,14 +146,18 @@ class Window:
         assert screen
         screen.fill(PAPER)
         width, height = screen.get_size()
-        frame = self.game.episode.draw()
-        picture = pygame.image.frombuffer(frame.data, frame.shape[1::-1], "RGB")
+        picture = Image.fromarray(self.game.episode.draw())
         room = Rect(0, 0, max(width - _PANEL, 50), max(height, 50))
-        self._picture = picture.get_rect(center=room.center)
+        self._picture = Rect((0, 0), picture.size).move_to(center=room.center)
         if not room.contains(self._picture):
             self._picture = self._picture.fit(room)
-        self._scale = self._picture.width / picture.get_width()
-        screen.blit(pygame.transform.smoothscale(picture, self._picture.size), self._picture)
+        self._scale = self._picture.width / picture.width
+        picture = picture.resize(self._picture.size, Image.Resampling.BICUBIC)
+        screen.blit(pygame.image.frombytes(picture.tobytes(), picture.size, "RGB"), self._picture)
+        meant = self._listed()[self._chosen] if self._chosen >= 0 else self.typed or self._naming
+        for words, box in self._targets() if meant else ():
+            if names(meant, words):
+                draw.rect(screen, INK, box.inflate(8, 8), 3, border_radius=8)
         self._draw_panel(screen, Rect(room.right, 0, _PANEL, height))
         pygame.display.flip()
 

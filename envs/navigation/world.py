@@ -52,7 +52,7 @@ class Navigation(World[NavigationScenario, Grids]):
         return targets(scenario, arrays)
 
     def sights(self, scenario: NavigationScenario, arrays: Grids, reply: str) -> Iterable[Hashable]:
-        """The cells seen so far as one, since they only grow; and the things, since one may come out of a box."""
+        """The cells seen so far, as one since they only grow; and things, which may come out of a box."""
         seen, held = seen_cells(arrays), arrays.agent["held"].item()
         things = enumerate(arrays.things[0, : len(scenario.things)].tolist())
         known = [index for index, (_, x, y, *_) in things if index == held or (x != NOTHING and seen[y, x])]

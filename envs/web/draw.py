@@ -80,6 +80,9 @@ def _window(
     left, top, inner = (width // 4, 90, width // 2) if modal else (_MARGIN, _GAP, width - 2 * _MARGIN)
     layout = _Layout(numbered)
     bottom = layout.flow(tree, left, top, inner) + _GAP
+    if bottom < room and tree and tree[-1].element.role is Role.CONTENTINFO:  # A footer stands at the foot.
+        for branch, box in layout.boxes:
+            box.y += (room - bottom) * (branch.position >= tree[-1].position)
     sheet = Surface((width, min(max(bottom, room), 8 * room)))
     sheet.fill(_BACKDROP if modal else WHITE)
     for branch, box in layout.boxes:
@@ -99,7 +102,7 @@ def _window(
 class _Layout:
     def __init__(self, numbered: bool) -> None:
         self.boxes: list[tuple[Branch, Rect]] = []
-        self._numbered = numbered
+        self._numbered, self._columns = numbered, 0
 
     def flow(self, children: list[Branch], left: int, top: int, width: int, *, roomy: bool = True) -> int:
         """Place elements side by side, and blocks one under another. Return where they end."""
@@ -123,13 +126,15 @@ class _Layout:
         role, children = branch.element.role, branch.children
         if role is Role.ROW:
             weights = [2, *[1] * (len(children) - 1)]
-            share, x = box.width // max(sum(weights), 4), box.left
+            share, x = box.width // max(self._columns + 1, sum(weights), 4), box.left
             for child, weight in zip(children, weights, strict=False):
                 cell = Rect(x, box.top, share * weight - _GAP, _LINE)
                 self.boxes.append((child, cell))
                 box.height = max(box.height, self.flow(child.children, x, box.top, cell.width) - box.top - 4)
                 x += share * weight
         elif children:
+            if role is Role.TABLE:  # A row may be short of cells, as a header over a column of links is.
+                self._columns = max(len(row.children) for row in children)
             pad = 6 * (role in _PANELS) + 12 * (role is Role.DIALOG)
             indent = min(text_width(_legend(branch), _SIZE), box.width // 3) + _GAP * bool(_legend(branch))
             roomy = role in (Role.PAGE, Role.DIALOG) or (roomy and role not in (Role.BANNER, Role.LISTITEM))

@@ -75,8 +75,10 @@ def test_another_agent_takes_over_from_any_step(world):
 
 def test_the_agent_that_takes_over_is_told_the_task_and_where_it_is():
     trace, shown = recorded(flat(), FLAT_PLAN), []
-    trace.hand_over(lambda observation: shown.append(observation) or "look", step=8)
-    assert "You are in office 1" in shown[0] and flat().instruction in shown[0]
+    trace.hand_over(lambda observation, info: shown.append((observation, info)) or "look", step=8)
+    (opening, info), (later, _) = shown[:2]
+    assert "You are in office 1" in opening and flat().instruction in opening and "task" not in later
+    assert [action for action, _ in info["past"]] == FLAT_PLAN[:8]
     assert trace.hand_over("planner", step=2).success
     with refused("played in the tensor view"):
         recorded(flat(), [0], view="tensor").hand_over("planner", step=1)
