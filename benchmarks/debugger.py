@@ -11,14 +11,14 @@ import afield
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from support import chromium
 
-COUNTS = {"household": 334, "navigation": 333, "web": 333}
+WORLDS = "household", "web"
 
 
 def seconds_to_open(file: Path) -> list[float]:
     """Until the list is there and the first episode is drawn, each time in a fresh tab."""
     times = []
     for browser in chromium():
-        for _ in range(5):
+        for _ in range(3):
             page = browser.new_page()
             began = perf_counter()
             page.goto(file.as_uri())
@@ -29,14 +29,12 @@ def seconds_to_open(file: Path) -> list[float]:
 
 
 if __name__ == "__main__":
-    scenarios = [
-        one for world, count in COUNTS.items() for one in afield.generate(world, "validation", count)
-    ]
-    run = afield.run("random", scenarios, max_steps=50)
+    scenarios = [one for world in WORLDS for one in afield.generate(world, "validation", 10)]
+    traces = afield.run("oracle", scenarios).traces * 50  # The page shares nothing between episodes.
     with TemporaryDirectory() as folder:
         began = process_time()
-        afield.render(run, file := Path(folder) / "run.html")
-        print(f"{sum(len(trace.steps) for trace in run.traces):,} steps")
+        afield.render(traces, file := Path(folder) / "run.html", detail=300)
+        print(f"{sum(len(trace.steps) for trace in traces):,} steps")
         print(
             f"written in {process_time() - began:.0f} s of processor time, {file.stat().st_size / 1e6:.1f} MB"
         )
