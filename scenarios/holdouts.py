@@ -1,6 +1,5 @@
 """A user's own hold-outs: parts of the ontology that leave every split and make one of their own."""
 
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from ..core.errors import InputError, PathLike, nearest, read_text, reading
+from ..core.data import read_toml
+from ..core.errors import InputError, PathLike, nearest, reading
 from ..core.registry import lookup
 from ..envs.scenario import ANY_CASE, Scenario
 from ..envs.setup import whole_number
@@ -17,7 +17,6 @@ from .ontology import generated_worlds, in_split, ontology, place_of
 
 CUSTOM = "custom"
 """The split of those `validation` scenarios that are held out."""
-MOST_BYTES = 1 << 20
 _MOST_MISSES = 5000
 Patterns = Annotated[tuple[Annotated[str, ANY_CASE], ...], Field(min_length=1), ONE_OR_SEVERAL] | None
 
@@ -35,7 +34,7 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
     def _names_what_there_is(self) -> Self:
         if not (self.domain or self.task or self.combination or self.phrasing):
             raise ValueError("name a domain, task, combination or phrasing to hold out")
-        trees = [ontology(world) for world in ([self.world] if self.world else generated_worlds())]
+        trees = [ontology(world) for world in (generated_worlds() if self.world is None else [self.world])]
         known = {
             "domain": {domain.lower() for tree in trees for domain in tree},
             "task": {task.lower() for tree in trees for tasks in tree.values() for task in tasks},
@@ -79,12 +78,9 @@ class HoldOuts(BaseModel, frozen=True, extra="forbid"):
 def load_hold_outs(path: PathLike | None) -> HoldOuts | None:
     if path is None:
         return None
-    text = read_text(Path(path).expanduser(), MOST_BYTES)
+    table = read_toml(Path(path).expanduser())
     with reading(path):
-        try:
-            return HoldOuts.model_validate(tomllib.loads(text))
-        except RecursionError:
-            raise InputError("the TOML is nested too deeply") from None
+        return HoldOuts.model_validate(table)
 
 
 def stream_around(

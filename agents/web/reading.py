@@ -29,7 +29,7 @@ class Errand:
 
 
 def read_instruction(instruction: str) -> list[Errand]:
-    quotes = _QUOTED.findall(marked := _ALLUSION.sub(f'"{UNSAID}"', instruction))
+    quotes = _QUOTED.findall(marked := _ALLUSION.sub(f'"{UNSAID}"', instruction.replace("\0", "")))
     errands: list[Errand] = []
     for clause in re.split(r", then |(?=\bsign in with\b)", _QUOTED.sub("\0", marked).lower()):
         errand = _errand(clause, [quotes.pop(0) for _ in range(clause.count("\0"))])
