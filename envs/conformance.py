@@ -4,7 +4,7 @@ import copy
 import json
 import pickle
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from random import Random
@@ -16,8 +16,10 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import iterate
 
+from ..core.errors import InputError
 from ..core.registry import lookup
-from .scenario import Scenario, as_scenario
+from .scenario import Scenario, as_scenario, as_scenarios
+from .world import world_named
 
 Check = Callable[["Subject"], None]
 CHECKS: list[Check] = []
@@ -259,3 +261,18 @@ def gymnasiums_own_batches_agree_with_the_native_one(subject: Subject) -> None:
             ends = [number for number, step in enumerate(steps, 1) if (step[2] | step[3]).any()]
             results.append((observations, steps[: min(ends, default=None)]))
     assert _same(results[0], results[1]) and _same(results[0], results[2])
+
+
+def check_world(scenarios: Iterable[object]) -> None:
+    """Run every check in each view of these scenarios' world. They must be three or more, with witnesses."""
+    chosen = as_scenarios(scenarios)
+    if len(chosen) < 3 or not all(scenario.witness for scenario in chosen):
+        raise InputError("a world is checked on three or more scenarios, each with a witness")
+    for view in world_named(chosen[0].world).views:
+        for check in CHECKS:
+            try:
+                check(Subject(chosen, view))
+            except AssertionError as error:
+                raise AssertionError(
+                    f"in the {view} view, not: {check.__name__.replace('_', ' ')}"
+                ) from error

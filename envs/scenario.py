@@ -60,9 +60,9 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
     def layout_id(self) -> str:
         """A hash of the place alone, blind to names and order."""
 
-    @abstractmethod
     def to_pddl(self) -> str:
         """The scenario as a PDDL problem for `afield.domain(world)`, with nothing hidden."""
+        raise InputError(f"the {self.world} world has no PDDL")
 
     def to_dict(self, folder: Path | None = None) -> dict[str, Any]:
         """What is saved as JSON. Assets are inside it or, given the folder of its file, stored there."""
@@ -115,6 +115,7 @@ def as_scenario(value: object, place: str = "scenario", folder: Path | None = No
         scenario: Scenario = world.load("world").scenario_type.model_validate(
             {**value, "world": world.name}, context=folder
         )
+        scenario.id  # noqa: B018  # Text that UTF-8 cannot hold has no id.
         return scenario
 
 

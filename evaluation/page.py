@@ -1,11 +1,11 @@
 """The report as one HTML page, with no script and nothing to fetch."""
 
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from ..core.data import packaged_text
 from ..scenarios.ontology import Place, place_of, split_of
 from . import tables
 from .trace import Trace
@@ -51,7 +51,7 @@ def _clipped(text: str) -> str:
 
 def report_page(figures: dict[str, Any], failures: list[Failure]) -> str:
     pages = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = pages.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
+    template = pages.from_string(packaged_text(__package__, "report.html"))
     maps: dict[str, dict[tuple[str, str], dict[str, Any]]] = {}
     for world, found in figures["worlds"].items():
         for split, own in found["splits"].items():

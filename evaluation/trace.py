@@ -1,7 +1,6 @@
 """The record of one episode. It holds no states: replaying its actions gives them."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -11,12 +10,12 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, model_validator
 
 from ..agents.recipe import AgentLabel, Description
+from ..core.questions import is_question
 from ..core.registry import lookup
 from ..envs.scenario import Scenario, StepLimit, as_scenario
 from ..envs.setup import whole_number
 
 FORMAT_VERSION = 1
-_QUESTION = re.compile(r"\W*ask\b", re.IGNORECASE)
 # A field typed as the base class would drop a world's own fields, both ways.
 AnyScenario = Annotated[
     Scenario,
@@ -35,7 +34,7 @@ class Turn(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def is_question(self) -> bool:
-        return isinstance(self.action, str) and bool(_QUESTION.match(self.action))
+        return isinstance(self.action, str) and is_question(self.action)
 
     @property
     def tokens(self) -> int | None:

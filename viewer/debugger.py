@@ -5,13 +5,13 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from itertools import islice
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
+from ..core.data import packaged_text
 from ..core.errors import InputError
 from ..evaluation.blame import Blame
 from ..evaluation.trace import Trace
@@ -142,8 +142,7 @@ def _html(rows: list[_Row], detailed: set[int], notices: list[str]) -> str:
     ]
     agents = [trace.agent.name + " (privileged)" * trace.agent.privileged for trace in rows[0].traces]
     template, style, script = (
-        files(__package__).joinpath(f"debugger.{suffix}").read_text(encoding="utf-8")
-        for suffix in ("html", "css", "js")
+        packaged_text(__package__, f"debugger.{suffix}") for suffix in ("html", "css", "js")
     )
     return (
         Environment(autoescape=True, undefined=StrictUndefined)

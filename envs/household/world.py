@@ -1,8 +1,8 @@
 """Puts the household's parts together as a `World`."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from importlib.resources import files
 
+from ...core.data import packaged_text
 from ...core.jit import Array
 from ..world import Target, World
 from .arrays import Homes
@@ -16,7 +16,7 @@ from .text import Narrator
 
 class Household(World[HouseholdScenario, Homes]):
     scenario_type = HouseholdScenario
-    domain: str = files(__package__).joinpath("domain.pddl").read_text()
+    domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (384, 512)
     state = ("agent", "closed", "states", "placements", "left", "seen")
     trail = ("seen",)

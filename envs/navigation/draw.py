@@ -9,8 +9,8 @@ from ...core.jit import Array, hot_kernel, inlined
 from ..canvas import CAPTION_HEIGHT, INK, Rect, blank, caption, paragraph, pixels, veil
 from ..world import Target
 from . import tiles
+from .arrays import VIEW, Grids, Trail, one
 from .cells import ACROSS, DOWN, EMPTY, GOAL, MARGIN, WALL, Sort, name_of
-from .rules import VIEW, Grids, Trail, one
 from .scenario import NavigationScenario
 from .text import in_view, signs_in_sight
 

@@ -1,13 +1,13 @@
 """Puts the navigation world's parts together as a `World`."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from importlib.resources import files
 from types import MappingProxyType
 
+from ...core.data import packaged_text
 from ...core.jit import Array
 from ..world import Target, World
+from .arrays import NOTHING, Grids
 from .packing import pack, seen_cells
-from .rules import NOTHING, Grids
 from .scenario import NavigationScenario
 from .tensors import NavigationTensors
 from .text import COMMANDS, Logician, Narrator
@@ -18,7 +18,7 @@ _KEYS = ("left", "right", "up", "page up", "page down", "space")
 
 class Navigation(World[NavigationScenario, Grids]):
     scenario_type = NavigationScenario
-    domain: str = files(__package__).joinpath("domain.pddl").read_text()
+    domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (288, 224)
     state = ("agent", "cells", "things", "trail")
     trail = ("trail",)

@@ -1,15 +1,15 @@
 """A page as HTML whose accessibility tree has the text view's controls. page.css gives it its looks."""
 
 import re
-from importlib.resources import files
 
 from markupsafe import Markup
 
+from ...core.data import packaged_text
 from .actions import read_call
 from .language import Role
 from .page import Branch, Page, branches
 
-STYLE = Markup(files(__package__).joinpath("page.css").read_text(encoding="utf-8"))
+STYLE = Markup(packaged_text(__package__, "page.css"))
 _CONTROLS = {
     Role.LINK: '<a href="#" {id}>{name}</a>',
     Role.BUTTON: '<button type="button" {id}{state}>{name}</button>',

@@ -1,8 +1,8 @@
 """Puts the web world's parts together as a `World`."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from importlib.resources import files
 
+from ...core.data import packaged_text
 from ...core.jit import Array
 from ..world import Target, World
 from .arrays import Register, Sites
@@ -18,7 +18,7 @@ from .text import Narrator, narrator_of
 
 class Web(World[WebScenario, Sites]):
     scenario_type = WebScenario
-    domain: str = files(__package__).joinpath("domain.pddl").read_text()
+    domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (640, 800)
     state = STATE
     trail = ("shown", "seen", "found")  # They follow from the rest.

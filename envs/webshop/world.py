@@ -1,8 +1,8 @@
 """Puts WebShop's parts together as a `World`."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from importlib.resources import files
 
+from ...core.data import packaged_text
 from ...core.jit import Array
 from ..world import Target, World
 from .html import markup
@@ -13,7 +13,7 @@ from .text import Pages
 
 class WebShop(World[ShopScenario, Visits]):
     scenario_type = ShopScenario
-    domain = files(__package__).joinpath("domain.pddl").read_text()
+    domain = packaged_text(__package__, "domain.pddl")
     views = ("text",)  # A search is free text, which no other view can express.
     state = Visits._fields
 
