@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .core.errors import InputError
-from .core.registry import Registration, register
+from .core.registry import register
 
 if TYPE_CHECKING:
-    from .agents.agent import Step
+    from .agents.agent import Advice, Step
     from .agents.memory.store import Memory
+    from .envs.conformance import check_world
     from .envs.scenario import Scenario
-    from .envs.world import domain
+    from .envs.world import World, domain
     from .evaluation.blame import blame
     from .evaluation.compare import compare
     from .evaluation.evaluate import evaluate
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from .scenarios.audit import audit
     from .scenarios.curricula.curriculum import curriculum
     from .scenarios.files import load_scenarios, save_scenarios
-    from .scenarios.generate import generate
+    from .scenarios.generate import Generator, generate
     from .scenarios.navigation.ascii import from_ascii
     from .scenarios.navigation.minigrid import from_minigrid
     from .scenarios.pddl import save_pddl
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `import afield` loads neither numba nor pygame.
 _MODULES = {
+    "Advice": "agents.agent",
+    "Generator": "scenarios.generate",
     "Memory": "agents.memory.store",
     "PlanResult": "planners.planner",
     "Planner": "planners.planner",
@@ -39,8 +42,10 @@ _MODULES = {
     "Scenario": "envs.scenario",
     "Step": "agents.agent",
     "Trace": "evaluation.trace",
+    "World": "envs.world",
     "audit": "scenarios.audit",
     "blame": "evaluation.blame",
+    "check_world": "envs.conformance",
     "compare": "evaluation.compare",
     "curriculum": "scenarios.curricula.curriculum",
     "domain": "envs.world",
@@ -59,6 +64,8 @@ _MODULES = {
     "validate": "planners.validate",
 }
 __all__ = [
+    "Advice",
+    "Generator",
     "InputError",
     "Memory",
     "PlanResult",
@@ -68,8 +75,10 @@ __all__ = [
     "Scenario",
     "Step",
     "Trace",
+    "World",
     "audit",
     "blame",
+    "check_world",
     "compare",
     "curriculum",
     "domain",
@@ -81,6 +90,7 @@ __all__ = [
     "load_run",
     "load_scenarios",
     "plan",
+    "register",
     "render",
     "run",
     "save_pddl",
@@ -101,59 +111,49 @@ def __dir__() -> list[str]:
 
 
 register(
-    Registration(
-        name="household",
-        env_id="afield/Household-v0",
-        world="afield.envs.household.world:HOUSEHOLD",
-        expert="afield.agents.household.expert:advise",
-        generator="afield.scenarios.household.generator:HomeGenerator",
-        agents={"planner": "afield.agents.household.planner:HouseholdPlanner"},
-        importers={".tw-pddl": "afield.scenarios.household.alfworld:load_game"},
-    )
+    "household",
+    env_id="afield/Household-v0",
+    world="afield.envs.household.world:HOUSEHOLD",
+    expert="afield.agents.household.expert:advise",
+    generator="afield.scenarios.household.generator:HomeGenerator",
+    agents={"planner": "afield.agents.household.planner:HouseholdPlanner"},
+    importers={".tw-pddl": "afield.scenarios.household.alfworld:load_game"},
 )
 register(
-    Registration(
-        name="pddl",
-        env_id="afield/Pddl-v0",
-        world="afield.envs.pddl.world:PDDL",
-        expert="afield.agents.pddl:advise",
-        builder="afield.envs.pddl.scenario:from_files",
-        agents={"planner": "afield.agents.pddl:PddlPlanner"},
-        importers={".pddl": "afield.scenarios.pddl:load_problem"},
-    )
+    "pddl",
+    env_id="afield/Pddl-v0",
+    world="afield.envs.pddl.world:PDDL",
+    expert="afield.agents.pddl:advise",
+    builder="afield.envs.pddl.scenario:from_files",
+    agents={"planner": "afield.agents.pddl:PddlPlanner"},
+    importers={".pddl": "afield.scenarios.pddl:load_problem"},
 )
 register(
-    Registration(
-        name="navigation",
-        env_id="afield/Navigation-v0",
-        world="afield.envs.navigation.world:NAVIGATION",
-        expert="afield.agents.navigation.expert:advise",
-        generator="afield.scenarios.navigation.generator:GridGenerator",
-        agents={"planner": "afield.agents.navigation.planner:NavigationPlanner"},
-        importers=dict.fromkeys([".grid", ".txt"], "afield.scenarios.navigation.ascii:load_grid"),
-    )
+    "navigation",
+    env_id="afield/Navigation-v0",
+    world="afield.envs.navigation.world:NAVIGATION",
+    expert="afield.agents.navigation.expert:advise",
+    generator="afield.scenarios.navigation.generator:GridGenerator",
+    agents={"planner": "afield.agents.navigation.planner:NavigationPlanner"},
+    importers=dict.fromkeys([".grid", ".txt"], "afield.scenarios.navigation.ascii:load_grid"),
 )
 register(
-    Registration(
-        name="web",
-        env_id="afield/Web-v0",
-        world="afield.envs.web.world:WEB",
-        expert="afield.agents.web.expert:advise",
-        generator="afield.scenarios.web.generator:SiteGenerator",
-        agents={"planner": "afield.agents.web.planner:WebPlanner"},
-    )
+    "web",
+    env_id="afield/Web-v0",
+    world="afield.envs.web.world:WEB",
+    expert="afield.agents.web.expert:advise",
+    generator="afield.scenarios.web.generator:SiteGenerator",
+    agents={"planner": "afield.agents.web.planner:WebPlanner"},
 )
 register(
-    Registration(
-        name="webshop",
-        env_id="afield/WebShop-v0",
-        world="afield.envs.webshop.world:WEBSHOP",
-        expert="afield.agents.webshop.expert:advise",
-        builder="afield.scenarios.webshop.importer:from_webshop",
-        agents={"planner": "afield.agents.webshop.planner:ShopPlanner"},
-        importers={
-            "items_shuffle*.json": "afield.scenarios.webshop.importer:from_webshop",
-            ".webshop": "afield.scenarios.webshop.importer:load_settings",
-        },
-    )
+    "webshop",
+    env_id="afield/WebShop-v0",
+    world="afield.envs.webshop.world:WEBSHOP",
+    expert="afield.agents.webshop.expert:advise",
+    builder="afield.scenarios.webshop.importer:from_webshop",
+    agents={"planner": "afield.agents.webshop.planner:ShopPlanner"},
+    importers={
+        "items_shuffle*.json": "afield.scenarios.webshop.importer:from_webshop",
+        ".webshop": "afield.scenarios.webshop.importer:load_settings",
+    },
 )

@@ -38,9 +38,9 @@ class Registration:
 WORLDS: dict[str, Registration] = {}
 
 
-def register(world: Registration) -> None:
-    """Make a world known to afield and to Gymnasium."""
-    WORLDS[world.name] = world
+def register(name: str, **parts: Any) -> None:
+    """Make a world known to afield and to Gymnasium. The keywords are `Registration`'s fields."""
+    WORLDS[name.lower()] = world = Registration(name.lower(), **parts)
     gymnasium.register(
         world.env_id,
         entry_point=f"{_PACKAGE}.envs.env:Env",

@@ -273,6 +273,4 @@ def check_world(scenarios: Iterable[object]) -> None:
             try:
                 check(Subject(chosen, view))
             except AssertionError as error:
-                raise AssertionError(
-                    f"in the {view} view, not: {check.__name__.replace('_', ' ')}"
-                ) from error
+                raise AssertionError(f"{check.__name__} fails in the {view} view") from error

@@ -28,7 +28,7 @@ def _open(parcel: bytes) -> Player:
     sys.path += [folder for folder in path if folder not in sys.path]
     for world in worlds:
         if world.name not in WORLDS:
-            register(world)
+            register(**vars(world))
     player: Player = pickle.loads(pickled)
     return player
 
