@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice, product, takewhile
 from pathlib import Path
 from random import Random
-from statistics import fmean, median
+from statistics import fmean
 
 import gymnasium as gym
 import numpy as np
@@ -65,27 +65,31 @@ class Flawed:
         return next(self.plan, "")
 
 
-def weaknesses(seeds):
+def weaknesses(seeds, worlds):
     rows = []
-    for world, *trait in PLANTED:
-        usual = fmean(has(one, *trait) for one in afield.generate(world, count=1000, seed=99))
-        player, named, shares = Player(Recipe(partial(Flawed, *trait)), max_steps=120), [], []
+    for world, *trait in (one for one in PLANTED if one[0] in worlds):
+        usual = fmean(has(one, *trait) for one in afield.generate(world, count=500, seed=99))
+        player, named, shares = (
+            Player(Recipe(partial(Flawed, *trait)), max_steps=120 if world == "navigation" else 40),
+            [],
+            [],
+        )
         for seed in seeds:
             *_, last = teach(afield.curriculum(world, "failures", seed=seed), player, Pool(), 5, 50)
             named.append([list(one.trait) for one in last.weaknesses[:1]] == [trait])
             shares.append(fmean(has(one, *trait) for one in last.scenarios))
-            print(world, seed, *last.weaknesses, file=sys.stderr)
+            print(world, seed, f"{shares[-1]:.0%} against {usual:.0%}", *last.weaknesses, file=sys.stderr)
         times = f"{min(shares) / usual:.1f} to {max(shares) / usual:.1f}"
         counts = f"{sum(named)} of {len(named)}", f"{usual:.0%}", f"{fmean(shares):.0%}", times
         rows.append([world, ": ".join(trait), *counts])
     table(["world", "planted", "named first", "usual share", "in round 5", "times"], *rows)
 
 
-def groups(seeds):
+def groups(seeds, worlds):
     import grpo
 
     rows = []
-    for world in WORLDS:
+    for world in worlds:
         shares = [
             [fmean(map(grpo.mixed_share, islice(grpo.batches(world, strategy, seed), 20))) for seed in seeds]
             for strategy in ("uniform", "learnability")
@@ -97,40 +101,41 @@ def groups(seeds):
     table(["world", "`uniform`", "`learnability`", "times"], *rows)
 
 
-def cost(seeds):
+def cost(seeds, worlds, strategies):
     """Environments with and without a curriculum take turns, so that the machine's moods strike both."""
     one_core()
     rows = []
-    for world in WORLDS:
+    for world in worlds:
         make = partial(gym.make_vec, lookup(world).env_id, 1024, view="tensor", bank_size=1024)
-        envs = {name: make(curriculum=afield.curriculum(world, name)) for name in STRATEGIES}
+        envs = {name: make(curriculum=afield.curriculum(world, name)) for name in strategies}
         envs = {"none": make(), **envs}
         choices = envs["none"].single_action_space.n
-        actions = np.random.default_rng(seeds[0]).integers(choices, size=(500, 1024))
         for one in envs.values():
             one.reset(seed=seeds[0])
-            _seconds(one, actions)
-        rounds = [{name: _seconds(one, actions) for name, one in envs.items()} for _ in range(3)]
-        alone = median(actions.size / one["none"] for one in rounds)
-        kept = [median(one["none"] / one[name] for one in rounds) for name in STRATEGIES]
+        random, seconds = np.random.default_rng(seeds[0]), []
+        for _ in range(150):
+            actions = random.integers(choices, size=(20, 1024))
+            seconds.append([_seconds(one, actions) for one in envs.values()])
+        totals = np.sum(seconds[50:], axis=0)
+        alone, kept = 100 * actions.size / totals[0], totals[0] / totals[1:]
         rows.append([world, f"{alone / 1e6:.1f}M", *(f"{one:.0%}" for one in kept)])
-    table(["world", "steps/s with none", *STRATEGIES], *rows)
+    table(["world", "steps/s with none", *strategies], *rows)
 
 
 def _seconds(envs, actions):
-    start = time.process_time()
+    start = time.thread_time()
     for row in actions:
         envs.step(row)
-    return time.process_time() - start
+    return time.thread_time() - start
 
 
-def learner(seeds, strategies, easy, split):
+def learner(seeds, strategies, easy, split, steps):
     """A line of JSON for each run. The curve is on `validation`; `split` is measured once, at the end."""
     import ppo
     import torch
 
     torch.set_num_threads(1)
-    task, steps = (EASY, ppo.STEPS // 4) if easy else (ppo.TASK, ppo.STEPS)
+    task = EASY if easy else ppo.TASK
     validation = afield.generate("navigation", "validation", 256, **task)
     # Unlike `afield.generate`, this may repeat a layout: the easy distribution has few.
     tested = list(map(partial(lookup("navigation").load("generator")(split, task), 1), range(1000)))
@@ -152,11 +157,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["learner", "weaknesses", "groups", "cost"])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
-    parser.add_argument("--strategies", nargs="+", default=["uniform", "ladder"], help="for the learner")
+    parser.add_argument("--strategies", nargs="+", help="for the learner and the cost")
     parser.add_argument("--easy", action="store_true", help="for the learner")
     parser.add_argument("--split", default="environment", help="for the learner")
+    parser.add_argument("--steps", type=int, default=1_500_000, help="for the learner")
+    parser.add_argument("--worlds", nargs="+", default=WORLDS, help="for the other parts")
     given = parser.parse_args()
     if given.part == "learner":
-        learner(given.seeds, given.strategies, given.easy, given.split)
+        learner(given.seeds, given.strategies or ["uniform", "ladder"], given.easy, given.split, given.steps)
+    elif given.part == "cost":
+        cost(given.seeds, given.worlds, given.strategies or STRATEGIES)
     else:
-        {"weaknesses": weaknesses, "groups": groups, "cost": cost}[given.part](given.seeds)
+        {"weaknesses": weaknesses, "groups": groups}[given.part](given.seeds, given.worlds)
