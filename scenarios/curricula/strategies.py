@@ -1,6 +1,5 @@
 """The strategies that only choose what to generate next: `uniform`, `ladder` and `failures`."""
 
-from collections.abc import Mapping
 from random import Random
 from typing import Annotated, Any, ClassVar
 
@@ -98,7 +97,7 @@ class Ladder(Uniform):
             self.progress = Progress(rung=progress.rung + 1)
 
 
-def _rungs_up_to(generator: Generator[Any]) -> list[Mapping[str, Any]]:
+def _rungs_up_to(generator: Generator[Any]) -> list[dict[str, Any]]:
     """The world's ladder, ending at the ranges that the user gave and keeping their other parameters."""
     given = generator.parameters.model_dump(exclude_unset=True)
     rungs = []
