@@ -28,7 +28,7 @@ def main():
         "webshop": [given.data / "webshop"],
         "planner": [given.data / "ipc", "--peer", given.downward],
         "alfworld_adapter": [given.data / "alfworld/valid_unseen", given.alfworld],
-        "server": [],
+        "server": ["speed"],
     }
     for name in (chosen := given.only or benchmarks):
         if name not in benchmarks or None in benchmarks[name]:

@@ -11,7 +11,7 @@ import afield
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from support import chromium
 
-WORLDS = "household", "web"
+WORLDS = {"household": 400, "navigation": 200, "web": 400}
 
 
 def seconds_to_open(file: Path) -> list[float]:
@@ -29,11 +29,13 @@ def seconds_to_open(file: Path) -> list[float]:
 
 
 if __name__ == "__main__":
-    scenarios = [one for world in WORLDS for one in afield.generate(world, "validation", 10)]
-    traces = afield.run("oracle", scenarios).traces * 50  # The page shares nothing between episodes.
+    scenarios = [
+        one for world, count in WORLDS.items() for one in afield.generate(world, "validation", count)
+    ]
+    traces = afield.run("random", scenarios, max_steps=50).traces
     with TemporaryDirectory() as folder:
         began = process_time()
-        afield.render(traces, file := Path(folder) / "run.html", detail=300)
+        afield.render(traces, file := Path(folder) / "run.html")
         print(f"{sum(len(trace.steps) for trace in traces):,} steps")
         print(
             f"written in {process_time() - began:.0f} s of processor time, {file.stat().st_size / 1e6:.1f} MB"

@@ -1,7 +1,6 @@
 """Where a curriculum's new scenarios come from: the `train` split, less the user's own hold-outs."""
 
 from collections.abc import Callable, Mapping
-from itertools import chain
 from random import Random
 from typing import Any
 
@@ -11,7 +10,7 @@ from ...envs.scenario import Scenario
 from ..generate import Generator
 from ..holdouts import HoldOuts
 
-_MOST_HELD, _MOST_PROBES = 5000, 1500
+_MOST_HELD = 5000
 
 
 class Source:
@@ -24,23 +23,8 @@ class Source:
         """How far along the seed's sequence it is."""
 
     def checked(self, changes: Mapping[str, Any]) -> Generator[Any]:
-        """The generator with some parameters changed, unless they ask it for what is held out.
-
-        A generator may fall back on held-out domains or tasks where only those are named. So what it makes
-        must also come up when none are.
-        """
-        generator = self._type("train", parameters := {**self.parameters, **changes})
-        names = {*generator.ontology, *chain(*generator.ontology.values())}
-        given = generator.parameters.model_dump(exclude_unset=True)
-        if naming := [key for key, value in given.items() if isinstance(value, tuple) and names >= {*value}]:
-            plain = self._type("train", {key: parameters[key] for key in parameters.keys() - naming})
-            tags = generator(0, 0).tags
-            unmet = {("domain", tags["domain"]), ("task", tags["task"])}
-            for index in range(_MOST_PROBES):
-                if not (unmet := unmet - plain(0, index).tags.items()):
-                    return generator
-            raise InputError("the {} {!r} is held out, so no curriculum gives it".format(*min(unmet)))
-        return generator
+        """The generator with some parameters changed. It refuses those that name only what is held out."""
+        return self._type("train", {**self.parameters, **changes})
 
     def variant(self, changes: Mapping[str, Any]) -> Generator[Any] | None:
         """The generator with some parameters changed, unless they allow no scenario."""

@@ -55,7 +55,12 @@ class _Recipe(NamedTuple):
 class SiteGenerator(Generator[SiteParameters]):
     parameters_type = SiteParameters
     ontology = MappingProxyType({name: tuple(kind_named(name).tasks) for name in KINDS})
-    ladder = tuple({"length": length} for length in [(3, 5), (5, 8), (8, 12), (12, 17), (17, 25)])
+    ladder = (
+        {"tasks": ("find", "lookup"), "length": (3, 25)},
+        {"tasks": ("cart", "cheapest", "top", "upvote")},
+        {"tasks": ("compare", "return", "follow", "profile", "reply")},
+        {"tasks": ("coupon", "checkout", "post")},
+    )
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)

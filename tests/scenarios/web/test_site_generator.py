@@ -109,12 +109,10 @@ def test_a_mutant_differs_wins_and_stays_in_its_split(split):
     assert len(lengths) > 3
 
 
-def test_each_rung_of_the_ladder_gives_scenarios_of_its_length():
-    for rung in SiteGenerator.ladder:
-        fewest, most = rung["length"]
-        assert all(
-            fewest <= len(one.witness) <= most for one in afield.generate("web", count=5, layouts=40, **rung)
-        )
+def test_each_rung_of_the_ladder_takes_longer_than_the_one_below():
+    rungs = [afield.generate("web", count=40, layouts=40, **rung) for rung in SiteGenerator.ladder]
+    lengths = [sum(len(one.witness) for one in rung) for rung in rungs]
+    assert lengths == sorted(set(lengths))
 
 
 def test_the_task_split_passes_over_a_site_with_no_held_out_task_of_the_length():
