@@ -64,6 +64,8 @@ def wandering(commands, choose=random.Random(0).choice):  # noqa: B008
 def fresh_sites(split, **parameters):
     """From nothing to the first observation."""
     env, seeds = gym.make(ID, split=split, **parameters), itertools.count()
+    for _ in range(1500):  # Until the caches of compiled lines and of training layouts are mostly full.
+        env.reset(seed=next(seeds))
     return rate(lambda: bool(env.reset(seed=next(seeds))))
 
 

@@ -89,9 +89,9 @@ def step(sites: Sites, status: Array, actions: Array) -> None:
             move_in(sites, slot, status[slot], move, position, value)
             if move == Move.LOOK.value:
                 status[slot].refusal = NO_HISTORY if actions[slot] == BACK else ABSENT
-            prefetch(sites.nodes, slot, open_page(sites, slot)[0], 8)
+            prefetch(sites.nodes, slot, open_page(sites, slot)[0], 16)
         slot = front - 4
-        if slot >= 0 and not status[slot].refusal:
+        if slot >= 0 and not status[slot].refusal and actions[slot] != ASK:
             look_again(sites, slot, status[slot])
 
 

@@ -12,6 +12,8 @@ _STATES = {Role.TAB: "selected", Role.OPTION: "selected", Role.CHECKBOX: "checke
 _TREE_ROLES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticText", Role.PAGE: "main"}
 BOXES = (Role.TEXTBOX, Role.SEARCHBOX)
 _MOST_KEPT = 4096
+# Looking up an enum's member is slow beside a step.
+_SHOWN, _ROW, _OPTION, _DIALOG = map(int, (Register.SHOWN, Register.ROW, Role.OPTION, Role.DIALOG))
 _ACCENTS = ("#0b5cad", "#0a6e5a", "#6f42a8", "#a3315c", "#35536b", "#7a5200")
 
 
@@ -27,15 +29,21 @@ class Shown(NamedTuple):
     on: bool
     line: str
     """In the accessibility tree, without a combobox's value."""
+    command: str
+    """The one that clicks or selects it, if any does."""
 
 
 class Page(NamedTuple):
     title: str
     elements: list[Shown]
+    roles: list[int]
+
+    def positions(self, *roles: int) -> list[int]:
+        return [position for position, role in enumerate(self.roles) if role in roles]
 
     def options(self, position: int) -> range:
         end = position + 1
-        while end < len(self.elements) and self.elements[end].role is Role.OPTION:
+        while end < len(self.elements) and self.elements[end].role == _OPTION:
             end += 1
         return range(position + 1, end)
 
@@ -70,8 +78,10 @@ def accent_of(scenario: WebScenario) -> str:
 class Reader:
     def __init__(self, scenario: WebScenario) -> None:
         self.scenario, self.site = scenario, scenario.compiled
-        self._kept: dict[Any, Shown] = {}
-        self._last = b"", Page("", [])
+        self._tables = 8 * scenario.memory_schema.first_column
+        """Where they begin in memory's bytes."""
+        self._last: tuple[bytes, Page, dict[Any, Shown]] = b"", Page("", [], []), {}
+        """One tuple, since threads share a reader."""
 
     @cached_property
     def _texts(self) -> dict[int, str]:
@@ -90,31 +100,36 @@ class Reader:
         return str(sites.typed[0, slot].tobytes().rstrip(b"\0").decode())
 
     def page(self, sites: Sites) -> Page:
-        key, page = self._last
-        if key == (key := sites.memory.tobytes()):
+        last, page, kept = self._last
+        if (memory := sites.memory.tobytes()) == last:
             return page
-        if len(self._kept) > _MOST_KEPT:
-            self._kept = {}
-        memory, lines, kept, elements = sites.memory[0].tolist(), self.site.lines, self._kept, []
-        count, title = memory[Register.SHOWN], ""
-        for (at, row), seen in zip(
-            sites.shown[0, :count].tolist(), sites.seen[0, :count, 2].tolist(), strict=True
-        ):
-            line, values = lines[at], ()
-            if line.shows or line.held:
-                memory[Register.ROW] = row
-                places = [*line.shows, line.held] if line.held else line.shows
-                values = tuple([memory[memory[base] + offset] for base, offset in places])
-            if (element := kept.get(known := (at, row, seen, values))) is None:
-                element = kept[known] = self._element(sites, at, row, bool(seen), values)
-            if element.role >= Role.DIALOG:
-                title = element.name
-            elements.append(element)
-        page = Page(title, elements)
-        self._last = key, page
+        if len(kept) > _MOST_KEPT:
+            kept = {}
+        elif memory[self._tables :] != last[self._tables :]:
+            kept = {key: one for key, one in kept.copy().items() if not self.site.lines[key[0]].shows}
+        count = sites.memory.item(_SHOWN)
+        seen = sites.seen[0, :count]
+        keys = list(zip(*sites.shown[0, :count].T.tolist(), seen[:, 2].tolist(), strict=True))
+        elements = [kept.get(key) or self._changing(sites, key, kept) for key in keys]
+        roles = seen[:, 0].tolist()
+        page = Page(
+            elements[roles.index(max(roles))].name if roles and max(roles) >= _DIALOG else "", elements, roles
+        )
+        self._last = memory, page, kept
         return page
 
-    def _element(self, sites: Sites, at: int, row: int, on: bool, values: tuple[int, ...]) -> Shown:
+    def _changing(self, sites: Sites, key: tuple[int, int, int], kept: dict[Any, Shown]) -> Shown:
+        """While the tables stay the same, most elements follow from their key. The rest show variables."""
+        at, row, seen = key
+        line, cell = self.site.lines[at], sites.memory.item
+        places = [*line.shows, line.held] if line.held and line.element.role in BOXES else line.shows
+        values = [cell(offset + (row if base == _ROW else cell(base))) for base, offset in places]
+        known = (
+            key if all(base == _ROW for base, _ in places) and not (places and line.held) else (*key, *values)
+        )
+        return kept.get(known) or kept.setdefault(known, self._element(sites, at, row, bool(seen), values))
+
+    def _element(self, sites: Sites, at: int, row: int, on: bool, values: list[int]) -> Shown:
         line, depth = self.site.lines[at], self.site.depths[at]
         role, name, value, identifier = line.element.role, line.element.label, "", self.site.ids[at] + row
         if line.shows:
@@ -130,4 +145,19 @@ class Reader:
         elif state:  # Chromium reports a tick as a word, since it may be "mixed".
             text += f", {state}={str(on).lower()!r}" if state == "checked" else f", {state}={on}"
         text = text if role is Role.TEXT else f"[{identifier}] {text}"
-        return Shown(identifier, depth, role, name, value, state, on and bool(state), text)
+        command = f"click('{identifier}')" if role < _OPTION else ""
+        if role == _OPTION:
+            while self.site.lines[at].element.role == _OPTION:
+                at -= 1
+            command = f"select_option('{self.site.ids[at] + row}', {name!r})"
+        return Shown(
+            identifier,
+            depth,
+            role,
+            name,
+            value,
+            state,
+            on and bool(state),
+            "\t" * (depth + 1) + text,
+            command,
+        )

@@ -20,9 +20,10 @@ Order = tuple[int, int, str]
 QUESTION, DONE = "ask('Which do you mean?')", "send_msg_to_user('done')"
 NOTHING_TO_ADD = "I have nothing to add."
 NO_HISTORY = "There is no page to go back to."
-_CLICK, _FILL, _SAY = Move.CLICK.value, Move.FILL.value, Move.SAY.value
+_CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
+_COMBOBOX, _VISITED, _ASKED = map(int, (Role.COMBOBOX, Register.VISITED, Register.ASKED))
+_SAYABLE = {Role.LINK, *range(Role.TEXT, Role.CELL + 1)}
 _NO_ANSWER = -1
-_INDENTS = ["\t" * depth for depth in range(40)]
 
 
 class RefusedError(Exception):
@@ -31,12 +32,12 @@ class RefusedError(Exception):
 
 def tree(page: Page) -> str:
     """The page in BrowserGym's line format."""
-    lines, top = [f"RootWebArea {page.title!r}"], page.elements[0].depth - 1 if page.elements else 0
-    for position, element in enumerate(page.elements):
-        lines.append(_INDENTS[element.depth - top] + element.line)
-        if element.role is Role.COMBOBOX:
-            lines[-1] += f" value={page.choice(position)!r}"
-    return "\n".join(lines)
+    lines = [element.line for element in page.elements]
+    for position in page.positions(_COMBOBOX) if _COMBOBOX in page.roles else ():
+        lines[position] += f" value={page.choice(position)!r}"
+    if lines and (hidden := page.elements[0].depth):  # What a dialog is inside.
+        lines = [line[hidden:] for line in lines]
+    return "\n".join([f"RootWebArea {page.title!r}", *lines])
 
 
 class Narrator:
@@ -49,33 +50,31 @@ class Narrator:
 
     def phrases(self, sites: Sites) -> list[str]:
         phrases, given = self.scenario.phrases
-        return phrases if sites.memory.item(Register.ASKED) else phrases[:given]
+        return phrases if sites.memory.item(_ASKED) else phrases[:given]
 
     def clarification(self, sites: Sites) -> str:
         """What the user has said, if asked."""
-        asked = sites.memory.item(Register.ASKED)
+        asked = sites.memory.item(_ASKED)
         return f"The user says: {self.scenario.clarification or NOTHING_TO_ADD}" if asked else ""
 
     def commands(self, sites: Sites) -> dict[str, Order]:
         """Any text can be typed or said. These list what the instruction quotes, and what the page shows."""
-        page, is_question, chooser = self.reader.page(sites), self.scenario.answer is not None, 0
-        commands = {QUESTION: (Move.ASK.value, 0, "")}
-        if not is_question:
+        page = self.reader.page(sites)
+        # Backwards, so that of two options that read alike, the first is chosen.
+        clicks = reversed(list(enumerate(page.elements)))
+        commands = {one.command: (_CLICK, position, "") for position, one in clicks if one.command}
+        commands[QUESTION] = _ASK, 0, ""
+        if sites.memory.item(_VISITED):
+            commands["go_back()"] = _BACK, 0, ""
+        for position in page.positions(*BOXES):
+            box = page.elements[position].id
+            for phrase in self.phrases(sites):
+                commands[f"fill('{box}', {phrase!r})"] = _FILL, position, phrase
+        if self.scenario.answer is None:
             commands[DONE] = _SAY, 0, "done"
-        if sites.memory.item(Register.VISITED):
-            commands["go_back()"] = Move.BACK.value, 0, ""
-        for position, (identifier, _, role, name, value, _, _, _) in enumerate(page.elements):
-            if role < Role.OPTION:
-                commands[f"click('{identifier}')"] = _CLICK, position, ""
-            elif role is Role.OPTION:
-                commands.setdefault(f"select_option('{chooser}', {name!r})", (_CLICK, position, ""))
-            elif role is Role.COMBOBOX:
-                chooser = identifier
-            elif role in BOXES:
-                for phrase in self.phrases(sites):
-                    commands[f"fill('{identifier}', {phrase!r})"] = _FILL, position, phrase
-            if is_question and value and (role is Role.LINK or Role.TEXT <= role <= Role.CELL):
-                commands[f"send_msg_to_user({value!r})"] = _SAY, 0, value
+        else:
+            values = (one.value for one in page.elements if one.value and one.role in _SAYABLE)
+            commands |= {f"send_msg_to_user({value!r})": (_SAY, 0, value) for value in values}
         return commands
 
     def step(
@@ -88,7 +87,7 @@ class Narrator:
             return self.reply(sites, str(refusal)), str(refusal)
         if move == _SAY:
             return "You have told the user. The episode is over.", ""
-        return self.reply(sites, self.clarification(sites) if move == Move.ASK else ""), ""
+        return self.reply(sites, self.clarification(sites) if move == _ASK else ""), ""
 
     def act(self, sites: Sites, status: Array, command: str, admissible: dict[str, Order]) -> int:
         """Make the command's move and say which it was, or raise `RefusedError`."""
@@ -105,11 +104,11 @@ class Narrator:
     def _read(self, sites: Sites, command: str) -> Order:
         match read_call(command):
             case Call("ask", _):
-                return Move.ASK.value, 0, ""
+                return _ASK, 0, ""
             case Call("send_msg_to_user", (message,)):
                 return _SAY, 0, message
-            case Call("go_back", _) if sites.memory.item(Register.VISITED):
-                return Move.BACK.value, 0, ""
+            case Call("go_back", _) if sites.memory.item(_VISITED):
+                return _BACK, 0, ""
             case Call("go_back", _):
                 raise RefusedError(NO_HISTORY)
             case Call(verb, (identifier, *text)):
