@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..core.errors import InputError, PathLike, reading
+from ..core.errors import InputError, PathLike
+from ..core.writing import written_whole
 from ..envs.env import Env
 from ..scenarios.ontology import split_of
 from .folder import EPISODES
@@ -54,22 +55,13 @@ def export_chats(
     path, done = Path(out).expanduser(), Exported()
     if path.suffix.lower() != ".jsonl" or path.name.lower() == EPISODES:
         raise InputError(f"{path}: the name must end in .jsonl, and not be {EPISODES}, which is a run's own")
-    partial = path.with_name(f".{path.name}.partial")
-    with reading(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = partial.open("w", encoding="utf-8")
-    try:
-        with file:
-            for trace in traces:
-                done.episodes += 1
-                if trace.success and trace.steps and trace.observation is not None:
-                    file.write(json.dumps({"messages": conversation(trace, system, commands)}) + "\n")
-                    done.splits[split_of(trace.scenario)] += 1
-                    done.privileged |= trace.agent.privileged
+    with written_whole(path) as file:
+        for trace in traces:
+            done.episodes += 1
+            if trace.success and trace.steps and trace.observation is not None:
+                file.write(json.dumps({"messages": conversation(trace, system, commands)}) + "\n")
+                done.splits[split_of(trace.scenario)] += 1
+                done.privileged |= trace.agent.privileged
         if not done.splits:
             raise InputError(f"none of the {done.episodes} episodes was won in the text or facts view")
-        with reading(path):
-            partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
     return done

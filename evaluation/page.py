@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
-
-from ..core.data import packaged_text
 from ..scenarios.ontology import Place, place_of, split_of
 from . import tables
+from .templates import template
 from .trace import Trace
 
 _FIRST_STEPS, _LAST_STEPS, _MOST_LETTERS = 12, 4, 400
@@ -50,12 +48,12 @@ def _clipped(text: str) -> str:
 
 
 def report_page(figures: dict[str, Any], failures: list[Failure]) -> str:
-    pages = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = pages.from_string(packaged_text(__package__, "report.html"))
     maps: dict[str, dict[tuple[str, str], dict[str, Any]]] = {}
     for world, found in figures["worlds"].items():
         for split, own in found["splits"].items():
             for cell in own["cells"]:
                 maps.setdefault(world, {}).setdefault((cell["domain"], cell["task"]), {})[split] = cell
     links = {(failure.split, *failure.place): failure.number for failure in reversed(failures)}
-    return template.render(report=figures, maps=maps, links=links, failures=failures, tables=tables)
+    return template(__package__, "report.html").render(
+        report=figures, maps=maps, links=links, failures=failures, tables=tables
+    )

@@ -3,14 +3,13 @@
 import secrets
 from collections import OrderedDict
 from collections.abc import Sequence
-from importlib.resources import files
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, StrictUndefined
 
 from ..agents.recipe import AgentLabel
+from ..core.data import packaged_text
 from ..envs.episode import Episode
 from ..envs.scenario import Scenario, digest
 from ..envs.web.actions import MOST_LENGTH
@@ -21,6 +20,7 @@ from ..envs.web.scenario import WebScenario
 from ..envs.web.text import narrator_of
 from ..evaluation.folder import TraceWriter
 from ..evaluation.recorder import Recorder
+from ..evaluation.templates import template
 
 MOST_VISITS = 1000
 """Past this many open at once, the one that has waited longest is ended."""
@@ -29,10 +29,7 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:"
 )
 _HEADERS = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
-_FILES = files(__package__)
-_TEMPLATE = Environment(autoescape=True, undefined=StrictUndefined).from_string(
-    _FILES.joinpath("browser.html").read_text(encoding="utf-8")
-)
+_TEMPLATE, _SCRIPT = template(__package__, "browser.html"), packaged_text(__package__, "browser.js")
 Commands = Annotated[list[Annotated[str, Body(max_length=MOST_LENGTH)]], Body(max_length=100)]
 
 
@@ -89,7 +86,7 @@ def router(visits: Visits) -> APIRouter:
 
     @routes.get("/browser.js")
     async def script() -> Response:
-        return Response(_FILES.joinpath("browser.js").read_bytes(), media_type="text/javascript")
+        return Response(_SCRIPT, media_type="text/javascript")
 
     @routes.get("/start/{number}")
     async def start(number: int) -> Response:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..core.errors import InputError, PathLike, read_text, reading
 from ..core.registry import WORLDS
+from ..core.writing import written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
 
 MOST_BYTES = 64 << 20
@@ -50,19 +51,12 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
 def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
     """Write JSON Lines, a scenario a line. The file appears only once it is whole."""
     path = Path(path).expanduser()
-    with reading(path):
-        if path.suffix.lower() != ".jsonl":
-            raise InputError("scenarios are saved as JSON Lines, so the name must end in .jsonl")
-        partial = path.with_name(f".{path.name}.partial")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("w", encoding="utf-8") as file:
-                file.writelines(
-                    json.dumps(scenario.to_dict(path.parent)) + "\n" for scenario in each_scenario(scenarios)
-                )
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+    if path.suffix.lower() != ".jsonl":
+        raise InputError(f"{path}: scenarios are saved as JSON Lines, so the name must end in .jsonl")
+    with written_whole(path) as file, reading(path):
+        file.writelines(
+            json.dumps(scenario.to_dict(path.parent)) + "\n" for scenario in each_scenario(scenarios)
+        )
 
 
 def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:

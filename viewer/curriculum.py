@@ -3,14 +3,12 @@
 import base64
 import io
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from math import ceil
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, StrictUndefined
 from PIL import Image
 
 from ..core.errors import PathLike, reading
@@ -18,6 +16,7 @@ from ..envs.episode import Episode, Packed
 from ..envs.scenario import Scenario
 from ..evaluation.tables import Table
 from ..evaluation.teaching import Round, findings
+from ..evaluation.templates import template
 from ..scenarios.curricula.curriculum import Curriculum
 
 PAGE = "curriculum.html"
@@ -50,9 +49,7 @@ def write_page(curriculum: Curriculum, agent: str, rounds: Sequence[Round], fold
         ),
     ]
     shown = {index + 1: _examples(rounds[index]) for index in _spread(len(rounds), _ROUNDS_SHOWN)}
-    pages = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = pages.from_string(files(__package__).joinpath("curriculum.html").read_text(encoding="utf-8"))
-    page = template.render(
+    page = template(__package__, "curriculum.html").render(
         curriculum=curriculum,
         agent=agent,
         rounds=rounds,

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
 from ..core.data import packaged_text
 from ..core.errors import InputError
 from ..evaluation.blame import Blame
+from ..evaluation.templates import template
 from ..evaluation.trace import Trace
 from ..scenarios.ontology import place_of, split_of
 from .records import line_of, record_of
@@ -141,18 +141,12 @@ def _html(rows: list[_Row], detailed: set[int], notices: list[str]) -> str:
         for row in rows
     ]
     agents = [trace.agent.name + " (privileged)" * trace.agent.privileged for trace in rows[0].traces]
-    template, style, script = (
-        packaged_text(__package__, f"debugger.{suffix}") for suffix in ("html", "css", "js")
-    )
-    return (
-        Environment(autoescape=True, undefined=StrictUndefined)
-        .from_string(template)
-        .render(
-            run={"agents": agents, "episodes": episodes},
-            rows=rows,
-            notices=notices,
-            style=Markup(style),
-            script=Markup(script),
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    style, script = (packaged_text(__package__, f"debugger.{suffix}") for suffix in ("css", "js"))
+    return template(__package__, "debugger.html").render(
+        run={"agents": agents, "episodes": episodes},
+        rows=rows,
+        notices=notices,
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -1,7 +1,6 @@
 """Makes a PDDL problem of the facts that were seen and of a model's goal and guesses."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
@@ -9,6 +8,7 @@ from itertools import product
 
 from pydantic import BaseModel
 
+from ...core.data import packaged
 from ...core.errors import InputError
 from ...core.registry import lookup
 from ...envs.world import domain
@@ -37,8 +37,8 @@ class Conventions(BaseModel, frozen=True, extra="forbid"):
 @cache
 def conventions(world: str) -> Conventions:
     package = lookup(world).agents.get("planner", "").partition(":")[0].rpartition(".")[0]
-    if package and (file := files(package).joinpath("pddl.toml")).is_file():
-        return Conventions.model_validate(tomllib.loads(file.read_text("utf-8")))
+    if package and files(package).joinpath("pddl.toml").is_file():
+        return packaged(package, "pddl.toml", Conventions)
     return Conventions()
 
 

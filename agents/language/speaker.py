@@ -1,13 +1,12 @@
 """What the language-model reasoners share: their prompts, their examples, and reflection in words."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from pydantic import BaseModel
 
+from ...core.data import packaged
 from ...core.registry import lookup
 from ...envs.scenario import Scenario
 from ...scenarios.generate import generate
@@ -31,9 +30,7 @@ class Prompts(BaseModel, frozen=True, extra="forbid"):
     failed: str
 
 
-PROMPTS = Prompts.model_validate(
-    tomllib.loads(files(__package__).joinpath("prompts.toml").read_text("utf-8"))
-)
+PROMPTS = packaged(__package__, "prompts.toml", Prompts)
 
 
 @cache

@@ -3,12 +3,12 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from ...core.data import packaged_text
 from ...core.errors import InputError, PathLike, nearest, reading
 from ..wording import words
 
@@ -62,7 +62,7 @@ class Memory:
             )
             if not (pages or frozen):
                 marks = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT_VERSION};"
-                schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
+                schema = packaged_text(__package__, "schema.sql")
                 database.executescript(f"BEGIN; {marks} {schema} COMMIT;")
             elif application != _APPLICATION:
                 raise InputError("this file is not an afield memory")

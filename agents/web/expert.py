@@ -65,12 +65,13 @@ class _Search:
             ways = [(*way, *ending) for sites, way in level for ending in self.endings(sites)]
             if ways:
                 return self._tightened(start, min(ways, key=len))
-            level = [
-                (after, (*way, command))
-                for sites, way in level
-                for command, after in self._moves(sites)
-                if len(seen) < _STATES and (key := after.memory.tobytes()) not in seen and not seen.add(key)  # type: ignore[func-returns-value]
-            ]
+            following = []
+            for sites, way in level:
+                for command, after in self._moves(sites):
+                    if len(seen) < _STATES and (key := after.memory.tobytes()) not in seen:
+                        seen.add(key)
+                        following.append((after, (*way, command)))
+            level = following
         return None
 
     def endings(self, sites: Sites) -> Iterator[tuple[str, ...]]:
@@ -85,12 +86,12 @@ class _Search:
 
     def _moves(self, sites: Sites) -> Iterator[tuple[str, Sites]]:
         """Those that leave no more of the tables wrong than before; the witness's own come first."""
-        commands = self.narrator.commands(sites)
+        commands, wrong = self.narrator.commands(sites), _wrong(sites)
         for command in sorted(commands, key=lambda one: one not in self.witness):
             move, position, _ = commands[command]
             if move in (Move.CLICK, Move.BACK):
                 make(after := copied(sites), self._status, move, position, 0)
-                if _wrong(after) <= _wrong(sites):
+                if _wrong(after) <= wrong:
                     yield command, after
 
     def _tightened(self, sites: Sites, way: tuple[str, ...]) -> tuple[str, ...]:
@@ -99,7 +100,7 @@ class _Search:
         for number, command in enumerate(way):
             if not self._wins(sites, way[number + 1 :]):
                 kept.append(command)
-                self.narrator.step(sites, self._status, command, {})
+                self.narrator.act(sites, self._status, command, {})
         return tuple(kept)
 
     def _wins(self, sites: Sites, commands: Sequence[str]) -> bool:

@@ -56,7 +56,7 @@ def _meaning(sites: Sites, slot: int, action: int) -> tuple[int, int, int]:
             if box < 0:
                 return Move.FILL.value, at, sites.texts[slot, phrase]
     elif action != BACK or memory[Register.VISITED.value]:
-        return Move.BACK.value + action - BACK, 0, 0
+        return Move.BACK.value + action - BACK, 0, 0  # The last three actions and moves are in one order.
     return Move.LOOK.value, 0, 0
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from ...core.errors import InputError, PathLike, reading
+from ...core.writing import written_whole
 from ...envs.scenario import Scenario, as_scenario
 from ..files import lines_of, parse_json
 from .strategies import MOST_BUFFER, Progress
@@ -41,14 +42,10 @@ class Row(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenario]]) -> None:
     """The file appears only once it is whole."""
     path = Path(path).expanduser()
-    with reading(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        with partial.open("w", encoding="utf-8") as file:
-            file.write(json.dumps(header.model_dump(mode="json")) + "\n")
-            for row, scenario in rows:
-                file.write(json.dumps(row.model_dump() | {"scenario": scenario.to_dict()}) + "\n")
-        partial.replace(path)
+    with written_whole(path) as file, reading(path):
+        file.write(json.dumps(header.model_dump(mode="json")) + "\n")
+        for row, scenario in rows:
+            file.write(json.dumps(row.model_dump() | {"scenario": scenario.to_dict()}) + "\n")
 
 
 def read_state(path: PathLike, configuration: dict[str, Any]) -> tuple[Header, list[tuple[Row, Scenario]]]:
