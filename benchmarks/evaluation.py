@@ -30,7 +30,7 @@ def memory(episodes: int = 100_000, repeats: int = 1) -> None:
         afield.evaluate(
             idle,
             "household",
-            episodes // 4 // repeats,
+            episodes=episodes // 4 // repeats,
             repeats=repeats,
             timeout=None,
             splits=splits,

@@ -1,6 +1,5 @@
 """`afield audit` and `afield ontology`: what the splits hold."""
 
-import json
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -54,7 +53,7 @@ def audit(
         lookup(world)
     found = auditing.audit(scenarios_of(first, None), scenarios_of(second or world, split or "train"), level)
     if as_json:
-        print(json.dumps(found))
+        output.print_json(found)
     else:
         _show(found)
     if found["leaks"]:
@@ -104,10 +103,11 @@ def ontology(
 ) -> None:
     """List each world's domains, and their task types."""
     from ..scenarios import ontology as places
+    from . import output
 
     trees = {lookup(world).name: places.ontology(world) for world in worlds or places.generated_worlds()}
     if as_json:
-        print(json.dumps(trees, default=dict))
+        output.print_json({"worlds": trees})
         return
     for world, domains in trees.items():
         print(world, *(f"  {domain}: {', '.join(tasks)}" for domain, tasks in domains.items()), sep="\n")

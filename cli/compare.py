@@ -1,6 +1,5 @@
 """`afield compare`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +29,7 @@ def compare(
     found = comparing.compare(*runs)
     output.warn(found["warnings"])
     if as_json:
-        print(json.dumps(found))
+        output.print_json(found)
         return
     rows = {row["run"]: row for row in found["runs"]}
     for name, row in rows.items():

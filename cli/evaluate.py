@@ -1,8 +1,5 @@
 """`afield evaluate`, and `afield report`, which works its report out again from a run's folder."""
 
-import json
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,9 +42,7 @@ def evaluate(
     workers: options.Workers = 1,
     threads: options.Threads = 1,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a running Ray cluster.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For traces and reports. The same command resumes.")
-    ] = None,
+    out: options.ResumedOut = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run an agent on every split, and report where it stops working."""
@@ -60,7 +55,7 @@ def evaluate(
 
     output.announce_compiling()
     recipe = options.recipe_of(agent, trained_on, model, base_url, memory, lifelong)
-    player = Player(recipe, max_steps, trials, timeout or None, judge)
+    player = Player(recipe, max_steps, trials, timeout, judge)
     if not scenarios:
         parameters = options.parameters_of(settings)
         suite = generated_suite(
@@ -69,8 +64,8 @@ def evaluate(
     elif splits or settings or hold_out:
         raise InputError(options.ONLY_FOR_GENERATED)
     else:
-        suite = given_suite([one for word in [*scenarios, *(worlds or ())] for one in _given(word)], episodes)
-    with redirect_stdout(sys.stderr):  # Whatever an agent prints is not a result.
+        suite = given_suite(options.given(worlds or [], scenarios, _given), episodes)
+    with output.playing(out):
         found = conduct(
             player, Pool(workers, threads, ray), suite, seed, repeats, out, output.episode_progress
         )
@@ -87,7 +82,10 @@ def report(
     from ..evaluation.report import report_of
 
     found = report_of(read_traces(run))
-    found.save(out := out or (run if run.is_dir() else run.parent))
+    try:
+        found.save(out := out or (run if run.is_dir() else run.parent))
+    except InputError as error:
+        raise InputError(f"{error}; --out DIR saves the report elsewhere") from error
     _show(found.summary(), out, as_json)
 
 
@@ -106,7 +104,7 @@ def _show(figures: dict[str, Any], out: Path | None, as_json: bool) -> None:
     from . import output
 
     if as_json:
-        print(json.dumps(figures))
+        output.print_json(figures)
     else:
         output.say(f"Agent: {figures['agent']} ({tables.describe_agent(figures)})")
         for world, found in figures["worlds"].items():
@@ -118,5 +116,4 @@ def _show(figures: dict[str, Any], out: Path | None, as_json: bool) -> None:
     output.warn(figures["warnings"])
     if out:
         output.note(f"The report is {out / 'report.html'}")
-    if figures["errors"] == figures["episodes"]:
-        raise typer.Exit(1)
+    output.conclude(figures)

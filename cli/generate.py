@@ -12,11 +12,11 @@ from .options import HoldOut, Seed, Settings, parameters_of
 
 
 def generate(
-    world: Annotated[str, typer.Argument(metavar="WORLD")],
+    world: Annotated[str, typer.Argument(metavar="WORLD", help="The world to generate scenarios of.")],
     split: Annotated[
         str, typer.Option(help="train, validation, instruction, task, environment or domain.")
     ] = "train",
-    count: Annotated[int, typer.Option(min=1)] = 10,
+    count: Annotated[int, typer.Option(min=1, help="How many.")] = 10,
     seed: Seed = 0,
     settings: Settings = None,
     hold_out: HoldOut = None,

@@ -1,8 +1,5 @@
 """`afield lifelong`."""
 
-import json
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -30,29 +27,28 @@ def lifelong(
     timeout: options.Timeout = 600,
     workers: options.Workers = 1,
     threads: options.Threads = 1,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the memory and each run.")] = None,
+    out: options.ResumedOut = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Learn domains one after another, and report forward transfer and forgetting."""
     from ..evaluation.episodes import Player
     from ..evaluation.lifelong import lifelong_table, live, stages_of
     from ..evaluation.pool import Pool
+    from ..evaluation.report import error_warnings
     from . import output
 
     output.announce_compiling()
     stages = stages_of(domains, episodes, seed, options.parameters_of(settings))
-    with TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
+    with TemporaryDirectory() as scratch, output.playing(out):
         memory = memory or (out or Path(scratch)) / "memory.db"
         recipe = options.recipe_of(agent, None, model, base_url, memory)
-        player = Player(recipe, max_steps, trials, timeout or None)
+        player = Player(recipe, max_steps, trials, timeout)
         found = live(player, Pool(workers, threads), stages, seed, out, output.episode_progress)
     if as_json:
-        print(json.dumps(found))
+        output.print_json(found)
     else:
         output.say(f"Agent: {found['agent']}")
         output.print_table(lifelong_table("Success", found["domains"], found["success_rate"], ".1%"))
         output.print_table(lifelong_table("Mean steps", found["domains"], found["mean_steps"], ".1f"))
-    if found["errors"]:
-        output.warn([f"{found['errors']} episodes ended in an error. The first: {found['first_error']}"])
-    if found["errors"] == found["episodes"]:
-        raise typer.Exit(1)
+    output.warn(error_warnings(found))
+    output.conclude(found)

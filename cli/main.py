@@ -1,6 +1,9 @@
 """The list of commands. Each imports its work when it runs, so that `--help` is quick."""
 
 import sys
+import warnings
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -30,27 +33,42 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"afield {version('afield')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None: ...
+
+
 app.command()(run.run)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.report)
 app.command()(compare.compare)
+app.command()(render.render)
+app.command()(replay.replay)
+app.command()(play.play)
 app.command()(generate.generate)
 app.command()(audit.audit)
 app.command()(audit.ontology)
-app.command()(plan.plan)
-app.command()(render.render)
-app.command()(mcp.mcp)
 app.command()(curriculum.curriculum)
-app.command()(export.export)
 app.command()(lifelong.lifelong)
-app.command()(play.play)
-app.command()(replay.replay)
+app.command()(export.export)
+app.command()(plan.plan)
 app.command()(serve.serve)
+app.command()(mcp.mcp)
 
 
 def main() -> None:
     try:
-        app(prog_name="afield")
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+            app(prog_name="afield")
     except InputError as error:
         print(f"afield: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,7 +1,7 @@
 """The arguments that several commands share, and how they choose scenarios."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -56,6 +56,9 @@ MemoryFile = Annotated[
 Lifelong = Annotated[bool, typer.Option("--lifelong", help="Let the memory learn on every split.")]
 MaxSteps = Annotated[int | None, typer.Option(min=1, help="Instead of each scenario's own limit.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder for episodes.jsonl.")]
+ResumedOut = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="For traces and results. The same command resumes.")
+]
 HoldOut = Annotated[
     Path | None, typer.Option(metavar="FILE.toml", help="What to keep out of every split but `custom`.")
 ]
@@ -89,24 +92,33 @@ def choose(
     from ..scenarios.files import load_scenarios
     from ..scenarios.holdouts import load_hold_outs, stream_around
 
-    words = list(words or [])
-    # An option takes one value, so the paths after the first of --scenarios arrive as arguments.
-    name = words.pop(0).lower() if words and (not paths or words[0].lower() in WORLDS) else None
     if not paths:
-        if words:
-            raise InputError(f"unexpected argument {words[0]!r}; give files with --scenarios")
+        name, *more = words or [default_world]
+        if more:
+            raise InputError(f"unexpected argument {more[0]!r}; give one world, or files with --scenarios")
+        if name.lower() not in WORLDS and Path(name).exists():
+            raise InputError(f"{name} is not a world; to play its scenarios, give it with --scenarios")
         count, held, parameters = episodes or 20, load_hold_outs(hold_out), parameters_of(settings)
-        return stream_around(
-            held, name or default_world, split or "environment", count, seed, parameters
-        ), count
+        return stream_around(held, name.lower(), split or "environment", count, seed, parameters), count
     if split or settings or hold_out:
         raise InputError(ONLY_FOR_GENERATED)
-    chosen = [scenario for path in [*paths, *map(Path, words)] for scenario in load_scenarios(path)]
-    if stranger := next((scenario for scenario in chosen if name not in (None, scenario.world)), None):
-        raise InputError(f"scenario {stranger.id} is of the {stranger.world} world, not {name}")
+    chosen = given(words or [], list(map(str, paths)), load_scenarios)
     if episodes and episodes > len(chosen):
         raise InputError(f"--episodes is {episodes}, but there are only {len(chosen)} scenarios")
     return chosen[:episodes], episodes or len(chosen)
+
+
+def given(
+    words: Sequence[str], paths: Sequence[str], load: Callable[[str], list["Scenario"]]
+) -> list["Scenario"]:
+    """An option takes one value, so the paths after the first of --scenarios arrive among the worlds."""
+    worlds = [word.lower() for word in words if word.lower() in WORLDS and not Path(word).exists()]
+    paths = [*paths, *(word for word in words if word.lower() not in worlds)]
+    scenarios = [scenario for path in paths for scenario in load(path)]
+    for scenario in scenarios:
+        if worlds and scenario.world not in worlds:
+            raise InputError(f"scenario {scenario.id} is of the {scenario.world} world, not {worlds[0]}")
+    return scenarios
 
 
 def recipe_of(
@@ -129,11 +141,10 @@ def parameters_of(settings: list[str] | None) -> dict[str, Any]:
     """The parameters' model reads numbers from strings, so only lists and `none` are told apart here."""
     parameters: dict[str, Any] = {}
     for setting in settings or ():
-        key, equals, text = setting.lower().partition("=")
+        key, equals, text = setting.partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, not {setting!r}")
         values = [value.strip(" \"'") for value in text.strip("[]() ").split(",")]
-        parameters[key.strip()] = (
-            values if len(values) > 1 else None if values[0] in ("none", "null") else values[0]
-        )
+        value = None if values[0].lower() in ("none", "null") else values[0]
+        parameters[key.strip().lower()] = values if len(values) > 1 else value
     return parameters

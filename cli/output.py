@@ -1,8 +1,13 @@
 """What the commands print. Results go to standard output, and all else to standard error."""
 
-from collections.abc import Callable, Iterable
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import typer
 from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
@@ -38,6 +43,18 @@ def announce_compiling() -> None:
     event.register("numba:compile", Announcer())
 
 
+@contextmanager
+def playing(out: Path | None) -> Iterator[None]:
+    """What an agent prints is not a result, and Ctrl-C is not a fault."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except KeyboardInterrupt:
+        kept = f"The finished episodes are in {out}, and the same command goes on from there."
+        note(f"afield: interrupted. {kept if out else 'Without --out, no episode is kept.'}")
+        raise typer.Exit(130) from None
+
+
 def progress(
     things: Iterable[Thing], total: int, description: str, counts: Callable[[Thing], bool] = lambda _: True
 ) -> Iterable[Thing]:
@@ -69,6 +86,16 @@ def print_table(table: "tables.Table") -> None:
 def _printable(text: str) -> str:
     """A tag or an agent's name must not steer the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    print(json.dumps({"version": 1, **result}, default=dict))
+
+
+def conclude(result: Mapping[str, Any]) -> None:
+    """Of a run in which nothing could be played, the exit status says so."""
+    if result["errors"] == result["episodes"]:
+        raise typer.Exit(1)
 
 
 def say(text: str) -> None:

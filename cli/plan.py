@@ -7,11 +7,11 @@ import typer
 
 
 def plan(
-    domain: Annotated[Path, typer.Argument(metavar="DOMAIN")],
-    problem: Annotated[Path, typer.Argument(metavar="PROBLEM")],
+    domain: Annotated[Path, typer.Argument(metavar="DOMAIN", help="A PDDL file.")],
+    problem: Annotated[Path, typer.Argument(metavar="PROBLEM", help="Another.")],
     optimal: Annotated[bool, typer.Option("--optimal", help="Find a cheapest plan.")] = False,
-    time_limit: Annotated[float, typer.Option(metavar="SECONDS")] = 30,
-    memory_limit: Annotated[float, typer.Option(metavar="MB")] = 4096,
+    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="After which it gives up.")] = 30,
+    memory_limit: Annotated[float, typer.Option(metavar="MB", help="Past which it gives up.")] = 4096,
 ) -> None:
     """Solve a PDDL task. Exits 0 with a plan, and 1 without."""
     from ..planners import planner
@@ -19,8 +19,7 @@ def plan(
 
     output.announce_compiling()
     result = planner.plan(domain, problem, optimal, time_limit, memory_limit)
-    for warning in result.warnings:
-        output.note(f"warning: {warning}")
+    output.warn(result.warnings)
     if result.status != "solved":
         print(f"; {result.status}: {result.reason}")
         raise typer.Exit(1)

@@ -1,6 +1,5 @@
 """`afield replay`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +25,7 @@ def replay(
             if not as_json:
                 output.say(f"Episode {count - 1}, {found}")
     if as_json:
-        print(json.dumps({"episodes": count, "differences": differences}))
+        output.print_json({"episodes": count, "differences": differences})
     else:
         output.say(f"{count - len(differences)} of {count} episodes replay exactly.")
     if differences:

@@ -1,10 +1,6 @@
 """`afield run`."""
 
-import json
-import sys
-from contextlib import redirect_stdout
-
-import typer
+from contextlib import closing
 
 from . import options
 
@@ -28,7 +24,7 @@ def run(
     timeout: options.Timeout = 0,
     workers: options.Workers = 1,
     threads: options.Threads = 1,
-    out: options.Out = None,
+    out: options.ResumedOut = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run an agent, and print how it did."""
@@ -36,23 +32,22 @@ def run(
     from ..evaluation.episodes import Player
     from ..evaluation.folder import EPISODES
     from ..evaluation.pool import Pool
+    from ..evaluation.report import error_warnings
     from . import output
 
     output.announce_compiling()
     chosen, count = options.choose(world, scenarios, split, episodes, seed, settings, "household", hold_out)
     recipe = options.recipe_of(agent, trained_on, model, base_url, memory, lifelong)
-    player = Player(recipe, max_steps, trials, timeout or None)
-    with redirect_stdout(sys.stderr):  # Whatever an agent prints is not a result.
-        traces = runs.episodes(player, Pool(workers, threads), chosen, seed, out)
+    player = Player(recipe, max_steps, trials, timeout)
+    traces = runs.episodes(player, Pool(workers, threads), chosen, seed, out)
+    with output.playing(out), closing(traces):
         summary = runs.summary_of(output.episode_progress(traces, count))
-    if summary["errors"]:
-        output.warn([f"{summary['errors']} episodes ended in an error. The first: {summary['first_error']}"])
+    output.warn(error_warnings(summary))
     if as_json:
-        print(json.dumps(summary))
+        output.print_json(summary)
     else:
         output.say(f"Agent: {summary['agent']} ({tables.describe_agent(summary)})")
         output.print_table(tables.run_table(summary))
         if out:
             output.note(f"Traces are in {out / EPISODES}")
-    if summary["errors"] == summary["episodes"]:
-        raise typer.Exit(1)
+    output.conclude(summary)

@@ -38,7 +38,7 @@ class Blame:
             raise InputError(
                 f"expected a trace, such as afield.load_run(folder).traces[0], not {trace!r:.60}"
             )
-        self._trace, self.review = trace, Review(trace)
+        self._trace, self._review = trace, Review(trace)
 
     @cached_property
     def first_refusal(self) -> int | None:
@@ -53,7 +53,7 @@ class Blame:
     def loops(self) -> list[range]:
         """Stretches of steps that end where they began, with nothing learned on the way."""
         loops: list[range] = []
-        situations = self.review.situations
+        situations = self._review.situations
         way = {situations[0]: 0}
         for step, (before, after) in enumerate(pairwise(situations)):
             if self._learned[step]:
@@ -70,16 +70,16 @@ class Blame:
     @cached_property
     def steps(self) -> list[Judgement]:
         judgements = []
-        for step, plain in enumerate(self.at_a_glance):
+        for step, plain in enumerate(self._at_a_glance):
             if plain.verdict == "doomed":
                 judgements.append(plain)
                 continue
-            effect = self.review.effect(step)
+            effect = self._review.effect(step)
             verdict, reason = plain.verdict, plain.reason
             if verdict in ("unknown", "exploring") and effect.nearer:
                 proof = "The goal came nearer." if effect.exact else "The best plan known grew shorter."
                 verdict, reason = "nearer", proof
-            elif verdict == "unknown" and self.review.leads_to_news(step):
+            elif verdict == "unknown" and self._review.leads_to_news(step):
                 verdict, reason = "exploring", "It was on the way to something new."
             elif verdict == "unknown" and effect.exact:
                 verdict, reason = "wasted", "It brought the goal no nearer, and led to nothing new."
@@ -97,10 +97,10 @@ class Blame:
         return [step for step, one in enumerate(self.steps) if one.verdict in ("wasted", "loop")]
 
     @cached_property
-    def at_a_glance(self) -> list[Judgement]:
+    def _at_a_glance(self) -> list[Judgement]:
         """`steps`, as far as they can be judged without distances."""
         loop_of = {step: loop for loop in self.loops for step in loop}
-        situations, judgements = self.review.situations, []
+        situations, judgements = self._review.situations, []
         for step, turn in enumerate(self._trace.steps):
             if self._dead_from is not None and step >= self._dead_from:
                 judgement = Judgement("doomed", "The goal was already out of reach.", quality="dead")
@@ -146,7 +146,7 @@ class Blame:
             if trace.outcome == "failure" and self.fatal == count - 1:
                 return "lost", f"It ended the episode without reaching the goal, at {step}."
             return "dead end", f"The goal was out of reach after {step}, though the episode went on."
-        late = Counter(one.verdict for one in self.at_a_glance[-_LATE:])
+        late = Counter(one.verdict for one in self._at_a_glance[-_LATE:])
         start, idle = f"It did not finish in {count} steps", late["loop"] + late["wasted"]
         last = f"{start}. Of the last {late.total()},"
         if late["refused"] > idle and 2 * (late["refused"] + idle) >= late.total():
@@ -162,7 +162,7 @@ class Blame:
         """Once out of reach the goal stays so, and a few of the expert's answers find the moment."""
 
         def is_dead(moment: int) -> bool:
-            return self.review.advice(moment).quality == "dead"
+            return self._review.advice(moment).quality == "dead"
 
         last = len(self._trace.steps)
         if self._trace.success or not is_dead(last):
@@ -172,14 +172,14 @@ class Blame:
     @cached_property
     def _learned(self) -> list[str]:
         """For each step, why it counts as exploration, or ""."""
-        situations, reasons = self.review.situations, []
+        situations, reasons = self._review.situations, []
         asked, may_retry = set(), set()
         for step, turn in enumerate(self._trace.steps):
             attempt, reason = (situations[step + 1], turn.action), ""
             if turn.is_question and not turn.refusal and turn.action not in asked:
                 asked.add(turn.action)
                 reason = "It asked the user."
-            elif self.review.revealed[step]:
+            elif self._review.revealed[step]:
                 may_retry.add(attempt)
                 reason = "It showed something new."
             elif situations[step] == situations[step + 1] and attempt in may_retry and not turn.refusal:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..core.errors import InputError, PathLike
+from ..core.errors import InputError, PathLike, reading
 from ..core.writing import written_whole
 from ..envs.env import Env
 from ..scenarios.ontology import split_of
@@ -59,7 +59,9 @@ def export_chats(
         for trace in traces:
             done.episodes += 1
             if trace.success and trace.steps and trace.observation is not None:
-                file.write(json.dumps({"messages": conversation(trace, system, commands)}) + "\n")
+                line = json.dumps({"messages": conversation(trace, system, commands)})
+                with reading(path):
+                    print(line, file=file)
                 done.splits[split_of(trace.scenario)] += 1
                 done.privileged |= trace.agent.privileged
         if not done.splits:

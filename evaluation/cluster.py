@@ -28,17 +28,21 @@ def ray_lanes(address: str, workers: int, player: Player, parcel: bytes) -> Iter
         except (ConnectionError, ValueError) as error:
             raise InputError(f"cannot join a Ray cluster at {address}: {error}") from error
 
-    def lane(batch: list[Job]) -> list[list[Trace]]:
+    def lane(batch: list[Job]) -> list[tuple[int, list[Trace]]]:
         try:
             return list(ray.get(task.remote(stored, pickle.dumps(batch))))
         except ray.exceptions.WorkerCrashedError:
             if len(batch) > 1:
-                return [lane([job])[0] for job in batch]
-            return [player.lost(batch[0], "Crash: the agent's process ended")]
+                return [(position, lane([job])[0][1]) for position, job in enumerate(batch)]
+            return [(0, player.lost(batch[0], "Crash: the agent's process ended"))]
 
     try:
-        task, stored = ray.remote(scheduling_strategy="SPREAD")(play_batch), ray.put(parcel)
+        task, stored = ray.remote(scheduling_strategy="SPREAD")(_played), ray.put(parcel)
         yield [lane] * (workers if workers > 1 else max(1, int(ray.cluster_resources().get("CPU", 1))))
     finally:
         if not joined:
             ray.shutdown()
+
+
+def _played(parcel: bytes, jobs: bytes) -> list[tuple[int, list[Trace]]]:
+    return list(play_batch(parcel, jobs))

@@ -30,14 +30,18 @@ class Job(NamedTuple):
 
 def jobs_of(scenarios: Iterable[Scenario], seed: int, repeats: int = 1) -> Iterator[Job]:
     """Seeds go by id rather than by position, so that an episode can be run again alone."""
-    whole_number("seed", seed, 0, MOST_SEED)
-    met: Counter[str] = Counter()
-    for scenario in scenarios:
-        if not isinstance(scenarios, Sequence):
-            met.clear()  # A generated stream has no scenario twice, and may be too long to remember.
-        for _ in range(repeats):
-            met[scenario.id] += 1
-            yield Job(scenario, number_of(seed, scenario.id, met[scenario.id]) % 2**31)
+    seed = whole_number("seed", seed, 0, MOST_SEED)
+
+    def jobs() -> Iterator[Job]:
+        met: Counter[str] = Counter()
+        for scenario in scenarios:
+            if not isinstance(scenarios, Sequence):
+                met.clear()  # A generated stream has no scenario twice, and may be too long to remember.
+            for _ in range(repeats):
+                met[scenario.id] += 1
+                yield Job(scenario, number_of(seed, scenario.id, met[scenario.id]) % 2**31)
+
+    return jobs()
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Player:
     max_steps: int | None = None
     trials: int = 1
     timeout: float | None = None
-    """Seconds that one call of the agent may take."""
+    """Seconds that one call of the agent may take. With 0 or None, any time."""
     judge: int | None = None
     """How many of an episode's steps the expert judges. With None there are no grades at all."""
 
@@ -58,8 +62,19 @@ class Player:
             whole_number("max_steps", self.max_steps, 1, MOST_STEPS)
         if self.judge is not None:
             whole_number("judge", self.judge, 0, MOST_STEPS)
-        if not (self.timeout is None or (isinstance(self.timeout, int | float) and 0 < self.timeout <= 1e6)):
-            raise InputError(f"timeout must be above 0 and at most a million seconds, not {self.timeout!r}")
+        if not (self.timeout is None or (isinstance(self.timeout, int | float) and 0 <= self.timeout <= 1e6)):
+            raise InputError(f"timeout must be from 0 (for none) to a million seconds, not {self.timeout!r}")
+
+    def configuration(self, samples: Iterable[Scenario]) -> dict[str, Any]:
+        """All of it that bears on results. This makes an agent for each sample, so it refuses a wrong one."""
+        return {
+            "agent": self.recipe.name,
+            "agent_code": {scenario.world: self.recipe.fingerprint(scenario) for scenario in samples},
+            "trained_on": self.recipe.trained_on,
+            "max_steps": self.max_steps,
+            "trials": self.trials,
+            "judge": self.judge,
+        }
 
     def play(self, job: Job) -> list[Trace]:
         """Each try at the scenario."""

@@ -1,32 +1,27 @@
-"""An evaluation: one agent over every split, in a folder from which it can go on after a kill."""
+"""An evaluation: one agent over every split, and its report."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from itertools import chain, islice
+import warnings
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from typing import Any
 
 from ..agents.recipe import Description, Recipe
-from ..core.errors import InputError, PathLike, read_text, reading
+from ..core.errors import InputError, PathLike
 from ..envs.setup import whole_number
-from ..scenarios.files import MOST_BYTES, parse_json
-from .episodes import MOST_TRIES, Job, Player, jobs_of
-from .folder import TraceWriter, read_traces
+from .episodes import MOST_TRIES, Player, jobs_of
 from .pool import Pool
 from .report import Report, report_of
-from .runs import names_in
+from .resuming import play_into
+from .runs import Watcher, names_in, unwatched
 from .suite import Given, Suite, generated_suite, given_suite
-from .trace import Trace
-
-CONFIGURATION, FORMAT_VERSION = "evaluation.json", 1
-Watcher = Callable[[Iterable[Trace], int], Iterable[Trace]]
 
 
 def evaluate(
     agent: Description,
     worlds: str | Sequence[str] = (),
-    episodes: int | None = None,
     *,
+    episodes: int | None = None,
     splits: str | Sequence[str] = (),
     scenarios: Given | None = None,
     hold_out: PathLike | None = None,
@@ -53,7 +48,9 @@ def evaluate(
     if scenarios is None:
         suite = generated_suite(names_in(worlds), names_in(splits), episodes, seed, hold_out, parameters)
     elif worlds or splits or hold_out or parameters:
-        raise InputError("worlds, splits, hold-outs and parameters do not go with given scenarios")
+        given = {"worlds": worlds, "splits": splits, "hold_out": hold_out} | dict.fromkeys(parameters, True)
+        extra = ", ".join(name for name, value in given.items() if value)
+        raise InputError(f"these arguments do not go with given scenarios: {extra}")
     else:
         suite = given_suite(scenarios, episodes)
     return conduct(player, Pool(workers, threads, ray), suite, seed, repeats, out)
@@ -66,74 +63,18 @@ def conduct(
     seed: int,
     repeats: int,
     out: PathLike | None,
-    watch: Watcher = lambda traces, total: traces,
+    watch: Watcher = unwatched,
 ) -> Report:
     jobs = jobs_of(suite.scenarios, seed, whole_number("repeats", repeats, 1, MOST_TRIES))
-    jobs = chain([next(jobs)], jobs)
-    configuration = {
-        "version": FORMAT_VERSION,
-        "agent": player.recipe.name,
-        **suite.configuration,
-        "seed": int(seed),
-        "repeats": int(repeats),
-        "trials": player.trials,
-        "max_steps": player.max_steps,
-        "judge": player.judge,
-        "trained_on": player.recipe.trained_on,
-        "agent_code": [player.recipe.fingerprint(scenario) for scenario in suite.samples],
-    }
-    with ExitStack() as stack:
-        traces: Iterable[Trace] = stack.enter_context(closing(pool.play(player, jobs)))
-        if out is not None:
-            writer = stack.enter_context(TraceWriter(out, append=True))
-            _agree(writer, json.loads(json.dumps(configuration, default=int)))
-            traces = chain(_finished(writer, player, jobs), _written(writer, traces))
+    configuration = {"command": "evaluate", **suite.configuration, "seed": seed, "repeats": repeats}
+    configuration |= player.configuration(suite.samples)
+    if out is None:
+        traces = pool.play(player, jobs)
+    else:
+        stale = f"{out}: this evaluation was finished already, so nothing was played"
+        traces = play_into(out, configuration, player, pool, jobs, partial(warnings.warn, stale))
+    with closing(traces):
         report = report_of(watch(traces, suite.count * repeats))
-        if out is not None:
-            report.save(out)
+    if out is not None:
+        report.save(out)
     return report
-
-
-def _agree(writer: TraceWriter, configuration: dict[str, Any]) -> None:
-    path = writer.folder / CONFIGURATION
-    if not writer.count:
-        with reading(path):
-            path.write_text(json.dumps(configuration, indent=1) + "\n", encoding="utf-8")
-        return
-    stored = parse_json(read_text(path, MOST_BYTES), path) if path.exists() else None
-    if not isinstance(stored, dict):
-        raise InputError(
-            f"{writer.folder}: this folder holds a run that is not an evaluation; choose another"
-        )
-    for name in stored | configuration:
-        if (before := stored.get(name)) != (now := configuration.get(name)):
-            change = f"{name} was {json.dumps(before):.200}, and is now {json.dumps(now):.200}"
-            raise InputError(
-                f"{path}: the configuration has changed since this evaluation began: "
-                f"{'the code or arguments of the agent differ' if name == 'agent_code' else change}. "
-                "Change it back to go on, or choose another folder"
-            )
-
-
-def _finished(writer: TraceWriter, player: Player, jobs: Iterator[Job]) -> Iterator[Trace]:
-    """Traces are written in the jobs' order, so going on is passing over as many jobs as are there."""
-    tries, kept = list[Trace](), 0
-    for trace in read_traces(writer.folder) if writer.count else ():
-        tries.append(trace)
-        if player.is_last(trace):
-            if [(job.scenario.id, job.seed) for job in islice(jobs, 1)] != [
-                (trace.scenario.id, tries[0].seed)
-            ]:
-                raise InputError(
-                    f"{writer.folder}: episode {kept} is not the one that this evaluation plays there; "
-                    "the file was edited, or is from another version of afield"
-                )
-            yield from tries
-            tries, kept = [], kept + len(tries)
-    writer.keep(kept)
-
-
-def _written(writer: TraceWriter, traces: Iterable[Trace]) -> Iterator[Trace]:
-    for trace in traces:
-        writer.write(trace)
-        yield trace

@@ -4,54 +4,79 @@ Times have a file of their own, so that the same episodes are the same bytes.
 """
 
 import json
+import os
+import signal
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from itertools import islice
+from contextlib import ExitStack, contextmanager, suppress
+from io import FileIO
 from pathlib import Path
-from threading import Lock
-from typing import IO, Self
+from threading import Lock, current_thread, main_thread
+from typing import Literal, Self
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from ..core.errors import InputError, PathLike, reading
 from ..scenarios.files import lines_of, parse_json
-from .trace import FORMAT_VERSION, Trace
+from .trace import FORMAT_VERSION, Trace, json_of
 
 EPISODES, SECONDS = "episodes.jsonl", "seconds.log"
-_TIMES = TypeAdapter(tuple[int, tuple[float, ...]])
-"""A line of times: the trace's seed, and each step's seconds."""
+
+
+class _Times(BaseModel):
+    version: Literal[1]
+    scenario: str
+    seed: int
+    seconds: tuple[FiniteFloat, ...]
 
 
 class TraceWriter:
-    """Each trace is in the file when `write` returns. Threads may share a writer; processes may not."""
+    """Threads may share a writer; processes may not."""
 
     def __init__(self, folder: PathLike, *, append: bool = False) -> None:
         self.folder, self._lock = Path(folder).expanduser(), Lock()
         with ExitStack() as stack, reading(folder):
+            if self.folder.is_file() or self.folder.suffix.lower() == ".jsonl":
+                raise InputError(f"a run is a folder, which will hold {EPISODES}; do not name a file")
             self.folder.mkdir(parents=True, exist_ok=True)
-            self._episodes = stack.enter_context((self.folder / EPISODES).open("a+b"))
+            self._episodes = stack.enter_context(FileIO(self.folder / EPISODES, "a"))
             _claim(self._episodes)
             if self._episodes.tell() and not append:
                 raise InputError("this folder already holds a run; choose another, or delete it")
-            self._seconds = stack.enter_context((self.folder / SECONDS).open("a+b"))
-            self.keep(sys.maxsize)
+            self._seconds = stack.enter_context(FileIO(self.folder / SECONDS, "a"))
+            self.count = _cut(self._episodes, sys.maxsize)
+            _cut(self._seconds, sys.maxsize if self.count else 0)
             self._files = stack.pop_all()
 
     def keep(self, count: int) -> None:
-        """Cut the run down to its first traces, and in any case to whole ones."""
+        """Cut the run down to its first traces."""
         self.count = _cut(self._episodes, count)
-        self._seconds.write(b"[0, []]\n" * (self.count - _cut(self._seconds, self.count)))
-        self._seconds.flush()
 
-    def write(self, trace: Trace) -> None:
-        with self._lock, reading(self.folder):
-            lines = json.dumps([trace.seed, trace.seconds]), trace.to_json(self.folder)
-            for file, line in zip((self._seconds, self._episodes), lines, strict=True):
-                file.write(line.encode() + b"\n")
-                file.flush()
-            self.count += 1
+    def write(self, *traces: Trace) -> None:
+        """They are all in the file when it returns or, if the disk is full, none of them is."""
+        with uninterrupted(), self._lock, reading(self.folder):
+            lines = {
+                self._seconds: [
+                    _Times(
+                        version=1, scenario=trace.scenario.id, seed=trace.seed, seconds=trace.seconds
+                    ).model_dump_json()
+                    for trace in traces
+                ],
+                self._episodes: [json_of(trace, self.folder) for trace in traces],
+            }
+            ends = {file: file.seek(0, os.SEEK_END) for file in lines}
+            try:
+                for file, texts in lines.items():
+                    left = "".join(f"{text}\n" for text in texts).encode()
+                    while left:
+                        left = left[file.write(left) :]
+            except OSError as error:
+                for file, end in ends.items():
+                    file.truncate(end)
+                kept = f"The {self.count} episodes that were written before are kept"
+                raise InputError(f"cannot write: {error.strerror}. {kept}") from error
+            self.count += len(traces)
 
     def close(self) -> None:
         self._files.close()
@@ -63,7 +88,23 @@ class TraceWriter:
         self.close()
 
 
-def _claim(file: IO[bytes]) -> None:
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C takes effect only when the block is done."""
+    if current_thread() is not main_thread() or signal.getsignal(signal.SIGINT) != signal.default_int_handler:
+        yield
+        return
+    pressed: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if pressed:
+        raise KeyboardInterrupt
+
+
+def _claim(file: FileIO) -> None:
     """The system lets go of the lock when its process dies."""
     if sys.platform != "win32":
         import fcntl
@@ -74,24 +115,33 @@ def _claim(file: IO[bytes]) -> None:
             raise InputError("another run is writing to this folder") from None
 
 
-def _cut(file: IO[bytes], most: int) -> int:
-    file.seek(0)
+def _cut(file: FileIO, most: int) -> int:
+    """Keep so many lines at most, and not one that a kill cut off. Return how many there are."""
     count = size = 0
-    for line in file:
-        if count == most or not line.endswith(b"\n"):
-            break
-        count, size = count + (not line.isspace()), size + len(line)
-    file.seek(size)
-    file.truncate()
+    ended = True
+    with Path(str(file.name)).open(encoding="utf-8", newline="") as lines:
+        for line in lines:
+            text = line.removeprefix("\ufeff")
+            if count == most or not (text.endswith(("\n", "\r")) or _is_json(text)):
+                break
+            count, size, ended = count + (not text.isspace()), size + len(line.encode()), line[-1] == "\n"
+    file.truncate(size)
+    if not ended:  # An editor may leave the last line without its end.
+        file.write(b"\n")
     return count
+
+
+def _is_json(text: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        json.loads(text)
+        return True
+    return False
 
 
 def read_traces(path: PathLike) -> Iterator[Trace]:
     """From a run's folder, or its `episodes.jsonl`."""
-    path = Path(path).expanduser()
-    file = path / EPISODES if path.is_dir() else path
-    timed = file.name == EPISODES and file.with_name(SECONDS).is_file()
-    times = lines_of(file.with_name(SECONDS)) if timed else iter(())
+    file = _file_of(Path(path).expanduser())
+    times = _times_in(file.with_name(SECONDS)) if file.name == EPISODES else iter(())
     count = 0
     for number, line in lines_of(file):
         try:
@@ -99,21 +149,40 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
         except InputError:
             if line.endswith("\n") or not count:
                 raise
-            warnings.warn(f"{file}:{number}: the last episode was cut off while it was written", stacklevel=2)
+            warnings.warn(f"{file}:{number}: the last episode was cut off, and is left out", stacklevel=2)
             break
         with reading(f"{file}:{number}"):
-            if not isinstance(value, dict) or "outcome" not in value:
+            if not isinstance(value, dict) or not value.keys() & {"outcome", "env_id"}:
                 raise InputError("this is not the trace of an episode")
             if value.get("version") != FORMAT_VERSION:
                 raise InputError(
                     f"its format version is {value.get('version')!r}; this afield reads {FORMAT_VERSION}"
                 )
-            for _, timing in islice(times, 1):
-                with suppress(ValueError):  # Where either file was edited, the time is unknown.
-                    seed, seconds = _TIMES.validate_json(timing)
-                    value["seconds"] = seconds if seed == value.get("seed") else ()
             trace = Trace.model_validate(value, context=file.parent)
         count += 1
-        yield trace
+        yield _timed(trace, times)
     if not count:
         raise InputError(f"{file}: it holds no episodes")
+
+
+def _file_of(path: Path) -> Path:
+    with reading(path):
+        if not path.is_dir():
+            return path
+        if not (path / EPISODES).exists() and (inner := sorted(path.glob(f"*/{EPISODES}"))):
+            raise InputError(f"this is not a run, but it holds runs, such as {inner[0].parent}")
+    return path / EPISODES
+
+
+def _times_in(file: Path) -> Iterator[_Times]:
+    for _, line in lines_of(file) if file.is_file() else ():
+        with suppress(ValidationError):  # A time that cannot be read is unknown, and the episode stands.
+            yield _Times.model_validate_json(line)
+
+
+def _timed(trace: Trace, times: Iterator[_Times]) -> Trace:
+    """The times of episodes that were deleted are passed over."""
+    for found in times:
+        if (found.seed, found.scenario) == (trace.seed, trace.scenario.id):
+            return trace.model_copy(update={"seconds": found.seconds})
+    return trace

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any, Self
 
 from ..agents.recipe import AgentLabel
+from ..core.errors import InputError
 from ..scenarios.ontology import place_of, split_of
 from .trace import Grades, Trace
 
@@ -41,12 +42,16 @@ class Ledger:
             self.first_errors.setdefault(run, trace.error)
         seconds = sum(trace.seconds) if trace.seconds else None
         if trace.trial > 1:
-            self._base.execute(
+            updated = self._base.execute(
                 """UPDATE episodes SET tries = ?, eventually = ?, seconds = seconds + IFNULL(?, 0),
                 tokens = COALESCE(tokens + ?4, tokens, ?4)
                 WHERE rowid = (SELECT MAX(rowid) FROM episodes) AND scenario = ?5""",
                 (trace.trial, trace.success, seconds, trace.tokens, trace.scenario.id),
             )
+            if not updated.rowcount:
+                raise InputError(
+                    f"try {trace.trial} at scenario {trace.scenario.id} does not follow a first try"
+                )
             return
         row = _setting(trace) | {"run": run, "seconds": seconds} | ({} if trace.error else _play(trace))
         self._base.execute(
@@ -75,8 +80,12 @@ class Ledger:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._base.close()
+        if isinstance(error, sqlite3.OperationalError):
+            raise InputError(
+                f"cannot keep figures in a temporary file: {error}; free some space, or set TMPDIR"
+            )
 
 
 def _setting(trace: Trace) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A lifelong run: one memory learns a sequence of domains, and every domain is tested after each."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -10,14 +11,16 @@ from typing import Any, NamedTuple
 from ..agents.memory.store import Memory
 from ..core.errors import InputError, nearest
 from ..core.registry import lookup
-from ..envs.scenario import Scenario
+from ..envs.scenario import Scenario, digest
 from ..scenarios.generate import MOST_SCENARIOS, stream
 from ..scenarios.ontology import ontology, place_of
 from .episodes import Player
+from .folder import EPISODES
 from .pool import Pool
-from .runs import episodes, summary_of
+from .report import FORMAT_VERSION
+from .resuming import agree
+from .runs import Watcher, episodes, summary_of, unwatched
 from .tables import Table
-from .trace import Trace
 
 _SAMPLE = 50
 """How many training scenarios show which domains are trained on. A generator has only a few."""
@@ -67,17 +70,23 @@ def live(
     stages: Sequence[Stage],
     seed: int,
     out: Path | None,
-    watch: Callable[[Iterable[Trace], int], Iterable[Trace]] = lambda traces, total: traces,
+    watch: Watcher = unwatched,
 ) -> dict[str, Any]:
     """Row 0 of each table is before any learning, and row N after the Nth domain. Tests teach nothing."""
     assert player.recipe.design and player.recipe.design.memory
-    player.recipe.check(stages[0].tests[0])
+    ids = " ".join(scenario.id for stage in stages for scenario in [*stage.lessons, *stage.tests])
+    configuration = {"command": "lifelong", "domains": [stage.name for stage in stages], "seed": seed}
+    configuration |= player.configuration(stage.tests[0] for stage in stages) | {"scenarios": digest(ids)}
+    if out:
+        files = [*out.glob(EPISODES), *out.glob(f"*/{EPISODES}")]
+        agree(out, configuration, is_new=not any(file.stat().st_size for file in files))
     Memory(player.recipe.design.memory)
     learner, frozen = (replace(player, recipe=replace(player.recipe, lifelong=on)) for on in (True, False))
 
     def played(who: Player, scenarios: list[Scenario], folder: str) -> dict[str, Any]:
-        traces = episodes(who, pool, scenarios, seed, out and out / folder.replace("/", "-"))
-        return summary_of(watch(traces, len(scenarios)))
+        place = out and out / folder.replace("/", "-")
+        with closing(episodes(who, pool, scenarios, seed, place, may_be_finished=True)) as traces:
+            return summary_of(watch(traces, len(scenarios)))
 
     rows, lessons = [], []
     for done in range(len(stages) + 1):
@@ -86,6 +95,7 @@ def live(
         rows.append([played(frozen, stage.tests, f"{done}-test-{stage.name}") for stage in stages])
     runs = [*lessons, *(run for row in rows for run in row)]
     return {
+        "version": FORMAT_VERSION,
         "agent": learner.recipe.name,
         "domains": [stage.name for stage in stages],
         "episodes": sum(run["episodes"] for run in runs),

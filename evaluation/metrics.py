@@ -68,7 +68,7 @@ def calibration(ledger: Ledger, part: Part) -> dict[str, Any] | None:
         "episodes": total,
         "error": sum(count * abs(stated - won) for count, stated, won, _ in bins) / total,
         "brier": sum(squares for *_, squares in bins) / total,
-        "bins": [dict(zip(("episodes", "confidence", "success"), row[:3], strict=True)) for row in bins],
+        "bins": [dict(zip(("episodes", "confidence", "success_rate"), row[:3], strict=True)) for row in bins],
     }
 
 
@@ -85,8 +85,8 @@ def overall(ledger: Ledger, part: Part) -> dict[str, Any] | None:
     return {
         "score": fmean(rates),
         "deviation": pstdev(rates),
-        "categories": len(rows),
-        "worst": dict(zip(("success", "episodes", "world", "task"), worst, strict=True)),
+        "tasks": len(rows),
+        "worst": dict(zip(("success_rate", "episodes", "world", "task"), worst, strict=True)),
     }
 
 

@@ -28,8 +28,8 @@ def failure_of(number: int, trace: Trace) -> Failure:
     count = len(trace.steps)
     steps = [
         (index, _clipped(str(turn.action)), _clipped(turn.observation or turn.refusal), bool(turn.refusal))
-        for index, turn in enumerate(trace.steps, 1)
-        if not _FIRST_STEPS < index <= count - _LAST_STEPS
+        for index, turn in enumerate(trace.steps)
+        if not _FIRST_STEPS <= index < count - _LAST_STEPS
     ]
     ending = {"error": _clipped(trace.error), "failure": "Lost", "truncated": "Out of steps"}[trace.outcome]
     return Failure(

@@ -5,13 +5,14 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from queue import SimpleQueue
-from threading import Thread
-from typing import Any, TypeVar
+from threading import Lock, Thread
+from typing import TypeVar
 
 import cloudpickle  # type: ignore[import-untyped]
 
@@ -24,10 +25,11 @@ from .trace import Trace
 
 MOST_WORKERS = MOST_THREADS = 1024
 _AHEAD = 8
-"""How far each lane may run ahead of the oldest unfinished job. It bounds memory, and what a kill loses."""
+"""How far each lane may run ahead of the oldest unfinished job. It bounds memory, and what SIGKILL loses."""
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Lane = Callable[[list[Job]], list[list[Trace]]]
+Lane = Callable[[list[Job]], Iterable[tuple[int, list[Trace]]]]
+"""It plays a batch, and gives each job's position and tries as soon as it has them."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,14 @@ class Pool:
         whole_number("threads", self.threads, 1, MOST_THREADS)
 
     def play(self, player: Player, jobs: Iterable[Job]) -> Generator[Trace, None, None]:
+        with closing(self.tries(player, jobs, lambda _: None)) as played:
+            for tries in played:
+                yield from tries
+
+    def tries(
+        self, player: Player, jobs: Iterable[Job], finished: Callable[[list[Trace]], None]
+    ) -> Generator[list[Trace], None, None]:
+        """Each job's, in order. `finished` is given them sooner: as they end, in any order and thread."""
         with ExitStack() as stack:
             lanes: Sequence[Lane]
             size = self.threads
@@ -54,17 +64,23 @@ class Pool:
             elif self.workers > 1:
                 lanes = [stack.enter_context(closing(_Process(player))) for _ in range(self.workers)]
             else:
-                lanes, size = [lambda batch: list(map(player.play, batch))] * self.threads, 1
+                lanes, size = [lambda batch: enumerate(map(player.play, batch))] * self.threads, 1
+
+            def whole(lane: Lane, batch: list[Job]) -> list[list[Trace]]:
+                played = {}
+                for position, tries in lane(batch):
+                    played[position] = tries
+                    finished(tries)
+                return [played[position] for position in range(len(batch))]
 
             def play(some: Iterable[Job]) -> Iterator[list[Trace]]:
                 remaining = iter(some)
                 batches = iter(lambda: list(islice(remaining, size)), [])
-                with closing(in_order(lanes, batches)) as played:
+                with closing(in_order([partial(whole, lane) for lane in lanes], batches)) as played:
                     for batch in played:
                         yield from batch
 
-            for tries in stack.enter_context(closing(remembering(player.recipe, jobs, play))):
-                yield from tries
+            yield from remembering(player.recipe, jobs, play)
 
 
 def in_order(
@@ -116,32 +132,53 @@ class _Process:
     def __init__(self, player: Player) -> None:
         self._player, self._parcel = player, _parcel(player)
         self._child: subprocess.Popen[bytes] | None = None
-        self._closed = False
+        self._closed, self._lock = False, Lock()
 
-    def __call__(self, batch: list[Job]) -> list[list[Trace]]:
-        if self._child is None and not self._closed:
-            # -P keeps the working folder's modules from hiding the standard ones.
-            start = f"import sys; sys.path[:] = {sys.path!a}; from {__package__}.worker import serve; serve()"
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-            )
-        child: Any = self._child
-        try:
-            child.stdin.write(pickle.dumps((self._parcel, pickle.dumps(batch))))
-            child.stdin.flush()
-            reply: list[list[Trace]] | BaseException = pickle.load(child.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            code = child.wait()
-            self._stop()
-            if len(batch) > 1:  # Find the one that did it.
-                return [self([job])[0] for job in batch]
-            return [self._player.lost(batch[0], f"Crash: the agent's process ended with status {code}")]
-        if isinstance(reply, BaseException):
-            raise reply
-        return reply
+    def __call__(self, batch: list[Job]) -> Iterator[tuple[int, list[Trace]]]:
+        child, left = self._started(), dict(enumerate(batch))
+        assert child.stdin and child.stdout
+        while left:
+            try:
+                if len(left) == len(batch):
+                    child.stdin.write(pickle.dumps((self._parcel, pickle.dumps(batch))))
+                    child.stdin.flush()
+                reply: tuple[int, list[Trace]] | BaseException = pickle.load(child.stdout)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                yield from self._after_crash(left, child.wait(), alone=len(batch) == 1)
+                return
+            if isinstance(reply, BaseException):
+                raise reply
+            del left[reply[0]]
+            yield reply
+
+    def _after_crash(self, left: dict[int, Job], code: int, alone: bool) -> Iterator[tuple[int, list[Trace]]]:
+        self._stop()
+        for position, job in left.items():
+            if alone and not self._closed:
+                yield position, self._player.lost(job, f"Crash: the agent's process ended with status {code}")
+            else:  # Find the one that did it.
+                yield from ((position, tries) for _, tries in self([job]))
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            if self._child is None:
+                # -P keeps the working folder's modules from hiding the standard ones.
+                start = (
+                    f"import sys; sys.path[:] = {sys.path!a}; from {__package__}.worker import serve; serve()"
+                )
+                self._child = subprocess.Popen(
+                    [sys.executable, "-P", "-c", start],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    start_new_session=True,  # Ctrl-C is for the parent, which ends its workers.
+                )
+            return self._child
 
     def _stop(self) -> None:
-        child, self._child = self._child, None
+        with self._lock:
+            child, self._child = self._child, None
         if child:
             with suppress(BrokenPipeError), child:
                 child.kill()

@@ -1,6 +1,7 @@
 """A report: every metric over the worlds, splits and ontology, worked out from traces alone."""
 
 import csv
+import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,24 +9,27 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import PathLike, reading
+from ..core.data import packaged_text
+from ..core.errors import InputError, PathLike
 from ..scenarios.generate import SPLITS
 from ..scenarios.ontology import Place, place_of, split_of
 from . import metrics
 from .intervals import FEW_LAYOUTS, ROUGH
 from .ledger import Ledger, Part
 from .page import Failure, failure_of, report_page
+from .templates import save_text
 from .trace import Trace
 
 FORMAT_VERSION = 1
 _FAILURES_A_CELL, _MOST_FAILURES = 2, 1000
-_NESTED = ("calibration", "overall", "gap", "matched_gap", "interval_without_errors")
+_COLUMNS = packaged_text(__package__, "columns.txt").split()
+"""Those of `report.csv`, which are the same whatever the run."""
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
     _figures: dict[str, Any]
-    failures: list[Failure]
+    _failures: list[Failure]
     """A few from each cell of the map, shortened."""
 
     @property
@@ -35,28 +39,23 @@ class Report:
 
     def summary(self) -> dict[str, Any]:
         """What `report.json` holds."""
-        return self._figures
+        return dict(json.loads(json.dumps(self._figures)))
 
-    def save(self, folder: PathLike) -> None:
-        """Write `report.json`, `report.csv` and `report.html`."""
-        path = Path(folder).expanduser()
-        with reading(folder):
-            path.mkdir(parents=True, exist_ok=True)
-            (path / "report.json").write_text(json.dumps(self._figures, indent=1) + "\n", encoding="utf-8")
-            page = report_page(self._figures, self.failures)
-            (path / "report.html").write_text(page, encoding="utf-8", errors="replace")
-            rows = list(self._rows())
-            with (path / "report.csv").open("w", encoding="utf-8", errors="replace", newline="") as file:
-                writer = csv.DictWriter(file, list({name: None for row in rows for name in row}))
-                writer.writeheader()
-                writer.writerows({name: _as_text(value) for name, value in row.items()} for row in rows)
+    def save(self, out: PathLike) -> None:
+        """Write `report.json`, `report.csv` and `report.html` in a folder."""
+        writer = csv.DictWriter(table := io.StringIO(), _COLUMNS, extrasaction="ignore", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({name: _as_text(value) for name, value in row.items()} for row in self._rows())
+        save_text(json.dumps(self._figures, indent=1) + "\n", Path(out, "report.json"))
+        save_text(table.getvalue(), Path(out, "report.csv"))
+        save_text(report_page(self._figures, self._failures), Path(out, "report.html"))
 
     def _rows(self) -> Iterator[dict[str, Any]]:
-        agent = {name: self._figures[name] for name in ("agent", "privileged", "hand_built")}
+        labels = {name: self._figures[name] for name in _COLUMNS[: _COLUMNS.index("world")]}
         for world, found in self._figures["worlds"].items():
             for split, own in found["splits"].items():
                 for row in ({"domain": "all", "task": "all"} | own, *own["cells"]):
-                    yield agent | {"world": world, "split": split} | dict(_flat(row))
+                    yield labels | {"world": world, "split": split} | dict(_flat(row))
 
     def __repr__(self) -> str:
         return f"<report on {self._figures['episodes']} episodes: {self.success_rate:.1%} won>"
@@ -68,14 +67,16 @@ def _flat(figures: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
             yield from _flat(value, f"{prefix}{name}_")
         elif isinstance(value, tuple):
             yield from zip((f"{prefix}{name}_low", f"{prefix}{name}_high"), value, strict=True)
-        elif not isinstance(value, list) and (value is not None or name not in _NESTED):
+        else:
             yield prefix + name, value
 
 
 def _as_text(value: Any) -> Any:
     """A spreadsheet would run a cell that begins like a formula."""
-    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if formula else value
+    if not isinstance(value, str):
+        return value
+    text = " ".join(value.splitlines())  # Nor may a new line begin a cell of its own.
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def report_of(traces: Iterable[Trace]) -> Report:
@@ -90,13 +91,15 @@ def report_of(traces: Iterable[Trace]) -> Report:
                     failures.append(failure_of(number, trace))
         run = {"run": 0}
         figures = {"version": FORMAT_VERSION} | label_of(ledger, 0) | _scored(ledger, run)
+        figures["first_error"] = ledger.first_errors.get(0)
         figures["worlds"] = {part["world"]: _world(ledger, part) for part in ledger.within(run, "world")}
         figures["warnings"] = list(_warnings(ledger, figures))
     return Report(figures, failures)
 
 
 def label_of(ledger: Ledger, run: int) -> dict[str, Any]:
-    label = ledger.labels[run]
+    if (label := ledger.labels.get(run)) is None:
+        raise InputError("the run has no episodes")
     return {"agent": label.name} | label.model_dump(mode="json", exclude={"name"})
 
 
@@ -122,9 +125,13 @@ def _world(ledger: Ledger, world: Part) -> dict[str, Any]:
     return _scored(ledger, world) | {"splits": splits}
 
 
+def error_warnings(figures: dict[str, Any]) -> list[str]:
+    count = figures["errors"]
+    return [f"{count} episodes ended in an error. The first: {figures['first_error']}"] if count else []
+
+
 def _warnings(ledger: Ledger, figures: dict[str, Any]) -> Iterator[str]:
-    if figures["errors"]:
-        yield f"{figures['errors']} episodes ended in an error. The first: {ledger.first_errors[0]}"
+    yield from error_warnings(figures)
     if figures["unwinnable"]:
         yield f"{figures['unwinnable']} episodes are of scenarios that cannot be won."
     if odd := ledger.ask("SELECT SUM(odd_notes) FROM episodes").fetchone()[0]:

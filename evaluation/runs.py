@@ -1,23 +1,32 @@
 """A run: one agent over many scenarios, held in memory or streamed to a folder."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
+from math import nan
 from statistics import fmean
 from typing import Any
 
 from ..agents.recipe import Description, Recipe
-from ..core.errors import PathLike
+from ..core.errors import InputError, PathLike
 from ..envs.scenario import Scenario, as_scenarios
 from ..scenarios.ontology import place_of
 from . import metrics
 from .episodes import Player, jobs_of
-from .folder import TraceWriter, read_traces
+from .folder import read_traces
 from .ledger import Ledger
 from .pool import Pool
-from .report import Report, label_of, report_of
+from .report import FORMAT_VERSION, Report, label_of, report_of
+from .resuming import play_into
 from .trace import Trace
+
+Watcher = Callable[[Iterable[Trace], int], Iterable[Trace]]
+"""It is given traces as they are played, and how many scenarios there are, and passes them on."""
+
+
+def unwatched(traces: Iterable[Trace], total: int) -> Iterable[Trace]:
+    return traces
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,12 +37,12 @@ class Run:
     @property
     def success_rate(self) -> float:
         """At the first try."""
-        return fmean(trace.success for trace in self._first_tries())
+        return fmean([trace.success for trace in self._first_tries()] or [nan])
 
     @property
     def mean_steps(self) -> float:
         """Over all first tries, won or not."""
-        return fmean(len(trace.steps) for trace in self._first_tries())
+        return fmean([len(trace.steps) for trace in self._first_tries()] or [nan])
 
     def by_task(self) -> dict[str, "Run"]:
         groups: dict[str, list[Trace]] = {}
@@ -62,14 +71,14 @@ def summary_of(traces: Iterable[Trace]) -> dict[str, Any]:
             ledger.add(trace)
         tasks = {part["task"]: metrics.counts(ledger, part) for part in ledger.within({}, "task")}
         more = {"first_error": ledger.first_errors.get(0), "tasks": tasks}
-        return metrics.counts(ledger, {}) | label_of(ledger, 0) | more
+        return {"version": FORMAT_VERSION} | label_of(ledger, 0) | metrics.counts(ledger, {}) | more
 
 
 def run(
     agent: Description,
     scenarios: Iterable[object],
-    out: PathLike | None = None,
     *,
+    out: PathLike | None = None,
     seed: int = 0,
     max_steps: int | None = None,
     trials: int = 1,
@@ -85,23 +94,37 @@ def run(
     """Play each scenario with a fresh agent: a class, a function that makes one or acts, or a name."""
     recipe = Recipe(agent, names_in(trained_on), model, base_url, memory, lifelong)
     player = Player(recipe, max_steps, trials, timeout)
-    return Run(list(episodes(player, Pool(workers, threads), as_scenarios(scenarios), seed, out)))
+    with closing(episodes(player, Pool(workers, threads), as_scenarios(scenarios), seed, out)) as traces:
+        return Run(list(traces))
 
 
 def episodes(
-    player: Player, pool: Pool, scenarios: Iterable[Scenario], seed: int, out: PathLike | None
-) -> Iterator[Trace]:
-    """`run`, a trace at a time."""
-    jobs = jobs_of(scenarios, seed)
-    first = next(jobs)
-    for scenario in one_of_each_world(scenarios if isinstance(scenarios, Sequence) else [first.scenario]):
-        player.recipe.check(scenario)
-    with ExitStack() as stack:
-        writer = None if out is None else stack.enter_context(TraceWriter(out))
-        for trace in stack.enter_context(closing(pool.play(player, chain([first], jobs)))):
-            if writer:
-                writer.write(trace)
-            yield trace
+    player: Player,
+    pool: Pool,
+    scenarios: Iterable[Scenario],
+    seed: int,
+    out: PathLike | None,
+    *,
+    may_be_finished: bool = False,
+) -> Generator[Trace, None, None]:
+    """`run`, a trace at a time. Close it, if it is left unfinished."""
+    first = next(rest := jobs_of(scenarios, seed))
+    jobs = chain([first], rest)
+    samples = one_of_each_world(scenarios if isinstance(scenarios, Sequence) else [first.scenario])
+    if out is None:
+        for scenario in samples:
+            player.recipe.check(scenario)
+        return pool.play(player, jobs)
+
+    def if_finished() -> None:
+        # The agent may have learned since, in a way that no hash of its code shows.
+        if not may_be_finished:
+            raise InputError(f"{out}: this folder already holds a run; choose another, or delete it")
+
+    configuration = {"command": "run", "seed": seed} | player.configuration(samples)
+    return play_into(
+        out, configuration | {"first_scenario": first.scenario.id}, player, pool, jobs, if_finished
+    )
 
 
 def one_of_each_world(scenarios: Iterable[Scenario]) -> list[Scenario]:

@@ -72,9 +72,9 @@ def describe_overall(overall: Figures | None) -> str:
     worst = overall["worst"]
     return (
         f"Overall score {overall['score']:.1%}, with a standard deviation of "
-        f"{100 * overall['deviation']:.1f} points across {overall['categories']} task types. "
+        f"{100 * overall['deviation']:.1f} points across {overall['tasks']} task types. "
         f"The worst is {worst['task']} ({worst['world']}): "
-        f"{worst['success']:.1%} of {worst['episodes']} episodes."
+        f"{worst['success_rate']:.1%} of {worst['episodes']} episodes."
     )
 
 
@@ -90,7 +90,7 @@ def success_table(splits: Mapping[str, Figures]) -> Table:
     spread: dict[str, Column] = {
         "overall": lambda row: _of(row["overall"], "{0[score]:.1%}"),
         "deviation": lambda row: _of(row["overall"], "{0[deviation]:.1%}"),
-        "worst": lambda row: _of(row["overall"], "{0[worst][success]:.0%}"),
+        "worst": lambda row: _of(row["overall"], "{0[worst][success_rate]:.0%}"),
     }
     return table("Success", "split", splits, sizes | success_columns(splits) | spread)
 

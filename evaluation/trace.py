@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import gymnasium
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, PlainSerializer, model_validator
 
 from ..agents.recipe import AgentLabel, Description
 from ..core.questions import is_question
@@ -28,7 +29,7 @@ class Turn(BaseModel, frozen=True, extra="forbid"):
     action: str | int
     observation: str | None = None
     """What came back, in the views where that is text."""
-    reward: float = 0
+    reward: FiniteFloat = 0
     refusal: str = ""
     notes: dict[str, Any] = {}
 
@@ -81,7 +82,7 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
     trial: Annotated[int, Field(ge=1)] = 1
     outcome: Literal["success", "failure", "truncated", "error"]
     error: str = ""
-    progress: float
+    progress: FiniteFloat
     scenario: AnyScenario
     observation: str | None = None
     """The first one."""
@@ -103,6 +104,8 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
         # Gymnasium would import any module that an id names.
         if self.env_id != (own := lookup(self.scenario.world).env_id):
             raise ValueError(f"env_id is {self.env_id!r}, but the scenario is of {own}")
+        if bool(self.error) != (self.outcome == "error"):
+            raise ValueError("a trace has an `error` if its outcome is error, and only then")
         return self
 
     @property
@@ -123,15 +126,14 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
         counts = [tokens_in(self.notes), *(turn.tokens for turn in self.steps)]
         return sum(filter(None, counts)) if any(count is not None for count in counts) else None
 
-    def to_json(self, folder: Path | None = None) -> str:
-        """Assets are inside it or, given the folder of its file, stored there."""
-        # The standard library escapes what UTF-8 cannot hold, as a model's broken reply may have.
-        return json.dumps(self.model_dump(exclude_defaults=True, context=folder))
+    def to_json(self) -> str:
+        """A line of `episodes.jsonl` that stands alone: its scenario's assets are inside it."""
+        return json_of(self, None)
 
-    def fork(self, step: int = 0, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
+    def fork(self, step: int = 0, *, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
         """An environment as it was after this many of the episode's steps."""
-        whole_number("step", step, 0, len(self.steps))
-        return next(env for number, env in enumerate(self.replay(render_mode)) if number == step)
+        step = whole_number("step", step, 0, len(self.steps))
+        return next(islice(moments(self, render_mode), step, None))
 
     def hand_over(self, agent: Description, step: int) -> "Trace":
         """The episode that follows if another agent takes over after this many steps."""
@@ -143,14 +145,21 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
         """What a notebook shows: the end."""
         from ..envs.canvas import png
 
-        return png(np.asarray(self.fork(len(self.steps), "rgb_array").render()))
+        return png(np.asarray(self.fork(len(self.steps), render_mode="rgb_array").render()))
 
-    def replay(self, render_mode: str | None = None) -> Iterator[gymnasium.Env[Any, Any]]:
-        """One environment, at the start and again after each step."""
-        arguments = self.env_arguments.model_dump()
-        env = gymnasium.make(self.env_id, scenarios=[self.scenario], render_mode=render_mode, **arguments)
-        env.reset()
+
+def json_of(trace: Trace, folder: Path | None) -> str:
+    """Given the folder of its file, assets are stored there."""
+    # The standard library escapes what UTF-8 cannot hold, as a model's broken reply may have.
+    return json.dumps(trace.model_dump(exclude_defaults=True, context=folder))
+
+
+def moments(trace: Trace, render_mode: str | None = None) -> Iterator[gymnasium.Env[Any, Any]]:
+    """One environment, at the start and again after each step."""
+    arguments = trace.env_arguments.model_dump()
+    env = gymnasium.make(trace.env_id, scenarios=[trace.scenario], render_mode=render_mode, **arguments)
+    env.reset()
+    yield env
+    for turn in trace.steps:
+        env.step(turn.action)
         yield env
-        for turn in self.steps:
-            env.step(turn.action)
-            yield env

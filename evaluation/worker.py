@@ -4,22 +4,30 @@ import os
 import pickle
 import signal
 import sys
+from collections.abc import Iterator
+from concurrent.futures import Future, as_completed
 from functools import lru_cache
 from queue import SimpleQueue
 from threading import Thread
-from typing import IO, Any
+from typing import IO
 
 from ..core.registry import WORLDS, register
-from .episodes import Job, Player
-from .pool import in_order
+from .episodes import Job, Player, settle
 from .trace import Trace
 
 
-def play_batch(parcel: bytes, jobs: bytes) -> list[list[Trace]]:
-    """A thread for each job."""
+def play_batch(parcel: bytes, jobs: bytes) -> Iterator[tuple[int, list[Trace]]]:
+    """A thread for each job. Each one's position and tries are given as it ends."""
     player = _open(parcel)
     batch: list[Job] = pickle.loads(jobs)
-    return list(in_order([player.play] * len(batch), batch))
+    if len(batch) == 1:
+        yield 0, player.play(batch[0])
+        return
+    positions = {Future[list[Trace]](): position for position in range(len(batch))}
+    for future, job in zip(positions, batch, strict=True):
+        Thread(target=settle, args=(future, player.play, job), daemon=True).start()
+    for future in as_completed(positions):
+        yield positions[future], future.result()
 
 
 @lru_cache(maxsize=1)
@@ -35,21 +43,24 @@ def _open(parcel: bytes) -> Player:
 
 def serve() -> None:
     """Answer batches on standard input until it closes. The agent's own input and output go elsewhere."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows, it shares its parent's console.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     queue: SimpleQueue[tuple[bytes, bytes]] = SimpleQueue()
     Thread(target=_listen, args=(requests, queue), daemon=True).start()
-    while True:
-        reply: Any
-        try:
-            reply = play_batch(*queue.get())
-        except BaseException as error:
-            reply = error
+
+    def send(reply: object) -> None:
         sys.stdout.flush()
         replies.write(pickle.dumps(reply))
         replies.flush()
+
+    while True:
+        try:
+            for reply in play_batch(*queue.get()):
+                send(reply)
+        except BaseException as error:
+            send(error)
 
 
 def _listen(requests: IO[bytes], queue: SimpleQueue[tuple[bytes, bytes]]) -> None:

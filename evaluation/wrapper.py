@@ -10,7 +10,7 @@ from ..agents.agent import Step
 from ..agents.recipe import AgentLabel
 from ..core.errors import InputError, PathLike
 from ..envs.env import Env
-from .folder import TraceWriter
+from .folder import TraceWriter, uninterrupted
 from .recorder import Recorder
 from .trace import Trace
 
@@ -21,7 +21,9 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
     Put it inside any wrapper that changes actions. `step` also takes an `afield.Step`, for its notes.
     """
 
-    def __init__(self, env: gymnasium.Env[Any, Any], out: PathLike | None = None, agent: str = "own") -> None:
+    def __init__(
+        self, env: gymnasium.Env[Any, Any], *, out: PathLike | None = None, agent: str = "own"
+    ) -> None:
         core = getattr(env, "unwrapped", None)
         if not (isinstance(core, Env) and core.spec):
             raise InputError(f"expected one of afield's environments from gymnasium.make, not {env!r:.60}")
@@ -65,13 +67,19 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
         return result
 
     def close(self) -> None:
-        self._finish()
-        if self._writer:
-            self._writer.close()
-        super().close()
+        try:
+            self._finish()
+        finally:
+            if writer := self._writer:
+                self._writer = None
+                writer.close()
+            super().close()
 
+    @uninterrupted()
     def _finish(self) -> None:
         recorder, self._recorder = self._recorder, None
         if recorder and recorder.turns:
-            keep = self._writer.write if self._writer else self.traces.append
-            keep(recorder.trace(self._label, self._seed))
+            self.traces.append(recorder.trace(self._label, self._seed))
+        while self._writer and self.traces:  # One that does not fit on the disk stays for the next time.
+            self._writer.write(self.traces[0])
+            del self.traces[0]

@@ -15,7 +15,7 @@ def scene(world: str, index: int, share: float, **parameters: Any) -> Image.Imag
     """Of a generated scenario, once this share of the episode has passed."""
     scenario = afield.generate(world, "validation", index + 1, **parameters)[index]
     (trace,) = afield.run("planner", [scenario]).traces
-    env = trace.fork(int(share * len(trace.steps)), "rgb_array")
+    env = trace.fork(int(share * len(trace.steps)), render_mode="rgb_array")
     frame = Image.fromarray(canvas.trimmed(np.asarray(env.render())))
     return frame.resize((frame.width * HEIGHT // frame.height, HEIGHT), Image.Resampling.LANCZOS)
 

@@ -26,7 +26,7 @@ MOST_EPISODES, MOST_BYTES = 10_000, 40 << 20
 @dataclass(frozen=True, repr=False)
 class Page:
     html: str
-    causes: list[Counter[str]]
+    _causes: list[Counter[str]]
     """For each run, how many of the listed episodes had each cause."""
 
     def _repr_html_(self) -> str:

@@ -13,7 +13,7 @@ from ..envs.scenario import Scenario
 from ..envs.setup import whole_number
 from ..envs.views import WordView
 from ..evaluation.recorder import Recorder
-from ..evaluation.trace import Trace
+from ..evaluation.trace import Trace, moments
 
 _VIEW = WordView("text")
 
@@ -41,7 +41,7 @@ class Game:
         """Undo goes back into the trace's own steps too."""
         whole_number("step", step, 0, len(trace.steps))
         game, in_text = cls(trace.scenario, trace.env_arguments.max_steps), trace.env_arguments.view == "text"
-        for turn, env in zip(trace.steps[:step], islice(trace.replay(), 1, None), strict=False):
+        for turn, env in zip(trace.steps[:step], islice(moments(trace), 1, None), strict=False):
             snapshot = env.unwrapped.snapshot()  # type: ignore[attr-defined]
             game._past.append(snapshot if in_text else replace(snapshot, exchange=("", "", "")))
             game._actions.append(str(turn.action) if in_text else None)

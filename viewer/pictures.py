@@ -1,5 +1,6 @@
 """`render`: episodes as the debugger's page, a GIF or a PNG, and scenarios as a contact sheet."""
 
+import os
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,14 +13,15 @@ from PIL import Image
 from ..core.errors import InputError, PathLike, reading
 from ..envs.scenario import MOST_STEPS, Scenario
 from ..envs.setup import whole_number
-from ..evaluation.runs import Run
-from ..evaluation.trace import Trace
+from ..evaluation.runs import Run, load_run
+from ..evaluation.templates import save_text
+from ..evaluation.trace import Trace, moments
 from .debugger import DETAIL, Page, debugger
 from .sheet import contact_sheet
 
 MOST_FRAMES = 1000
 _FRAME_MS, _LAST_FRAME_MS, _SAMPLES = 900, 3000, 6
-Traces = Run | Trace | Iterable[Trace]
+Traces = PathLike | Run | Trace | Iterable[Trace]
 
 
 def render(
@@ -45,7 +47,7 @@ def render(
         page = debugger(enumerate(things), others, whole_number("detail", detail, 0, MOST_STEPS))
         if not path:
             return page
-        save_page(page, path)
+        save_text(page.html, path)
     else:
         _draw_episode(things, path, beside)
     return None
@@ -56,29 +58,22 @@ def _draw_episode(things: Sequence[Trace], path: Path, beside: object) -> None:
         raise InputError(f"{path}: the name must end in .html, .gif or .png")
     if len(things) > 1 or beside is not None:
         raise InputError(f"{path}: a picture is of one episode, such as run.traces[0]; a .html holds many")
-    last = _frame(things[0].fork(len(things[0].steps), "rgb_array"))
+    last = _frame(things[0].fork(len(things[0].steps), render_mode="rgb_array"))
     if suffix == ".png":
         _save(last, path)
     else:
         _animate(things[0], last, path)
 
 
-def save_page(page: Page, path: Path) -> None:
-    with reading(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(page.html.encode(errors="replace"))
-
-
 def _listed(subject: Any) -> Sequence[Any]:
     """Of traces, or of scenarios."""
+    subject = load_run(subject) if isinstance(subject, str | os.PathLike) else subject
     things = subject.traces if isinstance(subject, Run) else subject
     things = (
         [things] if isinstance(things, Trace | Scenario) or not isinstance(things, Iterable) else list(things)
     )
     if not (things and any(all(isinstance(one, kind) for one in things) for kind in (Trace, Scenario))):
-        raise InputError(
-            f"expected a run from afield.load_run(folder), traces or scenarios, not {subject!r:.60}"
-        )
+        raise InputError(f"expected a run, its folder, traces or scenarios, not {subject!r:.60}")
     return things
 
 
@@ -88,11 +83,11 @@ def _animate(trace: Trace, last: Image.Image, path: Path) -> None:
             f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MOST_FRAMES} frames"
         )
     # One palette for all keeps the file small and still. A few frames give it every colour that matters.
-    samples = islice(trace.replay("rgb_array"), 0, None, len(trace.steps) // _SAMPLES + 1)
+    samples = islice(moments(trace, "rgb_array"), 0, None, len(trace.steps) // _SAMPLES + 1)
     colours = Image.fromarray(np.concatenate([last, *map(_frame, samples)]))
     palette = colours.quantize(method=Image.Quantize.FASTOCTREE)
     frames = (
-        _frame(env).quantize(palette=palette, dither=Image.Dither.NONE) for env in trace.replay("rgb_array")
+        _frame(env).quantize(palette=palette, dither=Image.Dither.NONE) for env in moments(trace, "rgb_array")
     )
     durations = [_FRAME_MS] * len(trace.steps) + [_LAST_FRAME_MS]
     _save(next(frames), path, save_all=True, append_images=frames, duration=durations, loop=0)

@@ -28,7 +28,7 @@ def line_of(trace: Trace, blame: Blame) -> dict[str, Any]:
 
 def record_of(trace: Trace, blame: Blame, *, detailed: bool) -> str:
     """Compressed JSON, which the page unpacks only when the episode is opened."""
-    judgements = blame.steps if detailed else blame.at_a_glance
+    judgements = blame.steps if detailed else blame._at_a_glance
     record: dict[str, Any] = {
         "observation": trace.observation,
         "steps": [
@@ -40,7 +40,7 @@ def record_of(trace: Trace, blame: Blame, *, detailed: bool) -> str:
         "detailed": detailed,
     }
     if detailed:
-        last = blame.review.advice(len(trace.steps))
+        last = blame._review.advice(len(trace.steps))
         record["end"] = {
             "distance": last.distance,
             "quality": last.quality,
@@ -51,12 +51,12 @@ def record_of(trace: Trace, blame: Blame, *, detailed: bool) -> str:
 
 
 def _episodes(blame: Blame) -> Iterator[Episode]:
-    return map(Episode.restored, blame.review.snapshots)
+    return map(Episode.restored, blame._review.snapshots)
 
 
 def _states(trace: Trace, blame: Blame) -> dict[str, Any]:
     scenario, world = trace.scenario, world_named(trace.scenario.world)
-    commands = [*(snapshot.exchange[0] for snapshot in blame.review.snapshots[1:]), ""]
+    commands = [*(snapshot.exchange[0] for snapshot in blame._review.snapshots[1:]), ""]
     pages = [
         world.markup(scenario, episode.arrays, command)
         for episode, command in zip(_episodes(blame), commands, strict=True)

@@ -1,28 +1,20 @@
-import io
 import json
-import sys
 
 import pytest
 
 import afield
-from afield.cli.main import main
 from support import FLAT_PLAN, flat
 
 
 @pytest.fixture
-def command(capsys, monkeypatch, tmp_path):
-    """With a run of two episodes, in `run`, and no display."""
+def command(cli):
+    """With a run of two episodes, in `run`."""
 
     def call(line, *typed):
-        monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(typed)))
-        monkeypatch.setattr(sys, "argv", ["afield", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, "".join(capsys.readouterr())
+        code, out, err = cli(line, *typed)
+        return code, out + err
 
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.chdir(tmp_path)
-    afield.run("oracle", [flat(), flat(max_steps=9)], "run")
+    afield.run("oracle", [flat(), flat(max_steps=9)], out="run")
     afield.save_scenarios([flat()], "flat.jsonl")
     return call
 

@@ -6,22 +6,7 @@ import sys
 import pytest
 
 import afield
-from afield.cli.main import main
 from support import flat
-
-
-@pytest.fixture
-def cli(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-
-    def call(line):
-        monkeypatch.setattr(sys, "argv", ["afield", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
 
 
 def test_generate_run_and_render_chain(cli, tmp_path):

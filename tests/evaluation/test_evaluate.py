@@ -58,7 +58,7 @@ afield.evaluate("random", ray=cluster.address, out="out", **json.loads(sys.argv[
 def where(observation):
     return afield.Step("look", node=ray.get_runtime_context().get_node_id())
 
-afield.evaluate(where, "household", 2, max_steps=1, judge=0, ray=cluster.address, out="where")
+afield.evaluate(where, "household", episodes=2, max_steps=1, judge=0, ray=cluster.address, out="where")
 cluster.shutdown()
 """
 
@@ -82,8 +82,8 @@ from afield.evaluation.folder import TraceWriter
 
 write = TraceWriter.write
 
-def write_and_stall(self, trace):
-    write(self, trace)
+def write_and_stall(self, *traces):
+    write(self, *traces[: 21 - self.count])
     if self.count == 21:
         print(flush=True)
         time.sleep(600)
@@ -123,7 +123,9 @@ def test_a_finished_evaluation_plays_nothing_again_and_a_changed_one_is_refused(
         return "look"
 
     options = {"worlds": "household", "episodes": 1, "max_steps": 1, "judge": 0, "out": tmp_path / "a"}
-    assert afield.evaluate(counted, **options) == afield.evaluate(counted, **options) and len(calls) == 6
+    first = afield.evaluate(counted, **options)
+    with pytest.warns(UserWarning, match="nothing was played"):
+        assert afield.evaluate(counted, **options) == first and len(calls) == 6
     for change in ({"seed": 1}, {"episodes": 2}, {"max_steps": 2}, {"layouts": 7}, {"splits": "task"}):
         with refused("configuration has changed"):
             afield.evaluate(counted, **options | change)
@@ -131,8 +133,8 @@ def test_a_finished_evaluation_plays_nothing_again_and_a_changed_one_is_refused(
     afield.evaluate(partial(say, "look"), **options)
     with refused("code or arguments of the agent"):
         afield.evaluate(partial(say, "wait"), **options)
-    afield.run(counted, [flat(max_steps=1)], tmp_path / "c")
-    with refused("not an evaluation"):
+    afield.run(counted, [flat(max_steps=1)], out=tmp_path / "c")
+    with refused("`evaluate` did not begin"):
         afield.evaluate(counted, **options | {"out": tmp_path / "c"})
 
 
@@ -201,7 +203,7 @@ def test_a_later_try_has_the_last_ones_lessons_and_is_reported_apart(tmp_path):
             time.sleep(0.01)
             return {"tokens": 5}
 
-    run = afield.run(Learner, [flat(max_steps=10)] * 2, tmp_path, trials=5)
+    run = afield.run(Learner, [flat(max_steps=10)] * 2, out=tmp_path, trials=5)
     assert [(trace.trial, trace.success) for trace in run.traces] == [(1, False), (2, False), (3, True)] * 2
     summary = afield.load_run(tmp_path).summary()
     assert [summary[name] for name in ("episodes", "success_rate", "success_within_trials")] == [2, 0, 1]
@@ -209,7 +211,7 @@ def test_a_later_try_has_the_last_ones_lessons_and_is_reported_apart(tmp_path):
 
 
 def test_a_writer_can_add_to_a_run(tmp_path):
-    run = afield.run("random", [flat(max_steps=2)], tmp_path)
+    run = afield.run("random", [flat(max_steps=2)], out=tmp_path)
     with TraceWriter(tmp_path, append=True) as writer:
         writer.write(run.traces[0])
     assert afield.load_run(tmp_path).traces == run.traces * 2
@@ -263,7 +265,7 @@ def test_an_agent_that_depends_on_one_thing_drops_at_that_level_alone(world):
 
 @pytest.mark.parametrize("world", generated_worlds())
 def test_the_oracle_drops_at_no_level(world):
-    found = afield.evaluate("oracle", world, 3, judge=1000).summary()
+    found = afield.evaluate("oracle", world, episodes=3, judge=1000).summary()
     assert found["step_success_rate"] == 1
     assert (found["episodes"], found["success_rate"], found["privileged"]) == (18, 1, True)
 

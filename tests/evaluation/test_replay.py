@@ -36,7 +36,7 @@ def test_the_first_step_that_differs_is_named(edit, step, field):
 
 @pytest.mark.parametrize("view", ["text", "tensor"])
 def test_a_user_s_own_loop_is_recorded(view, tmp_path):
-    env = afield.RecordTraces(gym.make(NAVIGATION, view=view, max_steps=3), tmp_path, agent="mine")
+    env = afield.RecordTraces(gym.make(NAVIGATION, view=view, max_steps=3), out=tmp_path, agent="mine")
     action, met = "turn left" if view == "text" else 0, []
     for seed, steps in enumerate([3, 0, 2]):
         env.reset(seed=seed)

@@ -35,7 +35,7 @@ def folder(tmp_path_factory):
 
 def test_the_report_can_be_worked_out_again_from_the_folder(folder):
     again = afield.load_run(folder).report().summary()
-    assert json.loads((folder / "report.json").read_text()) == json.loads(json.dumps(again))
+    assert json.loads((folder / "report.json").read_text()) == again
     assert again["hand_built"] and again["mean_seconds"] > 0
 
 

@@ -76,8 +76,8 @@ def scripted(plan):
 
 def test_only_won_episodes_are_exported_and_each_action_follows_what_was_seen(tmp_path):
     home = flat(max_steps=12)
-    won = afield.run(scripted(FLAT_PLAN), [home], tmp_path / "won").traces[0]
-    afield.run(scripted([]), [home], tmp_path / "lost")
+    won = afield.run(scripted(FLAT_PLAN), [home], out=tmp_path / "won").traces[0]
+    afield.run(scripted([]), [home], out=tmp_path / "lost")
     out = tmp_path / "chats.jsonl"
     command("export", tmp_path / "lost", tmp_path / "won", "--out", out, "--system", "Act.", "--commands")
     ((system, *turns),) = [json.loads(line)["messages"] for line in out.read_text().splitlines()]

@@ -26,7 +26,7 @@ def test_what_is_held_out_leaves_every_split_and_makes_its_own(written):
 
     assert HEAT in {one.tags["task"] for one in afield.generate("household", count=40)}
     assert HEAT not in tasks("train") | tasks("environment") and tasks("custom") == {HEAT}
-    found = afield.evaluate("random", "household", 2, hold_out=path, max_steps=1, judge=0).summary()
+    found = afield.evaluate("random", "household", episodes=2, hold_out=path, max_steps=1, judge=0).summary()
     assert {cell["task"] for cell in found["worlds"]["household"]["splits"]["custom"]["cells"]} == {HEAT}
 
 

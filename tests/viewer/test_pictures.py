@@ -54,7 +54,7 @@ def test_a_contact_sheet_holds_each_scenario_in_its_place(tmp_path):
     assert rows.min() > len(changed) / 2 and 1 / 3 < columns.min() / changed.shape[1] < 2 / 3
     with refused("up to 100 scenarios"):
         afield.render([flat()] * 101)
-    for wrong in ("runs/mine", [], [flat(), 3]):
+    for wrong in (3, [], [flat(), 3]):
         with refused("expected a run"):
             afield.render(wrong, tmp_path / "a.png")
 

@@ -173,7 +173,7 @@ def test_a_grid_of_256_by_256_works():
     (huge,) = afield.generate("navigation", "environment", places="maze", size=256, tasks="reach")
     (trace,) = afield.run("oracle", [huge]).traces
     assert trace.success and len(trace.steps) <= len(huge.witness)
-    assert trace.fork(5, "rgb_array").render().shape[0] < 1200
+    assert trace.fork(5, render_mode="rgb_array").render().shape[0] < 1200
 
 
 def test_the_planner_wins_generated_grids_that_chance_does_not():
