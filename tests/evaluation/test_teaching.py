@@ -98,7 +98,7 @@ def test_only_won_episodes_are_exported_and_each_action_follows_what_was_seen(tm
 
 
 def test_exporting_test_splits_or_a_privileged_teacher_is_warned_of(tmp_path):
-    afield.run("oracle", afield.generate("household", "environment", rooms=1), tmp_path)
+    afield.run("oracle", afield.generate("household", "environment", rooms=1), out=tmp_path)
     said = command("export", tmp_path, "--out", tmp_path / "chats.jsonl").stderr
     assert "splits environment" in said and "privileged" in said
 
