@@ -1,15 +1,19 @@
 """What an agent is, and what an expert says."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal, Protocol, get_args
 
-if TYPE_CHECKING:
-    from ..planners.planner import PlanResult
+from ..core.errors import InputError, nearest
+
+Quality = Literal["exact", "bound", "dead", "unknown"]
 
 
+@dataclass(init=False)
 class Step:
     """An action with notes for the trace, such as `Step("go to sofa 1", thought="It may be there.")`."""
+
+    action: Any
+    notes: dict[str, Any]
 
     def __init__(self, action: Any, **notes: Any) -> None:
         self.action, self.notes = action, notes
@@ -35,16 +39,16 @@ class Agent(Protocol):
 class Advice:
     """What a world's expert says of a state."""
 
-    quality: Literal["exact", "bound", "dead", "unknown"]
+    quality: Quality
     """The plan is a shortest one, or is just a plan; or there is provably none, or none was found."""
     commands: tuple[str, ...] = ()
 
-    @classmethod
-    def of(cls, result: "PlanResult", spell: Callable[[str], str] = str) -> "Advice":
-        """From a search that was not optimal, and a way to say its actions as commands."""
-        if result.status != "solved":
-            return cls("dead" if result.status == "unsolvable" else "unknown")
-        return cls("exact" if len(result.actions) < 2 else "bound", tuple(map(spell, result.actions)))
+    def __post_init__(self) -> None:
+        if self.quality not in (known := get_args(Quality)):
+            raise InputError(f"unknown quality of advice {self.quality!r}{nearest(str(self.quality), known)}")
+        if isinstance(self.commands, str):
+            raise InputError("advice takes a sequence of commands, not one string")
+        object.__setattr__(self, "commands", tuple(self.commands))
 
     @property
     def distance(self) -> int | None:

@@ -20,8 +20,8 @@ class Assembly:
     def __init__(self, design: Design, reasoner: Any, world: str, instruction: str) -> None:
         self._design, self.reasoner, self._world, self._instruction = design, reasoner, world, instruction
         self._notes: dict[str, Any] = {}
-        if hasattr(reasoner, "reflect"):
-            reasoner.reflect = design.reflection
+        if isinstance(getattr(reasoner, "reflection", None), bool):
+            reasoner.reflection = design.reflects
 
     def __getattr__(self, name: str) -> Any:
         """Such as `view` and `privileged`."""
@@ -29,7 +29,7 @@ class Assembly:
 
     @property
     def lessons(self) -> Any:
-        return getattr(self.reasoner, "lessons", None) if self._design.reflection else None
+        return getattr(self.reasoner, "lessons", None) if self._design.reflects else None
 
     @lessons.setter
     def lessons(self, lessons: Any) -> None:

@@ -4,6 +4,7 @@ from random import Random
 from typing import Any
 
 from ..core.registry import lookup
+from ..envs.env import Env
 from ..envs.episode import Episode
 from .agent import Advice, Step
 
@@ -25,12 +26,16 @@ class Oracle:
     privileged = True
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        episode = Episode.restored(info["env"].snapshot())
-        scenario = episode.packed.scenario
-        advice: Advice = lookup(scenario.world).load("expert")(scenario, episode.arrays)
+        advice = advice_in(info["env"])
         self._commands = iter(advice.commands)
         self._notes: dict[str, Any] = {"distance": advice.distance, "quality": advice.quality}
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
         notes, self._notes = self._notes, {}
         return Step(next(self._commands, ""), **notes)
+
+
+def advice_in(env: Env) -> Advice:
+    expert = lookup(env.scenario.world).load("expert")
+    advice: Advice = expert(env.scenario, Episode.restored(env.snapshot()).arrays)
+    return advice

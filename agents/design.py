@@ -1,26 +1,45 @@
 """An agent's parts, as a TOML file chooses them."""
 
 import os
-import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, JsonValue, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from ..core.errors import InputError, PathLike, read_text, reading
+from ..core.data import read_toml
+from ..core.errors import InputError, PathLike, reading
 from ..envs.scenario import ANY_CASE
 
-BUILT_IN = {path.stem: path for path in Path(__file__).with_name("designs").glob("*.toml")}
+FORMAT_VERSION = 1
+BUILT_IN: dict[str, dict[str, Any]] = {
+    "planner": {"reasoner": "planner"},
+    "mcts": {"reasoner": "mcts"},
+    "react": {"reasoner": "react"},
+    "reflexion": {"reasoner": "react", "reflection": True},
+    "llm-pddl": {"reasoner": "llm-pddl"},
+}
 SPEAKERS = ("react", "llm-pddl")
 """The reasoners that need a language model."""
-MOST_BYTES = 1 << 20
+KEY_VARIABLE = "OPENAI_API_KEY"
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path(info.context or "", path.expanduser()).absolute()
+def _beside_the_file(path: object, info: ValidationInfo) -> Path:
+    if not (isinstance(path, str | os.PathLike) and os.fspath(path).strip()):
+        raise ValueError("expected a path")
+    return Path(info.context or "", Path(path).expanduser()).absolute()
 
 
-Location = Annotated[Path, AfterValidator(_beside_the_file)]
+Stripped = Annotated[str, AfterValidator(str.strip)]
+Location = Annotated[Path, BeforeValidator(_beside_the_file)]
 Name = Annotated[str, AfterValidator(lambda name: name.strip() if ":" in name else name.strip().lower())]
 """A built-in one in any letter case, or "module:name"."""
 
@@ -28,18 +47,26 @@ Name = Annotated[str, AfterValidator(lambda name: name.strip() if ":" in name el
 class Model(BaseModel, frozen=True, extra="forbid"):
     """A language model and how to call it. It holds no key, only the name of the variable that does."""
 
-    name: str = ""
-    base_url: str = ""
-    key_variable: str = "OPENAI_API_KEY"
+    name: Stripped = ""
+    base_url: Stripped = ""
+    key_variable: Stripped = KEY_VARIABLE
     request: dict[str, JsonValue] = {"temperature": 0, "max_tokens": 512}
     """Sent with each call as it stands."""
     context: Annotated[int, Field(ge=256)] = 8192
-    budget: Annotated[int, Field(ge=1)] = 500_000
-    """Tokens for one try at a scenario. One for a whole run would depend on the order of its episodes."""
+    tokens_per_episode: Annotated[int, Field(ge=1)] = 500_000
+    """A budget for a whole run would make results depend on the order of its episodes."""
     timeout: Annotated[float, Field(gt=0, le=1e6)] = 90
     retries: Annotated[int, Field(ge=0, le=100)] = 4
     examples: Annotated[int, Field(ge=0, le=10)] = 1
     cache: Location | None = None
+
+    @field_validator("request")
+    @classmethod
+    def _leaves_the_protocol_alone(cls, request: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for key in ("model", "messages", "stream"):
+            if request.get(key, False) is not False:
+                raise ValueError(f"'{key}' is set by afield")
+        return request
 
 
 class Search(BaseModel, frozen=True, extra="forbid"):
@@ -51,15 +78,26 @@ class Search(BaseModel, frozen=True, extra="forbid"):
 
 
 class Design(BaseModel, frozen=True, extra="forbid"):
-    version: Literal[1] = 1
     perception: Annotated[Literal["whole", "relevant", "similar"], ANY_CASE] = "whole"
     memory: Location | None = None
     reasoner: Name = "planner"
-    reflection: bool = True
+    reflection: bool | None = None
     priors: Annotated[Literal["built-in", "uniform", "learned"] | None, ANY_CASE] = None
     """By default learned where there is a memory, and built in where there is none."""
     model: Model = Model()
     search: Search = Search()
+
+    @property
+    def reflects(self) -> bool:
+        """By default, a file that names only a reasoner is the built-in agent of that name."""
+        return self.reasoner not in SPEAKERS if self.reflection is None else self.reflection
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _is_a_table(cls, model: object) -> object:
+        if isinstance(model, str):
+            raise ValueError('this is a table: write name = "..." under [model]')
+        return model
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
@@ -70,23 +108,24 @@ class Design(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
-def load_design(path: PathLike, model: str | None, base_url: str | None, memory: PathLike | None) -> Design:
-    """The arguments, where given, stand in for the file's own lines."""
-    text = read_text(path := Path(path).expanduser(), MOST_BYTES)
-    with reading(path):
-        try:
-            fields = tomllib.loads(text) | (
-                {"memory": Path(memory).expanduser().absolute()} if memory else {}
-            )
-        except RecursionError:
-            raise InputError("the TOML is nested too deeply") from None
-        design = Design.model_validate(fields, context=path.parent)
+def find_design(name: str, model: str | None, base_url: str | None, memory: PathLike | None) -> Design | None:
+    """That of a built-in agent or a TOML file. The arguments, where given, stand in for its own lines."""
+    if (fields := BUILT_IN.get(name.lower())) is None:
+        if not name.lower().endswith(".toml"):
+            return None
+        fields = read_toml(name := str(Path(name).expanduser()), verbatim=["request"])
+    with reading(name):
+        if (version := fields.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+            raise InputError(f"its format version is {version!r:.60}; this afield reads {FORMAT_VERSION}")
+        given = {"memory": Path(memory).expanduser().absolute()} if memory else {}
+        design = Design.model_validate(fields | given, context=Path(name).parent)
     if design.reasoner not in SPEAKERS:
         if model or base_url:
             raise InputError(f"the reasoner '{design.reasoner}' takes no language model")
         return design
     endpoint = {
         "name": model or design.model.name,
-        "base_url": (base_url or design.model.base_url or os.environ.get("OPENAI_BASE_URL", "")).strip(),
+        "base_url": base_url or design.model.base_url or os.environ.get("OPENAI_BASE_URL", ""),
     }
-    return design.model_copy(update={"model": design.model.model_copy(update=endpoint)})
+    with reading("model"):
+        return design.model_copy(update={"model": Model.model_validate(dict(design.model) | endpoint)})

@@ -8,15 +8,18 @@ from random import Random
 from typing import Any
 
 from ..core.errors import InputError, nearest
-from ..core.registry import lookup
 from ..envs.env import Env
 from ..envs.episode import Episode, Snapshot
+from ..envs.views import WordView
+from ..envs.world import Ending
 from .agent import Step, Stop
+from .baselines import advice_in
 from .design import Search
 from .wording import in_general, spelled_out, words
 
 Info = dict[str, Any]
 _DISCOUNT, _ROLLOUT = 0.99, 10
+_TEXT = WordView("text")
 
 
 def by_words(observation: str, info: Info) -> list[float]:
@@ -38,9 +41,7 @@ def by_rollout(observation: str, info: Info) -> float:
 
 
 def by_expert(observation: str, info: Info) -> float:
-    episode = Episode.restored(info["env"].snapshot())
-    scenario = episode.packed.scenario
-    distance = lookup(scenario.world).load("expert")(scenario, episode.arrays).distance
+    distance = advice_in(info["env"]).distance
     return 0 if distance is None else float((_DISCOUNT**2) ** distance)
 
 
@@ -53,11 +54,14 @@ VALUES: dict[str, Callable[[str, Info], float]] = {
     "rollout": by_rollout,
     "expert": by_expert,
 }
+_NEEDING_NO_ENV = *PRIORS.values(), VALUES["progress"]
 
 
 @dataclass(eq=False, slots=True)
 class _Node:
     snapshot: Snapshot
+    admissible: dict[str, Any] | None
+    """What its commands mean. Working that out again would take longer than a step."""
     line: tuple[str, ...]
     """The commands that lead here from the root."""
     chance: float
@@ -92,29 +96,30 @@ class TreeSearch:
             if self._searches == self._search.searches:
                 raise Stop(f"it has made its {self._searches} searches", {})
             self._searches += 1
-            self._env.restore(snapshot := info["env"].snapshot())
-            progress = float(Episode.restored(snapshot).status["progress"][0])
-            line, simulations = self._grow(self._node(observation, info | {"progress": progress}, (), 1))
+            line, simulations = self._grow(Episode.restored(info["env"].snapshot()))
             self._line, notes = list(line or [""]), {"plan": line, "simulations": simulations}
         return Step(self._line.pop(0), **notes)
 
-    def _grow(self, root: _Node) -> tuple[tuple[str, ...], int]:
+    def _grow(self, episode: Episode) -> tuple[tuple[str, ...], int]:
         """A line to a win, or else to the best state found; and the simulations that it took."""
-        met, best, best_rank, made = {self._env.state_key()}, root, (-inf, False, 0), 0
+        root = self._node(episode, (), 1)
+        met, best, best_rank, made = {episode.key()}, root, (-inf, False, 0), 0
         while made < self._search.simulations and (root.untried or root.children):
             made += 1
             path = [root]
             while child := self._choose(path[-1]):
                 path.append(child)
             chance, command = (leaf := path[-1]).untried.pop()
-            self._env.restore(leaf.snapshot)
-            observation, _, terminated, truncated, info = self._env.step(command)
-            if info["success"]:
+            episode = Episode.restored(leaf.snapshot)
+            episode.admissible = leaf.admissible
+            _TEXT.step(episode, command)
+            status = episode.status[0]
+            if status["ending"] == Ending.WON:
                 return (*leaf.line, command), made
             value = leaf.value
-            if not (terminated or truncated or (key := self._env.state_key()) in met):
+            if not (status["ending"] or status["steps"] >= status["limit"] or (key := episode.key()) in met):
                 met.add(key)
-                leaf.children.append(node := self._node(observation, info, (*leaf.line, command), chance))
+                leaf.children.append(node := self._node(episode, (*leaf.line, command), chance))
                 path.append(node)
                 # Of equally good states, the new and the far one is best: the next search starts there.
                 gain = (node.value - root.value) * _DISCOUNT ** len(node.line)
@@ -133,21 +138,27 @@ class TreeSearch:
                 best, most = child, score
         return best
 
-    def _node(self, observation: str, info: Info, line: tuple[str, ...], chance: float) -> _Node:
-        """The environment's present state. The prior and the value may step it as they like."""
-        snapshot, commands = self._env.snapshot(), info["admissible_commands"]
-        info = info | self._given | {"env": self._env, "random": self._random}
-        weights = list(map(float, self._prior(observation, info)))
+    def _node(self, episode: Episode, line: tuple[str, ...], chance: float) -> _Node:
+        observation, info = _TEXT.observe(episode)
+        snapshot, commands = episode.snapshot(), info["admissible_commands"]
+        info |= self._given | {"env": self._env, "random": self._random}
+
+        def ask(function: Callable[[str, Info], Any]) -> Any:
+            if function not in _NEEDING_NO_ENV:  # Each may step it as it likes.
+                self._env.restore(snapshot)
+            return function(observation, info)
+
+        weights = list(map(float, ask(self._prior)))
         if len(weights) != len(commands) or not all(0 <= weight < inf for weight in weights):
             raise InputError("a prior must give a weight of at least 0 for each admissible command")
-        self._env.restore(snapshot)
-        if not -inf < (value := float(self._value(observation, info))) < inf:
+        if not -inf < (value := float(ask(self._value))) < inf:
             raise InputError(f"a value must be a finite number, not {value}")
-        self._env.restore(snapshot)
         total = sum(weights) or 1
         untried = [(weight / total, command) for weight, command in zip(weights, commands, strict=True)]
         self._random.shuffle(untried)
-        return _Node(snapshot, line, chance, value, sorted(untried, key=lambda pair: pair[0]))
+        return _Node(
+            snapshot, episode.admissible, line, chance, value, sorted(untried, key=lambda pair: pair[0])
+        )
 
 
 def _back_up(path: list[_Node], value: float) -> None:

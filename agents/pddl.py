@@ -1,12 +1,16 @@
 """The PDDL world's planning agent and its expert. Nothing is hidden there, so they differ little."""
 
+from contextlib import suppress
 from typing import Any
 
 from ..envs.pddl.rules import States
 from ..envs.pddl.scenario import PddlScenario
 from ..planners.lifted import show
 from ..planners.planner import plan_repeatably
+from ..planners.reader import read_task
+from ..planners.validate import Inapplicable, State, read_step
 from .agent import Advice, Step
+from .solving import advice_from
 
 _WORK = 1e10
 
@@ -18,7 +22,8 @@ class PddlPlanner:
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         domain, problem, _ = observation.split("\n\n", 2)
-        result = plan_repeatably(domain, problem, False, _WORK)
+        state = _after(domain, problem, info["past"]) if info.get("past") else None
+        result = plan_repeatably(domain, problem, _WORK, state=state)
         self._actions = iter(result.actions)
         self._notes: dict[str, Any] = {"stuck": result.reason} if result.reason else {"plan": result.actions}
 
@@ -27,8 +32,18 @@ class PddlPlanner:
         return Step(next(self._actions, ""), **notes)
 
 
+def _after(domain: str, problem: str, past: list[tuple[str, str]]) -> list[str]:
+    """The facts that hold after the actions of the agent that it takes over from."""
+    task = read_task(domain, problem)
+    state = State(task, set(task.init))
+    for action, _ in past:
+        with suppress(Inapplicable):
+            state = state.after(step)[0] if (step := read_step(action)) else state
+    return sorted(map(show, state.basic))
+
+
 def advise(scenario: PddlScenario, arrays: States) -> Advice:
     machine = arrays.machine
     facts = [fact for fact in machine.true_facts(arrays.state) if fact[0] not in machine.task.domain.derived]
     state = list(map(show, [*machine.static, *facts]))
-    return Advice.of(plan_repeatably(scenario.domain.text, scenario.problem, False, _WORK, state))
+    return advice_from(plan_repeatably(scenario.domain.text, scenario.problem, _WORK, state=state))

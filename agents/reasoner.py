@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from .agent import Step
 
 Association = tuple[str, str]
 """Something sought and where it turned up, in words that fit any place: ("mug", "cabinet")."""
@@ -24,14 +27,16 @@ class Lesson:
 class Reasoner:
     hand_built = True
     """Its author knew the world, and results say so."""
+    sees_legal_actions = False
 
     def __init__(
         self,
-        reflect: bool = True,
+        *,
+        reflection: bool = True,
         lessons: Iterable[Lesson] = (),
         priors: Mapping[Association, float] | None = None,
     ) -> None:
-        self.reflect = reflect
+        self.reflection = reflection
         """Without it the agent neither asks nor doubts its assumptions."""
         self.lessons = list(lessons)
         """From earlier tries at the same scenario, and then from this one."""
@@ -39,3 +44,18 @@ class Reasoner:
         """How often each was met before. None stands for the built-in guesses, and {} for none at all."""
         self.findings: list[Association] = []
         """What this episode adds to those counts."""
+        self._notes: dict[str, Any] = {}
+        """For the step that it is about to take."""
+
+    def _step(self, command: str) -> Step:
+        notes, self._notes = self._notes, {}
+        return Step(command, **notes)
+
+    def _learn(self, lesson: Lesson | None) -> None:
+        if lesson:
+            self.lessons += [lesson] * (lesson not in self.lessons)
+            self._notes["lesson"] = "; ".join(filter(None, [self._notes.get("lesson"), lesson.text]))
+
+    def _ruled_out(self) -> set[str]:
+        """The subjects of lasting faults."""
+        return {lesson.subject for lesson in self.lessons if lesson.lasting and self.reflection}

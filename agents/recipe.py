@@ -19,7 +19,7 @@ from ..envs.scenario import Scenario, digest
 from ..envs.views import VIEWS
 from .agent import Agent
 from .assembly import Assembly
-from .design import BUILT_IN, Design, load_design
+from .design import BUILT_IN, Design, find_design
 from .language.pddl import PddlWriter
 from .language.react import React
 from .mcts import TreeSearch
@@ -58,8 +58,8 @@ class Recipe:
 
     def __post_init__(self) -> None:
         given = os.fspath(self.description) if isinstance(self.description, str | os.PathLike) else ""
-        if path := given if given.lower().endswith(".toml") else BUILT_IN.get(given.lower()):
-            object.__setattr__(self, "design", load_design(path, self.model, self.base_url, self.memory))
+        if design := find_design(given, self.model, self.base_url, self.memory):
+            object.__setattr__(self, "design", design)
         elif self.model or self.base_url or self.memory:
             raise InputError(
                 f"a model or a memory goes with a TOML file, or with one of: {', '.join(sorted(BUILT_IN))}"
@@ -153,6 +153,8 @@ class _Policy:
 
 def _find(name: str, world: str) -> Any:
     built_in = _EVERY_WORLD | dict(lookup(world).agents)
+    if re.search(r"\.py(:|$)", name):
+        raise InputError(f"name an agent of your own as MODULE:NAME, such as my_agent:MyAgent, not {name!r}")
     if ":" not in name and name.lower() not in built_in:
         raise InputError(f"the {world} world has no agent {name!r}{nearest(name, built_in | BUILT_IN)}")
     try:

@@ -1,12 +1,23 @@
-"""How the planning agents solve a problem: by a shortest plan if one is soon found, and else by any."""
+"""How the planning agents and the experts use the planner."""
+
+from collections.abc import Callable
 
 from ..planners.lifted import Fact
-from ..planners.planner import plan_repeatably
+from ..planners.planner import PlanResult, plan_repeatably
 from ..planners.validate import read_step
+from .agent import Advice
 
 
 def solve(domain: str, problem: str, optimal_work: float, greedy_work: float) -> list[Fact] | None:
-    result = plan_repeatably(domain, problem, True, optimal_work)
+    """A shortest plan if one is soon found, and else any."""
+    result = plan_repeatably(domain, problem, optimal_work, optimal=True)
     if result.status == "timeout":
-        result = plan_repeatably(domain, problem, False, greedy_work)
+        result = plan_repeatably(domain, problem, greedy_work)
     return list(map(read_step, result.actions)) if result.status == "solved" else None
+
+
+def advice_from(result: PlanResult, spell: Callable[[str], str] = str) -> Advice:
+    """From a search that was not optimal, and a way to say its actions as commands."""
+    if result.status != "solved":
+        return Advice("dead" if result.status == "unsolvable" else "unknown")
+    return Advice("exact" if len(result.actions) < 2 else "bound", tuple(map(spell, result.actions)))

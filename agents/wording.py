@@ -6,6 +6,12 @@ from functools import lru_cache
 _SMALL = frozenset(re.findall(r"\w+", "a an and at for from go i in is it me my of on that the then to with"))
 AIMED = re.compile(r"(click|fill|select_option)\('(\d+)'")
 """A command that names an element of a page by its number."""
+_ELEMENT = re.compile(r"""\[(\d+)\] (\w+ (['"]).*?\3)""")
+
+
+def keywords(text: str) -> list[str]:
+    """The words that carry meaning, in lower case, each once."""
+    return [word for word in dict.fromkeys(re.findall(r"\w+", text.lower())) if word not in _SMALL]
 
 
 @lru_cache(maxsize=8192)
@@ -17,10 +23,16 @@ def words(text: str) -> frozenset[str]:
 def spelled_out(command: str, observation: str) -> str:
     """The command, with what an element's number stands for in its place."""
     aimed = AIMED.match(command)
-    element = aimed and re.search(rf"\[{aimed[2]}\] (\w+ (['\"]).*?\2)", observation)
-    return f"{aimed[1]}({element[1]}{command[aimed.end() :]}" if aimed and element else command
+    element = aimed and _elements(observation).get(aimed[2])
+    return f"{aimed[1]}({element}{command[aimed.end() :]}" if aimed and element else command
 
 
+@lru_cache(maxsize=16)  # A page is asked of once for each of its commands.
+def _elements(observation: str) -> dict[str, str]:
+    return {match[1]: match[2] for match in _ELEMENT.finditer(observation)}
+
+
+@lru_cache(maxsize=8192)
 def in_general(text: str) -> str:
     """Without the numbers that tell one place's things apart: "microwave 1" is any microwave."""
     return re.sub(r"(?<=[A-Za-z])[ -]\d+\b| ?\[\d+\]", "", text)

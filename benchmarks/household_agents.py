@@ -36,7 +36,7 @@ def result(scenarios, **switches):
 
 def surprises(_):
     scenarios = homes("environment", 300, surprises=True)
-    table(("reflect", *COLUMNS), *((str(on), *result(scenarios, reflect=on)) for on in (True, False)))
+    table(("reflection", *COLUMNS), *((str(on), *result(scenarios, reflection=on)) for on in (True, False)))
 
 
 def priors(_):
@@ -62,8 +62,8 @@ def sentences(folder):
         if (name := "/".join(row["game"].split("/")[1:3])) in games
         for sentence in row["sentences"]
     ]
-    rows = [(str(on), str(len(scenarios)), *result(scenarios, reflect=on)) for on in (True, False)]
-    table(("reflect", "sentences", *COLUMNS), *rows)
+    rows = [(str(on), str(len(scenarios)), *result(scenarios, reflection=on)) for on in (True, False)]
+    table(("reflection", "sentences", *COLUMNS), *rows)
 
 
 def expert(_):

@@ -18,7 +18,7 @@ def plan(
     from . import output
 
     output.announce_compiling()
-    result = planner.plan(domain, problem, optimal, time_limit, memory_limit)
+    result = planner.plan(domain, problem, optimal=optimal, time_limit=time_limit, memory_limit=memory_limit)
     output.warn(result.warnings)
     if result.status != "solved":
         print(f"; {result.status}: {result.reason}")

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Collection
 from importlib.resources import files
 from typing import Any, TypeVar
 
@@ -23,23 +24,26 @@ def packaged(package: str, name: str, shape: type[Shape]) -> Shape:
     return TypeAdapter(shape).validate_python(parse(packaged_text(package, name)))
 
 
-def read_toml(path: PathLike) -> dict[str, Any]:
-    """A user's settings, with the keys in lower case."""
+def read_toml(path: PathLike, verbatim: Collection[str] = ()) -> dict[str, Any]:
+    """A user's settings, with the keys in lower case, except inside the tables that `verbatim` names."""
     text = read_text(path, MOST_TOML_BYTES)
     with reading(path):
         try:
-            table: dict[str, Any] = _in_lower_case(tomllib.loads(text))
+            table: dict[str, Any] = _in_lower_case(tomllib.loads(text), verbatim)
         except RecursionError:
             raise InputError("the TOML is nested too deeply") from None
     return table
 
 
-def _in_lower_case(value: Any) -> Any:
+def _in_lower_case(value: Any, verbatim: Collection[str]) -> Any:
     if isinstance(value, list):
-        return list(map(_in_lower_case, value))
+        return [_in_lower_case(one, verbatim) for one in value]
     if not isinstance(value, dict):
         return value
-    table = {key.lower(): _in_lower_case(one) for key, one in value.items()}
+    table = {
+        key.lower(): one if key.lower() in verbatim else _in_lower_case(one, verbatim)
+        for key, one in value.items()
+    }
     if len(table) < len(value):
         raise InputError("two keys differ only in letter case")
     return table

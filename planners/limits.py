@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
+from numbers import Real
 from typing import TypeVar
 
 from ..core.errors import InputError
@@ -27,8 +28,12 @@ class Limits:
     started: float = field(default_factory=time.perf_counter)
 
     def __post_init__(self) -> None:
-        if not ((self.seconds is None or self.seconds > 0) and self.megabytes > 0):
-            raise InputError("the time limit and the memory limit must be above 0")
+        for name, limit in {
+            "time": 1 if self.seconds is None else self.seconds,
+            "memory": self.megabytes,
+        }.items():
+            if not (isinstance(limit, Real) and limit > 0):
+                raise InputError(f"the {name} limit must be a number above 0, not {limit!r:.60}")
 
     @contextmanager
     def paused(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """The planner as its users meet it: PDDL in, a plan or the reason for none out."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
 from typing import Literal
 
@@ -23,12 +23,13 @@ from .tables import Tables
 @dataclass(frozen=True)
 class PlanResult:
     status: Literal["solved", "unsolvable", "timeout"]
-    """"timeout" means that time or memory ran out, and says nothing about whether a plan exists."""
+    """A timeout means that time or memory ran out, and says nothing about whether a plan exists."""
+    _: KW_ONLY
     actions: list[str] = field(default_factory=list)
     cost: float | None = None
     reason: str = ""
     """Why there is no plan."""
-    warnings: tuple[str, ...] = ()
+    warnings: list[str] = field(default_factory=list)
 
 
 class Planner:
@@ -51,7 +52,7 @@ class Planner:
 
     def _plan(self, state: Iterable[str] | None, optimal: bool, limits: Limits) -> PlanResult:
         task = self._task
-        facts = task.init if state is None else read_facts([state] if isinstance(state, str) else state, task)
+        facts = task.init if state is None else read_facts(state, task)
         try:
             if self._grounding is None or not self._grounding.covers(facts):
                 self._grounding = Grounding(task, facts, limits)
@@ -60,12 +61,13 @@ class Planner:
             result = self._grounding.solve(facts, optimal, limits)
         except Exhausted as limit:
             result = PlanResult("timeout", reason=str(limit))
-        return replace(result, warnings=task.warnings)
+        return replace(result, warnings=list(task.warnings))
 
 
 def plan(
     domain: PathLike,
     problem: PathLike,
+    *,
     optimal: bool = False,
     time_limit: float | None = 30,
     memory_limit: float = 4096,
@@ -76,7 +78,7 @@ def plan(
 
 
 def plan_repeatably(
-    domain: str, problem: str, optimal: bool, work: float, state: Iterable[str] | None = None
+    domain: str, problem: str, work: float, *, optimal: bool = False, state: Iterable[str] | None = None
 ) -> PlanResult:
     """For agents, whose episodes must not depend on the clock."""
     return Planner(domain, problem)._plan(state, optimal, Limits(work=work))
@@ -115,7 +117,7 @@ class Grounding:
         if (steps := race(self._searches(start, optimal, limits), limits)) is None:
             return PlanResult("unsolvable", reason="no state that can be reached meets the whole goal")
         cost = sum(tables.model.costs[steps].tolist()) * tables.unit
-        return PlanResult("solved", [show(tables.actions[step]) for step in steps], plain(cost))
+        return PlanResult("solved", actions=[show(tables.actions[step]) for step in steps], cost=plain(cost))
 
     def _unreachable_goals(self, start: Array) -> list[str]:
         """The parts of the goal that stay false even if no action deletes anything."""

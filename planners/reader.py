@@ -1,10 +1,11 @@
 """Reads a PDDL domain and problem into a lifted task."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
-from os import fspath
+from pathlib import Path
 
 from ..core.errors import InputError, PathLike, nearest, read_text
 from .formulas import OBJECT, Vocabulary, number, typed_list
@@ -37,7 +38,16 @@ def read_task(domain: PathLike, problem: PathLike) -> Task:
 def text_and_name(given: PathLike, role: str) -> tuple[str, str]:
     if isinstance(given, str) and ("\n" in given or given.lstrip("\ufeff \t")[:1] in "(;"):
         return given.removeprefix("\ufeff"), f"<{role}>"
-    return read_text(given, MOST_BYTES), fspath(given)
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"the {role} must be a path or PDDL text, not {given!r:.60}")
+    return read_text(Path(given).expanduser(), MOST_BYTES), os.fspath(given)
+
+
+def as_lines(given: Iterable[str], role: str) -> list[str]:
+    lines = list(given) if isinstance(given, Iterable) else None
+    if lines is None or not all(isinstance(line, str) for line in lines):
+        raise InputError(f'the {role} must be strings such as "(on a b)", not {given!r:.60}')
+    return lines
 
 
 @lru_cache(maxsize=8)
@@ -121,7 +131,8 @@ def read_facts(facts: Iterable[str], task: Task) -> tuple[Fact, ...]:
     """A state, given as facts such as "(on a b)"."""
     domain = task.domain
     words = Vocabulary(domain.ancestors, dict(task.objects), domain.predicates, {}, domain.derived)
-    section = parse("(:init " + "\n".join(facts) + "\n)", "<state>")
+    text = facts if isinstance(facts, str) else "\n".join(as_lines(facts, "state"))
+    section = parse(f"(:init {text}\n)", "<state>")
     return _init([section], words)[0]
 
 

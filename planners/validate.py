@@ -1,5 +1,6 @@
 """Checks a plan against the lifted task, straight from PDDL's definitions and without the grounder."""
 
+import os
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,7 +21,7 @@ from .lifted import (
     show,
     write,
 )
-from .reader import read_task
+from .reader import as_lines, read_task, text_and_name
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Verdict:
     step: int | None = None
     """The first step that fails, counted from 1. None if only the goal does."""
     reason: str = ""
+
+    def __bool__(self) -> bool:
+        return self.valid
 
 
 class Inapplicable(Exception):
@@ -125,11 +129,12 @@ class State:
             yield {**outer, **dict(zip(variables, values, strict=True))}
 
 
-def validate(domain: PathLike, problem: PathLike, actions: Iterable[str] | str) -> Verdict:
-    """Check a plan: a list of actions such as "(pick a)", or the text of a plan file."""
+def validate(domain: PathLike, problem: PathLike, actions: Iterable[str] | PathLike) -> Verdict:
+    """Check a plan: a list of actions such as "(pick a)", or a plan file's path or text."""
     task = read_task(domain, problem)
-    lines = actions.removeprefix("\ufeff").splitlines() if isinstance(actions, str) else actions
-    steps = [step for line in lines if (step := read_step(line))]
+    if isinstance(actions, str | os.PathLike):
+        actions = text_and_name(actions, "plan")[0].splitlines()
+    steps = [step for line in as_lines(actions, "actions") if (step := read_step(line))]
     state, total = State(task, set(task.init)), Fraction(0)
     for number, step in enumerate(steps, 1):
         try:

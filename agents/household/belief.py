@@ -11,6 +11,13 @@ from .knowledge import A_LOOK, A_VISIT
 _NAME = r"[a-z]+ \d+"
 _DOOR = re.compile(rf"({_NAME}) to ({_NAME}) \((open|closed)\)")
 _ITEM = re.compile(rf"({_NAME})(?: \(([a-z, ]+)\))?")
+_AT = re.compile(
+    rf"(?:You arrive at loc \d+\. )?(?:You (go to|arrive at|open|close|look at)|The|On) (?:the )?({_NAME})"
+)
+_DEED = re.compile(
+    rf"You (take|pick up|move|put|heat|cool|clean|slice|turn on)d? (?:the )?({_NAME})(?:\D+ ({_NAME}))?\."
+)
+_VERBS = {"pick up": "take", "move": "put", "turn on": "use"}
 _GIVES = {"heat": "hot", "cool": "cold", "clean": "clean", "slice": "sliced", "use": "on"}
 _UNDOES = {"heat": "cold", "cool": "hot"}
 
@@ -88,6 +95,22 @@ class Belief:
         elif verb in _GIVES:
             self.states[names[0]] = self.states[names[0]] - {_UNDOES.get(verb)} | {_GIVES[verb]}
         return False
+
+    def overhear(self, reply: str) -> None:
+        """Take in the reply to another's command. However that was worded, the reply says what it did."""
+        if reply.startswith("You are in ") and "Around you are" in reply:
+            self.read_room(reply)
+            for name, contents in re.findall(rf"You are at ({_NAME})\.(.*?)(?= You are at |$)", reply):
+                self._read_place(name, contents, closely=False)
+        elif deed := _DEED.match(reply):
+            verb, item, place = _VERBS.get(deed[1], deed[1]), deed[2], deed[3]
+            self.states.setdefault(item, set())
+            if verb in ("take", "put") and place not in self.places:
+                self.held = item if verb == "take" else ""
+            else:
+                self.update((verb, item, place), reply)
+        elif (at := _AT.match(reply)) and (at[2] in self.places or at[2] in self.doors):
+            self._read_place(at[2], "is closed" if at[1] == "close" else reply, closely=at[1] == "look at")
 
     def overlooked(self, action: Fact, reply: str) -> list[str]:
         """What examining a receptacle shows that the glance before did not."""

@@ -13,6 +13,7 @@ from ...envs.household.world import HOUSEHOLD
 from ...planners.planner import plan_repeatably
 from ...planners.validate import read_step
 from ..agent import Advice
+from ..solving import advice_from
 from .errands import Errands, Moment, Move
 from .estimate import Estimate
 
@@ -24,8 +25,8 @@ _SEARCHES = (1, 12_000), (3, 20_000)
 def advise(scenario: HouseholdScenario, homes: Homes) -> Advice:
     if scenario.reach_through and any("sliced" in part.states for part in scenario.goal):
         # Errands know nothing of where an item lies apart from what it is in, and ALFWorld slices by that.
-        result = plan_repeatably(HOUSEHOLD.domain, true_problem(scenario, homes), False, _PDDL_WORK)
-        return Advice.of(result, lambda step: command_for(read_step(step), load_wording(scenario.wording)))
+        result = plan_repeatably(HOUSEHOLD.domain, true_problem(scenario, homes), _PDDL_WORK)
+        return advice_from(result, lambda step: command_for(read_step(step), load_wording(scenario.wording)))
     errands, narrator = Errands(homes), pack(scenario).text
     assert isinstance(narrator, Narrator)
     estimate = Estimate(errands)

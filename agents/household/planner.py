@@ -11,7 +11,7 @@ from ...envs.household.wording import load_wording
 from ...envs.household.world import HOUSEHOLD
 from ...planners.lifted import Fact
 from ..agent import Step
-from ..reasoner import Lesson, Reasoner
+from ..reasoner import Reasoner
 from ..solving import solve
 from .belief import Belief
 from .knowledge import Experience, priors, stem
@@ -25,50 +25,51 @@ _NOTE = re.compile(r' A note here reads: ".*?"(?=\n\nYour task| You are at |$)',
 
 
 class HouseholdPlanner(Reasoner):
-    sees_legal_actions = False
-
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         scene, _, instruction = _NOTE.sub("", observation).partition("Your task is to:")
         self._habits = priors() if self.priors is None else Experience(self.priors)
-        self._belief = Belief(findings=self.findings, glances_suffice=not self.reflect)
-        self._belief.read_room(scene)
+        self._belief = Belief(findings=self.findings, glances_suffice=not self.reflection)
+        first = _NOTE.sub("", info.get("first_observation") or observation).partition("Your task is to:")[0]
+        self._belief.read_room(first)
+        if past := info.get("past"):  # It takes over from another agent.
+            for reply in (*(reply for _, reply in past), scene.strip()):
+                self._belief.overhear(_NOTE.sub("", reply))
         self._alfworld = "Welcome to TextWorld" in scene
-        self._reflection = Reflection(self._belief, self.lessons if self.reflect else [])
+        self._review = Reflection(self._belief, self.lessons if self.reflection else [])
         self._read(instruction)
-        asks = self.reflect and not self._alfworld and is_vague(instruction)
+        asks = self.reflection and not self._alfworld and is_vague(instruction)
         self._plan: list[Fact] = [("ask",)] * asks
         self._last: Fact | None = None
         self._stuck = False
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        self._learned: list[Lesson | None] = []
         if self._last:
             self._take_in(self._last, _NOTE.sub("", observation), bool(info["refusal"]))
-        notes = {} if self._plan or self._stuck else self._replan()
-        if lessons := [lesson.text for lesson in self._learned if lesson]:
-            notes["lesson"] = "; ".join(lessons)
+        if not (self._plan or self._stuck):
+            self._replan()
         self._last = self._plan.pop(0) if self._plan else ("look",)
-        return Step(self._spell(self._last), **notes)
+        return self._step(self._spell(self._last))
 
     def _take_in(self, action: Fact, reply: str, refused: bool) -> None:
-        belief, reflection = self._belief, self._reflection
+        belief, review = self._belief, self._review
         if action == ("ask",):
             self._read(reply.partition(":")[2])
         elif refused:
             belief.read_refusal(action)
-            self._plan, self._learned = [], [reflection.after_refusal(action)] if self.reflect else []
-        elif self.reflect and reflection.came_to_nothing(action, reply):
-            self._learned = [lesson := reflection.after_failure(action)]
+            self._plan = []
+            self._learn(review.after_refusal(action) if self.reflection else None)
+        elif self.reflection and review.came_to_nothing(action, reply):
+            self._learn(lesson := review.after_failure(action))
             self._plan = [] if lesson else [action, *self._plan]
         else:
             overlooked = belief.overlooked(action, reply)
             self._plan = [] if belief.update(action, reply) else self._plan
-            self._learned = [reflection.after_success(action, overlooked)]
+            self._learn(review.after_success(action, overlooked))
 
     def _read(self, instruction: str) -> None:
         furniture = None if self._belief.doors else {place.kind for place in self._belief.places.values()}
-        goals = readings(instruction, furniture, self._alfworld)[: None if self.reflect else 1]
-        self._readings = [goal for goal in goals if not self._reflection.was_misread_as(_described(goal))]
+        goals = readings(instruction, furniture, self._alfworld)[: None if self.reflection else 1]
+        self._readings = [goal for goal in goals if not self._review.was_misread_as(_described(goal))]
         self._take_up_reading()
 
     def _take_up_reading(self) -> None:
@@ -76,21 +77,22 @@ class HouseholdPlanner(Reasoner):
         self._waiting = list(self._goal)
         self._begun: Goal = []
 
-    def _replan(self) -> dict[str, Any]:
+    def _replan(self) -> None:
         """Plan for the conditions begun so far, and begin another whenever those are met."""
         while self._goal:
             sketch = Sketch(self._belief, self._habits, [self._named(part) for part in self._begun])
             if actions := _solve(sketch.pddl()) if self._begun else []:
                 self._plan = _up_to_the_first_guess(actions, sketch)
-                return {"plan": list(map(self._spell, actions)), "guesses": sketch.guesses}
+                self._notes |= {"plan": list(map(self._spell, actions)), "guesses": sketch.guesses}
+                return
             if actions is not None and self._waiting:
                 self._begin_next()
                 continue
-            if actions is not None and self.reflect:  # All is done, and yet the episode goes on.
-                self._learned.append(self._reflection.after_misreading(_described(self._goal)))
+            if actions is not None and self.reflection:  # All is done, and yet the episode goes on.
+                self._learn(self._review.after_misreading(_described(self._goal)))
             self._take_up_reading()
         self._stuck = True
-        return {"stuck": "it knows no way to the goal as it read it"}
+        self._notes["stuck"] = "it knows no way to the goal as it read it"
 
     def _begin_next(self) -> None:
         # What depends on where the agent is, or what it holds, must come last.

@@ -4,7 +4,8 @@ from typing import Any
 
 from ..agent import Stop, joined
 from ..design import Model
-from .endpoint import CHARACTERS_A_TOKEN, Endpoint, EndpointError, Message, Reply, tokens_in
+from .cache import Reply
+from .endpoint import CHARACTERS_A_TOKEN, Endpoint, EndpointError, Message, tokens_in
 
 _LEAST_ROOM = 128
 
@@ -15,8 +16,8 @@ class Chat:
         self._rules, self._examples = rules, examples
         self._exchanges: list[tuple[str, str]] = []
         wanted = model.request.get("max_tokens", model.request.get("max_completion_tokens"))
-        self._reply_room = min(wanted if isinstance(wanted, int) else 512, model.context // 2)
-        self._room = model.context - self._reply_room
+        self._longest_reply = wanted if isinstance(wanted, int) else 512
+        self._room = model.context - min(self._longest_reply, model.context // 2)
         self._spent = self._calls = 0
         self._system = ""
         self.notes: dict[str, Any] = {"model": model.name}
@@ -25,8 +26,7 @@ class Chat:
         """`brief` is what stands for the question in the history from then on."""
         while True:
             messages, left_out = self._fitted(question)
-            if self._spent + tokens_in(messages) + self._reply_room > self._model.budget:
-                raise Stop(f"its budget of {self._model.budget} tokens is spent", self.take_notes())
+            self._mind_budget(tokens_in(messages) + self._longest_reply)
             try:
                 reply = self._endpoint.complete(messages, (self._seed, self._calls))
             except EndpointError as error:
@@ -36,7 +36,9 @@ class Chat:
                 break
             self._room = tokens_in(messages) * 2 // 3
             if self._room < _LEAST_ROOM:
-                raise Stop("the model finds even the shortest prompt too long", self.take_notes(), True)
+                raise Stop(
+                    "the model finds even the shortest prompt too long", self.take_notes(), is_error=True
+                )
         self._spent, self._calls = self._spent + reply.tokens, self._calls + 1
         self._exchanges.append((brief or question, reply.text.strip() or "(nothing)"))
         self._note(
@@ -51,6 +53,14 @@ class Chat:
     def take_notes(self) -> dict[str, Any]:
         notes, self.notes = self.notes, {}
         return notes
+
+    def _mind_budget(self, wanted: int) -> None:
+        if self._spent + wanted <= (budget := self._model.tokens_per_episode):
+            return
+        if not self._calls:  # The setting is at fault, so the episode says nothing of the model.
+            reason = f"model.tokens_per_episode is {budget}, but the first call may take {wanted}"
+            raise Stop(reason, self.take_notes(), is_error=True)
+        raise Stop(f"its budget of {budget} tokens is spent (model.tokens_per_episode)", self.take_notes())
 
     def _note(self, messages: list[Message], more: dict[str, Any]) -> None:
         """Only what is new in the prompt, or a trace would grow with the square of its length."""

@@ -1,20 +1,18 @@
-"""One call to a chat endpoint, with its retries and its cache. Only this file sees the key."""
+"""One call to a chat endpoint, with its retries. Only this file sees the key."""
 
-import hashlib
 import json
 import os
 import re
 import time
 from functools import lru_cache
 from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
-from uuid import uuid4
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt
 
-from ...core.errors import InputError, reading
-from ..design import Model
+from ...core.errors import InputError
+from ..design import KEY_VARIABLE, Model
+from .cache import Reply, ReplyCache
 
 if TYPE_CHECKING:
     import openai
@@ -29,17 +27,6 @@ _TOO_LONG = re.compile(r"context|too long|too many tokens|maximum.{0,30}(length|
 
 class EndpointError(Exception):
     """Its message has no key in it."""
-
-
-class Reply(BaseModel, frozen=True):
-    """Also the format of the cache's files."""
-
-    version: Literal[1] = 1
-    text: str = ""
-    tokens: NonNegativeInt = 0
-    cut_short: bool = False
-    too_long: bool = False
-    """Whether the server refused the prompt for its length."""
 
 
 class _Content(BaseModel):
@@ -82,28 +69,33 @@ class Endpoint:
         if not find_spec("openai"):
             raise InputError("this needs the llm extra: pip install '.[llm]' in afield's folder")
         self._model, self._key = model, os.environ.get(model.key_variable, "").strip()
+        if (
+            not self._key and model.key_variable != KEY_VARIABLE
+        ):  # Not quoted, since it may be the key itself.
+            raise InputError("model.key_variable must name an environment variable that is set to the key")
         if not re.fullmatch("[!-~]*", self._key):
             raise InputError("the key has a space in it, or a character that is not ASCII")
-        if model.cache:
-            with reading(model.cache):
-                model.cache.mkdir(parents=True, exist_ok=True)
+        self._cache = ReplyCache(model.cache) if model.cache else None
 
-    def complete(self, messages: list[Message], draw: object) -> Reply:
+    def complete(self, messages: list[Message], draw: tuple[int, int]) -> Reply:
         """`draw` tells apart the calls that should be sampled anew although their messages are the same."""
         model = self._model
-        if model.cache is None:
+        if self._cache is None:
             return self._call(messages)
-        sampled = model.request.get("temperature") != 0
-        identity = [model.base_url, model.name, model.request, messages, draw if sampled else None]
-        path = (
-            model.cache / f"{hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()}.json"
-        )
+        request = {  # Saved replies are found by its hash, so it is part of the cache's format.
+            "base_url": model.base_url.rstrip("/"),
+            "model": model.name,
+            "request": model.request,
+            "messages": messages,
+            "draw": None if model.request.get("temperature") == 0 else draw,
+        }
         try:
-            return Reply.model_validate_json(path.read_bytes())
-        except (FileNotFoundError, ValidationError):
-            reply = self._call(messages)
-        if reply.text.strip() or reply.too_long:
-            _store(path, reply)
+            if (reply := self._cache.get(request)) is None:
+                reply = self._call(messages)
+                if reply.text.strip() or reply.too_long:
+                    self._cache.put(request, reply)
+        except InputError as error:
+            raise EndpointError(str(error)) from None
         return reply
 
     def _call(self, messages: list[Message]) -> Reply:
@@ -117,7 +109,7 @@ class Endpoint:
             except openai.APIStatusError as error:
                 status, said = error.status_code, error.response.text
                 if status == 413 or (status in (400, 422) and _TOO_LONG.search(said)):
-                    return Reply(too_long=True)
+                    return Reply(text="", too_long=True)
                 if status in (401, 403):  # Such a message often quotes part of the key.
                     said = "it does not accept the key"
                 raise self._failure(f"answered {status}: {said}") from None
@@ -170,10 +162,3 @@ def _client(base_url: str, key: str, timeout: float, retries: int) -> "openai.Op
     import openai
 
     return openai.OpenAI(base_url=base_url, api_key=key or "none", timeout=timeout, max_retries=retries)
-
-
-def _store(path: Path, reply: Reply) -> None:
-    """Whole or not at all, since other threads and processes read the folder."""
-    partial = path.with_suffix(f".{uuid4().hex}")
-    partial.write_text(reply.model_dump_json(), encoding="utf-8")
-    partial.replace(path)

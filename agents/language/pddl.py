@@ -91,7 +91,7 @@ class PddlWriter(Speaker):
     def _solve(self, goal: Form, guesses: list[Form], legal: list[str]) -> str:
         """Take up a plan for this goal, or say why there is none."""
         problem = self._knowledge.problem(goal, guesses)
-        result = plan_repeatably(self._knowledge.domain_text, problem, False, _WORK)
+        result = plan_repeatably(self._knowledge.domain_text, problem, _WORK)
         if not result.actions:
             return result.reason or "the goal holds already, and yet the task is not done"
         if result.actions[0] not in legal:

@@ -8,7 +8,7 @@ from ...envs.env import Env
 from ...envs.scenario import Scenario
 from ..agent import Step
 from ..perception import filtered
-from .endpoint import Reply
+from .cache import Reply
 from .speaker import PROMPTS, Speaker, answer_in, training_scenarios
 
 _ACTION = re.compile(r"\baction ?\d*[*_ ]*:[*_\s]*(?:```\w*\n)?(.*)(\n?)", re.IGNORECASE)

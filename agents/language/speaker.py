@@ -38,7 +38,7 @@ def training_scenarios(world: str, count: int) -> list[Scenario]:
     """Short ones, to make examples of. A world that has no generator has none."""
     if not (count and lookup(world).generator):
         return []
-    scenarios = generate(world, "train", _CANDIDATES, _EXAMPLE_SEED)
+    scenarios = generate(world, split="train", count=_CANDIDATES, seed=_EXAMPLE_SEED)
     return sorted(scenarios, key=lambda one: (len(one.witness) < _FEWEST_STEPS, len(one.witness)))[:count]
 
 
@@ -48,7 +48,7 @@ def answer_in(reply: str) -> str:
 
 
 class Speaker:
-    reflect = False
+    reflection = False
 
     def __init__(self, model: Model, world: str) -> None:
         self._model, self._world, self._endpoint = model, world, Endpoint(model)
@@ -65,7 +65,7 @@ class Speaker:
     def _mind(self, refusal: str) -> None:
         """Reflect when several commands in a row did nothing."""
         self._refusals = self._refusals + 1 if refusal else 0
-        if self.reflect and self._refusals == _PATIENCE:
+        if self.reflection and self._refusals == _PATIENCE:
             self._draw_lesson(f"{refusal}\n{PROMPTS.stuck}")
 
     def _draw_lesson(self, trouble: str) -> None:
@@ -76,7 +76,7 @@ class Speaker:
 
     def finish(self, observation: str, info: dict[str, Any]) -> dict[str, Any]:
         try:
-            if self.reflect and not info["success"]:
+            if self.reflection and not info["success"]:
                 self._draw_lesson(f"{observation[:_LONGEST_LESSON]}\n{PROMPTS.failed}")
         except Stop as stop:  # The episode was played to its end, so its outcome stands.
             return stop.notes | {"no_lesson": str(stop)}

@@ -24,7 +24,9 @@ class Recollection:
 
 
 def recollect(memory: Memory, world: str, instruction: str, opening: str) -> Recollection:
-    alike = memory.recall("episode", world, f"{instruction} {opening[:OPENING]}", _NEIGHBOURS)
+    alike = memory.recall(
+        "episode", place=world, like=f"{instruction} {opening[:OPENING]}", limit=_NEIGHBOURS
+    )
     place = Counter(episode.place for episode in alike).most_common(1)[0][0] if alike else world
     domain = "/".join(place.split("/")[:2])
 
@@ -32,12 +34,12 @@ def recollect(memory: Memory, world: str, instruction: str, opening: str) -> Rec
         """From its own place, and then from wider ones. One entry for each subject is enough."""
         found: dict[str, Entry] = {}
         for within in dict.fromkeys([place, domain, world]):
-            for entry in memory.recall(kind, within, like, 4 * most):
+            for entry in memory.recall(kind, place=within, like=like, limit=4 * most):
                 found.setdefault(entry.about or entry.text, entry)
         return list(found.values())[:most]
 
     priors: dict[Association, float] = {}
-    for entry in memory.recall("prior", world):
+    for entry in memory.recall("prior", place=world):
         if entry.place == world or f"{entry.place}/".startswith(f"{domain}/"):
             priors[entry.about, entry.text] = priors.get((entry.about, entry.text), 0) + entry.count
     lessons = [f"Lesson: {entry.text}" for entry in nearest("lesson", None, _LESSONS)]

@@ -1,4 +1,5 @@
-CREATE TABLE entries (
+-- Format 1. "IF NOT EXISTS", because two processes may both find the file blank.
+CREATE TABLE IF NOT EXISTS entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
     place TEXT NOT NULL,
@@ -8,16 +9,18 @@ CREATE TABLE entries (
     UNIQUE (kind, place, about, text)
 );
 -- The episodes that were learned from, so that none counts twice.
-CREATE TABLE learned (episode TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS learned (episode TEXT NOT NULL PRIMARY KEY);
 
-CREATE VIRTUAL TABLE search USING fts5(about, text, content = entries, content_rowid = id, tokenize = porter);
-CREATE TRIGGER inserted AFTER INSERT ON entries BEGIN
+-- An index of the entries, which the triggers keep true whoever edits them.
+CREATE VIRTUAL TABLE IF NOT EXISTS search
+    USING fts5(about, text, content = entries, content_rowid = id, tokenize = porter);
+CREATE TRIGGER IF NOT EXISTS inserted AFTER INSERT ON entries BEGIN
     INSERT INTO search (rowid, about, text) VALUES (new.id, new.about, new.text);
 END;
-CREATE TRIGGER deleted AFTER DELETE ON entries BEGIN
+CREATE TRIGGER IF NOT EXISTS deleted AFTER DELETE ON entries BEGIN
     INSERT INTO search (search, rowid, about, text) VALUES ('delete', old.id, old.about, old.text);
 END;
-CREATE TRIGGER updated AFTER UPDATE OF about, text ON entries BEGIN
+CREATE TRIGGER IF NOT EXISTS updated AFTER UPDATE OF id, about, text ON entries BEGIN
     INSERT INTO search (search, rowid, about, text) VALUES ('delete', old.id, old.about, old.text);
     INSERT INTO search (rowid, about, text) VALUES (new.id, new.about, new.text);
 END;

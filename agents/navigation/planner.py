@@ -25,8 +25,6 @@ _DOING = {
 
 
 class NavigationPlanner(Reasoner):
-    sees_legal_actions = False
-
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         text, _, instruction = observation.partition("\n\nYour task is to:")
         self._read(instruction.lower())
@@ -36,23 +34,21 @@ class NavigationPlanner(Reasoner):
         self._question: str | None = None
         """The words that it has just asked about."""
         self._asked = self._doubted = False
-        self._notes: dict[str, Any] = {}
         self._look(scene)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        self._notes = {}
         if self._question and (answer := _ANSWER.match(observation)):
             self._read(self._instruction.replace(self._question, answer[1], 1))
         elif self._last is not None:
             self._follow(self._last, observation, refused=bool(info["refusal"]))
-        self._question = self._unclear() if self.reflect and not self._asked else None
+        self._question = self._unclear() if self.reflection and not self._asked else None
         if self._question:
             self._asked, self._last = True, None
-            return Step(f'ask what is meant by "{self._question}"', **self._notes)
+            return self._step(f'ask what is meant by "{self._question}"')
         if not self._moves and not self._stuck:
             self._plan()
         self._last = self._moves.pop(0) if self._moves else Move.WAIT
-        return Step(COMMANDS[self._last], **self._notes)
+        return self._step(COMMANDS[self._last])
 
     def _read(self, instruction: str) -> None:
         self._instruction, self._done, self._stuck = instruction, 0, False
@@ -86,7 +82,7 @@ class NavigationPlanner(Reasoner):
 
     def _follow(self, move: Move, reply: str, refused: bool) -> None:
         scene, held = Scene(reply), self._chart.held
-        if self.reflect and not refused and not self._reflect(move, scene, reply):
+        if self.reflection and not refused and not self._reflect(move, scene, reply):
             return
         if not refused:
             self._atlas.assume(move)
@@ -102,17 +98,16 @@ class NavigationPlanner(Reasoner):
         before = self._chart.cells.item(front[::-1])
         if move in (Move.PICK_UP, Move.DROP, Move.TOGGLE):
             changed = scene.things.get((1, 0), EMPTY) != before
-            worked = changed or (
-                before >> 3 == Sort.BOX and not reply.startswith(FAILED)
-            )  # It may hold its like.
+            # A box may hold its like.
+            worked = changed or (before >> 3 == Sort.BOX and not reply.startswith(FAILED))
         else:  # A corridor can look the same a step further on.
             worked = not reply.startswith(FAILED)
         if self._doubted:
             subject, kind = self._subject(front), "a cell" if before == EMPTY else f"a {kind_of(before)}"
             fault = f"not {_DOING[move]}" + " at the first try" * worked
-            lesson = Lesson(subject, f"the {subject} does {fault}", f"{kind} may {fault}", lasting=not worked)
-            self.lessons += [lesson] * (lesson not in self.lessons)
-            self._notes["lesson"] = lesson.text
+            self._learn(
+                Lesson(subject, f"the {subject} does {fault}", f"{kind} may {fault}", lasting=not worked)
+            )
         if not worked and self._doubted:
             self._atlas.wall_off(front)
             self._moves = []
@@ -129,7 +124,7 @@ class NavigationPlanner(Reasoner):
     def _look(self, scene: Scene) -> bool:
         """Return whether the view showed a new thing, or the cell that it was bound for."""
         found = self._atlas.look(scene)
-        useless = {lesson.subject for lesson in self.lessons if lesson.lasting and self.reflect}
+        useless = self._ruled_out()
         for thing in found:
             if thing.at and self._subject(thing.at) in useless:
                 self._atlas.wall_off(thing.at)

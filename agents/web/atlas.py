@@ -83,7 +83,9 @@ class Atlas:
             return []
         longest = max(len(guess.needs) for _, guess in near)  # A long form makes a guess no less likely.
         doubts = {f"guess{n}": guess.doubt + longest - len(guess.needs) for n, (_, guess) in enumerate(near)}
-        result = plan_repeatably(WEB.domain, problem(facts, [("done", "errand")], doubts), True, _WORK)
+        result = plan_repeatably(
+            WEB.domain, problem(facts, [("done", "errand")], doubts), _WORK, optimal=True
+        )
         return [moves[read_step(action)] for action in result.actions]
 
 

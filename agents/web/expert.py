@@ -24,7 +24,8 @@ def advise(scenario: WebScenario, sites: Sites) -> Advice:
     if _is_ruined(sites):
         return Advice("dead")
     search = _Search(scenario)
-    if (way := search.way_from(sites)) is None:
+    # Only a message wins, so trying each proves that a way of two steps is a shortest one.
+    if (way := search.last_word(sites) or search.way_from(sites)) is None:
         return Advice("unknown")
     return Advice("exact" if len(way) <= 2 else "bound", way)
 
@@ -57,6 +58,11 @@ class _Search:
         self._status = np.zeros(1, STATUS)
         calls = [read_call(command) for command in self.witness]
         self._aims = [call.arguments[0] if call and call.name in _AIMED else "" for call in calls]
+
+    def last_word(self, sites: Sites) -> tuple[str] | None:
+        """A message that wins at once."""
+        messages = (one for one, (move, _, _) in self.narrator.commands(sites).items() if move == Move.SAY)
+        return next(((one,) for one in messages if self._wins(sites, [one])), None)
 
     def way_from(self, start: Sites) -> tuple[str, ...] | None:
         """Breadth first over clicks and going back, trying from each state to finish as the witness does."""

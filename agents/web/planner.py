@@ -19,10 +19,8 @@ _TASK, _MEANT = re.compile(r"Your task is to: (.*)"), re.compile(r'The user says
 
 
 class WebPlanner(Reasoner):
-    sees_legal_actions = False
-
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        self._atlas, self._notes, self._asked = Atlas(), dict[str, Any](), False
+        self._atlas, self._asked = Atlas(), False
         self._form = self._status = ""
         """The title of the form that is under way, and what the site said of the last click."""
         task = _TASK.match(observation)
@@ -31,9 +29,7 @@ class WebPlanner(Reasoner):
     def act(self, observation: str, info: dict[str, Any]) -> Step:
         self._observation, self._screen = observation, Screen(observation)
         self._atlas.note(self._screen)
-        command = next(self._commands, DONE)
-        notes, self._notes = self._notes, {}
-        return Step(command, **notes)
+        return self._step(next(self._commands, DONE))
 
     def _episode(self, errands: list[Errand]) -> Iterator[str]:
         while (dialog := self._screen.body).role == "dialog" and (buttons := list(dialog.below("button"))):
@@ -52,7 +48,7 @@ class WebPlanner(Reasoner):
                 yield from self._do(guesser)
 
     def _ask(self) -> Generator[str, None, str]:
-        if self._asked or not self.reflect:
+        if self._asked or not self.reflection:
             return ""
         self._asked = True
         yield QUESTION
@@ -71,7 +67,7 @@ class WebPlanner(Reasoner):
         def is_ambiguous() -> bool:
             rows = [row.name for row in self._screen.rows]
             namesakes.update(name for name in rows if name.endswith(f" {names[which]}"))
-            return self.reflect and not self._asked and len(namesakes) > 1 and names[which] not in rows
+            return self.reflection and not self._asked and len(namesakes) > 1 and names[which] not in rows
 
         yield from self._pursue(
             guesser, lambda at: guesser.toward(at, names[which]), lambda: is_there() or is_ambiguous()
@@ -142,7 +138,7 @@ class WebPlanner(Reasoner):
         """Plan a way to the best untried guess and follow it, again and again until the aim is reached."""
         tried, findings = set[Any](), list[Association]()
         while not reached():
-            broken = {lesson.subject for lesson in self.lessons if lesson.lasting}
+            broken = self._ruled_out()
             guesses = [
                 (screen, one)
                 for screen in self._atlas.screens.values()
@@ -177,7 +173,7 @@ class WebPlanner(Reasoner):
             self._atlas.connect(before, control, self._screen)
             return True
         fields = before.body.below("textbox", "combobox", "group", "checkbox")
-        if not self.reflect or self._screen.key != before.key or any(one.name in alert for one in fields):
+        if not self.reflection or self._screen.key != before.key or any(one.name in alert for one in fields):
             self._atlas.forget(control)
             return False
         yield str(move)
@@ -188,8 +184,7 @@ class WebPlanner(Reasoner):
             self._atlas.connect(before, control, self._screen)
         fault = "does not work" if lasting else "fails the first time"
         general = f"a {control.role} may {'not work' if lasting else 'need a second try'}"
-        self.lessons.append(Lesson(str(control), f"{control} {fault}", general, lasting))
-        self._notes["lesson"] = self.lessons[-1].text
+        self._learn(Lesson(str(control), f"{control} {fault}", general, lasting))
         return not lasting
 
 

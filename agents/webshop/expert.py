@@ -5,6 +5,7 @@ from ...envs.webshop.rules import BUY, NEXT, PAGE_SIZE, PREVIOUS, Page, Visit, V
 from ...envs.webshop.scenario import ShopScenario
 from ...envs.webshop.scoring import fewest_clicks
 from ..agent import Advice
+from .reading import click
 
 _LONGEST_QUERY = 1000
 _SEARCH_AND_OPEN = 2
@@ -48,4 +49,4 @@ def _searches(shop: Catalogue, number: int) -> list[list[str]]:
 
 
 def _clicks(*names: str) -> list[str]:
-    return [f"click[{name.lower()}]" for name in names]
+    return list(map(click, names))

@@ -7,7 +7,7 @@ from ...envs.webshop.rules import BUY, NEXT, PAGE_SIZE, PREVIOUS
 from ...envs.webshop.terms import terms
 from ..agent import Step
 from ..reasoner import Lesson, Reasoner
-from .reading import Offer, pieces, read_instruction, read_item, read_offers
+from .reading import Offer, click, pieces, read_instruction, read_item, read_offers
 
 _MOST_PAGES = 3
 _PATIENCE = 36
@@ -23,26 +23,21 @@ class _Judged(NamedTuple):
 
 
 class ShopPlanner(Reasoner):
-    sees_legal_actions = False
-
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         self._wanted = read_instruction(pieces(observation)[0])
         self._steps = 0
-        self._notes: dict[str, Any] = {}
         self._commands = self._shop()
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
         self._page, self._steps = observation, self._steps + 1
-        command = next(self._commands, "")
-        notes, self._notes = self._notes, {}
-        return Step(command, **notes)
+        return self._step(next(self._commands, ""))
 
     def _shop(self) -> Generator[str, None, None]:
         """After each command that it yields, `_page` is the page that the command led to."""
         options = self._wanted.options  # Their values are said thrice: they tell products apart best.
         words = " ".join([self._wanted.description, *options, *[*options.values()] * 3])
         search = f"search[{words.replace('[', ' ').replace(']', ' ')}]"
-        self._notes["plan"] = [search, "open the results in turn until one fits", _click(BUY)]
+        self._notes["plan"] = [search, "open the results in turn until one fits", click(BUY)]
         yield search
         best: _Judged | None = None
         for page in range(_MOST_PAGES):
@@ -52,21 +47,21 @@ class ShopPlanner(Reasoner):
             ):
                 if self._steps > _PATIENCE:
                     break
-                yield _click(offer.asin)
+                yield click(offer.asin)
                 judged = yield from self._judge(offer, page, best.merit if best else -1)
-                if judged.merit == 1 or not self.reflect:
+                if judged.merit == 1 or not self.reflection:
                     yield from self._carry_out([*judged.values, BUY])
                     return
                 best = judged if best is None or judged.merit > best.merit else best
-                yield _click(PREVIOUS)
+                yield click(PREVIOUS)
             if len(offers) < PAGE_SIZE or page + 1 == _MOST_PAGES or self._steps > _PATIENCE:
                 break
-            yield _click(NEXT)
+            yield click(NEXT)
         if best:
             yield from self._carry_out([*[PREVIOUS] * (page - best.page), best.asin, *best.values, BUY])
 
     def _worth_opening(self, offers: list[Offer]) -> list[Offer]:
-        ruled_out = {lesson.subject for lesson in self.lessons if lesson.lasting}
+        ruled_out = self._ruled_out()
         return [one for one in offers if one.lowest <= self._wanted.limit and one.asin not in ruled_out]
 
     def _judge(self, offer: Offer, page: int, to_beat: float) -> Generator[str, None, _Judged]:
@@ -74,19 +69,19 @@ class ShopPlanner(Reasoner):
         wanted, (listed, title) = self._wanted, read_item(self._page)
         values = [value for value in wanted.options.values() if value in listed]
         if lacking := [f"{name}: {value}" for name, value in wanted.options.items() if value not in listed]:
-            self._learn(offer.asin, f"does not come in {' or '.join(lacking)}", "may lack an option", True)
+            self._fault(offer.asin, f"does not come in {' or '.join(lacking)}", "may lack an option", True)
         if not wanted.options:  # People name values in passing. The longest is clicked last, and so stays.
             values = sorted((one for one in listed if f" {one} " in f" {wanted.description} "), key=len)[-3:]
         seen = set(terms(title.lower()))
         parts = len(wanted.qualities) + len(wanted.options) + 1
         most = parts - len(lacking) - (offer.lowest > wanted.limit) / 2 - (offer.highest > wanted.limit) / 2
         for tab in ("Features", "Description"):
-            if self.reflect and most / parts > to_beat and not lacking and self._unseen(seen):
-                yield _click(tab)
+            if self.reflection and most / parts > to_beat and not lacking and self._unseen(seen):
+                yield click(tab)
                 seen.update(terms(" ".join(pieces(self._page)[3:]).lower()))
-                yield _click(PREVIOUS)
-        if self.reflect and not lacking and (unseen := self._unseen(seen)):
-            self._learn(
+                yield click(PREVIOUS)
+        if self.reflection and not lacking and (unseen := self._unseen(seen)):
+            self._fault(
                 offer.asin, f"does not mention {unseen} of the qualities", "may lack a quality", False
             )
         return _Judged((most - self._unseen(seen)) / parts, page, offer.asin, values)
@@ -95,14 +90,9 @@ class ShopPlanner(Reasoner):
         return sum(not quality <= seen for quality in self._wanted.qualities)
 
     def _carry_out(self, names: list[str]) -> Generator[str, None, None]:
-        self._notes["plan"] = commands = list(map(_click, names))
+        self._notes["plan"] = commands = list(map(click, names))
         yield from commands
 
-    def _learn(self, asin: str, fault: str, general: str, lasting: bool) -> None:
-        if self.reflect:
-            self.lessons.append(lesson := Lesson(asin, f"{asin} {fault}", f"a result {general}", lasting))
-            self._notes["lesson"] = lesson.text
-
-
-def _click(name: str) -> str:
-    return f"click[{name.lower()}]"
+    def _fault(self, asin: str, fault: str, general: str, lasting: bool) -> None:
+        if self.reflection:
+            self._learn(Lesson(asin, f"{asin} {fault}", f"a result {general}", lasting))

@@ -58,3 +58,7 @@ def read_item(page: str) -> tuple[list[str], str]:
     """The options' names and values, which the page does not tell apart, and the title."""
     *options, title = pieces(page)[3:-6] or [""]
     return options, title
+
+
+def click(name: str) -> str:
+    return f"click[{name.lower()}]"

@@ -1,5 +1,7 @@
 import json
+import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -49,9 +51,66 @@ def test_entries_are_found_by_place_and_by_likeness(memory):
         ("a mug", "web/shopping"),
     ]:
         memory.insert("plan", text, place=place)
-    assert texts(memory.recall("plan", "Web/shop")) == ["heat a mug", "cool a pan"]
-    assert texts(memory.recall("plan", "web", like='heating "mugs" OR (NOT')) == ["heat a mug", "a mug"]
-    assert memory.recall("plan", like="") == memory.recall("plan", "%") == []
+    assert texts(memory.recall("plan", place="Web/shop")) == ["heat a mug", "cool a pan"]
+    assert texts(memory.recall("plan", place="web", like='heating "mugs" OR (NOT')) == ["heat a mug", "a mug"]
+    assert memory.recall("plan", like="") == memory.recall("plan", place="%") == []
+
+
+def test_a_word_that_ends_in_a_double_s_is_found(memory):
+    memory.insert("plan", "fill a glass")
+    assert texts(memory.recall("plan", like="the glass")) == ["fill a glass"]
+
+
+def test_a_wrong_argument_is_named(memory):
+    first, _ = memory.insert("plan", "a"), memory.insert("plan", "b")
+    for call, message in [
+        (lambda: memory.recall("plans"), "kind"),
+        (lambda: memory.recall("plan", limit=-2), "limit"),
+        (lambda: memory.recall("plan", like=3), "like"),
+        (lambda: memory.update(first, text="b"), "another entry has the same"),
+        (lambda: memory.delete(memory.recall("plan")[0]), "no entry with the id"),
+        (lambda: afield.Memory(memory.path, frozen=True).delete(first), "frozen=True"),
+    ]:
+        with refused(message):
+            call()
+
+
+def test_a_read_only_memory_is_read_but_refused_before_a_run_that_would_teach_it(memory):
+    memory.insert("lesson", "doors stick")
+    with memory.path.open("r+b") as file:  # SQLite's own mark of a read-only file, which binds root too.
+        file.seek(18)
+        file.write(b"\x03")
+    assert texts(afield.Memory(memory.path, frozen=True).recall("lesson")) == ["doors stick"]
+    with refused("is read-only"):
+        afield.Memory(memory.path)
+
+
+def test_a_full_disk_is_named_and_loses_nothing(memory, monkeypatch):
+    def cramped(*arguments, connect=sqlite3.connect, **options):
+        (database := connect(*arguments, **options)).execute("PRAGMA max_page_count = 1")
+        return database
+
+    memory.insert("lesson", "doors stick")
+    monkeypatch.setattr(sqlite3, "connect", cramped)
+    with refused("the disk is full"):
+        memory.insert("lesson", "long " * 9999)
+    assert texts(memory.recall("lesson")) == ["doors stick"]
+
+
+def test_a_write_that_was_killed_is_undone_even_by_a_frozen_reader(memory, tmp_path):
+    memory.insert("lesson", "doors stick")
+    with closing(sqlite3.connect(memory.path)) as database:
+        database.execute("PRAGMA cache_size = 1")  # So that the change spills to the file before its commit.
+        database.execute("UPDATE entries SET text = ?", ["long " * 99_999])
+        for ending in ("", "-journal"):
+            shutil.copy(f"{memory.path}{ending}", tmp_path / f"killed.db{ending}")
+    assert texts(afield.Memory(tmp_path / "killed.db", frozen=True).recall("lesson")) == ["doors stick"]
+
+
+def test_several_writers_can_make_and_fill_one_file(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: afield.Memory(tmp_path / "new.db").insert("lesson", "wait"), range(8)))
+    assert [one.count for one in afield.Memory(tmp_path / "new.db").recall("lesson")] == [8]
 
 
 def test_an_agent_infers_its_place_from_what_it_sees(memory):
@@ -73,7 +132,7 @@ def test_what_is_not_a_memory_of_this_version_is_refused_and_left_alone(memory, 
     for name, message in [
         (memory.path, "version is 9"),
         ("other.db", "not an afield"),
-        ("notes.txt", "not a database"),
+        ("notes.txt", "not an afield"),
     ]:
         with refused(message):
             afield.Memory(tmp_path / name)
@@ -130,4 +189,4 @@ def test_a_lifelong_run_learns_each_domain_and_never_its_tests(tmp_path):
     assert found["domains"] == ["household/home", "household/workshop"]
     assert found["mean_steps"]["table"] == [[3, 3]] * 3
     memory = afield.Memory(tmp_path / "out/memory.db")
-    assert [len(memory.recall("episode", domain)) for domain in found["domains"]] == [2, 2]
+    assert [len(memory.recall("episode", place=domain)) for domain in found["domains"]] == [2, 2]

@@ -6,7 +6,7 @@ from models import design
 
 import afield
 from afield.agents.perception import filtered
-from support import FLAT_PLAN, flat, refused, site
+from support import FLAT_PLAN, LAMPS, flat, lamps, refused, site
 
 PAGE = """A remark.
 
@@ -34,7 +34,7 @@ def test_one_changed_line_takes_reflection_away(tmp_path):
 
 def test_a_file_as_people_save_it_means_the_same(tmp_path):
     (path := tmp_path / "Mine.TOML").write_bytes(
-        b'\xef\xbb\xbfreasoner = "Planner"\r\n\r\nperception = "WHOLE"\r\n'
+        b'\xef\xbb\xbfReasoner = "Planner"\r\n\r\nperception = "WHOLE"\r\n'
     )
     assert afield.run(str(path), [flat()]).traces[0].steps == afield.run("planner", [flat()]).traces[0].steps
 
@@ -45,7 +45,11 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path):
         ("reflexion = true", "agent.toml: reflexion: there is no such field"),
         ('reasoner = "planer"', "did you mean 'planner'"),
         ('priors = "learned"', "need a memory"),
-        ("version = 2", "version"),
+        ("version = 2\nnovelty = 1", "its format version is 2; this afield reads 1"),
+        ('model = "small"', r"under \[model\]"),
+        ('memory = ""', "memory: expected a path"),
+        ("model.request.stream = true", "'stream' is set by afield"),
+        ('reasoner = "mine.py:Mine"', "MODULE:NAME"),
         ("perception = ", "agent.toml: Invalid value"),
         ('model.api_key = "secret"', "model.api_key: there is no such field$"),
         ('reasoner = "mcts"\nsearch.value = "progres"', "did you mean 'progress'"),
@@ -61,6 +65,23 @@ def test_a_changed_file_is_a_changed_evaluation(tmp_path):
     afield.evaluate(design(tmp_path, "reflection = true"), **options)
     with refused("configuration has changed"):
         afield.evaluate(design(tmp_path, "reflection = false"), **options)
+
+
+def test_advice_is_checked_where_a_worlds_author_makes_it():
+    assert afield.Advice("bound", ["a", "b"]) == afield.Advice("bound", ("a", "b"))
+    with refused("did you mean 'exact'"):
+        afield.Advice("exakt")
+    with refused("not one string"):
+        afield.Advice("exact", "look")
+
+
+def test_the_pddl_planner_takes_over_from_the_state_that_it_is_handed():
+    env = gym.make("afield/Pddl-v0", domain=LAMPS, problem=lamps(2), max_steps=8).unwrapped
+    env.reset()
+    actions = iter(["(flip l0)", "", "(fly)", "(walk l0 l1)"])
+    (trace,) = afield.run(lambda _: next(actions, ""), [env.scenario], max_steps=8).traces
+    rescued = trace.hand_over("planner", step=4)
+    assert rescued.success and {step.action for step in rescued.steps[4:]} == {"(power)", "(flip l1)"}
 
 
 def test_the_relevant_filter_keeps_ancestors_and_siblings_and_tells_what_it_dropped():

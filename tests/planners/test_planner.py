@@ -37,7 +37,7 @@ def test_optimal_plans_have_the_reference_cost():
     solved = 0
     for row, domain, problem in competition_tasks():
         if row["optimal_cost"]:
-            result = planner.plan_repeatably(domain, problem, True, work=1e8)
+            result = planner.plan_repeatably(domain, problem, 1e8, optimal=True)
             assert result.status == "timeout" or result.cost == int(row["optimal_cost"]), problem
             solved += result.status == "solved"
     assert solved >= 65
@@ -77,9 +77,9 @@ def test_goal_facts_that_cannot_be_reached_are_named():
 @pytest.mark.parametrize("optimal", [False, True])
 def test_unsolvable_is_said_only_after_a_proof(optimal):
     two_places = "(and (at l0) (at l1) (bright))"
-    assert afield.plan(LAMPS, lamps(4, two_places), optimal).status == "unsolvable"
+    assert afield.plan(LAMPS, lamps(4, two_places), optimal=optimal).status == "unsolvable"
     for limits, cause in [({"time_limit": 0.2}, "time"), ({"time_limit": None, "memory_limit": 2}, "memory")]:
-        result = afield.plan(LAMPS, lamps(40, two_places), optimal, **limits)
+        result = afield.plan(LAMPS, lamps(40, two_places), optimal=optimal, **limits)
         assert result.status == "timeout" and f"{cause} limit" in result.reason
 
 
@@ -140,9 +140,9 @@ def test_costs_may_be_fractions_and_count_only_under_a_metric():
       (:action second :precondition (a) :effect (and (b) (increase (total-cost) (toll)))))"""
     problem = "(define (problem p) (:init {}) (:goal (b)) {})"
     metric = "(:metric minimize (total-cost))"
-    assert afield.plan(domain, problem.format("(= (toll) 0.2)", metric), True).cost == 0.3
-    assert afield.plan(domain, problem.format("", metric), True).actions == ["(dear)"]
-    assert afield.plan(domain, problem.format("(= (toll) 0.2)", ""), True).cost == 1
+    assert afield.plan(domain, problem.format("(= (toll) 0.2)", metric), optimal=True).cost == 0.3
+    assert afield.plan(domain, problem.format("", metric), optimal=True).actions == ["(dear)"]
+    assert afield.plan(domain, problem.format("(= (toll) 0.2)", ""), optimal=True).cost == 1
     with refused("is negative"):
         afield.plan(domain, problem.format("(= (toll) -1)", metric))
 
@@ -150,9 +150,9 @@ def test_costs_may_be_fractions_and_count_only_under_a_metric():
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 def test_ctrl_c_stops_a_search():
     code = f"""import afield, threading
-afield.plan({LAMPS!r}, {lamps(2)!r}, True)
+afield.plan({LAMPS!r}, {lamps(2)!r}, optimal=True)
 threading.Timer(0.5, lambda: print("searching", flush=True)).start()
-afield.plan({LAMPS!r}, {lamps(60, "(and (at l0) (at l1) (bright))")!r}, True, time_limit=None)"""
+afield.plan({LAMPS!r}, {lamps(60, "(and (at l0) (at l1) (bright))")!r}, optimal=True, time_limit=None)"""
     heed = {
         "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     }  # A background job ignores it.

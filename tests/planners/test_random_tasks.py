@@ -103,7 +103,7 @@ def test_the_planner_agrees_with_the_definitions(batch):
     for seed in range(100 * batch, 100 * batch + 100):
         domain, problem = Writer(seed).task()
         costs.add(least := cheapest(read_task(domain, problem)))
-        best, quick = (afield.plan(domain, problem, optimal) for optimal in (True, False))
+        best, quick = (afield.plan(domain, problem, optimal=optimal) for optimal in (True, False))
         assert best.cost == least and best.status == quick.status != "timeout", seed
         for result in (best, quick):
             assert afield.validate(domain, problem, result.actions).cost == result.cost, seed

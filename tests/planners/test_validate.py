@@ -3,7 +3,7 @@ import ast
 import pytest
 
 import afield
-from support import LAMPS, ROOT, lamps
+from support import LAMPS, ROOT, lamps, refused
 
 PLAN = ["(power)", "(flip l0)", "(walk l0 l1)", "(flip l1)"]
 
@@ -13,6 +13,23 @@ def test_a_plan_file_is_read_as_planners_write_it():
     text += "walk l0 l1\n(flip l1) ; last\n; cost = 4\n"
     assert afield.validate(LAMPS, lamps(2), text) == afield.validate(LAMPS, lamps(2), PLAN)
     assert afield.validate(LAMPS, lamps(2), PLAN).cost == 4
+
+
+def test_a_plan_may_be_a_path_and_its_verdict_is_true_only_if_it_is_valid(tmp_path):
+    (path := tmp_path / "sas_plan").write_text("\n".join(PLAN))
+    assert afield.validate(LAMPS, lamps(2), path) and afield.validate(LAMPS, lamps(2), str(path))
+    assert not afield.validate(LAMPS, lamps(3), path)
+
+
+def test_an_argument_of_the_wrong_type_is_named():
+    for call, message in [
+        (lambda: afield.validate(LAMPS, lamps(2), afield.plan(LAMPS, lamps(2))), "actions must be strings"),
+        (lambda: afield.Planner(LAMPS, lamps(2)).plan([("at", "l0")]), "state must be strings"),
+        (lambda: afield.plan(LAMPS, None), "problem must be a path or PDDL text"),
+        (lambda: afield.plan(LAMPS, lamps(2), time_limit="30"), "time limit must be a number"),
+    ]:
+        with refused(message):
+            call()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from afield.agents.household.knowledge import stem
 from afield.agents.household.planner import HouseholdPlanner
 from afield.agents.household.reading import readings
 from afield.envs.household.scenario import Condition
-from support import HOUSEHOLD, data, flat
+from support import FLAT_PLAN, HOUSEHOLD, data, flat
 
 
 def test_it_wins_every_unseen_alfworld_game_in_few_steps():
@@ -118,3 +118,24 @@ def test_it_wins_most_unseen_games_from_peoples_own_sentences():
 )
 def test_it_reads_everyday_english(sentence, goal):
     assert readings(sentence)[0] == goal
+
+
+@pytest.mark.parametrize("step", range(1, len(FLAT_PLAN)))
+def test_it_takes_over_at_any_step_and_wastes_none(step):
+    commands = iter(command.replace("move", "put") for command in FLAT_PLAN)
+    (trace,) = afield.run(lambda _: next(commands), [flat()]).traces
+    rescued = trace.hand_over("planner", step=step)
+    assert rescued.success and not any(turn.refusal for turn in rescued.steps)
+
+
+def test_it_takes_over_an_alfworld_game_knowing_the_furniture_from_the_first_observation():
+    for game in afield.load_scenarios(data("alfworld/valid_seen"))[::20]:
+        (trace,) = afield.run("oracle", [game]).traces
+        env, agent = trace.fork(len(trace.steps) - 2), HouseholdPlanner()
+        past = [(turn.action, turn.observation) for turn in trace.steps[:-2]]
+        observation = f"Welcome to TextWorld\n\nYour task is to: {game.instruction}"
+        info = {"refusal": "", "past": past, "first_observation": trace.observation}
+        agent.reset(observation, info, 0)
+        while not info.get("success"):
+            observation, _, _, truncated, info = env.step(agent.act(observation, info).action)
+            assert not truncated

@@ -53,7 +53,7 @@ def test_lessons_from_one_try_shorten_the_next(surprise):
     "surprise", [{"broken": ["microwave 1"]}, {"sticky": ["microwave 1"]}, {"overlooked": ["apple 1"]}, VAGUE]
 )
 def test_without_reflection_it_neither_learns_nor_asks(surprise):
-    agent, trace, actions = play(with_oven(**surprise), reflect=False)
+    agent, trace, actions = play(with_oven(**surprise), reflection=False)
     assert trace.outcome == "truncated" and not agent.lessons and "ask" not in actions
 
 

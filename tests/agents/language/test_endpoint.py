@@ -1,6 +1,9 @@
+import errno
 import json
+import os
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from models import STALL, TRICKLE, design, fake, said
@@ -20,7 +23,7 @@ def own_variables(monkeypatch):
 
 
 def play(folder, server, *settings, steps=2, scenarios=None, **options):
-    agent = design(folder, 'reasoner = "react"', "reflection = false", "[model]", "examples = 0", *settings)
+    agent = design(folder, 'reasoner = "react"', "[model]", "examples = 0", *settings)
     run = afield.run(agent, scenarios or [flat()], model="m", base_url=server.url, max_steps=steps, **options)
     return run.traces[0]
 
@@ -90,13 +93,74 @@ def test_an_empty_cut_or_senseless_reply_is_asked_again_and_then_costs_a_step(tm
 
 def test_the_budget_ends_an_episode_that_would_pass_it(tmp_path):
     with fake(said(LOOK, tokens=(900, 100))) as server:
-        trace = play(tmp_path, server, "budget = 3200", steps=50)
+        trace = play(tmp_path, server, "tokens_per_episode = 3200", steps=50)
     assert (trace.outcome, trace.tokens, len(server.requests)) == ("truncated", 3000, 3)
     assert "budget" in trace.notes["stopped"]
 
 
+def test_each_try_has_a_budget_of_its_own(tmp_path):
+    agent = design(tmp_path, 'reasoner = "react"', "model = {examples = 0, tokens_per_episode = 3200}")
+    with fake(said(LOOK, tokens=(900, 100))) as server:
+        run = afield.run(agent, [flat()], model="m", base_url=server.url, trials=2)
+    assert [trace.tokens for trace in run.traces] == [3000, 3000]
+
+
+def test_a_budget_that_allows_no_call_is_an_error_and_not_a_lost_episode(tmp_path):
+    with fake(LOOK) as server:
+        trace = play(
+            tmp_path, server, "tokens_per_episode = 3000", "request.max_tokens = 5000", "context = 999"
+        )
+    assert "tokens_per_episode is 3000" in trace.error and not server.requests
+
+
+def test_the_requests_keys_keep_their_case_though_others_need_not(tmp_path):
+    with fake(LOOK) as server:
+        play(tmp_path, server, "Request = {topK = 3, extra = {maxOutput = 1}}", steps=1)
+    assert (server.requests[0]["topK"], server.requests[0]["extra"]) == (3, {"maxOutput": 1})
+
+
+def test_a_key_in_place_of_its_variable_is_refused_unquoted(tmp_path):
+    with fake(LOOK) as server, refused("key_variable") as caught:
+        play(tmp_path, server, 'key_variable = "hf_secret"')
+    assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        ('{"version": 2, "parts": []}', "format version is 2; this afield reads 1"),
+        ("{}", "not a reply that afield saved"),
+        ('{"version": 1}', "not a reply that afield saved"),
+        ("[1]", "not a reply that afield saved"),
+        ('{"version": 1, "te', "not a reply that afield saved"),
+    ],
+)
+def test_a_cached_file_that_it_cannot_read_is_named_and_left_alone(tmp_path, saved, message):
+    with fake(LOOK) as server:
+        play(tmp_path, server, 'cache = "replies"', steps=1)
+        (path,) = (tmp_path / "replies").iterdir()
+        path.write_text(saved)
+        error = play(tmp_path, server, 'cache = "replies"', steps=1).error
+    assert path.name in error and message in error and path.read_text() == saved
+
+
+@pytest.mark.parametrize("trouble", [errno.ENOSPC, errno.EROFS])
+def test_a_cache_that_cannot_be_written_still_answers_and_says_so_at_a_miss(tmp_path, monkeypatch, trouble):
+    def fail(*_):
+        raise OSError(trouble, os.strerror(trouble))
+
+    with fake(LOOK) as server:
+        play(tmp_path, server, 'cache = "replies"', steps=1)
+        monkeypatch.setattr(Path, "replace", fail)
+        trace = play(tmp_path, server, 'cache = "replies"', steps=2)
+    assert len(trace.steps) == 1 and f"replies cannot be written: {os.strerror(trouble)}" in trace.error
+    assert len(list((tmp_path / "replies").iterdir())) == 1
+
+
 def test_a_cached_run_calls_nothing_and_the_key_is_nowhere(tmp_path):
-    agent = design(tmp_path, 'reasoner = "react"', 'model = {examples = 0, cache = "replies"}')
+    agent = design(
+        tmp_path, 'reasoner = "react"', "reflection = true", 'model = {examples = 0, cache = "replies"}'
+    )
     with fake(f"Thought: my key is {KEY}\n{LOOK}") as server:
         options = {"scenarios": [flat()], "model": "m", "base_url": server.url, "max_steps": 2, "judge": 0}
         for name in "ab":

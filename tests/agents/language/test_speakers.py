@@ -10,7 +10,7 @@ import pytest
 from models import design, fake
 
 import afield
-from afield.agents.language.endpoint import Reply
+from afield.agents.language.cache import Reply
 from afield.agents.language.react import command_in
 from afield.agents.language.speaker import training_scenarios
 from servers import needs

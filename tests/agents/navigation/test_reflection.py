@@ -56,13 +56,13 @@ def test_it_asks_when_the_instruction_is_ambiguous_and_only_then():
     pointing = clear.model_copy(update={"instruction": "pick up that ball", "clarification": "a blue ball"})
     assert questions(clear) == (0, True)
     assert questions(pointing) == (1, True)
-    assert questions(pointing, reflect=False) == (0, False)
+    assert questions(pointing, reflection=False) == (0, False)
     both_ahead = {"instruction": "pick up the ball", "heading": "north"}
     assert questions(pointing.model_copy(update=both_ahead)) == (1, True)
 
 
 def test_without_reflection_nothing_is_learnt():
-    trace, agent = played(TWO_DOORS.model_copy(update={"jammed": (3, 1)}), reflect=False)
+    trace, agent = played(TWO_DOORS.model_copy(update={"jammed": (3, 1)}), reflection=False)
     assert not agent.lessons and not any("lesson" in step.notes for step in trace.steps)
 
 

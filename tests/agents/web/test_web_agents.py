@@ -34,7 +34,7 @@ def test_reflection_tells_a_glitch_from_a_fault():
     glitches = made(5, surprises="glitch", tasks="cart")
     for trace in afield.run("planner", glitches).traces:
         assert trace.success and [text.endswith("fails the first time") for text in lessons(trace)] == [True]
-    assert afield.run(partial(WebPlanner, reflect=False), glitches).success_rate < 1
+    assert afield.run(partial(WebPlanner, reflection=False), glitches).success_rate < 1
     for trace in afield.run("planner", made(5, surprises="fault", tasks="post")).traces:
         assert trace.success and all(text.endswith("does not work") for text in lessons(trace))
 
@@ -93,3 +93,19 @@ def test_the_expert_proves_that_an_order_cannot_be_taken_back():
     env.reset()
     assert [advice_after(env, [command]).distance for command in order] == [3, 2, 1]
     assert advice_after(env, order[-1:]).quality == "dead"
+
+
+def test_the_expert_answers_at_once_where_the_witness_would_take_a_step_more():
+    lines = ['page "Teas" = "home"', '  link "More" do go "more"', '  text "Only {tea.offer}"']
+    scenario = site(
+        instruction="what does it cost?",
+        site=[*lines, 'page "More" = "more"', '  text "Price: {tea.price}"'],
+        tables={"tea": {"offer": ["3 dollars"], "price": [3]}},
+        goal=[],
+        answer={"table": "tea", "field": "price"},
+        witness=["click('2')", "send_msg_to_user('3')"],
+    )
+    env = gym.make("afield/Web-v0", scenarios=[scenario]).unwrapped
+    env.reset()
+    assert advice_after(env, []) == afield.Advice("exact", ["send_msg_to_user('3 dollars')"])
+    assert [env.step(command)[4]["success"] for command in scenario.witness] == [False, True]

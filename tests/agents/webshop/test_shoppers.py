@@ -42,7 +42,7 @@ def test_the_planner_learns_what_a_result_lacks_and_a_second_try_passes_it_by():
 
 
 def test_a_planner_that_does_not_reflect_buys_the_first_result():
-    (trace,) = afield.run(partial(ShopPlanner, reflect=False), [socks()]).traces
+    (trace,) = afield.run(partial(ShopPlanner, reflection=False), [socks()]).traces
     assert [step.action for step in trace.steps[1:]] == [
         "click[b01]",
         "click[red]",
