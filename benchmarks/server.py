@@ -20,12 +20,13 @@ import afield
 
 WORLDS = ("household", "navigation", "web")
 HELD, BATCH = 1000, 250
+ENDLESS = {"max_steps": 10_000_000}
 SLOWEST = {"world": "navigation", "split": "environment", "parameters": {"size": 9, "clutter": 50}}
 """The generator tries for about a second, and then refuses."""
 
 
-def fresh(seed, worlds=WORLDS):
-    return {"world": worlds[seed % len(worlds)], "seed": seed}
+def fresh(seed):
+    return {"world": WORLDS[seed % len(WORLDS)], "seed": seed}
 
 
 class Client:
@@ -42,8 +43,8 @@ class Client:
         parts = (requests[start : start + BATCH] for start in range(0, len(requests), BATCH))
         return [reply for part in parts for reply in self(f"batch/{call}", part)]
 
-    def create(self, seeds, worlds=WORLDS):
-        return self.batch("create", [fresh(seed, worlds) for seed in seeds])
+    def create(self, seeds):
+        return self.batch("create", list(map(fresh, seeds)))
 
 
 def megabytes(process):
@@ -87,17 +88,16 @@ def apart(client):
 
 
 def speed(client):
-    steps = [
-        {"session": turn["session"], "action": "look"} for turn in client.create(range(BATCH), WORLDS[:1])
-    ]
-    (env := gym.make("afield/Household-v0").unwrapped).reset(seed=0)
+    turns = client.batch("create", [{"world": "household", "seed": seed} | ENDLESS for seed in range(BATCH)])
+    steps = [{"session": turn["session"], "action": "look"} for turn in turns]
+    (env := gym.make("afield/Household-v0", **ENDLESS).unwrapped).reset(seed=0)
     work = {
-        "in process": lambda: bool(env.step("look")),
-        "one a request": lambda: "info" in client("step", steps[0]),
+        "In process": lambda: bool(env.step("look")),
+        "One a request": lambda: "info" in client("step", steps[0]),
         f"{BATCH} a request": lambda: sum("info" in reply for reply in client("batch/step", steps)),
     }
     rates = {name: rate(one, rounds=3, seconds=1) for name, one in work.items()}
-    rows = [(name, f"{one:,.0f}", f"{one / rates['in process']:.3f}") for name, one in rates.items()]
+    rows = [(name, f"{one:,.0f}", f"{one / rates['In process']:.3f}") for name, one in rates.items()]
     table(("household text steps", "a second", "against in process"), *rows)
 
     def cycle():
@@ -110,7 +110,7 @@ def speed(client):
 
 
 def stalls(client, port):
-    step, rows = {"session": client.create([0])[0]["session"], "action": "look"}, []
+    step, rows = {"session": client("create", fresh(0) | ENDLESS)["session"], "action": "look"}, []
 
     def hog(stop):
         own = Client(port)

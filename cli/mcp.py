@@ -1,5 +1,6 @@
 """`afield mcp`."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -24,4 +25,5 @@ def mcp(
 
     output.announce_compiling()
     chosen, _ = choose(world, scenarios, split, episodes, seed, settings, "household")
-    serve(chosen, max_steps, commands, out)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that an open episode is written.
+    serve(chosen, max_steps=max_steps, commands=commands, out=out)

@@ -1,5 +1,6 @@
 """`afield serve`."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -30,4 +31,5 @@ def serve(
 
     output.announce_compiling()
     chosen, _ = choose(world, scenarios, split, episodes, seed, settings, "web")
-    server.serve(list(chosen), host, port, pages, expire, out)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that open visits are written.
+    server.serve(list(chosen), host=host, port=port, pages=pages, expire=expire, out=out)

@@ -1,4 +1,4 @@
-"""Plays eight episodes at random through the JSON API. Start `afield serve` first."""
+"""Plays eight episodes at random through the JSON API of `afield serve`: python http_client.py [ADDRESS]."""
 
 import json
 import os
@@ -6,12 +6,13 @@ import random
 import sys
 from urllib.request import Request, urlopen
 
-ADDRESS = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8000/"
+ADDRESS = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8000"
 HEADERS = {"Content-Type": "application/json", "Authorization": f"Bearer {os.getenv('AFIELD_TOKEN', '')}"}
 
 
 def batch(call, requests):
-    with urlopen(Request(f"{ADDRESS}v1/batch/{call}", json.dumps(requests).encode(), HEADERS)) as reply:
+    url = f"{ADDRESS.rstrip('/')}/v1/batch/{call}"
+    with urlopen(Request(url, json.dumps(requests).encode(), HEADERS)) as reply:
         return json.load(reply)
 
 

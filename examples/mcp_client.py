@@ -12,9 +12,8 @@ ARGUMENTS = ["-m", "afield", "mcp", "household", "--seed", "3"]
 
 
 async def main():
-    async with Client(
-        StdioServerParameters(command=sys.executable, args=ARGUMENTS, env=os.environ)
-    ) as client:
+    server = StdioServerParameters(command=sys.executable, args=ARGUMENTS, env=os.environ)
+    async with Client(server) as client:
         print((await client.call_tool("start")).content[0].text)
         for command in afield.generate("household", "environment", seed=3)[0].witness:
             reply = await client.call_tool("act", {"command": command})

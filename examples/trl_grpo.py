@@ -8,12 +8,13 @@ from trl import GRPOConfig, GRPOTrainer
 
 from afield.integrations.trl import Environment, dataset
 
+if len(sys.argv) < 2:
+    sys.exit(__doc__)
 model, steps = sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 100
+factory = partial(Environment, "household", rooms=1, tasks="pick_and_place_simple", max_steps=20)
 GRPOTrainer(
     model,
-    environment_factory=partial(
-        Environment, "household", rooms=1, tasks="pick_and_place_simple", max_steps=20
-    ),
+    environment_factory=factory,
     train_dataset=dataset(1000),
     args=GRPOConfig(
         "runs/trl",

@@ -4,38 +4,45 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field, TypeAdapter
 
-from ..core.errors import InputError, nearest, read_text, reading
+from ..core.errors import InputError, PathLike, nearest, read_text, reading
 from ..core.registry import lookup
 from ..envs.env import Env
 from ..envs.episode import Episode
-from ..envs.scenario import MOST_STEPS, Scenario
+from ..envs.scenario import Scenario, StepLimit
 from ..envs.setup import whole_number
 from ..scenarios.files import MOST_BYTES, load_scenarios, parse_json
 from ..scenarios.generate import MOST_SCENARIOS, generate
 
-TASK_TYPES = {
-    1: "pick_and_place_simple",
-    2: "look_at_obj_in_light",
-    3: "pick_clean_then_place_in_recep",
-    4: "pick_heat_then_place_in_recep",
-    5: "pick_cool_then_place_in_recep",
-    6: "pick_two_obj_and_place",
-}
+__all__ = ["AlfredTWEnv", "get_environment"]
+
+# In the order of ALFWorld's numbers, from 1.
+_TASKS = (
+    "pick_and_place_simple",
+    "look_at_obj_in_light",
+    "pick_clean_then_place_in_recep",
+    "pick_heat_then_place_in_recep",
+    "pick_cool_then_place_in_recep",
+    "pick_two_obj_and_place",
+)
 # The settings for its folder and its number of games; and the split and number that can be generated.
 _DATASETS = {
     "train": ("data_path", "num_train_games", "train", 3553),
     "eval_in_distribution": ("eval_id_data_path", "num_eval_games", "validation", 140),
     "eval_out_of_distribution": ("eval_ood_data_path", "num_eval_games", "environment", 134),
 }
-_TRAINING = {"dagger": "dagger", "dqn": "rl"}
+_TaskNumbers = Annotated[list[Annotated[int, Field(ge=1, le=len(_TASKS))]], Field(min_length=1)]
+_GameCount = Annotated[int, Field(ge=-1, le=MOST_SCENARIOS)]
+_Expert = Literal["handcoded", "planner"] | None
 _GENERATED = re.compile(r"generated/(\w+)/(\d+)(?:/\w+)?")
 _REQUIRED = object()
-Turn = tuple[str, int, bool, dict[str, Any]]
+_Turn = tuple[str, int, bool, dict[str, Any]]
 
 
 def get_environment(env_type: str) -> type["AlfredTWEnv"]:
@@ -48,38 +55,42 @@ class AlfredTWEnv:
     """The games that a configuration chooses. It holds only their names, so it is cheap to pickle."""
 
     def __init__(self, config: Mapping[str, Any], train_eval: str = "train") -> None:
+        if not isinstance(config, Mapping):
+            raise InputError(f"expected the configuration as a dict, from yaml.safe_load, not {config!r:.60}")
         if train_eval not in _DATASETS:
             raise InputError(f"unknown train_eval {train_eval!r}{nearest(str(train_eval), _DATASETS)}")
         self.config, self.train_eval = config, train_eval
-        numbers = self._setting("env.task_types")
-        if not (tasks := tuple(task for number, task in TASK_TYPES.items() if number in numbers)):
-            raise InputError(f"env.task_types must list some of the numbers 1 to 6, not {numbers!r:.60}")
+        numbers = self._setting("env.task_types", _TaskNumbers)
+        self._tasks = tuple(task for number, task in enumerate(_TASKS, 1) if number in numbers)
         folder, limit, split, usual = _DATASETS[train_eval]
-        count = max(
-            whole_number(f"dataset.{limit}", self._setting(f"dataset.{limit}", 0), -1, MOST_SCENARIOS), 0
-        )
-        if self._setting("dataset.generated", False):
+        count = max(self._setting(f"dataset.{limit}", _GameCount, 0), 0)
+        if self._setting("dataset.generated", bool, False):
             self.game_files = [f"generated/{split}/{seed}" for seed in range(count or usual)]
         else:
-            self.game_files = _find_games(str(self._setting(f"dataset.{folder}")), tasks)[: count or None]
-        self.num_games, self._tasks = len(self.game_files), tasks
+            top = self._setting(f"dataset.{folder}", str | Path)
+            self.game_files = list(islice(_find_games(top, self._tasks), count or None))
+            if not self.game_files:
+                raise InputError(
+                    f"{top}: found no games of those task types; dataset.generated: true needs none"
+                )
+        self.num_games = len(self.game_files)
 
     def init_env(self, batch_size: int) -> "Batch":
         training = self.train_eval == "train"
-        if training and self._setting("env.domain_randomization", False):
+        if training and self._setting("env.domain_randomization", bool, False):
             raise InputError("env.domain_randomization must be false: afield does not shuffle a game's names")
-        if (method := self._setting("general.training_method")) not in _TRAINING:
-            raise InputError(f"unknown general.training_method {method!r}{nearest(str(method), _TRAINING)}")
         if not self.game_files:
             raise InputError("game_files is empty")
-        name = f"{_TRAINING[method]}.training.max_nb_steps_per_episode"
-        limit = whole_number(name, self._setting(name), 1, MOST_STEPS)
-        expert = self._setting("env.expert_type", None) if training and method == "dagger" else None
+        is_dagger = self._setting("general.training_method", Literal["dagger", "dqn"]) == "dagger"
+        limit = self._setting(
+            f"{'dagger' if is_dagger else 'rl'}.training.max_nb_steps_per_episode", StepLimit
+        )
+        expert = self._setting("env.expert_type", _Expert, None) if training and is_dagger else None
         return Batch(
             self.game_files, self._tasks, whole_number("batch_size", batch_size, 1, 100_000), limit, expert
         )
 
-    def _setting(self, name: str, default: object = _REQUIRED) -> Any:
+    def _setting(self, name: str, shape: Any, default: object = _REQUIRED) -> Any:
         value: Any = self.config
         for key in name.split("."):
             if not isinstance(value, Mapping) or key not in value:
@@ -87,7 +98,8 @@ class AlfredTWEnv:
                     raise InputError(f"the configuration has no {name}")
                 return default
             value = value[key]
-        return value
+        with reading(name):
+            return TypeAdapter(shape).validate_python(value)
 
 
 class Batch:
@@ -148,7 +160,7 @@ class _Rollout:
                 self._plan, self._planned_at = self._plan[1:], self._env.state_key()
             self.last = self._turn(observation, terminated or truncated, info, None)
 
-    def _turn(self, observation: str, done: bool, info: dict[str, Any], name: str | None) -> Turn:
+    def _turn(self, observation: str, done: bool, info: dict[str, Any], name: str | None) -> _Turn:
         """As in ALFWorld, only the first turn names the game."""
         infos = {
             "won": info["success"],
@@ -173,10 +185,9 @@ def _shuffled_cycle(games: list[str], random: np.random.RandomState) -> Iterator
         yield from games
 
 
-def _find_games(setting: str, tasks: Sequence[str]) -> list[str]:
+def _find_games(top: PathLike, tasks: Sequence[str]) -> Iterator[str]:
     """In the order of ALFWorld's own walk, on which its shuffle depends."""
-    games, top = [], os.path.expandvars(setting)
-    for folder, _, names in os.walk(top, topdown=False):
+    for folder, _, names in os.walk(os.path.expandvars(top), topdown=False):
         if "game.tw-pddl" not in names or "movable" in folder or "Sliced" in folder:
             continue
         if "traj_data.json" in names:
@@ -184,17 +195,13 @@ def _find_games(setting: str, tasks: Sequence[str]) -> list[str]:
         else:
             task = Path(folder).parent.name.partition("-")[0]
         if task in tasks and _field(Path(folder, "game.tw-pddl"), "solvable"):
-            games.append(os.path.join(folder, "game.tw-pddl"))  # noqa: PTH118 - A Path would tidy the name.
-    if not games:
-        raise InputError(f"{top}: found no games of those task types; dataset.generated: true needs none")
-    return games
+            yield os.path.join(folder, "game.tw-pddl")  # noqa: PTH118 - A Path would tidy the name.
 
 
 def _field(path: Path, name: str) -> object:
     value = parse_json(read_text(path, MOST_BYTES), path)
-    with reading(path):
-        if not isinstance(value, dict):
-            raise InputError("expected a JSON object")
+    if not isinstance(value, dict):
+        raise InputError(f"{path}: expected a JSON object")
     return value.get(name)
 
 

@@ -64,7 +64,10 @@ def _add(routes: APIRouter, call: Call, sent: Any, got: Any, limiter: CapacityLi
 
     @routes.post(f"/{name}", response_model=got, name=name, operation_id=name, description=call.__doc__)
     async def one(request: sent) -> Response:
-        reply = await to_thread.run_sync(_attempt, call, request, limiter=limiter)
+        if limiter:
+            reply = await to_thread.run_sync(_attempt, call, request, limiter=limiter)
+        else:  # It takes less time than handing it to a thread would.
+            reply = _attempt(call, request)
         return _json(reply, reply.get("status", 200))
 
     @routes.post(
@@ -74,7 +77,7 @@ def _add(routes: APIRouter, call: Call, sent: Any, got: Any, limiter: CapacityLi
         operation_id=f"batch_{name}",
     )
     async def batch(requests: Annotated[list[sent], Body(max_length=MOST_IN_BATCH)]) -> Response:
-        """The same for a list, in order. Each entry succeeds or is refused on its own."""
+        """The same for a list, in order. Each well-formed entry succeeds or is refused on its own."""
         # Slow entries queue one by one, so that others' requests get in between them.
         parts = [[request] for request in requests] if limiter else [requests]
         return _json(
@@ -93,16 +96,27 @@ def problem(status: int, message: str, headers: Any = None) -> Response:
     return _json({"status": status, "error": message[:1000]}, status, headers)
 
 
-async def invalid(_: Request, error: RequestValidationError) -> Response:
+async def _invalid(_: Request, error: RequestValidationError) -> Response:
     """FastAPI's own reply repeats the input, however large it is, and fails on some that JSON can hold."""
     first = max(error.errors(), key=lambda one: (len(one["loc"]), not one["type"].endswith("_type")))
+    if first["type"] == "json_invalid":
+        return problem(422, f"the body is not JSON: {first['ctx']['error']} (character {first['loc'][1]})")
+    if isinstance(error.body, bytes):
+        return problem(422, "send the body with the header 'Content-Type: application/json'")
     place = ".".join(map(str, first["loc"][1:] or first["loc"]))
     cause = "there is no such field" if first["type"] == "extra_forbidden" else first["msg"]
     return problem(422, f"{place}: {cause.removeprefix('Value error, ')}")
 
 
-async def failed(_: Request, error: HTTPException) -> Response:
+async def _failed(_: Request, error: HTTPException) -> Response:
     return problem(error.status_code, error.detail, error.headers)
+
+
+async def _broken(_: Request, error: Exception) -> Response:
+    return problem(500, "this is a fault in afield: the server's standard error has its traceback")
+
+
+HANDLERS: dict[Any, Any] = {RequestValidationError: _invalid, HTTPException: _failed, Exception: _broken}
 
 
 def _json(content: Any, status: int = 200, headers: Any = None) -> Response:

@@ -18,13 +18,13 @@ from ..envs.web.html import STYLE, markup
 from ..envs.web.page import accent_of
 from ..envs.web.scenario import WebScenario
 from ..envs.web.text import narrator_of
-from ..evaluation.folder import TraceWriter
 from ..evaluation.recorder import Recorder
 from ..evaluation.templates import template
+from .keeper import Keeper
 
 MOST_VISITS = 1000
 """Past this many open at once, the one that has waited longest is ended."""
-_VISITOR = AgentLabel(name="browser", privileged=False, sees_legal_actions=False)
+VISITOR = AgentLabel(name="browser", privileged=False, sees_legal_actions=False)
 _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:"
 )
@@ -36,9 +36,9 @@ Commands = Annotated[list[Annotated[str, Body(max_length=MOST_LENGTH)]], Body(ma
 class Visits:
     """The episodes under way, each under a name that cannot be guessed."""
 
-    def __init__(self, scenarios: Sequence[Scenario], writer: TraceWriter | None) -> None:
+    def __init__(self, scenarios: Sequence[Scenario], keeper: Keeper | None) -> None:
         self.scenarios = {number: one for number, one in enumerate(scenarios) if isinstance(one, WebScenario)}
-        self._writer, self._open = writer, OrderedDict[str, Recorder]()
+        self._keeper, self._open = keeper, OrderedDict[str, Recorder]()
         self._records = set(map(_records, self.scenarios.values()))
 
     def would_spoil(self, scenario: Scenario) -> bool:
@@ -68,8 +68,8 @@ class Visits:
             self._end(token)
 
     def _end(self, token: str) -> None:
-        if (recorder := self._open.pop(token)).turns and self._writer:
-            self._writer.write(recorder.trace(_VISITOR))
+        if (recorder := self._open.pop(token)).turns and self._keeper:
+            self._keeper.add(recorder.trace(VISITOR))
 
 
 def _records(scenario: WebScenario) -> str:

@@ -12,7 +12,7 @@ RULES = (
 
 
 class Game:
-    def __init__(self, scenario: Scenario, max_steps: int | None = None, commands: bool = True) -> None:
+    def __init__(self, scenario: Scenario, max_steps: int | None, commands: bool) -> None:
         self.recorder, self._shows_commands = Recorder(scenario, max_steps=max_steps), commands
 
     def act(self, command: str) -> str:

@@ -1,10 +1,11 @@
 """Inspect tasks: `afield/WORLD` for each world, with the split as an argument."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..core.errors import InputError
 from ..core.registry import WORLDS
-from ..envs.scenario import Scenario
+from ..envs.scenario import Scenario, as_scenarios
 from ..envs.setup import whole_number
 from ..scenarios.files import load_scenarios
 from ..scenarios.generate import MOST_SCENARIOS, generate
@@ -19,11 +20,17 @@ with needing("inspect"):
     from inspect_ai.solver import Generate, Solver, TaskState, solver
     from inspect_ai.tool import ToolDef
 
+__all__ = ["make_task"]
 
-def afield_task(
-    scenarios: list[Scenario], max_steps: int | None = None, commands: bool = True, name: str | None = None
-) -> Task:
+
+def make_task(scenarios: Iterable[object], *, max_steps: int | None = None, commands: bool = True) -> Task:
     """A sample for each scenario. Any solver that uses the state's tools can replace `generate()`."""
+    return _task(as_scenarios(scenarios), max_steps, commands)
+
+
+def _task(
+    scenarios: Sequence[Scenario], max_steps: int | None, commands: bool, name: str | None = None
+) -> Task:
     samples = [
         Sample(
             [
@@ -50,7 +57,7 @@ def afield_task(
         scorer=success(),
         config=GenerateConfig(max_tool_output=1 << 20),
         # A call that is malformed uses up no step.
-        message_limit=4 * (max_steps or max((one.max_steps for one in scenarios), default=0)) + 4,
+        message_limit=4 * (max_steps or max(one.max_steps for one in scenarios)) + 4,
         display_name=name,
         metadata={"sees_legal_actions": commands},
     )
@@ -77,7 +84,7 @@ def success() -> Scorer:
     """Whether the episode was won, whatever the model says."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        outcome = state.store.get("afield", {"success": False, "steps": 0})
+        outcome = state.store.get("afield", {"success": False, "progress": 0.0, "reward": 0.0, "steps": 0})
         return Score(value=CORRECT if outcome["success"] else INCORRECT, metadata=outcome)
 
     return score
@@ -97,16 +104,18 @@ def _register(world: str) -> None:
         count = None if episodes is None else whole_number("episodes", episodes, 1, MOST_SCENARIOS)
         if scenarios is None:
             split = split or "environment"
-            chosen = generate(world, split, count or 100, seed, **parameters)
-            return afield_task(chosen, max_steps, commands, f"{world}/{split}")
+            chosen = generate(world, split, count=count or 100, seed=seed, **parameters)
+            return _task(chosen, max_steps, commands, f"{world}/{split}")
         if split or parameters:
             raise InputError(
                 "a split and parameters are for generated scenarios, and do not go with given ones"
             )
         chosen = load_scenarios(scenarios)[:count]
+        if count and len(chosen) < count:
+            raise InputError(f"episodes is {count}, but there are only {len(chosen)} scenarios")
         if stranger := next((one for one in chosen if one.world != world), None):
             raise InputError(f"scenario {stranger.id} is of the {stranger.world} world, not {world}")
-        return afield_task(chosen, max_steps, commands)
+        return _task(chosen, max_steps, commands)
 
 
 for _world in WORLDS:

@@ -72,7 +72,7 @@ class Restore(InSession, frozen=True):
     snapshot: int
 
 
-class Info(BaseModel, extra="forbid"):
+class Info(BaseModel):
     success: bool
     refusal: str
     admissible_commands: list[str] | None = None

@@ -16,11 +16,13 @@ with needing("sb3"):
     from stable_baselines3.common.vec_env import base_vec_env
     from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
+__all__ = ["VecEnv"]
+
 
 class VecEnv(base_vec_env.VecEnv):
     """It takes `gym.make_vec`'s arguments. `batch` is the native environment, with its bank."""
 
-    def __init__(self, world: str, num_envs: int = 64, view: str = "tensor", **arguments: Any) -> None:
+    def __init__(self, world: str, num_envs: int = 64, *, view: str = "tensor", **arguments: Any) -> None:
         if view not in ("tensor", "pixels"):
             raise InputError(f"Stable-Baselines3 takes the tensor or the pixels view, not {view!r}")
         self.batch = VectorEnv(

@@ -4,50 +4,37 @@ import os
 import re
 import socket
 import sys
-from collections.abc import AsyncIterator, Sequence
-from contextlib import ExitStack, asynccontextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 
 from ..core.errors import InputError, PathLike, reading
 from ..envs.scenario import Scenario
-from ..evaluation.folder import TraceWriter
+from ..envs.web.scenario import WebScenario
 from .extras import needing
 
 with needing("serve"):
     import uvicorn
     from fastapi import FastAPI
-    from fastapi.exceptions import RequestValidationError
-    from fastapi.middleware.trustedhost import TrustedHostMiddleware
-    from starlette.exceptions import HTTPException
 
 from . import api, browser
-from .guard import Guard
+from .guard import LOOPBACK, Guard
+from .keeper import Keeper
 from .sessions import Sessions
 
-LOOPBACK = "127.0.0.1"
 TOKEN = "AFIELD_TOKEN"
 """The environment variable. On a command line, other users of the machine could read it."""
 
 
 def create_app(visits: browser.Visits | None, sessions: Sessions, token: str | None) -> FastAPI:
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        if visits:
-            visits.close()
-
     app = FastAPI(
         title="afield",
         version="1",
-        lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
-        exception_handlers={RequestValidationError: api.invalid, HTTPException: api.failed},
+        exception_handlers=api.HANDLERS,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.add_middleware(Guard, token)
-    if visits or not token:
-        # Otherwise any site could reach this one, by pointing its own name at the loopback address.
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"])
+    app.add_middleware(Guard, token, visits is not None)
     app.include_router(api.router(sessions, bool(token)))
     if visits:
         app.include_router(browser.router(visits))
@@ -56,11 +43,12 @@ def create_app(visits: browser.Visits | None, sessions: Sessions, token: str | N
 
 def serve(
     scenarios: Sequence[Scenario],
-    host: str | None = None,
-    port: int = 8000,
-    pages: bool = True,
-    expiry: float = 3600,
-    out: PathLike | None = None,
+    *,
+    host: str | None,
+    port: int,
+    pages: bool,
+    expire: float,
+    out: PathLike | None,
 ) -> None:
     """Until interrupted. Visits that are under way then are written as truncated."""
     token = os.environ.get(TOKEN, "").strip() or None
@@ -68,10 +56,12 @@ def serve(
         raise InputError(
             f"a server with --host or {TOKEN} needs a secret there of 16 or more ASCII characters"
         )
-    pages = pages and host is None  # A browser has no token to give.
+    # A browser has no token to give.
+    pages = pages and host is None and any(isinstance(one, WebScenario) for one in scenarios)
     if out is not None and not pages:
         raise InputError(
-            "--out keeps the traces of browsers' visits, so it goes with neither --host nor --no-pages"
+            "--out keeps the traces of browsers' visits, so it needs web scenarios, "
+            "and goes with neither --host nor --no-pages"
         )
     host = host or LOOPBACK
     with ExitStack() as stack:
@@ -80,12 +70,17 @@ def serve(
             listener = stack.enter_context(socket.create_server((host, port), family=family))
         # Otherwise each reply's body waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        writer = None if out is None else stack.enter_context(TraceWriter(out))
-        visits = browser.Visits(scenarios if pages else (), writer)
-        app = create_app(visits if pages else None, Sessions(scenarios, visits.would_spoil, expiry), token)
+        keeper = None if out is None else stack.enter_context(closing(Keeper(out, browser.VISITOR.name)))
+        visits = stack.enter_context(closing(browser.Visits(scenarios if pages else (), keeper)))
+        app = create_app(visits if pages else None, Sessions(scenarios, visits.would_spoil, expire), token)
 
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        kept = "Give --out to keep traces of visits." if out is None else f"Traces of visits go to {out}."
-        notice = f"Serving {len(scenarios)} scenarios at {address} The JSON API is described in openapi.json."
-        print(notice, kept if visits.scenarios else "", file=sys.stderr, flush=True)
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_keep_alive=300)).run([listener])
+        lines = [f"The JSON API is at {address}v1, and is described at {address}openapi.json"]
+        if pages:
+            kept = "Give --out to keep their traces." if out is None else f"Their traces go to {out}."
+            lines.append(f"Browsers find the tasks at {address} {kept}")
+        print(*lines, "Ctrl-C stops the server.", sep="\n", file=sys.stderr, flush=True)
+        settings = uvicorn.Config(
+            app, log_level="warning", lifespan="off", proxy_headers=False, timeout_keep_alive=300
+        )
+        uvicorn.Server(settings).run([listener])

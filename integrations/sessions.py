@@ -50,9 +50,9 @@ class Session:
 
 class Sessions:
     def __init__(
-        self, scenarios: Sequence[Scenario], withheld: Callable[[Scenario], bool], expiry: float
+        self, scenarios: Sequence[Scenario], withheld: Callable[[Scenario], bool], expire: float
     ) -> None:
-        self._scenarios, self._withheld, self._expiry = scenarios, withheld, expiry
+        self._scenarios, self._withheld, self._expire = scenarios, withheld, expire
         self._open, self._lock = OrderedDict[str, Session](), Lock()
 
     def status(self) -> Reply:
@@ -148,7 +148,7 @@ class Sessions:
     def _table(self) -> Iterator[OrderedDict[str, Session]]:
         """The sessions that have not expired, from the one that has waited longest."""
         with self._lock:
-            while self._open and monotonic() - next(iter(self._open.values())).used > self._expiry:
+            while self._open and monotonic() - next(iter(self._open.values())).used > self._expire:
                 self._open.popitem(last=False)
             yield self._open
 

@@ -13,13 +13,17 @@ from .game import RULES, Game
 with needing("trl"):
     from datasets import Dataset
 
+__all__ = ["Environment", "dataset"]
+
 
 class Environment:
     """It takes `gym.make`'s arguments. TRL makes a tool of each public method but its own two."""
 
     _game: Game
 
-    def __init__(self, world: str = "household", commands: bool = True, **arguments: Any) -> None:
+    def __init__(self, world: str, *, commands: bool = True, **arguments: Any) -> None:
+        if "view" in arguments:
+            raise InputError("a model calls tools in the text view, so `view` is no argument here")
         self._env = Env(lookup(world).name, view="text", **arguments)
         self._max_steps, self._commands = arguments.get("max_steps"), commands
 
@@ -46,8 +50,9 @@ class Environment:
         return self._game.reward
 
 
-def dataset(count: int, first_seed: int = 0) -> Dataset:
-    """A row for each scenario: the rules as a prompt, and the seed that `Environment` starts from."""
-    seeds = range(first_seed, first_seed + whole_number("count", count, 1, MOST_SCENARIOS))
+def dataset(count: int, *, seed: int = 0) -> Dataset:
+    """A row for each scenario: the rules as a prompt, and a seed for `Environment`, from this one up."""
+    count = whole_number("count", count, 1, MOST_SCENARIOS)
+    seeds = range(whole_number("seed", seed, 0, 2**63 - count), seed + count)  # A column holds no more.
     prompt = [{"role": "system", "content": RULES}, {"role": "user", "content": ""}]
     return Dataset.from_dict({"prompt": [prompt] * count, "seed": seeds})

@@ -20,6 +20,8 @@ from ..envs.webshop.rules import Page, Visit, read_command
 from ..scenarios.webshop.goals import Goal, Goals
 from ..scenarios.webshop.importer import checked
 
+__all__ = ["WebAgentTextEnv"]
+
 GoalDict = dict[str, Any]
 _TEXT = WordView("text")
 
@@ -28,24 +30,24 @@ class SimServer:
     """The goals that sessions are numbered in."""
 
     def __init__(self, source: Goals, seed: int) -> None:
-        self.source, self.price_seed = source, seed
+        self._source, self._price_seed = source, seed
 
     @cached_property
     def goals(self) -> list[GoalDict]:
         """Made when first read, since they take megabytes. From then on, changes to them count."""
-        return [self._describe(number) for number in range(len(self.source))]
+        return [self._describe(number) for number in range(len(self._source))]
 
-    def goal(self, number: int) -> GoalDict:
+    def _goal(self, number: int) -> GoalDict:
         goals = vars(self).get("goals")
-        count = len(self.source if goals is None else goals)
+        count = len(self._source if goals is None else goals)
         number = whole_number("session", number, -count, count - 1)
         return self._describe(number) if goals is None else goals[number]
 
-    def weights(self) -> Sequence[float]:
-        return [goal["weight"] for goal in self.goals] if "goals" in vars(self) else self.source.weights
+    def _weights(self) -> Sequence[float]:
+        return [goal["weight"] for goal in self.goals] if "goals" in vars(self) else self._source.weights
 
     def _describe(self, number: int) -> GoalDict:
-        goal, shop = self.source.goal(number, self.price_seed), self.source.shop
+        goal, shop = self._source.goal(number, self._price_seed), self._source.shop
         product = shop.products[shop.numbers[goal.asin]]
         pairs = [wish for wish in goal.options if isinstance(wish, tuple)]
         return {
@@ -58,7 +60,7 @@ class SimServer:
             "attributes": list(goal.attributes),
             "price_upper": goal.price_limit,
             "goal_options": dict(pairs) if len(pairs) == len(goal.options) else list(goal.options),
-            "weight": self.source.weights[number],
+            "weight": self._source.weights[number],
         }
 
 
@@ -96,14 +98,10 @@ class WebAgentTextEnv:
         if filter_goals and not server:
             self.server.goals = [goal for at, goal in enumerate(self.server.goals) if filter_goals(at, goal)]
         if limit_goals != -1 and not server and limit_goals < len(goals := self.server.goals):
-            shares = np.array(self.server.weights())
-            random, count = (
-                np.random.default_rng(seed),
-                whole_number("limit_goals", limit_goals, 1, len(goals)),
-            )
-            self.server.goals = [
-                goals[at] for at in random.choice(len(goals), count, False, shares / shares.sum())
-            ]
+            count = whole_number("limit_goals", limit_goals, 1, len(goals))
+            shares, random = np.array(self.server._weights()), np.random.default_rng(settings.price_seed)
+            kept = random.choice(len(goals), count, replace=False, p=shares / shares.sum())
+            self.server.goals = [goals[at] for at in kept]
         self.reset()
 
     def initialize(self, goals: list[GoalDict] | None = None) -> None:
@@ -120,10 +118,10 @@ class WebAgentTextEnv:
         )
         self.session = (self.session_prefix or "") + name
         if not isinstance(session, Integral):
-            if not (weights := self.server.weights()):
+            if not (weights := self.server._weights()):
                 raise InputError("no goals are left to draw from")
             (session,) = Random(self.session).choices(range(len(weights)), weights)
-        described = self.server.goal(int(session))
+        described = self.server._goal(int(session))
         options = described["goal_options"]
         goal = Goal(
             described["asin"],
@@ -132,8 +130,8 @@ class WebAgentTextEnv:
             tuple(options.items() if isinstance(options, dict) else options),
             described["price_upper"],
         )
-        scenario = self.server.source.scenario_of(
-            goal, price_seed=self.server.price_seed, mode=self.observation_mode
+        scenario = self.server._source.scenario_of(
+            goal, price_seed=self.server._price_seed, mode=self.observation_mode
         )
         self._shop, self._episode = scenario.shop, Episode(Packed(scenario))
         self.observation: str = _TEXT.observe(self._episode)[0]

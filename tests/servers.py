@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import signal
 import subprocess
 import sys
@@ -35,20 +36,36 @@ def run(*command, folder=None, **variables):
 
 
 @contextmanager
-def server(*arguments, token=""):
-    """The address of `afield serve`, on a free port of the loopback interface."""
+def serving(*arguments, token=""):
+    """`afield serve` on a free port of the loopback interface. Its process has an `address` and a `log`."""
     needs("test", "fastapi", "httpx")
     command, env = [*AFIELD, "serve", "--port", "0", *arguments], os.environ | QUIET | {"AFIELD_TOKEN": token}
     with subprocess.Popen(
         command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:
-        log = ""
+        process.log = ""
         try:
-            while not (found := re.search(r"http://\S+/", log)):
-                log += (line := process.stdout.readline())
-                assert line, log
-            yield found[0]
+            while "Ctrl-C" not in process.log:
+                process.log += (line := process.stdout.readline())
+                assert line, process.log
+            process.address = re.search(r"http://\S+?/", process.log)[0]
+            yield process
         finally:
             process.send_signal(signal.SIGINT)
-            log += process.communicate(timeout=30)[0]
-            assert "Traceback" not in log and not (token and token in log), log
+            process.log += process.communicate(timeout=30)[0]
+            assert "Traceback" not in process.log and not (token and token in process.log), process.log
+
+
+@contextmanager
+def server(*arguments, token=""):
+    """Only its address."""
+    with serving(*arguments, token=token) as process:
+        yield process.address
+
+
+def limit_files(process, size):
+    """From now on its writes past this size fail, as on a full disk. With None there is room again."""
+    if not hasattr(resource, "prlimit"):
+        missing("needs Linux, to limit another process's files")
+    unlimited = resource.RLIM_INFINITY
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (unlimited if size is None else size, unlimited))

@@ -123,9 +123,27 @@ def test_64_threads_give_the_serial_transcripts():
     assert threaded == [wander(base, seed, 2) for seed in range(64)]
 
 
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"env": {"task_types": 3}}, "env.task_types: Input should be a valid list"),
+        ({"env": {"task_types": [1, 7]}}, "env.task_types: .* less than or equal to 6"),
+        ({"env": {"expert_type": "planer"}}, "env.expert_type: Input should be 'handcoded' or 'planner'"),
+        ({"method": ["dqn"]}, "general.training_method: Input should be 'dagger' or 'dqn'"),
+        ({"limit": None}, "dagger.training.max_nb_steps_per_episode: Input should be a valid integer"),
+        ({"generated": "false", "data_path": None}, "dataset.data_path"),
+    ],
+)
+def test_a_wrong_setting_is_named(changes, message):
+    with refused(message):
+        configured("train", **{"generated": True} | changes).init_env(1)
+
+
 def test_misuse_is_named(tmp_path):
     with refused("only ALFWorld's text games"):
         get_environment("AlfredThorEnv")
+    with refused("as a dict"):
+        get_environment("AlfredTWEnv")("base_config.yaml")
     with refused("did you mean 'train'"):
         configured("training")
     with refused(r"has no dataset\.eval_ood_data_path"):

@@ -96,9 +96,8 @@ def test_a_snapshot_returns_to_its_moment_in_its_own_session_and_episode_only(ca
 def test_only_the_newest_snapshots_are_kept(client, call):
     session = call("create", scenario=0)["session"]
     saved = client.post("batch/snapshot", json=[{"session": session}] * 101).json()
-    assert ["error" in reply for reply in client.post("batch/restore", json=saved).json()] == [True] + [
-        False
-    ] * 100
+    oldest, *others = client.post("batch/restore", json=saved).json()
+    assert oldest["status"] == 404 and [turn["session"] for turn in others] == [session] * 100
 
 
 def test_sessions_of_one_scenario_in_many_threads_do_not_see_each_other(address):
@@ -176,6 +175,21 @@ def test_no_request_makes_the_server_read_a_file(call, tmp_path):
 )
 def test_a_bad_request_is_refused_with_its_cause(call, request_, message):
     assert message in call("create", 422, **request_)["error"]
+
+
+def test_what_is_not_a_call_is_refused_in_the_same_shape(client):
+    as_json = {"content-type": "application/json"}
+    for reply, status, cause in [
+        (client.post("create", data={"world": "web"}), 422, "Content-Type: application/json"),
+        (client.post("create", content="{'world': 'web'}", headers=as_json), 422, "not JSON"),
+        (client.post("create", content=b"\xff", headers=as_json), 400, "body"),
+        (client.post("batch/step", json=[{"session": "any"}]), 422, "0.action: Field required"),
+        (client.post("jump", json={}), 404, "Not Found"),
+        (client.get("step"), 405, "Not Allowed"),
+        (client.get("status", headers={"host": "trainer.example"}), 403, "--host"),
+    ]:
+        assert reply.json().keys() == {"status", "error"} and cause in reply.json()["error"]
+        assert reply.status_code == reply.json()["status"] == status
 
 
 def test_a_body_past_the_limit_or_of_unknown_length_is_refused(client):

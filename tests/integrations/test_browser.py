@@ -1,12 +1,13 @@
 import ast
 import re
+import signal
 from contextlib import contextmanager
 
 import gymnasium as gym
 import pytest
 
 import afield
-from servers import server
+from servers import limit_files, server, serving
 from support import chromium, site
 
 CONTROLS = (
@@ -22,10 +23,11 @@ CONTROLS = (
     "combobox",
 )
 HOSTILE = """<img src=x onerror="document.title='owned'"> </script> &amp; 'é' {tea.name}"""
+ORDER = ["click('6')", "select_option('10', 'Large')", "click('13')", "send_msg_to_user('done')"]
 browser = pytest.fixture(scope="module")(chromium)
 
 
-def serving(scenarios, folder):
+def served(scenarios, folder):
     afield.save_scenarios(scenarios, file := folder / "sites.jsonl")
     return server("--scenarios", file, "--out", folder / "run")
 
@@ -95,7 +97,7 @@ def test_witnesses_win_by_real_clicks_and_the_browser_sees_the_text_views_contro
         for seed, (split, kind, task) in enumerate(chosen)
     ]
     env = gym.make("afield/Web-v0")
-    with serving(scenarios, tmp_path) as address, tab(browser, address) as page:
+    with served(scenarios, tmp_path) as address, tab(browser, address) as page:
         session = page.context.new_cdp_session(page)
         for number, scenario in enumerate(scenarios):
             page.goto(address)
@@ -114,7 +116,7 @@ def test_text_stays_text_and_back_and_enter_work(browser, tmp_path):
     tables = {"tea": {"name": [HOSTILE, "Green tea", "Mint"], "price": [1, 2, 3], "ordered": [0] * 3}}
     form = ['form "Note"', '  textbox "Note" as size', '  button "Keep" do query = ""', 'text "Kept: {size}"']
     with (
-        serving([site(*form, tables=tables, instruction=HOSTILE)], tmp_path) as address,
+        served([site(*form, tables=tables, instruction=HOSTILE)], tmp_path) as address,
         tab(browser, address) as page,
     ):
         page.goto(f"{address}start/0")
@@ -137,26 +139,58 @@ def test_text_stays_text_and_back_and_enter_work(browser, tmp_path):
 def test_visits_are_separate_and_nothing_served_tells_a_win_from_a_loss(tmp_path):
     import httpx
 
-    order = ["click('6')", "select_option('10', 'Large')", "click('13')", "send_msg_to_user('done')"]
     other = site(goal=[{"table": "tea", "record": 0, "field": "ordered", "value": 1}])
     with (
-        serving([site(), other], tmp_path) as address,
+        served([site(), other], tmp_path) as address,
         httpx.Client(base_url=address, trust_env=False) as client,
     ):
         winner, loser, idle = (client.get(f"start/{number}").headers["location"] for number in (0, 1, 0))
         start = client.get(idle).text
-        for command in order:
+        for command in ORDER:
             assert client.post(winner, json=[command]).text == client.post(loser, json=[command]).text
         assert client.get(idle).text == start and client.get(winner).text == client.get(loser).text != start
         assert client.get("start/2").status_code == 404
-        assert client.get("", headers={"host": "example.com"}).status_code == 400
+        assert client.get("", headers={"host": "example.com"}).json()["status"] == 403
     assert [trace.outcome for trace in afield.load_run(tmp_path / "run").traces] == ["success", "failure"]
+
+
+def test_a_full_disk_is_said_once_and_a_later_server_adds_to_the_run(tmp_path):
+    import httpx
+
+    def visit(commands):
+        with httpx.Client(base_url=process.address, trust_env=False) as client:
+            assert client.post(client.get("start/0").headers["location"], json=commands).status_code == 200
+
+    def outcomes():
+        return [trace.outcome for trace in afield.load_run(out).traces]
+
+    afield.save_scenarios([site()], file := tmp_path / "sites.jsonl")
+    arguments = "--scenarios", file, "--out", (out := tmp_path / "run")
+    with serving(*arguments) as process:
+        visit(ORDER)
+        limit_files(process, (out / "episodes.jsonl").stat().st_size + 100)
+        visit(ORDER[-1:])
+        visit(ORDER)
+        assert outcomes() == ["success"]
+        limit_files(process, None)
+        visit(ORDER[:1])
+        process.send_signal(signal.SIGTERM)
+        process.wait(30)
+    assert outcomes() == ["success", "failure", "success", "truncated"]
+    assert process.log.count("File too large") == 1
+
+    with serving(*arguments) as process:
+        visit(ORDER)
+        limit_files(process, 1)
+        visit(ORDER[:1])
+    assert process.returncode == 2 and process.log.endswith("Traces written: 5; lost: 1\n")
+    assert outcomes()[3:] == ["truncated", "success"]
 
 
 def test_a_page_cannot_call_the_json_api(browser, tmp_path):
     script = """async () => (await fetch("/v1/create", {
         method: "POST", headers: {"Content-Type": "application/json"}, body: '{"world": "web"}'})).status"""
-    with serving([site()], tmp_path) as address:
+    with served([site()], tmp_path) as address:
         page = browser.new_page()
         assert page.goto(f"{address}v1/status").status == 403
         assert page.evaluate(script) == 403

@@ -5,6 +5,7 @@ from threading import Thread
 
 import afield
 from servers import needs, run
+from support import refused
 
 WINNER, BOASTER, WANDERER = afield.generate("household", "task", count=3, seed=4, rooms=1)
 
@@ -39,24 +40,10 @@ def test_inspect_eval_scores_what_happened_in_each_episode(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as model:
         Thread(target=model.serve_forever, daemon=True).start()
         run(
-            *(
-                sys.executable,
-                "-m",
-                "inspect_ai",
-                "eval",
-                "afield/household",
-                *(f"-T{one}" for one in settings),
-            ),
-            *(
-                "--model",
-                "openai-api/local/script",
-                "--log-format",
-                "json",
-                "--display",
-                "none",
-                "--max-retries",
-                "0",
-            ),
+            *(sys.executable, "-m", "inspect_ai", "eval", "afield/household"),
+            *(f"-T{one}" for one in settings),
+            *("--model", "openai-api/local/script", "--max-retries", "0"),
+            *("--log-format", "json", "--display", "none"),
             folder=tmp_path,
             LOCAL_BASE_URL=f"http://127.0.0.1:{model.server_port}",
             LOCAL_API_KEY="none",
@@ -74,3 +61,13 @@ def test_inspect_eval_scores_what_happened_in_each_episode(tmp_path):
     ]
     assert log["results"]["scores"][0]["metrics"]["accuracy"]["value"] == 1 / 3
     assert log["samples"][0]["metadata"]["scenario_id"] == WINNER.id
+
+
+def test_a_task_can_be_made_of_ones_own_scenarios():
+    needs("inspect", "inspect_ai")
+    from afield.integrations.inspect import make_task
+
+    first, second = make_task([WINNER, BOASTER.to_dict()], commands=False).dataset
+    assert first.input[-1].text.endswith(WINNER.instruction) and second.metadata["scenario_id"] == BOASTER.id
+    with refused("afield.load_scenarios"):
+        make_task("games/")

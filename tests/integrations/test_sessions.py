@@ -11,8 +11,8 @@ from servers import needs
 from support import flat
 
 
-def table(expiry=60, withheld=lambda _: False):
-    return sessions.Sessions([flat()], withheld, expiry)
+def table(expire=60, withheld=lambda _: False):
+    return sessions.Sessions([flat()], withheld, expire)
 
 
 def begin(held):
@@ -21,7 +21,7 @@ def begin(held):
 
 def test_a_session_expires_once_it_has_been_left_unused(monkeypatch):
     monkeypatch.setattr(sessions, "monotonic", lambda: now)
-    now, held = 0, table(expiry=60)
+    now, held = 0, table(expire=60)
     used, idle = begin(held), begin(held)
     now = 50
     held.step(Act(session=used, action="look"))

@@ -45,7 +45,7 @@ def test_the_server_s_goals_are_webshop_s():
 
 def test_workers_share_a_catalogue_and_a_split_whatever_their_seeds():
     first, second = worker(seed=1), worker(seed=1000)
-    assert first.server.source is second.server.source
+    assert first.server._source is second.server._source
     pages = [[env.reset(session=np.int64(number))[0] for number in range(20)] for env in (first, second)]
     assert pages[0] != pages[1]
     assert [page.partition(", and price")[0] for page in pages[0]] == [
