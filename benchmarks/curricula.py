@@ -9,6 +9,7 @@ from itertools import islice, product, takewhile
 from pathlib import Path
 from random import Random
 from statistics import fmean
+from tempfile import TemporaryDirectory
 
 import gymnasium as gym
 import numpy as np
@@ -26,8 +27,6 @@ sys.path.append(str(Path(__file__).parent.parent / "examples"))
 
 WORLDS = "household", "navigation", "web"
 EASY = {"places": "rooms", "size": (9, 13), "rooms": 2, "locks": 0, "clutter": 0, "tasks": "reach"}
-
-
 PLANTED = [
     ("household", "needs", "heat"),
     ("household", "task", "look_at_obj_in_light"),
@@ -69,18 +68,23 @@ def weaknesses(seeds, worlds):
     rows = []
     for world, *trait in (one for one in PLANTED if one[0] in worlds):
         usual = fmean(has(one, *trait) for one in afield.generate(world, count=500, seed=99))
-        player, named, shares = (
-            Player(Recipe(partial(Flawed, *trait)), max_steps=120 if world == "navigation" else 40),
-            [],
-            [],
-        )
+        player = Player(Recipe(partial(Flawed, *trait)), max_steps=120 if world == "navigation" else 40)
+        named, shares = [], []
         for seed in seeds:
-            *_, last = teach(afield.curriculum(world, "failures", seed=seed), player, Pool(), 5, 50)
+            with TemporaryDirectory() as out:
+                curriculum = afield.curriculum(world, "failures", seed=seed)
+                *_, last = teach(curriculum, player, Pool(), rounds=5, episodes=50, out=out)
+                fifth = afield.load_scenarios(Path(out, "scenarios.jsonl"))[-50:]
             named.append([list(one.trait) for one in last.weaknesses[:1]] == [trait])
-            shares.append(fmean(has(one, *trait) for one in last.scenarios))
+            shares.append(fmean(has(one, *trait) for one in fifth))
             print(world, seed, f"{shares[-1]:.0%} against {usual:.0%}", *last.weaknesses, file=sys.stderr)
-        times = f"{min(shares) / usual:.1f} to {max(shares) / usual:.1f}"
-        counts = f"{sum(named)} of {len(named)}", f"{usual:.0%}", f"{fmean(shares):.0%}", times
+        times = ", ".join(f"{share / usual:.1f}" for share in shares)
+        counts = (
+            f"{sum(named)} of {len(named)}",
+            f"{usual:.0%}",
+            ", ".join(map("{:.0%}".format, shares)),
+            times,
+        )
         rows.append([world, ": ".join(trait), *counts])
     table(["world", "planted", "named first", "usual share", "in round 5", "times"], *rows)
 
@@ -136,7 +140,7 @@ def learner(seeds, strategies, easy, split, steps):
 
     torch.set_num_threads(1)
     task = EASY if easy else ppo.TASK
-    validation = afield.generate("navigation", "validation", 256, **task)
+    validation = afield.generate("navigation", "validation", count=256, **task)
     # Unlike `afield.generate`, this may repeat a layout: the easy distribution has few.
     tested = list(map(partial(lookup("navigation").load("generator")(split, task), 1), range(1000)))
     for seed, strategy in product(seeds, strategies):

@@ -1,8 +1,6 @@
 """`afield curriculum`."""
 
-import json
-import sys
-from contextlib import redirect_stdout
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -29,45 +27,47 @@ def curriculum(
     hold_out: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="What to keep out, beside the test splits.")
     ] = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
     timeout: options.Timeout = 600,
     workers: options.Workers = 1,
     threads: options.Threads = 1,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For scenarios and a page. The same command resumes.")
-    ] = None,
+    out: options.ResumedOut = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Give an agent round after round of scenarios that follow its failures."""
     from ..evaluation.episodes import Player
     from ..evaluation.pool import Pool
-    from ..evaluation.teaching import findings, teach
+    from ..evaluation.teaching import teach
     from ..scenarios.curricula.curriculum import Curriculum
     from ..viewer.curriculum import PAGE, round_table, write_page
     from . import output
 
     output.announce_compiling()
     chosen = Curriculum(world, strategy, seed, hold_out, options.parameters_of(settings))
-    player = Player(options.recipe_of(agent, None), max_steps, timeout=timeout or None)
-    with redirect_stdout(sys.stderr):  # Whatever an agent prints is not a result.
-        loop = teach(chosen, player, Pool(workers, threads), rounds, episodes, repeats, out)
+    player = Player(
+        options.recipe_of(agent, None, model=model, base_url=base_url), max_steps, timeout=timeout
+    )
+    pool = Pool(workers, threads)
+    loop = teach(chosen, player, pool, rounds=rounds, episodes=episodes, repeats=repeats, out=out)
+    with output.playing(out), closing(loop):
         played = list(output.progress(loop, rounds, "rounds"))
+        if out:
+            write_page(chosen, agent, played, out)
     if errors := [error for one in played for error in one.errors]:
-        output.warn(
-            [f"{len(errors)} episodes ended in an error, and count for nothing. The first: {errors[0]}"]
-        )
+        output.warn([f"{len(errors)} episodes ended in an error, and do not count. The first: {errors[0]}"])
     if as_json:
         about = {"world": chosen.world, "strategy": chosen.strategy, "agent": agent}
         summaries = [one.summary() for one in played]
-        print(json.dumps(about | {"rounds": summaries, "weaknesses": summaries[-1]["weaknesses"]}))
+        output.print_json(about | {"rounds": summaries, "weaknesses": summaries[-1]["weaknesses"]})
     else:
         output.print_table(
             round_table(played)._replace(title=f"{agent} in {chosen.world}: {chosen.strategy}")
         )
         print()
-        for sentence in findings(played[-1]):
+        for sentence in played[-1].findings():
             output.say(sentence)
     if out:
-        write_page(chosen, agent, played, out)
         output.note(f"The page is {out / PAGE}")
-    if not any(one.outcomes for one in played):
+    if all(one.success_rate is None for one in played):
         raise typer.Exit(1)

@@ -13,8 +13,7 @@ from ..scenarios.ontology import place_of, split_of
 from .episodes import Job
 from .trace import Trace
 
-LARGEST_ROUND = 32
-_LONGEST_PLAN = 5
+_LARGEST_ROUND, _LONGEST_PLAN = 32, 5
 
 
 def remembering(
@@ -28,8 +27,9 @@ def remembering(
         memory = Memory(path, frozen=not learns)
         if not learns:
             yield from play(stretch)
+            continue
         # A young memory gains the most from each episode, so its rounds are short.
-        while some := list(islice(stretch, min(LARGEST_ROUND, max(1, memory._episodes_learned())))):
+        while some := list(islice(stretch, min(_LARGEST_ROUND, max(1, memory._episodes_learned())))):
             played = list(play(some))
             sound = [tries for tries in played if not tries[0].error]
             memory._learn({f"{tries[0].scenario.id}/{tries[0].seed}": _taught(tries) for tries in sound})

@@ -36,7 +36,7 @@ def play_into(
         if (first := next(left := chain(passed.values(), jobs), None)) is None:
             if_finished()
         else:
-            yield from _played(writer, player, pool, chain([first], left))
+            yield from play_and_write(writer, player, pool, chain([first], left))
 
 
 def agree(folder: Path, configuration: dict[str, Any], *, is_new: bool) -> None:
@@ -91,7 +91,9 @@ def _stored(
         writer.keep(kept)
 
 
-def _played(writer: TraceWriter, player: Player, pool: Pool, jobs: Iterator[Job]) -> Iterator[Trace]:
+def play_and_write(
+    writer: TraceWriter, player: Player, pool: Pool, jobs: Iterator[Job]
+) -> Generator[Trace, None, None]:
     """They are written in the jobs' order. Those that were waiting their turn are written at a stop."""
     waiting: dict[int, list[Trace]] = {}
     try:

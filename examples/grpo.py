@@ -6,6 +6,7 @@ place of `StandIn`, and your gradient step where the comment says.
 
 import argparse
 from collections.abc import Iterator
+from itertools import islice
 from random import Random
 from statistics import fmean, pstdev
 from typing import Any
@@ -70,9 +71,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    for number, groups in zip(
-        range(given.rounds), batches(given.world, given.strategy, given.seed), strict=False
-    ):
+    for number, groups in enumerate(islice(batches(given.world, given.strategy, given.seed), given.rounds)):
         # Take the gradient step on `groups` here.
         print(f"round {number + 1}: {mixed_share(groups):.0%} of the groups have something to teach")
 

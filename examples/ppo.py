@@ -1,7 +1,7 @@
 """PPO on the native vector environment, fed by any curriculum: `python examples/ppo.py --strategy ladder`.
 
 The task is to find a key, unlock a door and reach the goal square, for a reward that comes only at the end.
-It needs `pip install "afield[torch]"`.
+It needs the torch extra: `pip install '.[torch]'` in afield's folder.
 """
 
 import argparse
@@ -25,6 +25,7 @@ RUNGS = [
 ]
 SETTINGS = {"ladder": {"rungs": RUNGS, "window": 1000}}
 STEPS, MAX_STEPS, SLOTS, ROLLOUT, BANK, REFRESH = 3_000_000, 200, 256, 32, 1024, 0.1
+TESTS = 256
 MOVES = np.array([0, 1, 2, 3, 5])  # Left, right, forward, pick up and toggle: the task needs no others.
 ACTIONS = len(MOVES)
 MINIBATCHES, DISCOUNT, TRACE, CLIP, ENTROPY, RATE = 8, 0.98, 0.9, 0.2, 0.01, 2e-3
@@ -159,13 +160,13 @@ def main() -> None:
     given = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(given.seed)
-    policy, validation = network(), afield.generate("navigation", "validation", 256, **TASK)
+    policy, validation = network(), afield.generate("navigation", "validation", count=TESTS, **TASK)
     settings = SETTINGS.get(given.strategy, {})
     curriculum = afield.curriculum("navigation", given.strategy, seed=given.seed, **TASK, **settings)
-    for rollouts, (done, _) in enumerate(train(policy, curriculum, given.steps, given.seed), 1):
+    for rollouts, (done, _) in enumerate(train(policy, curriculum, given.steps, given.seed)):
         if rollouts % 50 == 0:
             print(f"{done:>10,} steps: {success_rate(policy, validation):.0%} on validation")
-    unseen = afield.generate("navigation", "environment", 256, **TASK)
+    unseen = afield.generate("navigation", "environment", count=TESTS, **TASK)
     print(f"{success_rate(policy, unseen):.0%} on unseen layouts")
 
 

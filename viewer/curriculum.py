@@ -5,22 +5,22 @@ import io
 from collections.abc import Mapping, Sequence
 from math import ceil
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from ..core.errors import PathLike, reading
+from ..core.writing import written_whole
 from ..envs.episode import Episode, Packed
 from ..envs.scenario import Scenario
+from ..evaluation.rounds import Round
 from ..evaluation.tables import Table
-from ..evaluation.teaching import Round, findings
 from ..evaluation.templates import template
 from ..scenarios.curricula.curriculum import Curriculum
 
 PAGE = "curriculum.html"
-_ROUNDS_SHOWN, _PICTURES, _WIDEST = 4, 3, 720
+_ROUNDS_SHOWN, _WIDEST = 4, 720
 Curves = Mapping[str, Sequence[float | None]]
 
 
@@ -38,30 +38,29 @@ def round_table(rounds: Sequence[Round]) -> Table:
 
 
 def write_page(curriculum: Curriculum, agent: str, rounds: Sequence[Round], folder: PathLike) -> None:
-    lengths = [one.witness_length for one in rounds]
+    lengths, rungs = [one.witness_length for one in rounds], [one.rung for one in rounds]
     charts = [
         _chart("Episodes won", {"": [one.success_rate for one in rounds]}),
         _chart("Steps in a scenario's witness", {"": lengths}, 10 * ceil(max(lengths) / 10 + 0.01)),
         _chart("Scenarios with a weak trait", _weak_shares(rounds)),
         _chart("Scenarios that were not fresh", _origins(rounds)),
-        _chart(
-            "Rung", {"": [one.rung for one in rounds]} if rounds[-1].rung else {}, rounds[-1].rung + 1 & ~1
-        ),
+        _chart("Rung", {"": rungs} if any(rungs) else {}, 2 * ceil(rungs[-1] / 2)),
     ]
-    shown = {index + 1: _examples(rounds[index]) for index in _spread(len(rounds), _ROUNDS_SHOWN)}
+    shown = {index + 1: rounds[index].examples for index in _spread(len(rounds), _ROUNDS_SHOWN)}
     page = template(__package__, "curriculum.html").render(
         curriculum=curriculum,
         agent=agent,
         rounds=rounds,
-        distinct=len({scenario.id for one in rounds for scenario in one.scenarios}),
-        findings=findings(rounds[-1]),
+        distinct=len({name for one in rounds for name in one.ids}),
+        findings=rounds[-1].findings(),
         charts=[chart for chart in charts if chart["curves"]],
         ticks=[index + 1 for index in _spread(len(rounds), 6)],
         shown=shown,
+        picture=_picture,
         table=round_table(rounds),
     )
-    with reading(path := Path(folder).expanduser() / PAGE):
-        path.write_text(page, encoding="utf-8", errors="replace")
+    with written_whole(path := Path(folder).expanduser() / PAGE) as file, reading(path):
+        file.write(page.encode(errors="replace").decode())  # An agent's name can hold what UTF-8 cannot.
 
 
 def _weak_shares(rounds: Sequence[Round]) -> dict[str, list[float]]:
@@ -88,17 +87,6 @@ def _chart(title: str, curves: Curves, top: int | None = None) -> dict[str, Any]
 def _spread(count: int, most: int) -> list[int]:
     """A few indices, evenly from the first to the last."""
     return sorted(set(np.linspace(0, count - 1, most).round().astype(int).tolist()))
-
-
-def _examples(played: Round) -> list[dict[str, Any]]:
-    """The middle one of each third by witness length, so that they stand for the round."""
-    ordered = sorted(played.scenarios, key=lambda scenario: len(scenario.witness))
-    examples = []
-    for index in sorted({int((part + 0.5) / _PICTURES * len(ordered)) for part in range(_PICTURES)}):
-        wins = [won for name, won in played.outcomes if name == ordered[index].id]
-        rate = fmean(wins) if wins else None
-        examples.append({"scenario": ordered[index], "picture": _picture(ordered[index]), "rate": rate})
-    return examples
 
 
 def _picture(scenario: Scenario) -> str:

@@ -17,7 +17,7 @@ _FIELDS = {"serial": "i8", "seen": "i8", "rung": "i8", "tries": "f8", "wins": "f
 class Buffer:
     def __init__(self, size: int) -> None:
         self.scenarios: list[Scenario] = []
-        self.mistakes: list[str] = []
+        self.missed: list[str] = []
         """For each row, the verb that was due at the first wrong step of its latest failure, if known."""
         self.row_of: dict[str, int] = {}
         self._records = np.zeros(size, list(_FIELDS.items()))
@@ -48,7 +48,7 @@ class Buffer:
         """Into a row that is taken, or the first that is not."""
         if row < len(self):
             del self.row_of[self.scenarios[row].id]
-        self.scenarios[row : row + 1], self.mistakes[row : row + 1] = [scenario], [""]
+        self.scenarios[row : row + 1], self.missed[row : row + 1] = [scenario], [""]
         self.row_of[scenario.id] = row
         self._records[row] = serial, self.clock, rung, 0, 0, np.nan
 
@@ -56,12 +56,12 @@ class Buffer:
         """All that is known of a row, as JSON can hold it."""
         values = dict(zip(_FIELDS, self._records[row].item(), strict=True))
         score = None if np.isnan(values["score"]) else values["score"]
-        return values | {"score": score, "mistake": self.mistakes[row]}
+        return values | {"score": score, "missed": self.missed[row]}
 
     def append(self, scenario: Scenario, record: dict[str, Any]) -> None:
         self.put(row := len(self), scenario, 0, 0)
         self._records[row] = tuple(np.nan if record[name] is None else record[name] for name in _FIELDS)
-        self.mistakes[row] = record["mistake"]
+        self.missed[row] = record["missed"]
 
     def find(self, ids: Sequence[str]) -> Array:
         """Each id's row, or -1."""

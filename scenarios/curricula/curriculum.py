@@ -12,7 +12,7 @@ from ...core.errors import InputError, PathLike, nearest, reading
 from ...core.jit import Array
 from ...core.registry import lookup
 from ...envs.episode import Episode, pack
-from ...envs.scenario import Scenario
+from ...envs.scenario import Scenario, as_scenario
 from ...envs.setup import MOST_SEED, whole_number
 from ...envs.views import WordView
 from ..generate import chance
@@ -35,6 +35,8 @@ STRATEGIES: dict[str, type[Uniform]] = {
 
 
 class Curriculum:
+    """What `afield.curriculum` returns."""
+
     def __init__(
         self, world: str, strategy: str, seed: int, hold_out: PathLike | None, arguments: dict[str, Any]
     ) -> None:
@@ -51,28 +53,28 @@ class Curriculum:
                     + nearest(name, known)
                 )
         with reading("settings"):
-            own = chosen.settings_type.model_validate({k: v for k, v in arguments.items() if k in settings})
+            self._settings = chosen.settings_type.model_validate(
+                {name: value for name, value in arguments.items() if name in settings}
+            )
         given = {name: value for name, value in arguments.items() if name in parameters}
-        self._source = Source(self.world, self._seed, given, load_hold_outs(hold_out))
-        self._buffer = Buffer(own.buffer)
-        self._traits = Traits(self._source, self._buffer)
-        self._strategy = chosen(own, self._source, self._buffer, self._traits)
+        self._source = Source(self.world, self._seed, given, held := load_hold_outs(hold_out))
+        self._begin(Buffer(self._settings.buffer))
         self._made = 0
-        held = self._source.held
-        self.configuration: dict[str, Any] = {
+        self._arguments: dict[str, Any] = {
             "world": self.world,
             "strategy": self.strategy,
             "seed": self._seed,
-            **own.model_dump(mode="json"),
-            **self._source.generator.parameters.model_dump(mode="json"),
-            "hold_out": held and held.model_dump(mode="json", exclude_none=True)["hold_out"],
+            "settings": self._settings.model_dump(mode="json", exclude_unset=True),
+            "parameters": self._source.generator.parameters.model_dump(mode="json", exclude_unset=True),
+            "hold_out": held and held.model_dump(mode="json", exclude_defaults=True),
         }
-        """All that its scenarios depend on, beside the outcomes."""
+        """As they are stored: without the defaults, which a later release may add to or change."""
 
     def sample(self, count: int = 1) -> list[Scenario]:
         """The next scenarios. Each one's tag "origin" is "fresh", "mutant" or "replay"."""
         buffer, count = self._buffer, whole_number("count", count, 1, MOST_BUFFER)
         random = chance("sample", self._seed, buffer.clock)
+        self._strategy.prepare()
         rows = self._strategy.replays(random, count)
         buffer["seen"][rows] = buffer.clock + count
         drawn = [(buffer.scenarios[row], True) for row in rows]
@@ -117,7 +119,7 @@ class Curriculum:
             raise InputError(f"missed must list {len(rows)}: a command or None for each id")
         for row, command in zip(rows.tolist(), missed, strict=True) if missed else ():
             if row >= 0 and command:
-                self._buffer.mistakes[row] = verb_of(command)
+                self._buffer.missed[row] = verb_of(command)
         if scored is not None:
             self._buffer.score(rows[known], scored[known])
         if won is not None:
@@ -129,33 +131,43 @@ class Curriculum:
         return self._traits.weaknesses()
 
     def traits(self, scenario: Scenario) -> list[Trait]:
-        return self._traits.of(scenario)
+        """All that a weakness could name in this scenario."""
+        return self._traits.of(as_scenario(scenario))
 
     @property
     def rung(self) -> int:
         """How many rungs a `ladder` has passed."""
-        return self._strategy.progress.rung
+        return self._strategy.rung
 
     def save(self, path: PathLike) -> None:
-        buffer, progress = self._buffer, self._strategy.progress
-        counts = {"clock": buffer.clock, "made": self._made, "drawn": self._source.drawn}
-        sizes = {"size": buffer.size, "rows": len(buffer)}
-        header = Header.model_validate(
-            {"configuration": self.configuration, "progress": progress, **sizes, **counts}
+        """The whole state, as JSON Lines."""
+        buffer = self._buffer
+        header = Header(
+            curriculum=self._arguments,
+            buffer=buffer.size,
+            rows=len(buffer),
+            clock=buffer.clock,
+            made=self._made,
+            drawn=self._source.drawn,
+            rung=self.rung,
+            recent=self._strategy.recent,
         )
         write_state(path, header, [(Row(**buffer.record(n)), one) for n, one in enumerate(buffer.scenarios)])
 
     def load(self, path: PathLike) -> None:
         """Go on from where a curriculum of the same arguments was saved."""
-        header, rows = read_state(path, self.configuration)
-        if header.progress.rung >= len(self._strategy.rungs):
-            raise InputError(f"{path}: this curriculum has no rung {header.progress.rung}")
-        self._buffer = buffer = Buffer(header.size)
+        header, rows = read_state(path, self._arguments)
+        self._begin(buffer := Buffer(header.buffer))
         for row, scenario in rows:
             buffer.append(scenario, row.model_dump())
         buffer.clock, self._made, self._source.drawn = header.clock, header.made, header.drawn
-        self._strategy.traits = self._traits = Traits(self._source, buffer)
-        self._strategy.buffer, self._strategy.progress = buffer, header.progress
+        # A world's ladder may have been longer when this was saved.
+        self._strategy.rung = min(header.rung, len(self._strategy.rungs) - 1)
+        self._strategy.recent = header.recent
+
+    def _begin(self, buffer: Buffer) -> None:
+        self._buffer, self._traits = buffer, Traits(self._source, buffer)
+        self._strategy = STRATEGIES[self.strategy](self._settings, self._source, buffer, self._traits)
 
     def _stock(self, size: int | None, fresh: int) -> tuple[list[Scenario], Array, Array, Array]:
         """See `Teacher` in envs/feed.py."""
@@ -164,6 +176,7 @@ class Curriculum:
             if size < len(buffer):
                 raise InputError(f"bank_size is {size}, but the curriculum already holds {len(buffer)}")
             buffer.resize(size)
+        self._strategy.prepare()
         repeats = 0
         while len(buffer) < buffer.size:
             if (repeats := repeats + 1 if self._add()[1] else 0) == 1000:
@@ -177,15 +190,19 @@ class Curriculum:
 
     def _add(self) -> tuple[Scenario, bool]:
         """A new scenario, and whether it turns out to be in the buffer already."""
-        buffer, strategy = self._buffer, self._strategy
-        scenario = strategy.new(chance("new", self._seed, self._made))
+        scenario = self._strategy.new(chance("new", self._seed, self._made), self._made)
+        return scenario, self._admit(scenario)
+
+    def _admit(self, scenario: Scenario) -> bool:
+        """Put it in the buffer, and say whether it was there already."""
+        buffer = self._buffer
         self._made += 1
         if (row := buffer.row_of.get(scenario.id)) is not None:
-            buffer["rung"][row] = strategy.progress.rung
-            return scenario, True
-        row = len(buffer) if len(buffer) < buffer.size else strategy.least_useful()
-        buffer.put(row, scenario, self._made, strategy.progress.rung)
-        return scenario, False
+            buffer["rung"][row] = self.rung
+            return True
+        row = len(buffer) if len(buffer) < buffer.size else self._strategy.least_useful()
+        buffer.put(row, scenario, self._made, self.rung)
+        return False
 
     def _rows_of(self, ids: Any) -> Array:
         try:

@@ -84,7 +84,7 @@ class Accel(Plr):
 
     settings_type = AccelSettings
 
-    def new(self, random: Random) -> Scenario:
+    def new(self, random: Random, number: int) -> Scenario:
         chances = self._chances(self.scores())
         if not chances.any() or random.random() >= self.settings.mutation:
             return self.source.make()

@@ -1,7 +1,12 @@
-"""A curriculum's state as JSON Lines: a header, then a line for each row of its buffer."""
+"""A curriculum's state as JSON Lines: a header, then a line for each row of its buffer.
+
+It holds what was asked for and what happened, and nothing that a strategy can work out from those, so it
+stays readable when a strategy, a generator or a default changes.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,7 +16,7 @@ from ...core.errors import InputError, PathLike, reading
 from ...core.writing import written_whole
 from ...envs.scenario import Scenario, as_scenario
 from ..files import lines_of, parse_json
-from .strategies import MOST_BUFFER, Progress
+from .strategies import MOST_BUFFER, Share
 
 FORMAT_VERSION = 1
 Count = Annotated[int, Field(ge=0, lt=2**62)]
@@ -20,13 +25,15 @@ Tally = Annotated[float, Field(ge=0, lt=2**62)]
 
 class Header(BaseModel, frozen=True, extra="forbid"):
     version: Literal[1] = 1
-    configuration: dict[str, Any]
-    size: Annotated[int, Field(ge=1, le=MOST_BUFFER)]
+    curriculum: dict[str, Any]
+    """The arguments that `afield.curriculum` was given."""
+    buffer: Annotated[int, Field(ge=1, le=MOST_BUFFER)]
     rows: Count
     clock: Count
     made: Count
     drawn: Count
-    progress: Progress
+    rung: Count
+    recent: list[Share]
 
 
 class Row(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -36,7 +43,7 @@ class Row(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     tries: Tally
     wins: Tally
     score: float | None
-    mistake: str
+    missed: str
 
 
 def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenario]]) -> None:
@@ -48,37 +55,35 @@ def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenar
             file.write(json.dumps(row.model_dump() | {"scenario": scenario.to_dict()}) + "\n")
 
 
-def read_state(path: PathLike, configuration: dict[str, Any]) -> tuple[Header, list[tuple[Row, Scenario]]]:
+def read_state(path: PathLike, arguments: dict[str, Any]) -> tuple[Header, list[tuple[Row, Scenario]]]:
     lines = _objects(Path(path).expanduser())
     first = next(lines, ("", {}))[1]
     with reading(path):
-        if "configuration" not in first:
+        if "curriculum" not in first:
             raise InputError("this is not a saved curriculum")
         if (version := first.get("version")) != FORMAT_VERSION:
             raise InputError(f"its format version is {version!r:.60}; this afield reads {FORMAT_VERSION}")
         header = Header.model_validate(first)
-        if change := difference(header.configuration, configuration):
-            raise InputError(f"it was saved by another curriculum: {change}")
+        for name, now in arguments.items():
+            if (before := header.curriculum.get(name)) != now:
+                change = f"{name} was {json.dumps(before):.200}, and is now {json.dumps(now):.200}"
+                raise InputError(f"it was saved by another curriculum: {change}")
     rows = []
-    for place, value in lines:
+    for place, value in islice(lines, header.buffer + 1):
         scenario = as_scenario(value.pop("scenario", None), place)
         with reading(place):
-            if (scenario.world, scenario.tags.get("split")) != (configuration["world"], "train"):
-                raise InputError(f"this is not a scenario of {configuration['world']}'s `train` split")
+            check_training(scenario, arguments["world"])
             if (row := Row.model_validate(value)).wins > row.tries:
                 raise InputError("it has more wins than tries")
             rows.append((row, scenario))
-    if not len(rows) == len({scenario.id for _, scenario in rows}) == header.rows <= header.size:
+    if not len(rows) == len({scenario.id for _, scenario in rows}) == header.rows <= header.buffer:
         raise InputError(f"{path}: expected {header.rows} different scenarios; it was cut short or edited")
     return header, rows
 
 
-def difference(before: dict[str, Any], now: dict[str, Any]) -> str:
-    """The first between two configurations, in words."""
-    for name in before | now:
-        if (old := before.get(name)) != (new := now.get(name)):
-            return f"{name} was {json.dumps(old):.200}, and is now {json.dumps(new):.200}"
-    return ""
+def check_training(scenario: Scenario, world: str) -> None:
+    if (scenario.world, scenario.tags.get("split")) != (world, "train"):
+        raise InputError(f"this is not a scenario of {world}'s `train` split")
 
 
 def _objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -12,27 +12,18 @@ from ...envs.scenario import Scenario
 from ..generate import Generator, pick_weighted
 from .buffer import Buffer
 from .source import Source
-from .traits import Trait, Traits
+from .traits import Traits
 
 Share = Annotated[float, Field(ge=0, le=1)]
 MOST_BUFFER = 1_000_000
 _LOWER_RUNG = 0.05
 """The weight in a bank of a scenario from a rung that is passed."""
-_MOST_TRIES = 300
+_LEAST_FOCUS, _MOST_FOCUS, _MOST_TRIES = 0.8, 0.95, 300
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):
     buffer: Annotated[int, Field(ge=1, le=MOST_BUFFER)] = 4000
-
-
-class Progress(BaseModel, extra="forbid"):
-    """What a strategy remembers, beside the buffer."""
-
-    rung: Annotated[int, Field(ge=0)] = 0
-    recent: list[Share] = []
-    """The latest outcomes on that rung."""
-    aims: list[tuple[Trait, Annotated[float, Field(gt=0, le=1)]]] | None = None
-    """The traits that go with failure, with their shares of the evidence. None after new outcomes."""
 
 
 class Uniform:
@@ -42,11 +33,16 @@ class Uniform:
 
     def __init__(self, settings: Any, source: Source, buffer: Buffer, traits: Traits) -> None:
         self.settings, self.source, self.buffer, self.traits = settings, source, buffer, traits
-        self.progress = Progress()
-        self.rungs = [source.generator]
+        self.rungs, self.rung = [source.generator], 0
+        self.recent: list[float] = []
+        """The latest outcomes on that rung."""
 
-    def new(self, random: Random) -> Scenario:
-        return self.source.make(self.rungs[self.progress.rung])
+    def prepare(self) -> None:
+        """Called before each sample or restocking. What it works out need not be saved."""
+
+    def new(self, random: Random, number: int) -> Scenario:
+        """The next scenario, after so many."""
+        return self.source.make(self.rungs[self.rung])
 
     def replays(self, random: Random, count: int) -> list[int]:
         """The rows to be played again, in a sample of so many."""
@@ -74,27 +70,28 @@ class Ladder(Uniform):
 
     def __init__(self, settings: LadderSettings, source: Source, buffer: Buffer, traits: Traits) -> None:
         super().__init__(settings, source, buffer, traits)
-        self.rungs = []
-        for changes in settings.rungs or ():
-            self.rungs.append(source.checked(changes))
-        for changes in () if settings.rungs else _rungs_up_to(source.generator):
-            rung = source.variant(changes)
-            if rung and all(rung.parameters != lower.parameters for lower in self.rungs):
-                self.rungs.append(rung)
-        if not self.rungs:
-            raise InputError("no rung of the ladder allows these parameters: give rungs of your own")
+        self.rungs = list(map(source.checked, settings.rungs)) if settings.rungs else _usual_rungs(source)
 
     def weights(self) -> Array:
-        return np.where(self.buffer["rung"] == self.progress.rung, 1, _LOWER_RUNG)
+        return np.where(self.buffer["rung"] == self.rung, 1, _LOWER_RUNG)
 
     def observe(self, rows: Array, successes: Array) -> None:
-        window, progress = self.settings.window, self.progress
-        latest = successes[self.buffer["rung"][rows] == progress.rung].tolist()
+        window, latest = self.settings.window, successes[self.buffer["rung"][rows] == self.rung].tolist()
         # A report is judged whole, since its order may be that of success.
-        progress.recent = recent = (progress.recent + latest)[-max(window, len(latest)) :]
+        self.recent = recent = (self.recent + latest)[-max(window, len(latest)) :]
         passed = len(recent) >= window and sum(recent) / len(recent) >= self.settings.threshold
-        if passed and progress.rung + 1 < len(self.rungs):
-            self.progress = Progress(rung=progress.rung + 1)
+        if passed and self.rung + 1 < len(self.rungs):
+            self.rung, self.recent = self.rung + 1, []
+
+
+def _usual_rungs(source: Source) -> list[Generator[Any]]:
+    rungs: list[Generator[Any]] = []
+    for rung in filter(None, map(source.variant, _rungs_up_to(source.generator))):
+        if all(rung.parameters != lower.parameters for lower in rungs):
+            rungs.append(rung)
+    if not rungs:
+        raise InputError("no rung of the ladder allows these parameters: give rungs of your own")
+    return rungs
 
 
 def _rungs_up_to(generator: Generator[Any]) -> list[dict[str, Any]]:
@@ -111,7 +108,7 @@ def _rungs_up_to(generator: Generator[Any]) -> list[dict[str, Any]]:
 
 
 class FailureSettings(Settings, frozen=True):
-    focus: Share = 0.8
+    focus: Share | None = None
 
 
 class Failures(Uniform):
@@ -119,10 +116,22 @@ class Failures(Uniform):
 
     settings_type = FailureSettings
 
-    def new(self, random: Random) -> Scenario:
-        if not (aims := self._aims()) or random.random() >= self.settings.focus:
+    def prepare(self) -> None:
+        found = self.traits.weaknesses()
+        total = sum(weakness.evidence for weakness in found)
+        self._aims = {weakness.trait: weakness.evidence / total for weakness in found}
+        if not found or self.settings.focus is not None:
+            self._focus = self.settings.focus if found else 0
+            return
+        # Each side's share follows its failure rate: where little else fails, there is little left to find.
+        rate = sum(weakness.failure_rate * self._aims[weakness.trait] for weakness in found)
+        self._focus = min(max(rate / (rate + found[-1].other_failure_rate), _LEAST_FOCUS), _MOST_FOCUS)
+
+    def new(self, random: Random, number: int) -> Scenario:
+        # Those that keep watch are spaced evenly: left to chance, a round would often have none.
+        if number * _GOLDEN_RATIO % 1 >= self._focus:
             return self.source.make()
-        trait = pick_weighted(random, list(aims), list(aims.values()))
+        trait = pick_weighted(random, list(self._aims), list(self._aims.values()))
         # Asking for the trait, where a parameter can, is quicker than waiting for it to come up.
         asked = {"task": "tasks", "surprise": "surprises"}.get(trait.kind)
         generator = self.source.variant({asked: (trait.value,)}) if asked else None
@@ -133,18 +142,8 @@ class Failures(Uniform):
 
     def weights(self) -> Array:
         weights = np.zeros(len(self.buffer))
-        for trait, share in self._aims().items():
+        for trait, share in self._aims.items():
             if (has := self.traits.having(trait)).any():
-                weights[has] += self.settings.focus * share / has.sum()
+                weights[has] += self._focus * share / has.sum()
         spread: Array = weights + max(0, 1 - weights.sum()) / len(weights)
         return spread
-
-    def observe(self, rows: Array, successes: Array) -> None:
-        self.progress.aims = None
-
-    def _aims(self) -> dict[Trait, float]:
-        if self.progress.aims is None:
-            found = self.traits.weaknesses()
-            total = sum(weakness.evidence for weakness in found)
-            self.progress.aims = [(weakness.trait, weakness.evidence / total) for weakness in found]
-        return dict(self.progress.aims)

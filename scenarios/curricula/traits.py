@@ -41,18 +41,20 @@ class Trait(NamedTuple):
 class Weakness:
     trait: Trait
     scenarios: int
+    """How many of those played lately have the trait."""
     failure_rate: float
     other_failure_rate: float
     """Among those with neither this trait nor that of a greater weakness."""
     evidence: float
-    mistake: str
+    """The G statistic."""
+    missed: str
     """The verb that was due at the first wrong step of most of these failures, if there is one."""
 
     def __str__(self) -> str:
         return (
             f"It fails on {self.trait}: {self.failure_rate:.0%} of {self.scenarios}, "
             f"against {self.other_failure_rate:.0%} of the others."
-        ) + (f" Its first wrong step is mostly where '{self.mistake}' was due." if self.mistake else "")
+        ) + (f" Its first wrong step is mostly where '{self.missed}' was due." if self.missed else "")
 
 
 def verb_of(command: str) -> str:
@@ -110,7 +112,7 @@ class Traits:
             traits = list(self._codes)
             tied = [trait for code in np.flatnonzero(evidence == evidence.max()) if (trait := traits[code])]
             has = (table == self._codes[min(tied, key=_plainness)]).any(axis=1)
-            verb = self._usual_mistake(rows[has & (failures > 0)])
+            verb = self._usually_missed(rows[has & (failures > 0)])
             trait = min(tied, key=lambda one: (one != ("needs", verb), _plainness(one)))
             has = (table == self._codes[trait]).any(axis=1)
             rates = float(failures[has].mean()), float(failures[~has].mean())
@@ -118,8 +120,8 @@ class Traits:
             rows, table, failures = rows[~has], table[~has], failures[~has]
         return found
 
-    def _usual_mistake(self, rows: Array) -> str:
-        verbs = Counter(map(self._buffer.mistakes.__getitem__, rows.tolist()))
+    def _usually_missed(self, rows: Array) -> str:
+        verbs = Counter(map(self._buffer.missed.__getitem__, rows.tolist()))
         return next((verb for verb, count in verbs.items() if 2 * count > len(rows)), "")
 
     def _coded(self, rows: Array) -> Array:

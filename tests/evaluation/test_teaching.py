@@ -1,28 +1,31 @@
 import json
 import os
-import runpy
+import signal
 import subprocess
 import sys
-from importlib.util import find_spec
 
-import pytest
 from typer.testing import CliRunner
 
 import afield
 from afield.cli.main import app
-from support import FLAT_PLAN, ROOT, flat, missing, refused
+from afield.scenarios.generate import Generator
+from servers import AFIELD, limit_files
+from support import FLAT_PLAN, flat, refused
 
 AGENT = '''
-import os
+import itertools, os, time
 
 class Cold:
-    """It never heats anything. It dies where the environment says."""
-    privileged, episodes = True, 0
+    """It never heats anything. It dies or hangs where the environment says."""
+    privileged, episodes = True, itertools.count(1)
 
     def reset(self, observation, info, seed):
-        Cold.episodes += 1
-        if str(Cold.episodes) == os.environ.get("DIE_AT"):
+        number = str(next(Cold.episodes))
+        if number == os.environ.get("DIE_AT"):
             os._exit(9)
+        if number in os.environ.get("HANG_AT", "").split():
+            print("hanging", flush=True)
+            time.sleep(100)
         self.plan = iter(info["env"].scenario.witness)
 
     def act(self, observation, info):
@@ -31,30 +34,81 @@ class Cold:
 
 '''
 LOOP = "curriculum household --agent cold:Cold --rounds 3 --episodes 25 --max-steps 30 --set rooms=1 --json"
+SHORT = "curriculum household --agent oracle --episodes 3 --repeats 2 --set rooms=1 --out"
 
 
 def command(*words):
     return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
 
 
-def test_the_command_names_a_weakness_and_a_killed_run_ends_as_one_left_alone(tmp_path, monkeypatch):
+def test_the_command_names_a_weakness_and_a_stopped_run_ends_as_one_left_alone(tmp_path, monkeypatch):
+    def started(*more, **variables):
+        words = [*AFIELD, *LOOP.split(), "--out", stopped, *more]
+        return subprocess.Popen(words, env=os.environ | variables, stderr=subprocess.PIPE, text=True)
+
+    def kept():
+        return len(afield.load_run(stopped).traces)
+
     (tmp_path / "cold.py").write_text(AGENT)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    killed = [sys.executable, "-m", "afield", *LOOP.split(), "--out", "killed"]
-    assert subprocess.run(killed, env=os.environ | {"DIE_AT": "33"}).returncode == 9
-    assert len(afield.load_run("killed").traces) == 32
-
-    results = [json.loads(command(*LOOP.split(), "--out", out).stdout) for out in ("killed", "alone")]
-    assert results[0] == results[1] and sys.modules["cold"].Cold.episodes == (75 - 32) + 75
-    for name in ("episodes.jsonl", "scenarios.jsonl", "state.jsonl", "weaknesses.txt", "curriculum.html"):
-        assert (tmp_path / "killed" / name).read_bytes() == (tmp_path / "alone" / name).read_bytes()
-    words = (tmp_path / "alone" / "weaknesses.txt").read_text()
+    result = json.loads(command(*LOOP.split(), "--out", alone := tmp_path / "alone").stdout)
+    words = (alone / "weaknesses.txt").read_text()
     assert "need the command 'heat': 100%" in words and "where 'heat' was due" in words
-    assert len(afield.load_scenarios("alone/scenarios.jsonl")) == 75
-    assert (tmp_path / "alone" / "curriculum.html").read_text().count("<img") == 9
+    assert result["weaknesses"][0]["value"] == "heat"
+    assert len(afield.load_scenarios(alone / "scenarios.jsonl")) == 75
+    assert (alone / "curriculum.html").read_text().count("<img") == 9
+
+    stopped = tmp_path / "stopped"
+    with started(DIE_AT="33") as process:
+        assert (process.wait(), kept()) == (9, 32)
+    # One thread hangs in its first episode, so the four that the other finishes are waiting their turn.
+    with started("--threads", "2", HANG_AT="1 6") as process:
+        assert [process.stderr.readline() for _ in range(2)] == ["hanging\n"] * 2
+        process.send_signal(signal.SIGINT)
+        (said,) = process.stderr
+        assert "the same command goes on" in said and (process.wait(), kept()) == (130, 36)
+    lines = (alone / "episodes.jsonl").read_bytes().splitlines(keepends=True)
+    with started() as process:
+        limit_files(process, len(b"".join(lines[:60])) + 10)
+        (said,) = process.stderr
+        assert "File too large" in said and (process.wait(), kept()) == (2, 60)
+
+    assert json.loads(command(*LOOP.split(), "--out", stopped).stdout) == result
+    assert next(sys.modules["cold"].Cold.episodes) == 75 + (75 - 60) + 1
+    assert sorted((stopped / "episodes.jsonl").read_bytes().splitlines(keepends=True)) == sorted(lines)
+    for name in ("scenarios.jsonl", "state.jsonl", "weaknesses.txt", "curriculum.html"):
+        assert (stopped / name).read_bytes() == (alone / name).read_bytes()
+
+
+def test_a_folder_goes_on_with_a_release_whose_generator_makes_other_scenarios(tmp_path, monkeypatch):
+    command(*SHORT.split(), tmp_path, "--rounds", 2)
+    before = afield.load_scenarios(tmp_path / "scenarios.jsonl")
+    (file := tmp_path / "episodes.jsonl").write_text("".join(file.read_text().splitlines(True)[:9]))
+    make = Generator.__call__
+    monkeypatch.setattr(Generator, "__call__", lambda self, seed, index: make(self, seed + 1, index))
+    command(*SHORT.split(), tmp_path, "--rounds", 3)
+    after = afield.load_scenarios(tmp_path / "scenarios.jsonl")
+    assert after[:5] == before[:5] and len({*before, *after}) == 10
+    assert [trace.scenario for trace in afield.load_run(tmp_path).traces] == [
+        one for one in after for _ in range(2)
+    ]
+    rows = [json.loads(line) for line in (tmp_path / "state.jsonl").read_text().splitlines()[1:]]
+    assert [row["wins"] for row in rows if row["tries"]] == [2] * 9
+
+
+def test_a_folder_that_is_anothers_or_was_edited_is_refused(tmp_path):
+    command(*SHORT.split(), run := tmp_path / "run", "--rounds", 2)
     with refused("seed was 0, and is now 1"):
-        command(*LOOP.split(), "--out", "alone", "--seed", 1)
+        command(*SHORT.split(), run, "--seed", 1)
+    with refused('is now .*"layouts": null'):
+        command(*SHORT.split(), run, "--set", "layouts=none")
+    (file := run / "episodes.jsonl").write_text(file.read_text().partition("\n")[2])
+    with refused("round 1: its episodes have been edited"):
+        command(*SHORT.split(), run)
+    afield.save_scenarios([flat()], tmp_path / "scenarios.jsonl")
+    with refused("would be overwritten"):
+        command(*SHORT.split(), tmp_path)
 
 
 def test_an_agents_errors_are_not_failures(tmp_path):
@@ -101,27 +155,3 @@ def test_exporting_test_splits_or_a_privileged_teacher_is_warned_of(tmp_path):
     afield.run("oracle", afield.generate("household", "environment", rooms=1), out=tmp_path)
     said = command("export", tmp_path, "--out", tmp_path / "chats.jsonl").stderr
     assert "splits environment" in said and "privileged" in said
-
-
-def test_the_grpo_examples_groups_start_alike_and_their_advantages_cancel():
-    batches = runpy.run_path(ROOT / "examples" / "grpo.py")["batches"]("household", "learnability", 0)
-    groups = next(batches) + next(batches) + next(batches)
-    assert any(advantage for group in groups for _, advantage in group)
-    for group in groups:
-        assert len(group) == 8 and len({chat[0]["content"] for chat, _ in group}) == 1
-        assert sum(advantage for _, advantage in group) == pytest.approx(0)
-
-
-def test_the_ppo_example_learns_to_cross_a_small_room():
-    if not find_spec("torch"):
-        missing("needs the torch extra")
-    code = """
-import afield, ppo, torch
-torch.set_num_threads(1), torch.manual_seed(0)
-task = dict(places="rooms", size=(7, 9), rooms=1, locks=0, clutter=0, tasks="reach")
-policy, scenarios, ppo.MAX_STEPS = ppo.network(), afield.generate("navigation", "validation", 60, **task), 30
-before = ppo.success_rate(policy, scenarios)
-list(ppo.train(policy, afield.curriculum("navigation", "plr", **task), 160_000, 0))
-print(ppo.success_rate(policy, scenarios) - before)
-"""
-    assert float(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "examples")) > 0.3

@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 import afield
+from afield.scenarios.curricula.strategies import Ladder
 from afield.scenarios.generate import is_unseen
+from afield.scenarios.navigation.generator import GridGenerator
 from support import NAVIGATION, refused
 
 STRATEGIES = ["uniform", "ladder", "plr", "accel", "learnability", "failures"]
@@ -68,12 +70,25 @@ def test_a_saved_state_is_refused_if_it_is_anothers_or_damaged(tmp_path):
         (text.replace('"version": 1', '"version": 2', 1), "format version is 2"),
         (text[: text.rindex('{"serial"')], "cut short"),
         (text.replace('"train"', '"environment"'), ":2: this is not a scenario of navigation's `train`"),
-        (text.replace('"rung": 0', '"rung": 9', 1), "no rung 9"),
         ("", "not a saved curriculum"),
     ]:
         file.write_text(damaged)
         with refused(message):
             curriculum.load(file)
+
+
+def test_a_saved_state_opens_in_a_release_with_other_defaults_and_a_shorter_ladder(tmp_path, monkeypatch):
+    class Settings(Ladder.settings_type, frozen=True):
+        threshold: float = 0.9
+        patience: int = 3
+
+    history = played(curriculum := grids("ladder", window=4), 3, bool, 4)
+    curriculum.save(file := tmp_path / "state.jsonl")
+    monkeypatch.setattr(Ladder, "settings_type", Settings)
+    monkeypatch.setattr(GridGenerator, "ladder", GridGenerator.ladder[:1])
+    (later := grids("ladder", window=4)).load(file)
+    assert (curriculum.rung, later.rung) == (3, 1)
+    assert not set(later.sample(4)) & set(chain(*history))
 
 
 @pytest.mark.parametrize("world", ["household", "navigation", "web"])
@@ -194,6 +209,17 @@ def test_failures_names_a_planted_weakness_and_triples_its_share_with_new_scenar
 def test_surprises_and_size_are_found_too(trait, is_weak):
     played(curriculum := grids("uniform", surprises=True, size=(9, 17)), 1, lambda one: not is_weak(one), 150)
     assert curriculum.weaknesses()[0].trait == trait
+
+
+@pytest.mark.parametrize(
+    ("others_won", "settings", "focus"), [(1, {}, 0.95), (0.6, {}, 0.8), (1, {"focus": 0.5}, 0.5)]
+)
+def test_failures_keeps_less_watch_where_little_else_fails(others_won, settings, focus):
+    curriculum = grids("failures", **settings)
+    played(curriculum, 1, lambda one: others_won * (one.tags["task"] != "open"), 100)
+    others = sum(one.tags["task"] != "open" for one in curriculum.sample(100))
+    # A seventh of those that keep watch are of that task too.
+    assert others == pytest.approx(100 * (1 - focus) * 6 / 7, rel=0.1, abs=2)
 
 
 def test_failures_by_chance_are_no_weakness():
