@@ -6,6 +6,8 @@ python benchmarks/parts.py memory|filters|search [--split environment]
 import argparse
 import random
 import re
+import time
+from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
@@ -17,45 +19,58 @@ import afield
 from afield.agents.memory.store import Draft
 from afield.agents.perception import filtered
 
+homes = partial(afield.generate, "household")
+
 
 def agent(folder, *lines):
     (path := folder / "agent.toml").write_text("\n".join(lines))
     return path
 
 
+def row(*cells):
+    """Of the last table, as soon as it is known."""
+    print("|", " | ".join(cells), "|", flush=True)
+
+
 def memory(folder, split):
-    train, tests = afield.generate("household", "train", 200), afield.generate("household", split, 100)
+    train, tests = homes(split="train", count=200), homes(split=split, count=100)
     afield.run("planner", train, memory=folder / "homes.db")
-    workshops = afield.generate("household", "domain", 50)
+    workshops = homes(split="domain", count=50)
     afield.run("planner", workshops, memory=folder / "workshops.db", lifelong=True)
 
     priors = afield.Memory(folder / "homes.db").recall("prior")
     kinds = sorted({one.about for one in priors if not one.about.startswith("a ")})
     swapped = dict(zip(kinds, random.Random(0).sample(kinds, len(kinds)), strict=True))
     drafts = (
-        Draft(kind="prior", place="household", about=swapped.get(about, about), text=text, count=count)
-        for _, _, _, about, text, count in priors
+        Draft(
+            kind="prior",
+            place="household",
+            about=swapped.get(one.about, one.about),
+            text=one.text,
+            count=one.count,
+        )
+        for one in priors
     )
     afield.Memory(folder / "wrong.db")._learn({"shuffled": drafts})
 
     lines = [
         'priors = "uniform"',
+        'priors = "built-in"',
         *(f'memory = "{name}.db"' for name in ("homes", "workshops", "wrong")),
     ]
-    runs = {line: afield.run(agent(folder, line), tests) for line in lines}
-    base, rows = runs[lines[0]], []
-    for line, run in runs.items():
-        saved = [len(old.steps) - len(new.steps) for old, new in zip(base.traces, run.traces, strict=True)]
-        share, error = (
-            fmean(saved) / base.mean_steps,
-            1.96 * stdev(saved) / len(saved) ** 0.5 / base.mean_steps,
-        )
-        rows.append((line, f"{run.success_rate:.1%}", f"{run.mean_steps:.1f}", f"{share:.1%} ± {error:.1%}"))
-    table(("agent", "success", "mean steps", "shorter than uniform"), *rows)
+    table(("agent", "success", "mean steps", "shorter than uniform"))
+    base = None
+    for line in lines:
+        run = afield.run(agent(folder, line), tests)
+        base = base or run
+        pairs = zip(base.traces, run.traces, strict=True)
+        saved = [(len(old.steps) - len(new.steps)) / base.mean_steps for old, new in pairs]
+        error = 1.96 * stdev(saved) / len(saved) ** 0.5
+        row(line, f"{run.success_rate:.1%}", f"{run.mean_steps:.1f}", f"{fmean(saved):.1%} ± {error:.1%}")
 
 
 def filters(folder, split):
-    scenarios, steps = afield.generate("web", split, 300), []
+    scenarios, steps = afield.generate("web", split=split, count=300), []
     for scenario in scenarios:
         env = gym.make("afield/Web-v0", scenarios=[scenario])
         observation = env.reset()[0]
@@ -79,14 +94,19 @@ def filters(folder, split):
 
 
 def search(folder, split):
-    rows = []
+    table(("world", "prior", "won", "processor seconds an episode", "simulations a second"))
     for world in ("household", "navigation", "web"):
-        scenarios = afield.generate(world, split, 20)
-        agents = (f'reasoner = "mcts"\nsearch.prior = "{prior}"' for prior in ("words", "uniform"))
-        rows.append(
-            (world, *(f"{afield.run(agent(folder, one), scenarios).success_rate:.0%}" for one in agents))
-        )
-    table(("world", "words", "uniform"), *rows)
+        scenarios = afield.generate(world, split=split, count=20)
+        afield.run("random", scenarios)  # Kernels compile off the clock.
+        for prior in ("words", "uniform"):
+            start = time.process_time()
+            traces = afield.run(
+                agent(folder, f'reasoner = "mcts"\nsearch.prior = "{prior}"'), scenarios
+            ).traces
+            seconds = time.process_time() - start
+            made = sum(step.notes.get("simulations", 0) for trace in traces for step in trace.steps)
+            won = f"{sum(trace.success for trace in traces)} of {len(traces)}"
+            row(world, prior, won, f"{seconds / len(traces):.1f}", f"{made / seconds:,.0f}")
 
 
 if __name__ == "__main__":
