@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from .agent import Step, joined
+from .agent import Step, Stop, joined
 from .design import Design
 from .memory.recall import recollect
 from .memory.store import Memory
@@ -55,7 +55,11 @@ class Assembly:
         if dropped := told.get("dropped"):
             notes["dropped"] = len(dropped)
             if isinstance(step.action, str) and step.action.strip().lower() == SHOW_ALL:
-                step = _step(self.reasoner.act, observation, info)
+                try:
+                    step = _step(self.reasoner.act, observation, info)
+                except Stop as stop:  # The first call's tokens were spent all the same.
+                    stop.notes = joined(notes, stop.notes)
+                    raise
                 notes = joined(notes | {"dropped": 0}, step.notes)
         ran = dropped is not None, "recalled" in notes, True, "lesson" in notes
         step.notes = {"parts": [part for part, did in zip(PARTS, ran, strict=True) if did]} | notes

@@ -94,15 +94,20 @@ class Design(BaseModel, frozen=True, extra="forbid"):
 
     @field_validator("model", mode="before")
     @classmethod
-    def _is_a_table(cls, model: object) -> object:
+    def _is_laid_out_rightly(cls, model: object) -> object:
         if isinstance(model, str):
             raise ValueError('this is a table: write name = "..." under [model]')
+        if isinstance(model, dict) and (astray := model.keys() & {"temperature", "max_tokens", "top_p"}):
+            raise ValueError(f"{min(astray)} belongs in request = {{ ... }}")
         return model
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
         if self.priors == "learned" and self.memory is None:
             raise ValueError("learned priors need a memory")
+        given = self.model_fields_set
+        if "reasoner" not in given and (tables := given & {"model", "search"}):
+            raise ValueError(f"[{min(tables)}] has no effect on 'planner'; name a reasoner above it")
         if self.reasoner == "reflexion":
             raise ValueError('reflexion is reasoner = "react" with reflection = true')
         return self
@@ -115,7 +120,7 @@ def find_design(name: str, model: str | None, base_url: str | None, memory: Path
             return None
         fields = read_toml(name := str(Path(name).expanduser()), verbatim=["request"])
     with reading(name):
-        if (version := fields.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        if str(version := fields.pop("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
             raise InputError(f"its format version is {version!r:.60}; this afield reads {FORMAT_VERSION}")
         given = {"memory": Path(memory).expanduser().absolute()} if memory else {}
         design = Design.model_validate(fields | given, context=Path(name).parent)

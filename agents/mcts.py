@@ -1,8 +1,8 @@
 """Monte Carlo tree search over snapshots. It is privileged, and bounded by counted work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from math import inf, sqrt
+from math import inf, isfinite, sqrt
 from pkgutil import resolve_name
 from random import Random
 from typing import Any
@@ -148,16 +148,22 @@ class TreeSearch:
                 self._env.restore(snapshot)
             return function(observation, info)
 
-        weights = list(map(float, ask(self._prior)))
-        if len(weights) != len(commands) or not all(0 <= weight < inf for weight in weights):
+        given = ask(self._prior)
+        weights = list(map(float, given)) if isinstance(given, Iterable) else None
+        if weights is None or len(weights) != len(commands) or not all(0 <= one < inf for one in weights):
             raise InputError("a prior must give a weight of at least 0 for each admissible command")
-        if not -inf < (value := float(ask(self._value))) < inf:
-            raise InputError(f"a value must be a finite number, not {value}")
+        if not (hasattr(value := ask(self._value), "__float__") and isfinite(value)):
+            raise InputError(f"a value must be a finite number, not {value!r:.60}")
         total = sum(weights) or 1
         untried = [(weight / total, command) for weight, command in zip(weights, commands, strict=True)]
         self._random.shuffle(untried)
         return _Node(
-            snapshot, episode.admissible, line, chance, value, sorted(untried, key=lambda pair: pair[0])
+            snapshot,
+            episode.admissible,
+            line,
+            chance,
+            float(value),
+            sorted(untried, key=lambda pair: pair[0]),
         )
 
 

@@ -153,8 +153,10 @@ class _Policy:
 
 def _find(name: str, world: str) -> Any:
     built_in = _EVERY_WORLD | dict(lookup(world).agents)
-    if re.search(r"\.py(:|$)", name):
-        raise InputError(f"name an agent of your own as MODULE:NAME, such as my_agent:MyAgent, not {name!r}")
+    if ".py:" in name or ("." in name and ":" not in name):
+        raise InputError(
+            f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml file; not {name!r}"
+        )
     if ":" not in name and name.lower() not in built_in:
         raise InputError(f"the {world} world has no agent {name!r}{nearest(name, built_in | BUILT_IN)}")
     try:

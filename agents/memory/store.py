@@ -99,6 +99,10 @@ class Memory:
             terms = " OR ".join(f'"{word}"' for word in keywords(query.like or "")[:_MOST_WORDS]) or '""'
             return [Entry(*row) for row in database.execute(select, dict(query, terms=terms))]
 
+    def __fspath__(self) -> str:
+        """So that a run takes a memory as well as its path."""
+        return str(self.path)
+
     def __repr__(self) -> str:
         return f"Memory({str(self.path)!r}, frozen={self._frozen})"
 

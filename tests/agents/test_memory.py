@@ -142,7 +142,7 @@ def test_what_is_not_a_memory_of_this_version_is_refused_and_left_alone(memory, 
 
 def test_training_teaches_each_kind_once_and_a_later_episode_is_shorter(memory):
     home = flat(broken=["cabinet 1"], tags={"split": "train", "domain": "home", "task": "heat"})
-    runs = [afield.run("planner", [home], memory=memory.path) for _ in range(2)]
+    runs = [afield.run("planner", [home], memory=memory) for _ in range(2)]
     assert runs[1].mean_steps < runs[0].mean_steps
     assert [(one.place, one.count) for one in memory.recall("episode")] == [("household/home/heat", 1)]
     assert ("apple", "fridge") in [(one.about, one.text) for one in memory.recall("prior")]

@@ -47,6 +47,8 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path):
         ('priors = "learned"', "need a memory"),
         ("version = 2\nnovelty = 1", "its format version is 2; this afield reads 1"),
         ('model = "small"', r"under \[model\]"),
+        ('model.name = "small"', "name a reasoner"),
+        ("model.temperature = 1", "temperature belongs in request"),
         ('memory = ""', "memory: expected a path"),
         ("model.request.stream = true", "'stream' is set by afield"),
         ('reasoner = "mine.py:Mine"', "MODULE:NAME"),

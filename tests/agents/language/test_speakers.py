@@ -82,6 +82,8 @@ def test_the_model_can_ask_for_what_a_filter_dropped(tmp_path):
     short, whole = (request["messages"][-1]["content"] for request in server.requests[:2])
     assert "show all" in short and "by hand" not in short and "by hand" in whole
     assert [(step.action, step.tokens) for step in trace.steps] == [("go_back()", 220)]
+    with fake("Action: show all", (404, {}, "gone")) as server:
+        assert play(agent, server, scenario)[0].tokens == 110
 
 
 def test_llm_pddl_repairs_its_problem_and_guesses_again():
