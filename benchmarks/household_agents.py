@@ -1,13 +1,12 @@
-"""How well the household's planner and expert do: surprises, learned priors, people's sentences, distances.
+"""How well the household's planner and expert do: people's sentences, and distances.
 
-python benchmarks/household_agents.py surprises|priors|splits|expert
+python benchmarks/household_agents.py expert
 python benchmarks/household_agents.py sentences --alfworld FOLDER_WITH_GAMES_AND_HUMAN_INSTRUCTIONS
 """
 
 import argparse
 import json
 import time
-from collections import Counter
 from functools import partial
 from pathlib import Path
 from statistics import NormalDist, mean, median, quantiles
@@ -19,9 +18,7 @@ import afield
 from afield.agents.household.expert import advise
 from afield.agents.household.planner import HouseholdPlanner
 from afield.envs.episode import Episode
-from afield.scenarios.generate import SPLITS
 
-homes = partial(afield.generate, "household")
 COLUMNS = "success (95% interval)", "mean steps"
 
 
@@ -32,26 +29,6 @@ def result(scenarios, **switches):
     middle, half = rate + spread / 2, (spread * rate * (1 - rate) + spread**2 / 4) ** 0.5
     low, high = (100 * (middle + sign * half) / (1 + spread) for sign in (-1, 1))
     return f"{rate:.1%} ({low:.1f} to {high:.1f})", f"{run.mean_steps:.1f}"
-
-
-def surprises(_):
-    scenarios = homes("environment", 300, surprises=True)
-    table(("reflection", *COLUMNS), *((str(on), *result(scenarios, reflection=on)) for on in (True, False)))
-
-
-def priors(_):
-    counts, scenarios = Counter(), homes("environment", 100)
-    for scenario in homes("train", 100):
-        agent = HouseholdPlanner(priors={})
-        afield.run(lambda agent=agent: agent, [scenario])
-        counts.update(agent.findings)
-    kinds = {"none": {}, "built in": None, "from 100 `train` episodes": counts}
-    table(("priors", *COLUMNS), *((name, *result(scenarios, priors=one)) for name, one in kinds.items()))
-
-
-def splits(_):
-    samples = {split: homes(split, 100) for split in SPLITS[1:]}
-    table(("split", *COLUMNS), *((split, *result(scenarios)) for split, scenarios in samples.items()))
 
 
 def sentences(folder):
@@ -66,10 +43,11 @@ def sentences(folder):
     table(("reflection", "sentences", *COLUMNS), *rows)
 
 
-def expert(_):
+def expert():
     """At every step of the planner's episodes."""
     env, found = gym.make("afield/Household-v0").unwrapped, {}
-    for trace in afield.run("planner", homes("validation", 60, surprises=True)).traces:
+    homes = afield.generate("household", split="validation", count=60, surprises=True)
+    for trace in afield.run("planner", homes).traces:
         env.reset(options={"scenario": trace.scenario})
         chores = 1 if "chores" not in trace.scenario.tags["task"] else len(trace.scenario.goal)
         for step in trace.steps:
@@ -86,9 +64,12 @@ def expert(_):
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (surprises, priors, splits, sentences, expert)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=measures)
-    parser.add_argument("--alfworld", type=Path)
+    measures = parser.add_subparsers(dest="measure", required=True)
+    measures.add_parser("expert")
+    measures.add_parser("sentences").add_argument("--alfworld", type=Path, required=True)
     arguments = parser.parse_args()
-    measures[arguments.measure](arguments.alfworld)
+    if arguments.measure == "expert":
+        expert()
+    else:
+        sentences(arguments.alfworld)
