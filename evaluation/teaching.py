@@ -41,7 +41,10 @@ def teach(
     """Going on is the same loop from the start, with the episodes that are stored read instead of played."""
     whole_number("rounds", rounds, 1, MOST_ROUNDS)
     whole_number("repeats", repeats, 1, MOST_TRIES)
-    whole_number("episodes, which the buffer must hold,", episodes, 1, curriculum._buffer.size)
+    if episodes > (size := curriculum._buffer.size):
+        raise InputError(
+            f"a round's {episodes:,} scenarios do not fit a buffer of {size:,}: set a larger one"
+        )
     scenarios, writer, stored = curriculum.sample(episodes), None, iter(list[Trace]())
     configuration = {
         "command": "curriculum",

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, HTTPException, Response
+from fastapi import APIRouter, Body, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ..agents.recipe import AgentLabel
@@ -91,7 +91,7 @@ def router(visits: Visits) -> APIRouter:
     @routes.get("/start/{number}")
     async def start(number: int) -> Response:
         if number not in visits.scenarios:
-            raise HTTPException(404, "there is no such web scenario")
+            return _page(404, title="There is no such task")
         return RedirectResponse(f"/visit/{visits.begin(number)}", 303)
 
     @routes.get("/visit/{token}")
@@ -121,5 +121,5 @@ def _visit(recorder: Recorder | None) -> Response:
     )
 
 
-def _page(**content: Any) -> Response:
-    return HTMLResponse(_TEMPLATE.render(style=STYLE, **content), headers=_HEADERS)
+def _page(status: int = 200, **content: Any) -> Response:
+    return HTMLResponse(_TEMPLATE.render(style=STYLE, **content), status, headers=_HEADERS)
