@@ -31,9 +31,11 @@ class Register(IntEnum):
     GLITCHED = VISITED + 3
     FOUND = VISITED + 4
     MORE = VISITED + 5
-    ALERT = VISITED + 6
-    NOTICE = VISITED + 7
-    VARIABLES = VISITED + 8
+    BODY = VISITED + 6
+    """The open page's node. A variable can name a page that is not there, and then it is -1."""
+    ALERT = VISITED + 7
+    NOTICE = VISITED + 8
+    VARIABLES = VISITED + 9
 
 
 CONSTANT = 255
@@ -82,15 +84,23 @@ NODE = np.dtype(
         ("effects", "u1"),
         ("table", "u1"),
         ("fault", "u1"),
+        ("is_plain", "u1"),
     ]
 )
-"""An element. Its descendants stop before `end`; `base` and `offset` place what it holds or shows."""
+"""An element. Its descendants stop before `end`; `base` and `offset` place what it holds or shows.
+
+A plain one is shown whenever its parent is, with that value as it is.
+"""
+LOOK = np.dtype([("role", "i2"), ("name", "i2"), ("value", "i2")])
+"""A row of the tensor view."""
+SHOWN = np.dtype([*LOOK.descr, ("node", "i2"), ("row", "i2")])
+"""An element on the page, with the record that it is of."""
 FRAME = np.dtype(
     [
         ("answer", "i8"),
-        ("nodes", "i4"),
-        ("first_page", "i4"),
-        ("after_pages", "i4"),
+        ("nodes", "i8"),
+        ("first_page", "i8"),
+        ("after_pages", "i8"),
         ("lasting", "i4"),
         ("tables", "i4"),
         ("size", "i4"),
@@ -126,10 +136,7 @@ class Sites(NamedTuple):
     """bool (PHRASES + TYPED, records): what a search for each finds."""
     typed: Array
     """uint8 (TYPED, TYPED_BYTES): their UTF-8."""
-    shown: Array
-    """int16 (elements, 2): the node and the record of each element on the page."""
-    seen: Array
-    """int16 (elements, 3): its role, name and value, for the tensor view."""
+    shown: Records
     found: Array
     """int16: room to sort a table's records in."""
 

@@ -5,7 +5,7 @@ import numpy as np
 from ...core.jit import Array, hot_kernel, inlined
 from .arrays import PHRASES, Register, Sites
 from .language import Role
-from .layout import brief, open_page
+from .layout import brief
 from .prefetch import prefetch
 from .rules import Move, look_again, move_in
 
@@ -15,7 +15,7 @@ SAY, FILL = ELEMENTS, 2 * ELEMENTS
 BACK = FILL + BOXES * PHRASES
 ASK, DONE, ACTIONS = BACK + 1, BACK + 2, BACK + 3
 ABSENT, NO_HISTORY = 1, 2
-_FRAME_NODES, _USUAL_PAGE, _USUAL_VARIABLES = 24, 40, 64
+_FRAME_NODES, _PAGE_NODES, _USUAL_ELEMENTS = 24, 16, 32
 
 
 @inlined
@@ -39,20 +39,20 @@ def _phrases(sites: Sites, slot: int) -> int:
 @inlined
 def _meaning(sites: Sites, slot: int, action: int) -> tuple[int, int, int]:
     """A move, a position and a value. An action that the page does not offer is just a look."""
-    memory, seen, count = sites.memory[slot], sites.seen[slot], sites.memory[slot, Register.SHOWN.value]
+    memory, shown, count = sites.memory[slot], sites.shown[slot], sites.memory[slot, Register.SHOWN.value]
     if action < SAY:
-        if action < count and seen[action, 0] <= Role.OPTION.value:
+        if action < count and shown[action].role <= Role.OPTION.value:
             return Move.CLICK.value, action, 0
     elif action < FILL:
         at = action - SAY
-        if sites.frame[slot].is_question and at < count and _can_be_said(seen[at, 0], seen[at, 2]):
-            node = sites.nodes[slot, sites.shown[slot, at, 0]]
-            record = sites.shown[slot, at, 1] if node.base == Register.ROW.value else memory[node.base]
+        if sites.frame[slot].is_question and at < count and _can_be_said(shown[at].role, shown[at].value):
+            node = sites.nodes[slot, shown[at].node]
+            record = shown[at].row if node.base == Register.ROW.value else memory[node.base]
             return Move.SAY.value, 0, memory[node.offset + record]
     elif action < BACK:
         box, phrase = divmod(action - FILL, PHRASES)
         for at in range(count if phrase < _phrases(sites, slot) else 0):
-            box -= _is_box(seen[at, 0])
+            box -= _is_box(shown[at].role)
             if box < 0:
                 return Move.FILL.value, at, sites.texts[slot, phrase]
     elif action != BACK or memory[Register.VISITED.value]:
@@ -64,33 +64,26 @@ def _meaning(sites: Sites, slot: int, action: int) -> tuple[int, int, int]:
 def step(sites: Sites, status: Array, actions: Array) -> None:
     """A pipeline: each stage works on a slot behind the one before, which fetched what it needs."""
     count = len(actions)
-    for front in range(count + 4):
+    for front in range(count + 3):
         slot = front
-        if slot < count:
-            prefetch(sites.memory, slot, 0, _USUAL_VARIABLES)
-            prefetch(sites.seen, slot, 0, _USUAL_PAGE)
-            prefetch(sites.shown, slot, 0, _USUAL_PAGE)
-            prefetch(sites.pages, slot, 0, sites.pages.shape[1])
-        slot = front - 1
-        if 0 <= slot < count and actions[slot] < sites.memory[slot, Register.SHOWN.value]:
-            prefetch(sites.nodes, slot, sites.shown[slot, actions[slot], 0], 1)
+        if slot < count and actions[slot] < sites.memory[slot, Register.SHOWN.value]:
+            prefetch(sites.nodes, slot, sites.shown[slot, actions[slot]].node, 1)
             prefetch(sites.history, slot, sites.memory[slot, Register.VISITED.value], 2)
-        slot = front - 2
+        slot = front - 1
         if 0 <= slot < count:
             if actions[slot] < sites.memory[slot, Register.SHOWN.value]:
-                prefetch(sites.code, slot, sites.nodes[slot, sites.shown[slot, actions[slot], 0]].code, 8)
+                prefetch(sites.code, slot, sites.nodes[slot, sites.shown[slot, actions[slot]].node].code, 8)
             prefetch(sites.nodes, slot, 0, _FRAME_NODES)
             prefetch(sites.nodes, slot, sites.frame[slot].after_pages, 1)
             prefetch(sites.nodes, slot, sites.frame[slot].nodes - _FRAME_NODES // 2, _FRAME_NODES // 2)
-            prefetch(sites.code, slot, 0, 2 * _FRAME_NODES)
-        slot = front - 3
+        slot = front - 2
         if 0 <= slot < count:
             move, position, value = _meaning(sites, slot, actions[slot])
             move_in(sites, slot, status[slot], move, position, value)
             if move == Move.LOOK.value:
                 status[slot].refusal = NO_HISTORY if actions[slot] == BACK else ABSENT
-            prefetch(sites.nodes, slot, open_page(sites, slot)[0], 16)
-        slot = front - 4
+            prefetch(sites.nodes, slot, sites.memory[slot, Register.BODY.value], _PAGE_NODES)
+        slot = front - 3
         if slot >= 0 and not status[slot].refusal and actions[slot] != ASK:
             look_again(sites, slot, status[slot])
 
@@ -100,15 +93,17 @@ def observe(sites: Sites, pages: Array, phrases: Array, masks: Array) -> None:
     """Into arrays of zeros."""
     for slot in range(len(pages)):
         prefetch(sites.memory, slot + 4, Register.VISITED.value, 8)
-        prefetch(sites.seen, slot + 4, 0, _USUAL_PAGE)
-        memory, seen, mask, page = sites.memory[slot], sites.seen[slot], masks[slot], pages[slot]
-        known, is_question, boxes = _phrases(sites, slot), sites.frame[slot].is_question != 0, 0
-        for index in range(np.uint32(memory[Register.SHOWN.value])):
-            role, value = seen[index, 0], seen[index, 2]
-            page[index, 0], page[index, 1], page[index, 2] = role, seen[index, 1], value
+        prefetch(sites.shown, slot + 4, 0, _USUAL_ELEMENTS)
+        memory, shown, mask, page = sites.memory[slot], sites.shown[slot], masks[slot], pages[slot]
+        known, count, boxes = _phrases(sites, slot), np.uint64(memory[Register.SHOWN.value]), 0
+        for index in range(count):
+            role, name, value = shown[index].role, shown[index].name, shown[index].value
+            page[index].role, page[index].name, page[index].value = role, name, value
             mask[index] = role <= Role.OPTION.value
-            mask[np.uint32(SAY + index)] = is_question & _can_be_said(role, value)
             boxes += _is_box(role)
+        if sites.frame[slot].is_question:
+            for index in range(count):
+                mask[np.uint32(SAY) + index] = _can_be_said(shown[index].role, shown[index].value)
         for phrase in range(known):
             phrases[slot, phrase] = brief(sites.texts[slot, phrase])
             for box in range(min(boxes, BOXES)):

@@ -127,8 +127,8 @@ def parse(line: str) -> Element:
 
 
 def structure_of(lines: Iterable[str]) -> str:
-    """A hash of a site that is blind to its words and to surprises."""
-    return digest("".join(map(_shape, lines)))
+    """What is left of a site without its words and surprises. Its hash is the layout's id."""
+    return "".join(map(_shape, lines))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -106,69 +106,90 @@ def _find(sites: Sites, slot: int, each: Records) -> int:
 
 
 @inlined
-def open_page(sites: Sites, slot: int) -> tuple[int, int]:
-    """Its first node and the one after its last. A variable can name a page that is not there."""
-    pages = sites.pages[slot]
-    name = sites.memory[slot, Register.PAGE.value]
+def open_page(sites: Sites, slot: int) -> int:
+    pages, name = sites.pages[slot], sites.memory[slot, Register.PAGE.value]
     for index in range(len(pages) if name else 0):
         if pages[index, 0] == name:
-            return pages[index, 1], _end(sites.nodes[slot, pages[index, 1]])
-    return sites.frame[slot].after_pages, -1
+            return int(pages[index, 1])
+    return -1
+
+
+@inlined
+def _held(memory: Array, node: Records) -> int:
+    value: int = memory[cell_of(memory, node.base, node.offset)]
+    return value
+
+
+@inlined
+def _show(shown: Records, node: Records, at: int, row: int, value: int) -> None:
+    shown.role, shown.name, shown.value, shown.node, shown.row = node.role, node.name, value, at, row
+
+
+@inlined
+def _is_choice(node: Records) -> bool:
+    """Whether it shows that its variable has its value, rather than showing the variable."""
+    role = np.int64(node.role)
+    if role == Role.BUTTON:
+        return bool(node.value)
+    return bool(role == Role.OPTION or role == Role.TAB or role == Role.RADIO)
+
+
+@inlined
+def _sheet(sites: Sites, slot: int, each: Records) -> tuple[int, int]:
+    """The stretch of `found` that an `each` shows."""
+    memory, first, last = sites.memory[slot], 0, _find(sites, slot, each)
+    memory[Register.FOUND.value] = last
+    if each.value:
+        first = max(_held(memory, each) - 1, 0) * each.value
+        memory[Register.MORE.value] = last > first + each.value
+        last = min(last, first + each.value)
+    return first, last
+
+
+@inlined
+def _lay_out_part(sites: Sites, slot: int, at: int, end: int, count: int) -> tuple[int, bool]:
+    """Add some nodes' elements to the `count` so far. Also say whether a dialog has replaced them all."""
+    memory, nodes, shown = sites.memory[slot], sites.nodes[slot], sites.shown[slot]
+    stop, is_dialog, chosen = end, False, 0
+    body = position = last = row = 0  # Of the `each` that it is under.
+    while at < stop or body:
+        if at >= stop:
+            if position < last:
+                at, row, position = body, sites.found[slot, position], position + 1
+            else:
+                stop, row, body = end, 0, 0
+            memory[Register.ROW.value] = row
+            continue
+        node = nodes[np.uint64(at)]
+        if node.is_plain:
+            _show(shown[np.uint64(count)], node, at, row, brief(_held(memory, node)))
+            at, count = at + 1, count + 1
+        elif node.role == Role.EACH.value:
+            position, last = _sheet(sites, slot, node)
+            body, stop, at = at + 1, _end(node), _end(node)
+        elif not _is_shown(sites, slot, memory, node):
+            at = _end(node)
+        elif node.role == Role.WHEN.value:
+            at += 1
+        else:
+            if node.role == Role.DIALOG.value:
+                count, end, stop, is_dialog = 0, _end(node), _end(node), True
+            if node.role != Role.OPTION.value:  # Which goes by its combobox's variable.
+                chosen = _held(memory, node)
+            _show(shown[count], node, at, row, chosen == node.value if _is_choice(node) else brief(chosen))
+            at, count = at + 1, count + 1
+    return count, is_dialog
 
 
 @inlined
 def lay_out(sites: Sites, slot: int) -> None:
-    """List what the page shows. An open dialog hides all else."""
-    memory, nodes, shown, seen = sites.memory[slot], sites.nodes[slot], sites.shown[slot], sites.seen[slot]
-    frame = sites.frame[slot]
-    memory[Register.FOUND.value] = memory[Register.MORE.value] = 0
-    at, end, count, row, chosen = 0, frame.nodes, 0, 0, 0
-    body, body_end, position, last = 0, -1, 0, 0
-    page, page_end = open_page(sites, slot)
-    while at < end or at == body_end:
-        if at == body_end:  # Of an `each`: go on to its next record.
-            row = 0
-            if position < last:
-                at, row, position = body, sites.found[slot, position], position + 1
-            else:
-                body_end = -1
-            memory[Register.ROW.value] = row
-            continue
-        if at == frame.first_page or at == page_end:  # Of the pages, only the open one.
-            at = page if at == frame.first_page else frame.after_pages
-            if at == end:
-                break
-        node = nodes[np.uint32(at)]
-        role, at = np.int64(node.role), at + 1
-        if role == Role.EACH:
-            position, last = 0, _find(sites, slot, node)
-            memory[Register.FOUND.value] = last
-            if node.value:
-                position = max(memory[cell_of(memory, node.base, node.offset)] - 1, 0) * node.value
-                memory[Register.MORE.value] = last > position + node.value
-                last = min(last, position + node.value)
-            body, body_end, at = at, _end(node), _end(node)
-            continue
-        if node.guards and not _is_shown(sites, slot, memory, node):
-            at = _end(node)
-            continue
-        if role >= Role.DIALOG:
-            if role == Role.WHEN:
-                continue
-            if role == Role.DIALOG:
-                count, end = 0, _end(node)
-
-        value = 0
-        if role == Role.OPTION:
-            value = chosen == node.value
-        elif node.base != CONSTANT:
-            chosen = memory[cell_of(memory, node.base, node.offset)]
-            if role == Role.TAB or role == Role.RADIO or (role == Role.BUTTON and node.value):
-                value = chosen == node.value
-            else:
-                value = brief(chosen)
-        index = np.uint32(count)
-        shown[index, 0], shown[index, 1] = at - 1, row
-        seen[index, 0], seen[index, 1], seen[index, 2] = role, node.name, value
-        count += 1
+    """List what the page shows: what is before the pages, the open one, and what is after them."""
+    memory, frame = sites.memory[slot], sites.frame[slot]
+    memory[Register.FOUND.value] = memory[Register.MORE.value] = count = 0
+    page = memory[Register.BODY.value]
+    page_end = _end(sites.nodes[slot, page]) if page >= 0 else page
+    for start, end in (0, frame.first_page), (page, page_end), (frame.after_pages, frame.nodes):
+        count, is_dialog = _lay_out_part(sites, slot, start, end, count)
+        if is_dialog:
+            break
     memory[Register.SHOWN.value] = count

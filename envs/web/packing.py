@@ -12,6 +12,7 @@ from .arrays import (
     FRAME,
     HISTORY,
     PHRASES,
+    SHOWN,
     TABLES,
     TYPED,
     TYPED_BYTES,
@@ -28,10 +29,8 @@ _WORD = re.compile(r"\w+")
 
 def pack(scenario: WebScenario, status: Array) -> Sites:
     site, schema = scenario.compiled, scenario.memory_schema
-    values = [*scenario.variables.values()]
-    values += [value for columns in scenario.tables.values() for one in columns.values() for value in one]
     memory = np.zeros((1, schema.size), np.int64)
-    memory[0, schema.lasting :] = [one if isinstance(one, int) else value_of(one) for one in values]
+    memory[0, schema.lasting :] = scenario.first_values
     memory[0, Register.PAGE] = value_of(next(iter(site.pages)))
     wanted, conditions = memory.copy(), [scenario.address(change) for change in scenario.goal]
     wanted[0, conditions] = [value_of(change.value) for change in scenario.goal]
@@ -67,8 +66,7 @@ def pack(scenario: WebScenario, status: Array) -> Sites:
         texts,
         hits,
         np.zeros((1, TYPED, TYPED_BYTES), np.uint8),
-        np.zeros((1, site.most_shown, 2), np.int16),
-        np.zeros((1, site.most_shown, 3), np.int16),
+        np.zeros((1, site.most_shown), SHOWN),
         np.zeros((1, max(schema.counts.values(), default=1)), np.int16),
     )
     rules.make(sites, status, rules.Move.LOOK.value, 0, 0)

@@ -1,9 +1,13 @@
 """What a page shows, as the elements that text, facts, HTML and pictures are all made from."""
 
-from functools import cached_property
-from typing import Any, NamedTuple
+import struct
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from .arrays import PHRASES, Register, Sites, value_of
+import numpy as np
+
+from .arrays import PHRASES, SHOWN, Register, Sites, value_of
 from .language import PLACEHOLDER, Role
 from .rules import WENT_WRONG
 from .scenario import WebScenario
@@ -13,7 +17,9 @@ _TREE_ROLES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticTe
 BOXES = (Role.TEXTBOX, Role.SEARCHBOX)
 _MOST_KEPT = 4096
 # Looking up an enum's member is slow beside a step.
-_SHOWN, _ROW, _OPTION, _DIALOG = map(int, (Register.SHOWN, Register.ROW, Role.OPTION, Role.DIALOG))
+_SHOWN, _ROW = map(int, (Register.SHOWN, Register.ROW))
+_OPTION, _TEXT, _DIALOG, _PAGE = map(int, (Role.OPTION, Role.TEXT, Role.DIALOG, Role.PAGE))
+_WHOLE, _unpack = np.dtype((np.void, SHOWN.itemsize)), struct.Struct("=5h").unpack_from
 _ACCENTS = ("#0b5cad", "#0a6e5a", "#6f42a8", "#a3315c", "#35536b", "#7a5200")
 
 
@@ -33,13 +39,19 @@ class Shown(NamedTuple):
     """The one that clicks or selects it, if any does."""
 
 
+Kept = dict[bytes, Shown]
+"""Elements by the bytes of their `SHOWN` record, then the values of any variables that they show."""
+
+
 class Page(NamedTuple):
     title: str
     elements: list[Shown]
-    roles: list[int]
+    roles: bytes
 
-    def positions(self, *roles: int) -> list[int]:
-        return [position for position, role in enumerate(self.roles) if role in roles]
+    def positions(self, role: int) -> Iterator[int]:
+        position = -1
+        while (position := self.roles.find(role, position + 1)) >= 0:
+            yield position
 
     def options(self, position: int) -> range:
         end = position + 1
@@ -80,22 +92,20 @@ class Reader:
         self.scenario, self.site = scenario, scenario.compiled
         self._tables = 8 * scenario.memory_schema.first_column
         """Where they begin in memory's bytes."""
-        self._last: tuple[bytes, Page, dict[Any, Shown]] = b"", Page("", [], []), {}
+        self._first_texts = dict(zip(scenario.first_values, scenario.first_contents, strict=True))
+        self._last: tuple[bytes, Page, Kept] = b"", Page("", [], b""), {}
         """One tuple, since threads share a reader."""
 
     @cached_property
-    def _texts(self) -> dict[int, str]:
-        scenario = self.scenario
-        texts = [WENT_WRONG, *scenario.phrases[0], *scenario.variables.values()]
-        texts += [text for line in self.site.lines for text in line.texts]
-        texts += [text for table in scenario.tables.values() for column in table.values() for text in column]
-        return {value_of(text): text.strip() for text in texts if isinstance(text, str)}
+    def _other_texts(self) -> dict[int, str]:
+        texts = {WENT_WRONG, *self.scenario.phrases[0]}.union(*[line.texts for line in self.site.lines])
+        return {value_of(text): text for text in sorted(texts)}
 
-    def text_of(self, sites: Sites, value: int) -> str:
+    def _text_of(self, sites: Sites, value: int) -> str:
         if value >= 0:
             return str(value)
-        if value in self._texts:
-            return self._texts[value]
+        if text := self._first_texts.get(value) or self._other_texts.get(value):
+            return str(text).strip()
         slot = sites.texts[0].tolist().index(value) - PHRASES
         return str(sites.typed[0, slot].tobytes().rstrip(b"\0").decode())
 
@@ -105,59 +115,61 @@ class Reader:
             return page
         if len(kept) > _MOST_KEPT:
             kept = {}
-        elif memory[self._tables :] != last[self._tables :]:
-            kept = {key: one for key, one in kept.copy().items() if not self.site.lines[key[0]].shows}
-        count = sites.memory.item(_SHOWN)
-        seen = sites.seen[0, :count]
-        keys = list(zip(*sites.shown[0, :count].T.tolist(), seen[:, 2].tolist(), strict=True))
-        elements = [kept.get(key) or self._changing(sites, key, kept) for key in keys]
-        roles = seen[:, 0].tolist()
-        page = Page(
-            elements[roles.index(max(roles))].name if roles and max(roles) >= _DIALOG else "", elements, roles
-        )
+        elif not memory.endswith(last[self._tables :]):
+            lines = self.site.lines
+            kept = {key: one for key, one in kept.copy().items() if not lines[_unpack(key)[3]].shows}
+        shown = sites.shown[0, : sites.memory.item(_SHOWN)].view(_WHOLE)
+        elements = [kept.get(key) or self._changing(sites, key, kept) for key in shown.tolist()]
+        roles = bytes([element.role for element in elements])
+        title = roles.find(_PAGE) if _PAGE in roles else roles.find(_DIALOG)
+        page = Page(elements[title].name if title >= 0 else "", elements, roles)
         self._last = memory, page, kept
         return page
 
-    def _changing(self, sites: Sites, key: tuple[int, int, int], kept: dict[Any, Shown]) -> Shown:
+    def _changing(self, sites: Sites, key: bytes, kept: Kept) -> Shown:
         """While the tables stay the same, most elements follow from their key. The rest show variables."""
-        at, row, seen = key
-        line, cell = self.site.lines[at], sites.memory.item
-        places = [*line.shows, line.held] if line.held and line.element.role in BOXES else line.shows
+        role, _, seen, at, row = _unpack(key)
+        line = self.site.lines[at]
+        if not line.shows and role not in BOXES:
+            return kept.setdefault(key, self._element(at, row, seen != 0, line.element.label, ""))
+        cell, places = sites.memory.item, [*line.shows, line.held] if role in BOXES else line.shows
         values = [cell(offset + (row if base == _ROW else cell(base))) for base, offset in places]
-        known = (
-            key if all(base == _ROW for base, _ in places) and not (places and line.held) else (*key, *values)
-        )
-        return kept.get(known) or kept.setdefault(known, self._element(sites, at, row, bool(seen), values))
+        if line.held or any(base != _ROW for base, _ in places):
+            key += repr(values).encode()
+            if key in kept:
+                return kept[key]
+        texts = [self._text_of(sites, value) for value in values]
+        name = _template(line.element.label) % tuple(texts[: len(line.shows)])
+        value = texts[0] if role not in BOXES else texts[-1] if values[-1] else ""
+        return kept.setdefault(key, self._element(at, row, seen != 0, name, value))
 
-    def _element(self, sites: Sites, at: int, row: int, on: bool, values: list[int]) -> Shown:
-        line, depth = self.site.lines[at], self.site.depths[at]
-        role, name, value, identifier = line.element.role, line.element.label, "", self.site.ids[at] + row
-        if line.shows:
-            texts = [self.text_of(sites, one) for one in values]
-            value, left = texts[0], iter(texts)
-            name = PLACEHOLDER.sub(lambda _: next(left), name)
-        name = " ".join(name.split())
-        state = "expanded" if role is Role.BUTTON and line.held else _STATES.get(role, "")
-        text = f"{_TREE_ROLES[role]} {'' if role is Role.PAGE else name!r}"
-        if role in BOXES:
-            value = self.text_of(sites, values[-1]) if values[-1] else ""
-            text += f" value={value!r}" * bool(value)
-        elif state:  # Chromium reports a tick as a word, since it may be "mixed".
-            text += f", {state}={str(on).lower()!r}" if state == "checked" else f", {state}={on}"
-        text = text if role is Role.TEXT else f"[{identifier}] {text}"
+    def _element(self, at: int, row: int, on: bool, name: str, value: str) -> Shown:
+        site = self.site
+        line, depth, identifier = site.lines[at], site.depths[at], site.ids[at] + row
+        role = line.element.role
+        name, state, text = _wording(role, name, bool(line.held), on)
+        if value and role in BOXES:
+            text += f" value={value!r}"
         command = f"click('{identifier}')" if role < _OPTION else ""
         if role == _OPTION:
-            while self.site.lines[at].element.role == _OPTION:
+            while site.lines[at].element.role == _OPTION:
                 at -= 1
-            command = f"select_option('{self.site.ids[at] + row}', {name!r})"
-        return Shown(
-            identifier,
-            depth,
-            role,
-            name,
-            value,
-            state,
-            on and bool(state),
-            "\t" * (depth + 1) + text,
-            command,
-        )
+            command = f"select_option('{site.ids[at] + row}', {name!r})"
+        text = "\t" * (depth + 1) + (text if role == _TEXT else f"[{identifier}] {text}")
+        return Shown(identifier, depth, role, name, value, state, on and bool(state), text, command)
+
+
+@lru_cache(maxsize=4096)
+def _template(label: str) -> str:
+    return PLACEHOLDER.sub("%s", label.replace("%", "%%"))
+
+
+@lru_cache(maxsize=1 << 14)
+def _wording(role: Role, name: str, has_variable: bool, on: bool) -> tuple[str, str, str]:
+    """An element's name, the state that it can be in, and its line without its id or value."""
+    name = " ".join(name.split())
+    state = "expanded" if role is Role.BUTTON and has_variable else _STATES.get(role, "")
+    text = f"{_TREE_ROLES[role]} {'' if role is Role.PAGE else name!r}"
+    if state:  # Chromium reports a tick as a word, since it may be "mixed".
+        text += f", {state}={str(on).lower()!r}" if state == "checked" else f", {state}={on}"
+    return name, state, text

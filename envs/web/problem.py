@@ -13,7 +13,7 @@ from .scenario import WebScenario
 from .symbols import Logician, allowing, problem
 from .text import Narrator
 
-STATE = ("memory", "history", "texts", "hits", "typed", "shown", "seen", "found")
+STATE = ("memory", "history", "texts", "hits", "typed", "shown", "found")
 
 
 def copied(sites: Sites) -> Sites:

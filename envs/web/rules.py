@@ -8,7 +8,7 @@ from ...core.jit import Array, Records, hot_kernel, inlined
 from ..world import Ending
 from .arrays import HISTORY, MOST_NUMBER, TABLES, Fault, Op, Register, Sites, value_of
 from .language import Role
-from .layout import cell_of, holds, lay_out, source_of
+from .layout import cell_of, holds, lay_out, open_page, source_of
 
 WENT_WRONG = "Something went wrong. Please try again."
 _WENT_WRONG = value_of(WENT_WRONG)
@@ -132,7 +132,7 @@ def move_in(sites: Sites, slot: int, status: Records, move: int, position: int, 
     """Make a move that is known to be legal, on the element at that position of the page."""
     memory = sites.memory[slot]
     status.reward = status.refusal = 0
-    at, memory[Register.ROW.value] = sites.shown[slot, position, 0], sites.shown[slot, position, 1]
+    at, memory[Register.ROW.value] = sites.shown[slot, position].node, sites.shown[slot, position].row
     if move == Move.CLICK:
         _click(sites, slot, at)
     elif move == Move.FILL:
@@ -144,7 +144,7 @@ def move_in(sites: Sites, slot: int, status: Records, move: int, position: int, 
     elif move == Move.SAY:
         status.reward = _is_done(sites, slot, value)
         status.ending = Ending.WON.value if status.reward else Ending.LOST.value
-    memory[Register.ROW.value] = 0
+    memory[Register.ROW.value], memory[Register.BODY.value] = 0, open_page(sites, slot)
 
 
 @inlined

@@ -2,14 +2,15 @@
 
 import re
 from functools import cached_property
+from itertools import chain
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from ...core.errors import InputError
-from ..scenario import Scenario, StepLimit, spelled
+from ..scenario import Scenario, StepLimit, digest, spelled
 from .answers import without_accents
-from .arrays import MOST_NUMBER, PHRASES, TABLES
+from .arrays import MOST_NUMBER, PHRASES, TABLES, value_of
 from .language import structure_of
 from .site import Schema, Site, schema_of, site_of
 
@@ -75,6 +76,16 @@ class WebScenario(Scenario, frozen=True):
         return site_of(self.memory_schema, self.site)
 
     @cached_property
+    def first_contents(self) -> list[int | str]:
+        """Of the lasting variables and then of the tables, in memory's order."""
+        columns = [column for table in self.tables.values() for column in table.values()]
+        return [*self.variables.values(), *chain.from_iterable(columns)]
+
+    @cached_property
+    def first_values(self) -> list[int]:
+        return [one if isinstance(one, int) else value_of(one) for one in self.first_contents]
+
+    @cached_property
     def phrases(self) -> tuple[list[str], int]:
         """What the instruction quotes, and then the clarification; and how many are the instruction's."""
         given = dict.fromkeys(map(str.strip, QUOTED.findall(self.instruction)))
@@ -98,7 +109,7 @@ class WebScenario(Scenario, frozen=True):
 
     @cached_property
     def layout_id(self) -> str:
-        return structure_of(self.site)
+        return digest(structure_of(self.site))
 
     def to_pddl(self) -> str:
         from .problem import true_problem

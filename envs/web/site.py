@@ -14,11 +14,12 @@ from .arrays import CODE, CONSTANT, NODE, Fault, Op, Register, code_of, value_of
 from .language import COMPARISONS, PLACEHOLDER, Element, Guard, Name, Operand, Role, Statement, parse
 
 MOST_CELLS, MOST_SHOWN, MOST_DEPTH = 60_000, 30_000, 30
-_INSTRUCTION, _NODE = struct.Struct("=BBBBiq"), struct.Struct("=qiHHhBBBBBB")
+_INSTRUCTION, _NODE = struct.Struct("=BBBBiq"), struct.Struct("=qiHHhBBBBBBB")
 _VERBS = ("=", "+=", "-=", "go", "fail", "sort", "reverse", "open", "stop")
 _OPS = dict(zip((*COMPARISONS, *_VERBS), Op, strict=False))
 _BUILT_IN = {name: Register[name.upper()].value for name in ("page", "found", "more", "alert", "notice")}
 _HOLDING = (Role.TAB, Role.CHECKBOX, Role.RADIO, Role.TEXTBOX, Role.SEARCHBOX, Role.COMBOBOX)
+_NEVER_PLAIN = (Role.TAB, Role.RADIO, Role.OPTION, Role.COMBOBOX, Role.DIALOG, Role.EACH, Role.WHEN)
 _DIALOG = Role.DIALOG
 Place = tuple[int, int]
 """A base and an offset."""
@@ -132,7 +133,7 @@ class Site:
             raise InputError(
                 f"site line {apart[0] + 1} is between two pages; put it in one, before or after all"
             )
-        if missing := sorted({page for line in lines for page in line.pages}.difference(self.pages)):
+        if missing := sorted(set().union(*[line.pages for line in lines]).difference(self.pages)):
             raise InputError(f"the site goes to the page {missing[0]!r}, which it does not have")
         self.page_lines = pages[0], ends[pages[-1]]
 
@@ -175,7 +176,7 @@ def _compile(schema: Schema, rows: str, parent: Role | None, text: str) -> Line:
         raise InputError("it has more than 250 guards or effects")
     held = schema.place(element.variable, rows) if element.variable else None
     shows = tuple(schema.place(Name(name.lower()), rows) for name in PLACEHOLDER.findall(element.label))
-    base, offset = held or (shows[0] if shows else (CONSTANT, 0))
+    base, offset = held or (shows[0] if shows else (Register.ZERO, 0))
     value = (
         element.per if element.table else value_of(element.label if element.value is None else element.value)
     )
@@ -183,8 +184,20 @@ def _compile(schema: Schema, rows: str, parent: Role | None, text: str) -> Line:
     fault = Fault.__members__.get(element.mark.upper(), Fault.NONE)
     if role is Role.BUTTON and not held:
         value = 0  # Only a button that opens something has a value.
+    plain = not (guards or role in _NEVER_PLAIN or (role is Role.BUTTON and value))
     node = _NODE.pack(
-        value, 0, 0, offset, code_of(element.label), role, base, len(guards), len(effects), table, fault
+        value,
+        0,
+        0,
+        offset,
+        code_of(element.label),
+        role,
+        base,
+        len(guards),
+        len(effects),
+        table,
+        fault,
+        plain,
     )
     constants = [(one.verb, one.source) for one in element.statements if isinstance(one.source, str)]
     pages = tuple(source for verb, source in constants if verb == "go")

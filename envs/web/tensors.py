@@ -8,7 +8,7 @@ from gymnasium import spaces
 from ...core.errors import InputError
 from ...core.jit import Array
 from . import batch
-from .arrays import PHRASES, WORDS, Sites
+from .arrays import LOOK, PHRASES, WORDS, Sites
 from .batch import ACTIONS, ELEMENTS
 from .text import NO_HISTORY
 
@@ -34,5 +34,5 @@ class WebTensors:
         count = len(arrays.frame)
         pages, phrases = np.zeros((count, ELEMENTS, 3), np.int16), np.zeros((count, PHRASES), np.int16)
         masks = np.zeros((count, ACTIONS), np.int8)
-        batch.observe(arrays, pages, phrases, masks)
+        batch.observe(arrays, pages.view(LOOK)[..., 0], phrases, masks)
         return {"instruction": arrays.words.copy(), "page": pages, "phrases": phrases}, masks

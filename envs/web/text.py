@@ -1,5 +1,8 @@
 """The text view: an accessibility tree out, BrowserGym's actions in."""
 
+from functools import lru_cache
+from operator import attrgetter
+
 import numpy as np
 
 from ...core.jit import Array
@@ -21,9 +24,11 @@ QUESTION, DONE = "ask('Which do you mean?')", "send_msg_to_user('done')"
 NOTHING_TO_ADD = "I have nothing to add."
 NO_HISTORY = "There is no page to go back to."
 _CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
-_COMBOBOX, _VISITED, _ASKED = map(int, (Role.COMBOBOX, Register.VISITED, Register.ASKED))
+_TEXTBOX, _SEARCHBOX, _COMBOBOX = map(int, (*BOXES, Role.COMBOBOX))
+_VISITED, _ASKED = map(int, (Register.VISITED, Register.ASKED))
 _SAYABLE = {Role.LINK, *range(Role.TEXT, Role.CELL + 1)}
 _NO_ANSWER = -1
+_COMMAND = attrgetter("command")
 
 
 class RefusedError(Exception):
@@ -33,7 +38,7 @@ class RefusedError(Exception):
 def tree(page: Page) -> str:
     """The page in BrowserGym's line format."""
     lines = [element.line for element in page.elements]
-    for position in page.positions(_COMBOBOX) if _COMBOBOX in page.roles else ():
+    for position in page.positions(_COMBOBOX):
         lines[position] += f" value={page.choice(position)!r}"
     if lines and (hidden := page.elements[0].depth):  # What a dialog is inside.
         lines = [line[hidden:] for line in lines]
@@ -61,12 +66,13 @@ class Narrator:
         """Any text can be typed or said. These list what the instruction quotes, and what the page shows."""
         page = self.reader.page(sites)
         # Backwards, so that of two options that read alike, the first is chosen.
-        clicks = reversed(list(enumerate(page.elements)))
-        commands = {one.command: (_CLICK, position, "") for position, one in clicks if one.command}
+        clicks = map(_COMMAND, reversed(page.elements))
+        commands = dict(zip(clicks, _clicks_backwards(len(page.elements)), strict=True))
+        commands.pop("", None)
         commands[QUESTION] = _ASK, 0, ""
         if sites.memory.item(_VISITED):
             commands["go_back()"] = _BACK, 0, ""
-        for position in page.positions(*BOXES):
+        for position in [*page.positions(_TEXTBOX), *page.positions(_SEARCHBOX)]:
             box = page.elements[position].id
             for phrase in self.phrases(sites):
                 commands[f"fill('{box}', {phrase!r})"] = _FILL, position, phrase
@@ -131,7 +137,8 @@ class Narrator:
 
     def _forget(self, sites: Sites) -> None:
         """Typed texts that nothing holds any more, so that equal states have equal arrays."""
-        for slot, value in enumerate(sites.texts[0, PHRASES:].tolist(), PHRASES):
+        values = sites.texts[0, PHRASES:].tolist()
+        for slot, value in enumerate(values, PHRASES) if any(values) else ():
             if value and value not in sites.memory[0, Register.ALERT :]:
                 sites.texts[0, slot] = sites.hits[0, slot] = sites.typed[0, slot - PHRASES] = 0
 
@@ -148,6 +155,11 @@ def narrator_of(scenario: Scenario) -> Narrator:
     narrator = pack(scenario).text
     assert isinstance(narrator, Narrator)
     return narrator
+
+
+@lru_cache(maxsize=256)
+def _clicks_backwards(count: int) -> list[Order]:
+    return [(_CLICK, position, "") for position in reversed(range(count))]
 
 
 def _aimed(page: Page, verb: str, identifier: str, text: str) -> Order:

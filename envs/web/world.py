@@ -21,7 +21,7 @@ class Web(World[WebScenario, Sites]):
     domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (640, 800)
     state = STATE
-    trail = ("shown", "seen", "found")  # They follow from the rest.
+    trail = ("shown", "found")  # They follow from the rest.
 
     def pack(self, scenario: WebScenario, status: Array) -> Sites:
         return pack(scenario, status)

@@ -17,7 +17,7 @@ from ..naming import domains_for, not_held_out
 from ..surprises import Surprises, draw_surprises
 from .kinds import KINDS, held_out, kind_named
 from .records import Tables, draw_tables
-from .sites import numbered_layout
+from .sites import MOST_LAYOUTS, numbered_layout
 from .surprises import surprise
 from .tasks import Job, draw_job
 from .witness import Walker
@@ -34,7 +34,7 @@ class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     tasks: Annotated[tuple[str, ...], ONE_OR_SEVERAL] = ()
     length: Annotated[tuple[Length, Length], ONE_OR_TWO, IN_ORDER] = (5, 25)
     """Of the witness, before any surprises."""
-    layouts: Annotated[int, Field(ge=1, le=100_000)] | None = 500
+    layouts: Annotated[int, Field(ge=1, le=MOST_LAYOUTS)] | None = 500
     """Of each kind."""
     surprises: Surprises = ()
 

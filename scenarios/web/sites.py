@@ -5,6 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from ...core.chance import shuffled
+from ...envs.scenario import digest
 from ...envs.web.language import structure_of
 from ...envs.web.site import Site, schema_of, site_of
 from ..generate import chance, is_unseen, pick
@@ -13,6 +14,7 @@ from .kinds import Kind, kind_named, words
 from .listings import entering, record_page, search_form, section_page
 from .writer import PASSING, Writer, quoted
 
+MOST_LAYOUTS = 100_000
 _FOOTERS = 8
 _CLAIM = 'account.offers += 1; go "thanks"; notice = "You have signed up for the offer."'
 
@@ -35,7 +37,7 @@ class Layout(NamedTuple):
 
 
 def numbered_layout(kind: str, number: int, *, unseen: bool) -> Layout:
-    return (_unseen_layout if unseen else _training_layout)(kind, number, unseen)
+    return (_passing_layout if unseen or number >= MOST_LAYOUTS else _lasting_layout)(kind, number, unseen)
 
 
 def _layout(kind: str, number: int, unseen: bool) -> Layout:
@@ -45,8 +47,8 @@ def _layout(kind: str, number: int, unseen: bool) -> Layout:
     return layout
 
 
-# Training layouts come again, and unseen ones must not push them out.
-_training_layout, _unseen_layout = lru_cache(maxsize=1024)(_layout), lru_cache(maxsize=4)(_layout)
+# A limited number of training layouts come again, and the others must not push them out.
+_lasting_layout, _passing_layout = lru_cache(maxsize=1024)(_layout), lru_cache(maxsize=4)(_layout)
 
 
 class _Builder:
@@ -103,11 +105,11 @@ class _Builder:
         with site.add("when if dialog != 0"):
             for form in self.forms.values():
                 form.dialog()
-        body = len(site.lines)
+        body, structure = len(site.lines), structure_of(site.lines)
         for _ in range(_FOOTERS):  # Whether a layout is unseen goes by its hash, which any change draws anew.
             del site.lines[body:]
             self._footer()
-            if is_unseen(identity := structure_of(site.lines)) == unseen:
+            if is_unseen(identity := digest(structure + structure_of(site.lines[body:]))) == unseen:
                 break
         else:
             return None

@@ -71,8 +71,8 @@ class Walker:
             self._click_any("search toggle", name)
             self._set(str(names[wanted]), "searchbox", name)
             self._click("search", name)
-            words = str(names[wanted]).casefold().split()
-            listed = [one for one in listed if all(word in str(names[one]).casefold() for word in words)]
+            for word in str(names[wanted]).casefold().split():
+                listed = [one for one in listed if word in str(names[one]).casefold()]
         elif measure:
             self._click_any("filters", name)
             for key in section.filters:
