@@ -8,9 +8,15 @@ from weakref import WeakValueDictionary
 from pydantic_core import core_schema
 
 from ..core.errors import InputError, read_text
+from ..core.writing import written_whole
 from .scenario import BY_HASH, digest
 
 MOST_BYTES = 512 << 20
+
+
+def as_saved_anywhere(text: str) -> str:
+    """Files change their line endings as they travel, and that must not change an id."""
+    return text.replace("\r\n", "\n").rstrip()
 
 
 class Asset:
@@ -21,7 +27,7 @@ class Asset:
     _held: ClassVar["WeakValueDictionary[str, Asset]"] = WeakValueDictionary()
 
     def __new__(cls, text: str) -> "Asset":
-        text = text.replace("\r\n", "\n").rstrip()  # Files change their line endings as they travel.
+        text = as_saved_anywhere(text)
         asset = super().__new__(cls)
         asset.hash, asset.text = digest(text), text
         return cls._held.setdefault(asset.hash, asset)
@@ -57,10 +63,8 @@ class Asset:
 
     def _write(self, info: core_schema.SerializationInfo) -> Any:
         if isinstance(info.context, Path) and not (path := _path(info.context, self.hash)).exists():
-            path.parent.mkdir(exist_ok=True)
-            partial = path.with_suffix(".partial")
-            partial.write_text(self.text + "\n", encoding="utf-8")
-            partial.replace(path)
+            with written_whole(path) as file:
+                file.write(self.text + "\n")
         return (
             {"asset": self.hash} if info.context == BY_HASH or isinstance(info.context, Path) else self.text
         )

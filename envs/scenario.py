@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, GetPydanticSchema
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, GetPydanticSchema
 from pydantic_core import core_schema
 
 from ..core.errors import InputError, reading
@@ -22,6 +22,8 @@ StepLimit = Annotated[int, Field(ge=1, le=MOST_STEPS)]
 
 
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+BY_KEY = AfterValidator(lambda table: dict(sorted(table.items())))
+"""Marks a dict. Tools reorder JSON's keys, and that must not change an id."""
 
 
 def spelled(pattern: str, example: str) -> GetPydanticSchema:
@@ -35,7 +37,8 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-class Scenario(BaseModel, frozen=True, extra="forbid"):
+# Any constraint on a string makes pydantic refuse one that UTF-8 cannot hold.
+class Scenario(BaseModel, frozen=True, extra="forbid", str_min_length=0):
     """A place, a goal and a step limit: all that an episode depends on, apart from the actions."""
 
     version: Literal[1] = 1
@@ -86,6 +89,10 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         return self  # Gymnasium copies an environment's arguments several times over.
 
+    def __eq__(self, other: object) -> bool:
+        # pydantic's own would first compare what is cached, and arrays have no one truth value.
+        return isinstance(other, Scenario) and self._fields() == other._fields()
+
     def __hash__(self) -> int:
         return hash(self.id)
 
@@ -115,7 +122,6 @@ def as_scenario(value: object, place: str = "scenario", folder: Path | None = No
         scenario: Scenario = world.load("world").scenario_type.model_validate(
             {**value, "world": world.name}, context=folder
         )
-        scenario.id  # noqa: B018  # Text that UTF-8 cannot hold has no id.
         return scenario
 
 

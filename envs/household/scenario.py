@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.errors import nearest
-from ..scenario import ANY_CASE, Scenario, StepLimit, digest, spelled
+from ..scenario import ANY_CASE, BY_KEY, Scenario, StepLimit, digest, spelled
 
 MOST_ROOMS, MOST_DOORS, MOST_RECEPTACLES, MOST_ITEMS, MOST_CONDITIONS = 64, 128, 1000, 2000, 15
 MOST_STICKY = 15
@@ -109,7 +109,7 @@ class HouseholdScenario(Scenario, frozen=True):
     doors: Annotated[tuple[Door, ...], Field(max_length=MOST_DOORS)] = ()
     receptacles: Annotated[tuple[Receptacle, ...], Field(min_length=1, max_length=MOST_RECEPTACLES)]
     items: Annotated[tuple[Item, ...], Field(max_length=MOST_ITEMS)]
-    accepts: dict[Kind, tuple[Kind, ...]] = Field(default={})
+    accepts: Annotated[dict[Kind, Annotated[tuple[Kind, ...], _AS_SET]], BY_KEY] = Field(default={})
     """For each kind of receptacle, the kinds of item that can be put in it. One not listed takes any."""
     goal: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=MOST_CONDITIONS)]
     start: Name | None = None
@@ -123,19 +123,9 @@ class HouseholdScenario(Scenario, frozen=True):
     """Receptacles and doors at which the first try to open, take, put or treat something fails."""
     overlooked: Annotated[tuple[Name, ...], _AS_SET] = ()
     """Items that show only once their receptacle is examined."""
-    notes: dict[Name, Text] = Field(default={})
+    notes: Annotated[dict[Name, Text], BY_KEY] = Field(default={})
     """What is written up in a room or at a receptacle."""
     clarification: Clarification | None = None
-
-    @field_validator("notes")
-    @classmethod
-    def _by_name(cls, notes: dict[str, str]) -> dict[str, str]:
-        return dict(sorted(notes.items()))
-
-    @field_validator("accepts")
-    @classmethod
-    def _in_order(cls, accepts: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
-        return {kind: tuple(sorted(accepts[kind])) for kind in sorted(accepts)}
 
     @model_validator(mode="after")
     def _refers_to_itself(self) -> Self:

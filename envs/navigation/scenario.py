@@ -125,12 +125,6 @@ class NavigationScenario(Scenario, frozen=True):
                 cells[thing.at[1] + MARGIN, thing.at[0] + MARGIN] = thing.code
         return cells
 
-    def __eq__(self, other: object) -> bool:
-        # pydantic's own would first compare what is cached, and arrays have no one truth value.
-        return isinstance(other, NavigationScenario) and self._fields() == other._fields()
-
-    __hash__ = Scenario.__hash__
-
     def meant_by(self, description: Description) -> tuple[int, ...]:
         if description.things is not None:
             return description.things

@@ -1,14 +1,14 @@
 """A PDDL problem with its domain, as a scenario."""
 
 from functools import cached_property
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import AfterValidator, model_validator
 
 from ...core.errors import PathLike
 from ...planners.lifted import Task, show, write
 from ...planners.reader import read_domain, read_problem, text_and_name
-from ..asset import Asset
+from ..asset import Asset, as_saved_anywhere
 from ..scenario import Scenario, StepLimit, digest
 
 
@@ -16,7 +16,7 @@ class PddlScenario(Scenario, frozen=True):
     world: Literal["pddl"] = "pddl"
     max_steps: StepLimit = 1000
     domain: Asset
-    problem: str
+    problem: Annotated[str, AfterValidator(as_saved_anywhere)]
 
     @model_validator(mode="after")
     def _can_be_read(self) -> Self:
@@ -33,7 +33,7 @@ class PddlScenario(Scenario, frozen=True):
         return digest(self.domain.hash + str(sorted(map(sorted, self.task.objects.values()))))
 
     def to_pddl(self) -> str:
-        return self.problem
+        return self.problem + "\n"
 
     @property
     def ground_actions(self) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from ...core.errors import InputError
-from ..scenario import Scenario, StepLimit, digest, spelled
+from ..scenario import BY_KEY, Scenario, StepLimit, digest, spelled
 from .answers import without_accents
 from .arrays import MOST_NUMBER, PHRASES, TABLES, value_of
 from .language import structure_of
@@ -20,7 +20,8 @@ Word = Annotated[str, spelled(r"[A-Za-z_][A-Za-z0-9_]{0,39}", "a name of letters
 Text = Annotated[str, Field(max_length=2000)]
 Value = Annotated[int, Field(ge=0, le=MOST_NUMBER)] | Text
 Column = Annotated[tuple[Value, ...], Field(min_length=1, max_length=MOST_RECORDS)]
-_WITHOUT_BLANKS = AfterValidator(lambda lines: tuple(filter(str.strip, lines)))
+Table = Annotated[dict[Word, Column], Field(min_length=1), BY_KEY]
+_WITHOUT_BLANKS = AfterValidator(lambda lines: tuple(filter(None, map(str.rstrip, lines))))
 
 
 class Cell(BaseModel, frozen=True, extra="forbid"):
@@ -38,12 +39,10 @@ class WebScenario(Scenario, frozen=True):
     max_steps: StepLimit = 60
     site: Annotated[tuple[Text, ...], Field(max_length=MOST_LINES), _WITHOUT_BLANKS]
     """Its elements, a line each. The episode starts on the first page."""
-    variables: Annotated[dict[Word, Value], Field(max_length=1000)] = Field(default={})
+    variables: Annotated[dict[Word, Value], Field(max_length=1000), BY_KEY] = Field(default={})
     passing: Annotated[tuple[Word, ...], Field(max_length=1000)] = ()
     """Variables that are blank on each new page, such as which menu is open."""
-    tables: Annotated[
-        dict[Word, Annotated[dict[Word, Column], Field(min_length=1)]], Field(max_length=TABLES)
-    ] = Field(default={})
+    tables: Annotated[dict[Word, Table], Field(max_length=TABLES), BY_KEY] = Field(default={})
     """Column by column."""
     goal: Annotated[tuple[Change, ...], Field(max_length=1000)] = ()
     """Everything else in the tables must end as it began."""

@@ -113,8 +113,9 @@ class _Builder:
                 break
         else:
             return None
-        tables = tuple((name, table.count, table.fields + table.blank) for name, table in kind.tables.items())
-        schema = schema_of(PASSING, tuple(kind.variables), tables)
+        # In a scenario's order, so that it finds this site already compiled.
+        tables = [(name, one.count, tuple(sorted(one.fields + one.blank))) for name, one in kind.tables.items()]
+        schema = schema_of(PASSING, tuple(sorted(kind.variables)), tuple(sorted(tables)))
         return Layout(site, self.entries, site_of(schema, tuple(site.lines)), identity)
 
     def _links(self, place: str, role: str = "link", opener: int | None = None) -> None:
