@@ -11,7 +11,7 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.jit import Array
 from .scenario import Scenario
-from .world import STATUS, Dialogue, world_named
+from .world import STATUS, Dialogue, copied, world_named
 
 
 class Packed:
@@ -62,9 +62,7 @@ def _seal(scenario: Scenario, state: bytes, status: tuple[Any, ...]) -> int:
 class Episode:
     def __init__(self, packed: Packed, max_steps: int | None = None) -> None:
         self.packed = packed
-        self.arrays = packed.arrays._replace(
-            **{name: getattr(packed.arrays, name).copy() for name in packed.world.state}
-        )
+        self.arrays = copied(packed.arrays, packed.world.state)
         self.status: Array = packed.status.copy()
         self.steps = self.status["steps"]
         """A view of that field, which is quicker to count in than the record."""

@@ -129,6 +129,11 @@ class World(ABC, Generic[S, A]):
         return b"".join(getattr(arrays, name).tobytes() for name in self.state if name not in self.trail)
 
 
+def copied(arrays: Any, names: Iterable[str]) -> Any:
+    """A world's arrays with these ones copied, so that a step leaves the originals alone."""
+    return arrays._replace(**{name: getattr(arrays, name).copy() for name in names})
+
+
 def world_named(name: str) -> World[Any, Any]:
     world: World[Any, Any] = lookup(name).load("world")
     return world

@@ -71,7 +71,7 @@ class Belief:
         self.spot = ""
         for door, beyond, state in _DOOR.findall(text):
             self.doors[door] = Door((self.room, beyond), state == "closed")
-        listing = re.search(r"(?:Around you are|around you, you see) ([^.]*)", text)
+        listing = re.search(r"[Aa]round you, you see ([^.]*)", text)
         for name in re.findall(_NAME, listing[1] if listing else ""):
             self.places.setdefault(name, Place(name, self.room, name))
         if self.room not in self.visited:
@@ -98,7 +98,7 @@ class Belief:
 
     def overhear(self, reply: str) -> None:
         """Take in the reply to another's command. However that was worded, the reply says what it did."""
-        if reply.startswith("You are in ") and "Around you are" in reply:
+        if reply.startswith("You are in ") and "Around you, you see" in reply:
             self.read_room(reply)
             for name, contents in re.findall(rf"You are at ({_NAME})\.(.*?)(?= You are at |$)", reply):
                 self._read_place(name, contents, closely=False)

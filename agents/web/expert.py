@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...envs.web.actions import read_call
-from ...envs.web.arrays import CONSTANT, Op, Sites
+from ...envs.web.arrays import CONSTANT, STATE, Op, Sites
 from ...envs.web.language import Role
-from ...envs.web.problem import copied
 from ...envs.web.rules import Move, make
 from ...envs.web.scenario import WebScenario
 from ...envs.web.text import DONE, narrator_of
-from ...envs.world import STATUS, Ending
+from ...envs.world import STATUS, Ending, copied
 from ..agent import Advice
 
 _AIMED = ("click", "fill", "select_option")
@@ -96,13 +95,13 @@ class _Search:
         for command in sorted(commands, key=lambda one: one not in self.witness):
             move, position, _ = commands[command]
             if move in (Move.CLICK, Move.BACK):
-                make(after := copied(sites), self._status, move, position, 0)
+                make(after := copied(sites, STATE), self._status, move, position, 0)
                 if _wrong(after) <= wrong:
                     yield command, after
 
     def _tightened(self, sites: Sites, way: tuple[str, ...]) -> tuple[str, ...]:
         """Without the commands that it can spare, such as filling a box that is full."""
-        sites, kept = copied(sites), list[str]()
+        sites, kept = copied(sites, STATE), list[str]()
         for number, command in enumerate(way):
             if not self._wins(sites, way[number + 1 :]):
                 kept.append(command)
@@ -110,7 +109,7 @@ class _Search:
         return tuple(kept)
 
     def _wins(self, sites: Sites, commands: Sequence[str]) -> bool:
-        sites, status = copied(sites), np.zeros(1, STATUS)
+        sites, status = copied(sites, STATE), np.zeros(1, STATUS)
         for command in commands:
             if command not in (admissible := self.narrator.commands(sites)):
                 return False

@@ -32,6 +32,11 @@ REFUSALS = (
 FAILED = "Your move fails."
 LETTERS = {WALL: "#", EMPTY: ".", LAVA: "~", UNKNOWN: "?"}
 """Anything else is an "o", and is named in words."""
+_USAGE = f"{', '.join(COMMANDS)}, or go to a thing that you have seen"
+LEGEND = (
+    "Each map looks ahead from you (^): # wall, . floor, ~ lava, o a thing, ? out of sight.\n"
+    f"Commands: {_USAGE}."
+)
 _SPOKEN = {command: Move(number) for number, command in enumerate(COMMANDS)} | {
     **dict.fromkeys(["left"], Move.LEFT),
     **dict.fromkeys(["right"], Move.RIGHT),
@@ -96,7 +101,7 @@ class Narrator:
         self.scenario = scenario
 
     def opening(self, arrays: Grids) -> str:
-        return f"{self._describe(arrays)}\n\nYour task is to: {self.scenario.instruction}"
+        return f"{LEGEND}\n\n{self._describe(arrays)}\n\nYour task is to: {self.scenario.instruction}"
 
     def commands(self, arrays: Grids) -> dict[str, list[Move]]:
         chart = chart_of(self.scenario, arrays, only_seen=True)
@@ -121,7 +126,7 @@ class Narrator:
             answer = f"I mean {meant}." if meant else "It is just as I said."
             return f'The user says: "{answer}"\n{self._describe(arrays)}', ""
         if not said.startswith("go to "):
-            why = f"That is not a command. Say {', '.join(COMMANDS)}, or go to a thing that you have seen."
+            why = f"That is not a command. Say {_USAGE}."
             return why, why
 
         chart = chart_of(self.scenario, arrays, only_seen=True)

@@ -141,6 +141,9 @@ class Sites(NamedTuple):
     """int16: room to sort a table's records in."""
 
 
+STATE = ("memory", "history", "texts", "hits", "typed", "shown", "found")
+
+
 @lru_cache(maxsize=1 << 16)
 def value_of(text: str | int) -> int:
     text = " ".join(unicodedata.normalize("NFC", str(text)).split())

@@ -6,18 +6,12 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...planners.lifted import Fact, show
-from ..world import STATUS, Ending
-from .arrays import Register, Sites
+from ..world import STATUS, Ending, copied
+from .arrays import STATE, Register, Sites
 from .packing import pack
 from .scenario import WebScenario
 from .symbols import Logician, allowing, problem
 from .text import Narrator
-
-STATE = ("memory", "history", "texts", "hits", "typed", "shown", "found")
-
-
-def copied(sites: Sites) -> Sites:
-    return sites._replace(**{name: getattr(sites, name).copy() for name in STATE})
 
 
 def true_problem(scenario: WebScenario) -> str:
@@ -25,7 +19,7 @@ def true_problem(scenario: WebScenario) -> str:
     status, narrator, logician = np.zeros(1, STATUS), Narrator(scenario), Logician(scenario)
     sites, states = pack(scenario, status), []
     for command in scenario.witness:
-        states.append(copied(sites))
+        states.append(copied(sites, STATE))
         narrator.step(sites, status, command, {})
     if status["ending"].item() != Ending.WON:
         raise InputError(f"scenario {scenario.id} needs a witness that wins before it can be put in PDDL")
@@ -49,7 +43,7 @@ def _ways(logician: Logician, state: Sites, screens: dict[bytes, int]) -> Iterat
     """The domain lets a control lead to one screen only, so each keeps the one that is nearest the end."""
     number, commands, ways = screens[_key(state)], logician.commands(state), []
     for action, _ in logician.actions(state):
-        after, status = copied(state), np.zeros(1, STATUS)
+        after, status = copied(state, STATE), np.zeros(1, STATUS)
         logician.act(after, status, show(action), commands)
         if status["ending"].item() == Ending.WON:
             yield "sayable", action[1], f"screen{number}"

@@ -171,7 +171,7 @@ def _aimed(page: Page, verb: str, identifier: str, text: str) -> Order:
     if role > Role.COMBOBOX:
         raise RefusedError(f"Element {identifier} is not a control.")
     if verb != fitting:
-        raise RefusedError(f"Element {identifier} is a {role.name.lower()}: use {fitting}.")
+        raise RefusedError(f"Element {identifier} has the role {role.name.lower()}: use {fitting}.")
     if verb != "select_option":
         return _CLICK if verb == "click" else _FILL, position, text
     for option in page.options(position):

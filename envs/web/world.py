@@ -5,11 +5,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from ...core.data import packaged_text
 from ...core.jit import Array
 from ..world import Target, World
-from .arrays import Register, Sites
+from .arrays import STATE, Register, Sites
 from .html import aim_of, alone, markup
 from .packing import pack
 from .page import accent_of
-from .problem import STATE
 from .scenario import WebScenario
 from .symbols import Logician
 from .tensors import WebTensors

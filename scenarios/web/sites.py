@@ -114,8 +114,9 @@ class _Builder:
         else:
             return None
         # In a scenario's order, so that it finds this site already compiled.
-        tables = [(name, one.count, tuple(sorted(one.fields + one.blank))) for name, one in kind.tables.items()]
-        schema = schema_of(PASSING, tuple(sorted(kind.variables)), tuple(sorted(tables)))
+        fields = {name: tuple(sorted(table.fields + table.blank)) for name, table in kind.tables.items()}
+        tables = tuple((name, kind.tables[name].count, fields[name]) for name in sorted(fields))
+        schema = schema_of(PASSING, tuple(sorted(kind.variables)), tables)
         return Layout(site, self.entries, site_of(schema, tuple(site.lines)), identity)
 
     def _links(self, place: str, role: str = "link", opener: int | None = None) -> None:

@@ -3,7 +3,9 @@ import json
 import pytest
 
 import afield
-from support import flat, refused
+from afield.envs.pddl.scenario import from_files
+from afield.envs.scenario import as_scenario
+from support import LAMPS, flat, lamps, refused, site
 
 SCENARIOS = [
     flat(instruction="chauffe la pomme, s'il te plaît\u2028"),
@@ -71,3 +73,21 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         afield.save_scenarios(interrupted(), path)
     assert afield.load_scenarios(path) == SCENARIOS and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("world", ["household", "navigation", "web"])
+def test_the_order_of_keys_does_not_change_an_id(world):
+    scenario = afield.generate(world, surprises="decoy")[0]
+    backwards = json.loads(json.dumps(scenario.to_dict()), object_pairs_hook=lambda pairs: dict(pairs[::-1]))
+    assert as_scenario(backwards).id == scenario.id
+
+
+def test_blanks_at_the_ends_of_lines_and_files_do_not_change_an_id():
+    assert site('text "Hi"  ', " ").id == site('text "Hi"').id != site('text "Ho"').id
+    assert from_files(LAMPS, lamps(2).replace("\n", "\r\n") + "\r\n").id == from_files(LAMPS, lamps(2)).id
+
+
+@pytest.mark.parametrize("change", [{"witness": ["\ud800"]}, {"tags": {"task": "\ud800"}}])
+def test_text_that_no_file_can_hold_is_refused(change):
+    with refused("unicode"):
+        flat().model_copy(update=change)

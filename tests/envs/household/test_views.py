@@ -11,8 +11,9 @@ from support import HOUSEHOLD, data, flat, refused, started
 def test_the_text_of_a_short_episode():
     env = started(flat())
     assert env.reset()[0] == (
-        "You are in kitchen 1. Around you are countertop 1, cabinet 1, cabinet 2, fridge 1, microwave 1 and "
-        "sinkbasin 1. Ways out: door 1 to office 1 (closed).\n\nYour task is to: put a hot apple on a desk."
+        "You are in kitchen 1. Around you, you see countertop 1, cabinet 1, cabinet 2, fridge 1, "
+        "microwave 1 and sinkbasin 1. Ways out: door 1 to office 1 (closed).\n\n"
+        "Your task is to: put a hot apple on a desk."
     )
     for command, reply in [
         ("go to fridge 1", "You go to fridge 1. It is closed."),
@@ -23,7 +24,7 @@ def test_the_text_of_a_short_episode():
         ("open door 1", "You open door 1. It is open, and leads to office 1."),
         (
             "go to office 1",
-            "You are in office 1. Around you are desk 1. Ways out: door 1 to kitchen 1 (open).",
+            "You are in office 1. Around you, you see desk 1. Ways out: door 1 to kitchen 1 (open).",
         ),
         ("go to desk 1", "You go to desk 1. There you see nothing."),
     ]:

@@ -37,6 +37,9 @@ def playing(art=CORRIDOR, *commands, **arguments):
 def test_the_text_says_what_is_in_sight():
     observation, info = playing().reset()
     assert observation == (
+        "Each map looks ahead from you (^): # wall, . floor, ~ lava, o a thing, ? out of sight.\n"
+        "Commands: turn left, turn right, go forward, pick up, drop, toggle, wait, "
+        "or go to a thing that you have seen.\n\n"
         "You face east and carry nothing. You see a red ball at 0 ahead, 2 right; a yellow key at 2 ahead; "
         "a yellow door (locked) at 3 ahead, 1 right.\n"
         "???????\n???????\n???????\n??##o##\n??#o..#\n??#...#\n??#^.o#\n\n"

@@ -39,6 +39,15 @@ class Naive:
             dict(zip(columns, map(plain, row), strict=True)) for row in zip(*columns.values(), strict=True)
         ]
 
+    def named_by(self, table):
+        """The first of its fields that a label lists."""
+        rows = ""
+        for element in map(parse, self.scenario.site):
+            rows = element.table or rows
+            if rows == table and (shown := re.search(r"{row\.(\w+)}", element.label)):
+                return shown[1]
+        raise LookupError(table)
+
     def place(self, name, row):
         table, _, field = name.text.partition(".")
         if not field:
@@ -59,7 +68,7 @@ class Naive:
         for left, comparison, right in guards:
             right = self.get(right, row)
             if comparison == "has":
-                name = str(next(iter(self.scenario.tables[row[0]].values()))[row[1]]).lower()
+                name = str(self.scenario.tables[row[0]][self.named_by(row[0])][row[1]]).lower()
                 good = all(word in name for word in re.findall(r"\w+", right.lower()))
             else:
                 left = self.get(left, row)

@@ -138,8 +138,8 @@ def test_accents_are_no_part_of_a_search_or_of_a_name_in_pddl():
     assert "link t-the-vert)" in after(shop, "(ask)", view="facts")[0]
 
 
-def test_a_site_plays_the_same_whatever_the_order_of_its_keys():
-    columns = dict(reversed(site().tables["tea"].items()))
+def test_a_search_looks_in_the_first_field_that_is_listed():
+    columns = site().tables["tea"] | {"blend": ["Green", "Black", "Black"]}
     page = after(site(tables={"tea": columns}), "fill('3', 'black')")[0]
     assert "Black tea" in page and "Green tea" not in page
 
