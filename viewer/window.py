@@ -6,6 +6,7 @@ from PIL import Image
 
 from ..envs.canvas import (
     AGENT,
+    CAPTION_HEIGHT,
     FAINT,
     GOAL,
     INK,
@@ -13,18 +14,22 @@ from ..envs.canvas import (
     WHITE,
     Rect,
     Surface,
+    caption,
     draw,
     label,
     paragraph,
     printable,
     text_width,
 )
+from ..envs.episode import Snapshot
 from .game import Game, names
 
 import pygame  # isort: skip  # After `canvas`, which silences its greeting.
 
 _SIZE, _PANEL, _ROW, _MARGIN, _RULE, _CHOSEN = (1280, 760), 420, 24, 14, "#d0d7de", "#dcedf8"
+_LEGIBLE = 0.7
 _NO_SCREEN = ("offscreen", "dummy")
+_UNHEEDED = pygame.NOEVENT, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP, pygame.KEYUP
 _BLANK = re.compile(r"<[a-z ]+>")
 _HELP = (
     "Type or click a command, or click the picture. Tab completes. "
@@ -46,8 +51,11 @@ class Window:
         self._world = game.episode.packed.world
         self._naming, self._chosen, self._first = "", -1, 0
         """What was clicked in the picture; and of the list, the row chosen by keys and the first in view."""
-        self._picture, self._scale = Rect(), 1.0
+        self._picture = Rect()
         self._rows: list[tuple[Rect, str]] = []
+        self._drawn: tuple[Snapshot, Rect] | None = None
+        """The moment and the room for which the picture and its targets were last made."""
+        self._surface, self._targets = Surface((0, 0)), list[tuple[str, Rect]]()
         pygame.display.init()
         if not pygame.display.get_surface():
             pygame.display.set_mode(_SIZE, pygame.RESIZABLE)
@@ -58,7 +66,7 @@ class Window:
         """Until the person leaves. Return whether they want the next scenario."""
         while True:
             self._draw()
-            while (event := pygame.event.wait(200)).type in (pygame.NOEVENT, pygame.MOUSEMOTION):
+            while (event := pygame.event.wait(200)).type in _UNHEEDED:
                 pass  # The time-out lets Ctrl+C through.
             key, said = event.key if event.type == pygame.KEYDOWN else None, self.typed.strip().lower()
             entered = key in (pygame.K_RETURN, pygame.K_KP_ENTER)
@@ -72,13 +80,6 @@ class Window:
     def _listed(self) -> list[str]:
         words = self.typed.lower().split()
         return [one for one in self.game.commands(self._naming) if all(word in one.lower() for word in words)]
-
-    def _targets(self) -> list[tuple[str, Rect]]:
-        """Where they are in the window."""
-        return [
-            (words, Rect([side * self._scale for side in box]).move(self._picture.topleft))
-            for words, box in self._world.targets(self.game.scenario, self.game.episode.arrays)
-        ]
 
     def _handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.KEYDOWN:
@@ -118,7 +119,7 @@ class Window:
         if row := next((command for box, command in self._rows if box.collidepoint(position)), None):
             self._choose(row)
             return
-        self._naming = next((words for words, box in self._targets()[::-1] if box.collidepoint(position)), "")
+        self._naming = next((words for words, box in self._targets[::-1] if box.collidepoint(position)), "")
         self._type("")
         if self._naming and len(listed := self._listed()) == 1:
             self._choose(listed[0])
@@ -146,20 +147,45 @@ class Window:
         assert screen
         screen.fill(PAPER)
         width, height = screen.get_size()
-        picture = Image.fromarray(self.game.episode.draw())
         room = Rect(0, 0, max(width - _PANEL, 50), max(height, 50))
-        self._picture = Rect((0, 0), picture.size).move_to(center=room.center)
-        if not room.contains(self._picture):
-            self._picture = self._picture.fit(room)
-        self._scale = self._picture.width / picture.width
-        picture = picture.resize(self._picture.size, Image.Resampling.BICUBIC)
-        screen.blit(pygame.image.frombytes(picture.tobytes(), picture.size, "RGB"), self._picture)
+        if self._drawn != (wanted := (self.game.episode.snapshot(), room)):  # Or typing would lag.
+            self._drawn = wanted
+            self._make_picture(room)
+        screen.blit(self._surface, self._picture)
         meant = self._listed()[self._chosen] if self._chosen >= 0 else self.typed or self._naming
-        for words, box in self._targets() if meant else ():
+        for words, box in self._targets if meant else ():
             if names(meant, words):
                 draw.rect(screen, INK, box.inflate(8, 8), 3, border_radius=8)
         self._draw_panel(screen, Rect(room.right, 0, _PANEL, height))
         pygame.display.flip()
+
+    def _make_picture(self, room: Rect) -> None:
+        picture = Image.fromarray(self.game.episode.draw())
+        self._picture = Rect((0, 0), picture.size).move_to(center=room.center)
+        if not room.contains(self._picture):
+            self._picture = self._picture.fit(room)
+        scale = self._picture.width / picture.width
+        picture = picture.resize(self._picture.size, Image.Resampling.BICUBIC)
+        self._surface = pygame.image.frombytes(picture.tobytes(), picture.size, "RGB")
+        self._targets = [
+            (words, Rect([side * scale for side in box]).move(self._picture.topleft))
+            for words, box in self._world.targets(self.game.scenario, self.game.episode.arrays)
+        ]
+        if scale < _LEGIBLE:
+            self._add_words(room)
+
+    def _add_words(self, room: Rect) -> None:
+        """A large home is shrunk until its task and caption cannot be read, so they are written again."""
+        surface, episode = Surface(room.size), self.game.episode
+        surface.fill(PAPER)
+        surface.blit(self._surface, self._picture)
+        box = Rect(_MARGIN, _MARGIN, room.width - 2 * _MARGIN, CAPTION_HEIGHT)
+        if self._picture.top >= box.bottom:
+            paragraph(surface, f"Task: {self.game.scenario.instruction}", 24, INK, box)
+            caption(
+                surface, box.move_to(bottom=room.bottom), episode.command, episode.reply or episode.refusal
+            )
+        self._surface, self._picture = surface, room
 
     def _draw_panel(self, screen: Surface, panel: Rect) -> None:
         draw.rect(screen, WHITE, panel)
@@ -189,5 +215,5 @@ class Window:
             label(
                 screen, f"{more} more: scroll, or type", 18, FAINT, width, topleft=(left + 8, box.bottom + 4)
             )
-        keys = ", ".join(f"{key.capitalize()} {command}" for key, command in self._world.keys.items())
+        keys = "; ".join(f"{key.capitalize()}: {command}" for key, command in self._world.keys.items())
         paragraph(screen, f"{_HELP} {keys}", 17, FAINT, Rect(left, panel.bottom - 84, width, 80))
