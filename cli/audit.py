@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def audit(
     first: Annotated[str, typer.Argument(metavar="FIRST", help="A file, a folder, or WORLD[:SPLIT].")],
     second: Annotated[
-        str | None, typer.Argument(metavar="[SECOND]", help="The same. By default, the world's other splits.")
+        str | None, typer.Argument(metavar="SECOND", help="The same. By default, the world's other splits.")
     ] = None,
     level: Annotated[str | None, typer.Option(help="What the second set is meant to hold out.")] = None,
     count: Annotated[int, typer.Option(min=1, help="Of each generated split.")] = 1000,
@@ -98,7 +98,7 @@ def _show(found: dict[str, Any]) -> None:
 
 
 def ontology(
-    worlds: Annotated[list[str] | None, typer.Argument(metavar="[WORLD]...", help="By default, all.")] = None,
+    worlds: Annotated[list[str] | None, typer.Argument(metavar="WORLD", help="By default, all.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """List each world's domains, and their task types."""

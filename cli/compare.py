@@ -9,7 +9,9 @@ from . import options
 
 
 def compare(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN RUN...", help="Each is set against the first.")],
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN", help="Two or more, each set against the first.")
+    ],
     as_json: options.AsJson = False,
 ) -> None:
     """Compare runs: success against cost, paired differences, and generalists against specialists."""

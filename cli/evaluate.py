@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     worlds: Annotated[
-        list[str] | None, typer.Argument(metavar="[WORLD]...", help="By default, all that can be generated.")
+        list[str] | None, typer.Argument(metavar="WORLD", help="By default, all that can be generated.")
     ] = None,
     agent: options.AgentName = "planner",
     episodes: Annotated[int | None, typer.Option(min=1, help="For each split; by default 100.")] = None,

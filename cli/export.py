@@ -7,7 +7,7 @@ import typer
 
 
 def export(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' folders.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Runs' folders.")],
     out: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="A conversation a line.")],
     system: Annotated[str | None, typer.Option(metavar="TEXT", help="A system message for each.")] = None,
     commands: Annotated[

@@ -11,7 +11,7 @@ from . import options
 
 def lifelong(
     domains: Annotated[
-        list[str], typer.Argument(metavar="WORLD[/DOMAIN]...", help="In the order in which to learn them.")
+        list[str], typer.Argument(metavar="WORLD[/DOMAIN]", help="In the order in which to learn them.")
     ],
     agent: options.AgentName = "planner",
     episodes: Annotated[int, typer.Option(min=1, help="To learn each domain from, and to test it on.")] = 20,

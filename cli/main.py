@@ -46,22 +46,25 @@ def _before(
 ) -> None: ...
 
 
-app.command()(run.run)
-app.command()(evaluate.evaluate)
-app.command()(evaluate.report)
-app.command()(compare.compare)
-app.command()(render.render)
-app.command()(replay.replay)
-app.command()(play.play)
-app.command()(generate.generate)
-app.command()(audit.audit)
-app.command()(audit.ontology)
-app.command()(curriculum.curriculum)
-app.command()(lifelong.lifelong)
-app.command()(export.export)
-app.command()(plan.plan)
-app.command()(serve.serve)
-app.command()(mcp.mcp)
+for command in (
+    run.run,
+    evaluate.evaluate,
+    evaluate.report,
+    compare.compare,
+    render.render,
+    replay.replay,
+    play.play,
+    generate.generate,
+    audit.audit,
+    audit.ontology,
+    curriculum.curriculum,
+    lifelong.lifelong,
+    export.export,
+    plan.plan,
+    serve.serve,
+    mcp.mcp,
+):
+    app.command(short_help=command.__doc__)(command)  # Or the list would cut it short.
 
 
 def main() -> None:

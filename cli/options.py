@@ -19,7 +19,7 @@ ONLY_FOR_GENERATED = (
 )
 
 Words = Annotated[
-    list[str] | None, typer.Argument(metavar="[WORLD]", help="The world to generate scenarios of.")
+    list[str] | None, typer.Argument(metavar="WORLD", help="The world to generate scenarios of.")
 ]
 Paths = Annotated[
     list[Path] | None,

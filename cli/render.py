@@ -16,8 +16,8 @@ def render(
         Path,
         typer.Option(metavar="FILE", help="The debugger as .html, an episode as .gif, or its end as .png."),
     ],
-    run: Annotated[Path | None, typer.Argument(metavar="[RUN]", help="A run's folder.")] = None,
-    other: Annotated[Path | None, typer.Argument(metavar="[OTHER]", help="A run to show beside it.")] = None,
+    run: Annotated[Path | None, typer.Argument(metavar="RUN", help="A run's folder.")] = None,
+    other: Annotated[Path | None, typer.Argument(metavar="OTHER", help="A run to show beside it.")] = None,
     episode: Annotated[
         int | None, typer.Option(min=0, help="Counted from 0. By default all for .html, and otherwise 0.")
     ] = None,

@@ -168,6 +168,8 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
 def _file_of(path: Path) -> Path:
     with reading(path):
         if not path.is_dir():
+            if path.suffix.lower() in (".csv", ".html", ".json", ".log"):
+                raise InputError(f"expected a run's folder, or its {EPISODES}")
             return path
         if not (path / EPISODES).exists() and (inner := sorted(path.glob(f"*/{EPISODES}"))):
             raise InputError(f"this is not a run, but it holds runs, such as {inner[0].parent}")

@@ -68,6 +68,10 @@ def test_plan_prints_the_competitions_format(cli, tmp_path):
         ("run --set seed=3", "unknown parameter 'seed'"),
         ("generate household --out a.csv", "must end in .jsonl"),
         ("generate household --out .", "must end in .jsonl"),
+        ("generate household --out run/episodes.jsonl", "the name of a run's traces"),
+        ("run --out traces.jsonl", "a run is a folder"),
+        ("run .", "give it with --scenarios"),
+        ("report run/report.json", "expected a run's folder"),
         ("plan a.pddl b.pddl", "a.pddl: No such file"),
         ("render . --out a.gif", "episodes.jsonl: No such file"),
     ],
@@ -102,7 +106,9 @@ def test_evaluate_report_and_compare_chain(cli, tmp_path):
 
 def test_evaluate_takes_files_as_splits(cli):
     afield.save_scenarios([flat(), flat(max_steps=2)], "a.jsonl")
-    out = cli("evaluate --scenarios validation=a.jsonl environment=a.jsonl --agent oracle --json")[1]
+    out = cli("evaluate household --scenarios validation=a.jsonl environment=a.jsonl --agent oracle --json")[
+        1
+    ]
     splits = json.loads(out)["worlds"]["household"]["splits"]
     assert {name: own["success_rate"] for name, own in splits.items()} == {
         "validation": 0.5,

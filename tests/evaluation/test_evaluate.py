@@ -179,12 +179,13 @@ def test_an_agent_that_hangs_spins_or_exits_is_an_error_that_keeps_its_steps():
     assert (run.summary()["success_rate"], run.summary()["success_without_errors"]) == (0.25, 1)
 
 
-def test_a_worker_that_dies_costs_one_episode():
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_worker_that_dies_costs_one_episode(threads):
     def fragile(observation):
         return os._exit(3) if "crash" in observation else "look"
 
     scenarios = [flat(instruction=word) for word in ("first", "crash")]
-    traces = afield.run(fragile, scenarios, max_steps=1, workers=2).traces
+    traces = afield.run(fragile, scenarios, max_steps=1, workers=2, threads=threads).traces
     assert [trace.error for trace in traces] == ["", "Crash: the agent's process ended with status 3"]
 
 

@@ -1,17 +1,13 @@
 import csv
 import json
-import shutil
-from importlib.util import find_spec
 
 import pytest
 
 import afield
-from support import FLAT_PLAN, flat, missing
+from support import FLAT_PLAN, chromium, flat
 
 HOSTILE = '=1+1</td><script>document.title="run"</script><img src="x.png">'
-QUIET = (
-    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
-)
+browser = pytest.fixture(chromium)
 
 
 @pytest.fixture(scope="module")
@@ -52,22 +48,27 @@ def test_a_cell_of_the_csv_stays_text(folder):
     ]
 
 
-def test_in_a_browser_the_page_fetches_nothing_and_the_map_leads_to_a_failed_episode(folder):
-    if not (find_spec("playwright") and shutil.which("chromium")):
-        missing("needs Playwright and Chromium")
-    from playwright.sync_api import sync_playwright
+def test_the_csv_has_the_same_columns_for_any_run_and_each_can_be_filled(folder, tmp_path):
+    def sure(observation):
+        return afield.Step("look", confidence=0.5, tokens=3)
 
-    address, events = (folder / "report.html").as_uri(), []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=QUIET.split()
-        ).new_page()
-        page.on("request", lambda request: events.append(request.url))
-        page.on("console", lambda message: events.append(message.text))
-        page.goto(address)
-        assert page.locator("script, img").count() == 0 and not page.locator("article").is_visible()
-        assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
-        page.locator(".map a").click()
-        assert page.locator("article").is_visible()
-        assert f"Episode 1: {HOSTILE}" in page.locator("article").inner_text()
+    sets = {split: [flat(max_steps=1, witness=FLAT_PLAN)] for split in ("validation", "task")}
+    afield.evaluate(sure, scenarios=sets).save(tmp_path)
+    with (folder / "report.csv").open() as plain, (tmp_path / "report.csv").open() as full:
+        rows = list(csv.DictReader(full))
+        assert list(rows[0]) == csv.DictReader(plain).fieldnames
+    assert [name for name in rows[0] if not any(row[name] for row in rows)] == ["shortest_is_exact"]
+
+
+def test_in_a_browser_the_page_fetches_nothing_and_the_map_leads_to_a_failed_episode(folder, browser):
+    address, events, page = (folder / "report.html").as_uri(), [], browser.new_page()
+    page.on("request", lambda request: events.append(request.url))
+    page.on("console", lambda message: events.append(message.text))
+    page.goto(address)
+    assert page.locator("script, img").count() == 0 and not page.locator("article").is_visible()
+    assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+    page.locator(".map a").click()
+    assert page.locator("article").is_visible()
+    assert f"Episode 1: {HOSTILE}" in page.locator("article").inner_text()
+    assert page.locator("article td:first-child").all_inner_texts()[:3] == ["", "0", "1"]
     assert events == [address]

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -100,11 +101,62 @@ def test_finished_episodes_survive_an_interrupt_a_torn_line_and_a_second_run(tmp
 
 
 @pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: "\n" + text.replace("\n", "\n \n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.rstrip(),
+        lambda text: text + text[:50],
+        lambda text: text.partition("\n")[2],
+    ],
+)
+def test_a_run_that_was_moved_and_edited_goes_on(tmp_path, saved):
+    played = []
+
+    def counted(observation):
+        played.append(observation)
+        return "look"
+
+    scenarios, moved = [flat(instruction=word, max_steps=1) for word in "abc"], tmp_path / "mon été"
+    first = afield.run(counted, scenarios[:2], out=tmp_path / "run")
+    shutil.move(tmp_path / "run", moved)
+    text = saved((file := moved / "episodes.jsonl").read_text())
+    file.write_bytes(text.encode())
+    run = afield.run(counted, scenarios, out=moved)
+    assert afield.load_run(file) == run and all(trace.seconds for trace in afield.load_run(file).traces)
+    assert sorted(trace.scenario.instruction for trace in run.traces) == ["a", "b", "c"]
+    assert len(played) == 3 + (first.traces[0].to_json() not in text)
+
+
+def test_a_folder_refuses_a_run_that_is_finished_or_another_or_of_a_later_version(tmp_path):
+    scenarios = [flat(instruction=word, max_steps=1) for word in "abc"]
+    afield.run("random", scenarios[:2], out=tmp_path)
+    with refused("already holds a run; choose another"):
+        afield.run("random", scenarios[:2], out=tmp_path)
+    with refused("its episode 1 is not one that would be played"):
+        afield.run("random", scenarios[::2], out=tmp_path)
+    with refused('agent was "random", and is now "Scripted"'):
+        afield.run(Scripted, scenarios, out=tmp_path)
+    (tmp_path / "configuration.json").write_text('{"version": 2}')
+    with refused("configuration.json: its format version is 2"):
+        afield.run("random", scenarios, out=tmp_path)
+    assert len(afield.load_run(tmp_path).traces) == 2
+
+
+def test_later_tries_without_their_first_are_not_silently_left_out():
+    tries = afield.run("random", [flat(max_steps=1)], trials=2).traces
+    with refused("try 2 .* does not follow a first try"):
+        afield.Run(tries[1:]).summary()
+
+
+@pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"version": 2}, "format version is 2"),
         ({"scenario": {}}, "scenario: expected a"),
         ({"env_id": "os:x"}, "env_id"),
+        ({"outcome": "error"}, "has an `error` if"),
     ],
 )
 def test_a_trace_that_cannot_be_read_is_named(tmp_path, change, message):
