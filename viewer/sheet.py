@@ -13,7 +13,7 @@ from ..envs.views import WordView
 from ..scenarios.ontology import place_of
 
 MOST_SCENARIOS = 100
-_WIDTH, _HEIGHT, _GAP, _LABEL = 600, 480, 14, 26
+_WIDTH, _MOST_HEIGHT, _GAP, _LABEL = 600, 480, 14, 26
 
 
 def contact_sheet(scenarios: Sequence[Scenario]) -> Image.Image:
@@ -22,19 +22,20 @@ def contact_sheet(scenarios: Sequence[Scenario]) -> Image.Image:
     starts = map(_likeness, scenarios)
     if len(scenarios) == 1:
         return next(starts)
+    pictures = [ImageOps.contain(start, (_WIDTH, _MOST_HEIGHT), Image.Resampling.LANCZOS) for start in starts]
+    height = max(picture.height for picture in pictures)
     columns = len(scenarios) if len(scenarios) < 4 else math.ceil(math.sqrt(len(scenarios)))
-    across, down = _WIDTH + _GAP, _HEIGHT + _LABEL + _GAP
+    across, down = _WIDTH + _GAP, height + _LABEL + _GAP
     sheet = Image.new(
         "RGB", (columns * across + _GAP, -(-len(scenarios) // columns) * down + _GAP), canvas.WHITE
     )
-    for number, (scenario, start) in enumerate(zip(scenarios, starts, strict=True)):
-        card = canvas.blank(_WIDTH, _HEIGHT + _LABEL)
+    for number, (scenario, picture) in enumerate(zip(scenarios, pictures, strict=True)):
+        card = canvas.blank(_WIDTH, height + _LABEL)
         words = " · ".join([str(number), *place_of(scenario)])
-        canvas.paragraph(card, words, 19, canvas.FAINT, canvas.Rect(12, _HEIGHT + 4, _WIDTH - 24, _LABEL - 4))
+        canvas.paragraph(card, words, 19, canvas.FAINT, canvas.Rect(12, height + 4, _WIDTH - 24, _LABEL - 4))
         left, top = _GAP + number % columns * across, _GAP + number // columns * down
         sheet.paste(Image.fromarray(canvas.pixels(card)), (left, top))
-        small = ImageOps.contain(start, (_WIDTH, _HEIGHT), Image.Resampling.LANCZOS)
-        sheet.paste(small, (left + (_WIDTH - small.width) // 2, top))
+        sheet.paste(picture, (left + (_WIDTH - picture.width) // 2, top + (height - picture.height) // 2))
     return sheet
 
 

@@ -59,6 +59,14 @@ def test_a_contact_sheet_holds_each_scenario_in_its_place(tmp_path):
             afield.render(wrong, tmp_path / "a.png")
 
 
+def test_a_run_can_be_given_as_its_folder(tmp_path):
+    run = afield.run("oracle", [flat()], out=tmp_path)
+    assert (
+        afield.render(tmp_path, beside=str(tmp_path), detail=0).html
+        == afield.render(run, beside=run, detail=0).html
+    )
+
+
 def test_a_notebook_shows_a_scenario_s_start_and_a_trace_s_end():
     trace = recorded(flat(), FLAT_PLAN)
     start, end = (np.asarray(Image.open(io.BytesIO(one._repr_png_()))) for one in (flat(), trace))
