@@ -72,6 +72,6 @@ def main() -> None:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
             app(prog_name="afield")
-    except InputError as error:
+    except (InputError, OSError) as error:  # Standard output, too, may be on a full disk.
         print(f"afield: {error}", file=sys.stderr)
         sys.exit(2)

@@ -29,7 +29,7 @@ class Turn(BaseModel, frozen=True, extra="forbid"):
     action: str | int
     observation: str | None = None
     """What came back, in the views where that is text."""
-    reward: FiniteFloat = 0
+    reward: FiniteFloat = 0.0
     refusal: str = ""
     notes: dict[str, Any] = {}
 
@@ -114,7 +114,7 @@ class Trace(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def score(self) -> float:
-        return sum(turn.reward for turn in self.steps)
+        return sum((turn.reward for turn in self.steps), 0.0)
 
     @property
     def path_length(self) -> int:
