@@ -26,7 +26,7 @@ def film_of(frames: Iterable[Array]) -> dict[str, Any]:
             rows, columns = range(0, height, _SIDE), range(0, width, _SIDE)
             changed = [(top, left) for top in rows for left in columns]
         else:
-            changed = _changed(frame, last)
+            changed = [] if frame is last else _changed(frame, last)
         changes.append(
             [
                 (tiles.setdefault(_tile(frame, top, left), len(tiles)), top // _SIDE, left // _SIDE)

@@ -5,8 +5,10 @@ import gzip
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
+from ..core.jit import Array
 from ..envs.episode import Episode
 from ..envs.views import make_view
 from ..envs.world import world_named
@@ -63,7 +65,17 @@ def _states(trace: Trace, blame: Blame) -> dict[str, Any]:
     ]
     if pages[0] is not None:
         return {"pages": pages}
-    return {"film": film_of(world.draw(scenario, episode.arrays, "", "") for episode in _episodes(blame))}
+    return {"film": film_of(_frames(blame))}
+
+
+def _frames(blame: Blame) -> Iterator[Array]:
+    """A step that changed nothing repeats the last frame, since drawing is most of a page's cost."""
+    for _, same in groupby(blame._review.snapshots, lambda snapshot: snapshot.state):
+        snapshots = list(same)
+        episode = Episode.restored(snapshots[0])
+        yield from [episode.packed.world.draw(episode.packed.scenario, episode.arrays, "", "")] * len(
+            snapshots
+        )
 
 
 def _sights(trace: Trace, blame: Blame) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def test_keys_step_through_every_world_s_episode(opened):
 
 
 def test_the_true_state_is_the_world_s_own_picture_forwards_and_backwards(opened):
-    with opened(recorded(flat(), FLAT_PLAN)) as page:
+    with opened(recorded(flat(), ["dance", *FLAT_PLAN])) as page:
         page.click(".state canvas")
         for keys, moment in [(["End"], 10), (["ArrowLeft"] * 3, 7), (["ArrowRight"], 8)]:
             for key in keys:
