@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -22,13 +23,25 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 _INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba would watch only the kernel's own file, and miss a changed callee or constant.
+        self._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk only costs the next start its time.
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, and cache it on disk where there is a folder to write to."""
+    """Compile a function that Python calls, and cache it on disk where there is a folder to write to.
+
+    Call it with one set of types only: processes that cache different ones at once can swap their files.
+    """
     compiled = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # A read-only install with no home folder compiles at each start.
-        compiled.enable_caching()
-        # numba would watch only the kernel's own file, and miss a changed callee or constant.
-        compiled._cache._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 

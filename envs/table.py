@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.jit import Array, kernel
+from ..core.jit import Array, hot_kernel
 from .episode import Episode, Packed
 from .world import STATUS
 
@@ -52,7 +52,8 @@ class Table:
 
     def copy_from(self, source: "Table", source_rows: Array, rows: Array) -> None:
         """The tables must be equally wide."""
-        _copy_rows(source._flat, source_rows, self._flat, rows)
+        for theirs, ours in zip(source._flat, self._flat, strict=True):
+            _copy_rows(theirs, source_rows, ours, rows)
         self.packed[rows], self.ids[rows] = source.packed[source_rows], source.ids[source_rows]
 
     def subset(self, rows: Array) -> Any:
@@ -70,21 +71,17 @@ class Table:
         return tuple(array.reshape(len(array), -1).view(np.uint8) for array in arrays)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in self.__dict__.items() if name != "_flat"
-        }  # Copies would not alias.
+        """Without `_flat`, whose copies would not be views of the copied arrays."""
+        return {name: value for name, value in self.__dict__.items() if name != "_flat"}
 
 
 def _corner(row: int | slice, array: Array) -> tuple[int | slice, ...]:
     return (row, *map(slice, array.shape[1:]))
 
 
-@kernel
-def _copy_rows(
-    sources: tuple[Array, ...], source_rows: Array, targets: tuple[Array, ...], rows: Array
-) -> None:
-    for part in range(len(sources)):
-        for index in range(len(rows)):
-            source, target = sources[part][source_rows[index]], targets[part][rows[index]]
-            for byte in range(len(source)):
-                target[np.uint32(byte)] = source[np.uint32(byte)]
+@hot_kernel
+def _copy_rows(sources: Array, source_rows: Array, targets: Array, rows: Array) -> None:
+    for index in range(len(rows)):
+        source, target = sources[source_rows[index]], targets[rows[index]]
+        for byte in range(len(source)):
+            target[np.uint32(byte)] = source[np.uint32(byte)]

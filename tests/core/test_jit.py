@@ -31,3 +31,10 @@ def test_a_kernel_runs_with_nowhere_to_cache_it(tmp_path):
     (blocked := tmp_path / "toy/__pycache__").touch()  # A file in a folder's place stops even root.
     nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     assert run(tmp_path, **nowhere) == run(tmp_path, **nowhere) == ["1", "0"]
+
+
+def test_a_kernel_runs_when_the_disk_is_too_full_to_cache_it(tmp_path):
+    toy(tmp_path)
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
+    (tmp_path / "toy/__init__.py").write_text(limit)
+    assert run(tmp_path) == run(tmp_path) == ["1", "0"]
