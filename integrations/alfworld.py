@@ -39,7 +39,7 @@ _DATASETS = {
 }
 _TaskNumbers = Annotated[list[Annotated[int, Field(ge=1, le=len(_TASKS))]], Field(min_length=1)]
 _GameCount = Annotated[int, Field(ge=-1, le=MOST_SCENARIOS)]
-_Expert = Literal["handcoded", "planner"] | None
+_Expert = Literal["handcoded", "planner", "downward"] | None
 _GENERATED = re.compile(r"generated/(\w+)/(\d+)(?:/\w+)?")
 _REQUIRED = object()
 _Turn = tuple[str, int, bool, dict[str, Any]]
@@ -169,7 +169,7 @@ class _Rollout:
         }
         if self._expert:
             plan = self._expert_plan()
-            infos["extra.expert_plan"] = list(plan) if self._expert == "planner" else plan[:1] or ["look"]
+            infos["extra.expert_plan"] = (plan[:1] or ["look"]) if self._expert == "handcoded" else list(plan)
         return observation, int(info["success"]), done, infos
 
     def _expert_plan(self) -> list[str]:

@@ -85,7 +85,7 @@ def test_a_game_is_done_at_its_limit_and_then_repeats_its_last_step():
     assert turns[3] == turns[4] == turns[5]
 
 
-@pytest.mark.parametrize("expert", ["handcoded", "planner"])
+@pytest.mark.parametrize("expert", ["handcoded", "planner", "downward"])
 def test_following_the_expert_wins_even_after_a_detour(expert):
     env = configured("train", generated=True, env={"expert_type": expert}).init_env(batch_size=6)
     _, infos = env.reset()
@@ -128,7 +128,7 @@ def test_64_threads_give_the_serial_transcripts():
     [
         ({"env": {"task_types": 3}}, "env.task_types: Input should be a valid list"),
         ({"env": {"task_types": [1, 7]}}, "env.task_types: .* less than or equal to 6"),
-        ({"env": {"expert_type": "planer"}}, "env.expert_type: Input should be 'handcoded' or 'planner'"),
+        ({"env": {"expert_type": "planer"}}, "env.expert_type: Input should be 'handcoded', 'planner'"),
         ({"method": ["dqn"]}, "general.training_method: Input should be 'dagger' or 'dqn'"),
         ({"limit": None}, "dagger.training.max_nb_steps_per_episode: Input should be a valid integer"),
         ({"generated": "false", "data_path": None}, "dataset.data_path"),
