@@ -15,7 +15,7 @@ from pathlib import Path
 from threading import Lock, current_thread, main_thread
 from typing import Literal, Self
 
-from pydantic import BaseModel, FiniteFloat, ValidationError
+from pydantic import BaseModel, FiniteFloat
 
 from ..core.errors import InputError, PathLike, reading
 from ..scenarios.files import lines_of, parse_json
@@ -177,9 +177,16 @@ def _file_of(path: Path) -> Path:
 
 
 def _times_in(file: Path) -> Iterator[_Times]:
-    for _, line in lines_of(file) if file.is_file() else ():
-        with suppress(ValidationError):  # A time that cannot be read is unknown, and the episode stands.
-            yield _Times.model_validate_json(line)
+    """The episodes stand without their times."""
+    for number, line in lines_of(file) if file.is_file() else ():
+        try:
+            with reading(f"{file}:{number}"):
+                found = _Times.model_validate_json(line)
+        except InputError as error:
+            if line.endswith("\n"):  # Otherwise it was cut off before its episode was written.
+                warnings.warn(f"{error}; times are unknown from there on", stacklevel=2)
+            return
+        yield found
 
 
 def _timed(trace: Trace, times: Iterator[_Times]) -> Trace:

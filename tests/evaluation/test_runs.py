@@ -144,6 +144,14 @@ def test_a_folder_refuses_a_run_that_is_finished_or_another_or_of_a_later_versio
     assert len(afield.load_run(tmp_path).traces) == 2
 
 
+def test_times_that_cannot_be_read_are_warned_of_and_the_episodes_stand(tmp_path):
+    run = afield.run("random", [flat(max_steps=1)], out=tmp_path)
+    (tmp_path / "seconds.log").write_text('{"version": 2}\n')
+    with pytest.warns(UserWarning, match="seconds.log:1: version: .* times are unknown"):
+        assert (again := afield.load_run(tmp_path)) == run
+    assert again.report().summary()["mean_seconds"] is None
+
+
 def test_later_tries_without_their_first_are_not_silently_left_out():
     tries = afield.run("random", [flat(max_steps=1)], trials=2).traces
     with refused("try 2 .* does not follow a first try"):
