@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from .scenarios.audit import audit
     from .scenarios.curricula.curriculum import curriculum
     from .scenarios.files import load_scenarios, save_scenarios
-    from .scenarios.generate import Generator, generate
+    from .scenarios.generate import generate
+    from .scenarios.generator import Generator
     from .scenarios.navigation.ascii import from_ascii
     from .scenarios.navigation.minigrid import from_minigrid
     from .scenarios.pddl import save_pddl
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `import afield` loads neither numba nor pygame.
 _MODULES = {
     "Advice": "agents.agent",
-    "Generator": "scenarios.generate",
+    "Generator": "scenarios.generator",
     "Memory": "agents.memory.store",
     "PlanResult": "planners.planner",
     "Planner": "planners.planner",

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from ..core.data import read_toml
-from ..core.errors import InputError, PathLike, reading
+from ..core.errors import InputError, PathLike, path_of, reading
 from ..envs.scenario import ANY_CASE
 
 FORMAT_VERSION = 1
@@ -35,7 +35,7 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 def _beside_the_file(path: object, info: ValidationInfo) -> Path:
     if not (isinstance(path, str | os.PathLike) and os.fspath(path).strip()):
         raise ValueError("expected a path")
-    return Path(info.context or "", Path(path).expanduser()).absolute()
+    return Path(info.context or "", path_of(path)).absolute()
 
 
 Stripped = Annotated[str, AfterValidator(str.strip)]
@@ -118,11 +118,11 @@ def find_design(name: str, model: str | None, base_url: str | None, memory: Path
     if (fields := BUILT_IN.get(name.lower())) is None:
         if not name.lower().endswith(".toml"):
             return None
-        fields = read_toml(name := str(Path(name).expanduser()), verbatim=["request"])
+        fields = read_toml(name := str(path_of(name)), verbatim=["request"])
     with reading(name):
         if str(version := fields.pop("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
             raise InputError(f"its format version is {version!r:.60}; this afield reads {FORMAT_VERSION}")
-        given = {"memory": Path(memory).expanduser().absolute()} if memory else {}
+        given = {"memory": path_of(memory).absolute()} if memory else {}
         design = Design.model_validate(fields | given, context=Path(name).parent)
     if design.reasoner not in SPEAKERS:
         if model or base_url:

@@ -26,7 +26,7 @@ from afield.scenarios.curricula.curriculum import STRATEGIES
 sys.path.append(str(Path(__file__).parent.parent / "examples"))
 
 WORLDS = "household", "navigation", "web"
-EASY = {"places": "rooms", "size": (9, 13), "rooms": 2, "locks": 0, "clutter": 0, "tasks": "reach"}
+EASY = {"domains": "rooms", "size": (9, 13), "rooms": 2, "locks": 0, "clutter": 0, "tasks": "reach"}
 PLANTED = [
     ("household", "needs", "heat"),
     ("household", "task", "look_at_obj_in_light"),

@@ -28,8 +28,9 @@ def audit(
 ) -> None:
     """Report how much of the second set is in the first. Exits 1 if something held out is."""
     from ..scenarios import audit as auditing
-    from ..scenarios.generate import SPLITS
-    from ..scenarios.holdouts import CUSTOM, load_hold_outs, stream_around
+    from ..scenarios.generate import CUSTOM, stream_around
+    from ..scenarios.holdouts import load_hold_outs
+    from ..scenarios.splits import SPLITS
     from . import output
 
     output.announce_compiling()
@@ -51,7 +52,9 @@ def audit(
         if Path(first).exists():
             raise InputError(f"give a second set of scenarios to set against {first}")
         lookup(world)
-    found = auditing.audit(scenarios_of(first, None), scenarios_of(second or world, split or "train"), level)
+    found = auditing.audit(
+        scenarios_of(first, None), scenarios_of(second or world, split or "train"), level=level
+    )
     if as_json:
         output.print_json(found)
     else:

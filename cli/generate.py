@@ -28,17 +28,15 @@ def generate(
     ] = None,
 ) -> None:
     """Write new scenarios as JSON Lines, or as PDDL files."""
-    from ..evaluation.folder import EPISODES
     from ..scenarios.files import save_scenarios
-    from ..scenarios.holdouts import load_hold_outs, stream_around
+    from ..scenarios.generate import stream_around
+    from ..scenarios.holdouts import load_hold_outs
     from ..scenarios.pddl import save_pddl
     from . import output
 
     made = stream_around(load_hold_outs(hold_out), world, split, count, seed, parameters_of(settings))
     if out and pddl:
         raise InputError("give --out or --pddl, not both; the same seed gives the same scenarios")
-    if out and out.name.lower() == EPISODES:
-        raise InputError(f"{out}: that is the name of a run's traces; choose another")
     if pddl:
         save_pddl(output.progress(made, count, "generating"), pddl)
         output.note(f"Wrote {count} problems and their domain to {pddl}")

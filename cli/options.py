@@ -90,7 +90,8 @@ def choose(
 ) -> tuple[Iterable["Scenario"], int]:
     """The scenarios that the arguments ask for, and how many they are. Generated ones are streamed."""
     from ..scenarios.files import load_scenarios
-    from ..scenarios.holdouts import load_hold_outs, stream_around
+    from ..scenarios.generate import stream_around
+    from ..scenarios.holdouts import load_hold_outs
 
     if not paths:
         name, *more = words or [default_world]

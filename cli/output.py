@@ -33,10 +33,12 @@ def announce_compiling() -> None:
     class Announcer(event.Listener):  # type: ignore[misc]
         said = False
 
-        def on_start(self, _: Any) -> None:
+        def on_start(self, compiling: Any) -> None:
             if not self.said:
                 self.said = True
-                note("Compiling kernels. This takes up to half a minute, and only the first time.")
+                is_kept = compiling.data["dispatcher"].stats.cache_path
+                when = "only the first time" if is_kept else "each time until NUMBA_CACHE_DIR names a folder"
+                note(f"Compiling kernels. This takes up to half a minute, and {when}.")
 
         def on_end(self, _: Any) -> None: ...
 

@@ -30,9 +30,9 @@ def run(
     """Run an agent, and print how it did."""
     from ..evaluation import runs, tables
     from ..evaluation.episodes import Player
-    from ..evaluation.folder import EPISODES
     from ..evaluation.pool import Pool
     from ..evaluation.report import error_warnings
+    from ..scenarios.files import EPISODES
     from . import output
 
     output.announce_compiling()

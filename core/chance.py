@@ -1,12 +1,32 @@
-"""Draws that use only `random()`, which alone is the same in every Python."""
+"""Draws and seeds that are the same in every process and every Python, as only `random()` itself is."""
 
-from collections.abc import Iterable
+import hashlib
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from random import Random
 from typing import TypeVar
 
-Thing = TypeVar("Thing")
+Choice = TypeVar("Choice")
 
 
-def shuffled(random: Random, things: Iterable[Thing]) -> list[Thing]:
+def number_of(*parts: object) -> int:
+    return int.from_bytes(hashlib.blake2b("/".join(map(str, parts)).encode(), digest_size=8).digest())
+
+
+def chance(*parts: object) -> Random:
+    return Random(number_of(*parts))
+
+
+def pick(random: Random, choices: Sequence[Choice]) -> Choice:
+    return choices[int(random.random() * len(choices))]
+
+
+def pick_weighted(random: Random, choices: Sequence[Choice], weights: Sequence[float]) -> Choice:
+    totals = list(accumulate(weights))
+    return choices[bisect(totals, random.random() * totals[-1])]
+
+
+def shuffled(random: Random, things: Iterable[Choice]) -> list[Choice]:
     draw = random.random
     return sorted(things, key=lambda _: draw())

@@ -22,6 +22,13 @@ def nearest(name: str, valid: Iterable[str]) -> str:
     return f"; expected one of: {', '.join(names)}" if 0 < len(names) <= 12 else ""
 
 
+def path_of(given: PathLike) -> Path:
+    """A user's path. As in a shell, `~` is the home folder where there is one."""
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"expected a path, not {given!r:.60}")
+    return Path(os.path.expanduser(given))  # noqa: PTH111  # pathlib's would raise where there is none.
+
+
 def read_text(path: PathLike, most_bytes: int) -> str:
     """A user's text file, unless it is larger than the limit."""
     with reading(path):

@@ -1,8 +1,6 @@
 """The one native vector environment, for every world and view."""
 
-import copy
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,33 +13,12 @@ from ..core.errors import InputError, nearest
 from ..core.jit import Array
 from .bank import Bank
 from .episode import Episode, Packed
-from .feed import Feed
+from .play import MOST_ROWS, Play, Stocking
 from .scenario import Scenario
 from .setup import METADATA, MOST_SEED, Setup, Teacher, known_options, whole_number
-from .slots import EpisodeSlots, Slots, TensorSlots
-from .views import TensorView
 from .world import Ending
 
-MOST_ROWS = 1_000_000
 _MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}
-
-
-@dataclass
-class Play:
-    """All that changes once a vector environment is reset, and so its snapshot."""
-
-    arguments: tuple[Any, ...]
-    """Those that another environment must share to restore it."""
-    slots: Slots
-    bank: Bank
-    ended: Array
-    random: np.random.Generator
-    seed: int
-    drawn: int
-    """How far along the seed's sequence of scenarios the bank is."""
-    feed: Feed | None
-    owed: float = 0
-    """Fresh scenarios that the bank is due."""
 
 
 class VectorEnv(vector.VectorEnv[Any, Any, Any]):
@@ -66,23 +43,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         )
         self.num_envs = whole_number("num_envs", num_envs, 1, MOST_ROWS)
         self._mode = _autoreset_mode(autoreset_mode)
-        self._native = view == "tensor"
-        if setup.pool and (bank_size is not None or refresh):
-            raise InputError(
-                "bank_size and refresh are for generated scenarios; given ones are the whole bank"
-            )
-        self._sizes_curriculum = bank_size is not None
-        if bank_size is None:
-            bank_size = len(setup.pool) or max(num_envs, 1024 if self._native else 64)
-        if (
-            refresh is None
-        ):  # A fresh scenario costs as much as thousands of tensor steps, or tens of text steps.
-            refresh = 0 if setup.pool else 1 / 1000 if self._native else 1
-        if not isinstance(refresh, int | float | np.number) or not 0 <= refresh <= 1:
-            raise InputError(
-                f"refresh is fresh scenarios for each finished episode, from 0 to 1, not {refresh!r}"
-            )
-        self._bank_size, self._refresh = whole_number("bank_size", bank_size, 1, MOST_ROWS), float(refresh)
+        self._stocking = Stocking(setup, self.num_envs, bank_size, refresh)
 
         self.metadata = {**METADATA, "autoreset_mode": self._mode}
         self.render_mode = render_mode
@@ -118,15 +79,17 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         if seeds and mask.all():
             super().reset(seed=seeds[0])
             self._report()
-            self._current = self._begin(list(episodes.values()), seeds[0])
+            self._current = Play(self._stocking, self._arguments, list(episodes.values()), seeds[0])
         if not (seeds and mask.all()) or self._setup.curriculum:
-            self._restart(np.array([slot for slot in np.flatnonzero(mask) if slot not in episodes], np.int64))
+            self._play.restart(
+                np.array([slot for slot in np.flatnonzero(mask) if slot not in episodes], np.int64)
+            )
             for slot, episode in episodes.items():
                 self._play.slots[slot] = episode
                 if self._play.feed:
                     self._play.feed.replayed[slot] = False
         self._play.ended[mask] = False
-        observations, infos = self._observe()
+        observations, infos = self._play.observe()
         return observations, _masked(infos, np.ones(self.num_envs, np.bool_))
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
@@ -135,7 +98,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         if len(due) and self._mode is AutoresetMode.DISABLED:
             raise ResetNeeded(f"slot {due[0]} has ended: reset it with options={{'reset_mask': ...}}")
         slots.step(actions, play.ended)
-        self._restart(due)
+        play.restart(due)
 
         status = slots.status
         rewards = status["reward"].copy()
@@ -148,9 +111,9 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
                 play.feed.record(slots.ids[done], status["ending"][done] == Ending.WON.value)
             if self._mode is AutoresetMode.SAME_STEP:
                 last = self._finals(done, last)
-                self._restart(done)
+                play.restart(done)
                 play.ended[done] = False
-        observations, infos = self._observe()
+        observations, infos = play.observe()
         return observations, rewards, terminated, truncated, _masked(infos, np.ones_like(terminated)) | last
 
     def render(self) -> Any:
@@ -176,7 +139,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     def snapshot(self) -> Play:
         """Every slot, the bank, and the chance that draws from it. A curriculum is saved by itself."""
         self._report()
-        return self._copy(self._play)
+        return self._play.copy(self._stocking)
 
     def restore(self, snapshot: Play) -> None:
         if not isinstance(snapshot, Play) or snapshot.arguments != self._arguments:
@@ -186,68 +149,14 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         if (snapshot.feed and snapshot.feed.teacher) is not self._setup.curriculum:
             raise InputError("the snapshot is of an environment with another curriculum")
         self._report()
-        self._current = self._copy(snapshot)
+        self._current = snapshot.copy(self._stocking)
 
     def state_keys(self) -> list[bytes]:
         return [episode.key() for episode in self._episodes()]
 
-    def _begin(self, episodes: list[Episode], seed: int) -> Play:
-        setup = self._setup
-        feed = None
-        if setup.curriculum:
-            size = self._bank_size if self._sizes_curriculum else None
-            feed = Feed(setup.curriculum, setup, size, self.num_envs)
-            bank = feed.bank
-            episodes = [Episode(bank.rows[0])] * self.num_envs  # Until the reset draws from the bank.
-        else:
-            # A given list keeps its order. A generated bank takes up the sequence where slot 0 left it.
-            draws = [(0, row) if setup.pool else (seed, row + 1) for row in range(self._bank_size)]
-            bank = Bank([setup.draw(*draw) for draw in draws], setup.admit)
-        slots: Slots
-        if self._native:
-            assert isinstance(setup.view, TensorView)
-            slots = TensorSlots(setup.view, episodes)
-        else:
-            slots = EpisodeSlots(setup.view, episodes)
-        slots.stock(bank, setup.max_steps)
-        return Play(
-            self._arguments,
-            slots,
-            bank,
-            np.zeros(self.num_envs, np.bool_),
-            np.random.default_rng(seed),
-            seed,
-            len(bank),
-            feed,
-        )
-
-    def _restart(self, slots: Array) -> None:
-        if not len(slots):
-            return
-        play = self._play
-        play.owed += 0 if play.bank.edited and not play.feed else len(slots) * self._refresh
-        if play.feed and play.feed.is_due:
-            play.feed.report()
-            play.feed.restock(int(play.owed))
-            play.owed %= 1
-        while play.owed >= 1 and not play.feed:  # The oldest row goes first.
-            play.bank.put(play.drawn % len(play.bank), self._setup.draw(play.seed, play.drawn + 1))
-            play.drawn += 1
-            play.owed -= 1
-        play.slots.stock(play.bank, self._setup.max_steps)
-        play.slots.restart(slots, rows := play.bank.draw(play.random, len(slots)))
-        if play.feed:
-            play.feed.replayed[slots] = play.feed.played[rows]
-
-    def _observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Array]]:
-        observations, infos = self._play.slots.observe(slots)
-        if feed := self._play.feed:
-            infos["replayed"] = feed.replayed.copy() if slots is None else feed.replayed[slots]
-        return observations, infos
-
     def _finals(self, done: Array, last: dict[str, Any]) -> dict[str, Any]:
         """What Gymnasium's same-step mode reports of the episodes that it is about to replace."""
-        observations, infos = self._observe(done)
+        observations, infos = self._play.observe(done)
         if isinstance(observations, dict):
             observations = [
                 dict(zip(observations, row, strict=True)) for row in zip(*observations.values(), strict=True)
@@ -289,10 +198,6 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
 
     def _episodes(self) -> list[Episode]:
         return [self._play.slots[slot] for slot in range(self.num_envs)]
-
-    def _copy(self, play: Play) -> Play:
-        kept = self._setup, self._setup.view, self._setup.curriculum
-        return copy.deepcopy(play, {id(part): part for part in kept})
 
     @property
     def _play(self) -> Play:

@@ -4,13 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from ..core.errors import InputError, PathLike, reading
+from ..core.errors import InputError, PathLike, path_of, reading
 from ..core.writing import written_whole
 from ..envs.env import Env
+from ..scenarios.files import EPISODES
 from ..scenarios.ontology import split_of
-from .folder import EPISODES
 from .trace import Trace
 
 
@@ -52,7 +51,7 @@ def export_chats(
     traces: Iterable[Trace], out: PathLike, system: str | None = None, commands: bool = False
 ) -> Exported:
     """The file appears only once it is whole."""
-    path, done = Path(out).expanduser(), Exported()
+    path, done = path_of(out), Exported()
     if path.suffix.lower() != ".jsonl" or path.name.lower() == EPISODES:
         raise InputError(f"{path}: the name must end in .jsonl, and not be {EPISODES}, which is a run's own")
     with written_whole(path) as file:

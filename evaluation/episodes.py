@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 from ..agents.agent import Agent, Step, Stop, joined
 from ..agents.recipe import Recipe
+from ..core.chance import number_of
 from ..core.errors import InputError
 from ..envs.scenario import MOST_STEPS, Scenario
 from ..envs.setup import MOST_SEED, whole_number
-from ..scenarios.generate import number_of
 from .distances import grade
 from .recorder import Recorder, as_json
 from .trace import Grades, Trace

@@ -17,11 +17,11 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, FiniteFloat
 
-from ..core.errors import InputError, PathLike, reading
-from ..scenarios.files import lines_of, parse_json
+from ..core.errors import InputError, PathLike, path_of, reading
+from ..scenarios.files import EPISODES, lines_of, parse_json
 from .trace import FORMAT_VERSION, Trace, json_of
 
-EPISODES, SECONDS = "episodes.jsonl", "seconds.log"
+SECONDS = "seconds.log"
 
 
 class _Times(BaseModel):
@@ -35,7 +35,7 @@ class TraceWriter:
     """Threads may share a writer; processes may not."""
 
     def __init__(self, folder: PathLike, *, append: bool = False) -> None:
-        self.folder, self._lock = Path(folder).expanduser(), Lock()
+        self.folder, self._lock = path_of(folder), Lock()
         with ExitStack() as stack, reading(folder):
             if self.folder.is_file() or self.folder.suffix.lower() == ".jsonl":
                 raise InputError(f"a run is a folder, which will hold {EPISODES}; do not name a file")
@@ -140,7 +140,7 @@ def _is_json(text: str) -> bool:
 
 def read_traces(path: PathLike) -> Iterator[Trace]:
     """From a run's folder, or its `episodes.jsonl`."""
-    file = _file_of(Path(path).expanduser())
+    file = _file_of(path_of(path))
     times = _times_in(file.with_name(SECONDS)) if file.name == EPISODES else iter(())
     count = 0
     for number, line in lines_of(file):

@@ -52,7 +52,7 @@ class _Heir:
         return getattr(self.wrapped, name)
 
     def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
-        self._seed = seed
+        self._seed, self._first = seed, observation
 
     def act(self, observation: Any, info: dict[str, Any]) -> Any:
         self._step += 1
@@ -62,6 +62,9 @@ class _Heir:
             return step
         if self._step == len(self._past):
             past = [(turn.action, turn.observation) for turn in self._past]
-            observation, info = self._opening or observation, info | {"refusal": "", "past": past}
+            observation, info = (
+                self._opening or observation,
+                info | {"refusal": "", "past": past, "first_observation": self._first},
+            )
             self.wrapped.reset(observation, info, self._seed)
         return self.wrapped.act(observation, info)

@@ -12,10 +12,10 @@ from ..agents.memory.store import Memory
 from ..core.errors import InputError, nearest
 from ..core.registry import lookup
 from ..envs.scenario import Scenario, digest
+from ..scenarios.files import EPISODES
 from ..scenarios.generate import MOST_SCENARIOS, stream
 from ..scenarios.ontology import ontology, place_of
 from .episodes import Player
-from .folder import EPISODES
 from .pool import Pool
 from .report import FORMAT_VERSION
 from .resuming import agree

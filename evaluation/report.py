@@ -11,8 +11,8 @@ from typing import Any
 
 from ..core.data import packaged_text
 from ..core.errors import InputError, PathLike
-from ..scenarios.generate import SPLITS
 from ..scenarios.ontology import Place, place_of, split_of
+from ..scenarios.splits import SPLITS
 from . import metrics
 from .intervals import FEW_LAYOUTS, ROUGH
 from .ledger import Ledger, Part

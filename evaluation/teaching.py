@@ -9,13 +9,13 @@ from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from itertools import islice
 
+from ..core.chance import number_of
 from ..core.errors import InputError, PathLike, reading
 from ..core.writing import written_whole
 from ..envs.scenario import Scenario
 from ..envs.setup import whole_number
 from ..scenarios.curricula.curriculum import Curriculum
 from ..scenarios.curricula.saving import check_training
-from ..scenarios.generate import number_of
 from .distances import Review
 from .episodes import MOST_TRIES, Job, Player, jobs_of
 from .folder import TraceWriter, read_traces

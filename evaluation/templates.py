@@ -5,7 +5,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined, Template
 
 from ..core.data import packaged_text
-from ..core.errors import reading
+from ..core.errors import path_of, reading
 from ..core.writing import written_whole
 
 _PAGES = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -17,5 +17,5 @@ def template(package: str, name: str) -> Template:
 
 def save_text(text: str, path: Path) -> None:
     """What UTF-8 cannot hold, as a model's broken reply may have, becomes a question mark."""
-    with written_whole(path.expanduser()) as file, reading(path):
+    with written_whole(path_of(path)) as file, reading(path):
         file.write(text.encode(errors="replace").decode())

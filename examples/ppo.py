@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 import afield
 
-TASK = {"places": "rooms", "size": (13, 17), "rooms": (2, 4), "locks": 1, "clutter": 0, "tasks": "reach"}
+TASK = {"domains": "rooms", "size": (13, 17), "rooms": (2, 4), "locks": 1, "clutter": 0, "tasks": "reach"}
 RUNGS = [
     {"size": (6, 8), "rooms": 1, "locks": 0},
     {"size": 9, "rooms": 2, "locks": (0, 1)},

@@ -7,7 +7,7 @@ from stable_baselines3.common.vec_env import VecMonitor
 
 from afield.integrations.sb3 import VecEnv
 
-SMALL = {"places": "rooms", "size": (5, 7), "rooms": 1, "clutter": 0, "tasks": "reach", "max_steps": 40}
+SMALL = {"domains": "rooms", "size": (5, 7), "rooms": 1, "clutter": 0, "tasks": "reach", "max_steps": 40}
 SETTINGS = {"n_steps": 32, "batch_size": 256, "n_epochs": 4, "learning_rate": 1e-3, "gamma": 0.9}
 torch.set_num_threads(1)
 model = PPO("MultiInputPolicy", VecEnv("navigation", 64, **SMALL), ent_coef=0.01, seed=0, **SETTINGS)

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
-from pathlib import Path
 
-from ..core.errors import InputError, PathLike, nearest, read_text
+from ..core.errors import InputError, PathLike, nearest, path_of, read_text
 from .formulas import OBJECT, Vocabulary, number, typed_list
 from .lifted import TRUE, Action, Axiom, Domain, Fact, Task, Types, literals, show
 from .syntax import MOST_BYTES, Form, parse
@@ -40,7 +39,7 @@ def text_and_name(given: PathLike, role: str) -> tuple[str, str]:
         return given.removeprefix("\ufeff"), f"<{role}>"
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"the {role} must be a path or PDDL text, not {given!r:.60}")
-    return read_text(Path(given).expanduser(), MOST_BYTES), os.fspath(given)
+    return read_text(path_of(given), MOST_BYTES), os.fspath(given)
 
 
 def as_lines(given: Iterable[str], role: str) -> list[str]:

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from statistics import fmean, median
 from typing import Any
 
+from ..core.chance import number_of
 from ..core.errors import InputError, PathLike, nearest
 from ..envs.scenario import BY_HASH, Scenario, each_scenario
 from .files import load_scenarios
-from .generate import LEVELS, number_of
 from .ontology import UNTAGGED, place_of, split_of
+from .splits import LEVELS
 
 MEASURES = (
     "scenario",
@@ -63,7 +64,7 @@ class _Tally:
         }
 
 
-def audit(first: Scenarios, second: Scenarios, level: str | None = None) -> dict[str, Any]:
+def audit(first: Scenarios, second: Scenarios, *, level: str | None = None) -> dict[str, Any]:
     """For each split of the second set, how many of its scenarios share each measure with the first.
 
     A leak is one that shares what its split holds out; `level` says what that is, whatever the tags say.

@@ -7,26 +7,27 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from ..core.errors import InputError, PathLike, read_text, reading
+from ..core.errors import InputError, PathLike, path_of, read_text, reading
 from ..core.registry import WORLDS
 from ..core.writing import written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
 
 MOST_BYTES = 64 << 20
 """Of a JSON file, or of one line of a JSON Lines file."""
+EPISODES = "episodes.jsonl"
 
 
 def load_scenarios(path: PathLike) -> list[Scenario]:
     """The scenarios in a file, or in all the files under a folder, in the order of their paths."""
-    path = Path(path).expanduser()
+    path = path_of(path)
     importers: dict[str, Callable[[Path], list[Scenario]]] = {
         suffix: resolve_name(location)
         for world in WORLDS.values()
         for suffix, location in world.importers.items()
     }
     readers = importers | {".json": _read_json, ".jsonl": _read_lines}
-    if (path / "episodes.jsonl").is_file():  # A run's folder, whose other JSON files are reports.
-        path /= "episodes.jsonl"
+    if (path / EPISODES).is_file():  # A run's folder, whose other JSON files are reports.
+        path /= EPISODES
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
         # ALFWorld's download has PDDL and JSON files of its own beside its games, so one format is read.
@@ -50,9 +51,11 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
 
 def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
     """Write JSON Lines, a scenario a line. The file appears only once it is whole."""
-    path = Path(path).expanduser()
+    path = path_of(path)
     if path.suffix.lower() != ".jsonl":
         raise InputError(f"{path}: scenarios are saved as JSON Lines, so the name must end in .jsonl")
+    if path.name.lower() == EPISODES:
+        raise InputError(f"{path}: that is the name of a run's traces; choose another")
     with written_whole(path) as file, reading(path):
         file.writelines(
             json.dumps(scenario.to_dict(path.parent)) + "\n" for scenario in each_scenario(scenarios)

@@ -1,23 +1,16 @@
 """A user's own hold-outs: parts of the ontology that leave every split and make one of their own."""
 
-from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from ..core.data import read_toml
-from ..core.errors import InputError, PathLike, nearest, reading
-from ..core.registry import lookup
+from ..core.errors import PathLike, nearest, path_of, reading
 from ..envs.scenario import ANY_CASE, Scenario
-from ..envs.setup import whole_number
-from .generate import MOST_SCENARIOS, ONE_OR_SEVERAL, stream
-from .ontology import generated_worlds, in_split, ontology, place_of
+from .generator import ONE_OR_SEVERAL
+from .ontology import generated_worlds, ontology, place_of
 
-CUSTOM = "custom"
-"""The split of those `validation` scenarios that are held out."""
-_MOST_MISSES = 5000
 Patterns = Annotated[tuple[Annotated[str, ANY_CASE], ...], Field(min_length=1), ONE_OR_SEVERAL] | None
 
 
@@ -78,36 +71,6 @@ class HoldOuts(BaseModel, frozen=True, extra="forbid"):
 def load_hold_outs(path: PathLike | None) -> HoldOuts | None:
     if path is None:
         return None
-    table = read_toml(Path(path).expanduser())
+    table = read_toml(path_of(path))
     with reading(path):
         return HoldOuts.model_validate(table)
-
-
-def stream_around(
-    held: HoldOuts | None, world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
-) -> Iterator[Scenario]:
-    """`stream`, less what is held out; or for the split `custom`, only that."""
-    custom = str(split).lower() == CUSTOM
-    if held is None:
-        if custom:
-            raise InputError(f"the split '{CUSTOM}' needs a file of hold-outs")
-        return stream(world, split, count, seed, parameters)
-    if custom and not held.bear_on(lookup(world).name):
-        raise InputError(f"the hold-outs name nothing in the {world} world")
-    source = stream(world, "validation" if custom else split, MOST_SCENARIOS, seed, parameters)
-    return _sift(held, source, custom, whole_number("count", count, 1, MOST_SCENARIOS))
-
-
-def _sift(held: HoldOuts, scenarios: Iterable[Scenario], wanted: bool, count: int) -> Iterator[Scenario]:
-    misses = 0
-    for scenario in scenarios:
-        if held.holds(scenario) == wanted:
-            yield in_split(scenario, CUSTOM) if wanted else scenario
-            if not (count := count - 1):
-                return
-            misses = 0
-        elif (misses := misses + 1) == _MOST_MISSES:
-            raise InputError(
-                f"the hold-outs fit {'none' if wanted else 'all'} of {misses} {scenario.world} scenarios "
-                f"of the split '{scenario.tags['split']}'; `afield generate` shows its tags"
-            )

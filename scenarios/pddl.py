@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..core.errors import InputError, PathLike, read_text, reading
+from ..core.errors import InputError, PathLike, path_of, read_text, reading
 from ..envs.pddl.scenario import PddlScenario, from_files
 from ..envs.scenario import Scenario, each_scenario
 from ..envs.world import domain
@@ -26,7 +26,7 @@ def load_problem(path: Path) -> list[Scenario]:
 
 def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:
     """Write `domain.pddl`, and a problem `ID.pddl` for each scenario, for any planner to read."""
-    folder = Path(folder).expanduser()
+    folder = path_of(folder)
     with reading(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for scenario in each_scenario(scenarios):

@@ -23,8 +23,8 @@ def scene(world: str, index: int, share: float, **parameters: Any) -> Image.Imag
 if __name__ == "__main__":
     scenes = [
         scene("household", 0, 0.8, rooms=1),
-        scene("navigation", 0, 0.5, size=11, locks=1, places="rooms"),
-        scene("web", 1, 0.4, kinds="shopping"),
+        scene("navigation", 0, 0.5, size=11, locks=1, domains="rooms"),
+        scene("web", 1, 0.4, domains="shopping"),
     ]
     picture, left = Image.new("RGB", (sum(one.width + GAP for one in scenes) - GAP, HEIGHT), canvas.WHITE), 0
     for one in scenes:

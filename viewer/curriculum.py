@@ -4,13 +4,12 @@ import base64
 import io
 from collections.abc import Mapping, Sequence
 from math import ceil
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from ..core.errors import PathLike, reading
+from ..core.errors import PathLike, path_of, reading
 from ..core.writing import written_whole
 from ..envs.episode import Episode, Packed
 from ..envs.scenario import Scenario
@@ -59,7 +58,7 @@ def write_page(curriculum: Curriculum, agent: str, rounds: Sequence[Round], fold
         picture=_picture,
         table=round_table(rounds),
     )
-    with written_whole(path := Path(folder).expanduser() / PAGE) as file, reading(path):
+    with written_whole(path := path_of(folder) / PAGE) as file, reading(path):
         file.write(page.encode(errors="replace").decode())  # An agent's name can hold what UTF-8 cannot.
 
 

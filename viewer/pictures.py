@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 from PIL import Image
 
-from ..core.errors import InputError, PathLike, reading
+from ..core.errors import InputError, PathLike, path_of, reading
 from ..envs.scenario import MOST_STEPS, Scenario
 from ..envs.setup import whole_number
 from ..evaluation.runs import Run, load_run
@@ -32,7 +32,7 @@ def render(
     detail: int = DETAIL,
 ) -> Page | Image.Image | None:
     """Write a `.html`, `.gif` or `.png` file. With no file, return something that a notebook shows."""
-    things, path = _listed(subject), None if out is None else Path(out).expanduser()
+    things, path = _listed(subject), None if out is None else path_of(out)
     suffix = path.suffix.lower() if path else ""
     if isinstance(things[0], Scenario) and beside is None:
         if path and suffix != ".png":

@@ -4,12 +4,11 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from ...core.errors import InputError, PathLike
+from ...core.errors import InputError, PathLike, path_of
 from ...envs.scenario import ANY_CASE
 from ..wording import keywords
 from .file import opened, prepare
@@ -56,7 +55,7 @@ class Memory:
     """Each call opens the file anew, so one memory serves any thread or process and needs no closing."""
 
     def __init__(self, path: PathLike, *, frozen: bool = False) -> None:
-        self.path, self._frozen = Path(path).expanduser().absolute(), frozen
+        self.path, self._frozen = path_of(path).absolute(), frozen
         if frozen:
             self._episodes_learned()  # Refuses a file that is no memory.
         else:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
+from ...core.chance import chance
 from ...core.errors import InputError, PathLike, nearest, reading
 from ...core.jit import Array
 from ...core.registry import lookup
@@ -15,7 +16,6 @@ from ...envs.episode import Episode, pack
 from ...envs.scenario import Scenario, as_scenario
 from ...envs.setup import MOST_SEED, whole_number
 from ...envs.views import WordView
-from ..generate import chance
 from ..holdouts import load_hold_outs
 from .buffer import Buffer
 from .replay import Accel, Learnability, Plr

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ...core.errors import InputError, PathLike, reading
+from ...core.errors import InputError, PathLike, path_of, reading
 from ...core.writing import written_whole
 from ...envs.scenario import Scenario, as_scenario
 from ..files import lines_of, parse_json
@@ -48,7 +48,7 @@ class Row(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
 def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenario]]) -> None:
     """The file appears only once it is whole."""
-    path = Path(path).expanduser()
+    path = path_of(path)
     with written_whole(path) as file, reading(path):
         file.write(json.dumps(header.model_dump(mode="json")) + "\n")
         for row, scenario in rows:
@@ -56,7 +56,7 @@ def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenar
 
 
 def read_state(path: PathLike, arguments: dict[str, Any]) -> tuple[Header, list[tuple[Row, Scenario]]]:
-    lines = _objects(Path(path).expanduser())
+    lines = _objects(path_of(path))
     first = next(lines, ("", {}))[1]
     with reading(path):
         if "curriculum" not in first:

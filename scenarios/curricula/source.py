@@ -7,7 +7,7 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.registry import lookup
 from ...envs.scenario import Scenario
-from ..generate import Generator
+from ..generator import Generator
 from ..holdouts import HoldOuts
 
 _MOST_HELD = 5000

@@ -6,10 +6,11 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import BaseModel, Field
 
+from ...core.chance import pick_weighted
 from ...core.errors import InputError
 from ...core.jit import Array
 from ...envs.scenario import Scenario
-from ..generate import Generator, pick_weighted
+from ..generator import Generator
 from .buffer import Buffer
 from .source import Source
 from .traits import Traits

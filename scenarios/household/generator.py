@@ -6,20 +6,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from ...core.chance import chance, pick, pick_weighted
 from ...core.errors import InputError, nearest
 from ...envs.household.scenario import Clarification, Condition, HouseholdScenario
 from ...envs.scenario import Scenario
-from ..generate import (
-    IN_ORDER,
-    ONE_OR_SEVERAL,
-    ONE_OR_TWO,
-    Generator,
-    chance,
-    is_validation,
-    pick,
-    pick_weighted,
-)
-from ..naming import not_held_out
+from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator
+from ..splits import is_validation, not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
 from .catalogue import HOME, WORKSHOP, catalogue, held_out, task_types
 from .chores import allows, combination, draw_parts, is_open, might_allow

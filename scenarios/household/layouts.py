@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.chance import shuffled
+from ...core.chance import chance, pick, pick_weighted, shuffled
 from ...envs.household.scenario import Door, Item, Receptacle, layout_id, word_of
-from ..generate import chance, is_unseen, pick, pick_weighted
+from ..splits import is_unseen
 from .catalogue import Catalogue, Counts, catalogue, held_out
 
 _MOST_DOORS = 3

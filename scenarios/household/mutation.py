@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
+from ...core.chance import pick
 from ...envs.household.scenario import HouseholdScenario, Item, word_of
-from ..generate import pick
 from .catalogue import catalogue, task_types
 from .chores import draw_parts, parts_of
 from .draft import Draft

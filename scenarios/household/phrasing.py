@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..generate import chance, pick
+from ...core.chance import chance, pick
 from .catalogue import catalogue, held_out, held_out_phrasings, task_types
 from .chores import Part
 from .draft import Draft

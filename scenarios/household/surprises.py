@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from itertools import combinations
 from random import Random
 
+from ...core.chance import pick
 from ...envs.household.scenario import Door
-from ..generate import pick
 from ..surprises import Surprise
 from .chores import draw_parts
 from .draft import Draft

@@ -26,18 +26,17 @@ _ERRAND = re.compile(rf"\b(?:put|ball|box|{'|'.join(FURNITURE)})\b", re.IGNORECA
 
 
 def load_grid(path: Path) -> list[Scenario]:
-    return [from_ascii(read_text(path, MOST_BYTES), str(path))]
+    return [from_ascii(read_text(path, MOST_BYTES), name=str(path))]
 
 
-def from_ascii(text: str, name: str = "<grid>") -> NavigationScenario:
+def from_ascii(text: str, *, name: str = "<grid>") -> NavigationScenario:
     """A scenario from rows of letters. docs/navigation.md has the legend."""
     settings: dict[str, str] = {}
     rows: list[tuple[int, str]] = []
     for number, line in enumerate(text[:MOST_BYTES].removeprefix("\ufeff").splitlines(), 1):
         if setting := _SETTING.fullmatch(" ".join(line.split())):
-            settings[setting[1] if len(setting[1]) == 1 else setting[1].lower().replace(" ", "_")] = setting[
-                2
-            ]
+            key, value = setting.groups()
+            settings[key if len(key) == 1 else key.lower().replace(" ", "_")] = value
         elif line.strip() and not line.lstrip().startswith(";"):
             rows.append((number, line.rstrip().replace("\xa0", " ")))
     indent = min((len(row) - len(row.lstrip()) for _, row in rows), default=0)

@@ -6,7 +6,7 @@ from ...envs.navigation.missions import Stages
 from ...envs.navigation.packing import pack
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.navigation.text import COMMANDS
-from ..generate import is_validation
+from ..splits import is_validation
 from .witness import witness
 
 

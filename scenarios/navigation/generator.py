@@ -8,11 +8,12 @@ from typing import Annotated, Any, ClassVar, get_args
 
 from pydantic import BaseModel, Field, ValidationError
 
+from ...core.chance import pick
 from ...core.errors import InputError
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
-from ..generate import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, is_unseen, pick
-from ..naming import domains_for, not_held_out
+from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator
+from ..splits import domains_for, is_unseen, not_held_out
 from ..surprises import Surprises, draw_surprises
 from .finishing import finished, is_for_validation
 from .layouts import Layout, Place, Shape, draw_layout, training_layout, training_layouts
@@ -34,7 +35,7 @@ Clutter = Annotated[int, Field(ge=0, le=2000)]
 class GridParameters(BaseModel, frozen=True, extra="forbid"):
     """Each pair is the fewest and the most."""
 
-    places: Annotated[tuple[Place, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Place)
+    domains: Annotated[tuple[Place, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Place)
     size: Annotated[tuple[Size, Size], ONE_OR_TWO, IN_ORDER] = (13, 21)
     rooms: Annotated[tuple[Rooms, Rooms], ONE_OR_TWO, IN_ORDER] | None = None
     locks: Annotated[tuple[Locks, Locks], ONE_OR_TWO, IN_ORDER] = (0, 2)
@@ -57,9 +58,9 @@ class GridGenerator(Generator[GridParameters]):
     parameters_type = GridParameters
     ontology: ClassVar = {place: tasks_in(place) for place in get_args(Place)}
     ladder: ClassVar = (
-        {"places": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"},
+        {"domains": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"},
         {
-            "places": ("rooms", "maze"),
+            "domains": ("rooms", "maze"),
             "size": (7, 9),
             "locks": 0,
             "clutter": (0, 2),
@@ -79,7 +80,7 @@ class GridGenerator(Generator[GridParameters]):
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
         given, held = self.parameters, held_out()
-        places = domains_for(self.split, given.places, held.places)
+        places = domains_for(self.split, given.domains, held.domains)
         self._shape = Shape(places, given.size, given.rooms)
         only_held = self.split == "task" and set(given.tasks) <= set(held.tasks)
         tasks = given.tasks if only_held else not_held_out(given.tasks, held.tasks, "task")
@@ -156,7 +157,7 @@ class GridGenerator(Generator[GridParameters]):
         place, size, task = recipe.layout.place, recipe.layout.size, task_of(recipe.mission)
         # Each task gives way to one that is about as long.
         task = {"reach": "go_to", "then": "and"}.get(task, task)
-        task = "go_to" if task == "find" and place in held_out().places else task
+        task = "go_to" if task == "find" and place in held_out().domains else task
         shape = Shape((place,), (size, size), self._shape.rooms)
         for attempt in range(_TRIES):
             if self.split == "task":

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
+from ...core.chance import chance, pick
 from ...core.data import packaged
 from ...core.errors import InputError
 from ...core.jit import Array
@@ -15,7 +16,7 @@ from ...envs.navigation.cells import EMPTY, MARGIN, WALL
 from ...envs.navigation.chart import beside
 from ...envs.navigation.scenario import layout_id
 from ...envs.navigation.search import components, out_of_the_way
-from ..generate import chance, is_unseen, pick
+from ..splits import is_unseen
 from . import terrain
 
 Place = Literal["rooms", "maze", "flat", "cave", "streets"]

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
+from ...core.chance import pick
 from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, GOAL, HEADINGS, MARGIN, WALL
 from ...envs.navigation.chart import Cell
 from ...envs.navigation.missions import PORTABLE
 from ...envs.navigation.scenario import NavigationScenario, layout_id
-from ..generate import pick
 from .staging import NoRoom, rows_of, thing
 
 _TRIES, _LONGEST_WALL = 20, 4

@@ -4,10 +4,10 @@ from functools import cache
 
 from pydantic import BaseModel
 
+from ...core.chance import number_of
 from ...core.data import packaged
 from ...envs.navigation.cells import COLOURS, FURNITURE
 from ...envs.navigation.missions import Clause, Description, Stages, Verb
-from ..generate import number_of
 from .layouts import Place
 
 
@@ -61,7 +61,7 @@ class Trained(BaseModel, frozen=True, extra="forbid"):
 
 
 class HeldOut(BaseModel, frozen=True, extra="forbid"):
-    places: tuple[Place, ...]
+    domains: tuple[Place, ...]
     tasks: tuple[str, ...]
     clauses: dict[Verb, frozenset[str]]
     phrasings: dict[str, Phrasing]

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ...core.chance import shuffled
+from ...core.chance import pick, shuffled
 from ...core.jit import Array
 from ...envs.navigation.cells import AHEAD, COLOURS, GOAL, HEADINGS, LAVA, MARGIN, TERRAIN, WALL
 from ...envs.navigation.chart import Cell
 from ...envs.navigation.missions import PORTABLE, Description
 from ...envs.navigation.scenario import Thing
 from ...envs.navigation.search import distances
-from ..generate import pick
 from .layouts import Layout, between, furnishing
 from .tasks import Mission
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.chance import pick
 from ...envs.navigation.arrays import VIEW, Move
 from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, LAVA, MARGIN, WALL, Sort, code_of
 from ...envs.navigation.chart import Cell, beside, having
@@ -12,7 +13,6 @@ from ...envs.navigation.missions import PORTABLE
 from ...envs.navigation.scenario import NavigationScenario, Sign
 from ...envs.navigation.search import FAR, distances, out_of_the_way
 from ...envs.navigation.text import COMMANDS
-from ..generate import pick
 from ..surprises import Surprise
 from .phrasing import name, phrasing_named, trained
 from .staging import rows_of, thing

@@ -4,9 +4,9 @@ from functools import cache
 from random import Random
 from typing import Any, Literal, get_args
 
+from ...core.chance import pick
 from ...envs.navigation.cells import COLOURS, FURNITURE
 from ...envs.navigation.missions import PORTABLE, SIDES, Clause, Description, Stages
-from ..generate import pick
 from .layouts import Place, furnishing
 from .phrasing import held_out
 

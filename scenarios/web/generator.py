@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from ...core.chance import shuffled
+from ...core.chance import pick, shuffled
 from ...core.errors import InputError, nearest
 from ...envs.scenario import Scenario
 from ...envs.web.scenario import WebScenario
-from ..generate import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, PAIRED, Generator, is_validation, pick
-from ..naming import domains_for, not_held_out
+from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator
+from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises, draw_surprises
 from .kinds import KINDS, held_out, kind_named
 from .records import Tables, draw_tables
@@ -29,7 +29,7 @@ Length = Annotated[int, Field(ge=1, le=100)]
 
 
 class SiteParameters(BaseModel, frozen=True, extra="forbid"):
-    kinds: Annotated[tuple[Literal["shopping", "forum", "travel", "content"], ...], ONE_OR_SEVERAL] = ()
+    domains: Annotated[tuple[Literal["shopping", "forum", "travel", "content"], ...], ONE_OR_SEVERAL] = ()
     """By default, those of the split."""
     tasks: Annotated[tuple[str, ...], ONE_OR_SEVERAL] = ()
     length: Annotated[tuple[Length, Length], ONE_OR_TWO, IN_ORDER] = (5, 25)
@@ -69,7 +69,7 @@ class SiteGenerator(Generator[SiteParameters]):
         if unknown := sorted(set(given.tasks) - known):
             raise InputError(f"unknown task {unknown[0]!r}{nearest(unknown[0], known)}")
         kinds, named = (
-            domains_for(self.split, given.kinds or KINDS, held.domains),
+            domains_for(self.split, given.domains or KINDS, held.domains),
             given.tasks or sorted(known),
         )
         novel = {*held.tasks, *(combination.partition("/")[0] for combination in held.combinations)}
@@ -104,7 +104,7 @@ class SiteGenerator(Generator[SiteParameters]):
             or [*map(str.isdecimal, numbers)] != [True] * 6
         ):
             raise InputError(
-                f"scenario {scenario.id} was not generated with these kinds, so it cannot be mutated"
+                f"scenario {scenario.id} was not generated with these domains, so it cannot be mutated"
             )
         recipe = _Recipe(kind, task, *map(int, numbers))
 

@@ -4,11 +4,11 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from ...core.chance import shuffled
+from ...core.chance import chance, pick, shuffled
 from ...envs.scenario import digest
 from ...envs.web.language import structure_of
 from ...envs.web.site import Site, schema_of, site_of
-from ..generate import chance, is_unseen, pick
+from ..splits import is_unseen
 from .forms import MESSAGES, SIGN_IN_FIRST, Form
 from .kinds import Kind, kind_named, words
 from .listings import entering, record_page, search_form, section_page

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
+from ...core.chance import pick
 from ...envs.web.language import Role
 from ...envs.web.text import QUESTION
-from ..generate import pick
 from ..surprises import Surprise
 from .kinds import words
 from .sites import Layout

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from random import Random
 
+from ...core.chance import pick
 from ...envs.web.language import PLACEHOLDER, Name, Statement, parse
 from ...envs.web.scenario import Cell, Change
-from ..generate import pick
 from .kinds import Errand, Kind, Task
 from .records import Tables, Value, draw_value
 

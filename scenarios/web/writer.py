@@ -6,8 +6,8 @@ from random import Random
 from types import TracebackType
 from typing import Self
 
+from ...core.chance import pick
 from ...envs.web.language import quoted as _quoted
-from ..generate import pick
 from .kinds import Kind, words
 
 Key = tuple[str | int, ...]

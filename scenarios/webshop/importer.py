@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, PositiveInt
 
 from ...core.data import read_toml
-from ...core.errors import InputError, PathLike, reading
+from ...core.errors import InputError, PathLike, path_of, reading
 from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.webshop.scenario import Mode, PriceSeed
 from .goals import TEST_GOALS, Goals
@@ -36,9 +36,9 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
 
     def goals(self, base: Path = Path()) -> Goals:
         """Those of files that have not changed are shared by all who ask."""
-        products = _product_file(base / self.path.expanduser())
+        products = _product_file(base / path_of(self.path))
         if self.attributes:
-            attributes = base / self.attributes.expanduser()
+            attributes = base / path_of(self.attributes)
         elif not (
             attributes := _beside(products, products.name.lower().replace(_PRODUCTS, _ATTRIBUTES))
         ).exists():
@@ -46,7 +46,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         elif attributes == products:
             raise InputError(f"{products}: give its attribute file too, or name it {_PRODUCTS}.json")
         if isinstance(self.nouns, Path):
-            nouns: Path | None = base / self.nouns.expanduser()
+            nouns: Path | None = base / path_of(self.nouns)
         else:
             nouns = table if (table := _beside(products, _NOUNS)).exists() and self.nouns else None
         files = Files(

@@ -16,9 +16,9 @@ SAMPLES = {
         *afield.generate("household", count=2, preset="alfworld"),
     ],
     "navigation": lambda: [
-        *afield.generate("navigation", count=2, places="rooms", locks=1, tasks="then"),
-        *afield.generate("navigation", count=1, places="flat", size=25),
-        *afield.generate("navigation", "domain", 1, places="cave", size=9, clutter=1, tasks="reach"),
+        *afield.generate("navigation", count=2, domains="rooms", locks=1, tasks="then"),
+        *afield.generate("navigation", count=1, domains="flat", size=25),
+        *afield.generate("navigation", "domain", 1, domains="cave", size=9, clutter=1, tasks="reach"),
     ],
     "web": lambda: [*afield.generate("web", count=2), *afield.generate("web", "domain", 2, surprises=True)],
     "pddl": lambda: [with_witness(from_files(LAMPS, lamps(count))) for count in (3, 70, 5)],

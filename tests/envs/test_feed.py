@@ -8,7 +8,7 @@ import pytest
 import afield
 from support import HOUSEHOLD, NAVIGATION, refused
 
-TINY = {"places": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"}
+TINY = {"domains": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"}
 
 
 def fed(strategy="plr", slots=32, **arguments):

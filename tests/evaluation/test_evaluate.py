@@ -11,8 +11,8 @@ import pytest
 
 import afield
 from afield.evaluation.folder import TraceWriter
-from afield.scenarios.generate import LEVELS
 from afield.scenarios.ontology import generated_worlds
+from afield.scenarios.splits import LEVELS
 from support import FLAT_PLAN, flat, missing, refused
 
 SMALL = {"worlds": "household", "episodes": 3, "max_steps": 8, "judge": 0, "trials": 2, "repeats": 2}

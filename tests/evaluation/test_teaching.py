@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import afield
 from afield.cli.main import app
-from afield.scenarios.generate import Generator
+from afield.scenarios.generator import Generator
 from servers import AFIELD, limit_files
 from support import FLAT_PLAN, flat, refused
 

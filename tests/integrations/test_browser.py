@@ -93,7 +93,7 @@ def test_witnesses_win_by_real_clicks_and_the_browser_sees_the_text_views_contro
         ("domain", "content", "edit"), ("domain", "content", "moderate"),
     ]  # fmt: skip
     scenarios = [
-        afield.generate("web", split, seed=seed, kinds=kind, tasks=task, surprises=bool(seed % 2))[0]
+        afield.generate("web", split, seed=seed, domains=kind, tasks=task, surprises=bool(seed % 2))[0]
         for seed, (split, kind, task) in enumerate(chosen)
     ]
     env = gym.make("afield/Web-v0")

@@ -5,8 +5,8 @@ import pytest
 
 import afield
 from afield.scenarios.audit import audit
-from afield.scenarios.generate import LEVELS
 from afield.scenarios.ontology import generated_worlds, ontology, place_of
+from afield.scenarios.splits import LEVELS
 from support import flat, refused
 
 COUNT = int(os.environ.get("AFIELD_AUDIT_COUNT", "60"))

@@ -1,7 +1,8 @@
 import pytest
 
 import afield
-from afield.scenarios.holdouts import load_hold_outs, stream_around
+from afield.scenarios.generate import stream_around
+from afield.scenarios.holdouts import load_hold_outs
 from support import refused
 
 HEAT = "pick_heat_then_place_in_recep"

@@ -6,7 +6,7 @@ import afield
 from afield.agents.baselines import advice_in
 from afield.envs.episode import Episode
 from afield.envs.household.symbols import true_problem
-from afield.scenarios.generate import SPLITS
+from afield.scenarios.splits import SPLITS
 from support import FLAT_PLAN, FOOD, data, flat, started
 
 

@@ -9,7 +9,7 @@ import afield
 from afield.agents.baselines import advice_in
 from afield.envs.navigation.scenario import NavigationScenario
 from afield.envs.navigation.text import COMMANDS
-from afield.scenarios.generate import SPLITS
+from afield.scenarios.splits import SPLITS
 from support import NAVIGATION, level
 
 
@@ -139,13 +139,16 @@ def assert_shortest(scenario):
 @pytest.mark.parametrize(
     "parameters",
     [
-        {"places": place, "size": 13, "locks": 0, "clutter": 0}
+        {"domains": place, "size": 13, "locks": 0, "clutter": 0}
         for place in ("rooms", "maze", "flat", "cave", "streets")
     ]
-    + [{"places": "rooms", "size": 9, "locks": 1, "clutter": 0}, {"places": "maze", "size": 7, "clutter": 1}],
+    + [
+        {"domains": "rooms", "size": 9, "locks": 1, "clutter": 0},
+        {"domains": "maze", "size": 7, "clutter": 1},
+    ],
 )
 def test_the_oracle_reaches_a_place_in_the_fewest_steps(parameters):
-    split = "domain" if parameters["places"] in ("cave", "streets") else "train"
+    split = "domain" if parameters["domains"] in ("cave", "streets") else "train"
     for scenario in afield.generate("navigation", split, 2, tasks="reach", **parameters):
         assert_shortest(scenario)
 
@@ -165,7 +168,7 @@ def test_what_blocks_a_door_is_moved(agent):
 
 
 def test_a_grid_of_256_by_256_works():
-    (huge,) = afield.generate("navigation", "environment", places="maze", size=256, tasks="reach")
+    (huge,) = afield.generate("navigation", "environment", domains="maze", size=256, tasks="reach")
     (trace,) = afield.run("oracle", [huge]).traces
     assert trace.success and len(trace.steps) <= len(huge.witness)
     assert trace.fork(5, render_mode="rgb_array").render().shape[0] < 1200

@@ -81,7 +81,7 @@ def test_it_wins_among_surprises():
 
 def test_what_it_finds_shortens_later_searches_for_furniture():
     def steps(split, priors):
-        grids = afield.generate("navigation", split, 25, places="flat", tasks="find")
+        grids = afield.generate("navigation", split, 25, domains="flat", tasks="find")
         runs = list(map(partial(played, priors=priors), grids))
         return sum(len(trace.steps) for trace, _ in runs), [
             one for _, agent in runs for one in agent.findings

@@ -10,8 +10,8 @@ import pytest
 
 import afield
 from afield.scenarios.curricula.strategies import Ladder
-from afield.scenarios.generate import is_unseen
 from afield.scenarios.navigation.generator import GridGenerator
+from afield.scenarios.splits import is_unseen
 from support import NAVIGATION, refused
 
 STRATEGIES = ["uniform", "ladder", "plr", "accel", "learnability", "failures"]
@@ -106,7 +106,7 @@ def test_mutants_of_mutants_can_be_won_and_are_not_held_out(world):
             assert [env.step(command)[4]["success"] for command in mutant.witness][-1]
 
 
-@pytest.mark.parametrize("asked", [{"places": "cave"}, {"tasks": "and"}])
+@pytest.mark.parametrize("asked", [{"domains": "cave"}, {"tasks": "and"}])
 def test_parameters_that_name_only_what_is_held_out_are_refused(asked):
     with refused("is held out"):
         grids("uniform", **asked)

@@ -26,7 +26,7 @@ def test_the_ppo_example_learns_to_cross_a_small_room():
     needs("torch", "torch")
     code = """
 import ppo
-ppo.TASK = dict(places="rooms", size=(7, 9), rooms=1, locks=0, clutter=0, tasks="reach")
+ppo.TASK = dict(domains="rooms", size=(7, 9), rooms=1, locks=0, clutter=0, tasks="reach")
 ppo.MAX_STEPS, ppo.TESTS = 30, 30
 ppo.main()
 """

@@ -10,10 +10,10 @@ import pytest
 
 import afield
 from afield.envs.household.scenario import word_of
-from afield.scenarios.generate import LEVELS, SPLITS
 from afield.scenarios.household.catalogue import held_out, held_out_phrasings
 from afield.scenarios.household.chores import parts_of
 from afield.scenarios.household.generator import HomeGenerator
+from afield.scenarios.splits import LEVELS, SPLITS
 from afield.scenarios.surprises import SURPRISES
 from support import HOUSEHOLD, ROOT, flat, refused
 

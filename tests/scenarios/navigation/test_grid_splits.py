@@ -12,10 +12,10 @@ import pytest
 
 import afield
 from afield.envs.navigation.missions import read_mission
-from afield.scenarios.generate import LEVELS, SPLITS
 from afield.scenarios.navigation.generator import GridGenerator
 from afield.scenarios.navigation.phrasing import held_out, trained
 from afield.scenarios.navigation.surprises import surprised
+from afield.scenarios.splits import LEVELS, SPLITS
 from afield.scenarios.surprises import SURPRISES
 from support import NAVIGATION, ROOT, refused
 

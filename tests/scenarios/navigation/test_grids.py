@@ -20,7 +20,7 @@ def sample(split, **parameters):
 def test_every_witness_wins_and_every_instruction_says_its_mission(place):
     env = gym.make(NAVIGATION)
     split = "domain" if place in ("cave", "streets") else "environment"
-    for scenario in afield.generate("navigation", split, 25, places=place, size=(9, 18)):
+    for scenario in afield.generate("navigation", split, 25, domains=place, size=(9, 18)):
         env.reset(options={"scenario": scenario})
         results = [env.step(command) for command in scenario.witness]
         assert [result[1] for result in results] == [0] * (len(results) - 1) + [1]
@@ -41,7 +41,7 @@ def test_splits_are_disjoint_and_keep_indoors():
 
 
 def test_parameters_set_size_rooms_locks_and_clutter():
-    for grid in afield.generate("navigation", count=8, places="rooms", size=20, rooms=7, locks=3, clutter=5):
+    for grid in afield.generate("navigation", count=8, domains="rooms", size=20, rooms=7, locks=3, clutter=5):
         doors = [thing for thing in grid.things if thing.kind == "door"]
         assert (len(grid.grid), len(doors), sum(door.state == "locked" for door in doors)) == (20, 6, 3)
         assert len(grid.things) == 6 + 3 + 5
@@ -58,12 +58,12 @@ def test_a_layout_id_ignores_turning_and_mirroring_but_not_a_moved_wall():
     ("arguments", "message"),
     [
         (
-            {"split": "environment", "count": 200, "places": "maze", "size": 7, "clutter": 0},
+            {"split": "environment", "count": 200, "domains": "maze", "size": 7, "clutter": 0},
             "too narrow for 200",
         ),
-        ({"layouts": 500, "places": "maze", "size": 7}, "only about"),
-        ({"places": "rooms", "size": 7, "rooms": 9}, "too small for so many rooms"),
-        ({"places": "maze", "tasks": "open"}, "no task 'open' in maze"),
+        ({"layouts": 500, "domains": "maze", "size": 7}, "only about"),
+        ({"domains": "rooms", "size": 7, "rooms": 9}, "too small for so many rooms"),
+        ({"domains": "maze", "tasks": "open"}, "no task 'open' in maze"),
         ({"size": 257}, "less than or equal to 256"),
     ],
 )

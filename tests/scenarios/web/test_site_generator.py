@@ -6,7 +6,7 @@ import gymnasium as gym
 import pytest
 
 import afield
-from afield.scenarios.generate import SPLITS
+from afield.scenarios.splits import SPLITS
 from afield.scenarios.surprises import SURPRISES
 from afield.scenarios.web.generator import SiteGenerator
 from afield.scenarios.web.kinds import KINDS, held_out, kind_named

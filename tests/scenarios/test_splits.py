@@ -6,9 +6,9 @@ from support import refused
 NAMES = [
     ("household", "tasks", "task", "two_chores", "four_chores"),
     ("navigation", "tasks", "task", "go_to", "and"),
-    ("navigation", "places", "domain", "maze", "cave"),
+    ("navigation", "domains", "domain", "maze", "cave"),
     ("web", "tasks", "task", "cart", "swap"),
-    ("web", "kinds", "domain", "forum", "travel"),
+    ("web", "domains", "domain", "forum", "travel"),
 ]
 
 
@@ -25,7 +25,7 @@ def test_what_is_held_out_comes_only_in_its_own_split(world, parameter, level, t
 
 
 def test_the_domain_split_has_its_own_kinds_when_only_trained_ones_are_named():
-    assert afield.generate("web", "domain", kinds="shopping")[0].tags["domain"] in ("travel", "content")
+    assert afield.generate("web", "domain", domains="shopping")[0].tags["domain"] in ("travel", "content")
 
 
 @pytest.mark.parametrize("typed", ["Noise, Decoy", ["decoy", "NOISE"], {"noise", "decoy"}])

@@ -1,0 +1,85 @@
+"""What all generators share: checked parameters, a split, and a stream of chance for each scenario."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from numbers import Integral
+from random import Random
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator
+
+from ..core.chance import chance
+from ..core.errors import InputError, nearest, reading
+from ..envs.scenario import Scenario
+from .splits import PAIRED, SPLITS
+
+_MOST_REPEATS = 200
+P = TypeVar("P", bound=BaseModel)
+
+
+def _in_order(bounds: tuple[int, int]) -> tuple[int, int]:
+    if bounds[0] > bounds[1]:
+        raise ValueError("give the fewest and then the most")
+    return bounds
+
+
+ONE_OR_TWO = BeforeValidator(lambda value: (value, value) if isinstance(value, Integral | str) else value)
+ONE_OR_SEVERAL = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
+IN_ORDER = AfterValidator(_in_order)
+
+
+class Generator(ABC, Generic[P]):
+    """A function from a seed and an index to a scenario."""
+
+    parameters_type: type[P]
+    ontology: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """Each domain's task types, held out or not."""
+    ladder: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
+    """Parameters, from the easiest scenarios to the hardest."""
+
+    def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
+        self.split = str(split).lower()
+        if self.split not in SPLITS:
+            raise InputError(f"unknown split {split!r}{nearest(self.split, SPLITS)}")
+        for name in parameters:
+            if name not in (known := self.parameters_type.model_fields):
+                raise InputError(f"unknown parameter {name!r}{nearest(name, known)}")
+        with reading("parameters"):
+            self.parameters = self.parameters_type.model_validate(parameters)
+
+    def __call__(self, seed: int, index: int) -> Scenario:
+        if self.split not in PAIRED:
+            return self.make(chance(self.split, seed, index), {"split": self.split})
+        return self.make(chance("validation", seed, index), {"split": self.split, "pair": f"{seed}/{index}"})
+
+    @abstractmethod
+    def make(self, random: Random, tags: dict[str, str]) -> Scenario:
+        """A scenario with these tags, and with its "domain", "task", "combination" and "phrasing".
+
+        A combination is the task type with the kinds of thing that it is about, and a phrasing names the
+        instruction's pattern. Any "surprises" are joined by commas.
+        """
+
+    def mutate(self, scenario: Scenario, random: Random) -> Scenario:
+        """A small edit of one of this generator's scenarios that is as valid, solvable and in its split."""
+        raise InputError(f"scenarios of the {scenario.world} world cannot be mutated")
+
+    def identity(self, scenario: Scenario) -> str:
+        """What no two scenarios of a list may share."""
+        return scenario.id
+
+    def distinct(self, seed: int, wanted: int) -> Iterator[Scenario]:
+        met: set[str] = set()
+        newest = 0
+        for index in count():
+            if (identity := self.identity(scenario := self(seed, index))) not in met:
+                met.add(identity)
+                newest = index
+                yield scenario
+            if len(met) == wanted:
+                return
+            if index - newest > _MOST_REPEATS:
+                raise InputError(
+                    f"these parameters are too narrow for {wanted}: after {len(met)}, only repeats come"
+                )

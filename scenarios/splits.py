@@ -1,0 +1,38 @@
+"""The splits, and which layouts, goals, domains and task types each may have."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
+
+from ..core.chance import number_of
+from ..core.errors import InputError
+
+LEVELS = ("instruction", "task", "environment", "domain")
+"""The test splits. Each holds out the thing that it names."""
+SPLITS = ("train", "validation", *LEVELS)
+PAIRED = ("validation", "instruction", "task", "environment")
+"""Those that draw on the same chance, so that each changes one thing in a `validation` scenario."""
+Name = TypeVar("Name", bound=str)
+
+
+def is_unseen(layout_id: str) -> bool:
+    """Half of all layouts belong to the `environment` split, and to no other."""
+    return int(layout_id, 16) % 2 == 1
+
+
+def is_validation(layout_id: str, goal: Iterable[str]) -> bool:
+    """A quarter of each training layout's goals are kept for `validation`, whatever the seed."""
+    return number_of(layout_id, *sorted(goal)) % 4 == 0
+
+
+def not_held_out(named: Sequence[Name], held: Collection[str], level: str) -> tuple[Name, ...]:
+    """The others are passed over, so that one set of parameters can serve every split."""
+    if not (kept := tuple(name for name in named if name not in held)):
+        raise InputError(f"the {level} {named[0]!r} is held out for the `{level}` split")
+    return kept
+
+
+def domains_for(split: str, named: Sequence[Name], held: Sequence[Name]) -> tuple[Name, ...]:
+    """The `domain` split has the held-out ones that are named or, if none is, all of them."""
+    if split != "domain":
+        return not_held_out(named, held, "domain")
+    return tuple(name for name in named if name in held) or tuple(held)
