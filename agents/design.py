@@ -118,10 +118,8 @@ def find_design(name: str, model: str | None, base_url: str | None, memory: Path
     if (fields := BUILT_IN.get(name.lower())) is None:
         if not name.lower().endswith(".toml"):
             return None
-        fields = read_toml(name := str(path_of(name)), verbatim=["request"])
+        fields = read_toml(name := str(path_of(name)), FORMAT_VERSION, verbatim=["request"])
     with reading(name):
-        if str(version := fields.pop("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
-            raise InputError(f"its format version is {version!r:.60}; this afield reads {FORMAT_VERSION}")
         given = {"memory": path_of(memory).absolute()} if memory else {}
         design = Design.model_validate(fields | given, context=Path(name).parent)
     if design.reasoner not in SPEAKERS:

@@ -113,7 +113,9 @@ class Recipe:
             parts += [source.args, sorted(source.keywords.items())]
         enclosed = (cell.cell_contents for cell in getattr(_unwrapped(source), "__closure__", None) or ())
         parts += [value for value in enclosed if isinstance(value, str | int | float)]
-        for code in (_unwrapped(source), type(agent)):
+        # Not the code of afield's own wrappers, or a new release would refuse to go on with a user's run.
+        inner = agent.reasoner if isinstance(agent, Assembly) else agent
+        for code in (_unwrapped(source), *([] if isinstance(inner, _Policy) else [type(inner)])):
             with suppress(OSError, TypeError):  # What is typed at a prompt has no source.
                 parts.append(inspect.getsource(code))
         return digest(re.sub(r" at 0x[0-9a-fA-F]+", "", ascii(parts)))

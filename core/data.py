@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from .errors import InputError, PathLike, read_text, reading
+from .errors import InputError, PathLike, check_version, read_text, reading
 
 MOST_TOML_BYTES = 1 << 20
 Shape = TypeVar("Shape")
@@ -24,14 +24,15 @@ def packaged(package: str, name: str, shape: type[Shape]) -> Shape:
     return TypeAdapter(shape).validate_python(parse(packaged_text(package, name)))
 
 
-def read_toml(path: PathLike, verbatim: Collection[str] = ()) -> dict[str, Any]:
-    """A user's settings, with the keys in lower case, except inside the tables that `verbatim` names."""
+def read_toml(path: PathLike, version: int, verbatim: Collection[str] = ()) -> dict[str, Any]:
+    """A user's settings, less their version. Keys are in lower case, but for inside `verbatim`'s tables."""
     text = read_text(path, MOST_TOML_BYTES)
     with reading(path):
         try:
             table: dict[str, Any] = _in_lower_case(tomllib.loads(text), verbatim)
         except RecursionError:
             raise InputError("the TOML is nested too deeply") from None
+        check_version(table.pop("version", version), version)
     return table
 
 

@@ -22,6 +22,12 @@ def nearest(name: str, valid: Iterable[str]) -> str:
     return f"; expected one of: {', '.join(names)}" if 0 < len(names) <= 12 else ""
 
 
+def check_version(found: object, known: int) -> None:
+    """Of a stored format. Check it first, since a later one may differ in everything else."""
+    if found != known:
+        raise InputError(f"its format version is {found!r:.60}; this afield reads {known}")
+
+
 def path_of(given: PathLike) -> Path:
     """A user's path. As in a shell, `~` is the home folder where there is one."""
     if not isinstance(given, str | os.PathLike):

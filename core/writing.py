@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
+from uuid import uuid4
 
 from .errors import reading
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[TextIO]:
-    """If the block raises, any earlier file stays as it was."""
-    partial = path.with_name(f".{path.name}.partial")
+    """If the block raises, any earlier file stays as it was. Several may write one path at once."""
+    partial = path.with_name(f".{uuid4().hex}.partial")
     with reading(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         file = partial.open("w", encoding="utf-8")

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, GetPydanticSchema
 from pydantic_core import core_schema
 
-from ..core.errors import InputError, reading
+from ..core.errors import InputError, check_version, reading
 from ..core.registry import lookup
 
 FORMAT_VERSION = 1
@@ -114,10 +114,7 @@ def as_scenario(value: object, place: str = "scenario", folder: Path | None = No
     with reading(place):
         if not isinstance(value, Mapping) or "world" not in value:
             raise InputError("expected a scenario: a JSON object with a 'world' field")
-        if value.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-            raise InputError(
-                f"its format version is {value['version']!r}; this afield reads the number {FORMAT_VERSION}"
-            )
+        check_version(value.get("version", FORMAT_VERSION), FORMAT_VERSION)
         world = lookup(value["world"])
         scenario: Scenario = world.load("world").scenario_type.model_validate(
             {**value, "world": world.name}, context=folder

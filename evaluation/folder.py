@@ -17,7 +17,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, FiniteFloat
 
-from ..core.errors import InputError, PathLike, path_of, reading
+from ..core.errors import InputError, PathLike, check_version, path_of, reading
 from ..scenarios.files import EPISODES, lines_of, parse_json
 from .trace import FORMAT_VERSION, Trace, json_of
 
@@ -154,10 +154,7 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
         with reading(f"{file}:{number}"):
             if not isinstance(value, dict) or not value.keys() & {"outcome", "env_id"}:
                 raise InputError("this is not the trace of an episode")
-            if value.get("version") != FORMAT_VERSION:
-                raise InputError(
-                    f"its format version is {value.get('version')!r}; this afield reads {FORMAT_VERSION}"
-                )
+            check_version(value.get("version"), FORMAT_VERSION)
             trace = Trace.model_validate(value, context=file.parent)
         count += 1
         yield _timed(trace, times)

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError, PathLike, read_text
+from ..core.errors import InputError, PathLike, check_version, read_text, reading
 from ..core.writing import written_whole
 from ..scenarios.files import MOST_BYTES, parse_json
 from .episodes import Job, Player
@@ -48,8 +48,9 @@ def agree(folder: Path, configuration: dict[str, Any], *, is_new: bool) -> None:
             print(text, file=file)
         return
     stored = parse_json(read_text(path, MOST_BYTES), path) if path.exists() else None
-    if isinstance(stored, dict) and (version := stored.get("version")) != FORMAT_VERSION:
-        raise InputError(f"{path}: its format version is {version!r}; this afield reads {FORMAT_VERSION}")
+    if isinstance(stored, dict):
+        with reading(path):
+            check_version(stored.get("version"), FORMAT_VERSION)
     if not isinstance(stored, dict) or stored.get("command") != configuration["command"]:
         raise InputError(
             f"{folder}: this folder already holds a run, which `{configuration['command']}` did not begin; "

@@ -1,7 +1,7 @@
 """A user's own hold-outs: parts of the ontology that leave every split and make one of their own."""
 
 from fnmatch import fnmatchcase
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
@@ -11,6 +11,7 @@ from ..envs.scenario import ANY_CASE, Scenario
 from .generator import ONE_OR_SEVERAL
 from .ontology import generated_worlds, ontology, place_of
 
+FORMAT_VERSION = 1
 Patterns = Annotated[tuple[Annotated[str, ANY_CASE], ...], Field(min_length=1), ONE_OR_SEVERAL] | None
 
 
@@ -48,7 +49,6 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
 
 
 class HoldOuts(BaseModel, frozen=True, extra="forbid"):
-    version: Literal[1] = 1
     hold_out: Annotated[tuple[Rule, ...], Field(min_length=1, max_length=1000)]
 
     def holds(self, scenario: Scenario) -> bool:
@@ -71,6 +71,6 @@ class HoldOuts(BaseModel, frozen=True, extra="forbid"):
 def load_hold_outs(path: PathLike | None) -> HoldOuts | None:
     if path is None:
         return None
-    table = read_toml(path_of(path))
+    table = read_toml(path_of(path), FORMAT_VERSION)
     with reading(path):
         return HoldOuts.model_validate(table)

@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-from contextlib import suppress
 from pathlib import Path
-from uuid import uuid4
 
 from pydantic import BaseModel, NonNegativeInt
 
-from ...core.errors import InputError, reading
+from ...core.errors import InputError, check_version, reading
+from ...core.writing import written_whole
 
 FORMAT_VERSION = 1
 
@@ -35,23 +34,16 @@ class ReplyCache:
                 return None
             try:
                 fields = json.loads(saved)
-                if (version := fields.pop("version")) == FORMAT_VERSION:
-                    return Reply.model_validate(fields)
+                version = fields.pop("version")
+                reply = Reply.model_validate(fields) if version == FORMAT_VERSION else None
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
                 raise InputError("this is not a reply that afield saved; delete it to ask again") from None
-            raise InputError(f"its format version is {version!r:.60}; this afield reads {FORMAT_VERSION}")
+            check_version(version, FORMAT_VERSION)
+            return reply
 
     def put(self, request: object, reply: Reply) -> None:
-        """Whole or not at all, since other threads and processes may read or write the same reply."""
-        path = self._path(request)
-        partial = path.with_suffix(f".{uuid4().hex}")
-        with reading(f"the reply cache {self._folder} cannot be written"):
-            try:
-                partial.write_text(json.dumps({"version": FORMAT_VERSION, **dict(reply)}), encoding="utf-8")
-                partial.replace(path)
-            finally:
-                with suppress(OSError):
-                    partial.unlink()
+        with reading("the reply cache cannot be written"), written_whole(self._path(request)) as file:
+            json.dump({"version": FORMAT_VERSION, **dict(reply)}, file)
 
     def _path(self, request: object) -> Path:
         digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()

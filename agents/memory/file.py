@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ...core.data import packaged_text
-from ...core.errors import InputError, reading
+from ...core.errors import InputError, check_version, reading
 
 FORMAT_VERSION = 1
 _APPLICATION = int.from_bytes(b"afld")
@@ -68,5 +68,4 @@ def _is_blank(database: sqlite3.Connection) -> bool:
 def _check_format(database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
         raise InputError("the file is empty" if _is_blank(database) else _NOT_OURS)
-    if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
-        raise InputError(f"its format version is {version}; this afield reads {FORMAT_VERSION}")
+    check_version(database.execute("PRAGMA user_version").fetchone()[0], FORMAT_VERSION)

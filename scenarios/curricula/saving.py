@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ...core.errors import InputError, PathLike, path_of, reading
+from ...core.errors import InputError, PathLike, check_version, path_of, reading
 from ...core.writing import written_whole
 from ...envs.scenario import Scenario, as_scenario
 from ..files import lines_of, parse_json
@@ -61,8 +61,7 @@ def read_state(path: PathLike, arguments: dict[str, Any]) -> tuple[Header, list[
     with reading(path):
         if "curriculum" not in first:
             raise InputError("this is not a saved curriculum")
-        if (version := first.get("version")) != FORMAT_VERSION:
-            raise InputError(f"its format version is {version!r:.60}; this afield reads {FORMAT_VERSION}")
+        check_version(first.get("version"), FORMAT_VERSION)
         header = Header.model_validate(first)
         for name, now in arguments.items():
             if (before := header.curriculum.get(name)) != now:

@@ -14,6 +14,7 @@ from ...envs.webshop.scenario import Mode, PriceSeed
 from .goals import TEST_GOALS, Goals
 from .products import Files
 
+FORMAT_VERSION = 1
 _PRODUCTS, _ATTRIBUTES = "items_shuffle", "items_ins_v2"
 _NOUNS, _HUMAN_GOALS = "title_nouns.json", "items_human_ins.json"
 _READING = Lock()
@@ -22,7 +23,6 @@ _READING = Lock()
 class Settings(BaseModel, frozen=True, extra="forbid"):
     """Paths are relative to the working directory or, in a `.webshop` file, to its folder."""
 
-    version: Literal[1] = 1
     path: Path = Path()
     """The product file, or the folder that holds it."""
     split: Annotated[Literal["test", "train"] | None, ANY_CASE] = None
@@ -72,7 +72,7 @@ def from_webshop(path: PathLike, **settings: Any) -> list[Scenario]:
 
 def load_settings(path: Path) -> list[Scenario]:
     """The goals that a `.webshop` file chooses. It is TOML, with the arguments of `from_webshop`."""
-    return checked(read_toml(path), path).scenarios(path.parent)
+    return checked(read_toml(path, FORMAT_VERSION), path).scenarios(path.parent)
 
 
 def checked(settings: dict[str, Any], place: object) -> Settings:
