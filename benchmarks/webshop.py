@@ -93,23 +93,26 @@ if __name__ == "__main__":
     steps, share = median(ours for ours, _ in rounds), median(ours / least for ours, least in rounds)
     rows = [
         (
-            "Recorded episodes",
+            "The recorded episodes, with resets and every search ranked afresh",
             f"{steps:,.0f} steps/s: {share:.1%} of the floor, {steps / STATED_STEPS:,.0f} times WebShop's",
         ),
-        ("1,000 live environments, whole process", f"{apart(megabytes, folder):.0f} MB"),
+        ("1,000 live environments: the whole process's peak", f"{apart(megabytes, folder):.0f} MB"),
     ]
     for times in (1, 100):
         with TemporaryDirectory() as out:
             apart(enlarge, folder, times, Path(out))
             seconds, goals, peak = apart(loading, Path(out))
         rows.append(
-            (f"Loading {times * 1000:,} products, {goals:,} goals", f"{seconds:.1f} s, {peak:,.0f} MB")
+            (
+                f"Loading {times * 1000:,} products and {goals:,} goals, and a first search",
+                f"{seconds:.1f} s, {peak:,.0f} MB",
+            )
         )
     run = afield.run("planner", afield.from_webshop(folder, split="test"))
     score = fmean(trace.steps[-1].reward for trace in run.traces)
     rows.append(
         (
-            "Planner on the test goals",
+            "`planner` on the 500 test goals",
             f"{run.success_rate:.1%} won, score {score:.3f}, {run.mean_steps:.1f} steps",
         )
     )

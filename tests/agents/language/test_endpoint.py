@@ -153,7 +153,8 @@ def test_a_cache_that_cannot_be_written_still_answers_and_says_so_at_a_miss(tmp_
         play(tmp_path, server, 'cache = "replies"', steps=1)
         monkeypatch.setattr(Path, "replace", fail)
         trace = play(tmp_path, server, 'cache = "replies"', steps=2)
-    assert len(trace.steps) == 1 and f"replies cannot be written: {os.strerror(trouble)}" in trace.error
+    assert len(trace.steps) == 1 and trace.error.startswith("the reply cache cannot be written: ")
+    assert str(tmp_path / "replies") in trace.error and trace.error.endswith(os.strerror(trouble))
     assert len(list((tmp_path / "replies").iterdir())) == 1
 
 
