@@ -61,11 +61,17 @@ def wandering(commands, choose=random.Random(0).choice):  # noqa: B008
     return command
 
 
-def fresh_sites(split, **parameters):
+def warm(**arguments):
+    """As in any long run, the caches of compiled lines and of training layouts are mostly full."""
+    env = gym.make(ID, **arguments)
+    for seed in range(1, 1500):
+        env.reset(seed=seed)
+    return env
+
+
+def fresh_sites(env):
     """From nothing to the first observation."""
-    env, seeds = gym.make(ID, split=split, **parameters), itertools.count()
-    for _ in range(1500):  # Until the caches of compiled lines and of training layouts are mostly full.
-        env.reset(seed=next(seeds))
+    seeds = itertools.count(1500)
     return rate(lambda: bool(env.reset(seed=next(seeds))))
 
 
@@ -81,17 +87,15 @@ def main():
     going_on = np.ones(envs.single_action_space.n, np.int8)
     going_on[160:320] = going_on[-1] = 0
     given = gym.make(ID, scenarios=afield.generate("web", count=100))
+    unlimited = warm(layouts=None)
     table(
         ("measure", "afield", "peer", "ratio"),
-        against(
-            "text steps/s, a fresh site at each reset",
-            text_steps(gym.make(ID, layouts=None), wandering),
-            peer,
-        ),
+        against("text steps/s, a fresh scenario at each reset", text_steps(warm(), wandering), peer),
+        against("the same, each in a new layout", text_steps(unlimited, wandering), peer),
         against("text steps/s, 100 given sites", text_steps(given, wandering), peer),
         against(f"tensor steps/s at batch {BATCH:,}, against the floor", *tensor_steps(envs, going_on, 405)),
-        ("fresh sites/s, each with a new layout", f"{fresh_sites('train', layouts=None):,.0f}", "", ""),
-        ("fresh `environment` sites/s", f"{fresh_sites('environment'):,.0f}", "", ""),
+        ("fresh sites/s, each with a new layout", f"{fresh_sites(unlimited):,.0f}", "", ""),
+        ("fresh `environment` sites/s", f"{fresh_sites(warm(split='environment')):,.0f}", "", ""),
     )
 
 

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -92,20 +92,21 @@ class Reader:
         self.scenario, self.site = scenario, scenario.compiled
         self._tables = 8 * scenario.memory_schema.first_column
         """Where they begin in memory's bytes."""
-        self._first_texts = dict(zip(scenario.first_values, scenario.first_contents, strict=True))
+        self._texts: dict[int, int | str] = {
+            value_of(text): text for text in (WENT_WRONG, *scenario.phrases[0])
+        }
+        self._texts.update(zip(scenario.first_values, scenario.first_contents, strict=True))
         self._last: tuple[bytes, Page, Kept] = b"", Page("", [], b""), {}
         """One tuple, since threads share a reader."""
-
-    @cached_property
-    def _other_texts(self) -> dict[int, str]:
-        texts = {WENT_WRONG, *self.scenario.phrases[0]}.union(*[line.texts for line in self.site.lines])
-        return {value_of(text): text for text in sorted(texts)}
 
     def _text_of(self, sites: Sites, value: int) -> str:
         if value >= 0:
             return str(value)
-        if text := self._first_texts.get(value) or self._other_texts.get(value):
+        if text := self._texts.get(value):
             return str(text).strip()
+        for line in self.site.lines:
+            if value in line.texts:
+                return str(self._texts.setdefault(value, line.texts[value])).strip()
         slot = sites.texts[0].tolist().index(value) - PHRASES
         return str(sites.typed[0, slot].tobytes().rstrip(b"\0").decode())
 
@@ -134,7 +135,7 @@ class Reader:
             return kept.setdefault(key, self._element(at, row, seen != 0, line.element.label, ""))
         cell, places = sites.memory.item, [*line.shows, line.held] if role in BOXES else line.shows
         values = [cell(offset + (row if base == _ROW else cell(base))) for base, offset in places]
-        if line.held or any(base != _ROW for base, _ in places):
+        if not line.is_of_row:
             key += repr(values).encode()
             if key in kept:
                 return kept[key]

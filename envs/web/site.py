@@ -86,7 +86,10 @@ class Line(NamedTuple):
     held: Place | None
     shows: tuple[Place, ...]
     """What the label's placeholders stand for."""
-    texts: tuple[str, ...]
+    is_of_row: bool
+    """Whether all that it shows is of its record."""
+    texts: dict[int, str]
+    """Those that it can put in a variable, by their values."""
     pages: tuple[str, ...]
     """Those that it goes to."""
 
@@ -202,7 +205,9 @@ def _compile(schema: Schema, rows: str, parent: Role | None, text: str) -> Line:
     constants = [(one.verb, one.source) for one in element.statements if isinstance(one.source, str)]
     pages = tuple(source for verb, source in constants if verb == "go")
     texts = (element.label if element.value is None else element.value, *(text for _, text in constants))
-    return Line(element, node, b"".join(guards + effects), held, shows, texts, pages)
+    is_of_row = not held and all(base == Register.ROW for base, _ in shows)
+    by_value = {value_of(text): text for text in texts}
+    return Line(element, node, b"".join(guards + effects), held, shows, is_of_row, by_value, pages)
 
 
 def _check(element: Element, rows: str, parent: Role | None) -> None:
