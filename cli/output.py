@@ -60,8 +60,11 @@ def playing(out: Path | None) -> Iterator[None]:
 def progress(
     things: Iterable[Thing], total: int, description: str, counts: Callable[[Thing], bool] = lambda _: True
 ) -> Iterable[Thing]:
+    if not _aside.is_terminal:  # Older versions of rich print a blank line even for a bar that is off.
+        yield from things
+        return
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=_aside, transient=True, disable=not _aside.is_terminal) as bar:
+    with Progress(*columns, console=_aside, transient=True) as bar:
         task = bar.add_task(description.replace("[", r"\["), total=total)
         for thing in things:
             bar.advance(task, counts(thing))

@@ -22,6 +22,8 @@ _MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}
 
 
 class VectorEnv(vector.VectorEnv[Any, Any, Any]):
+    _current: Play | None = None  # Here, since Gymnasium 1.1 closes even one whose arguments were refused.
+
     def __init__(
         self,
         world: str,
@@ -52,7 +54,6 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._arguments = world, view, num_envs, max_steps, self._mode, self.single_action_space
-        self._current: Play | None = None
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None

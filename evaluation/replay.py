@@ -1,6 +1,6 @@
 """Plays a trace's actions again, and finds the first thing that comes out otherwise."""
 
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..core.errors import InputError
@@ -19,7 +19,8 @@ class Difference(NamedTuple):
 
     def __str__(self) -> str:
         one, other = repr(self.recorded), repr(self.replayed)
-        first = max(0, len(commonprefix([one, other])) - _BEFORE)  # noqa: RUF071
+        alike = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+        first = max(0, len(list(alike)) - _BEFORE)
         one, other = (
             "..." * bool(first)
             + text[first:][: _BEFORE + _AFTER]

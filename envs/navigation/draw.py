@@ -35,7 +35,7 @@ def _shaded(code: int, size: int) -> Array:
     """A tile in each shade, as rows of bytes. Walls have one, so that the plan stays clear."""
     surfaces = [tiles.tile(code, size).copy() for _ in _Shade]
     for shade, surface in zip(_Shade, surfaces, strict=True):
-        surface.blit(veil(size, _VEILS[shade if code != WALL else _Shade.SEEN]))
+        surface.blit(veil(size, _VEILS[shade if code != WALL else _Shade.SEEN]), (0, 0))
     return np.array(list(map(pixels, surfaces))).reshape(len(_Shade), size, -1)
 
 

@@ -7,7 +7,7 @@ import gymnasium as gym
 import pytest
 
 import afield
-from servers import limit_files, server, serving
+from servers import limit_files, needs, server, serving
 from support import chromium, site
 
 CONTROLS = (
@@ -137,6 +137,7 @@ def test_text_stays_text_and_back_and_enter_work(browser, tmp_path):
 
 
 def test_visits_are_separate_and_nothing_served_tells_a_win_from_a_loss(tmp_path):
+    needs("test", "httpx")
     import httpx
 
     other = site(goal=[{"table": "tea", "record": 0, "field": "ordered", "value": 1}])
@@ -155,6 +156,7 @@ def test_visits_are_separate_and_nothing_served_tells_a_win_from_a_loss(tmp_path
 
 
 def test_a_full_disk_is_said_once_and_a_later_server_adds_to_the_run(tmp_path):
+    needs("test", "httpx")
     import httpx
 
     def visit(commands):
