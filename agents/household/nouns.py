@@ -45,9 +45,8 @@ def nouns_of(clause: str) -> tuple[list[Noun], list[str]]:
             nouns.append(_compound(nouns.pop(), noun) if joined else noun)
         else:
             others.append(word)
-            if (
-                word == "of" and joined
-            ):  # "A head of lettuce" is lettuce, but "a drawer of the desk" a drawer.
+            # "A head of lettuce" is lettuce, but "a drawer of the desk" a drawer.
+            if word == "of" and joined:
                 role = "by" if nouns[-1].sort == "place" else nouns.pop().role
             elif word in known.roles and not (others[-2:-1] and others[-2] in verbs and not joined):
                 role = role if role == "by" and not joined else known.roles[word]  # "Next to" is not "to".

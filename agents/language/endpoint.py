@@ -69,9 +69,8 @@ class Endpoint:
         if not find_spec("openai"):
             raise InputError("this needs the llm extra: pip install '.[llm]' in afield's folder")
         self._model, self._key = model, os.environ.get(model.key_variable, "").strip()
-        if (
-            not self._key and model.key_variable != KEY_VARIABLE
-        ):  # Not quoted, since it may be the key itself.
+        if not self._key and model.key_variable != KEY_VARIABLE:
+            # Not quoted, since it may be the key itself.
             raise InputError("model.key_variable must name an environment variable that is set to the key")
         if not re.fullmatch("[!-~]*", self._key):
             raise InputError("the key has a space in it, or a character that is not ASCII")

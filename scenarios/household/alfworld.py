@@ -111,9 +111,8 @@ def load_game(path: Path) -> list[Scenario]:
             "source": "alfworld",
             "game": "/".join(path.resolve().parts[-3:-1]),
         }
-        if isinstance(
-            walkthrough := game.get("walkthrough"), list
-        ):  # Some have ids where the names should be.
+        if isinstance(walkthrough := game.get("walkthrough"), list):
+            # Some have ids where the names should be.
             scenario["witness"] = [
                 " ".join(names.get(word, word) for word in str(step).split()) for step in walkthrough
             ]

@@ -53,9 +53,8 @@ def _names(random: Random, kind: Kind, table: Table, groups: Sequence[Value] | N
 
 def _column(random: Random, kind: Kind, field: Field, count: int, tables: Tables) -> list[Value]:
     draw = random.random
-    if (
-        field.range
-    ):  # One from each of as many stretches, so that there is always just one least and one most.
+    if field.range:
+        # One from each of as many stretches, so that there is always just one least and one most.
         least, stretch = field.range[0], (field.range[1] - field.range[0]) // count
         return shuffled(random, [least + rank * stretch + int(draw() * stretch) for rank in range(count)])
     if field.pattern:

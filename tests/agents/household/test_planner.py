@@ -131,11 +131,4 @@ def test_it_takes_over_at_any_step_and_wastes_none(step):
 def test_it_takes_over_an_alfworld_game_knowing_the_furniture_from_the_first_observation():
     for game in afield.load_scenarios(data("alfworld/valid_seen"))[::20]:
         (trace,) = afield.run("oracle", [game]).traces
-        env, agent = trace.fork(len(trace.steps) - 2), HouseholdPlanner()
-        past = [(turn.action, turn.observation) for turn in trace.steps[:-2]]
-        observation = f"Welcome to TextWorld\n\nYour task is to: {game.instruction}"
-        info = {"refusal": "", "past": past, "first_observation": trace.observation}
-        agent.reset(observation, info, 0)
-        while not info.get("success"):
-            observation, _, _, truncated, info = env.step(agent.act(observation, info).action)
-            assert not truncated
+        assert trace.hand_over("planner", len(trace.steps) - 2).success
