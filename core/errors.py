@@ -24,7 +24,7 @@ def nearest(name: str, valid: Iterable[str]) -> str:
 
 def check_version(found: object, known: int) -> None:
     """Of a stored format. Check it first, since a later one may differ in everything else."""
-    if found != known:
+    if found not in (known, str(known)):
         raise InputError(f"its format version is {found!r:.60}; this afield reads {known}")
 
 

@@ -11,7 +11,7 @@ from afield.agents.design import find_design
 from afield.agents.language.endpoint import Endpoint
 from afield.evaluation.replay import first_difference
 from servers import AFIELD, needs, run
-from support import ROOT
+from support import ROOT, refused
 
 TINY = {"domains": "rooms", "size": 7, "rooms": 1, "locks": 0, "clutter": 0, "tasks": "reach"}
 OPTIONS = ["--agent", "steady:steady", "--max-steps", "8", *(f"--set={key}={TINY[key]}" for key in TINY)]
@@ -105,3 +105,12 @@ def test_files_that_people_typed_mean_what_they_did(stored):
     assert [one.id for one in afield.load_scenarios("typed.grid")] == ["f7a46458e0531e47"]
     goals = afield.load_scenarios("shop.webshop")
     assert len(goals) == 5 and (goals[0].id, goals[0].mode) == ("d26922d68c687a6a", "text_rich")
+
+
+def test_a_typed_version_may_be_in_quotes_but_not_a_later_one(stored):
+    text = (path := stored / "shop.webshop").read_text()
+    path.write_text(text.replace("version = 1", 'version = "1"'))
+    assert len(afield.load_scenarios(path)) == 5
+    path.write_text(text.replace("version = 1", "version = 2"))
+    with refused("shop.webshop: its format version is 2; this afield reads 1"):
+        afield.load_scenarios(path)
