@@ -4,18 +4,18 @@ import base64
 import io
 from collections.abc import Mapping, Sequence
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from ..core.errors import PathLike, path_of, reading
-from ..core.writing import written_whole
+from ..core.errors import PathLike
 from ..envs.episode import Episode, Packed
 from ..envs.scenario import Scenario
 from ..evaluation.rounds import Round
 from ..evaluation.tables import Table
-from ..evaluation.templates import template
+from ..evaluation.templates import save_text, template
 from ..scenarios.curricula.curriculum import Curriculum
 
 PAGE = "curriculum.html"
@@ -58,8 +58,7 @@ def write_page(curriculum: Curriculum, agent: str, rounds: Sequence[Round], fold
         picture=_picture,
         table=round_table(rounds),
     )
-    with written_whole(path := path_of(folder) / PAGE) as file, reading(path):
-        file.write(page.encode(errors="replace").decode())  # An agent's name can hold what UTF-8 cannot.
+    save_text(page, Path(folder, PAGE))
 
 
 def _weak_shares(rounds: Sequence[Round]) -> dict[str, list[float]]:
