@@ -63,6 +63,14 @@ class Stop(Exception):
         self.notes, self.is_error = notes, is_error
 
 
+class Outage(Exception):
+    """Raised by an agent when a service that it needs is down, or refuses every call.
+
+    That says nothing of the agent, so the episode is not scored. The run stops, and the same call plays
+    the episode again.
+    """
+
+
 def joined(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     """The notes of two calls that make one step."""
     both = first | second

@@ -1,16 +1,14 @@
-"""The decorators that make numba kernels, and keep their disk cache honest."""
+"""The decorators that make numba kernels."""
 
-import hashlib
-import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
+
+from .kernel_cache import UNSUPPORTED_NUMBA, KernelCache
 
 Array = NDArray[Any]
 Records = Any
@@ -22,16 +20,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 _INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # numba would watch only the kernel's own file, and miss a changed callee or constant.
-        self._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # A full disk only costs the next start its time.
-            super().save_overload(signature, compiled)
+if not hasattr(CPUDispatcher.targetdescr.options, "_nrt"):
+    raise ImportError(UNSUPPORTED_NUMBA)
 
 
 def kernel(function: Function) -> Function:
@@ -40,8 +30,10 @@ def kernel(function: Function) -> Function:
     Call it with one set of types only: processes that cache different ones at once can swap their files.
     """
     compiled = numba.njit(**_OPTIONS)(function)
+    if not hasattr(compiled, "_cache"):
+        raise ImportError(UNSUPPORTED_NUMBA)
     with suppress(RuntimeError):  # A read-only install with no home folder compiles at each start.
-        compiled._cache = _Cache(function)
+        compiled._cache = KernelCache(compiled)
     return cast(Function, compiled)
 
 
@@ -75,14 +67,3 @@ def inlined(function: Function) -> Function:
 def slicer(function: Function) -> Function:
     """A `helper` that returns parts of arrays, which numba allows only if it is spliced into callers."""
     return cast(Function, numba.njit(inline="always")(function))
-
-
-@cache
-def _fingerprint(path: Path) -> str:
-    """A hash of a source file and of all that it imports from its own package."""
-    source = path.read_bytes()
-    digest = hashlib.sha256(source)
-    for dots, module in re.findall(rb"^from (\.+)([\w.]+) import", source, re.MULTILINE):
-        imported = path.parents[len(dots) - 1].joinpath(*module.decode().split(".")).with_suffix(".py")
-        digest.update(_fingerprint(imported).encode())
-    return digest.hexdigest()

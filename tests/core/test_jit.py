@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 
 def run(folder, **environment):
     code = "from toy.top import answer; print(answer(), sum(answer.stats.cache_hits.values()))"
@@ -18,12 +20,38 @@ def toy(folder):
     )
 
 
-def test_a_kernel_is_cached_until_a_file_that_it_imports_changes(tmp_path):
+@pytest.mark.parametrize(
+    ("statement", "expression"),
+    [
+        ("from .constants import VALUE", "VALUE"),
+        ("from . import constants", "constants.VALUE"),
+        ("import toy.constants", "toy.constants.VALUE"),
+        ("from toy.middle import doubled as twice", "twice() // 2"),
+        ("from .middle import TABLE", "TABLE[0]"),
+        ("from .middle import Number", "Number.ONLY.value"),
+    ],
+)
+def test_a_kernel_is_cached_until_something_that_it_uses_changes(tmp_path, statement, expression):
     toy(tmp_path)
+    (tmp_path / "toy/middle.py").write_text(
+        "import enum, numpy\nfrom afield.core.jit import helper\nfrom . import constants\n"
+        "TABLE = numpy.array([constants.VALUE])\n"
+        "class Number(enum.IntEnum):\n    ONLY = constants.VALUE\n"
+        "@helper\ndef doubled():\n    return 2 * constants.VALUE\n"
+    )
+    (tmp_path / "toy/top.py").write_text(
+        f"from afield.core.jit import kernel\n{statement}\n@kernel\ndef answer():\n    return {expression}\n"
+    )
     assert run(tmp_path) == ["1", "0"]
     assert run(tmp_path) == ["1", "1"]
     (tmp_path / "toy/constants.py").write_text("VALUE = 2\n")
     assert run(tmp_path) == ["2", "0"]
+
+
+def test_a_numba_without_the_private_hooks_is_refused_by_name():
+    code = "import numba.core.caching as caching; del caching.FunctionCache; import afield.core.jit"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "afield's kernels do not work with numba" in result.stderr
 
 
 def test_a_kernel_runs_with_nowhere_to_cache_it(tmp_path):

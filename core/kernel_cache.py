@@ -1,0 +1,116 @@
+"""The disk cache of kernels. It holds all of afield's use of numba's private cache classes."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import EnumMeta
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+
+UNSUPPORTED_NUMBA = (
+    f"afield's kernels do not work with numba {numba.__version__}; "
+    "install afield again to get a version of numba that it supports"
+)
+
+try:
+    from numba.core.caching import FunctionCache
+except ImportError as error:
+    raise ImportError(UNSUPPORTED_NUMBA) from error
+
+_COMPILER_PACKAGES = ("numba", "numpy", "llvmlite")
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba's own cache watches only a kernel's file, and misses a changed callee or constant elsewhere."""
+
+    def __init__(self, kernel: Any) -> None:
+        super().__init__(kernel.py_func)
+        self._kernel = kernel
+        if not hasattr(getattr(self, "_cache_file", None), "_source_stamp"):
+            raise ImportError(UNSUPPORTED_NUMBA)
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        # Only now, just before compiling, are all the names that the kernel uses sure to be defined.
+        self._cache_file._source_stamp = fingerprint(self._kernel)
+        return super().load_overload(signature, target_context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk only costs the next start its time.
+            super().save_overload(signature, compiled)
+
+
+def fingerprint(kernel: Callable[..., Any]) -> str:
+    """A hash of all that is compiled into a kernel: its code, its callees' and their constants' values.
+
+    It follows the names that the code uses, so it does not matter how they were imported.
+    """
+    digest = hashlib.sha256()
+    for part in _describe(kernel, names=(), visited=set()):
+        digest.update(f"{part}\n".encode())
+    return digest.hexdigest()
+
+
+def _describe(value: Any, names: tuple[str, ...], visited: set[Any]) -> Iterator[str]:
+    """Texts that change when the value does. `names` are those used by the code that refers to it."""
+    if isinstance(value, ModuleType):
+        yield from _describe_module(value, names, visited)
+    elif isinstance(value, EnumMeta):
+        yield repr({name: member.value for name, member in vars(value)["_member_map_"].items()})
+    elif isinstance(value, type):
+        yield repr((value.__name__, getattr(value, "_fields", None), getattr(value, "_field_defaults", None)))
+    elif isinstance(value, np.ndarray):
+        yield repr((value.dtype, value.shape, hashlib.sha256(value.tobytes()).hexdigest()))
+    elif isinstance(value, tuple):
+        yield from _describe(type(value), names, visited)
+        for item in value:
+            yield from _describe(item, names, visited)
+    elif isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype | None):
+        yield repr(value)
+    elif hasattr(value, "__wrapped__"):  # A compiled function, or an intrinsic.
+        yield repr(getattr(value, "targetoptions", None))
+        yield from _describe(value.__wrapped__, names, visited)
+    elif isinstance(value, FunctionType):
+        yield from _describe_function(value, visited)
+    else:
+        yield getattr(value, "__name__", type(value).__name__)
+
+
+def _describe_module(module: ModuleType, names: tuple[str, ...], visited: set[Any]) -> Iterator[str]:
+    yield module.__name__
+    if _is_of_the_compiler(module.__name__) or (module, names) in visited:
+        return
+    visited.add((module, names))
+    for name in names:
+        if name in vars(module):
+            yield from _describe(vars(module)[name], names, visited)
+
+
+def _describe_function(function: FunctionType, visited: set[Any]) -> Iterator[str]:
+    yield function.__qualname__
+    if _is_of_the_compiler(function.__module__) or function in visited:
+        return
+    visited.add(function)
+    blocks = list(_code_blocks(function.__code__))
+    for block in blocks:
+        literals = [constant for constant in block.co_consts if not isinstance(constant, CodeType)]
+        yield repr((block.co_code, block.co_names, block.co_varnames, literals))
+    names = tuple(name for block in blocks for name in block.co_names)
+    used = [function.__globals__[name] for name in names if name in function.__globals__]
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    for value in (*used, *enclosed, function.__defaults__):
+        yield from _describe(value, names, visited)
+
+
+def _code_blocks(code: CodeType) -> Iterator[CodeType]:
+    """A function's own code, and that of the functions and comprehensions inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _code_blocks(constant)
+
+
+def _is_of_the_compiler(module_name: str) -> bool:
+    return module_name.partition(".")[0] in _COMPILER_PACKAGES
