@@ -33,6 +33,8 @@ class Generator(ABC, Generic[P]):
     """A function from a seed and an index to a scenario."""
 
     parameters_type: type[P]
+    version: ClassVar[int] = 1
+    """It rises whenever a seed comes to give other scenarios, so that a run can record which ones it had."""
     ontology: ClassVar[Mapping[str, Sequence[str]]] = {}
     """Each domain's task types, held out or not."""
     ladder: ClassVar[Sequence[Mapping[str, Any]]] = ({},)

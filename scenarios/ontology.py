@@ -7,6 +7,8 @@ from ..core.registry import WORLDS, lookup
 from ..envs.scenario import Scenario
 
 UNTAGGED = "untagged"
+GIVEN = "given"
+"""The split of a scenario that names none, such as a typed one."""
 
 
 class Place(NamedTuple):
@@ -32,7 +34,16 @@ def place_of(scenario: Scenario) -> Place:
 
 
 def split_of(scenario: Scenario) -> str:
-    return scenario.tags.get("split", "given")
+    """The scenario's `split` tag, or "given" if it has none."""
+    return scenario.tags.get("split", GIVEN)
+
+
+def is_test(scenario: Scenario) -> bool:
+    """Whether nothing may learn from a scenario: it names a split, and that split is not `train`.
+
+    That covers the generated splits, `custom`, and an imported benchmark's validation and test splits.
+    """
+    return split_of(scenario).lower() not in ("train", GIVEN)
 
 
 def in_split(scenario: Scenario, split: str) -> Scenario:
