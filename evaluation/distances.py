@@ -12,7 +12,7 @@ from ..envs.episode import Episode, Snapshot, pack
 from ..envs.scenario import MOST_STEPS, Scenario
 from ..envs.views import make_view
 from ..envs.world import Ending, world_named
-from .recorder import moves_made
+from .session import moves_made
 from .trace import Grades, Trace
 
 _END = b""

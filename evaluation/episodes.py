@@ -17,7 +17,7 @@ from ..core.errors import InputError
 from ..envs.scenario import MOST_STEPS, Scenario
 from ..envs.setup import MOST_SEED, whole_number
 from .distances import grade
-from .recorder import Recorder, as_json
+from .session import Session, as_json
 from .trace import Grades, Trace
 
 MOST_TRIES = 1000
@@ -105,7 +105,7 @@ class _Attempt:
         self._player, self._scenario, self._trial, self.lessons = player, job.scenario, trial, lessons
         self._seed = job.seed if trial == 1 else number_of(job.seed, trial) % 2**31
         self._label = player.recipe.label(None)
-        self._recorder: Recorder | None = None
+        self._session: Session | None = None
         self._called: float | None = None
         """When the agent's present call began."""
         self._spent = 0.0
@@ -117,12 +117,12 @@ class _Attempt:
             agent: Agent = self._call(self._player.recipe.make, self._scenario)
             self._label = self._player.recipe.label(agent)
             view = getattr(agent, "view", "text")
-            self._recorder = recorder = Recorder(self._scenario, view, self._player.max_steps)
+            self._session = session = Session(self._scenario, self._label, view, self._player.max_steps)
             if self.lessons is not None:
                 agent.lessons = self.lessons  # type: ignore[attr-defined]
-            self._call(agent.reset, *self._shown(recorder), self._seed)
-            stopped = self._act(agent, recorder)
-            last = self._call(agent.finish, *self._shown(recorder)) if hasattr(agent, "finish") else None
+            self._call(agent.reset, *session.shown(), self._seed)
+            stopped = self._act(agent, session)
+            last = self._call(agent.finish, *session.shown()) if hasattr(agent, "finish") else None
             self.lessons = getattr(agent, "lessons", None)
             return self.trace(notes=as_json(joined(stopped, last if isinstance(last, dict) else {})))
         except Stop as stop:
@@ -130,17 +130,17 @@ class _Attempt:
         except (Exception, SystemExit) as error:
             return self.trace(_in_words(error))
 
-    def _act(self, agent: Agent, recorder: Recorder) -> dict[str, Any]:
+    def _act(self, agent: Agent, session: Session) -> dict[str, Any]:
         """Until the episode is over, or the agent gives up with these notes."""
-        while not recorder.over:
+        while not session.over:
             try:
-                choice = self._call(agent.act, *self._shown(recorder))
+                choice = self._call(agent.act, *session.shown())
             except Stop as stop:
                 if stop.is_error:
                     raise
                 return stop.notes | {"stopped": str(stop)}
             action, notes = (choice.action, choice.notes) if isinstance(choice, Step) else (choice, {})
-            recorder.step(action, notes, self._spent)
+            session.step(action, notes, self._spent)
             self._spent = 0
         return {}
 
@@ -162,8 +162,8 @@ class _Attempt:
         return result.result()
 
     def trace(self, error: str = "", **more: Any) -> Trace:
-        recorder = self._recorder or Recorder(self._scenario, max_steps=self._player.max_steps)
-        trace = recorder.trace(self._label, self._seed, error, trial=self._trial, **more)
+        session = self._session or Session(self._scenario, self._label, max_steps=self._player.max_steps)
+        trace = session.trace(self._seed, error, trial=self._trial, **more)
         if not (self._spent and trace.seconds):
             return trace
         last = round(trace.seconds[-1] + self._spent, 6)
@@ -178,12 +178,6 @@ class _Attempt:
             self._spent += perf_counter() - began
             if self._abandoned:
                 raise _Abandoned
-
-    def _shown(self, recorder: Recorder) -> tuple[Any, dict[str, Any]]:
-        """Never `progress`, which can tell of what is hidden."""
-        legal = ("admissible_commands", "action_mask") if self._label.sees_legal_actions else ()
-        info = {key: recorder.info[key] for key in ("success", "refusal", *legal) if key in recorder.info}
-        return recorder.observation, info | ({"env": recorder.env} if self._label.privileged else {})
 
 
 def _graded(trace: Trace, most_steps: int) -> Grades:

@@ -4,7 +4,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ..core.errors import InputError
-from .recorder import Recorder
+from .session import Session
 from .trace import Trace
 
 _BEFORE, _AFTER = 30, 70
@@ -32,21 +32,21 @@ class Difference(NamedTuple):
 
 
 def first_difference(trace: Trace) -> Difference | None:
-    recorder = Recorder(trace.scenario, **trace.env_arguments.model_dump())
-    if (first := recorder.trace(trace.agent).observation) != trace.observation:
+    session = Session(trace.scenario, trace.agent, **trace.env_arguments.model_dump())
+    if (first := session.trace().observation) != trace.observation:
         return Difference(None, "observation", trace.observation, first)
     for step, turn in enumerate(trace.steps):
-        if recorder.over:
+        if session.over:
             return Difference(step - 1, "episode", "going on", "over")
         try:
-            again = recorder.step(turn.action)
+            again = session.step(turn.action)
         except InputError as error:
             return Difference(step, "action", turn.action, f"not one: {error}")
         for field in ("observation", "reward", "refusal"):
             if getattr(turn, field) != getattr(again, field):
                 return Difference(step, field, getattr(turn, field), getattr(again, field))
     # An agent's error is not part of the world, so it is taken as recorded.
-    ended = recorder.trace(trace.agent, error=trace.error)
+    ended = session.trace(error=trace.error)
     for field in ("outcome", "progress", "path_length"):
         if getattr(trace, field) != getattr(ended, field):
             last = len(trace.steps) - 1 if trace.steps else None

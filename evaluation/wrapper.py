@@ -11,7 +11,7 @@ from ..agents.recipe import AgentLabel
 from ..core.errors import InputError, PathLike
 from ..envs.env import Env
 from .folder import TraceWriter, uninterrupted
-from .recorder import Recorder
+from .session import Session
 from .trace import Trace
 
 
@@ -35,7 +35,7 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
         }
         self._label = AgentLabel(name=agent, privileged=False, sees_legal_actions=True)
         self._writer = None if out is None else TraceWriter(out)
-        self._recorder: Recorder | None = None
+        self._session: Session | None = None
         self._seed, self._returned = 0, 0.0
 
     def reset(
@@ -43,7 +43,7 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         self._finish()
         result = self.env.reset(seed=seed, options=options)
-        self._recorder = Recorder(self._core.scenario, **self._arguments)
+        self._session = Session(self._core.scenario, self._label, **self._arguments)
         self._seed, self._returned = self._seed if seed is None else seed, perf_counter()
         return result
 
@@ -51,17 +51,17 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
         seconds = perf_counter() - self._returned
         action, notes = (action.action, action.notes) if isinstance(action, Step) else (action, {})
         result = self.env.step(action)
-        if recorder := self._recorder:
+        if session := self._session:
             # The trace is of a twin that takes the same actions, so it is sure to replay.
-            recorder.step(action, notes, seconds)
-            if recorder.env.snapshot() != self._core.snapshot():
-                self._recorder = None
+            session.step(action, notes, seconds)
+            if session.env.snapshot() != self._core.snapshot():
+                self._session = None
                 warnings.warn(
                     "this episode is not recorded, since its actions alone do not lead to its state: "
                     "a snapshot was restored, or an inner wrapper changes actions",
                     stacklevel=2,
                 )
-            elif recorder.over or result[2] or result[3]:
+            elif session.over or result[2] or result[3]:
                 self._finish()
         self._returned = perf_counter()
         return result
@@ -77,9 +77,9 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     @uninterrupted()
     def _finish(self) -> None:
-        recorder, self._recorder = self._recorder, None
-        if recorder and recorder.turns:
-            self.traces.append(recorder.trace(self._label, self._seed))
+        session, self._session = self._session, None
+        if session and session.turns:
+            self.traces.append(session.trace(self._seed))
         while self._writer and self.traces:  # One that does not fit on the disk stays for the next time.
             self._writer.write(self.traces[0])
             del self.traces[0]

@@ -18,7 +18,7 @@ from ..envs.web.html import STYLE, markup
 from ..envs.web.page import accent_of
 from ..envs.web.scenario import WebScenario
 from ..envs.web.text import narrator_of
-from ..evaluation.recorder import Recorder
+from ..evaluation.session import Session
 from ..evaluation.templates import template
 from .keeper import Keeper
 
@@ -38,7 +38,7 @@ class Visits:
 
     def __init__(self, scenarios: Sequence[Scenario], keeper: Keeper | None) -> None:
         self.scenarios = {number: one for number, one in enumerate(scenarios) if isinstance(one, WebScenario)}
-        self._keeper, self._open = keeper, OrderedDict[str, Recorder]()
+        self._keeper, self._open = keeper, OrderedDict[str, Session]()
         self._records = set(map(_records, self.scenarios.values()))
 
     def would_spoil(self, scenario: Scenario) -> bool:
@@ -50,16 +50,16 @@ class Visits:
     def begin(self, number: int) -> str:
         if len(self._open) >= MOST_VISITS:
             self._end(next(iter(self._open)))
-        self._open[token := secrets.token_urlsafe(12)] = Recorder(self.scenarios[number])
+        self._open[token := secrets.token_urlsafe(12)] = Session(self.scenarios[number], VISITOR)
         return token
 
-    def act(self, token: str, commands: Sequence[str]) -> Recorder | None:
+    def act(self, token: str, commands: Sequence[str]) -> Session | None:
         """The episode, unless it is over."""
         for command in commands:
-            if recorder := self._open.get(token):
+            if session := self._open.get(token):
                 self._open.move_to_end(token)
-                recorder.step(command)
-                if recorder.over:
+                session.step(command)
+                if session.over:
                     self._end(token)
         return self._open.get(token)
 
@@ -68,8 +68,8 @@ class Visits:
             self._end(token)
 
     def _end(self, token: str) -> None:
-        if (recorder := self._open.pop(token)).turns and self._keeper:
-            self._keeper.add(recorder.trace(VISITOR))
+        if (session := self._open.pop(token)).turns and self._keeper:
+            self._keeper.add(session.trace())
 
 
 def _records(scenario: WebScenario) -> str:
@@ -105,11 +105,11 @@ def router(visits: Visits) -> APIRouter:
     return routes
 
 
-def _visit(recorder: Recorder | None) -> Response:
-    if recorder is None:
+def _visit(session: Session | None) -> Response:
+    if session is None:
         return _page(title="The episode is over")
-    episode = Episode.restored(recorder.env.snapshot())
-    narrator = narrator_of(recorder.env.scenario)
+    episode = Episode.restored(session.env.snapshot())
+    narrator = narrator_of(session.env.scenario)
     page = narrator.reader.page(episode.arrays)
     return _page(
         title=page.title,

@@ -2,7 +2,7 @@
 
 from ..agents.recipe import AgentLabel
 from ..envs.scenario import Scenario
-from ..evaluation.recorder import Recorder
+from ..evaluation.session import Session
 from ..evaluation.trace import Trace
 
 RULES = (
@@ -13,7 +13,8 @@ RULES = (
 
 class Game:
     def __init__(self, scenario: Scenario, max_steps: int | None, commands: bool) -> None:
-        self.recorder, self._shows_commands = Recorder(scenario, max_steps=max_steps), commands
+        label = AgentLabel(name="mcp", privileged=False, sees_legal_actions=commands)
+        self.recorder, self._shows_commands = Session(scenario, label, max_steps=max_steps), commands
 
     def act(self, command: str) -> str:
         if self.recorder.over:
@@ -35,8 +36,7 @@ class Game:
         return sum((turn.reward for turn in self.recorder.turns), 0.0)
 
     def trace(self, agent: str) -> Trace:
-        label = AgentLabel(name=agent, privileged=False, sees_legal_actions=self._shows_commands)
-        return self.recorder.trace(label)
+        return self.recorder.trace()
 
     def _ending(self) -> str:
         if self.recorder.info["success"]:

@@ -12,7 +12,7 @@ from ..envs.episode import Episode, pack
 from ..envs.scenario import Scenario
 from ..envs.setup import whole_number
 from ..envs.views import WordView
-from ..evaluation.recorder import Recorder
+from ..evaluation.session import Session
 from ..evaluation.trace import Trace, moments
 
 _VIEW = WordView("text")
@@ -84,11 +84,11 @@ class Game:
         """The steps that were not undone, if there are any. A person has hints and the true state."""
         if None in self._actions:
             raise InputError("an episode that began in another view than text cannot be recorded")
-        recorder = Recorder(self.scenario, max_steps=self._max_steps)
-        for action in self._actions:
-            recorder.step(action)
         label = AgentLabel(name="person", privileged=True, sees_legal_actions=True)
-        return recorder.trace(label) if self._actions else None
+        session = Session(self.scenario, label, max_steps=self._max_steps)
+        for action in self._actions:
+            session.step(action)
+        return session.trace() if self._actions else None
 
     def _undo(self) -> None:
         if not self._actions:
