@@ -77,6 +77,6 @@ def joined(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     for key in first.keys() & second.keys():
         if key == "tokens":
             both[key] = first[key] + second[key]
-        elif key in ("prompt", "reply", "lesson"):
+        elif key in ("prompt", "reply", "reasoning", "lesson"):
             both[key] = f"{first[key]}\n---\n{second[key]}"
     return both

@@ -30,6 +30,8 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 SPEAKERS = ("react", "llm-pddl")
 """The reasoners that need a language model."""
 KEY_VARIABLE = "OPENAI_API_KEY"
+DEFAULT_TIMEOUT = 540
+"""Seconds. A thinking model takes minutes, and an evaluation allows a step 600."""
 
 
 def _beside_the_file(path: object, info: ValidationInfo) -> Path:
@@ -50,15 +52,23 @@ class Model(BaseModel, frozen=True, extra="forbid"):
     name: Stripped = ""
     base_url: Stripped = ""
     key_variable: Stripped = KEY_VARIABLE
-    request: dict[str, JsonValue] = {"temperature": 0, "max_tokens": 512}
-    """Sent with each call as it stands."""
+    request: dict[str, JsonValue] = {}
+    """Sent with each call as it stands. Reasoning models refuse `max_tokens` and `temperature`."""
     context: Annotated[int, Field(ge=256)] = 8192
-    tokens_per_episode: Annotated[int, Field(ge=1)] = 500_000
+    tokens_per_episode: Annotated[int, Field(ge=1)] | None = None
     """A budget for a whole run would make results depend on the order of its episodes."""
-    timeout: Annotated[float, Field(gt=0, le=1e6)] = 90
+    timeout: Annotated[float, Field(gt=0, le=1e6)] = DEFAULT_TIMEOUT
     retries: Annotated[int, Field(ge=0, le=100)] = 4
     examples: Annotated[int, Field(ge=0, le=10)] = 1
     cache: Location | None = None
+    unanswered: Annotated[Literal["stop", "lose"], ANY_CASE] = "stop"
+    """Whether replies that stay cut off, empty or filtered stop the run, or lose their episode."""
+
+    @property
+    def reply_limit(self) -> int | None:
+        """The most tokens that `request` allows a reply, if it sets a limit."""
+        limit = self.request.get("max_tokens", self.request.get("max_completion_tokens"))
+        return limit if isinstance(limit, int) and limit > 0 else None
 
     @field_validator("request")
     @classmethod

@@ -4,23 +4,16 @@ import hashlib
 import json
 from pathlib import Path
 
-from pydantic import BaseModel, NonNegativeInt
-
 from ...core.errors import InputError, check_version, reading
 from ...core.writing import written_whole
+from .reply import Reply
 
 FORMAT_VERSION = 1
 
 
-class Reply(BaseModel, frozen=True, extra="forbid"):
-    text: str
-    tokens: NonNegativeInt = 0
-    cut_short: bool = False
-    too_long: bool = False
-    """Whether the server refused the prompt for its length."""
-
-
 class ReplyCache:
+    """Its methods raise `InputError` if the folder or a file cannot be read or written."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         with reading(f"the reply cache {folder}"):
@@ -29,8 +22,11 @@ class ReplyCache:
             folder.mkdir(parents=True, exist_ok=True)
 
     def get(self, request: object) -> Reply | None:
-        with reading(f"the reply cache's file {(path := self._path(request))}"):
-            if not (saved := path.read_bytes() if path.exists() else b""):  # A power cut can leave it empty.
+        """Return the reply that was saved for this request, if there is one."""
+        path = self._path(request)
+        with reading(f"the reply cache's file {path}"):
+            saved = path.read_bytes() if path.exists() else b""
+            if not saved:  # A power cut can leave it empty.
                 return None
             try:
                 fields = json.loads(saved)
@@ -42,6 +38,7 @@ class ReplyCache:
             return reply
 
     def put(self, request: object, reply: Reply) -> None:
+        """Save the reply to this request."""
         with reading("the reply cache cannot be written"), written_whole(self._path(request)) as file:
             json.dump({"version": FORMAT_VERSION, **dict(reply)}, file)
 

@@ -1,90 +1,157 @@
 """One episode's talk with a model: it keeps to the context and the budget, and takes the trace's notes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..agent import Stop, joined
+from ..agent import Outage, Stop, joined
 from ..design import Model
-from .cache import Reply
-from .endpoint import CHARACTERS_A_TOKEN, Endpoint, EndpointError, Message, tokens_in
+from .endpoint import Endpoint
+from .protocol import CHARACTERS_PER_TOKEN, Message, estimate_tokens
+from .reply import Reply
 
-_LEAST_ROOM = 128
+_MIN_ROOM = 128
+"""The tokens of the shortest prompt that is worth sending."""
+_MESSAGE_OVERHEAD = 16
+"""The characters that a chat template is taken to add to each message."""
+_REMINDERS = (
+    "\n\nYour last reply did not arrive whole. Think less, and answer briefly.",
+    "\n\nYour last two replies did not arrive whole. Give only the answer, at once.",
+)
+_REMEDIES = {
+    "cut off": "Raise or remove max_tokens in model.request, or give the server a larger context.",
+    "filtered": "Use a model or a deployment whose content filter lets these prompts pass.",
+    "empty": "Check the server's chat template, and any stop words in model.request.",
+}
+
+
+class _Prompt(NamedTuple):
+    messages: list[Message]
+    left_out: int
+    """How many of the oldest exchanges are not in it."""
+    is_clipped: bool
+    """Whether the middle of its rules or its question is missing."""
 
 
 class Chat:
+    """The system message is `examples` and then `rules`. `seed` keeps episodes' cached samples apart."""
+
     def __init__(self, endpoint: Endpoint, model: Model, seed: int, rules: str, examples: str) -> None:
         self._endpoint, self._model, self._seed = endpoint, model, seed
         self._rules, self._examples = rules, examples
         self._exchanges: list[tuple[str, str]] = []
-        wanted = model.request.get("max_tokens", model.request.get("max_completion_tokens"))
-        self._longest_reply = wanted if isinstance(wanted, int) else 512
-        self._room = model.context - min(self._longest_reply, model.context // 2)
-        self._spent = self._calls = 0
-        self._system = ""
+        self._reply_room = min(model.reply_limit or model.context // 4, model.context // 2)
+        self._prompt_room = model.context - self._reply_room
+        self._spent = self._calls = self._longest_reply = 0
+        self._noted_system = ""
         self.notes: dict[str, Any] = {"model": model.name}
 
-    def ask(self, question: str, brief: str | None = None) -> Reply:
-        """`brief` is what stands for the question in the history from then on."""
-        while True:
-            messages, left_out = self._fitted(question)
-            self._mind_budget(tokens_in(messages) + self._longest_reply)
-            try:
-                reply = self._endpoint.complete(messages, (self._seed, self._calls))
-            except EndpointError as error:
-                self._note(messages, {})
-                raise Stop(str(error), self.take_notes(), is_error=True) from None
-            if not reply.too_long:
-                break
-            self._room = tokens_in(messages) * 2 // 3
-            if self._room < _LEAST_ROOM:
-                raise Stop(
-                    "the model finds even the shortest prompt too long", self.take_notes(), is_error=True
-                )
-        self._spent, self._calls = self._spent + reply.tokens, self._calls + 1
-        self._exchanges.append((brief or question, reply.text.strip() or "(nothing)"))
-        self._note(
-            messages,
-            {"reply": reply.text, "tokens": reply.tokens} | ({"left_out": left_out} if left_out else {}),
+    def ask(self, question: str, brief: str | None = None) -> str:
+        """Return the model's answer, without its thinking. It is never empty, cut off or filtered.
+
+        `brief` is what stands for the question in the history from then on.
+        Raises `Stop` if the budget is spent, and `Outage` if no answer can be had.
+        """
+        for reminder in ("", *_REMINDERS):
+            reply = self._complete(question + reminder)
+            if not reply.fault:
+                self._exchanges.append((brief or question, reply.answer))
+                return reply.answer
+        trouble = f"the model gave no answer in {1 + len(_REMINDERS)} tries; the last reply was {reply.fault}"
+        if self._model.unanswered == "lose":
+            raise Stop(trouble, self.take_notes())
+        raise Outage(
+            f"{trouble}. {_REMEDIES[reply.fault]} To count such episodes as lost and go on, "
+            'set unanswered = "lose" under [model] in an agent\'s file'
         )
-        return reply
 
     def forget(self) -> None:
+        """Drop the history."""
         self._exchanges.clear()
 
     def take_notes(self) -> dict[str, Any]:
+        """Return the notes on the calls made since this was last called."""
         notes, self.notes = self.notes, {}
         return notes
 
-    def _mind_budget(self, wanted: int) -> None:
-        if self._spent + wanted <= (budget := self._model.tokens_per_episode):
+    def _complete(self, question: str) -> Reply:
+        """Shorten the prompt until the server reads it whole."""
+        while True:
+            prompt = self._fitted(question)
+            size = estimate_tokens(prompt.messages)
+            self._check_budget(size)
+            reply = self._endpoint.complete(prompt.messages, (self._seed, self._calls))
+            self._spent += reply.tokens
+            if not reply.too_long:
+                break
+            self.notes = joined(self.notes, {"tokens": reply.tokens})
+            self._prompt_room = min(size, self._prompt_room) * 2 // 3
+            if reply.prompt_tokens:  # The server cut the prompt to this many.
+                self._prompt_room = min(self._prompt_room, reply.prompt_tokens * 3 // 4)
+            if self._prompt_room < _MIN_ROOM:
+                raise Outage(
+                    "the model's server finds even the shortest prompt too long. Give it a larger context, "
+                    "and delete any cache of its replies"
+                )
+        written = max(0, reply.tokens - (reply.prompt_tokens or size))
+        self._calls += 1
+        self._longest_reply = max(self._longest_reply, written)
+        self._note(prompt, reply)
+        if reply.cut_short and self._crowds_out_reply(prompt, written):
+            self._prompt_room = size * 2 // 3
+        return reply
+
+    def _crowds_out_reply(self, prompt: _Prompt, written: int) -> bool:
+        """Whether a reply was cut off so early that the history must have filled the server's window."""
+        history = prompt.messages[1:-1]
+        can_make_room = estimate_tokens(history) >= estimate_tokens(prompt.messages) // 3
+        return can_make_room and written < self._reply_room
+
+    def _check_budget(self, prompt_size: int) -> None:
+        budget = self._model.tokens_per_episode
+        wanted = prompt_size + (self._model.reply_limit or self._longest_reply)
+        if budget is None or self._spent + wanted <= budget:
             return
         if not self._calls:  # The setting is at fault, so the episode says nothing of the model.
-            reason = f"model.tokens_per_episode is {budget}, but the first call may take {wanted}"
-            raise Stop(reason, self.take_notes(), is_error=True)
+            raise Outage(f"model.tokens_per_episode is {budget}, but the first call may take {wanted}")
         raise Stop(f"its budget of {budget} tokens is spent (model.tokens_per_episode)", self.take_notes())
 
-    def _note(self, messages: list[Message], more: dict[str, Any]) -> None:
+    def _note(self, prompt: _Prompt, reply: Reply) -> None:
         """Only what is new in the prompt, or a trace would grow with the square of its length."""
-        system, question = messages[0]["content"], messages[-1]["content"]
-        prompt = question if system == self._system else f"{system}\n\n{question}"
-        self._system, self.notes = system, joined(self.notes, {"prompt": prompt} | more)
+        system, question = prompt.messages[0]["content"], prompt.messages[-1]["content"]
+        new_text = question if system == self._noted_system else f"{system}\n\n{question}"
+        self._noted_system = system
+        notes = {"prompt": new_text, "reply": reply.text, "tokens": reply.tokens}
+        where_present = {
+            "reasoning": reply.reasoning,
+            "asked_again": reply.fault,
+            "left_out": prompt.left_out,
+            "clipped": prompt.is_clipped,
+        }
+        notes |= {key: value for key, value in where_present.items() if value}
+        self.notes = joined(self.notes, notes)
 
-    def _fitted(self, question: str) -> tuple[list[Message], int]:
-        """The prompt and how many of the oldest exchanges it leaves out. Examples may fill half the room."""
-        room = self._room * CHARACTERS_A_TOKEN - 32
+    def _fitted(self, question: str) -> _Prompt:
+        """The oldest exchanges go first, then the examples, and then the middle of long texts."""
+        room = self._prompt_room * CHARACTERS_PER_TOKEN - 2 * _MESSAGE_OVERHEAD
         system = f"{self._examples}\n\n{self._rules}".strip()
         if len(system) + min(len(question), room // 2) > room or len(self._examples) > room // 2:
             system = _clipped(self._rules, room - min(len(question), room // 3))
-        question = _clipped(question, room - len(system))
-        room -= len(system) + len(question)
-        kept: list[Message] = []
+        asked_now = _clipped(question, room - len(system))
+        is_clipped = asked_now != question or not system.endswith(self._rules.strip())
+        room -= len(system) + len(asked_now)
+
+        history: list[Message] = []
         for asked, answered in reversed(self._exchanges):
-            if (room := room - len(asked) - len(answered) - 32) < 0:
+            room -= len(asked) + len(answered) + 2 * _MESSAGE_OVERHEAD
+            if room < 0:
                 break
-            kept += [{"role": "assistant", "content": answered}, {"role": "user", "content": asked}]
-        messages = [{"role": "system", "content": system}, *kept[::-1], {"role": "user", "content": question}]
-        return messages, len(self._exchanges) - len(kept) // 2
+            history += [{"role": "assistant", "content": answered}, {"role": "user", "content": asked}]
+        history.reverse()
+        messages = [{"role": "system", "content": system}, *history, {"role": "user", "content": asked_now}]
+        return _Prompt(messages, len(self._exchanges) - len(history) // 2, is_clipped)
 
 
-def _clipped(text: str, most: int) -> str:
-    half = max(1, most // 2 - 4)
-    return text if len(text) <= most else f"{text[:half]} [...] {text[-half:]}"
+def _clipped(text: str, max_length: int) -> str:
+    if len(text) <= max_length:
+        return text
+    half = max(1, max_length // 2 - 4)
+    return f"{text[:half]} [...] {text[-half:]}"

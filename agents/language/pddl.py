@@ -2,12 +2,9 @@
 
 import re
 from collections import deque
-from functools import cache
 from typing import Any
 
 from ...core.errors import InputError
-from ...envs.env import Env
-from ...envs.scenario import Scenario
 from ...envs.world import world_named
 from ...planners.lifted import show
 from ...planners.planner import plan_repeatably
@@ -15,7 +12,7 @@ from ...planners.syntax import Form
 from ..agent import Step, Stop
 from ..design import Model
 from .problems import Knowledge, conventions, section
-from .speaker import PROMPTS, Speaker, answer_in, training_scenarios
+from .speaker import PROMPTS, Speaker, examples_for
 
 _WORK, _REPAIRS, _RECENT, _MOST_FAILURES = 1e8, 2, 20, 4
 _GOAL, _REMARK = re.compile(r"^\(:goal .*", re.MULTILINE), re.compile(r"^; (?!Your task).*", re.MULTILINE)
@@ -34,10 +31,12 @@ class PddlWriter(Speaker):
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         self._knowledge, self._stated = Knowledge(self._world), _GOAL.findall(observation)
         domain = re.sub(" +", " ", self._knowledge.domain_text)
-        examples = filter(None, map(_example, training_scenarios(self._world, self._model.examples)))
-        self._begin(
-            f"{PROMPTS.pddl}\n\n{domain}\n{conventions(self._world).advice}", list(examples), info, seed
-        )
+        rules = f"{PROMPTS.pddl}\n\n{domain}\n{conventions(self._world).advice}"
+        examples = [
+            f"The task: {example.task}\nIts final goal: {example.goal}"
+            for example in examples_for(self._world, self._model.examples)
+        ]
+        self._begin(rules, examples, info, seed)
         self._aim: tuple[Form, list[Form]] | None = None
         self._plan: list[str] = []
         self._events: deque[str] = deque(maxlen=_RECENT)
@@ -46,10 +45,11 @@ class PddlWriter(Speaker):
     def act(self, observation: str, info: dict[str, Any]) -> Step:
         self._knowledge.see(observation)
         self._events += _REMARK.findall(observation)
-        if (stated := _GOAL.findall(observation)) != self._stated:
+        stated = _GOAL.findall(observation)
+        if stated != self._stated:
             self._stated, self._plan = stated, []
             self._events += [f"The user means: {goal}" for goal in stated]
-        self._mind(info["refusal"])
+        self._start_step(info["refusal"])
         legal = info["admissible_commands"]
         if self._plan and self._plan[0] not in legal:
             self._mend(legal)
@@ -60,7 +60,8 @@ class PddlWriter(Speaker):
         if self._failures == _MOST_FAILURES:
             raise Stop("the model writes no problem that can be solved", self._chat.take_notes())
         action = self._plan.pop(0) if self._plan else ""
-        self._events += [f"Did {action}"] * bool(action)
+        if action:
+            self._events.append(f"Did {action}")
         return Step(action, **self._chat.take_notes())
 
     def _mend(self, legal: list[str]) -> None:
@@ -77,7 +78,7 @@ class PddlWriter(Speaker):
         self._chat.forget()
         question = "\n".join(["Known facts:", " ".join(map(show, self._knowledge.facts)), *self._events])
         for _ in range(1 + _REPAIRS):
-            text = answer_in(self._chat.ask(question).text)
+            text = self._chat.ask(question)
             try:
                 goal, init = section(text, ":goal"), section(text, ":init")
                 guesses = init.forms(1, "a fact") if init and init[1:] != ["none"] else []
@@ -99,9 +100,3 @@ class PddlWriter(Speaker):
         self._aim, self._plan = (goal, guesses), list(result.actions)
         self._chat.notes["plan"] = result.actions
         return ""
-
-
-@cache
-def _example(scenario: Scenario) -> str:
-    goals = _GOAL.findall(Env(scenario.world, view="facts", scenarios=[scenario]).reset()[0])
-    return f"The task: {scenario.instruction}\nIts final goal: {goals[0]}" if goals else ""

@@ -18,6 +18,9 @@ from ...planners.syntax import Form, parse
 from ...planners.validate import read_step
 
 _MOST_OBJECTS = 1000
+_MAX_MENTIONS = 8
+_PLACEHOLDER = re.compile(r"\(\s*:\w+\s*(\.\.\.|…|<[a-z ,]+>)?\s*\)")
+"""A form that is only mentioned, as in "the (:goal ...) follows"."""
 
 
 class Conventions(BaseModel, frozen=True, extra="forbid"):
@@ -95,16 +98,30 @@ class Knowledge:
                 yield predicate, *(binding[variable] for variable in variables)
 
 
-def section(reply: str, head: str) -> Form | None:
-    """The last form with this head in a model's reply, whatever prose stands around it."""
-    starts = [match.start() for match in re.finditer(rf"\(\s*{head}\b", reply, re.IGNORECASE)]
-    if not starts:
-        return None
-    text, depth = re.sub(";.*", "", reply[starts[-1] :]), 0
+def section(answer: str, head: str) -> Form | None:
+    """Return the form with this head in a model's answer, whatever prose stands around it.
+
+    Raises `InputError` if it is badly formed, or if the answer has two that differ.
+    """
+    starts = [match.start() for match in re.finditer(rf"\(\s*{head}\b", answer, re.IGNORECASE)]
+    if len(starts) > _MAX_MENTIONS:
+        raise InputError(f"write only one ({head} ...)")
+    texts = [_balanced(answer[start:]) for start in starts]
+    forms = [parse(text, head) for text in texts if not _PLACEHOLDER.fullmatch(text)]
+    if len(set(map(str, forms))) > 1:
+        raise InputError(f"write only one ({head} ...)")
+    return forms[0] if forms else None
+
+
+def _balanced(text: str) -> str:
+    """The text up to the bracket that closes its first, without comments."""
+    text = re.sub(";.*", "", text)
+    depth = 0
     for bracket in re.finditer("[()]", text):
-        if not (depth := depth + (1 if bracket[0] == "(" else -1)):
-            return parse(text[: bracket.end()], head)
-    return parse(text, head)
+        depth += 1 if bracket[0] == "(" else -1
+        if depth == 0:
+            return text[: bracket.end()]
+    return text
 
 
 def _atoms(form: Form) -> Iterator[Fact]:

@@ -1,26 +1,21 @@
 """What the language-model reasoners share: their prompts, their examples, and reflection in words."""
 
-import re
-from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
 
 from ...core.data import packaged
-from ...core.registry import lookup
-from ...envs.scenario import Scenario
-from ...scenarios.generate import generate
 from ..agent import Stop
 from ..design import Model
 from .chat import Chat
 from .endpoint import Endpoint
 
-_EXAMPLE_SEED, _CANDIDATES, _FEWEST_STEPS = 987_654_321, 16, 4
-_PATIENCE, _MOST_LESSONS, _LONGEST_LESSON = 3, 5, 400
-_THINKING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
+_PATIENCE, _MAX_LESSONS, _MAX_LESSON_LENGTH = 3, 5, 400
 
 
 class Prompts(BaseModel, frozen=True, extra="forbid"):
+    """The contents of prompts.toml."""
+
     react: str
     react_again: str
     pddl: str
@@ -30,24 +25,28 @@ class Prompts(BaseModel, frozen=True, extra="forbid"):
     failed: str
 
 
+class Example(BaseModel, frozen=True, extra="forbid"):
+    """A task that no generator sets, so that no hold-out can apply to it."""
+
+    task: str
+    goal: str
+    """In the world's PDDL domain."""
+    episode: str
+    """Observations in the text view, each followed by a line "Action: ..."."""
+
+
 PROMPTS = packaged(__package__, "prompts.toml", Prompts)
+EXAMPLES = packaged(__package__, "examples.toml", dict[str, list[Example]])
 
 
-@cache
-def training_scenarios(world: str, count: int) -> list[Scenario]:
-    """Short ones, to make examples of. A world that has no generator has none."""
-    if not (count and lookup(world).generator):
-        return []
-    scenarios = generate(world, split="train", count=_CANDIDATES, seed=_EXAMPLE_SEED)
-    return sorted(scenarios, key=lambda one: (len(one.witness) < _FEWEST_STEPS, len(one.witness)))[:count]
-
-
-def answer_in(reply: str) -> str:
-    """Without what a reasoning model thought first."""
-    return _THINKING.sub("", reply).strip()
+def examples_for(world: str, count: int) -> list[Example]:
+    """Return up to `count` of the world's examples."""
+    return EXAMPLES.get(world, [])[:count]
 
 
 class Speaker:
+    """The base of the agents that talk to a model. Any call may raise `Outage`."""
+
     reflection = False
 
     def __init__(self, model: Model, world: str) -> None:
@@ -55,29 +54,32 @@ class Speaker:
         self.lessons: list[str] = []
         self._refusals = 0
 
+    def finish(self, observation: str, info: dict[str, Any]) -> dict[str, Any]:
+        """Draw a lesson from a lost episode, if it reflects, and return the notes on that."""
+        self._endpoint.start_step()
+        try:
+            if self.reflection and not info["success"]:
+                self._draw_lesson(f"{observation[:_MAX_LESSON_LENGTH]}\n{PROMPTS.failed}")
+        except Stop as stop:  # The episode was played to its end, so its outcome stands.
+            return stop.notes | {"no_lesson": str(stop)}
+        return self._chat.take_notes()
+
     def _begin(self, rules: str, examples: list[str], info: dict[str, Any], seed: int) -> None:
         """The task and the lessons stand in the first message, which is the last to be shortened."""
-        known = [*info["recalled"], *(f"From an earlier try: {one}" for one in self.lessons[-_MOST_LESSONS:])]
-        rules = "\n\n".join([rules, *known, f"The task: {info['instruction']}"])
+        lessons = [f"From an earlier try: {lesson}" for lesson in self.lessons[-_MAX_LESSONS:]]
+        rules = "\n\n".join([rules, *info["recalled"], *lessons, f"The task: {info['instruction']}"])
         shown = "\n\n".join(f"An example from another place:\n{example}" for example in examples)
         self._chat = Chat(self._endpoint, self._model, seed, rules, shown)
 
-    def _mind(self, refusal: str) -> None:
-        """Reflect when several commands in a row did nothing."""
+    def _start_step(self, refusal: str) -> None:
+        """Start the step's clock, and reflect if several commands in a row did nothing."""
+        self._endpoint.start_step()
         self._refusals = self._refusals + 1 if refusal else 0
         if self.reflection and self._refusals == _PATIENCE:
             self._draw_lesson(f"{refusal}\n{PROMPTS.stuck}")
 
     def _draw_lesson(self, trouble: str) -> None:
-        reply = self._chat.ask(PROMPTS.reflect.format(trouble=trouble))
-        if lesson := " ".join(answer_in(reply.text).split())[:_LONGEST_LESSON]:
-            self.lessons = [*self.lessons, lesson]
-            self._chat.notes["lesson"] = lesson
-
-    def finish(self, observation: str, info: dict[str, Any]) -> dict[str, Any]:
-        try:
-            if self.reflection and not info["success"]:
-                self._draw_lesson(f"{observation[:_LONGEST_LESSON]}\n{PROMPTS.failed}")
-        except Stop as stop:  # The episode was played to its end, so its outcome stands.
-            return stop.notes | {"no_lesson": str(stop)}
-        return self._chat.take_notes()
+        answer = self._chat.ask(PROMPTS.reflect.format(trouble=trouble))
+        lesson = " ".join(answer.split())[:_MAX_LESSON_LENGTH]
+        self.lessons = [*self.lessons, lesson]
+        self._chat.notes["lesson"] = lesson

@@ -1,0 +1,180 @@
+"""Finds the one command in a model's answer, however the model laid it out."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+MAX_COMMAND_LENGTH = 2000
+
+_FLAGS = re.IGNORECASE | re.MULTILINE
+_BULLET = r"^[ \t>#*_`-]{0,12}(?:(?:step )?\d{1,3}[.):][ \t*_]{0,4})?"
+_COLON = r"(?: ?#?\d{1,3})?[*_ ]{0,4}[:\uff1a](?:[*_]{1,3}(?=\s))?"
+_LABEL = re.compile(
+    rf"{_BULLET}(?:final )?action{_COLON}|^[#* ]{{1,8}}action[* ]{{0,4}}$|^\[action\]:?", _FLAGS
+)
+_LOOSE_LABEL = re.compile(
+    rf"{_BULLET}(?:(?:my |the )?(?:next |chosen )?(?:action|command)(?: is)?|act|(?:final )?answer){_COLON}",
+    _FLAGS,
+)
+_MID_LINE_LABEL = re.compile(
+    rf"(?:(?<=[.!?;|])|(?<=\\n)) ?[*_]{{0,3}}(?i:action){_COLON}|(?<=[a-z,] )Action{_COLON}"
+)
+_TAG = re.compile(r"<(action|command|answer)>\s*([^<]*)(?:</\1>|\Z)", re.IGNORECASE)
+_BOX = re.compile(r"\\boxed\{(?:\\text\w*\{)?([^{}]*)\}")
+_JSON_FIELD = re.compile(r'"(?:action|command)"\s*:\s*("(?:[^"\\]|\\.)*")', re.IGNORECASE)
+_INPUT = re.compile(r"action input:(.*)", re.IGNORECASE)
+_OBSERVATION = re.compile(rf"{_BULLET}observation{_COLON}|<observation>", _FLAGS)
+_THOUGHT = re.compile(rf"{_BULLET}(?:thought|think|reasoning){_COLON}.*", _FLAGS)
+_FENCE = re.compile(r"```(?:\w*[ \t]*\n)?")
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_CALL = re.compile(rf"""\w+\((?:{_QUOTED}|[^'"()\n])*\)|\w+\[[^\[\]\n]*\]""")
+_WRAPPED = re.compile(
+    r"""`+([^`]+)`+|\*+([^*]+)\*+|_+([^_]+)_+|"([^"]+)"|'([^']+)'|“([^”]+)”|<(.+)>|\[(.+)\]"""
+)
+_REMARK = re.compile(r"\s+(?:[(#]|//|[-\u2013\u2014] |because |so that )|\.\s+")
+_CONNECTIVE = re.compile(r"(?:[,;|]|->|→|\b(?:and|then|or)\b)", re.IGNORECASE)
+_SECOND_THOUGHT = re.compile(r"\b(?:actually|instead|wait,|no,)", re.IGNORECASE)
+_PLACEHOLDERS = ("", "one command", "command", "..", "none", "n/a")
+
+
+def command_in(answer: str, admissible: Iterable[str]) -> str:
+    """Return the command that an answer gives, or "" if it gives none or may be read as giving two.
+
+    A command that is clearly marked is returned even if it is not admissible, since that is the model's
+    mistake. One that differs from an admissible command only in letter case is returned as that command.
+    """
+    known = _Known(admissible)
+    answer = "\n".join(answer.splitlines())
+    # What follows an "Observation:" is the model imagining the rest of the episode, unless it came first.
+    for part in _OBSERVATION.split(answer)[:2]:
+        commands = _marked_commands(part, known)
+        if commands:
+            return commands.pop() if len(commands) == 1 else ""
+    return _unmarked_command(answer, known)
+
+
+class _Known:
+    """The admissible commands."""
+
+    def __init__(self, commands: Iterable[str]) -> None:
+        self._exact = list(commands)
+        self._by_folded = {command.casefold(): command for command in self._exact}
+
+    def find(self, text: str) -> str:
+        """Return the admissible command that this text is, or a call such as `click('7')`, or ""."""
+        text = _undressed(text)
+        if text in self._exact:
+            return text
+        listed = self._by_folded.get(" ".join(text.casefold().split()))
+        if listed:
+            return listed
+        return text if _CALL.fullmatch(text) else ""
+
+    def shares_verb(self, text: str) -> bool:
+        """Whether the text begins with the word that some admissible command begins with."""
+        verb = text.casefold().split()[:1]
+        return any(command.split()[:1] == verb for command in self._by_folded)
+
+    def any_in(self, text: str) -> bool:
+        """Whether some clause of the text is a command."""
+        return any(self.find(clause.strip(" ().")) or self.find(clause) for clause in _CONNECTIVE.split(text))
+
+
+def _marked_commands(text: str, known: _Known) -> set[str]:
+    """The readings of the surest kind of mark that the text has. "" stands for one that is ambiguous."""
+    labelled = [*_after_labels(_LABEL, text), *(tag[2] for tag in _TAG.finditer(text))]
+    kinds = labelled, _json_values(text), _after_labels(_MID_LINE_LABEL, text), _BOX.findall(text)
+    for values in (*kinds, _after_labels(_LOOSE_LABEL, text)):
+        commands = {_read(value, known) for value in values if not _is_placeholder(value)}
+        if commands:
+            return commands
+    return set()
+
+
+def _after_labels(label: re.Pattern[str], text: str) -> list[str]:
+    """The text from each label to the next, less any tags, which are read apart."""
+    return [_TAG.sub(r"\2", value) for value in label.split(text)[1:]]
+
+
+def _json_values(text: str) -> Iterator[str]:
+    for literal in _JSON_FIELD.findall(text):
+        with suppress(ValueError):
+            yield json.loads(literal, strict=False).encode(errors="replace").decode()
+
+
+def _is_placeholder(value: str) -> bool:
+    lines = _lines(value)
+    return not lines or _undressed(lines[0]).casefold() in _PLACEHOLDERS or bool(_THOUGHT.match(lines[0]))
+
+
+def _read(value: str, known: _Known) -> str:
+    """The command at the start of what follows a mark, or "" if there is a second one."""
+    value = _FENCE.sub("", value).strip()
+    call = _CALL.match(value)
+    if call and "\n" in call[0]:  # A message to the user may run over several lines.
+        first, later = call[0], _lines(value[call.end() :])
+    else:
+        first, *later = _lines(value)
+    action_input = _INPUT.match(later[0]) if later else None
+    if action_input and not _is_placeholder(action_input[1].strip(" {}")):
+        return known.find(f"{first} {_undressed(action_input[1])}")
+    command = _read_line(first, known)
+    if later and known.find(later[0]) not in ("", command):
+        return ""
+    return command
+
+
+def _read_line(line: str, known: _Known) -> str:
+    if len(line) > MAX_COMMAND_LENGTH:
+        return ""
+    whole = known.find(line)
+    if whole:
+        return whole
+    text = _undressed(line)
+    for end in _possible_ends(text):
+        command, rest = known.find(text[:end]), text[end:]
+        if command:
+            has_second_reading = known.any_in(rest) or _SECOND_THOUGHT.search(rest)
+            return "" if has_second_reading or _CONNECTIVE.match(rest.strip()) else command
+    return text
+
+
+def _possible_ends(text: str) -> list[int]:
+    """Where a command might end and a remark or another command begin."""
+    enclosed = _CALL.match(text) or _WRAPPED.match(text)
+    if enclosed:
+        return [enclosed.end()]
+    breaks = [*_REMARK.finditer(text), *_CONNECTIVE.finditer(text)]
+    return sorted((found.start() for found in breaks), reverse=True)
+
+
+def _unmarked_command(answer: str, known: _Known) -> str:
+    """With no mark, a command must stand alone on the last line, and no other on any line."""
+    lines = _lines(_THOUGHT.sub("", answer))
+    if not lines or len(lines[-1]) > MAX_COMMAND_LENGTH:
+        return ""
+    commands = {known.find(line) for line in lines} - {""}
+    if len(commands) == 1:
+        return known.find(lines[-1])
+    if len(lines) == 1 and known.shares_verb(_undressed(lines[0])):
+        return _read_line(lines[0], known)
+    return ""
+
+
+def _lines(text: str) -> list[str]:
+    stripped = (line.strip() for line in _FENCE.sub("\n", text).split("\n"))
+    return [line for line in stripped if line]
+
+
+def _undressed(text: str) -> str:
+    """Without a bullet, a closing full stop, and the quotes or Markdown around it."""
+    text = re.sub(r"\A(?:[-*>$]|\d{1,2}[.)]) +", "", text.strip())
+    for _ in range(3):
+        text = text.strip().removesuffix(".")
+        wrapped = _WRAPPED.fullmatch(text)
+        if not wrapped:
+            break
+        text = next(group for group in wrapped.groups() if group)
+    return text.strip("`* ")

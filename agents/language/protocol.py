@@ -1,0 +1,143 @@
+"""What OpenAI-compatible servers send back: chat completions, and the wordings of their refusals."""
+
+import json
+import re
+from typing import Annotated
+
+from pydantic import BaseModel, Field, NonNegativeInt
+
+from .reply import Reply, without_thinking
+
+Message = dict[str, str]
+CHARACTERS_PER_TOKEN = 3
+"""A cautious guess. If a server disagrees, the prompt is shortened again."""
+MAX_ANSWER_CHARACTERS = 1 << 16
+
+_CUT_OFF = ("length", "model_length", "max_tokens")
+_FAILED = ("error", "abort", "aborted", "insufficient_system_resource")
+_FILTERED = ("content_filter", "refusal")
+
+_QUOTA_SPENT = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active")
+_PROMPT_FILTERED = re.compile(
+    r"content_filter|content_policy|invalid_prompt|data_inspection_failed|was flagged"
+)
+_TOO_LONG = re.compile(
+    r"context.(length|size|window|limit)|exceeds?\b.{0,30}context|too long|too many tokens"
+    r"|maximum.{0,30}(length|tokens)|`inputs` tokens",
+    re.IGNORECASE,
+)
+_NAMES_REPLY_LIMIT = re.compile(r"max_(completion_|new_)?tokens")
+_STATED_WINDOW = re.compile(
+    r"(?:context length (?:is|of)|max_model_len=|max_total_tokens=|must be <=|context limit: [\d +]+>) ?(\d+)"
+)
+_STATED_REPLY_LIMIT = re.compile(r"(?<=is too large: )\d+|\b\d+(?= output tokens| in the completion)")
+
+
+class _Part(BaseModel):
+    type: str = "text"
+    text: str | None = None
+    thinking: "str | list[_Part] | None" = None
+
+
+class _Message(BaseModel):
+    content: str | list[_Part | str] | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
+
+
+class _Completion(BaseModel):
+    choices: Annotated[list[_Choice], Field(min_length=1)]
+    usage: _Usage | None = None
+
+
+def estimate_tokens(messages: list[Message]) -> int:
+    """Return a guess at a prompt's tokens, which is more often too high than too low."""
+    return sum(4 + len(message["content"]) // CHARACTERS_PER_TOKEN for message in messages)
+
+
+def read_completion(body: str, messages: list[Message]) -> Reply:
+    """Return the reply in the body of a chat completion. `messages` are counted if the server gives no count.
+
+    Raises `ValueError` if the body is no chat completion, or says that the server failed while writing it.
+    """
+    completion = _Completion.model_validate(json.loads(body))
+    choice = completion.choices[0]
+    if choice.finish_reason in _FAILED:
+        raise ValueError(f"its finish_reason is {choice.finish_reason}")
+    message = choice.message
+    parts = _parts_of(message.content)
+    text = "".join(part.text or "" for part in parts if part.type in ("text", "output_text"))
+    thoughts = [_thinking_in(part) for part in parts if part.type in ("thinking", "reasoning")]
+    reasoning = message.reasoning_content or message.reasoning or "".join(thoughts)
+    refused = bool(message.refusal) or any(part.type == "refusal" for part in parts)
+
+    usage = completion.usage or _Usage()
+    read = usage.prompt_tokens or estimate_tokens(messages)
+    written = usage.completion_tokens or len(text + reasoning) // CHARACTERS_PER_TOKEN
+    return Reply(
+        text=_storable(text or message.refusal or ""),
+        reasoning=_storable(reasoning),
+        tokens=read + written,
+        prompt_tokens=usage.prompt_tokens or 0,
+        cut_short=choice.finish_reason in _CUT_OFF or len(without_thinking(text)) > MAX_ANSWER_CHARACTERS,
+        filtered=choice.finish_reason in _FILTERED or refused,
+    )
+
+
+def is_quota_spent(body: str) -> bool:
+    """Whether a 429 is for want of credit, which waiting does not mend.
+
+    This goes by the error's code, since Gemini speaks of a "quota" for a limit by the minute too.
+    """
+    return bool(_QUOTA_SPENT.search(body))
+
+
+def is_prompt_filtered(status: int, body: str) -> bool:
+    """Whether a content filter refused the prompt."""
+    return status in (400, 403) and bool(_PROMPT_FILTERED.search(body))
+
+
+def is_prompt_too_long(status: int, body: str) -> bool:
+    """Whether the server says that the prompt, or the prompt with room for the reply, does not fit."""
+    return status == 413 or (status in (400, 422) and bool(_TOO_LONG.search(body)))
+
+
+def blames_reply_limit(status: int, body: str, reply_limit: int | None) -> bool:
+    """Whether the request's `max_tokens`, given as `reply_limit`, is at fault rather than the prompt.
+
+    vLLM has one message for both. The limit is at fault if it leaves the prompt less than half the window.
+    """
+    if status not in (400, 422):
+        return False
+    window = _STATED_WINDOW.search(body)
+    if not window:
+        return bool(_NAMES_REPLY_LIMIT.search(body))
+    stated_limit = _STATED_REPLY_LIMIT.search(body)
+    if stated_limit:
+        reply_limit = int(stated_limit[0])
+    return reply_limit is not None and reply_limit > int(window[1]) // 2
+
+
+def _parts_of(content: str | list[_Part | str] | list[_Part] | None) -> list[_Part]:
+    items = [content] if isinstance(content, str) else content or []
+    return [_Part(text=item) if isinstance(item, str) else item for item in items]
+
+
+def _thinking_in(part: _Part) -> str:
+    return part.text or "".join(inner.text or "" for inner in _parts_of(part.thinking))
+
+
+def _storable(text: str) -> str:
+    """JSON can hold a lone surrogate, which cannot be written as UTF-8."""
+    return text.encode(errors="replace").decode()

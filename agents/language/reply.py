@@ -1,0 +1,63 @@
+"""What came of one call to a model, and how its thinking is told from its answer."""
+
+import re
+
+from pydantic import BaseModel, NonNegativeInt
+
+_TAGS = "think|thinking|thought|reasoning"
+_OPENING = re.compile(rf"<(?:{_TAGS})>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>", re.IGNORECASE)
+_CLOSING = re.compile(rf"</(?:{_TAGS})>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>", re.IGNORECASE)
+
+
+class Reply(BaseModel, frozen=True, extra="forbid"):
+    """It is also the format of a cached file, so a new field needs a default."""
+
+    text: str
+    """The content as it came, with any thinking that the server left in it."""
+    reasoning: str = ""
+    """Thinking that the server sent apart from the content."""
+    tokens: NonNegativeInt = 0
+    """The prompt's and the reply's together."""
+    prompt_tokens: NonNegativeInt = 0
+    """The server's own count, or 0 if it gave none."""
+    cut_short: bool = False
+    filtered: bool = False
+    """Whether a content filter stopped it, or the server marked it as a refusal."""
+    too_long: bool = False
+    """Whether the server refused the prompt for its length, or read only a part of it."""
+
+    @property
+    def answer(self) -> str:
+        """The text without its thinking."""
+        return without_thinking(self.text)
+
+    @property
+    def fault(self) -> str:
+        """Why the reply cannot be used, or "" if it can."""
+        if self.too_long:
+            return "too long a prompt"
+        if self.filtered:
+            return "filtered"
+        if self.cut_short:
+            return "cut off"
+        if not self.answer:
+            return "empty"
+        return ""
+
+
+def without_thinking(text: str) -> str:
+    """Return the text that is outside tags such as `<think>`.
+
+    Some chat templates put the opening tag in the prompt, so all before a lone closing tag is thinking.
+    A model that never finished thinking leaves a lone opening tag, and all after it is thinking.
+    """
+    *closed_pieces, last_piece = _CLOSING.split(text)
+    kept: list[str] = []
+    for piece in closed_pieces:
+        opening = _OPENING.search(piece)
+        if opening:
+            kept.append(piece[: opening.start()])
+        else:
+            kept.clear()
+    kept.append(_OPENING.split(last_piece, maxsplit=1)[0])
+    return "".join(kept).strip()

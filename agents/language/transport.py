@@ -1,0 +1,180 @@
+"""One HTTP request to a chat endpoint, with its retries. Only this file sees the key."""
+
+import os
+import random
+import re
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from ...core.errors import InputError
+from ..agent import Outage
+from ..design import DEFAULT_TIMEOUT, KEY_VARIABLE, Model
+from . import protocol
+from .protocol import Message
+from .reply import Reply
+
+if TYPE_CHECKING:
+    import openai
+
+_MAX_BYTES = 1 << 23
+_MAX_BACK_OFF, _MAX_RETRY_AFTER, _MAX_CONNECTING = 8, 120, 20  # Seconds.
+_ADDRESS = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?", re.IGNORECASE)
+
+
+class _TransientError(Exception):
+    """A fault that may pass. `retry_after` is the seconds that the server asks for, or 0."""
+
+    def __init__(self, what: str, retry_after: float = 0) -> None:
+        super().__init__(what)
+        self.retry_after = retry_after
+
+
+class Transport:
+    """Sends prompts to `model`. Making one raises `InputError` if the model's settings cannot work."""
+
+    def __init__(self, model: Model) -> None:
+        if not (model.base_url and model.name):
+            raise InputError(
+                "this agent needs a language model, and none is assumed. Give --model NAME and --base-url "
+                "URL (or set OPENAI_BASE_URL) for any OpenAI-compatible server, such as "
+                "http://127.0.0.1:8080/v1; in a TOML file, name and base_url under [model]. "
+                "Any key is read from OPENAI_API_KEY"
+            )
+        if not _ADDRESS.fullmatch(model.base_url):  # It is not quoted, since it may hold a password.
+            raise InputError(
+                "the base URL must be like http://127.0.0.1:8080/v1, with no password or query; "
+                "a key is read from OPENAI_API_KEY"
+            )
+        if not find_spec("openai"):
+            raise InputError("this needs the llm extra: pip install '.[llm]' in afield's folder")
+        self._model = model
+        self._key = os.environ.get(model.key_variable, "").strip()
+        if not self._key and model.key_variable != KEY_VARIABLE:
+            # Not quoted, since it may be the key itself.
+            raise InputError("model.key_variable must name an environment variable that is set to the key")
+        if not re.fullmatch("[!-~]*", self._key):
+            raise InputError("the key has a space in it, or a character that is not ASCII")
+        self.start_step()
+
+    def start_step(self) -> None:
+        """Start the clock that all the requests of one step share, with their retries.
+
+        An evaluation counts a step that takes too long as the agent's error, so a stalled server must be
+        reported as an outage before then.
+        """
+        self._step_deadline = time.monotonic() + max(self._model.timeout, DEFAULT_TIMEOUT)
+
+    def send(self, messages: list[Message]) -> Reply:
+        """Return the server's reply, which may be unusable. Raises `Outage` if the server gives none."""
+        retries = 0
+        while True:
+            try:
+                return self._send_once(messages)
+            except _TransientError as fault:
+                back_off = min(2**retries / 2, _MAX_BACK_OFF) * random.SystemRandom().uniform(0.75, 1)
+                wait = fault.retry_after or back_off
+                out_of_time = wait > _MAX_RETRY_AFTER or time.monotonic() + wait >= self._step_deadline
+                if retries == self._model.retries or out_of_time:
+                    raise self._outage(str(fault)) from None
+            time.sleep(wait)
+            retries += 1
+
+    def _send_once(self, messages: list[Message]) -> Reply:
+        import openai
+
+        seconds = max(0.001, min(self._model.timeout, self._step_deadline - time.monotonic()))
+        try:
+            body = self._fetch(messages, seconds)
+        except openai.APIStatusError as error:
+            return self._read_refusal(error)
+        except (openai.APITimeoutError, TimeoutError):
+            advice = "if it is only slow, raise model.timeout, and any --timeout with it"
+            raise _TransientError(f"gave no answer in {seconds:.3g} s; {advice}") from None
+        except openai.APIConnectionError:
+            raise _TransientError("cannot be reached") from None
+        except Exception as error:  # The HTTP library's own errors, which the client does not wrap.
+            raise _TransientError(f"sent no whole chat completion ({type(error).__name__})") from None
+        try:
+            reply = protocol.read_completion(body, messages)
+        except (ValueError, RecursionError):
+            raise _TransientError(f"sent no whole chat completion: {body.strip() or 'nothing'}") from None
+        hidden = {"text": self._without_key(reply.text), "reasoning": self._without_key(reply.reasoning)}
+        return reply.model_copy(update=hidden)
+
+    def _fetch(self, messages: list[Message], seconds: float) -> str:
+        """The client's time-out is for each read, so alone it would wait for ever on a trickle."""
+        import openai
+
+        chat: Any = _client(self._model.base_url, self._key).chat.completions
+        deadline = time.monotonic() + seconds
+        body = bytearray()
+        with chat.with_streaming_response.create(
+            model=self._model.name,
+            messages=messages,
+            extra_body=self._model.request,
+            timeout=openai.Timeout(seconds, connect=min(seconds, _MAX_CONNECTING)),
+        ) as response:
+            for chunk in response.iter_bytes():
+                body += chunk
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                if len(body) > _MAX_BYTES:
+                    raise OverflowError
+        return body.decode(errors="replace")
+
+    def _read_refusal(self, error: "openai.APIStatusError") -> Reply:
+        """Return a reply if another prompt might be accepted, and otherwise raise."""
+        status, body = error.status_code, error.response.text
+        if protocol.is_prompt_filtered(status, body):
+            return Reply(text="", filtered=True)
+        if status in (401, 403):  # Such a message often quotes part of the key.
+            raise self._outage(
+                f"answered {status}: it does not accept the key, or bars this request"
+            ) from None
+        if protocol.is_quota_spent(body):
+            raise self._outage(f"answered {status}, and the quota is spent: {body}") from None
+        if status in (408, 409, 429) or status >= 500:
+            raise _TransientError(f"answered {status}: {body}", _retry_after(error)) from None
+        if protocol.blames_reply_limit(status, body, self._model.reply_limit):
+            raise self._outage(
+                f"refuses the limit on replies; change max_tokens in model.request: {body}"
+            ) from None
+        if protocol.is_prompt_too_long(status, body):
+            return Reply(text="", too_long=True)
+        raise self._outage(f"answered {status}: {body}") from None
+
+    def _outage(self, what: str) -> Outage:
+        words = self._without_key(f"the model at {self._model.base_url} {what}").split()
+        printable = "".join(filter(str.isprintable, " ".join(words)))
+        return Outage(printable[:500])
+
+    def _without_key(self, text: str) -> str:
+        if len(self._key) <= 5:  # A stand-in such as "none" is no secret, and hiding it would garble replies.
+            return text
+        as_in_json = self._key.replace("/", r"\/")
+        return text.replace(self._key, "[key]").replace(as_in_json, "[key]")
+
+
+def _retry_after(error: "openai.APIStatusError") -> float:
+    """The header holds either seconds or a date."""
+    header = error.response.headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0, float(header))
+    with suppress(ValueError, OverflowError):
+        return max(0, parsedate_to_datetime(header).timestamp() - time.time())
+    return 0
+
+
+@lru_cache(maxsize=8)
+def _client(base_url: str, key: str) -> "openai.OpenAI":
+    """Episodes share its connections. It must be given some key, though a local server needs none.
+
+    Its own retries are off, since it would retry a spent quota, and knows nothing of a step's deadline.
+    """
+    import openai
+
+    return openai.OpenAI(base_url=base_url, api_key=key or "none", max_retries=0)
