@@ -26,11 +26,11 @@ def audit(
     hold_out: options.HoldOut = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Report how much of the second set is in the first. Exits 1 if something held out is."""
+    """Report how much of the second set is in the first. Exits 1 on a leak."""
     from ..scenarios import audit as auditing
-    from ..scenarios.generate import CUSTOM, stream_around
+    from ..scenarios.generate import stream_around
     from ..scenarios.holdouts import load_hold_outs
-    from ..scenarios.splits import SPLITS
+    from ..scenarios.splits import CUSTOM, SPLITS
     from . import output
 
     output.announce_compiling()
@@ -40,10 +40,11 @@ def audit(
         world, _, split = word.lower().partition(":")
         if world not in WORLDS:
             return Path(word)
-        every = [*SPLITS, *([CUSTOM] if held and held.bear_on(world) else [])]
-        splits = (
-            [split] if split else [one for one in every if one != other_than] if other_than else ["train"]
-        )
+        if split or not other_than:
+            splits = [split or "train"]
+        else:
+            every = [*SPLITS, CUSTOM] if held and held.bear_on(world) else SPLITS
+            splits = [one for one in every if one != other_than]
         streams = [stream_around(held, world, one, count, seed, parameters) for one in splits]
         return output.progress(chain(*streams), count * len(splits), "generating")
 
@@ -53,7 +54,10 @@ def audit(
             raise InputError(f"give a second set of scenarios to set against {first}")
         lookup(world)
     found = auditing.audit(
-        scenarios_of(first, None), scenarios_of(second or world, split or "train"), level=level
+        scenarios_of(first, None),
+        scenarios_of(second or world, split or "train"),
+        level=level,
+        hold_out=hold_out,
     )
     if as_json:
         output.print_json(found)
@@ -65,7 +69,7 @@ def audit(
 
 def _show(found: dict[str, Any]) -> None:
     from ..evaluation.tables import Column, Table, shown, table
-    from ..scenarios.audit import MEASURES, MUST_BE_NEW
+    from ..scenarios.audit import MEASURES, must_be_new
     from . import output
 
     splits = found["second"]
@@ -81,7 +85,7 @@ def _show(found: dict[str, Any]) -> None:
         [
             measure,
             *(
-                shown(measure, "d")(own["overlap"]) + ("*" if measure in MUST_BE_NEW.get(split, ()) else " ")
+                shown(measure, "d")(own["overlap"]) + ("*" if measure in must_be_new(split) else " ")
                 for split, own in splits.items()
             ),
         ]
@@ -91,13 +95,10 @@ def _show(found: dict[str, Any]) -> None:
         Table("Scenarios that share each with the first set (* must be 0)", ["", *splits], rows)
     )
     print()
-    for split, own in splits.items():
+    for name, own in ({"the first set": found["first"]} | splits).items():
         for leak in own["examples"]:
-            output.say(f'Leak in {split}: the {leak["shares"]} of {leak["id"]}, "{leak["instruction"]}"')
-    if any(own["leaks"] is not None for own in splits.values()):
-        output.say(f"{found['leaks']} scenarios share what their split holds out.")
-    else:
-        output.say("The second set holds out no level of its own; name one with --level to check it.")
+            output.say(f'Leak in {name}: the {leak["shares"]} of {leak["id"]}, "{leak["instruction"]}"')
+    output.say(f"{found['leaks']} scenarios leak.")
 
 
 def ontology(

@@ -9,10 +9,10 @@ from ..core.errors import InputError, PathLike
 from ..core.registry import lookup
 from ..envs.scenario import Scenario, as_scenarios, digest
 from ..envs.setup import whole_number
-from ..scenarios.generate import CUSTOM, MOST_SCENARIOS, stream_around
+from ..scenarios.generate import MOST_SCENARIOS, stream_around
 from ..scenarios.holdouts import load_hold_outs
 from ..scenarios.ontology import generated_worlds, in_split, split_of
-from ..scenarios.splits import SPLITS
+from ..scenarios.splits import CUSTOM, SPLITS
 from .runs import one_of_each_world
 
 EPISODES_A_SPLIT = 100

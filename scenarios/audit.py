@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from statistics import fmean, median
 from typing import Any
 
@@ -12,8 +13,9 @@ from ..core.chance import number_of
 from ..core.errors import InputError, PathLike, nearest
 from ..envs.scenario import BY_HASH, Scenario, each_scenario
 from .files import load_scenarios
-from .ontology import UNTAGGED, place_of, split_of
-from .splits import LEVELS
+from .holdouts import FIELDS, load_hold_outs
+from .ontology import UNTAGGED, Labels, labels_of, labels_of_parts, place_of, split_of
+from .splits import CUSTOM, LEVELS
 
 MEASURES = (
     "scenario",
@@ -27,13 +29,14 @@ MEASURES = (
     "domain",
     "names",
 )
-MUST_BE_NEW = {
-    "instruction": ("phrasing", "sentence"),
-    "task": ("combination", "situation"),
-    "environment": ("layout",),
-    "domain": ("domain", "situation"),
+_MUST_BE_NEW = {
+    "instruction": ("scenario", "phrasing", "sentence"),
+    "task": ("scenario", "combination", "situation"),
+    "environment": ("scenario", "layout", "situation"),
+    "valid_unseen": ("scenario", "layout", "situation"),
+    "domain": ("scenario", "domain", "situation"),
 }
-"""For each level, its tag's measure, and one of content that a wrong tag cannot deceive."""
+"""For each level, its tag's measure, and measures of content that a wrong tag cannot deceive."""
 _EXAMPLES = 5
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r'"((?:[^\W\d_]+[ _-]?){1,3}+)\d*"(?!:)')
@@ -54,59 +57,107 @@ class _Tally:
         self.lengths[len(scenario.witness)] += 1
         self.layouts.add(number_of(scenario.layout_id))
 
-    def size(self) -> dict[str, Any]:
+    def count_leak(self, scenario: Scenario, shares: str) -> None:
+        self.leaks += 1
+        if len(self.examples) < _EXAMPLES:
+            self.examples.append({"id": scenario.id, "instruction": scenario.instruction, "shares": shares})
+
+    def overlap(self) -> dict[str, int | None]:
+        return {measure: self.shared[measure] if self.known[measure] else None for measure in MEASURES}
+
+    def figures(self) -> dict[str, Any]:
         lengths = [length for length in self.lengths.elements() if length]
-        figures: dict[str, Any] = {"mean": fmean, "median": median, "least": min, "most": max}
+        statistics: dict[str, Any] = {"mean": fmean, "median": median, "least": min, "most": max}
         return {
             "scenarios": self.lengths.total(),
             "layouts": len(self.layouts),
-            "witness_length": {name: of(lengths) for name, of in figures.items()} if lengths else None,
+            "witness_length": {name: of(lengths) for name, of in statistics.items()} if lengths else None,
+            "leaks": self.leaks,
+            "examples": self.examples,
         }
 
 
-def audit(first: Scenarios, second: Scenarios, *, level: str | None = None) -> dict[str, Any]:
+@dataclass
+class _Contents:
+    """What the first set holds, whether as whole scenarios or as parts of their tasks."""
+
+    keys: set[int] = field(default_factory=set)
+    names: set[tuple[str, str]] = field(default_factory=set)
+    labels: set[Labels] = field(default_factory=set)
+    _by_fields: dict[tuple[str, ...], set[tuple[str, ...]]] = field(default_factory=dict)
+
+    def add(self, scenario: Scenario) -> None:
+        keys, names = _measure(scenario)
+        self.keys.update(keys.values())
+        self.names |= names
+        self.labels.add(labels_of(scenario))
+        for part in labels_of_parts(scenario):
+            self.labels.add(part)
+            for measure in ("task", "combination", "phrasing"):
+                self.keys.add(number_of(scenario.world, measure, getattr(part, measure)))
+
+    def has_what_is_held_out(self, scenario: Scenario) -> bool:
+        """Whether it has the labels for which a scenario is in `custom`; if no tag says which, all four."""
+        named = scenario.tags.get("held_out", "").split(",")
+        fields = ("world", *([name for name in FIELDS if name in named] or FIELDS))
+        chosen = attrgetter(*fields)
+        if fields not in self._by_fields:
+            self._by_fields[fields] = set(map(chosen, self.labels))
+        return chosen(labels_of(scenario)) in self._by_fields[fields]
+
+
+def must_be_new(split: str) -> tuple[str, ...]:
+    """The measures that a scenario of this split may not share with the first set."""
+    return _MUST_BE_NEW.get(split, ("scenario", "situation"))
+
+
+def audit(
+    first: Scenarios, second: Scenarios, *, level: str | None = None, hold_out: PathLike | None = None
+) -> dict[str, Any]:
     """For each split of the second set, how many of its scenarios share each measure with the first.
 
-    A leak is one that shares what its split holds out; `level` says what that is, whatever the tags say.
+    Each set is a path or a list. A leak is a scenario of the second set that is in the first, or that shares
+    with it what its split holds out; `level` says what that is, whatever the tags say. Given `hold_out`, a
+    file, each scenario of the first set that contains something held out is a leak too.
+
+    Raises `InputError` for an unknown level or an empty set.
     """
     if level is not None and level not in LEVELS:
         raise InputError(f"unknown level {level!r}{nearest(str(level), LEVELS)}")
-    whole, met, vocabulary = _Tally(), set[int](), set[tuple[str, str]]()
+    held = load_hold_outs(hold_out)
+    whole, contents = _Tally(), _Contents()
     for scenario in _each(first):
-        keys, names = _measure(scenario)
         whole.count(scenario)
-        met.update(keys.values())
-        vocabulary |= names
+        contents.add(scenario)
+        if held and held.holds(scenario):
+            whole.count_leak(scenario, "held-out part")
     splits: defaultdict[str, _Tally] = defaultdict(_Tally)
     for scenario in _each(second):
-        keys, names = _measure(scenario)
         split = level or split_of(scenario)
-        shared = {measure for measure, key in keys.items() if key in met}
-        shared |= {"names"} if names and names <= vocabulary else set()
-        tally = splits[split]
-        tally.count(scenario)
-        tally.known.update([*keys, *(["names"] if names else [])])
-        tally.shared.update(shared)
-        if leaked := [measure for measure in MUST_BE_NEW.get(split, ()) if measure in shared]:
-            tally.leaks += 1
-            example = {"id": scenario.id, "instruction": scenario.instruction, "shares": leaked[0]}
-            tally.examples = [*tally.examples, example][:_EXAMPLES]
+        _compare(scenario, split, contents, splits[split])
     if not (whole.lengths and splits):
         raise InputError("an audit needs two sets of scenarios, and one is empty")
     return {
         "version": 1,
-        "leaks": sum(tally.leaks for tally in splits.values()),
-        "first": whole.size(),
-        "second": {
-            split: tally.size()
-            | {
-                "overlap": {name: tally.shared[name] if tally.known[name] else None for name in MEASURES},
-                "leaks": tally.leaks if split in MUST_BE_NEW else None,
-                "examples": tally.examples,
-            }
-            for split, tally in splits.items()
-        },
+        "leaks": whole.leaks + sum(tally.leaks for tally in splits.values()),
+        "first": whole.figures(),
+        "second": {split: tally.figures() | {"overlap": tally.overlap()} for split, tally in splits.items()},
     }
+
+
+def _compare(scenario: Scenario, split: str, first: _Contents, tally: _Tally) -> None:
+    keys, names = _measure(scenario)
+    is_shared = {measure: key in first.keys for measure, key in keys.items()}
+    if names:
+        is_shared["names"] = names <= first.names
+    tally.count(scenario)
+    tally.known.update(is_shared.keys())
+    tally.shared.update(measure for measure, shared in is_shared.items() if shared)
+    leaked = [measure for measure in must_be_new(split) if is_shared.get(measure)]
+    if leaked:
+        tally.count_leak(scenario, leaked[0])
+    elif split == CUSTOM and first.has_what_is_held_out(scenario):
+        tally.count_leak(scenario, "held-out part")
 
 
 def _each(scenarios: Scenarios) -> Iterator[Scenario]:

@@ -1,6 +1,7 @@
 """Lists and streams of new scenarios, less whatever a user holds out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from ..core.errors import InputError, PathLike
@@ -9,11 +10,9 @@ from ..envs.scenario import Scenario
 from ..envs.setup import MOST_SEED, whole_number
 from .generator import Generator
 from .holdouts import HoldOuts, load_hold_outs
-from .ontology import in_split
+from .splits import CUSTOM
 
 MOST_SCENARIOS = 10_000_000
-CUSTOM = "custom"
-"""The split of those `validation` scenarios that are held out."""
 _MOST_MISSES = 5000
 
 
@@ -42,7 +41,7 @@ def stream(
 def stream_around(
     held: HoldOuts | None, world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
 ) -> Iterator[Scenario]:
-    """`stream`, less what is held out; or for the split `custom`, only that."""
+    """`stream`, less what is or contains something held out; or for the split `custom`, what is held out."""
     custom = str(split).lower() == CUSTOM
     if held is None:
         if custom:
@@ -51,19 +50,34 @@ def stream_around(
     if custom and not held.bear_on(lookup(world).name):
         raise InputError(f"the hold-outs name nothing in the {world} world")
     source = stream(world, "validation" if custom else split, MOST_SCENARIOS, seed, parameters)
-    return _sift(held, source, custom, whole_number("count", count, 1, MOST_SCENARIOS))
+    count = whole_number("count", count, 1, MOST_SCENARIOS)
+    if custom:
+        return islice(_sift(source, lambda scenario: _as_custom(scenario, held), "none"), count)
+    return islice(_sift(source, lambda scenario: None if held.holds(scenario) else scenario, "all"), count)
 
 
-def _sift(held: HoldOuts, scenarios: Iterable[Scenario], wanted: bool, count: int) -> Iterator[Scenario]:
+def _as_custom(scenario: Scenario, held: HoldOuts) -> Scenario | None:
+    """Its tag "held_out" names the fields of its rule, so that an audit knows what must be new."""
+    rule = held.rule_for(scenario)
+    if rule is None:
+        return None
+    tags = scenario.tags | {"split": CUSTOM, "held_out": ",".join(rule.patterns)}
+    return scenario.model_copy(update={"tags": tags})
+
+
+def _sift(
+    scenarios: Iterable[Scenario], keep: Callable[[Scenario], Scenario | None], fitting: str
+) -> Iterator[Scenario]:
     misses = 0
     for scenario in scenarios:
-        if held.holds(scenario) == wanted:
-            yield in_split(scenario, CUSTOM) if wanted else scenario
-            if not (count := count - 1):
-                return
+        kept = keep(scenario)
+        if kept is not None:
             misses = 0
-        elif (misses := misses + 1) == _MOST_MISSES:
+            yield kept
+            continue
+        misses += 1
+        if misses == _MOST_MISSES:
             raise InputError(
-                f"the hold-outs fit {'none' if wanted else 'all'} of {misses} {scenario.world} scenarios "
+                f"the hold-outs fit {fitting} of {misses} {scenario.world} scenarios "
                 f"of the split '{scenario.tags['split']}'; `afield generate` shows its tags"
             )

@@ -1,11 +1,13 @@
 """What all generators share: checked parameters, a split, and a stream of chance for each scenario."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import count
 from numbers import Integral
 from random import Random
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
@@ -15,6 +17,7 @@ from ..envs.scenario import Scenario
 from .splits import PAIRED, SPLITS
 
 _MOST_REPEATS = 200
+_SAMPLES_PER_SPLIT = 200
 P = TypeVar("P", bound=BaseModel)
 
 
@@ -27,6 +30,22 @@ def _in_order(bounds: tuple[int, int]) -> tuple[int, int]:
 ONE_OR_TWO = BeforeValidator(lambda value: (value, value) if isinstance(value, Integral | str) else value)
 ONE_OR_SEVERAL = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
 IN_ORDER = AfterValidator(_in_order)
+
+
+class TaskLabels(NamedTuple):
+    """The tags "task", "combination" and "phrasing" of a scenario, or of one part of its task."""
+
+    task: str
+    combination: str
+    phrasing: str
+
+
+class Vocabulary(NamedTuple):
+    """The values that the tags "combination" and "phrasing" can have in one task type."""
+
+    combinations: Collection[str]
+    """Those that join several parts with " + " are too many to list: each part need only occur in one."""
+    phrasings: Collection[str]
 
 
 class Generator(ABC, Generic[P]):
@@ -67,6 +86,25 @@ class Generator(ABC, Generic[P]):
         """A small edit of one of this generator's scenarios that is as valid, solvable and in its split."""
         raise InputError(f"scenarios of the {scenario.world} world cannot be mutated")
 
+    @classmethod
+    def parts(cls, scenario: Scenario) -> list[TaskLabels]:
+        """The tasks that a scenario contains, each labelled as it would be if it stood alone.
+
+        Hold-outs and audits look at these as well as at the scenario's own tags. By default there are none.
+        """
+        return []
+
+    @classmethod
+    def vocabulary(cls, domain: str, task: str) -> Vocabulary:
+        """What a hold-out's patterns are checked against. By default, the tags in a sample of each split."""
+        sample = [
+            tags for tags in _sampled_tags(cls) if (tags.get("domain"), tags.get("task")) == (domain, task)
+        ]
+        return Vocabulary(
+            combinations={tags.get("combination", "") for tags in sample},
+            phrasings={tags.get("phrasing", "") for tags in sample},
+        )
+
     def identity(self, scenario: Scenario) -> str:
         """What no two scenarios of a list may share."""
         return scenario.id
@@ -85,3 +123,13 @@ class Generator(ABC, Generic[P]):
                 raise InputError(
                     f"these parameters are too narrow for {wanted}: after {len(met)}, only repeats come"
                 )
+
+
+@cache
+def _sampled_tags(generator_type: type[Generator[Any]]) -> list[dict[str, str]]:
+    tags = []
+    for split in SPLITS:
+        with suppress(InputError):  # A generator need not have every split.
+            generator = generator_type(split, {})
+            tags += [generator(0, index).tags for index in range(_SAMPLES_PER_SPLIT)]
+    return tags

@@ -1,5 +1,7 @@
 """A user's own hold-outs: parts of the ontology that leave every split and make one of their own."""
 
+import re
+from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Annotated, Self
 
@@ -7,16 +9,18 @@ from pydantic import BaseModel, Field, model_validator
 
 from ..core.data import read_toml
 from ..core.errors import PathLike, nearest, path_of, reading
+from ..core.registry import lookup
 from ..envs.scenario import ANY_CASE, Scenario
 from .generator import ONE_OR_SEVERAL
-from .ontology import generated_worlds, ontology, place_of
+from .ontology import Labels, Place, generated_worlds, labels_of, labels_of_parts, ontology
 
 FORMAT_VERSION = 1
+FIELDS = ("domain", "task", "combination", "phrasing")
 Patterns = Annotated[tuple[Annotated[str, ANY_CASE], ...], Field(min_length=1), ONE_OR_SEVERAL] | None
 
 
 class Rule(BaseModel, frozen=True, extra="forbid"):
-    """It holds out a scenario that fits, in each field given, one of the patterns."""
+    """It holds out what fits, in each field given, one of the patterns."""
 
     world: Annotated[str, ANY_CASE] | None = None
     domain: Patterns = None
@@ -24,53 +28,113 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
     combination: Patterns = None
     phrasing: Patterns = None
 
+    @property
+    def patterns(self) -> dict[str, tuple[str, ...]]:
+        """By field, for the fields that are given."""
+        return {field: getattr(self, field) for field in FIELDS if getattr(self, field)}
+
     @model_validator(mode="after")
     def _names_what_there_is(self) -> Self:
-        if not (self.domain or self.task or self.combination or self.phrasing):
+        if not self.patterns:
             raise ValueError("name a domain, task, combination or phrasing to hold out")
-        trees = [ontology(world) for world in (generated_worlds() if self.world is None else [self.world])]
-        known = {
-            "domain": {domain.lower() for tree in trees for domain in tree},
-            "task": {task.lower() for tree in trees for tasks in tree.values() for task in tasks},
-        }
-        for field, names in known.items():
-            for pattern in getattr(self, field) or ():
-                if not any(fnmatchcase(name, pattern) for name in names):
-                    raise ValueError(f"there is no {field} {pattern!r}{nearest(pattern, names)}")
+        worlds = generated_worlds() if self.world is None else [self.world]
+        places = [place for world in worlds for place in _places(world)]
+        for field, patterns in self.patterns.items():
+            for pattern in patterns:
+                if not any(_can_match(pattern, _names(place, field)) for place in places):
+                    raise ValueError(f"there is no {field} {pattern!r}{_hint(pattern, field, places)}")
+        if not any(self.bears_on(world) for world in worlds):
+            raise ValueError(f"no scenario has this {' and '.join(self.patterns)} together")
         return self
 
-    def fits(self, scenario: Scenario) -> bool:
-        facts = scenario.tags | place_of(scenario)._asdict()
-        return self.world in (None, scenario.world) and all(
-            any(fnmatchcase(facts.get(field, "").lower(), pattern) for pattern in patterns)
-            for field, patterns in self
-            if field != "world" and patterns
-        )
+    def fits(self, labels: Labels) -> bool:
+        """Whether it names a scenario, or a part of one, with these labels."""
+        if self.world not in (None, labels.world):
+            return False
+        for field, patterns in self.patterns.items():
+            name = getattr(labels, field).lower()
+            if not any(fnmatchcase(name, pattern) for pattern in patterns):
+                return False
+        return True
+
+    def bears_on(self, world: str) -> bool:
+        """Whether it names anything that the world generates."""
+        return self.world in (None, world) and any(map(self._bears_on_place, _places(world)))
+
+    def _bears_on_place(self, place: Place) -> bool:
+        for field, patterns in self.patterns.items():
+            if not any(_can_match(pattern, _names(place, field)) for pattern in patterns):
+                return False
+        return True
 
 
 class HoldOuts(BaseModel, frozen=True, extra="forbid"):
+    """The rules of one file."""
+
     hold_out: Annotated[tuple[Rule, ...], Field(min_length=1, max_length=1000)]
 
     def holds(self, scenario: Scenario) -> bool:
-        return any(rule.fits(scenario) for rule in self.hold_out)
+        """Whether a scenario is held out, or contains a task that is."""
+        labels = [labels_of(scenario), *labels_of_parts(scenario)]
+        return any(rule.fits(one) for rule in self.hold_out for one in labels)
+
+    def rule_for(self, scenario: Scenario) -> Rule | None:
+        """The first rule that names a scenario as a whole, and so puts it in the split `custom`."""
+        labels = labels_of(scenario)
+        return next((rule for rule in self.hold_out if rule.fits(labels)), None)
 
     def bear_on(self, world: str) -> bool:
-        tree = ontology(world)
-        leaves = [{"domain": domain, "task": task} for domain in tree for task in tree[domain]]
-        return any(
-            all(
-                any(fnmatchcase(name.lower(), pattern) for pattern in getattr(rule, field) or "*")
-                for field, name in leaf.items()
-            )
-            for rule in self.hold_out
-            if rule.world in (None, world)
-            for leaf in leaves
-        )
+        """Whether any rule names anything that the world generates."""
+        return any(rule.bears_on(world) for rule in self.hold_out)
 
 
 def load_hold_outs(path: PathLike | None) -> HoldOuts | None:
+    """The hold-outs in a TOML file, or None for no file. Raises `InputError` if a pattern matches nothing."""
     if path is None:
         return None
     table = read_toml(path_of(path), FORMAT_VERSION)
     with reading(path):
         return HoldOuts.model_validate(table)
+
+
+def _places(world: str) -> Iterator[Place]:
+    for domain, tasks in ontology(world).items():
+        for task in tasks:
+            yield Place(world, domain, task)
+
+
+def _names(place: Place, field: str) -> Collection[str]:
+    """The values that a field can have in one task type of one domain."""
+    if field in ("domain", "task"):
+        return [getattr(place, field)]
+    vocabulary = lookup(place.world).load("generator").vocabulary(place.domain, place.task)
+    names: Collection[str] = vocabulary.combinations if field == "combination" else vocabulary.phrasings
+    return names
+
+
+def _can_match(pattern: str, names: Collection[str]) -> bool:
+    """Names that join parts with " + " are only examples, so each piece of the pattern may match another."""
+    if _matches_any(pattern, names):
+        return True
+    pieces = re.split(r"\*| \+ ", pattern)
+    if len(pieces) == 1:
+        return False
+    compounds = [name for name in names if " + " in name]
+    first, *middle, last = pieces
+    loose = [f"{first}*", *(f"*{piece}*" for piece in middle), f"*{last}"]
+    return all(_matches_any(piece, compounds) for piece in loose)
+
+
+def _matches_any(pattern: str, names: Iterable[str]) -> bool:
+    return any(fnmatchcase(name.lower(), pattern) for name in names)
+
+
+def _hint(pattern: str, field: str, places: Iterable[Place]) -> str:
+    """The tail of the message about a pattern that matches nothing."""
+    names = {name.lower() for place in places for name in _names(place, field) if " + " not in name}
+    if field != "combination":
+        return nearest(pattern, names)
+    containing = [name for name in names if pattern in name]
+    if containing:
+        return f"; a pattern must match a whole tag, such as {min(containing)!r}, so try '*{pattern}*'"
+    return "; `afield generate` shows each scenario's tags"

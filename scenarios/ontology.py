@@ -5,16 +5,29 @@ from typing import NamedTuple
 
 from ..core.registry import WORLDS, lookup
 from ..envs.scenario import Scenario
+from .splits import TRAINING_SPLITS, alfworld_split
 
 UNTAGGED = "untagged"
 GIVEN = "given"
 """The split of a scenario that names none, such as a typed one."""
+UNKNOWN = "unknown"
+"""The split of a benchmark's scenario that was parted from the folder that told it."""
 
 
 class Place(NamedTuple):
     world: str
     domain: str
     task: str
+
+
+class Labels(NamedTuple):
+    """All that a hold-out can name of a scenario, or of one part of it."""
+
+    world: str
+    domain: str
+    task: str
+    combination: str
+    phrasing: str
 
 
 def generated_worlds() -> list[str]:
@@ -33,18 +46,43 @@ def place_of(scenario: Scenario) -> Place:
     return Place(scenario.world, tags.get("domain", tags.get("source", UNTAGGED)), tags.get("task", UNTAGGED))
 
 
+def labels_of(scenario: Scenario) -> Labels:
+    """The labels of a scenario as a whole. A tag that it lacks is empty."""
+    tags = scenario.tags
+    return Labels(*place_of(scenario), tags.get("combination", ""), tags.get("phrasing", ""))
+
+
+def labels_of_parts(scenario: Scenario) -> list[Labels]:
+    """The labels of each task that a scenario contains, such as one chore of three."""
+    world = lookup(scenario.world)
+    if not world.generator:
+        return []
+    domain = place_of(scenario).domain
+    return [Labels(scenario.world, domain, *part) for part in world.load("generator").parts(scenario)]
+
+
 def split_of(scenario: Scenario) -> str:
     """The scenario's `split` tag, or "given" if it has none."""
     return scenario.tags.get("split", GIVEN)
 
 
-def is_test(scenario: Scenario) -> bool:
-    """Whether nothing may learn from a scenario: it names a split, and that split is not `train`.
+def source_split(scenario: Scenario) -> str:
+    """`split_of` in lower case, except that an ALFWorld game is in one of ALFWorld's splits even untagged."""
+    tags = scenario.tags
+    if "split" not in tags and tags.get("source") == "alfworld":
+        return alfworld_split(tags.get("game", "").split("/")) or UNKNOWN
+    return split_of(scenario).lower()
 
-    That covers the generated splits, `custom`, and an imported benchmark's validation and test splits.
+
+def is_test(scenario: Scenario) -> bool:
+    """Whether nothing may learn from a scenario: it is in a split, and not in one that is for training.
+
+    That covers every generated split but `train`, `custom`, an imported benchmark's validation and test
+    splits, and an ALFWorld game whose split is unknown. A typed or untagged scenario is no test.
     """
-    return split_of(scenario).lower() not in ("train", GIVEN)
+    return source_split(scenario) not in (*TRAINING_SPLITS, GIVEN)
 
 
 def in_split(scenario: Scenario, split: str) -> Scenario:
+    """A copy of the scenario with this `split` tag."""
     return scenario.model_copy(update={"tags": scenario.tags | {"split": split}})

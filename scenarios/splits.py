@@ -11,6 +11,12 @@ LEVELS = ("instruction", "task", "environment", "domain")
 SPLITS = ("train", "validation", *LEVELS)
 PAIRED = ("validation", "instruction", "task", "environment")
 """Those that draw on the same chance, so that each changes one thing in a `validation` scenario."""
+CUSTOM = "custom"
+"""The split of those `validation` scenarios that a user holds out."""
+TRAINING_SPLITS = ("train", "valid_train")
+"""Those that may be learned from. The second is ALFWorld's: games in its training rooms, used in no test."""
+_ALFWORLD_SPLITS = ("train", "valid_train", "valid_seen", "valid_unseen", "tests_seen", "tests_unseen")
+_ALFWORLD_UNSEEN_ROOMS = ("10", "219", "308", "424")
 Name = TypeVar("Name", bound=str)
 
 
@@ -36,3 +42,17 @@ def domains_for(split: str, named: Sequence[Name], held: Sequence[Name]) -> tupl
     if split != "domain":
         return not_held_out(named, held, "domain")
     return tuple(name for name in named if name in held) or tuple(held)
+
+
+def alfworld_split(folders: Sequence[str]) -> str | None:
+    """The split of the ALFWorld game under these folders, outermost first, or None if they do not tell.
+
+    ALFWorld keeps a game in `SPLIT/TASK-ITEM-...-ROOM/TRIAL`. Four rooms are in `valid_unseen` alone.
+    """
+    for folder in reversed(folders):
+        words = folder.split("-")
+        if len(words) == 5 and words[-1] in _ALFWORLD_UNSEEN_ROOMS:
+            return "valid_unseen"
+        if folder.lower() in _ALFWORLD_SPLITS:
+            return folder.lower()
+    return None

@@ -158,8 +158,10 @@ class Curriculum:
         """Go on from where a curriculum of the same arguments was saved."""
         header, rows = read_state(path, self._arguments)
         self._begin(buffer := Buffer(header.buffer))
+        held = self._source.held
         for row, scenario in rows:
-            buffer.append(scenario, row.model_dump())
+            if not (held and held.holds(scenario)):  # A stored buffer may have been filled by a laxer rule.
+                buffer.append(scenario, row.model_dump())
         buffer.clock, self._made, self._source.drawn = header.clock, header.made, header.drawn
         # A world's ladder may have been longer when this was saved.
         self._strategy.rung = min(header.rung, len(self._strategy.rungs) - 1)

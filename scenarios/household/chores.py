@@ -60,24 +60,35 @@ def might_allow(rooms: tuple[str, ...], task: str, preset: str | None) -> bool:
 
 
 def parts_of(goal: Sequence[Condition]) -> list[Part]:
-    """The parts whose conditions these are."""
-    if goal[-1].nearby:
+    """The parts whose conditions these are. A typed condition that fits no task type gives none."""
+    if len(goal) == 2 and goal[1].nearby:
         return [Part("look_at_obj_in_light", goal[0].kind, goal[1].kind)]
-    return [
-        next(
-            part
-            for task, about in task_types().items()
-            if about.parts == 1
+    parts = [_part_of(condition) for condition in goal]
+    return [part for part in parts if part]
+
+
+@lru_cache(maxsize=1 << 14)
+def _part_of(condition: Condition) -> Part | None:
+    for task, about in task_types().items():
+        same_shape = (
+            (about.shape in ("placed", "in_room")) == bool(condition.place)
+            and (about.shape == "in_room") == bool(condition.room)
             and about.shape != "lit"
-            and (about.shape == "in_room") == bool(one.room)
-            and (part := Part(task, one.kind, one.place or "", one.room or "")).conditions() == (one,)
         )
-        for one in goal
-    ]
+        if about.parts == 1 and same_shape:
+            part = Part(task, condition.kind, condition.place or "", condition.room or "")
+            if part.conditions() == (condition,):
+                return part
+    return None
 
 
 def combination(task: str, parts: Sequence[Part]) -> str:
-    return f"{task}: " + " + ".join(sorted(" ".join(filter(None, part[len(parts) == 1 :])) for part in parts))
+    """A task type with its things, as in "slice_and_place: apple desk". Several parts name their types."""
+    chores = []
+    for part in parts:
+        words = part[1:] if len(parts) == 1 else part
+        chores.append(" ".join(word for word in words if word))
+    return f"{task}: " + " + ".join(sorted(chores))
 
 
 def is_open(part: Part, layout: Layout, items: Mapping[str, list[Item]]) -> bool:
@@ -134,10 +145,12 @@ def draw_parts(
 
 
 @cache
-def _suited(task: str, preset: str | None) -> frozenset[str]:
+def suited_kinds(task: str, preset: str | None) -> frozenset[str]:
     """The kinds of item that a task type can be about."""
     about = task_types()[task]
-    traits = {*map(TRAIT_FOR.get, about.states), *["portable"] * (about.shape != "anywhere")}
+    traits = {TRAIT_FOR[state] for state in about.states}
+    if about.shape != "anywhere":
+        traits.add("portable")
     return frozenset(kind for kind, item in catalogue(preset).items.items() if traits <= {*item.all_traits})
 
 
@@ -150,7 +163,7 @@ def _draw_part(
     preset: str | None,
 ) -> Part | None:
     task, parts = task_types()[name], catalogue(preset)
-    suited, count = _suited(name, preset) - taken, task.count
+    suited, count = suited_kinds(name, preset) - taken, task.count
     kinds = [kind for kind, of_kind in items.items() if kind in suited and len(of_kind) >= count]
     if not kinds:
         return None

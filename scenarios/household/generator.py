@@ -10,9 +10,10 @@ from ...core.chance import chance, pick, pick_weighted
 from ...core.errors import InputError, nearest
 from ...envs.household.scenario import Clarification, Condition, HouseholdScenario
 from ...envs.scenario import Scenario
-from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator
+from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
 from ..splits import is_validation, not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
+from . import labels
 from .catalogue import HOME, WORKSHOP, catalogue, held_out, task_types
 from .chores import allows, combination, draw_parts, is_open, might_allow
 from .counterparts import with_new_layout, with_new_phrasing, with_new_task
@@ -135,6 +136,14 @@ class HomeGenerator(Generator[HomeParameters]):
                 if added == wanted:
                     return self._scenario(draft, added, {"split": self.split})
         return scenario
+
+    @classmethod
+    def parts(cls, scenario: Scenario) -> list[TaskLabels]:
+        return labels.parts(scenario)
+
+    @classmethod
+    def vocabulary(cls, domain: str, task: str) -> Vocabulary:
+        return labels.vocabulary(domain, task)
 
     def _counterpart(self, draft: Draft, seed: float) -> Draft | None:
         """It takes one number from the stream, so that the splits' surprises are drawn alike after it."""

@@ -12,9 +12,10 @@ from ...core.chance import pick
 from ...core.errors import InputError
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
-from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator
+from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
 from ..splits import domains_for, is_unseen, not_held_out
 from ..surprises import Surprises, draw_surprises
+from . import labels
 from .finishing import finished, is_for_validation
 from .layouts import Layout, Place, Shape, draw_layout, training_layout, training_layouts
 from .mutation import Edit
@@ -126,6 +127,14 @@ class GridGenerator(Generator[GridParameters]):
                 if admitted and (changed := finished(fields)):
                     return changed
         return scenario
+
+    @classmethod
+    def parts(cls, scenario: Scenario) -> list[TaskLabels]:
+        return labels.parts(scenario)
+
+    @classmethod
+    def vocabulary(cls, domain: str, task: str) -> Vocabulary:
+        return labels.vocabulary(domain, task)
 
     def _admits(self, layout_id: str, mission: Mission, grid: tuple[str, ...] = ()) -> bool:
         """Whether this goal in this layout is for the split, or for the one that the split varies."""

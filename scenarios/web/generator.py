@@ -12,9 +12,10 @@ from ...core.chance import pick, shuffled
 from ...core.errors import InputError, nearest
 from ...envs.scenario import Scenario
 from ...envs.web.scenario import WebScenario
-from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator
+from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
 from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises, draw_surprises
+from . import labels
 from .kinds import KINDS, held_out, kind_named
 from .records import Tables, draw_tables
 from .sites import MOST_LAYOUTS, numbered_layout
@@ -54,6 +55,7 @@ class _Recipe(NamedTuple):
 
 class SiteGenerator(Generator[SiteParameters]):
     parameters_type = SiteParameters
+    version = 2
     ontology = MappingProxyType({name: tuple(kind_named(name).tasks) for name in KINDS})
     ladder = (
         {"tasks": ("find", "lookup"), "length": (3, 25)},
@@ -97,21 +99,17 @@ class SiteGenerator(Generator[SiteParameters]):
 
     def mutate(self, scenario: Scenario, random: Random) -> Scenario:
         """One of: another site of the kind, another task type, other values, or signing in first or not."""
-        kind, task, *numbers = scenario.tags.get("recipe", "/").split("/")
-        if (
-            kind not in self._tasks
-            or task not in self.ontology[kind]
-            or [*map(str.isdecimal, numbers)] != [True] * 6
-        ):
+        recipe = _recipe_of(scenario)
+        if recipe is None or recipe.kind not in self._tasks:
             raise InputError(
                 f"scenario {scenario.id} was not generated with these domains, so it cannot be mutated"
             )
-        recipe = _Recipe(kind, task, *map(int, numbers))
+        tasks = self._tasks[recipe.kind] or [recipe.task]
 
         def edited() -> _Recipe:
             edits = [
                 recipe._replace(layout=self._layout_number(random)),
-                recipe._replace(task=pick(random, self._tasks[kind] or [task]), job=_seed(random)),
+                recipe._replace(task=pick(random, tasks), job=_seed(random)),
                 recipe._replace(job=_seed(random)),
                 recipe._replace(signed_in=1 - recipe.signed_in),
             ]
@@ -120,6 +118,19 @@ class SiteGenerator(Generator[SiteParameters]):
         changed = (one for _ in range(_TRIES) if (one := edited()) != recipe)
         mutant = self._first(changed, self.split)
         return self._scenario(mutant, {"split": self.split}) if mutant else scenario
+
+    @classmethod
+    def parts(cls, scenario: Scenario) -> list[TaskLabels]:
+        recipe = _recipe_of(scenario)
+        if recipe is None:
+            return []
+        job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
+        phrasing = scenario.tags.get("phrasing", "")
+        return [TaskLabels(name, combination, phrasing) for name, combination in labels.tasks_within(job)]
+
+    @classmethod
+    def vocabulary(cls, domain: str, task: str) -> Vocabulary:
+        return labels.vocabulary(domain, task)
 
     def _counterpart(self, random: Random, recipe: _Recipe) -> _Recipe | None:
         if self.split == "environment":
@@ -154,6 +165,8 @@ class SiteGenerator(Generator[SiteParameters]):
         for recipe in recipes:
             job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
             if (split == "task") != (job.name in held.tasks or job.combination in held.combinations):
+                continue
+            if split != "task" and labels.contains_held_out(job):
                 continue
             layout = numbered_layout(recipe.kind, recipe.layout, unseen=split == "environment")
             goal = [job.name, job.fact, *map(str, job.values.values())]
@@ -192,6 +205,15 @@ class SiteGenerator(Generator[SiteParameters]):
             answer=job.answer,
             clarification=made.clarification,
         )
+
+
+def _recipe_of(scenario: Scenario) -> _Recipe | None:
+    """What a generated scenario was made from. None for any other."""
+    kind, task, *numbers = scenario.tags.get("recipe", "/").split("/")
+    has_numbers = len(numbers) == 6 and all(number.isdecimal() for number in numbers)
+    if has_numbers and task in SiteGenerator.ontology.get(kind, ()):
+        return _Recipe(kind, task, *map(int, numbers))
+    return None
 
 
 def _seed(random: Random) -> int:

@@ -49,3 +49,37 @@ def test_untagged_scenarios_are_judged_by_their_content():
     assert found["witness_length"] == {"mean": 4, "median": 4, "least": 2, "most": 6}
     with refused("did you mean 'task'"):
         audit([flat()], second, level="tasks")
+
+
+@pytest.mark.parametrize("tags", [{}, {"split": "train"}, {"split": "validation"}, {"split": "test"}])
+def test_a_scenario_in_both_sets_is_a_leak_whatever_its_split(tags):
+    second = [
+        flat(tags=tags),
+        flat(tags=tags, max_steps=7, instruction="warm an apple, for a desk."),
+        flat(tags=tags, goal=[{"kind": "tomato", "place": "desk"}]),
+    ]
+    assert audit([flat()], second)["leaks"] == 2
+
+
+def test_a_tested_chore_is_found_inside_a_longer_training_task():
+    chore = {"kind": "apple", "states": ["hot"], "place": "desk"}
+    longer = flat(goal=[chore, {"kind": "mug", "place": "cabinet"}])
+    tested = flat(tags={"split": "task", "combination": "pick_heat_then_place_in_recep: apple desk"})
+    assert audit([longer], [tested])["second"]["task"]["examples"][0]["shares"] == "combination"
+
+
+@pytest.mark.parametrize(
+    ("world", "task", "longer"),
+    [
+        ("household", "pick_heat_*", "three_chores"),
+        ("navigation", "pick_up", "then"),
+        ("web", "cart", "coupon"),
+    ],
+)
+def test_a_users_hold_out_is_found_inside_longer_training_tasks(tmp_path, world, task, longer):
+    (path := tmp_path / "mine.toml").write_text(f"[[hold_out]]\nworld = {world!r}\ntask = {task!r}")
+    custom = afield.generate(world, "custom", 3, hold_out=path)
+    leaking = afield.generate(world, count=20, tasks=longer)
+    assert audit(leaking, custom)["second"]["custom"]["leaks"] == 3
+    assert audit(leaking, custom, hold_out=path)["first"]["leaks"] > 0
+    assert audit(afield.generate(world, count=40, hold_out=path), custom, hold_out=path)["leaks"] == 0
