@@ -13,13 +13,20 @@ def export(
     commands: Annotated[
         bool, typer.Option("--commands", help="List the admissible commands after each observation.")
     ] = False,
+    include: Annotated[
+        list[str] | None, typer.Option(metavar="SPLIT", help="A test split to write all the same.")
+    ] = None,
 ) -> None:
-    """Write a run's won episodes as chats, for fine-tuning."""
+    """Write a run's won episodes as chats, for fine-tuning. Those of test splits are left out."""
     from ..evaluation.chat import export_chats
     from ..evaluation.folder import read_traces
     from . import output
 
     output.announce_compiling()
-    done = export_chats((trace for run in runs for trace in read_traces(run)), out, system, commands)
+    traces = (trace for run in runs for trace in read_traces(run))
+    included = [split.strip() for splits in include or () for split in splits.split(",")]
+    done = export_chats(traces, out, system, commands, included)
     output.warn(done.warnings)
+    if done.omissions:
+        output.note(done.omissions)
     output.note(f"Wrote {done.splits.total()} of {done.episodes} episodes to {out}")

@@ -34,7 +34,6 @@ def render(
     """Draw a run, an episode or some scenarios."""
     from ..evaluation.folder import read_traces
     from ..evaluation.tables import Table
-    from ..evaluation.templates import save_text
     from ..scenarios.files import load_scenarios
     from ..viewer import debugger, pictures
     from . import output
@@ -53,7 +52,7 @@ def render(
     else:
         traces = enumerate(read_traces(run)) if episode is None else [(episode, trace_at(run, episode))]
         page = debugger.debugger(traces, others, debugger.DETAIL if detail is None else detail)
-        save_text(page.html, out)
+        pictures.save_page(page, out)
         causes = sum(page._causes[1:], page._causes[0]).most_common()
         rows = [[cause, *(str(counts[cause]) for counts in page._causes)] for cause, _ in causes]
         output.print_table(Table("Causes", ["cause", *(str(path) for path in (run, other) if path)], rows))

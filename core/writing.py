@@ -1,12 +1,13 @@
-"""Writes a file so that it appears only once it is whole."""
+"""Writes a file so that it appears only once it is whole, and never over a file of the user's."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 from uuid import uuid4
 
-from .errors import reading
+from .errors import InputError, reading
 
 
 @contextmanager
@@ -25,3 +26,30 @@ def written_whole(path: Path) -> Iterator[TextIO]:
         with suppress(OSError):  # On a full disk, that would hide the first error.
             file.close()
         partial.unlink(missing_ok=True)
+
+
+def replaceable(path: Path, kind: str, is_own: Callable[[Path], bool]) -> Path:
+    """Where to write the output that a user named `path`: there, or where it links to.
+
+    A file that is there already must be empty, or one that `is_own` knows by its content as afield's own
+    output of this kind. No command reads the kind of file that it writes, so this also keeps every input,
+    however its path is spelled. Raises `InputError` for any other file.
+    """
+    with reading(path):
+        if path.exists() and not (path.is_file() and _is_empty_or_own(path, is_own)):
+            raise InputError(
+                f"it exists, and is not {kind} that afield wrote; choose another name, or delete it"
+            )
+    return followed(path)
+
+
+def followed(path: Path) -> Path:
+    """The file that a link points to, so that writing keeps the link. Any other path as it is."""
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
+
+
+def _is_empty_or_own(path: Path, is_own: Callable[[Path], bool]) -> bool:
+    try:
+        return path.stat().st_size == 0 or is_own(path)
+    except (OSError, ValueError):  # What cannot be read as that kind of file is not one.
+        return False

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.errors import InputError, PathLike, path_of, read_text, reading
 from ..core.registry import WORLDS
-from ..core.writing import written_whole
+from ..core.writing import replaceable, written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
 
 MOST_BYTES = 64 << 20
@@ -50,16 +50,28 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
 
 
 def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
-    """Write JSON Lines, a scenario a line. The file appears only once it is whole."""
+    """Write JSON Lines, a scenario a line. The file appears only once it is whole.
+
+    Raises `InputError` rather than replace a file that was not saved in this way.
+    """
     path = path_of(path)
     if path.suffix.lower() != ".jsonl":
         raise InputError(f"{path}: scenarios are saved as JSON Lines, so the name must end in .jsonl")
     if path.name.lower() == EPISODES:
         raise InputError(f"{path}: that is the name of a run's traces; choose another")
-    with written_whole(path) as file, reading(path):
+    with written_whole(replaceable(path, "a file of scenarios", _was_saved)) as file, reading(path):
         file.writelines(
             json.dumps(scenario.to_dict(path.parent)) + "\n" for scenario in each_scenario(scenarios)
         )
+
+
+def _was_saved(path: Path) -> bool:
+    """Whether each line is just as `save_scenarios` writes it, which a typed one is not."""
+    for number, line in lines_of(path):
+        scenario = as_scenario(parse_json(line, path, number), folder=path.parent)
+        if json.dumps(scenario.to_dict(path.parent)) != line.rstrip():
+            return False
+    return True
 
 
 def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..core.errors import InputError, PathLike, path_of, read_text, reading
+from ..core.writing import replaceable, written_whole
 from ..envs.pddl.scenario import PddlScenario, from_files
 from ..envs.scenario import Scenario, each_scenario
 from ..envs.world import domain
@@ -25,16 +26,31 @@ def load_problem(path: Path) -> list[Scenario]:
 
 
 def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:
-    """Write `domain.pddl`, and a problem `ID.pddl` for each scenario, for any planner to read."""
+    """Write `domain.pddl`, and a problem `ID.pddl` for each scenario, for any planner to read.
+
+    If `domain.pddl` has other rules, a problem gets its own `ID-domain.pddl`. Raises `InputError` rather than
+    replace a file with other text.
+    """
     folder = path_of(folder)
     with reading(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        for scenario in each_scenario(scenarios):
-            rules = scenario.domain.text if isinstance(scenario, PddlScenario) else domain(scenario.world)
-            if (path := folder / "domain.pddl").exists() and read_text(
-                path, MOST_BYTES
-            ).rstrip() != rules.rstrip():
-                path = folder / f"{scenario.id}-domain.pddl"
-            if not path.exists():
-                path.write_text(rules, encoding="utf-8")
-            (folder / f"{scenario.id}.pddl").write_text(scenario.to_pddl(), encoding="utf-8")
+    for scenario in each_scenario(scenarios):
+        rules = scenario.domain.text if isinstance(scenario, PddlScenario) else domain(scenario.world)
+        domain_path = folder / "domain.pddl"
+        if domain_path.exists() and not _holds(domain_path, rules):
+            domain_path = folder / f"{scenario.id}-domain.pddl"
+        _save_once(rules, domain_path)
+        _save_once(scenario.to_pddl(), folder / f"{scenario.id}.pddl")
+
+
+def _holds(path: Path, text: str) -> bool:
+    with reading(path):
+        return path.read_text(encoding="utf-8-sig", errors="replace").rstrip() == text.rstrip()
+
+
+def _save_once(text: str, path: Path) -> None:
+    if path.is_file() and _holds(path, text):
+        return
+    target = replaceable(path, "the PDDL", lambda old: _holds(old, text))
+    with written_whole(target) as file, reading(path):
+        file.write(text)

@@ -1,5 +1,6 @@
 """`render`: episodes as the debugger's page, a GIF or a PNG, and scenarios as a contact sheet."""
 
+import io
 import os
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -9,8 +10,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from ..core.errors import InputError, PathLike, path_of, reading
+from ..core.writing import replaceable, written_whole
 from ..envs.scenario import MOST_STEPS, Scenario
 from ..envs.setup import whole_number
 from ..evaluation.runs import Run, load_run
@@ -21,6 +24,9 @@ from .sheet import contact_sheet
 
 MOST_FRAMES = 1000
 _FRAME_MS, _LAST_FRAME_MS, _SAMPLES = 900, 3000, 6
+_COMMENT = "Drawn by afield"
+"""In each picture's file, so that it can be told from a user's own."""
+_TITLE_END, _HEAD_CHARACTERS = " · afield debugger</title>", 1 << 16
 Traces = PathLike | Run | Trace | Iterable[Trace]
 
 
@@ -31,7 +37,10 @@ def render(
     beside: Traces | None = None,
     detail: int = DETAIL,
 ) -> Page | Image.Image | None:
-    """Write a `.html`, `.gif` or `.png` file. With no file, return something that a notebook shows."""
+    """Write a `.html`, `.gif` or `.png` file. With no file, return something that a notebook shows.
+
+    Raises `InputError` rather than replace a file that was not rendered in this way.
+    """
     things, path = _listed(subject), None if out is None else path_of(out)
     suffix = path.suffix.lower() if path else ""
     if isinstance(things[0], Scenario) and beside is None:
@@ -47,10 +56,20 @@ def render(
         page = debugger(enumerate(things), others, whole_number("detail", detail, 0, MOST_STEPS))
         if not path:
             return page
-        save_text(page.html, path)
+        save_page(page, path)
     else:
         _draw_episode(things, path, beside)
     return None
+
+
+def save_page(page: Page, path: Path) -> None:
+    """Write the debugger's page, over no file but an earlier one."""
+    save_text(page.html, replaceable(path_of(path), "a debugger's page", _is_debugger))
+
+
+def _is_debugger(path: Path) -> bool:
+    with path.open(encoding="utf-8") as file:
+        return _TITLE_END in file.read(_HEAD_CHARACTERS)
 
 
 def _draw_episode(things: Sequence[Trace], path: Path, beside: object) -> None:
@@ -94,9 +113,21 @@ def _animate(trace: Trace, last: Image.Image, path: Path) -> None:
 
 
 def _save(picture: Image.Image, path: Path, **options: Any) -> None:
-    with reading(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        picture.save(path, **options)
+    target = replaceable(path, "a picture", _is_drawn)
+    encoded = io.BytesIO()
+    if path.suffix.lower() == ".gif":
+        picture.save(encoded, "gif", comment=_COMMENT, **options)
+    else:
+        info = PngInfo()
+        info.add_text("comment", _COMMENT)
+        picture.save(encoded, "png", pnginfo=info, **options)
+    with written_whole(target) as file, reading(path):
+        file.buffer.write(encoded.getvalue())
+
+
+def _is_drawn(path: Path) -> bool:
+    with Image.open(path) as picture:
+        return picture.info.get("comment") in (_COMMENT, _COMMENT.encode())
 
 
 def _frame(env: gymnasium.Env[Any, Any]) -> Image.Image:

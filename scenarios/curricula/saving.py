@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from ...core.errors import InputError, PathLike, check_version, path_of, reading
-from ...core.writing import written_whole
+from ...core.writing import replaceable, written_whole
 from ...envs.scenario import Scenario, as_scenario
 from ..files import lines_of, parse_json
 from .strategies import MOST_BUFFER, Share
@@ -47,8 +47,8 @@ class Row(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
 
 def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenario]]) -> None:
-    """The file appears only once it is whole."""
-    path = path_of(path)
+    """The file appears only once it is whole, and replaces no file but a saved curriculum."""
+    path = replaceable(path_of(path), "a saved curriculum", _is_state)
     with written_whole(path) as file, reading(path):
         file.write(json.dumps(header.model_dump(mode="json")) + "\n")
         for row, scenario in rows:
@@ -83,6 +83,11 @@ def read_state(path: PathLike, arguments: dict[str, Any]) -> tuple[Header, list[
 def check_training(scenario: Scenario, world: str) -> None:
     if (scenario.world, scenario.tags.get("split")) != (world, "train"):
         raise InputError(f"this is not a scenario of {world}'s `train` split")
+
+
+def _is_state(path: Path) -> bool:
+    _, first = next(_objects(path), ("", {}))
+    return {"version", "curriculum", "buffer", "rows"} <= first.keys()
 
 
 def _objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

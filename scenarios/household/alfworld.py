@@ -12,6 +12,7 @@ from ...envs.household.scenario import Condition, HouseholdScenario, Item, Recep
 from ...envs.scenario import Scenario, digest
 from ...planners.syntax import Form, parse
 from ..files import parse_json
+from ..splits import alfworld_split
 from .catalogue import HOME
 from .chores import combination, parts_of
 
@@ -111,6 +112,9 @@ def load_game(path: Path) -> list[Scenario]:
             "source": "alfworld",
             "game": "/".join(path.resolve().parts[-3:-1]),
         }
+        split = alfworld_split(path.resolve().parent.parts) or alfworld_split(path.absolute().parent.parts)
+        if split:
+            scenario["tags"]["split"] = split
         if isinstance(walkthrough := game.get("walkthrough"), list):
             # Some have ids where the names should be.
             scenario["witness"] = [

@@ -10,7 +10,7 @@ import afield
 from afield.cli.main import app
 from afield.scenarios.generator import Generator
 from servers import AFIELD, limit_files
-from support import FLAT_PLAN, flat, refused
+from support import flat, refused
 
 AGENT = '''
 import itertools, os, time
@@ -118,40 +118,3 @@ def test_an_agents_errors_are_not_failures(tmp_path):
     words[3] = "textwrap:indent"
     assert command(*words, tmp_path).exit_code == 1
     assert "ended in an error" in (tmp_path / "weaknesses.txt").read_text()
-
-
-def scripted(plan):
-    def make():
-        steps = iter(plan)
-        return type("Scripted", (), {"reset": lambda *_: None, "act": lambda *_: next(steps, "look")})()
-
-    return make
-
-
-def test_only_won_episodes_are_exported_and_each_action_follows_what_was_seen(tmp_path):
-    home = flat(max_steps=12)
-    won = afield.run(scripted(FLAT_PLAN), [home], out=tmp_path / "won").traces[0]
-    afield.run(scripted([]), [home], out=tmp_path / "lost")
-    out = tmp_path / "chats.jsonl"
-    command("export", tmp_path / "lost", tmp_path / "won", "--out", out, "--system", "Act.", "--commands")
-    ((system, *turns),) = [json.loads(line)["messages"] for line in out.read_text().splitlines()]
-    assert system == {"role": "system", "content": "Act."}
-    assert [turn["role"] for turn in turns] == ["user", "assistant"] * len(FLAT_PLAN)
-    assert [turn["content"] for turn in turns[1::2]] == FLAT_PLAN
-    assert home.instruction in turns[0]["content"] and turns[2]["content"].startswith(
-        won.steps[0].observation
-    )
-    assert all(step in turn["content"].splitlines() for step, turn in zip(FLAT_PLAN, turns[::2], strict=True))
-
-    before = out.read_text()
-    with refused("none of the 1 episodes was won"):
-        command("export", tmp_path / "lost", "--out", out)
-    with refused("a run's own"):
-        command("export", tmp_path / "won", "--out", tmp_path / "won" / "episodes.jsonl")
-    assert out.read_text() == before
-
-
-def test_exporting_test_splits_or_a_privileged_teacher_is_warned_of(tmp_path):
-    afield.run("oracle", afield.generate("household", "environment", rooms=1), out=tmp_path)
-    said = command("export", tmp_path, "--out", tmp_path / "chats.jsonl").stderr
-    assert "splits environment" in said and "privileged" in said

@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+import shutil
 
 import gymnasium as gym
 import pytest
@@ -99,3 +100,18 @@ def test_a_lamp_shut_in_a_drawer_can_be_used_as_in_alfworld(edited):
     game = edited("pddl_problem", r"\(:init", f"(:init (inReceptacle {lamp} {drawer})")
     (shut,) = [p for item in game.items if item.kind == "desklamp" for p in item.places if "drawer" in p]
     assert started(game, f"go to {shut}").step("use desklamp 1")[0] == "You turn on the desklamp 1."
+
+
+@pytest.mark.parametrize("split", ["valid_train", "valid_seen", "valid_unseen"])
+def test_a_game_knows_its_split_from_any_depth_and_through_a_link(tmp_path, monkeypatch, split):
+    game = min(data(f"alfworld/{split}").rglob("game.tw-pddl"))
+    (tmp_path / "link").symlink_to(game.parent)
+    monkeypatch.chdir(game.parent)
+    for path in (game, game.parent, game.parent.parent, "game.tw-pddl", tmp_path / "link"):
+        assert {one.tags["split"] for one in afield.load_scenarios(path)} == {split}
+
+
+def test_an_unseen_game_is_known_by_its_room_even_in_a_folder_named_train(tmp_path):
+    task = min(data("alfworld/valid_unseen").iterdir())
+    shutil.copytree(task, tmp_path / "train" / task.name)
+    assert {one.tags["split"] for one in afield.load_scenarios(tmp_path)} == {"valid_unseen"}
