@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..core.errors import InputError
+from ..core.errors import InputError, printable
 from . import (
     audit,
     compare,
@@ -67,11 +67,15 @@ for command in (
     app.command(short_help=command.__doc__)(command)  # Or the list would cut it short.
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(printable(f"warning: {message}"), file=sys.stderr)
+
+
 def main() -> None:
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+            warnings.showwarning = _show_warning
             app(prog_name="afield")
     except (InputError, OSError) as error:  # Standard output, too, may be on a full disk.
-        print(f"afield: {error}", file=sys.stderr)
+        print(printable(f"afield: {error}"), file=sys.stderr)
         sys.exit(2)

@@ -21,6 +21,8 @@ def plan(
     result = planner.plan(domain, problem, optimal=optimal, time_limit=time_limit, memory_limit=memory_limit)
     output.warn(result.warnings)
     if result.status != "solved":
-        print(f"; {result.status}: {result.reason}")
+        output.say(f"; {result.status}: {result.reason}")
         raise typer.Exit(1)
-    print(*result.actions, f"; cost = {result.cost}", sep="\n")
+    for action in result.actions:
+        output.say(action)
+    output.say(f"; cost = {result.cost}")

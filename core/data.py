@@ -6,9 +6,8 @@ from collections.abc import Collection
 from importlib.resources import files
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
-
 from .errors import InputError, PathLike, check_version, read_text, reading
+from .models import checked_as
 
 MOST_TOML_BYTES = 1 << 20
 Shape = TypeVar("Shape")
@@ -21,7 +20,7 @@ def packaged_text(package: str, name: str) -> str:
 def packaged(package: str, name: str, shape: type[Shape]) -> Shape:
     """A TOML or JSON file in a package's folder, checked against a model or a type."""
     parse = tomllib.loads if name.endswith(".toml") else json.loads
-    return TypeAdapter(shape).validate_python(parse(packaged_text(package, name)))
+    return checked_as(shape, parse(packaged_text(package, name)))
 
 
 def read_toml(path: PathLike, version: int, verbatim: Collection[str] = ()) -> dict[str, Any]:

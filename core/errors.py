@@ -8,10 +8,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
+_MAX_LISTED_ERRORS = 10_000
 
 
 class InputError(ValueError):
     """A file, argument or scenario is wrong. The message names the place and the cause."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
+
+def printable(text: str) -> str:
+    """The text with its control characters written as escapes, so that a file cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:
@@ -35,12 +46,12 @@ def path_of(given: PathLike) -> Path:
     return Path(os.path.expanduser(given))  # noqa: PTH111  # pathlib's would raise where there is none.
 
 
-def read_text(path: PathLike, most_bytes: int) -> str:
-    """A user's text file, unless it is larger than the limit."""
+def read_text(path: PathLike, most_bytes: int, errors: str = "strict") -> str:
+    """A user's text file. Raises `InputError` if it is larger than the limit. `errors` is as for `open`."""
     with reading(path):
         if Path(path).stat().st_size > most_bytes:
             raise InputError(f"the file is larger than the limit of {most_bytes >> 20} MB")
-        return Path(path).read_text(encoding="utf-8-sig")
+        return Path(path).read_text(encoding="utf-8-sig", errors=errors)
 
 
 @contextmanager
@@ -53,7 +64,8 @@ def reading(place: object) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"{place}: {error.strerror or error}") from error
     except ValueError as error:
-        raise InputError(f"{place}: {_explain(error)}".removeprefix(": ")) from error
+        # A traceback would print the cause as it is, with whatever it quotes from the file.
+        raise InputError(f"{place}: {_explain(error)}".removeprefix(": ")) from None
 
 
 def _explain(error: ValueError) -> str:
@@ -61,6 +73,8 @@ def _explain(error: ValueError) -> str:
 
     if not isinstance(error, ValidationError):
         return str(error)
+    if error.error_count() > _MAX_LISTED_ERRORS:  # pydantic gives the first only by listing them all.
+        return f"{error.error_count():,} fields are unknown or wrong"
     first = error.errors(include_url=False)[0]
     message = first["msg"].removeprefix("Value error, ")
     if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, GetPydanticSchema
 from pydantic_core import core_schema
 
-from ..core.errors import InputError, check_version, reading
+from ..core.errors import InputError, check_version, printable, reading
+from ..core.models import FailsFast, Version1
 from ..core.registry import lookup
 
 FORMAT_VERSION = 1
@@ -38,10 +39,10 @@ def digest(text: str) -> str:
 
 
 # Any constraint on a string makes pydantic refuse one that UTF-8 cannot hold.
-class Scenario(BaseModel, frozen=True, extra="forbid", str_min_length=0):
+class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length=0):
     """A place, a goal and a step limit: all that an episode depends on, apart from the actions."""
 
-    version: Literal[1] = 1
+    version: Version1 = 1
     world: str
     instruction: Annotated[str, Field(max_length=2000)]
     max_steps: StepLimit
@@ -62,6 +63,13 @@ class Scenario(BaseModel, frozen=True, extra="forbid", str_min_length=0):
     @abstractmethod
     def layout_id(self) -> str:
         """A hash of the place alone, blind to names and order."""
+
+    def shown_refusal(self, reason: str) -> str:
+        """Return what an unprivileged agent is told of why its action was refused.
+
+        A scenario of a real benchmark tells no more than that benchmark does, so that scores compare.
+        """
+        return reason
 
     def to_pddl(self) -> str:
         """The scenario as a PDDL problem for `afield.domain(world)`, with nothing hidden."""
@@ -97,7 +105,7 @@ class Scenario(BaseModel, frozen=True, extra="forbid", str_min_length=0):
         return hash(self.id)
 
     def __repr__(self) -> str:
-        return f"<{self.world} scenario {self.id}: {self.instruction}>"
+        return f"<{self.world} scenario {self.id}: {printable(self.instruction)}>"
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows: the start."""
