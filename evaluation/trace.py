@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, PlainSerializer, model_validator
 
 from ..agents.recipe import AgentLabel, Description
+from ..core.models import FailsFast, Version1
 from ..core.questions import is_question
 from ..core.registry import lookup
 from ..envs.scenario import Scenario, StepLimit, as_scenario
@@ -73,8 +74,8 @@ class EnvArguments(BaseModel, frozen=True, extra="forbid"):
     max_steps: StepLimit | None
 
 
-class Trace(BaseModel, frozen=True, extra="forbid"):
-    version: Literal[1]
+class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
+    version: Version1
     env_id: str
     env_arguments: EnvArguments
     agent: AgentLabel

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.errors import InputError, nearest
+from ...core.models import FailsFast
 from ..scenario import ANY_CASE
 from .cells import COLOURS, TYPE_NUMBERS
 
@@ -29,7 +30,7 @@ def known_kind(kind: str) -> str:
 
 
 @dataclass(frozen=True, slots=True, config=NO_EXTRAS)
-class Description:
+class Description(FailsFast):
     """Which things are meant. A side is of the starting pose, within the starting room."""
 
     kind: Annotated[str, ANY_CASE] | None = None

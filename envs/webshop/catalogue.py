@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from random import Random
 from threading import Lock
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from ...core.errors import InputError, reading
 from ...core.jit import Array
+from ...core.models import FailsFast, Version1
 from ..asset import Asset
 from .index import MOST_HITS, Index
 from .terms import STOP_WORDS
@@ -23,7 +24,7 @@ MOST_OPTIONS = 12
 MOST_RIVALS = 1000
 
 
-class Product(BaseModel, frozen=True, extra="forbid"):
+class Product(FailsFast, BaseModel, frozen=True, extra="forbid"):
     asin: Annotated[str, Field(pattern=r"^\w{1,10}$")]
     title: str
     description: str = ""
@@ -69,8 +70,8 @@ class Product(BaseModel, frozen=True, extra="forbid"):
         return " ".join([self.title, self.description, *self.bullets[:1], options]).lower()
 
 
-class _Stored(BaseModel, extra="forbid"):
-    version: Literal[1]
+class _Stored(FailsFast, BaseModel, extra="forbid"):
+    version: Version1
     products: Annotated[list[Product], Field(min_length=1)]
 
 

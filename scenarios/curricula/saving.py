@@ -8,11 +8,12 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
 from ...core.errors import InputError, PathLike, check_version, path_of, reading
+from ...core.models import FailsFast, Version1
 from ...core.writing import replaceable, written_whole
 from ...envs.scenario import Scenario, as_scenario
 from ..files import lines_of, parse_json
@@ -23,8 +24,8 @@ Count = Annotated[int, Field(ge=0, lt=2**62)]
 Tally = Annotated[float, Field(ge=0, lt=2**62)]
 
 
-class Header(BaseModel, frozen=True, extra="forbid"):
-    version: Literal[1] = 1
+class Header(FailsFast, BaseModel, frozen=True, extra="forbid"):
+    version: Version1 = 1
     curriculum: dict[str, Any]
     """The arguments that `afield.curriculum` was given."""
     buffer: Annotated[int, Field(ge=1, le=MOST_BUFFER)]

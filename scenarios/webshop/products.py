@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
+from pydantic import BaseModel, BeforeValidator, Field
 
 from ...core.errors import InputError, read_text, reading
+from ...core.models import FailsFast, checked_as
 from ...envs.webshop.catalogue import Product
 from ..files import parse_json
 
@@ -19,7 +20,7 @@ class _Value(BaseModel):
     value: str
 
 
-class _Listing(BaseModel):
+class _Listing(FailsFast, BaseModel):
     asin: str
     name: str
     full_description: str
@@ -33,7 +34,7 @@ class _Listing(BaseModel):
     product_category: str
 
 
-class Request(BaseModel):
+class Request(FailsFast, BaseModel):
     """What is asked for, of one product."""
 
     instruction: Annotated[str, Field(max_length=1000)] | None = None
@@ -82,7 +83,7 @@ def read_products(files: Files, count: int | None) -> tuple[list[Product], list[
 def _read(path: Path, shape: type[T]) -> T:
     value = parse_json(read_text(path, MOST_BYTES), path)
     with reading(path):
-        return TypeAdapter(shape).validate_python(value)
+        return checked_as(shape, value)
 
 
 def _product(listing: _Listing, attributes: tuple[str, ...], nouns: tuple[str, ...] | None) -> Product:
