@@ -8,9 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from servers import needs
 
 
-def said(text, finish="stop", tokens=(100, 10)):
+def said(text, finish="stop", tokens=(100, 10), **more):
+    """A chat completion. `more` goes in its message."""
     usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
+    choice = {"index": 0, "message": {"role": "assistant", "content": text, **more}, "finish_reason": finish}
     return 200, {}, json.dumps({"choices": [choice], "usage": usage})
 
 

@@ -31,7 +31,7 @@ class ReplyCache:
             try:
                 fields = json.loads(saved)
                 version = fields.pop("version")
-                reply = Reply.model_validate(fields) if version == FORMAT_VERSION else None
+                reply = Reply.model_validate(fields) if str(version) == str(FORMAT_VERSION) else None
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
                 raise InputError("this is not a reply that afield saved; delete it to ask again") from None
             check_version(version, FORMAT_VERSION)

@@ -10,23 +10,28 @@ MAX_COMMAND_LENGTH = 2000
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _BULLET = r"^[ \t>#*_`-]{0,12}(?:(?:step )?\d{1,3}[.):][ \t*_]{0,4})?"
 _COLON = r"(?: ?#?\d{1,3})?[*_ ]{0,4}[:\uff1a](?:[*_]{1,3}(?=\s))?"
-_LABEL = re.compile(
+
+# The marks of a command, from the surest to the least sure.
+_LABEL = re.compile(  # "Action:" at the start of a line, "## Action" or "[Action]"
     rf"{_BULLET}(?:final )?action{_COLON}|^[#* ]{{1,8}}action[* ]{{0,4}}$|^\[action\]:?", _FLAGS
 )
-_LOOSE_LABEL = re.compile(
+_TAG = re.compile(  # A stop word may have taken the closing tag.
+    r"<(action|command|answer)>((?:(?!<(?:action|command|answer)>).)*?)(?:</\1>|\Z)", _FLAGS | re.DOTALL
+)
+_JSON_FIELD = re.compile(r'"(?:action|command)"\s*:\s*("(?:[^"\\]|\\.)*")', re.IGNORECASE)
+_MID_LINE_LABEL = re.compile(  # After a sentence, or with a capital inside the thought
+    rf"(?<=[.!?;|]) ?[*_]{{0,3}}(?i:action){_COLON}|^Thought:.*? Action{_COLON}", re.MULTILINE
+)
+_BOX = re.compile(r"\\boxed\{(?:\\text\w*\{)?([^{}]*)\}")
+_LOOSE_LABEL = re.compile(  # Such as "Next action:", "Command:" or "Answer:"
     rf"{_BULLET}(?:(?:my |the )?(?:next |chosen )?(?:action|command)(?: is)?|act|(?:final )?answer){_COLON}",
     _FLAGS,
 )
-_MID_LINE_LABEL = re.compile(
-    rf"(?:(?<=[.!?;|])|(?<=\\n)) ?[*_]{{0,3}}(?i:action){_COLON}|(?<=[a-z,] )Action{_COLON}"
-)
-_TAG = re.compile(r"<(action|command|answer)>\s*([^<]*)(?:</\1>|\Z)", re.IGNORECASE)
-_BOX = re.compile(r"\\boxed\{(?:\\text\w*\{)?([^{}]*)\}")
-_JSON_FIELD = re.compile(r'"(?:action|command)"\s*:\s*("(?:[^"\\]|\\.)*")', re.IGNORECASE)
+
 _INPUT = re.compile(r"action input:(.*)", re.IGNORECASE)
 _OBSERVATION = re.compile(rf"{_BULLET}observation{_COLON}|<observation>", _FLAGS)
 _THOUGHT = re.compile(rf"{_BULLET}(?:thought|think|reasoning){_COLON}.*", _FLAGS)
-_FENCE = re.compile(r"```(?:\w*[ \t]*\n)?")
+_FENCE = re.compile(r"^ *```(?:\w* *$)?|```$", re.MULTILINE)
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _CALL = re.compile(rf"""\w+\((?:{_QUOTED}|[^'"()\n])*\)|\w+\[[^\[\]\n]*\]""")
@@ -84,9 +89,14 @@ class _Known:
 
 def _marked_commands(text: str, known: _Known) -> set[str]:
     """The readings of the surest kind of mark that the text has. "" stands for one that is ambiguous."""
-    labelled = [*_after_labels(_LABEL, text), *(tag[2] for tag in _TAG.finditer(text))]
-    kinds = labelled, _json_values(text), _after_labels(_MID_LINE_LABEL, text), _BOX.findall(text)
-    for values in (*kinds, _after_labels(_LOOSE_LABEL, text)):
+    by_kind = [
+        _after_labels(_LABEL, text) + [tag[2] for tag in _TAG.finditer(text)],
+        list(_json_values(text)),
+        _after_labels(_MID_LINE_LABEL, text),
+        _BOX.findall(text),
+        _after_labels(_LOOSE_LABEL, text),
+    ]
+    for values in by_kind:
         commands = {_read(value, known) for value in values if not _is_placeholder(value)}
         if commands:
             return commands
@@ -94,8 +104,8 @@ def _marked_commands(text: str, known: _Known) -> set[str]:
 
 
 def _after_labels(label: re.Pattern[str], text: str) -> list[str]:
-    """The text from each label to the next, less any tags, which are read apart."""
-    return [_TAG.sub(r"\2", value) for value in label.split(text)[1:]]
+    """The text from each label to the next, without the tags in it or the one that closes around it."""
+    return [re.sub(r"(?i)</?(action|command|answer)>", "\n", value) for value in label.split(text)[1:]]
 
 
 def _json_values(text: str) -> Iterator[str]:
@@ -111,17 +121,23 @@ def _is_placeholder(value: str) -> bool:
 
 def _read(value: str, known: _Known) -> str:
     """The command at the start of what follows a mark, or "" if there is a second one."""
-    value = _FENCE.sub("", value).strip()
+    value = _FENCE.sub("", value.strip()).strip()
+    if value.startswith("{"):
+        commands = {_read_line(field, known) for field in _json_values(value)}
+        return commands.pop() if len(commands) == 1 else ""
+    repeated_label = _LABEL.match(value)
+    if repeated_label:
+        value = value[repeated_label.end() :].strip()
     call = _CALL.match(value)
     if call and "\n" in call[0]:  # A message to the user may run over several lines.
         first, later = call[0], _lines(value[call.end() :])
     else:
-        first, *later = _lines(value)
+        first, *later = _lines(value) or [""]
     action_input = _INPUT.match(later[0]) if later else None
     if action_input and not _is_placeholder(action_input[1].strip(" {}")):
         return known.find(f"{first} {_undressed(action_input[1])}")
     command = _read_line(first, known)
-    if later and known.find(later[0]) not in ("", command):
+    if later and (known.find(later[0]) not in ("", command) or _SECOND_THOUGHT.match(later[0])):
         return ""
     return command
 
@@ -132,13 +148,13 @@ def _read_line(line: str, known: _Known) -> str:
     whole = known.find(line)
     if whole:
         return whole
-    text = _undressed(line)
+    text = line if _WRAPPED.match(line) and not _WRAPPED.fullmatch(line) else _undressed(line)
     for end in _possible_ends(text):
         command, rest = known.find(text[:end]), text[end:]
         if command:
             has_second_reading = known.any_in(rest) or _SECOND_THOUGHT.search(rest)
             return "" if has_second_reading or _CONNECTIVE.match(rest.strip()) else command
-    return text
+    return _undressed(line)
 
 
 def _possible_ends(text: str) -> list[int]:
@@ -169,10 +185,10 @@ def _lines(text: str) -> list[str]:
 
 
 def _undressed(text: str) -> str:
-    """Without a bullet, a closing full stop, and the quotes or Markdown around it."""
+    """Without a bullet, closing punctuation, and the quotes or Markdown around it."""
     text = re.sub(r"\A(?:[-*>$]|\d{1,2}[.)]) +", "", text.strip())
     for _ in range(3):
-        text = text.strip().removesuffix(".")
+        text = text.strip().removesuffix(".").removesuffix(";")
         wrapped = _WRAPPED.fullmatch(text)
         if not wrapped:
             break

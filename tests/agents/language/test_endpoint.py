@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import threading
 import time
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 from models import STALL, TRICKLE, design, fake, said
 
 import afield
+from afield.agents.agent import Outage
+from afield.agents.language import transport
 from support import FLAT_PLAN, flat, refused
 
 KEY = "sk-test/0123456789abcdef"
@@ -26,6 +29,14 @@ def play(folder, server, *settings, steps=2, scenarios=None, **options):
     agent = design(folder, 'reasoner = "react"', "[model]", "examples = 0", *settings)
     run = afield.run(agent, scenarios or [flat()], model="m", base_url=server.url, max_steps=steps, **options)
     return run.traces[0]
+
+
+def outage(message):
+    return pytest.raises(Outage, match=re.escape(message))
+
+
+def error(status, message, code=None):
+    return status, SOON, json.dumps({"error": {"message": message, "code": code}})
 
 
 def test_without_an_endpoint_it_says_how_to_give_one():
@@ -52,20 +63,74 @@ def test_a_busy_server_is_waited_for_as_long_as_it_asks(tmp_path):
         ((429, SOON, "slow down"), "answered 429: slow down"),
         ((500, SOON, f"bad header {KEY}"), "answered 500: bad header [key]"),
         ((401, {}, f"wrong key {KEY[:12]}***"), "does not accept the key"),
+        (error(402, "Insufficient Balance"), "answered 402"),
+        (error(403, "no"), "answered 403"),
+        (error(404, "The model does not exist"), "does not exist"),
+        (error(400, "Unsupported value: 'temperature' does not support 0"), "'temperature' does not"),
+        (error(400, "Unrecognized request argument supplied: context"), "Unrecognized"),
+        (error(200, "upstream\x1b is down"), "is down"),
+        (said("Action: lo", "insufficient_system_resource"), "no whole chat completion"),
         (STALL, "gave no answer in 0.3 s"),
-        (TRICKLE, "no whole chat completion"),
+        (TRICKLE, "gave no answer in 0.3 s"),
         ((200, {}, ""), "no whole chat completion"),
         ((200, {}, "<html>"), "no whole chat completion"),
         ((200, {}, '{"choices": []}'), "no whole chat completion"),
         ((200, {"Content-Length": "999"}, said(LOOK)[2][:40]), "no whole chat completion"),
     ],
 )
-def test_a_lasting_fault_is_an_error_that_keeps_the_steps_before_it(tmp_path, answer, message):
-    slow = answer in (STALL, TRICKLE)
-    with fake(LOOK, answer) as server:
-        trace = play(tmp_path, server, "retries = 0", *["timeout = 0.3"] * slow)
-    assert trace.outcome == "error" and message in trace.error and KEY[:12] not in trace.to_json()
-    assert (len(trace.steps), trace.tokens) == (1, 110) and "Commands: " in trace.notes["prompt"]
+def test_a_lasting_fault_is_an_outage_that_names_its_cause(tmp_path, answer, message):
+    settings = ["timeout = 0.3"] if answer in (STALL, TRICKLE) else []
+    with fake(answer) as server, outage(message) as caught:
+        play(tmp_path, server, "retries = 0", *settings)
+    assert KEY[:12] not in str(caught.value)
+
+
+def test_a_server_that_is_gone_is_an_outage(tmp_path):
+    with fake(LOOK) as server:
+        pass
+    with outage("cannot be reached"):
+        play(tmp_path, server, "retries = 0")
+
+
+@pytest.mark.parametrize(
+    ("answer", "requests"),
+    [
+        (error(429, "You exceeded your current quota", "insufficient_quota"), 1),
+        (error(429, "You exceeded your current quota. Please retry in 9s", 429), 5),
+        ((429, {"Retry-After": "3600"}, "{}"), 1),
+        ((503, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, "{}"), 1),
+    ],
+)
+def test_only_what_may_soon_pass_is_retried(tmp_path, answer, requests):
+    with fake(answer) as server, outage("answered"):
+        play(tmp_path, server)
+    assert len(server.requests) == requests
+
+
+def test_retries_end_with_the_steps_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(transport, "DEFAULT_TIMEOUT", 0.3)
+    with fake(STALL) as server, outage("gave no answer"):
+        play(tmp_path, server, "timeout = 0.3", "retries = 100")
+    assert len(server.requests) <= 1
+
+
+def test_an_outage_while_reflecting_is_not_swallowed():
+    with fake(LOOK, error(404, "gone")) as server, outage("gone"):
+        afield.run("reflexion", [flat()], model="m", base_url=server.url, max_steps=1)
+
+
+def test_the_same_run_is_finished_once_the_server_is_back(tmp_path):
+    with fake(LOOK, error(402, "Insufficient Balance"), *(f"Action: {one}" for one in FLAT_PLAN)) as server:
+        with outage("402"):
+            play(tmp_path, server, steps=20, out=tmp_path / "run")
+        play(tmp_path, server, steps=20, out=tmp_path / "run")
+    assert [trace.outcome for trace in afield.load_run(tmp_path / "run").traces] == ["success"]
+
+
+def test_by_default_only_the_model_and_the_messages_are_sent(tmp_path):
+    with fake(LOOK) as server:
+        play(tmp_path, server, steps=1)
+    assert set(server.requests[0]) == {"model", "messages", "key"}
 
 
 @pytest.mark.parametrize("answer", [STALL, (200, {}, '{"choices": [{"mess')])
@@ -74,21 +139,130 @@ def test_a_passing_fault_is_tried_again(tmp_path, answer):
         assert play(tmp_path, server, "timeout = 1", steps=1).steps[0].action == "look"
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [
-        said(""),
-        said(None),
-        said("Action: go to cabinet 1", "length"),
-        "la\n\ud800 la\nla",
-        "<think>Action: x",
-    ],
-)
-def test_an_empty_cut_or_senseless_reply_is_asked_again_and_then_costs_a_step(tmp_path, answer):
-    with fake(answer, LOOK, answer) as server:
+UNUSABLE = [
+    (said(""), "empty"),
+    (said(None, reasoning_content="Action: help"), "empty"),
+    (said("<think>Action: help"), "empty"),
+    (said(None, "length", reasoning_content="Let me see"), "cut off"),
+    (said("Action: go to cabinet 1", "length"), "cut off"),
+    (said("Action: help\nNo, wait", "length"), "cut off"),
+    (said("Action: help", "content_filter"), "filtered"),
+    (said(None, refusal="I cannot help with that."), "filtered"),
+    (said([{"type": "refusal", "refusal": "No."}]), "filtered"),
+    (error(400, "The response was filtered due to the prompt", "content_filter"), "filtered"),
+]
+
+
+@pytest.mark.parametrize(("answer", "fault"), UNUSABLE)
+def test_an_unusable_reply_is_no_step_and_stays_out_of_the_history(tmp_path, answer, fault):
+    with fake(answer, LOOK) as server:
+        trace = play(tmp_path, server)
+    assert [step.action for step in trace.steps] == ["look", "look"]
+    assert trace.steps[0].notes["asked_again"] == fault
+    assert [one["content"] for one in server.requests[-1]["messages"] if one["role"] == "assistant"] == [LOOK]
+
+
+@pytest.mark.parametrize(("answer", "fault"), UNUSABLE)
+def test_replies_that_stay_unusable_stop_the_run_and_are_not_cached(tmp_path, answer, fault):
+    with fake(answer) as server, outage(f"was {fault}.") as caught:
+        play(tmp_path, server, 'cache = "replies"', steps=100)
+    assert len(server.requests) == 3 and 'unanswered = "lose"' in str(caught.value)
+    assert not list((tmp_path / "replies").iterdir())
+
+
+def test_the_setting_that_the_message_names_finishes_the_same_run(tmp_path):
+    with fake(LOOK, said("", "content_filter")) as server:
+        options = {"scenarios": [flat()] * 2, "steps": 1, "out": tmp_path / "run"}
+        with outage("filtered"):
+            play(tmp_path, server, **options)
+        play(tmp_path, server, 'unanswered = "lose"', **options)
+    first, second = afield.load_run(tmp_path / "run").traces
+    assert (len(first.steps), len(second.steps), second.outcome) == (1, 0, "truncated")
+    assert "filtered" in second.notes["stopped"]
+
+
+def test_a_cached_run_takes_the_same_path_past_an_unusable_reply(tmp_path):
+    with fake(said("Action: he", "length"), error(400, "prompt is too long"), LOOK) as server:
+        first, second = (play(tmp_path, server, 'cache = "replies"') for _ in range(2))
+    assert first.steps == second.steps and len(server.requests) == 4
+
+
+def test_samples_are_cached_apart_for_each_seed(tmp_path):
+    with fake(LOOK, "Action: help") as server:
+        traces = [play(tmp_path, server, 'cache = "replies"', steps=1, seed=seed) for seed in (0, 1, 0)]
+    assert [trace.steps[0].action for trace in traces] == ["look", "help", "look"]
+
+
+def test_a_whole_answer_with_no_command_is_asked_again_and_then_costs_a_step(tmp_path):
+    senseless = "la\n\ud800 la\nla"
+    with fake(senseless, LOOK, senseless) as server:
         trace = play(tmp_path, server, out=tmp_path / "run")
     assert [(step.action, step.tokens) for step in trace.steps] == [("look", 220), ("", 220)]
     assert trace.outcome == "truncated" and afield.load_run(tmp_path / "run").traces == [trace]
+
+
+MUSING = "Action: help would be idle"
+
+
+@pytest.mark.parametrize(
+    ("answer", "note"),
+    [
+        (said(LOOK, reasoning_content=MUSING), "reasoning"),
+        (said(LOOK, reasoning=MUSING), "reasoning"),
+        (said([{"type": "thinking", "thinking": MUSING}, {"type": "text", "text": LOOK}]), "reasoning"),
+        (
+            said([{"type": "thinking", "thinking": [{"type": "text", "text": MUSING}]}, "Action: ", "look"]),
+            "reasoning",
+        ),
+        (f"<think>\n{MUSING}\n</think>\n\n{LOOK}", "reply"),
+        (f"<think>{MUSING * 4000}</think>{LOOK}", "reply"),
+        (f"{MUSING}\n</think>\n{LOOK}", "reply"),
+        (f"[THINK]{MUSING}[/THINK]{LOOK}", "reply"),
+        (f"{LOOK}\n<thinking>{MUSING}</thinking>", "reply"),
+    ],
+    ids=range(9),
+)
+def test_thinking_is_kept_in_the_trace_and_neither_obeyed_nor_sent_back(tmp_path, answer, note):
+    with fake(answer) as server:
+        trace = play(tmp_path, server)
+    assert [step.action for step in trace.steps] == ["look", "look"] and MUSING in trace.steps[0].notes[note]
+    assert server.requests[1]["messages"][2] == {"role": "assistant", "content": LOOK}
+
+
+VLLM = [
+    "'max_tokens' or 'max_completion_tokens' is too large: {0}. This model's maximum context length is 4096 "
+    "tokens and your request has 3900 input tokens ({0} > 4096 - 3900).",
+    "This model's maximum context length is 4096 tokens. However, you requested 9999 tokens (3900 in the "
+    "messages, {0} in the completion). Please reduce the length of the messages or completion.",
+    "This model's maximum context length is 4096 tokens. However, you requested {0} output tokens and your "
+    "prompt contains at least 3900 input tokens",
+]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        *VLLM,
+        "max_tokens={0} cannot be greater than max_model_len=max_total_tokens=4096.",
+        "Unsupported parameter: 'max_tokens' is not supported with this model.",
+    ],
+)
+def test_a_complaint_about_max_tokens_is_not_read_as_a_long_prompt(tmp_path, message):
+    with fake(error(400, message.format(5000))) as server, outage("change max_tokens"):
+        play(tmp_path, server, "request.max_tokens = 5000")
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("message", VLLM)
+def test_a_modest_max_tokens_that_no_longer_fits_shortens_the_history(tmp_path, message):
+    with fake(LOOK, LOOK, LOOK, error(400, message.format(512)), LOOK) as server:
+        trace = play(tmp_path, server, "request.max_tokens = 512", steps=4)
+    assert len(trace.steps) == 4 and trace.steps[3].notes["left_out"]
+
+
+def test_by_default_no_budget_ends_an_episode(tmp_path):
+    with fake(said(LOOK, tokens=(100, 400_000))) as server:
+        assert len(play(tmp_path, server, steps=4).steps) == 4
 
 
 def test_the_budget_ends_an_episode_that_would_pass_it(tmp_path):
@@ -105,12 +279,10 @@ def test_each_try_has_a_budget_of_its_own(tmp_path):
     assert [trace.tokens for trace in run.traces] == [3000, 3000]
 
 
-def test_a_budget_that_allows_no_call_is_an_error_and_not_a_lost_episode(tmp_path):
-    with fake(LOOK) as server:
-        trace = play(
-            tmp_path, server, "tokens_per_episode = 3000", "request.max_tokens = 5000", "context = 999"
-        )
-    assert "tokens_per_episode is 3000" in trace.error and not server.requests
+def test_a_budget_that_allows_no_call_is_not_a_lost_episode(tmp_path):
+    with fake(LOOK) as server, outage("tokens_per_episode is 3000"):
+        play(tmp_path, server, "tokens_per_episode = 3000", "request.max_tokens = 5000", "context = 999")
+    assert not server.requests
 
 
 def test_the_requests_keys_keep_their_case_though_others_need_not(tmp_path):
@@ -140,8 +312,9 @@ def test_a_cached_file_that_it_cannot_read_is_named_and_left_alone(tmp_path, sav
         play(tmp_path, server, 'cache = "replies"', steps=1)
         (path,) = (tmp_path / "replies").iterdir()
         path.write_text(saved)
-        error = play(tmp_path, server, 'cache = "replies"', steps=1).error
-    assert path.name in error and message in error and path.read_text() == saved
+        with outage(message) as caught:
+            play(tmp_path, server, 'cache = "replies"', steps=1)
+    assert path.name in str(caught.value) and path.read_text() == saved
 
 
 @pytest.mark.parametrize("trouble", [errno.ENOSPC, errno.EROFS])
@@ -152,9 +325,10 @@ def test_a_cache_that_cannot_be_written_still_answers_and_says_so_at_a_miss(tmp_
     with fake(LOOK) as server:
         play(tmp_path, server, 'cache = "replies"', steps=1)
         monkeypatch.setattr(Path, "replace", fail)
-        trace = play(tmp_path, server, 'cache = "replies"', steps=2)
-    assert len(trace.steps) == 1 and trace.error.startswith("the reply cache cannot be written: ")
-    assert str(tmp_path / "replies") in trace.error and trace.error.endswith(os.strerror(trouble))
+        assert len(play(tmp_path, server, 'cache = "replies"', steps=1).steps) == 1
+        with outage("the reply cache cannot be written: ") as caught:
+            play(tmp_path, server, 'cache = "replies"', steps=2)
+    assert str(tmp_path / "replies") in str(caught.value) and os.strerror(trouble) in str(caught.value)
     assert len(list((tmp_path / "replies").iterdir())) == 1
 
 

@@ -10,9 +10,12 @@ import pytest
 from models import design, fake
 
 import afield
-from afield.agents.language.cache import Reply
-from afield.agents.language.react import command_in
-from afield.agents.language.speaker import training_scenarios
+from afield.agents.agent import Outage
+from afield.agents.language.problems import Knowledge, section
+from afield.agents.language.speaker import EXAMPLES
+from afield.core.data import packaged_text
+from afield.core.errors import InputError
+from afield.planners.planner import plan_repeatably
 from servers import needs
 from support import FLAT_PLAN, flat, missing, site
 
@@ -26,28 +29,56 @@ def play(agent, server, scenario, **options):
 
 
 @pytest.mark.parametrize("world", WORLDS)
-def test_react_wins_by_the_models_commands_with_an_example_from_train(world):
+def test_react_wins_by_the_models_commands_with_an_example(world):
     scenario = min(afield.generate(world, "validation", 4), key=lambda one: len(one.witness))
     with fake(*(f"Thought: next.\nAction: {command}" for command in scenario.witness)) as server:
         (trace,) = play("react", server, scenario)
-    (example,) = training_scenarios(world, 1)
-    assert trace.success and example.tags["split"] == "train"
+    assert trace.success
     first = trace.steps[0].notes
-    assert example.instruction in first["prompt"] and scenario.instruction in first["prompt"]
+    assert EXAMPLES[world][0].task in first["prompt"] and scenario.instruction in first["prompt"]
     assert (first["reply"], first["tokens"]) == (f"Thought: next.\nAction: {scenario.witness[0]}", 110)
 
 
+@pytest.mark.parametrize("world", WORLDS)
+def test_an_examples_goal_is_in_its_worlds_domain(world):
+    knowledge = Knowledge(world)
+    for example in EXAMPLES[world]:
+        problem = knowledge.problem(section(example.goal, ":goal"), [])
+        result = plan_repeatably(knowledge.domain_text, problem, 1e6)  # It raises on an unknown predicate.
+        assert not result.actions  # Nothing is known of the place.
+
+
+def test_the_households_examples_name_no_kind_that_could_be_held_out():
+    kinds = set(packaged_text("afield.envs.household", "kinds.txt").split())
+    named = {word for example in EXAMPLES["household"] for word in re.findall(r"(\w+) \d", example.episode)}
+    assert named and named & kinds <= {"door"}
+
+
+@pytest.mark.parametrize("agent", ["react", "llm-pddl"])
+def test_no_prompt_shows_a_generated_task_but_the_one_in_play(agent):
+    scenario = flat()
+    with fake("Action: look") as server:
+        (trace,) = play(agent, server, scenario, max_steps=1)
+    system = server.requests[0]["messages"][0]["content"]
+    tasks = re.findall(r"(?:The task|Your task is to): (.*)", system)
+    assert not trace.error and tasks == [EXAMPLES["household"][0].task, scenario.instruction]
+
+
 @pytest.mark.parametrize(
-    "text",
+    "answer",
     [
-        "go to desk 1",
-        "**Action:** `Go to desk 1`.",
-        'Thought: hm.\r\naction 3: "go to desk 1"\r\nObservation: ...\nAction: look',
-        "<think>Action: look</think>Action:\n```\ngo to desk 1\n```",
+        "Here are my (:goal ...) and (:init ...):\n(:goal (explored))",
+        "(:goal (explored)) ; as the (:goal <condition>) above",
+        "So (:goal (explored)) it is.\n```pddl\n(:goal\n  (explored))\n```",
     ],
 )
-def test_a_command_is_found_however_a_model_dresses_it(text):
-    assert command_in(Reply(text=text), ["look", "go to desk 1"]) == "go to desk 1"
+def test_a_goal_is_found_among_mentions_of_it(answer):
+    assert str(section(answer, ":goal")) == "(:goal (explored))"
+
+
+def test_two_different_goals_are_asked_about():
+    with pytest.raises(InputError, match="only one"):
+        section("(:goal (explored)) and afterwards (:goal (arrived))", ":goal")
 
 
 @pytest.mark.parametrize(("agent", "second"), [("reflexion", "success"), ("react", "truncated")])
@@ -82,8 +113,8 @@ def test_the_model_can_ask_for_what_a_filter_dropped(tmp_path):
     short, whole = (request["messages"][-1]["content"] for request in server.requests[:2])
     assert "show all" in short and "by hand" not in short and "by hand" in whole
     assert [(step.action, step.tokens) for step in trace.steps] == [("go_back()", 220)]
-    with fake("Action: show all", (404, {}, "gone")) as server:
-        assert play(agent, server, scenario)[0].tokens == 110
+    with fake("Action: show all", (404, {}, "gone")) as server, pytest.raises(Outage, match="gone"):
+        play(agent, server, scenario)
 
 
 def test_llm_pddl_repairs_its_problem_and_guesses_again():
@@ -130,7 +161,7 @@ def test_llm_pddl_plans_on_the_web():
 
 
 @pytest.mark.parametrize(
-    "reply", ["", "(:goal)", "(:goal (empty-handed))", "(:goal (near (x)) (:init 3", "(:goal " * 500]
+    "reply", ["No idea.", "(:goal)", "(:goal (empty-handed))", "(:goal (near (x)) (:init 3", "(:goal " * 500]
 )
 def test_llm_pddl_gives_up_on_a_model_that_writes_no_problem(reply):
     with fake(reply) as server:
@@ -171,8 +202,16 @@ def _answers(address):
 def test_each_agent_talks_to_a_real_server(llama, tmp_path, reasoner, reflects):
     """The server's context is smaller than the agent supposes, so it must shorten the PDDL prompt."""
     lines = f'reasoner = "{reasoner}"', f"reflection = {str(reflects).lower()}"
-    agent = design(tmp_path, *lines, "model = {examples = 0, request = {temperature = 0, max_tokens = 4}}")
+    request = """request = {grammar = 'root ::= "Action: " ("look" | "help")'}"""  # It would ramble.
+    agent = design(tmp_path, *lines, "[model]", "examples = 0", request)
     (trace,) = afield.run(agent, [flat()], model="smol", base_url=llama, max_steps=1).traces
     assert (trace.outcome, trace.error) == ("truncated", "")
     assert trace.steps[0].notes["reply"].strip() and trace.tokens > 100
     assert ("lesson" in trace.notes) == reflects
+
+
+def test_a_real_server_that_cuts_every_reply_stops_the_run(llama, tmp_path):
+    request = "request = {max_tokens = 2, ignore_eos = true}"
+    agent = design(tmp_path, 'reasoner = "react"', "[model]", "examples = 0", request)
+    with pytest.raises(Outage, match="cut off"):
+        afield.run(agent, [flat()], model="smol", base_url=llama)
