@@ -33,7 +33,6 @@ _MUST_BE_NEW = {
     "instruction": ("scenario", "phrasing", "sentence"),
     "task": ("scenario", "combination", "situation"),
     "environment": ("scenario", "layout", "situation"),
-    "valid_unseen": ("scenario", "layout", "situation"),
     "domain": ("scenario", "domain", "situation"),
 }
 """For each level, its tag's measure, and measures of content that a wrong tag cannot deceive."""
