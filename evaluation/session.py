@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ..agents.recipe import AgentLabel
+from ..core.errors import InputError
 from ..core.registry import lookup
 from ..envs.env import Env
+from ..envs.episode import Episode, Snapshot
 from ..envs.scenario import Scenario
-from ..envs.world import STATUS
+from ..envs.views import View, make_view
+from ..envs.world import STATUS, world_named
 from .trace import EnvArguments, Trace, Turn
 
 _FOR_EVERY_AGENT = ("success", "refusal")
@@ -41,23 +44,34 @@ class Session:
         self.turns: list[Turn] = []
         self._first_observation = _text(self.observation)
         self._seconds: list[float] = []
+        self._start = self._before_turns = self.env.snapshot()
+        """The scenario's start, and the moment from which `turns` lead. A trace needs them to be the same."""
 
     @property
     def over(self) -> bool:
         """Whether the episode has ended, or run out of steps."""
         return self.terminated or self.truncated
 
+    @property
+    def reward(self) -> float:
+        """The sum of the turns' rewards."""
+        return sum((turn.reward for turn in self.turns), 0.0)
+
     def shown(self) -> tuple[Any, dict[str, Any]]:
         """Return the observation and the part of `info` that the agent may see.
 
-        A privileged agent also gets `info["env"]`. That is a copy, which each call puts in the episode's
-        present state, so nothing that the agent does to it changes the episode that is scored.
+        On a real benchmark, `info["refusal"]` holds no more than that benchmark's own reply.
+
+        A privileged agent gets the whole refusal, and `info["env"]`. That is a copy, which each call puts in
+        the episode's present state, so nothing that the agent does to it changes the episode that is scored.
         """
         allowed = _FOR_EVERY_AGENT + _LEGAL_ACTIONS if self.agent.sees_legal_actions else _FOR_EVERY_AGENT
         info = {key: self.info[key] for key in allowed if key in self.info}
         if self.agent.privileged:
             self._agents_env.restore(self.env.snapshot())
             info["env"] = self._agents_env
+        else:
+            info["refusal"] = self.scenario.shown_refusal(info["refusal"])
         return self.observation, info
 
     def step(self, action: Any, notes: dict[str, Any] | None = None, seconds: float = 0) -> Turn:
@@ -84,6 +98,27 @@ class Session:
         self._seconds.append(round(seconds, 6))
         return turn
 
+    def undo(self) -> None:
+        """Take back the last of `turns`."""
+        kept = list(zip(self.turns, self._seconds, strict=True))[:-1]
+        self.restore(self._before_turns)
+        for turn, seconds in kept:
+            self.step(turn.action, turn.notes, seconds)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go to a snapshot of this scenario, and forget the turns. Only from its start is there a trace."""
+        self.env.restore(snapshot)
+        episode = Episode.restored(snapshot)
+        self.observation, self.info = self._observer.observe(episode)
+        self.terminated = bool(episode.status["ending"][0])
+        self.truncated = bool(episode.status["steps"][0] >= episode.status["limit"][0])
+        self.forget_turns()
+
+    def forget_turns(self) -> None:
+        """Free the memory that the turns take, in an episode whose trace is not wanted."""
+        self._before_turns = self.env.snapshot()
+        self.turns, self._seconds = [], []
+
     def trace(self, seed: int = 0, error: str = "", **fields: Any) -> Trace:
         """Return the episode so far. One that is not over counts as truncated.
 
@@ -91,7 +126,12 @@ class Session:
             seed: The agent's seed.
             error: What went wrong with the agent, if anything did. It makes the outcome "error".
             fields: Other fields of the `Trace`, such as `trial` and `notes`.
+
+        Raises:
+            InputError: If the turns do not lead from the scenario's start, as after `restore`.
         """
+        if self._before_turns != self._start:
+            raise InputError("an episode that went on from a snapshot or another view cannot be recorded")
         return Trace(
             version=1,
             env_id=lookup(self.scenario.world).env_id,
@@ -121,6 +161,10 @@ class Session:
     @cached_property
     def _agents_env(self) -> Env:
         return self._make_env()
+
+    @cached_property
+    def _observer(self) -> View:
+        return make_view(self._view, world_named(self.scenario.world), [self.scenario])
 
 
 def moves_made(env: Env) -> int:

@@ -7,7 +7,7 @@ from ...envs.navigation.arrays import Move
 from ...envs.navigation.cells import AHEAD, EMPTY, FURNITURE, UNKNOWN, Sort, kind_of, name_of
 from ...envs.navigation.chart import Cell
 from ...envs.navigation.missions import read_mission
-from ...envs.navigation.text import COMMANDS, FAILED
+from ...envs.navigation.text import COMMANDS, FAILED, REFUSALS
 from ..agent import Step
 from ..reasoner import Lesson, Reasoner
 from .atlas import Atlas, Scene
@@ -16,6 +16,7 @@ from .pilot import Pilot
 
 _POINTING = re.compile(r"\bthat (thing|place|key|ball|box|door)\b")
 _ANSWER = re.compile(r'The user says: "I mean (.*)\."')
+_REFUSALS = tuple(reason for reason in REFUSALS if reason)
 _DOING = {
     Move.FORWARD: "let me in",
     Move.PICK_UP: "come up",
@@ -40,7 +41,7 @@ class NavigationPlanner(Reasoner):
         if self._question and (answer := _ANSWER.match(observation)):
             self._read(self._instruction.replace(self._question, answer[1], 1))
         elif self._last is not None:
-            self._follow(self._last, observation, refused=bool(info["refusal"]))
+            self._follow(self._last, observation, refused=observation.startswith(_REFUSALS))
         self._question = self._unclear() if self.reflection and not self._asked else None
         if self._question:
             self._asked, self._last = True, None

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.errors import nearest
+from ...core.models import FailsFast
 from ..scenario import ANY_CASE, BY_KEY, Scenario, StepLimit, digest, spelled
 
 MOST_ROOMS, MOST_DOORS, MOST_RECEPTACLES, MOST_ITEMS, MOST_CONDITIONS = 64, 128, 1000, 2000, 15
@@ -55,7 +56,7 @@ class Receptacle:
 
 
 @dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
-class Item:
+class Item(FailsFast):
     name: Name
     places: Annotated[tuple[Name, ...], Field(max_length=8)]
     """The receptacle that it is in. ALFWorld has items that are in several at once, or in none."""
@@ -72,7 +73,7 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
-class Condition:
+class Condition(FailsFast):
     """There are `count` items of a kind with these states, all in one receptacle if anything says where."""
 
     kind: Kind
@@ -192,6 +193,10 @@ class HouseholdScenario(Scenario, frozen=True):
         for receptacle in self.receptacles:
             furniture[receptacle.room].append(receptacle.kind)
         return layout_id(furniture, [door for door in self.doors if door.name not in self.broken])
+
+    def shown_refusal(self, reason: str) -> str:
+        """ALFWorld has one reply to every command that it refuses."""
+        return "Nothing happens." if reason and self.wording != "afield" else reason
 
     def to_pddl(self) -> str:
         from ..episode import pack

@@ -144,6 +144,10 @@ class NavigationScenario(Scenario, frozen=True):
             cells[self.jammed[::-1]] = WALL
         return layout_id(cells)
 
+    def shown_refusal(self, reason: str) -> str:
+        """MiniGrid never says that an action did nothing."""
+        return "" if self.minigrid else reason
+
     def to_pddl(self) -> str:
         from ..episode import pack
         from .symbols import true_problem

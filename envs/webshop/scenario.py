@@ -60,6 +60,10 @@ class ShopScenario(Scenario, frozen=True):
         target = self.shop.numbers[self.asin]
         return filter(self.affords, suitable(self.shop, target, self.attributes, self.shop.rivals(target)))
 
+    def shown_refusal(self, reason: str) -> str:
+        """WebShop only shows the same page again."""
+        return ""
+
     def to_pddl(self) -> str:
         """Only the candidates are in it, and only their values that grant a wish."""
         objects, facts = [f"wish-{place} - wish" for place in range(len(self.options))], ["(shopping)"]
