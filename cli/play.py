@@ -35,8 +35,8 @@ def play(
     terminal: Annotated[bool, typer.Option("--terminal", help="Even where there is a display.")] = False,
 ) -> None:
     """Play by keyboard, mouse or typed commands, with undo and hints."""
-    from ..evaluation.folder import TraceWriter
-    from ..viewer.game import Game
+    from ..integrations.served import ServedRun
+    from ..viewer.game import PERSON, Game
     from ..viewer.window import Window, has_display
     from . import output
 
@@ -45,9 +45,11 @@ def play(
     if run and (world or scenarios or split or settings or max_steps):
         raise InputError("--from takes the scenario and its step limit from the run; leave out the rest")
     if run:
-        games = [first := Game.resumed(trace_at(run, episode), step)]
+        trace = trace_at(run, episode)
+        resumed = Game.resumed(trace, step)
+        games, max_steps = [resumed], trace.env_arguments.max_steps
         if out:
-            first.trace()  # If it cannot be recorded, say so before it is played.
+            resumed.session.trace()  # If it cannot be recorded, say so before it is played.
     elif step:
         raise InputError("--step goes with --from RUN")
     else:
@@ -59,28 +61,34 @@ def play(
 
     in_window = not terminal and has_display()
     with ExitStack() as stack:
-        writer = stack.enter_context(TraceWriter(out, append=True)) if out else None
+        kept = stack.enter_context(ServedRun(out, "play", PERSON, max_steps=max_steps)) if out else None
         for game in games:
+            if kept:
+                kept.begin(game.session)
             goes_on = False
             with suppress(KeyboardInterrupt, EOFError):
                 goes_on = Window(game).run() if in_window else _converse(game)
-            if writer and (trace := game.trace()):
-                writer.write(trace)
+            if kept:
+                kept.end(game.session)
             if not goes_on:
                 break
 
 
 def _converse(game: "Game") -> bool:
     """Return whether the person wants the next scenario."""
-    task = "" if game.scenario.instruction in game.observation else f"Task: {game.scenario.instruction}"
-    _show(_HELP, task, game.observation, game.status)
-    while (word := (line := input("> ")).strip().lower()) not in ("next", "quit"):
+    session, instruction = game.session, game.scenario.instruction
+    task = "" if instruction in session.observation else f"Task: {instruction}"
+    _show(_HELP, task, session.observation, game.status)
+    while True:
+        line = input("> ")
+        word = line.strip().lower()
+        if word in ("next", "quit"):
+            return word == "next"
         if word == "commands":
             _show(*game.commands())
         elif word:
             game.say(line)
-            _show(*([game.remark] if game.remark else [game.observation, game.status]))
-    return word == "next"
+            _show(*([game.remark] if game.remark else [session.observation, game.status]))
 
 
 def _show(*texts: str) -> None:

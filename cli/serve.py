@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Episodes, Out, Paths, Seed, Settings, Split, Words, choose
+from .options import Episodes, Paths, ResumedOut, Seed, Settings, Split, Words, choose
 
 
 def serve(
@@ -23,7 +23,7 @@ def serve(
         bool, typer.Option(help="Whether web scenarios are for browsers, not the JSON API.")
     ] = True,
     expire: Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For a session left unused.")] = 3600,
-    out: Out = None,
+    out: ResumedOut = None,
 ) -> None:
     """Serve environments as a JSON API, and web scenarios as pages for a browser."""
     from ..integrations import server
@@ -31,5 +31,5 @@ def serve(
 
     output.announce_compiling()
     chosen, _ = choose(world, scenarios, split, episodes, seed, settings, "web")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that open visits are written.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that open episodes are written.
     server.serve(list(chosen), host=host, port=port, pages=pages, expire=expire, out=out)

@@ -15,9 +15,17 @@ from .trace import Trace, Turn
 
 
 def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
+    """Return the episode that follows if an agent takes over after so many of a trace's steps.
+
+    It is labelled as privileged, or as having seen the legal actions, if either agent was.
+
+    Raises:
+        InputError: If the trace has no such step, or the agent's view is not the trace's.
+    """
     whole_number("step", step, 0, len(trace.steps))
     recipe, view = Recipe(agent), trace.env_arguments.view
-    if (wanted := getattr(recipe.check(trace.scenario), "view", "text")) != view:
+    wanted = getattr(recipe.check(trace.scenario), "view", "text")
+    if wanted != view:
         raise InputError(f"the episode was played in the {view} view, but the agent's view is {wanted}")
     opening = None
     if trace.observation is not None:
@@ -27,7 +35,14 @@ def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
     player = Player(
         _Succession(agent, past=trace.steps[:step], opening=opening), trace.env_arguments.max_steps
     )
-    return player.play(Job(trace.scenario, trace.seed))[0]
+    played = player.play(Job(trace.scenario, trace.seed))[0]
+    if step == 0:
+        return played
+    given = {
+        "privileged": played.agent.privileged or trace.agent.privileged,
+        "sees_legal_actions": played.agent.sees_legal_actions or trace.agent.sees_legal_actions,
+    }
+    return played.model_copy(update={"agent": played.agent.model_copy(update=given)})
 
 
 @dataclass(frozen=True)

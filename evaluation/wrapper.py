@@ -41,30 +41,39 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        """Write the episode that is under way, if it has a step, and start the next."""
         self._finish()
         result = self.env.reset(seed=seed, options=options)
+        # The trace is of a twin that takes the same actions, so it is sure to replay.
         self._session = Session(self._core.scenario, self._label, **self._arguments)
-        self._seed, self._returned = self._seed if seed is None else seed, perf_counter()
+        if seed is not None:
+            self._seed = seed
+        self._returned = perf_counter()
         return result
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        """Take an action or a `Step`, and write the episode if that ends it."""
         seconds = perf_counter() - self._returned
         action, notes = (action.action, action.notes) if isinstance(action, Step) else (action, {})
-        result = self.env.step(action)
-        if session := self._session:
-            # The trace is of a twin that takes the same actions, so it is sure to replay.
-            session.step(action, notes, seconds)
-            if session.env.snapshot() != self._core.snapshot():
-                self._session = None
-                warnings.warn(
-                    "this episode is not recorded, since its actions alone do not lead to its state: "
-                    "a snapshot was restored, or an inner wrapper changes actions",
-                    stacklevel=2,
-                )
-            elif session.over or result[2] or result[3]:
-                self._finish()
+        if self._has_diverged():
+            self._finish(even_with_no_steps=True)
+            warnings.warn(
+                "a snapshot was restored, so this episode counts as truncated, and the rest is not recorded",
+                stacklevel=2,
+            )
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if self._session:
+            self._session.step(action, notes, seconds)
+        if self._has_diverged():
+            self._session = None
+            warnings.warn(
+                "this episode is not recorded, since an inner wrapper changes actions",
+                stacklevel=2,
+            )
+        elif terminated or truncated:
+            self._finish()
         self._returned = perf_counter()
-        return result
+        return observation, reward, terminated, truncated, info
 
     def close(self) -> None:
         try:
@@ -75,10 +84,14 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
                 writer.close()
             super().close()
 
+    def _has_diverged(self) -> bool:
+        """Whether the recorded actions alone do not lead to the environment's state."""
+        return self._session is not None and self._session.env.snapshot() != self._core.snapshot()
+
     @uninterrupted()
-    def _finish(self) -> None:
+    def _finish(self, even_with_no_steps: bool = False) -> None:
         session, self._session = self._session, None
-        if session and session.turns:
+        if session and (session.turns or even_with_no_steps):
             self.traces.append(session.trace(self._seed))
         while self._writer and self.traces:  # One that does not fit on the disk stays for the next time.
             self._writer.write(self.traces[0])

@@ -20,7 +20,7 @@ from ..envs.web.scenario import WebScenario
 from ..envs.web.text import narrator_of
 from ..evaluation.session import Session
 from ..evaluation.templates import template
-from .keeper import Keeper
+from .served import ServedRun
 
 MOST_VISITS = 1000
 """Past this many open at once, the one that has waited longest is ended."""
@@ -36,9 +36,10 @@ Commands = Annotated[list[Annotated[str, Body(max_length=MOST_LENGTH)]], Body(ma
 class Visits:
     """The episodes under way, each under a name that cannot be guessed."""
 
-    def __init__(self, scenarios: Sequence[Scenario], keeper: Keeper | None) -> None:
+    def __init__(self, scenarios: Sequence[Scenario], run: ServedRun | None) -> None:
         self.scenarios = {number: one for number, one in enumerate(scenarios) if isinstance(one, WebScenario)}
-        self._keeper, self._open = keeper, OrderedDict[str, Session]()
+        self._run = run
+        self._open: OrderedDict[str, Session] = OrderedDict()
         self._records = set(map(_records, self.scenarios.values()))
 
     def would_spoil(self, scenario: Scenario) -> bool:
@@ -48,28 +49,32 @@ class Visits:
         )
 
     def begin(self, number: int) -> str:
+        """Start an episode of the scenario with this number, and return the visit's name."""
         if len(self._open) >= MOST_VISITS:
-            self._end(next(iter(self._open)))
-        self._open[token := secrets.token_urlsafe(12)] = Session(self.scenarios[number], VISITOR)
+            _, stalest = self._open.popitem(last=False)
+            if self._run:
+                self._run.end(stalest)
+        token = secrets.token_urlsafe(12)
+        self._open[token] = session = Session(self.scenarios[number], VISITOR)
+        if self._run:
+            self._run.begin(session)
         return token
 
     def act(self, token: str, commands: Sequence[str]) -> Session | None:
-        """The episode, unless it is over."""
+        """Take the commands in a visit, and return its session, unless it is over."""
+        session = self._open.get(token)
+        if session is None:
+            return None
+        self._open.move_to_end(token)
         for command in commands:
-            if session := self._open.get(token):
-                self._open.move_to_end(token)
+            if self._run:
+                self._run.step(session, command)
+            else:
                 session.step(command)
-                if session.over:
-                    self._end(token)
-        return self._open.get(token)
-
-    def close(self) -> None:
-        for token in list(self._open):
-            self._end(token)
-
-    def _end(self, token: str) -> None:
-        if (session := self._open.pop(token)).turns and self._keeper:
-            self._keeper.add(session.trace())
+            if session.over:
+                del self._open[token]
+                return None
+        return session
 
 
 def _records(scenario: WebScenario) -> str:
@@ -110,13 +115,14 @@ def _visit(session: Session | None) -> Response:
         return _page(title="The episode is over")
     episode = Episode.restored(session.env.snapshot())
     narrator = narrator_of(session.env.scenario)
+    _, info = session.shown()
     page = narrator.reader.page(episode.arrays)
     return _page(
         title=page.title,
         site=markup(page),
         accent=accent_of(narrator.scenario),
         instruction=narrator.scenario.instruction,
-        remark=f"{narrator.clarification(episode.arrays)} {episode.refusal}",
+        remark=f"{narrator.clarification(episode.arrays)} {info['refusal']}",
         can_go_back=episode.arrays.memory.item(Register.VISITED) > 0,
     )
 

@@ -1,16 +1,21 @@
 """Inspect tasks: `afield/WORLD` for each world, with the split as an argument."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from ..core.errors import InputError
+from ..core.errors import InputError, PathLike, path_of
 from ..core.registry import WORLDS
-from ..envs.scenario import Scenario, as_scenarios
+from ..envs.scenario import Scenario, as_scenarios, digest
 from ..envs.setup import whole_number
+from ..evaluation.configuration import agree
+from ..evaluation.folder import TraceWriter, read_traces
+from ..evaluation.session import Session
 from ..scenarios.files import load_scenarios
 from ..scenarios.generate import MOST_SCENARIOS, generate
+from . import replies
 from .extras import needing
-from .game import RULES, Game
 
 with needing("inspect"):
     from inspect_ai import Task, task
@@ -18,41 +23,63 @@ with needing("inspect"):
     from inspect_ai.model import ChatMessageSystem, ChatMessageUser, GenerateConfig
     from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, scorer, stderr
     from inspect_ai.solver import Generate, Solver, TaskState, solver
-    from inspect_ai.tool import ToolDef
+    from inspect_ai.tool import Tool, ToolDef
 
 __all__ = ["make_task"]
 
+_WRITE_WHEN_SCORED: dict[str, Callable[[], None]] = {}
+"""By the uuid of a sample. Inspect does not score one whose model failed, and so it has no trace either."""
 
-def make_task(scenarios: Iterable[object], *, max_steps: int | None = None, commands: bool = True) -> Task:
-    """A sample for each scenario. Any solver that uses the state's tools can replace `generate()`."""
-    return _task(as_scenarios(scenarios), max_steps, commands)
+
+def make_task(
+    scenarios: Iterable[object],
+    *,
+    max_steps: int | None = None,
+    commands: bool = True,
+    out: PathLike | None = None,
+) -> Task:
+    """Return a task with a sample for each scenario.
+
+    Any solver that uses the state's tools can replace `generate()`.
+
+    Args:
+        scenarios: Scenarios, or their dicts.
+        max_steps: A step limit in place of each scenario's own.
+        commands: Whether replies list the admissible commands.
+        out: A run's folder, for the trace of each sample that is scored.
+    """
+    return _task(as_scenarios(scenarios), max_steps, commands, out)
 
 
 def _task(
-    scenarios: Sequence[Scenario], max_steps: int | None, commands: bool, name: str | None = None
+    scenarios: Sequence[Scenario],
+    max_steps: int | None,
+    commands: bool,
+    out: PathLike | None,
+    name: str | None = None,
 ) -> Task:
-    samples = [
-        Sample(
-            [
-                ChatMessageSystem(content=RULES),
-                ChatMessageUser(content=Game(one, max_steps, commands).text()),
-            ],
-            id=number,
-            metadata={**one.tags, "scenario_id": one.id},
-        )
-        for number, one in enumerate(scenarios, 1)
-    ]
+    run = None if out is None else _Run(out, scenarios, max_steps, commands)
+
+    def start(scenario: Scenario, model: str) -> Session:
+        return Session(scenario, replies.model_label(model, commands), max_steps=max_steps)
 
     @solver
     def episode() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            _offer(Game(scenarios[int(state.sample_id) - 1], max_steps, commands), state)
+            number = int(state.sample_id)
+            session = start(scenarios[number - 1], str(state.model))
+            if run:
+                seed = (state.epoch - 1) * len(scenarios) + number - 1
+                run.admit(session, seed)
+                _WRITE_WHEN_SCORED[state.uuid] = partial(run.write, session, seed)
+            _note_outcome(session, state)
+            state.tools = [*state.tools, _act_tool(session, state)]
             return state
 
         return solve
 
     return Task(
-        samples,
+        [_sample(number, start(scenario, "")) for number, scenario in enumerate(scenarios, 1)],
         setup=episode(),
         scorer=success(),
         config=GenerateConfig(max_tool_output=1 << 20),
@@ -63,20 +90,37 @@ def _task(
     )
 
 
-def _offer(game: Game, state: TaskState) -> None:
+def _sample(number: int, session: Session) -> Sample:
+    return Sample(
+        [ChatMessageSystem(content=replies.RULES), ChatMessageUser(content=replies.reply(session))],
+        id=number,
+        metadata={**session.scenario.tags, "scenario_id": session.scenario.id},
+    )
+
+
+def _act_tool(session: Session, state: TaskState) -> Tool:
     async def act(command: str) -> str:
         """Give one command, and see what happens.
 
         Args:
             command: The command, as the world words it.
         """
-        reply, recorder = game.act(command), game.recorder
-        outcome = {key: recorder.info[key] for key in ("success", "progress")}
-        state.store.set("afield", outcome | {"reward": game.reward, "steps": len(recorder.turns)})
-        state.completed = recorder.over
+        reply = replies.act(session, command)
+        _note_outcome(session, state)
+        state.completed = session.over
         return reply
 
-    state.tools = [*state.tools, ToolDef(act, parallel=False).as_tool()]
+    return ToolDef(act, parallel=False).as_tool()
+
+
+def _note_outcome(session: Session, state: TaskState) -> None:
+    outcome = {
+        "success": session.info["success"],
+        "progress": session.info["progress"],
+        "reward": session.reward,
+        "steps": len(session.turns),
+    }
+    state.store.set("afield", outcome)
 
 
 @scorer(metrics=[accuracy(), stderr()])
@@ -84,10 +128,53 @@ def success() -> Scorer:
     """Whether the episode was won, whatever the model says."""
 
     async def score(state: TaskState, target: Target) -> Score:
+        if state.uuid in _WRITE_WHEN_SCORED:
+            _WRITE_WHEN_SCORED.pop(state.uuid)()
         outcome = state.store.get("afield", {"success": False, "progress": 0.0, "reward": 0.0, "steps": 0})
         return Score(value=CORRECT if outcome["success"] else INCORRECT, metadata=outcome)
 
     return score
+
+
+class _Run:
+    """A task's run's folder. It is open only while it is written, since a task is not told when it ends.
+
+    A trace's seed stands for its sample and epoch.
+    """
+
+    def __init__(
+        self, out: PathLike, scenarios: Sequence[Scenario], max_steps: int | None, commands: bool
+    ) -> None:
+        self._folder = path_of(out).absolute()
+        self._configuration = {
+            "command": "inspect",
+            "scenarios": digest(" ".join(scenario.id for scenario in scenarios)),
+            "planned": len(scenarios),
+            "sees_legal_actions": commands,
+            "max_steps": max_steps,
+        }
+        self._seeds: set[int] | None = None
+        """Those of the traces in the folder, once it has been read."""
+
+    def admit(self, session: Session, seed: int) -> None:
+        """Refuse a sample that the folder could not take, before the model is paid for it."""
+        if self._seeds is None:
+            with self._writer(session) as writer:
+                self._seeds = {trace.seed for trace in read_traces(self._folder)} if writer.count else set()
+        if seed in self._seeds:
+            raise InputError(f"{self._folder}: this folder already holds this sample; choose another")
+
+    def write(self, session: Session, seed: int) -> None:
+        with self._writer(session) as writer:
+            writer.write(session.trace(seed))
+        if self._seeds is not None:
+            self._seeds.add(seed)
+
+    @contextmanager
+    def _writer(self, session: Session) -> Iterator[TraceWriter]:
+        with TraceWriter(self._folder, append=True) as writer:
+            agree(self._folder, self._configuration | {"agent": session.agent.name}, is_new=not writer.count)
+            yield writer
 
 
 def _register(world: str) -> None:
@@ -99,13 +186,14 @@ def _register(world: str) -> None:
         scenarios: str | None = None,
         max_steps: int | None = None,
         commands: bool = True,
+        out: str | None = None,
         **parameters: Any,
     ) -> Task:
         count = None if episodes is None else whole_number("episodes", episodes, 1, MOST_SCENARIOS)
         if scenarios is None:
             split = split or "environment"
             chosen = generate(world, split, count=count or 100, seed=seed, **parameters)
-            return _task(chosen, max_steps, commands, f"{world}/{split}")
+            return _task(chosen, max_steps, commands, out, f"{world}/{split}")
         if split or parameters:
             raise InputError(
                 "a split and parameters are for generated scenarios, and do not go with given ones"
@@ -115,7 +203,7 @@ def _register(world: str) -> None:
             raise InputError(f"episodes is {count}, but there are only {len(chosen)} scenarios")
         if stranger := next((one for one in chosen if one.world != world), None):
             raise InputError(f"scenario {stranger.id} is of the {stranger.world} world, not {world}")
-        return _task(chosen, max_steps, commands)
+        return _task(chosen, max_steps, commands, out)
 
 
 for _world in WORLDS:

@@ -2,72 +2,89 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
-from threading import RLock, Thread
+from contextlib import ExitStack
+from itertools import tee
+from threading import Thread
 
+from ..agents.recipe import AgentLabel
 from ..core.errors import InputError, PathLike
 from ..envs.scenario import Scenario
-from ..evaluation.episodes import settle
+from ..evaluation.session import Session
 from .extras import needing
-from .game import RULES, Game
-from .keeper import Keeper
+from .replies import RULES, model_label, reply
+from .served import ServedRun
 
 with needing("mcp"):
     from mcp.server import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError
 
-_AGENT = "mcp"
-
 
 class Tools:
-    """They are coroutines, so that they run in the order of the calls. Only `end` has another thread."""
+    """The tools `start` and `act`. They are coroutines, so that they run in the order of the calls."""
 
     def __init__(
-        self, scenarios: Iterable[Scenario], max_steps: int | None, commands: bool, keeper: Keeper | None
+        self, scenarios: Iterable[Scenario], agent: AgentLabel, max_steps: int | None, run: ServedRun | None
     ) -> None:
-        self._games = (Game(scenario, max_steps, commands) for scenario in scenarios)
-        self._game: Game | None = None
-        self._keeper, self._lock = keeper, RLock()
+        self._sessions = (
+            Session(scenario, agent, max_steps=max_steps)
+            for scenario in scenarios
+            if not (run and run.has_counted(scenario))
+        )
+        self._session: Session | None = None
+        self._run = run
 
     async def start(self) -> str:
         """Start the next task, and see what it is. An episode that is still under way is given up."""
-        self.end()
+        if self._run and self._session:
+            self._run.end(self._session)
+        self._session = None
         try:
-            self._game = next(self._games, None)
+            self._session = next(self._sessions, None)
         except InputError as error:
             raise ToolError(str(error)) from error
-        return self._game.text() if self._game else "There are no more tasks."
+        if self._session is None:
+            return "There are no more tasks."
+        if self._run:
+            self._run.begin(self._session)
+        return reply(self._session)
 
     async def act(self, command: str) -> str:
         """Give one command in the current task, and see what happens."""
-        with self._lock:
-            if self._game is None:
-                raise ToolError("no episode is under way: call `start`")
-            reply = self._game.act(command)
-            if self._game.recorder.over:
-                self.end()
-            return reply
-
-    def end(self) -> None:
-        """A task that was given up is written too, so that skipping hard ones raises no score."""
-        with self._lock:
-            game, self._game = self._game, None
-            if game and self._keeper:
-                self._keeper.add(game.trace(_AGENT))
+        if self._session is None or self._session.over:
+            raise ToolError("no episode is under way: call `start`")
+        if self._run:
+            self._run.step(self._session, command)
+        else:
+            self._session.step(command)
+        return reply(self._session)
 
 
 def serve(
-    scenarios: Iterable[Scenario], *, max_steps: int | None, commands: bool, out: PathLike | None
+    scenarios: Iterable[Scenario], count: int, *, max_steps: int | None, commands: bool, out: PathLike | None
 ) -> None:
-    """Until the client leaves."""
+    """Offer `count` scenarios in turn until the client leaves, less those that the run in `out` has had."""
+    agent = model_label("mcp", commands)
     with ExitStack() as stack:
-        keeper = None if out is None else stack.enter_context(closing(Keeper(out, _AGENT)))
-        tools = Tools(scenarios, max_steps, commands, keeper)
-        stack.callback(tools.end)
+        run = None
+        if out is not None:
+            scenarios, checked = tee(scenarios)
+            run = ServedRun(out, "mcp", agent, scenarios=checked, planned=count, max_steps=max_steps)
+            stack.enter_context(run)
+            del checked  # Or it would hold on to every scenario that is served.
+        tools = Tools(scenarios, agent, max_steps, run)
         server = MCPServer("afield", instructions=f"Call `start` for a task. {RULES}", log_level="WARNING")
         for tool in (tools.start, tools.act):
             server.add_tool(tool, structured_output=False)
         # While it waits for input it cannot be interrupted, so it has a thread that can be left behind.
         ended: Future[None] = Future()
-        Thread(target=settle, args=(ended, server.run, "stdio"), daemon=True).start()
+        Thread(target=_listen, args=(server, ended), daemon=True).start()
         ended.result()
+
+
+def _listen(server: MCPServer, ended: Future[None]) -> None:
+    try:
+        server.run("stdio")
+    except BaseException as error:
+        ended.set_exception(error)
+    else:
+        ended.set_result(None)

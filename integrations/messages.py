@@ -78,7 +78,7 @@ class Info(BaseModel):
     admissible_commands: list[str] | None = None
     action_mask: list[int] | None = None
     progress: float | None = None
-    scenario_id: str | None = Field(None, description="On an episode's last step.")
+    scenario_id: str
 
 
 class Turn(BaseModel):

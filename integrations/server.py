@@ -5,7 +5,7 @@ import re
 import socket
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 from ..core.errors import InputError, PathLike, reading
 from ..envs.scenario import Scenario
@@ -18,8 +18,8 @@ with needing("serve"):
 
 from . import api, browser
 from .guard import LOOPBACK, Guard
-from .keeper import Keeper
-from .sessions import Sessions
+from .served import ServedRun
+from .sessions import CLIENT, Sessions
 
 TOKEN = "AFIELD_TOKEN"
 """The environment variable. On a command line, other users of the machine could read it."""
@@ -41,6 +41,15 @@ def create_app(visits: browser.Visits | None, sessions: Sessions, token: str | N
     return app
 
 
+def _run_in(out: PathLike, scenarios: Sequence[Scenario], pages: bool) -> ServedRun:
+    """A run has one agent: the browser if there are pages, and otherwise the API's client."""
+    if pages:
+        agent, scored = browser.VISITOR, [one for one in scenarios if isinstance(one, WebScenario)]
+    else:
+        agent, scored = CLIENT, list(scenarios)
+    return ServedRun(out, "serve", agent, scenarios=scored, planned=len({one.id for one in scored}))
+
+
 def serve(
     scenarios: Sequence[Scenario],
     *,
@@ -50,7 +59,7 @@ def serve(
     expire: float,
     out: PathLike | None,
 ) -> None:
-    """Until interrupted. Visits that are under way then are written as truncated."""
+    """Serve until interrupted. Episodes that are under way then are written to `out` as truncated."""
     token = os.environ.get(TOKEN, "").strip() or None
     if (token or host is not None) and not re.fullmatch(r"[!-~]{16,}", token or ""):
         raise InputError(
@@ -58,11 +67,6 @@ def serve(
         )
     # A browser has no token to give.
     pages = pages and host is None and any(isinstance(one, WebScenario) for one in scenarios)
-    if out is not None and not pages:
-        raise InputError(
-            "--out keeps the traces of browsers' visits, so it needs web scenarios, "
-            "and goes with neither --host nor --no-pages"
-        )
     host = host or LOOPBACK
     with ExitStack() as stack:
         with reading(f"{host} port {port}"):
@@ -70,15 +74,19 @@ def serve(
             listener = stack.enter_context(socket.create_server((host, port), family=family))
         # Otherwise each reply's body waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        keeper = None if out is None else stack.enter_context(closing(Keeper(out, browser.VISITOR.name)))
-        visits = stack.enter_context(closing(browser.Visits(scenarios if pages else (), keeper)))
-        app = create_app(visits if pages else None, Sessions(scenarios, visits.would_spoil, expire), token)
+        run = None if out is None else stack.enter_context(_run_in(out, scenarios, pages))
+        if pages:
+            visits = browser.Visits(scenarios, run)
+            app = create_app(visits, Sessions(scenarios, visits.would_spoil, expire), token)
+        else:
+            app = create_app(None, Sessions(scenarios, lambda _: False, expire, run), token)
 
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         lines = [f"The JSON API is at {address}v1, and is described at {address}openapi.json"]
         if pages:
-            kept = "Give --out to keep their traces." if out is None else f"Their traces go to {out}."
-            lines.append(f"Browsers find the tasks at {address} {kept}")
+            lines.append(f"Browsers find the tasks at {address}")
+        scored = "browsers' visits" if pages else f"the API's episodes of the {len(scenarios)} scenarios"
+        lines.append(f"Give --out to keep {scored}." if out is None else f"The run in {out} keeps {scored}.")
         print(*lines, "Ctrl-C stops the server.", sep="\n", file=sys.stderr, flush=True)
         settings = uvicorn.Config(
             app, log_level="warning", lifespan="off", proxy_headers=False, timeout_keep_alive=300

@@ -5,17 +5,16 @@ from dataclasses import replace
 from itertools import islice
 
 from ..agents.agent import Advice
+from ..agents.baselines import advice_in
 from ..agents.recipe import AgentLabel
-from ..core.errors import InputError
-from ..core.registry import lookup
-from ..envs.episode import Episode, pack
+from ..envs.episode import Episode, Snapshot
 from ..envs.scenario import Scenario
 from ..envs.setup import whole_number
-from ..envs.views import WordView
 from ..evaluation.session import Session
 from ..evaluation.trace import Trace, moments
 
-_VIEW = WordView("text")
+PERSON = AgentLabel(name="person", privileged=True, sees_legal_actions=True)
+"""A person has hints, undo and a picture of the true state."""
 
 
 def names(command: str, words: str) -> bool:
@@ -25,92 +24,84 @@ def names(command: str, words: str) -> bool:
 
 
 class Game:
+    """A session in the text view, and what a person can do besides give its commands."""
+
     def __init__(self, scenario: Scenario, max_steps: int | None = None) -> None:
-        self.scenario, self._max_steps = scenario, max_steps
-        self.episode = Episode(pack(scenario), max_steps)
+        self.scenario = scenario
+        self.session = Session(scenario, PERSON, max_steps=max_steps)
         self.remark = ""
         """What the game itself has to say: a hint, or why it did nothing."""
         self.suggestion = ""
-        self._past = [self.episode.snapshot()]
-        self._actions: list[str | None] = []
-        """None for an action of another view than text."""
-        self._observe()
+        self._earlier: list[Snapshot] = []
+        """The moments before the session's turns, if it goes on from steps of another view."""
 
     @classmethod
     def resumed(cls, trace: Trace, step: int) -> "Game":
-        """Undo goes back into the trace's own steps too."""
+        """Return a game after this many of a trace's steps. Undo goes back into those too."""
         whole_number("step", step, 0, len(trace.steps))
-        game, in_text = cls(trace.scenario, trace.env_arguments.max_steps), trace.env_arguments.view == "text"
-        for turn, env in zip(trace.steps[:step], islice(moments(trace), 1, None), strict=False):
+        game = cls(trace.scenario, trace.env_arguments.max_steps)
+        if trace.env_arguments.view == "text":
+            for turn in trace.steps[:step]:
+                game.session.step(turn.action)
+            return game
+        for env in islice(moments(trace), step + 1):
             snapshot = env.unwrapped.snapshot()  # type: ignore[attr-defined]
-            game._past.append(snapshot if in_text else replace(snapshot, exchange=("", "", "")))
-            game._actions.append(str(turn.action) if in_text else None)
-        game._return()
+            # With no reply, the text view describes the state as it does a start.
+            game._earlier.append(replace(snapshot, exchange=("", "", "")))
+        game.session.restore(game._earlier.pop())
         return game
 
     @property
-    def status(self) -> str:
-        _, progress, steps, limit, _, ending = self.episode.status.item()
-        if ending or steps >= limit:
-            word = "Won" if self._info["success"] else "Lost" if ending else "Out of steps"
-            return f"{word} after {steps} steps, with {progress:.0%} of the goal."
-        return f"{steps} of {limit} steps used."
+    def episode(self) -> Episode:
+        """A copy of the true state, to draw."""
+        return Episode.restored(self.session.env.snapshot())
 
     @property
-    def over(self) -> bool:
-        _, _, steps, limit, _, ending = self.episode.status.item()
-        return bool(ending or steps >= limit)
+    def status(self) -> str:
+        """A line on the steps used, or on how the episode ended."""
+        session, status = self.session, self.episode.status[0]
+        if not session.over:
+            return f"{status['steps']} of {status['limit']} steps used."
+        if session.info["success"]:
+            ending = "Won"
+        elif session.terminated:
+            ending = "Lost"
+        else:
+            ending = "Out of steps"
+        return f"{ending} after {status['steps']} steps, with {status['progress']:.0%} of the goal."
 
     def commands(self, naming: str = "") -> list[str]:
-        found = [] if self.over else self._info["admissible_commands"]
-        return [command for command in found if names(command, naming)]
+        """Return the admissible commands that hold these words."""
+        admissible = [] if self.session.over else self.session.info["admissible_commands"]
+        return [command for command in admissible if names(command, naming)]
 
     def say(self, line: str) -> None:
-        """A command of the world, or `undo` or `hint`."""
+        """Carry out a command of the world, or `undo` or `hint`."""
         self.remark = self.suggestion = ""
-        if (word := line.strip().lower()) == "undo":
+        word = line.strip().lower()
+        if word == "undo":
             self._undo()
-        elif self.over:
+        elif self.session.over:
             self.remark = "The episode is over. You can still undo."
         elif word == "hint":
-            self._hint()
+            self._hint(advice_in(self.session.env))
         else:
-            _VIEW.step(self.episode, line)
-            self._past.append(self.episode.snapshot())
-            self._actions.append(line)
-            self._observe()
-
-    def trace(self) -> Trace | None:
-        """The steps that were not undone, if there are any. A person has hints and the true state."""
-        if None in self._actions:
-            raise InputError("an episode that began in another view than text cannot be recorded")
-        label = AgentLabel(name="person", privileged=True, sees_legal_actions=True)
-        session = Session(self.scenario, label, max_steps=self._max_steps)
-        for action in self._actions:
-            session.step(action)
-        return session.trace() if self._actions else None
+            self.session.step(line)
 
     def _undo(self) -> None:
-        if not self._actions:
+        if self.session.turns:
+            self.session.undo()
+        elif self._earlier:
+            self.session.restore(self._earlier.pop())
+        else:
             self.remark = "There is nothing to undo."
-            return
-        del self._past[-1], self._actions[-1]
-        self._return()
 
-    def _hint(self) -> None:
-        advice: Advice = lookup(self.scenario.world).load("expert")(self.scenario, self.episode.arrays)
+    def _hint(self, advice: Advice) -> None:
         if advice.commands:
             self.suggestion = advice.commands[0]
             how = "exactly" if advice.quality == "exact" else "at most"
             self.remark = f"Hint: {self.suggestion} (steps to the goal: {how} {advice.distance})"
+        elif advice.quality == "dead":
+            self.remark = "The goal is out of reach. Undo."
         else:
-            self.remark = (
-                "The goal is out of reach. Undo." if advice.quality == "dead" else "No way is known."
-            )
-
-    def _return(self) -> None:
-        self.episode = Episode.restored(self._past[-1])
-        self._observe()
-
-    def _observe(self) -> None:
-        self.observation, self._info = _VIEW.observe(self.episode)
+            self.remark = "No way is known."

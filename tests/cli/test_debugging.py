@@ -37,6 +37,15 @@ def test_play_falls_back_on_the_terminal_and_records_what_was_kept(command):
     assert command("play navigation", "next", "quit")[1].count("Your task is to") == 2
 
 
+def test_play_counts_each_scenario_that_was_opened_by_its_first_try(command):
+    afield.save_scenarios([flat(), flat(max_steps=20)], "two.jsonl")
+    command("play --scenarios two.jsonl --out mine", *FLAT_PLAN, "next", "quit")
+    command("play --scenarios two.jsonl --episode 1 --out mine", *FLAT_PLAN, "quit")
+    played = afield.load_run("mine")
+    assert played.success_rate == 1 / 2 and [trace.trial for trace in played.traces] == [1, 1, 2]
+    assert command("play --scenarios two.jsonl --out run", "quit")[0] == 2
+
+
 def test_render_counts_the_causes_and_draws_scenarios(command, tmp_path):
     code, said = command("render run run --out two.html")
     assert code == 0 and ["won", "1", "1"] in map(str.split, said.splitlines())

@@ -50,16 +50,17 @@ def test_a_user_s_own_loop_is_recorded(view, tmp_path):
     assert not any(map(first_difference, traces))
 
 
-def test_an_episode_that_would_not_replay_is_not_recorded():
+def test_an_episode_ends_as_truncated_where_a_snapshot_is_restored():
     env = afield.RecordTraces(gym.make(HOUSEHOLD, scenarios=[flat()]))
     env.reset()
     saved = env.unwrapped.snapshot()
     env.step(FLAT_PLAN[0])
     env.unwrapped.restore(saved)
     with pytest.warns(UserWarning, match="not recorded"):
-        env.step("look")
+        for command in FLAT_PLAN:
+            env.step(command)
     env.close()
-    assert env.traces == []
+    assert [(trace.outcome, len(trace.steps)) for trace in env.traces] == [("truncated", 1)]
     with refused("afield's environments"):
         afield.RecordTraces(gym.make("CartPole-v1"))
 
@@ -71,6 +72,12 @@ def test_another_agent_takes_over_from_any_step(world):
     after = trace.hand_over("oracle", step=2)
     assert after.steps[:2] == trace.steps[:2] and after.agent.privileged
     assert (after.success, len(after.steps), first_difference(after)) == (True, len(plan), None)
+
+
+def test_a_win_that_a_privileged_agent_began_stays_privileged():
+    (trace,) = afield.run("oracle", [flat()]).traces
+    assert trace.hand_over("planner", step=9).agent.privileged
+    assert not trace.hand_over("planner", step=0).agent.privileged
 
 
 def test_the_agent_that_takes_over_is_told_the_task_and_where_it_is():

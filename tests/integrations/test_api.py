@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 import afield
+from afield.evaluation.replay import first_difference
 from servers import AFIELD, needs, run, server
 from support import FLAT_PLAN, ROOT, flat, lamps, site
 
@@ -226,6 +227,35 @@ def test_with_a_host_every_call_needs_the_token_and_there_are_no_pages():
             sys.executable, ROOT / "examples/http_client.py", address, AFIELD_TOKEN=SECRET
         ).splitlines()
         assert len(lines) == 8 and client.get("status").json()["sessions"] == 1
+
+
+def test_with_out_the_first_fair_try_at_each_of_the_server_s_scenarios_is_scored(tmp_path):
+    def start(number):
+        return client.post("create", json={"scenario": number}).json()["session"]
+
+    def play(session, commands):
+        turns = client.post("batch/step", json=[{"session": session, "action": one} for one in commands])
+        return turns.json()[-1]["info"]["success"]
+
+    scenarios = [flat(max_steps=steps) for steps in (20, 21, 22, 23)]
+    afield.save_scenarios(scenarios, file := tmp_path / "flats.jsonl")
+    with server("--scenarios", file, "--out", tmp_path / "run") as address, connected(address) as client:
+        assert play(start(0), FLAT_PLAN)
+        saved = client.post("snapshot", json={"session": start(1)}).json()
+        play(saved["session"], ["look"])
+        client.post("restore", json=saved)
+        assert play(saved["session"], FLAT_PLAN)
+        play(start(scenarios[2].to_dict()), ["look"])
+        assert play(start(2), FLAT_PLAN)
+        start(3)
+        play(start(flat().to_dict()), FLAT_PLAN)
+        for easier in ({"max_steps": 99}, {"progress": True}):
+            assert client.post("create", json={"scenario": 3} | easier).status_code == 403
+    traces = afield.load_run(tmp_path / "run").traces
+    assert [(scenarios.index(trace.scenario), trace.trial, trace.success) for trace in traces] == [
+        (0, 1, True), (1, 1, False), (2, 1, False), (2, 2, True), (2, 3, False), (3, 1, False),
+    ]  # fmt: skip
+    assert not any(map(first_difference, traces))
 
 
 def test_a_host_without_a_long_token_is_refused():

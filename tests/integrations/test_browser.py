@@ -155,6 +155,32 @@ def test_visits_are_separate_and_nothing_served_tells_a_win_from_a_loss(tmp_path
     assert [trace.outcome for trace in afield.load_run(tmp_path / "run").traces] == ["success", "failure"]
 
 
+def test_each_task_that_was_opened_counts_once_however_the_server_stops(tmp_path):
+    needs("test", "httpx")
+    import httpx
+
+    def visit(number, commands):
+        with httpx.Client(base_url=process.address, trust_env=False) as client:
+            client.post(client.get(f"start/{number}").headers["location"], json=commands).raise_for_status()
+
+    afield.save_scenarios(
+        [site(max_steps=steps) for steps in (10, 11, 12, 13)], file := tmp_path / "sites.jsonl"
+    )
+    arguments = "--scenarios", file, "--out", tmp_path / "run"
+    with serving(*arguments) as process:
+        visit(0, ORDER)
+        visit(1, ORDER[:1])
+        process.kill()
+    with serving(*arguments) as process:
+        visit(0, ORDER)
+        visit(1, ORDER)
+        visit(2, ORDER[:1])
+        visit(2, ORDER)
+        visit(3, [])
+    run = afield.load_run(tmp_path / "run")
+    assert run.success_rate == 1 / 4 and sum(trace.trial == 1 for trace in run.traces) == 4
+
+
 def test_a_full_disk_is_said_once_and_a_later_server_adds_to_the_run(tmp_path):
     needs("test", "httpx")
     import httpx

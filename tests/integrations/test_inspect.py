@@ -4,6 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import afield
+from afield.evaluation.replay import first_difference
 from servers import needs, run
 from support import refused
 
@@ -36,7 +37,7 @@ class Model(BaseHTTPRequestHandler):
 def test_inspect_eval_scores_what_happened_in_each_episode(tmp_path):
     needs("inspect and llm", "inspect_ai", "openai")
     limit = len(WINNER.witness)
-    settings = ["split=task", "episodes=3", "seed=4", "rooms=1", f"max_steps={limit}"]
+    settings = ["split=task", "episodes=3", "seed=4", "rooms=1", f"max_steps={limit}", "out=run"]
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as model:
         Thread(target=model.serve_forever, daemon=True).start()
         run(
@@ -61,6 +62,13 @@ def test_inspect_eval_scores_what_happened_in_each_episode(tmp_path):
     ]
     assert log["results"]["scores"][0]["metrics"]["accuracy"]["value"] == 1 / 3
     assert log["samples"][0]["metadata"]["scenario_id"] == WINNER.id
+    traces = sorted(afield.load_run(tmp_path / "run").traces, key=lambda trace: trace.seed)
+    assert [(trace.success, len(trace.steps)) for trace in traces] == [
+        (True, limit),
+        (False, 0),
+        (False, limit),
+    ]
+    assert traces[0].agent.name.endswith("local/script") and not any(map(first_difference, traces))
 
 
 def test_a_task_can_be_made_of_ones_own_scenarios():

@@ -4,14 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from subprocess import PIPE
 
 import pytest
 
 import afield
-from afield.integrations.keeper import Keeper
 from servers import AFIELD, needs, run
-from support import FLAT_PLAN, ROOT, flat, refused
+from support import FLAT_PLAN, ROOT, flat
 
 
 def test_the_example_wins_an_episode_with_the_official_client():
@@ -54,26 +54,51 @@ def test_every_episode_that_is_started_is_written_however_it_ends(tmp_path):
     assert not traces[0].agent.sees_legal_actions
 
 
+@contextmanager
+def connected(*arguments):
+    """The process of `afield mcp`, and a function that calls one of its tools."""
+    needs("mcp", "mcp")
+
+    def send(**message):
+        print(json.dumps({"jsonrpc": "2.0"} | message), file=process.stdin, flush=True)
+        return json.loads(process.stdout.readline())["result"] if "id" in message else None
+
+    def call(tool, **given):
+        return send(id=2, method="tools/call", params={"name": tool, "arguments": given})["content"][0][
+            "text"
+        ]
+
+    client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "", "version": ""}}
+    command = [*AFIELD, "mcp", *arguments]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True) as process:
+        send(id=1, method="initialize", params=client)
+        send(method="notifications/initialized")
+        yield process, call
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_server_that_is_stopped_writes_its_open_episode(tmp_path, stop):
-    needs("mcp", "mcp")
     afield.save_scenarios([flat()], file := tmp_path / "flat.jsonl")
-    client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "", "version": ""}}
-    command = [*AFIELD, "mcp", "--scenarios", file, "--out", tmp_path / "run"]
-    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True) as process:
-        for message in (
-            {"id": 1, "method": "initialize", "params": client},
-            {"method": "notifications/initialized"},
-            {"id": 2, "method": "tools/call", "params": {"name": "start"}},
-        ):
-            print(json.dumps({"jsonrpc": "2.0"} | message), file=process.stdin, flush=True)
-            assert "id" not in message or "result" in json.loads(process.stdout.readline())
+    with connected("--scenarios", file, "--out", tmp_path / "run") as (process, call):
+        call("start")
         process.send_signal(stop)
         assert process.wait(10) == 130 and "Traceback" not in process.stderr.read()
     assert [trace.outcome for trace in afield.load_run(tmp_path / "run").traces] == ["truncated"]
 
 
-def test_another_agents_run_is_not_added_to(tmp_path):
-    afield.run("oracle", [flat()], out=tmp_path)
-    with refused("holds a run of 'oracle'"):
-        Keeper(tmp_path, "mcp")
+def test_a_server_that_was_killed_goes_on_with_the_next_task_and_counts_each_once(tmp_path):
+    scenarios = afield.generate("household", "environment", count=3, rooms=1)
+    arguments = "--episodes", "3", "--set", "rooms=1", "--out", tmp_path
+    with connected(*arguments) as (process, call):
+        call("start")
+        for command in scenarios[0].witness:
+            call("act", command=command)
+        call("start")
+        call("act", command="look")
+        process.kill()
+    with connected(*arguments) as (process, call):
+        assert scenarios[2].instruction in call("start")
+        assert call("start") == "There are no more tasks."
+    traces = afield.load_run(tmp_path).traces
+    assert [trace.scenario for trace in traces] == scenarios
+    assert [trace.success for trace in traces] == [True, False, False]

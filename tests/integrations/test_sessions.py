@@ -37,7 +37,7 @@ def test_a_full_server_refuses_until_a_session_is_closed_which_frees_it(monkeypa
     first, _ = begin(held := table()), begin(held)
     with pytest.raises(Refusal, match="limit of 2 sessions"):
         begin(held)
-    env = weakref.ref(held._open[first].env)
+    env = weakref.ref(held._open[first].session.env)
     held.close(InSession(session=first))
     gc.collect()
     assert env() is None and begin(held)

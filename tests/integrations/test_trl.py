@@ -27,7 +27,7 @@ def generate(self, input_ids, **_):
     global openings
     texts = tokenizer.batch_decode(input_ids)
     openings = texts if len(texts) > 1 else openings
-    witness = trainer.environments[0]._game.recorder.env.scenario.witness
+    witness = trainer.environments[0]._session.scenario.witness
     turn = texts[0].count("<tool_response>")
     call = json.dumps({"name": "act", "arguments": {"command": witness[turn % len(witness)]}})
     replies = [f"<tool_call>\n{call}\n</tool_call>" if turn < len(witness) else "Done."]

@@ -29,7 +29,7 @@ def played(game, *inputs):
         assert all(map(pygame.event.post, events))
     pygame.event.post(pygame.Event(pygame.QUIT))
     assert window.run() is False
-    return [turn.action for turn in trace.steps] if (trace := game.trace()) else []
+    return [turn.action for turn in game.session.trace().steps]
 
 
 def on(game, words):
@@ -94,9 +94,11 @@ def test_play_starts_at_any_step_of_a_trace_and_undo_goes_back_into_it():
     trace = recorded(flat(), FLAT_PLAN)
     assert played(Game.resumed(trace, 4), pygame.K_z, "look", ENTER) == [*FLAT_PLAN[:3], "look"]
     game = Game.resumed(recorded(solved("navigation")[0], [2, 1], view="tensor"), 2)
-    assert "You face south" in game.observation
+    assert "You face south" in game.session.observation
     with refused("cannot be recorded"):
-        game.trace()
+        game.session.trace()
+    game.say("undo")
+    assert played(game, pygame.K_z, "turn left", ENTER) == ["turn left"]
 
 
 def test_a_driver_with_no_screen_is_no_display():
