@@ -30,8 +30,6 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 SPEAKERS = ("react", "llm-pddl")
 """The reasoners that need a language model."""
 KEY_VARIABLE = "OPENAI_API_KEY"
-DEFAULT_TIMEOUT = 540
-"""Seconds. A thinking model takes minutes, and an evaluation allows a step 600."""
 
 
 def _beside_the_file(path: object, info: ValidationInfo) -> Path:
@@ -57,7 +55,8 @@ class Model(BaseModel, frozen=True, extra="forbid"):
     context: Annotated[int, Field(ge=256)] = 8192
     tokens_per_episode: Annotated[int, Field(ge=1)] | None = None
     """A budget for a whole run would make results depend on the order of its episodes."""
-    timeout: Annotated[float, Field(gt=0, le=1e6)] = DEFAULT_TIMEOUT
+    timeout: Annotated[float, Field(gt=0, le=1e6)] = 600
+    """Seconds for each request. A thinking model takes minutes."""
     retries: Annotated[int, Field(ge=0, le=100)] = 4
     examples: Annotated[int, Field(ge=0, le=10)] = 1
     cache: Location | None = None

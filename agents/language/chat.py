@@ -55,6 +55,7 @@ class Chat:
             if not reply.fault:
                 self._exchanges.append((brief or question, reply.answer))
                 return reply.answer
+        self._endpoint.give_up()
         trouble = f"the model gave no answer in {1 + len(_REMINDERS)} tries; the last reply was {reply.fault}"
         if self._model.unanswered == "lose":
             raise Stop(trouble, self.take_notes())
@@ -112,6 +113,7 @@ class Chat:
             return
         if not self._calls:  # The setting is at fault, so the episode says nothing of the model.
             raise Outage(f"model.tokens_per_episode is {budget}, but the first call may take {wanted}")
+        self._endpoint.give_up()
         raise Stop(f"its budget of {budget} tokens is spent (model.tokens_per_episode)", self.take_notes())
 
     def _note(self, prompt: _Prompt, reply: Reply) -> None:

@@ -20,9 +20,8 @@ class Endpoint:
         self._counts = PromptCounts()
         self._unsaved: list[tuple[object, Reply]] = []
 
-    def start_step(self) -> None:
-        """Start the clock that the calls of one step share."""
-        self._transport.start_step()
+    def give_up(self) -> None:
+        """Drop the unusable replies since the last answer, so that they are never saved."""
         self._unsaved.clear()
 
     def complete(self, messages: list[Message], draw: tuple[int, int]) -> Reply:

@@ -49,7 +49,7 @@ class PddlWriter(Speaker):
         if stated != self._stated:
             self._stated, self._plan = stated, []
             self._events += [f"The user means: {goal}" for goal in stated]
-        self._start_step(info["refusal"])
+        self._reflect_if_stuck(info["refusal"])
         legal = info["admissible_commands"]
         if self._plan and self._plan[0] not in legal:
             self._mend(legal)

@@ -17,7 +17,7 @@ class React(Speaker):
         self._begin(PROMPTS.react, examples, info, seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        self._start_step(info["refusal"])
+        self._reflect_if_stuck(info["refusal"])
         commands = info["admissible_commands"]
         listed = " | ".join(commands[:_MAX_LISTED])
         if len(commands) > _MAX_LISTED:

@@ -56,7 +56,6 @@ class Speaker:
 
     def finish(self, observation: str, info: dict[str, Any]) -> dict[str, Any]:
         """Draw a lesson from a lost episode, if it reflects, and return the notes on that."""
-        self._endpoint.start_step()
         try:
             if self.reflection and not info["success"]:
                 self._draw_lesson(f"{observation[:_MAX_LESSON_LENGTH]}\n{PROMPTS.failed}")
@@ -71,9 +70,8 @@ class Speaker:
         shown = "\n\n".join(f"An example from another place:\n{example}" for example in examples)
         self._chat = Chat(self._endpoint, self._model, seed, rules, shown)
 
-    def _start_step(self, refusal: str) -> None:
-        """Start the step's clock, and reflect if several commands in a row did nothing."""
-        self._endpoint.start_step()
+    def _reflect_if_stuck(self, refusal: str) -> None:
+        """Draw a lesson when several commands in a row did nothing."""
         self._refusals = self._refusals + 1 if refusal else 0
         if self.reflection and self._refusals == _PATIENCE:
             self._draw_lesson(f"{refusal}\n{PROMPTS.stuck}")

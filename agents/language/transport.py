@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...core.errors import InputError
 from ..agent import Outage
-from ..design import DEFAULT_TIMEOUT, KEY_VARIABLE, Model
+from ..design import KEY_VARIABLE, Model
 from . import protocol
 from .protocol import Message
 from .reply import Reply
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import openai
 
 _MAX_BYTES = 1 << 23
-_MAX_BACK_OFF, _MAX_RETRY_AFTER, _MAX_CONNECTING = 8, 120, 20  # Seconds.
+_MAX_BACK_OFF, _MAX_RETRY_AFTER, _MAX_RETRYING, _MAX_CONNECTING = 8, 120, 600, 20  # Seconds.
 _ADDRESS = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?", re.IGNORECASE)
 
 
@@ -58,18 +58,10 @@ class Transport:
             raise InputError("model.key_variable must name an environment variable that is set to the key")
         if not re.fullmatch("[!-~]*", self._key):
             raise InputError("the key has a space in it, or a character that is not ASCII")
-        self.start_step()
-
-    def start_step(self) -> None:
-        """Start the clock that all the requests of one step share, with their retries.
-
-        An evaluation counts a step that takes too long as the agent's error, so a stalled server must be
-        reported as an outage before then.
-        """
-        self._step_deadline = time.monotonic() + max(self._model.timeout, DEFAULT_TIMEOUT)
 
     def send(self, messages: list[Message]) -> Reply:
         """Return the server's reply, which may be unusable. Raises `Outage` if the server gives none."""
+        deadline = time.monotonic() + _MAX_RETRYING
         retries = 0
         while True:
             try:
@@ -77,7 +69,7 @@ class Transport:
             except _TransientError as fault:
                 back_off = min(2**retries / 2, _MAX_BACK_OFF) * random.SystemRandom().uniform(0.75, 1)
                 wait = fault.retry_after or back_off
-                out_of_time = wait > _MAX_RETRY_AFTER or time.monotonic() + wait >= self._step_deadline
+                out_of_time = wait > _MAX_RETRY_AFTER or time.monotonic() + wait >= deadline
                 if retries == self._model.retries or out_of_time:
                     raise self._outage(str(fault)) from None
             time.sleep(wait)
@@ -86,14 +78,13 @@ class Transport:
     def _send_once(self, messages: list[Message]) -> Reply:
         import openai
 
-        seconds = max(0.001, min(self._model.timeout, self._step_deadline - time.monotonic()))
         try:
-            body = self._fetch(messages, seconds)
+            body = self._fetch(messages)
         except openai.APIStatusError as error:
             return self._read_refusal(error)
         except (openai.APITimeoutError, TimeoutError):
             advice = "if it is only slow, raise model.timeout, and any --timeout with it"
-            raise _TransientError(f"gave no answer in {seconds:.3g} s; {advice}") from None
+            raise _TransientError(f"gave no answer in {self._model.timeout:g} s; {advice}") from None
         except openai.APIConnectionError:
             raise _TransientError("cannot be reached") from None
         except Exception as error:  # The HTTP library's own errors, which the client does not wrap.
@@ -105,11 +96,12 @@ class Transport:
         hidden = {"text": self._without_key(reply.text), "reasoning": self._without_key(reply.reasoning)}
         return reply.model_copy(update=hidden)
 
-    def _fetch(self, messages: list[Message], seconds: float) -> str:
+    def _fetch(self, messages: list[Message]) -> str:
         """The client's time-out is for each read, so alone it would wait for ever on a trickle."""
         import openai
 
         chat: Any = _client(self._model.base_url, self._key).chat.completions
+        seconds = self._model.timeout
         deadline = time.monotonic() + seconds
         body = bytearray()
         with chat.with_streaming_response.create(
@@ -173,7 +165,7 @@ def _retry_after(error: "openai.APIStatusError") -> float:
 def _client(base_url: str, key: str) -> "openai.OpenAI":
     """Episodes share its connections. It must be given some key, though a local server needs none.
 
-    Its own retries are off, since it would retry a spent quota, and knows nothing of a step's deadline.
+    Its own retries are off, since it would retry a spent quota.
     """
     import openai
 

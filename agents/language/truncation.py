@@ -6,39 +6,42 @@ because the server leaves out what it had cached. So a low count is only a reaso
 prompt with a few words more in its oldest message. If the count stays the same, those words were not read.
 """
 
-from .protocol import Message, estimate_tokens
+from .protocol import Message
 
 _PADDING = "(This is the earliest message that is shown to you here.)\n"
-_MIN_WINDOW, _MIN_ROUND_WINDOW = 1000, 256
-_MIN_GROWTH = 12
-"""A prompt that grew by fewer tokens than this is judged together with the next."""
+_MIN_WINDOW = 1000
+"""Lower counts are doubted only if they fill a window exactly."""
+_MIN_GROWTH = 32
+"""A prompt that grew by fewer characters than this is judged together with the next."""
+_MAX_CHARACTERS_PER_TOKEN = 6
 
 
 class PromptCounts:
     """The server's count for the longest prompt that it has read whole in this episode."""
 
     def __init__(self) -> None:
-        self._estimate = self._count = 0
+        self._length = self._count = 0
 
     def looks_cut(self, messages: list[Message], count: int) -> bool:
-        """Whether `count` is lower than the longest earlier prompt leads one to expect."""
-        estimate = estimate_tokens(messages)
-        growth = estimate - self._estimate
-        if growth < _MIN_GROWTH or count > 2 * estimate:
+        """Whether `count` is what a full window gives, or has not grown in step with the prompt."""
+        length = _length_of(messages)
+        if length <= self._length or count > length:
+            return False
+        if _fills_a_window(count):
+            return True
+        if count <= _MIN_WINDOW:
             return False
         if not self._count:
-            return _is_round(count) or _MIN_WINDOW < count < estimate / 2
-        expected_rise = growth * self._count / self._estimate
-        rise = count - self._count
-        if _is_round(count):
-            return rise < 0.95 * expected_rise
-        return count > _MIN_WINDOW and rise < 0.5 * expected_rise
+            return count < length / _MAX_CHARACTERS_PER_TOKEN
+        growth = length - self._length
+        expected_rise = growth * self._count / self._length
+        return growth >= _MIN_GROWTH and count - self._count < expected_rise / 2
 
     def record(self, messages: list[Message], count: int) -> None:
         """Note the count for a prompt that was read whole."""
-        estimate = estimate_tokens(messages)
-        if count and estimate - self._estimate >= _MIN_GROWTH:
-            self._estimate, self._count = estimate, count
+        length = _length_of(messages)
+        if count and length - self._length >= _MIN_GROWTH:
+            self._length, self._count = length, count
 
 
 def probe_for(messages: list[Message]) -> list[Message]:
@@ -49,8 +52,11 @@ def probe_for(messages: list[Message]) -> list[Message]:
     return probe
 
 
-def _is_round(count: int) -> bool:
-    """Most windows are a power of two, and a cut prompt fills all or half of one, within a few tokens."""
-    return count >= _MIN_ROUND_WINDOW - 4 and any(
-        number.bit_count() == 1 for number in range(count - 4, count + 5)
-    )
+def _length_of(messages: list[Message]) -> int:
+    return sum(len(message["content"]) for message in messages)
+
+
+def _fills_a_window(count: int) -> bool:
+    """Ollama's versions cut a prompt to the window, to one token less, or to two more than half of it."""
+    windows = count, count + 1, count - 2
+    return any(window in (256, 512) or (window > 0 and window % 1024 == 0) for window in windows)

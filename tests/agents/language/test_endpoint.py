@@ -107,11 +107,17 @@ def test_only_what_may_soon_pass_is_retried(tmp_path, answer, requests):
     assert len(server.requests) == requests
 
 
-def test_retries_end_with_the_steps_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(transport, "DEFAULT_TIMEOUT", 0.3)
+def test_a_request_that_took_all_the_time_for_retrying_is_the_last(tmp_path, monkeypatch):
+    monkeypatch.setattr(transport, "_MAX_RETRYING", 0.3)
     with fake(STALL) as server, outage("gave no answer"):
         play(tmp_path, server, "timeout = 0.3", "retries = 100")
     assert len(server.requests) <= 1
+
+
+def test_the_command_fails_and_gives_no_success_rate_when_no_reply_is_whole(cli):
+    with fake(said(None, "length", reasoning_content="Let me see")) as server:
+        status, output, messages = cli(f"run household --agent react --model m --base-url {server.url}")
+    assert status != 0 and "%" not in output and "cut off" in messages
 
 
 def test_an_outage_while_reflecting_is_not_swallowed():

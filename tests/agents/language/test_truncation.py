@@ -78,7 +78,7 @@ def test_a_server_that_reads_everything_loses_no_history(leaves_out_cached):
 
     trace, requests = play(model, steps=25)
     assert not any("left_out" in step.notes for step in trace.steps)
-    assert len(trace.steps) == 25 and len(requests) <= (35 if leaves_out_cached else 26)
+    assert len(trace.steps) == 25 and len(requests) <= (35 if leaves_out_cached else 27)
 
 
 def test_a_history_that_leaves_no_room_for_the_reply_is_shortened():
