@@ -98,7 +98,7 @@ def _show(found: dict[str, Any]) -> None:
     for name, own in ({"the first set": found["first"]} | splits).items():
         for leak in own["examples"]:
             output.say(f'Leak in {name}: the {leak["shares"]} of {leak["id"]}, "{leak["instruction"]}"')
-    output.say(f"{found['leaks']} scenarios leak.")
+    output.say(f"{found['leaks']} scenarios share what they must not.")
 
 
 def ontology(

@@ -13,10 +13,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from ..core.chance import chance
 from ..core.errors import InputError, nearest, reading
-from ..envs.scenario import Scenario
+from ..envs.scenario import MOST_STEPS, Scenario
+from .ontology import Labels, labels_of
 from .splits import PAIRED, SPLITS
 
 _MOST_REPEATS = 200
+_TRIES_FOR_ROOM = 8
 _SAMPLES_PER_SPLIT = 200
 P = TypeVar("P", bound=BaseModel)
 
@@ -58,6 +60,9 @@ class Generator(ABC, Generic[P]):
     """Each domain's task types, held out or not."""
     ladder: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
     """Parameters, from the easiest scenarios to the hardest."""
+    max_steps: int = MOST_STEPS
+    """No scenario of these parameters has a higher step limit."""
+    _has_room = False
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         self.split = str(split).lower()
@@ -70,16 +75,43 @@ class Generator(ABC, Generic[P]):
             self.parameters = self.parameters_type.model_validate(parameters)
 
     def __call__(self, seed: int, index: int) -> Scenario:
-        if self.split not in PAIRED:
-            return self.make(chance(self.split, seed, index), {"split": self.split})
-        return self.make(chance("validation", seed, index), {"split": self.split, "pair": f"{seed}/{index}"})
+        """The `index`th scenario of a seed. Once one call has succeeded, none raises `InputError`."""
+        address, retries = [seed, index], 0
+        while True:
+            try:
+                return self._attempt(address)
+            except InputError:
+                self.check_room()
+            retries += 1
+            address = [seed, index, retries]
+
+    def check_room(self) -> None:
+        """Raise `InputError` unless these parameters allow a scenario. If they do, a failure is bad luck."""
+        for attempt in range(_TRIES_FOR_ROOM):
+            if self._has_room:
+                return
+            try:
+                self._attempt([0, attempt])
+            except InputError:
+                if attempt == _TRIES_FOR_ROOM - 1:
+                    raise
+
+    def _attempt(self, address: Sequence[int]) -> Scenario:
+        if self.split in PAIRED:
+            tags = {"split": self.split, "pair": "/".join(map(str, address))}
+            scenario = self.make(chance("validation", *address), tags)
+        else:
+            scenario = self.make(chance(self.split, *address), {"split": self.split})
+        self._has_room = True
+        return scenario
 
     @abstractmethod
     def make(self, random: Random, tags: dict[str, str]) -> Scenario:
         """A scenario with these tags, and with its "domain", "task", "combination" and "phrasing".
 
         A combination is the task type with the kinds of thing that it is about, and a phrasing names the
-        instruction's pattern. Any "surprises" are joined by commas.
+        instruction's pattern. Any "surprises" are joined by commas. Raise `InputError` if the draws
+        leave no room for a scenario: it is then called again with other draws.
         """
 
     def mutate(self, scenario: Scenario, random: Random) -> Scenario:
@@ -97,13 +129,8 @@ class Generator(ABC, Generic[P]):
     @classmethod
     def vocabulary(cls, domain: str, task: str) -> Vocabulary:
         """What a hold-out's patterns are checked against. By default, the tags in a sample of each split."""
-        sample = [
-            tags for tags in _sampled_tags(cls) if (tags.get("domain"), tags.get("task")) == (domain, task)
-        ]
-        return Vocabulary(
-            combinations={tags.get("combination", "") for tags in sample},
-            phrasings={tags.get("phrasing", "") for tags in sample},
-        )
+        sample = [labels for labels in sampled_labels(cls) if (labels.domain, labels.task) == (domain, task)]
+        return Vocabulary({labels.combination for labels in sample}, {labels.phrasing for labels in sample})
 
     def identity(self, scenario: Scenario) -> str:
         """What no two scenarios of a list may share."""
@@ -126,10 +153,11 @@ class Generator(ABC, Generic[P]):
 
 
 @cache
-def _sampled_tags(generator_type: type[Generator[Any]]) -> list[dict[str, str]]:
-    tags = []
+def sampled_labels(generator_type: type[Generator[Any]]) -> set[Labels]:
+    """The labels in a sample of each split, for a generator that does not list its own."""
+    labels = set[Labels]()
     for split in SPLITS:
         with suppress(InputError):  # A generator need not have every split.
             generator = generator_type(split, {})
-            tags += [generator(0, index).tags for index in range(_SAMPLES_PER_SPLIT)]
-    return tags
+            labels.update(labels_of(generator(0, index)) for index in range(_SAMPLES_PER_SPLIT))
+    return labels

@@ -1,7 +1,7 @@
 """A user's own hold-outs: parts of the ontology that leave every split and make one of their own."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from typing import Annotated, Self
 
@@ -11,8 +11,8 @@ from ..core.data import read_toml
 from ..core.errors import PathLike, nearest, path_of, reading
 from ..core.registry import lookup
 from ..envs.scenario import ANY_CASE, Scenario
-from .generator import ONE_OR_SEVERAL
-from .ontology import Labels, Place, generated_worlds, labels_of, labels_of_parts, ontology
+from .generator import ONE_OR_SEVERAL, sampled_labels
+from .ontology import Labels, Place, generated_worlds, labels_of, labels_of_parts
 
 FORMAT_VERSION = 1
 FIELDS = ("domain", "task", "combination", "phrasing")
@@ -97,10 +97,12 @@ def load_hold_outs(path: PathLike | None) -> HoldOuts | None:
         return HoldOuts.model_validate(table)
 
 
-def _places(world: str) -> Iterator[Place]:
-    for domain, tasks in ontology(world).items():
-        for task in tasks:
-            yield Place(world, domain, task)
+def _places(world: str) -> list[Place]:
+    """Each task type of each domain: those that the generator lists or, if it lists none, that it makes."""
+    generator = lookup(world).load("generator")
+    if not generator.ontology:
+        return sorted({Place(world, labels.domain, labels.task) for labels in sampled_labels(generator)})
+    return [Place(world, domain, task) for domain, tasks in generator.ontology.items() for task in tasks]
 
 
 def _names(place: Place, field: str) -> Collection[str]:

@@ -105,22 +105,26 @@ def load_game(path: Path) -> list[Scenario]:
         facts = _facts(sections[":objects"], sections[":init"])
         names = _names(facts)
         scenario = _home(facts, names, goal) | {"instruction": sentence, "wording": wording}
-        scenario["tags"] = {
-            "domain": HOME,
-            "task": task,
-            "combination": combination(task, parts_of(goal)),
-            "source": "alfworld",
-            "game": "/".join(path.resolve().parts[-3:-1]),
-        }
-        split = alfworld_split(path.resolve().parent.parts) or alfworld_split(path.absolute().parent.parts)
-        if split:
-            scenario["tags"]["split"] = split
+        scenario["tags"] = _tags(path, task, goal)
         if isinstance(walkthrough := game.get("walkthrough"), list):
             # Some have ids where the names should be.
             scenario["witness"] = [
                 " ".join(names.get(word, word) for word in str(step).split()) for step in walkthrough
             ]
         return [HouseholdScenario.model_validate(scenario)]
+
+
+def _tags(path: Path, task: str, goal: tuple[Condition, ...]) -> dict[str, str]:
+    folders = path.resolve().parent.parts
+    tags = {
+        "domain": HOME,
+        "task": task,
+        "combination": combination(task, parts_of(goal)),
+        "source": "alfworld",
+        "game": "/".join(folders[-2:]),
+    }
+    split = alfworld_split(folders) or alfworld_split(path.absolute().parent.parts)
+    return tags | {"split": split} if split else tags
 
 
 def _sentence_and_wording(domain: str, grammar: str) -> tuple[str, str]:

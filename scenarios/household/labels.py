@@ -35,7 +35,7 @@ def vocabulary(domain: str, task: str) -> Vocabulary:
     count = task_types()[task].parts
     chore_types = [task] if count == 1 else [name for name, about in task_types().items() if about.parts == 1]
     presets = _PRESETS if domain == HOME and task_types()[task].alfworld else (None,)
-    names, phrasings = set(), set(held_out_phrasings().patterns)
+    names, phrasings = set[str](), set(held_out_phrasings().patterns)
     for preset in presets:
         phrasings.update(trained_phrasings(preset))
         for chore_type in chore_types:
