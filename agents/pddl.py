@@ -8,7 +8,8 @@ from ..envs.pddl.scenario import PddlScenario
 from ..planners.lifted import show
 from ..planners.planner import plan_repeatably
 from ..planners.reader import read_task
-from ..planners.validate import Inapplicable, State, read_step
+from ..planners.semantics import Inapplicable, State
+from ..planners.validate import read_step
 from .agent import Advice, Step
 from .solving import advice_from
 

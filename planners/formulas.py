@@ -1,7 +1,7 @@
 """Reads the parts of PDDL that domains and problems share: typed lists, conditions and effects."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -11,6 +11,7 @@ from .syntax import Form
 
 OBJECT = frozenset({"object"})
 MOST_VARIABLES = 64
+MAX_UNDECLARED = 100
 Scope = Mapping[str, tuple[str, Types]]
 """For each variable in reach, its types and a name that no variable around it has."""
 
@@ -20,8 +21,13 @@ _ASSIGNMENTS = {"increase", "decrease", "assign", "scale-up", "scale-down"}
 _NONDETERMINISTIC = {"oneof", "probabilistic"}
 
 
-def typed_list(form: Form, start: int, known: Mapping[str, Types] | None) -> Iterator[tuple[int, Types]]:
-    """The index and types of each name in a list such as `a b - car c - (either van bus) d`."""
+def typed_list(
+    form: Form, start: int, check_type: Callable[[str, Form, int], None] | None = None
+) -> Iterator[tuple[int, Types]]:
+    """The index and types of each name in a list such as `a b - car c - (either van bus) d`.
+
+    `check_type` is given each type, with the form and the index at which it stands.
+    """
     waiting: list[int] = []
     index = start
     while index < len(form):
@@ -35,9 +41,9 @@ def typed_list(form: Form, start: int, known: Mapping[str, Types] | None) -> Ite
         if index < len(form) and isinstance(form[index], Form) and form[index].head == "either":
             holder, places = form[index], range(1, max(2, len(form[index])))
         names = [holder.word(place, "a type after '-'").removeprefix("-") for place in places]
-        for place, name in zip(places, names, strict=True):
-            if known is not None and name not in known:
-                raise holder.error(f"unknown type '{name}'{nearest(name, known)}", place)
+        if check_type is not None:
+            for place, name in zip(places, names, strict=True):
+                check_type(name, holder, place)
         types = frozenset(names)
         yield from ((place, types) for place in waiting)
         waiting = []
@@ -63,9 +69,21 @@ class Vocabulary:
     derived: frozenset[str] = frozenset()
     borrowed: dict[str, Form] | None = field(default=None)
     """While a domain is read, where it first uses each name that it does not declare."""
+    borrowed_types: dict[str, str] = field(default_factory=dict)
+    """Each type that the domain uses and does not declare, with the error that it may turn out to be."""
+
+    def _check_type(self, name: str, form: Form, index: int) -> None:
+        if name in self.ancestors:
+            return
+        error = form.error(f"unknown type '{name}'{nearest(name, self.ancestors)}", index)
+        if self.borrowed is None or len(self.borrowed_types) == MAX_UNDECLARED:
+            raise error
+        form.warn(f"type '{name}' is not among the :types, so it was read as a kind of object", index)
+        self.borrowed_types[name] = str(error)
+        self.ancestors = {**self.ancestors, name: OBJECT | {name}}
 
     def declare_objects(self, section: Form) -> None:
-        for index, types in typed_list(section, 1, self.ancestors):
+        for index, types in typed_list(section, 1, self._check_type):
             name = section[index]
             if name.startswith("?"):
                 raise section.error(f"'{name}' is a variable; an object's name has no '?'", index)
@@ -73,7 +91,7 @@ class Vocabulary:
             self.objects[name] = own | self.objects.get(name, own)
 
     def variables(self, form: Form, start: int = 0) -> Iterator[tuple[str, Types]]:
-        for index, types in typed_list(form, start, self.ancestors):
+        for index, types in typed_list(form, start, self._check_type):
             if not form[index].startswith("?"):
                 raise form.error(
                     f"expected a variable such as '?{form[index]}', found '{form[index]}'", index

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..core.errors import InputError
 from .joins import Database, Query, Row, getter
 from .lifted import (
+    MAX_BINDINGS,
     Action,
     Axiom,
     Condition,
@@ -26,6 +27,7 @@ from .lifted import (
     literals,
     members,
     show,
+    too_many_bindings,
     write,
 )
 from .limits import Limits
@@ -118,6 +120,9 @@ class _Grounder:
         self.derived: set[int] = set()
         self.axioms: list[GroundAxiom] = []
         self.stratum = 0
+        self._open_quantifiers = 0
+        self._bindings = 0
+        """How many the outermost open quantifier, and those inside it, have made."""
         self._literal: dict[str, dict[Row, int]] = {}
         self._disjunctions: dict[tuple[Literals, ...], int] = {}
         for predicate in sorted(changing):
@@ -198,13 +203,21 @@ class _Grounder:
         query = Query(self.database, atoms, variables, columns, [*columns, *variables])
 
         def extend(row: Row) -> Iterable[Row]:
+            if not self._open_quantifiers:
+                self._bindings = 0
+            self._open_quantifiers += 1
             held = 0
             try:
                 for rows in query.run([row]):
-                    self.limits.check(size := _BYTES_A_LITERAL * len(rows))
+                    self._bindings += len(rows)
+                    if self._bindings > MAX_BINDINGS:
+                        raise too_many_bindings(self.task.name, variables)
+                    size = _BYTES_A_LITERAL * len(rows)
+                    self.limits.check(size)
                     held += size
                     yield from rows
             finally:
+                self._open_quantifiers -= 1
                 self.limits.bytes_held -= held
 
         return extend

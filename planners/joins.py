@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import itemgetter
 
+from ..core.errors import InputError
 from .lifted import Literal, Task, Types, Variables
 from .limits import Limits
 
@@ -12,6 +13,7 @@ Index = dict[Row, list[Row]]
 Pattern = tuple[str | int | Types | None, ...]
 """For each argument: a constant, the position that it repeats, a new variable's types, or None if known."""
 
+MAX_JOINED_ROWS = 50_000_000
 _CHUNK = 20_000
 _BYTES_A_ROW = 200
 
@@ -36,6 +38,16 @@ class Database:
         self.task, self.limits = task, limits
         self.rows: dict[str, dict[Row, None]] = defaultdict(dict)
         self._indexes: dict[str, dict[Pattern, Index]] = defaultdict(dict)
+        self._joined_rows = 0
+
+    def count_joined(self, rows: int) -> None:
+        """Raise `InputError` once joins have made too many rows, so that grounding ends without a clock."""
+        self._joined_rows += rows
+        if self._joined_rows > MAX_JOINED_ROWS:
+            raise InputError(
+                f"problem '{self.task.name}' needs more bindings of its variables to ground "
+                f"than the limit of {MAX_JOINED_ROWS:,}"
+            )
 
     def add(self, predicate: str, rows: Iterable[Row]) -> list[Row]:
         """Store rows, and return those that are new."""
@@ -91,7 +103,7 @@ class Query:
         given: Sequence[str],
         wanted: Sequence[str],
     ) -> None:
-        self._limits = database.limits
+        self._database, self._limits = database, database.limits
         self._steps: list[tuple[Index, Callable[[Row], Row], Callable[[Row], Row] | None]] = []
         columns, waiting = list(given), list(atoms)
 
@@ -133,7 +145,10 @@ class Query:
             index, key, project = self._steps[done]
             matches = [index.get(key(row), ()) for row in rows]
             self._limits.check()
-            if len(rows) > 1 and sum(map(len, matches)) > _CHUNK:
+            size = sum(map(len, matches))
+            if len(rows) > 1 and size > _CHUNK:
                 work += [(done, rows[len(rows) // 2 :]), (done, rows[: len(rows) // 2])]
-            elif joined := [row + rest for row, more in zip(rows, matches, strict=True) for rest in more]:
+            elif size:
+                self._database.count_joined(size)
+                joined = [row + rest for row, more in zip(rows, matches, strict=True) for rest in more]
                 work.append((done + 1, list(dict.fromkeys(map(project, joined))) if project else joined))

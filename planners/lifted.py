@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
+from ..core.errors import InputError
+
 Fact = tuple[str, ...]
 """A predicate, function or action, followed by its arguments."""
 Types = frozenset[str]
@@ -13,10 +15,21 @@ Types = frozenset[str]
 Variables = Mapping[str, Types]
 Binding = Mapping[str, str]
 
+MAX_BINDINGS = 1_000_000
+"""How many values one quantifier, with those inside it, may be tried with."""
+
 
 def plain(cost: Fraction) -> float:
     """An `int` where the cost is whole."""
     return int(cost) if cost.denominator == 1 else float(cost)
+
+
+def too_many_bindings(problem: str, variables: Variables) -> InputError:
+    """The error for passing `MAX_BINDINGS` in the quantifier over these variables."""
+    return InputError(
+        f"problem '{problem}' has quantifiers with more bindings than the limit of {MAX_BINDINGS:,}, "
+        f"passed at {show(tuple(variables))}"
+    )
 
 
 def show(fact: Fact) -> str:
@@ -100,6 +113,8 @@ class Action:
     effects: tuple[Effect, ...]
     costs: tuple[Fraction | Literal, ...]
     """What it adds to the total cost: numbers, and functions of its parameters."""
+    local_variables: int = 0
+    """How many of the last parameters were declared as PDDL 1.2's `:vars`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +137,8 @@ class Domain:
     """Axioms in the order of evaluation: one negates only what earlier strata derive."""
     borrowed: Mapping[str, str]
     """Names that it uses and leaves to the problem to declare, with the place of first use."""
+    borrowed_types: Mapping[str, str]
+    """Types that its `:types` lack, with the error to give if the problem has no such objects either."""
     warnings: tuple[str, ...]
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..core.errors import PathLike
+from ..core.errors import PathLike, printable
 from ..core.jit import Array
 from .ground import ground
 from .lifted import Fact, Task, plain, show
@@ -61,7 +61,7 @@ class Planner:
             result = self._grounding.solve(facts, optimal, limits)
         except Exhausted as limit:
             result = PlanResult("timeout", reason=str(limit))
-        return replace(result, warnings=list(task.warnings))
+        return replace(result, reason=printable(result.reason), warnings=list(task.warnings))
 
 
 def plan(

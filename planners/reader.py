@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
-from ..core.errors import InputError, PathLike, nearest, path_of, read_text
-from .formulas import OBJECT, Vocabulary, number, typed_list
+from ..core.errors import InputError, PathLike, nearest, path_of, printable, read_text
+from .formulas import MAX_UNDECLARED, OBJECT, Vocabulary, number, typed_list
 from .lifted import TRUE, Action, Axiom, Domain, Fact, Task, Types, literals, show
 from .syntax import MOST_BYTES, Form, parse
 
@@ -35,11 +35,13 @@ def read_task(domain: PathLike, problem: PathLike) -> Task:
 
 
 def text_and_name(given: PathLike, role: str) -> tuple[str, str]:
+    """The text that is given or that a path leads to, and what to call it in messages."""
     if isinstance(given, str) and ("\n" in given or given.lstrip("\ufeff \t")[:1] in "(;"):
         return given.removeprefix("\ufeff"), f"<{role}>"
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"the {role} must be a path or PDDL text, not {given!r:.60}")
-    return read_text(path_of(given), MOST_BYTES), os.fspath(given)
+    # Old files have Latin-1 in their comments. The parser refuses such a byte anywhere else.
+    return read_text(path_of(given), MOST_BYTES, errors="replace"), os.fspath(given)
 
 
 def as_lines(given: Iterable[str], role: str) -> list[str]:
@@ -80,7 +82,7 @@ def read_domain(text: str, file: str) -> Domain:
             raise section.error(f"action '{action.name}' is defined twice", 1)
     for word, form in borrowed.items():
         form.warn(f"'{word}' is not among the constants, so the problem must declare it", form.index(word))
-    if len(borrowed) > 100:
+    if len(borrowed) > MAX_UNDECLARED:
         raise next(iter(borrowed.values())).error(
             f"{len(borrowed)} names are undeclared; list them in :constants"
         )
@@ -94,6 +96,7 @@ def read_domain(text: str, file: str) -> Domain:
         actions,
         _strata(axioms),
         places,
+        words.borrowed_types if sections[":types"] else {},  # With none declared, none is a misspelling.
         _warnings(whole),
     )
 
@@ -113,6 +116,9 @@ def read_problem(text: str, file: str, domain: Domain) -> Task:
         if word not in words.objects:
             hint = nearest(word, [*words.objects, f"?{word}"])
             raise InputError(f"{place}: '{word}' is neither a constant nor an object of {file}{hint}")
+    for kind, error in domain.borrowed_types.items():
+        if not any(kind in types for word, types in words.objects.items() if word not in domain.constants):
+            raise InputError(error)
 
     init, values = _init(sections[":init"], words)
     if len(sections[":goal"]) != 1:
@@ -155,13 +161,13 @@ def _sections(whole: Form, role: str) -> tuple[str, dict[str, list[Form]]]:
 
 
 def _warnings(whole: Form) -> tuple[str, ...]:
-    return tuple(f"{place}: {message}" for message, place in whole.source.warnings.items())
+    return tuple(printable(f"{place}: {message}") for message, place in whole.source.warnings.items())
 
 
 def _ancestors(sections: list[Form]) -> dict[str, Types]:
     parents: dict[str, set[str]] = defaultdict(set, object=set())
     for section in sections:
-        for index, above in typed_list(section, 1, None):
+        for index, above in typed_list(section, 1):
             parents[section[index]] |= above
             for parent in sorted(above):
                 parents.setdefault(parent, set())
@@ -179,7 +185,7 @@ def _ancestors(sections: list[Form]) -> dict[str, Types]:
 
 def _action(section: Form, words: Vocabulary) -> Action:
     name = section.word(1, "the action's name")
-    keys = (":parameters", ":precondition", ":effect")
+    keys = (":parameters", ":vars", ":precondition", ":effect")
     parts: dict[str, Form] = {}
     for index in range(2, len(section), 2):
         key = section.word(index, "one of " + ", ".join(keys))
@@ -191,8 +197,10 @@ def _action(section: Form, words: Vocabulary) -> Action:
         if key == ":precondition" and not parts[key]:
             parts[key].warn("the precondition '()' was read as '(and)'")
     parameters, scope = words.bind(parts.get(":parameters", Form()), {})
+    local_variables, scope = words.bind(parts.get(":vars", Form()), scope)
     precondition = words.condition(parts[":precondition"], scope) if ":precondition" in parts else TRUE
-    return Action(name, parameters, precondition, *words.effects(parts.get(":effect", Form()), scope))
+    effects, costs = words.effects(parts.get(":effect", Form()), scope)
+    return Action(name, {**parameters, **local_variables}, precondition, effects, costs, len(local_variables))
 
 
 def _axiom(section: Form, words: Vocabulary) -> Axiom:

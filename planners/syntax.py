@@ -11,7 +11,10 @@ MOST_BYTES = 16 << 20
 MOST_DEPTH = 100
 
 _COMMENT = re.compile(r";[^\r\n]*")
-_TOKEN = re.compile(r";[^\r\n]*|([()]|\?[^\s();,?]*|[^\s();,?]+)")
+_TOKEN = re.compile(r"[()]|\?[^\s(),?]*|[^\s(),?]+")
+_CODE_FENCE = re.compile(r"^[ \t]*+```++[\w-]*+(?=[ \t]*+\r?$)", re.MULTILINE)
+_LISP_PACKAGE = re.compile(r"\s*+\(\s*+in-package\s[^()]*+\)", re.IGNORECASE)
+_UNDECODED = "\N{REPLACEMENT CHARACTER}"
 
 
 @dataclass
@@ -23,7 +26,7 @@ class Source:
 
     def place(self, token: int) -> str:
         """File, line and column. Only messages need them, so the text is scanned again on demand."""
-        starts = (match.start() for match in _TOKEN.finditer(self.text) if match[1])
+        starts = (match.start() for match in _TOKEN.finditer(code_of(self)))
         return self.place_of_character(next(islice(starts, token, None), len(self.text)))
 
     def place_of_character(self, offset: int) -> str:
@@ -82,16 +85,35 @@ class Form(list[Any]):
         return f"({' '.join(map(str, self))})"
 
 
+def code_of(source: Source) -> str:
+    """The text with spaces in place of comments, Markdown's code fences and a leading `(in-package ...)`.
+
+    Raises `InputError` if the text is too large, or if what is left had a byte that is not UTF-8.
+    """
+    if len(source.text) > MOST_BYTES:
+        raise InputError(f"{source.name}: the text is larger than the limit of {MOST_BYTES >> 20} MB")
+    code = _COMMENT.sub(_blank, source.text)
+    if "```" in code:
+        code = _CODE_FENCE.sub(_blank, code)
+    if header := _LISP_PACKAGE.match(code):
+        code = _blank(header) + code[header.end() :]
+    if _UNDECODED in code:
+        place = source.place_of_character(code.index(_UNDECODED))
+        raise InputError(f"{place}: this is not UTF-8 text; save it as UTF-8")
+    return code
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])
+
+
 def parse(text: str, name: str) -> Form:
-    """The one form that a file holds."""
-    if len(text) > MOST_BYTES:
-        raise InputError(f"{name}: the text is larger than the limit of {MOST_BYTES >> 20} MB")
+    """The one form that a file holds. Raises `InputError`, with the line and column, for any other text."""
     source = Source(name, text)
-    code = _COMMENT.sub("", text).lower()
+    code = code_of(source)
     if "," in code:
-        comma = _COMMENT.sub(lambda comment: " " * len(comment[0]), text).index(",")
-        source.warnings["a comma was read as a space"] = source.place_of_character(comma)
-    tokens = code.replace(",", " ").replace("?", " ?").replace("(", " ( ").replace(")", " ) ").split()
+        source.warnings["a comma was read as a space"] = source.place_of_character(code.index(","))
+    tokens = code.lower().replace(",", " ").replace("?", " ?").replace("(", " ( ").replace(")", " ) ").split()
     if not tokens or tokens[0] != "(":
         found = f"found {tokens[0]!r:.60}" if tokens else "but the file is empty"
         raise InputError(f"{source.place(0)}: expected '(define', {found}")
@@ -101,7 +123,8 @@ def parse(text: str, name: str) -> Form:
     for index, token in enumerate(tokens):
         if token == "(":
             parents.append(form)
-            form.append(form := Form())
+            form = Form()
+            parents[-1].append(form)
             form.source, form.start = source, index
             if len(parents) > MOST_DEPTH:
                 raise form.error(f"parentheses are nested deeper than the limit of {MOST_DEPTH}")

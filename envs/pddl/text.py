@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from ...core.errors import InputError
 from ...core.jit import Array
 from ...planners.lifted import Fact, show, write
+from ...planners.semantics import Inapplicable, State
 from ...planners.syntax import parse
-from ...planners.validate import Inapplicable, State, read_step
+from ...planners.validate import read_step
 from .rules import States
 from .scenario import PddlScenario
 
@@ -61,4 +63,6 @@ def _why_not(action: Fact, arrays: States) -> str:
         State(machine.task, {*machine.static, *machine.true_facts(arrays.state)}, complete=True).after(action)
     except Inapplicable as why:
         return f"Cannot take {show(action)}: {why}."
+    except InputError:  # The grounder's joins cope with quantifiers that are too large to try value by value.
+        return f"Cannot take {show(action)}: its precondition does not hold."
     raise AssertionError(f"the grounder missed {show(action)}")

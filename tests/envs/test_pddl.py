@@ -10,7 +10,9 @@ import pytest
 
 import afield
 from afield.envs.pddl.scenario import from_files
-from afield.planners.validate import State, read_step, show
+from afield.planners.lifted import show
+from afield.planners.semantics import State
+from afield.planners.validate import read_step
 from support import LAMPS, competition_tasks, lamps, refused
 
 ID = "afield/Pddl-v0"

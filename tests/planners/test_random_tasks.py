@@ -8,7 +8,7 @@ import pytest
 
 import afield
 from afield.planners.reader import read_task
-from afield.planners.validate import Inapplicable, State
+from afield.planners.semantics import Inapplicable, State
 
 TYPES = ["object", "big", "small", "tiny", "(either big tiny)"]
 BASIC = {"flag": 0, "mark": 1, "spot": 1}

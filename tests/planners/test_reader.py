@@ -80,6 +80,8 @@ def test_swapped_files_are_noticed():
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", " ; é (\r"),
         lambda text: "; A title\n\n" + text.replace(" ", "\t\u00a0").replace("\u00a0?", "?"),
+        lambda text: f"```pddl\r\n{text}\r\n```\r\n",
+        lambda text: '; 1998\n(IN-PACKAGE "PDDL")\n' + text,
         lambda text: text.replace("- lamp", "-lamp").replace(
             "(:types", "(:requirements :fluents :nonsense) (:types"
         ),
@@ -89,6 +91,36 @@ def test_files_as_people_save_them_give_the_same_plan(tmp_path, save):
     for name, text in (("d.pddl", LAMPS), ("p.pddl", lamps(3))):
         (tmp_path / name).write_bytes(save(text).encode())
     assert afield.plan(tmp_path / "d.pddl", str(tmp_path / "p.pddl")) == afield.plan(LAMPS, lamps(3))
+
+
+def test_a_byte_that_is_not_utf_8_matters_only_outside_comments(tmp_path):
+    (path := tmp_path / "d.pddl").write_bytes(("; Cerámica\n" + LAMPS).encode("latin-1"))
+    assert afield.plan(path, lamps(2)).cost == 4
+    path.write_bytes(LAMPS.replace("walk", "wálk").encode("latin-1"))
+    with refused("d.pddl:5:13: this is not UTF-8"):
+        afield.plan(path, lamps(2))
+    path.write_bytes(LAMPS.encode("utf-16"))
+    with refused("d.pddl:1:1: this is not UTF-8"):
+        afield.plan(path, lamps(2))
+
+
+@pytest.mark.parametrize("types", ["", "(:types rock)"])
+def test_a_type_that_is_used_but_not_declared_is_read_with_a_warning(types):
+    result = afield.plan(LAMPS.replace("(:types lamp)", types), lamps(2))
+    assert result.cost == 4 and "type 'lamp' is not among the :types" in result.warnings[0]
+
+
+def test_vars_are_further_parameters():
+    domain = LAMPS.replace(":parameters (?a ?b - lamp)", ":parameters (?a - lamp) :vars (?b - lamp)")
+    assert afield.plan(domain, lamps(3)) == afield.plan(LAMPS, lamps(3))
+    with refused("give the values of the :vars of 'walk' too"):
+        afield.validate(domain, lamps(2), ["(walk l0)"])
+
+
+def test_a_predicate_may_be_called_in_package():
+    assert (
+        afield.plan(LAMPS.replace("(at ", "(in-package "), lamps(2).replace("(at ", "(in-package ")).cost == 4
+    )
 
 
 def test_a_type_may_have_several_parents():
