@@ -1,6 +1,6 @@
 """Where each world's parts are, as "module:name" strings, so that nothing is imported before its use."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
@@ -28,6 +28,8 @@ class Registration:
     """The world's own agents, by name."""
     importers: Mapping[str, str] = field(default_factory=dict)
     """By how a file's name ends (`*` is any text), a function from its path to its scenarios."""
+    companions: Sequence[str] = ()
+    """Patterns for the names of files that a benchmark keeps with the imported ones, and that hold none."""
 
     def load(self, part: str) -> Any:
         if (location := getattr(self, part)) is None:

@@ -1,52 +1,60 @@
 """Reads and writes files of scenarios: our JSON and JSON Lines, and whatever a world imports."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from fnmatch import fnmatch
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.errors import InputError, PathLike, path_of, read_text, reading
 from ..core.registry import WORLDS
 from ..core.writing import replaceable, written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
+from .folders import ending_of, files_under, one_load, resembles_drawing, resembles_scenario
 
 MOST_BYTES = 64 << 20
 """Of a JSON file, or of one line of a JSON Lines file."""
 EPISODES = "episodes.jsonl"
+_DRAWN = "scenarios.jsonl"
+"""In a curriculum's run, the scenarios of every round."""
+_JSON = (".json", ".jsonl")
+_PLAYED = "played"
+
+
+class _Loaded(NamedTuple):
+    scenario: Scenario
+    format: str
+    """Its file's ending, or `_PLAYED` for the record of a scenario that was played."""
 
 
 def load_scenarios(path: PathLike) -> list[Scenario]:
-    """The scenarios in a file, or in all the files under a folder, in the order of their paths."""
+    """Read the scenarios in a file, or in all the files under a folder, in the order of their paths.
+
+    A run gives each of its scenarios once, however often it was played.
+
+    Raises:
+        InputError: If there are none, or if one cannot be read.
+    """
     path = path_of(path)
-    importers: dict[str, Callable[[Path], list[Scenario]]] = {
-        suffix: resolve_name(location)
-        for world in WORLDS.values()
-        for suffix, location in world.importers.items()
-    }
-    readers = importers | {".json": _read_json, ".jsonl": _read_lines}
-    if (path / EPISODES).is_file():  # A run's folder, whose other JSON files are reports.
-        path /= EPISODES
-    if path.is_dir():
-        files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
-        # ALFWorld's download has PDDL and JSON files of its own beside its games, so one format is read.
-        formats = [*([suffix] for suffix in importers if suffix != ".txt"), [".json", ".jsonl"], [".txt"]]
-        found = ([file for file in files if _ending(file, suffixes)] for suffixes in formats)
-        chosen = next(filter(None, found), [])
-    elif not path.exists():
+    importers = {ending: where for world in WORLDS.values() for ending, where in world.importers.items()}
+    endings = [*importers, *_JSON]
+    if not path.exists():
         raise InputError(f"{path}: there is no such file or folder")
-    elif not _ending(path, readers):
-        raise InputError(f"{path}: expected a folder, or a file that ends in {', '.join(readers)}")
-    else:
-        chosen = [path]
-    scenarios = [scenario for file in chosen for scenario in readers[_ending(file, readers)](file)]
-    if not scenarios:
+    loaded: list[_Loaded] = []
+    with one_load():
+        if path.is_dir():
+            for file in files_under(path):
+                loaded += _read_if_scenarios(file, ending_of(file, endings), importers)
+        elif ending := ending_of(path, endings):
+            loaded += _read(path, ending, importers)
+        else:
+            raise InputError(f"{path}: expected a folder, or a file that ends in {', '.join(endings)}")
+    if not loaded:
         raise InputError(
-            f"{path}: found no scenarios (in {', '.join(readers)} files; "
+            f"{path}: found no scenarios (in {', '.join(endings)} files; "
             "domains and unsolvable games do not count)"
         )
-    return scenarios
+    return _without_repeats(loaded)
 
 
 def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
@@ -87,37 +95,86 @@ def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
         ) from None
 
 
-def lines_of(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines of a JSON Lines file that are not blank, with their numbers."""
+def lines_of(path: Path, most_characters: int | None = MOST_BYTES) -> Iterator[tuple[int, str]]:
+    """The lines of a JSON Lines file that are not blank, with their numbers. Longer ones are refused."""
     with reading(path), path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MOST_BYTES), ""), 1):
-            if len(line) == MOST_BYTES:
+        for number, line in enumerate(iter(lambda: file.readline(most_characters or -1), ""), 1):
+            if len(line) == most_characters:
                 raise InputError(f"line {number} is longer than the limit of {MOST_BYTES >> 20} MB")
             if not line.isspace():
                 yield number, line
 
 
-def _ending(file: Path, endings: Iterable[str]) -> str:
-    return next((ending for ending in endings if fnmatch(file.name.lower(), f"*{ending}")), "")
+def _read_if_scenarios(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded]:
+    """For a file that was found in a folder, where JSON and plain text may be anything."""
+    if not ending or (ending in _JSON and not _has_scenarios(file)):
+        return []
+    try:
+        return _read(file, ending, importers)
+    except InputError:
+        if ending == ".txt" and not resembles_drawing(file):
+            return []
+        raise
 
 
-def _read_json(path: Path) -> list[Scenario]:
-    value = parse_json(read_text(path, MOST_BYTES), path)
+def _has_scenarios(file: Path) -> bool:
+    for _, record in _records(file):
+        if resembles_scenario(record):
+            return True
+        if isinstance(record, dict) and "curriculum" in record:  # The header of a curriculum's state.
+            return False
+    return False
+
+
+def _read(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded]:
+    if ending in importers:
+        return [_Loaded(scenario, ending) for scenario in resolve_name(importers[ending])(file)]
+    is_of_run = file.name == _DRAWN and file.with_name(EPISODES).exists()
+    loaded = []
+    for place, record in _records(file):
+        if isinstance(record, dict) and "scenario" in record:  # A trace.
+            loaded.append(_Loaded(as_scenario(record["scenario"], place, file.parent), _PLAYED))
+        else:
+            loaded.append(_Loaded(as_scenario(record, place, file.parent), _PLAYED if is_of_run else ".json"))
+    return loaded
+
+
+def _records(file: Path) -> Iterator[tuple[str, object]]:
+    """The values in a JSON or JSON Lines file, each with its place."""
+    if ending_of(file, [".jsonl"]):
+        # An agent's notes can make a trace of any length.
+        for number, line in lines_of(file, None if file.name == EPISODES else MOST_BYTES):
+            yield f"{file}:{number}", parse_json(line.rstrip(), file, number)
+        return
+    value = parse_json(read_text(file, MOST_BYTES), file)
     if isinstance(value, list):
-        return [
-            as_scenario(one, f"{path}: scenario {number}", path.parent) for number, one in enumerate(value, 1)
-        ]
-    return [as_scenario(value, str(path), path.parent)]
+        for number, record in enumerate(value, 1):
+            yield f"{file}: scenario {number}", record
+    else:
+        yield str(file), value
 
 
-def _read_lines(path: Path) -> list[Scenario]:
-    values = ((number, parse_json(line.rstrip(), path, number)) for number, line in lines_of(path))
-    # A run's traces hold their scenarios.
-    return [
-        as_scenario(
-            value.get("scenario", value) if isinstance(value, dict) else value,
-            f"{path}:{number}",
-            path.parent,
-        )
-        for number, value in values
-    ]
+def _without_repeats(loaded: list[_Loaded]) -> list[Scenario]:
+    """Drop a scenario's further episodes, and its copies in other formats.
+
+    Copies in one format stay, since a benchmark may have the same task twice.
+    """
+    formats = {one.format for one in loaded}
+    if len(formats) == 1 and _PLAYED not in formats:
+        return [one.scenario for one in loaded]
+    first_format: dict[str, str] = {}
+    for scenario, format_ in loaded:
+        if format_ != _PLAYED:
+            first_format.setdefault(scenario.id, format_)
+    scenarios = []
+    played: set[tuple[str, str | None]] = set()
+    for scenario, format_ in loaded:
+        if first_format.get(scenario.id, _PLAYED) != format_:
+            continue
+        if format_ == _PLAYED:
+            key = (scenario.id, scenario.tags.get("split"))  # An audit must see one that is in two splits.
+            if key in played:
+                continue
+            played.add(key)
+        scenarios.append(scenario)
+    return scenarios

@@ -1,28 +1,22 @@
 """PDDL files as scenarios, and scenarios as PDDL files."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..core.errors import InputError, PathLike, path_of, read_text, reading
+from ..core.errors import PathLike, path_of, reading
 from ..core.writing import replaceable, written_whole
 from ..envs.pddl.scenario import PddlScenario, from_files
 from ..envs.scenario import Scenario, each_scenario
 from ..envs.world import domain
-from ..planners.syntax import MOST_BYTES
+from .folders import once
+from .pddl_domains import find_domain, heading_of
 
 
 def load_problem(path: Path) -> list[Scenario]:
-    """A problem with the domain that stands beside it. A domain's own file holds no scenario."""
-    if re.match(
-        r"\s*\(\s*define\s*\(\s*domain\b", re.sub(";.*", "", read_text(path, MOST_BYTES)), re.IGNORECASE
-    ):
+    """A problem with its domain, which is looked for nearby. A domain's own file holds no scenario."""
+    if once(heading_of, path).is_domain:
         return []
-    beside = {file.name.lower(): file for file in path.parent.glob("*[Dd][Oo][Mm][Aa][Ii][Nn]*")}
-    for name in ("{}-domain", "{}_domain", "domain-{}", "domain_{}", "domain"):
-        if found := beside.get(f"{name.format(path.stem.lower())}.pddl"):
-            return [from_files(found, path)]
-    raise InputError(f"{path}: there is no domain.pddl or {path.stem}-domain.pddl beside it")
+    return [from_files(find_domain(path), path)]
 
 
 def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:

@@ -1,0 +1,101 @@
+"""Looks through a folder for scenarios: lists its files, and tells scenarios from what else it holds."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fnmatch import fnmatch
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..core.errors import InputError, reading
+from ..core.registry import WORLDS
+
+Result = TypeVar("Result")
+_FIRST_CHARACTERS = 1 << 16
+_results: ContextVar[dict[object, Any] | None] = ContextVar("results", default=None)
+
+
+def ending_of(file: Path, endings: Iterable[str]) -> str:
+    """The first of the endings that the file's name has, or nothing. In an ending, `*` is any text."""
+    return next((ending for ending in endings if fnmatch(file.name.lower(), f"*{ending}")), "")
+
+
+def files_under(folder: Path) -> list[Path]:
+    """The files in the order of their paths, but for hidden ones and a benchmark's companion files.
+
+    Links to folders are followed, once each. Raises `InputError` if a folder cannot be listed.
+    """
+    files: list[Path] = []
+    visited: set[Path] = set()
+    for name, inner_folders, file_names in os.walk(folder, onerror=_refuse, followlinks=True):
+        here = Path(name)
+        if here.resolve() in visited:
+            inner_folders.clear()
+            continue
+        visited.add(here.resolve())
+        inner_folders[:] = sorted(inner for inner in inner_folders if not inner.startswith("."))
+        files += [here / file_name for file_name in file_names if not file_name.startswith(".")]
+    for world in WORLDS.values():
+        if world.companions and any(ending_of(file, world.importers) for file in files):
+            files = [file for file in files if not ending_of(file, world.companions)]
+    # A broken link stays, so that reading it says what is missing.
+    return sorted(file for file in files if file.is_file() or not file.exists())
+
+
+def _refuse(error: OSError) -> None:
+    raise InputError(f"{error.filename}: {error.strerror}")
+
+
+def resembles_scenario(record: object) -> bool:
+    """Whether a JSON value was meant as a scenario or a trace, though it may be a wrong one."""
+    if not isinstance(record, dict):
+        return False
+    if isinstance(record.get("scenario"), dict):
+        return resembles_scenario(record["scenario"])
+    keys = {key.lower() for key in record}
+    telling = keys & {"world", "instruction"}
+    if not telling:
+        return False
+    if len(telling) == 2:
+        return True
+    scenario_types = [world.load("world").scenario_type for world in WORLDS.values()]
+    return any(2 * len(keys & kind.model_fields.keys()) > len(keys) for kind in scenario_types)
+
+
+def resembles_drawing(file: Path) -> bool:
+    """Whether a text file was meant as a map: it has a mission, or two lines running of walls and floor."""
+    with reading(file), file.open(encoding="utf-8-sig", errors="replace") as opened:
+        lines = opened.read(_FIRST_CHARACTERS).replace("\0", "").splitlines()
+    if any(re.match(r"\s*mission\s*[:=]", line, re.IGNORECASE) for line in lines):
+        return True
+    return any(_is_row(upper) and _is_row(lower) for upper, lower in pairwise(lines))
+
+
+def _is_row(line: str) -> bool:
+    letters = "".join(line.split())
+    terrain = sum(map(letters.count, "#.~"))
+    return terrain > 1 and 2 * terrain >= len(letters)
+
+
+@contextmanager
+def one_load() -> Iterator[None]:
+    """The time for which `once` remembers. Files may change between one load and the next."""
+    token = _results.set({})
+    try:
+        yield
+    finally:
+        _results.reset(token)
+
+
+def once(function: Callable[[Path], Result], path: Path) -> Result:
+    """Call `function(path)` once a load, for importers whose files all need the same look around."""
+    results = _results.get()
+    if results is None:
+        return function(path)
+    if (function, path) not in results:
+        results[function, path] = function(path)
+    result: Result = results[function, path]
+    return result
