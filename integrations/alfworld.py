@@ -22,6 +22,10 @@ from ..scenarios.generate import MOST_SCENARIOS, generate
 
 __all__ = ["AlfredTWEnv", "get_environment"]
 
+# Importing ALFWorld does the same, and its configurations and its users' code rely on that.
+_CACHE = os.path.expanduser("~/.cache/alfworld")  # noqa: PTH111 - A Path raises where there is no home.
+os.environ.setdefault("ALFWORLD_DATA", _CACHE)
+
 # In the order of ALFWorld's numbers, from 1.
 _TASKS = (
     "pick_and_place_simple",
@@ -52,7 +56,10 @@ def get_environment(env_type: str) -> type["AlfredTWEnv"]:
 
 
 class AlfredTWEnv:
-    """The games that a configuration chooses. It holds only their names, so it is cheap to pickle."""
+    """The games that a configuration chooses. It holds only their names, so it is cheap to pickle.
+
+    As in ALFWorld, a subclass need only set `config`, `train_eval` and `game_files` before `init_env`.
+    """
 
     def __init__(self, config: Mapping[str, Any], train_eval: str = "train") -> None:
         if not isinstance(config, Mapping):
@@ -60,35 +67,46 @@ class AlfredTWEnv:
         if train_eval not in _DATASETS:
             raise InputError(f"unknown train_eval {train_eval!r}{nearest(str(train_eval), _DATASETS)}")
         self.config, self.train_eval = config, train_eval
-        numbers = self._setting("env.task_types", _TaskNumbers)
-        self._tasks = tuple(task for number, task in enumerate(_TASKS, 1) if number in numbers)
-        folder, limit, split, usual = _DATASETS[train_eval]
+        self.collect_game_files()
+
+    def collect_game_files(self, verbose: bool = False) -> None:
+        """Set `game_files` and `num_games` from the configuration. It prints nothing, even if verbose."""
+        folder, limit, split, usual = _DATASETS[self.train_eval]
+        tasks = self._tasks()
         count = max(self._setting(f"dataset.{limit}", _GameCount, 0), 0)
         if self._setting("dataset.generated", bool, False):
             self.game_files = [f"generated/{split}/{seed}" for seed in range(count or usual)]
         else:
             top = self._setting(f"dataset.{folder}", str | Path)
-            self.game_files = list(islice(_find_games(top, self._tasks), count or None))
+            self.game_files = list(islice(_find_games(top, tasks), count or None))
             if not self.game_files:
                 raise InputError(
-                    f"{top}: found no games of those task types; dataset.generated: true needs none"
+                    f"{os.path.expandvars(top)}: found no games of those task types; "
+                    "dataset.generated: true needs none"
                 )
         self.num_games = len(self.game_files)
 
+    def get_game_logic(self) -> None:
+        """Do nothing, since a game's file holds its own rules. Subclasses of ALFWorld's class call it."""
+
     def init_env(self, batch_size: int) -> "Batch":
+        """Return an environment that plays so many of `game_files` at once."""
         training = self.train_eval == "train"
         if training and self._setting("env.domain_randomization", bool, False):
             raise InputError("env.domain_randomization must be false: afield does not shuffle a game's names")
         if not self.game_files:
             raise InputError("game_files is empty")
         is_dagger = self._setting("general.training_method", Literal["dagger", "dqn"]) == "dagger"
-        limit = self._setting(
-            f"{'dagger' if is_dagger else 'rl'}.training.max_nb_steps_per_episode", StepLimit
-        )
+        section = "dagger" if is_dagger else "rl"
+        limit = self._setting(f"{section}.training.max_nb_steps_per_episode", StepLimit)
         expert = self._setting("env.expert_type", _Expert, None) if training and is_dagger else None
-        return Batch(
-            self.game_files, self._tasks, whole_number("batch_size", batch_size, 1, 100_000), limit, expert
-        )
+        size = whole_number("batch_size", batch_size, 1, 100_000)
+        has_generated = any(_GENERATED.fullmatch(str(name)) for name in self.game_files)
+        return Batch(self.game_files, self._tasks() if has_generated else _TASKS, size, limit, expert)
+
+    def _tasks(self) -> tuple[str, ...]:
+        numbers = self._setting("env.task_types", _TaskNumbers)
+        return tuple(task for number, task in enumerate(_TASKS, 1) if number in numbers)
 
     def _setting(self, name: str, shape: Any, default: object = _REQUIRED) -> Any:
         value: Any = self.config
@@ -114,15 +132,18 @@ class Batch:
         self.seed(1234)
 
     def seed(self, seed: int | None = None) -> list[int | None]:
-        self._games = _shuffled_cycle(list(self.gamefiles), np.random.RandomState(seed))
+        """Start dealing the games afresh, in this seed's order."""
+        self._rng = np.random.RandomState(seed)
+        self._deck = list(self.gamefiles)
+        self._dealt = 0
         return [seed]
 
     def skip(self, nb_games: int = 1) -> None:
         for _ in range(nb_games):
-            next(self._games)
+            self._deal()
 
     def reset(self) -> tuple[tuple[str, ...], dict[str, list[Any]]]:
-        games = [_load(str(next(self._games)), self._tasks) for _ in range(self.batch_size)]
+        games = [_load(str(self._deal()), self._tasks) for _ in range(self.batch_size)]
         self._rollouts = [_Rollout(*game, self._limit, self._expert) for game in games]
         observations, _, _, infos = self._gather()
         return observations, infos
@@ -139,6 +160,14 @@ class Batch:
 
     def close(self) -> None:
         self._rollouts = []
+
+    def _deal(self) -> str:
+        """The next game. The deck is shuffled before each pass."""
+        place = self._dealt % len(self._deck)
+        if place == 0:
+            self._rng.shuffle(self._deck)
+        self._dealt += 1
+        return self._deck[place]
 
     def _gather(self) -> tuple[Any, ...]:
         observations, scores, dones, infos = zip(*(rollout.last for rollout in self._rollouts), strict=True)
@@ -177,12 +206,6 @@ class _Rollout:
             game, arrays = self._env.scenario, Episode.restored(self._env.snapshot()).arrays
             self._plan, self._planned_at = list(lookup(game.world).load("expert")(game, arrays).commands), key
         return self._plan
-
-
-def _shuffled_cycle(games: list[str], random: np.random.RandomState) -> Iterator[str]:
-    while True:
-        random.shuffle(games)
-        yield from games
 
 
 def _find_games(top: PathLike, tasks: Sequence[str]) -> Iterator[str]:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import zip_longest
 from numbers import Integral
+from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from ..envs.episode import Episode, Packed
 from ..envs.setup import whole_number
 from ..envs.views import WordView
 from ..envs.webshop.rules import Page, Visit, read_command
+from ..envs.webshop.scenario import ShopScenario
 from ..scenarios.webshop.goals import Goal, Goals
-from ..scenarios.webshop.importer import checked
+from ..scenarios.webshop.importer import Settings, checked
 
 __all__ = ["WebAgentTextEnv"]
 
@@ -29,8 +31,16 @@ _TEXT = WordView("text")
 class SimServer:
     """The goals that sessions are numbered in."""
 
-    def __init__(self, source: Goals, seed: int) -> None:
-        self._source, self._price_seed = source, seed
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._folder, self._price_seed = settings, Path.cwd(), settings.price_seed
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy shares the catalogue or, in another process, reads it again."""
+        return {name: value for name, value in vars(self).items() if name != "_source"}
+
+    @cached_property
+    def _source(self) -> Goals:
+        return self._settings.goals(self._folder)
 
     @cached_property
     def goals(self) -> list[GoalDict]:
@@ -94,7 +104,7 @@ class WebAgentTextEnv:
         self.observation_mode, self.session_prefix = settings.mode, session_prefix
         self.num_prev_obs, self.num_prev_actions = num_prev_obs, num_prev_actions
         self._random = Random(settings.price_seed)
-        self.server = server or SimServer(settings.goals(), settings.price_seed)
+        self.server = server or SimServer(settings)
         if filter_goals and not server:
             self.server.goals = [goal for at, goal in enumerate(self.server.goals) if filter_goals(at, goal)]
         if limit_goals != -1 and not server and limit_goals < len(goals := self.server.goals):
@@ -133,7 +143,7 @@ class WebAgentTextEnv:
         scenario = self.server._source.scenario_of(
             goal, price_seed=self.server._price_seed, mode=self.observation_mode
         )
-        self._shop, self._episode = scenario.shop, Episode(Packed(scenario))
+        self._episode = Episode(Packed(scenario))
         self.observation: str = _TEXT.observe(self._episode)[0]
         self.instruction_text = instruction_text or self.get_instruction_text()
         self._pages = deque([self.observation], self.num_prev_obs)
@@ -173,7 +183,8 @@ class WebAgentTextEnv:
 
     @property
     def _visit(self) -> Visit:
-        return Visit(self._shop, self._episode.arrays)
+        scenario = cast(ShopScenario, self._episode.packed.scenario)
+        return Visit(scenario.shop, self._episode.arrays)
 
 
 # Importing WebShop registers it with the old `gym` package, which its users have imported by then.

@@ -1,14 +1,18 @@
+import copy
 import gzip
 import json
+import os
 import pickle
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import numpy as np
 import pytest
 
-from afield.integrations.alfworld import get_environment
+from afield.integrations.alfworld import AlfredTWEnv, get_environment
 from support import data, refused
 
 
@@ -114,6 +118,38 @@ def test_a_generated_game_s_name_tells_its_task_and_loads_it_again():
     assert base.num_games == 134 and infos["extra.gamefile"][0].endswith("/pick_heat_then_place_in_recep")
     base.game_files = infos["extra.gamefile"]
     assert wander(base, 1, 0)[0][0] == observations
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_as_the_original_does_and_apart_from_it(copied):
+    env = configured("train", generated=True, num_train_games=3).init_env(batch_size=2)
+    plans = env.reset()[1]["extra.expert_plan"]
+    twin = copied(env)
+    ahead = [twin.step([plan[0] for plan in plans]), twin.reset(), twin.reset()]
+    assert [env.step([plan[0] for plan in plans]), env.reset(), env.reset()] == ahead
+
+
+def test_a_subclass_need_only_set_what_alfworld_s_init_env_reads():
+    class OneGame(AlfredTWEnv):
+        def __init__(self, path):
+            self.config = {
+                "general": {"training_method": "dqn"},
+                "rl": configured(generated=True).config["rl"],
+            }
+            self.train_eval, self.game_files = "eval_out_of_distribution", [path]
+            self.get_game_logic()
+
+    path = str(next(data("alfworld/valid_train").rglob("game.tw-pddl")))
+    assert OneGame(path).init_env(1).reset()[1]["extra.gamefile"] == [path]
+
+
+def test_the_import_sets_alfworld_data_as_alfworld_s_does(tmp_path):
+    script = "import os, afield.integrations.alfworld; print(os.environ['ALFWORLD_DATA'])"
+    env = {name: value for name, value in os.environ.items() if name != "ALFWORLD_DATA"}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=env | {"HOME": str(tmp_path)}, text=True
+    )
+    assert printed.strip() == str(tmp_path / ".cache/alfworld")
 
 
 def test_64_threads_give_the_serial_transcripts():

@@ -1,3 +1,4 @@
+import copy
 import importlib
 import pickle
 import sys
@@ -81,6 +82,16 @@ def test_steps_go_on_without_a_limit_and_after_a_purchase(tmp_path):
         assert [turn[1:3] for turn in turns] == [(0, False), (0, False), (1, True), (0, False)]
         assert turns[2][0] == turns[3][0]
     assert not any(env.step("search[oak]")[2] for _ in range(150))
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_as_the_original_does_and_shares_its_catalogue(tmp_path, copied):
+    env = WebAgentTextEnv("text", write_shop(tmp_path))
+    env.step("search[oak]")
+    twin = copied(env)
+    ahead = [twin.step("click[b03]"), twin.step("click[buy now]"), twin.reset()]
+    assert [env.step("click[b03]"), env.step("click[buy now]"), env.reset()] == ahead
+    assert twin.server._source is env.server._source
 
 
 def test_earlier_pages_and_actions_come_before_the_page(tmp_path):
