@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from .agent import Step, Stop, joined
+from ..core.errors import InputError
+from .agent import Outage, Step, Stop, joined
 from .design import Design
 from .memory.recall import recollect
 from .memory.store import Memory
@@ -41,7 +42,10 @@ class Assembly:
             self.reasoner.priors = {}
         if design.memory:
             opening = observation if isinstance(observation, str) else ""
-            found = recollect(Memory(design.memory, frozen=True), self._world, self._instruction, opening)
+            try:
+                found = recollect(Memory(design.memory, frozen=True), self._world, self._instruction, opening)
+            except InputError as error:  # A locked or damaged file is no fault of the agent's play.
+                raise Outage(str(error)) from error
             more["recalled"], self._notes = found.lines, {"place": found.place, "recalled": found.lines}
             if design.priors in (None, "learned"):
                 self.reasoner.priors = found.priors

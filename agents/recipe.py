@@ -2,9 +2,7 @@
 
 import inspect
 import os
-import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,24 +12,27 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..core.errors import InputError, PathLike, nearest
+from ..core.models import FailsFast
 from ..core.registry import lookup
-from ..envs.scenario import Scenario, digest
+from ..envs.scenario import Scenario
 from ..envs.views import VIEWS
-from .agent import Agent
+from .agent import Agent, Outage
 from .assembly import Assembly
 from .design import BUILT_IN, Design, find_design
+from .fingerprint import Fingerprint
 from .language.pddl import PddlWriter
 from .language.react import React
 from .mcts import TreeSearch
+from .memory.store import UNKNOWN_SOURCE, Memory
 
 Description = PathLike | Callable[..., Any]
 """A built-in name, a TOML file, "module:name", a class, or a function that makes an agent or acts."""
 
 _EVERY_WORLD = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
-_HOW_IT_IS_REACHED = {"base_url", "key_variable", "timeout", "retries", "cache"}
+_HOW_IT_IS_REACHED = {"base_url", "key_variable", "timeout", "retries", "cache", "unanswered"}
 
 
-class AgentLabel(BaseModel, frozen=True, extra="forbid"):
+class AgentLabel(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """What a reader of results must know about the agent."""
 
     name: str
@@ -40,6 +41,8 @@ class AgentLabel(BaseModel, frozen=True, extra="forbid"):
     hand_built: bool = False
     trained_on: tuple[str, ...] = ()
     """Worlds, domains or task types, or "all"."""
+    learned_from: tuple[str, ...] = ()
+    """Each "world/split" that had taught its memory when the episode began."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,18 @@ class Recipe:
             return Path(self.description).name + " (lifelong)" * self.lifelong
         return str(getattr(_unwrapped(self.description), "__name__", type(self.description).__name__))
 
+    @property
+    def is_users_own(self) -> bool:
+        """Whether the agent's code is the user's, and not a built-in one's."""
+        if not isinstance(self.description, str | os.PathLike):
+            return True
+        return ":" in (self.design.reasoner if self.design else os.fspath(self.description))
+
+    @property
+    def memory_path(self) -> Path | None:
+        """The file of the agent's memory, if it has one."""
+        return self.design.memory if self.design else None
+
     def make(self, scenario: Scenario) -> Agent:
         """A fresh agent for this scenario, of which it is told at most the world and the instruction."""
         source = self._source(scenario.world)
@@ -80,45 +95,63 @@ class Recipe:
         return Assembly(self.design, agent, scenario.world, scenario.instruction) if self.design else agent
 
     def label(self, agent: Agent | None) -> AgentLabel:
+        """What results say of this agent. With None, of one that could not be made."""
+        name = type(agent).__name__ if agent is not None and self.name == "<lambda>" else self.name
+        sources = tuple(Memory(self.memory_path, frozen=True).learned_from()) if self.memory_path else ()
+        if not self.lifelong:
+            name += _memory_warning(sources)
         return AgentLabel(
-            name=type(agent).__name__ if agent is not None and self.name == "<lambda>" else self.name,
+            name=name,
             privileged=bool(getattr(agent, "privileged", False)),
             sees_legal_actions=bool(getattr(agent, "sees_legal_actions", True)),
             hand_built=bool(getattr(agent, "hand_built", False)),
             trained_on=self.trained_on,
+            learned_from=sources,
         )
 
     def check(self, scenario: Scenario) -> Agent:
         """Make one, so that a wrong description is refused before any episode."""
         try:
             agent = self.make(scenario)
-        except InputError:
+        except (InputError, Outage):
             raise
         except Exception as error:
             raise InputError(f"cannot make the agent: {type(error).__name__}: {error}") from error
-        reasoner = agent.reasoner if isinstance(agent, Assembly) else agent
+        reasoner = _reasoner_of(agent)
         if not (hasattr(reasoner, "reset") and hasattr(reasoner, "act")):
             raise InputError("an agent needs reset(observation, info, seed) and act(observation, info)")
         if (view := getattr(agent, "view", "text")) not in VIEWS:
             raise InputError(f"the agent has an unknown view {view!r}{nearest(str(view), VIEWS)}")
         return agent
 
-    def fingerprint(self, scenario: Scenario) -> str:
-        """A hash of its own code, the arguments bound to it, and any `configuration` attribute."""
-        agent, source = self.check(scenario), self._source(scenario.world)
-        parts: list[Any] = [getattr(agent, "configuration", None)]
+    def fingerprint(self, samples: Iterable[Scenario], *, with_state: bool = True) -> Fingerprint:
+        """Hash the agent's code, settings and state, as it would be made for each of these scenarios.
+
+        Without `with_state` no agent is made, and what a fresh one would hold is left out.
+
+        Raises:
+            InputError: If the description gives no agent.
+        """
+        sources = {scenario: self._source(scenario.world) for scenario in samples}
+        modules = {str(getattr(_unwrapped(source), "__module__", "")) for source in sources.values()}
+        is_named = isinstance(self.description, str | os.PathLike)
+        found = Fingerprint({module.partition(".")[0] for module in modules} if is_named else set())
         if self.design:
-            parts.append(self.design.model_dump_json(exclude={"model": _HOW_IT_IS_REACHED}))
-        if isinstance(source, partial) and not self.design:
-            parts += [source.args, sorted(source.keywords.items())]
-        enclosed = (cell.cell_contents for cell in getattr(_unwrapped(source), "__closure__", None) or ())
-        parts += [value for value in enclosed if isinstance(value, str | int | float)]
-        # Not the code of afield's own wrappers, or a new release would refuse to go on with a user's run.
-        inner = agent.reasoner if isinstance(agent, Assembly) else agent
-        for code in (_unwrapped(source), *([] if isinstance(inner, _Policy) else [type(inner)])):
-            with suppress(OSError, TypeError):  # What is typed at a prompt has no source.
-                parts.append(inspect.getsource(code))
-        return digest(re.sub(r" at 0x[0-9a-fA-F]+", "", ascii(parts)))
+            settings = self.design.model_dump_json(exclude={"memory": True, "model": _HOW_IT_IS_REACHED})
+            found.add("its settings", settings)
+            for name in (self.design.search.prior, self.design.search.value):
+                if ":" in name:
+                    found.add(name, resolve_name(name))
+        for scenario, source in sources.items():
+            if not self.is_users_own:
+                self.check(scenario)
+                found.add("afield's built-in agents", _unwrapped(source))
+                continue
+            found.add(f"its code or arguments for {scenario.world}", source)
+            if with_state:
+                agent, twin = self.check(scenario), self.check(scenario)
+                _add_state(found, _reasoner_of(agent), _reasoner_of(twin), scenario.world)
+        return found
 
     def _source(self, world: str) -> Callable[..., Any]:
         source: Any = self.description
@@ -151,6 +184,32 @@ class _Policy:
 
     def act(self, observation: Any, info: dict[str, Any]) -> Any:
         return self._function(*(observation, info)[: self._arity])
+
+
+def _memory_warning(sources: tuple[str, ...]) -> str:
+    """What is added to an agent's name, if its memory may hold the answers."""
+    if any(not source.endswith("/train") for source in sources if source != UNKNOWN_SOURCE):
+        return " (memory taught on test scenarios)"
+    return " (memory of unknown origin)" if UNKNOWN_SOURCE in sources else ""
+
+
+def _reasoner_of(agent: Agent) -> Any:
+    return agent.reasoner if isinstance(agent, Assembly) else agent
+
+
+def _add_state(fingerprint: Fingerprint, agent: Any, twin: Any, world: str) -> None:
+    """Hash what a fresh agent holds, such as a model that it loaded.
+
+    What differs between two fresh ones, such as the time or a random id, does not define them.
+    """
+    if not isinstance(agent, _Policy):
+        fingerprint.add(f"its class for {world}", type(agent))
+        for name, value in getattr(agent, "__dict__", {}).items():
+            if fingerprint.hash(value) == fingerprint.hash(vars(twin).get(name)):
+                fingerprint.add(f"self.{name} for {world}", value)
+    if hasattr(agent, "configuration"):
+        fingerprint.add(f"its configuration for {world}", agent.configuration)
+        fingerprint.unreadable.clear()  # Its author has said what else it depends on.
 
 
 def _find(name: str, world: str) -> Any:

@@ -13,13 +13,14 @@ from tempfile import TemporaryDirectory
 
 import gymnasium as gym
 import numpy as np
-from timing import one_core, table
+from timing import REPLAY, one_core, table
 
 import afield
 from afield.agents.recipe import Recipe
 from afield.core.registry import lookup
 from afield.evaluation.episodes import Player
 from afield.evaluation.pool import Pool
+from afield.evaluation.resuming import destination_of
 from afield.evaluation.teaching import teach
 from afield.scenarios.curricula.curriculum import STRATEGIES
 
@@ -73,7 +74,9 @@ def weaknesses(seeds, worlds):
         for seed in seeds:
             with TemporaryDirectory() as out:
                 curriculum = afield.curriculum(world, "failures", seed=seed)
-                *_, last = teach(curriculum, player, Pool(), rounds=5, episodes=50, out=out)
+                *_, last = teach(
+                    curriculum, player, Pool(), rounds=5, episodes=50, destination=destination_of(out, False)
+                )
                 fifth = afield.load_scenarios(Path(out, "scenarios.jsonl"))[-50:]
             named.append([list(one.trait) for one in last.weaknesses[:1]] == [trait])
             shares.append(fmean(has(one, *trait) for one in fifth))
@@ -110,7 +113,7 @@ def cost(seeds, worlds, strategies):
     one_core()
     rows = []
     for world in worlds:
-        make = partial(gym.make_vec, lookup(world).env_id, 1024, view="tensor", bank_size=1024)
+        make = partial(gym.make_vec, lookup(world).env_id, 1024, view="tensor", bank_size=1024, **REPLAY)
         envs = {name: make(curriculum=afield.curriculum(world, name)) for name in strategies}
         envs = {"none": make(), **envs}
         choices = envs["none"].single_action_space.n
@@ -123,7 +126,7 @@ def cost(seeds, worlds, strategies):
         totals = np.sum(seconds[50:], axis=0)
         alone, kept = 100 * actions.size / totals[0], totals[0] / totals[1:]
         rows.append([world, f"{alone / 1e6:.1f}M", *(f"{one:.0%}" for one in kept)])
-    table(["world", "steps/s with none", *strategies], *rows)
+    table(["world", "replayed steps/s with none", *strategies], *rows)
 
 
 def _seconds(envs, actions):

@@ -16,7 +16,7 @@ import gymnasium as gym
 from timing import table
 
 import afield
-from afield.agents.memory.store import Draft
+from afield.agents.memory.store import Draft, Experience
 from afield.agents.perception import filtered
 
 homes = partial(afield.generate, "household")
@@ -51,7 +51,7 @@ def memory(folder, split):
         )
         for one in priors
     )
-    afield.Memory(folder / "wrong.db")._learn({"shuffled": drafts})
+    afield.Memory(folder / "wrong.db")._learn([Experience("shuffled", "household/train", drafts)])
 
     lines = [
         'priors = "uniform"',

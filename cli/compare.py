@@ -50,7 +50,7 @@ def compare(
     for row in found["runs"][1:]:
         parts = {f"{part['world']} {part['split']}": part for part in row["splits"]}
         parts = (parts if len(parts) > 1 else {}) | {"all": row}
-        columns = {"success": shown("success_without_errors", ".1%")} | differences
+        columns = {"success": shown("success_rate", ".1%")} | differences
         output.print_table(table(f"{row['run']} against {runs[0]}", "split", parts, columns))
 
     trained = found["trained_against_tested"]

@@ -33,29 +33,33 @@ def curriculum(
     workers: options.Workers = 1,
     threads: options.Threads = 1,
     out: options.ResumedOut = None,
+    same_agent: options.SameAgent = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Give an agent round after round of scenarios that follow its failures."""
     from ..evaluation.episodes import Player
-    from ..evaluation.pool import Pool
-    from ..evaluation.teaching import teach
+    from ..evaluation.resuming import destination_of
+    from ..evaluation.teaching import PAGE, teach
     from ..scenarios.curricula.curriculum import Curriculum
-    from ..viewer.curriculum import PAGE, round_table, write_page
+    from ..viewer.curriculum import round_table, write_page
     from . import output
 
     output.announce_compiling()
+    destination = destination_of(out, same_agent)
     chosen = Curriculum(world, strategy, seed, hold_out, options.parameters_of(settings))
     player = Player(
         options.recipe_of(agent, None, model=model, base_url=base_url), max_steps, timeout=timeout
     )
-    pool = Pool(workers, threads)
-    loop = teach(chosen, player, pool, rounds=rounds, episodes=episodes, repeats=repeats, out=out)
+    pool = options.pool_of(player, workers, threads)
+    loop = teach(
+        chosen, player, pool, rounds=rounds, episodes=episodes, repeats=repeats, destination=destination
+    )
     with output.playing(out), closing(loop):
         played = list(output.progress(loop, rounds, "rounds"))
-        if out:
-            write_page(chosen, agent, played, out)
+        if destination:
+            write_page(chosen, agent, played, destination.folder)
     if errors := [error for one in played for error in one.errors]:
-        output.warn([f"{len(errors)} episodes ended in an error, and do not count. The first: {errors[0]}"])
+        output.warn([f"{len(errors)} episodes ended in an error, and count as lost. The first: {errors[0]}"])
     if as_json:
         about = {"world": chosen.world, "strategy": chosen.strategy, "agent": agent}
         summaries = [one.summary() for one in played]
@@ -69,5 +73,5 @@ def curriculum(
             output.say(sentence)
     if out:
         output.note(f"The page is {out / PAGE}")
-    if all(one.success_rate is None for one in played):
+    if all(len(one.errors) == one.episodes for one in played):
         raise typer.Exit(1)

@@ -43,17 +43,19 @@ def evaluate(
     threads: options.Threads = 1,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a running Ray cluster.")] = None,
     out: options.ResumedOut = None,
+    same_agent: options.SameAgent = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Run an agent on every split, and report where it stops working."""
     from ..evaluation.episodes import Player
     from ..evaluation.evaluate import conduct
-    from ..evaluation.pool import Pool
+    from ..evaluation.resuming import destination_of
     from ..evaluation.runs import names_in
     from ..evaluation.suite import generated_suite, given_suite
     from . import output
 
     output.announce_compiling()
+    destination = destination_of(out, same_agent)
     recipe = options.recipe_of(agent, trained_on, model, base_url, memory, lifelong)
     player = Player(recipe, max_steps, trials, timeout, judge)
     if not scenarios:
@@ -65,10 +67,9 @@ def evaluate(
         raise InputError(options.ONLY_FOR_GENERATED)
     else:
         suite = given_suite(options.given(worlds or [], scenarios, _given), episodes)
+    pool = options.pool_of(player, workers, threads, ray)
     with output.playing(out):
-        found = conduct(
-            player, Pool(workers, threads, ray), suite, seed, repeats, out, output.episode_progress
-        )
+        found = conduct(player, pool, suite, seed, repeats, destination, output.episode_progress)
     _show(found.summary(), out, as_json)
 
 
@@ -78,10 +79,11 @@ def report(
     as_json: options.AsJson = False,
 ) -> None:
     """Report on any run, from its traces."""
+    from ..evaluation.configuration import origin_of
     from ..evaluation.folder import read_traces
     from ..evaluation.report import report_of
 
-    found = report_of(read_traces(run))
+    found = report_of(read_traces(run), origin_of(run))
     try:
         found.save(out := out or (run if run.is_dir() else run.parent))
     except InputError as error:
@@ -107,6 +109,8 @@ def _show(figures: dict[str, Any], out: Path | None, as_json: bool) -> None:
         output.print_json(figures)
     else:
         output.say(f"Agent: {figures['agent']} ({tables.describe_agent(figures)})")
+        if figures["partial"]:
+            output.say(tables.describe_partial(figures))
         for world, found in figures["worlds"].items():
             for make in (tables.success_table, tables.gap_table, tables.detail_table):
                 table = make(found["splits"])

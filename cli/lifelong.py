@@ -28,22 +28,28 @@ def lifelong(
     workers: options.Workers = 1,
     threads: options.Threads = 1,
     out: options.ResumedOut = None,
+    same_agent: options.SameAgent = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Learn domains one after another, and report forward transfer and forgetting."""
     from ..evaluation.episodes import Player
-    from ..evaluation.lifelong import lifelong_table, live, stages_of
-    from ..evaluation.pool import Pool
+    from ..evaluation.lifelong import MEMORY, lifelong_table, live, refuse_anothers_memory, stages_of
     from ..evaluation.report import error_warnings
+    from ..evaluation.resuming import destination_of
     from . import output
 
     output.announce_compiling()
+    destination = destination_of(out, same_agent)
     stages = stages_of(domains, episodes, seed, options.parameters_of(settings))
     with TemporaryDirectory() as scratch, output.playing(out):
-        memory = memory or (out or Path(scratch)) / "memory.db"
+        if memory is None:
+            folder = destination.folder if destination else Path(scratch)
+            refuse_anothers_memory(folder)
+            memory = folder / MEMORY
         recipe = options.recipe_of(agent, None, model, base_url, memory)
         player = Player(recipe, max_steps, trials, timeout)
-        found = live(player, Pool(workers, threads), stages, seed, out, output.episode_progress)
+        pool = options.pool_of(player, workers, threads)
+        found = live(player, pool, stages, seed, destination, output.episode_progress)
     if as_json:
         output.print_json(found)
     else:

@@ -13,6 +13,8 @@ from ..core.registry import WORLDS
 if TYPE_CHECKING:
     from ..agents.recipe import Recipe
     from ..envs.scenario import Scenario
+    from ..evaluation.episodes import Player
+    from ..evaluation.pool import Pool
 
 ONLY_FOR_GENERATED = (
     "--split, --set and --hold-out are for generated scenarios, and do not go with --scenarios"
@@ -75,6 +77,10 @@ Workers = Annotated[int, typer.Option(min=1, help="Processes.")]
 Threads = Annotated[
     int, typer.Option(min=1, help="Episodes at once in each process, for an agent that waits.")
 ]
+SameAgent = Annotated[
+    bool,
+    typer.Option("--same-agent", help="Go on with a stopped run, though the agent may seem to have changed."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]
 
 
@@ -136,6 +142,14 @@ def recipe_of(
     if ":" in agent or agent.lower().endswith(".toml"):
         sys.path.append(str(Path.cwd()))
     return Recipe(agent, names_in(trained_on or ()), model, base_url, memory, lifelong)
+
+
+def pool_of(player: "Player", workers: int, threads: int, ray: str | None = None) -> "Pool":
+    """With a time-out, a user's agent plays in a process of its own, which can crash or be ended."""
+    from ..evaluation.pool import Pool
+
+    isolated = bool(player.timeout) and player.recipe.is_users_own and threads == 1
+    return Pool(workers, threads, ray, isolated)
 
 
 def parameters_of(settings: list[str] | None) -> dict[str, Any]:

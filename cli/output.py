@@ -47,14 +47,21 @@ def announce_compiling() -> None:
 
 @contextmanager
 def playing(out: Path | None) -> Iterator[None]:
-    """What an agent prints is not a result, and Ctrl-C is not a fault."""
+    """What an agent prints is not a result. Ctrl-C and an outage stop the run, and say how to go on."""
+    from ..agents.agent import Outage
+
+    kept = f"The finished episodes are in {out}, and the same command goes on from there."
+    if out is None:
+        kept = "Without --out, no episode is kept."
     try:
         with redirect_stdout(sys.stderr):
             yield
     except KeyboardInterrupt:
-        kept = f"The finished episodes are in {out}, and the same command goes on from there."
-        note(f"afield: interrupted. {kept if out else 'Without --out, no episode is kept.'}")
+        note(f"afield: interrupted. {kept}")
         raise typer.Exit(130) from None
+    except Outage as outage:
+        note(f"afield: stopped by an outage, with no score: {_printable(str(outage)).rstrip('.')}. {kept}")
+        raise typer.Exit(3) from None
 
 
 def progress(

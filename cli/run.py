@@ -25,23 +25,28 @@ def run(
     workers: options.Workers = 1,
     threads: options.Threads = 1,
     out: options.ResumedOut = None,
+    same_agent: options.SameAgent = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Run an agent, and print how it did."""
     from ..evaluation import runs, tables
+    from ..evaluation.configuration import Origin
     from ..evaluation.episodes import Player
-    from ..evaluation.pool import Pool
     from ..evaluation.report import error_warnings
+    from ..evaluation.resuming import destination_of
     from ..scenarios.files import EPISODES
     from . import output
 
     output.announce_compiling()
+    destination = destination_of(out, same_agent)
     chosen, count = options.choose(world, scenarios, split, episodes, seed, settings, "household", hold_out)
     recipe = options.recipe_of(agent, trained_on, model, base_url, memory, lifelong)
     player = Player(recipe, max_steps, trials, timeout)
-    traces = runs.episodes(player, Pool(workers, threads), chosen, seed, out)
+    traces = runs.episodes(
+        player, options.pool_of(player, workers, threads), chosen, count, seed, destination
+    )
     with output.playing(out), closing(traces):
-        summary = runs.summary_of(output.episode_progress(traces, count))
+        summary = runs.summary_of(output.episode_progress(traces, count), Origin(count))
     output.warn(error_warnings(summary))
     if as_json:
         output.print_json(summary)

@@ -4,11 +4,13 @@ import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import EnumMeta
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numba
 import numpy as np
+
+from .bytecode import code_blocks, contents_of
 
 UNSUPPORTED_NUMBA = (
     f"afield's kernels do not work with numba {numba.__version__}; "
@@ -93,23 +95,14 @@ def _describe_function(function: FunctionType, visited: set[Any]) -> Iterator[st
     if _is_of_the_compiler(function.__module__) or function in visited:
         return
     visited.add(function)
-    blocks = list(_code_blocks(function.__code__))
+    blocks = list(code_blocks(function.__code__))
     for block in blocks:
-        literals = [constant for constant in block.co_consts if not isinstance(constant, CodeType)]
-        yield repr((block.co_code, block.co_names, block.co_varnames, literals))
+        yield repr(contents_of(block))
     names = tuple(name for block in blocks for name in block.co_names)
     used = [function.__globals__[name] for name in names if name in function.__globals__]
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     for value in (*used, *enclosed, function.__defaults__):
         yield from _describe(value, names, visited)
-
-
-def _code_blocks(code: CodeType) -> Iterator[CodeType]:
-    """A function's own code, and that of the functions and comprehensions inside it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _code_blocks(constant)
 
 
 def _is_of_the_compiler(module_name: str) -> bool:

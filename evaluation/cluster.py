@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+from ..agents.agent import Outage
 from ..core.errors import InputError
-from .episodes import Job, Player
-from .pool import Lane
-from .trace import Trace
-from .worker import play_batch
+from .episodes import Job, Player, Tries
+from .worker import Lane, parcel_of, play_batch
 
 
 @contextmanager
-def ray_lanes(address: str, workers: int, player: Player, parcel: bytes) -> Iterator[list[Lane]]:
+def ray_lanes(address: str, workers: int, player: Player) -> Iterator[list[Lane]]:
     """One for each of the cluster's CPUs, unless more than one worker is asked for."""
     if address.strip() in ("", "local"):
         raise InputError("give the address of a running Ray cluster; on one machine, use workers instead")
@@ -21,6 +20,7 @@ def ray_lanes(address: str, workers: int, player: Player, parcel: bytes) -> Iter
         ray = import_module("ray")
     except ImportError:
         raise InputError("playing on a cluster needs Ray: pip install 'afield[ray]'") from None
+    parcel = parcel_of(player)
     joined = ray.is_initialized()
     if not joined:
         try:
@@ -28,13 +28,20 @@ def ray_lanes(address: str, workers: int, player: Player, parcel: bytes) -> Iter
         except (ConnectionError, ValueError) as error:
             raise InputError(f"cannot join a Ray cluster at {address}: {error}") from error
 
-    def lane(batch: list[Job]) -> list[tuple[int, list[Trace]]]:
+    def lane(batch: list[Job]) -> Iterator[tuple[int, Tries]]:
         try:
-            return list(ray.get(task.remote(stored, pickle.dumps(batch))))
+            played, outage = ray.get(task.remote(stored, pickle.dumps(batch)))
         except ray.exceptions.WorkerCrashedError:
-            if len(batch) > 1:
-                return [(position, lane([job])[0][1]) for position, job in enumerate(batch)]
-            return [(0, player.lost(batch[0], "Crash: the agent's process ended"))]
+            if len(batch) == 1:
+                yield 0, player.crashed(batch[0])
+                return
+            for position, job in enumerate(batch):  # Play each one alone, to find the one that did it.
+                for _, tries in lane([job]):
+                    yield position, tries
+            return
+        yield from played
+        if outage:
+            raise outage
 
     try:
         task, stored = ray.remote(scheduling_strategy="SPREAD")(_played), ray.put(parcel)
@@ -44,5 +51,12 @@ def ray_lanes(address: str, workers: int, player: Player, parcel: bytes) -> Iter
             ray.shutdown()
 
 
-def _played(parcel: bytes, jobs: bytes) -> list[tuple[int, list[Trace]]]:
-    return list(play_batch(parcel, jobs))
+def _played(parcel: bytes, jobs: bytes) -> tuple[list[tuple[int, Tries]], Outage | None]:
+    """An outage is returned, so that the jobs which were finished are not lost with it."""
+    played = []
+    try:
+        for finished in play_batch(parcel, jobs):
+            played.append(finished)
+    except Outage as outage:
+        return played, outage
+    return played, None

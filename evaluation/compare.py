@@ -7,11 +7,13 @@ from typing import Any
 
 from ..core.errors import InputError, PathLike
 from . import metrics
+from .configuration import origin_of
 from .folder import read_traces
 from .intervals import FEW_LAYOUTS, ROUGH
 from .ledger import Ledger
-from .report import FORMAT_VERSION, in_order_of_splits, label_of
+from .report import FORMAT_VERSION, extent_of, in_order_of_splits, label_of
 from .runs import Run
+from .tables import describe_partial
 
 EVERYTHING = "all"
 Task = tuple[str, str]
@@ -31,7 +33,8 @@ def compare(*runs: PathLike | Run) -> dict[str, Any]:
             {"run": name} | label_of(ledger, number) | metrics.figures(ledger, {"run": number})
             for number, name in enumerate(names)
         ]
-        for number, row in enumerate(rows):
+        for number, (row, run) in enumerate(zip(rows, runs, strict=True)):
+            row |= extent_of(row["episodes"], run.origin if isinstance(run, Run) else origin_of(run))
             row["difference"] = _difference(ledger, number, {})
             row["splits"] = [
                 {"world": part["world"], "split": part["split"]}
@@ -57,6 +60,8 @@ def _warnings(ledger: Ledger, rows: list[dict[str, Any]]) -> Iterator[str]:
     query = """SELECT COUNT(*) FROM (SELECT 1 FROM (SELECT run, scenario FROM {first} UNION
         SELECT run, scenario FROM {second}) GROUP BY scenario HAVING COUNT(*) = 1)"""
     for number, row in enumerate(rows):
+        if row["partial"]:
+            yield f"{row['run']}: {describe_partial(row)}"
         if number and (alone := ledger.ask(query, first={"run": 0}, second={"run": number}).fetchone()[0]):
             yield f"{alone} scenarios are in only one of {rows[0]['run']} and {row['run']}."
         if row["layouts"] < FEW_LAYOUTS:
@@ -69,7 +74,7 @@ class _Training:
     def __init__(self, ledger: Ledger, names: list[str]) -> None:
         self._names = names
         self._declared = {run: label.trained_on for run, label in ledger.labels.items() if label.trained_on}
-        query = "SELECT run, world, task, AVG(won) FROM episodes WHERE won NOT NULL GROUP BY run, world, task"
+        query = "SELECT run, world, task, AVG(won) FROM episodes GROUP BY run, world, task"
         self._success: dict[int, dict[Task, float]] = {run: {} for run in self._declared}
         for run, world, task, success in ledger.ask(query):
             if run in self._declared:

@@ -1,6 +1,5 @@
-"""Plays one scenario, showing the agent only what it may see, and tries again if asked to."""
+"""Plays one scenario with a fresh agent, and tries again if asked to."""
 
-import ctypes
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +9,8 @@ from threading import Thread
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from ..agents.agent import Agent, Step, Stop, joined
+from ..agents.agent import Agent, Outage, Step, Stop, joined
+from ..agents.design import SPEAKERS
 from ..agents.recipe import Recipe
 from ..core.chance import number_of
 from ..core.errors import InputError
@@ -21,32 +21,61 @@ from .session import Session, as_json
 from .trace import Grades, Trace
 
 MOST_TRIES = 1000
+CRASH, TIMEOUT = "Crash: ", "Timeout: "
+"""How a trace's error begins, if the agent's process died or it took too long."""
+_LONGEST_TIMEOUT = 1e6
+_MODEL_CLIENTS = {"openai", "anthropic"}
+_CLIENTS_OUTAGES = {
+    "APIConnectionError",
+    "AuthenticationError",
+    "InternalServerError",
+    "OverloadedError",
+    "PermissionDeniedError",
+    "RateLimitError",
+}
+
+Tries = list[Trace]
+"""Each try at one scenario, in order."""
+JobKey = tuple[str, int]
 
 
 class Job(NamedTuple):
+    """A scenario to play, and the agent's seed."""
+
     scenario: Scenario
     seed: int
 
+    @property
+    def key(self) -> JobKey:
+        """What tells it from the other jobs of its run."""
+        return self.scenario.id, self.seed
+
+
+def key_of(tries: Tries) -> JobKey:
+    """The key of the job that these are the tries of."""
+    return tries[0].scenario.id, tries[0].seed
+
 
 def jobs_of(scenarios: Iterable[Scenario], seed: int, repeats: int = 1) -> Iterator[Job]:
-    """Seeds go by id rather than by position, so that an episode can be run again alone."""
+    """Give each scenario its seeds. They go by id, not by position, so an episode can be run again alone."""
     seed = whole_number("seed", seed, 0, MOST_SEED)
 
     def jobs() -> Iterator[Job]:
-        met: Counter[str] = Counter()
+        times_met: Counter[str] = Counter()
         for scenario in scenarios:
             if not isinstance(scenarios, Sequence):
-                met.clear()  # A generated stream has no scenario twice, and may be too long to remember.
+                # A generated stream has no scenario twice, and may be too long to remember.
+                times_met.clear()
             for _ in range(repeats):
-                met[scenario.id] += 1
-                yield Job(scenario, number_of(seed, scenario.id, met[scenario.id]) % 2**31)
+                times_met[scenario.id] += 1
+                yield Job(scenario, number_of(seed, scenario.id, times_met[scenario.id]) % 2**31)
 
     return jobs()
 
 
 @dataclass(frozen=True)
 class Player:
-    """All that is the same for each job of a run. It is pickled to other processes."""
+    """Plays jobs. It holds all that is the same for each job of a run, and is pickled to other processes."""
 
     recipe: Recipe
     max_steps: int | None = None
@@ -62,76 +91,117 @@ class Player:
             whole_number("max_steps", self.max_steps, 1, MOST_STEPS)
         if self.judge is not None:
             whole_number("judge", self.judge, 0, MOST_STEPS)
-        if not (self.timeout is None or (isinstance(self.timeout, int | float) and 0 <= self.timeout <= 1e6)):
+        is_seconds = isinstance(self.timeout, int | float) and 0 <= self.timeout <= _LONGEST_TIMEOUT
+        if self.timeout is not None and not is_seconds:
             raise InputError(f"timeout must be from 0 (for none) to a million seconds, not {self.timeout!r}")
 
-    def configuration(self, samples: Iterable[Scenario]) -> dict[str, Any]:
-        """All of it that bears on results. This makes an agent for each sample, so it refuses a wrong one."""
+    def configuration(self) -> dict[str, Any]:
+        """Its settings that bear on results."""
         return {
             "agent": self.recipe.name,
-            "agent_code": {scenario.world: self.recipe.fingerprint(scenario) for scenario in samples},
             "trained_on": self.recipe.trained_on,
             "max_steps": self.max_steps,
             "trials": self.trials,
             "judge": self.judge,
         }
 
-    def play(self, job: Job) -> list[Trace]:
-        """Each try at the scenario."""
-        traces: list[Trace] = []
+    def play(self, job: Job) -> Tries:
+        """Try the scenario until it is won or the tries are spent.
+
+        Raises:
+            Outage: If a service that the agent needs has failed. Nothing of the job is scored.
+        """
+        tries: Tries = []
         lessons = None
-        while not (traces and self.is_last(traces[-1])):
-            attempt = _Attempt(self, job, len(traces) + 1, lessons)
-            traces.append(attempt.watched(self.timeout) if self.timeout else attempt.play())
+        while not (tries and self.is_last(tries[-1])):
+            attempt = _Attempt(self, job, len(tries) + 1, lessons)
+            tries.append(attempt.play_with_timeout(self.timeout) if self.timeout else attempt.play())
             lessons = attempt.lessons
-        if self.judge is not None and not traces[0].error:
-            traces[0] = traces[0].model_copy(update={"grades": _graded(traces[0], self.judge)})
-        return traces
+        if self.judge is not None and not tries[0].error:
+            tries[0] = tries[0].model_copy(update={"grades": _graded(tries[0], self.judge)})
+        return tries
 
     def is_last(self, trace: Trace) -> bool:
+        """Whether no further try follows this one."""
         return trace.outcome in ("success", "error") or trace.trial >= self.trials
 
-    def lost(self, job: Job, error: str) -> list[Trace]:
+    def crashed(self, job: Job) -> Tries:
         """What stands for a job whose process died."""
-        return [_Attempt(self, job, 1, None).trace(error)]
+        return [_Attempt(self, job, 1, None).trace(f"{CRASH}the agent's process ended")]
 
 
 class _Abandoned(BaseException):
-    """Raised in the thread of an agent that was timed out. `except Exception` does not swallow it."""
+    """Ends the thread of an agent that was timed out, once its call returns."""
 
 
 class _Attempt:
+    """One try at a job: it moves messages between a fresh agent and a session."""
+
     def __init__(self, player: Player, job: Job, trial: int, lessons: Any) -> None:
         self._player, self._scenario, self._trial, self.lessons = player, job.scenario, trial, lessons
         self._seed = job.seed if trial == 1 else number_of(job.seed, trial) % 2**31
-        self._label = player.recipe.label(None)
         self._session: Session | None = None
-        self._called: float | None = None
-        """When the agent's present call began."""
-        self._spent = 0.0
+        self._call_began: float | None = None
+        self._unrecorded_seconds = 0.0
         self._abandoned = False
 
     def play(self) -> Trace:
-        """An agent's exception ends the episode as an error, which is not a failure."""
+        """Whatever the agent raises ends the episode as an error, unless it is Ctrl-C or an outage."""
         try:
-            agent: Agent = self._call(self._player.recipe.make, self._scenario)
-            self._label = self._player.recipe.label(agent)
-            view = getattr(agent, "view", "text")
-            self._session = session = Session(self._scenario, self._label, view, self._player.max_steps)
-            if self.lessons is not None:
-                agent.lessons = self.lessons  # type: ignore[attr-defined]
-            self._call(agent.reset, *session.shown(), self._seed)
-            stopped = self._act(agent, session)
-            last = self._call(agent.finish, *session.shown()) if hasattr(agent, "finish") else None
-            self.lessons = getattr(agent, "lessons", None)
-            return self.trace(notes=as_json(joined(stopped, last if isinstance(last, dict) else {})))
+            return self._play()
         except Stop as stop:
             return self.trace(str(stop), notes=as_json(stop.notes))
-        except (Exception, SystemExit) as error:
+        except (KeyboardInterrupt, Outage, _Abandoned):
+            raise
+        except BaseException as error:  # SystemExit and asyncio's CancelledError too.
+            if _is_outage_of_a_model(error):
+                raise Outage(f"the agent's model is out of reach: {type(error).__name__}") from error
             return self.trace(_in_words(error))
 
+    def play_with_timeout(self, timeout: float) -> Trace:
+        """Play in a thread, which is left behind if a call of the agent takes too long."""
+        result: Future[Trace] = Future()
+        thread = Thread(target=settle, args=(result, self.play), daemon=True)
+        thread.start()
+        while not result.done():
+            began = self._call_began
+            seconds_left = timeout if began is None else timeout - (perf_counter() - began)
+            if seconds_left <= 0:
+                return self._abandon(timeout)
+            thread.join(seconds_left)
+        return result.result()
+
+    def trace(self, error: str = "", **fields: Any) -> Trace:
+        """The episode so far. Time since its last step, as in `finish`, counts as that step's."""
+        player = self._player
+        session = self._session or Session(
+            self._scenario, player.recipe.label(None), max_steps=player.max_steps
+        )
+        trace = session.trace(self._seed, error, trial=self._trial, **fields)
+        if not (self._unrecorded_seconds and trace.seconds):
+            return trace
+        last = round(trace.seconds[-1] + self._unrecorded_seconds, 6)
+        return trace.model_copy(update={"seconds": (*trace.seconds[:-1], last)})
+
+    def _play(self) -> Trace:
+        recipe = self._player.recipe
+        agent: Agent = self._call(recipe.make, self._scenario)
+        view = getattr(agent, "view", "text")
+        session = Session(self._scenario, recipe.label(agent), view, self._player.max_steps)
+        self._session = session
+        if self.lessons is not None:
+            agent.lessons = self.lessons  # type: ignore[attr-defined]
+        self._call(agent.reset, *session.shown(), self._seed)
+        notes = self._act(agent, session)
+        if hasattr(agent, "finish"):
+            last_words = self._call(agent.finish, *session.shown())
+            if isinstance(last_words, dict):
+                notes = joined(notes, last_words)
+        self.lessons = getattr(agent, "lessons", None)
+        return self.trace(notes=as_json(notes))
+
     def _act(self, agent: Agent, session: Session) -> dict[str, Any]:
-        """Until the episode is over, or the agent gives up with these notes."""
+        """Play until the episode is over. If the agent gives up first, return its notes."""
         while not session.over:
             try:
                 choice = self._call(agent.act, *session.shown())
@@ -139,45 +209,36 @@ class _Attempt:
                 if stop.is_error:
                     raise
                 return stop.notes | {"stopped": str(stop)}
-            action, notes = (choice.action, choice.notes) if isinstance(choice, Step) else (choice, {})
-            session.step(action, notes, self._spent)
-            self._spent = 0
+            step = choice if isinstance(choice, Step) else Step(choice)
+            session.step(step.action, step.notes, self._unrecorded_seconds)
+            self._unrecorded_seconds = 0
         return {}
 
-    def watched(self, timeout: float) -> Trace:
-        """Play in a thread that is left behind if a call of the agent takes too long."""
-        result: Future[Trace] = Future()
-        thread = Thread(target=settle, args=(result, self.play), daemon=True)
-        thread.start()
-        while not result.done():
-            called = self._called
-            if (left := timeout - (perf_counter() - called if called else 0)) <= 0:
-                self._abandoned = True
-                # A thread cannot be killed. This stops one that spins, at its next line of Python.
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                    ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Abandoned)
-                )
-                return self.trace(f"Timeout: the agent gave no answer in {timeout:g} s")
-            thread.join(left)
-        return result.result()
-
-    def trace(self, error: str = "", **more: Any) -> Trace:
-        session = self._session or Session(self._scenario, self._label, max_steps=self._player.max_steps)
-        trace = session.trace(self._seed, error, trial=self._trial, **more)
-        if not (self._spent and trace.seconds):
-            return trace
-        last = round(trace.seconds[-1] + self._spent, 6)
-        return trace.model_copy(update={"seconds": (*trace.seconds[:-1], last)})
-
     def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        self._called = began = perf_counter()
+        began = perf_counter()
+        self._call_began = began
         try:
             return method(*arguments)
         finally:
-            self._called = None
-            self._spent += perf_counter() - began
+            self._call_began = None
+            self._unrecorded_seconds += perf_counter() - began
             if self._abandoned:
                 raise _Abandoned
+
+    def _abandon(self, timeout: float) -> Trace:
+        self._abandoned = True
+        design = self._player.recipe.design
+        if design and design.reasoner in SPEAKERS:  # All that takes them long is waiting for the server.
+            raise Outage(f"the model gave no answer in {timeout:g} s; if it needs longer, raise --timeout")
+        return self.trace(f"{TIMEOUT}the agent gave no answer in {timeout:g} s")
+
+
+def _is_outage_of_a_model(error: BaseException) -> bool:
+    """Whether a model's own client library says that its server is down, or refuses every call."""
+    return any(
+        kind.__name__ in _CLIENTS_OUTAGES and kind.__module__.partition(".")[0] in _MODEL_CLIENTS
+        for kind in type(error).__mro__
+    )
 
 
 def _graded(trace: Trace, most_steps: int) -> Grades:
@@ -193,6 +254,7 @@ def _in_words(error: BaseException) -> str:
 
 
 def settle(future: Future[Any], work: Callable[..., Any], *arguments: Any) -> None:
+    """Do some work, and put its result or whatever it raises in the future."""
     try:
         future.set_result(work(*arguments))
     except BaseException as error:

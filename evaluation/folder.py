@@ -13,29 +13,38 @@ from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 from threading import Lock, current_thread, main_thread
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import BaseModel, FiniteFloat
 
 from ..core.errors import InputError, PathLike, check_version, path_of, reading
+from ..core.models import FailsFast, Version1
 from ..scenarios.files import EPISODES, lines_of, parse_json
+from .configuration import read_configuration, refuse_foreign_configuration
 from .trace import FORMAT_VERSION, Trace, json_of
 
 SECONDS = "seconds.log"
 
 
-class _Times(BaseModel):
-    version: Literal[1]
+class _Times(FailsFast, BaseModel):
+    version: Version1
     scenario: str
     seed: int
     seconds: tuple[FiniteFloat, ...]
 
 
 class TraceWriter:
-    """Threads may share a writer; processes may not."""
+    """Adds traces to a run's folder. Threads may share a writer; processes may not.
+
+    Raises:
+        InputError: If the folder holds a user's own files of the same names, if another process is
+            writing to it, or if it holds a run and `append` is not set.
+    """
 
     def __init__(self, folder: PathLike, *, append: bool = False) -> None:
-        self.folder, self._lock = path_of(folder), Lock()
+        self.folder = path_of(folder).absolute()  # An agent may change the working folder.
+        self._lock = Lock()
+        _refuse_anothers_files(self.folder, resumes=append)
         with ExitStack() as stack, reading(folder):
             if self.folder.is_file() or self.folder.suffix.lower() == ".jsonl":
                 raise InputError(f"a run is a folder, which will hold {EPISODES}; do not name a file")
@@ -86,6 +95,36 @@ class TraceWriter:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _refuse_anothers_files(folder: Path, *, resumes: bool) -> None:
+    """Look before anything is made or cut."""
+    if resumes:
+        refuse_foreign_configuration(folder)
+    configuration = read_configuration(folder)
+    if configuration and configuration.get("command") == "lifelong":
+        raise InputError(f"{folder}: this folder already holds a run, which `lifelong` began; choose another")
+    has_episodes = _begins_as_ours(folder / EPISODES, '{"version":1,"env_id":', '"env_id":')
+    if not has_episodes:  # Beside episodes it is only added to.
+        _begins_as_ours(folder / SECONDS, '{"version":1,"scenario":', '"seconds":')
+
+
+def _begins_as_ours(path: Path, opening: str, field: str) -> bool:
+    """Return whether the file has a first line. It may have been cut off, or saved again with other spacing.
+
+    Raises:
+        InputError: If that line is not one that afield wrote.
+    """
+    if not path.is_file():
+        return False
+    for _, line in lines_of(path, most_characters=None):
+        text = "".join(line.split())
+        if opening.startswith(text[: len(opening)]) or (field in text and '"seed":' in text):
+            return line.endswith("\n") or _is_json(line)
+        raise InputError(
+            f"{path}: afield did not write this file, and would change it; choose another folder"
+        )
+    return False
 
 
 @contextmanager
@@ -143,7 +182,8 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
     file = _file_of(path_of(path))
     times = _times_in(file.with_name(SECONDS)) if file.name == EPISODES else iter(())
     count = 0
-    for number, line in lines_of(file):
+    # An agent's notes may hold pictures, so a trace has no limit of length.
+    for number, line in lines_of(file, most_characters=None):
         try:
             value = parse_json(line.rstrip(), file, number)
         except InputError:
@@ -175,7 +215,7 @@ def _file_of(path: Path) -> Path:
 
 def _times_in(file: Path) -> Iterator[_Times]:
     """The episodes stand without their times."""
-    for number, line in lines_of(file) if file.is_file() else ():
+    for number, line in lines_of(file, most_characters=None) if file.is_file() else ():
         try:
             with reading(f"{file}:{number}"):
                 found = _Times.model_validate_json(line)

@@ -1,46 +1,82 @@
 """Files what episodes taught in the agent's memory, in an order that no count of workers changes."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from itertools import groupby, islice
+from types import MappingProxyType
 
 from ..agents.memory.recall import OPENING
-from ..agents.memory.store import Draft, Memory
+from ..agents.memory.store import Draft, Experience, Memory
 from ..agents.recipe import Recipe
 from ..agents.wording import in_general, spelled_out, words
 from ..envs.scenario import Scenario
 from ..scenarios.ontology import place_of, split_of
-from .episodes import Job
+from .episodes import Job, JobKey, Tries, key_of
+from .folder import uninterrupted
 from .trace import Trace
 
 _LARGEST_ROUND, _LONGEST_PLAN = 32, 5
 
 
 def remembering(
-    recipe: Recipe, jobs: Iterable[Job], play: Callable[[Iterable[Job]], Iterator[list[Trace]]]
-) -> Generator[list[Trace], None, None]:
-    """Each job's tries. Those that teach are played in rounds, and the memory changes only between rounds."""
-    if not (path := recipe.design and recipe.design.memory):
+    recipe: Recipe,
+    jobs: Iterable[Job],
+    play: Callable[[Iterable[Job]], Iterator[Tries]],
+    unlearned: Mapping[JobKey, Tries] = MappingProxyType({}),
+    mark_round: Callable[[bool], None] = lambda is_open: None,
+) -> Generator[Tries, None, None]:
+    """Play jobs, and give their tries. Those that teach the memory are played in rounds.
+
+    The memory changes only when a round is whole, so a stop changes no later episode.
+
+    Args:
+        recipe: The agent's, which names its memory if it has one.
+        jobs: All that are yet to be played or learned from.
+        play: Plays some jobs, but for those in `unlearned`.
+        unlearned: What was played of a round before a stop.
+        mark_round: Called with True before a round is played, and with False once it is learned.
+    """
+    if recipe.memory_path is None:
         yield from play(jobs)
         return
-    for learns, stretch in groupby(jobs, lambda job: recipe.lifelong or _is_training(job.scenario)):
-        memory = Memory(path, frozen=not learns)
-        if not learns:
+    for teaches, stretch in groupby(jobs, lambda job: recipe.lifelong or _is_training(job.scenario)):
+        memory = Memory(recipe.memory_path, frozen=not teaches)
+        if not teaches:
             yield from play(stretch)
             continue
-        # A young memory gains the most from each episode, so its rounds are short.
-        while some := list(islice(stretch, min(_LARGEST_ROUND, max(1, memory._episodes_learned())))):
-            played = list(play(some))
-            sound = [tries for tries in played if not tries[0].error]
-            memory._learn({f"{tries[0].scenario.id}/{tries[0].seed}": _taught(tries) for tries in sound})
-            yield from played
+        for round_jobs in _rounds(stretch, memory):
+            mark_round(True)
+            played = dict(unlearned)
+            for tries in play(round_jobs):
+                played[key_of(tries)] = tries
+                yield tries
+            in_order = [played[job.key] for job in round_jobs]
+            with uninterrupted():
+                memory._learn(_experience(tries) for tries in in_order if not tries[0].error)
+                mark_round(False)
+
+
+def _rounds(jobs: Iterator[Job], memory: Memory) -> Iterator[list[Job]]:
+    """A young memory gains the most from each episode, so its rounds are short."""
+    while True:
+        size = min(_LARGEST_ROUND, max(1, memory._episodes_learned()))
+        round_jobs = list(islice(jobs, size))
+        if not round_jobs:
+            return
+        yield round_jobs
+
+
+def _experience(tries: Tries) -> Experience:
+    scenario = tries[0].scenario
+    source = f"{scenario.world}/{split_of(scenario)}"
+    return Experience(f"{scenario.id}/{tries[0].seed}", source, _taught(tries))
 
 
 def _is_training(scenario: Scenario) -> bool:
     return split_of(scenario) == "train" and "source" not in scenario.tags
 
 
-def _taught(tries: list[Trace]) -> Iterator[Draft]:
+def _taught(tries: Tries) -> Iterator[Draft]:
     first, last, scenario = tries[0], tries[-1], tries[0].scenario
     levels = [level.replace("/", " ") for level in place_of(scenario)]
     place, domain = "/".join(levels), "/".join(levels[:2])

@@ -16,9 +16,9 @@ Part = dict[str, Any]
 _TABLE = """
 CREATE TABLE episodes (
     run, world, split, domain, task, scenario, layout, pair, witness, band, unwinnable, errors, steps, score,
-    surprised, tries, eventually, tokens, seconds,
-    -- NULL for an error, which is not a failure.
-    won, progress, path, refused, questions, confidence, odd_notes,
+    won, surprised, tries, eventually, tokens, seconds,
+    -- NULL for an episode that ended in an error.
+    progress, path, refused, questions, confidence, odd_notes,
     efficiency, shortest_is_exact, judged, nearer, exploring, exact, ungraded
 );
 CREATE INDEX parts ON episodes (run, world, split, task, domain);
@@ -43,10 +43,14 @@ class Ledger:
         seconds = sum(trace.seconds) if trace.seconds else None
         if trace.trial > 1:
             updated = self._base.execute(
-                """UPDATE episodes SET tries = ?, eventually = ?, seconds = seconds + IFNULL(?, 0),
+                """UPDATE episodes SET tries = ?, eventually = eventually OR ?, seconds = seconds + IFNULL(?, 0),
                 tokens = COALESCE(tokens + ?4, tokens, ?4)
-                WHERE rowid = (SELECT MAX(rowid) FROM episodes) AND scenario = ?5""",
-                (trace.trial, trace.success, seconds, trace.tokens, trace.scenario.id),
+                WHERE rowid = (
+                    -- On a server, other scenarios are played between the tries at one.
+                    SELECT rowid FROM episodes NOT INDEXED WHERE scenario = ?5 AND run = ?6
+                    ORDER BY rowid DESC LIMIT 1
+                )""",
+                (trace.trial, trace.success, seconds, trace.tokens, trace.scenario.id, run),
             )
             if not updated.rowcount:
                 raise InputError(
@@ -59,8 +63,14 @@ class Ledger:
         )
 
     def _label(self, run: int, label: AgentLabel) -> None:
-        if (known := self.labels.setdefault(run, label)) != label:
-            self.labels[run] = known.model_copy(update={name: True for name, value in label if value is True})
+        known = self.labels.setdefault(run, label)
+        if known == label:
+            return
+        widened: dict[str, Any] = {name: True for name, value in label if value is True}
+        widened["learned_from"] = tuple(sorted({*known.learned_from, *label.learned_from}))
+        if label.name.startswith(known.name):  # It has gained a warning about its memory.
+            widened["name"] = label.name
+        self.labels[run] = known.model_copy(update=widened)
 
     def ask(self, query: str, **parts: Part) -> sqlite3.Cursor:
         """A query in which each `{name}` is a table of that part's episodes."""
@@ -103,6 +113,7 @@ def _setting(trace: Trace) -> dict[str, Any]:
         "errors": trace.outcome == "error",
         "steps": len(trace.steps),
         "score": trace.score,
+        "won": trace.success,
         "tries": 1,
         "eventually": trace.success,
         "tokens": trace.tokens,
@@ -113,7 +124,6 @@ def _play(trace: Trace) -> dict[str, Any]:
     noted = [turn for turn in trace.steps if turn.notes]
     stated = [turn.confidence for turn in noted if turn.confidence is not None]
     row = {
-        "won": trace.success,
         "progress": trace.progress,
         "path": trace.path_length,
         "refused": sum(bool(turn.refusal) for turn in trace.steps),

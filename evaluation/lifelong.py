@@ -8,20 +8,25 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from ..agents.fingerprint import Fingerprint
 from ..agents.memory.store import Memory
 from ..core.errors import InputError, nearest
 from ..core.registry import lookup
+from ..core.version import __version__
 from ..envs.scenario import Scenario, digest
 from ..scenarios.files import EPISODES
 from ..scenarios.generate import MOST_SCENARIOS, stream
 from ..scenarios.ontology import ontology, place_of
+from .configuration import agree, generator_versions, read_configuration
 from .episodes import Player
+from .folder import read_traces
 from .pool import Pool
 from .report import FORMAT_VERSION
-from .resuming import agree
-from .runs import Watcher, episodes, summary_of, unwatched
+from .resuming import Destination, check_same_agent
+from .runs import Watcher, episodes, one_of_each_world, summary_of, unwatched
 from .tables import Table
 
+MEMORY = "memory.db"
 _SAMPLE = 50
 """How many training scenarios show which domains are trained on. A generator has only a few."""
 
@@ -69,24 +74,28 @@ def live(
     pool: Pool,
     stages: Sequence[Stage],
     seed: int,
-    out: Path | None,
+    destination: Destination | None,
     watch: Watcher = unwatched,
 ) -> dict[str, Any]:
     """Row 0 of each table is before any learning, and row N after the Nth domain. Tests teach nothing."""
-    assert player.recipe.design and player.recipe.design.memory
-    ids = " ".join(scenario.id for stage in stages for scenario in [*stage.lessons, *stage.tests])
-    configuration = {"command": "lifelong", "domains": [stage.name for stage in stages], "seed": seed}
-    configuration |= player.configuration(stage.tests[0] for stage in stages) | {"scenarios": digest(ids)}
-    if out:
-        files = [*out.glob(EPISODES), *out.glob(f"*/{EPISODES}")]
-        agree(out, configuration, is_new=not any(file.stat().st_size for file in files))
-    Memory(player.recipe.design.memory)
-    learner, frozen = (replace(player, recipe=replace(player.recipe, lifelong=on)) for on in (True, False))
+    assert player.recipe.memory_path
+    samples = one_of_each_world(stage.tests[0] for stage in stages)
+    fingerprint = player.recipe.fingerprint(samples)
+    if destination:
+        ids = " ".join(scenario.id for stage in stages for scenario in [*stage.lessons, *stage.tests])
+        configuration = {"command": "lifelong", "domains": [stage.name for stage in stages], "seed": seed}
+        configuration |= player.configuration() | {"scenarios": digest(ids)}
+        configuration["generators"] = generator_versions(scenario.world for scenario in samples)
+        _begin_or_go_on(destination, configuration, fingerprint)
+    Memory(player.recipe.memory_path)
+    learner = replace(player, recipe=replace(player.recipe, lifelong=True))
+    frozen = replace(player, recipe=replace(player.recipe, lifelong=False))
 
-    def played(who: Player, scenarios: list[Scenario], folder: str) -> dict[str, Any]:
-        place = out and out / folder.replace("/", "-")
-        with closing(episodes(who, pool, scenarios, seed, place, may_be_finished=True)) as traces:
-            return summary_of(watch(traces, len(scenarios)))
+    def played(who: Player, scenarios: list[Scenario], name: str) -> dict[str, Any]:
+        count = len(scenarios)
+        inner = destination and _inner(destination, name.replace("/", "-"), count)
+        with closing(episodes(who, pool, scenarios, count, seed, inner, may_be_finished=True)) as traces:
+            return summary_of(watch(traces, count))
 
     rows, lessons = [], []
     for done in range(len(stages) + 1):
@@ -96,6 +105,7 @@ def live(
     runs = [*lessons, *(run for row in rows for run in row)]
     return {
         "version": FORMAT_VERSION,
+        "afield_version": __version__,
         "agent": learner.recipe.name,
         "domains": [stage.name for stage in stages],
         "episodes": sum(run["episodes"] for run in runs),
@@ -104,6 +114,38 @@ def live(
         "success_rate": transfer([[run["success_rate"] for run in row] for row in rows], better=1),
         "mean_steps": transfer([[run["mean_steps"] for run in row] for row in rows], better=-1),
     }
+
+
+def refuse_anothers_memory(folder: Path) -> None:
+    """A new run makes a new memory in its folder. It must not go on teaching one that it finds there."""
+    if (folder / MEMORY).exists() and not _has_episodes(folder) and read_configuration(folder) is None:
+        raise InputError(
+            f"{folder / MEMORY}: this run would change that file. Choose another folder, "
+            "or name the file with --memory to go on from it"
+        )
+
+
+def _begin_or_go_on(
+    destination: Destination, configuration: dict[str, Any], fingerprint: Fingerprint
+) -> None:
+    folder = destination.folder
+    is_new = not _has_episodes(folder)
+    stored = agree(folder, configuration | {"agent_parts": fingerprint.parts}, is_new=is_new)
+    if not (is_new or destination.same_agent):
+        check_same_agent(folder, stored, fingerprint)
+
+
+def _has_episodes(folder: Path) -> bool:
+    """Whether it holds a run, or one of a lifelong run's own."""
+    files = [*folder.glob(EPISODES), *folder.glob(f"[0-9]*-test-*/{EPISODES}")]
+    return any(file.stat().st_size for file in files)
+
+
+def _inner(destination: Destination, name: str, count: int) -> Destination:
+    """The folder of one of its runs. The memory has gone on learning since any that is finished."""
+    folder = destination.folder / name
+    is_finished = _has_episodes(folder) and sum(trace.trial == 1 for trace in read_traces(folder)) >= count
+    return Destination(folder, same_agent=destination.same_agent or is_finished)
 
 
 def transfer(table: list[list[float]], better: int) -> dict[str, Any]:

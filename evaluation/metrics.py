@@ -8,12 +8,12 @@ from .ledger import Ledger, Part
 
 _COUNTS = {
     "episodes": "COUNT(*)",
-    "successes": "SUM(won IS 1)",
+    "successes": "SUM(won)",
     "errors": "SUM(errors)",
     "unwinnable": "SUM(unwinnable)",
     "with_surprises": "SUM(surprised)",
-    "success_rate": "AVG(won IS 1)",
-    "success_without_errors": "AVG(won)",
+    "success_rate": "AVG(won)",
+    "success_without_errors": "AVG(CASE WHEN NOT errors THEN won END)",
     "success_within_trials": "AVG(eventually)",
     "most_trials": "MAX(tries)",
     "mean_score": "AVG(score)",
@@ -45,7 +45,7 @@ def counts(ledger: Ledger, part: Part) -> dict[str, Any]:
 def figures(ledger: Ledger, part: Part) -> dict[str, Any]:
     found = _ask_for(_COUNTS | _DETAILS, ledger, part)
     found["interval"] = rate(_sample(ledger, _EVERY, part=part))["interval"]
-    played = _sample(ledger, _PLAYED, part=part)
+    played = _sample(ledger, _WITHOUT_ERRORS, part=part)
     found["interval_without_errors"] = rate(played)["interval"] if played else None
     return found | {"calibration": calibration(ledger, part)}
 
@@ -72,14 +72,12 @@ def calibration(ledger: Ledger, part: Part) -> dict[str, Any] | None:
     }
 
 
-def overall(ledger: Ledger, part: Part) -> dict[str, Any] | None:
+def overall(ledger: Ledger, part: Part) -> dict[str, Any]:
     """Each task type of each world counts once, however many episodes it has."""
     rows = ledger.ask(
-        "SELECT AVG(won), COUNT(*), world, task FROM {part} WHERE won NOT NULL GROUP BY world, task",
+        "SELECT AVG(won), COUNT(*), world, task FROM {part} GROUP BY world, task",
         part=part,
     ).fetchall()
-    if not rows:
-        return None
     rates = [row[0] for row in rows]
     worst = min(rows, key=lambda row: (row[0], -row[1]))
     return {
@@ -91,17 +89,17 @@ def overall(ledger: Ledger, part: Part) -> dict[str, Any] | None:
 
 
 # Each of these gives a layout, an id, a weight and a value for each episode or pair.
-_EVERY = "SELECT layout, scenario AS id, 1 AS weight, won IS 1 AS value FROM {part}"
-_PLAYED = "SELECT layout, scenario AS id, 1 AS weight, won AS value FROM {part} WHERE won NOT NULL"
+_EVERY = "SELECT layout, scenario AS id, 1 AS weight, won AS value FROM {part}"
+_WITHOUT_ERRORS = "SELECT layout, scenario AS id, 1 AS weight, won AS value FROM {part} WHERE NOT errors"
 _PAIRS = """
-WITH one AS (SELECT KEY, MIN(layout) AS layout, AVG(won) AS won FROM {first} WHERE won NOT NULL GROUP BY 1),
-    other AS (SELECT KEY, MIN(layout) AS layout, AVG(won) AS won FROM {second} WHERE won NOT NULL GROUP BY 1)
+WITH one AS (SELECT KEY, MIN(layout) AS layout, AVG(won) AS won FROM {first} GROUP BY 1),
+    other AS (SELECT KEY, MIN(layout) AS layout, AVG(won) AS won FROM {second} GROUP BY 1)
 SELECT SIDE.layout, KEY AS id, 1 AS weight, one.won - other.won AS value FROM one JOIN other USING (KEY)"""
 _MATCHED = """
 WITH own AS (SELECT band, COUNT(won) AS size FROM {part} GROUP BY band),
     other AS (SELECT band, COUNT(won) AS size FROM {other} GROUP BY band)
 SELECT layout, scenario AS id, MIN(own.size, other.size) * 1.0 / own.size AS weight, won AS value
-FROM {part} JOIN own USING (band) JOIN other USING (band) WHERE won NOT NULL AND other.size"""
+FROM {part} JOIN own USING (band) JOIN other USING (band) WHERE other.size"""
 
 
 def _sample(ledger: Ledger, values: str, **parts: Part) -> Sample:
@@ -126,11 +124,11 @@ def paired_gap(ledger: Ledger, first: Part, second: Part, key: str) -> Estimate 
 
 def gap(ledger: Ledger, first: Part, second: Part, key: str) -> dict[str, Any] | None:
     """The first's success less the second's: paired where most episodes have a partner."""
-    one, other = (_sample(ledger, _PLAYED, part=part) for part in (first, second))
+    one, other = (_sample(ledger, _EVERY, part=part) for part in (first, second))
     if not (one and other):
         return None
     fewer = min(
-        ledger.ask("SELECT COUNT(DISTINCT scenario) FROM {part} WHERE won NOT NULL", part=part).fetchone()[0]
+        ledger.ask("SELECT COUNT(DISTINCT scenario) FROM {part}", part=part).fetchone()[0]
         for part in (first, second)
     )
     if (paired := paired_gap(ledger, first, second, key)) and 2 * paired["count"] > fewer:

@@ -1,89 +1,80 @@
 """The parent's side of a worker process."""
 
+import os
 import pickle
-import subprocess
-import sys
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from threading import Lock
+from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
+import loky
+from loky.process_executor import TerminatedWorkerError
 
-from ..core.errors import InputError
-from ..core.registry import WORLDS
-from .episodes import Job, Player
-from .trace import Trace
+from . import worker
+from .episodes import TIMEOUT, Job, Player, Tries
 
-
-def parcel_of(player: Player) -> bytes:
-    """What another process needs. The player is pickled apart, since reading it needs the path."""
-    try:
-        return pickle.dumps((sys.path, list(WORLDS.values()), cloudpickle.dumps(player)))
-    except Exception as error:
-        raise InputError(
-            f"cannot send the agent to another process ({error}); give it as 'module:name', or use threads"
-        ) from error
+_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # Or the working folder's modules could hide the standard ones.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # Or loky would restart a worker whose agent loads a model.
+}
 
 
 class Process:
-    """A worker. Unlike the standard pools', it never runs the caller's script again, it ends when its
-    parent is killed, and its own death costs only the jobs that it had."""
+    """A lane that plays in a process of its own, whose death costs only the episode that caused it.
+
+    Unlike the standard library's workers, loky's never run the caller's script again.
+    """
 
     def __init__(self, player: Player) -> None:
-        self._player, self._parcel = player, parcel_of(player)
-        self._child: subprocess.Popen[bytes] | None = None
-        self._closed, self._lock = False, Lock()
+        self._player, self._parcel = player, worker.parcel_of(player)
+        self._executor: Any = None
+        self._closed = False
+        self._lock = Lock()
 
-    def __call__(self, batch: list[Job]) -> Iterator[tuple[int, list[Trace]]]:
-        child, left = self._started(), dict(enumerate(batch))
-        assert child.stdin and child.stdout
-        while left:
-            try:
-                if len(left) == len(batch):
-                    child.stdin.write(pickle.dumps((self._parcel, pickle.dumps(batch))))
-                    child.stdin.flush()
-                reply: tuple[int, list[Trace]] | BaseException = pickle.load(child.stdout)
-            except (EOFError, OSError, pickle.UnpicklingError):
-                yield from self._after_crash(left, child.wait(), alone=len(batch) == 1)
-                return
-            if isinstance(reply, BaseException):
-                raise reply
-            del left[reply[0]]
-            yield reply
-
-    def _after_crash(self, left: dict[int, Job], code: int, alone: bool) -> Iterator[tuple[int, list[Trace]]]:
-        self._stop()
-        for position, job in left.items():
-            if alone and not self._closed:
-                yield position, self._player.lost(job, f"Crash: the agent's process ended with status {code}")
-            else:  # Find the one that did it.
-                yield from ((position, tries) for _, tries in self([job]))
-
-    def _started(self) -> subprocess.Popen[bytes]:
-        with self._lock:
-            if self._closed:
-                raise CancelledError
-            if self._child is None:
-                # -P keeps the working folder's modules from hiding the standard ones.
-                start = (
-                    f"import sys; sys.path[:] = {sys.path!a}; from {__package__}.worker import serve; serve()"
-                )
-                self._child = subprocess.Popen(
-                    [sys.executable, "-P", "-c", start],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    start_new_session=True,  # Ctrl-C is for the parent, which ends its workers.
-                )
-            return self._child
-
-    def _stop(self) -> None:
-        with self._lock:
-            child, self._child = self._child, None
-        if child:
-            with suppress(BrokenPipeError), child:
-                child.kill()
+    def __call__(self, batch: list[Job]) -> Iterator[tuple[int, Tries]]:
+        unfinished = dict(enumerate(batch))
+        executor = self._started()
+        has_timed_out = False
+        try:
+            while unfinished:
+                new_jobs = pickle.dumps(batch) if len(unfinished) == len(batch) else None
+                position, tries = executor.submit(worker.next_finished, new_jobs).result()
+                del unfinished[position]
+                has_timed_out |= tries[-1].error.startswith(TIMEOUT)
+                yield position, tries
+        except TerminatedWorkerError:
+            self._stop()
+            yield from self._after_crash(unfinished, was_alone=len(batch) == 1)
+        if has_timed_out:  # Ending its process is the only way to end the thread that was left behind.
+            self._stop()
 
     def close(self) -> None:
         self._closed = True
         self._stop()
+
+    def _after_crash(self, unfinished: dict[int, Job], was_alone: bool) -> Iterator[tuple[int, Tries]]:
+        for position, job in unfinished.items():
+            if was_alone and not self._closed:
+                yield position, self._player.crashed(job)
+            else:  # Play each one alone, to find the one that did it.
+                for _, tries in self([job]):
+                    yield position, tries
+
+    def _started(self) -> Any:
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            if self._executor is None:
+                self._executor = loky.ProcessPoolExecutor(
+                    max_workers=1,
+                    initializer=worker.begin,
+                    initargs=(self._parcel, os.getpid(), self._player.timeout),
+                    env=_ENVIRONMENT,
+                )
+            return self._executor
+
+    def _stop(self) -> None:
+        with self._lock:
+            executor, self._executor = self._executor, None
+        if executor:
+            executor.shutdown(kill_workers=True)

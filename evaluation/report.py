@@ -10,13 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from ..core.data import packaged_text
-from ..core.errors import InputError, PathLike
+from ..core.errors import InputError, PathLike, path_of
+from ..core.writing import replaceable
+from ..scenarios.files import parse_json
 from ..scenarios.ontology import Place, place_of, split_of
 from ..scenarios.splits import SPLITS
 from . import metrics
+from .configuration import Origin
 from .intervals import FEW_LAYOUTS, ROUGH
 from .ledger import Ledger, Part
 from .page import Failure, failure_of, report_page
+from .tables import describe_partial
 from .templates import save_text
 from .trace import Trace
 
@@ -24,10 +28,16 @@ FORMAT_VERSION = 1
 _FAILURES_A_CELL, _MOST_FAILURES = 2, 1000
 _COLUMNS = packaged_text(__package__, "columns.txt").split()
 """Those of `report.csv`, which are the same whatever the run."""
+_OF_THE_WHOLE_RUN = (
+    *("version", "agent", "privileged", "sees_legal_actions", "hand_built"),
+    *("learned_from", "partial", "afield_version"),
+)
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
+    """Every metric of a run, by world, split and task type."""
+
     _figures: dict[str, Any]
     _failures: list[Failure]
     """A few from each cell of the map, shortened."""
@@ -42,23 +52,49 @@ class Report:
         return dict(json.loads(json.dumps(self._figures)))
 
     def save(self, out: PathLike) -> None:
-        """Write `report.json`, `report.csv` and `report.html` in a folder."""
+        """Write `report.json`, `report.csv` and `report.html` in a folder.
+
+        Raises:
+            InputError: If one of them is there already, and is not afield's.
+        """
+        json_path, csv_path, page_path = report_paths(path_of(out))
         writer = csv.DictWriter(table := io.StringIO(), _COLUMNS, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
         writer.writerows({name: _as_text(value) for name, value in row.items()} for row in self._rows())
-        save_text(json.dumps(self._figures, indent=1) + "\n", Path(out, "report.json"))
-        save_text(table.getvalue(), Path(out, "report.csv"))
-        save_text(report_page(self._figures, self._failures), Path(out, "report.html"))
+        save_text(json.dumps(self._figures, indent=1) + "\n", json_path)
+        save_text(table.getvalue(), csv_path)
+        save_text(report_page(self._figures, self._failures), page_path)
 
     def _rows(self) -> Iterator[dict[str, Any]]:
-        labels = {name: self._figures[name] for name in _COLUMNS[: _COLUMNS.index("world")]}
+        labels = {name: self._figures[name] for name in _OF_THE_WHOLE_RUN}
+        labels["learned_from"] = " ".join(labels["learned_from"])
         for world, found in self._figures["worlds"].items():
             for split, own in found["splits"].items():
                 for row in ({"domain": "all", "task": "all"} | own, *own["cells"]):
                     yield labels | {"world": world, "split": split} | dict(_flat(row))
 
     def __repr__(self) -> str:
-        return f"<report on {self._figures['episodes']} episodes: {self.success_rate:.1%} won>"
+        kind = "partial report" if self._figures["partial"] else "report"
+        return f"<{kind} on {self._figures['episodes']} episodes: {self.success_rate:.1%} won>"
+
+
+def report_paths(folder: Path) -> list[Path]:
+    """Where a report's JSON, CSV and page go. Raises `InputError` if one is a file of the user's."""
+    tests = {"report.json": _is_report_json, "report.csv": _is_report_csv, "report.html": _is_report_page}
+    return [replaceable(folder / name, "a report", is_own) for name, is_own in tests.items()]
+
+
+def _is_report_json(path: Path) -> bool:
+    figures = parse_json(path.read_text(encoding="utf-8-sig"), path)
+    return isinstance(figures, dict) and figures.keys() >= {"version", "sees_legal_actions", "worlds"}
+
+
+def _is_report_csv(path: Path) -> bool:
+    return path.read_text(encoding="utf-8").startswith("version,agent,privileged,sees_legal_actions,")
+
+
+def _is_report_page(path: Path) -> bool:
+    return " · afield report</title>" in path.read_text(encoding="utf-8")
 
 
 def _flat(figures: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -79,7 +115,8 @@ def _as_text(value: Any) -> Any:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def report_of(traces: Iterable[Trace]) -> Report:
+def report_of(traces: Iterable[Trace], origin: Origin | None = None) -> Report:
+    """Work out every metric. The origin tells whether these are all the run's episodes."""
     failures: list[Failure] = []
     kept: Counter[tuple[str, Place]] = Counter()
     with Ledger() as ledger:
@@ -91,10 +128,21 @@ def report_of(traces: Iterable[Trace]) -> Report:
                     failures.append(failure_of(number, trace))
         run = {"run": 0}
         figures = {"version": FORMAT_VERSION} | label_of(ledger, 0) | _scored(ledger, run)
+        figures |= extent_of(figures["episodes"], origin)
         figures["first_error"] = ledger.first_errors.get(0)
         figures["worlds"] = {part["world"]: _world(ledger, part) for part in ledger.within(run, "world")}
         figures["warnings"] = list(_warnings(ledger, figures))
     return Report(figures, failures)
+
+
+def extent_of(episodes: int, origin: Origin | None) -> dict[str, Any]:
+    """Whether results are of only a part of their run, and which version of afield played it."""
+    origin = origin or Origin()
+    return {
+        "partial": origin.planned is not None and episodes < origin.planned,
+        "planned_episodes": origin.planned,
+        "afield_version": origin.afield_version,
+    }
 
 
 def label_of(ledger: Ledger, run: int) -> dict[str, Any]:
@@ -127,10 +175,16 @@ def _world(ledger: Ledger, world: Part) -> dict[str, Any]:
 
 def error_warnings(figures: dict[str, Any]) -> list[str]:
     count = figures["errors"]
-    return [f"{count} episodes ended in an error. The first: {figures['first_error']}"] if count else []
+    return (
+        [f"{count} episodes ended in an error, and count as lost. The first: {figures['first_error']}"]
+        if count
+        else []
+    )
 
 
 def _warnings(ledger: Ledger, figures: dict[str, Any]) -> Iterator[str]:
+    if figures["partial"]:
+        yield describe_partial(figures)
     yield from error_warnings(figures)
     if figures["unwinnable"]:
         yield f"{figures['unwinnable']} episodes are of scenarios that cannot be won."

@@ -1,110 +1,260 @@
 """Plays jobs into a run's folder, so that however it is stopped, the same call goes on from there."""
 
-import json
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
-from itertools import chain
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from ..core.errors import InputError, PathLike, check_version, read_text, reading
-from ..core.writing import written_whole
-from ..scenarios.files import MOST_BYTES, parse_json
-from .episodes import Job, Player
+from ..agents.fingerprint import Fingerprint, first_change
+from ..agents.memory.store import contents_hash
+from ..core.errors import InputError, PathLike, path_of
+from ..envs.scenario import Scenario
+from .configuration import agree, generator_versions, write_configuration
+from .episodes import CRASH, Job, JobKey, Player, Tries, key_of
 from .folder import TraceWriter, read_traces, uninterrupted
 from .learning import remembering
 from .pool import Pool
 from .trace import Trace
 
-CONFIGURATION, FORMAT_VERSION = "configuration.json", 1
+_MEMORY = "its memory"
+_PLAYING = ".playing"
+"""An empty file that is there while episodes are played. If it is left behind, the process died."""
 
 
-def play_into(
-    out: PathLike,
-    configuration: dict[str, Any],
-    player: Player,
-    pool: Pool,
-    jobs: Iterator[Job],
-    if_finished: Callable[[], object],
-) -> Generator[Trace, None, None]:
-    """The traces that are there, and then those of the other jobs. Close it, if it is left unfinished."""
-    with TraceWriter(out, append=True) as writer:
-        agree(writer.folder, configuration, is_new=not writer.count)
-        passed: dict[tuple[str, int], Job] = {}
-        if writer.count:
-            yield from _stored(writer, player, jobs, passed)
-        if (first := next(left := chain(passed.values(), jobs), None)) is None:
-            if_finished()
+@dataclass(frozen=True)
+class Destination:
+    """Where a run is kept, and on what terms it may go on."""
+
+    folder: Path
+    same_agent: bool = False
+    """The user's word that the agent is the one which began the run."""
+
+
+def destination_of(out: PathLike | None, same_agent: bool) -> Destination | None:
+    """Call it before any code of the agent's runs, since that may change the working folder."""
+    return None if out is None else Destination(path_of(out).absolute(), same_agent)
+
+
+def check_same_agent(folder: Path, stored: dict[str, Any], fingerprint: Fingerprint) -> None:
+    """Raise `InputError` unless the agent is known to be the one that began the stored run."""
+    if "agent_parts" not in stored:
+        reason = "the release that began it recorded too little of the agent to tell that this is the same"
+    else:
+        at_stop = stored.get("checkpoint", {}).get("agent_parts", {})
+        changed = first_change(stored["agent_parts"], at_stop, fingerprint.parts)
+        if changed:
+            reason = f"the configuration has changed: the code or arguments of the agent differ ({changed})"
+        elif fingerprint.unreadable:
+            reason = (
+                f"afield cannot tell that the agent is the same: it holds a {min(fingerprint.unreadable)}"
+            )
         else:
-            yield from play_and_write(writer, player, pool, chain([first], left))
+            return
+    raise InputError(
+        f"{folder}: this folder already holds a run, and {reason}. Choose another folder or, if you know "
+        "that it plays as it did, go on with --same-agent (same_agent=True)"
+    )
 
 
-def agree(folder: Path, configuration: dict[str, Any], *, is_new: bool) -> None:
-    """Store the configuration, or refuse one that differs from what is stored."""
-    path = folder / CONFIGURATION
-    text = json.dumps({"version": FORMAT_VERSION} | configuration, indent=1, default=int)
-    if is_new:
-        with written_whole(path) as file:
-            print(text, file=file)
-        return
-    stored = parse_json(read_text(path, MOST_BYTES), path) if path.exists() else None
-    if isinstance(stored, dict):
-        with reading(path):
-            check_version(stored.get("version"), FORMAT_VERSION)
-    if not isinstance(stored, dict) or stored.get("command") != configuration["command"]:
-        raise InputError(
-            f"{folder}: this folder already holds a run, which `{configuration['command']}` did not begin; "
-            "choose another"
-        )
-    for name in (wanted := json.loads(text)) | stored:
-        if (before := stored.get(name)) != (now := wanted.get(name)):
-            change = f"{name} was {json.dumps(before):.200}, and is now {json.dumps(now):.200}"
-            raise InputError(
-                f"{folder}: this folder already holds a run, and the configuration has changed: "
-                f"{'the code or arguments of the agent differ' if name == 'agent_code' else change}. "
-                "Change it back to go on, or choose another folder"
-            )
+class RunFolder:
+    """A run's folder, open for playing into. Use it in a `with` block.
 
+    Args:
+        destination: The folder. It may be new, or hold the same run, stopped.
+        configuration: What the command was given. The player's own settings are added to it.
+        player: Who plays, and how.
+        samples: A scenario of each world that will be played.
 
-def _stored(
-    writer: TraceWriter, player: Player, jobs: Iterator[Job], passed: dict[tuple[str, int], Job]
-) -> Iterator[Trace]:
-    """Traces are nearly in the jobs' order, so only the jobs that were passed over need be remembered."""
+    Raises:
+        InputError: If the folder holds another run, or files of the user's that would be replaced.
+    """
 
-    def take(wanted: tuple[str, int]) -> bool:
-        while wanted not in passed and (job := next(jobs, None)):
-            passed[job.scenario.id, job.seed] = job
-        return passed.pop(wanted, None) is not None
+    def __init__(
+        self,
+        destination: Destination,
+        configuration: dict[str, Any],
+        player: Player,
+        samples: Sequence[Scenario],
+    ) -> None:
+        self.path, self._player, self._samples = destination.folder, player, samples
+        fingerprint = player.recipe.fingerprint(samples)
+        fingerprint.parts |= self._memory_part()
+        configuration = configuration | player.configuration()
+        configuration["generators"] = generator_versions(scenario.world for scenario in samples)
+        configuration["agent_parts"] = fingerprint.parts
+        with ExitStack() as stack:
+            self._writer = stack.enter_context(TraceWriter(self.path, append=True))
+            is_new = not self._writer.count
+            self._stored = agree(self.path, configuration, is_new=is_new)
+            self._checkpoint: dict[str, Any] = dict(self._stored.get("checkpoint", {}))
+            if destination.same_agent:
+                self._stored["agent_parts"] = fingerprint.parts
+            elif not is_new:
+                check_same_agent(self.path, self._stored, fingerprint)
+            self._has_died = (self.path / _PLAYING).exists()
+            self._files = stack.pop_all()
+        self.has_played = False
 
-    tries, kept = list[Trace](), 0
-    for trace in read_traces(writer.folder):
-        tries.append(trace)
-        is_last = player.is_last(trace)
-        if trace.trial != len(tries) or (is_last and not take((trace.scenario.id, tries[0].seed))):
-            raise InputError(
-                f"{writer.folder}: this folder already holds a run, and its episode {kept} is not one "
-                "that would be played now; choose another"
-            )
-        if is_last:
+    def stored(self) -> Iterator[Tries]:
+        """The tries at each scenario that the folder held when it was opened."""
+        if not self._writer.count:
+            return
+        tries: Tries = []
+        kept = 0
+        for trace in islice(read_traces(self.path), self._writer.count):
+            tries.append(trace)
+            if trace.trial != len(tries):
+                raise self._not_of_this_run(kept)
+            if self._player.is_last(trace):
+                yield tries
+                kept += len(tries)
+                tries = []
+        if tries:  # Their lessons were not kept, so the scenario begins again.
+            self._writer.keep(kept)
+
+    def play(self, pool: Pool, jobs: Iterable[Job], stored: Iterable[Tries]) -> Generator[Trace, None, None]:
+        """Give the stored traces, and then play the other jobs. Close it, if it is left unfinished.
+
+        Raises:
+            InputError: If a stored trace is of none of the jobs.
+        """
+        remaining = _Remaining(jobs)
+        round_began = self._checkpoint.get("round_began")
+        unlearned: dict[JobKey, Tries] = {}
+        position = 0
+        for tries in stored:
+            if not remaining.find(key_of(tries)):
+                raise self._not_of_this_run(position)
+            if round_began is not None and position >= round_began:
+                unlearned[key_of(tries)] = tries
+            else:
+                remaining.remove(key_of(tries))
+            position += len(tries)
             yield from tries
-            tries, kept = [], kept + len(tries)
-    if tries:  # Their lessons were not kept, so the scenario begins again.
-        writer.keep(kept)
+        yield from self._play_rest(pool, iter(remaining), unlearned)
+
+    def _play_rest(
+        self, pool: Pool, jobs: Iterator[Job], unlearned: dict[JobKey, Tries]
+    ) -> Generator[Trace, None, None]:
+        """`unlearned` holds what was played of the memory's last round. That round goes on as it began."""
+        first = next(jobs, None)
+        if first is None:
+            return
+        self.has_played = True
+        jobs = chain([first], jobs)
+        if self._has_died:
+            pool, jobs = _isolated_if_it_crashes(pool, self._player, jobs)
+            self._has_died = False
+        (self.path / _PLAYING).touch()
+        with pool.open(self._player) as play_jobs:
+
+            def play_and_write(some: Iterable[Job]) -> Iterator[Tries]:
+                return self._play_and_write(play_jobs, (job for job in some if job.key not in unlearned))
+
+            rounds = remembering(self._player.recipe, jobs, play_and_write, unlearned, self._mark_round)
+            with closing(rounds):
+                for tries in rounds:
+                    yield from tries
+
+    def _play_and_write(
+        self, play_jobs: Callable[..., Generator[Tries, None, None]], jobs: Iterable[Job]
+    ) -> Generator[Tries, None, None]:
+        """They are written in the jobs' order. Those that were waiting their turn are written at a stop."""
+        waiting: dict[int, Tries] = {}
+
+        def hold(tries: Tries) -> None:
+            waiting[id(tries)] = tries
+
+        try:
+            with closing(play_jobs(jobs, hold)) as played:
+                for tries in played:
+                    with uninterrupted():
+                        self._writer.write(*waiting.pop(id(tries)))
+                    yield tries
+        finally:
+            with uninterrupted(), suppress(InputError):  # What stopped the run is the thing to report.
+                for tries in waiting.copy().values():
+                    self._writer.write(*tries)
+
+    def _mark_round(self, is_open: bool) -> None:
+        """Record where a round of the memory's learning begins, or what the memory is at its end."""
+        if is_open:
+            self._checkpoint.setdefault("round_began", self._writer.count)
+        else:
+            del self._checkpoint["round_began"]
+            self._stored["agent_parts"] = self._stored["agent_parts"] | self._memory_part()
+        self._save_checkpoint()
+
+    def _memory_part(self) -> dict[str, str]:
+        path = self._player.recipe.memory_path
+        return {_MEMORY: contents_hash(path)} if path else {}
+
+    def _save_checkpoint(self) -> None:
+        write_configuration(self.path, self._stored | {"checkpoint": self._checkpoint})
+
+    def _not_of_this_run(self, position: int) -> InputError:
+        return InputError(
+            f"{self.path}: this folder already holds a run, and its episode {position} is not one "
+            "that would be played now; choose another"
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._files:
+            if self.has_played:
+                (self.path / _PLAYING).unlink(missing_ok=True)
+                with suppress(InputError):  # Without it, the run at worst asks for --same-agent.
+                    self._note_the_agents_own_changes()
+
+    def _note_the_agents_own_changes(self) -> None:
+        """An agent that counts its calls or fills a cache is still the same when the run goes on."""
+        if self._player.recipe.is_users_own:
+            parts = self._player.recipe.fingerprint(self._samples, with_state=False).parts
+            self._checkpoint["agent_parts"] = dict(parts.items() - self._stored["agent_parts"].items())
+            self._save_checkpoint()
 
 
-def play_and_write(
-    writer: TraceWriter, player: Player, pool: Pool, jobs: Iterator[Job]
-) -> Generator[Trace, None, None]:
-    """They are written in the jobs' order. Those that were waiting their turn are written at a stop."""
-    waiting: dict[int, list[Trace]] = {}
+class _Remaining:
+    """The jobs that have no stored trace.
+
+    Traces are stored nearly in the jobs' order, so only the few jobs that were passed over are held.
+    """
+
+    def __init__(self, jobs: Iterable[Job]) -> None:
+        self._later = iter(jobs)
+        self._passed: dict[JobKey, Job] = {}
+
+    def find(self, key: JobKey) -> bool:
+        while key not in self._passed:
+            job = next(self._later, None)
+            if job is None:
+                return False
+            self._passed[job.key] = job
+        return True
+
+    def remove(self, key: JobKey) -> None:
+        del self._passed[key]
+
+    def __iter__(self) -> Iterator[Job]:
+        return chain(self._passed.values(), self._later)
+
+
+def _isolated_if_it_crashes(pool: Pool, player: Player, jobs: Iterator[Job]) -> tuple[Pool, Iterator[Job]]:
+    """After a run's process has died, try the episodes that it was playing in another one first.
+
+    If one of them ends that process too, the run goes on in a worker, where a crash costs one episode.
+    """
+    if pool.uses_processes or not player.recipe.is_users_own:
+        return pool, jobs
+    suspects = list(islice(jobs, pool.most_under_way))
+    isolated = replace(pool, isolated=True)
     try:
-        with closing(pool.tries(player, jobs, lambda tries: waiting.update({id(tries): tries}))) as played:
-            for tries in played:
-                with uninterrupted():
-                    writer.write(*waiting.pop(id(tries)))
-                yield from tries
-    finally:
-        with uninterrupted(), suppress(InputError):  # What stopped the run is the thing to report.
-            early = {Job(tries[0].scenario, tries[0].seed): tries for tries in waiting.copy().values()}
-            for tries in remembering(player.recipe, early, lambda some: (early[job] for job in some)):
-                writer.write(*tries)
+        with isolated.open(player) as play_jobs, closing(play_jobs(suspects)) as played:
+            crashes = any(tries[0].error.startswith(CRASH) for tries in played)
+    except InputError:  # The agent cannot be sent to another process.
+        crashes = False
+    return (isolated if crashes else pool), chain(suspects, jobs)

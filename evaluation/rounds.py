@@ -15,7 +15,7 @@ _EXAMPLES = 3
 
 class Example(NamedTuple):
     scenario: Scenario
-    success_rate: float | None
+    success_rate: float
 
 
 class Round:
@@ -47,7 +47,7 @@ class Round:
     def findings(self) -> list[str]:
         if self.weaknesses:
             return list(map(str, self.weaknesses))
-        if self.success_rate is None:
+        if len(self.errors) == self.episodes:
             return ["No weakness was found: every episode of the last round ended in an error."]
         won = f"It won {self.success_rate:.0%} of the last round."
         return [f"No trait of the scenarios goes with failure more than chance would explain. {won}"]
@@ -68,7 +68,5 @@ class Round:
         }
 
 
-def _success_rate(traces: Sequence[Trace]) -> float | None:
-    """An episode that ended in the agent's error counts for nothing."""
-    successes = [trace.success for trace in traces if not trace.error]
-    return fmean(successes) if successes else None
+def _success_rate(traces: Sequence[Trace]) -> float:
+    return fmean(trace.success for trace in traces)

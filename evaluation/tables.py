@@ -63,7 +63,16 @@ def describe_agent(figures: Figures) -> str:
     words = ["privileged: it saw the hidden state" if figures["privileged"] else legal]
     words += ["hand-built: its author knew the world"] if figures["hand_built"] else []
     words += [f"trained on {', '.join(figures['trained_on'])}"] if figures["trained_on"] else []
+    if figures["learned_from"]:
+        words.append(f"its memory learned from {', '.join(figures['learned_from'])}")
     return "; ".join(words)
+
+
+def describe_partial(figures: Figures) -> str:
+    return (
+        f"Partial: only {figures['episodes']:,} of this run's {figures['planned_episodes']:,} episodes "
+        "have been played, so these are not its results. The same command finishes it."
+    )
 
 
 def describe_overall(overall: Figures | None) -> str:

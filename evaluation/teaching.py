@@ -5,26 +5,28 @@ The folder's truth is its configuration and its episodes. Every other file is ma
 
 import json
 from collections import Counter
-from collections.abc import Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
 from itertools import islice
+from pathlib import Path
 
 from ..core.chance import number_of
-from ..core.errors import InputError, PathLike, reading
+from ..core.errors import InputError, reading
 from ..core.writing import written_whole
 from ..envs.scenario import Scenario
 from ..envs.setup import whole_number
 from ..scenarios.curricula.curriculum import Curriculum
 from ..scenarios.curricula.saving import check_training
+from ..scenarios.files import EPISODES
 from .distances import Review
 from .episodes import MOST_TRIES, Job, Player, jobs_of
-from .folder import TraceWriter, read_traces
 from .pool import Pool
-from .resuming import agree, play_and_write
+from .resuming import Destination, RunFolder
 from .rounds import Round
 from .trace import Trace
 
 SCENARIOS, STATE, WEAKNESSES = "scenarios.jsonl", "state.jsonl", "weaknesses.txt"
+PAGE = "curriculum.html"
 MOST_ROUNDS, _MOST_JUDGED = 100_000, 8
 
 
@@ -36,49 +38,64 @@ def teach(
     rounds: int,
     episodes: int,
     repeats: int = 1,
-    out: PathLike | None = None,
+    destination: Destination | None = None,
 ) -> Generator[Round, None, None]:
-    """Going on is the same loop from the start, with the episodes that are stored read instead of played."""
+    """Play a curriculum's rounds, and give each as it ends.
+
+    Going on is the same loop from the start, with the episodes that are stored read instead of played.
+    """
     whole_number("rounds", rounds, 1, MOST_ROUNDS)
     whole_number("repeats", repeats, 1, MOST_TRIES)
-    if episodes > (size := curriculum._buffer.size):
+    if episodes > curriculum._buffer.size:
         raise InputError(
-            f"a round's {episodes:,} scenarios do not fit a buffer of {size:,}: set a larger one"
+            f"a round's {episodes:,} scenarios do not fit a buffer of {curriculum._buffer.size:,}: "
+            "set a larger one"
         )
-    scenarios, writer, stored = curriculum.sample(episodes), None, iter(list[Trace]())
-    configuration = {
-        "command": "curriculum",
-        **curriculum._arguments,
-        "episodes": episodes,
-        "repeats": repeats,
-    }
-    configuration |= player.configuration(scenarios[:1])
-    with ExitStack() as stack:
-        if out is not None:
-            writer = stack.enter_context(TraceWriter(out, append=True))
-            if not writer.count and (taken := writer.folder / SCENARIOS).exists():
-                raise InputError(f"{taken}: this file would be overwritten; choose another folder")
-            agree(writer.folder, configuration, is_new=not writer.count)
-            stored = islice(read_traces(writer.folder), writer.count)
-            listing = stack.enter_context(written_whole(writer.folder / SCENARIOS))
+    scenarios = curriculum.sample(episodes)
+    if destination is None:
+        player.recipe.check(scenarios[0])
         for number in range(rounds):
             scenarios = curriculum.sample(episodes) if number else scenarios
-            traces = list(islice(stored, episodes * repeats))
-            with reading(f"{out}: round {number + 1}"):
-                _put_in_those_played(curriculum, scenarios, traces, repeats)
-                jobs = list(jobs_of(scenarios, number_of(curriculum._seed, number), repeats))
-                left = _unplayed(jobs, traces)
-            playing = play_and_write(writer, player, pool, iter(left)) if writer else pool.play(player, left)
-            with closing(playing):
-                traces += playing
-            if writer:
-                with reading(writer.folder / SCENARIOS):
-                    listing.writelines(json.dumps(one.to_dict(writer.folder)) + "\n" for one in scenarios)
-            yield (last := _learn(curriculum, scenarios, _in_order(jobs, traces)))
-        if writer:
-            curriculum.save(writer.folder / STATE)
-            with written_whole(path := writer.folder / WEAKNESSES) as file, reading(path):
-                print(*last.findings(), sep="\n", file=file)
+            with closing(pool.play(player, _jobs(curriculum, scenarios, number, repeats))) as traces:
+                yield _learn(curriculum, scenarios, list(traces))
+        return
+    _refuse_anothers_files(destination.folder)
+    configuration = {"command": "curriculum", **curriculum._arguments}
+    configuration |= {"episodes": episodes, "repeats": repeats, "planned": rounds * episodes * repeats}
+    with (
+        RunFolder(destination, configuration, player, scenarios[:1]) as folder,
+        written_whole(folder.path / SCENARIOS) as listing,
+    ):
+        stored = folder.stored()
+        for number in range(rounds):
+            scenarios = curriculum.sample(episodes) if number else scenarios
+            played = list(islice(stored, episodes * repeats))
+            with reading(f"{folder.path}: round {number + 1}"):
+                _put_in_those_played(curriculum, scenarios, [tries[0] for tries in played], repeats)
+            jobs = _jobs(curriculum, scenarios, number, repeats)
+            with closing(folder.play(pool, jobs, played)) as traces:
+                in_order = _in_order(jobs, traces)
+            with reading(folder.path / SCENARIOS):
+                listing.writelines(json.dumps(one.to_dict(folder.path)) + "\n" for one in scenarios)
+            last = _learn(curriculum, scenarios, in_order)
+            yield last
+        curriculum.save(folder.path / STATE)
+        with written_whole(folder.path / WEAKNESSES) as file, reading(folder.path / WEAKNESSES):
+            print(*last.findings(), sep="\n", file=file)
+
+
+def _jobs(curriculum: Curriculum, scenarios: list[Scenario], round_number: int, repeats: int) -> list[Job]:
+    return list(jobs_of(scenarios, number_of(curriculum._seed, round_number), repeats))
+
+
+def _refuse_anothers_files(folder: Path) -> None:
+    """Results are written after the episodes, so those in a folder with no episodes are not its own."""
+    episodes = folder / EPISODES
+    if episodes.is_file() and episodes.stat().st_size:
+        return
+    for name in (SCENARIOS, STATE, WEAKNESSES, PAGE):
+        if (folder / name).exists():
+            raise InputError(f"{folder / name}: this file would be overwritten; choose another folder")
 
 
 def _put_in_those_played(
@@ -98,24 +115,16 @@ def _put_in_those_played(
         scenarios[place] = scenario
 
 
-def _unplayed(jobs: Sequence[Job], traces: Sequence[Trace]) -> list[Job]:
-    played = {(trace.scenario.id, trace.seed) for trace in traces}
-    left = [job for job in jobs if (job.scenario.id, job.seed) not in played]
-    if len(left) + len(traces) != len(jobs):
-        raise InputError("its episodes have been edited, or another program has added to them")
-    return left
-
-
-def _in_order(jobs: Sequence[Job], traces: Sequence[Trace]) -> list[Trace]:
+def _in_order(jobs: Sequence[Job], traces: Iterable[Trace]) -> list[Trace]:
     """Those that were waiting their turn at a stop are stored out of order."""
     played = {(trace.scenario.id, trace.seed): trace for trace in traces}
     return [played[job.scenario.id, job.seed] for job in jobs]
 
 
 def _learn(curriculum: Curriculum, scenarios: list[Scenario], traces: Sequence[Trace]) -> Round:
-    rung, fair = curriculum.rung, [trace for trace in traces if not trace.error]
-    ids, successes = [trace.scenario.id for trace in fair], [trace.success for trace in fair]
-    curriculum.update(ids, successes, missed=[None if one.success else _missed(one) for one in fair])
+    rung = curriculum.rung
+    ids, successes = [trace.scenario.id for trace in traces], [trace.success for trace in traces]
+    curriculum.update(ids, successes, missed=[None if trace.success else _missed(trace) for trace in traces])
     return Round(curriculum, rung, scenarios, traces)
 
 

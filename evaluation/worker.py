@@ -1,37 +1,45 @@
 """What runs in a worker process or a Ray task."""
 
+import faulthandler
 import os
 import pickle
 import signal
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, as_completed
 from functools import lru_cache
-from queue import SimpleQueue
 from threading import Thread
-from typing import IO
 
+import cloudpickle
+import psutil
+
+from ..core.errors import InputError
 from ..core.registry import WORLDS, register
-from .episodes import Job, Player, settle
-from .trace import Trace
+from .episodes import Job, Player, Tries, settle
+
+Lane = Callable[[list[Job]], Iterable[tuple[int, Tries]]]
+"""It plays a batch, and gives each job's position and tries as soon as it has them."""
+_HEARTBEAT_SECONDS = 0.2
+_GRACE_SECONDS = 30
 
 
-def play_batch(parcel: bytes, jobs: bytes) -> Iterator[tuple[int, list[Trace]]]:
-    """A thread for each job. Each one's position and tries are given as it ends."""
-    player = _open(parcel)
-    batch: list[Job] = pickle.loads(jobs)
-    if len(batch) == 1:
-        yield 0, player.play(batch[0])
-        return
-    positions = {Future[list[Trace]](): position for position in range(len(batch))}
-    for future, job in zip(positions, batch, strict=True):
-        Thread(target=settle, args=(future, player.play, job), daemon=True).start()
-    for future in as_completed(positions):
-        yield positions[future], future.result()
+def parcel_of(player: Player) -> bytes:
+    """Pickle what another process needs. The player is pickled apart, since reading it needs the path.
+
+    Raises:
+        InputError: If the agent cannot be pickled.
+    """
+    try:
+        return pickle.dumps((sys.path, list(WORLDS.values()), cloudpickle.dumps(player)))
+    except Exception as error:
+        raise InputError(
+            f"cannot send the agent to another process ({error}); give it as 'module:name', or use threads"
+        ) from error
 
 
 @lru_cache(maxsize=1)
-def _open(parcel: bytes) -> Player:
+def _unpacked(parcel: bytes) -> Player:
     path, worlds, pickled = pickle.loads(parcel)
     sys.path += [folder for folder in path if folder not in sys.path]
     for world in worlds:
@@ -41,32 +49,58 @@ def _open(parcel: bytes) -> Player:
     return player
 
 
-def serve() -> None:
-    """Answer batches on standard input until it closes. The agent's own input and output go elsewhere."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows, it shares its parent's console.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    queue: SimpleQueue[tuple[bytes, bytes]] = SimpleQueue()
-    Thread(target=_listen, args=(requests, queue), daemon=True).start()
-
-    def send(reply: object) -> None:
-        sys.stdout.flush()
-        replies.write(pickle.dumps(reply))
-        replies.flush()
-
-    while True:
-        try:
-            for reply in play_batch(*queue.get()):
-                send(reply)
-        except BaseException as error:
-            send(error)
+def play_batch(parcel: bytes, jobs: bytes) -> Iterator[tuple[int, Tries]]:
+    """Play each job in a thread, and give its position and tries as it ends. An error comes last."""
+    player = _unpacked(parcel)
+    batch: list[Job] = pickle.loads(jobs)
+    if len(batch) == 1:
+        yield 0, player.play(batch[0])
+        return
+    positions = {Future[Tries](): position for position in range(len(batch))}
+    for future, job in zip(positions, batch, strict=True):
+        Thread(target=settle, args=(future, player.play, job), daemon=True).start()
+    for future in as_completed(positions):
+        if future.exception() is None:
+            yield positions[future], future.result()
+    for future in positions:
+        future.result()
 
 
-def _listen(requests: IO[bytes], queue: SimpleQueue[tuple[bytes, bytes]]) -> None:
-    """Apart from the playing, so that a worker whose parent was killed ends at once."""
+class _State:
+    """What a worker process keeps from one call to the next."""
+
+    parcel: bytes = b""
+    playing: Iterator[tuple[int, Tries]] = iter(())
+
+
+_STATE = _State()
+
+
+def begin(parcel: bytes, parent_id: int, timeout: float | None) -> None:
+    """Set up a worker process."""
+    _STATE.parcel = parcel
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends its workers.
+    os.dup2(2, 1)  # What an agent prints is not a result.
+    Thread(target=_watch, args=(parent_id, timeout), daemon=True).start()
+
+
+def next_finished(new_jobs: bytes | None) -> tuple[int, Tries]:
+    """Start any new batch, and wait for the next of its jobs to end."""
+    if new_jobs is not None:
+        _STATE.playing = play_batch(_STATE.parcel, new_jobs)
     try:
-        while True:
-            queue.put(pickle.load(requests))
+        return next(_STATE.playing)
+    finally:
+        sys.stdout.flush()
+
+
+def _watch(parent_id: int, timeout: float | None) -> None:
+    """End this process when its parent is killed, or when it hangs in code that holds Python's lock."""
+    try:
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            if timeout:  # This timer needs no lock, and goes off only if it is not set again.
+                faulthandler.dump_traceback_later(timeout + _GRACE_SECONDS, exit=True, file=2)
+            time.sleep(_HEARTBEAT_SECONDS)
     finally:
         os._exit(0)

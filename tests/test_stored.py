@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import tomllib
 
 import pytest
@@ -54,9 +55,11 @@ def test_an_evaluation_that_was_stopped_goes_on_to_the_same_episodes_and_report(
     assert holds(afield.load_run("evaluation").report().summary(), summary)
     episodes.write_text("".join(episodes.read_text().splitlines(keepends=True)[:4]))
     splits = ["--split", "validation", "--split", "environment"]
-    run(
-        *AFIELD, "evaluate", "navigation", *splits, "--episodes=3", "--trials=2", *OPTIONS, "--out=evaluation"
-    )
+    command = ["evaluate", "navigation", *splits, "--episodes=3", "--trials=2", *OPTIONS, "--out=evaluation"]
+    assert afield.load_run("evaluation").report().summary()["partial"]
+    unsure = subprocess.run([*AFIELD, *command], capture_output=True, text=True)
+    assert unsure.returncode == 2 and "recorded too little of the agent" in unsure.stderr
+    run(*AFIELD, *command, "--same-agent")
     assert holds(objects_in(episodes), whole)
     assert set(columns) <= set((stored / "evaluation/report.csv").read_text().partition("\n")[0].split(","))
 
@@ -64,7 +67,7 @@ def test_an_evaluation_that_was_stopped_goes_on_to_the_same_episodes_and_report(
 def test_a_curriculums_folder_takes_another_round(stored):
     played = objects_in(episodes := stored / "curriculum/episodes.jsonl")
     rounds = ["--strategy=plr", "--rounds=3", "--episodes=3"]
-    run(*AFIELD, "curriculum", "navigation", *rounds, *OPTIONS, "--out=curriculum")
+    run(*AFIELD, "curriculum", "navigation", *rounds, *OPTIONS, "--out=curriculum", "--same-agent")
     assert objects_in(episodes)[:6] == played and len(objects_in(episodes)) == 9
 
 
@@ -85,6 +88,8 @@ def test_a_memory_keeps_every_entry_and_learns_more():
     trace = afield.run("agent.toml", afield.generate("household", seed=1, rooms=1)).traces[0]
     assert trace.success and trace.steps[0].notes["recalled"]
     assert len(memory.recall("episode", limit=1000)) == 3
+    assert memory.learned_from() == {"household/train": 1, "unknown": 2}
+    assert trace.agent.name == "agent.toml (memory of unknown origin)"
 
 
 def test_a_saved_reply_is_found_again(monkeypatch):

@@ -15,17 +15,17 @@ from ..envs.episode import Episode, Packed
 from ..envs.scenario import Scenario
 from ..evaluation.rounds import Round
 from ..evaluation.tables import Table
+from ..evaluation.teaching import PAGE
 from ..evaluation.templates import save_text, template
 from ..scenarios.curricula.curriculum import Curriculum
 
-PAGE = "curriculum.html"
 _ROUNDS_SHOWN, _WIDEST = 4, 720
 Curves = Mapping[str, Sequence[float | None]]
 
 
 def round_table(rounds: Sequence[Round]) -> Table:
     columns = {
-        "won": ["error" if one.success_rate is None else f"{one.success_rate:.0%}" for one in rounds],
+        "won": [f"{one.success_rate:.0%}" for one in rounds],
         "witness steps": [f"{one.witness_length:.1f}" for one in rounds],
     }
     if rounds[-1].rung:

@@ -24,16 +24,15 @@ _TROUBLES = {
 
 
 def prepare(path: Path) -> None:
-    """Make the file if it is absent or empty, and refuse now what could not be written later."""
+    """Make the file, or any table that it lacks, and refuse now what could not be written later."""
     with reading(path):
         path.parent.mkdir(parents=True, exist_ok=True)
     with _connected(path, "rwc") as database:
-        if _is_blank(database):
-            marks = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT_VERSION};"
-            schema = packaged_text(__package__, "schema.sql")
-            database.executescript(f"BEGIN IMMEDIATE; {marks} {schema} COMMIT;")
-        _check_format(database)
-        database.executescript(f"BEGIN IMMEDIATE; PRAGMA user_version = {FORMAT_VERSION}; ROLLBACK;")
+        if not _is_blank(database):
+            _check_format(database)
+        marks = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT_VERSION};"
+        schema = packaged_text(__package__, "schema.sql")
+        database.executescript(f"BEGIN IMMEDIATE; {marks} {schema} COMMIT;")
 
 
 @contextmanager

@@ -10,6 +10,8 @@ CREATE TABLE IF NOT EXISTS entries (
 );
 -- The episodes that were learned from, so that none counts twice.
 CREATE TABLE IF NOT EXISTS learned (episode TEXT NOT NULL PRIMARY KEY);
+-- How many of them came from each "world/split". A file may lack this table until it next learns.
+CREATE TABLE IF NOT EXISTS sources (source TEXT NOT NULL PRIMARY KEY, episodes INTEGER NOT NULL);
 
 -- An index of the entries, which the triggers keep true whoever edits them.
 CREATE VIRTUAL TABLE IF NOT EXISTS search

@@ -1,10 +1,12 @@
 """A memory's entries, and how they are found."""
 
+import hashlib
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -13,12 +15,14 @@ from ...envs.scenario import ANY_CASE
 from ..wording import keywords
 from .file import opened, prepare
 
+UNKNOWN_SOURCE = "unknown"
 _MOST_WORDS = 200
 Kind = Literal["episode", "lesson", "prior", "plan"]
 _Place = Annotated[str, AfterValidator(lambda place: place.strip("/ ").lower())]
 _SELECT = "SELECT id, kind, place, entries.about, entries.text, count FROM"
 _ADD = """INSERT INTO entries (kind, place, about, text, count) VALUES (:kind, :place, :about, :text, :count)
     ON CONFLICT (kind, place, about, text) DO UPDATE SET count = count + excluded.count"""
+_COUNT_SOURCE = "INSERT INTO sources VALUES (?, 1) ON CONFLICT (source) DO UPDATE SET episodes = episodes + 1"
 _FIND = "SELECT id FROM entries WHERE (kind, place, about, text) = (:kind, :place, :about, :text)"
 
 
@@ -30,6 +34,16 @@ class Draft(BaseModel, frozen=True, extra="forbid"):
     about: str = ""
     text: str
     count: Annotated[float, Field(ge=0, le=1e15)] = 1
+
+
+class Experience(NamedTuple):
+    """What one episode teaches."""
+
+    key: str
+    """Names the episode, so that it is learned once."""
+    source: str
+    """Its "world/split"."""
+    drafts: Iterable[Draft]
 
 
 class _Query(BaseModel, frozen=True):
@@ -98,6 +112,20 @@ class Memory:
             terms = " OR ".join(f'"{word}"' for word in keywords(query.like or "")[:_MOST_WORDS]) or '""'
             return [Entry(*row) for row in database.execute(select, dict(query, terms=terms))]
 
+    def learned_from(self) -> dict[str, int]:
+        """Return how many episodes have taught it, for each "world/split".
+
+        Those that were learned by a release which kept no such record are counted under "unknown".
+        """
+        with opened(self.path) as database:
+            has_record = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'sources'").fetchone()
+            sources = dict(database.execute("SELECT * FROM sources ORDER BY source")) if has_record else {}
+            total = database.execute("SELECT count(*) FROM learned").fetchone()[0]
+        unrecorded = total - sum(sources.values())
+        if unrecorded > 0:
+            sources[UNKNOWN_SOURCE] = unrecorded
+        return sources
+
     def __fspath__(self) -> str:
         """So that a run takes a memory as well as its path."""
         return str(self.path)
@@ -105,12 +133,13 @@ class Memory:
     def __repr__(self) -> str:
         return f"Memory({str(self.path)!r}, frozen={self._frozen})"
 
-    def _learn(self, episodes: Mapping[str, Iterable[Draft]]) -> None:
+    def _learn(self, episodes: Iterable[Experience]) -> None:
         """All at once or not at all. An episode that was learned before is passed over."""
         with self._writing() as database:
-            for episode, drafts in episodes.items():
-                if database.execute("INSERT OR IGNORE INTO learned VALUES (?)", [episode]).rowcount:
-                    database.executemany(_ADD, map(dict, drafts))
+            for episode in episodes:
+                if database.execute("INSERT OR IGNORE INTO learned VALUES (?)", [episode.key]).rowcount:
+                    database.execute(_COUNT_SOURCE, [episode.source])
+                    database.executemany(_ADD, map(dict, episode.drafts))
 
     def _episodes_learned(self) -> int:
         with opened(self.path) as database:
@@ -120,6 +149,16 @@ class Memory:
         if self._frozen:
             raise InputError(f"{self.path}: the memory was opened with frozen=True, so it cannot be changed")
         return opened(self.path, writing=True)
+
+
+def contents_hash(path: Path) -> str:
+    """A hash of a memory's entries. One that is not made yet hashes as an empty one does."""
+    digest = hashlib.sha256()
+    if path.is_file() and path.stat().st_size:
+        with opened(path) as database:
+            for row in database.execute(f"{_SELECT} entries ORDER BY id"):
+                digest.update(ascii(row).encode())
+    return digest.hexdigest()[:16]
 
 
 def _entry(database: sqlite3.Connection, id: int) -> Entry:

@@ -3,6 +3,7 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from models import design
@@ -190,3 +191,16 @@ def test_a_lifelong_run_learns_each_domain_and_never_its_tests(tmp_path):
     assert found["mean_steps"]["table"] == [[3, 3]] * 3
     memory = afield.Memory(tmp_path / "out/memory.db")
     assert [len(memory.recall("episode", place=domain)) for domain in found["domains"]] == [2, 2]
+
+
+def test_a_memory_records_what_taught_it_and_results_say_so(cli):
+    homes = "household --episodes 2 --set rooms=1 --memory homes.db"
+    cli(f"run {homes} --split train")
+    honest = json.loads(cli(f"run {homes} --json")[1])
+    assert (honest["agent"], honest["learned_from"]) == ("planner", ["household/train"])
+    cli(f"run {homes} --lifelong")
+    assert afield.Memory("homes.db").learned_from() == {"household/environment": 2, "household/train": 2}
+    printed = cli(f"evaluate {homes} --split environment --judge 0 --out out")[1]
+    assert "its memory learned from household/environment, household/train" in printed
+    for name in ("episodes.jsonl", "report.json", "report.csv", "report.html"):
+        assert "planner (memory taught on test scenarios)" in Path("out", name).read_text()

@@ -129,21 +129,27 @@ def test_a_lifelong_run_goes_on_after_a_full_disk_but_not_with_other_domains(cli
         afield.load_run("out")
 
 
-def test_a_memory_learns_from_the_episodes_of_a_round_that_was_interrupted(tmp_path, monkeypatch):
-    homes, made = afield.generate("household", count=4, rooms=1), []
+@pytest.mark.parametrize("stop_before", [4, 7])
+def test_ctrl_c_while_a_memory_learns_changes_no_later_episode(tmp_path, monkeypatch, stop_before):
+    homes, made = afield.generate("household", count=10, rooms=1), []
+    whole = afield.run("planner", homes, out=tmp_path / "whole", memory=tmp_path / "whole.db", max_steps=9)
 
-    def interrupt_the_fourth(player, job, play=Player.play):
+    def interrupt_once(player, job, play=Player.play):
         made.append(job)
-        if len(made) == 4:
+        if len(made) == stop_before:
             raise KeyboardInterrupt
         return play(player, job)
 
-    monkeypatch.setattr(Player, "play", interrupt_the_fourth)
-    options = {"out": tmp_path / "out", "memory": tmp_path / "memory.db", "max_steps": 2}
+    monkeypatch.setattr(Player, "play", interrupt_once)
+    options = {"out": tmp_path / "out", "memory": tmp_path / "memory.db", "max_steps": 9}
     with pytest.raises(KeyboardInterrupt):
         afield.run("planner", homes, **options)
-    assert len(lines_in(options["out"])) == len(afield.Memory(options["memory"]).recall("episode")) == 3
-    assert [trace.scenario for trace in afield.run("planner", homes, **options).traces] == homes
+    assert len(lines_in(options["out"])) == stop_before - 1
+    assert afield.run("planner", homes, **options) == whole and len(made) == len(homes) + 1
+    for kind in ("episode", "prior", "plan"):
+        assert afield.Memory(options["memory"]).recall(kind) == afield.Memory(tmp_path / "whole.db").recall(
+            kind
+        )
 
 
 OWN_LOOP = """

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import subprocess
@@ -7,6 +8,7 @@ import time
 from functools import partial
 from importlib.util import find_spec
 
+import psutil
 import pytest
 
 import afield
@@ -147,8 +149,8 @@ def test_threads_play_many_episodes_at_once():
     assert afield.run(waits, [flat()] * 8, max_steps=1, threads=8).summary()["errors"] == 0
 
 
-def test_an_agent_that_hangs_spins_or_exits_is_an_error_that_keeps_its_steps():
-    release, spinning = threading.Event(), []
+def test_an_agent_that_hangs_exits_or_is_cancelled_is_an_error_that_keeps_its_steps():
+    release = threading.Event()
 
     class Unreliable:
         def reset(self, observation, info, seed):
@@ -160,23 +162,36 @@ def test_an_agent_that_hangs_spins_or_exits_is_an_error_that_keeps_its_steps():
                     release.wait()
                 if "exit" in self.task:
                     sys.exit()
-                while "spin" in self.task:
-                    spinning[:] = [threading.current_thread()]
+                if "cancel" in self.task:
+                    raise asyncio.CancelledError
             return self.commands.pop(0)
 
     run = afield.run(
-        Unreliable, [flat(instruction=word) for word in ("hang", "spin", "exit", "win")], timeout=0.5
+        Unreliable, [flat(instruction=word) for word in ("hang", "cancel", "exit", "win")], timeout=0.5
     )
     release.set()
-    spinning[0].join(20)
-    assert not spinning[0].is_alive()
     assert [(trace.error.partition(":")[0], len(trace.steps)) for trace in run.traces] == [
         ("Timeout", 2),
-        ("Timeout", 2),
+        ("CancelledError", 2),
         ("SystemExit", 2),
         ("", 10),
     ]
     assert (run.summary()["success_rate"], run.summary()["success_without_errors"]) == (0.25, 1)
+
+
+def test_a_worker_whose_agent_spins_is_ended_and_the_run_goes_on_in_another(cli, tmp_path):
+    (tmp_path / "spinner.py").write_text(
+        "import os, afield\n"
+        "def act(observation):\n"
+        "    while 'spin' in observation: pass\n"
+        "    return afield.Step('look', process=os.getpid())\n"
+    )
+    words = ("first", "spin", "last")
+    afield.save_scenarios([flat(instruction=word, max_steps=1) for word in words], "three.jsonl")
+    cli("run --scenarios three.jsonl --agent spinner:act --timeout 1 --out out")
+    first, spun, last = afield.load_run("out").traces
+    assert spun.error.startswith("Timeout") and not last.error
+    assert not psutil.pid_exists(first.steps[0].notes["process"])
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -186,7 +201,7 @@ def test_a_worker_that_dies_costs_one_episode(threads):
 
     scenarios = [flat(instruction=word) for word in ("first", "crash")]
     traces = afield.run(fragile, scenarios, max_steps=1, workers=2, threads=threads).traces
-    assert [trace.error for trace in traces] == ["", "Crash: the agent's process ended with status 3"]
+    assert [trace.error for trace in traces] == ["", "Crash: the agent's process ended"]
 
 
 def test_a_later_try_has_the_last_ones_lessons_and_is_reported_apart(tmp_path):

@@ -54,7 +54,7 @@ def test_the_metrics_of_four_episodes():
         "success_without_errors": 2 / 3,
         "mean_steps": (10 + 15 + 20 + 0) / 4,
         "mean_progress": 2 / 3,
-        "weighted_success": (10 / 10 + 10 / 15 + 0) / 3,
+        "weighted_success": (10 / 10 + 10 / 15 + 0 + 0) / 4,
         "step_success_rate": (10 + 10 + 0) / 45,
         "mean_questions": 1 / 3,
         "mean_tokens": 3 * 45 / 4,
@@ -67,6 +67,17 @@ def test_the_metrics_of_four_episodes():
     assert (found["overall"]["score"], found["overall"]["deviation"]) == (0.5, 0.5)
     assert "fewer than 10 layouts" in found["warnings"][-1]
     json.dumps(found, allow_nan=False)
+
+
+def test_an_agent_that_raises_in_a_split_has_a_gap_there():
+    scripts = {"Xanadu": FLAT_PLAN, "Yonder": [3]}
+    splits = {
+        "validation": [chore(f"Xanadu {number}") for number in range(4)],
+        "task": [chore("Xanadu 4"), *(chore(f"Yonder {number}") for number in range(3))],
+    }
+    found = report_on(scripts, splits, judge=0)["worlds"]["household"]["splits"]["task"]
+    assert (found["gap"]["value"], found["overall"]["score"]) == (3 / 4, 1 / 4)
+    assert found["success_without_errors"] == 1
 
 
 def test_refusals_are_counted_and_are_neither_progress_nor_exploration():

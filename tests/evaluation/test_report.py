@@ -57,7 +57,10 @@ def test_the_csv_has_the_same_columns_for_any_run_and_each_can_be_filled(folder,
     with (folder / "report.csv").open() as plain, (tmp_path / "report.csv").open() as full:
         rows = list(csv.DictReader(full))
         assert list(rows[0]) == csv.DictReader(plain).fieldnames
-    assert [name for name in rows[0] if not any(row[name] for row in rows)] == ["shortest_is_exact"]
+    assert [name for name in rows[0] if not any(row[name] for row in rows)] == [
+        "shortest_is_exact",
+        "learned_from",
+    ]
 
 
 def test_in_a_browser_the_page_fetches_nothing_and_the_map_leads_to_a_failed_episode(folder, browser):

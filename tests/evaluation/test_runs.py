@@ -138,7 +138,7 @@ def test_a_folder_refuses_a_run_that_is_finished_or_another_or_of_a_later_versio
         afield.run("random", scenarios[::2], out=tmp_path)
     with refused('agent was "random", and is now "Scripted"'):
         afield.run(Scripted, scenarios, out=tmp_path)
-    (tmp_path / "configuration.json").write_text('{"version": 2}')
+    (tmp_path / "configuration.json").write_text('{"version": 2, "afield_version": "9.0"}')
     with refused("configuration.json: its format version is 2"):
         afield.run("random", scenarios, out=tmp_path)
     assert len(afield.load_run(tmp_path).traces) == 2

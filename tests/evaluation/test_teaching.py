@@ -33,7 +33,7 @@ class Cold:
         return "shrug" if command.startswith("heat") else command
 
 '''
-LOOP = "curriculum household --agent cold:Cold --rounds 3 --episodes 25 --max-steps 30 --set rooms=1 --json"
+LOOP = "curriculum household --agent cold:Cold --rounds 3 --episodes 25 --max-steps 30 --set rooms=1 --json --timeout 0"
 SHORT = "curriculum household --agent oracle --episodes 3 --repeats 2 --set rooms=1 --out"
 
 
@@ -104,14 +104,14 @@ def test_a_folder_that_is_anothers_or_was_edited_is_refused(tmp_path):
     with refused('is now .*"layouts": null'):
         command(*SHORT.split(), run, "--set", "layouts=none")
     (file := run / "episodes.jsonl").write_text(file.read_text().partition("\n")[2])
-    with refused("round 1: its episodes have been edited"):
+    with refused("is not one that would be played"):
         command(*SHORT.split(), run)
     afield.save_scenarios([flat()], tmp_path / "scenarios.jsonl")
     with refused("would be overwritten"):
         command(*SHORT.split(), tmp_path)
 
 
-def test_an_agents_errors_are_not_failures(tmp_path):
+def test_an_agent_that_raises_in_every_episode_fails_the_command(tmp_path):
     words = ["curriculum", "household", "--agent", "math:hypot", "--rounds", "2", "--episodes", "2", "--out"]
     with refused("agent"):
         command(*words, tmp_path)

@@ -1,0 +1,36 @@
+"""The public names. `__init__.py` reads this file, and imports each name on its first use."""
+
+from .agents.agent import Advice as Advice
+from .agents.agent import Outage as Outage
+from .agents.agent import Step as Step
+from .agents.memory.store import Memory as Memory
+from .core.errors import InputError as InputError
+from .core.registry import register as register
+from .core.version import __version__ as __version__
+from .envs.conformance import check_world as check_world
+from .envs.scenario import Scenario as Scenario
+from .envs.world import World as World
+from .envs.world import domain as domain
+from .evaluation.blame import blame as blame
+from .evaluation.compare import compare as compare
+from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.runs import Run as Run
+from .evaluation.runs import load_run as load_run
+from .evaluation.runs import run as run
+from .evaluation.trace import Trace as Trace
+from .evaluation.wrapper import RecordTraces as RecordTraces
+from .planners.planner import Planner as Planner
+from .planners.planner import PlanResult as PlanResult
+from .planners.planner import plan as plan
+from .planners.validate import validate as validate
+from .scenarios.audit import audit as audit
+from .scenarios.curricula.curriculum import curriculum as curriculum
+from .scenarios.files import load_scenarios as load_scenarios
+from .scenarios.files import save_scenarios as save_scenarios
+from .scenarios.generate import generate as generate
+from .scenarios.generator import Generator as Generator
+from .scenarios.navigation.ascii import from_ascii as from_ascii
+from .scenarios.navigation.minigrid import from_minigrid as from_minigrid
+from .scenarios.pddl import save_pddl as save_pddl
+from .scenarios.webshop.importer import from_webshop as from_webshop
+from .viewer.pictures import render as render
