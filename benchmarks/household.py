@@ -14,7 +14,7 @@ import tracemalloc
 from pathlib import Path
 
 import gymnasium as gym
-from timing import one_core, rate, table, tensor_steps, text_steps
+from timing import FRESH, REPLAY, REPLAYED, one_core, rate, table, tensor_steps, text_steps
 
 import afield
 
@@ -69,7 +69,9 @@ def main():
         return name, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:,.1f}"
 
     load, choose = load_seconds(games), random.Random(0).choice
-    envs = gym.make_vec(ID, BATCH, view="tensor", preset="alfworld")
+    fresh = gym.make_vec(ID, BATCH, view="tensor", preset="alfworld")
+    replayed = gym.make_vec(ID, BATCH, view="tensor", preset="alfworld", **REPLAY)
+    tensors = f"tensor steps/s at batch {BATCH:,} against the floor"
     same = [scenario for game in games for scenario in afield.load_scenarios(game)]
     table(
         ("measure", "afield", "peer", "ratio"),
@@ -90,7 +92,8 @@ def main():
             f"{peer['load'] * 1e3:,.0f}",
             f"{peer['load'] / load:,.1f}",
         ),
-        against(f"tensor steps/s at batch {BATCH:,}, against the floor", *tensor_steps(envs)),
+        against(f"{tensors}, {FRESH}", *tensor_steps(fresh, steps=255, rounds=3)),
+        against(f"{tensors}, {REPLAYED}", *tensor_steps(replayed)),
         *(
             (f"fresh `{split}` scenarios/s", f"{fresh_scenarios(split):,.0f}", "", "")
             for split in ("train", "environment")

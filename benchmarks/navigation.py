@@ -19,7 +19,7 @@ from random import Random
 
 import gymnasium as gym
 import numpy as np
-from timing import one_core, rate, table
+from timing import FRESH, REPLAY, REPLAYED, one_core, rate, table, tensor_steps
 
 import afield
 from afield.agents.navigation.expert import advise
@@ -89,7 +89,7 @@ def against(ours, theirs):
 
 
 def own_rates():
-    """Of the generator, of mutation, and of the expert at each state on the way of a witness."""
+    """Of the generator, mutation, the expert along witnesses, and a batch of generated grids."""
     seeds, generator, random = itertools.count(), GridGenerator("train", {}), Random(0)
     parents, env = afield.generate("navigation", count=40), gym.make(ID).unwrapped
     states = []
@@ -106,7 +106,11 @@ def own_rates():
         "mutations/s": lambda: len([generator.mutate(parent, random) for parent in parents]),
         "the expert's answers/s": lambda: len([advise(*state) for state in states]),
     }
-    return [(name, f"{rate(one, rounds=3, seconds=1):,.0f}") for name, one in work.items()]
+    rates = {name: rate(one, rounds=3, seconds=1) for name, one in work.items()}
+    for name, arguments in {FRESH: {}, REPLAYED: REPLAY}.items():
+        envs = gym.make_vec(ID, BATCH, view="tensor", **arguments)
+        rates[f"tensor steps/s at batch {BATCH:,}, {name}"], _ = tensor_steps(envs, steps=4000, rounds=3)
+    return [(name, f"{one:,.0f}") for name, one in rates.items()]
 
 
 def measure(level, python, cores):
@@ -124,7 +128,7 @@ def measure(level, python, cores):
     single, minigrid = np.median([[rate(one, 1, 0.6) for one in steppers] for _ in range(9)], axis=0)
     fresh = rate(lambda: len(imported(theirs, [next(seeds)])), rounds=3)
     return {
-        f"afield, steps/s at batch {BATCH:,}": f"{batch:,.0f}",
+        f"afield, steps/s at batch {BATCH:,}, replaying {BATCH:,} imported levels": f"{batch:,.0f}",
         "EnvPool": against(batch, envpool["steps"]),
         "XLand-MiniGrid": against(batch, xland["steps"]) if xland else "",
         "afield, two threads": f"{two_threads(bank, cores):,.0f}",

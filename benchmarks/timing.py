@@ -8,6 +8,11 @@ from statistics import median
 import gymnasium as gym
 import numpy as np
 
+FRESH = "a fresh scenario each episode (the default)"
+REPLAYED = "replaying a bank (`refresh=0.001`)"
+REPLAY = {"refresh": 0.001}
+"""A vector environment's arguments with which each scenario is played about a thousand times."""
+
 
 def one_core():
     """Peers started from here inherit it."""
@@ -70,7 +75,7 @@ def text_steps(env, choose):
     return rate(episode)
 
 
-def tensor_steps(envs, allowed=1, steps=1020):
+def tensor_steps(envs, allowed=1, steps=1020, rounds=9):
     """Steps a second of random legal actions among those allowed, and the floor.
 
     They are drawn once and replayed from a snapshot, so only `step` is timed.
@@ -83,7 +88,7 @@ def tensor_steps(envs, allowed=1, steps=1020):
         actions.append((chance.random(mask.shape, np.float32) * mask).argmax(axis=1))
         *_, info = envs.step(actions[-1])
     rates, floors = [], []
-    for _ in range(9):  # In turn with the floor, so that a change in the machine's pace meets both.
+    for _ in range(rounds):  # In turn with the floor, so that a change in the machine's pace meets both.
         floors.append(floor())
         envs.restore(start)
         began = time.perf_counter()

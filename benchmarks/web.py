@@ -14,7 +14,7 @@ from pathlib import Path
 import gymnasium as gym
 import miniwob  # noqa: F401  # It registers its environments.
 import numpy as np
-from timing import one_core, rate, table, tensor_steps, text_steps
+from timing import FRESH, REPLAY, REPLAYED, one_core, rate, table, tensor_steps, text_steps
 
 import afield
 
@@ -83,8 +83,10 @@ def main():
     def against(name, ours, theirs):
         return name, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:,.1f}"
 
-    envs = gym.make_vec(ID, BATCH, view="tensor")
-    going_on = np.ones(envs.single_action_space.n, np.int8)
+    fresh = gym.make_vec(ID, BATCH, view="tensor")
+    replayed = gym.make_vec(ID, BATCH, view="tensor", **REPLAY)
+    tensors = f"tensor steps/s at batch {BATCH:,} against the floor"
+    going_on = np.ones(fresh.single_action_space.n, np.int8)
     going_on[160:320] = going_on[-1] = 0
     given = gym.make(ID, scenarios=afield.generate("web", count=100))
     unlimited = warm(layouts=None)
@@ -93,7 +95,8 @@ def main():
         against("text steps/s, a fresh scenario at each reset", text_steps(warm(), wandering), peer),
         against("the same, each in a new layout", text_steps(unlimited, wandering), peer),
         against("text steps/s, 100 given sites", text_steps(given, wandering), peer),
-        against(f"tensor steps/s at batch {BATCH:,}, against the floor", *tensor_steps(envs, going_on, 405)),
+        against(f"{tensors}, {FRESH}", *tensor_steps(fresh, going_on, 243, rounds=3)),
+        against(f"{tensors}, {REPLAYED}", *tensor_steps(replayed, going_on, 405)),
         ("fresh sites/s, each with a new layout", f"{fresh_sites(unlimited):,.0f}", "", ""),
         ("fresh `environment` sites/s", f"{fresh_sites(warm(split='environment')):,.0f}", "", ""),
     )

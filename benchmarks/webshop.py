@@ -31,7 +31,7 @@ def recorded(folder):
 
 def speeds(folder):
     """Steps a second, resets included, each time with the floor's just after."""
-    env, episodes = gym.make(ID, path=folder), recorded(folder)
+    env, episodes = gym.make(ID, scenarios=afield.from_webshop(folder)), recorded(folder)
     env.reset()
 
     def work():
@@ -47,7 +47,8 @@ def speeds(folder):
 
 def megabytes(folder):
     """The whole process's peak, with 1,000 environments that each have all goals and are in mid-episode."""
-    envs, episodes = [gym.make(ID, path=folder) for _ in range(1000)], recorded(folder)
+    goals, episodes = afield.from_webshop(folder), recorded(folder)
+    envs = [gym.make(ID, scenarios=goals) for _ in range(1000)]
     for number, env in enumerate(envs):
         env.reset(seed=number)
         for action in episodes[number % len(episodes)][1][:-1]:

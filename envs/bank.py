@@ -1,4 +1,4 @@
-"""The scenarios that a vector environment's slots restart from."""
+"""The scenarios that a vector environment's slots restart from, when they are given or replayed."""
 
 from collections.abc import Callable, Sequence
 
@@ -18,9 +18,9 @@ class Bank:
     def __init__(self, rows: Sequence[Packed], admit: Callable[[object], Packed]) -> None:
         self.rows, self._admit = list(rows), admit
         self.changed = set(range(len(rows)))
-        self.weights = np.ones(len(rows))
+        self.weigh(np.ones(len(rows)))
         self.edited = False
-        """Once its user has changed it, fresh scenarios no longer push rows out."""
+        """Once its user has changed it, slots draw from it, and fresh scenarios no longer push rows out."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -44,11 +44,17 @@ class Bank:
         weights = np.array(values, np.float64)
         if weights.shape != (len(self),) or not (0 < weights.sum() < np.inf and weights.min() >= 0):
             raise InputError(f"the bank takes {len(self)} finite weights, none negative and not all zero")
-        self._weights, self.edited = weights, True
+        self.weigh(weights)
+        self.edited = True
+
+    def weigh(self, weights: Array) -> None:
+        """Take weights that need no check, and do not count as the user's."""
+        self._weights = weights
         self._thresholds = np.cumsum(weights)
         self._thresholds /= self._thresholds[-1]
 
     def replace(self, row: int, scenario: object) -> None:
+        """Put a scenario, or its dict, in a row."""
         self.put(whole_number("row", row, 0, len(self) - 1), self._admit(scenario))
         self.edited = True
 

@@ -107,7 +107,8 @@ def gymnasium_accepts_it(subject: Subject) -> None:
 def steps_keep_to_the_contract(subject: Subject) -> None:
     env = subject.env(max_steps=25)
     for seed in range(len(subject.scenarios)):
-        results = subject.walk(env, env.reset(seed=seed)[1], 25)
+        _, first_info = env.reset(seed=seed)
+        results = subject.walk(env, first_info, 25)
         for number, (observation, reward, terminated, truncated, info) in enumerate(results, 1):
             assert env.observation_space.contains(observation)
             assert (
@@ -118,9 +119,7 @@ def steps_keep_to_the_contract(subject: Subject) -> None:
             assert (truncated is (number == 25) or (truncated and subject.in_words)) and (
                 terminated or not info["success"]
             )
-            assert info.get("scenario_id") == (
-                subject.scenarios[seed].id if terminated or truncated else None
-            )
+            assert info["scenario_id"] == subject.scenarios[seed].id and info.keys() == first_info.keys()
             if terminated or truncated:  # A command may be several moves, and so several steps.
                 break
 
@@ -173,6 +172,15 @@ def copies_and_snapshots_go_on_alike(subject: Subject) -> None:
     for twin in twins:
         assert twin.unwrapped.state_key() == key
         assert _same(subject.walk(twin, info, 10), expected)
+
+
+@_check
+def a_snapshot_goes_on_alike_from_its_json(subject: Subject) -> None:
+    env, other = subject.env(max_steps=15).unwrapped, subject.env().unwrapped
+    info = subject.walk(env, env.reset(seed=0)[1], 8)[-1][4]
+    other.restore(env.snapshot().to_json())
+    assert other.snapshot().state == env.snapshot().state
+    assert _same(subject.walk(other, info, 10), subject.walk(env, info, 10))
 
 
 @_check
@@ -252,7 +260,7 @@ def copies_and_snapshots_of_a_batch_go_on_alike(subject: Subject) -> None:
 
 @_check
 def gymnasiums_own_batches_agree_with_the_native_one(subject: Subject) -> None:
-    """Until the first restart, which the native one takes from its bank."""
+    """Until the first restart: the native one's slots share one round of the list."""
     results = []
     for mode in ("vector_entry_point", "sync", "async"):
         with closing(subject.envs(2, vectorization_mode=mode)) as envs:

@@ -1,9 +1,12 @@
 """One scenario being played, and the snapshots that save it."""
 
 import hashlib
+import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,10 @@ from ..core.errors import InputError
 from ..core.jit import Array
 from .scenario import Scenario
 from .world import STATUS, Dialogue, copied, world_named
+
+SNAPSHOT_VERSION = 1
+Move = tuple[str, str | int]
+"""A view's signature, and an action that was taken in that view."""
 
 
 class Packed:
@@ -53,6 +60,27 @@ class Snapshot:
     exchange: tuple[str, str, str]
     seal: int
     """Kernels check no bounds, so they take only a state that came from them."""
+    moves: list[Move] = field(compare=False, repr=False)
+    """The episode's own list, which only grows, so a snapshot need not copy it."""
+    move_count: int = field(compare=False)
+    """How many of those led here."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data that `Env.restore` takes: the scenario, and the actions that led here."""
+        _, progress, steps, limit, *_ = self.status
+        runs = groupby(self.moves[: self.move_count], itemgetter(0))
+        return {
+            "version": SNAPSHOT_VERSION,
+            "scenario": self.scenario.to_dict(),
+            "max_steps": limit,
+            "moves": [{"view": view, "actions": [action for _, action in run]} for view, run in runs],
+            "steps": steps,
+            "progress": progress,
+        }
+
+    def to_json(self) -> str:
+        """`to_dict` as JSON text, which `Env.restore` also takes."""
+        return json.dumps(self.to_dict())
 
 
 def _seal(scenario: Scenario, state: bytes, status: tuple[Any, ...]) -> int:
@@ -68,6 +96,7 @@ class Episode:
         """A view of that field, which is quicker to count in than the record."""
         if max_steps is not None:
             self.status["limit"] = max_steps
+        self.moves: list[Move] = []
         self.command = self.reply = self.refusal = ""
         self.admissible: dict[str, Any] | None = None
         """The dialogue's commands for this state, once a view has asked for them."""
@@ -76,7 +105,8 @@ class Episode:
         state = b"".join(array.tobytes() for array in self._state())
         scenario, status = self.packed.scenario, self.status[0].item()
         exchange = self.command, self.reply, self.refusal
-        return Snapshot(scenario, state, status, exchange, _seal(scenario, state, status))
+        seal = _seal(scenario, state, status)
+        return Snapshot(scenario, state, status, exchange, seal, self.moves, len(self.moves))
 
     @classmethod
     def restored(cls, snapshot: Snapshot) -> "Episode":
@@ -90,6 +120,7 @@ class Episode:
             start += array.nbytes
         episode.status[0] = snapshot.status
         episode.command, episode.reply, episode.refusal = snapshot.exchange
+        episode.moves = snapshot.moves[: snapshot.move_count]
         return episode
 
     def key(self) -> bytes:

@@ -1,40 +1,60 @@
-"""Keeps a vector environment's bank in step with a curriculum, in batches, so no Python runs per episode."""
+"""Connects a vector environment to a curriculum: scenarios go one way, and outcomes the other."""
 
 import numpy as np
 
 from ..core.jit import Array
 from .bank import Bank
+from .episode import Packed
 from .setup import Setup, Teacher
 
 
 class Feed:
-    def __init__(self, teacher: Teacher, setup: Setup, size: int | None, slots: int) -> None:
+    """Slots either take the curriculum's samples, or draw from a bank that mirrors its buffer."""
+
+    def __init__(self, teacher: Teacher, setup: Setup, slots: int) -> None:
         self.teacher, self._setup = teacher, setup
-        scenarios, serials, weights, self.played = teacher._stock(size, 0)
-        self.bank, self._serials = Bank(list(map(setup.fit, scenarios)), setup.admit), serials.copy()
-        self.bank.weights = weights
         self.replayed = np.zeros(slots, np.bool_)
-        """For each slot, whether the curriculum had an outcome of its scenario when the episode began."""
+        """For each slot, whether its episode is a replay."""
         self._ids: list[Array] = []
         self._successes: list[Array] = []
-        self._waiting, self._batch = 0, max(slots, len(scenarios) // 8)
+        self._waiting = 0
 
     def record(self, ids: Array, successes: Array) -> None:
+        """Keep these outcomes for the next report."""
         self._ids.append(ids)
         self._successes.append(successes)
         self._waiting += len(ids)
 
-    @property
-    def is_due(self) -> bool:
-        return self._waiting >= self._batch
-
     def report(self) -> None:
+        """Tell the curriculum the outcomes that it has not had."""
         if self._waiting:
             self.teacher.update(np.concatenate(self._ids), np.concatenate(self._successes))
             self._ids, self._successes, self._waiting = [], [], 0
 
-    def restock(self, fresh: int) -> None:
-        scenarios, serials, self.bank.weights, self.played = self.teacher._stock(len(self.bank), fresh)
+    def sample(self, slots: Array) -> list[Packed]:
+        """A scenario for each of these slots, chosen in the light of every outcome so far."""
+        self.report()
+        scenarios = self.teacher.sample(len(slots))
+        self.replayed[slots] = [scenario.tags["origin"] == "replay" for scenario in scenarios]
+        return [self._setup.fit(scenario) for scenario in scenarios]
+
+    def new_bank(self) -> Bank:
+        """A bank of the curriculum's buffer, which is filled first."""
+        scenarios, serials, weights, self.played = self.teacher._stock(0)
+        bank = Bank([self._setup.fit(scenario) for scenario in scenarios], self._setup.admit)
+        bank.weigh(weights)
+        self._serials = serials.copy()
+        return bank
+
+    def is_due(self, bank: Bank) -> bool:
+        """Whether enough outcomes are waiting to be worth a restocking."""
+        return self._waiting >= max(len(self.replayed), len(bank) // 8)
+
+    def restock(self, bank: Bank, fresh: int) -> None:
+        """Report, take so many new scenarios into the buffer, and bring the bank up to date."""
+        self.report()
+        scenarios, serials, weights, self.played = self.teacher._stock(fresh, len(bank))
+        bank.weigh(weights)
         for row in np.flatnonzero(serials != self._serials).tolist():
-            self.bank.put(row, self._setup.fit(scenarios[row]))
+            bank.put(row, self._setup.fit(scenarios[row]))
         self._serials = serials.copy()

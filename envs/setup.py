@@ -2,13 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from numbers import Integral
 from typing import Any, Protocol, runtime_checkable
 
 from ..core.errors import InputError, nearest
 from ..core.jit import Array
 from ..core.registry import lookup
-from .episode import Packed, pack
+from .episode import Episode, Packed, pack
 from .scenario import MOST_STEPS, Scenario, as_scenario, as_scenarios
 from .views import make_view
 from .world import world_named
@@ -27,8 +28,18 @@ class Teacher(Protocol):
 
     def update(self, ids: Sequence[str] | Array, successes: Any) -> None: ...
 
-    def _stock(self, size: int | None, fresh: int) -> tuple[list[Scenario], Array, Array, Array]:
-        """Fill a buffer of this size, then take so many new scenarios into it.
+    @property
+    def _is_copy(self) -> bool:
+        """Whether it is a copy of the one that was made, as each slot of an async vector environment has."""
+
+    def _sample_for(self, seed: int) -> Scenario:
+        """The next scenario for an environment with this seed. Other seeds get other scenarios."""
+
+    def _resize(self, size: int) -> None:
+        """Let the buffer hold so many scenarios."""
+
+    def _stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
+        """Fill the buffer, at this size if one is given, and then take so many new scenarios into it.
 
         Returns its scenarios and, for each: a number that changes when it is replaced, its weight, and
         whether it has been played.
@@ -36,6 +47,8 @@ class Teacher(Protocol):
 
 
 class Setup:
+    """An environment's world, view, step limit and source of scenarios."""
+
     def __init__(
         self,
         world: str,
@@ -44,15 +57,13 @@ class Setup:
         scenarios: Iterable[object] | None,
         curriculum: Teacher | None,
         max_steps: int | None,
-        render_mode: str | None,
         parameters: Mapping[str, Any],
     ) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise InputError(f"the only render_mode is 'rgb_array', not {render_mode!r}")
         self.world = world
         self.max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1, MOST_STEPS)
         self.pool: tuple[Scenario, ...] = ()
-        self._generate: Callable[[int, int], Scenario]
+        self._generator: Any = None
+        self._frame_size: tuple[int, int] | None = None
         self.curriculum = curriculum
         if curriculum is not None:
             given = {"scenarios": scenarios, "split": split, **parameters}
@@ -62,11 +73,11 @@ class Setup:
                 lookup(world).load("builder"), {**parameters, **({"split": split} if split else {})}
             )
         elif scenarios is None:
-            self._generate = lookup(world).load("generator")(split or "train", parameters)
-        elif unused := [*parameters, *(["split"] if split else [])]:
-            raise InputError(
-                f"'{unused[0]}' is not an argument of an environment that is given its scenarios"
-            )
+            self._generator = lookup(world).load("generator")(split or "train", parameters)
+            self._generator.check_room()
+        elif parameters or split:
+            unused = next(iter(parameters), "split")
+            raise InputError(f"'{unused}' is not an argument of an environment that is given its scenarios")
         else:
             self.pool = tuple(map(self._of_this_world, as_scenarios(scenarios)))
         self.view = make_view(view, world_named(world), self.pool)
@@ -75,13 +86,51 @@ class Setup:
         """The scenario of the `index`th episode after a reset with `seed`."""
         if self.pool:
             return self.view.admit(pack(self.pool[(seed + index) % len(self.pool)]))
-        return self.fit(self.curriculum.sample(1)[0] if self.curriculum else self._generate(seed, index))
+        if self.curriculum:
+            return self.fit(self.curriculum._sample_for(seed))
+        return self.fit(self._generator(seed, index))
 
     def fit(self, generated: Scenario) -> Packed:
+        """A generated scenario, packed. It is seldom met again, so it is not cached."""
         return self.view.admit(Packed(generated))
 
     def admit(self, scenario: object) -> Packed:
+        """A user's scenario, its dict or its id, packed. Raises `InputError` if it cannot be played here."""
+        if isinstance(scenario, str):
+            scenario = self._with_id(scenario)
         return self.view.admit(pack(self._of_this_world(as_scenario(scenario))))
+
+    @property
+    def longest_episode(self) -> int:
+        """A number of steps that no episode's limit exceeds."""
+        if self.max_steps:
+            return self.max_steps
+        if self.pool:
+            return max(scenario.max_steps for scenario in self.pool)
+        return int(self._generator.max_steps) if self._generator else MOST_STEPS
+
+    def frame(self, episode: Episode) -> Array:
+        """An episode's picture, in the one size that all of this environment's have."""
+        from .frames import fitted, frame_size  # pygame loads only for those who draw.
+
+        if self._frame_size is None:
+            self._frame_size = frame_size(world_named(self.world), self.pool, episode)
+        return fitted(episode.draw(), self._frame_size)
+
+    @cached_property
+    def _pool_by_id(self) -> dict[str, Scenario]:
+        return {scenario.id: scenario for scenario in reversed(self.pool)}
+
+    def _with_id(self, scenario_id: str) -> Scenario:
+        if not self.pool:
+            raise InputError(
+                f"{scenario_id!r:.60}: an id chooses among given scenarios, and this environment has none; "
+                "pass the scenario itself"
+            )
+        found = self._pool_by_id.get(scenario_id.strip().lower())
+        if found is None:
+            raise InputError(f"none of this environment's scenarios has the id {scenario_id!r:.60}")
+        return found
 
     def _of_this_world(self, scenario: Scenario) -> Scenario:
         if scenario.world != self.world:

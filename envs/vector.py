@@ -13,15 +13,23 @@ from ..core.errors import InputError, nearest
 from ..core.jit import Array
 from .bank import Bank
 from .episode import Episode, Packed
-from .play import MOST_ROWS, Play, Stocking
-from .scenario import Scenario
+from .play import MOST_ROWS, Play, Supply
+from .scenario import MOST_STEPS, Scenario
 from .setup import METADATA, MOST_SEED, Setup, Teacher, known_options, whole_number
 from .world import Ending
 
 _MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}
+_RENDER_MODES = ("rgb_array", "human")
 
 
 class VectorEnv(vector.VectorEnv[Any, Any, Any]):
+    """What `gymnasium.make_vec` returns for each of afield's ids. It takes `Env`'s arguments, and its own.
+
+    Each episode has a fresh scenario, unless `refresh` is below 1: slots then replay a bank of `bank_size`
+    scenarios, which takes `refresh` fresh ones for each finished episode. `max_episode_steps` truncates as
+    Gymnasium's `TimeLimit` does.
+    """
+
     _current: Play | None = None  # Here, since Gymnasium 1.1 closes even one whose arguments were refused.
 
     def __init__(
@@ -34,34 +42,41 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         scenarios: Iterable[object] | None = None,
         curriculum: Teacher | None = None,
         max_steps: int | None = None,
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         bank_size: int | None = None,
         refresh: float | None = None,
         **parameters: Any,
     ) -> None:
-        self._setup = setup = Setup(
-            world, view, split, scenarios, curriculum, max_steps, render_mode, parameters
-        )
+        if render_mode not in (None, *_RENDER_MODES):
+            raise InputError(f"render_mode is 'rgb_array' or 'human', not {render_mode!r}")
+        self._setup = setup = Setup(world, view, split, scenarios, curriculum, max_steps, parameters)
+        self._max_calls = None
+        if max_episode_steps not in (None, -1):  # To Gymnasium, -1 also means no limit.
+            self._max_calls = whole_number("max_episode_steps", max_episode_steps, 1, MOST_STEPS)
         self.num_envs = whole_number("num_envs", num_envs, 1, MOST_ROWS)
+        self._every_slot = np.ones(self.num_envs, np.bool_)
         self._mode = _autoreset_mode(autoreset_mode)
-        self._stocking = Stocking(setup, self.num_envs, bank_size, refresh)
+        self._supply = Supply(setup, self.num_envs, bank_size, refresh)
 
-        self.metadata = {**METADATA, "autoreset_mode": self._mode}
+        self.metadata = {**METADATA, "render_modes": list(_RENDER_MODES), "autoreset_mode": self._mode}
         self.render_mode = render_mode
         self.single_observation_space = setup.view.observation_space
         self.single_action_space = setup.view.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._arguments = world, view, num_envs, max_steps, self._mode, self.single_action_space
+        limits = setup.max_steps, self._max_calls
+        self._arguments = world, view, num_envs, limits, self._mode, self.single_action_space
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Restart every slot, or those in `options["reset_mask"]`.
+        """Restart every slot, or those in `options["reset_mask"]`, and return the observations and infos.
 
-        A slot takes its entry of `options["scenarios"]`. Failing that, after a seed it starts as a single
-        environment with seed + slot would, and otherwise from the bank. A seed for all refills the bank too.
+        A slot takes its entry of `options["scenarios"]`. Failing that, with a seed it starts as a single
+        environment with seed + slot would, and without one it takes the next scenario. Seeds for all the
+        slots decide the later episodes too.
         """
         given = known_options(options, "scenario", "scenarios", "reset_mask")
         mask = np.array(given.get("reset_mask", [True] * self.num_envs))
@@ -69,59 +84,71 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
         if self._current is None and not mask.all():
             raise ResetNeeded("the first reset must be of every slot")
-        if self._current is None and seed is None:
-            seed = 0 if self._setup.pool else int(self.np_random.integers(2**62))
-        seeds = self._seeds(seed)
+        seeds = {slot: one for slot, one in self._seeds(seed).items() if mask[slot]}
         starts = self._chosen(given, mask)
-        for slot in np.flatnonzero(mask).tolist() if seeds and not self._setup.curriculum else ():
-            starts[slot] = starts.get(slot) or self._setup.draw(seeds[slot], 0)
-        episodes = {slot: Episode(packed, self._setup.max_steps) for slot, packed in sorted(starts.items())}
+        for slot, slot_seed in seeds.items():
+            if slot not in starts and not self._setup.curriculum:
+                starts[slot] = self._setup.draw(slot_seed, 0)
 
-        if seeds and mask.all():
+        if len(seeds) == self.num_envs:
             super().reset(seed=seeds[0])
             self._report()
-            self._current = Play(self._stocking, self._arguments, list(episodes.values()), seeds[0])
-        if not (seeds and mask.all()) or self._setup.curriculum:
-            self._play.restart(
-                np.array([slot for slot in np.flatnonzero(mask) if slot not in episodes], np.int64)
-            )
-            for slot, episode in episodes.items():
-                self._play.slots[slot] = episode
-                if self._play.feed:
-                    self._play.feed.replayed[slot] = False
-        self._play.ended[mask] = False
-        observations, infos = self._play.observe()
-        return observations, _masked(infos, np.ones(self.num_envs, np.bool_))
+            self._current = Play(self._supply, self._arguments, starts, seeds[0])
+        else:
+            self._play.restart(np.setdiff1d(np.flatnonzero(mask), list(starts)))
+            for slot, packed in starts.items():
+                self._play.begin(slot, packed)
+            self._play.ended[mask] = False
+        return self._observe()
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        """Take an action in each slot. Returns observations, rewards, terminated, truncated and infos."""
         play = self._play
         slots, due = play.slots, np.flatnonzero(play.ended)
         if len(due) and self._mode is AutoresetMode.DISABLED:
             raise ResetNeeded(f"slot {due[0]} has ended: reset it with options={{'reset_mask': ...}}")
         slots.step(actions, play.ended)
+        if self._max_calls:
+            play.calls += 1
         play.restart(due)
 
         status = slots.status
         rewards = status["reward"].copy()
         terminated, truncated = status["ending"] != 0, status["steps"] >= status["limit"]
+        if self._max_calls:
+            truncated |= play.calls >= self._max_calls
         play.ended = terminated | truncated
-        last: dict[str, Any] = {}
-        if len(done := np.flatnonzero(play.ended)):
-            last = _masked({"scenario_id": self._spread(slots.ids[done], done)}, play.ended)
-            if play.feed:
-                play.feed.record(slots.ids[done], status["ending"][done] == Ending.WON.value)
-            if self._mode is AutoresetMode.SAME_STEP:
-                last = self._finals(done, last)
-                play.restart(done)
-                play.ended[done] = False
-        observations, infos = play.observe()
-        return observations, rewards, terminated, truncated, _masked(infos, np.ones_like(terminated)) | last
+        done = np.flatnonzero(play.ended)
+        finals: dict[str, Any] = {}
+        if len(done) and play.feed:
+            play.feed.record(slots.ids[done], status["ending"][done] == Ending.WON.value)
+        if len(done) and self._mode is AutoresetMode.SAME_STEP:
+            finals = self._finals(done)
+            play.restart(done)
+            play.ended[done] = False
+        observations, infos = self._observe()
+        return observations, rewards, terminated, truncated, infos | finals
 
     def render(self) -> Any:
-        return tuple(episode.draw() for episode in self._episodes()) if self.render_mode else None
+        """With `render_mode="rgb_array"`, a picture of each slot, all of one size. Otherwise None."""
+        if self.render_mode != "rgb_array":
+            return None
+        return tuple(self._setup.frame(episode) for episode in self._episodes())
 
     def close_extras(self, **kwargs: Any) -> None:
         self._report()
+        if self.render_mode == "human":
+            from .frames import close_window
+
+            close_window()
+
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
+        if self.render_mode == "human":
+            from .frames import show  # pygame loads only for those who draw.
+
+            show(self._episodes(), self.metadata["render_fps"])
+        observations, infos = self._play.observe()
+        return observations, _masked(infos, self._every_slot)
 
     def _report(self) -> None:
         """Tell the curriculum, if there is one, the outcomes that it has not had."""
@@ -130,6 +157,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
 
     @property
     def bank(self) -> Bank:
+        """The scenarios for replay. Once you change its rows or weights, slots restart from it."""
         return self._play.bank
 
     @property
@@ -138,11 +166,12 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return [episode.packed.scenario for episode in self._episodes()]
 
     def snapshot(self) -> Play:
-        """Every slot, the bank, and the chance that draws from it. A curriculum is saved by itself."""
+        """Every slot, and what decides their next scenarios. A curriculum is saved by itself."""
         self._report()
-        return self._play.copy(self._stocking)
+        return self._play.copy(self._supply)
 
     def restore(self, snapshot: Play) -> None:
+        """Return to a snapshot of this environment, or of one with the same arguments."""
         if not isinstance(snapshot, Play) or snapshot.arguments != self._arguments:
             raise InputError(
                 "expected a snapshot of the same world, view, slots, step limit and autoreset mode"
@@ -150,12 +179,13 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         if (snapshot.feed and snapshot.feed.teacher) is not self._setup.curriculum:
             raise InputError("the snapshot is of an environment with another curriculum")
         self._report()
-        self._current = snapshot.copy(self._stocking)
+        self._current = snapshot.copy(self._supply)
 
     def state_keys(self) -> list[bytes]:
+        """`Env.state_key` for each slot."""
         return [episode.key() for episode in self._episodes()]
 
-    def _finals(self, done: Array, last: dict[str, Any]) -> dict[str, Any]:
+    def _finals(self, done: Array) -> dict[str, Any]:
         """What Gymnasium's same-step mode reports of the episodes that it is about to replace."""
         observations, infos = self._play.observe(done)
         if isinstance(observations, dict):
@@ -167,7 +197,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         )
         finals = {
             "final_obs": self._spread(np.fromiter(observations, object), done),
-            "final_info": final_info | last,
+            "final_info": final_info,
         }
         return _masked(finals, self._play.ended)
 
@@ -177,21 +207,30 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         column[slots] = values
         return column
 
-    def _seeds(self, seed: int | Sequence[int] | None) -> list[int]:
+    def _seeds(self, seed: int | Sequence[int | None] | None) -> dict[int, int]:
+        """The seed of each slot that has one. At the first reset, those that were given none get one."""
         if seed is None:
-            return []
-        if not isinstance(seed, Sequence | np.ndarray):
-            first = whole_number("seed", seed, 0, MOST_SEED)
-            return list(range(first, first + self.num_envs))
-        if len(seed) != self.num_envs:
+            seeds = {}
+        elif not isinstance(seed, Sequence | np.ndarray):
+            seeds = self._counted_from(whole_number("seed", seed, 0, MOST_SEED))
+        elif len(seed) != self.num_envs:
             raise InputError(f"expected one seed or {self.num_envs}, not {len(seed)}")
-        return [whole_number("seed", one, 0, MOST_SEED) for one in seed]
+        else:
+            given = {slot: one for slot, one in enumerate(seed) if one is not None}
+            seeds = {slot: whole_number("seed", one, 0, MOST_SEED) for slot, one in given.items()}
+        if self._current is None and len(seeds) < self.num_envs:
+            first = 0 if self._setup.pool else int(self.np_random.integers(2**62))
+            return self._counted_from(first) | seeds
+        return seeds
+
+    def _counted_from(self, first: int) -> dict[int, int]:
+        return {slot: first + slot for slot in range(self.num_envs)}
 
     def _chosen(self, options: Mapping[str, Any], mask: Array) -> dict[int, Packed]:
         chosen = options.get("scenarios", [options.get("scenario")] * self.num_envs)
-        if not isinstance(chosen, list | tuple) or len(chosen) != self.num_envs:
+        if not isinstance(chosen, list | tuple | np.ndarray) or len(chosen) != self.num_envs:
             raise InputError(
-                f"options['scenarios'] must list {self.num_envs}: a scenario or None for each slot"
+                f"options['scenarios'] must list {self.num_envs}: a scenario, an id or None for each slot"
             )
         return {
             slot: self._setup.admit(one) for slot, one in enumerate(chosen) if one is not None and mask[slot]

@@ -23,6 +23,8 @@ _OVER = "The episode is over."
 class View(ABC):
     observation_space: Space[Any]
     action_space: Space[Any]
+    signature: str
+    """Equal for views in which each action means the same."""
 
     def admit(self, packed: Packed) -> Packed:
         """Return the scenario, unless it does not fit this view's spaces."""
@@ -45,6 +47,7 @@ class View(ABC):
         observation, info = self._see(episode)
         _, progress, _, _, _, ending = episode.status.item()
         info["success"], info["progress"], info["refusal"] = ending == _WON, progress, episode.refusal
+        info["scenario_id"] = episode.packed.scenario.id
         return observation, info
 
 
@@ -52,13 +55,14 @@ class WordView(View):
     """The text view or the facts view."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self._name = self.signature = name
         self.observation_space, self.action_space = any_text(1 << 18), any_text(200)
 
     def _act(self, episode: Episode, action: Any) -> None:
         if not isinstance(action, str):
             raise InputError(f"an action in the {self._name} view is a string, not {action!r:.60}")
         episode.steps[0] += 1
+        episode.moves.append((self.signature, action))
         episode.command = action
         dialogue = getattr(episode.packed, self._name)
         admissible, episode.admissible = episode.admissible or dialogue.commands(episode.arrays), None
@@ -77,6 +81,8 @@ class TensorView(View):
         self.observation_space, self.action_space = self.tensors.observation_space, self.tensors.action_space
         self._each = np.arange(self.tensors.action_space.n, dtype=np.int64).reshape(-1, 1)
         self._count = int(self.tensors.action_space.n)
+        sizes = [spaces.flatdim(part) for part in self.tensors.observation_space.values()]
+        self.signature = " ".join(map(str, ["tensor", self._count, *sizes]))
 
     def admit(self, packed: Packed) -> Packed:
         try:
@@ -110,6 +116,7 @@ class TensorView(View):
         actions = self._each[int(action)] if plain else self.checked(action, ())
         episode.steps[0] += 1
         self.tensors.step(episode.arrays, episode.status, actions)
+        episode.moves.append((self.signature, actions.item()))
         episode.command, episode.reply = f"action {action}", ""
         episode.refusal = self.tensors.refusals[episode.status.item()[-2]]
 

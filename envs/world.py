@@ -79,6 +79,8 @@ class World(ABC, Generic[S, A]):
     """A world that lacks some leaves out their methods: `facts`, `tensors` and `look`."""
     pixels: tuple[int, int]
     """The height and width of the pixel view."""
+    frame: tuple[int, int] | None = None
+    """The height and width that `render` fits each of `draw`'s pictures into. By default, the first one's."""
 
     # Every array has a batch axis, and a batch pads them with zeros. Those not named here are fixed.
     state: tuple[str, ...]

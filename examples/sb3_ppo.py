@@ -14,7 +14,7 @@ model = PPO("MultiInputPolicy", VecEnv("navigation", 64, **SMALL), ent_coef=0.01
 
 
 def success():
-    envs = VecMonitor(VecEnv("navigation", 256, split="validation", bank_size=1, **SMALL))
+    envs = VecMonitor(VecEnv("navigation", 256, split="validation", **SMALL))
     envs.seed(0)
     return evaluate_policy(model, envs, 256, deterministic=False)[0]
 

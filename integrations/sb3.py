@@ -20,7 +20,10 @@ __all__ = ["VecEnv"]
 
 
 class VecEnv(base_vec_env.VecEnv):
-    """It takes `gym.make_vec`'s arguments. `batch` is the native environment, with its bank."""
+    """A world's native vector environment, which is `batch`, for Stable-Baselines3.
+
+    It takes `gym.make_vec`'s arguments. Raises `InputError` for a view other than "tensor" or "pixels".
+    """
 
     def __init__(self, world: str, num_envs: int = 64, *, view: str = "tensor", **arguments: Any) -> None:
         if view not in ("tensor", "pixels"):
@@ -37,7 +40,7 @@ class VecEnv(base_vec_env.VecEnv):
         if unknown := {name for options in self._options for name in options} - {"scenario"}:
             raise InputError(f"unknown reset option {min(unknown)!r}; the only one is 'scenario'")
         scenarios = [options.get("scenario") for options in self._options]
-        observations, infos = self.batch.reset(seed=self._seeds[0], options={"scenarios": scenarios})
+        observations, infos = self.batch.reset(seed=self._seeds, options={"scenarios": scenarios})
         self._reset_seeds()
         self._reset_options()
         self._masks = infos["action_mask"]
@@ -87,13 +90,26 @@ class VecEnv(base_vec_env.VecEnv):
         return [False for _ in self._get_indices(indices)]
 
     def _in_space(self, observation: Any) -> VecEnvObs:
-        if not isinstance(space := self.observation_space, spaces.Dict):
+        space = self.batch.single_observation_space
+        if not isinstance(space, spaces.Dict):
             return np.asarray(observation)
-        return {name: np.asarray(observation[name], part.dtype) for name, part in space.items()}
+        return {name: _floats(observation[name], part) for name, part in space.items()}
 
 
 def _in_floats(space: Space[Any]) -> Space[Any]:
-    """SB3 takes a grid of bytes for a picture, and its buffers round normalised values to a space's type."""
+    """A `Box` of floats, which is all that SB3's frame stacking and normalising take.
+
+    SB3 would take a grid of bytes for a picture, and its buffers round normalised values to a space's type.
+    """
+    if isinstance(space, spaces.Discrete):
+        return spaces.Box(0, 1, (int(space.n),), np.float32)
     if isinstance(space, spaces.Box):
         return spaces.Box(space.low.astype(np.float32), space.high.astype(np.float32))
     return space
+
+
+def _floats(values: Any, space: Space[Any]) -> Array:
+    """One observation or a batch, as `_in_floats(space)` holds it. A `Discrete` is one-hot."""
+    if isinstance(space, spaces.Discrete):
+        return np.equal.outer(values, space.start + np.arange(space.n)).astype(np.float32)
+    return np.asarray(values, np.float32 if isinstance(space, spaces.Box) else space.dtype)

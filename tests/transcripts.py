@@ -45,10 +45,17 @@ def witness_in_full(scenario):
     yield f"reward {reward:.6f}, terminated {terminated}, truncated {truncated}, success {info['success']}"
 
 
+def start_of(env):
+    """A walk's hash has the scenario's id once an episode, at its end."""
+    observation, info = env.reset()
+    del info["scenario_id"]
+    return observation, info
+
+
 def walk_in_brief(scenario, view):
     """A hash of all that a walk is given. In words, it follows half the witness first."""
     env, random = gym.make(lookup(scenario.world).env_id, view=view, scenarios=[scenario]), Random(0)
-    given = [env.reset()]
+    given = [start_of(env)]
     ahead = list(scenario.witness[: len(scenario.witness) // 2]) if view == "text" else []
     for _ in range(WALK):
         info = given[-1][-1]
@@ -60,9 +67,11 @@ def walk_in_brief(scenario, view):
         observation, reward, terminated, truncated, info = env.step(
             ahead.pop(0) if ahead else choices[int(random.random() * len(choices))]
         )
+        if not (terminated or truncated):
+            del info["scenario_id"]
         given.append((observation, round(reward, 6), terminated, truncated, info))
         if terminated or truncated:
-            given.append(env.reset())
+            given.append(start_of(env))
     return f"{view}: {fingerprint(given)}" + (f" {spaces_of(env)}" if view == "tensor" else "")
 
 

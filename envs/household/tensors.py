@@ -14,7 +14,7 @@ from .rules import Refusal, play, refusal
 from .wording import load_wording
 
 # Room enough for every generated home and every ALFWorld game, so that one network serves for both.
-_USUAL = {"places": 56, "here": 8, "items": 40, "goal": 6}
+_USUAL = {"places": 56, "here": 8, "objects": 40, "goal": 6}
 # Verbs that take no row, and verbs for each row of a table. Those to spare are always refused.
 PLAIN_VERBS, PLACE_VERBS, HERE_VERBS, ITEM_VERBS = 8, 2, 8, 4
 _WAIT, _ASK = 0, 1
@@ -35,9 +35,9 @@ class HouseholdTensors:
     def __init__(self, packed: Sequence[Homes]) -> None:
         needs = [_USUAL, *map(_needs, packed)]
         self._rows = {table: max(need[table] for need in needs) for table in _USUAL}
-        columns = {"places": 2, "here": 2, "items": 3, "goal": 6}
+        columns = {"places": 2, "here": 2, "objects": 3, "goal": 6}
         self._shapes = {"agent": (3,)} | {table: (self._rows[table], columns[table]) for table in columns}
-        self._sizes = self._rows["places"], self._rows["here"], self._rows["items"]
+        self._sizes = self._rows["places"], self._rows["here"], self._rows["objects"]
         self._actions = PLAIN_VERBS + int(np.dot((PLACE_VERBS, HERE_VERBS, ITEM_VERBS), self._sizes))
         highest = max(KIND_NUMBERS - 1, self._rows["here"])
         self.observation_space = spaces.Dict(
@@ -65,7 +65,13 @@ class HouseholdTensors:
         tables = {name: np.zeros((count, *shape), np.int16) for name, shape in self._shapes.items()}
         masks = np.zeros((count, self._actions), np.int8)
         _observe(
-            arrays, tables["agent"], tables["places"], tables["here"], tables["items"], tables["goal"], masks
+            arrays,
+            tables["agent"],
+            tables["places"],
+            tables["here"],
+            tables["objects"],
+            tables["goal"],
+            masks,
         )
         return tables, masks
 
@@ -76,7 +82,7 @@ def _needs(homes: Homes) -> dict[str, int]:
     return {
         "places": int(np.bincount(homes.places["room"][0]).max()),
         "here": int(np.bincount(spots).max()),
-        "items": int(np.bincount(spots[inside[inside >= 0]], minlength=1).max()),
+        "objects": int(np.bincount(spots[inside[inside >= 0]], minlength=1).max()),
         "goal": homes.goal.shape[1],
     }
 

@@ -18,6 +18,7 @@ class Household(World[HouseholdScenario, Homes]):
     scenario_type = HouseholdScenario
     domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (384, 512)
+    frame = (960, 1600)
     state = ("agent", "closed", "states", "placements", "left", "seen")
     trail = ("seen",)
 

@@ -20,6 +20,7 @@ class Navigation(World[NavigationScenario, Grids]):
     scenario_type = NavigationScenario
     domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (288, 224)
+    frame = (956, 844)
     state = ("agent", "cells", "things", "trail")
     trail = ("trail",)
     keys = MappingProxyType(dict(zip(_KEYS, COMMANDS, strict=False)))

@@ -1,5 +1,6 @@
 """One interface for every world and strategy: `sample` gives scenarios, and `update` takes outcomes."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
-from ...core.chance import chance
+from ...core.chance import chance, number_of
 from ...core.errors import InputError, PathLike, nearest, reading
 from ...core.jit import Array
 from ...core.registry import lookup
@@ -60,6 +61,7 @@ class Curriculum:
         self._source = Source(self.world, self._seed, given, held := load_hold_outs(hold_out))
         self._begin(Buffer(self._settings.buffer))
         self._made = 0
+        self._address = os.getpid(), id(self)
         self._arguments: dict[str, Any] = {
             "world": self.world,
             "strategy": self.strategy,
@@ -171,13 +173,29 @@ class Curriculum:
         self._buffer, self._traits = buffer, Traits(self._source, buffer)
         self._strategy = STRATEGIES[self.strategy](self._settings, self._source, buffer, self._traits)
 
-    def _stock(self, size: int | None, fresh: int) -> tuple[list[Scenario], Array, Array, Array]:
-        """See `Teacher` in envs/feed.py."""
+    # Environments use the next four. `Teacher`, in envs/setup.py, says what each does.
+
+    @property
+    def _is_copy(self) -> bool:
+        return self._address != (os.getpid(), id(self))
+
+    def _sample_for(self, seed: int) -> Scenario:
+        own_seed = self._seed
+        self._seed = self._source.seed = number_of(own_seed, seed) if seed else own_seed
+        try:
+            return self.sample(1)[0]
+        finally:
+            self._seed = self._source.seed = own_seed
+
+    def _resize(self, size: int) -> None:
+        if size < len(self._buffer):
+            raise InputError(f"bank_size is {size}, but the curriculum already holds {len(self._buffer)}")
+        if size != self._buffer.size:
+            self._buffer.resize(size)
+
+    def _stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
         buffer = self._buffer
-        if size is not None and size != buffer.size:
-            if size < len(buffer):
-                raise InputError(f"bank_size is {size}, but the curriculum already holds {len(buffer)}")
-            buffer.resize(size)
+        self._resize(size or buffer.size)
         self._strategy.prepare()
         repeats = 0
         while len(buffer) < buffer.size:

@@ -23,8 +23,10 @@ class Source:
         """How far along the seed's sequence it is."""
 
     def checked(self, changes: Mapping[str, Any]) -> Generator[Any]:
-        """The generator with some parameters changed. It refuses those that name only what is held out."""
-        return self._type("train", {**self.parameters, **changes})
+        """The generator with some parameters changed. It refuses those that allow no training scenario."""
+        generator = self._type("train", {**self.parameters, **changes})
+        generator.check_room()
+        return generator
 
     def variant(self, changes: Mapping[str, Any]) -> Generator[Any] | None:
         """The generator with some parameters changed, unless they allow no scenario."""

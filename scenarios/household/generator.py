@@ -18,7 +18,7 @@ from .catalogue import HOME, WORKSHOP, catalogue, held_out, task_types
 from .chores import allows, combination, draw_parts, is_open, might_allow
 from .counterparts import with_new_layout, with_new_phrasing, with_new_task
 from .draft import Draft
-from .layouts import Layout, draw_layout, draw_rooms, draw_starts, items_at, training_layout
+from .layouts import MOST_FURNITURE, Layout, draw_layout, draw_rooms, draw_starts, items_at, training_layout
 from .mutation import draft_of, edit
 from .phrasing import instruction, trained_phrasings
 from .surprises import add_surprises
@@ -93,6 +93,8 @@ class HomeGenerator(Generator[HomeParameters]):
         if self.parameters.tasks and self.split != "task":
             wanted = set(not_held_out(self.parameters.tasks, aside, "task"))
         self._rooms = self.parameters.rooms or ((1, 1) if self._preset else (1, 5))
+        search, chore = 2 * MOST_FURNITURE * self._rooms[1], 20 + 10 * self._rooms[1]
+        self.max_steps = _PRESET_STEPS if self._preset else 2 * search + 4 * chore  # See `_scenario`.
         self._domain = WORKSHOP if self.split == "domain" else HOME
         self._tasks = {
             task: weight

@@ -16,7 +16,7 @@ from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLab
 from ..splits import domains_for, is_unseen, not_held_out
 from ..surprises import Surprises, draw_surprises
 from . import labels
-from .finishing import finished, is_for_validation
+from .finishing import finished, is_for_validation, step_limit
 from .layouts import Layout, Place, Shape, draw_layout, training_layout, training_layouts
 from .mutation import Edit
 from .phrasing import held_out, phrasing_named, trained
@@ -83,6 +83,8 @@ class GridGenerator(Generator[GridParameters]):
         given, held = self.parameters, held_out()
         places = domains_for(self.split, given.domains, held.domains)
         self._shape = Shape(places, given.size, given.rooms)
+        # A mission names at most four things.
+        self.max_steps = step_limit(given.size[1] ** 2, 4, given.locks[1], is_winding=True)
         only_held = self.split == "task" and set(given.tasks) <= set(held.tasks)
         tasks = given.tasks if only_held else not_held_out(given.tasks, held.tasks, "task")
         self._tasks = [task for task in tasks if any(task in tasks_in(place) for place in places)]

@@ -15,14 +15,32 @@ _STEPS = {"MiniGridEnv": None, "RoomGridLevel": None, "UnlockEnv": "door"} | dic
 )
 _TERRAIN = {("wall", "grey"): "#", ("lava", "red"): "~", ("goal", "green"): "g"}
 _VERBS = {"GoToInstr": "go", "PickupInstr": "pick", "OpenInstr": "open", "PutNextInstr": "put"}
+# The classes of Gymnasium's whose `step` passes on actions, rewards and endings as they are.
+_PASSIVE_STEPS = (
+    "Wrapper",
+    "ObservationWrapper",
+    "PassiveEnvChecker",
+    "OrderEnforcing",
+    "Autoreset",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "HumanRendering",
+    "FrameStackObservation",
+    "TimeAwareObservation",
+)
 
 
 def from_minigrid(env: Any) -> NavigationScenario:
-    """The episode that `env` is about to play. Call it right after `env.reset()`."""
+    """The episode that `env` is about to play. Call it right after `env.reset()`.
+
+    Raises `InputError` if the level or one of its wrappers has rules that a scenario cannot hold.
+    """
     level = getattr(env, "unwrapped", env)
     name = getattr(getattr(env, "spec", None), "id", type(level).__name__)
     with reading(name):
         rules = _rules_of(level)
+        _check_wrappers(env, level)
         things = _Things()
         stages: list[list[Clause]] = []
         if rules == "RoomGridLevel":
@@ -53,10 +71,30 @@ def from_minigrid(env: Any) -> NavigationScenario:
         )
 
 
-def _owner(value: Any, method: str) -> str:
-    """The name of the class that gives a value its method, if that class is one of MiniGrid's own."""
+def _owner(value: Any, method: str, package: str = "minigrid") -> str:
+    """The name of the class that gives a value its method, if that class is one of the package's own."""
     owner = next((kind for kind in type(value).__mro__ if method in vars(kind)), object)
-    return owner.__name__ if owner.__module__.startswith("minigrid.") else ""
+    return owner.__name__ if owner.__module__.startswith(f"{package}.") else ""
+
+
+def _check_wrappers(env: Any, level: Any) -> None:
+    """Refuse a wrapper that changes actions, rewards, endings or how far the agent sees."""
+    while env is not level:
+        if not _keeps_the_rules(env, level):
+            raise InputError(
+                f"its wrapper {type(env).__name__} changes the rules, which afield does not implement; "
+                "to import the level without it, pass env.unwrapped"
+            )
+        env = env.env
+
+
+def _keeps_the_rules(wrapper: Any, level: Any) -> bool:
+    step = _owner(wrapper, "step", "gymnasium")
+    if step == "TimeLimit":
+        return bool(wrapper._max_episode_steps >= level.max_steps)
+    if _owner(wrapper, "observation") == "ViewSizeWrapper":
+        return bool(wrapper.agent_view_size == level.agent_view_size)
+    return step in _PASSIVE_STEPS
 
 
 def _rules_of(level: Any) -> str:

@@ -55,6 +55,7 @@ class _Recipe(NamedTuple):
 
 class SiteGenerator(Generator[SiteParameters]):
     parameters_type = SiteParameters
+    max_steps = _MOST_STEPS
     version = 2
     ontology = MappingProxyType({name: tuple(kind_named(name).tasks) for name in KINDS})
     ladder = (

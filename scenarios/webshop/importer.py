@@ -59,7 +59,8 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         goals = self.goals(base)
         if self.split == "train" and len(goals) <= TEST_GOALS:
             raise InputError(
-                f"{base / self.path}: it has no train goals: the first {TEST_GOALS} are for test"
+                f"{base / self.path}: it has no train goals: the first {TEST_GOALS} are for test; "
+                "to play those, ask for the split 'test'"
             )
         with reading(base / self.path):
             return list(_scenarios(goals, self.split, self.price_seed, self.mode))
@@ -68,6 +69,11 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
 def from_webshop(path: PathLike, **settings: Any) -> list[Scenario]:
     """WebShop's goals in its order, from its product file or the folder that holds it."""
     return checked({**settings, "path": path}, "WebShop's settings").scenarios()
+
+
+def for_environment(path: PathLike, **settings: Any) -> list[Scenario]:
+    """The goals that `gymnasium.make` plays. As in the other worlds, the split is `train` by default."""
+    return from_webshop(path, **{"split": "train", **settings})
 
 
 def load_settings(path: Path) -> list[Scenario]:

@@ -5,6 +5,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 import afield
+from afield.core.registry import lookup
 from support import FLAT_PLAN, HOUSEHOLD, flat, refused, started
 
 
@@ -26,6 +27,35 @@ def test_given_scenarios_are_played_in_turn_from_the_seed():
     a, b, c = afield.generate("household", count=3)
     assert played(gym.make(HOUSEHOLD, scenarios=[a, b, c]), 4, seed=None) == [a, b, c, a]
     assert played(gym.make(HOUSEHOLD, scenarios=[a, b, c]), 2, seed=2) == [c, a]
+
+
+def test_a_given_scenario_is_chosen_by_its_id():
+    a, b, c = afield.generate("household", count=3)
+    env = gym.make(HOUSEHOLD, scenarios=[a, b])
+    assert env.reset(options={"scenario": b.id})[1]["scenario_id"] == b.id
+    with refused(f"has the id '{c.id}'"):
+        env.reset(options={"scenario": c.id})
+    with refused("this environment has none"):
+        gym.make(HOUSEHOLD).reset(options={"scenario": c.id})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "limit"),
+    [({"max_steps": 4}, 4), ({"max_episode_steps": 5}, 5), ({"scenarios": [flat(max_steps=8)]}, 8)],
+)
+def test_time_aware_observations_know_the_step_limit(arguments, limit):
+    env = gym.make(HOUSEHOLD, view="tensor", **arguments)
+    env = gym.wrappers.TimeAwareObservation(env, flatten=False, normalize_time=True)
+    env.reset(seed=0)
+    assert env.step(0)[0]["time"] == pytest.approx(1 / limit)
+
+
+@pytest.mark.parametrize("world", ["household", "navigation", "web"])
+@pytest.mark.parametrize("parameters", [{}, {"surprises": True}])
+def test_the_spec_bounds_the_step_limits_of_generated_scenarios(world, parameters):
+    bound = gym.make(lookup(world).env_id, **parameters).spec.max_episode_steps
+    longest = max(scenario.max_steps for scenario in afield.generate(world, count=30, **parameters))
+    assert longest <= bound < 10 * longest
 
 
 def test_environments_without_a_seed_differ():

@@ -1,5 +1,6 @@
 import pickle
 from collections import Counter
+from contextlib import closing
 
 import gymnasium as gym
 import numpy as np
@@ -82,6 +83,50 @@ def test_a_fed_environment_repeats_itself_and_pickles_with_its_curriculum():
     assert envs.state_keys() == keys and wander(envs, 100)
     with refused("another curriculum"):
         twin.restore(saved)
+
+
+@pytest.mark.parametrize("view", ["tensor", "text"])
+def test_by_default_slots_replay_only_what_the_strategy_chooses(view):
+    shares = {}
+    for strategy in ("uniform", "plr"):
+        curriculum = afield.curriculum("household", strategy)
+        envs = gym.make_vec(HOUSEHOLD, 4, view=view, curriculum=curriculum, max_steps=1)
+        starts = [envs.reset(seed=0)[1]]
+        for _ in range(15):
+            envs.step([0 if view == "tensor" else "look"] * 4)
+            starts.append(envs.step([0 if view == "tensor" else "look"] * 4)[4])
+        ids = [one for infos in starts for one in infos["scenario_id"]]
+        assert sum(infos["replayed"].sum() for infos in starts) == len(ids) - len(set(ids))
+        shares[strategy] = 1 - len(set(ids)) / len(ids)
+    assert shares["uniform"] == 0 and 0.6 < shares["plr"] < 0.9
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("seed", [0, None])
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_gymnasiums_slots_play_different_scenarios_of_a_curriculum(mode, seed):
+    curriculum = afield.curriculum("household", "uniform")
+    with closing(gym.make_vec(HOUSEHOLD, 3, mode, curriculum=curriculum)) as envs:
+        ids = [*envs.reset(seed=seed)[1]["scenario_id"], *envs.reset()[1]["scenario_id"]]
+    assert len(set(ids)) == 6
+
+
+def test_slots_that_each_make_the_same_curriculum_differ_by_their_seeds():
+    def starts():
+        slots = [lambda: gym.make(HOUSEHOLD, curriculum=afield.curriculum("household"))] * 3
+        return gym.vector.SyncVectorEnv(slots).reset(seed=0)[1]["scenario_id"].tolist()
+
+    assert starts() == starts() and len(set(starts())) == 3
+    assert starts()[0] == afield.curriculum("household").sample()[0].id
+
+
+@pytest.mark.parametrize("slots", [None, 2])
+def test_info_has_the_same_keys_throughout(slots):
+    given = {"view": "tensor", "curriculum": afield.curriculum("navigation", **TINY), "max_steps": 2}
+    env = gym.make_vec(NAVIGATION, slots, **given) if slots else gym.make(NAVIGATION, **given)
+    keys = env.reset(seed=0)[1].keys()
+    assert {"scenario_id", "replayed"} < keys
+    assert all(env.step([0] * slots if slots else 0)[4].keys() == keys for _ in range(4))
 
 
 def test_slots_start_from_the_bank_unless_they_are_given_a_scenario():

@@ -13,8 +13,78 @@ IDLE = {"tensor": 0, "text": "look"}
 
 def finished(envs, view, steps):
     """The scenario ids of the episodes that end within so many steps."""
-    infos = [envs.step([IDLE[view]] * envs.num_envs)[4] for _ in range(steps)]
-    return [id for info in infos if "scenario_id" in info for id in info["scenario_id"][info["_scenario_id"]]]
+    ids = []
+    for _ in range(steps):
+        *_, terminated, truncated, infos = envs.step([IDLE.get(view, 0)] * envs.num_envs)
+        ids += infos["scenario_id"][terminated | truncated].tolist()
+    return ids
+
+
+@pytest.mark.parametrize("arguments", [{}, {"bank_size": 2}])
+@pytest.mark.parametrize("view", ["text", "facts", "tensor", "pixels"])
+def test_by_default_each_episode_has_a_fresh_scenario(view, arguments):
+    envs = gym.make_vec(HOUSEHOLD, 4, view=view, max_steps=1, **arguments)
+    envs.reset(seed=0)
+    ids = finished(envs, "text" if view == "facts" else view, 20)
+    assert len(set(ids)) == len(ids) == 40
+
+
+def test_restarts_take_up_the_seeds_sequence_and_neighbouring_seeds_share_only_starts():
+    runs = []
+    for seed in (0, 1):
+        envs = gym.make_vec(HOUSEHOLD, 3, view="tensor", max_steps=1)
+        envs.reset(seed=seed)
+        runs.append(finished(envs, "tensor", 8))
+    assert runs[0][3:] == [scenario.id for scenario in afield.generate("household", count=10)[1:]]
+    assert not set(runs[0][3:]) & set(runs[1])
+
+
+def test_replay_is_a_choice():
+    envs = gym.make_vec(HOUSEHOLD, 4, view="tensor", max_steps=1, bank_size=3, refresh=0)
+    envs.reset(seed=0)
+    assert set(finished(envs, "tensor", 40)[4:]) == set(envs.bank.ids) and len(envs.bank) == 3
+
+
+@pytest.mark.parametrize("view", IDLE)
+def test_no_given_scenario_comes_again_before_all_have(view):
+    pool = afield.generate("household", count=12)
+    envs = gym.make_vec(HOUSEHOLD, 3, view=view, scenarios=pool, max_steps=1)
+    envs.reset(seed=2)
+    assert finished(envs, view, 10) == [scenario.id for scenario in (pool * 2)[2:17]]
+
+
+def test_a_list_of_seeds_may_leave_slots_unseeded():
+    (ninth,) = afield.generate("household", seed=9)
+    envs = gym.make_vec(HOUSEHOLD, 2, autoreset_mode="Disabled")
+    for _ in range(2):
+        envs.reset(seed=[None, 9])
+        assert envs.scenarios[0] != envs.scenarios[1] == ninth
+    kept = envs.scenarios[1]
+    envs.reset(seed=[9, None], options={"reset_mask": np.array([True, False])})
+    assert envs.scenarios == [ninth, kept]
+
+
+def test_given_scenarios_are_chosen_by_their_ids():
+    a, b, c = afield.generate("household", count=3)
+    envs = gym.make_vec(HOUSEHOLD, 2, view="tensor", scenarios=[a, b, c])
+    _, infos = envs.reset(options={"scenarios": [c.id, None]})
+    assert envs.scenarios == [c, b]
+    envs.reset(options={"scenarios": infos["scenario_id"][::-1]})
+    assert envs.scenarios == [b, c]
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+@pytest.mark.parametrize("limits", [{"max_episode_steps": 3}, {"max_episode_steps": 9, "max_steps": 3}])
+@pytest.mark.parametrize("view", IDLE)
+def test_max_episode_steps_truncates_as_in_gymnasiums_own_batch(view, limits, mode):
+    given = {"view": view, "scenarios": [flat()], **limits}
+    native = gym.make_vec(HOUSEHOLD, 2, autoreset_mode=mode, **given)
+    sync = gym.make_vec(HOUSEHOLD, 2, "sync", {"autoreset_mode": mode}, **given)
+    truncations = []
+    for envs in (native, sync):
+        envs.reset(seed=0)
+        truncations.append([envs.step([IDLE[view]] * 2)[3].tolist() for _ in range(9)])
+    assert truncations[0] == truncations[1] and truncations[0][2] == [True, True]
 
 
 @pytest.mark.parametrize("view", IDLE)

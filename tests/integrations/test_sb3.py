@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import afield
+from afield.envs.pddl.scenario import from_files
 from servers import needs
-from support import NAVIGATION, ROOT
+from support import LAMPS, NAVIGATION, ROOT, lamps
 
 CORRIDOR = "#####\n#>.G#\n#####\nmax_steps: 4"
 
@@ -14,6 +15,33 @@ CORRIDOR = "#####\n#>.G#\n#####\nmax_steps: 4"
 @pytest.fixture(autouse=True)
 def _extra():
     needs("sb3", "stable_baselines3")
+
+
+def one_hot(observation):
+    if not isinstance(observation, dict):
+        return observation
+    return observation | {"direction": np.eye(4)[observation["direction"]]}
+
+
+@pytest.mark.parametrize("world", ["household", "navigation", "web", "pddl"])
+def test_ppo_trains_on_stacked_frames_of_every_world_with_tensors(world):
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+
+    from afield.integrations.sb3 import VecEnv
+
+    given = {"scenarios": [from_files(LAMPS, lamps(3))]} if world == "pddl" else {}
+    envs = VecNormalize(VecFrameStack(VecEnv(world, 2, max_steps=2, **given), 2))
+    assert PPO("MultiInputPolicy", envs, n_steps=4, batch_size=8, n_epochs=1).learn(8).num_timesteps == 8
+
+
+def test_by_default_each_episode_has_a_fresh_scenario():
+    from afield.integrations.sb3 import VecEnv
+
+    envs = VecEnv("navigation", 4, max_steps=1)
+    envs.seed(0)
+    envs.reset()
+    assert len({info["scenario_id"] for _ in range(25) for info in envs.step(np.zeros(4, int))[3]}) == 100
 
 
 @pytest.mark.parametrize("view", ["tensor", "pixels"])
@@ -24,16 +52,16 @@ def test_it_gives_what_stable_baselines_own_vec_env_gives(view):
 
     given = {"scenarios": [afield.from_ascii(CORRIDOR)], "view": view}
     ours, theirs = VecEnv("navigation", 8, **given), DummyVecEnv([lambda: gym.make(NAVIGATION, **given)] * 8)
-    np.testing.assert_equal(ours.reset(), theirs.reset())
+    np.testing.assert_equal(ours.reset(), one_hot(theirs.reset()))
     endings = set()
     for actions in np.random.default_rng(0).choice([0, 2, 2, 6], (20, 8)):
         (*got, infos), (*expected, their_infos) = ours.step(actions), theirs.step(actions)
-        np.testing.assert_equal(got, expected)
+        np.testing.assert_equal(got, [one_hot(expected[0]), *expected[1:]])
         masks = ours.env_method("action_masks")
         for slot, (info, their) in enumerate(zip(infos, their_infos, strict=True)):
             if expected[2][slot]:
                 endings.add((info["is_success"], info["TimeLimit.truncated"]))
-                np.testing.assert_equal(info["terminal_observation"], their["terminal_observation"])
+                np.testing.assert_equal(info["terminal_observation"], one_hot(their["terminal_observation"]))
                 assert (info["is_success"], info["TimeLimit.truncated"]) == (
                     their["success"],
                     their["TimeLimit.truncated"],
@@ -46,7 +74,7 @@ def test_it_gives_what_stable_baselines_own_vec_env_gives(view):
 def test_seeds_and_options_last_for_one_reset():
     from afield.integrations.sb3 import VecEnv
 
-    envs, corridor = VecEnv("navigation", 2, bank_size=2), afield.from_ascii(CORRIDOR)
+    envs, corridor = VecEnv("navigation", 2), afield.from_ascii(CORRIDOR)
     envs.seed(5)
     envs.set_options([{"scenario": corridor}, {}])
     envs.reset()
@@ -61,7 +89,7 @@ def test_normalised_observations_reach_ppos_buffer_unrounded():
 
     from afield.integrations.sb3 import VecEnv
 
-    envs = VecNormalize(VecEnv("navigation", 4, bank_size=1), norm_obs_keys=["image"])
+    envs = VecNormalize(VecEnv("navigation", 4), norm_obs_keys=["image"])
     model = PPO("MultiInputPolicy", envs, n_steps=2, batch_size=8, n_epochs=1, seed=0).learn(8)
     assert (model.rollout_buffer.observations["image"] % 1).any()
 

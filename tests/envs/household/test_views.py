@@ -54,7 +54,7 @@ def test_tensor_tables_and_actions_are_laid_out_as_documented():
         *([kind["office"], 6], [0, 0]),
     ]
     assert observation["here"][0].tolist() == [kind["fridge"], 3]
-    assert observation["items"][:2].tolist() == [[kind["apple"], 2, 0], [0, 0, 0]]
+    assert observation["objects"][:2].tolist() == [[kind["apple"], 2, 0], [0, 0, 0]]
     assert observation["goal"][0].tolist() == [kind["apple"], 1, 1, 2, kind["desk"], 0]
     assert env.step(touch)[0]["agent"].tolist() == [kind["kitchen"], kind["apple"], 2]
     assert env.action_space.n == touch + 4 * 40

@@ -121,7 +121,7 @@ def test_a_users_hold_outs_are_kept_out(tmp_path):
 
 def test_plr_replays_by_the_published_mix_of_rank_and_staleness():
     curriculum = grids("plr", temperature=1, staleness=0.25, buffer=4)
-    envs = gym.make_vec(NAVIGATION, 1, view="tensor", curriculum=curriculum)
+    envs = gym.make_vec(NAVIGATION, 1, view="tensor", curriculum=curriculum, refresh=0)
     envs.reset(seed=0)
     for one, score in zip(envs.bank.ids, [0.1, 9, -3, 2], strict=True):
         curriculum.update([one], [False], [score])

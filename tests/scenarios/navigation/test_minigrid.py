@@ -83,6 +83,34 @@ def test_every_level_is_either_imported_or_refused_by_name():
             afield.from_minigrid(level(name, 0))
 
 
+def test_wrappers_that_change_the_rules_are_refused_and_others_change_nothing():
+    bare = level("MiniGrid-LavaGapS5-v0", 0)
+    from minigrid import wrappers
+
+    def imported(wrapper):
+        env = wrappers.ImgObsWrapper(wrapper(gym.make("MiniGrid-LavaGapS5-v0")))
+        env.reset(seed=0)
+        return afield.from_minigrid(env)
+
+    for wrapper in (
+        lambda env: wrappers.NoDeath(env, ("lava",)),
+        lambda env: wrappers.ViewSizeWrapper(env, 5),
+        lambda env: gym.wrappers.TimeLimit(env, 10),
+        lambda env: gym.wrappers.TransformReward(env, abs),
+        wrappers.StochasticActionWrapper,
+        wrappers.ActionBonus,
+        wrappers.PositionBonus,
+    ):
+        with refused("changes the rules"):
+            imported(wrapper)
+    for wrapper in (
+        lambda env: gym.wrappers.TimeLimit(env, 100),
+        gym.wrappers.RecordEpisodeStatistics,
+        wrappers.OneHotPartialObsWrapper,
+    ):
+        assert imported(wrapper).id == afield.from_minigrid(bare).id
+
+
 def test_what_would_be_misread_is_refused():
     with refused("5 cells wide"):
         afield.from_minigrid(level("MiniGrid-Empty-5x5-v0", 0, agent_view_size=5))

@@ -58,6 +58,16 @@ def test_the_split_is_the_same_for_every_seed_and_the_limits_are_not():
     assert [one.price_limit for one in test] != [goal["price_upper"] for goal in goals[:500]]
 
 
+def test_an_environment_trains_on_train_unless_told_otherwise(tmp_path):
+    first = afield.from_webshop(data("webshop"))[500]
+    assert gym.make(WEBSHOP, path=data("webshop")).reset()[1]["scenario_id"] == first.id
+    envs = gym.make_vec(WEBSHOP, 2, path=data("webshop"))
+    envs.reset(seed=6409)
+    assert [one.tags["split"] for one in envs.scenarios] == ["train"] * 2 and envs.scenarios[1] == first
+    with refused("no train goals"):
+        gym.make(WEBSHOP, path=write_shop(tmp_path))
+
+
 def test_settings_come_from_arguments_an_environment_or_a_file(tmp_path):
     nouns = {listing["asin"]: ["thing"] for listing in LISTINGS}
     folder = write_shop(tmp_path / "shop", spacy=nouns)
