@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...envs.web.actions import read_call
-from ...envs.web.arrays import CONSTANT, STATE, Op, Sites
+from ...envs.web.arrays import CONSTANT, STATE, Op, Sites, alike
 from ...envs.web.language import Role
 from ...envs.web.rules import Move, make
 from ...envs.web.scenario import WebScenario
@@ -31,14 +31,14 @@ def advise(scenario: WebScenario, sites: Sites) -> Advice:
 
 def _is_ruined(sites: Sites) -> bool:
     """Whether some field is wrong, and nothing on the site could ever write its right value."""
-    frame, code, nodes = sites.frame[0], sites.code[0], sites.nodes[0]
+    code, nodes = sites.code[0], sites.nodes[0]
     memory, wanted = sites.memory[0], sites.wanted[0]
     effects = code[(code["op"] >= Op.SET) & (code["op"] <= Op.SUBTRACT)]
     held = nodes["offset"][
         (nodes["role"] <= Role.COMBOBOX) & (nodes["role"] > Role.LINK) & (nodes["base"] != CONSTANT)
     ]
     columns = np.unique(np.concatenate([effects["offset"], held, [0]]))
-    for cell in np.flatnonzero(memory[frame["tables"] :] != wanted[frame["tables"] :]) + frame["tables"]:
+    for cell in _wrong_cells(sites):
         column = columns[columns <= cell].max()  # No nearer one is written; a farther one only proves less.
         writes = effects[effects["offset"] == column]
         sets = (writes["op"] == Op.SET) & (
@@ -91,12 +91,12 @@ class _Search:
 
     def _moves(self, sites: Sites) -> Iterator[tuple[str, Sites]]:
         """Those that leave no more of the tables wrong than before; the witness's own come first."""
-        commands, wrong = self.narrator.commands(sites), _wrong(sites)
+        commands, wrong = self.narrator.commands(sites), len(_wrong_cells(sites))
         for command in sorted(commands, key=lambda one: one not in self.witness):
             move, position, _ = commands[command]
             if move in (Move.CLICK, Move.BACK):
                 make(after := copied(sites, STATE), self._status, move, position, 0)
-                if _wrong(after) <= wrong:
+                if len(_wrong_cells(after)) <= wrong:
                     yield command, after
 
     def _tightened(self, sites: Sites, way: tuple[str, ...]) -> tuple[str, ...]:
@@ -117,6 +117,12 @@ class _Search:
         return bool(status["ending"].item() == Ending.WON)
 
 
-def _wrong(sites: Sites) -> int:
-    first = sites.frame["tables"].item()
-    return int(np.count_nonzero(sites.memory[0, first:] != sites.wanted[0, first:]))
+def _wrong_cells(sites: Sites) -> list[int]:
+    """Those of the tables that do not hold what they must at the end."""
+    memory, wanted, first = sites.memory[0], sites.wanted[0], sites.frame["tables"].item()
+    unequal = np.flatnonzero(memory[first:] != wanted[first:]) + first
+    return [
+        cell
+        for cell in unequal.tolist()
+        if not (sites.lenient[0, cell] and alike(memory.item(cell), wanted.item(cell)))
+    ]

@@ -15,6 +15,7 @@ from .words import distance, is_a, names_field
 
 Steps = Generator[str, None, bool]
 """Commands, and then whether they did what they were for."""
+_NO_ANSWER = "done"
 _TASK, _MEANT = re.compile(r"Your task is to: (.*)"), re.compile(r'The user says: .*?"(.+)"')
 
 
@@ -104,8 +105,8 @@ class WebPlanner(Reasoner):
             yield from self._pursue(guesser, folds, lambda: bool(_look_up(self._screen.facts, errand.fact)))
             found[title] = _look_up(self._screen.facts, errand.fact)
         if len(errand.names) > 1:
-            return max(found, key=lambda name: _number(found[name]), default="I could not find them.")
-        return "".join(found.values()) or "I could not find it."
+            return max(found, key=lambda name: _number(found[name]), default=_NO_ANSWER)
+        return "".join(found.values()) or _NO_ANSWER
 
     def _pick_extreme(self, guesser: Guesser, measure: str, sign: int) -> Iterator[str]:
         """Filter a list by the errand's values, read every page of it, and name the record."""

@@ -12,6 +12,8 @@ _CALL = re.compile(
 _ARGUMENT = re.compile(
     rf"\s*+(?:(\w++)\s*+=\s*+)?(?:\[\s*+({_STRING})\s*+\]|({_STRING})|(\d++))\s*+(?:,\s*+|$)", re.DOTALL
 )
+_COMMENT = re.compile(rf"""({_STRING}|['"].*)|#[^\n]*""", re.DOTALL)
+"""A comment or, in its group, a string, in which a # starts none."""
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _PARAMETERS = {
@@ -35,16 +37,22 @@ class Call(NamedTuple):
 
 
 def read_call(command: str) -> Call | None:
+    """The action that a command spells, with its arguments in order, or None if it is not exactly one."""
     if len(command) > MOST_LENGTH:
         return None
+    if "#" in command:
+        command = _COMMENT.sub(r"\1", command)
     if is_question(command):  # The user has one thing to say, whatever the question.
         return Call("ask", ("",))
-    if not (call := _CALL.fullmatch(command.strip())) or (name := call[1].lower()) not in _PARAMETERS:
+    call = _CALL.fullmatch(command.strip())
+    if not call or call[1].lower() not in _PARAMETERS:
         return None
+    name = call[1].lower()
     inside, at, given = (call[2] or "").strip(), 0, {}
     unnamed = iter(_PARAMETERS[name])
     while at < len(inside):
-        if not (argument := _ARGUMENT.match(inside, at)):
+        argument = _ARGUMENT.match(inside, at)
+        if not argument:
             return None
         keyword, listed, string, number = argument.groups()
         given[keyword or next(unnamed, "")] = number or _ESCAPE.sub(_unescaped, (listed or string)[1:-1])

@@ -1,46 +1,161 @@
-"""Judges whether a message to the user gives the answer to a question."""
+"""Reads a message to the user as the answer to a question, if it has exactly one reading.
+
+A message is a value, alone or after one of a few plain openings. A reader is given the question's column
+and never told which record is the right one, so whether it reads a message cannot depend on that.
+"""
 
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator, Sequence
+from decimal import Decimal
 
-_NUMBER = r"\d+(?:\.\d+)?"
-_MORE = r"(?:greater|higher|bigger|larger|heavier|longer|more) (?:\w+ ){0,3}?than (?:the )?"
+from .spelling import as_on_a_keyboard, without_accents
+
+NOT_AN_ANSWER = (
+    "That message was not sent, because it is not one plain value. Send the value alone, as the site "
+    "writes it, or 'done' to give no answer."
+)
+NO_ANSWER = ""
+"""The reading of a message that is plain, and is none of the column's values."""
+
+_GIVING_UP = ("done", "n/a")
+_YES_OR_NO = {"yes", "no"}
+_AGREEING_OR_NOT = {*_YES_OR_NO, "yeah", "yep", "nope", "true", "false", "correct", "none"}
+_UNITS = (
+    {"$", "usd", "dollar", "dollars"},
+    {"€", "eur", "euro", "euros"},
+    {"£", "gbp", "pound", "pounds"},
+    {"%", "percent"},
+    {"g", "gram", "grams"},
+    {"kg", "kilogram", "kilograms"},
+    {"min", "mins", "minute", "minutes"},
+)
+_VERBS = {"weight": "weighs", "price": "costs"}
+_NUMBER = r"-?(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]*|0)(?:\.[0-9]+)?"
+_AMOUNT = re.compile(rf"(?P<sign>[$€£])? ?(?P<number>{_NUMBER}) ?(?P<unit>[^\W\d]+|[$€£%])?")
+_DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_EMPHASIS = re.compile(r"""(?<![^\W_])[*_`"']++|(?<![*_`"'])[*_`"']++(?![^\W_])""")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
-def gives_answer(message: str, answer: str, rivals: Iterable[str], instruction: str) -> bool:
-    """Whether a message names the answer and no rival. The instruction's own numbers may be repeated."""
-    said, right = _plain(message), _plain(answer)
-    if right not in said:
-        return False
-    if answer.isdecimal():
-        return set(re.findall(_NUMBER, said)) - set(re.findall(_NUMBER, _plain(instruction))) <= {answer}
-    others = [rival for rival in map(_plain, rivals) if rival != right and rival.strip() and rival in said]
-    return not any(
-        rival in (said if right in rival else said.replace(right, " "))
-        and not _is_outdone(said, right, rival)
-        for rival in others
-    )
+class AnswerReader:
+    """Reads messages for one question.
 
+    It takes the asked field's name and values, the texts before and after that field wherever the site
+    shows it, and the phrases that the instruction quotes.
+    """
 
-def _is_outdone(said: str, right: str, rival: str) -> bool:
-    """As in "Ash is heavier than Birch", where the rival is named only as the lesser."""
-    before, _, after = said.partition(rival)
-    claim = before.partition(right)[2] + " "
-    denied = re.search(r"\b(?:not?|never|t)\b", claim)  # The last is what is left of "isn't".
-    return bool(re.search(f"{_MORE}$", claim)) and not denied and rival not in f" {after}"
+    def __init__(
+        self, field: str, column: Sequence[str], labels: Collection[tuple[str, str]], phrases: Sequence[str]
+    ) -> None:
+        self._column = set(column)
+        self._by_text: dict[str, set[str]] = {}
+        self._by_number: dict[Decimal, set[str]] = {}
+        for value in self._column:
+            text = _plain(value)
+            for spelling in (text, text.rstrip("?")):
+                self._by_text.setdefault(spelling, set()).add(value)
+            if re.fullmatch(_NUMBER, text):
+                self._by_number.setdefault(_decimal(text), set()).add(value)
+        self._shapes = {_shape(text) for text in self._by_text}
+        self._units = _units(field, labels)
+        subjects = [_plain(phrase) for phrase in phrases]
+        self._opening = _opening(field, labels, subjects)
+        self._is_a_choice = any(subject in self._by_text for subject in subjects)
 
+    def read(self, message: str, on_page: Collection[str]) -> str | None:
+        """The column's value that a message gives, `NO_ANSWER` for any other, or None to refuse it.
 
-def without_accents(text: str) -> str:
-    """In lower case too."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+        `on_page` has the values that the page shows, each of which can always be sent as it is.
+        """
+        message = " ".join(message.split())
+        if message in self._column:
+            return message
+        text = _plain(message)
+        candidates = list(self._without_openings(text))
+        for candidate in candidates:
+            values = self._values(candidate)
+            if values is not None and len(values) <= 1:
+                return next(iter(values), NO_ANSWER)
+        if message in on_page or text in _GIVING_UP or self._is_another_value(candidates):
+            return NO_ANSWER
+        return None
+
+    def _without_openings(self, text: str) -> Iterator[str]:
+        """The text, and then what is left of it without an opening, and without an article."""
+        yield text
+        opening = self._opening.match(text)
+        if opening:
+            text = text[opening.end() :]
+            yield text
+        yield text.removeprefix("the ")
+
+    def _values(self, text: str) -> set[str] | None:
+        """The column's values that a text spells. An amount that it lacks has none; other text gives None."""
+        if text in self._by_text:
+            return self._by_text[text]
+        amount = _AMOUNT.fullmatch(text)
+        if not amount or not self._by_number:
+            return None
+        if any(unit and unit not in self._units for unit in (amount["sign"], amount["unit"])):
+            return None
+        only_whole_numbers = all(number == number.to_integral_value() for number in self._by_number)
+        if only_whole_numbers and _DOTTED_THOUSANDS.fullmatch(amount["number"]):
+            return None
+        return self._by_number.get(_decimal(amount["number"]), set())
+
+    def _is_another_value(self, candidates: Sequence[str]) -> bool:
+        """Whether a message could have been in the column. To refuse it would give the agent a free guess.
+
+        There is nothing to guess where the instruction offers the values. A part of a value, or a value
+        with more words, may be meant as that value, so it is not another.
+        """
+        bare = candidates[-1]
+        if bare in _AGREEING_OR_NOT:
+            return bare in _YES_OR_NO and not _YES_OR_NO.isdisjoint(self._by_text)
+        if self._is_a_choice or self._shapes.isdisjoint(map(_shape, candidates)):
+            return False
+        words = set(_WORD.findall(bare))
+        known = (set(_WORD.findall(value)) for value in self._by_text)
+        return not any(words <= value or words >= value for value in known if value)
 
 
 def _plain(text: str) -> str:
-    """Words and numbers between spaces, with no case, accents, punctuation or zero cents."""
-    text = re.sub(r"(?<=\d),(?=\d{3})|(?<=\d)\.0++(?!\d)", "", without_accents(text))
-    words = re.findall(rf"{_NUMBER}|[^\W\d_]+", text)
-    return f" {' '.join(words)} "
+    """In lower case, without accents, quotes, Markdown's emphasis or a final full stop."""
+    text = _EMPHASIS.sub("", as_on_a_keyboard(without_accents(text)))
+    return " ".join(text.split()).rstrip(".! ")
+
+
+def _decimal(number: str) -> Decimal:
+    return Decimal(number.replace(",", ""))
+
+
+def _shape(text: str) -> str:
+    """Of a name, its number of words. Of a code, where its letters, digits and marks are."""
+    if re.search(r"\d", text):
+        return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "9", text))
+    return re.sub(r"[\w'-]+", "word", text)
+
+
+def _units(field: str, labels: Collection[tuple[str, str]]) -> set[str]:
+    """The spellings of the unit that the site shows beside the field. A count's unit is the field's name."""
+    shown = {before[-1] for before, _ in labels if before.endswith(("$", "€", "£"))}
+    shown |= {_plain(after) for _, after in labels} - {""}
+    if not shown:
+        shown = {"$" if field == "price" else field}
+    units = shown | {unit.removesuffix("s") for unit in shown}
+    return units.union(*(spellings for spellings in _UNITS if spellings & shown))
+
+
+def _opening(field: str, labels: Collection[tuple[str, str]], subjects: Sequence[str]) -> re.Pattern[str]:
+    """The words that may come before a value: "The answer is", "The weight of X is", "It has" and so on."""
+    names = {field.replace("_", " ")} | {_plain(before).rstrip(":$€£ ") for before, _ in labels}
+    name = "|".join(re.escape(one) for one in sorted(names) if one)
+    subject = "|".join(["it", *(f"(?:the )?{re.escape(one)}" for one in subjects)])
+    verb = "|".join([f"has an? (?:{name}) of", "has", _VERBS.get(field, "has")])
+    openings = [
+        r"(?:the |my )?(?:final )?answer(?: is:?|:)",
+        rf"(?:the |its )?(?:{name})(?: (?:of|for) (?:{subject}))?(?: is:?|:)",
+        rf"(?:{subject}) (?:{verb})",
+        r"it is|it's",
+    ]
+    return re.compile(f"(?:{'|'.join(openings)}) ")

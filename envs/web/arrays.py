@@ -9,12 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array, Records
+from .spelling import normal_form
 
 MOST_NUMBER = 999_999_999
 TABLES, HISTORY = 8, 12
 PHRASES, TYPED, TYPED_BYTES = 12, 16, 200
 """Texts that the instruction quotes; other typed texts that a site holds at once, and the longest."""
 WORDS = 64
+SPELLING_BITS, _MEANING_BITS = 22, 40
+"""A text's hash has two parts: the low bits are of its exact spelling, the rest of its normal form."""
 
 
 class Register(IntEnum):
@@ -47,18 +50,21 @@ class Op(IntEnum):
     UNEQUAL = 1
     LESS = 2
     GREATER = 3
-    FITS = 4
-    HAS = 5
-    SET = 6
-    ADD = 7
-    SUBTRACT = 8
-    GO = 9
-    FAIL = 10
-    SORT = 11
-    REVERSE = 12
-    OPEN = 13
-    STOP = 14
-    EACH = 15
+    ALIKE = 4
+    """This and the next stand for `EQUAL` and `UNEQUAL` where one side can hold typed text."""
+    UNALIKE = 5
+    FITS = 6
+    HAS = 7
+    SET = 8
+    ADD = 9
+    SUBTRACT = 10
+    GO = 11
+    FAIL = 12
+    SORT = 13
+    REVERSE = 14
+    OPEN = 15
+    STOP = 16
+    EACH = 17
 
 
 class Fault(IntEnum):
@@ -123,6 +129,8 @@ class Sites(NamedTuple):
     """int64 (pages, 2): each one's name and node."""
     wanted: Array
     """int64 (size): memory as it must be at the end. Only the tables count."""
+    lenient: Array
+    """bool (size): where a value that is `alike` the wanted one will do."""
     conditions: Array
     """int64 (conditions, 2): where the goal changes it, and to what."""
     words: Array
@@ -146,10 +154,34 @@ STATE = ("memory", "history", "texts", "hits", "typed", "shown", "found")
 
 @lru_cache(maxsize=1 << 16)
 def value_of(text: str | int) -> int:
+    """The integer that stands for a number or a text in a site's memory."""
     text = " ".join(unicodedata.normalize("NFC", str(text)).split())
-    if not text or (text.isascii() and text.isdecimal() and len(text) < 10 and text == str(int(text))):
-        return int(text or 0)
-    return -1 - (int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 2)
+    if text in ("", "0"):
+        return 0
+    if is_count(text):
+        return int(text)
+    normal = normal_form(text)
+    meaning = _hash(normal, _MEANING_BITS) | 1 << _MEANING_BITS  # Above every number.
+    if is_count(normal):  # So that "4." is alike 4.
+        meaning = int(normal)
+    return -1 - (meaning << SPELLING_BITS | _hash(text, SPELLING_BITS))
+
+
+def is_count(text: str) -> bool:
+    """Whether a text is a number from 1 to `MOST_NUMBER`, plainly written."""
+    return text.isascii() and text.isdecimal() and len(text) < 10 and text[0] != "0"
+
+
+def _hash(text: str, bits: int) -> int:
+    digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
+    return (int.from_bytes(digest) >> 2) % (1 << bits)
+
+
+def alike(one: int, other: int) -> bool:
+    """Whether two values differ at most in letter case and closing punctuation."""
+    first = one if one >= 0 else (-1 - one) >> SPELLING_BITS
+    second = other if other >= 0 else (-1 - other) >> SPELLING_BITS
+    return first == second
 
 
 def code_of(text: str) -> int:

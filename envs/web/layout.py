@@ -3,8 +3,11 @@
 import numpy as np
 
 from ...core.jit import Array, Records, inlined
-from .arrays import CONSTANT, Op, Register, Sites
+from .arrays import CONSTANT, Op, Register, Sites, alike
 from .language import Role
+
+are_alike = inlined(alike)
+"""The same function, for kernels."""
 
 
 @inlined
@@ -49,7 +52,11 @@ def holds(sites: Sites, slot: int, memory: Array, guard: Records) -> bool:
     if op == Op.UNEQUAL:
         return left != right
     if op == Op.FITS:
-        return right == 0 or left == right
+        return right == 0 or are_alike(left, right)
+    if op == Op.ALIKE:
+        return are_alike(left, right)
+    if op == Op.UNALIKE:
+        return not are_alike(left, right)
     left, right = max(left, 0), max(right, 0)  # Wherever a number is wanted, text counts as 0.
     return left < right if op == Op.LESS else left > right
 

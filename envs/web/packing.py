@@ -7,7 +7,6 @@ import numpy as np
 
 from ...core.jit import Array
 from . import rules
-from .answers import without_accents
 from .arrays import (
     FRAME,
     HISTORY,
@@ -19,10 +18,12 @@ from .arrays import (
     WORDS,
     Register,
     Sites,
+    alike,
     code_of,
     value_of,
 )
 from .scenario import QUOTED, WebScenario
+from .spelling import without_accents
 
 _WORD = re.compile(r"\w+")
 
@@ -34,6 +35,11 @@ def pack(scenario: WebScenario, status: Array) -> Sites:
     memory[0, Register.PAGE] = value_of(next(iter(site.pages)))
     wanted, conditions = memory.copy(), [scenario.address(change) for change in scenario.goal]
     wanted[0, conditions] = [value_of(change.value) for change in scenario.goal]
+    lenient = site.lenient[None].copy()
+    for cell in conditions:
+        start, end = memory.item(cell), wanted.item(cell)
+        if start != end and alike(start, end):  # The task is to mend the spelling.
+            lenient[0, cell] = False
 
     phrases, given = scenario.phrases
     firsts = list(accumulate(schema.counts.values(), initial=0))
@@ -59,6 +65,7 @@ def pack(scenario: WebScenario, status: Array) -> Sites:
         frame,
         *site.arrays,
         wanted,
+        lenient,
         np.array([[*zip(conditions, wanted[0, conditions], strict=True), (0, 0)]], np.int64),
         _words(scenario.instruction),
         memory,

@@ -8,7 +8,7 @@ from ...core.jit import Array, Records, hot_kernel, inlined
 from ..world import Ending
 from .arrays import HISTORY, MOST_NUMBER, TABLES, Fault, Op, Register, Sites, value_of
 from .language import Role
-from .layout import cell_of, holds, lay_out, open_page, source_of
+from .layout import are_alike, cell_of, holds, lay_out, open_page, source_of
 
 WENT_WRONG = "Something went wrong. Please try again."
 _WENT_WRONG = value_of(WENT_WRONG)
@@ -119,10 +119,17 @@ def _go_back(sites: Sites, slot: int) -> None:
 
 
 @inlined
+def _is_as_wanted(sites: Sites, slot: int, cell: int) -> bool:
+    """Whether a cell of the tables holds what it must at the end."""
+    held, wanted = sites.memory[slot, cell], sites.wanted[slot, cell]
+    return bool(held == wanted or (are_alike(held, wanted) and sites.lenient[slot, cell]))
+
+
+@inlined
 def _is_done(sites: Sites, slot: int, said: int) -> bool:
     frame = sites.frame[slot]
     for cell in range(frame.tables, frame.size):
-        if sites.memory[slot, cell] != sites.wanted[slot, cell]:
+        if not _is_as_wanted(sites, slot, cell):
             return False
     return bool(not frame.is_question or said == frame.answer)
 
@@ -152,9 +159,9 @@ def look_again(sites: Sites, slot: int, status: Records) -> None:
     lay_out(sites, slot)
     conditions, met = sites.frame[slot].conditions, status.reward
     for condition in range(conditions):
-        met += (
-            sites.memory[slot, sites.conditions[slot, condition, 0]] == sites.conditions[slot, condition, 1]
-        )
+        cell, wanted = sites.conditions[slot, condition, 0], sites.conditions[slot, condition, 1]
+        held = sites.memory[slot, cell]
+        met += held == wanted or (are_alike(held, wanted) and sites.lenient[slot, cell])
     status.progress = met / (conditions + 1)
 
 

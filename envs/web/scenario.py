@@ -9,10 +9,10 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from ...core.errors import InputError
 from ..scenario import BY_KEY, Scenario, StepLimit, digest, spelled
-from .answers import without_accents
 from .arrays import MOST_NUMBER, PHRASES, TABLES, value_of
 from .language import structure_of
 from .site import Schema, Site, schema_of, site_of
+from .spelling import without_accents
 
 MOST_LINES, MOST_RECORDS = 20_000, 1000
 QUOTED = re.compile(r'["“]([^"“”]+)["”]')

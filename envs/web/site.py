@@ -1,5 +1,6 @@
 """Checks a site's lines against its variables and tables, and compiles them into nodes and code."""
 
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -11,12 +12,17 @@ import numpy as np
 from ...core.errors import InputError, nearest
 from ...core.jit import Array
 from .arrays import CODE, CONSTANT, NODE, Fault, Op, Register, code_of, value_of
-from .language import COMPARISONS, PLACEHOLDER, Element, Guard, Name, Operand, Role, Statement, parse
+from .language import PLACEHOLDER, Element, Guard, Name, Operand, Role, Statement, parse
+from .upgrade import upgraded
 
 MOST_CELLS, MOST_SHOWN, MOST_DEPTH = 60_000, 30_000, 30
 _INSTRUCTION, _NODE = struct.Struct("=BBBBiq"), struct.Struct("=qiHHhBBBBBBB")
-_VERBS = ("=", "+=", "-=", "go", "fail", "sort", "reverse", "open", "stop")
-_OPS = dict(zip((*COMPARISONS, *_VERBS), Op, strict=False))
+_OPS = {
+    "==": Op.EQUAL, "!=": Op.UNEQUAL, "<": Op.LESS, ">": Op.GREATER, "~": Op.FITS, "has": Op.HAS,
+    "=": Op.SET, "+=": Op.ADD, "-=": Op.SUBTRACT, "go": Op.GO, "fail": Op.FAIL,
+    "sort": Op.SORT, "reverse": Op.REVERSE, "open": Op.OPEN, "stop": Op.STOP,
+}  # fmt: skip
+_SECRET = re.compile(r"(?<![a-z])(password|passphrase|passcode|pin|secret)[^a-z]*$", re.IGNORECASE)
 _BUILT_IN = {name: Register[name.upper()].value for name in ("page", "found", "more", "alert", "notice")}
 _HOLDING = (Role.TAB, Role.CHECKBOX, Role.RADIO, Role.TEXTBOX, Role.SEARCHBOX, Role.COMBOBOX)
 _NEVER_PLAIN = (Role.TAB, Role.RADIO, Role.OPTION, Role.COMBOBOX, Role.DIALOG, Role.EACH, Role.WHEN)
@@ -42,9 +48,12 @@ class Schema:
         self.lasting = Register.VARIABLES + len(passing)
         self.first_column = self.size = Register.VARIABLES + len(names)
         self.columns: dict[tuple[str, str], int] = {}
+        self.lengths: dict[int, int] = {}
+        """Of each column, by its offset."""
         for name, count, fields in tables:
             for field in fields:
                 self.columns[name, field] = self.size
+                self.lengths[self.size] = count
                 self.size += count
         if self.size > MOST_CELLS:
             raise InputError(f"the tables hold more than the limit of {MOST_CELLS:,} values")
@@ -92,10 +101,15 @@ class Line(NamedTuple):
     """Those that it can put in a variable, by their values."""
     pages: tuple[str, ...]
     """Those that it goes to."""
+    takes_text: bool
+    """Whether it is a box, and not one for a secret."""
+    copies: tuple[tuple[int, int], ...]
+    """For each `a = b` among its statements, the offsets of `b` and `a`."""
 
 
 class Site:
     def __init__(self, schema: Schema, source: tuple[str, ...]) -> None:
+        self._schema = schema
         self.lines: list[Line] = []
         self.ids = [1]
         """Of each line's element. Under an `each`, add the record's number."""
@@ -146,9 +160,40 @@ class Site:
         nodes = np.frombuffer(bytearray().join([line.node for line in self.lines]), NODE)
         lengths = nodes["guards"].astype(np.int32) + nodes["effects"]
         nodes["end"], nodes["code"] = self._ends, lengths.cumsum() - lengths
-        code = bytearray().join([*[line.code for line in self.lines], bytes(CODE.itemsize)])
+        instructions = bytearray().join([*[line.code for line in self.lines], bytes(CODE.itemsize)])
+        code = np.frombuffer(instructions, CODE)
+        sources = np.where(code["source_base"] == CONSTANT, Register.ZERO.value, code["source"])
+        of_typed_text = self.lenient[code["offset"]] | self.lenient[sources]
+        code["op"][of_typed_text & (code["op"] == Op.EQUAL.value)] = Op.ALIKE.value
+        code["op"][of_typed_text & (code["op"] == Op.UNEQUAL.value)] = Op.UNALIKE.value
         pages = [(value_of(name), number) for name, number in self.pages.items()]
-        return nodes[None], np.frombuffer(code, CODE)[None], np.array([pages], np.int64)
+        return nodes[None], code[None], np.array([pages], np.int64)
+
+    @cached_property
+    def lenient(self) -> Array:
+        """bool (size): the cells of memory that typed text can reach, unless it is typed as a secret."""
+        copied_to: dict[int, list[int]] = {}
+        waiting = []
+        for line in self.lines:
+            if line.takes_text and line.held:
+                waiting.append(line.held[1])
+            for source, target in line.copies:
+                copied_to.setdefault(source, []).append(target)
+        lenient = np.zeros(self._schema.size, np.bool_)
+        while waiting:
+            offset = waiting.pop()
+            lenient[offset : offset + self._schema.lengths.get(offset, 1)] = True
+            waiting += copied_to.pop(offset, [])
+        return lenient
+
+    def labels_of(self, column: int) -> set[tuple[str, str]]:
+        """The texts before and after a column's value, in each label that shows it and nothing else."""
+        labels = set()
+        for line in self.lines:
+            if [offset for _, offset in line.shows] == [column]:
+                before, _, after = PLACEHOLDER.split(line.element.label)
+                labels.add((before, after))
+        return labels
 
     @cached_property
     def listed(self) -> dict[int, int]:
@@ -170,7 +215,7 @@ site_of = lru_cache(maxsize=64)(Site)
 
 @lru_cache(maxsize=1 << 15)
 def _compile(schema: Schema, rows: str, parent: Role | None, text: str) -> Line:
-    element = parse(text)
+    element = parse(upgraded(text, schema.variables))
     _check(element, rows, parent)
     role, rows = element.role, element.table or rows
     guards = [_guard(schema, rows, guard, 0) for guard in element.guards]
@@ -207,7 +252,20 @@ def _compile(schema: Schema, rows: str, parent: Role | None, text: str) -> Line:
     texts = (element.label if element.value is None else element.value, *(text for _, text in constants))
     is_of_row = not held and all(base == Register.ROW for base, _ in shows)
     by_value = {value_of(text): text for text in texts}
-    return Line(element, node, b"".join(guards + effects), held, shows, is_of_row, by_value, pages)
+    code, copies = b"".join(guards + effects), tuple(_copies(schema, rows, element))
+    return Line(element, node, code, held, shows, is_of_row, by_value, pages, _takes_text(element), copies)
+
+
+def _takes_text(element: Element) -> bool:
+    if element.role not in (Role.TEXTBOX, Role.SEARCHBOX) or not element.variable:
+        return False
+    return not (_SECRET.search(element.variable.text) or _SECRET.search(element.label))
+
+
+def _copies(schema: Schema, rows: str, element: Element) -> Iterator[tuple[int, int]]:
+    for verb, target, source, _, each in element.statements:
+        if verb == "=" and target and isinstance(source, Name):
+            yield schema.place(source, each or rows)[1], schema.place(target, each or rows)[1]
 
 
 def _check(element: Element, rows: str, parent: Role | None) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from ...core.jit import Array
 from ...planners.lifted import Fact, show
 from ...planners.validate import read_step
-from .answers import without_accents
 from .arrays import Register, Sites
 from .language import Role
 from .page import BOXES
 from .rules import Move
+from .spelling import without_accents
 from .text import Narrator, Order
 
 HERE, BEFORE = "here", "before"

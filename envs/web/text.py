@@ -1,6 +1,6 @@
 """The text view: an accessibility tree out, BrowserGym's actions in."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import attrgetter
 
 import numpy as np
@@ -10,13 +10,14 @@ from ..episode import pack
 from ..scenario import Scenario
 from . import rules
 from .actions import USAGE, Call, read_call
-from .answers import gives_answer
-from .arrays import PHRASES, TYPED_BYTES, Register, Sites, value_of
+from .answers import NOT_AN_ANSWER, AnswerReader
+from .arrays import PHRASES, TYPED_BYTES, Register, Sites, is_count, value_of
 from .language import Role
 from .packing import search
 from .page import BOXES, Page, Reader
 from .rules import Move
 from .scenario import WebScenario
+from .spelling import normal_form
 
 Order = tuple[int, int, str]
 """A move, the position of its element on the page, and any text."""
@@ -28,6 +29,7 @@ _TEXTBOX, _SEARCHBOX, _COMBOBOX = map(int, (*BOXES, Role.COMBOBOX))
 _VISITED, _ASKED = map(int, (Register.VISITED, Register.ASKED))
 _SAYABLE = {Role.LINK, *range(Role.TEXT, Role.CELL + 1)}
 _NO_ANSWER = -1
+"""No text has this value."""
 _COMMAND = attrgetter("command")
 
 
@@ -79,8 +81,7 @@ class Narrator:
         if self.scenario.answer is None:
             commands[DONE] = _SAY, 0, "done"
         else:
-            values = (one.value for one in page.elements if one.value and one.role in _SAYABLE)
-            commands |= {f"send_msg_to_user({value!r})": (_SAY, 0, value) for value in values}
+            commands |= {f"send_msg_to_user({value!r})": (_SAY, 0, value) for value in _sayable(page)}
         return commands
 
     def step(
@@ -98,7 +99,11 @@ class Narrator:
     def act(self, sites: Sites, status: Array, command: str, admissible: dict[str, Order]) -> int:
         """Make the command's move and say which it was, or raise `RefusedError`."""
         move, position, text = admissible.get(command) or self._read(sites, command)
-        value = self._typed(sites, text) if move == _FILL else self._said(text) if move == _SAY else 0
+        value = 0
+        if move == _FILL:
+            value = self._typed(sites, position, text)
+        elif move == _SAY:
+            value = self._said(sites, text)
         rules.make(sites, status, move, position, value)
         self._forget(sites)
         return move
@@ -121,9 +126,12 @@ class Narrator:
                 return _aimed(self.reader.page(sites), verb, identifier.strip("[] "), "".join(text))
         raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
 
-    def _typed(self, sites: Sites, text: str) -> int:
+    def _typed(self, sites: Sites, position: int, text: str) -> int:
         """Keep a text and what a search for it finds, and give its value."""
         text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+        box = self.scenario.compiled.lines[sites.shown["node"].item(position)]
+        if box.takes_text and is_count(normal_form(text)):  # "4." must count as 4 in sums too.
+            text = normal_form(text)
         value, texts = value_of(text), sites.texts[0].tolist()
         if value and value not in texts:
             if len(encoded := text.encode()) > TYPED_BYTES:
@@ -142,12 +150,25 @@ class Narrator:
             if value and value not in sites.memory[0, Register.ALERT :]:
                 sites.texts[0, slot] = sites.hits[0, slot] = sites.typed[0, slot - PHRASES] = 0
 
-    def _said(self, message: str) -> int:
-        if (cell := self.scenario.answer) is None:
+    def _said(self, sites: Sites, message: str) -> int:
+        """The value that a message gives as the answer. One without a single reading is refused."""
+        if self._answers is None:
             return _NO_ANSWER
-        column = list(map(str, self.scenario.tables[cell.table][cell.field]))
-        right = gives_answer(message, column[cell.record], column, self.scenario.instruction)
-        return value_of(column[cell.record]) if right else _NO_ANSWER
+        reading = self._answers.read(message, _sayable(self.reader.page(sites)))
+        if reading is None:
+            raise RefusedError(NOT_AN_ANSWER)
+        return value_of(reading) if reading else _NO_ANSWER
+
+    @cached_property
+    def _answers(self) -> AnswerReader | None:
+        scenario, asked = self.scenario, self.scenario.answer
+        if asked is None:
+            return None
+        # A page shows a blank as 0.
+        column = [" ".join(str(value).split()) or "0" for value in scenario.tables[asked.table][asked.field]]
+        labels = scenario.compiled.labels_of(scenario.memory_schema.column(asked.table, asked.field))
+        phrases, given = scenario.phrases
+        return AnswerReader(asked.field, column, labels, phrases[:given])
 
 
 def narrator_of(scenario: Scenario) -> Narrator:
@@ -155,6 +176,10 @@ def narrator_of(scenario: Scenario) -> Narrator:
     narrator = pack(scenario).text
     assert isinstance(narrator, Narrator)
     return narrator
+
+
+def _sayable(page: Page) -> list[str]:
+    return [element.value for element in page.elements if element.value and element.role in _SAYABLE]
 
 
 @lru_cache(maxsize=256)
@@ -174,7 +199,8 @@ def _aimed(page: Page, verb: str, identifier: str, text: str) -> Order:
         raise RefusedError(f"Element {identifier} has the role {role.name.lower()}: use {fitting}.")
     if verb != "select_option":
         return _CLICK if verb == "click" else _FILL, position, text
-    for option in page.options(position):
-        if page.elements[option].name.casefold() == text.strip().casefold():
-            return _CLICK, option, ""
+    for spelled in (str.strip, normal_form):  # Two options may differ only in letter case.
+        for option in page.options(position):
+            if spelled(page.elements[option].name) == spelled(text):
+                return _CLICK, option, ""
     raise RefusedError(f"Element {identifier} has no option {text!a:.60}.")

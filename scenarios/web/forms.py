@@ -7,6 +7,8 @@ from .kinds import Action, Part
 from .writer import Writer, quoted
 
 SIGN_IN_FIRST = 'go "login-0" if user == 0; fail "Please sign in first." if user == 0; '
+_NO_LONGER, _NO_ROOM = '"This can no longer be done."', '"You have reached the limit for today."'
+_OPPOSITES = {"==": "!=", "!=": "=="}
 MESSAGES = ('alert "{alert}" if alert != ""', 'status "{notice}" if notice != ""')
 
 
@@ -34,6 +36,8 @@ class Form:
         """Where the action begins."""
         action, site = self.action, self.site
         when = f" if {action.when}" if action.when else ""
+        if action.within:  # Its record is not open yet.
+            when = when.replace(f" {site.kind.sections[action.within].table}.", " row.")
         if self.style == "inline":
             with site.add(f"form {self.label}{when}"):
                 self._fields(self.fields)
@@ -121,11 +125,31 @@ class Form:
             checks += [f"fail {message} if {name} {'< 1' if counts else '== 0'}"] * (not field.optional)
         return checks
 
+    def _conditions(self) -> list[str]:
+        """The action's `when`, checked again. Going back can reach a form after it has ceased to hold."""
+        if not self.action.when:
+            return []
+        left, comparison, right = self.action.when.split(" ", 2)
+        check = f"fail {_NO_LONGER} if {left} {_OPPOSITES[comparison]} {right}"
+        if left != "found":
+            return [check]
+        section = self.site.kind.sections[self.action.below]  # Its list may be on another page.
+        return ["found = 0", f'each {section.table} found += 1 if row.{section.having} != ""', check]
+
+    def _new_record(self) -> list[str]:
+        """Opens a blank record, or fails when none is left, so that no earlier one is overwritten."""
+        if not self.action.adds:
+            return []
+        name, table = self.action.adds, self.site.kind.tables[self.action.adds]
+        key = (table.fields or table.blank)[0]
+        return [f'each {name} open if row.{key} == ""', f'fail {_NO_ROOM} if {name}.{key} != ""']
+
     def _commit(self, fields: Sequence[str]) -> str:
         action = self.action
+        checks = [*self._conditions(), *self._checks(fields), *self._new_record()]
         edits = [f"{action.edits}.{field} = {field}" for field in fields if action.edits]
         ending = 'go "thanks"' if self._confirms else f"go {self.host}"
         clears = [f"{field} = 0" for field in fields]
         done = f"notice = {self.site.say(action.done)}"
-        statements = [*self._checks(fields), *edits, *action.does, *clears, ending, done]
+        statements = [*checks, *edits, *action.does, *clears, ending, done]
         return SIGN_IN_FIRST * action.login + "; ".join(statements)

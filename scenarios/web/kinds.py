@@ -46,7 +46,7 @@ class Table(_Data, frozen=True):
     count: int = 1
     spare: int = 0
     """Of those records, the last are blank until something is created."""
-    fields: Words
+    fields: Words = ()
     blank: Words = ()
     grouped: str = ""
     """The field that chooses a name's `{member}`."""
@@ -77,7 +77,8 @@ class Action(_Data, frozen=True):
     on: str = ""
     within: str = ""
     below: str = ""
-    when: str = ""
+    when: str = pydantic.Field("", pattern=r"^\S+ [=!]= .+$")
+    """One `==` or `!=` that must hold both where the action starts and when it is committed."""
     login: bool = False
     personal: bool = False
     steps: tuple[Part, ...] = ()
@@ -88,6 +89,8 @@ class Action(_Data, frozen=True):
     """It may ask for confirmation."""
     edits: str = ""
     """A table whose open record fills the form, and takes its values."""
+    adds: str = ""
+    """A table in which it opens a blank record of its own, for `does` to fill."""
     submits: Words = ()
     does: Words = ()
     done: Words
@@ -103,7 +106,6 @@ class Errand(_Data, frozen=True):
     """Rather than by name, the record is given as the extreme in this field, under the section's filters."""
     read: Words = ()
     do: str = ""
-    adds: str = ""
 
 
 class Task(_Data, frozen=True):

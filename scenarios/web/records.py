@@ -35,7 +35,8 @@ def draw_tables(random: Random, kind: Kind) -> Tables:
         columns = {
             field: _column(random, kind, kind.fields[field], count, tables) for field in table.fields[1:]
         }
-        columns = {table.fields[0]: _names(random, kind, table, columns.get(table.grouped))} | columns
+        if table.fields:
+            columns = {table.fields[0]: _names(random, kind, table, columns.get(table.grouped))} | columns
         tables[name] = {field: values + [0] * table.spare for field, values in columns.items()}
         tables[name] |= {field: [0] * table.count for field in table.blank}
     return tables

@@ -87,8 +87,9 @@ def draw_job(random: Random, kind: Kind, name: str, tables: Tables) -> Job:
     for errand in job.task.errands:
         if errand.pick:
             _pick(random, job, errand)
-        if errand.adds:
-            job.records[errand.adds] = errand.adds, kind.tables[errand.adds].count - 1
+        if errand.do and kind.actions[errand.do].adds:
+            table = kind.actions[errand.do].adds
+            job.records[table] = table, kind.tables[table].count - 1  # The last blank one is filled first.
         if errand.read and not job.fact:
             job.fact = pick(random, errand.read)
     for slot in slots:
