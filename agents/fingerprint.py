@@ -7,6 +7,7 @@ the state that pickle would save. A library's functions and classes are known by
 import copyreg
 import dis
 import hashlib
+import itertools
 import os
 import sys
 import sysconfig
@@ -205,6 +206,8 @@ def _built_in_agents() -> str:
 
 
 def _is_plumbing(kind: type) -> bool:
+    if kind is itertools.count:
+        return True
     return kind.__module__.partition(".")[0] in _PLUMBING or kind.__module__.startswith("numpy.random")
 
 

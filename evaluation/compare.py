@@ -29,7 +29,7 @@ def compare(*runs: PathLike | Run) -> dict[str, Any]:
         for number, run in enumerate(runs):
             for trace in run.traces if isinstance(run, Run) else read_traces(run):
                 ledger.add(trace, number)
-        rows = [
+        rows: list[dict[str, Any]] = [
             {"run": name} | label_of(ledger, number) | metrics.figures(ledger, {"run": number})
             for number, name in enumerate(names)
         ]

@@ -43,8 +43,8 @@ class Ledger:
         seconds = sum(trace.seconds) if trace.seconds else None
         if trace.trial > 1:
             updated = self._base.execute(
-                """UPDATE episodes SET tries = ?, eventually = eventually OR ?, seconds = seconds + IFNULL(?, 0),
-                tokens = COALESCE(tokens + ?4, tokens, ?4)
+                """UPDATE episodes SET tries = ?, eventually = eventually OR ?,
+                seconds = seconds + IFNULL(?, 0), tokens = COALESCE(tokens + ?4, tokens, ?4)
                 WHERE rowid = (
                     -- On a server, other scenarios are played between the tries at one.
                     SELECT rowid FROM episodes NOT INDEXED WHERE scenario = ?5 AND run = ?6

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from ..agents.fingerprint import Fingerprint, first_change
 from ..agents.memory.store import contents_hash
-from ..core.errors import InputError, PathLike, path_of
+from ..core.errors import InputError, PathLike, path_of, reading
 from ..envs.scenario import Scenario
 from .configuration import agree, generator_versions, write_configuration
 from .episodes import CRASH, Job, JobKey, Player, Tries, key_of
@@ -20,7 +20,7 @@ from .trace import Trace
 
 _MEMORY = "its memory"
 _PLAYING = ".playing"
-"""An empty file that is there while episodes are played. If it is left behind, the process died."""
+"""It is there while episodes are played, and holds how many were stored before. A dead process leaves it."""
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,9 @@ class RunFolder:
                 self._stored["agent_parts"] = fingerprint.parts
             elif not is_new:
                 check_same_agent(self.path, self._stored, fingerprint)
-            self._has_died = (self.path / _PLAYING).exists()
             self._files = stack.pop_all()
         self.has_played = False
+        self._needs_isolation = False
 
     def stored(self) -> Iterator[Tries]:
         """The tries at each scenario that the folder held when it was opened."""
@@ -142,12 +142,17 @@ class RunFolder:
         first = next(jobs, None)
         if first is None:
             return
-        self.has_played = True
         jobs = chain([first], jobs)
-        if self._has_died:
-            pool, jobs = _isolated_if_it_crashes(pool, self._player, jobs)
-            self._has_died = False
-        (self.path / _PLAYING).touch()
+        if not self.has_played:
+            if self._may_have_crashed(pool):
+                suspects = list(islice(jobs, pool.most_under_way))
+                self._needs_isolation = _crashes_a_worker(pool, self._player, suspects)
+                jobs = chain(suspects, jobs)
+            self.has_played = True
+            with reading(self.path):
+                (self.path / _PLAYING).write_text(str(self._writer.count))
+        if self._needs_isolation:
+            pool = replace(pool, isolated=True)
         with pool.open(self._player) as play_jobs:
 
             def play_and_write(some: Iterable[Job]) -> Iterator[Tries]:
@@ -157,6 +162,17 @@ class RunFolder:
             with closing(rounds):
                 for tries in rounds:
                     yield from tries
+
+    def _may_have_crashed(self, pool: Pool) -> bool:
+        """Whether the process last died in a way that makes it worth trying its episodes in a worker.
+
+        It may only have been killed. With threads there are many suspects, so they are tried only once
+        a run has died without getting any further.
+        """
+        marker = self.path / _PLAYING
+        if pool.uses_processes or not self._player.recipe.is_users_own or not marker.exists():
+            return False
+        return pool.threads == 1 or marker.read_text() == str(self._writer.count)
 
     def _play_and_write(
         self, play_jobs: Callable[..., Generator[Tries, None, None]], jobs: Iterable[Job]
@@ -243,18 +259,10 @@ class _Remaining:
         return chain(self._passed.values(), self._later)
 
 
-def _isolated_if_it_crashes(pool: Pool, player: Player, jobs: Iterator[Job]) -> tuple[Pool, Iterator[Job]]:
-    """After a run's process has died, try the episodes that it was playing in another one first.
-
-    If one of them ends that process too, the run goes on in a worker, where a crash costs one episode.
-    """
-    if pool.uses_processes or not player.recipe.is_users_own:
-        return pool, jobs
-    suspects = list(islice(jobs, pool.most_under_way))
-    isolated = replace(pool, isolated=True)
+def _crashes_a_worker(pool: Pool, player: Player, jobs: list[Job]) -> bool:
+    """Try some jobs in another process. Their traces are not kept."""
     try:
-        with isolated.open(player) as play_jobs, closing(play_jobs(suspects)) as played:
-            crashes = any(tries[0].error.startswith(CRASH) for tries in played)
+        with replace(pool, isolated=True).open(player) as play_jobs, closing(play_jobs(jobs)) as played:
+            return any(tries[0].error.startswith(CRASH) for tries in played)
     except InputError:  # The agent cannot be sent to another process.
-        crashes = False
-    return (isolated if crashes else pool), chain(suspects, jobs)
+        return False

@@ -52,7 +52,7 @@ AGENTS = {
     "a default": "def act(observation, info, word='{word}'):\n    return word",
     "another module": "import words\ndef act(observation):\n    return getattr(words, 'WORD')",
     "a late import": "def act(observation):\n    from words import WORD\n    return WORD",
-    "a file read late": "import pathlib\ndef act(observation):\n    return pathlib.Path('word.txt').read_text()",
+    "a file read late": "from pathlib import Path\ndef act(_):\n    return Path('word.txt').read_text()",
     "a cached helper": (
         "import functools\n@functools.cache\ndef say():\n    return '{word}'\n"
         "def act(observation):\n    return say()"

@@ -33,7 +33,10 @@ class Cold:
         return "shrug" if command.startswith("heat") else command
 
 '''
-LOOP = "curriculum household --agent cold:Cold --rounds 3 --episodes 25 --max-steps 30 --set rooms=1 --json --timeout 0"
+LOOP = (
+    "curriculum household --agent cold:Cold --rounds 3 --episodes 25 --max-steps 30 --set rooms=1 "
+    "--timeout 0 --json"
+)
 SHORT = "curriculum household --agent oracle --episodes 3 --repeats 2 --set rooms=1 --out"
 
 
