@@ -14,7 +14,7 @@ from ..core.errors import InputError, PathLike, read_text, reading
 from ..core.writing import written_whole
 from ..envs.scenario import Scenario, as_scenario
 from ..evaluation.configuration import CONFIGURATION, agree
-from ..evaluation.folder import TraceWriter, read_traces
+from ..evaluation.folder import TraceWriter, read_traces, uninterrupted
 from ..evaluation.session import Session
 from ..evaluation.trace import Trace, Turn
 from ..scenarios.files import MOST_BYTES, parse_json
@@ -187,6 +187,7 @@ class ServedRun:
             if was_writing:
                 print(f"warning: {error}. Traces wait in memory: make room before stopping.", file=sys.stderr)
 
+    @uninterrupted()  # Or a trace could be written and still be waiting.
     def _write(self) -> None:
         while self._unwritten:
             self._writer.write(self._unwritten[0])

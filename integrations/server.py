@@ -43,10 +43,8 @@ def create_app(visits: browser.Visits | None, sessions: Sessions, token: str | N
 
 def _run_in(out: PathLike, scenarios: Sequence[Scenario], pages: bool) -> ServedRun:
     """A run has one agent: the browser if there are pages, and otherwise the API's client."""
-    if pages:
-        agent, scored = browser.VISITOR, [one for one in scenarios if isinstance(one, WebScenario)]
-    else:
-        agent, scored = CLIENT, list(scenarios)
+    agent = browser.VISITOR if pages else CLIENT
+    scored = [one for one in scenarios if isinstance(one, WebScenario) or not pages]
     return ServedRun(out, "serve", agent, scenarios=scored, planned=len({one.id for one in scored}))
 
 

@@ -148,7 +148,8 @@ class Window:
         screen.fill(PAPER)
         width, height = screen.get_size()
         room = Rect(0, 0, max(width - _PANEL, 50), max(height, 50))
-        if self._drawn != (wanted := (self.game.session.env.snapshot(), room)):  # Or typing would lag.
+        wanted = (self.game.session.env.snapshot(), room)
+        if self._drawn != wanted:  # Or typing would lag.
             self._drawn = wanted
             self._make_picture(room)
         screen.blit(self._surface, self._picture)
@@ -191,14 +192,8 @@ class Window:
         draw.rect(screen, WHITE, panel)
         draw.line(screen, _RULE, panel.topleft, panel.bottomleft)
         left, width = panel.left + _MARGIN, panel.width - 2 * _MARGIN
-        label(
-            screen,
-            self.game.status,
-            22,
-            GOAL if self.game.session.over else INK,
-            width,
-            topleft=(left, _MARGIN),
-        )
+        colour = GOAL if self.game.session.over else INK
+        label(screen, self.game.status, 22, colour, width, topleft=(left, _MARGIN))
         paragraph(screen, self.game.remark, 20, GOAL, Rect(left, 40, width, 48))
 
         line = Rect(left, 92, width, 32)
