@@ -30,7 +30,8 @@ class FailsFast:
 
 def checked_as(shape: type[Shape], value: object) -> Shape:
     """Return the value as a type such as `list[int]`. Raises pydantic's error for the first bad item."""
-    adapter: TypeAdapter[Shape] = TypeAdapter(Annotated[shape, FailsFast])
+    marked: Any = Annotated[shape, FailsFast]
+    adapter: TypeAdapter[Shape] = TypeAdapter(marked)
     return adapter.validate_python(value)
 
 
