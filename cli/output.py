@@ -14,6 +14,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
+from ..core.errors import printable
+
 if TYPE_CHECKING:
     from ..evaluation import tables
     from ..evaluation.trace import Trace
@@ -23,7 +25,7 @@ _aside = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_w
 
 
 def note(message: str) -> None:
-    _aside.print(message)
+    _aside.print(printable(message))
 
 
 def announce_compiling() -> None:
@@ -60,7 +62,7 @@ def playing(out: Path | None) -> Iterator[None]:
         note(f"afield: interrupted. {kept}")
         raise typer.Exit(130) from None
     except Outage as outage:
-        note(f"afield: stopped by an outage, with no score: {_printable(str(outage)).rstrip('.')}. {kept}")
+        note(f"afield: stopped by an outage, with no score: {printable(str(outage)).rstrip('.')}. {kept}")
         raise typer.Exit(3) from None
 
 
@@ -88,16 +90,11 @@ def print_table(table: "tables.Table") -> None:
         return
     drawn = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for number, heading in enumerate(table.headings):
-        drawn.add_column(Text(_printable(heading)), justify="right" if number else "left")
+        drawn.add_column(Text(printable(heading)), justify="right" if number else "left")
     for row in table.rows:
-        drawn.add_row(*(Text(_printable(cell)) for cell in row), style="bold" if row[0] == "all" else None)
+        drawn.add_row(*(Text(printable(cell)) for cell in row), style="bold" if row[0] == "all" else None)
     console = Console(highlight=False, width=10_000)
-    console.print(Text(f"\n{_printable(table.title)}".rstrip(), "bold"), drawn)
-
-
-def _printable(text: str) -> str:
-    """A tag or an agent's name must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    console.print(Text(f"\n{printable(table.title)}".rstrip(), "bold"), drawn)
 
 
 def print_json(result: Mapping[str, Any]) -> None:
@@ -111,9 +108,9 @@ def conclude(result: Mapping[str, Any]) -> None:
 
 
 def say(text: str) -> None:
-    print(_printable(text))
+    print(printable(text))
 
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        note(f"warning: {_printable(warning)}")
+        note(f"warning: {warning}")

@@ -17,7 +17,7 @@ from typing import Self
 
 from pydantic import BaseModel, FiniteFloat
 
-from ..core.errors import InputError, PathLike, check_version, path_of, reading
+from ..core.errors import InputError, PathLike, check_version, path_of, printable, reading
 from ..core.models import FailsFast, Version1
 from ..scenarios.files import EPISODES, lines_of, parse_json
 from .configuration import read_configuration, refuse_foreign_configuration
@@ -189,7 +189,8 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
         except InputError:
             if line.endswith("\n") or not count:
                 raise
-            warnings.warn(f"{file}:{number}: the last episode was cut off, and is left out", stacklevel=2)
+            place = printable(f"{file}:{number}")
+            warnings.warn(f"{place}: the last episode was cut off, and is left out", stacklevel=2)
             break
         with reading(f"{file}:{number}"):
             if not isinstance(value, dict) or not value.keys() & {"outcome", "env_id"}:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import pairwise
 
 from ..core.errors import InputError, nearest
 from .lifted import Fact, Task
 from .syntax import Source, code_of
 
-TOLERANCE = Decimal("0.001")
+TOLERANCE = 0.001
 """Steps this close in time are simultaneous, as they are for VAL with its default settings."""
 
 _NUMBER = r"(?:[0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18})"
@@ -39,8 +38,8 @@ class Step:
     action: Fact
     offset: int
     """Where it starts in the text."""
-    time: Decimal | None
-    label: Decimal | None
+    time: float | None
+    label: float | None
     """Its number in a numbered list."""
     has_parentheses: bool
 
@@ -65,7 +64,7 @@ def read_plan(text: str, name: str, task: Task) -> list[list[Step]]:
     return happenings
 
 
-def _time_of(step: Step) -> Decimal:
+def _time_of(step: Step) -> float:
     assert step.time is not None
     return step.time
 
@@ -83,12 +82,12 @@ def _steps(source: Source, task: Task) -> Iterator[Step]:
         action = tuple(words.lower().replace(",", " ").split())
         if doubt := _doubt_about(action, has_parentheses, task):
             raise InputError(f"{source.place_of_character(offset)}: {doubt}")
-        yield Step(action, offset, _decimal(match["time"]), _decimal(match["label"]), has_parentheses)
+        yield Step(action, offset, _number(match["time"]), _number(match["label"]), has_parentheses)
         offset = match.end()
 
 
-def _decimal(digits: str | None) -> Decimal | None:
-    return None if digits is None else Decimal(digits)
+def _number(digits: str | None) -> float | None:
+    return None if digits is None else float(digits)
 
 
 def _doubt_about(action: Fact, has_parentheses: bool, task: Task) -> str:
@@ -117,9 +116,9 @@ def _check_written_order(steps: list[Step], source: Source) -> None:
     for (earlier, _), (later, step) in pairwise(labelled):
         if later < earlier:
             place = source.place_of_character(step.offset)
-            raise InputError(f"{place}: the steps are not numbered in order; a time is written as '{later}:'")
+            raise InputError(f"{place}: the steps are not numbered in order; a time stamp ends in ':'")
 
-    times: list[tuple[Decimal, Step]] = []
+    times: list[tuple[float, Step]] = []
     unstamped = 0
     for step in steps:
         if step.time is not None:
@@ -127,7 +126,7 @@ def _check_written_order(steps: list[Step], source: Source) -> None:
             continue
         unstamped += 1
         if step.has_parentheses:  # VAL puts the nth step without a stamp at time n. It reads no bare step.
-            times.append((Decimal(unstamped), step))
+            times.append((float(unstamped), step))
     for (earlier, _), (later, step) in pairwise(times):
         if later - earlier <= TOLERANCE:
             place = source.place_of_character(step.offset)

@@ -1,6 +1,7 @@
 """Reads a PDDL domain and problem into a lifted task."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
@@ -36,12 +37,19 @@ def read_task(domain: PathLike, problem: PathLike) -> Task:
 
 def text_and_name(given: PathLike, role: str) -> tuple[str, str]:
     """The text that is given or that a path leads to, and what to call it in messages."""
-    if isinstance(given, str) and ("\n" in given or given.lstrip("\ufeff \t")[:1] in "(;"):
+    if isinstance(given, str) and _is_text(given):
         return given.removeprefix("\ufeff"), f"<{role}>"
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"the {role} must be a path or PDDL text, not {given!r:.60}")
     # Old files have Latin-1 in their comments. The parser refuses such a byte anywhere else.
     return read_text(path_of(given), MOST_BYTES, errors="replace"), os.fspath(given)
+
+
+def _is_text(given: str) -> bool:
+    if "\n" in given or given.lstrip("\ufeff \t")[:1] in "(;":
+        return True
+    is_stamped_step = re.match(r"\s*[0-9.]+\s*:\s*\(", given)
+    return bool(is_stamped_step)
 
 
 def as_lines(given: Iterable[str], role: str) -> list[str]:

@@ -67,7 +67,7 @@ def validate(domain: PathLike, problem: PathLike, actions: Iterable[str] | PathL
 
 
 def _failure(number: int, step: Step, why: str) -> Verdict:
-    when = "" if step.time is None else f" at time {step.time}"
+    when = "" if step.time is None else f" at time {step.time:.15g}"
     return Verdict(False, step=number, reason=printable(f"step {number}, {show(step.action)}{when}: {why}"))
 
 

@@ -64,6 +64,7 @@ def test_the_first_failing_step_and_condition_are_named(plan, step, reason):
     "text",
     [
         "(power) (flip l0)(walk l0 l1), (flip l1)",
+        "0: (power) 1: (flip l0) 2: (walk l0 l1) 3: (flip l1)",
         "```pddl\r\n(power)\r\n(flip l0)\r\n(walk l0\r\n  l1)\r\n(flip l1)\r\n```",
         "step    0: POWER\n        1: FLIP L0\n        2: WALK L0 L1\n        3: FLIP L1\n     ",
         "1. (power)\n2. (flip l0)\n3. (walk l0, l1)\n4. flip l1\n",
@@ -118,7 +119,7 @@ def test_it_agrees_with_val_on_plans_with_shuffled_equal_and_close_times(tmp_pat
     for _ in range(150):
         plan = []
         for _ in range(rng.randint(2, 4)):
-            time = rng.choice(["0", "1", "1.0005", "1.002", "2", "10"])
+            time = rng.choice(["0", "1", "1.0005", "1.001", "1.002", "2", "10"])
             name = rng.choice(["set", "clear", "use", "either-way", "glance", "touch"])
             plan.append(f"{time}: ({name} {rng.choice('ab')})")
         verdicts.append(val_accepts(domain, problem, plan, tmp_path))
