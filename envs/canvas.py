@@ -12,7 +12,7 @@ from ..core.jit import Array
 from .world import Target
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # Its greeting would spoil `--json`.
-import pygame
+import pygame as pygame
 from pygame import Rect as Rect
 from pygame import Surface as Surface
 from pygame import draw as draw

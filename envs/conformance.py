@@ -90,10 +90,11 @@ def _same(first: Any, second: Any) -> bool:
 def _slot(infos: dict[str, Any], slot: int) -> dict[str, Any]:
     """One slot's info, as a single environment would give it."""
     values = {key: column[slot] for key, column in infos.items() if key in _INFO and infos[f"_{key}"][slot]}
+    values["scenario_id"] = infos["scenario_id"][slot]
     return {key: value.item() if isinstance(value, np.generic) else value for key, value in values.items()}
 
 
-_INFO = ("success", "progress", "refusal", "admissible_commands", "action_mask", "scenario_id")
+_INFO = ("success", "progress", "refusal", "admissible_commands", "action_mask")
 
 
 @_check
@@ -119,7 +120,8 @@ def steps_keep_to_the_contract(subject: Subject) -> None:
             assert (truncated is (number == 25) or (truncated and subject.in_words)) and (
                 terminated or not info["success"]
             )
-            assert info["scenario_id"] == subject.scenarios[seed].id and info.keys() == first_info.keys()
+            assert info.keys() == first_info.keys()
+            assert info["scenario_id"] == (subject.scenarios[seed].id if terminated or truncated else "")
             if terminated or truncated:  # A command may be several moves, and so several steps.
                 break
 

@@ -76,8 +76,9 @@ class Env(gymnasium.Env[Any, Any]):
         packed = self._next() if chosen is None else self._setup.admit(chosen)
         self._current, self._reported = Episode(packed, self._setup.max_steps), False
         observation, info = self._view.observe(self._current)
+        info["scenario_id"] = ""
         if self._setup.curriculum:
-            self._teach(self._setup.curriculum, info, is_over=False)
+            self._teach(self._setup.curriculum, info)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -87,8 +88,10 @@ class Env(gymnasium.Env[Any, Any]):
         observation, info = self._view.observe(episode)
         reward, _, steps, limit, _, ending = episode.status.item()
         terminated, truncated = ending > 0, steps >= limit
+        # An id is a hash of all that is hidden, so it is told only at the end.
+        info["scenario_id"] = episode.packed.scenario.id if terminated or truncated else ""
         if self._setup.curriculum:
-            self._teach(self._setup.curriculum, info, terminated or truncated)
+            self._teach(self._setup.curriculum, info)
         return observation, reward, terminated, truncated, info
 
     def render(self) -> Any:
@@ -126,9 +129,9 @@ class Env(gymnasium.Env[Any, Any]):
         self._drawn += 1
         return packed
 
-    def _teach(self, curriculum: Teacher, info: dict[str, Any], is_over: bool) -> None:
+    def _teach(self, curriculum: Teacher, info: dict[str, Any]) -> None:
         info["replayed"] = self.scenario.tags.get("origin") == "replay"
-        if is_over and not self._reported:
+        if info["scenario_id"] and not self._reported:
             curriculum.update([info["scenario_id"]], [info["success"]])
             self._reported = True
 

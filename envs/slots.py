@@ -127,7 +127,6 @@ class TensorSlots(Slots):
             "success": status["ending"] == Ending.WON.value,
             "progress": status["progress"].copy(),
             "refusal": self._refusals.take(status["refusal"]),
-            "scenario_id": self.ids.copy() if slots is None else self.ids[slots],
         }
 
 

@@ -57,6 +57,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             self._max_calls = whole_number("max_episode_steps", max_episode_steps, 1, MOST_STEPS)
         self.num_envs = whole_number("num_envs", num_envs, 1, MOST_ROWS)
         self._every_slot = np.ones(self.num_envs, np.bool_)
+        self._no_ids = np.full(self.num_envs, "", object)
         self._mode = _autoreset_mode(autoreset_mode)
         self._supply = Supply(setup, self.num_envs, bank_size, refresh)
 
@@ -148,7 +149,13 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
 
             show(self._episodes(), self.metadata["render_fps"])
         observations, infos = self._play.observe()
-        return observations, _masked(infos, self._every_slot)
+        return observations, _masked(infos, self._every_slot) | self._ended_ids()
+
+    def _ended_ids(self) -> dict[str, Any]:
+        """The info `scenario_id`. Its mask marks the slots that have ended, whose ids alone are told."""
+        ids, ended = self._no_ids.copy(), self._play.ended
+        ids[ended] = self._play.slots.ids[ended]
+        return _masked({"scenario_id": ids}, ended)
 
     def _report(self) -> None:
         """Tell the curriculum, if there is one, the outcomes that it has not had."""
@@ -197,7 +204,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         )
         finals = {
             "final_obs": self._spread(np.fromiter(observations, object), done),
-            "final_info": final_info,
+            "final_info": final_info | self._ended_ids(),
         }
         return _masked(finals, self._play.ended)
 

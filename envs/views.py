@@ -47,7 +47,6 @@ class View(ABC):
         observation, info = self._see(episode)
         _, progress, _, _, _, ending = episode.status.item()
         info["success"], info["progress"], info["refusal"] = ending == _WON, progress, episode.refusal
-        info["scenario_id"] = episode.packed.scenario.id
         return observation, info
 
 

@@ -111,5 +111,5 @@ def _in_floats(space: Space[Any]) -> Space[Any]:
 def _floats(values: Any, space: Space[Any]) -> Array:
     """One observation or a batch, as `_in_floats(space)` holds it. A `Discrete` is one-hot."""
     if isinstance(space, spaces.Discrete):
-        return np.equal.outer(values, space.start + np.arange(space.n)).astype(np.float32)
+        return np.asarray(np.equal.outer(values, space.start + np.arange(space.n)), np.float32)
     return np.asarray(values, np.float32 if isinstance(space, spaces.Box) else space.dtype)

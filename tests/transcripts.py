@@ -46,7 +46,7 @@ def witness_in_full(scenario):
 
 
 def start_of(env):
-    """A walk's hash has the scenario's id once an episode, at its end."""
+    """A walk's hash leaves out `scenario_id` while it is empty."""
     observation, info = env.reset()
     del info["scenario_id"]
     return observation, info
@@ -67,7 +67,7 @@ def walk_in_brief(scenario, view):
         observation, reward, terminated, truncated, info = env.step(
             ahead.pop(0) if ahead else choices[int(random.random() * len(choices))]
         )
-        if not (terminated or truncated):
+        if not info["scenario_id"]:
             del info["scenario_id"]
         given.append((observation, round(reward, 6), terminated, truncated, info))
         if terminated or truncated:

@@ -32,7 +32,8 @@ def test_given_scenarios_are_played_in_turn_from_the_seed():
 def test_a_given_scenario_is_chosen_by_its_id():
     a, b, c = afield.generate("household", count=3)
     env = gym.make(HOUSEHOLD, scenarios=[a, b])
-    assert env.reset(options={"scenario": b.id})[1]["scenario_id"] == b.id
+    env.reset(options={"scenario": b.id})
+    assert env.unwrapped.scenario == b
     with refused(f"has the id '{c.id}'"):
         env.reset(options={"scenario": c.id})
     with refused("this environment has none"):

@@ -91,12 +91,11 @@ def test_by_default_slots_replay_only_what_the_strategy_chooses(view):
     for strategy in ("uniform", "plr"):
         curriculum = afield.curriculum("household", strategy)
         envs = gym.make_vec(HOUSEHOLD, 4, view=view, curriculum=curriculum, max_steps=1)
-        starts = [envs.reset(seed=0)[1]]
-        for _ in range(15):
-            envs.step([0 if view == "tensor" else "look"] * 4)
-            starts.append(envs.step([0 if view == "tensor" else "look"] * 4)[4])
-        ids = [one for infos in starts for one in infos["scenario_id"]]
-        assert sum(infos["replayed"].sum() for infos in starts) == len(ids) - len(set(ids))
+        envs.reset(seed=0)
+        steps = [envs.step([0 if view == "tensor" else "look"] * 4)[4] for _ in range(32)]
+        endings = steps[::2]  # Each is followed by a step that restarts the slots.
+        ids = [one for infos in endings for one in infos["scenario_id"]]
+        assert sum(infos["replayed"].sum() for infos in endings) == len(ids) - len(set(ids))
         shares[strategy] = 1 - len(set(ids)) / len(ids)
     assert shares["uniform"] == 0 and 0.6 < shares["plr"] < 0.9
 
@@ -107,14 +106,18 @@ def test_by_default_slots_replay_only_what_the_strategy_chooses(view):
 def test_gymnasiums_slots_play_different_scenarios_of_a_curriculum(mode, seed):
     curriculum = afield.curriculum("household", "uniform")
     with closing(gym.make_vec(HOUSEHOLD, 3, mode, curriculum=curriculum)) as envs:
-        ids = [*envs.reset(seed=seed)[1]["scenario_id"], *envs.reset()[1]["scenario_id"]]
-    assert len(set(ids)) == 6
+        envs.reset(seed=seed)
+        first = envs.get_attr("scenario")
+        envs.reset()
+        assert len({*first, *envs.get_attr("scenario")}) == 6
 
 
 def test_slots_that_each_make_the_same_curriculum_differ_by_their_seeds():
     def starts():
         slots = [lambda: gym.make(HOUSEHOLD, curriculum=afield.curriculum("household"))] * 3
-        return gym.vector.SyncVectorEnv(slots).reset(seed=0)[1]["scenario_id"].tolist()
+        envs = gym.vector.SyncVectorEnv(slots)
+        envs.reset(seed=0)
+        return [scenario.id for scenario in envs.get_attr("scenario")]
 
     assert starts() == starts() and len(set(starts())) == 3
     assert starts()[0] == afield.curriculum("household").sample()[0].id

@@ -15,8 +15,8 @@ def finished(envs, view, steps):
     """The scenario ids of the episodes that end within so many steps."""
     ids = []
     for _ in range(steps):
-        *_, terminated, truncated, infos = envs.step([IDLE.get(view, 0)] * envs.num_envs)
-        ids += infos["scenario_id"][terminated | truncated].tolist()
+        infos = envs.step([IDLE.get(view, 0)] * envs.num_envs)[4]
+        ids += infos["scenario_id"][infos["_scenario_id"]].tolist()
     return ids
 
 
@@ -67,9 +67,9 @@ def test_a_list_of_seeds_may_leave_slots_unseeded():
 def test_given_scenarios_are_chosen_by_their_ids():
     a, b, c = afield.generate("household", count=3)
     envs = gym.make_vec(HOUSEHOLD, 2, view="tensor", scenarios=[a, b, c])
-    _, infos = envs.reset(options={"scenarios": [c.id, None]})
+    envs.reset(options={"scenarios": [c.id, None]})
     assert envs.scenarios == [c, b]
-    envs.reset(options={"scenarios": infos["scenario_id"][::-1]})
+    envs.reset(options={"scenarios": np.array([b.id, c.id])})
     assert envs.scenarios == [b, c]
 
 

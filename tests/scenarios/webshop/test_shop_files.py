@@ -60,7 +60,9 @@ def test_the_split_is_the_same_for_every_seed_and_the_limits_are_not():
 
 def test_an_environment_trains_on_train_unless_told_otherwise(tmp_path):
     first = afield.from_webshop(data("webshop"))[500]
-    assert gym.make(WEBSHOP, path=data("webshop")).reset()[1]["scenario_id"] == first.id
+    env = gym.make(WEBSHOP, path=data("webshop"))
+    env.reset()
+    assert env.unwrapped.scenario == first
     envs = gym.make_vec(WEBSHOP, 2, path=data("webshop"))
     envs.reset(seed=6409)
     assert [one.tags["split"] for one in envs.scenarios] == ["train"] * 2 and envs.scenarios[1] == first
