@@ -89,3 +89,18 @@ def test_the_agent_that_takes_over_is_told_the_task_and_where_it_is():
     assert trace.hand_over("planner", step=2).success
     with refused("played in the tensor view"):
         recorded(flat(), [0], view="tensor").hand_over("planner", step=1)
+
+
+def test_a_recording_holds_the_actions_that_an_inner_wrapper_sent_to_the_world():
+    class Twice(gym.Wrapper):
+        def step(self, action):
+            self.env.step(action.lower())
+            return self.env.step(action.lower())
+
+    env = afield.RecordTraces(Twice(gym.make("afield/Household-v0", scenarios=[flat()], max_steps=4)))
+    env.reset()
+    env.step(afield.Step("LOOK", thought="Where am I?"))
+    env.step("INVENTORY")
+    (trace,) = env.traces
+    assert [turn.action for turn in trace.steps] == ["look", "look", "inventory", "inventory"]
+    assert trace.steps[0].notes == {"thought": "Where am I?"} and trace.outcome == "truncated"
