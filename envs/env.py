@@ -72,6 +72,8 @@ class Env(gymnasium.Env[Any, Any]):
         super().reset(seed=seed)
         if seed is not None:
             self._seed, self._drawn = seed, 0
+        else:
+            self._report_if_cut_short()
         chosen = known_options(options, "scenario").get("scenario")
         packed = self._next() if chosen is None else self._setup.admit(chosen)
         self._current, self._reported = Episode(packed, self._setup.max_steps), False
@@ -133,6 +135,13 @@ class Env(gymnasium.Env[Any, Any]):
         info["replayed"] = self.scenario.tags.get("origin") == "replay"
         if info["scenario_id"] and not self._reported:
             curriculum.update([info["scenario_id"]], [info["success"]])
+            self._reported = True
+
+    def _report_if_cut_short(self) -> None:
+        """A wrapper such as `TimeLimit` ends only episodes that are not won. Left out, all would seem won."""
+        curriculum, episode = self._setup.curriculum, self._current
+        if curriculum and episode and not self._reported and episode.steps[0]:
+            curriculum.update([episode.packed.scenario.id], [False])
             self._reported = True
 
     @property

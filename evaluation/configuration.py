@@ -39,7 +39,10 @@ class Origin:
 def origin_of(run: PathLike) -> Origin:
     """Of a run's folder, or of its `episodes.jsonl`."""
     path = path_of(run)
-    stored = read_configuration(path.parent if path.name == EPISODES else path)
+    try:
+        stored = read_configuration(path.parent if path.name == EPISODES else path)
+    except InputError:  # The traces may still be of a format that this release reads.
+        stored = None
     return Origin(stored.get("planned"), stored["afield_version"]) if stored else Origin()
 
 

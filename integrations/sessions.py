@@ -57,7 +57,7 @@ class RemoteEnv:
         """Make the present moment the latest turn, and return it."""
         session = self.session
         observation, info = session.shown()
-        info["scenario_id"] = session.scenario.id
+        info["scenario_id"] = session.info["scenario_id"]
         if self.shows_progress:
             info["progress"] = session.info["progress"]
         self.turn = {

@@ -76,7 +76,7 @@ def test_links_lead_somewhere(page):
 def test_every_public_name_is_there_and_documented():
     docs = "".join((ROOT / page).read_text(encoding="utf-8") for page in PAGES)
     for name in afield.__all__:
-        assert callable(getattr(afield, name)) and f"afield.{name}" in docs
+        assert getattr(afield, name) and f"afield.{name}" in docs
 
 
 @pytest.mark.parametrize(

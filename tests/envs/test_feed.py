@@ -39,6 +39,18 @@ def test_a_single_environment_plays_the_samples_and_reports_each_episode_once():
         assert curriculum.rung == rung
 
 
+def test_an_episode_that_a_time_limit_cuts_short_is_reported_as_lost(monkeypatch):
+    curriculum, outcomes = afield.curriculum("navigation", **TINY), []
+    monkeypatch.setattr(curriculum, "update", lambda ids, successes: outcomes.append((*ids, *successes)))
+    env = gym.make(NAVIGATION, curriculum=curriculum, max_episode_steps=1)
+    env.reset()
+    played = env.unwrapped.scenario.id
+    assert env.step("wait")[3]
+    env.reset()
+    env.reset()
+    assert outcomes == [(played, False)]
+
+
 def test_a_single_environment_says_which_episodes_are_replays():
     env = gym.make(NAVIGATION, curriculum=afield.curriculum("navigation", replay=1, **TINY), max_steps=1)
     seen = [(env.reset()[1]["replayed"], env.step("wait")[4]["scenario_id"]) for _ in range(2)]
