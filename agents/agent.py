@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, get_args
 
-from ..core.errors import InputError, nearest
+from ..core.errors import InputError, did_you_mean
 
 Quality = Literal["exact", "bound", "dead", "unknown"]
 
@@ -45,7 +45,9 @@ class Advice:
 
     def __post_init__(self) -> None:
         if self.quality not in (known := get_args(Quality)):
-            raise InputError(f"unknown quality of advice {self.quality!r}{nearest(str(self.quality), known)}")
+            raise InputError(
+                f"unknown quality of advice {self.quality!r}{did_you_mean(str(self.quality), known)}"
+            )
         if isinstance(self.commands, str):
             raise InputError("advice takes a sequence of commands, not one string")
         object.__setattr__(self, "commands", tuple(self.commands))

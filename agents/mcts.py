@@ -7,14 +7,14 @@ from pkgutil import resolve_name
 from random import Random
 from typing import Any
 
-from ..core.errors import InputError, nearest
+from ..core.errors import InputError, did_you_mean
 from ..envs.env import Env
 from ..envs.episode import Episode, Snapshot
 from ..envs.views import WordView
 from ..envs.world import Ending
 from .agent import Step, Stop
 from .baselines import advice_in
-from .design import Search
+from .config import SearchSettings
 from .wording import in_general, spelled_out, words
 
 Info = dict[str, Any]
@@ -77,7 +77,7 @@ class _Node:
 class TreeSearch:
     privileged = True
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: SearchSettings) -> None:
         self._search = search
         self._prior, self._value = _plug("prior", search.prior, PRIORS), _plug("value", search.value, VALUES)
 
@@ -177,5 +177,5 @@ def _back_up(path: list[_Node], value: float) -> None:
 
 def _plug(role: str, name: str, built_in: dict[str, Any]) -> Any:
     if ":" not in name and name not in built_in:
-        raise InputError(f"search.{role}: there is none called {name!r}{nearest(name, built_in)}")
+        raise InputError(f"search.{role}: there is none called {name!r}{did_you_mean(name, built_in)}")
     return built_in.get(name) or resolve_name(name)

@@ -16,13 +16,13 @@ import numpy as np
 from timing import REPLAY, one_core, table
 
 import afield
-from afield.agents.recipe import Recipe
+from afield.agents.factory import AgentFactory
 from afield.core.registry import lookup
-from afield.evaluation.episodes import Player
-from afield.evaluation.pool import Pool
-from afield.evaluation.resuming import destination_of
-from afield.evaluation.teaching import teach
+from afield.evaluation.running.pool import Pool
+from afield.evaluation.running.resuming import destination_of
+from afield.evaluation.running.runner import EpisodeRunner
 from afield.scenarios.curricula.curriculum import STRATEGIES
+from afield.training.curriculum_loop import teach
 
 sys.path.append(str(Path(__file__).parent.parent / "examples"))
 
@@ -69,13 +69,15 @@ def weaknesses(seeds, worlds):
     rows = []
     for world, *trait in (one for one in PLANTED if one[0] in worlds):
         usual = fmean(has(one, *trait) for one in afield.generate(world, count=500, seed=99))
-        player = Player(Recipe(partial(Flawed, *trait)), max_steps=120 if world == "navigation" else 40)
+        runner = EpisodeRunner(
+            AgentFactory(partial(Flawed, *trait)), max_steps=120 if world == "navigation" else 40
+        )
         named, shares = [], []
         for seed in seeds:
             with TemporaryDirectory() as out:
                 curriculum = afield.curriculum(world, "failures", seed=seed)
                 *_, last = teach(
-                    curriculum, player, Pool(), rounds=5, episodes=50, destination=destination_of(out, False)
+                    curriculum, runner, Pool(), rounds=5, episodes=50, destination=destination_of(out, False)
                 )
                 fifth = afield.load_scenarios(Path(out, "scenarios.jsonl"))[-50:]
             named.append([list(one.trait) for one in last.weaknesses[:1]] == [trait])

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 import afield
-from afield.evaluation.intervals import Sample, difference, paired_difference, rate
+from afield.evaluation.analysis.intervals import Sample, difference, paired_difference, rate
 
 
 def peak_megabytes() -> float:

@@ -68,7 +68,7 @@ def audit(
 
 
 def _show(found: dict[str, Any]) -> None:
-    from ..evaluation.tables import Column, Table, shown, table
+    from ..evaluation.reports.tables import Column, Table, shown, table
     from ..scenarios.audit import MEASURES, must_be_new
     from . import output
 

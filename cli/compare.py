@@ -15,8 +15,8 @@ def compare(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare runs: success against cost, paired differences, and generalists against specialists."""
-    from ..evaluation import compare as comparing
-    from ..evaluation.tables import (
+    from ..evaluation.reports import compare as comparing
+    from ..evaluation.reports.tables import (
         Column,
         Table,
         describe_agent,

@@ -37,22 +37,22 @@ def curriculum(
     as_json: options.AsJson = False,
 ) -> None:
     """Give an agent round after round of scenarios that follow its failures."""
-    from ..evaluation.episodes import Player
-    from ..evaluation.resuming import destination_of
-    from ..evaluation.teaching import PAGE, teach
+    from ..evaluation.running.resuming import destination_of
+    from ..evaluation.running.runner import EpisodeRunner
     from ..scenarios.curricula.curriculum import Curriculum
+    from ..training.curriculum_loop import PAGE, teach
     from ..viewer.curriculum import round_table, write_page
     from . import output
 
     output.announce_compiling()
     destination = destination_of(out, same_agent)
     chosen = Curriculum(world, strategy, seed, hold_out, options.parameters_of(settings))
-    player = Player(
-        options.recipe_of(agent, None, model=model, base_url=base_url), max_steps, timeout=timeout
+    runner = EpisodeRunner(
+        options.factory_of(agent, None, model=model, base_url=base_url), max_steps, timeout=timeout
     )
-    pool = options.pool_of(player, workers, threads)
+    pool = options.pool_of(runner, workers, threads)
     loop = teach(
-        chosen, player, pool, rounds=rounds, episodes=episodes, repeats=repeats, destination=destination
+        chosen, runner, pool, rounds=rounds, episodes=episodes, repeats=repeats, destination=destination
     )
     with output.playing(out), closing(loop):
         played = list(output.progress(loop, rounds, "rounds"))

@@ -47,17 +47,17 @@ def evaluate(
     as_json: options.AsJson = False,
 ) -> None:
     """Run an agent on every split, and report where it stops working."""
-    from ..evaluation.episodes import Player
-    from ..evaluation.evaluate import conduct
-    from ..evaluation.resuming import destination_of
-    from ..evaluation.runs import names_in
-    from ..evaluation.suite import generated_suite, given_suite
+    from ..evaluation.running.evaluate import conduct
+    from ..evaluation.running.resuming import destination_of
+    from ..evaluation.running.runner import EpisodeRunner
+    from ..evaluation.running.runs import names_in
+    from ..evaluation.running.suite import generated_suite, given_suite
     from . import output
 
     output.announce_compiling()
     destination = destination_of(out, same_agent)
-    recipe = options.recipe_of(agent, trained_on, model, base_url, memory, lifelong)
-    player = Player(recipe, max_steps, trials, timeout, judge)
+    factory = options.factory_of(agent, trained_on, model, base_url, memory, lifelong)
+    runner = EpisodeRunner(factory, max_steps, trials, timeout, judge)
     if not scenarios:
         parameters = options.parameters_of(settings)
         suite = generated_suite(
@@ -67,9 +67,9 @@ def evaluate(
         raise InputError(options.ONLY_FOR_GENERATED)
     else:
         suite = given_suite(options.given(worlds or [], scenarios, _given), episodes)
-    pool = options.pool_of(player, workers, threads, ray)
+    pool = options.pool_of(runner, workers, threads, ray)
     with output.playing(out):
-        found = conduct(player, pool, suite, seed, repeats, destination, output.episode_progress)
+        found = conduct(runner, pool, suite, seed, repeats, destination, output.episode_progress)
     _show(found.summary(), out, as_json)
 
 
@@ -79,9 +79,9 @@ def report(
     as_json: options.AsJson = False,
 ) -> None:
     """Report on any run, from its traces."""
-    from ..evaluation.configuration import origin_of
-    from ..evaluation.folder import read_traces
-    from ..evaluation.report import report_of
+    from ..evaluation.reports.report import report_of
+    from ..evaluation.traces.configuration import origin_of
+    from ..evaluation.traces.folder import read_traces
 
     found = report_of(read_traces(run), origin_of(run))
     try:
@@ -102,7 +102,7 @@ def _given(word: str) -> list["Scenario"]:
 
 
 def _show(figures: dict[str, Any], out: Path | None, as_json: bool) -> None:
-    from ..evaluation import tables
+    from ..evaluation.reports import tables
     from . import output
 
     if as_json:

@@ -18,8 +18,8 @@ def export(
     ] = None,
 ) -> None:
     """Write a run's won episodes as chats, for fine-tuning. Those of test splits are left out."""
-    from ..evaluation.chat import export_chats
-    from ..evaluation.folder import read_traces
+    from ..evaluation.traces.folder import read_traces
+    from ..training.export import export_chats
     from . import output
 
     output.announce_compiling()

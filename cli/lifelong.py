@@ -32,10 +32,10 @@ def lifelong(
     as_json: options.AsJson = False,
 ) -> None:
     """Learn domains one after another, and report forward transfer and forgetting."""
-    from ..evaluation.episodes import Player
-    from ..evaluation.lifelong import MEMORY, lifelong_table, live, refuse_anothers_memory, stages_of
-    from ..evaluation.report import error_warnings
-    from ..evaluation.resuming import destination_of
+    from ..evaluation.reports.report import error_warnings
+    from ..evaluation.running.resuming import destination_of
+    from ..evaluation.running.runner import EpisodeRunner
+    from ..training.lifelong import MEMORY, lifelong_table, live, refuse_anothers_memory, stages_of
     from . import output
 
     output.announce_compiling()
@@ -46,10 +46,10 @@ def lifelong(
             folder = destination.folder if destination else Path(scratch)
             refuse_anothers_memory(folder)
             memory = folder / MEMORY
-        recipe = options.recipe_of(agent, None, model, base_url, memory)
-        player = Player(recipe, max_steps, trials, timeout)
-        pool = options.pool_of(player, workers, threads)
-        found = live(player, pool, stages, seed, destination, output.episode_progress)
+        factory = options.factory_of(agent, None, model, base_url, memory)
+        runner = EpisodeRunner(factory, max_steps, trials, timeout)
+        pool = options.pool_of(runner, workers, threads)
+        found = live(runner, pool, stages, seed, destination, output.episode_progress)
     if as_json:
         output.print_json(found)
     else:

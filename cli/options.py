@@ -11,10 +11,10 @@ from ..core.errors import InputError
 from ..core.registry import WORLDS
 
 if TYPE_CHECKING:
-    from ..agents.recipe import Recipe
+    from ..agents.factory import AgentFactory
     from ..envs.scenario import Scenario
-    from ..evaluation.episodes import Player
-    from ..evaluation.pool import Pool
+    from ..evaluation.running.pool import Pool
+    from ..evaluation.running.runner import EpisodeRunner
 
 ONLY_FOR_GENERATED = (
     "--split, --set and --hold-out are for generated scenarios, and do not go with --scenarios"
@@ -128,27 +128,27 @@ def given(
     return scenarios
 
 
-def recipe_of(
+def factory_of(
     agent: str,
     trained_on: list[str] | None,
     model: str | None = None,
     base_url: str | None = None,
     memory: Path | None = None,
     lifelong: bool = False,
-) -> "Recipe":
-    from ..agents.recipe import Recipe
-    from ..evaluation.runs import names_in
+) -> "AgentFactory":
+    from ..agents.factory import AgentFactory
+    from ..evaluation.running.runs import names_in
 
     if ":" in agent or agent.lower().endswith(".toml"):
         sys.path.append(str(Path.cwd()))
-    return Recipe(agent, names_in(trained_on or ()), model, base_url, memory, lifelong)
+    return AgentFactory(agent, names_in(trained_on or ()), model, base_url, memory, lifelong)
 
 
-def pool_of(player: "Player", workers: int, threads: int, ray: str | None = None) -> "Pool":
+def pool_of(runner: "EpisodeRunner", workers: int, threads: int, ray: str | None = None) -> "Pool":
     """With a time-out, a user's agent plays in a process of its own, which can crash or be ended."""
-    from ..evaluation.pool import Pool
+    from ..evaluation.running.pool import Pool
 
-    isolated = bool(player.timeout) and player.recipe.is_users_own and threads == 1
+    isolated = bool(runner.timeout) and runner.factory.is_users_own and threads == 1
     return Pool(workers, threads, ray, isolated)
 
 

@@ -17,8 +17,8 @@ from rich.text import Text
 from ..core.errors import printable
 
 if TYPE_CHECKING:
-    from ..evaluation import tables
-    from ..evaluation.trace import Trace
+    from ..evaluation.reports import tables
+    from ..evaluation.traces.trace import Trace
 
 Thing = TypeVar("Thing")
 _aside = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

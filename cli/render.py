@@ -8,7 +8,7 @@ import typer
 from ..core.errors import InputError
 
 if TYPE_CHECKING:
-    from ..evaluation.trace import Trace
+    from ..evaluation.traces.trace import Trace
 
 
 def render(
@@ -32,8 +32,8 @@ def render(
     ] = None,
 ) -> None:
     """Draw a run, an episode or some scenarios."""
-    from ..evaluation.folder import read_traces
-    from ..evaluation.tables import Table
+    from ..evaluation.reports.tables import Table
+    from ..evaluation.traces.folder import read_traces
     from ..scenarios.files import load_scenarios
     from ..viewer import debugger, pictures
     from . import output
@@ -60,7 +60,7 @@ def render(
 
 
 def trace_at(run: Path, episode: int) -> "Trace":
-    from ..evaluation.folder import read_traces
+    from ..evaluation.traces.folder import read_traces
 
     for number, trace in enumerate(read_traces(run)):
         if number == episode:

@@ -13,8 +13,8 @@ def replay(
     as_json: options.AsJson = False,
 ) -> None:
     """Play every trace's actions again, and name the first step that differs."""
-    from ..evaluation.folder import read_traces
-    from ..evaluation.replay import first_difference
+    from ..evaluation.running.replay import first_difference
+    from ..evaluation.traces.folder import read_traces
     from . import output
 
     output.announce_compiling()

@@ -29,24 +29,26 @@ def run(
     as_json: options.AsJson = False,
 ) -> None:
     """Run an agent, and print how it did."""
-    from ..evaluation import runs, tables
-    from ..evaluation.configuration import Origin
-    from ..evaluation.episodes import Player
-    from ..evaluation.report import error_warnings
-    from ..evaluation.resuming import destination_of
+    from ..evaluation.reports import tables
+    from ..evaluation.reports.report import error_warnings
+    from ..evaluation.reports.results import summary_of
+    from ..evaluation.running import runs
+    from ..evaluation.running.resuming import destination_of
+    from ..evaluation.running.runner import EpisodeRunner
+    from ..evaluation.traces.configuration import Origin
     from ..scenarios.files import EPISODES
     from . import output
 
     output.announce_compiling()
     destination = destination_of(out, same_agent)
     chosen, count = options.choose(world, scenarios, split, episodes, seed, settings, "household", hold_out)
-    recipe = options.recipe_of(agent, trained_on, model, base_url, memory, lifelong)
-    player = Player(recipe, max_steps, trials, timeout)
+    factory = options.factory_of(agent, trained_on, model, base_url, memory, lifelong)
+    runner = EpisodeRunner(factory, max_steps, trials, timeout)
     traces = runs.episodes(
-        player, options.pool_of(player, workers, threads), chosen, count, seed, destination
+        runner, options.pool_of(runner, workers, threads), chosen, count, seed, destination
     )
     with output.playing(out), closing(traces):
-        summary = runs.summary_of(output.episode_progress(traces, count), Origin(count))
+        summary = summary_of(output.episode_progress(traces, count), Origin(count))
     output.warn(error_warnings(summary))
     if as_json:
         output.print_json(summary)

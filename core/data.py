@@ -6,10 +6,10 @@ from collections.abc import Collection
 from importlib.resources import files
 from typing import Any, TypeVar
 
-from .errors import InputError, PathLike, check_version, read_text, reading
+from .errors import InputError, PathLike, check_version, input_errors, read_text
 from .models import checked_as
 
-MOST_TOML_BYTES = 1 << 20
+MAX_TOML_BYTES = 1 << 20
 Shape = TypeVar("Shape")
 
 
@@ -25,8 +25,8 @@ def packaged(package: str, name: str, shape: type[Shape]) -> Shape:
 
 def read_toml(path: PathLike, version: int, verbatim: Collection[str] = ()) -> dict[str, Any]:
     """A user's settings, less their version. Keys are in lower case, but for inside `verbatim`'s tables."""
-    text = read_text(path, MOST_TOML_BYTES)
-    with reading(path):
+    text = read_text(path, MAX_TOML_BYTES)
+    with input_errors(path):
         try:
             table: dict[str, Any] = _in_lower_case(tomllib.loads(text), verbatim)
         except RecursionError:

@@ -25,7 +25,7 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-def nearest(name: str, valid: Iterable[str]) -> str:
+def did_you_mean(name: str, valid: Iterable[str]) -> str:
     """The tail of a message about an unknown name: the likeliest valid one, or a few of them."""
     names = sorted(valid)
     if close := difflib.get_close_matches(name[:100], names[:20_000], n=1):
@@ -48,14 +48,14 @@ def path_of(given: PathLike) -> Path:
 
 def read_text(path: PathLike, most_bytes: int, errors: str = "strict") -> str:
     """A user's text file. Raises `InputError` if it is larger than the limit. `errors` is as for `open`."""
-    with reading(path):
+    with input_errors(path):
         if Path(path).stat().st_size > most_bytes:
             raise InputError(f"the file is larger than the limit of {most_bytes >> 20} MB")
         return Path(path).read_text(encoding="utf-8-sig", errors=errors)
 
 
 @contextmanager
-def reading(place: object) -> Iterator[None]:
+def input_errors(place: object) -> Iterator[None]:
     """Turn what goes wrong with a file or a model into an `InputError` that starts with the place."""
     try:
         yield

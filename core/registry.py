@@ -7,7 +7,7 @@ from typing import Any
 
 import gymnasium
 
-from .errors import InputError, nearest
+from .errors import InputError, did_you_mean
 
 _PACKAGE = __name__.partition(".")[0]
 
@@ -53,5 +53,5 @@ def register(name: str, **parts: Any) -> None:
 
 def lookup(name: str) -> Registration:
     if (world := WORLDS.get(str(name).lower())) is None:
-        raise InputError(f"unknown world {name!r}{nearest(str(name), WORLDS)}")
+        raise InputError(f"unknown world {name!r}{did_you_mean(str(name), WORLDS)}")
     return world

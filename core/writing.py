@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import TextIO
 from uuid import uuid4
 
-from .errors import InputError, reading
+from .errors import InputError, input_errors
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[TextIO]:
     """If the block raises, any earlier file stays as it was. Several may write one path at once."""
     partial = path.with_name(f".{uuid4().hex}.partial")
-    with reading(path):
+    with input_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         file = partial.open("w", encoding="utf-8")
     try:
         yield file
-        with reading(path):
+        with input_errors(path):
             file.close()
             partial.replace(path)
     finally:
@@ -35,7 +35,7 @@ def replaceable(path: Path, kind: str, is_own: Callable[[Path], bool]) -> Path:
     output of this kind. No command reads the kind of file that it writes, so this also keeps every input,
     however its path is spelled. Raises `InputError` for any other file.
     """
-    with reading(path):
+    with input_errors(path):
         if path.exists() and not (path.is_file() and _is_empty_or_own(path, is_own)):
             raise InputError(
                 f"it exists, and is not {kind} that afield wrote; choose another name, or delete it"

@@ -11,7 +11,7 @@ from ..core.errors import InputError, read_text
 from ..core.writing import written_whole
 from .scenario import BY_HASH, digest
 
-MOST_BYTES = 512 << 20
+MAX_BYTES = 512 << 20
 
 
 def as_saved_anywhere(text: str) -> str:
@@ -56,7 +56,7 @@ class Asset:
             return cls._held[name]
         if not isinstance(info.context, Path):
             raise InputError(f"asset {name} is stored beside a file; read that with afield.load_scenarios")
-        asset = cls(read_text(path := _path(info.context, name), MOST_BYTES))
+        asset = cls(read_text(path := _path(info.context, name), MAX_BYTES))
         if asset.hash != name:
             raise InputError(f"{path} was changed after it was saved")
         return asset

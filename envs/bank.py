@@ -7,15 +7,15 @@ from numpy.typing import ArrayLike
 
 from ..core.errors import InputError
 from ..core.jit import Array
-from .episode import Packed
+from .config import whole_number
+from .episode import PackedScenario
 from .scenario import Scenario
-from .setup import whole_number
 
 
 class Bank:
     """Rows of packed scenarios, drawn by weight. Changing a row never touches an episode under way."""
 
-    def __init__(self, rows: Sequence[Packed], admit: Callable[[object], Packed]) -> None:
+    def __init__(self, rows: Sequence[PackedScenario], admit: Callable[[object], PackedScenario]) -> None:
         self.rows, self._admit = list(rows), admit
         self.changed = set(range(len(rows)))
         self.weigh(np.ones(len(rows)))
@@ -58,7 +58,7 @@ class Bank:
         self.put(whole_number("row", row, 0, len(self) - 1), self._admit(scenario))
         self.edited = True
 
-    def put(self, row: int, packed: Packed) -> None:
+    def put(self, row: int, packed: PackedScenario) -> None:
         self.rows[row] = packed
         self.changed.add(row)
 

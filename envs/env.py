@@ -9,9 +9,9 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.error import ResetNeeded
 
 from ..core.errors import InputError
-from .episode import Episode, Packed, Snapshot
+from .config import METADATA, CurriculumProtocol, EnvConfig, known_options
+from .episode import Episode, PackedScenario, Snapshot
 from .scenario import Scenario
-from .setup import METADATA, Setup, Teacher, known_options
 from .stored import replayed
 
 
@@ -33,7 +33,7 @@ class Env(gymnasium.Env[Any, Any]):
         view: str = "text",
         split: str | None = None,
         scenarios: Iterable[object] | None = None,
-        curriculum: Teacher | None = None,
+        curriculum: CurriculumProtocol | None = None,
         max_steps: int | None = None,
         render_mode: str | None = None,
         **parameters: Any,
@@ -42,7 +42,7 @@ class Env(gymnasium.Env[Any, Any]):
             raise InputError(
                 f"render_mode is 'rgb_array' or, in gymnasium.make, 'human'; not {render_mode!r}"
             )
-        self._setup = Setup(world, view, split, scenarios, curriculum, max_steps, parameters)
+        self._setup = EnvConfig(world, view, split, scenarios, curriculum, max_steps, parameters)
         self._view = self._setup.view
         self.observation_space, self.action_space = self._view.observation_space, self._view.action_space
         self.render_mode = render_mode
@@ -105,6 +105,11 @@ class Env(gymnasium.Env[Any, Any]):
         """The one being played. It holds all that is hidden, so it is not for agents."""
         return self._episode.packed.scenario
 
+    @property
+    def moves_made(self) -> int:
+        """How much of the step limit is used. One command can make several moves."""
+        return int(self._episode.steps[0])
+
     def snapshot(self) -> Snapshot:
         """This moment of the episode, for `restore`."""
         return self._episode.snapshot()
@@ -124,14 +129,14 @@ class Env(gymnasium.Env[Any, Any]):
         """Equal for the same state of the same scenario, however many steps led there."""
         return self._episode.key()
 
-    def _next(self) -> Packed:
+    def _next(self) -> PackedScenario:
         if self._seed is None:
             self._seed = int(self.np_random.integers(2**63))
         packed = self._setup.draw(self._seed, self._drawn)
         self._drawn += 1
         return packed
 
-    def _teach(self, curriculum: Teacher, info: dict[str, Any]) -> None:
+    def _teach(self, curriculum: CurriculumProtocol, info: dict[str, Any]) -> None:
         info["replayed"] = self.scenario.tags.get("origin") == "replay"
         if info["scenario_id"] and not self._reported:
             curriculum.update([info["scenario_id"]], [info["success"]])

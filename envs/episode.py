@@ -21,7 +21,7 @@ Move = tuple[str, str | int]
 """A view's signature, and an action that was taken in that view."""
 
 
-class Packed:
+class PackedScenario:
     """A scenario's first state. Episodes share it and never write to it."""
 
     def __init__(self, scenario: Scenario) -> None:
@@ -41,13 +41,13 @@ class Packed:
     def __reduce__(self) -> tuple[Any, ...]:
         return pack, (self.scenario,)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Packed":
+    def __deepcopy__(self, memo: dict[int, Any]) -> "PackedScenario":
         return self
 
 
 @lru_cache(maxsize=2048)
-def pack(scenario: Scenario) -> Packed:
-    return Packed(scenario)
+def pack(scenario: Scenario) -> PackedScenario:
+    return PackedScenario(scenario)
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _seal(scenario: Scenario, state: bytes, status: tuple[Any, ...]) -> int:
 
 
 class Episode:
-    def __init__(self, packed: Packed, max_steps: int | None = None) -> None:
+    def __init__(self, packed: PackedScenario, max_steps: int | None = None) -> None:
         self.packed = packed
         self.arrays = copied(packed.arrays, packed.world.state)
         self.status: Array = packed.status.copy()

@@ -4,14 +4,14 @@ import numpy as np
 
 from ..core.jit import Array
 from .bank import Bank
-from .episode import Packed
-from .setup import Setup, Teacher
+from .config import CurriculumProtocol, EnvConfig
+from .episode import PackedScenario
 
 
 class Feed:
     """Slots either take the curriculum's samples, or draw from a bank that mirrors its buffer."""
 
-    def __init__(self, teacher: Teacher, setup: Setup, slots: int) -> None:
+    def __init__(self, teacher: CurriculumProtocol, setup: EnvConfig, slots: int) -> None:
         self.teacher, self._setup = teacher, setup
         self.replayed = np.zeros(slots, np.bool_)
         """For each slot, whether its episode is a replay."""
@@ -31,7 +31,7 @@ class Feed:
             self.teacher.update(np.concatenate(self._ids), np.concatenate(self._successes))
             self._ids, self._successes, self._waiting = [], [], 0
 
-    def sample(self, slots: Array) -> list[Packed]:
+    def sample(self, slots: Array) -> list[PackedScenario]:
         """A scenario for each of these slots, chosen in the light of every outcome so far."""
         self.report()
         scenarios = self.teacher.sample(len(slots))

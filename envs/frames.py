@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from ..core.jit import Array
-from .canvas import PAPER, pygame
+from .canvas import PAPER, png, pygame, trimmed
 from .episode import Episode, pack
 from .scenario import Scenario
 from .world import World
@@ -70,3 +70,8 @@ def show(episodes: Sequence[Episode], frames_per_second: int) -> None:
 def close_window() -> None:
     """Close the window that `show` opened, if there is one."""
     pygame.display.quit()
+
+
+def start_as_png(scenario: Scenario) -> bytes:
+    """The onlooker's picture of a scenario before its first step."""
+    return png(trimmed(Episode(pack(scenario)).draw()))

@@ -9,19 +9,19 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.jit import Array
 from .bank import Bank
-from .episode import Episode, Packed
+from .config import EnvConfig, whole_number
+from .episode import Episode, PackedScenario
 from .feed import Feed
-from .setup import Setup, whole_number
 from .slots import EpisodeSlots, TensorSlots
 from .views import TensorView
 
-MOST_ROWS = 1_000_000
+MAX_ROWS = 1_000_000
 
 
 class Supply:
     """A vector environment's arguments on replay: the bank's size, and the rate of fresh scenarios."""
 
-    def __init__(self, setup: Setup, slots: int, bank_size: int | None, refresh: float | None) -> None:
+    def __init__(self, setup: EnvConfig, slots: int, bank_size: int | None, refresh: float | None) -> None:
         self.setup, self.slots, self.is_size_given = setup, slots, bank_size is not None
         if setup.pool and (self.is_size_given or refresh):
             raise InputError(
@@ -35,7 +35,7 @@ class Supply:
             raise InputError(
                 f"refresh is fresh scenarios for each finished episode, from 0 to 1, not {refresh!r}"
             )
-        self.size, self.refresh = whole_number("bank_size", bank_size, 1, MOST_ROWS), float(refresh)
+        self.size, self.refresh = whole_number("bank_size", bank_size, 1, MAX_ROWS), float(refresh)
 
 
 class Play:
@@ -46,7 +46,7 @@ class Play:
     """
 
     def __init__(
-        self, supply: Supply, arguments: tuple[Any, ...], starts: Mapping[int, Packed], seed: int
+        self, supply: Supply, arguments: tuple[Any, ...], starts: Mapping[int, PackedScenario], seed: int
     ) -> None:
         """`starts` has the slots' first scenarios. A curriculum chooses for the slots that it lacks."""
         self._supply, setup = supply, supply.setup
@@ -95,7 +95,7 @@ class Play:
         if self.feed:
             self.feed.replayed[slots] = self.feed.played[rows]
 
-    def begin(self, slot: int, packed: Packed) -> None:
+    def begin(self, slot: int, packed: PackedScenario) -> None:
         """Give a slot this scenario."""
         self.slots[slot] = Episode(packed, self._supply.setup.max_steps)
         self.calls[slot] = 0
@@ -119,7 +119,7 @@ class Play:
     def _uses_bank(self) -> bool:
         return self._bank is not None and (self._supply.refresh < 1 or self._bank.edited)
 
-    def _start(self, starts: dict[int, Packed]) -> None:
+    def _start(self, starts: dict[int, PackedScenario]) -> None:
         setup, every_slot = self._supply.setup, range(self._supply.slots)
         waiting = np.array([slot for slot in every_slot if slot not in starts], np.int64)
         if self._uses_bank:
@@ -141,17 +141,17 @@ class Play:
             return Bank([setup.draw(0, row) for row in range(self._supply.size)], setup.admit)
         return Bank([self._generate() for _ in range(self._supply.size)], setup.admit)
 
-    def _fresh(self, slots: Array) -> list[Packed]:
+    def _fresh(self, slots: Array) -> list[PackedScenario]:
         if self.feed:
             return self.feed.sample(slots)
         return [self._generate_into_bank() for _ in slots]
 
-    def _generate(self) -> Packed:
+    def _generate(self) -> PackedScenario:
         packed = self._supply.setup.draw(self._seed, self._drawn)
         self._drawn += 1
         return packed
 
-    def _generate_into_bank(self) -> Packed:
+    def _generate_into_bank(self) -> PackedScenario:
         """The next scenario. If there is a bank, it replaces the oldest row."""
         packed = self._generate()
         if self._bank is not None:

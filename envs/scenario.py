@@ -6,20 +6,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, GetPydanticSchema
 from pydantic_core import core_schema
 
-from ..core.errors import InputError, check_version, printable, reading
+from ..core.errors import InputError, check_version, input_errors, printable
 from ..core.models import FailsFast, Version1
 from ..core.registry import lookup
 
 FORMAT_VERSION = 1
+_PICTURE = "afield.envs.frames:start_as_png"
+"""Named as the registry names a world's parts, since the code that draws imports this module."""
 BY_HASH = "by hash"
 """The context in which assets are dumped as their names alone."""
-MOST_STEPS = 10_000_000
-StepLimit = Annotated[int, Field(ge=1, le=MOST_STEPS)]
+MAX_STEPS = 10_000_000
+StepLimit = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 
 
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -73,7 +76,8 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
 
     def to_pddl(self) -> str:
         """The scenario as a PDDL problem for `afield.domain(world)`, with nothing hidden."""
-        raise InputError(f"the {self.world} world has no PDDL")
+        problem: str = lookup(self.world).load("world").problem(self)
+        return problem
 
     def to_dict(self, folder: Path | None = None) -> dict[str, Any]:
         """What is saved as JSON. Assets are inside it or, given the folder of its file, stored there."""
@@ -85,7 +89,7 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Unlike pydantic's own, check the changes and forget the old id, since kernels trust it."""
-        with reading("scenario"):
+        with input_errors("scenario"):
             return self.model_validate(self._fields() | dict(update or {}))
 
     def _fields(self) -> dict[str, Any]:
@@ -109,17 +113,15 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows: the start."""
-        from .canvas import png, trimmed
-        from .episode import Episode, pack
-
-        return png(trimmed(Episode(pack(self)).draw()))
+        picture: bytes = resolve_name(_PICTURE)(self)
+        return picture
 
 
 def as_scenario(value: object, place: str = "scenario", folder: Path | None = None) -> Scenario:
     """A scenario, from itself or from its dict. Assets are looked for in the folder."""
     if isinstance(value, Scenario):
         return value
-    with reading(place):
+    with input_errors(place):
         if not isinstance(value, Mapping) or "world" not in value:
             raise InputError("expected a scenario: a JSON object with a 'world' field")
         check_version(value.get("version", FORMAT_VERSION), FORMAT_VERSION)

@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic import BaseModel, StrictInt, StrictStr
 
-from ..core.errors import InputError, check_version, reading
-from .episode import SNAPSHOT_VERSION, Episode, Packed
+from ..core.errors import InputError, check_version, input_errors
+from .config import EnvConfig
+from .episode import SNAPSHOT_VERSION, Episode, PackedScenario
 from .scenario import StepLimit
-from .setup import Setup
 from .views import View, make_view
 
 
@@ -32,9 +32,9 @@ class _Stored(BaseModel, frozen=True, extra="forbid"):
     progress: float
 
 
-def replayed(snapshot: Mapping[str, Any] | str | bytes, setup: Setup) -> Episode:
+def replayed(snapshot: Mapping[str, Any] | str | bytes, setup: EnvConfig) -> Episode:
     """The episode that `Snapshot.to_dict` or `to_json` stored. Raises `InputError` if it cannot be had."""
-    with reading("snapshot"):
+    with input_errors("snapshot"):
         stored = _parsed(snapshot)
         episode = Episode(setup.admit(stored.scenario), stored.max_steps)
         views = {name: _view(name, setup, episode.packed) for name in {one.view for one in stored.moves}}
@@ -60,7 +60,7 @@ def _parsed(snapshot: Mapping[str, Any] | str | bytes) -> _Stored:
     return _Stored.model_validate(fields)
 
 
-def _view(signature: str, setup: Setup, packed: Packed) -> View:
+def _view(signature: str, setup: EnvConfig, packed: PackedScenario) -> View:
     """The view in which the actions mean what they did. Numbered ones depend on the size of the spaces."""
     if signature == setup.view.signature:
         return setup.view

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..core.jit import Array, hot_kernel
-from .episode import Episode, Packed
+from .episode import Episode, PackedScenario
 from .world import STATUS
 
 
 class Table:
-    def __init__(self, rows: int, example: Packed) -> None:
+    def __init__(self, rows: int, example: PackedScenario) -> None:
         self._batched = [name for name in example.arrays._fields if name not in example.world.shared]
         self.arrays = example.arrays._replace(
             **{

@@ -9,13 +9,13 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from ..core.errors import InputError, nearest
+from ..core.errors import InputError, did_you_mean
 from ..core.jit import Array
 from .bank import Bank
-from .episode import Episode, Packed
-from .play import MOST_ROWS, Play, Supply
-from .scenario import MOST_STEPS, Scenario
-from .setup import METADATA, MOST_SEED, Setup, Teacher, known_options, whole_number
+from .config import MAX_SEED, METADATA, CurriculumProtocol, EnvConfig, known_options, whole_number
+from .episode import Episode, PackedScenario
+from .play import MAX_ROWS, Play, Supply
+from .scenario import MAX_STEPS, Scenario
 from .world import Ending
 
 _MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}
@@ -40,7 +40,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         view: str = "text",
         split: str | None = None,
         scenarios: Iterable[object] | None = None,
-        curriculum: Teacher | None = None,
+        curriculum: CurriculumProtocol | None = None,
         max_steps: int | None = None,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
@@ -51,11 +51,11 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     ) -> None:
         if render_mode not in (None, *_RENDER_MODES):
             raise InputError(f"render_mode is 'rgb_array' or 'human', not {render_mode!r}")
-        self._setup = setup = Setup(world, view, split, scenarios, curriculum, max_steps, parameters)
+        self._setup = setup = EnvConfig(world, view, split, scenarios, curriculum, max_steps, parameters)
         self._max_calls = None
         if max_episode_steps not in (None, -1):  # To Gymnasium, -1 also means no limit.
-            self._max_calls = whole_number("max_episode_steps", max_episode_steps, 1, MOST_STEPS)
-        self.num_envs = whole_number("num_envs", num_envs, 1, MOST_ROWS)
+            self._max_calls = whole_number("max_episode_steps", max_episode_steps, 1, MAX_STEPS)
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ROWS)
         self._every_slot = np.ones(self.num_envs, np.bool_)
         self._no_ids = np.full(self.num_envs, "", object)
         self._mode = _autoreset_mode(autoreset_mode)
@@ -219,12 +219,12 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         if seed is None:
             seeds = {}
         elif not isinstance(seed, Sequence | np.ndarray):
-            seeds = self._counted_from(whole_number("seed", seed, 0, MOST_SEED))
+            seeds = self._counted_from(whole_number("seed", seed, 0, MAX_SEED))
         elif len(seed) != self.num_envs:
             raise InputError(f"expected one seed or {self.num_envs}, not {len(seed)}")
         else:
             given = {slot: one for slot, one in enumerate(seed) if one is not None}
-            seeds = {slot: whole_number("seed", one, 0, MOST_SEED) for slot, one in given.items()}
+            seeds = {slot: whole_number("seed", one, 0, MAX_SEED) for slot, one in given.items()}
         if self._current is None and len(seeds) < self.num_envs:
             first = 0 if self._setup.pool else int(self.np_random.integers(2**62))
             return self._counted_from(first) | seeds
@@ -233,7 +233,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     def _counted_from(self, first: int) -> dict[int, int]:
         return {slot: first + slot for slot in range(self.num_envs)}
 
-    def _chosen(self, options: Mapping[str, Any], mask: Array) -> dict[int, Packed]:
+    def _chosen(self, options: Mapping[str, Any], mask: Array) -> dict[int, PackedScenario]:
         chosen = options.get("scenarios", [options.get("scenario")] * self.num_envs)
         if not isinstance(chosen, list | tuple | np.ndarray) or len(chosen) != self.num_envs:
             raise InputError(
@@ -263,6 +263,6 @@ def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
         return mode
     if (found := _MODES.get(str(mode).lower().replace("_", "").replace("-", ""))) is None:
         raise InputError(
-            f"unknown autoreset_mode {mode!r}{nearest(str(mode), [m.value for m in AutoresetMode])}"
+            f"unknown autoreset_mode {mode!r}{did_you_mean(str(mode), [m.value for m in AutoresetMode])}"
         )
     return found

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from gymnasium import Space, spaces
 
-from ..core.errors import InputError, nearest
+from ..core.errors import InputError, did_you_mean
 from ..core.jit import Array
-from .episode import Episode, Packed, pack
+from .episode import Episode, PackedScenario, pack
 from .scenario import Scenario
 from .spaces import any_text
 from .world import VIEWS as VIEWS
@@ -26,7 +26,7 @@ class View(ABC):
     signature: str
     """Equal for views in which each action means the same."""
 
-    def admit(self, packed: Packed) -> Packed:
+    def admit(self, packed: PackedScenario) -> PackedScenario:
         """Return the scenario, unless it does not fit this view's spaces."""
         return packed
 
@@ -83,7 +83,7 @@ class TensorView(View):
         sizes = [spaces.flatdim(part) for part in self.tensors.observation_space.values()]
         self.signature = " ".join(map(str, ["tensor", self._count, *sizes]))
 
-    def admit(self, packed: Packed) -> Packed:
+    def admit(self, packed: PackedScenario) -> PackedScenario:
         try:
             self.tensors.admit(packed.arrays)
         except InputError as error:
@@ -136,7 +136,7 @@ class PixelView(TensorView):
 
 def make_view(name: str, world: World[Any, Any], scenarios: Sequence[Scenario]) -> View:
     if name not in VIEWS:
-        raise InputError(f"unknown view {name!r}{nearest(str(name), VIEWS)}")
+        raise InputError(f"unknown view {name!r}{did_you_mean(str(name), VIEWS)}")
     if name not in world.views:
         raise InputError(f"this world has no {name} view; it has only: {', '.join(world.views)}")
     if name in ("text", "facts"):

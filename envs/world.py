@@ -114,6 +114,10 @@ class World(ABC, Generic[S, A]):
     def draw(self, scenario: S, arrays: A, command: str, reply: str) -> Array:
         """The episode so far for an onlooker, as an RGB image whose size depends only on the scenario."""
 
+    def problem(self, scenario: S) -> str:
+        """The scenario as a PDDL problem for `domain`, with nothing hidden."""
+        raise InputError(f"the {scenario.world} world has no PDDL")
+
     def targets(self, scenario: S, arrays: A) -> Sequence[Target]:
         """What a person can click on in the picture that `draw` gives."""
         return ()

@@ -1,1 +1,1 @@
-"""Running agents, and what their runs leave behind."""
+"""Measuring an agent."""

@@ -11,14 +11,14 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, TypeAdapter
 
-from ..core.errors import InputError, PathLike, nearest, read_text, reading
+from ..core.errors import InputError, PathLike, did_you_mean, input_errors, read_text
 from ..core.registry import lookup
+from ..envs.config import whole_number
 from ..envs.env import Env
 from ..envs.episode import Episode
 from ..envs.scenario import Scenario, StepLimit
-from ..envs.setup import whole_number
-from ..scenarios.files import MOST_BYTES, load_scenarios, parse_json
-from ..scenarios.generate import MOST_SCENARIOS, generate
+from ..scenarios.files import MAX_BYTES, load_scenarios, parse_json
+from ..scenarios.generate import MAX_SCENARIOS, generate
 
 __all__ = ["AlfredTWEnv", "get_environment"]
 
@@ -42,7 +42,7 @@ _DATASETS = {
     "eval_out_of_distribution": ("eval_ood_data_path", "num_eval_games", "environment", 134),
 }
 _TaskNumbers = Annotated[list[Annotated[int, Field(ge=1, le=len(_TASKS))]], Field(min_length=1)]
-_GameCount = Annotated[int, Field(ge=-1, le=MOST_SCENARIOS)]
+_GameCount = Annotated[int, Field(ge=-1, le=MAX_SCENARIOS)]
 _Expert = Literal["handcoded", "planner", "downward"] | None
 _GENERATED = re.compile(r"generated/(\w+)/(\d+)(?:/\w+)?")
 _REQUIRED = object()
@@ -65,7 +65,7 @@ class AlfredTWEnv:
         if not isinstance(config, Mapping):
             raise InputError(f"expected the configuration as a dict, from yaml.safe_load, not {config!r:.60}")
         if train_eval not in _DATASETS:
-            raise InputError(f"unknown train_eval {train_eval!r}{nearest(str(train_eval), _DATASETS)}")
+            raise InputError(f"unknown train_eval {train_eval!r}{did_you_mean(str(train_eval), _DATASETS)}")
         self.config, self.train_eval = config, train_eval
         self.collect_game_files()
 
@@ -116,7 +116,7 @@ class AlfredTWEnv:
                     raise InputError(f"the configuration has no {name}")
                 return default
             value = value[key]
-        with reading(name):
+        with input_errors(name):
             return TypeAdapter(shape).validate_python(value)
 
 
@@ -222,7 +222,7 @@ def _find_games(top: PathLike, tasks: Sequence[str]) -> Iterator[str]:
 
 
 def _field(path: Path, name: str) -> object:
-    value = parse_json(read_text(path, MOST_BYTES), path)
+    value = parse_json(read_text(path, MAX_BYTES), path)
     if not isinstance(value, dict):
         raise InputError(f"{path}: expected a JSON object")
     return value.get(name)

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from ..core.errors import InputError
 from .messages import (
-    MOST_IN_BATCH,
+    MAX_IN_BATCH,
     Act,
     Closed,
     Create,
@@ -76,7 +76,7 @@ def _add(routes: APIRouter, call: Call, sent: Any, got: Any, limiter: CapacityLi
         name=f"batch {name}",
         operation_id=f"batch_{name}",
     )
-    async def batch(requests: Annotated[list[sent], Body(max_length=MOST_IN_BATCH)]) -> Response:
+    async def batch(requests: Annotated[list[sent], Body(max_length=MAX_IN_BATCH)]) -> Response:
         """The same for a list, in order. Each well-formed entry succeeds or is refused on its own."""
         # Slow entries queue one by one, so that others' requests get in between them.
         parts = [[request] for request in requests] if limiter else [requests]

@@ -8,21 +8,21 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from ..agents.recipe import AgentLabel
+from ..agents.factory import AgentLabel
 from ..core.data import packaged_text
 from ..envs.episode import Episode
 from ..envs.scenario import Scenario, digest
-from ..envs.web.actions import MOST_LENGTH
+from ..envs.web.actions import MAX_LENGTH
 from ..envs.web.arrays import Register
 from ..envs.web.html import STYLE, markup
 from ..envs.web.page import accent_of
 from ..envs.web.scenario import WebScenario
 from ..envs.web.text import narrator_of
-from ..evaluation.session import Session
-from ..evaluation.templates import template
+from ..evaluation.reports.templates import template
+from ..evaluation.running.session import Session
 from .served import ServedRun
 
-MOST_VISITS = 1000
+MAX_VISITS = 1000
 """Past this many open at once, the one that has waited longest is ended."""
 VISITOR = AgentLabel(name="browser", privileged=False, sees_legal_actions=False)
 _POLICY = (
@@ -30,7 +30,7 @@ _POLICY = (
 )
 _HEADERS = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 _TEMPLATE, _SCRIPT = template(__package__, "browser.html"), packaged_text(__package__, "browser.js")
-Commands = Annotated[list[Annotated[str, Body(max_length=MOST_LENGTH)]], Body(max_length=100)]
+Commands = Annotated[list[Annotated[str, Body(max_length=MAX_LENGTH)]], Body(max_length=100)]
 
 
 class Visits:
@@ -50,7 +50,7 @@ class Visits:
 
     def begin(self, number: int) -> str:
         """Start an episode of the scenario with this number, and return the visit's name."""
-        if len(self._open) >= MOST_VISITS:
+        if len(self._open) >= MAX_VISITS:
             _, stalest = self._open.popitem(last=False)
             if self._run:
                 self._run.end(stalest)

@@ -7,7 +7,7 @@ from fastapi import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .api import PREFIX, problem
-from .messages import MOST_BODY_BYTES
+from .messages import MAX_BODY_BYTES
 
 LOOPBACK = "127.0.0.1"
 _OWN_NAMES = LOOPBACK.encode(), b"localhost"
@@ -40,6 +40,6 @@ class Guard:
                 return problem(403, "the JSON API does not answer browsers")
         if b"transfer-encoding" in headers:
             return problem(411, "send the body whole, with its Content-Length")
-        if int(headers.get(b"content-length", 0)) > MOST_BODY_BYTES:
-            return problem(413, f"the body is larger than the limit of {MOST_BODY_BYTES >> 20} MB")
+        if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
+            return problem(413, f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MB")
         return None

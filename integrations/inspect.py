@@ -7,13 +7,13 @@ from typing import Any
 
 from ..core.errors import InputError, PathLike, path_of
 from ..core.registry import WORLDS
+from ..envs.config import whole_number
 from ..envs.scenario import Scenario, as_scenarios, digest
-from ..envs.setup import whole_number
-from ..evaluation.configuration import agree
-from ..evaluation.folder import TraceWriter, read_traces
-from ..evaluation.session import Session
+from ..evaluation.running.session import Session
+from ..evaluation.traces.configuration import agree
+from ..evaluation.traces.folder import TraceWriter, read_traces
 from ..scenarios.files import load_scenarios
-from ..scenarios.generate import MOST_SCENARIOS, generate
+from ..scenarios.generate import MAX_SCENARIOS, generate
 from . import replies
 from .extras import needing
 
@@ -189,7 +189,7 @@ def _register(world: str) -> None:
         out: str | None = None,
         **parameters: Any,
     ) -> Task:
-        count = None if episodes is None else whole_number("episodes", episodes, 1, MOST_SCENARIOS)
+        count = None if episodes is None else whole_number("episodes", episodes, 1, MAX_SCENARIOS)
         if scenarios is None:
             split = split or "environment"
             chosen = generate(world, split, count=count or 100, seed=seed, **parameters)

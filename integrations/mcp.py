@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from itertools import tee
 from threading import Thread
 
-from ..agents.recipe import AgentLabel
+from ..agents.factory import AgentLabel
 from ..core.errors import InputError, PathLike
 from ..envs.scenario import Scenario
-from ..evaluation.session import Session
+from ..evaluation.running.session import Session
 from .extras import needing
 from .replies import RULES, model_label, reply
 from .served import ServedRun

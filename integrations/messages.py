@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field, JsonValue, field_validator
 from ..core.errors import InputError
 from ..envs.scenario import StepLimit
 
-MOST_BODY_BYTES, MOST_SCENARIO_BYTES, MOST_PAGE_LENGTH = 8 << 20, 100_000, 2_000_000
-MOST_IN_BATCH, MOST_SESSIONS = 256, 4096
-MOST_SNAPSHOTS, MOST_SNAPSHOT_BYTES = 100, 2 << 20
-MOST_OF_PARAMETER = {"size": 48, "rooms": 50, "clutter": 50, "layouts": 1000, "length": 25}
+MAX_BODY_BYTES, MAX_SCENARIO_BYTES, MAX_PAGE_LENGTH = 8 << 20, 100_000, 2_000_000
+MAX_IN_BATCH, MAX_SESSIONS = 256, 4096
+MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES = 100, 2 << 20
+MAX_OF_PARAMETER = {"size": 48, "rooms": 50, "clutter": 50, "layouts": 1000, "length": 25}
 """With these, a generator makes its scenario, or gives up, in a second or so."""
 
 Name = Annotated[str, Field(max_length=100)]
@@ -42,8 +42,8 @@ class Start(Request, frozen=True):
     @field_validator("scenario")
     @classmethod
     def _is_small(cls, scenario: object) -> object:
-        if len(json.dumps(scenario)) > MOST_SCENARIO_BYTES:
-            raise ValueError(f"it is larger than the limit of {MOST_SCENARIO_BYTES:,} bytes")
+        if len(json.dumps(scenario)) > MAX_SCENARIO_BYTES:
+            raise ValueError(f"it is larger than the limit of {MAX_SCENARIO_BYTES:,} bytes")
         return scenario
 
 

@@ -1,7 +1,7 @@
 """A session in words, for a model that plays by calling the tool `act`."""
 
-from ..agents.recipe import AgentLabel
-from ..evaluation.session import Session
+from ..agents.factory import AgentLabel
+from ..evaluation.running.session import Session
 
 RULES = (
     "You carry out a task in a simulated world. Give one command at a time with the tool `act`, and go on "

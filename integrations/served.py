@@ -9,15 +9,15 @@ from itertools import chain
 from threading import RLock
 from typing import Any, Self
 
-from ..agents.recipe import AgentLabel
-from ..core.errors import InputError, PathLike, read_text, reading
+from ..agents.factory import AgentLabel
+from ..core.errors import InputError, PathLike, input_errors, read_text
 from ..core.writing import written_whole
 from ..envs.scenario import Scenario, as_scenario
-from ..evaluation.configuration import CONFIGURATION, agree
-from ..evaluation.folder import TraceWriter, read_traces, uninterrupted
-from ..evaluation.session import Session
-from ..evaluation.trace import Trace, Turn
-from ..scenarios.files import MOST_BYTES, parse_json
+from ..evaluation.running.session import Session
+from ..evaluation.traces.configuration import CONFIGURATION, agree
+from ..evaluation.traces.folder import TraceWriter, read_traces, uninterrupted
+from ..evaluation.traces.trace import Trace, Turn
+from ..scenarios.files import MAX_BYTES, parse_json
 
 _OPENED = ".opened"
 """A subfolder with a file for each scenario that was shown and has no trace yet, in case of a kill."""
@@ -163,7 +163,7 @@ class ServedRun:
 
     def _left_open(self) -> dict[str, Scenario]:
         scenarios = (
-            as_scenario(parse_json(read_text(path, MOST_BYTES), path), str(path), self._writer.folder)
+            as_scenario(parse_json(read_text(path, MAX_BYTES), path), str(path), self._writer.folder)
             for path in sorted(self._opened.glob("[!.]*"))
         )
         return {scenario.id: scenario for scenario in scenarios}
@@ -194,7 +194,7 @@ class ServedRun:
             self._unmark(self._unwritten.popleft().scenario)
 
     def _unmark(self, scenario: Scenario) -> None:
-        with reading(self._opened):
+        with input_errors(self._opened):
             (self._opened / scenario.id).unlink(missing_ok=True)
 
 

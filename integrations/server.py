@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from ..core.errors import InputError, PathLike, reading
+from ..core.errors import InputError, PathLike, input_errors
 from ..envs.scenario import Scenario
 from ..envs.web.scenario import WebScenario
 from .extras import needing
@@ -67,7 +67,7 @@ def serve(
     pages = pages and host is None and any(isinstance(one, WebScenario) for one in scenarios)
     host = host or LOOPBACK
     with ExitStack() as stack:
-        with reading(f"{host} port {port}"):
+        with input_errors(f"{host} port {port}"):
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
             listener = stack.enter_context(socket.create_server((host, port), family=family))
         # Otherwise each reply's body waits 40 ms for its headers to be acknowledged.

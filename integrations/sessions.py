@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..agents.recipe import AgentLabel
-from ..core.errors import InputError, nearest, reading
+from ..agents.factory import AgentLabel
+from ..core.errors import InputError, did_you_mean, input_errors
 from ..core.registry import WORLDS, Registration, lookup
 from ..envs.env import Env
 from ..envs.episode import Snapshot
 from ..envs.scenario import Scenario, as_scenario
 from ..envs.web.scenario import WebScenario
-from ..evaluation.session import Session
+from ..evaluation.running.session import Session
 from . import messages
 from .messages import Act, Create, InSession, Refusal, Reset, Restore, Start
 from .served import ServedRun
@@ -82,7 +82,7 @@ class RemoteEnv:
 
     def _is_past_limits(self) -> bool:
         size = sum(saved.size for saved in self.saved.values())
-        return len(self.saved) > messages.MOST_SNAPSHOTS or size > messages.MOST_SNAPSHOT_BYTES
+        return len(self.saved) > messages.MAX_SNAPSHOTS or size > messages.MAX_SNAPSHOT_BYTES
 
 
 class Sessions:
@@ -119,8 +119,8 @@ class Sessions:
         remote = RemoteEnv(_source(request, scenario), request)
         session = self._next_session(remote, request.seed, scenario)
         with self._table() as table:
-            if len(table) >= messages.MOST_SESSIONS:
-                raise Refusal(429, f"the server is at its limit of {messages.MOST_SESSIONS:,} sessions")
+            if len(table) >= messages.MAX_SESSIONS:
+                raise Refusal(429, f"the server is at its limit of {messages.MAX_SESSIONS:,} sessions")
             self._begin(remote, session)
             table[remote.name], remote.used = remote, monotonic()
         return remote.tell(0.0)
@@ -174,12 +174,12 @@ class Sessions:
                 raise Refusal(404, f"the server has {len(self._scenarios)} scenarios, numbered from 0")
             return self._scenarios[given]
         if given is not None:
-            with reading("scenario.world"):
+            with input_errors("scenario.world"):
                 _generated(given.get("world"))
             scenario = as_scenario(given)
-            if isinstance(scenario, WebScenario) and _longest_page(scenario) > messages.MOST_PAGE_LENGTH:
+            if isinstance(scenario, WebScenario) and _longest_page(scenario) > messages.MAX_PAGE_LENGTH:
                 raise InputError(
-                    f"scenario: a page could pass the limit of {messages.MOST_PAGE_LENGTH:,} characters"
+                    f"scenario: a page could pass the limit of {messages.MAX_PAGE_LENGTH:,} characters"
                 )
             return scenario
         return None
@@ -261,11 +261,11 @@ def _affordable(world: Registration, parameters: dict[str, Any]) -> dict[str, An
     """Only the generator's own parameters pass, never another argument of an environment."""
     model = world.load("generator").parameters_type
     if unknown := sorted(parameters.keys() - model.model_fields.keys()):
-        raise InputError(f"unknown parameter {unknown[0]!r}{nearest(unknown[0], model.model_fields)}")
-    with reading("parameters"):
+        raise InputError(f"unknown parameter {unknown[0]!r}{did_you_mean(unknown[0], model.model_fields)}")
+    with input_errors("parameters"):
         checked = model.model_validate(parameters)
-    for name in parameters.keys() & messages.MOST_OF_PARAMETER.keys():
-        if max(np.ravel(getattr(checked, name) or 0)) > (most := messages.MOST_OF_PARAMETER[name]):
+    for name in parameters.keys() & messages.MAX_OF_PARAMETER.keys():
+        if max(np.ravel(getattr(checked, name) or 0)) > (most := messages.MAX_OF_PARAMETER[name]):
             raise InputError(f"parameters: {name}: this server's limit is {most:,}")
     return parameters
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.registry import lookup
+from ..envs.config import MAX_SEED, whole_number
 from ..envs.env import Env
-from ..envs.setup import MOST_SEED, whole_number
-from ..evaluation.session import Session
-from ..scenarios.generate import MOST_SCENARIOS
+from ..evaluation.running.session import Session
+from ..scenarios.generate import MAX_SCENARIOS
 from . import replies
 from .extras import needing
 
@@ -36,7 +36,7 @@ class Environment:
                 "the dataset needs a column `seed`, so that the rollouts of a group share their scenario: "
                 "use afield.integrations.trl.dataset"
             )
-        self._env.reset(seed=whole_number("seed", seed, 0, MOST_SEED))
+        self._env.reset(seed=whole_number("seed", seed, 0, MAX_SEED))
         self._session = Session(self._env.scenario, self._agent, max_steps=self._max_steps)
         return replies.reply(self._session)
 
@@ -55,7 +55,7 @@ class Environment:
 
 def dataset(count: int, *, seed: int = 0) -> Dataset:
     """A row for each scenario: the rules as a prompt, and a seed for `Environment`, from this one up."""
-    count = whole_number("count", count, 1, MOST_SCENARIOS)
+    count = whole_number("count", count, 1, MAX_SCENARIOS)
     seeds = range(whole_number("seed", seed, 0, 2**63 - count), seed + count)  # A column holds no more.
     prompt = [{"role": "system", "content": replies.RULES}, {"role": "user", "content": ""}]
     return Dataset.from_dict({"prompt": [prompt] * count, "seed": seeds})

@@ -14,8 +14,8 @@ from typing import Any, cast
 import numpy as np
 
 from ..core.errors import InputError, PathLike
-from ..envs.episode import Episode, Packed
-from ..envs.setup import whole_number
+from ..envs.config import whole_number
+from ..envs.episode import Episode, PackedScenario
 from ..envs.views import WordView
 from ..envs.webshop.rules import Page, Visit, read_command
 from ..envs.webshop.scenario import ShopScenario
@@ -143,7 +143,7 @@ class WebAgentTextEnv:
         scenario = self.server._source.scenario_of(
             goal, price_seed=self.server._price_seed, mode=self.observation_mode
         )
-        self._episode = Episode(Packed(scenario))
+        self._episode = Episode(PackedScenario(scenario))
         self.observation: str = _TEXT.observe(self._episode)[0]
         self.instruction_text = instruction_text or self.get_instruction_text()
         self._pages = deque([self.observation], self.num_prev_obs)

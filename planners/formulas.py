@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ..core.errors import nearest
+from ..core.errors import did_you_mean
 from .lifted import TRUE, Condition, Effect, Literal, Quantified, Types, Variables, join
 from .syntax import Form
 
 OBJECT = frozenset({"object"})
-MOST_VARIABLES = 64
+MAX_VARIABLES = 64
 MAX_UNDECLARED = 100
 Scope = Mapping[str, tuple[str, Types]]
 """For each variable in reach, its types and a name that no variable around it has."""
@@ -75,7 +75,7 @@ class Vocabulary:
     def _check_type(self, name: str, form: Form, index: int) -> None:
         if name in self.ancestors:
             return
-        error = form.error(f"unknown type '{name}'{nearest(name, self.ancestors)}", index)
+        error = form.error(f"unknown type '{name}'{did_you_mean(name, self.ancestors)}", index)
         if self.borrowed is None or len(self.borrowed_types) == MAX_UNDECLARED:
             raise error
         form.warn(f"type '{name}' is not among the :types, so it was read as a kind of object", index)
@@ -111,8 +111,8 @@ class Vocabulary:
             unique = scope[name][0] + "," if name in scope else name
             declared[unique] = types
             inner[name] = unique, types
-            if len(inner) > MOST_VARIABLES:
-                raise form.error(f"more variables are in scope than the limit of {MOST_VARIABLES}")
+            if len(inner) > MAX_VARIABLES:
+                raise form.error(f"more variables are in scope than the limit of {MAX_VARIABLES}")
         return declared, inner
 
     def atom(self, form: Form, scope: Scope, positive: bool = True, sort: str = "predicate") -> Literal:
@@ -120,7 +120,7 @@ class Vocabulary:
         signatures = self.predicates if sort == "predicate" else self.functions
         signature = (OBJECT, OBJECT) if name == "=" else signatures.get(name)
         if signature is None:
-            raise form.error(f"unknown {sort} '{name}'{nearest(name, signatures)}", 0)
+            raise form.error(f"unknown {sort} '{name}'{did_you_mean(name, signatures)}", 0)
         form.takes(len(signature))
         terms = tuple([self._term(form, index, wanted, scope) for index, wanted in enumerate(signature, 1)])
         return Literal(name, terms, positive)
@@ -139,12 +139,12 @@ class Vocabulary:
             term, types = scope[word]
             fits = any(a in self.ancestors[b] or b in self.ancestors[a] for a in types for b in wanted)
         elif word.startswith("?"):
-            raise form.error(f"undeclared variable '{word}'{nearest(word, scope)}", index)
+            raise form.error(f"undeclared variable '{word}'{did_you_mean(word, scope)}", index)
         elif self.borrowed is not None:
             self.borrowed.setdefault(word, form)
             fits = True
         else:
-            raise form.error(f"unknown object '{word}'{nearest(word, self.objects)}", index)
+            raise form.error(f"unknown object '{word}'{did_you_mean(word, self.objects)}", index)
         if not fits:
             form.warn(
                 f"argument {index} of '{form[0]}' should be of type {' or '.join(sorted(wanted))}", index

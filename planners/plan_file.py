@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..core.errors import InputError, nearest
+from ..core.errors import InputError, did_you_mean
 from .lifted import Fact, Task
 from .syntax import Source, code_of
 
@@ -106,7 +106,7 @@ def _doubt_about(action: Fact, has_parentheses: bool, task: Task) -> str:
         return "" if all(map(_NAME.fullmatch, unknown)) else found
     # Without parentheses, only the task's own words tell a step from a remark.
     if schema is None:
-        return found + nearest(name, task.domain.actions)
+        return found + did_you_mean(name, task.domain.actions)
     return found if unknown or len(arguments) != len(schema.parameters) else ""
 
 

@@ -10,8 +10,8 @@ from .joins import Database, Query, Row, getter, pattern_of
 from .lifted import Action, Axiom, Condition, Fact, Junction, Literal, Quantified, Task, Types, Variables
 from .limits import Limits
 
-MOST_INSTANCES = 1_000_000
-_MOST_ALTERNATIVES = 32
+MAX_INSTANCES = 1_000_000
+_MAX_ALTERNATIVES = 32
 
 
 def relation_of(action: Action) -> str:
@@ -46,10 +46,10 @@ def explore(
                 if new := database.add(predicate, map(arguments, rows)):
                     fresh[predicate] += new
                     found[sort := "actions" if " " in predicate else "facts"] += len(new)
-                    if found[sort] > MOST_INSTANCES:
+                    if found[sort] > MAX_INSTANCES:
                         raise InputError(
                             f"problem '{task.name}' has more ground {sort} than the limit of "
-                            f"{MOST_INSTANCES:,}, passed at '{predicate.removeprefix('action ')}'"
+                            f"{MAX_INSTANCES:,}, passed at '{predicate.removeprefix('action ')}'"
                         )
 
     for rule in rules:
@@ -121,12 +121,12 @@ def _alternatives(
             return _alternatives(body, renamed | names, variables, serial)
         case Junction(False, parts):
             found = [atoms for part in parts for atoms in _alternatives(part, renamed, variables, serial)]
-            return found if all(found) and len(found) <= _MOST_ALTERNATIVES else [[]]
+            return found if all(found) and len(found) <= _MAX_ALTERNATIVES else [[]]
         case Junction(True, parts):
             found = [[]]
             for part in parts:
                 more = _alternatives(part, renamed, variables, serial)
-                if len(found) * len(more) <= _MOST_ALTERNATIVES:
+                if len(found) * len(more) <= _MAX_ALTERNATIVES:
                     found = [atoms + others for atoms in found for others in more]
             return found
     return [[]]

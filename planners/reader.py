@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
-from ..core.errors import InputError, PathLike, nearest, path_of, printable, read_text
+from ..core.errors import InputError, PathLike, did_you_mean, path_of, printable, read_text
 from .formulas import MAX_UNDECLARED, OBJECT, Vocabulary, number, typed_list
 from .lifted import TRUE, Action, Axiom, Domain, Fact, Task, Types, literals, show
-from .syntax import MOST_BYTES, Form, parse
+from .syntax import MAX_BYTES, Form, parse
 
-MOST_TYPES = 2000
+MAX_TYPES = 2000
 
 _SECTIONS = {
     "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action"),
@@ -42,7 +42,7 @@ def text_and_name(given: PathLike, role: str) -> tuple[str, str]:
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"the {role} must be a path or PDDL text, not {given!r:.60}")
     # Old files have Latin-1 in their comments. The parser refuses such a byte anywhere else.
-    return read_text(path_of(given), MOST_BYTES, errors="replace"), os.fspath(given)
+    return read_text(path_of(given), MAX_BYTES, errors="replace"), os.fspath(given)
 
 
 def _is_text(given: str) -> bool:
@@ -122,7 +122,7 @@ def read_problem(text: str, file: str, domain: Domain) -> Task:
         words.declare_objects(section)
     for word, place in domain.borrowed.items():
         if word not in words.objects:
-            hint = nearest(word, [*words.objects, f"?{word}"])
+            hint = did_you_mean(word, [*words.objects, f"?{word}"])
             raise InputError(f"{place}: '{word}' is neither a constant nor an object of {file}{hint}")
     for kind, error in domain.borrowed_types.items():
         if not any(kind in types for word, types in words.objects.items() if word not in domain.constants):
@@ -162,7 +162,7 @@ def _sections(whole: Form, role: str) -> tuple[str, dict[str, list[Form]]]:
             raise section.error(f"{_UNSUPPORTED[section.head]} ({section.head}) are not supported")
         if section.head not in _SECTIONS[role]:
             raise section.error(
-                f"unknown section '{section.head}'{nearest(section.head, _SECTIONS[role])}", 0
+                f"unknown section '{section.head}'{did_you_mean(section.head, _SECTIONS[role])}", 0
             )
         sections[section.head].append(section)
     return title.word(1, f"the {role}'s name"), sections
@@ -179,8 +179,8 @@ def _ancestors(sections: list[Form]) -> dict[str, Types]:
             parents[section[index]] |= above
             for parent in sorted(above):
                 parents.setdefault(parent, set())
-        if len(parents) > MOST_TYPES:
-            raise section.error(f"there are more types than the limit of {MOST_TYPES}")
+        if len(parents) > MAX_TYPES:
+            raise section.error(f"there are more types than the limit of {MAX_TYPES}")
     ancestors = {}
     for name in parents:
         found, fresh = set(OBJECT), {name}
@@ -198,7 +198,7 @@ def _action(section: Form, words: Vocabulary) -> Action:
     for index in range(2, len(section), 2):
         key = section.word(index, "one of " + ", ".join(keys))
         if key not in keys:
-            raise section.error(f"unknown part '{key}' of action '{name}'{nearest(key, keys)}", index)
+            raise section.error(f"unknown part '{key}' of action '{name}'{did_you_mean(key, keys)}", index)
         if key in parts:
             raise section.error(f"action '{name}' has {key} twice", index)
         parts[key] = section.form(index + 1, f"the {key[1:]}")
@@ -216,7 +216,7 @@ def _axiom(section: Form, words: Vocabulary) -> Axiom:
     head = section.form(1, "the derived predicate")
     name = head.word(0, "a predicate")
     if name not in words.predicates:
-        raise head.error(f"unknown predicate '{name}'{nearest(name, words.predicates)}", 0)
+        raise head.error(f"unknown predicate '{name}'{did_you_mean(name, words.predicates)}", 0)
     parameters, scope = words.bind(head, {}, start=1)
     if len(parameters) != len(words.predicates[name]):
         raise head.error(f"'{name}' takes {len(words.predicates[name])} arguments, not {len(parameters)}")

@@ -8,7 +8,7 @@ from .states import Rows, holds, row
 
 DEAD_END = 1 << 60
 _LARGE = 1 << 30
-_MOST_WORK = 20_000_000
+_MAX_WORK = 20_000_000
 
 
 class Relaxation(NamedTuple):
@@ -118,7 +118,7 @@ def lm_cut(relaxed: Relaxation, state: Array, costs: Array) -> tuple[int, int]:
 
     bound, cuts = 0, 0
     # On a huge task it stops early, lest one state outlast a time limit. What is left is a bound too.
-    while relaxed.cost[goal] and cuts * len(relaxed.needs.items) < _MOST_WORK:
+    while relaxed.cost[goal] and cuts * len(relaxed.needs.items) < _MAX_WORK:
         cut = relaxed.cut[: _find_cut(relaxed)]
         least = DEAD_END
         for action in cut:

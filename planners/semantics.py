@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from ..core.errors import InputError, nearest
+from ..core.errors import InputError, did_you_mean
 from .lifted import (
     MAX_BINDINGS,
     Action,
@@ -141,14 +141,14 @@ class State:
         task = self.task
         action = task.domain.actions.get(step[0])
         if action is None:
-            raise Inapplicable(f"unknown action '{step[0]}'{nearest(step[0], task.domain.actions)}")
+            raise Inapplicable(f"unknown action '{step[0]}'{did_you_mean(step[0], task.domain.actions)}")
         if len(step) != 1 + len(action.parameters):
             raise Inapplicable(
                 f"'{action.name}' takes {len(action.parameters)} arguments, not {len(step) - 1}"
             )
         for name, types in zip(step[1:], action.parameters.values(), strict=True):
             if name not in task.objects:
-                raise Inapplicable(f"unknown object '{name}'{nearest(name, task.objects)}")
+                raise Inapplicable(f"unknown object '{name}'{did_you_mean(name, task.objects)}")
             if not types & task.objects[name]:
                 raise Inapplicable(f"'{name}' is not of type {' or '.join(sorted(types))}")
         return action

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..core.errors import InputError
 
-MOST_BYTES = 16 << 20
-MOST_DEPTH = 100
+MAX_BYTES = 16 << 20
+MAX_DEPTH = 100
 
 _COMMENT = re.compile(r";[^\r\n]*")
 _TOKEN = re.compile(r"[()]|\?[^\s(),?]*|[^\s(),?]+")
@@ -90,8 +90,8 @@ def code_of(source: Source) -> str:
 
     Raises `InputError` if the text is too large, or if what is left had a byte that is not UTF-8.
     """
-    if len(source.text) > MOST_BYTES:
-        raise InputError(f"{source.name}: the text is larger than the limit of {MOST_BYTES >> 20} MB")
+    if len(source.text) > MAX_BYTES:
+        raise InputError(f"{source.name}: the text is larger than the limit of {MAX_BYTES >> 20} MB")
     code = _COMMENT.sub(_blank, source.text)
     if "```" in code:
         code = _CODE_FENCE.sub(_blank, code)
@@ -126,8 +126,8 @@ def parse(text: str, name: str) -> Form:
             form = Form()
             parents[-1].append(form)
             form.source, form.start = source, index
-            if len(parents) > MOST_DEPTH:
-                raise form.error(f"parentheses are nested deeper than the limit of {MOST_DEPTH}")
+            if len(parents) > MAX_DEPTH:
+                raise form.error(f"parentheses are nested deeper than the limit of {MAX_DEPTH}")
         elif token == ")":
             form = parents.pop()
             if not parents and index + 1 < len(tokens):

@@ -17,7 +17,7 @@ from .limits import Limits
 from .relaxed import Relaxation
 from .states import Model, Rows
 
-MOST_COST = 2**31
+MAX_COST = 2**31
 """Of one action, in multiples of the largest unit that measures every cost."""
 
 
@@ -168,8 +168,8 @@ def _whole_costs(actions: Sequence[GroundAction]) -> tuple[Fraction, list[int]]:
     scale = math.lcm(*(cost.denominator for cost in distinct))
     unit = Fraction(math.gcd(*(int(cost * scale) for cost in distinct)) or 1, scale)
     whole = {cost: int(cost / unit) for cost in distinct}
-    if max(whole.values(), default=0) > MOST_COST:
-        raise InputError(f"an action costs more than the limit of {MOST_COST:,} times {float(unit):g}")
+    if max(whole.values(), default=0) > MAX_COST:
+        raise InputError(f"an action costs more than the limit of {MAX_COST:,} times {float(unit):g}")
     return unit, [whole[action.cost] for action in actions]
 
 

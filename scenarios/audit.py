@@ -9,12 +9,12 @@ from operator import attrgetter
 from statistics import fmean, median
 from typing import Any
 
-from ..core.chance import number_of
-from ..core.errors import InputError, PathLike, nearest
+from ..core.errors import InputError, PathLike, did_you_mean
+from ..core.rng import stable_hash
 from ..envs.scenario import BY_HASH, Scenario, each_scenario
 from .files import load_scenarios
 from .holdouts import FIELDS, load_hold_outs
-from .ontology import UNTAGGED, Labels, labels_of, labels_of_parts, place_of, split_of
+from .ontology import UNTAGGED, Labels, category_of, labels_of, labels_of_parts, split_of
 from .splits import CUSTOM, LEVELS
 
 MEASURES = (
@@ -54,7 +54,7 @@ class _Tally:
 
     def count(self, scenario: Scenario) -> None:
         self.lengths[len(scenario.witness)] += 1
-        self.layouts.add(number_of(scenario.layout_id))
+        self.layouts.add(stable_hash(scenario.layout_id))
 
     def count_leak(self, scenario: Scenario, shares: str) -> None:
         self.leaks += 1
@@ -93,7 +93,7 @@ class _Contents:
         for part in labels_of_parts(scenario):
             self.labels.add(part)
             for measure in ("task", "combination", "phrasing"):
-                self.keys.add(number_of(scenario.world, measure, getattr(part, measure)))
+                self.keys.add(stable_hash(scenario.world, measure, getattr(part, measure)))
 
     def has_what_is_held_out(self, scenario: Scenario) -> bool:
         """Whether it has the labels for which a scenario is in `custom`; if no tag says which, all four."""
@@ -122,7 +122,7 @@ def audit(
     Raises `InputError` for an unknown level or an empty set.
     """
     if level is not None and level not in LEVELS:
-        raise InputError(f"unknown level {level!r}{nearest(str(level), LEVELS)}")
+        raise InputError(f"unknown level {level!r}{did_you_mean(str(level), LEVELS)}")
     held = load_hold_outs(hold_out)
     whole, contents = _Tally(), _Contents()
     for scenario in _each(first):
@@ -174,7 +174,7 @@ def _measure(scenario: Scenario) -> tuple[dict[str, int], set[tuple[str, str]]]:
     words = _WORD.findall(scenario.instruction.lower())
     blanked = " ".join("_" if word in names or word.isdigit() else word for word in words)
     pattern = re.sub("_( _)+", "_", blanked)
-    _, domain, task = place_of(scenario)
+    _, domain, task = category_of(scenario)
     named = f"{task} {sorted(names.intersection(words))}" if task != UNTAGGED else UNTAGGED
     values = {
         "scenario": scenario.id,
@@ -188,7 +188,7 @@ def _measure(scenario: Scenario) -> tuple[dict[str, int], set[tuple[str, str]]]:
         "domain": domain,
     }
     keys = {
-        measure: number_of(scenario.world, measure, value)
+        measure: stable_hash(scenario.world, measure, value)
         for measure, value in values.items()
         if value not in ("", UNTAGGED)
     }

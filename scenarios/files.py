@@ -6,13 +6,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from ..core.errors import InputError, PathLike, path_of, read_text, reading
+from ..core.errors import InputError, PathLike, input_errors, path_of, read_text
 from ..core.registry import WORLDS
 from ..core.writing import replaceable, written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
 from .folders import ending_of, files_under, one_load, resembles_drawing, resembles_scenario
 
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 """Of a JSON file, or of one line of a JSON Lines file."""
 EPISODES = "episodes.jsonl"
 _DRAWN = "scenarios.jsonl"
@@ -67,7 +67,7 @@ def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
         raise InputError(f"{path}: scenarios are saved as JSON Lines, so the name must end in .jsonl")
     if path.name.lower() == EPISODES:
         raise InputError(f"{path}: that is the name of a run's traces; choose another")
-    with written_whole(replaceable(path, "a file of scenarios", _was_saved)) as file, reading(path):
+    with written_whole(replaceable(path, "a file of scenarios", _was_saved)) as file, input_errors(path):
         file.writelines(
             json.dumps(scenario.to_dict(path.parent)) + "\n" for scenario in each_scenario(scenarios)
         )
@@ -95,12 +95,12 @@ def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
         ) from None
 
 
-def lines_of(path: Path, most_characters: int | None = MOST_BYTES) -> Iterator[tuple[int, str]]:
+def lines_of(path: Path, most_characters: int | None = MAX_BYTES) -> Iterator[tuple[int, str]]:
     """The lines of a JSON Lines file that are not blank, with their numbers. Longer ones are refused."""
-    with reading(path), path.open(encoding="utf-8-sig") as file:
+    with input_errors(path), path.open(encoding="utf-8-sig") as file:
         for number, line in enumerate(iter(lambda: file.readline(most_characters or -1), ""), 1):
             if len(line) == most_characters:
-                raise InputError(f"line {number} is longer than the limit of {MOST_BYTES >> 20} MB")
+                raise InputError(f"line {number} is longer than the limit of {MAX_BYTES >> 20} MB")
             if not line.isspace():
                 yield number, line
 
@@ -143,10 +143,10 @@ def _records(file: Path) -> Iterator[tuple[str, object]]:
     """The values in a JSON or JSON Lines file, each with its place."""
     if ending_of(file, [".jsonl"]):
         # An agent's notes can make a trace of any length.
-        for number, line in lines_of(file, None if file.name == EPISODES else MOST_BYTES):
+        for number, line in lines_of(file, None if file.name == EPISODES else MAX_BYTES):
             yield f"{file}:{number}", parse_json(line.rstrip(), file, number)
         return
-    value = parse_json(read_text(file, MOST_BYTES), file)
+    value = parse_json(read_text(file, MAX_BYTES), file)
     if isinstance(value, list):
         for number, record in enumerate(value, 1):
             yield f"{file}: scenario {number}", record

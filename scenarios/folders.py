@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..core.errors import InputError, reading
+from ..core.errors import InputError, input_errors
 from ..core.registry import WORLDS
 
 Result = TypeVar("Result")
@@ -67,7 +67,7 @@ def resembles_scenario(record: object) -> bool:
 
 def resembles_drawing(file: Path) -> bool:
     """Whether a text file was meant as a map: it has a mission, or two lines running of walls and floor."""
-    with reading(file), file.open(encoding="utf-8-sig", errors="replace") as opened:
+    with input_errors(file), file.open(encoding="utf-8-sig", errors="replace") as opened:
         lines = opened.read(_FIRST_CHARACTERS).replace("\0", "").splitlines()
     if any(re.match(r"\s*mission\s*[:=]", line, re.IGNORECASE) for line in lines):
         return True

@@ -6,14 +6,14 @@ from typing import Any
 
 from ..core.errors import InputError, PathLike
 from ..core.registry import lookup
+from ..envs.config import MAX_SEED, whole_number
 from ..envs.scenario import Scenario
-from ..envs.setup import MOST_SEED, whole_number
 from .generator import Generator
 from .holdouts import HoldOuts, load_hold_outs
 from .splits import CUSTOM
 
-MOST_SCENARIOS = 10_000_000
-_MOST_MISSES = 5000
+MAX_SCENARIOS = 10_000_000
+_MAX_MISSES = 5000
 
 
 def generate(
@@ -34,8 +34,8 @@ def stream(
 ) -> Iterator[Scenario]:
     """Check the arguments now, and make the scenarios as they are asked for."""
     generator: Generator[Any] = lookup(world).load("generator")(split, parameters)
-    whole_number("seed", seed, 0, MOST_SEED)
-    return generator.distinct(seed, whole_number("count", count, 1, MOST_SCENARIOS))
+    whole_number("seed", seed, 0, MAX_SEED)
+    return generator.distinct(seed, whole_number("count", count, 1, MAX_SCENARIOS))
 
 
 def stream_around(
@@ -49,8 +49,8 @@ def stream_around(
         return stream(world, split, count, seed, parameters)
     if custom and not held.bear_on(lookup(world).name):
         raise InputError(f"the hold-outs name nothing in the {world} world")
-    source = stream(world, "validation" if custom else split, MOST_SCENARIOS, seed, parameters)
-    count = whole_number("count", count, 1, MOST_SCENARIOS)
+    source = stream(world, "validation" if custom else split, MAX_SCENARIOS, seed, parameters)
+    count = whole_number("count", count, 1, MAX_SCENARIOS)
     if custom:
         return islice(_sift(source, lambda scenario: _as_custom(scenario, held), "none"), count)
     return islice(_sift(source, lambda scenario: None if held.holds(scenario) else scenario, "all"), count)
@@ -76,7 +76,7 @@ def _sift(
             yield kept
             continue
         misses += 1
-        if misses == _MOST_MISSES:
+        if misses == _MAX_MISSES:
             raise InputError(
                 f"the hold-outs fit {fitting} of {misses} {scenario.world} scenarios "
                 f"of the split '{scenario.tags['split']}'; `afield generate` shows its tags"

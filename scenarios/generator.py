@@ -11,13 +11,13 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
-from ..core.chance import chance
-from ..core.errors import InputError, nearest, reading
-from ..envs.scenario import MOST_STEPS, Scenario
+from ..core.errors import InputError, did_you_mean, input_errors
+from ..core.rng import seeded_rng
+from ..envs.scenario import MAX_STEPS, Scenario
 from .ontology import Labels, labels_of
 from .splits import PAIRED, SPLITS
 
-_MOST_REPEATS = 200
+_MAX_REPEATS = 200
 _TRIES_FOR_ROOM = 8
 _SAMPLES_PER_SPLIT = 200
 P = TypeVar("P", bound=BaseModel)
@@ -60,18 +60,18 @@ class Generator(ABC, Generic[P]):
     """Each domain's task types, held out or not."""
     ladder: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
     """Parameters, from the easiest scenarios to the hardest."""
-    max_steps: int = MOST_STEPS
+    max_steps: int = MAX_STEPS
     """No scenario of these parameters has a higher step limit."""
     _has_room = False
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         self.split = str(split).lower()
         if self.split not in SPLITS:
-            raise InputError(f"unknown split {split!r}{nearest(self.split, SPLITS)}")
+            raise InputError(f"unknown split {split!r}{did_you_mean(self.split, SPLITS)}")
         for name in parameters:
             if name not in (known := self.parameters_type.model_fields):
-                raise InputError(f"unknown parameter {name!r}{nearest(name, known)}")
-        with reading("parameters"):
+                raise InputError(f"unknown parameter {name!r}{did_you_mean(name, known)}")
+        with input_errors("parameters"):
             self.parameters = self.parameters_type.model_validate(parameters)
 
     def __call__(self, seed: int, index: int) -> Scenario:
@@ -99,9 +99,9 @@ class Generator(ABC, Generic[P]):
     def _attempt(self, address: Sequence[int]) -> Scenario:
         if self.split in PAIRED:
             tags = {"split": self.split, "pair": "/".join(map(str, address))}
-            scenario = self.make(chance("validation", *address), tags)
+            scenario = self.make(seeded_rng("validation", *address), tags)
         else:
-            scenario = self.make(chance(self.split, *address), {"split": self.split})
+            scenario = self.make(seeded_rng(self.split, *address), {"split": self.split})
         self._has_room = True
         return scenario
 
@@ -146,7 +146,7 @@ class Generator(ABC, Generic[P]):
                 yield scenario
             if len(met) == wanted:
                 return
-            if index - newest > _MOST_REPEATS:
+            if index - newest > _MAX_REPEATS:
                 raise InputError(
                     f"these parameters are too narrow for {wanted}: after {len(met)}, only repeats come"
                 )

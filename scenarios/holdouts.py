@@ -8,11 +8,11 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from ..core.data import read_toml
-from ..core.errors import PathLike, nearest, path_of, reading
+from ..core.errors import PathLike, did_you_mean, input_errors, path_of
 from ..core.registry import lookup
 from ..envs.scenario import ANY_CASE, Scenario
 from .generator import ONE_OR_SEVERAL, sampled_labels
-from .ontology import Labels, Place, generated_worlds, labels_of, labels_of_parts
+from .ontology import Category, Labels, generated_worlds, labels_of, labels_of_parts
 
 FORMAT_VERSION = 1
 FIELDS = ("domain", "task", "combination", "phrasing")
@@ -61,7 +61,7 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
         """Whether it names anything that the world generates."""
         return self.world in (None, world) and any(map(self._bears_on_place, _places(world)))
 
-    def _bears_on_place(self, place: Place) -> bool:
+    def _bears_on_place(self, place: Category) -> bool:
         for field, patterns in self.patterns.items():
             if not any(_can_match(pattern, _names(place, field)) for pattern in patterns):
                 return False
@@ -93,19 +93,19 @@ def load_hold_outs(path: PathLike | None) -> HoldOuts | None:
     if path is None:
         return None
     table = read_toml(path_of(path), FORMAT_VERSION)
-    with reading(path):
+    with input_errors(path):
         return HoldOuts.model_validate(table)
 
 
-def _places(world: str) -> list[Place]:
+def _places(world: str) -> list[Category]:
     """Each task type of each domain: those that the generator lists or, if it lists none, that it makes."""
     generator = lookup(world).load("generator")
     if not generator.ontology:
-        return sorted({Place(world, labels.domain, labels.task) for labels in sampled_labels(generator)})
-    return [Place(world, domain, task) for domain, tasks in generator.ontology.items() for task in tasks]
+        return sorted({Category(world, labels.domain, labels.task) for labels in sampled_labels(generator)})
+    return [Category(world, domain, task) for domain, tasks in generator.ontology.items() for task in tasks]
 
 
-def _names(place: Place, field: str) -> Collection[str]:
+def _names(place: Category, field: str) -> Collection[str]:
     """The values that a field can have in one task type of one domain."""
     if field in ("domain", "task"):
         return [getattr(place, field)]
@@ -131,11 +131,11 @@ def _matches_any(pattern: str, names: Iterable[str]) -> bool:
     return any(fnmatchcase(name.lower(), pattern) for name in names)
 
 
-def _hint(pattern: str, field: str, places: Iterable[Place]) -> str:
+def _hint(pattern: str, field: str, places: Iterable[Category]) -> str:
     """The tail of the message about a pattern that matches nothing."""
     names = {name.lower() for place in places for name in _names(place, field) if " + " not in name}
     if field != "combination":
-        return nearest(pattern, names)
+        return did_you_mean(pattern, names)
     containing = [name for name in names if pattern in name]
     if containing:
         return f"; a pattern must match a whole tag, such as {min(containing)!r}, so try '*{pattern}*'"

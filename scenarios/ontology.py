@@ -14,7 +14,7 @@ UNKNOWN = "unknown"
 """The split of a benchmark's scenario that was parted from the folder that told it."""
 
 
-class Place(NamedTuple):
+class Category(NamedTuple):
     world: str
     domain: str
     task: str
@@ -40,16 +40,18 @@ def ontology(world: str) -> Mapping[str, Sequence[str]]:
     return domains
 
 
-def place_of(scenario: Scenario) -> Place:
+def category_of(scenario: Scenario) -> Category:
     """An imported benchmark is a domain of its own."""
     tags = scenario.tags
-    return Place(scenario.world, tags.get("domain", tags.get("source", UNTAGGED)), tags.get("task", UNTAGGED))
+    return Category(
+        scenario.world, tags.get("domain", tags.get("source", UNTAGGED)), tags.get("task", UNTAGGED)
+    )
 
 
 def labels_of(scenario: Scenario) -> Labels:
     """The labels of a scenario as a whole. A tag that it lacks is empty."""
     tags = scenario.tags
-    return Labels(*place_of(scenario), tags.get("combination", ""), tags.get("phrasing", ""))
+    return Labels(*category_of(scenario), tags.get("combination", ""), tags.get("phrasing", ""))
 
 
 def labels_of_parts(scenario: Scenario) -> list[Labels]:
@@ -57,7 +59,7 @@ def labels_of_parts(scenario: Scenario) -> list[Labels]:
     world = lookup(scenario.world)
     if not world.generator:
         return []
-    domain = place_of(scenario).domain
+    domain = category_of(scenario).domain
     return [Labels(scenario.world, domain, *part) for part in world.load("generator").parts(scenario)]
 
 

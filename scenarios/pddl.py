@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..core.errors import PathLike, path_of, reading
+from ..core.errors import PathLike, input_errors, path_of
 from ..core.writing import replaceable, written_whole
 from ..envs.pddl.scenario import PddlScenario, from_files
 from ..envs.scenario import Scenario, each_scenario
@@ -26,7 +26,7 @@ def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:
     replace a file with other text.
     """
     folder = path_of(folder)
-    with reading(folder):
+    with input_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
     for scenario in each_scenario(scenarios):
         rules = scenario.domain.text if isinstance(scenario, PddlScenario) else domain(scenario.world)
@@ -38,7 +38,7 @@ def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:
 
 
 def _holds(path: Path, text: str) -> bool:
-    with reading(path):
+    with input_errors(path):
         return path.read_text(encoding="utf-8-sig", errors="replace").rstrip() == text.rstrip()
 
 
@@ -46,5 +46,5 @@ def _save_once(text: str, path: Path) -> None:
     if path.is_file() and _holds(path, text):
         return
     target = replaceable(path, "the PDDL", lambda old: _holds(old, text))
-    with written_whole(target) as file, reading(path):
+    with written_whole(target) as file, input_errors(path):
         file.write(text)

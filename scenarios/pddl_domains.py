@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.errors import InputError, reading
+from ..core.errors import InputError, input_errors
 from ..planners.reader import text_and_name
 from ..planners.syntax import Source, code_of
 from .folders import once
@@ -84,7 +84,7 @@ def _domain_in(folder: Path, problem: Path, wanted: str) -> Path | None:
 
 def _pddl_files(folder: Path) -> dict[str, Path]:
     """By the lower-case stems of their names."""
-    with reading(folder):
+    with input_errors(folder):
         found = sorted(folder.glob("[!.]*.[Pp][Dd][Dd][Ll]"))
     return {file.stem.lower(): file for file in found if file.is_file()}
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import TypeVar
 
-from ..core.chance import number_of
 from ..core.errors import InputError
+from ..core.rng import stable_hash
 
 LEVELS = ("instruction", "task", "environment", "domain")
 """The test splits. Each holds out the thing that it names."""
@@ -27,7 +27,7 @@ def is_unseen(layout_id: str) -> bool:
 
 def is_validation(layout_id: str, goal: Iterable[str]) -> bool:
     """A quarter of each training layout's goals are kept for `validation`, whatever the seed."""
-    return number_of(layout_id, *sorted(goal)) % 4 == 0
+    return stable_hash(layout_id, *sorted(goal)) % 4 == 0
 
 
 def not_held_out(named: Sequence[Name], held: Collection[str], level: str) -> tuple[Name, ...]:

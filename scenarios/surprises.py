@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator
 
-from ..core.errors import nearest
+from ..core.errors import did_you_mean
 
 Surprise = Literal["fault", "glitch", "noise", "decoy", "ambiguity"]
 """Something that never works, and has an alternative; something that fails the first time; observations with
@@ -22,7 +22,7 @@ def _listed(value: Any) -> Any:
     names = [str(name).strip().lower() for name in given]
     for name in names:
         if name not in SURPRISES:
-            raise ValueError(f"unknown surprise {name!r:.60}{nearest(name, SURPRISES)}")
+            raise ValueError(f"unknown surprise {name!r:.60}{did_you_mean(name, SURPRISES)}")
     return names
 
 

@@ -11,7 +11,7 @@ import pytest
 from models import fake
 
 import afield
-from afield.agents.design import find_design
+from afield.agents.config import find_config
 from servers import needs, run, server
 from support import ROOT, data
 
@@ -144,6 +144,6 @@ def test_settings_files_are_read(folder):
         return name
 
     assert afield.generate("household", "custom", hold_out=written("evaluation", "held.toml"))
-    defaults = find_design("react", None, None, None)
-    assert find_design(written("language-models", "agent.toml"), None, None, None) == defaults
+    defaults = find_config("react", None, None, None)
+    assert find_config(written("language-models", "agent.toml"), None, None, None) == defaults
     assert len(afield.load_scenarios(written("webshop", "train.webshop"))) == 6910 - 500

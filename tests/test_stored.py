@@ -8,9 +8,9 @@ import tomllib
 import pytest
 
 import afield
-from afield.agents.design import find_design
+from afield.agents.config import find_config
 from afield.agents.language.endpoint import Endpoint
-from afield.evaluation.replay import first_difference
+from afield.evaluation.running.replay import first_difference
 from servers import AFIELD, needs, run
 from support import ROOT, refused
 
@@ -95,14 +95,14 @@ def test_a_memory_keeps_every_entry_and_learns_more():
 def test_a_saved_reply_is_found_again(monkeypatch):
     needs("llm", "openai")
     monkeypatch.delattr(Endpoint, "_call")
-    endpoint = Endpoint(find_design("speaker.toml", None, None, None).model)
+    endpoint = Endpoint(find_config("speaker.toml", None, None, None).model)
     reply = endpoint.complete([{"role": "user", "content": "Hello"}], (0, 0))
     assert (reply.text, reply.tokens) == ("Action: look", 12)
 
 
 def test_files_that_people_typed_mean_what_they_did(stored):
     for name in ("searcher.toml", "speaker.toml"):
-        design, typed = find_design(name, None, None, None), tomllib.loads((stored / name).read_text())
+        design, typed = find_config(name, None, None, None), tomllib.loads((stored / name).read_text())
         typed.get("model", {}).pop("cache", None)  # It becomes a whole path.
         assert holds(design.model_dump() | {"version": 1}, typed)
     held = afield.generate("household", "custom", 8, hold_out="hold-outs.toml")

@@ -11,13 +11,13 @@ import numpy as np
 from PIL import Image
 
 from ..core.errors import PathLike
-from ..envs.episode import Episode, Packed
+from ..envs.episode import Episode, PackedScenario
 from ..envs.scenario import Scenario
-from ..evaluation.rounds import Round
-from ..evaluation.tables import Table
-from ..evaluation.teaching import PAGE
-from ..evaluation.templates import save_text, template
+from ..evaluation.reports.tables import Table
+from ..evaluation.reports.templates import save_text, template
 from ..scenarios.curricula.curriculum import Curriculum
+from ..training.curriculum_loop import PAGE
+from ..training.curriculum_round import Round
 
 _ROUNDS_SHOWN, _WIDEST = 4, 720
 Curves = Mapping[str, Sequence[float | None]]
@@ -88,7 +88,7 @@ def _spread(count: int, most: int) -> list[int]:
 
 
 def _picture(scenario: Scenario) -> str:
-    image, file = Image.fromarray(Episode(Packed(scenario)).draw()), io.BytesIO()
+    image, file = Image.fromarray(Episode(PackedScenario(scenario)).draw()), io.BytesIO()
     image.thumbnail((_WIDEST, _WIDEST), Image.Resampling.LANCZOS)
     image.save(file, "PNG")
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -12,15 +12,15 @@ from markupsafe import Markup, escape
 
 from ..core.data import packaged_text
 from ..core.errors import InputError
-from ..evaluation.blame import Blame
-from ..evaluation.templates import template
-from ..evaluation.trace import Trace
-from ..scenarios.ontology import place_of, split_of
+from ..evaluation.analysis.blame import Blame
+from ..evaluation.reports.templates import template
+from ..evaluation.traces.trace import Trace
+from ..scenarios.ontology import category_of, split_of
 from .records import line_of, record_of
 
 DETAIL = 2000
 """The steps that get pictures and distances, unless more or fewer are asked for."""
-MOST_EPISODES, MOST_BYTES = 10_000, 40 << 20
+MAX_EPISODES, MAX_BYTES = 10_000, 40 << 20
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,17 +55,17 @@ def debugger(
     traces: Iterable[tuple[int, Trace]], others: Iterable[Trace] | None = None, detail: int = DETAIL
 ) -> Page:
     """The traces come with their numbers in their run."""
-    listed, notices = list(islice(traces, MOST_EPISODES + 1)), list[str]()
-    if len(listed) > MOST_EPISODES:
+    listed, notices = list(islice(traces, MAX_EPISODES + 1)), list[str]()
+    if len(listed) > MAX_EPISODES:
         listed.pop()
-        notices.append(f"Only the run's first {MOST_EPISODES:,} episodes are listed.")
+        notices.append(f"Only the run's first {MAX_EPISODES:,} episodes are listed.")
     rows = [_Row(number, [trace], [], []) for number, trace in listed]
     if others is not None and (unpaired := len(rows) - len(rows := _paired(rows, others))):
         notices.append(
             f"{unpaired:,} episodes are left out, since the second run has none of their scenarios."
         )
 
-    room = MOST_BYTES
+    room = MAX_BYTES
     for row in rows:
         blames = list(map(Blame, row.traces))
         row.lines = list(map(line_of, row.traces, blames))
@@ -106,7 +106,7 @@ def _by_interest(rows: list[_Row]) -> list[_Row]:
     met: Counter[tuple[Any, ...]] = Counter()
 
     def rank(row: _Row) -> tuple[int, ...]:
-        causes, place = tuple(line["cause"] for line in row.lines), place_of(row.traces[0].scenario)
+        causes, place = tuple(line["cause"] for line in row.lines), category_of(row.traces[0].scenario)
         met.update([(causes, place), (causes,)])
         wins = {cause == "won" for cause in causes}
         return -len(wins), all(wins), met[causes,] > 1, met[causes, place], met[causes,]
@@ -131,7 +131,7 @@ def _html(rows: list[_Row], detailed: set[int], notices: list[str]) -> str:
             "number": row.number,
             "instruction": (scenario := row.traces[0].scenario).instruction,
             "world": scenario.world,
-            "task": place_of(scenario).task,
+            "task": category_of(scenario).task,
             "split": split_of(scenario),
             "trial": row.traces[0].trial,
             "detailed": row.number in detailed,

@@ -6,12 +6,12 @@ from itertools import islice
 
 from ..agents.agent import Advice
 from ..agents.baselines import advice_in
-from ..agents.recipe import AgentLabel
+from ..agents.factory import AgentLabel
+from ..envs.config import whole_number
 from ..envs.episode import Episode, Snapshot
 from ..envs.scenario import Scenario
-from ..envs.setup import whole_number
-from ..evaluation.session import Session
-from ..evaluation.trace import Trace, moments
+from ..evaluation.running.session import Session
+from ..evaluation.traces.trace import Trace, moments
 
 PERSON = AgentLabel(name="person", privileged=True, sees_legal_actions=True)
 """A person has hints, undo and a picture of the true state."""

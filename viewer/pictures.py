@@ -12,17 +12,17 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from ..core.errors import InputError, PathLike, path_of, reading
+from ..core.errors import InputError, PathLike, input_errors, path_of
 from ..core.writing import replaceable, written_whole
-from ..envs.scenario import MOST_STEPS, Scenario
-from ..envs.setup import whole_number
-from ..evaluation.runs import Run, load_run
-from ..evaluation.templates import save_text
-from ..evaluation.trace import Trace, moments
+from ..envs.config import whole_number
+from ..envs.scenario import MAX_STEPS, Scenario
+from ..evaluation.reports.results import Run, load_run
+from ..evaluation.reports.templates import save_text
+from ..evaluation.traces.trace import Trace, moments
 from .debugger import DETAIL, Page, debugger
 from .sheet import contact_sheet
 
-MOST_FRAMES = 1000
+MAX_FRAMES = 1000
 _FRAME_MS, _LAST_FRAME_MS, _SAMPLES = 900, 3000, 6
 _COMMENT = "Drawn by afield"
 """In each picture's file, so that it can be told from a user's own."""
@@ -53,7 +53,7 @@ def render(
         others = None if beside is None else _listed(beside)
         if isinstance(things[0], Scenario) or (others and isinstance(others[0], Scenario)):
             raise InputError("only runs and traces can be shown side by side, not scenarios")
-        page = debugger(enumerate(things), others, whole_number("detail", detail, 0, MOST_STEPS))
+        page = debugger(enumerate(things), others, whole_number("detail", detail, 0, MAX_STEPS))
         if not path:
             return page
         save_page(page, path)
@@ -97,9 +97,9 @@ def _listed(subject: Any) -> Sequence[Any]:
 
 
 def _animate(trace: Trace, last: Image.Image, path: Path) -> None:
-    if len(trace.steps) >= MOST_FRAMES:
+    if len(trace.steps) >= MAX_FRAMES:
         raise InputError(
-            f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MOST_FRAMES} frames"
+            f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MAX_FRAMES} frames"
         )
     # One palette for all keeps the file small and still. A few frames give it every colour that matters.
     samples = islice(moments(trace, "rgb_array"), 0, None, len(trace.steps) // _SAMPLES + 1)
@@ -121,7 +121,7 @@ def _save(picture: Image.Image, path: Path, **options: Any) -> None:
         info = PngInfo()
         info.add_text("comment", _COMMENT)
         picture.save(encoded, "png", pnginfo=info, **options)
-    with written_whole(target) as file, reading(path):
+    with written_whole(target) as file, input_errors(path):
         file.buffer.write(encoded.getvalue())
 
 

@@ -12,18 +12,18 @@ from ..core.jit import Array
 from ..envs.episode import Episode
 from ..envs.views import make_view
 from ..envs.world import world_named
-from ..evaluation.blame import Blame
-from ..evaluation.trace import Trace
+from ..evaluation.analysis.blame import Blame
+from ..evaluation.traces.trace import Trace
 from .film import film_of
 
-_MOST_LETTERS = 500
+_MAX_LETTERS = 500
 
 
 def line_of(trace: Trace, blame: Blame) -> dict[str, Any]:
     return {
         "outcome": trace.outcome,
         "cause": blame.cause,
-        "explanation": blame.explanation[:_MOST_LETTERS],
+        "explanation": blame.explanation[:_MAX_LETTERS],
         "steps": len(trace.steps),
     }
 

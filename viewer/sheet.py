@@ -10,19 +10,19 @@ from ..envs import canvas
 from ..envs.episode import Episode, pack
 from ..envs.scenario import Scenario
 from ..envs.views import WordView
-from ..scenarios.ontology import place_of
+from ..scenarios.ontology import category_of
 
-MOST_SCENARIOS = 100
-_WIDTH, _MOST_HEIGHT, _GAP, _LABEL = 600, 480, 14, 26
+MAX_SCENARIOS = 100
+_WIDTH, _MAX_HEIGHT, _GAP, _LABEL = 600, 480, 14, 26
 
 
 def contact_sheet(scenarios: Sequence[Scenario]) -> Image.Image:
-    if len(scenarios) > MOST_SCENARIOS:
-        raise InputError(f"a contact sheet holds up to {MOST_SCENARIOS} scenarios, not {len(scenarios):,}")
+    if len(scenarios) > MAX_SCENARIOS:
+        raise InputError(f"a contact sheet holds up to {MAX_SCENARIOS} scenarios, not {len(scenarios):,}")
     starts = map(_likeness, scenarios)
     if len(scenarios) == 1:
         return next(starts)
-    pictures = [ImageOps.contain(start, (_WIDTH, _MOST_HEIGHT), Image.Resampling.LANCZOS) for start in starts]
+    pictures = [ImageOps.contain(start, (_WIDTH, _MAX_HEIGHT), Image.Resampling.LANCZOS) for start in starts]
     height = max(picture.height for picture in pictures)
     columns = len(scenarios) if len(scenarios) < 4 else math.ceil(math.sqrt(len(scenarios)))
     across, down = _WIDTH + _GAP, height + _LABEL + _GAP
@@ -31,7 +31,7 @@ def contact_sheet(scenarios: Sequence[Scenario]) -> Image.Image:
     )
     for number, (scenario, picture) in enumerate(zip(scenarios, pictures, strict=True)):
         card = canvas.blank(_WIDTH, height + _LABEL)
-        words = " · ".join([str(number), *place_of(scenario)])
+        words = " · ".join([str(number), *category_of(scenario)])
         canvas.paragraph(card, words, 19, canvas.FAINT, canvas.Rect(12, height + 4, _WIDTH - 24, _LABEL - 4))
         left, top = _GAP + number % columns * across, _GAP + number // columns * down
         sheet.paste(Image.fromarray(canvas.pixels(card)), (left, top))

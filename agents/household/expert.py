@@ -7,7 +7,7 @@ from ...envs.episode import pack
 from ...envs.household.arrays import Homes
 from ...envs.household.scenario import HouseholdScenario
 from ...envs.household.symbols import command_for, true_problem
-from ...envs.household.text import Narrator
+from ...envs.household.text import TextView
 from ...envs.household.wording import load_wording
 from ...envs.household.world import HOUSEHOLD
 from ...planners.planner import plan_repeatably
@@ -28,7 +28,7 @@ def advise(scenario: HouseholdScenario, homes: Homes) -> Advice:
         result = plan_repeatably(HOUSEHOLD.domain, true_problem(scenario, homes), _PDDL_WORK)
         return advice_from(result, lambda step: command_for(read_step(step), load_wording(scenario.wording)))
     errands, narrator = Errands(homes), pack(scenario).text
-    assert isinstance(narrator, Narrator)
+    assert isinstance(narrator, TextView)
     estimate = Estimate(errands)
     for weight, most in _SEARCHES:
         moves, finished = _search(errands, estimate, weight, most)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
-from ...envs.household.scenario import MOST_CONDITIONS, Condition, State
+from ...envs.household.scenario import MAX_CONDITIONS, Condition, State
 from .knowledge import priors, sense
 from .nouns import Noun, nouns_of, words_of
 
@@ -39,7 +39,7 @@ def readings(
         [*likeliest[:n], other, *likeliest[n + 1 :]] for n, chore in enumerate(chores) for other in chore[1:]
     ]
     distinct = dict.fromkeys(
-        tuple(part for chore in goal for part in chore)[:MOST_CONDITIONS] for goal in goals
+        tuple(part for chore in goal for part in chore)[:MAX_CONDITIONS] for goal in goals
     )
     return [list(goal) for goal in distinct if goal]
 

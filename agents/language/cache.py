@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from ...core.errors import InputError, check_version, reading
+from ...core.errors import InputError, check_version, input_errors
 from ...core.writing import written_whole
 from .reply import Reply
 
@@ -16,7 +16,7 @@ class ReplyCache:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        with reading(f"the reply cache {folder}"):
+        with input_errors(f"the reply cache {folder}"):
             if folder.is_file():
                 raise InputError("this is a file, and a cache is a folder")
             folder.mkdir(parents=True, exist_ok=True)
@@ -24,7 +24,7 @@ class ReplyCache:
     def get(self, request: object) -> Reply | None:
         """Return the reply that was saved for this request, if there is one."""
         path = self._path(request)
-        with reading(f"the reply cache's file {path}"):
+        with input_errors(f"the reply cache's file {path}"):
             saved = path.read_bytes() if path.exists() else b""
             if not saved:  # A power cut can leave it empty.
                 return None
@@ -39,7 +39,7 @@ class ReplyCache:
 
     def put(self, request: object, reply: Reply) -> None:
         """Save the reply to this request."""
-        with reading("the reply cache cannot be written"), written_whole(self._path(request)) as file:
+        with input_errors("the reply cache cannot be written"), written_whole(self._path(request)) as file:
             json.dump({"version": FORMAT_VERSION, **dict(reply)}, file)
 
     def _path(self, request: object) -> Path:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ..agent import Outage, Stop, joined
-from ..design import Model
+from ..config import ModelSettings
 from .endpoint import Endpoint
 from .protocol import CHARACTERS_PER_TOKEN, Message, estimate_tokens
 from .reply import Reply
@@ -34,7 +34,9 @@ class _Prompt(NamedTuple):
 class Chat:
     """The system message is `examples` and then `rules`. `seed` keeps episodes' cached samples apart."""
 
-    def __init__(self, endpoint: Endpoint, model: Model, seed: int, rules: str, examples: str) -> None:
+    def __init__(
+        self, endpoint: Endpoint, model: ModelSettings, seed: int, rules: str, examples: str
+    ) -> None:
         self._endpoint, self._model, self._seed = endpoint, model, seed
         self._rules, self._examples = rules, examples
         self._exchanges: list[tuple[str, str]] = []

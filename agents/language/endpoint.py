@@ -2,7 +2,7 @@
 
 from ...core.errors import InputError
 from ..agent import Outage
-from ..design import Model
+from ..config import ModelSettings
 from .cache import ReplyCache
 from .protocol import Message
 from .reply import Reply
@@ -13,7 +13,7 @@ from .truncation import PromptCounts, probe_for
 class Endpoint:
     """Making one raises `InputError` if the model's settings cannot work."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: ModelSettings) -> None:
         self._model = model
         self._transport = Transport(model)
         self._cache = ReplyCache(model.cache) if model.cache else None

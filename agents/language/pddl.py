@@ -10,11 +10,11 @@ from ...planners.lifted import show
 from ...planners.planner import plan_repeatably
 from ...planners.syntax import Form
 from ..agent import Step, Stop
-from ..design import Model
+from ..config import ModelSettings
 from .problems import Knowledge, conventions, section
 from .speaker import PROMPTS, Speaker, examples_for
 
-_WORK, _REPAIRS, _RECENT, _MOST_FAILURES = 1e8, 2, 20, 4
+_WORK, _REPAIRS, _RECENT, _MAX_FAILURES = 1e8, 2, 20, 4
 _GOAL, _REMARK = re.compile(r"^\(:goal .*", re.MULTILINE), re.compile(r"^; (?!Your task).*", re.MULTILINE)
 
 
@@ -23,7 +23,7 @@ class PddlWriter(Speaker):
 
     view = "facts"
 
-    def __init__(self, model: Model, world: str) -> None:
+    def __init__(self, model: ModelSettings, world: str) -> None:
         if world_named(world).domain is None or "facts" not in world_named(world).views:
             raise InputError(f"llm-pddl needs a fixed domain and a facts view, which the {world} world lacks")
         super().__init__(model, world)
@@ -57,7 +57,7 @@ class PddlWriter(Speaker):
             self._consult(legal)
         # A step for which the model gave nothing usable is spent on an empty command.
         self._failures = 0 if self._plan else self._failures + 1
-        if self._failures == _MOST_FAILURES:
+        if self._failures == _MAX_FAILURES:
             raise Stop("the model writes no problem that can be solved", self._chat.take_notes())
         action = self._plan.pop(0) if self._plan else ""
         if action:

@@ -17,7 +17,7 @@ from ...planners.reader import read_domain
 from ...planners.syntax import Form, parse
 from ...planners.validate import read_step
 
-_MOST_OBJECTS = 1000
+_MAX_OBJECTS = 1000
 _MAX_MENTIONS = 8
 _PLACEHOLDER = re.compile(r"\(\s*:\w+\s*(\.\.\.|…|<[a-z ,]+>)?\s*\)")
 """A form that is only mentioned, as in "the (:goal ...) follows"."""
@@ -64,8 +64,8 @@ class Knowledge:
     def problem(self, goal: Form, guesses: list[Form]) -> str:
         """Mistakes are left in for the reader to find."""
         types = self._types([*self.facts, *_atoms(goal), *(atom for one in guesses for atom in _atoms(one))])
-        if len(types) > _MOST_OBJECTS:
-            raise InputError(f"the problem has more than {_MOST_OBJECTS} objects")
+        if len(types) > _MAX_OBJECTS:
+            raise InputError(f"the problem has more than {_MAX_OBJECTS} objects")
         objects = " ".join(f"{name} - {kind}" for name, kind in types.items())
         init = " ".join([*map(show, [*self.facts, *self._assumed(types)]), *map(str, guesses)])
         sections = f"(:domain {self._domain.name})\n(:objects {objects})\n(:init {init})\n{goal}"

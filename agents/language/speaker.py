@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from ...core.data import packaged
 from ..agent import Stop
-from ..design import Model
+from ..config import ModelSettings
 from .chat import Chat
 from .endpoint import Endpoint
 
@@ -49,7 +49,7 @@ class Speaker:
 
     reflection = False
 
-    def __init__(self, model: Model, world: str) -> None:
+    def __init__(self, model: ModelSettings, world: str) -> None:
         self._model, self._world, self._endpoint = model, world, Endpoint(model)
         self.lessons: list[str] = []
         self._refusals = 0

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...core.errors import InputError
 from ..agent import Outage
-from ..design import KEY_VARIABLE, Model
+from ..config import KEY_VARIABLE, ModelSettings
 from . import protocol
 from .protocol import Message
 from .reply import Reply
@@ -36,7 +36,7 @@ class _TransientError(Exception):
 class Transport:
     """Sends prompts to `model`. Making one raises `InputError` if the model's settings cannot work."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: ModelSettings) -> None:
         if not (model.base_url and model.name):
             raise InputError(
                 "this agent needs a language model, and none is assumed. Give --model NAME and --base-url "

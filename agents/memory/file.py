@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ...core.data import packaged_text
-from ...core.errors import InputError, check_version, reading
+from ...core.errors import InputError, check_version, input_errors
 
 FORMAT_VERSION = 1
 _APPLICATION = int.from_bytes(b"afld")
@@ -25,7 +25,7 @@ _TROUBLES = {
 
 def prepare(path: Path) -> None:
     """Make the file, or any table that it lacks, and refuse now what could not be written later."""
-    with reading(path):
+    with input_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
     with _connected(path, "rwc") as database:
         if not _is_blank(database):
@@ -38,7 +38,7 @@ def prepare(path: Path) -> None:
 @contextmanager
 def opened(path: Path, writing: bool = False) -> Iterator[sqlite3.Connection]:
     """One transaction."""
-    with reading(path):
+    with input_errors(path):
         if not path.exists():
             raise InputError("there is no such memory; a run on the train split makes one")
     # Not "ro", which could not roll back a write that was killed. "rw" still opens a read-only file.
@@ -50,7 +50,7 @@ def opened(path: Path, writing: bool = False) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
-    with reading(path):
+    with input_errors(path):
         try:
             address = f"{path.as_uri()}?mode={mode}"
             with closing(sqlite3.connect(address, timeout=_WAIT, uri=True)) as database, database:

@@ -16,7 +16,7 @@ from ..wording import keywords
 from .file import opened, prepare
 
 UNKNOWN_SOURCE = "unknown"
-_MOST_WORDS = 200
+_MAX_WORDS = 200
 Kind = Literal["episode", "lesson", "prior", "plan"]
 _Place = Annotated[str, AfterValidator(lambda place: place.strip("/ ").lower())]
 _SELECT = "SELECT id, kind, place, entries.about, entries.text, count FROM"
@@ -109,7 +109,7 @@ class Memory:
             ORDER BY {order} LIMIT ifnull(:limit, -1)"""
         with opened(self.path) as database:
             query = _Query(kind=kind, place=place, like=like, limit=limit)
-            terms = " OR ".join(f'"{word}"' for word in keywords(query.like or "")[:_MOST_WORDS]) or '""'
+            terms = " OR ".join(f'"{word}"' for word in keywords(query.like or "")[:_MAX_WORDS]) or '""'
             return [Entry(*row) for row in database.execute(select, dict(query, terms=terms))]
 
     def learned_from(self) -> dict[str, int]:

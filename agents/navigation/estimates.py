@@ -16,7 +16,7 @@ from ...envs.navigation.cells import AHEAD, EMPTY, Sort
 from ...envs.navigation.chart import Cell, beside, having
 from ...envs.navigation.search import FAR, distances, spread
 
-_MOST_ENTRIES = 1 << 22
+_MAX_ENTRIES = 1 << 22
 _PASSABLE = (Sort.CLOSED, Sort.EMPTY, Sort.FLOOR, Sort.OPEN, Sort.GOAL, Sort.KEY, Sort.BALL, Sort.BOX)
 _CHANGING = (Sort.CLOSED, Sort.LOCKED, Sort.OPEN, Sort.KEY, Sort.BALL, Sort.BOX)
 
@@ -45,7 +45,7 @@ def estimates(grids: Grids) -> Estimates | None:
     """For a state with a wall in place of any jammed door. None if the tables would be too large."""
     survey = _Survey(grids)
     cells, (_, x, y, *_) = grids.cells[0], grids.agent.item()
-    if cells.size * 4 << len(survey.needs) > _MOST_ENTRIES:
+    if cells.size * 4 << len(survey.needs) > _MAX_ENTRIES:
         return None
     # What is opened or moved changes nothing here, so the steps of an episode share their tables.
     plain = np.where(having(cells, *_PASSABLE) & ~having(cells, Sort.GOAL), np.uint8(EMPTY), cells)
@@ -114,7 +114,7 @@ class _Survey:
         """Mark those without which a place is out of reach. Return the codes of the locked ones."""
         passable, locks = having(self._cells, Sort.LOCKED, *_PASSABLE), set[int]()
         reach = {}
-        for index, (x, y) in list(self._doors.items())[: _MOST_ENTRIES // self._cells.size]:
+        for index, (x, y) in list(self._doors.items())[: _MAX_ENTRIES // self._cells.size]:
             passable[y, x] = False
             reach[index] = distances(passable, (self._here[0], self._here[1])) < FAR
             passable[y, x] = True

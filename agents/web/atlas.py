@@ -10,7 +10,7 @@ from ...planners.planner import plan_repeatably
 from ...planners.validate import read_step
 from .screens import Node, Screen
 
-_WORK, _MOST_GUESSES = 5e7, 8
+_WORK, _MAX_GUESSES = 5e7, 8
 
 
 class Move(NamedTuple):
@@ -64,7 +64,7 @@ class Atlas:
             reachable |= more
         near = sorted((one for one in guesses if one[0].key in reachable), key=lambda one: one[1].doubt)
         nearby = {guess.control.id for screen, guess in near if screen is here}
-        near = [one for one in near if one[0] is here or one[1].control.id not in nearby][:_MOST_GUESSES]
+        near = [one for one in near if one[0] is here or one[1].control.id not in nearby][:_MAX_GUESSES]
 
         moves: dict[Fact, Move] = {}
         facts: list[Fact] = [("at", names[here.key])]

@@ -1,6 +1,6 @@
 """WebShop's expert: the fewest commands to a score of 1 from any page, with nothing hidden."""
 
-from ...envs.webshop.catalogue import MOST_RIVALS, Catalogue
+from ...envs.webshop.catalogue import MAX_RIVALS, Catalogue
 from ...envs.webshop.rules import BUY, NEXT, PAGE_SIZE, PREVIOUS, Page, Visit, Visits
 from ...envs.webshop.scenario import ShopScenario
 from ...envs.webshop.scoring import fewest_clicks
@@ -30,7 +30,7 @@ def advise(scenario: ShopScenario, arrays: Visits) -> Advice:
         else:
             floors.append(_SEARCH_AND_OPEN + len(values) + 1)
             plans += [way + _clicks(product.asin, *values, BUY) for way in _searches(shop, number)]
-    tried_all = len(shop.products) <= MOST_RIVALS
+    tried_all = len(shop.products) <= MAX_RIVALS
     if not plans:
         return Advice("dead" if tried_all and not floors else "unknown")
     best = min(plans, key=len)

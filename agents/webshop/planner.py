@@ -9,7 +9,7 @@ from ..agent import Step
 from ..reasoner import Lesson, Reasoner
 from .reading import Offer, click, pieces, read_instruction, read_item, read_offers
 
-_MOST_PAGES = 3
+_MAX_PAGES = 3
 _PATIENCE = 36
 """Steps after which it settles for the best so far, so that it has bought within 50."""
 
@@ -40,7 +40,7 @@ class ShopPlanner(Reasoner):
         self._notes["plan"] = [search, "open the results in turn until one fits", click(BUY)]
         yield search
         best: _Judged | None = None
-        for page in range(_MOST_PAGES):
+        for page in range(_MAX_PAGES):
             offers = read_offers(self._page)
             for offer in (
                 self._worth_opening(offers) if best or page else self._worth_opening(offers) or offers
@@ -54,7 +54,7 @@ class ShopPlanner(Reasoner):
                     return
                 best = judged if best is None or judged.merit > best.merit else best
                 yield click(PREVIOUS)
-            if len(offers) < PAGE_SIZE or page + 1 == _MOST_PAGES or self._steps > _PATIENCE:
+            if len(offers) < PAGE_SIZE or page + 1 == _MAX_PAGES or self._steps > _PATIENCE:
                 break
             yield click(NEXT)
         if best:

@@ -9,7 +9,7 @@ from .scenario import Door
 
 Cell = tuple[int, int]
 _SIDES = (1, 0), (0, 1), (-1, 0), (0, -1)
-_MOST_TRIES = 3000
+_MAX_TRIES = 3000
 
 
 @lru_cache(maxsize=64)
@@ -25,7 +25,7 @@ def arrange(rooms: tuple[str, ...], doors: tuple[Door, ...]) -> dict[str, Cell]:
                     parents[other] = room
                     queue.append(other)
 
-    tries = islice(_placings({rooms[0]: (0, 0)}, list(parents.items())[1:]), _MOST_TRIES)
+    tries = islice(_placings({rooms[0]: (0, 0)}, list(parents.items())[1:]), _MAX_TRIES)
     whole = [_from_corner(cells) for cells in tries if len(cells) == len(rooms)]
     columns = math.ceil(math.sqrt(len(rooms)))
     in_rows = {room: (index % columns, index // columns) for index, room in enumerate(parents)}

@@ -8,12 +8,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
-from ...core.errors import nearest
+from ...core.errors import did_you_mean
 from ...core.models import FailsFast
 from ..scenario import ANY_CASE, BY_KEY, Scenario, StepLimit, digest, spelled
 
-MOST_ROOMS, MOST_DOORS, MOST_RECEPTACLES, MOST_ITEMS, MOST_CONDITIONS = 64, 128, 1000, 2000, 15
-MOST_STICKY = 15
+MAX_ROOMS, MAX_DOORS, MAX_RECEPTACLES, MAX_ITEMS, MAX_CONDITIONS = 64, 128, 1000, 2000, 15
+MAX_STICKY = 15
 
 Kind = Annotated[str, spelled("[A-Za-z]{1,30}", "one word of the letters a to z, such as 'coffeetable'")]
 Name = Annotated[str, spelled("[A-Za-z]{1,30} [0-9]{1,4}", "a word and a number, such as 'mug 1'")]
@@ -106,13 +106,13 @@ class Clarification:
 class HouseholdScenario(Scenario, frozen=True):
     world: Literal["household"] = "household"
     max_steps: StepLimit = 50
-    rooms: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MOST_ROOMS)]
-    doors: Annotated[tuple[Door, ...], Field(max_length=MOST_DOORS)] = ()
-    receptacles: Annotated[tuple[Receptacle, ...], Field(min_length=1, max_length=MOST_RECEPTACLES)]
-    items: Annotated[tuple[Item, ...], Field(max_length=MOST_ITEMS)]
+    rooms: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_ROOMS)]
+    doors: Annotated[tuple[Door, ...], Field(max_length=MAX_DOORS)] = ()
+    receptacles: Annotated[tuple[Receptacle, ...], Field(min_length=1, max_length=MAX_RECEPTACLES)]
+    items: Annotated[tuple[Item, ...], Field(max_length=MAX_ITEMS)]
     accepts: Annotated[dict[Kind, Annotated[tuple[Kind, ...], _AS_SET]], BY_KEY] = Field(default={})
     """For each kind of receptacle, the kinds of item that can be put in it. One not listed takes any."""
-    goal: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=MOST_CONDITIONS)]
+    goal: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=MAX_CONDITIONS)]
     start: Name | None = None
     """A room, or a receptacle to stand at. By default, the first room."""
     wording: Annotated[Literal["afield", "alfworld", "alfworld-put"], ANY_CASE] = "afield"
@@ -120,7 +120,7 @@ class HouseholdScenario(Scenario, frozen=True):
     """As in ALFWorld, `use` and `slice` work on what is shut away."""
     broken: Annotated[tuple[Name, ...], _AS_SET] = ()
     """Appliances that never work, and other receptacles and doors that never open."""
-    sticky: Annotated[tuple[Name, ...], Field(max_length=MOST_STICKY), _AS_SET] = ()
+    sticky: Annotated[tuple[Name, ...], Field(max_length=MAX_STICKY), _AS_SET] = ()
     """Receptacles and doors at which the first try to open, take, put or treat something fails."""
     overlooked: Annotated[tuple[Name, ...], _AS_SET] = ()
     """Items that show only once their receptacle is examined."""
@@ -198,12 +198,6 @@ class HouseholdScenario(Scenario, frozen=True):
         """ALFWorld has one reply to every command that it refuses."""
         return "Nothing happens." if reason and self.wording != "afield" else reason
 
-    def to_pddl(self) -> str:
-        from ..episode import pack
-        from .symbols import true_problem
-
-        return true_problem(self, pack(self).arrays)
-
 
 def layout_id(furniture: Mapping[str, Iterable[str]], doors: Iterable[Door]) -> str:
     """Hash each room's kind and kinds of furniture, then those of its neighbours, and theirs, and so on.
@@ -227,4 +221,4 @@ def layout_id(furniture: Mapping[str, Iterable[str]], doors: Iterable[Door]) -> 
 def _known(what: str, names: Iterable[str], valid: Collection[str]) -> None:
     for name in names:
         if name not in valid:
-            raise ValueError(f"there is no {what} '{name}'{nearest(name, valid)}")
+            raise ValueError(f"there is no {what} '{name}'{did_you_mean(name, valid)}")

@@ -159,7 +159,7 @@ def _condition(part: Condition) -> str:
     return f"(exists ({variables}) (and {' '.join(needs)}))"
 
 
-class Logician(Speaker):
+class FactsView(Speaker):
     """The facts view: ground actions in; out, the facts in sight, a line each, and the goal."""
 
     def spell(self, verb: int, place: int, item: int) -> str:

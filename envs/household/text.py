@@ -11,7 +11,7 @@ from .speaker import REFUSED, VERB_NAMES, Speaker
 _SLICE = Verb.SLICE.value
 
 
-class Narrator(Speaker):
+class TextView(Speaker):
     def spell(self, verb: int, place: int, item: int) -> str:
         command, items = self.wording.commands[VERB_NAMES[verb]], self.scenario.items
         if verb == _SLICE:
@@ -52,7 +52,7 @@ class _Fields:
 
     __slots__ = ("_homes", "_item", "_narrator", "_place")
 
-    def __init__(self, narrator: Narrator, homes: Homes, place: int, item: int) -> None:
+    def __init__(self, narrator: TextView, homes: Homes, place: int, item: int) -> None:
         self._narrator, self._homes, self._place, self._item = narrator, homes, place, item
 
     def __getitem__(self, field: str) -> str:

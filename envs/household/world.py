@@ -4,14 +4,15 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from ...core.data import packaged_text
 from ...core.jit import Array
+from ..episode import pack as packed
 from ..world import Target, World
 from .arrays import Homes
 from .packing import pack, places_of
 from .scenario import HouseholdScenario
 from .sight import instruction_so_far, sight_of
-from .symbols import Logician
+from .symbols import FactsView, true_problem
 from .tensors import HouseholdTensors
-from .text import Narrator
+from .text import TextView
 
 
 class Household(World[HouseholdScenario, Homes]):
@@ -25,11 +26,14 @@ class Household(World[HouseholdScenario, Homes]):
     def pack(self, scenario: HouseholdScenario, status: Array) -> Homes:
         return pack(scenario, status)
 
-    def text(self, scenario: HouseholdScenario) -> Narrator:
-        return Narrator(scenario)
+    def text(self, scenario: HouseholdScenario) -> TextView:
+        return TextView(scenario)
 
-    def facts(self, scenario: HouseholdScenario) -> Logician:
-        return Logician(scenario)
+    def facts(self, scenario: HouseholdScenario) -> FactsView:
+        return FactsView(scenario)
+
+    def problem(self, scenario: HouseholdScenario) -> str:
+        return true_problem(scenario, packed(scenario).arrays)
 
     def tensors(self, packed: Sequence[Homes]) -> HouseholdTensors:
         return HouseholdTensors(packed)

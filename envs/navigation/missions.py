@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
-from ...core.errors import InputError, nearest
+from ...core.errors import InputError, did_you_mean
 from ...core.models import FailsFast
 from ..scenario import ANY_CASE
 from .cells import COLOURS, TYPE_NUMBERS
@@ -25,7 +25,7 @@ REACH = "get to the green goal square"
 
 def known_kind(kind: str) -> str:
     if kind not in TYPE_NUMBERS or kind in ("unknown", "empty"):
-        raise InputError(f"unknown kind {kind!r}{nearest(kind, TYPE_NUMBERS)}")
+        raise InputError(f"unknown kind {kind!r}{did_you_mean(kind, TYPE_NUMBERS)}")
     return kind
 
 

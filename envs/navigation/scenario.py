@@ -14,7 +14,7 @@ from .cells import HEADINGS, KINDS, MARGIN, TERRAIN, WALL, Sort, code_of
 from .chart import Known, Pose, fits, start_room
 from .missions import NO_EXTRAS, PORTABLE, Clause, Colour, Description, known_kind
 
-MOST_SIDE, MOST_THINGS = 512, 20_000
+MAX_SIDE, MAX_THINGS = 512, 20_000
 Cell = tuple[int, int]
 Line = Annotated[str, Field(max_length=300, pattern=r"^[^\p{Cc}\p{Zl}\p{Zp}]*$")]
 Stage = Annotated[tuple[Clause, ...], Field(min_length=1, max_length=2)]
@@ -53,9 +53,9 @@ class NavigationScenario(Scenario, frozen=True):
         tuple[
             Annotated[str, spelled("[#.~Gg]+", "a row of # (wall), . (empty), ~ (lava) and G (goal)")], ...
         ],
-        Field(min_length=1, max_length=MOST_SIDE),
+        Field(min_length=1, max_length=MAX_SIDE),
     ]
-    things: Annotated[tuple[Thing, ...], Field(max_length=MOST_THINGS)] = ()
+    things: Annotated[tuple[Thing, ...], Field(max_length=MAX_THINGS)] = ()
     start: Cell
     heading: Annotated[Literal["east", "south", "west", "north"], ANY_CASE] = "east"
     held: Annotated[int, Field(ge=0)] | None = None
@@ -76,8 +76,8 @@ class NavigationScenario(Scenario, frozen=True):
     @model_validator(mode="after")
     def _refers_to_itself(self) -> Self:
         width, height = len(self.grid[0]), len(self.grid)
-        if width > MOST_SIDE or any(len(row) != width for row in self.grid):
-            raise ValueError(f"the grid's rows must be equally long, and at most {MOST_SIDE}")
+        if width > MAX_SIDE or any(len(row) != width for row in self.grid):
+            raise ValueError(f"the grid's rows must be equally long, and at most {MAX_SIDE}")
         places = [thing.at for thing in self.things if thing.at]
         for x, y in filter(None, [self.start, *places, self.glitch, *(sign.at for sign in self.signs)]):
             if not (0 <= x < width and 0 <= y < height):
@@ -147,12 +147,6 @@ class NavigationScenario(Scenario, frozen=True):
     def shown_refusal(self, reason: str) -> str:
         """MiniGrid never says that an action did nothing."""
         return "" if self.minigrid else reason
-
-    def to_pddl(self) -> str:
-        from ..episode import pack
-        from .symbols import true_problem
-
-        return true_problem(self, pack(self).arrays)
 
 
 def padded(cell: Cell | None) -> Cell | None:

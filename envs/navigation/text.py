@@ -96,7 +96,7 @@ def signs_in_sight(scenario: NavigationScenario, grids: Grids) -> list[str]:
     return found
 
 
-class Narrator:
+class TextView:
     def __init__(self, scenario: NavigationScenario) -> None:
         self.scenario = scenario
 
@@ -185,7 +185,7 @@ def _landmarks(chart: Chart) -> dict[str, Array]:
     return found
 
 
-class Logician:
+class FactsView:
     """The facts view: all that was seen so far, as places and things, and the domain's actions."""
 
     def __init__(self, scenario: NavigationScenario) -> None:

@@ -5,12 +5,14 @@ from types import MappingProxyType
 
 from ...core.data import packaged_text
 from ...core.jit import Array
+from ..episode import pack as packed
 from ..world import Target, World
 from .arrays import NOTHING, Grids
 from .packing import pack, seen_cells
 from .scenario import NavigationScenario
+from .symbols import true_problem
 from .tensors import NavigationTensors
-from .text import COMMANDS, Logician, Narrator
+from .text import COMMANDS, FactsView, TextView
 
 _KEYS = ("left", "right", "up", "page up", "page down", "space")
 """MiniGrid's, in the order of the moves."""
@@ -28,11 +30,14 @@ class Navigation(World[NavigationScenario, Grids]):
     def pack(self, scenario: NavigationScenario, status: Array) -> Grids:
         return pack(scenario)
 
-    def text(self, scenario: NavigationScenario) -> Narrator:
-        return Narrator(scenario)
+    def text(self, scenario: NavigationScenario) -> TextView:
+        return TextView(scenario)
 
-    def facts(self, scenario: NavigationScenario) -> Logician:
-        return Logician(scenario)
+    def facts(self, scenario: NavigationScenario) -> FactsView:
+        return FactsView(scenario)
+
+    def problem(self, scenario: NavigationScenario) -> str:
+        return true_problem(scenario, packed(scenario).arrays)
 
     def tensors(self, packed: Sequence[Grids]) -> NavigationTensors:
         return NavigationTensors()

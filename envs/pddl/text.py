@@ -14,7 +14,7 @@ from .scenario import PddlScenario
 ONLY_SLOT = np.zeros(1, np.int64)
 
 
-class Logician:
+class FactsView:
     """The facts view: every fact that holds, a line each, and the goal."""
 
     def __init__(self, scenario: PddlScenario) -> None:
@@ -41,7 +41,7 @@ class Logician:
         return self.opening(arrays)
 
 
-class Narrator(Logician):
+class TextView(FactsView):
     """The text view: first the domain and the problem, and after that only the facts that can change."""
 
     def opening(self, arrays: States) -> str:

@@ -9,7 +9,7 @@ from ..world import World
 from .rules import Machine, States
 from .scenario import PddlScenario
 from .tensors import PddlTensors
-from .text import ONLY_SLOT, Logician, Narrator
+from .text import ONLY_SLOT, FactsView, TextView
 
 
 class Pddl(World[PddlScenario, States]):
@@ -25,11 +25,11 @@ class Pddl(World[PddlScenario, States]):
         status["progress"] = judged["progress"]
         return arrays
 
-    def text(self, scenario: PddlScenario) -> Narrator:
-        return Narrator(scenario)
+    def text(self, scenario: PddlScenario) -> TextView:
+        return TextView(scenario)
 
-    def facts(self, scenario: PddlScenario) -> Logician:
-        return Logician(scenario)
+    def facts(self, scenario: PddlScenario) -> FactsView:
+        return FactsView(scenario)
 
     def tensors(self, packed: Sequence[States]) -> PddlTensors:
         return PddlTensors(packed)

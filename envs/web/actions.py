@@ -24,7 +24,7 @@ _PARAMETERS = {
     "send_msg_to_user": ("text",),
     "ask": ("text",),
 }
-MOST_LENGTH = 10_000
+MAX_LENGTH = 10_000
 USAGE = (
     "click('12'), fill('7', 'text'), select_option('9', 'option'), go_back(), ask('question'), "
     "and send_msg_to_user('answer') to finish"
@@ -38,7 +38,7 @@ class Call(NamedTuple):
 
 def read_call(command: str) -> Call | None:
     """The action that a command spells, with its arguments in order, or None if it is not exactly one."""
-    if len(command) > MOST_LENGTH:
+    if len(command) > MAX_LENGTH:
         return None
     if "#" in command:
         command = _COMMENT.sub(r"\1", command)

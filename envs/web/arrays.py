@@ -11,7 +11,7 @@ import numpy as np
 from ...core.jit import Array, Records
 from .spelling import normal_form
 
-MOST_NUMBER = 999_999_999
+MAX_NUMBER = 999_999_999
 TABLES, HISTORY = 8, 12
 PHRASES, TYPED, TYPED_BYTES = 12, 16, 200
 """Texts that the instruction quotes; other typed texts that a site holds at once, and the longest."""
@@ -168,7 +168,7 @@ def value_of(text: str | int) -> int:
 
 
 def is_count(text: str) -> bool:
-    """Whether a text is a number from 1 to `MOST_NUMBER`, plainly written."""
+    """Whether a text is a number from 1 to `MAX_NUMBER`, plainly written."""
     return text.isascii() and text.isdecimal() and len(text) < 10 and text[0] != "0"
 
 

@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...core.errors import InputError, nearest
+from ...core.errors import InputError, did_you_mean
 from ..scenario import digest
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\w.]+|[-+!=]=|\S')
@@ -108,7 +108,7 @@ def parse(line: str) -> Element:
     words = _Words(line)
     mark = words.take() if words.next in MARKS else ""
     if (role := ROLES.get(word := words.take())) is None:
-        raise InputError(f"unknown role {word!r}{nearest(word, ROLES)}")
+        raise InputError(f"unknown role {word!r}{did_you_mean(word, ROLES)}")
     table = words.name().text if role == Role.EACH else ""
     label = words.constant() if words.next.startswith('"') else ""
     per = words.constant() if table and words.skip("per") else "0"

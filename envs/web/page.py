@@ -15,7 +15,7 @@ from .scenario import WebScenario
 _STATES = {Role.TAB: "selected", Role.OPTION: "selected", Role.CHECKBOX: "checked", Role.RADIO: "checked"}
 _TREE_ROLES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticText", Role.PAGE: "main"}
 BOXES = (Role.TEXTBOX, Role.SEARCHBOX)
-_MOST_KEPT = 4096
+_MAX_KEPT = 4096
 # Looking up an enum's member is slow beside a step.
 _SHOWN, _ROW = map(int, (Register.SHOWN, Register.ROW))
 _OPTION, _TEXT, _DIALOG, _PAGE = map(int, (Role.OPTION, Role.TEXT, Role.DIALOG, Role.PAGE))
@@ -114,7 +114,7 @@ class Reader:
         last, page, kept = self._last
         if (memory := sites.memory.tobytes()) == last:
             return page
-        if len(kept) > _MOST_KEPT:
+        if len(kept) > _MAX_KEPT:
             kept = {}
         elif not memory.endswith(last[self._tables :]):
             lines = self.site.lines

@@ -10,13 +10,13 @@ from ..world import STATUS, Ending, copied
 from .arrays import STATE, Register, Sites
 from .packing import pack
 from .scenario import WebScenario
-from .symbols import Logician, allowing, problem
-from .text import Narrator
+from .symbols import FactsView, allowing, problem
+from .text import TextView
 
 
 def true_problem(scenario: WebScenario) -> str:
     """A site's states are too many to list, so only those that a known way to win passes are screens."""
-    status, narrator, logician = np.zeros(1, STATUS), Narrator(scenario), Logician(scenario)
+    status, narrator, logician = np.zeros(1, STATUS), TextView(scenario), FactsView(scenario)
     sites, states = pack(scenario, status), []
     for command in scenario.witness:
         states.append(copied(sites, STATE))
@@ -39,7 +39,7 @@ def _key(sites: Sites) -> bytes:
     return bytes(memory)
 
 
-def _ways(logician: Logician, state: Sites, screens: dict[bytes, int]) -> Iterator[Fact]:
+def _ways(logician: FactsView, state: Sites, screens: dict[bytes, int]) -> Iterator[Fact]:
     """The domain lets a control lead to one screen only, so each keeps the one that is nearest the end."""
     number, commands, ways = screens[_key(state)], logician.commands(state), []
     for action, _ in logician.actions(state):

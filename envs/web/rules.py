@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
 from ..world import Ending
-from .arrays import HISTORY, MOST_NUMBER, TABLES, Fault, Op, Register, Sites, value_of
+from .arrays import HISTORY, MAX_NUMBER, TABLES, Fault, Op, Register, Sites, value_of
 from .language import Role
 from .layout import are_alike, cell_of, holds, lay_out, open_page, source_of
 
@@ -38,7 +38,7 @@ def _change(memory: Array, effect: Records) -> None:
     cell = cell_of(memory, effect.base, effect.offset)
     if op != Op.SET:
         total = max(memory[cell], 0) + (max(value, 0) if op == Op.ADD else -max(value, 0))
-        value = min(max(total, 0), MOST_NUMBER)
+        value = min(max(total, 0), MAX_NUMBER)
     memory[cell] = value
 
 

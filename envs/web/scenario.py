@@ -9,17 +9,17 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from ...core.errors import InputError
 from ..scenario import BY_KEY, Scenario, StepLimit, digest, spelled
-from .arrays import MOST_NUMBER, PHRASES, TABLES, value_of
+from .arrays import MAX_NUMBER, PHRASES, TABLES, value_of
 from .language import structure_of
 from .site import Schema, Site, schema_of, site_of
 from .spelling import without_accents
 
-MOST_LINES, MOST_RECORDS = 20_000, 1000
+MAX_LINES, MAX_RECORDS = 20_000, 1000
 QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 Word = Annotated[str, spelled(r"[A-Za-z_][A-Za-z0-9_]{0,39}", "a name of letters, digits and underscores")]
 Text = Annotated[str, Field(max_length=2000)]
-Value = Annotated[int, Field(ge=0, le=MOST_NUMBER)] | Text
-Column = Annotated[tuple[Value, ...], Field(min_length=1, max_length=MOST_RECORDS)]
+Value = Annotated[int, Field(ge=0, le=MAX_NUMBER)] | Text
+Column = Annotated[tuple[Value, ...], Field(min_length=1, max_length=MAX_RECORDS)]
 Table = Annotated[dict[Word, Column], Field(min_length=1), BY_KEY]
 _WITHOUT_BLANKS = AfterValidator(lambda lines: tuple(filter(None, map(str.rstrip, lines))))
 
@@ -37,7 +37,7 @@ class Change(Cell, frozen=True):
 class WebScenario(Scenario, frozen=True):
     world: Literal["web"] = "web"
     max_steps: StepLimit = 60
-    site: Annotated[tuple[Text, ...], Field(max_length=MOST_LINES), _WITHOUT_BLANKS]
+    site: Annotated[tuple[Text, ...], Field(max_length=MAX_LINES), _WITHOUT_BLANKS]
     """Its elements, a line each. The episode starts on the first page."""
     variables: Annotated[dict[Word, Value], Field(max_length=1000), BY_KEY] = Field(default={})
     passing: Annotated[tuple[Word, ...], Field(max_length=1000)] = ()
@@ -96,7 +96,7 @@ class WebScenario(Scenario, frozen=True):
         """What searches look in: each record's first field that the site lists, as it began."""
         listed, columns, names = self.compiled.listed, self.memory_schema.columns, list[str]()
         for table, fields in self.tables.items():
-            _, field = min((listed.get(columns[table, one], MOST_LINES), one) for one in fields)
+            _, field = min((listed.get(columns[table, one], MAX_LINES), one) for one in fields)
             names += [without_accents(str(name)) for name in fields[field]]
         return names
 
@@ -109,8 +109,3 @@ class WebScenario(Scenario, frozen=True):
     @cached_property
     def layout_id(self) -> str:
         return digest(structure_of(self.site))
-
-    def to_pddl(self) -> str:
-        from .problem import true_problem
-
-        return true_problem(self)

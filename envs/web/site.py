@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.errors import InputError, nearest
+from ...core.errors import InputError, did_you_mean
 from ...core.jit import Array
 from .arrays import CODE, CONSTANT, NODE, Fault, Op, Register, code_of, value_of
 from .language import PLACEHOLDER, Element, Guard, Name, Operand, Role, Statement, parse
 from .upgrade import upgraded
 
-MOST_CELLS, MOST_SHOWN, MOST_DEPTH = 60_000, 30_000, 30
+MAX_CELLS, MAX_SHOWN, MAX_DEPTH = 60_000, 30_000, 30
 _INSTRUCTION, _NODE = struct.Struct("=BBBBiq"), struct.Struct("=qiHHhBBBBBBB")
 _OPS = {
     "==": Op.EQUAL, "!=": Op.UNEQUAL, "<": Op.LESS, ">": Op.GREATER, "~": Op.FITS, "has": Op.HAS,
@@ -55,19 +55,19 @@ class Schema:
                 self.columns[name, field] = self.size
                 self.lengths[self.size] = count
                 self.size += count
-        if self.size > MOST_CELLS:
-            raise InputError(f"the tables hold more than the limit of {MOST_CELLS:,} values")
+        if self.size > MAX_CELLS:
+            raise InputError(f"the tables hold more than the limit of {MAX_CELLS:,} values")
 
     def table(self, name: str) -> int:
         if name not in self.tables:
-            raise InputError(f"there is no table {name!r}{nearest(name, self.tables)}")
+            raise InputError(f"there is no table {name!r}{did_you_mean(name, self.tables)}")
         return self.tables[name]
 
     def column(self, table: str, field: str) -> int:
         self.table(table)
         if (table, field) not in self.columns:
             fields = [one for own, one in self.columns if own == table]
-            raise InputError(f"{table} has no field {field!r}{nearest(field, fields)}")
+            raise InputError(f"{table} has no field {field!r}{did_you_mean(field, fields)}")
         return self.columns[table, field]
 
     def place(self, name: Name, rows: str) -> Place:
@@ -79,7 +79,7 @@ class Schema:
         if field:
             return Register.OPEN + self.table(table), self.column(table, field)
         if table not in self.variables:
-            raise InputError(f"there is no variable {table!r}{nearest(table, self.variables)}")
+            raise InputError(f"there is no variable {table!r}{did_you_mean(table, self.variables)}")
         return Register.ZERO, self.variables[table]
 
 
@@ -134,14 +134,14 @@ class Site:
                 elif role is not Role.WHEN:
                     sizes[part := number] = 1
                 above.append((indent, number, role, rows, records, repeats, part))
-                if len(above) > MOST_DEPTH:
-                    raise InputError(f"elements are nested more than {MOST_DEPTH} deep")
+                if len(above) > MAX_DEPTH:
+                    raise InputError(f"elements are nested more than {MAX_DEPTH} deep")
         except ValueError as error:
             raise InputError(f"site line {number + 1} ({text.strip():.50}): {error}") from None
 
         self.most_shown = sizes.pop(-1) + max(sizes.values(), default=0)
-        if self.most_shown > MOST_SHOWN:
-            raise InputError(f"a page could show more than the limit of {MOST_SHOWN:,} elements")
+        if self.most_shown > MAX_SHOWN:
+            raise InputError(f"a page could show more than the limit of {MAX_SHOWN:,} elements")
         pages = [number for number in sizes if lines[number].element.role is Role.PAGE]
         self.pages = {lines[number].element.value or "": number for number in pages}
         if not pages or len(self.pages) < len(pages):

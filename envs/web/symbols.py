@@ -11,7 +11,7 @@ from .language import Role
 from .page import BOXES
 from .rules import Move
 from .spelling import without_accents
-from .text import Narrator, Order
+from .text import Order, TextView
 
 HERE, BEFORE = "here", "before"
 """The facts view has no map, so these are its only screens."""
@@ -21,7 +21,7 @@ def text_name(text: str) -> str:
     return "-".join(["t", *re.findall(r"\w+", without_accents(text))])[:120]
 
 
-class Logician(Narrator):
+class FactsView(TextView):
     def opening(self, sites: Sites) -> str:
         return f"; Your task is to: {' '.join(self.scenario.instruction.split())}\n{self.reply(sites, '')}"
 

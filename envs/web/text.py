@@ -47,7 +47,7 @@ def tree(page: Page) -> str:
     return "\n".join([f"RootWebArea {page.title!r}", *lines])
 
 
-class Narrator:
+class TextView:
     def __init__(self, scenario: WebScenario) -> None:
         self.scenario, self.reader = scenario, Reader(scenario)
 
@@ -171,10 +171,10 @@ class Narrator:
         return AnswerReader(asked.field, column, labels, phrases[:given])
 
 
-def narrator_of(scenario: Scenario) -> Narrator:
+def narrator_of(scenario: Scenario) -> TextView:
     """The one that its episodes share."""
     narrator = pack(scenario).text
-    assert isinstance(narrator, Narrator)
+    assert isinstance(narrator, TextView)
     return narrator
 
 

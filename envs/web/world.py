@@ -9,10 +9,11 @@ from .arrays import STATE, Register, Sites
 from .html import aim_of, alone, markup
 from .packing import pack
 from .page import accent_of
+from .problem import true_problem
 from .scenario import WebScenario
-from .symbols import Logician
+from .symbols import FactsView
 from .tensors import WebTensors
-from .text import Narrator, narrator_of
+from .text import TextView, narrator_of
 
 
 class Web(World[WebScenario, Sites]):
@@ -25,11 +26,14 @@ class Web(World[WebScenario, Sites]):
     def pack(self, scenario: WebScenario, status: Array) -> Sites:
         return pack(scenario, status)
 
-    def text(self, scenario: WebScenario) -> Narrator:
-        return Narrator(scenario)
+    def text(self, scenario: WebScenario) -> TextView:
+        return TextView(scenario)
 
-    def facts(self, scenario: WebScenario) -> Logician:
-        return Logician(scenario)
+    def facts(self, scenario: WebScenario) -> FactsView:
+        return FactsView(scenario)
+
+    def problem(self, scenario: WebScenario) -> str:
+        return true_problem(scenario)
 
     def tensors(self, packed: Sequence[Sites]) -> WebTensors:
         return WebTensors()

@@ -13,15 +13,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
-from ...core.errors import InputError, reading
+from ...core.errors import InputError, input_errors
 from ...core.jit import Array
 from ...core.models import FailsFast, Version1
 from ..asset import Asset
-from .index import MOST_HITS, Index
+from .index import MAX_HITS, Index
 from .terms import STOP_WORDS
 
-MOST_OPTIONS = 12
-MOST_RIVALS = 1000
+MAX_OPTIONS = 12
+MAX_RIVALS = 1000
 
 
 class Product(FailsFast, BaseModel, frozen=True, extra="forbid"):
@@ -31,7 +31,7 @@ class Product(FailsFast, BaseModel, frozen=True, extra="forbid"):
     bullets: tuple[str, ...] = ()
     prices: Annotated[tuple[FiniteFloat, ...], Field(min_length=1, max_length=2)]
     """The price, or the range that it is drawn from."""
-    options: Annotated[dict[str, tuple[str, ...]], Field(max_length=MOST_OPTIONS)] = {}
+    options: Annotated[dict[str, tuple[str, ...]], Field(max_length=MAX_OPTIONS)] = {}
     """The values of each, such as "size"."""
     attributes: tuple[str, ...] = ()
     """No page shows these, nor the fields that follow."""
@@ -97,9 +97,9 @@ class Catalogue:
 
     def rivals(self, number: int) -> Sequence[int]:
         """The products that might do in this one's place: all, unless the shop is too large to try all."""
-        if len(self.products) <= MOST_RIVALS:
+        if len(self.products) <= MAX_RIVALS:
             return range(len(self.products))
-        return self._listings["<q>", self.products[number].query][:MOST_RIVALS]
+        return self._listings["<q>", self.products[number].query][:MAX_RIVALS]
 
     def _search(self, query: str) -> Sequence[int]:
         match query.split(" "):
@@ -109,7 +109,7 @@ class Catalogue:
                 return self._listings.get(("<q>", " ".join(words).strip()), ())
             case ["<r>", *_]:
                 return Random(ascii(query)).sample(
-                    range(len(self.products)), min(MOST_HITS, len(self.products))
+                    range(len(self.products)), min(MAX_HITS, len(self.products))
                 )
         with self._indexing:
             self._index = self._index or Index((one.document for one in self.products), list(self.numbers))
@@ -127,7 +127,7 @@ _PARSED: WeakKeyDictionary[Asset, Catalogue] = WeakKeyDictionary()
 
 def catalogue_of(asset: Asset) -> Catalogue:
     if (catalogue := _PARSED.get(asset)) is None:
-        with reading("catalogue"):
+        with input_errors("catalogue"):
             catalogue = _PARSED.setdefault(asset, Catalogue(_Stored.model_validate_json(asset.text).products))
     return catalogue
 

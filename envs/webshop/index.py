@@ -9,7 +9,7 @@ import numpy as np
 from ...core.jit import Array, hot_kernel
 from .terms import terms
 
-MOST_HITS = 50
+MAX_HITS = 50
 _ONE, _K1, _B = np.float32(1), np.float32(0.9), np.float32(0.4)
 _EXACT_LENGTHS = 24
 
@@ -43,7 +43,7 @@ class Index:
         del counted[None]
         numbers = np.fromiter(counted, np.int64)
         weights = np.fromiter(counted.values(), np.float32) * self._rarities[numbers]
-        scores, hits = np.zeros(len(self._by_name)), np.empty(MOST_HITS + 1, np.int64)
+        scores, hits = np.zeros(len(self._by_name)), np.empty(MAX_HITS + 1, np.int64)
         _score(numbers, weights, self._starts, self._documents, self._divisors, scores)
         best: list[int] = hits[: _choose(scores, self._by_name, hits)].tolist()
         return best

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array
-from .catalogue import MOST_OPTIONS, Catalogue, Product
+from .catalogue import MAX_OPTIONS, Catalogue, Product
 from .scoring import can_click
 from .terms import terms
 
 PAGE_SIZE = 10
-MOST_QUERY_BYTES = 4096
-_MOST_TERMS = 1024
+MAX_QUERY_BYTES = 4096
+_MAX_TERMS = 1024
 SEARCH, BACK, PREVIOUS, NEXT, BUY = "Search", "Back to Search", "< Prev", "Next >", "Buy Now"
 
 
@@ -45,8 +45,8 @@ class Visits(NamedTuple):
 def first_visit(shop: Catalogue) -> Visits:
     return Visits(
         np.zeros((1, 4), np.int32),
-        np.zeros((1, MOST_QUERY_BYTES), np.uint8),
-        np.zeros((1, MOST_OPTIONS), np.int32),
+        np.zeros((1, MAX_QUERY_BYTES), np.uint8),
+        np.zeros((1, MAX_OPTIONS), np.int32),
         np.zeros((1, -(-len(shop.products) // 8)), np.uint8),
     )
 
@@ -106,10 +106,10 @@ class Visit:
 
     def search(self, query: str) -> str:
         """From any page. Return why it did nothing, or ""."""
-        if len(encoded := query.encode(errors="surrogatepass")) > MOST_QUERY_BYTES:
-            return f"A query is limited to {MOST_QUERY_BYTES:,} bytes."
-        if len(query) > _MOST_TERMS and len(set(terms(query))) > _MOST_TERMS:
-            return f"A query is limited to {_MOST_TERMS:,} different words."
+        if len(encoded := query.encode(errors="surrogatepass")) > MAX_QUERY_BYTES:
+            return f"A query is limited to {MAX_QUERY_BYTES:,} bytes."
+        if len(query) > _MAX_TERMS and len(set(terms(query))) > _MAX_TERMS:
+            return f"A query is limited to {_MAX_TERMS:,} different words."
         if query == "<c>" or query.partition(" ")[0] == "<a>":
             return "WebShop cannot search for that."
         self._arrays.query[0, : self._length] = 0

@@ -9,20 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
-from ...core.chance import chance, number_of
-from ...core.errors import InputError, PathLike, nearest, reading
+from ...core.errors import InputError, PathLike, did_you_mean, input_errors
 from ...core.jit import Array
 from ...core.registry import lookup
+from ...core.rng import seeded_rng, stable_hash
+from ...envs.config import MAX_SEED, whole_number
 from ...envs.episode import Episode, pack
 from ...envs.scenario import Scenario, as_scenario
-from ...envs.setup import MOST_SEED, whole_number
 from ...envs.views import WordView
 from ..holdouts import load_hold_outs
 from .buffer import Buffer
 from .replay import Accel, Learnability, Plr
 from .saving import Header, Row, read_state, write_state
 from .source import Source
-from .strategies import MOST_BUFFER, Failures, Ladder, Uniform
+from .strategies import MAX_BUFFER, Failures, Ladder, Uniform
 from .traits import Trait, Traits, Weakness, verb_of
 
 STRATEGIES: dict[str, type[Uniform]] = {
@@ -43,17 +43,17 @@ class Curriculum:
     ) -> None:
         self.world, self.strategy = lookup(world).name, str(strategy).lower()
         if (chosen := STRATEGIES.get(self.strategy)) is None:
-            raise InputError(f"unknown strategy {strategy!r}{nearest(self.strategy, STRATEGIES)}")
-        self._seed = whole_number("seed", seed, 0, MOST_SEED)
+            raise InputError(f"unknown strategy {strategy!r}{did_you_mean(self.strategy, STRATEGIES)}")
+        self._seed = whole_number("seed", seed, 0, MAX_SEED)
         settings = chosen.settings_type.model_fields
         parameters = lookup(world).load("generator").parameters_type.model_fields
         for name in arguments:
             if name not in (known := [*settings, *parameters]):
                 raise InputError(
                     f"{name!r} is no setting of {self.strategy} and no parameter of {self.world}"
-                    + nearest(name, known)
+                    + did_you_mean(name, known)
                 )
-        with reading("settings"):
+        with input_errors("settings"):
             self._settings = chosen.settings_type.model_validate(
                 {name: value for name, value in arguments.items() if name in settings}
             )
@@ -74,8 +74,8 @@ class Curriculum:
 
     def sample(self, count: int = 1) -> list[Scenario]:
         """The next scenarios. Each one's tag "origin" is "fresh", "mutant" or "replay"."""
-        buffer, count = self._buffer, whole_number("count", count, 1, MOST_BUFFER)
-        random = chance("sample", self._seed, buffer.clock)
+        buffer, count = self._buffer, whole_number("count", count, 1, MAX_BUFFER)
+        random = seeded_rng("sample", self._seed, buffer.clock)
         self._strategy.prepare()
         rows = self._strategy.replays(random, count)
         buffer["seen"][rows] = buffer.clock + count
@@ -173,7 +173,7 @@ class Curriculum:
         self._buffer, self._traits = buffer, Traits(self._source, buffer)
         self._strategy = STRATEGIES[self.strategy](self._settings, self._source, buffer, self._traits)
 
-    # Environments use the next four. `Teacher`, in envs/setup.py, says what each does.
+    # Environments use the next four. `Teacher`, in envs/config.py, says what each does.
 
     @property
     def _is_copy(self) -> bool:
@@ -181,7 +181,7 @@ class Curriculum:
 
     def _sample_for(self, seed: int) -> Scenario:
         own_seed = self._seed
-        self._seed = self._source.seed = number_of(own_seed, seed) if seed else own_seed
+        self._seed = self._source.seed = stable_hash(own_seed, seed) if seed else own_seed
         try:
             return self.sample(1)[0]
         finally:
@@ -210,7 +210,7 @@ class Curriculum:
 
     def _add(self) -> tuple[Scenario, bool]:
         """A new scenario, and whether it turns out to be in the buffer already."""
-        scenario = self._strategy.new(chance("new", self._seed, self._made), self._made)
+        scenario = self._strategy.new(seeded_rng("new", self._seed, self._made), self._made)
         return scenario, self._admit(scenario)
 
     def _admit(self, scenario: Scenario) -> bool:

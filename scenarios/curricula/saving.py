@@ -12,12 +12,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from ...core.errors import InputError, PathLike, check_version, path_of, reading
+from ...core.errors import InputError, PathLike, check_version, input_errors, path_of
 from ...core.models import FailsFast, Version1
 from ...core.writing import replaceable, written_whole
 from ...envs.scenario import Scenario, as_scenario
 from ..files import lines_of, parse_json
-from .strategies import MOST_BUFFER, Share
+from .strategies import MAX_BUFFER, Share
 
 FORMAT_VERSION = 1
 Count = Annotated[int, Field(ge=0, lt=2**62)]
@@ -28,7 +28,7 @@ class Header(FailsFast, BaseModel, frozen=True, extra="forbid"):
     version: Version1 = 1
     curriculum: dict[str, Any]
     """The arguments that `afield.curriculum` was given."""
-    buffer: Annotated[int, Field(ge=1, le=MOST_BUFFER)]
+    buffer: Annotated[int, Field(ge=1, le=MAX_BUFFER)]
     rows: Count
     clock: Count
     made: Count
@@ -50,7 +50,7 @@ class Row(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenario]]) -> None:
     """The file appears only once it is whole, and replaces no file but a saved curriculum."""
     path = replaceable(path_of(path), "a saved curriculum", _is_state)
-    with written_whole(path) as file, reading(path):
+    with written_whole(path) as file, input_errors(path):
         file.write(json.dumps(header.model_dump(mode="json")) + "\n")
         for row, scenario in rows:
             file.write(json.dumps(row.model_dump() | {"scenario": scenario.to_dict()}) + "\n")
@@ -59,7 +59,7 @@ def write_state(path: PathLike, header: Header, rows: Sequence[tuple[Row, Scenar
 def read_state(path: PathLike, arguments: dict[str, Any]) -> tuple[Header, list[tuple[Row, Scenario]]]:
     lines = _objects(path_of(path))
     first = next(lines, ("", {}))[1]
-    with reading(path):
+    with input_errors(path):
         if "curriculum" not in first:
             raise InputError("this is not a saved curriculum")
         check_version(first.get("version"), FORMAT_VERSION)
@@ -71,7 +71,7 @@ def read_state(path: PathLike, arguments: dict[str, Any]) -> tuple[Header, list[
     rows = []
     for place, value in islice(lines, header.buffer + 1):
         scenario = as_scenario(value.pop("scenario", None), place)
-        with reading(place):
+        with input_errors(place):
             check_training(scenario, arguments["world"])
             if (row := Row.model_validate(value)).wins > row.tries:
                 raise InputError("it has more wins than tries")

@@ -10,7 +10,7 @@ from ...envs.scenario import Scenario
 from ..generator import Generator
 from ..holdouts import HoldOuts
 
-_MOST_HELD = 5000
+_MAX_HELD = 5000
 
 
 class Source:
@@ -51,8 +51,8 @@ class Source:
         return scenario if self.held and self.held.holds(mutant) else mutant
 
     def _allowed(self, make: Callable[[int], Scenario]) -> Scenario:
-        for attempt in range(_MOST_HELD):
+        for attempt in range(_MAX_HELD):
             scenario = make(attempt)
             if not (self.held and self.held.holds(scenario)):
                 return scenario
-        raise InputError(f"the hold-outs fit all of {_MOST_HELD} scenarios of the split 'train'")
+        raise InputError(f"the hold-outs fit all of {_MAX_HELD} scenarios of the split 'train'")

@@ -6,9 +6,9 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ...core.chance import pick_weighted
 from ...core.errors import InputError
 from ...core.jit import Array
+from ...core.rng import pick_weighted
 from ...envs.scenario import Scenario
 from ..generator import Generator
 from .buffer import Buffer
@@ -16,15 +16,15 @@ from .source import Source
 from .traits import Traits
 
 Share = Annotated[float, Field(ge=0, le=1)]
-MOST_BUFFER = 1_000_000
+MAX_BUFFER = 1_000_000
 _LOWER_RUNG = 0.05
 """The weight in a bank of a scenario from a rung that is passed."""
-_LEAST_FOCUS, _MOST_FOCUS, _MOST_TRIES = 0.8, 0.95, 300
+_LEAST_FOCUS, _MAX_FOCUS, _MAX_TRIES = 0.8, 0.95, 300
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):
-    buffer: Annotated[int, Field(ge=1, le=MOST_BUFFER)] = 4000
+    buffer: Annotated[int, Field(ge=1, le=MAX_BUFFER)] = 4000
 
 
 class Uniform:
@@ -126,7 +126,7 @@ class Failures(Uniform):
             return
         # Each side's share follows its failure rate: where little else fails, there is little left to find.
         rate = sum(weakness.failure_rate * self._aims[weakness.trait] for weakness in found)
-        self._focus = min(max(rate / (rate + found[-1].other_failure_rate), _LEAST_FOCUS), _MOST_FOCUS)
+        self._focus = min(max(rate / (rate + found[-1].other_failure_rate), _LEAST_FOCUS), _MAX_FOCUS)
 
     def new(self, random: Random, number: int) -> Scenario:
         # Those that keep watch are spaced evenly: left to chance, a round would often have none.
@@ -136,7 +136,7 @@ class Failures(Uniform):
         # Asking for the trait, where a parameter can, is quicker than waiting for it to come up.
         asked = {"task": "tasks", "surprise": "surprises"}.get(trait.kind)
         generator = self.source.variant({asked: (trait.value,)}) if asked else None
-        for _ in range(_MOST_TRIES):
+        for _ in range(_MAX_TRIES):
             if trait in self.traits.of(scenario := self.source.make(generator)):
                 break
         return scenario

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array
-from ...envs.episode import Packed
+from ...envs.episode import PackedScenario
 from ...envs.scenario import Scenario
 from .buffer import Buffer
 from .source import Source
 
-_REFERENCE, _RECENT, _MOST_TRAITS, _MOST_WEAKNESSES = 100, 500, 32, 3
+_REFERENCE, _RECENT, _MAX_TRAITS, _MAX_WEAKNESSES = 100, 500, 32, 3
 _EVIDENCE = 11
 """The least G statistic. Chance gives one trait as much, in the direction of failure, once in 2,000 times."""
 _WORDS = {
@@ -64,7 +64,7 @@ def verb_of(command: str) -> str:
 
 def _measures(scenario: Scenario) -> tuple[int, int]:
     """Its size, which in every world is that of its arrays, and its witness's length."""
-    packed = Packed(scenario)
+    packed = PackedScenario(scenario)
     own = [array for name, array in packed.arrays._asdict().items() if name not in packed.world.shared]
     return sum(array.nbytes for array in own), len(scenario.witness)
 
@@ -75,7 +75,7 @@ class Traits:
     def __init__(self, source: Source, buffer: Buffer) -> None:
         self._source, self._buffer = source, buffer
         self._codes: dict[Trait | None, int] = {None: 0}
-        self._table, self._serials = np.zeros((0, _MOST_TRAITS), np.int64), np.zeros(0, np.int64)
+        self._table, self._serials = np.zeros((0, _MAX_TRAITS), np.int64), np.zeros(0, np.int64)
 
     def of(self, scenario: Scenario) -> list[Trait]:
         tags = scenario.tags
@@ -88,7 +88,7 @@ class Traits:
             if not low <= measure <= high:
                 traits.append(Trait(kind, least if measure < low else most))
         verbs = sorted(set(map(verb_of, set(scenario.witness))))
-        return [*traits, *(Trait("needs", verb) for verb in verbs)][:_MOST_TRAITS]
+        return [*traits, *(Trait("needs", verb) for verb in verbs)][:_MAX_TRAITS]
 
     def having(self, trait: Trait) -> Array:
         """A mask of the buffer's rows."""
@@ -102,9 +102,9 @@ class Traits:
         rows = rows[np.argsort(buffer["seen"][rows], kind="stable")[-_RECENT:]]
         table, failures = self._coded(rows), 1 - buffer.rates[rows]
         found: list[Weakness] = []
-        while len(rows) and len(found) < _MOST_WEAKNESSES:
+        while len(rows) and len(found) < _MAX_WEAKNESSES:
             counts = np.bincount(table.ravel())
-            failed = np.bincount(table.ravel(), failures.repeat(_MOST_TRAITS))
+            failed = np.bincount(table.ravel(), failures.repeat(_MAX_TRAITS))
             counts[0] = failed[0] = 0
             evidence = _evidence(failed, counts, failures.sum(), len(rows)).round(6)
             if evidence.max() < _EVIDENCE:
@@ -127,11 +127,11 @@ class Traits:
     def _coded(self, rows: Array) -> Array:
         buffer = self._buffer
         if len(self._serials) != buffer.size:
-            self._table = np.zeros((buffer.size, _MOST_TRAITS), np.int64)
+            self._table = np.zeros((buffer.size, _MAX_TRAITS), np.int64)
             self._serials = np.full(buffer.size, -1)
         for row in rows[self._serials[rows] != buffer["serial"][rows]].tolist():
             codes = [self._codes.setdefault(one, len(self._codes)) for one in self.of(buffer.scenarios[row])]
-            self._table[row] = codes + [0] * (_MOST_TRAITS - len(codes))
+            self._table[row] = codes + [0] * (_MAX_TRAITS - len(codes))
             self._serials[row] = buffer["serial"][row]
         return self._table.take(rows, axis=0)
 

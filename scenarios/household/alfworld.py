@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import InputError, read_text, reading
+from ...core.errors import InputError, input_errors, read_text
 from ...envs.household.scenario import Condition, HouseholdScenario, Item, Receptacle
 from ...envs.scenario import Scenario, digest
 from ...planners.syntax import Form, parse
@@ -16,7 +16,7 @@ from ..splits import alfworld_split
 from .catalogue import HOME
 from .chores import combination, parts_of
 
-MOST_BYTES = 4 << 20
+MAX_BYTES = 4 << 20
 ROOM = "room 1"
 Facts = dict[str, dict[str, list[str]]]
 """By predicate and then first argument, the second arguments."""
@@ -88,8 +88,8 @@ _NEEDS = {"clean": "cleanable", "hot": "heatable", "cold": "coolable", "on": "sw
 
 def load_game(path: Path) -> list[Scenario]:
     """The game in a `game.tw-pddl`, or nothing if ALFWorld itself leaves it out as unsolvable."""
-    game = parse_json(read_text(path, MOST_BYTES), path)
-    with reading(path):
+    game = parse_json(read_text(path, MAX_BYTES), path)
+    with input_errors(path):
         for key in ("pddl_domain", "grammar", "pddl_problem"):
             if not isinstance(game, dict) or not isinstance(game.get(key), str):
                 raise InputError(f"this is not an ALFWorld game: it has no '{key}'")

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from random import Random
 from typing import NamedTuple
 
-from ...core.chance import pick, pick_weighted
+from ...core.rng import pick, pick_weighted
 from ...envs.household.scenario import Condition, Item, word_of
 from .catalogue import catalogue, held_out, task_types
 from .layouts import Layout

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from random import Random
 
-from ...core.chance import pick
+from ...core.rng import pick
 from .catalogue import held_out, held_out_phrasings, task_types
 from .chores import allows, draw_parts, is_open
 from .draft import Draft

@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from ...core.chance import chance, pick, pick_weighted
-from ...core.errors import InputError, nearest
+from ...core.errors import InputError, did_you_mean
+from ...core.rng import pick, pick_weighted, seeded_rng
 from ...envs.household.scenario import Clarification, Condition, HouseholdScenario
 from ...envs.scenario import Scenario
 from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
@@ -18,13 +18,13 @@ from .catalogue import HOME, WORKSHOP, catalogue, held_out, task_types
 from .chores import allows, combination, draw_parts, is_open, might_allow
 from .counterparts import with_new_layout, with_new_phrasing, with_new_task
 from .draft import Draft
-from .layouts import MOST_FURNITURE, Layout, draw_layout, draw_rooms, draw_starts, items_at, training_layout
+from .layouts import MAX_FURNITURE, Layout, draw_layout, draw_rooms, draw_starts, items_at, training_layout
 from .mutation import draft_of, edit
 from .phrasing import instruction, trained_phrasings
 from .surprises import add_surprises
 from .witness import witness
 
-_HOMES_A_TASK, _GOALS_A_HOME, _MOST_DRAFTS, _PRESET_STEPS = 300, 12, 300, 50
+_HOMES_A_TASK, _GOALS_A_HOME, _MAX_DRAFTS, _PRESET_STEPS = 300, 12, 300, 50
 _NO_HOME = "no home of these parameters allows the tasks and surprises asked for; allow more rooms or layouts"
 RoomCount = Annotated[int, Field(ge=1, le=10)]
 
@@ -55,7 +55,7 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
             raise ValueError("the alfworld preset has no surprises, as ALFWorld has none")
         for task in self.tasks or ():
             if task not in (offered := offered_tasks(self.preset)):
-                raise ValueError(f"unknown task {task!r}{nearest(task, offered)}")
+                raise ValueError(f"unknown task {task!r}{did_you_mean(task, offered)}")
         return self
 
 
@@ -93,7 +93,7 @@ class HomeGenerator(Generator[HomeParameters]):
         if self.parameters.tasks and self.split != "task":
             wanted = set(not_held_out(self.parameters.tasks, aside, "task"))
         self._rooms = self.parameters.rooms or ((1, 1) if self._preset else (1, 5))
-        search, chore = 2 * MOST_FURNITURE * self._rooms[1], 20 + 10 * self._rooms[1]
+        search, chore = 2 * MAX_FURNITURE * self._rooms[1], 20 + 10 * self._rooms[1]
         self.max_steps = _PRESET_STEPS if self._preset else 2 * search + 4 * chore  # See `_scenario`.
         self._domain = WORKSHOP if self.split == "domain" else HOME
         self._tasks = {
@@ -105,7 +105,7 @@ class HomeGenerator(Generator[HomeParameters]):
         }
 
     def make(self, random: Random, tags: dict[str, str]) -> HouseholdScenario:
-        for _ in range(_MOST_DRAFTS):
+        for _ in range(_MAX_DRAFTS):
             if draft := self._counterpart(self._draft(random), random.random()):
                 wanted = draw_surprises(random, self.parameters.surprises)
                 draft, added = add_surprises(random, draft, wanted)
@@ -125,7 +125,7 @@ class HomeGenerator(Generator[HomeParameters]):
             raise InputError(f"scenario {scenario.id} is not one that this `{self.split}` generator made")
         parent = draft_of(scenario, self._preset)
         wanted = [name for name in SURPRISES if name in scenario.tags.get("surprises", "").split(",")]
-        for _ in range(_MOST_DRAFTS):
+        for _ in range(_MAX_DRAFTS):
             draft = edit(random, parent, () if self.split == "task" else self._tasks)
             if (
                 not draft
@@ -134,7 +134,7 @@ class HomeGenerator(Generator[HomeParameters]):
             ):
                 continue
             if (draft.parts == parent.parts or self._owns_goal(draft)) and witness(draft):
-                draft, added = add_surprises(chance(scenario.layout_id), draft, wanted)
+                draft, added = add_surprises(seeded_rng(scenario.layout_id), draft, wanted)
                 if added == wanted:
                     return self._scenario(draft, added, {"split": self.split})
         return scenario

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.chance import chance, pick, pick_weighted, shuffled
+from ...core.rng import pick, pick_weighted, seeded_rng, shuffled
 from ...envs.household.scenario import Door, Item, Receptacle, layout_id, word_of
 from ..splits import is_unseen
 from .catalogue import Catalogue, Counts, catalogue, held_out
 
-_MOST_DOORS = 3
+_MAX_DOORS = 3
 _CLOSED_DOORS = 0.6
-MOST_FURNITURE = 56
+MAX_FURNITURE = 56
 """In a room, which is as many as the tensor view has rows for."""
 
 
@@ -29,7 +29,7 @@ class Layout(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def training_layout(preset: str | None, rooms: tuple[int, int], index: int) -> Layout:
-    random = chance("layout", index)
+    random = seeded_rng("layout", index)
     return draw_layout(random, draw_rooms(random, preset, rooms), preset, unseen=False)
 
 
@@ -59,7 +59,7 @@ def draw_layout(random: Random, rooms: list[str], preset: str | None, *, unseen:
         }
         if (
             is_unseen(found := layout_id(furniture, doors)) == unseen
-            and max(map(len, furniture.values())) <= MOST_FURNITURE
+            and max(map(len, furniture.values())) <= MAX_FURNITURE
         ):
             break
 
@@ -85,7 +85,7 @@ def draw_layout(random: Random, rooms: list[str], preset: str | None, *, unseen:
 def _draw_doors(random: Random, rooms: list[str], parts: Catalogue) -> list[Door]:
     doors: list[Door] = []
     for index, room in enumerate(rooms[1:], 1):
-        free = [other for other in rooms[:index] if sum(other in door.rooms for door in doors) < _MOST_DOORS]
+        free = [other for other in rooms[:index] if sum(other in door.rooms for door in doors) < _MAX_DOORS]
         fitting = [other for other in free if word_of(other) in parts.rooms[word_of(room)].opens_onto]
         doors.append(
             Door(f"door {index}", (pick(random, fitting or free), room), random.random() < _CLOSED_DOORS)

@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
-from ...core.chance import pick
+from ...core.rng import pick
 from ...envs.household.scenario import HouseholdScenario, Item, word_of
 from .catalogue import catalogue, task_types
 from .chores import draw_parts, parts_of
 from .draft import Draft
 from .layouts import Layout, make_item
 
-_MOST_OF_A_KIND = 6
-_MOST_IN_A_PLACE = 30
+_MAX_OF_A_KIND = 6
+_MAX_IN_A_PLACE = 30
 """Fewer than the tensor view has rows for."""
 
 
@@ -64,9 +64,9 @@ def _restock(random: Random, draft: Draft, removed: int, added: int) -> Draft | 
     free = [
         one.name
         for one in draft.layout.receptacles
-        if usual.get(word_of(one.name)) and filled.count(one.name) < _MOST_IN_A_PLACE
+        if usual.get(word_of(one.name)) and filled.count(one.name) < _MAX_IN_A_PLACE
     ]
-    if not free or not 0 < len(places) + added - removed <= max(_MOST_OF_A_KIND, len(places)):
+    if not free or not 0 < len(places) + added - removed <= max(_MAX_OF_A_KIND, len(places)):
         return None
     places[index : index + removed] = [pick(random, free)] * added
     numbers = range(1, len(places) + 1)[:: -1 if draft.preset else 1]

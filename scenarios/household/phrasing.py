@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...core.chance import chance, pick
+from ...core.rng import pick, seeded_rng
 from .catalogue import catalogue, held_out, held_out_phrasings, task_types
 from .chores import Part
 from .draft import Draft
@@ -40,7 +40,7 @@ def _pattern(draft: Draft, part: Part) -> tuple[str, dict[str, str]]:
             part, draft
         )
     # Chance of its own, so that surprises are drawn as they are for the trained phrasing.
-    random, aside = chance(draft.layout.id, *part), held_out_phrasings()
+    random, aside = seeded_rng(draft.layout.id, *part), held_out_phrasings()
     fields = _fields(part, draft, aside.synonyms if draft.phrasing == "synonyms" else None)
     slips = _fields(part._replace(item=pick(random, _others(draft, part))), draft)
     fields |= {f"wrong_{name}": text for name, text in slips.items()}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import combinations
 from random import Random
 
-from ...core.chance import pick
+from ...core.rng import pick
 from ...envs.household.scenario import Door
 from ..surprises import Surprise
 from .chores import draw_parts

@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from ...core.errors import InputError, read_text, reading
+from ...core.errors import InputError, input_errors, read_text
 from ...envs.navigation.cells import FURNITURE
 from ...envs.navigation.missions import REACH, read_mission
-from ...envs.navigation.scenario import MOST_SIDE, NavigationScenario
+from ...envs.navigation.scenario import MAX_SIDE, NavigationScenario
 from ...envs.scenario import Scenario
 from .tasks import task_of
 
-MOST_BYTES = 2 << 20
+MAX_BYTES = 2 << 20
 _AGENTS = {">": "east", "v": "south", "<": "west", "^": "north", "@": "east", "a": "east", "s": "east"}
 _TERRAIN = {"#": "#", ".": ".", " ": ".", "~": "~", "g": "g"}
 _LEGEND = {
@@ -26,22 +26,22 @@ _ERRAND = re.compile(rf"\b(?:put|ball|box|{'|'.join(FURNITURE)})\b", re.IGNORECA
 
 
 def load_grid(path: Path) -> list[Scenario]:
-    return [from_ascii(read_text(path, MOST_BYTES), name=str(path))]
+    return [from_ascii(read_text(path, MAX_BYTES), name=str(path))]
 
 
 def from_ascii(text: str, *, name: str = "<grid>") -> NavigationScenario:
     """A scenario from rows of letters. docs/navigation.md has the legend."""
     settings: dict[str, str] = {}
     rows: list[tuple[int, str]] = []
-    for number, line in enumerate(text[:MOST_BYTES].removeprefix("\ufeff").splitlines(), 1):
+    for number, line in enumerate(text[:MAX_BYTES].removeprefix("\ufeff").splitlines(), 1):
         if setting := _SETTING.fullmatch(" ".join(line.split())):
             key, value = setting.groups()
             settings[key if len(key) == 1 else key.lower().replace(" ", "_")] = value
         elif line.strip() and not line.lstrip().startswith(";"):
             rows.append((number, line.rstrip().replace("\xa0", " ")))
     indent = min((len(row) - len(row.lstrip()) for _, row in rows), default=0)
-    if len(text) > MOST_BYTES or not 0 < len(rows) <= MOST_SIDE or len(rows[0][1]) - indent > MOST_SIDE:
-        raise InputError(f"{name}: a grid has 1 to {MOST_SIDE} rows, and at most as many columns")
+    if len(text) > MAX_BYTES or not 0 < len(rows) <= MAX_SIDE or len(rows[0][1]) - indent > MAX_SIDE:
+        raise InputError(f"{name}: a grid has 1 to {MAX_SIDE} rows, and at most as many columns")
 
     drawn = {letter for _, row in rows for letter in row}
     # A letter that is explained but never drawn was meant in the other case.
@@ -70,7 +70,7 @@ def from_ascii(text: str, *, name: str = "<grid>") -> NavigationScenario:
                 f"{name}:{number}: this row has {len(grid[-1])} cells, and the first has {len(grid[0])}"
             )
 
-    with reading(name):
+    with input_errors(name):
         if len(agents) != 1:
             raise InputError(f"expected one agent (> v < ^), and found {len(agents)}")
         stages = read_mission(instruction := settings.get("mission", REACH))

@@ -8,8 +8,8 @@ from typing import Annotated, Any, ClassVar, get_args
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ...core.chance import pick
 from ...core.errors import InputError
+from ...core.rng import pick
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
 from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary

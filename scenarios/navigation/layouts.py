@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from ...core.chance import chance, pick
 from ...core.data import packaged
 from ...core.errors import InputError
 from ...core.jit import Array
+from ...core.rng import pick, seeded_rng
 from ...envs.navigation.cells import EMPTY, MARGIN, WALL
 from ...envs.navigation.chart import beside
 from ...envs.navigation.scenario import layout_id
@@ -108,4 +108,4 @@ def training_layouts(shape: Shape, count: int) -> list[int]:
 
 @lru_cache(maxsize=1024)
 def training_layout(shape: Shape, seed: int) -> Layout:
-    return draw_layout(chance("layout", seed), shape, unseen=False)
+    return draw_layout(seeded_rng("layout", seed), shape, unseen=False)

@@ -4,7 +4,7 @@ import sys
 from copy import copy
 from typing import Any
 
-from ...core.errors import InputError, reading
+from ...core.errors import InputError, input_errors
 from ...envs.navigation.cells import HEADINGS
 from ...envs.navigation.missions import Clause, Description
 from ...envs.navigation.scenario import NavigationScenario, Thing
@@ -38,7 +38,7 @@ def from_minigrid(env: Any) -> NavigationScenario:
     """
     level = getattr(env, "unwrapped", env)
     name = getattr(getattr(env, "spec", None), "id", type(level).__name__)
-    with reading(name):
+    with input_errors(name):
         rules = _rules_of(level)
         _check_wrappers(env, level)
         things = _Things()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from ...core.chance import pick
+from ...core.rng import pick
 from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, GOAL, HEADINGS, MARGIN, WALL
 from ...envs.navigation.chart import Cell
 from ...envs.navigation.missions import PORTABLE

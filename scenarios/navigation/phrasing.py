@@ -4,8 +4,8 @@ from functools import cache
 
 from pydantic import BaseModel
 
-from ...core.chance import number_of
 from ...core.data import packaged
+from ...core.rng import stable_hash
 from ...envs.navigation.cells import COLOURS, FURNITURE
 from ...envs.navigation.missions import Clause, Description, Stages, Verb
 from .layouts import Place
@@ -46,7 +46,7 @@ class Phrasing(BaseModel, frozen=True, extra="forbid"):
             said = f"that {thing.kind if thing.colour else 'thing'}" if thing else "that place"
         words = COLOURS if thing and thing.colour else FURNITURE
         others = [word for word in words if not thing or word not in (thing.colour, thing.kind)]
-        wrong = f"a {others[number_of(said) % len(others)]} {thing.kind if thing and thing.colour else ''}"
+        wrong = f"a {others[stable_hash(said) % len(others)]} {thing.kind if thing and thing.colour else ''}"
         said = " ".join(self.words.get(word, word) for word in said.split())
         return self.thing.format(thing=said, wrong=wrong.rstrip())
 

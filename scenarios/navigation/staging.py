@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.chance import pick, shuffled
 from ...core.jit import Array
+from ...core.rng import pick, shuffled
 from ...envs.navigation.cells import AHEAD, COLOURS, GOAL, HEADINGS, LAVA, MARGIN, TERRAIN, WALL
 from ...envs.navigation.chart import Cell
 from ...envs.navigation.missions import PORTABLE, Description

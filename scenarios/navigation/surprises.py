@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.chance import pick
+from ...core.rng import pick
 from ...envs.navigation.arrays import VIEW, Move
 from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, LAVA, MARGIN, WALL, Sort, code_of
 from ...envs.navigation.chart import Cell, beside, having

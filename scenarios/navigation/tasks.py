@@ -4,7 +4,7 @@ from functools import cache
 from random import Random
 from typing import Any, Literal, get_args
 
-from ...core.chance import pick
+from ...core.rng import pick
 from ...envs.navigation.cells import COLOURS, FURNITURE
 from ...envs.navigation.missions import PORTABLE, SIDES, Clause, Description, Stages
 from .layouts import Place, furnishing

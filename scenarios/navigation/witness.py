@@ -12,7 +12,7 @@ from ...envs.navigation.missions import Clause, Description
 from ...envs.navigation.packing import true_cells
 from ...envs.navigation.rules import follow
 from ...envs.navigation.scenario import NavigationScenario, padded
-from ...envs.scenario import MOST_STEPS
+from ...envs.scenario import MAX_STEPS
 from ...envs.world import STATUS, Ending
 
 
@@ -38,7 +38,7 @@ class Walker:
         self.scenario, self.grids = scenario, Grids(*(array.copy() for array in grids))
         self.moves: list[Move] = []
         self._status = np.zeros(1, STATUS)
-        self._status["limit"] = MOST_STEPS
+        self._status["limit"] = MAX_STEPS
         self.play([])
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...core.chance import shuffled
+from ...core.rng import shuffled
 from .kinds import Action, Part
 from .writer import Writer, quoted
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from ...core.chance import pick, shuffled
-from ...core.errors import InputError, nearest
+from ...core.errors import InputError, did_you_mean
+from ...core.rng import pick, shuffled
 from ...envs.scenario import Scenario
 from ...envs.web.scenario import WebScenario
 from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
@@ -18,13 +18,13 @@ from ..surprises import Surprises, draw_surprises
 from . import labels
 from .kinds import KINDS, held_out, kind_named
 from .records import Tables, draw_tables
-from .sites import MOST_LAYOUTS, numbered_layout
+from .sites import MAX_LAYOUTS, numbered_layout
 from .surprises import surprise
 from .tasks import Job, draw_job
 from .witness import Walker
 from .writer import PASSING
 
-_TRIES, _DRAFTS, _MOST_STEPS = 400, 20, 80
+_TRIES, _DRAFTS, _MAX_STEPS = 400, 20, 80
 _VALIDATES = {"train": False, "validation": True, "instruction": True}
 Length = Annotated[int, Field(ge=1, le=100)]
 
@@ -35,7 +35,7 @@ class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     tasks: Annotated[tuple[str, ...], ONE_OR_SEVERAL] = ()
     length: Annotated[tuple[Length, Length], ONE_OR_TWO, IN_ORDER] = (5, 25)
     """Of the witness, before any surprises."""
-    layouts: Annotated[int, Field(ge=1, le=MOST_LAYOUTS)] | None = 500
+    layouts: Annotated[int, Field(ge=1, le=MAX_LAYOUTS)] | None = 500
     """Of each kind."""
     surprises: Surprises = ()
 
@@ -55,7 +55,7 @@ class _Recipe(NamedTuple):
 
 class SiteGenerator(Generator[SiteParameters]):
     parameters_type = SiteParameters
-    max_steps = _MOST_STEPS
+    max_steps = _MAX_STEPS
     version = 2
     ontology = MappingProxyType({name: tuple(kind_named(name).tasks) for name in KINDS})
     ladder = (
@@ -70,7 +70,7 @@ class SiteGenerator(Generator[SiteParameters]):
         given, held = self.parameters, held_out()
         known = {task for tasks in self.ontology.values() for task in tasks}
         if unknown := sorted(set(given.tasks) - known):
-            raise InputError(f"unknown task {unknown[0]!r}{nearest(unknown[0], known)}")
+            raise InputError(f"unknown task {unknown[0]!r}{did_you_mean(unknown[0], known)}")
         kinds, named = (
             domains_for(self.split, given.domains or KINDS, held.domains),
             given.tasks or sorted(known),
@@ -195,7 +195,7 @@ class SiteGenerator(Generator[SiteParameters]):
         tags |= {"phrasing": f"{job.name}/{style}", "recipe": "/".join(map(str, recipe))}
         return WebScenario(
             instruction=instruction,
-            max_steps=_MOST_STEPS,
+            max_steps=_MAX_STEPS,
             tags=tags | ({"surprises": ",".join(names)} if names else {}),
             witness=tuple(made.witness),
             site=tuple(made.lines),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...core.chance import pick, shuffled
+from ...core.rng import pick, shuffled
 from .forms import Form
 from .kinds import Section, Table
 from .writer import Writer, quoted

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from random import Random
 
-from ...core.chance import pick, shuffled
+from ...core.rng import pick, shuffled
 from .kinds import Field, Kind, Table
 
 Value = str | int

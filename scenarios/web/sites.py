@@ -4,7 +4,7 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from ...core.chance import chance, pick, shuffled
+from ...core.rng import pick, seeded_rng, shuffled
 from ...envs.scenario import digest
 from ...envs.web.language import structure_of
 from ...envs.web.site import Site, schema_of, site_of
@@ -14,7 +14,7 @@ from .kinds import Kind, kind_named, words
 from .listings import entering, record_page, search_form, section_page
 from .writer import PASSING, Writer, quoted
 
-MOST_LAYOUTS = 100_000
+MAX_LAYOUTS = 100_000
 _FOOTERS = 8
 _CLAIM = 'account.offers += 1; go "thanks"; notice = "You have signed up for the offer."'
 
@@ -37,11 +37,11 @@ class Layout(NamedTuple):
 
 
 def numbered_layout(kind: str, number: int, *, unseen: bool) -> Layout:
-    return (_passing_layout if unseen or number >= MOST_LAYOUTS else _lasting_layout)(kind, number, unseen)
+    return (_passing_layout if unseen or number >= MAX_LAYOUTS else _lasting_layout)(kind, number, unseen)
 
 
 def _layout(kind: str, number: int, unseen: bool) -> Layout:
-    random = chance("web layout", kind, number)
+    random = seeded_rng("web layout", kind, number)
     while not (layout := _Builder(random, kind_named(kind)).layout(unseen=unseen)):
         pass
     return layout

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from ...core.chance import pick
+from ...core.rng import pick
 from ...envs.web.language import Role
 from ...envs.web.text import QUESTION
 from ..surprises import Surprise

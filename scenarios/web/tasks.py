@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from random import Random
 
-from ...core.chance import pick
+from ...core.rng import pick
 from ...envs.web.language import PLACEHOLDER, Name, Statement, parse
 from ...envs.web.scenario import Cell, Change
 from .kinds import Errand, Kind, Task

@@ -6,7 +6,7 @@ from random import Random
 from types import TracebackType
 from typing import Self
 
-from ...core.chance import pick
+from ...core.rng import pick
 from ...envs.web.language import quoted as _quoted
 from .kinds import Kind, words
 

@@ -14,7 +14,7 @@ from ...envs.webshop.scoring import Wish, can_click, fewest_clicks, grants, suit
 from .products import Files, read_products
 
 TEST_GOALS = 500
-MOST_GOALS = 2_000_000
+MAX_GOALS = 2_000_000
 _ORDER_SEED = 233
 _LIMITS = [10.0 * tens for tens in range(1, 100)]
 _NO_LIMIT = 1_000_000
@@ -41,10 +41,8 @@ class Goals:
             else [[value] for value in request.instruction_options]
             for number, request in self._requests
         ]
-        if sum(prod(map(len, options)) for options in choices) > MOST_GOALS:
-            raise InputError(
-                f"{files.products}: its options make more than the limit of {MOST_GOALS:,} goals"
-            )
+        if sum(prod(map(len, options)) for options in choices) > MAX_GOALS:
+            raise InputError(f"{files.products}: its options make more than the limit of {MAX_GOALS:,} goals")
         self._order = [
             (place, wishes) for place, options in enumerate(choices) for wishes in itertools.product(*options)
         ]

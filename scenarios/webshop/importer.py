@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, PositiveInt
 
 from ...core.data import read_toml
-from ...core.errors import InputError, PathLike, path_of, reading
+from ...core.errors import InputError, PathLike, input_errors, path_of
 from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.webshop.scenario import Mode, PriceSeed
 from .goals import TEST_GOALS, Goals
@@ -62,7 +62,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
                 f"{base / self.path}: it has no train goals: the first {TEST_GOALS} are for test; "
                 "to play those, ask for the split 'test'"
             )
-        with reading(base / self.path):
+        with input_errors(base / self.path):
             return list(_scenarios(goals, self.split, self.price_seed, self.mode))
 
 
@@ -82,7 +82,7 @@ def load_settings(path: Path) -> list[Scenario]:
 
 
 def checked(settings: dict[str, Any], place: object) -> Settings:
-    with reading(place):
+    with input_errors(place):
         return Settings.model_validate(settings)
 
 
@@ -109,7 +109,7 @@ def _beside(file: Path, name: str) -> Path:
 
 
 def _stamp(file: Path) -> tuple[object, ...]:
-    with reading(file):
+    with input_errors(file):
         return file.resolve(), file.stat().st_mtime_ns, file.stat().st_size
 
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from ...core.errors import InputError, read_text, reading
+from ...core.errors import InputError, input_errors, read_text
 from ...core.models import FailsFast, checked_as
 from ...envs.webshop.catalogue import Product
 from ..files import parse_json
 
-MOST_BYTES = 512 << 20
+MAX_BYTES = 512 << 20
 _NO_PRICE = 100.0
 T = TypeVar("T")
 
@@ -71,7 +71,7 @@ def read_products(files: Files, count: int | None) -> tuple[list[Product], list[
         for request in [noted] if written is None else written.get(asin, []):
             if request.instruction is not None and request.instruction_attributes:
                 requests.append((len(products), request))
-        with reading(f"{files.products}: product {number}"):
+        with input_errors(f"{files.products}: product {number}"):
             products[asin] = _product(_Listing.model_validate(given), noted.attributes, nouns.get(asin))
     if not requests:
         raise InputError(
@@ -81,8 +81,8 @@ def read_products(files: Files, count: int | None) -> tuple[list[Product], list[
 
 
 def _read(path: Path, shape: type[T]) -> T:
-    value = parse_json(read_text(path, MOST_BYTES), path)
-    with reading(path):
+    value = parse_json(read_text(path, MAX_BYTES), path)
+    with input_errors(path):
         return checked_as(shape, value)
 
 

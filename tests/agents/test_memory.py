@@ -10,8 +10,8 @@ from models import design
 
 import afield
 from afield.agents.memory.recall import recollect
-from afield.evaluation.lifelong import transfer
 from afield.scenarios.ontology import in_split
+from afield.training.lifelong import transfer
 from servers import AFIELD, run
 from support import flat, refused
 

@@ -13,7 +13,7 @@ import gymnasium as gym
 import pytest
 
 import afield
-from afield.evaluation.episodes import Player
+from afield.evaluation.running.runner import EpisodeRunner
 from support import HOUSEHOLD, flat, refused
 
 AGENT = """
@@ -134,13 +134,13 @@ def test_ctrl_c_while_a_memory_learns_changes_no_later_episode(tmp_path, monkeyp
     homes, made = afield.generate("household", count=10, rooms=1), []
     whole = afield.run("planner", homes, out=tmp_path / "whole", memory=tmp_path / "whole.db", max_steps=9)
 
-    def interrupt_once(player, job, play=Player.play):
+    def interrupt_once(player, job, play=EpisodeRunner.play):
         made.append(job)
         if len(made) == stop_before:
             raise KeyboardInterrupt
         return play(player, job)
 
-    monkeypatch.setattr(Player, "play", interrupt_once)
+    monkeypatch.setattr(EpisodeRunner, "play", interrupt_once)
     options = {"out": tmp_path / "out", "memory": tmp_path / "memory.db", "max_steps": 9}
     with pytest.raises(KeyboardInterrupt):
         afield.run("planner", homes, **options)
@@ -154,7 +154,7 @@ def test_ctrl_c_while_a_memory_learns_changes_no_later_episode(tmp_path, monkeyp
 
 OWN_LOOP = """
 import os, signal, afield, gymnasium
-from afield.evaluation import folder
+from afield.evaluation.traces import folder
 
 def pressed_while_writing(trace, place, json_of=folder.json_of):
     if trace.seed == 2:

@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 import afield
-from afield.evaluation.compare import compare
-from afield.evaluation.distances import Review
-from afield.evaluation.intervals import Sample, difference, paired_difference, rate, student
+from afield.evaluation.analysis.intervals import Sample, difference, paired_difference, rate, student
+from afield.evaluation.analysis.review import Review
+from afield.evaluation.reports.compare import compare
 from support import FLAT_PLAN, flat, refused
 
 

@@ -5,7 +5,7 @@ import pytest
 from episodes import WORLDS, recorded, solved
 
 import afield
-from afield.evaluation.replay import first_difference
+from afield.evaluation.running.replay import first_difference
 from support import FLAT_PLAN, HOUSEHOLD, NAVIGATION, flat, refused
 
 

@@ -3,10 +3,10 @@ import pytest
 from episodes import solved
 
 import afield
-from afield.agents.recipe import AgentLabel
+from afield.agents.factory import AgentLabel
 from afield.core.registry import lookup
-from afield.evaluation.replay import first_difference
-from afield.evaluation.session import Session
+from afield.evaluation.running.replay import first_difference
+from afield.evaluation.running.session import Session
 from afield.integrations.messages import Act, Create
 from afield.integrations.sessions import Sessions
 from support import FLAT_PLAN, flat, refused

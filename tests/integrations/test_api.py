@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 import afield
-from afield.evaluation.replay import first_difference
+from afield.evaluation.running.replay import first_difference
 from servers import AFIELD, needs, run, server
 from support import FLAT_PLAN, ROOT, flat, lamps, site
 

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import afield
-from afield.evaluation.replay import first_difference
+from afield.evaluation.running.replay import first_difference
 from servers import needs, run
 from support import refused
 

@@ -1,9 +1,9 @@
 import pytest
 
 import afield
-from afield.agents.recipe import AgentLabel
-from afield.evaluation.folder import TraceWriter
-from afield.evaluation.session import Session
+from afield.agents.factory import AgentLabel
+from afield.evaluation.running.session import Session
+from afield.evaluation.traces.folder import TraceWriter
 from afield.integrations.served import ServedRun
 from support import FLAT_PLAN, flat, refused
 

@@ -33,7 +33,7 @@ def test_a_session_expires_once_it_has_been_left_unused(monkeypatch):
 
 
 def test_a_full_server_refuses_until_a_session_is_closed_which_frees_it(monkeypatch):
-    monkeypatch.setattr(messages, "MOST_SESSIONS", 2)
+    monkeypatch.setattr(messages, "MAX_SESSIONS", 2)
     first, _ = begin(held := table()), begin(held)
     with pytest.raises(Refusal, match="limit of 2 sessions"):
         begin(held)
@@ -44,7 +44,7 @@ def test_a_full_server_refuses_until_a_session_is_closed_which_frees_it(monkeypa
 
 
 def test_snapshots_are_limited_in_bytes_too(monkeypatch):
-    monkeypatch.setattr(messages, "MOST_SNAPSHOT_BYTES", 1)
+    monkeypatch.setattr(messages, "MAX_SNAPSHOT_BYTES", 1)
     session = begin(held := table())
     old, new = (held.snapshot(InSession(session=session)) for _ in range(2))
     assert held.restore(Restore(**new))["session"] == session

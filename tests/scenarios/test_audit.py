@@ -5,7 +5,7 @@ import pytest
 
 import afield
 from afield.scenarios.audit import audit
-from afield.scenarios.ontology import generated_worlds, ontology, place_of
+from afield.scenarios.ontology import category_of, generated_worlds, ontology
 from afield.scenarios.splits import LEVELS
 from support import flat, refused
 
@@ -22,7 +22,7 @@ def test_nothing_held_out_is_in_training_and_all_has_its_place(world):
     tested = [scenario for level in LEVELS for scenario in split(world, level)]
     found = audit(split(world, "train") + split(world, "validation"), tested)
     assert [found["second"][level]["leaks"] for level in LEVELS] == [0] * 4
-    for _, domain, task in map(place_of, split(world, "train") + tested):
+    for _, domain, task in map(category_of, split(world, "train") + tested):
         assert task in ontology(world)[domain]
 
 

@@ -107,7 +107,7 @@ def test_a_thousand_episodes_are_filtered_and_what_is_left_out_is_said(opened):
 
 
 def test_a_file_that_would_grow_too_large_lists_the_rest_without_their_steps(opened, monkeypatch):
-    monkeypatch.setattr(debugger, "MOST_BYTES", 1)
+    monkeypatch.setattr(debugger, "MAX_BYTES", 1)
     with opened([recorded(flat(), FLAT_PLAN)] * 3, detail=0) as page:
         assert "The steps of 2 episodes are left out" in page.inner_text("aside")
         page.keyboard.press("ArrowDown")

@@ -1,0 +1,1 @@
+"""What traces say: metrics, their intervals, and which step was to blame."""

@@ -1,0 +1,62 @@
+"""Lanes that play on a Ray cluster. It joins one that is running, and never starts one."""
+
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+from ...agents.agent import Outage
+from ...core.errors import InputError
+from .runner import EpisodeRunner, Job, Tries
+from .worker import Lane, parcel_of, play_batch
+
+
+@contextmanager
+def ray_lanes(address: str, workers: int, runner: EpisodeRunner) -> Iterator[list[Lane]]:
+    """One for each of the cluster's CPUs, unless more than one worker is asked for."""
+    if address.strip() in ("", "local"):
+        raise InputError("give the address of a running Ray cluster; on one machine, use workers instead")
+    try:
+        ray = import_module("ray")
+    except ImportError:
+        raise InputError("playing on a cluster needs Ray: pip install 'afield[ray]'") from None
+    parcel = parcel_of(runner)
+    joined = ray.is_initialized()
+    if not joined:
+        try:
+            ray.init(address=address, logging_level="ERROR")
+        except (ConnectionError, ValueError) as error:
+            raise InputError(f"cannot join a Ray cluster at {address}: {error}") from error
+
+    def lane(batch: list[Job]) -> Iterator[tuple[int, Tries]]:
+        try:
+            played, outage = ray.get(task.remote(stored, pickle.dumps(batch)))
+        except ray.exceptions.WorkerCrashedError:
+            if len(batch) == 1:
+                yield 0, runner.crashed(batch[0])
+                return
+            for position, job in enumerate(batch):  # Play each one alone, to find the one that did it.
+                for _, tries in lane([job]):
+                    yield position, tries
+            return
+        yield from played
+        if outage:
+            raise outage
+
+    try:
+        task, stored = ray.remote(scheduling_strategy="SPREAD")(_played), ray.put(parcel)
+        yield [lane] * (workers if workers > 1 else max(1, int(ray.cluster_resources().get("CPU", 1))))
+    finally:
+        if not joined:
+            ray.shutdown()
+
+
+def _played(parcel: bytes, jobs: bytes) -> tuple[list[tuple[int, Tries]], Outage | None]:
+    """An outage is returned, so that the jobs which were finished are not lost with it."""
+    played = []
+    try:
+        for finished in play_batch(parcel, jobs):
+            played.append(finished)
+    except Outage as outage:
+        return played, outage
+    return played, None

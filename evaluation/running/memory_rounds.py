@@ -1,0 +1,104 @@
+"""Files what episodes taught in the agent's memory, in an order that no count of workers changes."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from itertools import groupby, islice
+from types import MappingProxyType
+
+from ...agents.factory import AgentFactory
+from ...agents.memory.recall import OPENING
+from ...agents.memory.store import Draft, Experience, Memory
+from ...agents.wording import in_general, spelled_out, words
+from ...envs.scenario import Scenario
+from ...scenarios.ontology import category_of, split_of
+from ..traces.folder import uninterrupted
+from ..traces.trace import Trace
+from .runner import Job, JobKey, Tries, key_of
+
+_LARGEST_ROUND, _LONGEST_PLAN = 32, 5
+
+
+def remembering(
+    factory: AgentFactory,
+    jobs: Iterable[Job],
+    play: Callable[[Iterable[Job]], Iterator[Tries]],
+    unlearned: Mapping[JobKey, Tries] = MappingProxyType({}),
+    mark_round: Callable[[bool], None] = lambda is_open: None,
+) -> Generator[Tries, None, None]:
+    """Play jobs, and give their tries. Those that teach the memory are played in rounds.
+
+    The memory changes only when a round is whole, so a stop changes no later episode.
+
+    Args:
+        factory: The agent's, which names its memory if it has one.
+        jobs: All that are yet to be played or learned from.
+        play: Plays some jobs, but for those in `unlearned`.
+        unlearned: What was played of a round before a stop.
+        mark_round: Called with True before a round is played, and with False once it is learned.
+    """
+    if factory.memory_path is None:
+        yield from play(jobs)
+        return
+    for teaches, stretch in groupby(jobs, lambda job: factory.lifelong or _is_training(job.scenario)):
+        memory = Memory(factory.memory_path, frozen=not teaches)
+        if not teaches:
+            yield from play(stretch)
+            continue
+        for round_jobs in _rounds(stretch, memory):
+            mark_round(True)
+            played = dict(unlearned)
+            for tries in play(round_jobs):
+                played[key_of(tries)] = tries
+                yield tries
+            in_order = [played[job.key] for job in round_jobs]
+            with uninterrupted():
+                memory._learn(_experience(tries) for tries in in_order if not tries[0].error)
+                mark_round(False)
+
+
+def _rounds(jobs: Iterator[Job], memory: Memory) -> Iterator[list[Job]]:
+    """A young memory gains the most from each episode, so its rounds are short."""
+    while True:
+        size = min(_LARGEST_ROUND, max(1, memory._episodes_learned()))
+        round_jobs = list(islice(jobs, size))
+        if not round_jobs:
+            return
+        yield round_jobs
+
+
+def _experience(tries: Tries) -> Experience:
+    scenario = tries[0].scenario
+    source = f"{scenario.world}/{split_of(scenario)}"
+    return Experience(f"{scenario.id}/{tries[0].seed}", source, _taught(tries))
+
+
+def _is_training(scenario: Scenario) -> bool:
+    return split_of(scenario) == "train" and "source" not in scenario.tags
+
+
+def _taught(tries: Tries) -> Iterator[Draft]:
+    first, last, scenario = tries[0], tries[-1], tries[0].scenario
+    levels = [level.replace("/", " ") for level in category_of(scenario)]
+    place, domain = "/".join(levels), "/".join(levels[:2])
+    story = f"{first.outcome} after {len(first.steps)} steps, from: {(first.observation or '')[:OPENING]}"
+    yield Draft(kind="episode", place=place, about=scenario.instruction, text=story)
+    for (what, where), count in Counter(map(tuple, first.notes["learned"]["priors"])).items():
+        yield Draft(kind="prior", place=domain, about=what, text=where, count=count)
+    for lesson in dict.fromkeys(
+        one for trace in tries for one in trace.notes.get("learned", {}).get("lessons", ())
+    ):
+        yield Draft(kind="lesson", place=place, text=lesson)
+    for plan in _subtasks(last) if last.success else ():
+        yield Draft(kind="plan", place=place, about=plan[-1], text="; ".join(plan))
+
+
+def _subtasks(trace: Trace) -> Iterator[list[str]]:
+    """A subtask ends with a command that takes up a word of the instruction. Its plan is what led there."""
+    wanted, before, plan = words(trace.scenario.instruction), trace.observation or "", list[str]()
+    for turn in trace.steps:
+        if isinstance(turn.action, str) and not turn.refusal:
+            plan.append(in_general(spelled_out(turn.action, before)))
+            if wanted & words(plan[-1]) or turn is trace.steps[-1]:
+                yield plan[-_LONGEST_PLAN:]
+                plan = []
+        before = turn.observation or ""

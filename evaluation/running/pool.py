@@ -1,0 +1,153 @@
+"""Plays jobs in threads, processes or a Ray cluster, and gives back their traces in the jobs' order."""
+
+import faulthandler
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from queue import SimpleQueue
+from threading import Event, Thread
+from typing import TypeVar
+
+from ...envs.config import whole_number
+from ..traces.trace import Trace
+from .cluster import ray_lanes
+from .memory_rounds import remembering
+from .process import Process
+from .runner import EpisodeRunner, Job, Tries, settle
+from .worker import Lane
+
+MAX_WORKERS = MAX_THREADS = 1024
+_AHEAD = 8
+"""How far each lane may run ahead of the oldest unfinished job. It bounds memory, and what SIGKILL loses."""
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Where episodes are played, on which no result depends."""
+
+    workers: int = 1
+    threads: int = 1
+    """In each worker."""
+    ray: str | None = None
+    isolated: bool = False
+    """Whether even a single worker is a process of its own, so that a crash costs one episode."""
+
+    def __post_init__(self) -> None:
+        whole_number("workers", self.workers, 1, MAX_WORKERS)
+        whole_number("threads", self.threads, 1, MAX_THREADS)
+
+    @property
+    def uses_processes(self) -> bool:
+        """Whether agents run outside the caller's process."""
+        return self.workers > 1 or self.isolated or self.ray is not None
+
+    @property
+    def most_under_way(self) -> int:
+        """In the caller's process, how many jobs can have begun and not yet been given back."""
+        return 1 if self.threads == 1 else _AHEAD * self.threads
+
+    def play(self, runner: EpisodeRunner, jobs: Iterable[Job]) -> Generator[Trace, None, None]:
+        """Give every trace in order, and let any memory learn. Close it, if it is left unfinished."""
+        with self.open(runner) as play_jobs, closing(remembering(runner.factory, jobs, play_jobs)) as played:
+            for tries in played:
+                yield from tries
+
+    @contextmanager
+    def open(self, runner: EpisodeRunner) -> Iterator[Callable[..., Generator[Tries, None, None]]]:
+        """Start the workers, and give a function that plays jobs on them.
+
+        It gives each job's tries in order. An optional second argument is called with them sooner: as
+        they end, in any order and any thread.
+        """
+        with ExitStack() as stack:
+            lanes: Sequence[Lane]
+            batch_size = self.threads
+            if self.ray is not None:
+                lanes = stack.enter_context(ray_lanes(self.ray, self.workers, runner))
+            elif self.uses_processes:
+                lanes = [stack.enter_context(closing(Process(runner))) for _ in range(self.workers)]
+            else:
+                stack.enter_context(_crashes_reported())
+                lanes = [lambda batch: enumerate(map(runner.play, batch))] * self.threads
+                batch_size = 1
+            yield partial(_play_on, lanes, batch_size)
+
+
+@contextmanager
+def _crashes_reported() -> Iterator[None]:
+    """If compiled code ends this process, Python first prints where it was."""
+    if faulthandler.is_enabled() or sys.__stderr__ is None:
+        yield
+        return
+    faulthandler.enable(sys.__stderr__)
+    try:
+        yield
+    finally:
+        faulthandler.disable()
+
+
+def _play_on(
+    lanes: Sequence[Lane],
+    batch_size: int,
+    jobs: Iterable[Job],
+    on_finished: Callable[[Tries], None] = lambda _: None,
+) -> Generator[Tries, None, None]:
+    def play_batch(lane: Lane, batch: list[Job]) -> list[Tries]:
+        played = {}
+        for position, tries in lane(batch):
+            played[position] = tries
+            on_finished(tries)
+        return [played[position] for position in range(len(batch))]
+
+    remaining = iter(jobs)
+    batches = iter(lambda: list(islice(remaining, batch_size)), [])
+    with closing(in_order([partial(play_batch, lane) for lane in lanes], batches)) as results:
+        for result in results:
+            yield from result
+
+
+def in_order(
+    lanes: Sequence[Callable[[Task], Result]], tasks: Iterable[Task]
+) -> Generator[Result, None, None]:
+    """Each lane does one task at a time, and none begins another once a task has raised.
+
+    The threads are daemons, so that none can hold up an exit.
+    """
+    if len(lanes) == 1:
+        yield from map(lanes[0], tasks)
+        return
+    queue: SimpleQueue[tuple[Future[Result], Task] | None] = SimpleQueue()
+    pending: deque[Future[Result]] = deque()
+    failed = Event()
+
+    def serve(lane: Callable[[Task], Result]) -> None:
+        for future, task in iter(queue.get, None):
+            if future.set_running_or_notify_cancel():
+                settle(future, lane, task)
+                if future.exception() is not None:
+                    failed.set()
+            if failed.is_set():
+                return
+
+    try:
+        for lane in lanes:
+            Thread(target=serve, args=(lane,), daemon=True).start()
+        for task in tasks:
+            pending.append(Future())
+            queue.put((pending[-1], task))
+            while pending and (pending[0].done() or len(pending) >= _AHEAD * len(lanes)):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+        for _ in lanes:
+            queue.put(None)

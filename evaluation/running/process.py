@@ -1,0 +1,80 @@
+"""The parent's side of a worker process."""
+
+import os
+import pickle
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from threading import Lock
+from typing import Any
+
+import loky
+from loky.process_executor import TerminatedWorkerError
+
+from . import worker
+from .runner import TIMEOUT, EpisodeRunner, Job, Tries
+
+_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # Or the working folder's modules could hide the standard ones.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # Or loky would restart a worker whose agent loads a model.
+}
+
+
+class Process:
+    """A lane that plays in a process of its own, whose death costs only the episode that caused it.
+
+    Unlike the standard library's workers, loky's never run the caller's script again.
+    """
+
+    def __init__(self, runner: EpisodeRunner) -> None:
+        self._runner, self._parcel = runner, worker.parcel_of(runner)
+        self._executor: Any = None
+        self._closed = False
+        self._lock = Lock()
+
+    def __call__(self, batch: list[Job]) -> Iterator[tuple[int, Tries]]:
+        unfinished = dict(enumerate(batch))
+        executor = self._started()
+        has_timed_out = False
+        try:
+            while unfinished:
+                new_jobs = pickle.dumps(batch) if len(unfinished) == len(batch) else None
+                position, tries = executor.submit(worker.next_finished, new_jobs).result()
+                del unfinished[position]
+                has_timed_out |= tries[-1].error.startswith(TIMEOUT)
+                yield position, tries
+        except TerminatedWorkerError:
+            self._stop()
+            yield from self._after_crash(unfinished, was_alone=len(batch) == 1)
+        if has_timed_out:  # Ending its process is the only way to end the thread that was left behind.
+            self._stop()
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def _after_crash(self, unfinished: dict[int, Job], was_alone: bool) -> Iterator[tuple[int, Tries]]:
+        for position, job in unfinished.items():
+            if was_alone and not self._closed:
+                yield position, self._runner.crashed(job)
+            else:  # Play each one alone, to find the one that did it.
+                for _, tries in self([job]):
+                    yield position, tries
+
+    def _started(self) -> Any:
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            if self._executor is None:
+                self._executor = loky.ProcessPoolExecutor(
+                    max_workers=1,
+                    initializer=worker.begin,
+                    initargs=(self._parcel, os.getpid(), self._runner.timeout),
+                    env=_ENVIRONMENT,
+                )
+            return self._executor
+
+    def _stop(self) -> None:
+        with self._lock:
+            executor, self._executor = self._executor, None
+        if executor:
+            executor.shutdown(kill_workers=True)

@@ -1,0 +1,263 @@
+"""Plays one scenario with a fresh agent, and tries again if asked to."""
+
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from threading import Thread
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from ...agents.agent import Agent, Outage, Step, Stop, joined
+from ...agents.config import LANGUAGE_REASONERS
+from ...agents.factory import AgentFactory
+from ...core.errors import InputError
+from ...core.rng import stable_hash
+from ...envs.config import MAX_SEED, whole_number
+from ...envs.scenario import MAX_STEPS, Scenario
+from ..analysis.review import grade
+from ..traces.trace import Grades, Trace
+from .session import Session, as_json
+
+MAX_TRIES = 1000
+CRASH, TIMEOUT = "Crash: ", "Timeout: "
+"""How a trace's error begins, if the agent's process died or it took too long."""
+_LONGEST_TIMEOUT = 1e6
+_MODEL_CLIENTS = {"openai", "anthropic"}
+_CLIENTS_OUTAGES = {
+    "APIConnectionError",
+    "AuthenticationError",
+    "InternalServerError",
+    "OverloadedError",
+    "PermissionDeniedError",
+    "RateLimitError",
+}
+
+Tries = list[Trace]
+"""Each try at one scenario, in order."""
+JobKey = tuple[str, int]
+
+
+class Job(NamedTuple):
+    """A scenario to play, and the agent's seed."""
+
+    scenario: Scenario
+    seed: int
+
+    @property
+    def key(self) -> JobKey:
+        """What tells it from the other jobs of its run."""
+        return self.scenario.id, self.seed
+
+
+def key_of(tries: Tries) -> JobKey:
+    """The key of the job that these are the tries of."""
+    return tries[0].scenario.id, tries[0].seed
+
+
+def jobs_of(scenarios: Iterable[Scenario], seed: int, repeats: int = 1) -> Iterator[Job]:
+    """Give each scenario its seeds. They go by id, not by position, so an episode can be run again alone."""
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+
+    def jobs() -> Iterator[Job]:
+        times_met: Counter[str] = Counter()
+        for scenario in scenarios:
+            if not isinstance(scenarios, Sequence):
+                # A generated stream has no scenario twice, and may be too long to remember.
+                times_met.clear()
+            for _ in range(repeats):
+                times_met[scenario.id] += 1
+                yield Job(scenario, stable_hash(seed, scenario.id, times_met[scenario.id]) % 2**31)
+
+    return jobs()
+
+
+@dataclass(frozen=True)
+class EpisodeRunner:
+    """Plays jobs. It holds all that is the same for each job of a run, and is pickled to other processes."""
+
+    factory: AgentFactory
+    max_steps: int | None = None
+    trials: int = 1
+    timeout: float | None = None
+    """Seconds that one call of the agent may take. With 0 or None, any time."""
+    judge: int | None = None
+    """How many of an episode's steps the expert judges. With None there are no grades at all."""
+
+    def __post_init__(self) -> None:
+        whole_number("trials", self.trials, 1, MAX_TRIES)
+        if self.max_steps is not None:
+            whole_number("max_steps", self.max_steps, 1, MAX_STEPS)
+        if self.judge is not None:
+            whole_number("judge", self.judge, 0, MAX_STEPS)
+        is_seconds = isinstance(self.timeout, int | float) and 0 <= self.timeout <= _LONGEST_TIMEOUT
+        if self.timeout is not None and not is_seconds:
+            raise InputError(f"timeout must be from 0 (for none) to a million seconds, not {self.timeout!r}")
+
+    def configuration(self) -> dict[str, Any]:
+        """Its settings that bear on results."""
+        return {
+            "agent": self.factory.name,
+            "trained_on": self.factory.trained_on,
+            "max_steps": self.max_steps,
+            "trials": self.trials,
+            "judge": self.judge,
+        }
+
+    def play(self, job: Job) -> Tries:
+        """Try the scenario until it is won or the tries are spent.
+
+        Raises:
+            Outage: If a service that the agent needs has failed. Nothing of the job is scored.
+        """
+        tries: Tries = []
+        lessons = None
+        while not (tries and self.is_last(tries[-1])):
+            attempt = _Attempt(self, job, len(tries) + 1, lessons)
+            tries.append(attempt.play_with_timeout(self.timeout) if self.timeout else attempt.play())
+            lessons = attempt.lessons
+        if self.judge is not None and not tries[0].error:
+            tries[0] = tries[0].model_copy(update={"grades": _graded(tries[0], self.judge)})
+        return tries
+
+    def is_last(self, trace: Trace) -> bool:
+        """Whether no further try follows this one."""
+        return trace.outcome in ("success", "error") or trace.trial >= self.trials
+
+    def crashed(self, job: Job) -> Tries:
+        """What stands for a job whose process died."""
+        return [_Attempt(self, job, 1, None).trace(f"{CRASH}the agent's process ended")]
+
+
+class _Abandoned(BaseException):
+    """Ends the thread of an agent that was timed out, once its call returns."""
+
+
+class _Attempt:
+    """One try at a job: it moves messages between a fresh agent and a session."""
+
+    def __init__(self, runner: EpisodeRunner, job: Job, trial: int, lessons: Any) -> None:
+        self._runner, self._scenario, self._trial, self.lessons = runner, job.scenario, trial, lessons
+        self._seed = job.seed if trial == 1 else stable_hash(job.seed, trial) % 2**31
+        self._session: Session | None = None
+        self._call_began: float | None = None
+        self._unrecorded_seconds = 0.0
+        self._abandoned = False
+
+    def play(self) -> Trace:
+        """Whatever the agent raises ends the episode as an error, unless it is Ctrl-C or an outage."""
+        try:
+            return self._play()
+        except Stop as stop:
+            return self.trace(str(stop), notes=as_json(stop.notes))
+        except (KeyboardInterrupt, Outage, _Abandoned):
+            raise
+        except BaseException as error:  # SystemExit and asyncio's CancelledError too.
+            if _is_outage_of_a_model(error):
+                raise Outage(f"the agent's model is out of reach: {type(error).__name__}") from error
+            return self.trace(_in_words(error))
+
+    def play_with_timeout(self, timeout: float) -> Trace:
+        """Play in a thread, which is left behind if a call of the agent takes too long."""
+        result: Future[Trace] = Future()
+        thread = Thread(target=settle, args=(result, self.play), daemon=True)
+        thread.start()
+        while not result.done():
+            began = self._call_began
+            seconds_left = timeout if began is None else timeout - (perf_counter() - began)
+            if seconds_left <= 0:
+                return self._abandon(timeout)
+            thread.join(seconds_left)
+        return result.result()
+
+    def trace(self, error: str = "", **fields: Any) -> Trace:
+        """The episode so far. Time since its last step, as in `finish`, counts as that step's."""
+        runner = self._runner
+        session = self._session or Session(
+            self._scenario, runner.factory.label(None), max_steps=runner.max_steps
+        )
+        trace = session.trace(self._seed, error, trial=self._trial, **fields)
+        if not (self._unrecorded_seconds and trace.seconds):
+            return trace
+        last = round(trace.seconds[-1] + self._unrecorded_seconds, 6)
+        return trace.model_copy(update={"seconds": (*trace.seconds[:-1], last)})
+
+    def _play(self) -> Trace:
+        factory = self._runner.factory
+        agent: Agent = self._call(factory.make, self._scenario)
+        view = getattr(agent, "view", "text")
+        session = Session(self._scenario, factory.label(agent), view, self._runner.max_steps)
+        self._session = session
+        if self.lessons is not None:
+            agent.lessons = self.lessons  # type: ignore[attr-defined]
+        self._call(agent.reset, *session.shown(), self._seed)
+        notes = self._act(agent, session)
+        if hasattr(agent, "finish"):
+            last_words = self._call(agent.finish, *session.shown())
+            if isinstance(last_words, dict):
+                notes = joined(notes, last_words)
+        self.lessons = getattr(agent, "lessons", None)
+        return self.trace(notes=as_json(notes))
+
+    def _act(self, agent: Agent, session: Session) -> dict[str, Any]:
+        """Play until the episode is over. If the agent gives up first, return its notes."""
+        while not session.over:
+            try:
+                choice = self._call(agent.act, *session.shown())
+            except Stop as stop:
+                if stop.is_error:
+                    raise
+                return stop.notes | {"stopped": str(stop)}
+            step = choice if isinstance(choice, Step) else Step(choice)
+            session.step(step.action, step.notes, self._unrecorded_seconds)
+            self._unrecorded_seconds = 0
+        return {}
+
+    def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        began = perf_counter()
+        self._call_began = began
+        try:
+            return method(*arguments)
+        finally:
+            self._call_began = None
+            self._unrecorded_seconds += perf_counter() - began
+            if self._abandoned:
+                raise _Abandoned
+
+    def _abandon(self, timeout: float) -> Trace:
+        self._abandoned = True
+        config = self._runner.factory.config
+        if (
+            config and config.reasoner in LANGUAGE_REASONERS
+        ):  # All that takes them long is waiting for the server.
+            raise Outage(f"the model gave no answer in {timeout:g} s; if it needs longer, raise --timeout")
+        return self.trace(f"{TIMEOUT}the agent gave no answer in {timeout:g} s")
+
+
+def _is_outage_of_a_model(error: BaseException) -> bool:
+    """Whether a model's own client library says that its server is down, or refuses every call."""
+    return any(
+        kind.__name__ in _CLIENTS_OUTAGES and kind.__module__.partition(".")[0] in _MODEL_CLIENTS
+        for kind in type(error).__mro__
+    )
+
+
+def _graded(trace: Trace, most_steps: int) -> Grades:
+    try:
+        return grade(trace, most_steps)
+    except Exception as error:  # Otherwise one such episode would end the run, each time that it resumed.
+        return Grades(error=_in_words(error))
+
+
+def _in_words(error: BaseException) -> str:
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} (in {where.name}, line {where.lineno})"
+
+
+def settle(future: Future[Any], work: Callable[..., Any], *arguments: Any) -> None:
+    """Do some work, and put its result or whatever it raises in the future."""
+    try:
+        future.set_result(work(*arguments))
+    except BaseException as error:
+        future.set_exception(error)

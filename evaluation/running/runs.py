@@ -1,0 +1,110 @@
+"""`afield.run`: one agent over many scenarios."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from itertools import chain
+
+from ...agents.factory import AgentFactory, Description
+from ...core.errors import InputError, PathLike
+from ...envs.scenario import Scenario, as_scenarios
+from ..reports.results import Run
+from ..traces.trace import Trace
+from .pool import Pool
+from .resuming import Destination, RunFolder, destination_of
+from .runner import EpisodeRunner, jobs_of
+
+Watcher = Callable[[Iterable[Trace], int], Iterable[Trace]]
+"""It is given traces as they are played, and how many scenarios there are, and passes them on."""
+
+
+def unwatched(traces: Iterable[Trace], total: int) -> Iterable[Trace]:
+    return traces
+
+
+def run(
+    agent: Description,
+    scenarios: Iterable[object],
+    *,
+    out: PathLike | None = None,
+    seed: int = 0,
+    max_steps: int | None = None,
+    trials: int = 1,
+    trained_on: str | Sequence[str] = (),
+    model: str | None = None,
+    base_url: str | None = None,
+    memory: PathLike | None = None,
+    lifelong: bool = False,
+    timeout: float | None = None,
+    workers: int = 1,
+    threads: int = 1,
+    same_agent: bool = False,
+) -> Run:
+    """Play each scenario with a fresh agent.
+
+    Args:
+        agent: A built-in name, a TOML file, "module:name", a class, or a function that acts or makes one.
+        scenarios: Scenarios, or their dicts.
+        out: A folder for the traces. After a stop, the same call goes on from there.
+        seed: Decides each episode's seed for the agent.
+        max_steps: A step limit in place of each scenario's own.
+        trials: The most tries at a scenario. Each is given the last one's lessons.
+        trained_on: Worlds, domains or task types, as a label for `afield.compare`.
+        model: The language model's name, for an agent that calls one.
+        base_url: The address of that model's OpenAI-compatible server.
+        memory: The file of the agent's memory.
+        lifelong: Whether the memory learns from every split, and not only from `train`.
+        timeout: The seconds that one call of the agent may take.
+        workers: How many processes play.
+        threads: How many episodes each process plays at once.
+        same_agent: Go on with a stopped run, though afield cannot tell that the agent is the same.
+
+    Returns:
+        The run, with every trace.
+
+    Raises:
+        InputError: If an argument is wrong, or `out` holds another run.
+        Outage: If a service that the agent needs has failed. Its episodes are not scored.
+    """
+    destination = destination_of(out, same_agent)
+    factory = AgentFactory(agent, names_in(trained_on), model, base_url, memory, lifelong)
+    runner = EpisodeRunner(factory, max_steps, trials, timeout)
+    given = as_scenarios(scenarios)
+    with closing(episodes(runner, Pool(workers, threads), given, len(given), seed, destination)) as traces:
+        return Run(list(traces))
+
+
+def episodes(
+    runner: EpisodeRunner,
+    pool: Pool,
+    scenarios: Iterable[Scenario],
+    count: int,
+    seed: int,
+    destination: Destination | None,
+    *,
+    may_be_finished: bool = False,
+) -> Generator[Trace, None, None]:
+    """`run` on `count` scenarios, a trace at a time. Close it, if it is left unfinished."""
+    jobs = jobs_of(scenarios, seed)
+    first = next(jobs)
+    jobs = chain([first], jobs)
+    samples = one_of_each_world(scenarios if isinstance(scenarios, Sequence) else [first.scenario])
+    if destination is None:
+        for scenario in samples:
+            runner.factory.check(scenario)
+        yield from pool.play(runner, jobs)
+        return
+    configuration = {"command": "run", "seed": seed, "first_scenario": first.scenario.id, "planned": count}
+    with RunFolder(destination, configuration, runner, samples) as folder:
+        yield from folder.play(pool, jobs, folder.stored())
+    if not (folder.has_played or may_be_finished):
+        raise InputError(f"{folder.path}: this folder already holds a run; choose another, or delete it")
+
+
+def one_of_each_world(scenarios: Iterable[Scenario]) -> list[Scenario]:
+    return list({scenario.world: scenario for scenario in scenarios}.values())
+
+
+def names_in(names: str | Iterable[str]) -> tuple[str, ...]:
+    """From a list, or from words joined by commas."""
+    words = (names if isinstance(names, str) else ",".join(names)).lower().split(",")
+    return tuple(dict.fromkeys(filter(None, map(str.strip, words))))

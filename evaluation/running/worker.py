@@ -1,0 +1,106 @@
+"""What runs in a worker process or a Ray task."""
+
+import faulthandler
+import os
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, as_completed
+from functools import lru_cache
+from threading import Thread
+
+import cloudpickle
+import psutil
+
+from ...core.errors import InputError
+from ...core.registry import WORLDS, register
+from .runner import EpisodeRunner, Job, Tries, settle
+
+Lane = Callable[[list[Job]], Iterable[tuple[int, Tries]]]
+"""It plays a batch, and gives each job's position and tries as soon as it has them."""
+_HEARTBEAT_SECONDS = 0.2
+_GRACE_SECONDS = 30
+
+
+def parcel_of(runner: EpisodeRunner) -> bytes:
+    """Pickle what another process needs. The player is pickled apart, since reading it needs the path.
+
+    Raises:
+        InputError: If the agent cannot be pickled.
+    """
+    try:
+        return pickle.dumps((sys.path, list(WORLDS.values()), cloudpickle.dumps(runner)))
+    except Exception as error:
+        raise InputError(
+            f"cannot send the agent to another process ({error}); give it as 'module:name', or use threads"
+        ) from error
+
+
+@lru_cache(maxsize=1)
+def _unpacked(parcel: bytes) -> EpisodeRunner:
+    path, worlds, pickled = pickle.loads(parcel)
+    sys.path += [folder for folder in path if folder not in sys.path]
+    for world in worlds:
+        if world.name not in WORLDS:
+            register(**vars(world))
+    runner: EpisodeRunner = pickle.loads(pickled)
+    return runner
+
+
+def play_batch(parcel: bytes, jobs: bytes) -> Iterator[tuple[int, Tries]]:
+    """Play each job in a thread, and give its position and tries as it ends. An error comes last."""
+    runner = _unpacked(parcel)
+    batch: list[Job] = pickle.loads(jobs)
+    if len(batch) == 1:
+        yield 0, runner.play(batch[0])
+        return
+    positions = {Future[Tries](): position for position in range(len(batch))}
+    for future, job in zip(positions, batch, strict=True):
+        Thread(target=settle, args=(future, runner.play, job), daemon=True).start()
+    for future in as_completed(positions):
+        if future.exception() is None:
+            yield positions[future], future.result()
+    for future in positions:
+        future.result()
+
+
+class _State:
+    """What a worker process keeps from one call to the next."""
+
+    parcel: bytes = b""
+    playing: Iterator[tuple[int, Tries]] = iter(())
+
+
+_STATE = _State()
+
+
+def begin(parcel: bytes, parent_id: int, timeout: float | None) -> None:
+    """Set up a worker process."""
+    _STATE.parcel = parcel
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends its workers.
+    os.dup2(2, 1)  # What an agent prints is not a result.
+    Thread(target=_watch, args=(parent_id, timeout), daemon=True).start()
+
+
+def next_finished(new_jobs: bytes | None) -> tuple[int, Tries]:
+    """Start any new batch, and wait for the next of its jobs to end."""
+    if new_jobs is not None:
+        _STATE.playing = play_batch(_STATE.parcel, new_jobs)
+    try:
+        return next(_STATE.playing)
+    finally:
+        sys.stdout.flush()
+
+
+def _watch(parent_id: int, timeout: float | None) -> None:
+    """End this process when its parent is killed, or when it hangs in code that holds Python's lock."""
+    try:
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            if timeout:  # This timer needs no lock, and goes off only if it is not set again.
+                faulthandler.dump_traceback_later(timeout + _GRACE_SECONDS, exit=True, file=2)
+            time.sleep(_HEARTBEAT_SECONDS)
+    finally:
+        os._exit(0)

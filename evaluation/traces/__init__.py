@@ -1,0 +1,1 @@
+"""What a run stores: the trace of an episode, the folder of traces, and its configuration."""
