@@ -262,6 +262,8 @@ def _affordable(world: Registration, parameters: dict[str, Any]) -> dict[str, An
     model = world.load("generator").parameters_type
     if unknown := sorted(parameters.keys() - model.model_fields.keys()):
         raise InputError(f"unknown parameter {unknown[0]!r}{did_you_mean(unknown[0], model.model_fields)}")
+    if "content" in parameters:  # It names files, which a client must not make the server read.
+        raise InputError("parameters: content must be the server's own: start it with --set content=FILE")
     with input_errors("parameters"):
         checked = model.model_validate(parameters)
     for name in parameters.keys() & messages.MAX_OF_PARAMETER.keys():
