@@ -5,11 +5,11 @@ from typing import Any
 
 from ..envs.pddl.rules import States
 from ..envs.pddl.scenario import PddlScenario
-from ..planners.lifted import show
+from ..planners.parser import read_task
+from ..planners.plan_parser import read_step
 from ..planners.planner import plan_repeatably
-from ..planners.reader import read_task
 from ..planners.semantics import Inapplicable, State
-from ..planners.validate import read_step
+from ..planners.task import format_fact
 from .agent import Advice, Step
 from .solving import advice_from
 
@@ -40,11 +40,11 @@ def _after(domain: str, problem: str, past: list[tuple[str, str]]) -> list[str]:
     for action, _ in past:
         with suppress(Inapplicable):
             state = state.after(step)[0] if (step := read_step(action)) else state
-    return sorted(map(show, state.basic))
+    return sorted(map(format_fact, state.basic))
 
 
 def advise(scenario: PddlScenario, arrays: States) -> Advice:
     machine = arrays.machine
     facts = [fact for fact in machine.true_facts(arrays.state) if fact[0] not in machine.task.domain.derived]
-    state = list(map(show, [*machine.static, *facts]))
+    state = list(map(format_fact, [*machine.static, *facts]))
     return advice_from(plan_repeatably(scenario.domain.text, scenario.problem, _WORK, state=state))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from ..planners.lifted import Fact
+from ..planners.plan_parser import read_step
 from ..planners.planner import PlanResult, plan_repeatably
-from ..planners.validate import read_step
+from ..planners.task import Fact
 from .agent import Advice
 
 

@@ -20,8 +20,8 @@ from timing import one_core, table
 
 import afield
 from afield.planners.limits import Exhausted, Limits
+from afield.planners.parser import read_domain, read_task
 from afield.planners.planner import Grounding
-from afield.planners.reader import read_domain, read_task
 from afield.planners.search import AStar, race
 
 LIMIT, BLIND_SECONDS = 30, 1

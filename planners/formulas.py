@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ..core.errors import did_you_mean
-from .lifted import TRUE, Condition, Effect, Literal, Quantified, Types, Variables, join
-from .syntax import Form
+from .s_expressions import Form
+from .task import TRUE, Condition, Effect, Literal, Quantified, Types, Variables, join
 
 OBJECT = frozenset({"object"})
 MAX_VARIABLES = 64

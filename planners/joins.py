@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import itemgetter
 
 from ..core.errors import InputError
-from .lifted import Literal, Task, Types, Variables
 from .limits import Limits
+from .task import Literal, Task, Types, Variables
 
 Row = tuple[str, ...]
 Index = dict[Row, list[Row]]

@@ -9,15 +9,15 @@ import numpy as np
 
 from ..core.errors import PathLike, printable
 from ..core.jit import Array
-from .ground import ground
-from .lifted import Fact, Task, plain, show
+from .grounding import ground
 from .limits import Exhausted, Limits
-from .reader import read_facts, read_task
+from .parser import read_facts, read_task
 from .relaxed import DEAD_END, ff
 from .search import AStar, Greedy, Search, race
 from .states import complete
 from .store import rehash
 from .tables import Tables
+from .task import Fact, Task, format_fact, plain
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,9 @@ class Grounding:
         if (steps := race(self._searches(start, optimal, limits), limits)) is None:
             return PlanResult("unsolvable", reason="no state that can be reached meets the whole goal")
         cost = sum(tables.model.costs[steps].tolist()) * tables.unit
-        return PlanResult("solved", actions=[show(tables.actions[step]) for step in steps], cost=plain(cost))
+        return PlanResult(
+            "solved", actions=[format_fact(tables.actions[step]) for step in steps], cost=plain(cost)
+        )
 
     def _unreachable_goals(self, start: Array) -> list[str]:
         """The parts of the goal that stay false even if no action deletes anything."""

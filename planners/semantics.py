@@ -7,7 +7,7 @@ from itertools import product
 from math import prod
 
 from ..core.errors import InputError, did_you_mean
-from .lifted import (
+from .task import (
     MAX_BINDINGS,
     Action,
     Axiom,
@@ -19,9 +19,9 @@ from .lifted import (
     Task,
     Variables,
     fact_of,
-    show,
+    format_condition,
+    format_fact,
     too_many_bindings,
-    write,
 )
 
 MAX_BINDINGS_A_STATE = 10_000_000
@@ -93,7 +93,7 @@ class State:
             condition, binding = next(
                 case for case in self._cases(condition, binding) if not self.holds(*case)
             )
-        return write(condition, binding)
+        return format_condition(condition, binding)
 
     def facts_in(self, conditions: Iterable[Case]) -> set[Fact]:
         """Every fact that the conditions mention, and that their derived facts are defined by."""
@@ -163,7 +163,7 @@ class State:
                 continue
             function = fact_of(cost, binding)
             if function not in self.task.values:
-                raise Inapplicable(f"its cost {show(function)} has no value")
+                raise Inapplicable(f"its cost {format_fact(function)} has no value")
             total += self.task.values[function]
         return total
 

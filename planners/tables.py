@@ -11,11 +11,11 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.jit import Array
-from .ground import GroundAction, GroundTask, Literals
-from .lifted import Fact
+from .grounding import GroundAction, GroundTask, Literals
 from .limits import Limits
 from .relaxed import Relaxation
 from .states import Model, Rows
+from .task import Fact
 
 MAX_COST = 2**31
 """Of one action, in multiples of the largest unit that measures every cost."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ..core.errors import PathLike, printable
-from .lifted import Fact, plain, show
-from .plan_file import Step, read_plan
-from .reader import as_lines, read_task, text_and_name
+from .parser import as_lines, read_task, text_and_name
+from .plan_parser import Step, read_plan
 from .semantics import Change, Inapplicable, State
+from .task import Fact, format_fact, plain
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ def validate(domain: PathLike, problem: PathLike, actions: Iterable[str] | PathL
 
 def _failure(number: int, step: Step, why: str) -> Verdict:
     when = "" if step.time is None else f" at time {step.time:.15g}"
-    return Verdict(False, step=number, reason=printable(f"step {number}, {show(step.action)}{when}: {why}"))
+    return Verdict(
+        False, step=number, reason=printable(f"step {number}, {format_fact(step.action)}{when}: {why}")
+    )
 
 
 def _first_conflict(state: State, steps: Sequence[Step], changes: Sequence[Change]) -> tuple[int, str] | None:
@@ -83,19 +85,8 @@ def _first_conflict(state: State, steps: Sequence[Step], changes: Sequence[Chang
         for fact, verb in uses:
             for other_verb, other in earlier[fact].items():
                 if other_verb != verb:
-                    rival = f"{show(other.action)} {other_verb}"
-                    return index, f"it {verb} {show(fact)}, which {rival} at the same time"
+                    rival = f"{format_fact(other.action)} {other_verb}"
+                    return index, f"it {verb} {format_fact(fact)}, which {rival} at the same time"
         for fact, verb in uses:
             earlier[fact].setdefault(verb, step)
     return None
-
-
-def read_step(line: str) -> Fact:
-    """The action, if any, in an agent's command such as "(Pick A)", "pick a" or "3: (pick a) [1] ; why"."""
-    code = line.partition(";")[0].lower()
-    if "(" in code and ")" in code:
-        before, _, rest = code.partition("(")
-        inside, _, after = rest.partition(")")
-        if not before.strip("0123456789.: \t") and not after.strip("[]0123456789. \t\r\n"):
-            code = inside
-    return tuple(code.split())

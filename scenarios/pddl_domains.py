@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import InputError, input_errors
-from ..planners.reader import text_and_name
-from ..planners.syntax import Source, code_of
+from ..planners.parser import text_and_name
+from ..planners.s_expressions import Source, code_of
 from .folders import once
 
 _DOMAIN_TITLE = re.compile(r"\s*\(\s*define\s*\(\s*domain\s+([^\s()]+)", re.IGNORECASE)

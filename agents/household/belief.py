@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ...envs.household.scenario import word_of
-from ...planners.lifted import Fact
+from ...planners.task import Fact
 from ..reasoner import Association
 from .knowledge import A_LOOK, A_VISIT
 

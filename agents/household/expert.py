@@ -10,8 +10,8 @@ from ...envs.household.symbols import command_for, true_problem
 from ...envs.household.text import TextView
 from ...envs.household.wording import load_wording
 from ...envs.household.world import HOUSEHOLD
+from ...planners.plan_parser import read_step
 from ...planners.planner import plan_repeatably
-from ...planners.validate import read_step
 from ..agent import Advice
 from ..solving import advice_from
 from .errands import Errands, Moment, Move

@@ -9,7 +9,7 @@ from ...envs.household.scenario import Condition, word_of
 from ...envs.household.symbols import command_for
 from ...envs.household.wording import load_wording
 from ...envs.household.world import HOUSEHOLD
-from ...planners.lifted import Fact
+from ...planners.task import Fact
 from ..agent import Step
 from ..reasoner import Reasoner
 from ..solving import solve

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...envs.household.scenario import Condition, word_of
 from ...envs.household.symbols import problem
-from ...planners.lifted import Fact
+from ...planners.task import Fact
 from .belief import Belief, Place
 from .guesses import guess_item, guess_room
 from .knowledge import Habits, priors, sense

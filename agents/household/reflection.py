@@ -3,7 +3,7 @@
 import re
 
 from ...envs.household.scenario import word_of
-from ...planners.lifted import Fact
+from ...planners.task import Fact
 from ..reasoner import Lesson
 from .belief import Belief
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...envs.world import world_named
-from ...planners.lifted import show
 from ...planners.planner import plan_repeatably
-from ...planners.syntax import Form
+from ...planners.s_expressions import Form
+from ...planners.task import format_fact
 from ..agent import Step, Stop
 from ..config import ModelSettings
 from .problems import Knowledge, conventions, section
@@ -76,7 +76,9 @@ class PddlWriter(Speaker):
     def _consult(self, legal: list[str]) -> None:
         self._replanned.clear()
         self._chat.forget()
-        question = "\n".join(["Known facts:", " ".join(map(show, self._knowledge.facts)), *self._events])
+        question = "\n".join(
+            ["Known facts:", " ".join(map(format_fact, self._knowledge.facts)), *self._events]
+        )
         for _ in range(1 + _REPAIRS):
             text = self._chat.ask(question)
             try:

@@ -12,10 +12,10 @@ from ...core.data import packaged
 from ...core.errors import InputError
 from ...core.registry import lookup
 from ...envs.world import domain
-from ...planners.lifted import Fact, show
-from ...planners.reader import read_domain
-from ...planners.syntax import Form, parse
-from ...planners.validate import read_step
+from ...planners.parser import read_domain
+from ...planners.plan_parser import read_step
+from ...planners.s_expressions import Form, parse
+from ...planners.task import Fact, format_fact
 
 _MAX_OBJECTS = 1000
 _MAX_MENTIONS = 8
@@ -67,7 +67,7 @@ class Knowledge:
         if len(types) > _MAX_OBJECTS:
             raise InputError(f"the problem has more than {_MAX_OBJECTS} objects")
         objects = " ".join(f"{name} - {kind}" for name, kind in types.items())
-        init = " ".join([*map(show, [*self.facts, *self._assumed(types)]), *map(str, guesses)])
+        init = " ".join([*map(format_fact, [*self.facts, *self._assumed(types)]), *map(str, guesses)])
         sections = f"(:domain {self._domain.name})\n(:objects {objects})\n(:init {init})\n{goal}"
         return f"(define (problem now) {sections})"
 

@@ -10,7 +10,7 @@ from ...envs.navigation.chart import Chart, Pose, having
 from ...envs.navigation.missions import PORTABLE, Clause, Description, Stages
 from ...envs.navigation.symbols import Places, goal_of
 from ...envs.navigation.world import NAVIGATION
-from ...planners.lifted import Fact, show
+from ...planners.task import Fact, format_fact
 from ..solving import solve
 from .squeeze import squeeze
 
@@ -91,7 +91,7 @@ class Pilot:
             if (moment := (problem, chart.pose, zlib.crc32(chart.cells.tobytes()))) in self._tried:
                 return None
             self._tried.add(moment)
-            self.plan = list(map(show, actions))
+            self.plan = list(map(format_fact, actions))
             # Walks are left to grid search, which goes straight to where the first other action happens.
             action = next((action for action in actions if action[0] != "walk"), actions[-1])
             if moves := places.moves(action):

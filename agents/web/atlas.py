@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ...envs.web.symbols import problem
 from ...envs.web.world import WEB
-from ...planners.lifted import Fact
+from ...planners.plan_parser import read_step
 from ...planners.planner import plan_repeatably
-from ...planners.validate import read_step
+from ...planners.task import Fact
 from .screens import Node, Screen
 
 _WORK, _MAX_GUESSES = 5e7, 8

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.jit import Array
-from ...planners.lifted import Fact, show
-from ...planners.validate import read_step
+from ...planners.plan_parser import read_step
+from ...planners.task import Fact, format_fact
 from . import rules
 from .arrays import NOTHING, OVERLOOKED, Homes, Verb
 from .packing import places_of
@@ -136,7 +136,7 @@ def _visible_facts(sight: Sight) -> Iterator[Fact]:
 
 
 def _write(fact: Fact) -> str:
-    return show(tuple(map(symbol, fact)))
+    return format_fact(tuple(map(symbol, fact)))
 
 
 def _goal(goal: Sequence[Condition]) -> str:
@@ -185,7 +185,7 @@ class FactsView(Speaker):
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
         action = read_step(command)
         action = action[:1] if action[:1] == ("ask",) else action
-        if (code := admissible.get(show(action))) is not None:
+        if (code := admissible.get(format_fact(action))) is not None:
             move, why = rules.decode(code), ""
         elif text := command_for(action, self.wording):
             meant, why = self.interpret(text, arrays)

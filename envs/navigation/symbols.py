@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from ...core.jit import Array
-from ...planners.lifted import Fact, show
+from ...planners.task import Fact, format_fact
 from .arrays import Grids, Move
 from .cells import AHEAD, UNKNOWN, Sort, colour_of, kind_of
 from .chart import Cell, Chart, beside, having
@@ -129,7 +129,7 @@ class Places:
             },
         }
         declared = "\n    ".join(f"{' '.join(names)} - {sort}" for sort, names in objects.items() if names)
-        init = "\n    ".join(map(show, facts))
+        init = "\n    ".join(map(format_fact, facts))
         sections = f"  (:objects\n    {declared})\n  (:init\n    {init})\n  {goal}"
         return f"(define (problem mission) (:domain navigation)\n{sections})\n"
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...core.jit import Array
 from ...core.questions import is_question
-from ...planners.lifted import show
-from ...planners.validate import read_step
+from ...planners.plan_parser import read_step
+from ...planners.task import format_fact
 from . import rules
 from .arrays import VIEW, Grids, Move
 from .cells import AHEAD, EMPTY, HEADINGS, LAVA, MARGIN, UNKNOWN, WALL, Sort, kind_of, name_of
@@ -201,11 +201,13 @@ class FactsView:
 
     def opening(self, arrays: Grids) -> str:
         goal = goal_of(range(sum(map(len, self.scenario.stages))))
-        return "\n".join([*sorted(map(show, self._known(arrays)[1])), goal])
+        return "\n".join([*sorted(map(format_fact, self._known(arrays)[1])), goal])
 
     def commands(self, arrays: Grids) -> dict[str, list[Move]]:
         places, facts = self._known(arrays)
-        found = {show(action): moves for action in places.actions(facts) if (moves := places.moves(action))}
+        found = {
+            format_fact(action): moves for action in places.actions(facts) if (moves := places.moves(action))
+        }
         return found if self.scenario.minigrid else found | {"(ask)": []}
 
     def step(
@@ -215,6 +217,6 @@ class FactsView:
         if action[:1] == ("ask",) and "(ask)" in admissible:
             ask(arrays, status)
             return self.opening(arrays), ""
-        moves = admissible.get(show(action), [])
+        moves = admissible.get(format_fact(action), [])
         play(arrays, status, moves)
         return self.opening(arrays), "" if moves else "That is not an action that can be taken here."

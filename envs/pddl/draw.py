@@ -1,7 +1,7 @@
 """A picture of a PDDL state: the goal's facts, and those that hold."""
 
 from ...core.jit import Array
-from ...planners.lifted import show
+from ...planners.task import format_fact
 from ..canvas import (
     AGENT,
     CAPTION_HEIGHT,
@@ -41,7 +41,10 @@ def _facts(surface: Surface, arrays: States, box: Rect, size: int) -> None:
     machine = arrays.machine
     true = dict.fromkeys(machine.true_facts(arrays.state))
     goal = [
-        (show(fact) if sign > 0 else f"(not {show(fact)})", AGENT if (fact in true) == (sign > 0) else GOAL)
+        (
+            format_fact(fact) if sign > 0 else f"(not {format_fact(fact)})",
+            AGENT if (fact in true) == (sign > 0) else GOAL,
+        )
         for fact, sign in zip(machine.facts, machine.goal.tolist(), strict=True)
         if sign
     ]
@@ -51,7 +54,7 @@ def _facts(surface: Surface, arrays: States, box: Rect, size: int) -> None:
         (f"Goal facts: {unmet} of {len(goal)} still to do", goal, Rect(box.topleft, (box.width, third))),
         (
             "Now",
-            [(show(fact), INK) for fact in true],
+            [(format_fact(fact), INK) for fact in true],
             Rect(box.left, box.top + third, box.width, box.height - third),
         ),
     ]:

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.jit import Array, Records, inlined, kernel
-from ...planners.ground import ground
-from ...planners.lifted import Fact, Task
+from ...planners.grounding import ground
 from ...planners.limits import Exhausted, Limits
 from ...planners.states import Model, advance, all_hold, applicable, complete, holds, row
 from ...planners.tables import Tables
+from ...planners.task import Fact, Task
 from ..world import Ending
 
 REFUSALS = ("", "That action's precondition does not hold.", "This task has no such action.")

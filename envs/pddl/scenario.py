@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, model_validator
 
 from ...core.errors import PathLike
-from ...planners.lifted import Task, show, write
-from ...planners.reader import read_domain, read_problem, text_and_name
+from ...planners.parser import read_domain, read_problem, text_and_name
+from ...planners.task import Task, format_condition, format_fact
 from ..asset import Asset, as_saved_anywhere
 from ..scenario import Scenario, StepLimit, digest
 
@@ -40,14 +40,14 @@ class PddlScenario(Scenario, frozen=True):
         """What each action of the tensor view stands for."""
         from ..episode import pack
 
-        return [show(action) for action in pack(self).arrays.machine.actions]
+        return [format_fact(action) for action in pack(self).arrays.machine.actions]
 
     @property
     def ground_facts(self) -> list[str]:
         """What each entry of the tensor view's observation stands for."""
         from ..episode import pack
 
-        return [show(fact) for fact in pack(self).arrays.machine.facts]
+        return [format_fact(fact) for fact in pack(self).arrays.machine.facts]
 
 
 def from_files(domain: PathLike, problem: PathLike) -> PddlScenario:
@@ -57,7 +57,7 @@ def from_files(domain: PathLike, problem: PathLike) -> PddlScenario:
         text_and_name(problem, "problem"),
     )
     task = read_problem(text, name, read_domain(domain_text, domain_name))  # So that errors name the files.
-    goal = write(task.goal, {})
+    goal = format_condition(task.goal, {})
     return PddlScenario(
         instruction=f"make {goal} true." if len(goal) < 1900 else "reach the problem's goal.",
         tags={"task": task.domain.name, "problem": task.name},

@@ -4,10 +4,10 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.jit import Array
-from ...planners.lifted import Fact, show, write
+from ...planners.plan_parser import read_step
+from ...planners.s_expressions import parse
 from ...planners.semantics import Inapplicable, State
-from ...planners.syntax import parse
-from ...planners.validate import read_step
+from ...planners.task import Fact, format_condition, format_fact
 from .rules import States
 from .scenario import PddlScenario
 
@@ -23,16 +23,19 @@ class FactsView:
     def opening(self, arrays: States) -> str:
         machine = arrays.machine
         facts = [*machine.static, *machine.true_facts(arrays.state)]
-        return "\n".join([*map(show, facts), f"(:goal {write(machine.task.goal, {})})"])
+        return "\n".join([*map(format_fact, facts), f"(:goal {write(machine.task.goal, {})})"])
 
     def commands(self, arrays: States) -> dict[str, int]:
-        return {show(arrays.machine.actions[number]): number for number in arrays.machine.legal(arrays.state)}
+        return {
+            format_fact(arrays.machine.actions[number]): number
+            for number in arrays.machine.legal(arrays.state)
+        }
 
     def step(
         self, arrays: States, status: Array, command: str, admissible: dict[str, int]
     ) -> tuple[str, str]:
         action = read_step(command)
-        number = admissible.get(show(action), -1)
+        number = admissible.get(format_fact(action), -1)
         why = "" if number >= 0 else _why_not(action, arrays)
         arrays.machine.step(arrays.state, status, ONLY_SLOT, np.array([number], np.int64))
         return self.reply(arrays, why), why
@@ -51,18 +54,18 @@ class TextView(FactsView):
 
     def reply(self, arrays: States, refusal: str) -> str:
         return refusal or "Now: " + (
-            " ".join(map(show, arrays.machine.true_facts(arrays.state))) or "nothing"
+            " ".join(map(format_fact, arrays.machine.true_facts(arrays.state))) or "nothing"
         )
 
 
 def _why_not(action: Fact, arrays: States) -> str:
-    if not action or len(show(action)) > 1000 or not show(action).isprintable():
+    if not action or len(format_fact(action)) > 1000 or not format_fact(action).isprintable():
         return "Expected an action and its arguments, as in (name a b)."
     machine = arrays.machine
     try:
         State(machine.task, {*machine.static, *machine.true_facts(arrays.state)}, complete=True).after(action)
     except Inapplicable as why:
-        return f"Cannot take {show(action)}: {why}."
+        return f"Cannot take {format_fact(action)}: {why}."
     except InputError:  # The grounder's joins cope with quantifiers that are too large to try value by value.
-        return f"Cannot take {show(action)}: its precondition does not hold."
-    raise AssertionError(f"the grounder missed {show(action)}")
+        return f"Cannot take {format_fact(action)}: its precondition does not hold."
+    raise AssertionError(f"the grounder missed {format_fact(action)}")

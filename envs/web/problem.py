@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.errors import InputError
-from ...planners.lifted import Fact, show
+from ...planners.task import Fact, format_fact
 from ..world import STATUS, Ending, copied
 from .arrays import STATE, Register, Sites
 from .packing import pack
@@ -44,7 +44,7 @@ def _ways(logician: FactsView, state: Sites, screens: dict[bytes, int]) -> Itera
     number, commands, ways = screens[_key(state)], logician.commands(state), []
     for action, _ in logician.actions(state):
         after, status = copied(state, STATE), np.zeros(1, STATUS)
-        logician.act(after, status, show(action), commands)
+        logician.act(after, status, format_fact(action), commands)
         if status["ending"].item() == Ending.WON:
             yield "sayable", action[1], f"screen{number}"
         elif action[0] in ("click", "fill", "select") and screens.get(_key(after), number) != number:

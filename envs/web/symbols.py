@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from ...core.jit import Array
-from ...planners.lifted import Fact, show
-from ...planners.validate import read_step
+from ...planners.plan_parser import read_step
+from ...planners.task import Fact, format_fact
 from .arrays import Register, Sites
 from .language import Role
 from .page import BOXES
@@ -46,7 +46,7 @@ class FactsView(TextView):
             yield action, (move, position, text)
 
     def commands(self, sites: Sites) -> dict[str, Order]:
-        return {show(action): order for action, order in self.actions(sites)}
+        return {format_fact(action): order for action, order in self.actions(sites)}
 
     def facts(self, sites: Sites) -> Iterator[Fact]:
         yield "at", HERE
@@ -67,13 +67,13 @@ class FactsView(TextView):
 
     def reply(self, sites: Sites, remark: str) -> str:
         remarks = [f"; {' '.join(remark.split())}"] * bool(remark)
-        return "\n".join([*remarks, *map(show, self.facts(sites))])
+        return "\n".join([*remarks, *map(format_fact, self.facts(sites))])
 
     def step(
         self, sites: Sites, status: Array, command: str, admissible: dict[str, Order]
     ) -> tuple[str, str]:
         action = read_step(command)
-        if (tidy := "(ask)" if action[:1] == ("ask",) else show(action)) in admissible:
+        if (tidy := "(ask)" if action[:1] == ("ask",) else format_fact(action)) in admissible:
             return super().step(sites, status, tidy, admissible)
         status["reward"], why = 0, "That is not an action of the domain whose precondition holds."
         return self.reply(sites, why), why
@@ -110,8 +110,8 @@ def problem(facts: Iterable[Fact], goal: Iterable[Fact], doubts: Mapping[str, in
             by_letter[letter][name] = None
     declared = "\n    ".join(f"{' '.join(names)} - {kind}" for kind, names in objects.items() if names)
     costs = [f"(= (doubt {control}) {doubts.get(control, 1)})" for control in objects["control"]]
-    init = "\n    ".join([*map(show, facts), *costs, "(= (total-cost) 0)"])
+    init = "\n    ".join([*map(format_fact, facts), *costs, "(= (total-cost) 0)"])
     return (
         f"(define (problem visit) (:domain web)\n  (:objects\n    {declared})\n  (:init\n    {init})\n"
-        f"  (:goal (and {' '.join(map(show, goal))}))\n  (:metric minimize (total-cost)))\n"
+        f"  (:goal (and {' '.join(map(format_fact, goal))}))\n  (:metric minimize (total-cost)))\n"
     )

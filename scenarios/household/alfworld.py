@@ -10,7 +10,7 @@ from typing import Any
 from ...core.errors import InputError, input_errors, read_text
 from ...envs.household.scenario import Condition, HouseholdScenario, Item, Receptacle
 from ...envs.scenario import Scenario, digest
-from ...planners.syntax import Form, parse
+from ...planners.s_expressions import Form, parse
 from ..files import parse_json
 from ..splits import alfworld_split
 from .catalogue import HOME

@@ -10,9 +10,9 @@ import pytest
 
 import afield
 from afield.envs.pddl.scenario import from_files
-from afield.planners.lifted import show
+from afield.planners.plan_parser import read_step
 from afield.planners.semantics import State
-from afield.planners.validate import read_step
+from afield.planners.task import format_fact
 from support import LAMPS, competition_tasks, lamps, refused
 
 ID = "afield/Pddl-v0"
@@ -60,7 +60,7 @@ def test_random_walks_in_competition_tasks_follow_the_definitions():
         for _ in range(10):
             state, _ = state.after(read_step(action := chance.choice(info["admissible_commands"])))
             observation, _, ended, _, info = env.step(action)
-            assert set(observation.splitlines()[:-1]) == set(map(show, state.facts)), problem
+            assert set(observation.splitlines()[:-1]) == set(map(format_fact, state.facts)), problem
             assert info["success"] == state.holds(task.goal, {})
             if ended:
                 break

@@ -4,7 +4,8 @@ import gymnasium as gym
 import pytest
 
 import afield
-from afield.planners import ground, joins, semantics
+from afield.planners import grounding as ground
+from afield.planners import joins, semantics
 from support import refused
 
 OBJECTS = [f"o{number}" for number in range(200)]

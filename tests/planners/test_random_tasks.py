@@ -7,7 +7,7 @@ import random
 import pytest
 
 import afield
-from afield.planners.reader import read_task
+from afield.planners.parser import read_task
 from afield.planners.semantics import Inapplicable, State
 
 TYPES = ["object", "big", "small", "tiny", "(either big tiny)"]

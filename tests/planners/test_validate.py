@@ -128,9 +128,9 @@ def test_it_agrees_with_val_on_plans_with_shuffled_equal_and_close_times(tmp_pat
 
 
 def test_it_shares_nothing_with_the_grounder():
-    checker = {"validate", "plan_file", "semantics"}
+    checker = {"validate", "plan_parser", "semantics"}
     imported = set()
     for name in checker:
         tree = ast.parse((ROOT / f"planners/{name}.py").read_text())
         imported |= {one.module for one in tree.body if isinstance(one, ast.ImportFrom) and one.level == 1}
-    assert imported - checker == {"lifted", "reader", "syntax"}
+    assert imported - checker == {"task", "parser", "s_expressions"}

@@ -9,9 +9,10 @@ import afield
 from afield.envs.episode import Episode
 from afield.envs.household.symbols import command_for, true_problem
 from afield.envs.household.wording import load_wording
-from afield.planners.lifted import show
-from afield.planners.reader import read_task
-from afield.planners.validate import State, read_step
+from afield.planners.parser import read_task
+from afield.planners.plan_parser import read_step
+from afield.planners.semantics import State
+from afield.planners.task import format_fact
 from support import FLAT_PLAN, FOOD, data, flat, started
 
 
@@ -26,7 +27,7 @@ def task_now(env):
 
 def legal(task, state):
     return sorted(
-        show((action.name, *values))
+        format_fact((action.name, *values))
         for action in task.domain.actions.values()
         for values in itertools.product(*map(task.objects_of, action.parameters.values()))
         if state.holds(action.precondition, dict(zip(action.parameters, values, strict=True)))

@@ -11,9 +11,9 @@ from afield.envs.episode import Episode
 from afield.envs.navigation.cells import MARGIN
 from afield.envs.navigation.packing import seen_cells
 from afield.envs.views import VIEWS
-from afield.planners.lifted import show
-from afield.planners.reader import read_task
-from afield.planners.validate import State
+from afield.planners.parser import read_task
+from afield.planners.semantics import State
+from afield.planners.task import format_fact
 from support import NAVIGATION, refused, val_accepts
 
 CORRIDOR = """
@@ -182,7 +182,7 @@ def test_the_facts_view_offers_the_domains_applicable_actions():
             )
             state = State(task, set(task.init))
             applicable = {
-                show((action.name, *values))
+                format_fact((action.name, *values))
                 for action in task.domain.actions.values()
                 for values in itertools.product(*map(task.objects_of, action.parameters.values()))
                 if state.holds(action.precondition, dict(zip(action.parameters, values, strict=True)))

@@ -28,11 +28,11 @@ def too_many_bindings(problem: str, variables: Variables) -> InputError:
     """The error for passing `MAX_BINDINGS` in the quantifier over these variables."""
     return InputError(
         f"problem '{problem}' has quantifiers with more bindings than the limit of {MAX_BINDINGS:,}, "
-        f"passed at {show(tuple(variables))}"
+        f"passed at {format_fact(tuple(variables))}"
     )
 
 
-def show(fact: Fact) -> str:
+def format_fact(fact: Fact) -> str:
     return f"({' '.join(fact)})"
 
 
@@ -85,15 +85,22 @@ def fact_of(literal: Literal, binding: Binding) -> Fact:
     return (literal.predicate, *[binding.get(term, term) for term in literal.terms])
 
 
-def write(condition: Condition, binding: Binding) -> str:
+def format_condition(condition: Condition, binding: Binding) -> str:
     """A condition as PDDL, for messages."""
     if isinstance(condition, Literal):
-        atom = show(fact_of(condition, binding))
+        atom = format_fact(fact_of(condition, binding))
         return atom if condition.positive else f"(not {atom})"
     if isinstance(condition, Junction):
-        return show(("and" if condition.every else "or", *(write(part, binding) for part in condition.parts)))
+        return format_fact(
+            (
+                "and" if condition.every else "or",
+                *(format_condition(part, binding) for part in condition.parts),
+            )
+        )
     quantifier = "forall" if condition.every else "exists"
-    return show((quantifier, show(tuple(condition.variables)), write(condition.body, binding)))
+    return format_fact(
+        (quantifier, format_fact(tuple(condition.variables)), format_condition(condition.body, binding))
+    )
 
 
 @dataclass(frozen=True, slots=True)

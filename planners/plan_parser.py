@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..core.errors import InputError, did_you_mean
-from .lifted import Fact, Task
-from .syntax import Source, code_of
+from .s_expressions import Source, code_of
+from .task import Fact, Task
 
 TOLERANCE = 0.001
 """Steps this close in time are simultaneous, as they are for VAL with its default settings."""
@@ -131,3 +131,14 @@ def _check_written_order(steps: list[Step], source: Source) -> None:
         if later - earlier <= TOLERANCE:
             place = source.place_of_character(step.offset)
             raise InputError(f"{place}: the order is unclear; give every step a time stamp, or none")
+
+
+def read_step(line: str) -> Fact:
+    """The action, if any, in an agent's command such as "(Pick A)", "pick a" or "3: (pick a) [1] ; why"."""
+    code = line.partition(";")[0].lower()
+    if "(" in code and ")" in code:
+        before, _, rest = code.partition("(")
+        inside, _, after = rest.partition(")")
+        if not before.strip("0123456789.: \t") and not after.strip("[]0123456789. \t\r\n"):
+            code = inside
+    return tuple(code.split())

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from ..core.errors import InputError, PathLike, did_you_mean, path_of, printable, read_text
 from .formulas import MAX_UNDECLARED, OBJECT, Vocabulary, number, typed_list
-from .lifted import TRUE, Action, Axiom, Domain, Fact, Task, Types, literals, show
-from .syntax import MAX_BYTES, Form, parse
+from .s_expressions import MAX_BYTES, Form, parse
+from .task import TRUE, Action, Axiom, Domain, Fact, Task, Types, format_fact, literals
 
 MAX_TYPES = 2000
 
@@ -257,7 +257,7 @@ def _init(sections: list[Form], words: Vocabulary) -> tuple[tuple[Fact, ...], di
             function = words.atom(form.form(1, "a function"), {}, sort="function")
             key, value = (function.predicate, *function.terms), number(form, 2)
             if values.setdefault(key, value) != value:
-                raise form.error(f"{show(key)} is given two values")
+                raise form.error(f"{format_fact(key)} is given two values")
         elif form.head == "not":
             form.takes(1)
             words.basic_atom(form.form(1, "a fact"), {})
@@ -269,7 +269,7 @@ def _init(sections: list[Form], words: Vocabulary) -> tuple[tuple[Fact, ...], di
             facts[tuple(form)] = None
     for fact, form in denied.items():
         if fact in facts:
-            raise form.error(f"{show(fact)} is said to be both true and false")
+            raise form.error(f"{format_fact(fact)} is said to be both true and false")
     return tuple(facts), values
 
 

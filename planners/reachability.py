@@ -7,8 +7,8 @@ from itertools import count
 
 from ..core.errors import InputError
 from .joins import Database, Query, Row, getter, pattern_of
-from .lifted import Action, Axiom, Condition, Fact, Junction, Literal, Quantified, Task, Types, Variables
 from .limits import Limits
+from .task import Action, Axiom, Condition, Fact, Junction, Literal, Quantified, Task, Types, Variables
 
 MAX_INSTANCES = 1_000_000
 _MAX_ALTERNATIVES = 32

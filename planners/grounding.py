@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 from ..core.errors import InputError
 from .joins import Database, Query, Row, getter
-from .lifted import (
+from .limits import Limits
+from .reachability import explore, relation_of
+from .task import (
     MAX_BINDINGS,
     Action,
     Axiom,
@@ -24,14 +26,12 @@ from .lifted import (
     Quantified,
     Task,
     Variables,
+    format_condition,
+    format_fact,
     literals,
     members,
-    show,
     too_many_bindings,
-    write,
 )
-from .limits import Limits
-from .reach import explore, relation_of
 
 Literals = tuple[int, ...]
 Test = Callable[[Row], Literals | None]
@@ -81,7 +81,7 @@ def ground(task: Task, init: Collection[Fact], limits: Limits, *, for_goal: bool
             grounder.add_axiom(axiom)
         grounder.stratum += 1
     instances = [instance for action in actions for instance in grounder.instances(action)]
-    goal = {write(part, {}): grounder.test(part, [])(()) for part in members(task.goal)}
+    goal = {format_condition(part, {}): grounder.test(part, [])(()) for part in members(task.goal)}
     return GroundTask(grounder.facts, grounder.derived, instances, grounder.axioms, goal, grounder.changing)
 
 
@@ -252,7 +252,7 @@ class _Grounder:
                     return None
                 if value < 0:
                     raise InputError(
-                        f"problem '{self.task.name}': the cost {show(function(row))} is negative"
+                        f"problem '{self.task.name}': the cost {format_fact(function(row))} is negative"
                     )
                 total += value
             return total
