@@ -49,7 +49,7 @@ def label(surface: Surface, text: str, size: int, colour: str, width: int, **anc
     return surface.blit(line, line.get_rect(**anchor))
 
 
-def flow(surface: Surface, pieces: Iterable[tuple[str, str]], size: int, box: Rect) -> None:
+def wrap_text(surface: Surface, pieces: Iterable[tuple[str, str]], size: int, box: Rect) -> None:
     """Pieces of text, each with its colour, wrapped into a box. An ellipsis stands for what does not fit."""
     height, space, dots = (
         _font(size).get_linesize() // _FINER,
@@ -74,7 +74,7 @@ def printable(text: str) -> str:
 
 
 def paragraph(surface: Surface, text: str, size: int, colour: str, box: Rect) -> None:
-    flow(surface, [(word[:60], colour) for word in printable(text[:2000]).split()], size, box)
+    wrap_text(surface, [(word[:60], colour) for word in printable(text[:2000]).split()], size, box)
 
 
 def caption(surface: Surface, box: Rect, command: str, reply: str) -> None:
@@ -83,7 +83,7 @@ def caption(surface: Surface, box: Rect, command: str, reply: str) -> None:
     paragraph(surface, reply, 20, INK, Rect(box.left, box.top + 34, box.width, box.height - 34))
 
 
-class Sheet(Surface):
+class Canvas(Surface):
     """Paper that remembers what can be clicked on it."""
 
     targets: tuple[Target, ...] = ()
@@ -92,13 +92,13 @@ class Sheet(Surface):
         self.targets += ((words, tuple(box)),)
 
 
-def blank(width: int, height: int) -> Sheet:
-    surface = Sheet((width, height))
+def blank(width: int, height: int) -> Canvas:
+    surface = Canvas((width, height))
     surface.fill(PAPER)
     return surface
 
 
-def veil(side: int, colour: tuple[int, int, int, int]) -> Surface:
+def translucent_square(side: int, colour: tuple[int, int, int, int]) -> Surface:
     """A square that lets what is under it show through."""
     surface = Surface((side, side), pygame.SRCALPHA)
     surface.fill(colour)

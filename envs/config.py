@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from numbers import Integral
 from typing import Any, Protocol, runtime_checkable
 
+from ..core.checks import MAX_SEED as MAX_SEED
+from ..core.checks import whole_number as whole_number
 from ..core.errors import InputError, did_you_mean
 from ..core.jit import Array
 from ..core.registry import lookup
@@ -14,7 +15,6 @@ from .scenario import MAX_STEPS, Scenario, as_scenario, as_scenarios
 from .views import make_view
 from .world import world_named
 
-MAX_SEED = 2**64
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
 
 
@@ -29,16 +29,16 @@ class CurriculumProtocol(Protocol):
     def update(self, ids: Sequence[str] | Array, successes: Any) -> None: ...
 
     @property
-    def _is_copy(self) -> bool:
+    def is_copy(self) -> bool:
         """Whether it is a copy of the one that was made, as each slot of an async vector environment has."""
 
-    def _sample_for(self, seed: int) -> Scenario:
+    def sample_for(self, seed: int) -> Scenario:
         """The next scenario for an environment with this seed. Other seeds get other scenarios."""
 
-    def _resize(self, size: int) -> None:
+    def resize(self, size: int) -> None:
         """Let the buffer hold so many scenarios."""
 
-    def _stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
+    def stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
         """Fill the buffer, at this size if one is given, and then take so many new scenarios into it.
 
         Returns its scenarios and, for each: a number that changes when it is replaced, its weight, and
@@ -87,7 +87,7 @@ class EnvConfig:
         if self.pool:
             return self.view.admit(pack(self.pool[(seed + index) % len(self.pool)]))
         if self.curriculum:
-            return self.fit(self.curriculum._sample_for(seed))
+            return self.fit(self.curriculum.sample_for(seed))
         return self.fit(self._generator(seed, index))
 
     def fit(self, generated: Scenario) -> PackedScenario:
@@ -154,12 +154,6 @@ def _build(builder: Callable[..., Any], arguments: Mapping[str, Any]) -> tuple[S
         wanted = [f"{one.name}=" for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]
         raise InputError(f"this environment takes scenarios=, or else {' and '.join(wanted)}") from None
     return as_scenarios(builder(**arguments))
-
-
-def whole_number(name: str, value: object, least: int, most: int) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or not least <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r:.60}")
-    return int(value)
 
 
 def known_options(options: Mapping[str, Any] | None, *names: str) -> Mapping[str, Any]:

@@ -12,7 +12,7 @@ from ..core.errors import InputError
 from .config import METADATA, CurriculumProtocol, EnvConfig, known_options
 from .episode import Episode, PackedScenario, Snapshot
 from .scenario import Scenario
-from .stored import replayed
+from .stored_snapshot import replayed
 
 
 class Env(gymnasium.Env[Any, Any]):
@@ -47,7 +47,7 @@ class Env(gymnasium.Env[Any, Any]):
         self.observation_space, self.action_space = self._view.observation_space, self._view.action_space
         self.render_mode = render_mode
         self._current: Episode | None = None
-        self._seed: int | None = 0 if self._setup.pool or (curriculum and not curriculum._is_copy) else None
+        self._seed: int | None = 0 if self._setup.pool or (curriculum and not curriculum.is_copy) else None
         self._drawn = 0
         self._reported = False
 

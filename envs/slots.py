@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.jit import Array
 from .bank import Bank
 from .episode import Episode
-from .table import Table
+from .padded_batch import Table
 from .views import TensorView, View
 from .world import STATUS, Ending
 

@@ -14,8 +14,8 @@ from ..core.jit import Array
 from .bank import Bank
 from .config import MAX_SEED, METADATA, CurriculumProtocol, EnvConfig, known_options, whole_number
 from .episode import Episode, PackedScenario
-from .play import MAX_ROWS, Play, Supply
 from .scenario import MAX_STEPS, Scenario
+from .vector_state import MAX_ROWS, Play, Supply
 from .world import Ending
 
 _MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}

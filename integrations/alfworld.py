@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, TypeAdapter
 
+from ..core.checks import whole_number
 from ..core.errors import InputError, PathLike, did_you_mean, input_errors, read_text
 from ..core.registry import lookup
-from ..envs.config import whole_number
 from ..envs.env import Env
 from ..envs.episode import Episode
 from ..envs.scenario import Scenario, StepLimit

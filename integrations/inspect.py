@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from ..core.checks import whole_number
 from ..core.errors import InputError, PathLike, path_of
 from ..core.registry import WORLDS
-from ..envs.config import whole_number
 from ..envs.scenario import Scenario, as_scenarios, digest
 from ..evaluation.running.session import Session
 from ..evaluation.traces.configuration import agree
 from ..evaluation.traces.folder import TraceWriter, read_traces
 from ..scenarios.files import load_scenarios
 from ..scenarios.generate import MAX_SCENARIOS, generate
-from . import replies
+from . import tool_replies as replies
 from .extras import needing
 
 with needing("inspect"):

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError
 from ..core.registry import lookup
-from ..envs.config import MAX_SEED, whole_number
 from ..envs.env import Env
 from ..evaluation.running.session import Session
 from ..scenarios.generate import MAX_SCENARIOS
-from . import replies
+from . import tool_replies as replies
 from .extras import needing
 
 with needing("trl"):

@@ -13,8 +13,8 @@ from typing import Any, cast
 
 import numpy as np
 
+from ..core.checks import whole_number
 from ..core.errors import InputError, PathLike
-from ..envs.config import whole_number
 from ..envs.episode import Episode, PackedScenario
 from ..envs.views import WordView
 from ..envs.webshop.rules import Page, Visit, read_command

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError, PathLike
 from ..core.registry import lookup
-from ..envs.config import MAX_SEED, whole_number
 from ..envs.scenario import Scenario
 from .generator import Generator
 from .holdouts import HoldOuts, load_hold_outs

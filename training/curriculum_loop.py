@@ -10,10 +10,10 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
+from ..core.checks import whole_number
 from ..core.errors import InputError, input_errors
 from ..core.rng import stable_hash
 from ..core.writing import written_whole
-from ..envs.config import whole_number
 from ..envs.scenario import Scenario
 from ..evaluation.analysis.review import Review
 from ..evaluation.running.pool import Pool

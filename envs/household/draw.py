@@ -11,16 +11,16 @@ from ..canvas import (
     INK,
     PAPER,
     WHITE,
+    Canvas,
     Rect,
-    Sheet,
     Surface,
     blank,
     caption,
     draw,
-    flow,
     label,
     paragraph,
     text_width,
+    wrap_text,
 )
 from .arrays import OVERLOOKED, Homes
 from .floorplan import arrange
@@ -35,7 +35,7 @@ _WIDTH, _HEIGHT, _GAP, _AISLE, _ICON = 156, 78, 8, 36, 40
 _PADDING, _TITLE, _MARGIN, _HEADER = 30, 44, 22, 60
 
 
-def floor_plan(scenario: HouseholdScenario, homes: Homes, command: str, reply: str) -> Sheet:
+def floor_plan(scenario: HouseholdScenario, homes: Homes, command: str, reply: str) -> Canvas:
     places, cells = places_of(scenario), arrange(scenario.rooms, scenario.doors)
     sight, seen = sight_of(scenario, places, homes), homes.seen[0].tolist()
     # A door is drawn in its wall. Where its rooms could not be put side by side, it stands like furniture.
@@ -186,7 +186,9 @@ def _furniture(
     else:
         contents = sorted(contents, key=lambda item: item.kind not in wanted)
         pieces = listed(contents, wanted) if seen or contents else []
-        flow(surface, [(text, FAINT if ink == INK and not seen else ink) for text, ink in pieces], 16, inside)
+        wrap_text(
+            surface, [(text, FAINT if ink == INK and not seen else ink) for text, ink in pieces], 16, inside
+        )
         if contents and contents[0].kind in wanted:
             draw.circle(surface, WHITE, (cell.left + 32, cell.top + 57), 12)
             draw.circle(surface, GOAL, (cell.left + 32, cell.top + 57), 12, width=1)
@@ -205,7 +207,7 @@ def _described(item: Seen) -> str:
     return f"{item.name} ({', '.join(item.states)})" if item.states else item.name
 
 
-def _door(surface: Sheet, room: Rect, beyond: Rect, name: str, closed: bool) -> tuple[int, int]:
+def _door(surface: Canvas, room: Rect, beyond: Rect, name: str, closed: bool) -> tuple[int, int]:
     """Draw a door in the wall between two rooms, and return where one stands at it in the first."""
     wall = room.inflate(2, 2).clip(beyond.inflate(2, 2))
     upright = wall.height > wall.width

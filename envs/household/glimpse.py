@@ -3,7 +3,7 @@
 import math
 
 from ...core.jit import Array
-from ..canvas import AGENT, FAINT, INK, WHITE, Rect, blank, draw, flow, label, pixels
+from ..canvas import AGENT, FAINT, INK, WHITE, Rect, blank, draw, label, pixels, wrap_text
 from .draw import FLOOR, WALL, WOOD, heading, listed
 from .icons import icon
 from .sight import Sight
@@ -55,7 +55,7 @@ def draw_sight(sight: Sight, instruction: str, size: tuple[int, int]) -> Array:
         pieces.append((sight.places[number].name + (":" if lid == "none" else f" ({lid}):"), AGENT))
         pieces += listed(sight.contents[number]) if number in sight.contents else []
     holding = [("holding:", AGENT), *listed([sight.held] if sight.held else [])]
-    flow(surface, holding, 17, Rect(6, room.bottom + 4, width - 12, 14))
+    wrap_text(surface, holding, 17, Rect(6, room.bottom + 4, width - 12, 14))
     pieces += [(word, FAINT) for note in sight.notes for word in f'(A note reads: "{note}")'.split()]
-    flow(surface, pieces, 17, Rect(6, room.bottom + 18, width - 12, height - room.bottom - 19))
+    wrap_text(surface, pieces, 17, Rect(6, room.bottom + 18, width - 12, height - room.bottom - 19))
     return pixels(surface)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator
 
 from ...core.data import packaged
-from ..canvas import Rect, Surface, draw, shrunk, veil
+from ..canvas import Rect, Surface, draw, shrunk, translucent_square
 
 _UNITS, _SCALE, _OUTLINE = 24, 8, "#40454b"
 Shape = Annotated[
@@ -33,7 +33,9 @@ def _icons() -> _Icons:
 @lru_cache(maxsize=512)
 def icon(kind: str, side: int) -> Surface:
     icons = _icons().icons
-    surface = veil(_UNITS * _SCALE, (64, 69, 75, 0))  # Drawn large and then shrunk, which smooths its edges.
+    surface = translucent_square(
+        _UNITS * _SCALE, (64, 69, 75, 0)
+    )  # Drawn large and then shrunk, which smooths its edges.
     for sort, name, units in next(
         (one for one in icons.values() if kind in one.kinds), icons["parcel"]
     ).shapes:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...core.jit import Array, hot_kernel, inlined
-from ..canvas import CAPTION_HEIGHT, INK, Rect, blank, caption, paragraph, pixels, veil
+from ..canvas import CAPTION_HEIGHT, INK, Rect, blank, caption, paragraph, pixels, translucent_square
 from ..world import Target
 from . import tiles
 from .arrays import VIEW, Grids, Trail, one
@@ -35,7 +35,7 @@ def _shaded(code: int, size: int) -> Array:
     """A tile in each shade, as rows of bytes. Walls have one, so that the plan stays clear."""
     surfaces = [tiles.tile(code, size).copy() for _ in _Shade]
     for shade, surface in zip(_Shade, surfaces, strict=True):
-        surface.blit(veil(size, _VEILS[shade if code != WALL else _Shade.SEEN]), (0, 0))
+        surface.blit(translucent_square(size, _VEILS[shade if code != WALL else _Shade.SEEN]), (0, 0))
     return np.array(list(map(pixels, surfaces))).reshape(len(_Shade), size, -1)
 
 

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 
 from ...core.data import packaged
-from ..canvas import AGENT, GOAL, INK, WHITE, Surface, draw, label, shrunk, veil
+from ..canvas import AGENT, GOAL, INK, WHITE, Surface, draw, label, shrunk, translucent_square
 from .cells import AHEAD, Sort, colour_of, kind_of
 
 _COLOURS = {
@@ -77,7 +77,7 @@ def tile(code: int, size: int) -> Surface:
 
 @lru_cache(maxsize=256)
 def agent(heading: int, held: int | None, size: int) -> Surface:
-    surface, (across, down) = veil(_SIDE, (255, 255, 255, 0)), AHEAD[heading]
+    surface, (across, down) = translucent_square(_SIDE, (255, 255, 255, 0)), AHEAD[heading]
     for colour, ahead, aside, behind in ((WHITE, 32, 29, 26), (AGENT, 26, 23, 22)):
         corners = [(ahead, 0), (-behind, aside), (-behind, -aside)]
         draw.polygon(
@@ -91,7 +91,7 @@ def agent(heading: int, held: int | None, size: int) -> Surface:
 @lru_cache(maxsize=64)
 def mark(name: str, size: int) -> Surface:
     """For a sign, a jammed door or a glitch, or a ring round what is sought."""
-    surface = veil(_SIDE, (255, 255, 255, 0))
+    surface = translucent_square(_SIDE, (255, 255, 255, 0))
     if name == "ring":
         draw.circle(surface, WHITE, (32, 32), 32, width=11)
         draw.circle(surface, GOAL, (32, 32), 30, width=7)

@@ -12,9 +12,9 @@ from ..canvas import (
     Surface,
     blank,
     caption,
-    flow,
     label,
     pixels,
+    wrap_text,
 )
 from .rules import States
 
@@ -59,7 +59,7 @@ def _facts(surface: Surface, arrays: States, box: Rect, size: int) -> None:
         ),
     ]:
         heading = label(surface, title, size, FAINT, area.width, topleft=area.topleft)
-        flow(
+        wrap_text(
             surface,
             pieces,
             size,

@@ -8,8 +8,8 @@ from ..canvas import (
     GOAL,
     INK,
     WHITE,
+    Canvas,
     Rect,
-    Sheet,
     Surface,
     blank,
     caption,
@@ -69,7 +69,7 @@ def draw_episode(
 
 def _window(
     scenario: WebScenario, sites: Sites, size: tuple[int, int], *, numbered: bool, command: str
-) -> Sheet:
+) -> Canvas:
     height, width = size
     narrator = narrator_of(scenario)
     surface, page = blank(width, height), narrator.reader.page(sites)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from ...core.jit import Array
 from .. import canvas
-from ..canvas import AGENT, FAINT, GOAL, INK, WHITE, Rect, Sheet
+from ..canvas import AGENT, FAINT, GOAL, INK, WHITE, Canvas, Rect
 from ..world import Target
 from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, Page, Visit, Visits
 from .scenario import ShopScenario
@@ -24,7 +24,7 @@ def targets(scenario: ShopScenario, arrays: Visits) -> tuple[Target, ...]:
     return _page(scenario, arrays).targets
 
 
-def _page(scenario: ShopScenario, arrays: Visits) -> Sheet:
+def _page(scenario: ShopScenario, arrays: Visits) -> Canvas:
     surface, visit = canvas.blank(_WIDTH, _HEIGHT), Visit(scenario.shop, arrays)
     canvas.paragraph(surface, scenario.instruction, 22, GOAL, Rect(_MARGIN, 12, _WINDOW.width, 68))
     canvas.draw.rect(surface, WHITE, _WINDOW, border_radius=8)
@@ -40,7 +40,7 @@ def _page(scenario: ShopScenario, arrays: Visits) -> Sheet:
     return surface
 
 
-def _search(surface: Sheet) -> None:
+def _search(surface: Canvas) -> None:
     canvas.label(surface, "WebShop", 56, INK, _BODY.width, center=(_BODY.centerx, _BODY.centery - 50))
     bar = Rect(_BODY.left + 110, _BODY.centery, 400, _ROW - 4)
     canvas.draw.rect(surface, FAINT, bar, 1, border_radius=5)
@@ -48,7 +48,7 @@ def _search(surface: Sheet) -> None:
     surface.mark("search[", Rect(bar.topleft, (bar.width + 80, bar.height)))
 
 
-def _results(surface: Sheet, scenario: ShopScenario, visit: Visit) -> None:
+def _results(surface: Canvas, scenario: ShopScenario, visit: Visit) -> None:
     top = _buttons(surface, [BACK, *[PREVIOUS] * (visit.page_number > 1), NEXT], _BODY) + 10
     count = f"Page {visit.page_number} ({len(visit.results)} results)"
     canvas.label(surface, count, 20, FAINT, 300, topright=(_BODY.right, _BODY.top + 4))
@@ -61,7 +61,7 @@ def _results(surface: Sheet, scenario: ShopScenario, visit: Visit) -> None:
         top += 35
 
 
-def _product(surface: Sheet, visit: Visit) -> None:
+def _product(surface: Canvas, visit: Visit) -> None:
     product, on_item = visit.product, visit.page == Page.ITEM
     top = _buttons(surface, [BACK, PREVIOUS, *([*TABS, BUY] if on_item else [])], _BODY) + 6
     if not on_item:
@@ -83,7 +83,7 @@ def _product(surface: Sheet, visit: Visit) -> None:
         top = _buttons(surface, shown, box, chosen) + 6
 
 
-def _receipt(surface: Sheet, scenario: ShopScenario, visit: Visit) -> None:
+def _receipt(surface: Canvas, scenario: ShopScenario, visit: Visit) -> None:
     score = scenario.score(visit.product_number, visit.chosen.values())
     canvas.label(surface, f"Score {score:.2f}", 56, AGENT if score == 1 else GOAL, 400, topleft=_BODY.topleft)
     options = ", ".join(f"{name}: {value}" for name, value in visit.chosen.items())
@@ -91,7 +91,7 @@ def _receipt(surface: Sheet, scenario: ShopScenario, visit: Visit) -> None:
         canvas.paragraph(surface, text, 24, INK, Rect(_BODY.left, _BODY.top + 70 + 80 * row, _BODY.width, 76))
 
 
-def _buttons(surface: Sheet, names: Iterable[str], box: Rect, lit: Collection[str] = ()) -> int:
+def _buttons(surface: Canvas, names: Iterable[str], box: Rect, lit: Collection[str] = ()) -> int:
     """Wrap them into the box, as far as they fit. Return where they end."""
     x, y = box.topleft
     for name in names:

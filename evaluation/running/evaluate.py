@@ -6,8 +6,8 @@ from contextlib import closing
 from typing import Any
 
 from ...agents.factory import AgentFactory, Description
+from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
-from ...envs.config import whole_number
 from ..reports.report import Report, report_of, report_paths
 from ..traces.configuration import Origin, origin_of
 from .pool import Pool

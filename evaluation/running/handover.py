@@ -5,8 +5,8 @@ from typing import Any
 
 from ...agents.agent import Agent, Step
 from ...agents.factory import AgentFactory, AgentLabel, Description
+from ...core.checks import whole_number
 from ...core.errors import InputError
-from ...envs.config import whole_number
 from ...envs.episode import Episode
 from ...envs.scenario import Scenario
 from ...envs.views import WordView

@@ -13,7 +13,7 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from typing import TypeVar
 
-from ...envs.config import whole_number
+from ...core.checks import whole_number
 from ..traces.trace import Trace
 from .cluster import ray_lanes
 from .memory_rounds import remembering

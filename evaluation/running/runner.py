@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from ...agents.agent import Agent, Outage, Step, Stop, joined
 from ...agents.config import LANGUAGE_REASONERS
 from ...agents.factory import AgentFactory
+from ...core.checks import MAX_SEED, whole_number
 from ...core.errors import InputError
 from ...core.rng import stable_hash
-from ...envs.config import MAX_SEED, whole_number
 from ...envs.scenario import MAX_STEPS, Scenario
 from ..analysis.review import grade
 from ..traces.trace import Grades, Trace

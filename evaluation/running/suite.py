@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
 from ...core.registry import lookup
-from ...envs.config import whole_number
 from ...envs.scenario import Scenario, as_scenarios, digest
 from ...scenarios.generate import MAX_SCENARIOS, stream_around
 from ...scenarios.holdouts import load_hold_outs

@@ -12,10 +12,10 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, PlainSerializer, model_validator
 
 from ...agents.factory import AgentLabel, Description
+from ...core.checks import whole_number
 from ...core.models import FailsFast, Version1
 from ...core.questions import is_question
 from ...core.registry import lookup
-from ...envs.config import whole_number
 from ...envs.scenario import Scenario, StepLimit, as_scenario
 
 FORMAT_VERSION = 1

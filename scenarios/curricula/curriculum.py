@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
+from ...core.checks import MAX_SEED, whole_number
 from ...core.errors import InputError, PathLike, did_you_mean, input_errors
 from ...core.jit import Array
 from ...core.registry import lookup
 from ...core.rng import seeded_rng, stable_hash
-from ...envs.config import MAX_SEED, whole_number
 from ...envs.episode import Episode, pack
 from ...envs.scenario import Scenario, as_scenario
 from ...envs.views import WordView
@@ -176,10 +176,10 @@ class Curriculum:
     # Environments use the next four. `Teacher`, in envs/config.py, says what each does.
 
     @property
-    def _is_copy(self) -> bool:
+    def is_copy(self) -> bool:
         return self._address != (os.getpid(), id(self))
 
-    def _sample_for(self, seed: int) -> Scenario:
+    def sample_for(self, seed: int) -> Scenario:
         own_seed = self._seed
         self._seed = self._source.seed = stable_hash(own_seed, seed) if seed else own_seed
         try:
@@ -187,15 +187,15 @@ class Curriculum:
         finally:
             self._seed = self._source.seed = own_seed
 
-    def _resize(self, size: int) -> None:
+    def resize(self, size: int) -> None:
         if size < len(self._buffer):
             raise InputError(f"bank_size is {size}, but the curriculum already holds {len(self._buffer)}")
         if size != self._buffer.size:
             self._buffer.resize(size)
 
-    def _stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
+    def stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
         buffer = self._buffer
-        self._resize(size or buffer.size)
+        self.resize(size or buffer.size)
         self._strategy.prepare()
         repeats = 0
         while len(buffer) < buffer.size:

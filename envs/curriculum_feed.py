@@ -40,7 +40,7 @@ class Feed:
 
     def new_bank(self) -> Bank:
         """A bank of the curriculum's buffer, which is filled first."""
-        scenarios, serials, weights, self.played = self.teacher._stock(0)
+        scenarios, serials, weights, self.played = self.teacher.stock(0)
         bank = Bank([self._setup.fit(scenario) for scenario in scenarios], self._setup.admit)
         bank.weigh(weights)
         self._serials = serials.copy()
@@ -53,7 +53,7 @@ class Feed:
     def restock(self, bank: Bank, fresh: int) -> None:
         """Report, take so many new scenarios into the buffer, and bring the bank up to date."""
         self.report()
-        scenarios, serials, weights, self.played = self.teacher._stock(fresh, len(bank))
+        scenarios, serials, weights, self.played = self.teacher.stock(fresh, len(bank))
         bank.weigh(weights)
         for row in np.flatnonzero(serials != self._serials).tolist():
             bank.put(row, self._setup.fit(scenarios[row]))

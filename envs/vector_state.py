@@ -10,8 +10,8 @@ from ..core.errors import InputError
 from ..core.jit import Array
 from .bank import Bank
 from .config import EnvConfig, whole_number
+from .curriculum_feed import Feed
 from .episode import Episode, PackedScenario
-from .feed import Feed
 from .slots import EpisodeSlots, TensorSlots
 from .views import TensorView
 
@@ -63,7 +63,7 @@ class Play:
         self._oldest_row = 0
         self.feed = Feed(setup.curriculum, setup, supply.slots) if setup.curriculum else None
         if setup.curriculum and supply.is_size_given:
-            setup.curriculum._resize(supply.size)
+            setup.curriculum.resize(supply.size)
         has_bank = supply.refresh < 1 or (supply.is_size_given and not self.feed)
         self._bank = self._new_bank() if has_bank else None
         self._start(dict(starts))

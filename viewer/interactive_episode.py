@@ -1,0 +1,107 @@
+"""An episode that a person plays, with undo and hints. The window and the terminal both drive it."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+from ..agents.agent import Advice
+from ..agents.baselines import advice_in
+from ..agents.factory import AgentLabel
+from ..core.checks import whole_number
+from ..envs.episode import Episode, Snapshot
+from ..envs.scenario import Scenario
+from ..evaluation.running.session import Session
+from ..evaluation.traces.trace import Trace, moments
+
+PERSON = AgentLabel(name="person", privileged=True, sees_legal_actions=True)
+"""A person has hints, undo and a picture of the true state."""
+
+
+def names(command: str, words: str) -> bool:
+    """Whether it holds these very words: "shelf 1" is not in "shelf 10"."""
+    pattern = r"\b" * words[:1].isalnum() + re.escape(words) + r"\b" * words[-1:].isalnum()
+    return bool(re.search(pattern, command, re.IGNORECASE))
+
+
+class Game:
+    """A session in the text view, and what a person can do besides give its commands."""
+
+    def __init__(self, scenario: Scenario, max_steps: int | None = None) -> None:
+        self.scenario = scenario
+        self.session = Session(scenario, PERSON, max_steps=max_steps)
+        self.remark = ""
+        """What the game itself has to say: a hint, or why it did nothing."""
+        self.suggestion = ""
+        self._earlier: list[Snapshot] = []
+        """The moments before the session's turns, if it goes on from steps of another view."""
+
+    @classmethod
+    def resumed(cls, trace: Trace, step: int) -> "Game":
+        """Return a game after this many of a trace's steps. Undo goes back into those too."""
+        whole_number("step", step, 0, len(trace.steps))
+        game = cls(trace.scenario, trace.env_arguments.max_steps)
+        if trace.env_arguments.view == "text":
+            for turn in trace.steps[:step]:
+                game.session.step(turn.action)
+            return game
+        for env in islice(moments(trace), step + 1):
+            snapshot = env.unwrapped.snapshot()  # type: ignore[attr-defined]
+            # With no reply, the text view describes the state as it does a start.
+            game._earlier.append(replace(snapshot, exchange=("", "", "")))
+        game.session.restore(game._earlier.pop())
+        return game
+
+    @property
+    def episode(self) -> Episode:
+        """A copy of the true state, to draw."""
+        return Episode.restored(self.session.env.snapshot())
+
+    @property
+    def status(self) -> str:
+        """A line on the steps used, or on how the episode ended."""
+        session, status = self.session, self.episode.status[0]
+        if not session.over:
+            return f"{status['steps']} of {status['limit']} steps used."
+        if session.info["success"]:
+            ending = "Won"
+        elif session.terminated:
+            ending = "Lost"
+        else:
+            ending = "Out of steps"
+        return f"{ending} after {status['steps']} steps, with {status['progress']:.0%} of the goal."
+
+    def commands(self, naming: str = "") -> list[str]:
+        """Return the admissible commands that hold these words."""
+        admissible = [] if self.session.over else self.session.info["admissible_commands"]
+        return [command for command in admissible if names(command, naming)]
+
+    def say(self, line: str) -> None:
+        """Carry out a command of the world, or `undo` or `hint`."""
+        self.remark = self.suggestion = ""
+        word = line.strip().lower()
+        if word == "undo":
+            self._undo()
+        elif self.session.over:
+            self.remark = "The episode is over. You can still undo."
+        elif word == "hint":
+            self._hint(advice_in(self.session.env))
+        else:
+            self.session.step(line)
+
+    def _undo(self) -> None:
+        if self.session.turns:
+            self.session.undo()
+        elif self._earlier:
+            self.session.restore(self._earlier.pop())
+        else:
+            self.remark = "There is nothing to undo."
+
+    def _hint(self, advice: Advice) -> None:
+        if advice.commands:
+            self.suggestion = advice.commands[0]
+            how = "exactly" if advice.quality == "exact" else "at most"
+            self.remark = f"Hint: {self.suggestion} (steps to the goal: {how} {advice.distance})"
+        elif advice.quality == "dead":
+            self.remark = "The goal is out of reach. Undo."
+        else:
+            self.remark = "No way is known."
