@@ -11,7 +11,8 @@ from ..core.registry import WORLDS
 from ..envs.scenario import Scenario, as_scenarios, digest
 from ..evaluation.running.session import Session
 from ..evaluation.traces.configuration import agree
-from ..evaluation.traces.folder import TraceWriter, read_traces
+from ..evaluation.traces.folder import read_traces
+from ..evaluation.traces.writer import TraceWriter
 from ..scenarios.files import load_scenarios
 from ..scenarios.generate import MAX_SCENARIOS, generate
 from . import tool_replies as replies

@@ -9,9 +9,9 @@ from ...agents.factory import AgentFactory
 from ...agents.memory.recall import OPENING
 from ...agents.memory.store import Draft, Experience, Memory
 from ...agents.wording import in_general, spelled_out, words
+from ...core.interrupts import uninterrupted
 from ...envs.scenario import Scenario
 from ...scenarios.ontology import category_of, split_of
-from ..traces.folder import uninterrupted
 from ..traces.trace import Trace
 from .runner import Job, JobKey, Tries, key_of
 

@@ -9,10 +9,11 @@ import gymnasium
 from ...agents.agent import Step
 from ...agents.factory import AgentLabel
 from ...core.errors import InputError, PathLike
+from ...core.interrupts import uninterrupted
 from ...envs.env import Env
 from ...envs.scenario import Scenario
-from ..traces.folder import TraceWriter, uninterrupted
 from ..traces.trace import Trace
+from ..traces.writer import TraceWriter
 from .session import Session
 
 

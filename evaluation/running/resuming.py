@@ -10,10 +10,12 @@ from typing import Any, Self
 from ...agents.fingerprint import Fingerprint, first_change
 from ...agents.memory.store import contents_hash
 from ...core.errors import InputError, PathLike, input_errors, path_of
+from ...core.interrupts import uninterrupted
 from ...envs.scenario import Scenario
 from ..traces.configuration import agree, generator_versions, write_configuration
-from ..traces.folder import TraceWriter, read_traces, uninterrupted
+from ..traces.folder import read_traces
 from ..traces.trace import Trace
+from ..traces.writer import TraceWriter
 from .memory_rounds import remembering
 from .pool import Pool
 from .runner import CRASH, EpisodeRunner, Job, JobKey, Tries, key_of

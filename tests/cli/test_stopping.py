@@ -154,15 +154,15 @@ def test_ctrl_c_while_a_memory_learns_changes_no_later_episode(tmp_path, monkeyp
 
 OWN_LOOP = """
 import os, signal, afield, gymnasium
-from afield.evaluation.traces import folder
+from afield.evaluation.traces import writer
 
-def pressed_while_writing(trace, place, json_of=folder.json_of):
+def pressed_while_writing(trace, place, json_of=writer.json_of):
     if trace.seed == 2:
         os.kill(os.getpid(), signal.SIGINT)
     return json_of(trace, place)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-folder.json_of = pressed_while_writing
+writer.json_of = pressed_while_writing
 env = afield.RecordTraces(gymnasium.make("afield/Household-v0", max_steps=1, rooms=1), out="out")
 for seed in range(5):
     env.reset(seed=seed)

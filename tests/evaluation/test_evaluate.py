@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import afield
-from afield.evaluation.traces.folder import TraceWriter
+from afield.evaluation.traces.writer import TraceWriter
 from afield.scenarios.ontology import generated_worlds
 from afield.scenarios.splits import LEVELS
 from support import FLAT_PLAN, flat, missing, refused
@@ -80,7 +80,7 @@ def test_a_ray_cluster_of_two_nodes_gives_the_same_bytes(alone, tmp_path):
 
 STALLS = """
 import json, sys, time, afield
-from afield.evaluation.traces.folder import TraceWriter
+from afield.evaluation.traces.writer import TraceWriter
 
 write = TraceWriter.write
 

@@ -3,8 +3,8 @@ import pytest
 import afield
 from afield.agents.factory import AgentLabel
 from afield.evaluation.running.session import Session
-from afield.evaluation.traces.folder import TraceWriter
-from afield.integrations.served import ServedRun
+from afield.evaluation.traces.writer import TraceWriter
+from afield.integrations.served_run import ServedRun
 from support import FLAT_PLAN, flat, refused
 
 AGENT = AgentLabel(name="mcp", privileged=False, sees_legal_actions=True)

@@ -1,0 +1,210 @@
+"""The run's folder of a server or a person, in which each scenario that was opened counts exactly once."""
+
+import json
+import sys
+from collections import Counter, deque
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from itertools import chain
+from threading import RLock
+from typing import Any, Self
+
+from ..agents.factory import AgentLabel
+from ..core.errors import InputError, PathLike, input_errors, read_text
+from ..core.interrupts import uninterrupted
+from ..core.writing import written_whole
+from ..envs.scenario import Scenario, as_scenario
+from ..evaluation.running.session import Session
+from ..evaluation.traces.configuration import CONFIGURATION, agree
+from ..evaluation.traces.folder import read_traces
+from ..evaluation.traces.trace import Trace, Turn
+from ..evaluation.traces.writer import TraceWriter
+from ..scenarios.files import MAX_BYTES, parse_json
+
+_OPENED = ".opened"
+"""A subfolder with a file for each scenario that was shown and has no trace yet, in case of a kill."""
+
+
+class ServedRun:
+    """Keeps the traces of sessions that a client starts, plays and leaves as it likes.
+
+    A scenario's first try is the first session of it in which a step is taken, and it ends, at the latest,
+    when a step is taken in another. So nothing learned elsewhere can help it. Later tries are written with a
+    higher `trial`. A scenario that was opened and never played gets one trace of no steps.
+
+    Any thread may call it. A disk that is full for a while loses no trace.
+
+    Args:
+        folder: A new folder, or one that the same command began.
+        command: The name of that command.
+        agent: Who plays.
+        scenarios: All that may be played, or None for any. They are read only as far as the folder needs.
+        planned: How many they are.
+        max_steps: The step limit in place of each scenario's own.
+
+    Raises:
+        InputError: If the folder holds a run of another agent, step limit or choice of scenarios.
+    """
+
+    def __init__(
+        self,
+        folder: PathLike,
+        command: str,
+        agent: AgentLabel,
+        *,
+        scenarios: Iterable[Scenario] | None = None,
+        planned: int | None = None,
+        max_steps: int | None = None,
+    ) -> None:
+        self._agent, self._max_steps = agent, max_steps
+        self._lock = RLock()
+        self._tries: Counter[str] = Counter()
+        """How many traces each scenario has, by its id."""
+        self._under_way: dict[str, list[Session]] = {}
+        self._unwritten: deque[Trace] = deque()
+        configuration: dict[str, Any] = {
+            "command": command,
+            "agent": agent.name,
+            "sees_legal_actions": agent.sees_legal_actions,
+            "max_steps": max_steps,
+        }
+        if scenarios is not None:
+            others = iter(scenarios)
+            first = next(others)
+            scenarios = chain([first], others)
+            configuration |= {"first_scenario": first.id, "planned": planned}
+        with ExitStack() as stack:
+            self._writer = stack.enter_context(TraceWriter(folder, append=True))
+            self._opened = self._writer.folder / _OPENED
+            self._resume(configuration, scenarios)
+            stack.pop_all()
+
+    def has_counted(self, scenario: Scenario) -> bool:
+        """Return whether the scenario's first try is over."""
+        return scenario.id in self._tries
+
+    def is_recording(self, session: Session) -> bool:
+        """Return whether the session has begun and not ended."""
+        with self._lock:
+            return session in self._under_way.get(session.scenario.id, ())
+
+    def begin(self, session: Session) -> None:
+        """Count a session's scenario as opened. Call it before the agent is shown anything."""
+        scenario = session.scenario
+        with self._lock:
+            self._under_way.setdefault(scenario.id, []).append(session)
+            if not self.has_counted(scenario):
+                # A full disk is reported when the trace cannot be written.
+                with suppress(InputError, OSError), written_whole(self._opened / scenario.id) as file:
+                    json.dump(scenario.to_dict(self._writer.folder), file)
+
+    def step(self, session: Session, action: Any) -> Turn:
+        """Take an action in a session and return its turn. If that ends the session, write its trace."""
+        with self._lock:
+            turn = session.step(action)
+            if not self.has_counted(session.scenario):
+                for other in self._under_way.get(session.scenario.id, ()):
+                    if other is not session and other.turns:
+                        self._add(other)
+            if session.over:
+                self.end(session)
+            return turn
+
+    def end(self, session: Session) -> None:
+        """Write a session's trace, unless it has ended already. One that is not over is not won."""
+        with self._lock:
+            if not self.is_recording(session):
+                return
+            sessions = self._under_way[session.scenario.id]
+            sessions.remove(session)
+            if not sessions:
+                del self._under_way[session.scenario.id]
+            if session.turns or not (sessions or self.has_counted(session.scenario)):
+                self._add(session)
+
+    def close(self) -> None:
+        """End every session that is under way.
+
+        Raises:
+            InputError: If the disk is still too full for some traces.
+        """
+        with self._lock, self._writer:
+            for session in list(chain.from_iterable(self._under_way.values())):
+                self.end(session)
+            try:
+                self._write()
+            except InputError as error:
+                written, lost = self._writer.count, len(self._unwritten)
+                raise InputError(f"{error}. Traces written: {written}; lost: {lost}") from error
+            with suppress(OSError):  # It is there only if a scenario was opened.
+                self._opened.rmdir()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _resume(self, configuration: dict[str, Any], scenarios: Iterable[Scenario] | None) -> None:
+        """Check what the folder holds, and count as not won what was open when its last server was killed."""
+        folder = self._writer.folder
+        left_open = self._left_open()
+        is_configured = (folder / CONFIGURATION).exists() and bool(self._writer.count or left_open)
+        if is_configured:
+            agree(folder, configuration, is_new=False)
+        self._count_stored()
+        if scenarios is not None and not _are_among({*self._tries, *left_open}, scenarios):
+            raise InputError(f"{folder}: this folder holds a run of other scenarios; choose another")
+        if not is_configured:
+            agree(folder, configuration, is_new=True)
+        for scenario in left_open.values():
+            if self.has_counted(scenario):
+                self._unmark(scenario)
+            else:
+                self._add(Session(scenario, self._agent, max_steps=self._max_steps))
+
+    def _left_open(self) -> dict[str, Scenario]:
+        scenarios = (
+            as_scenario(parse_json(read_text(path, MAX_BYTES), path), str(path), self._writer.folder)
+            for path in sorted(self._opened.glob("[!.]*"))
+        )
+        return {scenario.id: scenario for scenario in scenarios}
+
+    def _count_stored(self) -> None:
+        folder = self._writer.folder
+        for trace in read_traces(folder) if self._writer.count else ():
+            if trace.agent.name != self._agent.name:
+                raise InputError(f"{folder}: this folder holds a run of {trace.agent.name!r}; choose another")
+            if trace.agent != self._agent or trace.env_arguments.max_steps != self._max_steps:
+                raise InputError(f"{folder}: this folder holds a run with other options; choose another")
+            self._tries[trace.scenario.id] += 1
+
+    def _add(self, session: Session) -> None:
+        was_writing = not self._unwritten
+        self._tries[session.scenario.id] += 1
+        self._unwritten.append(session.trace(trial=self._tries[session.scenario.id]))
+        try:
+            self._write()
+        except InputError as error:
+            if was_writing:
+                print(f"warning: {error}. Traces wait in memory: make room before stopping.", file=sys.stderr)
+
+    @uninterrupted()  # Or a trace could be written and still be waiting.
+    def _write(self) -> None:
+        while self._unwritten:
+            self._writer.write(self._unwritten[0])
+            self._unmark(self._unwritten.popleft().scenario)
+
+    def _unmark(self, scenario: Scenario) -> None:
+        with input_errors(self._opened):
+            (self._opened / scenario.id).unlink(missing_ok=True)
+
+
+def _are_among(ids: set[str], scenarios: Iterable[Scenario]) -> bool:
+    """Whether each id is that of one of the scenarios, which are read no further than it takes to tell."""
+    missing = set(ids)
+    for scenario in scenarios:
+        missing.discard(scenario.id)
+        if not missing:
+            return True
+    return False
