@@ -17,10 +17,10 @@ from ..envs.web.arrays import Register
 from ..envs.web.html import STYLE, markup
 from ..envs.web.page import accent_of
 from ..envs.web.scenario import WebScenario
-from ..envs.web.text import narrator_of
+from ..envs.web.text import text_view_of
 from ..evaluation.reports.templates import template
 from ..evaluation.running.session import Session
-from .served import ServedRun
+from .served_run import ServedRun
 
 MAX_VISITS = 1000
 """Past this many open at once, the one that has waited longest is ended."""
@@ -114,7 +114,7 @@ def _visit(session: Session | None) -> Response:
     if session is None:
         return _page(title="The episode is over")
     episode = Episode.restored(session.env.snapshot())
-    narrator = narrator_of(session.env.scenario)
+    narrator = text_view_of(session.env.scenario)
     _, info = session.shown()
     page = narrator.reader.page(episode.arrays)
     return _page(

@@ -17,10 +17,10 @@ from ..core.checks import whole_number
 from ..core.errors import InputError, PathLike
 from ..envs.episode import Episode, PackedScenario
 from ..envs.views import WordView
-from ..envs.webshop.rules import Page, Visit, read_command
+from ..envs.webshop.rules import PageKind, ShopState, read_command
 from ..envs.webshop.scenario import ShopScenario
 from ..scenarios.webshop.goals import Goal, Goals
-from ..scenarios.webshop.importer import Settings, checked
+from ..scenarios.webshop.importer import Settings, validate_settings
 
 __all__ = ["WebAgentTextEnv"]
 
@@ -100,7 +100,7 @@ class WebAgentTextEnv:
             raise InputError("afield's WebShop has neither get_image nor show_attrs")
         given = {"mode": observation_mode, "path": file_path, "attributes": attr_path, "price_seed": seed}
         more = {"products": num_products, "human_goals": bool(human_goals), "nouns": nouns}
-        settings = checked(given | more, "WebAgentTextEnv")
+        settings = validate_settings(given | more, "WebAgentTextEnv")
         self.observation_mode, self.session_prefix = settings.mode, session_prefix
         self.num_prev_obs, self.num_prev_actions = num_prev_obs, num_prev_actions
         self._random = Random(settings.price_seed)
@@ -153,22 +153,22 @@ class WebAgentTextEnv:
     def step(self, action: str) -> tuple[str, float, bool, None]:
         """There is no step limit. After a purchase, only a search does anything: it shops again."""
         reward, done = 0.0, False
-        if self._visit.page == Page.RECEIPT and read_command(str(action))[0] == "search":
+        if self._visit.page == PageKind.RECEIPT and read_command(str(action))[0] == "search":
             self._episode = Episode(self._episode.packed)
-        if self._visit.page != Page.RECEIPT:
+        if self._visit.page != PageKind.RECEIPT:
             _TEXT.step(self._episode, action)
             self.observation, reward = self._episode.reply, self._episode.status["reward"].item()
-            done = self._visit.page == Page.RECEIPT
+            done = self._visit.page == PageKind.RECEIPT
         self._actions.appendleft(action)
         history = [one for pair in zip_longest(self._actions, self._pages) for one in pair if one is not None]
         self._pages.appendleft(self.observation)
         return " [SEP] ".join([*reversed(history), self.observation]), reward, done, None
 
     def get_available_actions(self) -> dict[str, Any]:
-        return {"has_search_bar": self._visit.page == Page.SEARCH, "clickables": self._visit.clickables()}
+        return {"has_search_bar": self._visit.page == PageKind.SEARCH, "clickables": self._visit.clickables()}
 
     def get_instruction_text(self) -> str:
-        space = " " * (self._visit.page == Page.SEARCH)
+        space = " " * (self._visit.page == PageKind.SEARCH)
         return f"Instruction:{space}{self._episode.packed.scenario.instruction}"
 
     def render(self, mode: str = "human") -> None:
@@ -182,9 +182,9 @@ class WebAgentTextEnv:
         return self
 
     @property
-    def _visit(self) -> Visit:
+    def _visit(self) -> ShopState:
         scenario = cast(ShopScenario, self._episode.packed.scenario)
-        return Visit(scenario.shop, self._episode.arrays)
+        return ShopState(scenario.shop, self._episode.arrays)
 
 
 # Importing WebShop registers it with the old `gym` package, which its users have imported by then.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...envs.web.symbols import problem
+from ...envs.web.problem import format_problem
 from ...envs.web.world import WEB
 from ...planners.plan_parser import read_step
 from ...planners.planner import plan_repeatably
@@ -84,7 +84,7 @@ class Atlas:
         longest = max(len(guess.needs) for _, guess in near)  # A long form makes a guess no less likely.
         doubts = {f"guess{n}": guess.doubt + longest - len(guess.needs) for n, (_, guess) in enumerate(near)}
         result = plan_repeatably(
-            WEB.domain, problem(facts, [("done", "errand")], doubts), _WORK, optimal=True
+            WEB.domain, format_problem(facts, [("done", "errand")], doubts), _WORK, optimal=True
         )
         return [moves[read_step(action)] for action in result.actions]
 

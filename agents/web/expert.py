@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...envs.web.actions import read_call
-from ...envs.web.arrays import CONSTANT, STATE, Op, Sites, alike
+from ...envs.web.arrays import CONSTANT, STATE, Op, SiteArrays
 from ...envs.web.language import Role
-from ...envs.web.rules import Move, make
+from ...envs.web.rules import Move, make_move
 from ...envs.web.scenario import WebScenario
-from ...envs.web.text import DONE, narrator_of
+from ...envs.web.text import DONE, text_view_of
+from ...envs.web.values import alike
 from ...envs.world import STATUS, Ending, copied
 from ..agent import Advice
 
@@ -18,7 +19,7 @@ _STATES = 400
 """How many the search looks at before it says that it does not know."""
 
 
-def advise(scenario: WebScenario, sites: Sites) -> Advice:
+def advise(scenario: WebScenario, sites: SiteArrays) -> Advice:
     """An answer counts only from a page that shows it, as among the admissible commands."""
     if _is_ruined(sites):
         return Advice("dead")
@@ -29,7 +30,7 @@ def advise(scenario: WebScenario, sites: Sites) -> Advice:
     return Advice("exact" if len(way) <= 2 else "bound", way)
 
 
-def _is_ruined(sites: Sites) -> bool:
+def _is_ruined(sites: SiteArrays) -> bool:
     """Whether some field is wrong, and nothing on the site could ever write its right value."""
     code, nodes = sites.code[0], sites.nodes[0]
     memory, wanted = sites.memory[0], sites.wanted[0]
@@ -53,17 +54,17 @@ def _is_ruined(sites: Sites) -> bool:
 
 class _Search:
     def __init__(self, scenario: WebScenario) -> None:
-        self.narrator, self.witness = narrator_of(scenario), scenario.witness
+        self.narrator, self.witness = text_view_of(scenario), scenario.witness
         self._status = np.zeros(1, STATUS)
         calls = [read_call(command) for command in self.witness]
         self._aims = [call.arguments[0] if call and call.name in _AIMED else "" for call in calls]
 
-    def last_word(self, sites: Sites) -> tuple[str] | None:
+    def last_word(self, sites: SiteArrays) -> tuple[str] | None:
         """A message that wins at once."""
         messages = (one for one, (move, _, _) in self.narrator.commands(sites).items() if move == Move.SAY)
         return next(((one,) for one in messages if self._wins(sites, [one])), None)
 
-    def way_from(self, start: Sites) -> tuple[str, ...] | None:
+    def way_from(self, start: SiteArrays) -> tuple[str, ...] | None:
         """Breadth first over clicks and going back, trying from each state to finish as the witness does."""
         level, seen = [(start, tuple[str, ...]())], {start.memory.tobytes()}
         while level and len(seen) < _STATES:
@@ -79,7 +80,7 @@ class _Search:
             level = following
         return None
 
-    def endings(self, sites: Sites) -> Iterator[tuple[str, ...]]:
+    def endings(self, sites: SiteArrays) -> Iterator[tuple[str, ...]]:
         """The shortest end of the witness that wins from here, if any does."""
         shown = {"", *(str(element.id) for element in self.narrator.reader.page(sites).elements)}
         if not self.witness and self._wins(sites, [DONE]):
@@ -89,17 +90,17 @@ class _Search:
                 yield self.witness[first:]
                 return
 
-    def _moves(self, sites: Sites) -> Iterator[tuple[str, Sites]]:
+    def _moves(self, sites: SiteArrays) -> Iterator[tuple[str, SiteArrays]]:
         """Those that leave no more of the tables wrong than before; the witness's own come first."""
         commands, wrong = self.narrator.commands(sites), len(_wrong_cells(sites))
         for command in sorted(commands, key=lambda one: one not in self.witness):
             move, position, _ = commands[command]
             if move in (Move.CLICK, Move.BACK):
-                make(after := copied(sites, STATE), self._status, move, position, 0)
+                make_move(after := copied(sites, STATE), self._status, move, position, 0)
                 if len(_wrong_cells(after)) <= wrong:
                     yield command, after
 
-    def _tightened(self, sites: Sites, way: tuple[str, ...]) -> tuple[str, ...]:
+    def _tightened(self, sites: SiteArrays, way: tuple[str, ...]) -> tuple[str, ...]:
         """Without the commands that it can spare, such as filling a box that is full."""
         sites, kept = copied(sites, STATE), list[str]()
         for number, command in enumerate(way):
@@ -108,7 +109,7 @@ class _Search:
                 self.narrator.act(sites, self._status, command, {})
         return tuple(kept)
 
-    def _wins(self, sites: Sites, commands: Sequence[str]) -> bool:
+    def _wins(self, sites: SiteArrays, commands: Sequence[str]) -> bool:
         sites, status = copied(sites, STATE), np.zeros(1, STATUS)
         for command in commands:
             if command not in (admissible := self.narrator.commands(sites)):
@@ -117,7 +118,7 @@ class _Search:
         return bool(status["ending"].item() == Ending.WON)
 
 
-def _wrong_cells(sites: Sites) -> list[int]:
+def _wrong_cells(sites: SiteArrays) -> list[int]:
     """Those of the tables that do not hold what they must at the end."""
     memory, wanted, first = sites.memory[0], sites.wanted[0], sites.frame["tables"].item()
     unequal = np.flatnonzero(memory[first:] != wanted[first:]) + first

@@ -1,7 +1,7 @@
 """WebShop's expert: the fewest commands to a score of 1 from any page, with nothing hidden."""
 
 from ...envs.webshop.catalogue import MAX_RIVALS, Catalogue
-from ...envs.webshop.rules import BUY, NEXT, PAGE_SIZE, PREVIOUS, Page, Visit, Visits
+from ...envs.webshop.rules import BUY, NEXT, PAGE_SIZE, PREVIOUS, PageKind, ShopArrays, ShopState
 from ...envs.webshop.scenario import ShopScenario
 from ...envs.webshop.scoring import fewest_clicks
 from ..agent import Advice
@@ -11,9 +11,9 @@ _LONGEST_QUERY = 1000
 _SEARCH_AND_OPEN = 2
 
 
-def advise(scenario: ShopScenario, arrays: Visits) -> Advice:
-    shop, visit = scenario.shop, Visit(scenario.shop, arrays)
-    if visit.page == Page.RECEIPT:
+def advise(scenario: ShopScenario, arrays: ShopArrays) -> Advice:
+    shop, visit = scenario.shop, ShopState(scenario.shop, arrays)
+    if visit.page == PageKind.RECEIPT:
         return Advice("exact" if scenario.score(visit.product_number, visit.chosen.values()) == 1 else "dead")
     plans: list[list[str]] = []
     floors: list[int] = []
@@ -22,10 +22,10 @@ def advise(scenario: ShopScenario, arrays: Visits) -> Advice:
         product = shop.products[number]
         if (values := fewest_clicks(product, scenario.options)) is None:
             continue
-        if visit.page >= Page.ITEM and number == visit.product_number:
+        if visit.page >= PageKind.ITEM and number == visit.product_number:
             rest = fewest_clicks(product, scenario.options, list(map(visit.chosen.get, product.options)))
-            plans.append(_clicks(*[PREVIOUS] * (visit.page != Page.ITEM), *rest or (), BUY))
-        elif visit.page == Page.RESULTS and number in visit.shown:
+            plans.append(_clicks(*[PREVIOUS] * (visit.page != PageKind.ITEM), *rest or (), BUY))
+        elif visit.page == PageKind.RESULTS and number in visit.shown:
             plans.append(_clicks(product.asin, *values, BUY))
         else:
             floors.append(_SEARCH_AND_OPEN + len(values) + 1)

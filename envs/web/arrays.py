@@ -1,23 +1,16 @@
 """A site as the kernels read it. Every value is a number, or 0 for blank, or a text's hash below 0."""
 
-import hashlib
-import unicodedata
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.jit import Array, Records
-from .spelling import normal_form
 
-MAX_NUMBER = 999_999_999
 TABLES, HISTORY = 8, 12
 PHRASES, TYPED, TYPED_BYTES = 12, 16, 200
 """Texts that the instruction quotes; other typed texts that a site holds at once, and the longest."""
 WORDS = 64
-SPELLING_BITS, _MEANING_BITS = 22, 40
-"""A text's hash has two parts: the low bits are of its exact spelling, the rest of its normal form."""
 
 
 class Register(IntEnum):
@@ -121,7 +114,7 @@ FRAME = np.dtype(
 """Where the parts of memory begin, the phrases `given` before an `ask`, and each table's first record."""
 
 
-class Sites(NamedTuple):
+class SiteArrays(NamedTuple):
     frame: Records
     nodes: Records
     code: Records
@@ -150,40 +143,3 @@ class Sites(NamedTuple):
 
 
 STATE = ("memory", "history", "texts", "hits", "typed", "shown", "found")
-
-
-@lru_cache(maxsize=1 << 16)
-def value_of(text: str | int) -> int:
-    """The integer that stands for a number or a text in a site's memory."""
-    text = " ".join(unicodedata.normalize("NFC", str(text)).split())
-    if text in ("", "0"):
-        return 0
-    if is_count(text):
-        return int(text)
-    normal = normal_form(text)
-    meaning = _hash(normal, _MEANING_BITS) | 1 << _MEANING_BITS  # Above every number.
-    if is_count(normal):  # So that "4." is alike 4.
-        meaning = int(normal)
-    return -1 - (meaning << SPELLING_BITS | _hash(text, SPELLING_BITS))
-
-
-def is_count(text: str) -> bool:
-    """Whether a text is a number from 1 to `MAX_NUMBER`, plainly written."""
-    return text.isascii() and text.isdecimal() and len(text) < 10 and text[0] != "0"
-
-
-def _hash(text: str, bits: int) -> int:
-    digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
-    return (int.from_bytes(digest) >> 2) % (1 << bits)
-
-
-def alike(one: int, other: int) -> bool:
-    """Whether two values differ at most in letter case and closing punctuation."""
-    first = one if one >= 0 else (-1 - one) >> SPELLING_BITS
-    second = other if other >= 0 else (-1 - other) >> SPELLING_BITS
-    return first == second
-
-
-def code_of(text: str) -> int:
-    """A value in 16 bits, as `layout.brief` gives it."""
-    return min(value, 0x7FFF) if (value := value_of(text)) >= 0 else value | -0x8000

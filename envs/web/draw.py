@@ -20,12 +20,12 @@ from ..canvas import (
     text_width,
 )  # fmt: skip
 from ..world import Target
-from .arrays import Sites
+from .arrays import SiteArrays
 from .html import aim_of
 from .language import Role
 from .page import BOXES, Branch, accent_of, branches
 from .scenario import WebScenario
-from .text import narrator_of
+from .text import text_view_of
 
 from pygame.transform import smoothscale  # isort: skip  # After `canvas`, which silences pygame's greeting.
 
@@ -48,17 +48,17 @@ _BLOCKS = {
 }
 
 
-def draw_view(scenario: WebScenario, sites: Sites, size: tuple[int, int]) -> Array:
+def draw_view(scenario: WebScenario, sites: SiteArrays, size: tuple[int, int]) -> Array:
     """Each control has its number, which is the action that clicks it."""
     return pixels(_window(scenario, sites, size, numbered=True, command=""))
 
 
-def targets(scenario: WebScenario, sites: Sites, size: tuple[int, int]) -> tuple[Target, ...]:
+def targets(scenario: WebScenario, sites: SiteArrays, size: tuple[int, int]) -> tuple[Target, ...]:
     return _window(scenario, sites, size, numbered=False, command="").targets
 
 
 def draw_episode(
-    scenario: WebScenario, sites: Sites, command: str, reply: str, size: tuple[int, int]
+    scenario: WebScenario, sites: SiteArrays, command: str, reply: str, size: tuple[int, int]
 ) -> Array:
     surface = blank(size[1], size[0] + CAPTION_HEIGHT - 30)
     surface.blit(_window(scenario, sites, size, numbered=False, command=command), (0, 0))
@@ -68,10 +68,10 @@ def draw_episode(
 
 
 def _window(
-    scenario: WebScenario, sites: Sites, size: tuple[int, int], *, numbered: bool, command: str
+    scenario: WebScenario, sites: SiteArrays, size: tuple[int, int], *, numbered: bool, command: str
 ) -> Canvas:
     height, width = size
-    narrator = narrator_of(scenario)
+    narrator = text_view_of(scenario)
     surface, page = blank(width, height), narrator.reader.page(sites)
     task = f"Task: {scenario.instruction} {narrator.clarification(sites)}"
     paragraph(surface, task, 20, INK, Rect(_MARGIN, 10, width - 2 * _MARGIN, _TASK_HEIGHT - 12))

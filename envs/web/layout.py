@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...core.jit import Array, Records, inlined
-from .arrays import CONSTANT, Op, Register, Sites, alike
+from .arrays import CONSTANT, Op, Register, SiteArrays
 from .language import Role
+from .values import alike
 
 are_alike = inlined(alike)
 """The same function, for kernels."""
@@ -33,7 +34,7 @@ def brief(value: int) -> int:
 
 
 @inlined
-def _is_hit(sites: Sites, slot: int, table: int, query: int) -> bool:
+def _is_hit(sites: SiteArrays, slot: int, table: int, query: int) -> bool:
     record = sites.frame[slot].firsts[table] + sites.memory[slot, Register.ROW.value]
     for text in range(sites.texts.shape[1]):
         if sites.texts[slot, text] == query:
@@ -42,7 +43,7 @@ def _is_hit(sites: Sites, slot: int, table: int, query: int) -> bool:
 
 
 @inlined
-def holds(sites: Sites, slot: int, memory: Array, guard: Records) -> bool:
+def holds(sites: SiteArrays, slot: int, memory: Array, guard: Records) -> bool:
     op, right = np.int64(guard.op), source_of(memory, guard)
     if op == Op.HAS:
         return right == 0 or _is_hit(sites, slot, guard.offset, right)
@@ -62,7 +63,7 @@ def holds(sites: Sites, slot: int, memory: Array, guard: Records) -> bool:
 
 
 @inlined
-def _is_shown(sites: Sites, slot: int, memory: Array, node: Records) -> bool:
+def _is_shown(sites: SiteArrays, slot: int, memory: Array, node: Records) -> bool:
     for at in range(node.code, node.code + node.guards):
         if not holds(sites, slot, memory, sites.code[slot, np.uint32(at)]):
             return False
@@ -70,7 +71,7 @@ def _is_shown(sites: Sites, slot: int, memory: Array, node: Records) -> bool:
 
 
 @inlined
-def _find(sites: Sites, slot: int, each: Records) -> int:
+def _find(sites: SiteArrays, slot: int, each: Records) -> int:
     """Put the records that an `each` lists in `found`, in order, and count them."""
     memory, found, code, firsts = (
         sites.memory[slot],
@@ -113,7 +114,7 @@ def _find(sites: Sites, slot: int, each: Records) -> int:
 
 
 @inlined
-def open_page(sites: Sites, slot: int) -> int:
+def open_page(sites: SiteArrays, slot: int) -> int:
     pages, name = sites.pages[slot], sites.memory[slot, Register.PAGE.value]
     for index in range(len(pages) if name else 0):
         if pages[index, 0] == name:
@@ -142,7 +143,7 @@ def _is_choice(node: Records) -> bool:
 
 
 @inlined
-def _sheet(sites: Sites, slot: int, each: Records) -> tuple[int, int]:
+def _sheet(sites: SiteArrays, slot: int, each: Records) -> tuple[int, int]:
     """The stretch of `found` that an `each` shows."""
     memory, first, last = sites.memory[slot], 0, _find(sites, slot, each)
     memory[Register.FOUND.value] = last
@@ -154,7 +155,7 @@ def _sheet(sites: Sites, slot: int, each: Records) -> tuple[int, int]:
 
 
 @inlined
-def _lay_out_part(sites: Sites, slot: int, at: int, end: int, count: int) -> tuple[int, bool]:
+def _lay_out_part(sites: SiteArrays, slot: int, at: int, end: int, count: int) -> tuple[int, bool]:
     """Add some nodes' elements to the `count` so far. Also say whether a dialog has replaced them all."""
     memory, nodes, shown = sites.memory[slot], sites.nodes[slot], sites.shown[slot]
     stop, is_dialog, chosen = end, False, 0
@@ -189,7 +190,7 @@ def _lay_out_part(sites: Sites, slot: int, at: int, end: int, count: int) -> tup
 
 
 @inlined
-def lay_out(sites: Sites, slot: int) -> None:
+def lay_out(sites: SiteArrays, slot: int) -> None:
     """List what the page shows: what is before the pages, the open one, and what is after them."""
     memory, frame = sites.memory[slot], sites.frame[slot]
     memory[Register.FOUND.value] = memory[Register.MORE.value] = count = 0

@@ -7,28 +7,15 @@ import numpy as np
 
 from ...core.jit import Array
 from . import rules
-from .arrays import (
-    FRAME,
-    HISTORY,
-    PHRASES,
-    SHOWN,
-    TABLES,
-    TYPED,
-    TYPED_BYTES,
-    WORDS,
-    Register,
-    Sites,
-    alike,
-    code_of,
-    value_of,
-)
+from .arrays import FRAME, HISTORY, PHRASES, SHOWN, TABLES, TYPED, TYPED_BYTES, WORDS, Register, SiteArrays
 from .scenario import QUOTED, WebScenario
 from .spelling import without_accents
+from .values import alike, code_of, value_of
 
 _WORD = re.compile(r"\w+")
 
 
-def pack(scenario: WebScenario, status: Array) -> Sites:
+def pack(scenario: WebScenario, status: Array) -> SiteArrays:
     site, schema = scenario.compiled, scenario.memory_schema
     memory = np.zeros((1, schema.size), np.int64)
     memory[0, schema.lasting :] = scenario.first_values
@@ -61,7 +48,7 @@ def pack(scenario: WebScenario, status: Array) -> Sites:
     for index, phrase in enumerate(phrases):
         texts[0, index], hits[0, index, search(scenario, phrase)] = value_of(phrase), True
 
-    sites = Sites(
+    sites = SiteArrays(
         frame,
         *site.arrays,
         wanted,
@@ -73,10 +60,10 @@ def pack(scenario: WebScenario, status: Array) -> Sites:
         texts,
         hits,
         np.zeros((1, TYPED, TYPED_BYTES), np.uint8),
-        np.zeros((1, site.most_shown), SHOWN),
+        np.zeros((1, site.max_shown), SHOWN),
         np.zeros((1, max(schema.counts.values(), default=1)), np.int16),
     )
-    rules.make(sites, status, rules.Move.LOOK.value, 0, 0)
+    rules.make_move(sites, status, rules.Move.LOOK.value, 0, 0)
     return sites
 
 

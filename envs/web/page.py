@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import PHRASES, SHOWN, Register, Sites, value_of
+from .arrays import PHRASES, SHOWN, Register, SiteArrays
 from .language import PLACEHOLDER, Role
 from .rules import WENT_WRONG
 from .scenario import WebScenario
+from .values import value_of
 
 _STATES = {Role.TAB: "selected", Role.OPTION: "selected", Role.CHECKBOX: "checked", Role.RADIO: "checked"}
 _TREE_ROLES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticText", Role.PAGE: "main"}
@@ -99,7 +100,7 @@ class Reader:
         self._last: tuple[bytes, Page, Kept] = b"", Page("", [], b""), {}
         """One tuple, since threads share a reader."""
 
-    def _text_of(self, sites: Sites, value: int) -> str:
+    def _text_of(self, sites: SiteArrays, value: int) -> str:
         if value >= 0:
             return str(value)
         if text := self._texts.get(value):
@@ -110,7 +111,7 @@ class Reader:
         slot = sites.texts[0].tolist().index(value) - PHRASES
         return str(sites.typed[0, slot].tobytes().rstrip(b"\0").decode())
 
-    def page(self, sites: Sites) -> Page:
+    def page(self, sites: SiteArrays) -> Page:
         last, page, kept = self._last
         if (memory := sites.memory.tobytes()) == last:
             return page
@@ -127,7 +128,7 @@ class Reader:
         self._last = memory, page, kept
         return page
 
-    def _changing(self, sites: Sites, key: bytes, kept: Kept) -> Shown:
+    def _changing(self, sites: SiteArrays, key: bytes, kept: Kept) -> Shown:
         """While the tables stay the same, most elements follow from their key. The rest show variables."""
         role, _, seen, at, row = _unpack(key)
         line = self.site.lines[at]

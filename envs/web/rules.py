@@ -6,9 +6,10 @@ import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
 from ..world import Ending
-from .arrays import HISTORY, MAX_NUMBER, TABLES, Fault, Op, Register, Sites, value_of
+from .arrays import HISTORY, TABLES, Fault, Op, Register, SiteArrays
 from .language import Role
 from .layout import are_alike, cell_of, holds, lay_out, open_page, source_of
+from .values import MAX_NUMBER, value_of
 
 WENT_WRONG = "Something went wrong. Please try again."
 _WENT_WRONG = value_of(WENT_WRONG)
@@ -43,7 +44,7 @@ def _change(memory: Array, effect: Records) -> None:
 
 
 @inlined
-def _carry_out(sites: Sites, slot: int, node: Records) -> bool:
+def _carry_out(sites: SiteArrays, slot: int, node: Records) -> bool:
     """Say whether it went to a page."""
     memory, code, frame = sites.memory[slot], sites.code[slot], sites.frame[slot]
     at = node.code + node.guards
@@ -75,7 +76,7 @@ def _carry_out(sites: Sites, slot: int, node: Records) -> bool:
 
 
 @inlined
-def _click(sites: Sites, slot: int, at: int) -> None:
+def _click(sites: SiteArrays, slot: int, at: int) -> None:
     memory, nodes = sites.memory[slot], sites.nodes[slot]
     role, value = np.int64(nodes[at].role), nodes[at].value
     while nodes[at].role == Role.OPTION.value:
@@ -109,7 +110,7 @@ def _click(sites: Sites, slot: int, at: int) -> None:
 
 
 @inlined
-def _go_back(sites: Sites, slot: int) -> None:
+def _go_back(sites: SiteArrays, slot: int) -> None:
     memory = sites.memory[slot]
     memory[Register.VISITED.value] -= 1
     entry = sites.history[slot, memory[Register.VISITED.value]]
@@ -119,14 +120,14 @@ def _go_back(sites: Sites, slot: int) -> None:
 
 
 @inlined
-def _is_as_wanted(sites: Sites, slot: int, cell: int) -> bool:
+def _is_as_wanted(sites: SiteArrays, slot: int, cell: int) -> bool:
     """Whether a cell of the tables holds what it must at the end."""
     held, wanted = sites.memory[slot, cell], sites.wanted[slot, cell]
     return bool(held == wanted or (are_alike(held, wanted) and sites.lenient[slot, cell]))
 
 
 @inlined
-def _is_done(sites: Sites, slot: int, said: int) -> bool:
+def _is_done(sites: SiteArrays, slot: int, said: int) -> bool:
     frame = sites.frame[slot]
     for cell in range(frame.tables, frame.size):
         if not _is_as_wanted(sites, slot, cell):
@@ -135,7 +136,7 @@ def _is_done(sites: Sites, slot: int, said: int) -> bool:
 
 
 @inlined
-def move_in(sites: Sites, slot: int, status: Records, move: int, position: int, value: int) -> None:
+def move_in(sites: SiteArrays, slot: int, status: Records, move: int, position: int, value: int) -> None:
     """Make a move that is known to be legal, on the element at that position of the page."""
     memory = sites.memory[slot]
     status.reward = status.refusal = 0
@@ -155,7 +156,7 @@ def move_in(sites: Sites, slot: int, status: Records, move: int, position: int, 
 
 
 @inlined
-def look_again(sites: Sites, slot: int, status: Records) -> None:
+def look_again(sites: SiteArrays, slot: int, status: Records) -> None:
     lay_out(sites, slot)
     conditions, met = sites.frame[slot].conditions, status.reward
     for condition in range(conditions):
@@ -166,6 +167,6 @@ def look_again(sites: Sites, slot: int, status: Records) -> None:
 
 
 @hot_kernel
-def make(sites: Sites, status: Array, move: int, position: int, value: int) -> None:
+def make_move(sites: SiteArrays, status: Array, move: int, position: int, value: int) -> None:
     move_in(sites, 0, status[0], move, position, value)
     look_again(sites, 0, status[0])

@@ -9,10 +9,12 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from ...core.errors import InputError
 from ..scenario import BY_KEY, Scenario, StepLimit, digest, spelled
-from .arrays import MAX_NUMBER, PHRASES, TABLES, value_of
+from .arrays import PHRASES, TABLES
+from .compiler import CompiledSite, compile_site
 from .language import structure_of
-from .site import Schema, Site, schema_of, site_of
+from .schema import Schema, schema_of
 from .spelling import without_accents
+from .values import MAX_NUMBER, value_of
 
 MAX_LINES, MAX_RECORDS = 20_000, 1000
 QUOTED = re.compile(r'["“]([^"“”]+)["”]')
@@ -71,8 +73,8 @@ class WebScenario(Scenario, frozen=True):
         return schema_of(self.passing, tuple(self.variables), tuple(tables))
 
     @cached_property
-    def compiled(self) -> Site:
-        return site_of(self.memory_schema, self.site)
+    def compiled(self) -> CompiledSite:
+        return compile_site(self.memory_schema, self.site)
 
     @cached_property
     def first_contents(self) -> list[int | str]:

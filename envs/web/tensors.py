@@ -7,9 +7,9 @@ from gymnasium import spaces
 
 from ...core.errors import InputError
 from ...core.jit import Array
-from . import batch
-from .arrays import LOOK, PHRASES, WORDS, Sites
-from .batch import ACTIONS, ELEMENTS
+from . import tensor_kernels as batch
+from .arrays import LOOK, PHRASES, WORDS, SiteArrays
+from .tensor_kernels import ACTIONS, ELEMENTS
 from .text import NO_HISTORY
 
 
@@ -23,14 +23,14 @@ class WebTensors:
         )
         self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(ACTIONS)
 
-    def admit(self, arrays: Sites) -> None:
+    def admit(self, arrays: SiteArrays) -> None:
         if (most := arrays.shown.shape[1]) > ELEMENTS:
             raise InputError(f"a page could show {most} elements, and the view has room for {ELEMENTS}")
 
-    def step(self, arrays: Sites, status: Array, actions: Array) -> None:
+    def step(self, arrays: SiteArrays, status: Array, actions: Array) -> None:
         batch.step(arrays, status, actions)
 
-    def observe(self, arrays: Sites) -> tuple[dict[str, Array], Array]:
+    def observe(self, arrays: SiteArrays) -> tuple[dict[str, Array], Array]:
         count = len(arrays.frame)
         pages, phrases = np.zeros((count, ELEMENTS, 3), np.int16), np.zeros((count, PHRASES), np.int16)
         masks = np.zeros((count, ACTIONS), np.int8)

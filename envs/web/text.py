@@ -11,13 +11,14 @@ from ..scenario import Scenario
 from . import rules
 from .actions import USAGE, Call, read_call
 from .answers import NOT_AN_ANSWER, AnswerReader
-from .arrays import PHRASES, TYPED_BYTES, Register, Sites, is_count, value_of
+from .arrays import PHRASES, TYPED_BYTES, Register, SiteArrays
 from .language import Role
 from .packing import search
 from .page import BOXES, Page, Reader
 from .rules import Move
 from .scenario import WebScenario
 from .spelling import normal_form
+from .values import is_count, value_of
 
 Order = tuple[int, int, str]
 """A move, the position of its element on the page, and any text."""
@@ -51,20 +52,20 @@ class TextView:
     def __init__(self, scenario: WebScenario) -> None:
         self.scenario, self.reader = scenario, Reader(scenario)
 
-    def opening(self, sites: Sites) -> str:
+    def opening(self, sites: SiteArrays) -> str:
         task = f"Your task is to: {self.scenario.instruction}\nActions: {USAGE}."
         return f"{task}\n\n{tree(self.reader.page(sites))}"
 
-    def phrases(self, sites: Sites) -> list[str]:
+    def phrases(self, sites: SiteArrays) -> list[str]:
         phrases, given = self.scenario.phrases
         return phrases if sites.memory.item(_ASKED) else phrases[:given]
 
-    def clarification(self, sites: Sites) -> str:
+    def clarification(self, sites: SiteArrays) -> str:
         """What the user has said, if asked."""
         asked = sites.memory.item(_ASKED)
         return f"The user says: {self.scenario.clarification or NOTHING_TO_ADD}" if asked else ""
 
-    def commands(self, sites: Sites) -> dict[str, Order]:
+    def commands(self, sites: SiteArrays) -> dict[str, Order]:
         """Any text can be typed or said. These list what the instruction quotes, and what the page shows."""
         page = self.reader.page(sites)
         # Backwards, so that of two options that read alike, the first is chosen.
@@ -85,7 +86,7 @@ class TextView:
         return commands
 
     def step(
-        self, sites: Sites, status: Array, command: str, admissible: dict[str, Order]
+        self, sites: SiteArrays, status: Array, command: str, admissible: dict[str, Order]
     ) -> tuple[str, str]:
         try:
             move = self.act(sites, status, command, admissible)
@@ -96,7 +97,7 @@ class TextView:
             return "You have told the user. The episode is over.", ""
         return self.reply(sites, self.clarification(sites) if move == _ASK else ""), ""
 
-    def act(self, sites: Sites, status: Array, command: str, admissible: dict[str, Order]) -> int:
+    def act(self, sites: SiteArrays, status: Array, command: str, admissible: dict[str, Order]) -> int:
         """Make the command's move and say which it was, or raise `RefusedError`."""
         move, position, text = admissible.get(command) or self._read(sites, command)
         value = 0
@@ -104,15 +105,15 @@ class TextView:
             value = self._typed(sites, position, text)
         elif move == _SAY:
             value = self._said(sites, text)
-        rules.make(sites, status, move, position, value)
+        rules.make_move(sites, status, move, position, value)
         self._forget(sites)
         return move
 
-    def reply(self, sites: Sites, remark: str) -> str:
+    def reply(self, sites: SiteArrays, remark: str) -> str:
         page = tree(self.reader.page(sites))
         return f"{remark}\n\n{page}" if remark else page
 
-    def _read(self, sites: Sites, command: str) -> Order:
+    def _read(self, sites: SiteArrays, command: str) -> Order:
         match read_call(command):
             case Call("ask", _):
                 return _ASK, 0, ""
@@ -126,7 +127,7 @@ class TextView:
                 return _aimed(self.reader.page(sites), verb, identifier.strip("[] "), "".join(text))
         raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
 
-    def _typed(self, sites: Sites, position: int, text: str) -> int:
+    def _typed(self, sites: SiteArrays, position: int, text: str) -> int:
         """Keep a text and what a search for it finds, and give its value."""
         text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
         box = self.scenario.compiled.lines[sites.shown["node"].item(position)]
@@ -143,14 +144,14 @@ class TextView:
             sites.typed[0, slot - PHRASES, : len(encoded)] = np.frombuffer(encoded, np.uint8)
         return value
 
-    def _forget(self, sites: Sites) -> None:
+    def _forget(self, sites: SiteArrays) -> None:
         """Typed texts that nothing holds any more, so that equal states have equal arrays."""
         values = sites.texts[0, PHRASES:].tolist()
         for slot, value in enumerate(values, PHRASES) if any(values) else ():
             if value and value not in sites.memory[0, Register.ALERT :]:
                 sites.texts[0, slot] = sites.hits[0, slot] = sites.typed[0, slot - PHRASES] = 0
 
-    def _said(self, sites: Sites, message: str) -> int:
+    def _said(self, sites: SiteArrays, message: str) -> int:
         """The value that a message gives as the answer. One without a single reading is refused."""
         if self._answers is None:
             return _NO_ANSWER
@@ -171,7 +172,7 @@ class TextView:
         return AnswerReader(asked.field, column, labels, phrases[:given])
 
 
-def narrator_of(scenario: Scenario) -> TextView:
+def text_view_of(scenario: Scenario) -> TextView:
     """The one that its episodes share."""
     narrator = pack(scenario).text
     assert isinstance(narrator, TextView)

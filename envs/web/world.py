@@ -5,25 +5,25 @@ from collections.abc import Hashable, Iterable, Sequence
 from ...core.data import packaged_text
 from ...core.jit import Array
 from ..world import Target, World
-from .arrays import STATE, Register, Sites
+from .arrays import STATE, Register, SiteArrays
+from .facts import FactsView
 from .html import aim_of, alone, markup
 from .packing import pack
 from .page import accent_of
 from .problem import true_problem
 from .scenario import WebScenario
-from .symbols import FactsView
 from .tensors import WebTensors
-from .text import TextView, narrator_of
+from .text import TextView, text_view_of
 
 
-class Web(World[WebScenario, Sites]):
+class Web(World[WebScenario, SiteArrays]):
     scenario_type = WebScenario
     domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (640, 800)
     state = STATE
     trail = ("shown", "found")  # They follow from the rest.
 
-    def pack(self, scenario: WebScenario, status: Array) -> Sites:
+    def pack(self, scenario: WebScenario, status: Array) -> SiteArrays:
         return pack(scenario, status)
 
     def text(self, scenario: WebScenario) -> TextView:
@@ -35,34 +35,34 @@ class Web(World[WebScenario, Sites]):
     def problem(self, scenario: WebScenario) -> str:
         return true_problem(scenario)
 
-    def tensors(self, packed: Sequence[Sites]) -> WebTensors:
+    def tensors(self, packed: Sequence[SiteArrays]) -> WebTensors:
         return WebTensors()
 
-    def look(self, scenario: WebScenario, arrays: Sites) -> Array:
+    def look(self, scenario: WebScenario, arrays: SiteArrays) -> Array:
         from .draw import draw_view  # pygame loads only for those who draw.
 
         return draw_view(scenario, arrays, self.pixels)
 
-    def draw(self, scenario: WebScenario, arrays: Sites, command: str, reply: str) -> Array:
+    def draw(self, scenario: WebScenario, arrays: SiteArrays, command: str, reply: str) -> Array:
         from .draw import draw_episode
 
         return draw_episode(scenario, arrays, command, reply, self.pixels)
 
-    def targets(self, scenario: WebScenario, arrays: Sites) -> Sequence[Target]:
+    def targets(self, scenario: WebScenario, arrays: SiteArrays) -> Sequence[Target]:
         from .draw import targets
 
         return targets(scenario, arrays, self.pixels)
 
-    def markup(self, scenario: WebScenario, arrays: Sites, command: str) -> str:
-        page = narrator_of(scenario).reader.page(arrays)
+    def markup(self, scenario: WebScenario, arrays: SiteArrays, command: str) -> str:
+        page = text_view_of(scenario).reader.page(arrays)
         return alone(markup(page, aim_of(page, command)), accent_of(scenario))
 
-    def sights(self, scenario: WebScenario, arrays: Sites, reply: str) -> Iterable[Hashable]:
+    def sights(self, scenario: WebScenario, arrays: SiteArrays, reply: str) -> Iterable[Hashable]:
         """Not what is typed, ticked or chosen, which the agent knew."""
-        page = narrator_of(scenario).reader.page(arrays)
+        page = text_view_of(scenario).reader.page(arrays)
         return ((page.title, element.name) for element in page.elements)
 
-    def situation(self, arrays: Sites) -> bytes:
+    def situation(self, arrays: SiteArrays) -> bytes:
         memory = arrays.memory.copy()
         memory[0, [Register.VISITED, Register.ROW]] = 0
         return memory.tobytes()

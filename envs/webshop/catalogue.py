@@ -17,7 +17,7 @@ from ...core.errors import InputError, input_errors
 from ...core.jit import Array
 from ...core.models import FailsFast, Version1
 from ..asset import Asset
-from .index import MAX_HITS, Index
+from .search_index import MAX_HITS, SearchIndex
 from .terms import STOP_WORDS
 
 MAX_OPTIONS = 12
@@ -91,7 +91,7 @@ class Catalogue:
         for number, product in enumerate(products):
             self._listings["<c>", product.category].append(number)
             self._listings["<q>", product.query].append(number)
-        self._index: Index | None = None
+        self._index: SearchIndex | None = None
         self._indexing = Lock()
         self.search, self.draw = lru_cache(4096)(self._search), lru_cache(64)(self._draw)
 
@@ -112,7 +112,9 @@ class Catalogue:
                     range(len(self.products)), min(MAX_HITS, len(self.products))
                 )
         with self._indexing:
-            self._index = self._index or Index((one.document for one in self.products), list(self.numbers))
+            self._index = self._index or SearchIndex(
+                (one.document for one in self.products), list(self.numbers)
+            )
         return self._index.rank(query)
 
     def _draw(self, seed: int) -> Draw:

@@ -6,7 +6,7 @@ from ...core.jit import Array
 from .. import canvas
 from ..canvas import AGENT, FAINT, GOAL, INK, WHITE, Canvas, Rect
 from ..world import Target
-from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, Page, Visit, Visits
+from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, PageKind, ShopArrays, ShopState
 from .scenario import ShopScenario
 
 _WIDTH, _HEIGHT, _MARGIN, _ROW = 760, 536, 16, 28
@@ -14,26 +14,26 @@ _WINDOW = Rect(_MARGIN, 84, _WIDTH - 2 * _MARGIN, _HEIGHT - 84 - 40)
 _BODY = _WINDOW.inflate(-2 * _MARGIN, -2 * _MARGIN)
 
 
-def draw_episode(scenario: ShopScenario, arrays: Visits, command: str) -> Array:
+def draw_episode(scenario: ShopScenario, arrays: ShopArrays, command: str) -> Array:
     surface = _page(scenario, arrays)
     canvas.caption(surface, Rect(_MARGIN, _WINDOW.bottom, _WINDOW.width, 40), command, "")
     return canvas.pixels(surface)
 
 
-def targets(scenario: ShopScenario, arrays: Visits) -> tuple[Target, ...]:
+def targets(scenario: ShopScenario, arrays: ShopArrays) -> tuple[Target, ...]:
     return _page(scenario, arrays).targets
 
 
-def _page(scenario: ShopScenario, arrays: Visits) -> Canvas:
-    surface, visit = canvas.blank(_WIDTH, _HEIGHT), Visit(scenario.shop, arrays)
+def _page(scenario: ShopScenario, arrays: ShopArrays) -> Canvas:
+    surface, visit = canvas.blank(_WIDTH, _HEIGHT), ShopState(scenario.shop, arrays)
     canvas.paragraph(surface, scenario.instruction, 22, GOAL, Rect(_MARGIN, 12, _WINDOW.width, 68))
     canvas.draw.rect(surface, WHITE, _WINDOW, border_radius=8)
     canvas.draw.rect(surface, FAINT, _WINDOW, 1, border_radius=8)
-    if visit.page == Page.SEARCH:
+    if visit.page == PageKind.SEARCH:
         _search(surface)
-    elif visit.page == Page.RESULTS:
+    elif visit.page == PageKind.RESULTS:
         _results(surface, scenario, visit)
-    elif visit.page == Page.RECEIPT:
+    elif visit.page == PageKind.RECEIPT:
         _receipt(surface, scenario, visit)
     else:
         _product(surface, visit)
@@ -48,7 +48,7 @@ def _search(surface: Canvas) -> None:
     surface.mark("search[", Rect(bar.topleft, (bar.width + 80, bar.height)))
 
 
-def _results(surface: Canvas, scenario: ShopScenario, visit: Visit) -> None:
+def _results(surface: Canvas, scenario: ShopScenario, visit: ShopState) -> None:
     top = _buttons(surface, [BACK, *[PREVIOUS] * (visit.page_number > 1), NEXT], _BODY) + 10
     count = f"Page {visit.page_number} ({len(visit.results)} results)"
     canvas.label(surface, count, 20, FAINT, 300, topright=(_BODY.right, _BODY.top + 4))
@@ -61,12 +61,12 @@ def _results(surface: Canvas, scenario: ShopScenario, visit: Visit) -> None:
         top += 35
 
 
-def _product(surface: Canvas, visit: Visit) -> None:
-    product, on_item = visit.product, visit.page == Page.ITEM
+def _product(surface: Canvas, visit: ShopState) -> None:
+    product, on_item = visit.product, visit.page == PageKind.ITEM
     top = _buttons(surface, [BACK, PREVIOUS, *([*TABS, BUY] if on_item else [])], _BODY) + 6
     if not on_item:
         bullets = " ".join(f"\u2022 {bullet}" for bullet in product.bullets)
-        texts: dict[int, str] = {Page.DESCRIPTION: product.description, Page.FEATURES: bullets}
+        texts: dict[int, str] = {PageKind.DESCRIPTION: product.description, PageKind.FEATURES: bullets}
         box = Rect(_BODY.left, top, _BODY.width, _BODY.bottom - top)
         canvas.paragraph(surface, texts.get(visit.page, ""), 20, INK, box)
         return
@@ -83,7 +83,7 @@ def _product(surface: Canvas, visit: Visit) -> None:
         top = _buttons(surface, shown, box, chosen) + 6
 
 
-def _receipt(surface: Canvas, scenario: ShopScenario, visit: Visit) -> None:
+def _receipt(surface: Canvas, scenario: ShopScenario, visit: ShopState) -> None:
     score = scenario.score(visit.product_number, visit.chosen.values())
     canvas.label(surface, f"Score {score:.2f}", 56, AGENT if score == 1 else GOAL, 400, topleft=_BODY.topleft)
     options = ", ".join(f"{name}: {value}" for name, value in visit.chosen.items())

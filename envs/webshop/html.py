@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from ..web.html import alone
-from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, Page, Visit, read_command
+from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, PageKind, ShopState, read_command
 from .scenario import ShopScenario
 
 _ACCENT = "#0b5cad"
 
 
-def markup(scenario: ShopScenario, visit: Visit, command: str) -> Markup:
+def markup(scenario: ShopScenario, visit: ShopState, command: str) -> Markup:
     verb, argument = read_command(command)
 
     def controls(names: Iterable[str], template: str = "<button{}>{}</button>", lit: str = "") -> Markup:
@@ -24,10 +24,10 @@ def markup(scenario: ShopScenario, visit: Visit, command: str) -> Markup:
             for name in names
         )
 
-    if visit.page == Page.SEARCH:
+    if visit.page == PageKind.SEARCH:
         box = Markup('<input type="search" value="{}" data-marked>' if verb == "search" else "<input>")
         ways, body = [], _tag("h2", "WebShop") + box.format(argument) + controls([SEARCH])
-    elif visit.page == Page.RESULTS:
+    elif visit.page == PageKind.RESULTS:
         ways = [BACK, *[PREVIOUS] * (visit.page_number > 1), NEXT]
         cards = [
             controls([one.asin], '<a href="#"{}>{}</a>') + _tag("p", one.title, one.price_tag)
@@ -35,19 +35,19 @@ def markup(scenario: ShopScenario, visit: Visit, command: str) -> Markup:
         ]
         body = _tag("h2", f"Page {visit.page_number} of the results for “{visit.query}”")
         body += _tag("ul", _tag("li", *cards))
-    elif visit.page == Page.RECEIPT:
+    elif visit.page == PageKind.RECEIPT:
         score = scenario.score(visit.product_number, visit.chosen.values())
         chosen = (f"{name}: {value}" for name, value in visit.chosen.items())
         ways, body = [], _tag("h2", f"Score {score:.2f}") + _tag("p", visit.product.title, *chosen)
-    elif visit.page == Page.ITEM:
+    elif visit.page == PageKind.ITEM:
         ways, body = [BACK, PREVIOUS], _tag("h2", visit.product.title) + _tag("p", visit.product.price_tag)
         for name, values in visit.product.options.items():
             tabs = controls(values, '<button role="tab"{}>{}</button>', visit.chosen.get(name, ""))
             body += _tag("fieldset", _tag("legend", name) + tabs)
         body += controls([*TABS, BUY])
     else:
-        texts = {Page.DESCRIPTION: [visit.product.description], Page.FEATURES: visit.product.bullets}
-        ways, body = [BACK, PREVIOUS], _tag("p", *texts.get(Page(visit.page), ()))
+        texts = {PageKind.DESCRIPTION: [visit.product.description], PageKind.FEATURES: visit.product.bullets}
+        ways, body = [BACK, PREVIOUS], _tag("p", *texts.get(PageKind(visit.page), ()))
     return alone(_tag("header", _tag("strong", "WebShop") + controls(ways)) + _tag("main", body), _ACCENT)
 
 

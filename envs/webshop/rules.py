@@ -17,7 +17,7 @@ _MAX_TERMS = 1024
 SEARCH, BACK, PREVIOUS, NEXT, BUY = "Search", "Back to Search", "< Prev", "Next >", "Buy Now"
 
 
-class Page(IntEnum):
+class PageKind(IntEnum):
     SEARCH = 0
     RESULTS = 1
     ITEM = 2
@@ -27,11 +27,11 @@ class Page(IntEnum):
     RECEIPT = 6
 
 
-TABS = {"Description": Page.DESCRIPTION, "Features": Page.FEATURES, "Reviews": Page.REVIEWS}
+TABS = {"Description": PageKind.DESCRIPTION, "Features": PageKind.FEATURES, "Reviews": PageKind.REVIEWS}
 _TABS_BY_CLICK = {name.lower(): page for name, page in TABS.items()}
 
 
-class Visits(NamedTuple):
+class ShopArrays(NamedTuple):
     place: Array
     """The kind of page, the number of the page of results, the product, and the query's length."""
     query: Array
@@ -42,8 +42,8 @@ class Visits(NamedTuple):
     """A bit for each product, set if it was opened since the search page. `text_rich` marks those."""
 
 
-def first_visit(shop: Catalogue) -> Visits:
-    return Visits(
+def first_visit(shop: Catalogue) -> ShopArrays:
+    return ShopArrays(
         np.zeros((1, 4), np.int32),
         np.zeros((1, MAX_QUERY_BYTES), np.uint8),
         np.zeros((1, MAX_OPTIONS), np.int32),
@@ -59,10 +59,10 @@ def read_command(command: str) -> tuple[str, str]:
     return (line[:start], line[start + 1 : end].lower()) if start > 0 else ("", "")
 
 
-class Visit:
+class ShopState:
     """Reads and changes a batch of one. What it read when it was made is stale after a change."""
 
-    def __init__(self, shop: Catalogue, arrays: Visits) -> None:
+    def __init__(self, shop: Catalogue, arrays: ShopArrays) -> None:
         self._shop, self._arrays = shop, arrays
         self.page: int
         self.page_number: int
@@ -95,14 +95,14 @@ class Visit:
 
     def clickables(self) -> list[str]:
         """As WebShop lists them. Not all of them do anything."""
-        if self.page == Page.RESULTS:
+        if self.page == PageKind.RESULTS:
             buttons = [BACK, *[PREVIOUS] * (self.page_number > 1), NEXT]
             return [name.lower() for name in buttons + [self._shop.products[at].asin for at in self.shown]]
-        if self.page == Page.ITEM:
+        if self.page == PageKind.ITEM:
             return list(dict.fromkeys([*map(str.lower, (BACK, PREVIOUS, *TABS, BUY)), *self.product.choices]))
-        if self.page == Page.RECEIPT:
+        if self.page == PageKind.RECEIPT:
             return []
-        return [SEARCH.lower()] if self.page == Page.SEARCH else [BACK.lower(), PREVIOUS.lower()]
+        return [SEARCH.lower()] if self.page == PageKind.SEARCH else [BACK.lower(), PREVIOUS.lower()]
 
     def search(self, query: str) -> str:
         """From any page. Return why it did nothing, or ""."""
@@ -123,22 +123,22 @@ class Visit:
         if name == BACK.lower():
             for array in self._arrays:
                 array.fill(0)
-        elif self.page == Page.RESULTS and name in (PREVIOUS.lower(), NEXT.lower()):
+        elif self.page == PageKind.RESULTS and name in (PREVIOUS.lower(), NEXT.lower()):
             self._list(self.page_number + (1 if name == NEXT.lower() else -1))
-        elif self.page == Page.RESULTS:
+        elif self.page == PageKind.RESULTS:
             number = next(at for at in self.shown if self._shop.products[at].asin.lower() == name)
             self._arrays.opened[0, number // 8] |= 1 << number % 8
-            self._arrays.place[0] = Page.ITEM, self.page_number, number, self._length
-        elif self.page != Page.ITEM:
-            self._arrays.place[0, 0] = Page.ITEM
+            self._arrays.place[0] = PageKind.ITEM, self.page_number, number, self._length
+        elif self.page != PageKind.ITEM:
+            self._arrays.place[0, 0] = PageKind.ITEM
         elif name == PREVIOUS.lower():
             self._list(self.page_number)
         elif can_click(name):
             option, place = self.product.choices[name]
             self._arrays.picks[0, option] = place + 1
         else:
-            self._arrays.place[0, 0] = _TABS_BY_CLICK.get(name, Page.RECEIPT)
+            self._arrays.place[0, 0] = _TABS_BY_CLICK.get(name, PageKind.RECEIPT)
 
     def _list(self, page_number: int) -> None:
-        self._arrays.place[0] = Page.RESULTS, page_number, 0, self._length
+        self._arrays.place[0] = PageKind.RESULTS, page_number, 0, self._length
         self._arrays.picks.fill(0)

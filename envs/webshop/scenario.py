@@ -9,7 +9,7 @@ from pydantic import Field, FiniteFloat, model_validator
 from ..asset import Asset
 from ..scenario import ANY_CASE, Scenario, StepLimit
 from .catalogue import MAX_OPTIONS, Catalogue, catalogue_of
-from .scoring import Wish, can_click, grants, has, kind_score, suitable
+from .scoring import GoalOption, can_click, grants, has, kind_score, suitable
 
 Mode = Annotated[Literal["text", "text_rich"], ANY_CASE]
 PriceSeed = Annotated[int, Field(ge=0, le=2**64)]
@@ -22,7 +22,7 @@ class ShopScenario(Scenario, frozen=True):
     asin: str
     """Of the product that the instruction was written for. Others can score as well."""
     attributes: tuple[str, ...]
-    options: Annotated[tuple[Wish, ...], Field(max_length=MAX_OPTIONS)] = ()
+    options: Annotated[tuple[GoalOption, ...], Field(max_length=MAX_OPTIONS)] = ()
     price_limit: FiniteFloat
     price_seed: PriceSeed = 0
     """Of the prices that are drawn from a range."""

@@ -8,7 +8,7 @@ from functools import lru_cache
 from ...core.data import packaged_text
 from .catalogue import Catalogue, Product
 
-Wish = tuple[str, str] | str
+GoalOption = tuple[str, str] | str
 """An option that a goal asks for: a name and a value, or in goals that people wrote, a value alone."""
 
 _COLOURS = packaged_text(__package__, "colours.txt").split()
@@ -36,7 +36,7 @@ def has(product: Product, attribute: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def grants(value: str, wish: Wish) -> bool:
+def grants(value: str, wish: GoalOption) -> bool:
     return _alike(_plain(value), _plain(wish))
 
 
@@ -51,7 +51,7 @@ def suitable(shop: Catalogue, target: int, attributes: Sequence[str], rivals: It
 
 
 def fewest_clicks(
-    product: Product, wishes: Sequence[Wish], chosen: Sequence[str | None] = ()
+    product: Product, wishes: Sequence[GoalOption], chosen: Sequence[str | None] = ()
 ) -> tuple[str, ...] | None:
     """The values to click so that all wishes are granted, given each option's present value, if any do."""
     offers: list[dict[int, tuple[str, ...]]] = [{0: ()} for _ in product.options]
@@ -74,7 +74,7 @@ def can_click(value: str) -> bool:
     return bool(value) and "[" not in value[:-1] and "\n" not in value and value not in buttons
 
 
-def _granted(value: str, wishes: Sequence[Wish]) -> int:
+def _granted(value: str, wishes: Sequence[GoalOption]) -> int:
     """A bit for each wish."""
     return sum(grants(value, wish) << place for place, wish in enumerate(wishes))
 
@@ -84,7 +84,7 @@ def _shelves(product: Product) -> set[str]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _plain(wish: Wish) -> str:
+def _plain(wish: GoalOption) -> str:
     """The first colour in it, or else all of it.
 
     WebShop hands whole pairs to its test for strings. So a pair's colour counts only if it is the whole

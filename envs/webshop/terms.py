@@ -5,7 +5,7 @@ from itertools import chain
 
 import regex
 
-from .porter import stem
+from .stemmer import stem
 
 _LONGEST_TOKEN = 255
 _STOP_WORDS = (

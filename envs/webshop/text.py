@@ -6,7 +6,7 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from ...core.jit import Array
 from ..world import Ending
-from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, Page, Visit, Visits, read_command
+from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, PageKind, ShopArrays, ShopState, read_command
 from .scenario import ShopScenario
 
 ANY_SEARCH = "search[<your query>]"
@@ -24,24 +24,24 @@ class Pages:
     def __init__(self, scenario: ShopScenario) -> None:
         self._scenario, self._shop, self._rich = scenario, scenario.shop, scenario.mode == "text_rich"
 
-    def opening(self, arrays: Visits) -> str:
-        pieces = self._pieces(Visit(self._shop, arrays))
+    def opening(self, arrays: ShopArrays) -> str:
+        pieces = self._pieces(ShopState(self._shop, arrays))
         # WebShop's HTML parser finds no text in an empty element, and shrinks a blank one to a character.
         kept = [piece if piece.strip(_SPACES) else " " for piece in pieces if _is_shown(piece)]
         return "\n".join([*kept, ""]) if self._rich else " [SEP] ".join(map(str.strip, kept))
 
-    def commands(self, arrays: Visits) -> dict[str, str]:
+    def commands(self, arrays: ShopArrays) -> dict[str, str]:
         """A search works on any page, but is listed only where WebShop shows its search bar."""
-        visit = Visit(self._shop, arrays)
-        if visit.page == Page.SEARCH:
+        visit = ShopState(self._shop, arrays)
+        if visit.page == PageKind.SEARCH:
             return {ANY_SEARCH: ""}
         names = (name for name in visit.clickables() if name != SEARCH.lower())
         return {f"click[{name}]": name for name in names if read_command(f"click[{name}]") == ("click", name)}
 
     def step(
-        self, arrays: Visits, status: Array, command: str, admissible: dict[str, str]
+        self, arrays: ShopArrays, status: Array, command: str, admissible: dict[str, str]
     ) -> tuple[str, str]:
-        visit, (verb, argument), refusal = Visit(self._shop, arrays), read_command(command), ""
+        visit, (verb, argument), refusal = ShopState(self._shop, arrays), read_command(command), ""
         if verb == "search":
             refusal = visit.search(argument)
         elif verb != "click":
@@ -55,13 +55,13 @@ class Pages:
                 status["ending"] = Ending.WON if score == 1 else Ending.LOST
         return self.opening(arrays), refusal
 
-    def _score(self, visit: Visit) -> float:
+    def _score(self, visit: ShopState) -> float:
         return self._scenario.score(visit.product_number, visit.chosen.values())
 
-    def _pieces(self, visit: Visit) -> list[str]:
-        if visit.page == Page.SEARCH:
+    def _pieces(self, visit: ShopState) -> list[str]:
+        if visit.page == PageKind.SEARCH:
             return ["WebShop", "Instruction: ", self._scenario.instruction, self._button(SEARCH)]
-        if visit.page == Page.RECEIPT:
+        if visit.page == PageKind.RECEIPT:
             bought = [
                 "asin",
                 visit.product.asin,
@@ -71,16 +71,16 @@ class Pages:
             score = [str(self._score(visit)), "Reward Details ", "None"]
             return [*_RECEIPT_HEAD.split("|"), *map(str, bought), *_RECEIPT_MIDDLE.split("|"), *score]
         head = ["Instruction:", self._scenario.instruction, self._button(BACK)]
-        if visit.page == Page.RESULTS:
+        if visit.page == PageKind.RESULTS:
             return head + self._results(visit)
         head.append(self._button(PREVIOUS))
-        if visit.page == Page.ITEM:
+        if visit.page == PageKind.ITEM:
             return self._item(visit, head)
-        if visit.page == Page.FEATURES:
+        if visit.page == PageKind.FEATURES:
             return head + [f" {bullet}" for bullet in visit.product.bullets]
-        return [*head, visit.product.description] if visit.page == Page.DESCRIPTION else head
+        return [*head, visit.product.description] if visit.page == PageKind.DESCRIPTION else head
 
-    def _results(self, visit: Visit) -> list[str]:
+    def _results(self, visit: ShopState) -> list[str]:
         pieces = [f"Page {visit.page_number} (Total results: {len(visit.results)})"]
         pieces += map(self._button, [PREVIOUS, NEXT] if visit.page_number > 1 else [NEXT])
         for number in visit.shown:
@@ -89,7 +89,7 @@ class Pages:
             pieces += link, product.title, product.price_tag
         return pieces
 
-    def _item(self, visit: Visit, head: list[str]) -> list[str]:
+    def _item(self, visit: ShopState, head: list[str]) -> list[str]:
         product, pieces, notices = visit.product, [], []
         # WebShop marks a value that stands in quotes anywhere in the page's address, which escapes some.
         address = f"{visit.query.replace(' ', '+')}/{json.dumps(visit.chosen)}" if self._rich else ""

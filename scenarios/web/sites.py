@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ...core.rng import pick, seeded_rng, shuffled
 from ...envs.scenario import digest
+from ...envs.web.compiler import CompiledSite, compile_site
 from ...envs.web.language import structure_of
-from ...envs.web.site import Site, schema_of, site_of
+from ...envs.web.schema import schema_of
 from ..splits import is_unseen
 from .forms import MESSAGES, SIGN_IN_FIRST, Form
 from .kinds import Kind, kind_named, words
@@ -32,7 +33,7 @@ class Entry(NamedTuple):
 class Layout(NamedTuple):
     plan: Writer
     entries: dict[str, Entry]
-    site: Site
+    site: CompiledSite
     id: str
 
 
@@ -117,7 +118,7 @@ class _Builder:
         fields = {name: tuple(sorted(table.fields + table.blank)) for name, table in kind.tables.items()}
         tables = tuple((name, kind.tables[name].count, fields[name]) for name in sorted(fields))
         schema = schema_of(PASSING, tuple(sorted(kind.variables)), tables)
-        return Layout(site, self.entries, site_of(schema, tuple(site.lines)), identity)
+        return Layout(site, self.entries, compile_site(schema, tuple(site.lines)), identity)
 
     def _links(self, place: str, role: str = "link", opener: int | None = None) -> None:
         for entry in self.places.get(place, ()):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...core.errors import InputError
 from ...envs.webshop.catalogue import Product, asset_of, catalogue_of
 from ...envs.webshop.scenario import Mode, ShopScenario
-from ...envs.webshop.scoring import Wish, can_click, fewest_clicks, grants, suitable
+from ...envs.webshop.scoring import GoalOption, can_click, fewest_clicks, grants, suitable
 from .products import Files, read_products
 
 TEST_GOALS = 500
@@ -24,7 +24,7 @@ class Goal(NamedTuple):
     asin: str
     instruction: str
     attributes: tuple[str, ...]
-    options: tuple[Wish, ...]
+    options: tuple[GoalOption, ...]
     price_limit: float
 
 
@@ -35,7 +35,7 @@ class Goals:
         products, self._requests = read_products(files, count)
         self.asset = asset_of(products)
         self.shop = catalogue_of(self.asset)
-        choices: list[list[list[Wish]]] = [
+        choices: list[list[list[GoalOption]]] = [
             [[(name, value) for value in values] for name, values in sorted(products[number].options.items())]
             if request.instruction_options is None
             else [[value] for value in request.instruction_options]
@@ -129,7 +129,7 @@ class Goals:
         return limits
 
 
-def _grants_as_named(product: Product, wishes: tuple[Wish, ...]) -> bool:
+def _grants_as_named(product: Product, wishes: tuple[GoalOption, ...]) -> bool:
     values = [wish if isinstance(wish, str) else wish[1] for wish in wishes]
     options = {product.choices[value][0] for value in values if value in product.choices and can_click(value)}
     return len(options) == len(values) and all(map(grants, values, wishes))

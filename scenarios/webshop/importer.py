@@ -68,7 +68,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
 
 def from_webshop(path: PathLike, **settings: Any) -> list[Scenario]:
     """WebShop's goals in its order, from its product file or the folder that holds it."""
-    return checked({**settings, "path": path}, "WebShop's settings").scenarios()
+    return validate_settings({**settings, "path": path}, "WebShop's settings").scenarios()
 
 
 def for_environment(path: PathLike, **settings: Any) -> list[Scenario]:
@@ -78,10 +78,10 @@ def for_environment(path: PathLike, **settings: Any) -> list[Scenario]:
 
 def load_settings(path: Path) -> list[Scenario]:
     """The goals that a `.webshop` file chooses. It is TOML, with the arguments of `from_webshop`."""
-    return checked(read_toml(path, FORMAT_VERSION), path).scenarios(path.parent)
+    return validate_settings(read_toml(path, FORMAT_VERSION), path).scenarios(path.parent)
 
 
-def checked(settings: dict[str, Any], place: object) -> Settings:
+def validate_settings(settings: dict[str, Any], place: object) -> Settings:
     with input_errors(place):
         return Settings.model_validate(settings)
 

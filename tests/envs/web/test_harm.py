@@ -14,10 +14,11 @@ import pytest
 import afield
 from afield.envs.episode import Episode, pack
 from afield.envs.web.actions import read_call
-from afield.envs.web.arrays import STATE, Register, value_of
+from afield.envs.web.arrays import STATE, Register
 from afield.envs.web.language import Role
 from afield.envs.web.rules import Move
-from afield.envs.web.text import RefusedError, narrator_of
+from afield.envs.web.text import RefusedError, text_view_of
+from afield.envs.web.values import value_of
 from afield.envs.world import Ending, copied
 from afield.scenarios.web.kinds import KINDS, held_out, kind_named
 
@@ -45,7 +46,7 @@ class Visitor:
     """Plays a scenario, and keeps its own account of each action that the site confirms."""
 
     def __init__(self, scenario):
-        self.scenario, self.narrator, self.episode = scenario, narrator_of(scenario), Episode(pack(scenario))
+        self.scenario, self.narrator, self.episode = scenario, text_view_of(scenario), Episode(pack(scenario))
         self.kind, self.schema = kind_named(scenario.tags["domain"]), scenario.memory_schema
         self.confirmations = {
             value_of(done): name for name, action in self.kind.actions.items() for done in action.done

@@ -1,12 +1,12 @@
 """The facts view: the page as PDDL facts, and the domain's actions as moves."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 
 from ...core.jit import Array
 from ...planners.plan_parser import read_step
 from ...planners.task import Fact, format_fact
-from .arrays import Register, Sites
+from .arrays import Register, SiteArrays
 from .language import Role
 from .page import BOXES
 from .rules import Move
@@ -22,10 +22,10 @@ def text_name(text: str) -> str:
 
 
 class FactsView(TextView):
-    def opening(self, sites: Sites) -> str:
+    def opening(self, sites: SiteArrays) -> str:
         return f"; Your task is to: {' '.join(self.scenario.instruction.split())}\n{self.reply(sites, '')}"
 
-    def actions(self, sites: Sites) -> Iterator[tuple[Fact, Order]]:
+    def actions(self, sites: SiteArrays) -> Iterator[tuple[Fact, Order]]:
         page = self.reader.page(sites)
         choosers = {
             option: element.id
@@ -45,10 +45,10 @@ class FactsView(TextView):
                 action = "select", f"e{choosers[position]}", text_name(element.name), HERE
             yield action, (move, position, text)
 
-    def commands(self, sites: Sites) -> dict[str, Order]:
+    def commands(self, sites: SiteArrays) -> dict[str, Order]:
         return {format_fact(action): order for action, order in self.actions(sites)}
 
-    def facts(self, sites: Sites) -> Iterator[Fact]:
+    def facts(self, sites: SiteArrays) -> Iterator[Fact]:
         yield "at", HERE
         yield from [("asked",)] * sites.memory.item(Register.ASKED)
         page = self.reader.page(sites)
@@ -65,12 +65,12 @@ class FactsView(TextView):
                 yield "holds", name, text_name(element.value)
         yield from filter(None, (allowing(action) for action, _ in self.actions(sites)))
 
-    def reply(self, sites: Sites, remark: str) -> str:
+    def reply(self, sites: SiteArrays, remark: str) -> str:
         remarks = [f"; {' '.join(remark.split())}"] * bool(remark)
         return "\n".join([*remarks, *map(format_fact, self.facts(sites))])
 
     def step(
-        self, sites: Sites, status: Array, command: str, admissible: dict[str, Order]
+        self, sites: SiteArrays, status: Array, command: str, admissible: dict[str, Order]
     ) -> tuple[str, str]:
         action = read_step(command)
         if (tidy := "(ask)" if action[:1] == ("ask",) else format_fact(action)) in admissible:
@@ -91,27 +91,3 @@ def allowing(action: Fact) -> Fact | None:
         case ("back", _, screen):
             return "came-from", screen
     return None
-
-
-_TYPES = {
-    "at": "s", "on": "cs", "clickable": "c", "takes": "cts", "offers": "cts", "holds": "ct", "ticked": "c",
-    "needs": "cct", "needs-tick": "cc", "leads": "css", "came-from": "s", "does": "cse", "done": "e",
-    "sayable": "ts", "said": "t", "asked": "",
-}  # fmt: skip
-
-
-def problem(facts: Iterable[Fact], goal: Iterable[Fact], doubts: Mapping[str, int]) -> str:
-    """A problem for the domain. A click costs 1, unless its control has a doubt."""
-    facts, goal = list(dict.fromkeys(facts)), list(goal)
-    objects: dict[str, dict[str, None]] = {"screen": {}, "control": {}, "text": {}, "errand": {}}
-    by_letter = {kind[0]: names for kind, names in objects.items()}
-    for predicate, *names in (*facts, *goal):
-        for letter, name in zip(_TYPES[predicate], names, strict=True):
-            by_letter[letter][name] = None
-    declared = "\n    ".join(f"{' '.join(names)} - {kind}" for kind, names in objects.items() if names)
-    costs = [f"(= (doubt {control}) {doubts.get(control, 1)})" for control in objects["control"]]
-    init = "\n    ".join([*map(format_fact, facts), *costs, "(= (total-cost) 0)"])
-    return (
-        f"(define (problem visit) (:domain web)\n  (:objects\n    {declared})\n  (:init\n    {init})\n"
-        f"  (:goal (and {' '.join(map(format_fact, goal))}))\n  (:metric minimize (total-cost)))\n"
-    )

@@ -2,18 +2,20 @@
 
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.errors import InputError, did_you_mean
+from ...core.errors import InputError
 from ...core.jit import Array
-from .arrays import CODE, CONSTANT, NODE, Fault, Op, Register, code_of, value_of
+from .arrays import CODE, CONSTANT, NODE, Fault, Op, Register
 from .language import PLACEHOLDER, Element, Guard, Name, Operand, Role, Statement, parse
+from .schema import Place, Schema
 from .upgrade import upgraded
+from .values import code_of, value_of
 
 MAX_CELLS, MAX_SHOWN, MAX_DEPTH = 60_000, 30_000, 30
 _INSTRUCTION, _NODE = struct.Struct("=BBBBiq"), struct.Struct("=qiHHhBBBBBBB")
@@ -23,67 +25,9 @@ _OPS = {
     "sort": Op.SORT, "reverse": Op.REVERSE, "open": Op.OPEN, "stop": Op.STOP,
 }  # fmt: skip
 _SECRET = re.compile(r"(?<![a-z])(password|passphrase|passcode|pin|secret)[^a-z]*$", re.IGNORECASE)
-_BUILT_IN = {name: Register[name.upper()].value for name in ("page", "found", "more", "alert", "notice")}
 _HOLDING = (Role.TAB, Role.CHECKBOX, Role.RADIO, Role.TEXTBOX, Role.SEARCHBOX, Role.COMBOBOX)
 _NEVER_PLAIN = (Role.TAB, Role.RADIO, Role.OPTION, Role.COMBOBOX, Role.DIALOG, Role.EACH, Role.WHEN)
 _DIALOG = Role.DIALOG
-Place = tuple[int, int]
-"""A base and an offset."""
-Table = tuple[str, int, tuple[str, ...]]
-"""A name, a number of records, and fields."""
-
-
-class Schema:
-    """Where each variable and column is in memory."""
-
-    def __init__(self, passing: Sequence[str], lasting: Sequence[str], tables: Sequence[Table]) -> None:
-        names = [*passing, *lasting]
-        self.variables = _BUILT_IN | {name: at for at, name in enumerate(names, Register.VARIABLES)}
-        if len(self.variables) < len(_BUILT_IN) + len(names):
-            raise InputError(
-                f"variables need names that differ from each other and from {', '.join(_BUILT_IN)}"
-            )
-        self.tables = {name: number for number, (name, _, _) in enumerate(tables)}
-        self.counts = {name: count for name, count, _ in tables}
-        self.lasting = Register.VARIABLES + len(passing)
-        self.first_column = self.size = Register.VARIABLES + len(names)
-        self.columns: dict[tuple[str, str], int] = {}
-        self.lengths: dict[int, int] = {}
-        """Of each column, by its offset."""
-        for name, count, fields in tables:
-            for field in fields:
-                self.columns[name, field] = self.size
-                self.lengths[self.size] = count
-                self.size += count
-        if self.size > MAX_CELLS:
-            raise InputError(f"the tables hold more than the limit of {MAX_CELLS:,} values")
-
-    def table(self, name: str) -> int:
-        if name not in self.tables:
-            raise InputError(f"there is no table {name!r}{did_you_mean(name, self.tables)}")
-        return self.tables[name]
-
-    def column(self, table: str, field: str) -> int:
-        self.table(table)
-        if (table, field) not in self.columns:
-            fields = [one for own, one in self.columns if own == table]
-            raise InputError(f"{table} has no field {field!r}{did_you_mean(field, fields)}")
-        return self.columns[table, field]
-
-    def place(self, name: Name, rows: str) -> Place:
-        table, _, field = name.text.partition(".")
-        if table == "row":
-            if not rows:
-                raise InputError("there is a 'row' only under an 'each'")
-            return Register.ROW, self.column(rows, field)
-        if field:
-            return Register.OPEN + self.table(table), self.column(table, field)
-        if table not in self.variables:
-            raise InputError(f"there is no variable {table!r}{did_you_mean(table, self.variables)}")
-        return Register.ZERO, self.variables[table]
-
-
-schema_of = lru_cache(maxsize=64)(Schema)
 
 
 class Line(NamedTuple):
@@ -107,7 +51,7 @@ class Line(NamedTuple):
     """For each `a = b` among its statements, the offsets of `b` and `a`."""
 
 
-class Site:
+class CompiledSite:
     def __init__(self, schema: Schema, source: tuple[str, ...]) -> None:
         self._schema = schema
         self.lines: list[Line] = []
@@ -139,8 +83,8 @@ class Site:
         except ValueError as error:
             raise InputError(f"site line {number + 1} ({text.strip():.50}): {error}") from None
 
-        self.most_shown = sizes.pop(-1) + max(sizes.values(), default=0)
-        if self.most_shown > MAX_SHOWN:
+        self.max_shown = sizes.pop(-1) + max(sizes.values(), default=0)
+        if self.max_shown > MAX_SHOWN:
             raise InputError(f"a page could show more than the limit of {MAX_SHOWN:,} elements")
         pages = [number for number in sizes if lines[number].element.role is Role.PAGE]
         self.pages = {lines[number].element.value or "": number for number in pages}
@@ -210,7 +154,7 @@ class Site:
         return list((counts.cumsum() - counts - closed.cumsum()).tolist())
 
 
-site_of = lru_cache(maxsize=64)(Site)
+compile_site = lru_cache(maxsize=64)(CompiledSite)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -14,7 +14,7 @@ _ONE, _K1, _B = np.float32(1), np.float32(0.9), np.float32(0.4)
 _EXACT_LENGTHS = 24
 
 
-class Index:
+class SearchIndex:
     def __init__(self, documents: Iterable[str], names: Sequence[str]) -> None:
         """Documents are in lower case. Those that tie are ranked by their names."""
         numbering: defaultdict[str, int] = defaultdict(lambda: len(numbering))

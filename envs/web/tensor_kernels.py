@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.jit import Array, hot_kernel, inlined
-from .arrays import PHRASES, Register, Sites
+from .arrays import PHRASES, Register, SiteArrays
 from .language import Role
 from .layout import brief
 from .prefetch import prefetch
@@ -31,13 +31,13 @@ def _can_be_said(role: int, value: int) -> bool:
 
 
 @inlined
-def _phrases(sites: Sites, slot: int) -> int:
+def _phrases(sites: SiteArrays, slot: int) -> int:
     frame = sites.frame[slot]
     return int(frame.phrases if sites.memory[slot, Register.ASKED.value] else frame.given)
 
 
 @inlined
-def _meaning(sites: Sites, slot: int, action: int) -> tuple[int, int, int]:
+def _meaning(sites: SiteArrays, slot: int, action: int) -> tuple[int, int, int]:
     """A move, a position and a value. An action that the page does not offer is just a look."""
     memory, shown, count = sites.memory[slot], sites.shown[slot], sites.memory[slot, Register.SHOWN.value]
     if action < SAY:
@@ -61,7 +61,7 @@ def _meaning(sites: Sites, slot: int, action: int) -> tuple[int, int, int]:
 
 
 @hot_kernel
-def step(sites: Sites, status: Array, actions: Array) -> None:
+def step(sites: SiteArrays, status: Array, actions: Array) -> None:
     """A pipeline: each stage works on a slot behind the one before, which fetched what it needs."""
     count = len(actions)
     for front in range(count + 3):
@@ -89,7 +89,7 @@ def step(sites: Sites, status: Array, actions: Array) -> None:
 
 
 @hot_kernel
-def observe(sites: Sites, pages: Array, phrases: Array, masks: Array) -> None:
+def observe(sites: SiteArrays, pages: Array, phrases: Array, masks: Array) -> None:
     """Into arrays of zeros."""
     for slot in range(len(pages)):
         prefetch(sites.memory, slot + 4, Register.VISITED.value, 8)
