@@ -33,4 +33,4 @@ from .scenarios.navigation.ascii import from_ascii as from_ascii
 from .scenarios.navigation.minigrid import from_minigrid as from_minigrid
 from .scenarios.pddl import save_pddl as save_pddl
 from .scenarios.webshop.importer import from_webshop as from_webshop
-from .viewer.pictures import render as render
+from .viewer.render import render as render

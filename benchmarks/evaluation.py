@@ -8,7 +8,12 @@ from itertools import product
 import numpy as np
 
 import afield
-from afield.evaluation.analysis.intervals import Sample, difference, paired_difference, rate
+from afield.evaluation.analysis.intervals import (
+    ClusteredSample,
+    newcombe_interval,
+    paired_t_interval,
+    wilson_interval,
+)
 
 
 def peak_megabytes() -> float:
@@ -55,10 +60,16 @@ def coverage(trials: int = 1000) -> None:
                 for mean in (truth, truth - 0.2)
             )
             one, other, apart = (
-                Sample((each, each, *row) for row in zip(*np.unique(wins, return_counts=True), strict=True))
+                ClusteredSample(
+                    (each, each, *row) for row in zip(*np.unique(wins, return_counts=True), strict=True)
+                )
                 for wins in (first, second, first - second)
             )
-            found = (rate(one), truth), (paired_difference(apart), 0.2), (difference(one, other), 0.2)
+            found = (
+                (wilson_interval(one), truth),
+                (paired_t_interval(apart), 0.2),
+                (newcombe_interval(one, other), 0.2),
+            )
             covered.append(
                 [estimate["interval"][0] <= true <= estimate["interval"][1] for estimate, true in found]
             )

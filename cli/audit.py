@@ -68,7 +68,7 @@ def audit(
 
 
 def _show(found: dict[str, Any]) -> None:
-    from ..evaluation.reports.tables import Column, Table, shown, table
+    from ..evaluation.reports.tables import Column, ResultTable, shown, table
     from ..scenarios.audit import MEASURES, must_be_new
     from . import output
 
@@ -92,7 +92,7 @@ def _show(found: dict[str, Any]) -> None:
         for measure in MEASURES
     ]
     output.print_table(
-        Table("Scenarios that share each with the first set (* must be 0)", ["", *splits], rows)
+        ResultTable("Scenarios that share each with the first set (* must be 0)", ["", *splits], rows)
     )
     print()
     for name, own in ({"the first set": found["first"]} | splits).items():

@@ -18,7 +18,7 @@ def compare(
     from ..evaluation.reports import compare as comparing
     from ..evaluation.reports.tables import (
         Column,
-        Table,
+        ResultTable,
         describe_agent,
         pairs_in,
         points,
@@ -57,7 +57,7 @@ def compare(
     tasks = sorted({task for row in trained for task in row["tested_on"]})
     headings = ["tested on", *(", ".join(row["trained_on"]) for row in trained)]
     cells = [[task, *(shown(task, ".1%")(row["tested_on"]) for row in trained)] for task in tasks]
-    output.print_table(Table("Success by what each run was trained on", headings, cells))
+    output.print_table(ResultTable("Success by what each run was trained on", headings, cells))
     for cost in found["generalisability_cost"]:
         print()
         output.say(

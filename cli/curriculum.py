@@ -41,7 +41,7 @@ def curriculum(
     from ..evaluation.running.runner import EpisodeRunner
     from ..scenarios.curricula.curriculum import Curriculum
     from ..training.curriculum_loop import PAGE, teach
-    from ..viewer.curriculum import round_table, write_page
+    from ..viewer.curriculum_page import round_table, write_page
     from . import output
 
     output.announce_compiling()

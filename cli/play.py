@@ -13,7 +13,7 @@ from . import options
 from .render import trace_at
 
 if TYPE_CHECKING:
-    from ..viewer.game import Game
+    from ..viewer.interactive_episode import InteractiveEpisode
 
 _GENERATED = 1000
 _HELP = "Type a command, or: commands, hint, undo, next, quit."
@@ -35,18 +35,18 @@ def play(
     terminal: Annotated[bool, typer.Option("--terminal", help="Even where there is a display.")] = False,
 ) -> None:
     """Play by keyboard, mouse or typed commands, with undo and hints."""
-    from ..integrations.served import ServedRun
-    from ..viewer.game import PERSON, Game
+    from ..integrations.served_run import ServedRun
+    from ..viewer.interactive_episode import PERSON, InteractiveEpisode
     from ..viewer.window import Window, has_display
     from . import output
 
     output.announce_compiling()
-    games: Iterable[Game]
+    games: Iterable[InteractiveEpisode]
     if run and (world or scenarios or split or settings or max_steps):
         raise InputError("--from takes the scenario and its step limit from the run; leave out the rest")
     if run:
         trace = trace_at(run, episode)
-        resumed = Game.resumed(trace, step)
+        resumed = InteractiveEpisode.resumed(trace, step)
         games, max_steps = [resumed], trace.env_arguments.max_steps
         if out:
             resumed.session.trace()  # If it cannot be recorded, say so before it is played.
@@ -57,7 +57,7 @@ def play(
         chosen, count = options.choose(world, scenarios, split, most, seed, settings, "household")
         if episode >= count:
             raise InputError(f"there is no scenario {episode}; the last is {count - 1}")
-        games = (Game(scenario, max_steps) for scenario in islice(chosen, episode, None))
+        games = (InteractiveEpisode(scenario, max_steps) for scenario in islice(chosen, episode, None))
 
     in_window = not terminal and has_display()
     with ExitStack() as stack:
@@ -74,7 +74,7 @@ def play(
                 break
 
 
-def _converse(game: "Game") -> bool:
+def _converse(game: "InteractiveEpisode") -> bool:
     """Return whether the person wants the next scenario."""
     session, instruction = game.session, game.scenario.instruction
     task = "" if instruction in session.observation else f"Task: {instruction}"

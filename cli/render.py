@@ -32,10 +32,11 @@ def render(
     ] = None,
 ) -> None:
     """Draw a run, an episode or some scenarios."""
-    from ..evaluation.reports.tables import Table
+    from ..evaluation.reports.tables import ResultTable
     from ..evaluation.traces.folder import read_traces
     from ..scenarios.files import load_scenarios
-    from ..viewer import debugger, pictures
+    from ..viewer import debugger
+    from ..viewer import render as pictures
     from . import output
 
     output.announce_compiling()
@@ -55,7 +56,9 @@ def render(
         pictures.save_page(page, out)
         causes = sum(page._causes[1:], page._causes[0]).most_common()
         rows = [[cause, *(str(counts[cause]) for counts in page._causes)] for cause, _ in causes]
-        output.print_table(Table("Causes", ["cause", *(str(path) for path in (run, other) if path)], rows))
+        output.print_table(
+            ResultTable("Causes", ["cause", *(str(path) for path in (run, other) if path)], rows)
+        )
     output.note(f"Wrote {out}")
 
 

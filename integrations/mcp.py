@@ -11,8 +11,8 @@ from ..core.errors import InputError, PathLike
 from ..envs.scenario import Scenario
 from ..evaluation.running.session import Session
 from .extras import needing
-from .replies import RULES, model_label, reply
-from .served import ServedRun
+from .served_run import ServedRun
+from .tool_replies import RULES, model_label, reply
 
 with needing("mcp"):
     from mcp.server import MCPServer

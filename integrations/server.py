@@ -16,16 +16,17 @@ with needing("serve"):
     import uvicorn
     from fastapi import FastAPI
 
-from . import api, browser
-from .guard import LOOPBACK, Guard
-from .served import ServedRun
-from .sessions import CLIENT, Sessions
+from . import api_routes as api
+from . import browser
+from .api_sessions import CLIENT, ApiSessions
+from .request_guard import LOOPBACK, Guard
+from .served_run import ServedRun
 
 TOKEN = "AFIELD_TOKEN"
 """The environment variable. On a command line, other users of the machine could read it."""
 
 
-def create_app(visits: browser.Visits | None, sessions: Sessions, token: str | None) -> FastAPI:
+def create_app(visits: browser.Visits | None, sessions: ApiSessions, token: str | None) -> FastAPI:
     app = FastAPI(
         title="afield",
         version="1",
@@ -75,9 +76,9 @@ def serve(
         run = None if out is None else stack.enter_context(_run_in(out, scenarios, pages))
         if pages:
             visits = browser.Visits(scenarios, run)
-            app = create_app(visits, Sessions(scenarios, visits.would_spoil, expire), token)
+            app = create_app(visits, ApiSessions(scenarios, visits.would_spoil, expire), token)
         else:
-            app = create_app(None, Sessions(scenarios, lambda _: False, expire, run), token)
+            app = create_app(None, ApiSessions(scenarios, lambda _: False, expire, run), token)
 
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         lines = [f"The JSON API is at {address}v1, and is described at {address}openapi.json"]

@@ -16,7 +16,7 @@ from ..core.version import __version__
 from ..envs.scenario import Scenario, digest
 from ..evaluation.reports.report import FORMAT_VERSION
 from ..evaluation.reports.results import summary_of
-from ..evaluation.reports.tables import Table
+from ..evaluation.reports.tables import ResultTable
 from ..evaluation.running.pool import Pool
 from ..evaluation.running.resuming import Destination, check_same_agent
 from ..evaluation.running.runner import EpisodeRunner
@@ -162,7 +162,7 @@ def transfer(table: list[list[float]], better: int) -> dict[str, Any]:
     return {"table": table, "forward_transfer": fmean(forward), "forgetting": fmean(forgotten)}
 
 
-def lifelong_table(title: str, domains: list[str], figures: Mapping[str, Any], form: str) -> Table:
+def lifelong_table(title: str, domains: list[str], figures: Mapping[str, Any], form: str) -> ResultTable:
     changes = (
         f"{name.replace('_', ' ')} {figures[name]:+z{form}}" for name in ("forward_transfer", "forgetting")
     )
@@ -170,4 +170,4 @@ def lifelong_table(title: str, domains: list[str], figures: Mapping[str, Any], f
         [name, *(format(value, form) for value in row)]
         for name, row in zip(["nothing", *domains], figures["table"], strict=True)
     ]
-    return Table(f"{title}: {', '.join(changes)}", ["after learning", *domains], rows)
+    return ResultTable(f"{title}: {', '.join(changes)}", ["after learning", *domains], rows)

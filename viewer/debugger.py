@@ -16,7 +16,7 @@ from ..evaluation.analysis.blame import Blame
 from ..evaluation.reports.templates import template
 from ..evaluation.traces.trace import Trace
 from ..scenarios.ontology import category_of, split_of
-from .records import line_of, record_of
+from .debugger_data import line_of, record_of
 
 DETAIL = 2000
 """The steps that get pictures and distances, unless more or fewer are asked for."""

@@ -23,7 +23,7 @@ def names(command: str, words: str) -> bool:
     return bool(re.search(pattern, command, re.IGNORECASE))
 
 
-class Game:
+class InteractiveEpisode:
     """A session in the text view, and what a person can do besides give its commands."""
 
     def __init__(self, scenario: Scenario, max_steps: int | None = None) -> None:
@@ -36,7 +36,7 @@ class Game:
         """The moments before the session's turns, if it goes on from steps of another view."""
 
     @classmethod
-    def resumed(cls, trace: Trace, step: int) -> "Game":
+    def resumed(cls, trace: Trace, step: int) -> "InteractiveEpisode":
         """Return a game after this many of a trace's steps. Undo goes back into those too."""
         whole_number("step", step, 0, len(trace.steps))
         game = cls(trace.scenario, trace.env_arguments.max_steps)

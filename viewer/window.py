@@ -22,7 +22,7 @@ from ..envs.canvas import (
     text_width,
 )
 from ..envs.episode import Snapshot
-from .game import Game, names
+from .interactive_episode import InteractiveEpisode, names
 
 import pygame  # isort: skip  # After `canvas`, which silences its greeting.
 
@@ -46,7 +46,7 @@ def has_display() -> bool:
 
 
 class Window:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: InteractiveEpisode) -> None:
         self.game, self.typed = game, ""
         self._world = game.episode.packed.world
         self._naming, self._chosen, self._first = "", -1, 0

@@ -24,7 +24,7 @@ class Estimate(TypedDict):
     """Of episodes, or of pairs."""
 
 
-class Sample:
+class ClusteredSample:
     """Layouts that look alike are counted rather than listed, so that its size does not grow with theirs."""
 
     def __init__(self, rows: Iterable[tuple[int, float, float, int]]) -> None:
@@ -52,7 +52,7 @@ class Sample:
         return Estimate(value=self.mean, interval=(low, high), count=self.count)
 
 
-def rate(sample: Sample) -> Estimate:
+def wilson_interval(sample: ClusteredSample) -> Estimate:
     """Wilson's interval, for as many independent episodes as would have the bootstrap's error."""
     if sample.layouts < 2:
         return sample.estimate(0, 1)
@@ -63,23 +63,26 @@ def rate(sample: Sample) -> Estimate:
         )  # Nothing shows how alike one layout's episodes are, so assume the worst.
     else:
         size = spread / max(variance, spread / sample.count)
-    slack = student(sample.layouts - 1) ** 2 / size
+    slack = t_critical_value(sample.layouts - 1) ** 2 / size
     middle, half = mean + slack / 2, sqrt(slack * spread + slack**2 / 4)
     low, high = (middle - half) / (1 + slack), (middle + half) / (1 + slack)
     return sample.estimate(max(0, min(low, mean)), min(1, max(high, mean)))
 
 
-def paired_difference(sample: Sample) -> Estimate:
+def paired_t_interval(sample: ClusteredSample) -> Estimate:
     """Of a sample of differences. Half a disagreement each way is added, so that none is not certainty."""
     if sample.layouts < 2:
         return sample.estimate(-1, 1)
-    half = student(sample.layouts - 1) * sqrt(sample.variance() + (sample.count + 2) ** -2)
+    half = t_critical_value(sample.layouts - 1) * sqrt(sample.variance() + (sample.count + 2) ** -2)
     return sample.estimate(max(-1, sample.mean - half), min(1, sample.mean + half))
 
 
-def difference(first: Sample, second: Sample) -> Estimate:
+def newcombe_interval(first: ClusteredSample, second: ClusteredSample) -> Estimate:
     """Of two independent rates, by Newcombe's rule."""
-    (low, high), (other_low, other_high) = rate(first)["interval"], rate(second)["interval"]
+    (low, high), (other_low, other_high) = (
+        wilson_interval(first)["interval"],
+        wilson_interval(second)["interval"],
+    )
     gap = first.mean - second.mean
     return Estimate(
         value=gap,
@@ -91,7 +94,7 @@ def difference(first: Sample, second: Sample) -> Estimate:
     )
 
 
-def student(freedom: int) -> float:
+def t_critical_value(freedom: int) -> float:
     """The 97.5th percentile of Student's t: Abramowitz and Stegun's series 26.7.5, where that is close."""
     if freedom < 4:
         return (12.706, 4.303, 3.182)[freedom - 1]

@@ -4,7 +4,7 @@ from statistics import fmean, pstdev
 from typing import Any
 
 from .episode_table import EpisodeTable, Part
-from .intervals import Estimate, Sample, difference, paired_difference, rate
+from .intervals import ClusteredSample, Estimate, newcombe_interval, paired_t_interval, wilson_interval
 
 _COUNTS = {
     "episodes": "COUNT(*)",
@@ -44,9 +44,9 @@ def counts(episode_table: EpisodeTable, part: Part) -> dict[str, Any]:
 
 def figures(episode_table: EpisodeTable, part: Part) -> dict[str, Any]:
     found = _ask_for(_COUNTS | _DETAILS, episode_table, part)
-    found["interval"] = rate(_sample(episode_table, _EVERY, part=part))["interval"]
+    found["interval"] = wilson_interval(_sample(episode_table, _EVERY, part=part))["interval"]
     played = _sample(episode_table, _WITHOUT_ERRORS, part=part)
-    found["interval_without_errors"] = rate(played)["interval"] if played else None
+    found["interval_without_errors"] = wilson_interval(played)["interval"] if played else None
     return found | {"calibration": calibration(episode_table, part)}
 
 
@@ -102,14 +102,18 @@ SELECT layout, scenario AS id, MIN(own.size, other.size) * 1.0 / own.size AS wei
 FROM {part} JOIN own USING (band) JOIN other USING (band) WHERE other.size"""
 
 
-def _sample(episode_table: EpisodeTable, values: str, **parts: Part) -> Sample:
+def _sample(episode_table: EpisodeTable, values: str, **parts: Part) -> ClusteredSample:
     """Within a single layout, all that can be resampled is its scenarios."""
     query = f"""
     WITH layouts (size, weight, total) AS (
         SELECT COUNT(*), SUM(weight), SUM(weight * value) FROM ({values}) GROUP BY UNIT
     ) SELECT *, COUNT(*) FROM layouts GROUP BY size, weight, total"""
-    sample = Sample(episode_table.ask(query.replace("UNIT", "layout"), **parts))
-    return Sample(episode_table.ask(query.replace("UNIT", "id"), **parts)) if sample.layouts == 1 else sample
+    sample = ClusteredSample(episode_table.ask(query.replace("UNIT", "layout"), **parts))
+    return (
+        ClusteredSample(episode_table.ask(query.replace("UNIT", "id"), **parts))
+        if sample.layouts == 1
+        else sample
+    )
 
 
 def paired_gap(episode_table: EpisodeTable, first: Part, second: Part, key: str) -> Estimate | None:
@@ -118,7 +122,7 @@ def paired_gap(episode_table: EpisodeTable, first: Part, second: Part, key: str)
         _sample(episode_table, _PAIRS.replace("KEY", key).replace("SIDE", side), first=first, second=second)
         for side in ("one", "other")
     )
-    estimates = [paired_difference(sample) for sample in samples if sample]
+    estimates = [paired_t_interval(sample) for sample in samples if sample]
     return max(estimates, key=lambda one: one["interval"][1] - one["interval"][0], default=None)
 
 
@@ -133,7 +137,7 @@ def gap(episode_table: EpisodeTable, first: Part, second: Part, key: str) -> dic
     )
     if (paired := paired_gap(episode_table, first, second, key)) and 2 * paired["count"] > fewer:
         return {**paired, "paired": True}
-    return {**difference(one, other), "paired": False}
+    return {**newcombe_interval(one, other), "paired": False}
 
 
 def matched_gap(episode_table: EpisodeTable, first: Part, second: Part) -> Estimate | None:
@@ -141,4 +145,4 @@ def matched_gap(episode_table: EpisodeTable, first: Part, second: Part) -> Estim
     one, other = (
         _sample(episode_table, _MATCHED, part=a, other=b) for a, b in ((first, second), (second, first))
     )
-    return difference(one, other) if one and other else None
+    return newcombe_interval(one, other) if one and other else None

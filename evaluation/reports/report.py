@@ -20,7 +20,7 @@ from ..analysis.episode_table import EpisodeTable, Part
 from ..analysis.intervals import FEW_LAYOUTS, ROUGH
 from ..traces.configuration import Origin
 from ..traces.trace import Trace
-from .page import Failure, failure_of, report_page
+from .report_page import Failure, failure_of, report_page
 from .tables import describe_partial
 from .templates import save_text
 

@@ -8,16 +8,16 @@ Column = Callable[[Figures], str]
 """It gives "" where it has nothing to say, and a column of nothing is left out."""
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
     title: str
     headings: list[str]
     rows: list[list[str]]
 
 
-def table(title: str, corner: str, rows: Mapping[str, Figures], columns: Mapping[str, Column]) -> Table:
+def table(title: str, corner: str, rows: Mapping[str, Figures], columns: Mapping[str, Column]) -> ResultTable:
     cells = {heading: [column(row) for row in rows.values()] for heading, column in columns.items()}
     kept = {heading: column for heading, column in cells.items() if any(column)}
-    return Table(title, [corner, *kept], [list(row) for row in zip(rows, *kept.values(), strict=True)])
+    return ResultTable(title, [corner, *kept], [list(row) for row in zip(rows, *kept.values(), strict=True)])
 
 
 def shown(name: str, form: str) -> Column:
@@ -87,14 +87,14 @@ def describe_overall(overall: Figures | None) -> str:
     )
 
 
-def run_table(summary: Figures) -> Table:
+def run_table(summary: Figures) -> ResultTable:
     rows = {**summary["tasks"], "all": summary}
     counts = {"episodes": shown("episodes", "d"), "won": shown("successes", "d")}
     costs = {"mean steps": shown("mean_steps", ".1f"), "mean tokens": shown("mean_tokens", ",.0f")}
     return table("", "task", rows, counts | success_columns(rows) | costs)
 
 
-def success_table(splits: Mapping[str, Figures]) -> Table:
+def success_table(splits: Mapping[str, Figures]) -> ResultTable:
     sizes = {"episodes": shown("episodes", "d"), "layouts": shown("layouts", "d")}
     spread: dict[str, Column] = {
         "overall": lambda row: _of(row["overall"], "{0[score]:.1%}"),
@@ -104,7 +104,7 @@ def success_table(splits: Mapping[str, Figures]) -> Table:
     return table("Success", "split", splits, sizes | success_columns(splits) | spread)
 
 
-def gap_table(splits: Mapping[str, Figures]) -> Table:
+def gap_table(splits: Mapping[str, Figures]) -> ResultTable:
     columns: dict[str, Column] = {
         "gap": lambda row: points(row["gap"]),
         "pairs": lambda row: pairs_in(row["gap"]),
@@ -115,7 +115,7 @@ def gap_table(splits: Mapping[str, Figures]) -> Table:
     return table("Points lost since validation", "split", rows, columns)
 
 
-def detail_table(splits: Mapping[str, Figures]) -> Table:
+def detail_table(splits: Mapping[str, Figures]) -> ResultTable:
     """Turned on its side, since there are more metrics than splits."""
     columns: dict[str, Column] = {
         "progress": shown("mean_progress", ".1%"),
@@ -135,7 +135,7 @@ def detail_table(splits: Mapping[str, Figures]) -> Table:
     }
     upright = table("", "metric", splits, columns)
     headings, *rows = map(list, zip(upright.headings, *upright.rows, strict=True))
-    return Table("How it played", headings, rows)
+    return ResultTable("How it played", headings, rows)
 
 
 def _of(figures: Figures | None, form: str) -> str:

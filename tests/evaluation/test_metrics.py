@@ -8,7 +8,13 @@ import pytest
 from pytest import approx
 
 import afield
-from afield.evaluation.analysis.intervals import Sample, difference, paired_difference, rate, student
+from afield.evaluation.analysis.intervals import (
+    ClusteredSample,
+    newcombe_interval,
+    paired_t_interval,
+    t_critical_value,
+    wilson_interval,
+)
 from afield.evaluation.analysis.review import Review
 from afield.evaluation.reports.compare import compare
 from support import FLAT_PLAN, flat, refused
@@ -158,8 +164,10 @@ def test_the_cost_of_being_general():
 
 def test_independent_episodes_get_wilsons_interval():
     # Newcombe (1998) gives 0.2553 to 0.3662 for 81 of 263.
-    assert rate(Sample([(1, 1, 1, 81), (1, 1, 0, 182)]))["interval"] == approx((0.2553, 0.3662), abs=0.003)
-    assert [student(freedom) for freedom in (4, 9, 30)] == approx([2.776, 2.262, 2.042], abs=0.001)
+    assert wilson_interval(ClusteredSample([(1, 1, 1, 81), (1, 1, 0, 182)]))["interval"] == approx(
+        (0.2553, 0.3662), abs=0.003
+    )
+    assert [t_critical_value(freedom) for freedom in (4, 9, 30)] == approx([2.776, 2.262, 2.042], abs=0.001)
 
 
 @pytest.mark.parametrize(
@@ -173,16 +181,16 @@ def test_intervals_cover_a_known_rate_and_a_known_gap(layouts, each, truth, like
         return random.binomial(each, random.beta(mean * scale, (1 - mean) * scale, layouts))
 
     def counted(sums):
-        return Sample(
+        return ClusteredSample(
             (each, each, total, n) for total, n in zip(*np.unique(sums, return_counts=True), strict=True)
         )
 
     for _ in range(200):
         first, second = wins(truth), wins(truth - 0.2)
         found = (
-            rate(counted(first)),
-            paired_difference(counted(first - second)),
-            difference(counted(first), counted(second)),
+            wilson_interval(counted(first)),
+            paired_t_interval(counted(first - second)),
+            newcombe_interval(counted(first), counted(second)),
         )
         covered.append(
             [

@@ -7,8 +7,8 @@ from afield.agents.factory import AgentLabel
 from afield.core.registry import lookup
 from afield.evaluation.running.replay import first_difference
 from afield.evaluation.running.session import Session
-from afield.integrations.messages import Act, Create
-from afield.integrations.sessions import Sessions
+from afield.integrations.api_messages import Act, Create
+from afield.integrations.api_sessions import ApiSessions
 from support import FLAT_PLAN, flat, refused
 
 AGENT = AgentLabel(name="any", privileged=False, sees_legal_actions=True)
@@ -30,7 +30,7 @@ def test_a_refusal_tells_an_agent_no_more_than_the_real_benchmark_does(benchmark
     run = afield.run(lambda _, info: infos.append(info) or command, [scenario], max_steps=2)
     assert infos[1].keys() == {"success", "refusal", "admissible_commands"} and infos[1]["refusal"] == told
 
-    api = Sessions([scenario], lambda _: False, 60)
+    api = ApiSessions([scenario], lambda _: False, 60)
     turn = api.step(Act(session=api.create(Create(scenario=0))["session"], action=command))
     assert turn["info"]["refusal"] == told and "progress" not in turn["info"]
 

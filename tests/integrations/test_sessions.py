@@ -5,14 +5,15 @@ from threading import Event
 
 import pytest
 
-from afield.integrations import messages, sessions
-from afield.integrations.messages import Act, Create, InSession, Refusal, Restore
+from afield.integrations import api_messages as messages
+from afield.integrations import api_sessions as sessions
+from afield.integrations.api_messages import Act, Create, InSession, Refusal, Restore
 from servers import needs
 from support import flat
 
 
 def table(expire=60, withheld=lambda _: False):
-    return sessions.Sessions([flat()], withheld, expire)
+    return sessions.ApiSessions([flat()], withheld, expire)
 
 
 def begin(held):

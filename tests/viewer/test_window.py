@@ -2,7 +2,7 @@ import pygame
 import pytest
 from episodes import WORLDS, recorded, solved
 
-from afield.viewer.game import Game
+from afield.viewer.interactive_episode import InteractiveEpisode
 from afield.viewer.window import Window, has_display
 from support import FLAT_PLAN, flat, refused
 
@@ -44,12 +44,12 @@ def on(game, words):
 @pytest.mark.parametrize("world", WORLDS)
 def test_hints_win_in_every_world(world):
     scenario, plan = solved(world)
-    played(game := Game(scenario), *[pygame.K_F1, ENTER] * len(plan))
+    played(game := InteractiveEpisode(scenario), *[pygame.K_F1, ENTER] * len(plan))
     assert game.status.startswith("Won")
 
 
 def test_arrow_keys_steer_and_a_fatal_step_can_be_undone():
-    game, up = Game(solved("navigation")[0]), pygame.K_UP
+    game, up = InteractiveEpisode(solved("navigation")[0]), pygame.K_UP
     played(game, up, pygame.K_RIGHT, up, up)
     assert game.status.startswith("Lost after 3")
     assert played(game, pygame.K_z, pygame.K_LEFT, up, up)[1:3] == ["turn right", "turn left"]
@@ -68,7 +68,7 @@ def test_commands_are_typed_completed_and_chosen():
         pygame.K_DOWN,
         ENTER,
     ]
-    assert played(Game(flat()), *typing, "\0😀" * 99, pygame.K_ESCAPE) == FLAT_PLAN[:3]
+    assert played(InteractiveEpisode(flat()), *typing, "\0😀" * 99, pygame.K_ESCAPE) == FLAT_PLAN[:3]
 
 
 @pytest.mark.parametrize(
@@ -82,18 +82,18 @@ def test_commands_are_typed_completed_and_chosen():
     ],
 )
 def test_a_click_on_the_picture_acts_on_what_is_there(world, words, then, command):
-    game = Game(solved(world)[0])
+    game = InteractiveEpisode(solved(world)[0])
     assert played(game, on(game, words), *then) == [command]
 
 
 def test_a_click_on_a_listed_command_gives_it():
-    assert played(Game(solved("pddl")[0]), (900, 140)) == ["(flip l0)"]
+    assert played(InteractiveEpisode(solved("pddl")[0]), (900, 140)) == ["(flip l0)"]
 
 
 def test_play_starts_at_any_step_of_a_trace_and_undo_goes_back_into_it():
     trace = recorded(flat(), FLAT_PLAN)
-    assert played(Game.resumed(trace, 4), pygame.K_z, "look", ENTER) == [*FLAT_PLAN[:3], "look"]
-    game = Game.resumed(recorded(solved("navigation")[0], [2, 1], view="tensor"), 2)
+    assert played(InteractiveEpisode.resumed(trace, 4), pygame.K_z, "look", ENTER) == [*FLAT_PLAN[:3], "look"]
+    game = InteractiveEpisode.resumed(recorded(solved("navigation")[0], [2, 1], view="tensor"), 2)
     assert "You face south" in game.session.observation
     with refused("cannot be recorded"):
         game.session.trace()

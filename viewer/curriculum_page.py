@@ -13,7 +13,7 @@ from PIL import Image
 from ..core.errors import PathLike
 from ..envs.episode import Episode, PackedScenario
 from ..envs.scenario import Scenario
-from ..evaluation.reports.tables import Table
+from ..evaluation.reports.tables import ResultTable
 from ..evaluation.reports.templates import save_text, template
 from ..scenarios.curricula.curriculum import Curriculum
 from ..training.curriculum_loop import PAGE
@@ -23,7 +23,7 @@ _ROUNDS_SHOWN, _WIDEST = 4, 720
 Curves = Mapping[str, Sequence[float | None]]
 
 
-def round_table(rounds: Sequence[Round]) -> Table:
+def round_table(rounds: Sequence[Round]) -> ResultTable:
     columns = {
         "won": [f"{one.success_rate:.0%}" for one in rounds],
         "witness steps": [f"{one.witness_length:.1f}" for one in rounds],
@@ -33,7 +33,7 @@ def round_table(rounds: Sequence[Round]) -> Table:
     for name, shares in {**_origins(rounds), **_weak_shares(rounds)}.items():
         columns[name] = [f"{share:.0%}" for share in shares]
     rows = [[str(number), *cells] for number, cells in enumerate(zip(*columns.values(), strict=True), 1)]
-    return Table("", ["round", *columns], rows)
+    return ResultTable("", ["round", *columns], rows)
 
 
 def write_page(curriculum: Curriculum, agent: str, rounds: Sequence[Round], folder: PathLike) -> None:

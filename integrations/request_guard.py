@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from fastapi import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .api import PREFIX, problem
-from .messages import MAX_BODY_BYTES
+from .api_messages import MAX_BODY_BYTES
+from .api_routes import PREFIX, problem
 
 LOOPBACK = "127.0.0.1"
 _OWN_NAMES = LOOPBACK.encode(), b"localhost"

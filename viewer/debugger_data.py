@@ -14,7 +14,7 @@ from ..envs.views import make_view
 from ..envs.world import world_named
 from ..evaluation.analysis.blame import Blame
 from ..evaluation.traces.trace import Trace
-from .film import film_of
+from .frame_tiles import film_of
 
 _MAX_LETTERS = 500
 

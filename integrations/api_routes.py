@@ -1,4 +1,4 @@
-"""The JSON API's routes: each call of `Sessions`, alone and in batches."""
+"""The JSON API's routes: each call of `ApiSessions`, alone and in batches."""
 
 import json
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
 from ..core.errors import InputError
-from .messages import (
+from .api_messages import (
     MAX_IN_BATCH,
     Act,
     Closed,
@@ -25,14 +25,14 @@ from .messages import (
     Status,
     Turn,
 )
-from .sessions import Reply, Sessions
+from .api_sessions import ApiSessions, Reply
 
 PREFIX = "/v1"
 _STARTING_AT_ONCE = 4
 Call = Callable[[Any], Reply]
 
 
-def router(sessions: Sessions, has_token: bool) -> APIRouter:
+def router(sessions: ApiSessions, has_token: bool) -> APIRouter:
     routes = APIRouter(
         prefix=PREFIX,
         responses={"4XX": {"model": Problem, "description": "A refusal, with its cause"}},
