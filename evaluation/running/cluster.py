@@ -13,7 +13,7 @@ from .worker import Lane, parcel_of, play_batch
 
 @contextmanager
 def ray_lanes(address: str, workers: int, runner: EpisodeRunner) -> Iterator[list[Lane]]:
-    """One for each of the cluster's CPUs, unless more than one worker is asked for."""
+    """Join a cluster, and give a lane for each of its CPUs, unless more than one worker is asked for."""
     if address.strip() in ("", "local"):
         raise InputError("give the address of a running Ray cluster; on one machine, use workers instead")
     try:
@@ -21,8 +21,8 @@ def ray_lanes(address: str, workers: int, runner: EpisodeRunner) -> Iterator[lis
     except ImportError:
         raise InputError("playing on a cluster needs Ray: pip install 'afield[ray]'") from None
     parcel = parcel_of(runner)
-    joined = ray.is_initialized()
-    if not joined:
+    was_joined = ray.is_initialized()
+    if not was_joined:
         try:
             ray.init(address=address, logging_level="ERROR")
         except (ConnectionError, ValueError) as error:
@@ -44,10 +44,12 @@ def ray_lanes(address: str, workers: int, runner: EpisodeRunner) -> Iterator[lis
             raise outage
 
     try:
-        task, stored = ray.remote(scheduling_strategy="SPREAD")(_played), ray.put(parcel)
-        yield [lane] * (workers if workers > 1 else max(1, int(ray.cluster_resources().get("CPU", 1))))
+        task = ray.remote(scheduling_strategy="SPREAD")(_played)
+        stored = ray.put(parcel)
+        cpus = max(1, int(ray.cluster_resources().get("CPU", 1)))
+        yield [lane] * (workers if workers > 1 else cpus)
     finally:
-        if not joined:
+        if not was_joined:
             ray.shutdown()
 
 

@@ -1,9 +1,11 @@
 """Lets another agent take over an episode, from any of its steps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...agents.agent import Agent, Step
+from ...agents.awaiting import awaited
 from ...agents.factory import AgentFactory, AgentLabel, Description
 from ...core.checks import whole_number
 from ...core.errors import InputError
@@ -23,63 +25,73 @@ def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
         InputError: If the trace has no such step, or the agent's view is not the trace's.
     """
     whole_number("step", step, 0, len(trace.steps))
-    factory, view = AgentFactory(agent), trace.env_arguments.view
-    wanted = getattr(factory.check(trace.scenario), "view", "text")
-    if wanted != view:
-        raise InputError(f"the episode was played in the {view} view, but the agent's view is {wanted}")
-    opening = None
-    if trace.observation is not None:
-        # A reply alone would not tell the task. With none, the view describes the state as it does a start.
-        snapshot = trace.fork(step).unwrapped.snapshot()  # type: ignore[attr-defined]
-        opening = WordView(view).observe(Episode.restored(replace(snapshot, exchange=("", "", ""))))[0]
-    runner = EpisodeRunner(
-        _Succession(agent, past=trace.steps[:step], opening=opening), trace.env_arguments.max_steps
-    )
-    played = runner.play(Job(trace.scenario, trace.seed))[0]
+    view = trace.env_arguments.view
+    agents_view = getattr(AgentFactory(agent).check(trace.scenario), "view", "text")
+    if agents_view != view:
+        raise InputError(f"the episode was played in the {view} view, but the agent's view is {agents_view}")
+    factory = _TakeoverFactory(agent, past=trace.steps[:step], opening=_opening_at(trace, step))
+    runner = EpisodeRunner(factory, trace.env_arguments.max_steps)
+    (played,) = runner.play(Job(trace.scenario, trace.seed))
     if step == 0:
         return played
-    given = {
+    given_to_either = {
         "privileged": played.agent.privileged or trace.agent.privileged,
         "sees_legal_actions": played.agent.sees_legal_actions or trace.agent.sees_legal_actions,
     }
-    return played.model_copy(update={"agent": played.agent.model_copy(update=given)})
+    return played.model_copy(update={"agent": played.agent.model_copy(update=given_to_either)})
+
+
+def _opening_at(trace: Trace, step: int) -> str | None:
+    """Describe the state after a step as a start is described, since a reply alone would not tell the task."""
+    if trace.observation is None:
+        return None
+    snapshot = trace.fork(step).unwrapped.snapshot()  # type: ignore[attr-defined]
+    without_reply = replace(snapshot, exchange=("", "", ""))
+    opening, _info = WordView(trace.env_arguments.view).observe(Episode.restored(without_reply))
+    return str(opening)
 
 
 @dataclass(frozen=True)
-class _Succession(AgentFactory):
+class _TakeoverFactory(AgentFactory):
+    """Makes agents that first repeat the past."""
+
     past: tuple[Turn, ...] = ()
     opening: str | None = None
 
     def make(self, scenario: Scenario) -> Agent:
-        return _Heir(super().make(scenario), self.past, self.opening)
+        return _TakeoverAgent(super().make(scenario), self.past, self.opening)
 
     def label(self, agent: Agent | None) -> AgentLabel:
-        return super().label(agent.wrapped if isinstance(agent, _Heir) else agent)
+        return super().label(agent.wrapped if isinstance(agent, _TakeoverAgent) else agent)
 
 
-class _Heir:
-    """Repeats the past, and only then starts the agent."""
+class _TakeoverAgent:
+    """Repeats the past steps, and only then starts the agent that it wraps."""
 
     def __init__(self, agent: Agent, past: tuple[Turn, ...], opening: str | None) -> None:
-        self.wrapped, self._past, self._opening, self._step = agent, past, opening, -1
+        self.wrapped = agent
+        self._past = past
+        self._opening = opening
+        self._steps_taken = 0
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.wrapped, name)
 
     def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
-        self._seed, self._first = seed, observation
+        self._seed = seed
+        self._first_observation = observation
 
     def act(self, observation: Any, info: dict[str, Any]) -> Any:
-        self._step += 1
-        if self._step < len(self._past):
-            step = Step(self._past[self._step].action)
-            step.notes = self._past[self._step].notes
+        position = self._steps_taken
+        self._steps_taken += 1
+        if position < len(self._past):
+            step = Step(self._past[position].action)
+            step.notes = self._past[position].notes
             return step
-        if self._step == len(self._past):
+        if position == len(self._past):
+            observation = self._opening or observation
             past = [(turn.action, turn.observation) for turn in self._past]
-            observation, info = (
-                self._opening or observation,
-                info | {"refusal": "", "past": past, "first_observation": self._first},
-            )
-            self.wrapped.reset(observation, info, self._seed)
+            info = info | {"refusal": "", "past": past, "first_observation": self._first_observation}
+            start: Callable[..., Any] = self.wrapped.reset
+            awaited(start(observation, info, self._seed))
         return self.wrapped.act(observation, info)

@@ -1,4 +1,4 @@
-"""Files what episodes taught in the agent's memory, in an order that no count of workers changes."""
+"""Teaches an agent's memory between rounds of episodes, so that no result depends on the workers."""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
@@ -15,7 +15,8 @@ from ...scenarios.ontology import category_of, split_of
 from ..traces.trace import Trace
 from .runner import Job, JobKey, Tries, key_of
 
-_LARGEST_ROUND, _LONGEST_PLAN = 32, 5
+_MAX_ROUND_SIZE = 32
+_MAX_PLAN_LENGTH = 5
 
 
 def remembering(
@@ -59,7 +60,7 @@ def remembering(
 def _rounds(jobs: Iterator[Job], memory: Memory) -> Iterator[list[Job]]:
     """A young memory gains the most from each episode, so its rounds are short."""
     while True:
-        size = min(_LARGEST_ROUND, max(1, memory._episodes_learned()))
+        size = min(_MAX_ROUND_SIZE, max(1, memory._episodes_learned()))
         round_jobs = list(islice(jobs, size))
         if not round_jobs:
             return
@@ -73,32 +74,44 @@ def _experience(tries: Tries) -> Experience:
 
 
 def _is_training(scenario: Scenario) -> bool:
+    """Whether it was generated for `train`. An imported benchmark's scenarios have a "source"."""
     return split_of(scenario) == "train" and "source" not in scenario.tags
 
 
 def _taught(tries: Tries) -> Iterator[Draft]:
-    first, last, scenario = tries[0], tries[-1], tries[0].scenario
-    levels = [level.replace("/", " ") for level in category_of(scenario)]
-    place, domain = "/".join(levels), "/".join(levels[:2])
-    story = f"{first.outcome} after {len(first.steps)} steps, from: {(first.observation or '')[:OPENING]}"
+    """The entries that a scenario adds to a memory: its episode, and its priors, lessons and plans."""
+    first, last = tries[0], tries[-1]
+    scenario = first.scenario
+    world, domain, task = (level.replace("/", " ") for level in category_of(scenario))
+    place = f"{world}/{domain}/{task}"
+
+    opening = (first.observation or "")[:OPENING]
+    story = f"{first.outcome} after {len(first.steps)} steps, from: {opening}"
     yield Draft(kind="episode", place=place, about=scenario.instruction, text=story)
-    for (what, where), count in Counter(map(tuple, first.notes["learned"]["priors"])).items():
-        yield Draft(kind="prior", place=domain, about=what, text=where, count=count)
-    for lesson in dict.fromkeys(
-        one for trace in tries for one in trace.notes.get("learned", {}).get("lessons", ())
-    ):
+
+    sightings = Counter((what, where) for what, where in first.notes["learned"]["priors"])
+    for (what, where), count in sightings.items():
+        yield Draft(kind="prior", place=f"{world}/{domain}", about=what, text=where, count=count)
+
+    lessons = [lesson for trace in tries for lesson in trace.notes.get("learned", {}).get("lessons", ())]
+    for lesson in dict.fromkeys(lessons):
         yield Draft(kind="lesson", place=place, text=lesson)
-    for plan in _subtasks(last) if last.success else ():
-        yield Draft(kind="plan", place=place, about=plan[-1], text="; ".join(plan))
+
+    if last.success:
+        for plan in _subtask_plans(last):
+            yield Draft(kind="plan", place=place, about=plan[-1], text="; ".join(plan))
 
 
-def _subtasks(trace: Trace) -> Iterator[list[str]]:
+def _subtask_plans(trace: Trace) -> Iterator[list[str]]:
     """A subtask ends with a command that takes up a word of the instruction. Its plan is what led there."""
-    wanted, before, plan = words(trace.scenario.instruction), trace.observation or "", list[str]()
+    instruction_words = words(trace.scenario.instruction)
+    observation = trace.observation or ""
+    plan: list[str] = []
     for turn in trace.steps:
         if isinstance(turn.action, str) and not turn.refusal:
-            plan.append(in_general(spelled_out(turn.action, before)))
-            if wanted & words(plan[-1]) or turn is trace.steps[-1]:
-                yield plan[-_LONGEST_PLAN:]
+            command = in_general(spelled_out(turn.action, observation))
+            plan.append(command)
+            if instruction_words & words(command) or turn is trace.steps[-1]:
+                yield plan[-_MAX_PLAN_LENGTH:]
                 plan = []
-        before = turn.observation or ""
+        observation = turn.observation or ""

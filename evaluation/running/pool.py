@@ -1,4 +1,7 @@
-"""Plays jobs in threads, processes or a Ray cluster, and gives back their traces in the jobs' order."""
+"""Plays jobs in threads, processes or a Ray cluster, and gives back their traces in the jobs' order.
+
+A lane is a thread, a process or a Ray task that plays one batch of jobs at a time.
+"""
 
 import faulthandler
 import sys
@@ -49,7 +52,7 @@ class Pool:
         return self.workers > 1 or self.isolated or self.ray is not None
 
     @property
-    def most_under_way(self) -> int:
+    def max_under_way(self) -> int:
         """In the caller's process, how many jobs can have begun and not yet been given back."""
         return 1 if self.threads == 1 else _AHEAD * self.threads
 

@@ -49,6 +49,7 @@ class Process:
             self._stop()
 
     def close(self) -> None:
+        """End the process, whatever it is doing."""
         self._closed = True
         self._stop()
 

@@ -1,16 +1,19 @@
 """Plays a trace's actions again, and finds the first thing that comes out otherwise."""
 
-from itertools import takewhile
 from typing import NamedTuple
 
 from ...core.errors import InputError
 from ..traces.trace import Trace
 from .session import Session
 
-_BEFORE, _AFTER = 30, 70
+_SHOWN_BEFORE = 30
+"""How many characters are shown before the first one that differs."""
+_SHOWN_IN_ALL = 100
 
 
 class Difference(NamedTuple):
+    """Something that came out otherwise when a trace was played again."""
+
     step: int | None
     """Counted from 0. None is the start, before any step."""
     field: str
@@ -18,23 +21,37 @@ class Difference(NamedTuple):
     replayed: object
 
     def __str__(self) -> str:
-        one, other = repr(self.recorded), repr(self.replayed)
-        alike = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-        first = max(0, len(list(alike)) - _BEFORE)
-        one, other = (
-            "..." * bool(first)
-            + text[first:][: _BEFORE + _AFTER]
-            + "..." * bool(text[first + _BEFORE + _AFTER :])
-            for text in (one, other)
-        )
+        recorded, replayed = repr(self.recorded), repr(self.replayed)
+        start = max(0, _shared_length(recorded, replayed) - _SHOWN_BEFORE)
         place = "at the start" if self.step is None else f"step {self.step}"
-        return f"{place}: the {self.field} was {one}, and is now {other}"
+        before, now = _excerpt(recorded, start), _excerpt(replayed, start)
+        return f"{place}: the {self.field} was {before}, and is now {now}"
+
+
+def _shared_length(first: str, second: str) -> int:
+    """How many characters the two begin with alike."""
+    length = 0
+    while length < min(len(first), len(second)) and first[length] == second[length]:
+        length += 1
+    return length
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + _SHOWN_IN_ALL
+    excerpt = text[start:end]
+    if start > 0:
+        excerpt = f"...{excerpt}"
+    if end < len(text):
+        excerpt = f"{excerpt}..."
+    return excerpt
 
 
 def first_difference(trace: Trace) -> Difference | None:
+    """Play a trace's actions again. Return the first thing that differs, or None if nothing does."""
     session = Session(trace.scenario, trace.agent, **trace.env_arguments.model_dump())
-    if (first := session.trace().observation) != trace.observation:
-        return Difference(None, "observation", trace.observation, first)
+    first_observation = session.trace().observation
+    if first_observation != trace.observation:
+        return Difference(None, "observation", trace.observation, first_observation)
     for step, turn in enumerate(trace.steps):
         if session.over:
             return Difference(step - 1, "episode", "going on", "over")

@@ -147,7 +147,7 @@ class RunFolder:
         jobs = chain([first], jobs)
         if not self.has_played:
             if self._may_have_crashed(pool):
-                suspects = list(islice(jobs, pool.most_under_way))
+                suspects = list(islice(jobs, pool.max_under_way))
                 self._needs_isolation = _crashes_a_worker(pool, self._runner, suspects)
                 jobs = chain(suspects, jobs)
             self.has_played = True

@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ...agents.agent import Agent, Outage, Step, Stop, joined
+from ...agents.awaiting import awaited
 from ...agents.config import LANGUAGE_REASONERS
 from ...agents.factory import AgentFactory
 from ...core.checks import MAX_SEED, whole_number
@@ -218,7 +219,7 @@ class _Attempt:
         began = perf_counter()
         self._call_began = began
         try:
-            return method(*arguments)
+            return awaited(method(*arguments))
         finally:
             self._call_began = None
             self._unrecorded_seconds += perf_counter() - began

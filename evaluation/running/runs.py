@@ -18,6 +18,7 @@ Watcher = Callable[[Iterable[Trace], int], Iterable[Trace]]
 
 
 def unwatched(traces: Iterable[Trace], total: int) -> Iterable[Trace]:
+    """The `Watcher` that does nothing."""
     return traces
 
 
@@ -101,10 +102,12 @@ def episodes(
 
 
 def one_of_each_world(scenarios: Iterable[Scenario]) -> list[Scenario]:
+    """Return a sample scenario for each world among them."""
     return list({scenario.world: scenario for scenario in scenarios}.values())
 
 
 def names_in(names: str | Iterable[str]) -> tuple[str, ...]:
-    """From a list, or from words joined by commas."""
-    words = (names if isinstance(names, str) else ",".join(names)).lower().split(",")
-    return tuple(dict.fromkeys(filter(None, map(str.strip, words))))
+    """Return the distinct names, in lower case, in a list or in words joined by commas."""
+    text = names if isinstance(names, str) else ",".join(names)
+    words = [word.strip() for word in text.lower().split(",")]
+    return tuple(dict.fromkeys(word for word in words if word))

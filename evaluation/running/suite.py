@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from pydantic import BaseModel
+
 from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
 from ...core.registry import lookup
 from ...envs.scenario import Scenario, as_scenarios, digest
 from ...scenarios.generate import MAX_SCENARIOS, stream_around
-from ...scenarios.holdouts import load_hold_outs
+from ...scenarios.holdouts import HoldOuts, load_hold_outs
 from ...scenarios.ontology import generated_worlds, in_split, split_of
 from ...scenarios.splits import CUSTOM, SPLITS
 from .runs import one_of_each_world
@@ -21,6 +23,8 @@ Given = Iterable[object] | Mapping[str, Iterable[object]]
 
 @dataclass(frozen=True)
 class Suite:
+    """The scenarios that an evaluation plays."""
+
     scenarios: Iterable[Scenario]
     count: int
     samples: list[Scenario]
@@ -37,42 +41,65 @@ def generated_suite(
     hold_out: PathLike | None,
     parameters: Mapping[str, Any],
 ) -> Suite:
-    count = EPISODES_A_SPLIT if episodes is None else whole_number("episodes", episodes, 1, MAX_SCENARIOS)
-    held, names = load_hold_outs(hold_out), [lookup(world).name for world in worlds] or generated_worlds()
+    """Return the suite of `episodes` generated scenarios for each split of each world.
+
+    With no worlds or no splits named, it has all. The scenarios are made as they are played.
+    """
+    count = EPISODES_A_SPLIT
+    if episodes is not None:
+        count = whole_number("episodes", episodes, 1, MAX_SCENARIOS)
+    hold_outs = load_hold_outs(hold_out)
+    world_names = [lookup(world).name for world in worlds] or generated_worlds()
     streams: dict[str, Iterator[Scenario]] = {}
     samples = []
-    for world in names:
-        for split in splits or [*SPLITS, *([CUSTOM] if held and held.bear_on(world) else [])]:
-            # Making the first of each now refuses at once what would otherwise stop the run halfway.
-            samples.append(next(stream := stream_around(held, world, split, count, seed, parameters)))
-            streams[f"{world}/{split}"] = chain(samples[-1:], stream)
-    checked = {
-        world: lookup(world).load("generator").parameters_type.model_validate(parameters) for world in names
-    }
+    for world in world_names:
+        for split in splits or _all_splits(world, hold_outs):
+            stream = stream_around(hold_outs, world, split, count, seed, parameters)
+            first = next(stream)  # This refuses now what would otherwise stop the run halfway.
+            samples.append(first)
+            streams[f"{world}/{split}"] = chain([first], stream)
     configuration = {
         "splits": list(streams),
         "episodes": count,
-        "parameters": {
-            world: model.model_dump(mode="json", exclude_defaults=True) for world, model in checked.items()
-        },
-        "hold_out": held and held.model_dump(mode="json", exclude_defaults=True),
+        "parameters": {world: _as_stored(world, parameters) for world in world_names},
+        "hold_out": hold_outs.model_dump(mode="json", exclude_defaults=True) if hold_outs else None,
     }
     scenarios = chain.from_iterable(streams.values())
     return Suite(scenarios, count * len(streams), one_of_each_world(samples), configuration)
 
 
+def _all_splits(world: str, hold_outs: HoldOuts | None) -> list[str]:
+    if hold_outs and hold_outs.bear_on(world):
+        return [*SPLITS, CUSTOM]
+    return list(SPLITS)
+
+
+def _as_stored(world: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """A generator's parameters in one spelling, however they were typed."""
+    checked: BaseModel = lookup(world).load("generator").parameters_type.model_validate(parameters)
+    return checked.model_dump(mode="json", exclude_defaults=True)
+
+
 def given_suite(given: Given, episodes: int | None) -> Suite:
-    """A list, in which tags tell the splits, or a list for each split."""
-    if isinstance(given, Mapping) and "world" not in given:
-        given = [in_split(one, split) for split, some in given.items() for one in as_scenarios(some)]
-    splits: dict[tuple[str, str], list[Scenario]] = {}
-    for scenario in as_scenarios(given):
-        splits.setdefault((scenario.world, split_of(scenario)), []).append(scenario)
+    """Return the suite of some given scenarios, or of the first `episodes` of each split.
+
+    They are a list, in which tags tell the splits, or a dict with a list for each split.
+    """
+    is_by_split = isinstance(given, Mapping) and "world" not in given  # Or it is one scenario's dict.
+    by_split: dict[tuple[str, str], list[Scenario]] = {}
+    for scenario in as_scenarios(_tagged(given) if is_by_split else given):
+        by_split.setdefault((scenario.world, split_of(scenario)), []).append(scenario)
     if episodes is not None:
         whole_number("episodes", episodes, 1, MAX_SCENARIOS)
-        for (_, split), some in splits.items():
-            if len(some) < episodes:
-                raise InputError(f"episodes is {episodes}, but '{split}' has only {len(some)} scenarios")
-    chosen = [scenario for some in splits.values() for scenario in some[:episodes]]
-    names = digest(" ".join(f"{split_of(scenario)}/{scenario.id}" for scenario in chosen))
-    return Suite(chosen, len(chosen), one_of_each_world(chosen), {"scenarios": names})
+        for (_, split), scenarios in by_split.items():
+            if len(scenarios) < episodes:
+                raise InputError(f"episodes is {episodes}, but '{split}' has only {len(scenarios)} scenarios")
+    chosen = [scenario for scenarios in by_split.values() for scenario in scenarios[:episodes]]
+    ids = " ".join(f"{split_of(scenario)}/{scenario.id}" for scenario in chosen)
+    return Suite(chosen, len(chosen), one_of_each_world(chosen), {"scenarios": digest(ids)})
+
+
+def _tagged(lists: Any) -> Iterator[Scenario]:
+    for split, scenarios in lists.items():
+        for scenario in as_scenarios(scenarios):
+            yield in_split(scenario, split)

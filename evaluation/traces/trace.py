@@ -19,6 +19,7 @@ from ...core.registry import lookup
 from ...envs.scenario import Scenario, StepLimit, as_scenario
 
 FORMAT_VERSION = 1
+_MAX_TOKENS = 2**40
 _HAND_OVER = "afield.evaluation.running.handover:hand_over"
 """Named as the registry names a world's parts, since the code that plays episodes imports this module."""
 # A field typed as the base class would drop a world's own fields, both ways.
@@ -30,31 +31,42 @@ AnyScenario = Annotated[
 
 
 class Turn(BaseModel, frozen=True, extra="forbid"):
+    """One step of an episode: the agent's action, and what came of it."""
+
     action: str | int
     observation: str | None = None
     """What came back, in the views where that is text."""
     reward: FiniteFloat = 0.0
     refusal: str = ""
+    """Why the action did nothing, or "" if it was carried out."""
     notes: dict[str, Any] = {}
+    """The keywords of the agent's `afield.Step`."""
 
     @property
     def is_question(self) -> bool:
+        """Whether the action asks the user something."""
         return isinstance(self.action, str) and is_question(self.action)
 
     @property
     def tokens(self) -> int | None:
+        """The tokens that the agent says it spent on the step, if it gave a count."""
         return tokens_in(self.notes)
 
     @property
     def confidence(self) -> float | None:
-        """The chance of winning the episode that the agent stated, if that is a number from 0 to 1."""
+        """The probability of winning that the agent stated, if that is a number from 0 to 1."""
         stated = self.notes.get("confidence")
-        return float(stated) if isinstance(stated, int | float) and 0 <= stated <= 1 else None
+        if isinstance(stated, int | float) and 0 <= stated <= 1:
+            return float(stated)
+        return None
 
 
 def tokens_in(notes: dict[str, Any]) -> int | None:
+    """Return the note `tokens`, if it is there and is a plausible count."""
     stated = notes.get("tokens")
-    return int(stated) if isinstance(stated, int | float) and 0 <= stated < 2**40 else None
+    if isinstance(stated, int | float) and 0 <= stated < _MAX_TOKENS:
+        return int(stated)
+    return None
 
 
 class Grades(BaseModel, frozen=True, extra="forbid"):
@@ -63,39 +75,62 @@ class Grades(BaseModel, frozen=True, extra="forbid"):
     shortest: int | None = None
     """For an episode that was won, the length of the shortest path known."""
     shortest_is_exact: bool = False
+    """Whether that path is proved to be shortest."""
     judged: int = 0
-    """The steps for which the expert could tell whether they brought the goal nearer. Of those:"""
+    """The steps for which the expert could tell whether they brought the goal nearer."""
     nearer: int = 0
+    """Those of them that did."""
     exploring: int = 0
+    """Those that did not, but showed the agent something new."""
     exact: int = 0
+    """Those whose judgement is proved."""
     error: str = ""
     """What the expert raised, if it did. The episode stands, ungraded."""
 
 
 class EnvArguments(BaseModel, frozen=True, extra="forbid"):
+    """What `gymnasium.make` needs, beside the scenario, to play an episode again."""
+
     view: str
     max_steps: StepLimit | None
 
 
 class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
+    """The record of one episode, which is one line of a run's `episodes.jsonl`.
+
+    It holds no states, since replaying its actions gives them.
+    """
+
     version: Version1
+    """The format's."""
     env_id: str
+    """The Gymnasium id of the scenario's world."""
     env_arguments: EnvArguments
+    """The view, and any step limit in place of the scenario's."""
     agent: AgentLabel
+    """Who played, and what they were shown."""
     seed: int
+    """The seed that the agent was given."""
     trial: Annotated[int, Field(ge=1)] = 1
+    """Which try at the scenario this is."""
     outcome: Literal["success", "failure", "truncated", "error"]
+    """A failure was ended by the world. A truncated episode ran out of steps, or was left."""
     error: str = ""
+    """What went wrong with the agent, if the outcome is "error"."""
     progress: FiniteFloat
+    """The share of the goal that was met at the end."""
     scenario: AnyScenario
+    """What was played."""
     observation: str | None = None
-    """The first one."""
+    """The first observation, in the views where that is text."""
     steps: tuple[Turn, ...]
+    """Each action, and what came of it."""
     extra_moves: Annotated[int, Field(ge=0)] = 0
     """What commands of several moves used of the step limit, beyond one each."""
     notes: dict[str, Any] = {}
     """What the agent's `finish` returned."""
     grades: Grades | None = None
+    """In an evaluation, what the world's expert made of a first try."""
     seconds: Annotated[tuple[float, ...], Field(exclude=True)] = ()
     """The agent's time for each step. It is stored apart, and equal traces may differ in it."""
 
@@ -106,18 +141,21 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
     @model_validator(mode="after")
     def _is_of_its_world(self) -> Self:
         # Gymnasium would import any module that an id names.
-        if self.env_id != (own := lookup(self.scenario.world).env_id):
-            raise ValueError(f"env_id is {self.env_id!r}, but the scenario is of {own}")
+        expected = lookup(self.scenario.world).env_id
+        if self.env_id != expected:
+            raise ValueError(f"env_id is {self.env_id!r}, but the scenario is of {expected}")
         if bool(self.error) != (self.outcome == "error"):
             raise ValueError("a trace has an `error` if its outcome is error, and only then")
         return self
 
     @property
     def success(self) -> bool:
+        """Whether the episode was won."""
         return self.outcome == "success"
 
     @property
     def score(self) -> float:
+        """The sum of its rewards."""
         return sum((turn.reward for turn in self.steps), 0.0)
 
     @property
@@ -127,20 +165,44 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
 
     @property
     def tokens(self) -> int | None:
-        counts = [tokens_in(self.notes), *(turn.tokens for turn in self.steps)]
-        return sum(filter(None, counts)) if any(count is not None for count in counts) else None
+        """All the tokens that the agent says it spent, or None if it gave no count."""
+        stated = [tokens_in(self.notes), *(turn.tokens for turn in self.steps)]
+        counts = [count for count in stated if count is not None]
+        return sum(counts) if counts else None
 
     def to_json(self) -> str:
-        """A line of `episodes.jsonl` that stands alone: its scenario's assets are inside it."""
+        """Return a line of `episodes.jsonl` that stands alone: its scenario's assets are inside it."""
         return json_of(self, None)
 
     def fork(self, step: int = 0, *, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
-        """An environment as it was after this many of the episode's steps."""
+        """Replay the episode up to a step, so that you can go on from there yourself.
+
+        Args:
+            step: How many of its steps to replay.
+            render_mode: As in `gymnasium.make`.
+
+        Returns:
+            A new environment in that state.
+
+        Raises:
+            InputError: If the episode has fewer steps.
+        """
         step = whole_number("step", step, 0, len(self.steps))
         return next(islice(moments(self, render_mode), step, None))
 
     def hand_over(self, agent: Description, step: int) -> "Trace":
-        """The episode that follows if another agent takes over after this many steps."""
+        """Let another agent take over in the middle of the episode.
+
+        Args:
+            agent: Whatever `afield.run` takes. Its view must be the trace's.
+            step: How many of the episode's steps come first.
+
+        Returns:
+            A new trace: those steps, and then the agent's.
+
+        Raises:
+            InputError: If the episode has fewer steps, or the agent has another view.
+        """
         played: Trace = resolve_name(_HAND_OVER)(self, agent, step)
         return played
 
@@ -152,13 +214,13 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
 
 
 def json_of(trace: Trace, folder: Path | None) -> str:
-    """Given the folder of its file, assets are stored there."""
+    """Return a trace as one line. Its assets are stored in the folder or, with none, in the line."""
     # The standard library escapes what UTF-8 cannot hold, as a model's broken reply may have.
     return json.dumps(trace.model_dump(exclude_defaults=True, context=folder))
 
 
 def moments(trace: Trace, render_mode: str | None = None) -> Iterator[gymnasium.Env[Any, Any]]:
-    """One environment, at the start and again after each step."""
+    """Replay a trace, and give the one environment at the start and again after each step."""
     arguments = trace.env_arguments.model_dump()
     env = gymnasium.make(trace.env_id, scenarios=[trace.scenario], render_mode=render_mode, **arguments)
     env.reset()
