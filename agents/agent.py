@@ -73,7 +73,7 @@ class Outage(Exception):
     """
 
 
-def joined(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+def merge_notes(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     """The notes of two calls that make one step."""
     both = first | second
     for key in first.keys() & second.keys():

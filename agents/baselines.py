@@ -26,7 +26,7 @@ class Oracle:
     privileged = True
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        advice = advice_in(info["env"])
+        advice = expert_advice(info["env"])
         self._commands = iter(advice.commands)
         self._notes: dict[str, Any] = {"distance": advice.distance, "quality": advice.quality}
 
@@ -35,7 +35,7 @@ class Oracle:
         return Step(next(self._commands, ""), **notes)
 
 
-def advice_in(env: Env) -> Advice:
+def expert_advice(env: Env) -> Advice:
     expert = lookup(env.scenario.world).load("expert")
     advice: Advice = expert(env.scenario, Episode.restored(env.snapshot()).arrays)
     return advice

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.errors import InputError
-from .agent import Outage, Step, Stop, joined
+from .agent import Outage, Step, Stop, merge_notes
 from .config import AgentConfig
-from .memory.recall import recollect
+from .memory.recall import recall_for_episode
 from .memory.store import Memory
-from .perception import SHOW_ALL, filtered
+from .perception import SHOW_ALL, filter_page
 from .reasoner import Lesson
-from .wording import AIMED, in_general
+from .wording import ELEMENT_COMMAND, without_numbers
 
 PARTS = ("perception", "memory", "reasoner", "reflection")
 
@@ -43,7 +43,7 @@ class ComposedAgent:
         if config.memory:
             opening = observation if isinstance(observation, str) else ""
             try:
-                found = recollect(Memory(config.memory, frozen=True), self._world, self._instruction, opening)
+                found = recall_for_episode(Memory(config.memory, frozen=True), self._world, self._instruction, opening)
             except InputError as error:  # A locked or damaged file is no fault of the agent's play.
                 raise Outage(str(error)) from error
             more["recalled"], self._notes = found.lines, {"place": found.place, "recalled": found.lines}
@@ -62,9 +62,9 @@ class ComposedAgent:
                 try:
                     step = _step(self.reasoner.act, observation, info)
                 except Stop as stop:  # The first call's tokens were spent all the same.
-                    stop.notes = joined(notes, stop.notes)
+                    stop.notes = merge_notes(notes, stop.notes)
                     raise
-                notes = joined(notes | {"dropped": 0}, step.notes)
+                notes = merge_notes(notes | {"dropped": 0}, step.notes)
         ran = dropped is not None, "recalled" in notes, True, "lesson" in notes
         step.notes = {"parts": [part for part, did in zip(PARTS, ran, strict=True) if did]} | notes
         return step
@@ -77,7 +77,7 @@ class ComposedAgent:
             lessons = [self.lessons] if isinstance(self.lessons, str) else self.lessons or ()
             notes["learned"] = {
                 "lessons": [
-                    one.general if isinstance(one, Lesson) else in_general(str(one)) for one in lessons
+                    one.general if isinstance(one, Lesson) else without_numbers(str(one)) for one in lessons
                 ],
                 "priors": [(str(what), str(where)) for what, where in getattr(self.reasoner, "findings", ())],
             }
@@ -86,11 +86,11 @@ class ComposedAgent:
     def _perceived(self, observation: Any, info: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         if self._config.perception == "whole" or not isinstance(observation, str):
             return observation, info
-        text, dropped, gone = filtered(self._config.perception, observation, self._instruction)
+        text, dropped, gone = filter_page(self._config.perception, observation, self._instruction)
         info = info | {"dropped": dropped}
         if commands := info.get("admissible_commands"):
             info["admissible_commands"] = [
-                command for command in commands if not ((aimed := AIMED.match(command)) and aimed[2] in gone)
+                command for command in commands if not ((aimed := ELEMENT_COMMAND.match(command)) and aimed[2] in gone)
             ]
         return text, info
 

@@ -20,7 +20,7 @@ from .agent import Agent, Outage
 from .composed import ComposedAgent
 from .config import BUILT_IN, AgentConfig, find_config
 from .fingerprint import Fingerprint
-from .language.pddl import PddlWriter
+from .language.llm_pddl import LlmPddl
 from .language.react import React
 from .mcts import TreeSearch
 from .memory.store import UNKNOWN_SOURCE, Memory
@@ -161,7 +161,7 @@ class AgentFactory:
             source = {
                 "mcts": partial(TreeSearch, config.search),
                 "react": partial(React, config.model, world),
-                "llm-pddl": partial(PddlWriter, config.model, world),
+                "llm-pddl": partial(LlmPddl, config.model, world),
             }.get(config.reasoner, config.reasoner)
         source = _find(os.fspath(source), world) if isinstance(source, str | os.PathLike) else source
         if not callable(source) or (hasattr(source, "act") and not isinstance(source, type)):

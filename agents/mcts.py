@@ -13,9 +13,9 @@ from ..envs.episode import Episode, Snapshot
 from ..envs.views import WordView
 from ..envs.world import Ending
 from .agent import Step, Stop
-from .baselines import advice_in
+from .baselines import expert_advice
 from .config import SearchSettings
-from .wording import in_general, spelled_out, words
+from .wording import with_element_name, without_numbers, words
 
 Info = dict[str, Any]
 _DISCOUNT, _ROLLOUT = 0.99, 10
@@ -25,7 +25,7 @@ _TEXT = WordView("text")
 def by_words(observation: str, info: Info) -> list[float]:
     """A command is likelier for sharing words with the instruction, and for being in a recalled plan."""
     goal, recalled = words(info["instruction"]), " ".join(info["recalled"])
-    spelled = (in_general(spelled_out(command, observation)) for command in info["admissible_commands"])
+    spelled = (without_numbers(with_element_name(command, observation)) for command in info["admissible_commands"])
     return [4.0 ** (min(2, len(goal & words(command))) + (command in recalled)) for command in spelled]
 
 
@@ -41,7 +41,7 @@ def by_rollout(observation: str, info: Info) -> float:
 
 
 def by_expert(observation: str, info: Info) -> float:
-    distance = advice_in(info["env"]).distance
+    distance = expert_advice(info["env"]).distance
     return 0 if distance is None else float((_DISCOUNT**2) ** distance)
 
 

@@ -43,7 +43,7 @@ class _Node:
         return next((one for one in reversed([*self.ancestors, self]) if one.role in roles), None)
 
 
-def filtered(how: str, observation: str, goal: str, tell: bool = True) -> Filtered:
+def filter_page(how: str, observation: str, goal: str, tell: bool = True) -> Filtered:
     lines = observation.split("\n")
     nodes = list(_read(lines))
     kept = (_relevant if how == "relevant" else _similar)(nodes, _Judge(nodes, goal))

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 _SMALL = frozenset(re.findall(r"\w+", "a an and at for from go i in is it me my of on that the then to with"))
-AIMED = re.compile(r"(click|fill|select_option)\('(\d+)'")
+ELEMENT_COMMAND = re.compile(r"(click|fill|select_option)\('(\d+)'")
 """A command that names an element of a page by its number."""
 _ELEMENT = re.compile(r"""\[(\d+)\] (\w+ (['"]).*?\3)""")
 
@@ -20,9 +20,9 @@ def words(text: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s") for word in re.findall(r"\w+", text.casefold())) - _SMALL - {""}
 
 
-def spelled_out(command: str, observation: str) -> str:
+def with_element_name(command: str, observation: str) -> str:
     """The command, with what an element's number stands for in its place."""
-    aimed = AIMED.match(command)
+    aimed = ELEMENT_COMMAND.match(command)
     element = aimed and _elements(observation).get(aimed[2])
     return f"{aimed[1]}({element}{command[aimed.end() :]}" if aimed and element else command
 
@@ -33,6 +33,6 @@ def _elements(observation: str) -> dict[str, str]:
 
 
 @lru_cache(maxsize=8192)
-def in_general(text: str) -> str:
+def without_numbers(text: str) -> str:
     """Without the numbers that tell one place's things apart: "microwave 1" is any microwave."""
     return re.sub(r"(?<=[A-Za-z])[ -]\d+\b| ?\[\d+\]", "", text)

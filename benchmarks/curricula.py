@@ -22,7 +22,7 @@ from afield.evaluation.running.pool import Pool
 from afield.evaluation.running.resuming import destination_of
 from afield.evaluation.running.runner import EpisodeRunner
 from afield.scenarios.curricula.curriculum import STRATEGIES
-from afield.training.curriculum_loop import teach
+from afield.training.curriculum_loop import run_curriculum
 
 sys.path.append(str(Path(__file__).parent.parent / "examples"))
 
@@ -76,7 +76,7 @@ def weaknesses(seeds, worlds):
         for seed in seeds:
             with TemporaryDirectory() as out:
                 curriculum = afield.curriculum(world, "failures", seed=seed)
-                *_, last = teach(
+                *_, last = run_curriculum(
                     curriculum, runner, Pool(), rounds=5, episodes=50, destination=destination_of(out, False)
                 )
                 fifth = afield.load_scenarios(Path(out, "scenarios.jsonl"))[-50:]

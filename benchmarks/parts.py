@@ -16,8 +16,8 @@ import gymnasium as gym
 from timing import table
 
 import afield
-from afield.agents.memory.store import Draft, Experience
-from afield.agents.perception import filtered
+from afield.agents.memory.store import Experience, NewEntry
+from afield.agents.perception import filter_page
 
 homes = partial(afield.generate, "household")
 
@@ -42,7 +42,7 @@ def memory(folder, split):
     kinds = sorted({one.about for one in priors if not one.about.startswith("a ")})
     swapped = dict(zip(kinds, random.Random(0).sample(kinds, len(kinds)), strict=True))
     drafts = (
-        Draft(
+        NewEntry(
             kind="prior",
             place="household",
             about=swapped.get(one.about, one.about),
@@ -51,7 +51,7 @@ def memory(folder, split):
         )
         for one in priors
     )
-    afield.Memory(folder / "wrong.db")._learn([Experience("shuffled", "household/train", drafts)])
+    afield.Memory(folder / "wrong.db").learn_episodes([Experience("shuffled", "household/train", drafts)])
 
     lines = [
         'priors = "uniform"',
@@ -81,7 +81,7 @@ def filters(folder, split):
     for how in ("whole", "relevant", "similar"):
         size, kept = 0, []
         for page, goal, command in steps:
-            text = page if how == "whole" else filtered(how, page, goal).text
+            text = page if how == "whole" else filter_page(how, page, goal).text
             size += len(text)
             if aimed := re.match(r"(click|fill|select_option)\('(\d+)'(?:, (.*))?\)", command):
                 kept.append(

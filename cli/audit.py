@@ -28,7 +28,7 @@ def audit(
 ) -> None:
     """Report how much of the second set is in the first. Exits 1 on a leak."""
     from ..scenarios import audit as auditing
-    from ..scenarios.generate import stream_around
+    from ..scenarios.generate import stream_with_hold_outs
     from ..scenarios.holdouts import load_hold_outs
     from ..scenarios.splits import CUSTOM, SPLITS
     from . import output
@@ -43,9 +43,9 @@ def audit(
         if split or not other_than:
             splits = [split or "train"]
         else:
-            every = [*SPLITS, CUSTOM] if held and held.bear_on(world) else SPLITS
+            every = [*SPLITS, CUSTOM] if held and held.apply_to(world) else SPLITS
             splits = [one for one in every if one != other_than]
-        streams = [stream_around(held, world, one, count, seed, parameters) for one in splits]
+        streams = [stream_with_hold_outs(held, world, one, count, seed, parameters) for one in splits]
         return output.progress(chain(*streams), count * len(splits), "generating")
 
     world, _, split = first.lower().partition(":")

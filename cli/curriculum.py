@@ -40,7 +40,7 @@ def curriculum(
     from ..evaluation.running.resuming import destination_of
     from ..evaluation.running.runner import EpisodeRunner
     from ..scenarios.curricula.curriculum import Curriculum
-    from ..training.curriculum_loop import PAGE, teach
+    from ..training.curriculum_loop import PAGE, run_curriculum
     from ..viewer.curriculum_page import round_table, write_page
     from . import output
 
@@ -51,7 +51,7 @@ def curriculum(
         options.factory_of(agent, None, model=model, base_url=base_url), max_steps, timeout=timeout
     )
     pool = options.pool_of(runner, workers, threads)
-    loop = teach(
+    loop = run_curriculum(
         chosen, runner, pool, rounds=rounds, episodes=episodes, repeats=repeats, destination=destination
     )
     with output.playing(out), closing(loop):

@@ -29,12 +29,12 @@ def generate(
 ) -> None:
     """Write new scenarios as JSON Lines, or as PDDL files."""
     from ..scenarios.files import save_scenarios
-    from ..scenarios.generate import stream_around
+    from ..scenarios.generate import stream_with_hold_outs
     from ..scenarios.holdouts import load_hold_outs
     from ..scenarios.pddl import save_pddl
     from . import output
 
-    made = stream_around(load_hold_outs(hold_out), world, split, count, seed, parameters_of(settings))
+    made = stream_with_hold_outs(load_hold_outs(hold_out), world, split, count, seed, parameters_of(settings))
     if out and pddl:
         raise InputError("give --out or --pddl, not both; the same seed gives the same scenarios")
     if pddl:

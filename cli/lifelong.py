@@ -35,7 +35,7 @@ def lifelong(
     from ..evaluation.reports.report import error_warnings
     from ..evaluation.running.resuming import destination_of
     from ..evaluation.running.runner import EpisodeRunner
-    from ..training.lifelong import MEMORY, lifelong_table, live, refuse_anothers_memory, stages_of
+    from ..training.lifelong import MEMORY, lifelong_table, refuse_anothers_memory, run_lifelong, stages_of
     from . import output
 
     output.announce_compiling()
@@ -49,7 +49,7 @@ def lifelong(
         factory = options.factory_of(agent, None, model, base_url, memory)
         runner = EpisodeRunner(factory, max_steps, trials, timeout)
         pool = options.pool_of(runner, workers, threads)
-        found = live(runner, pool, stages, seed, destination, output.episode_progress)
+        found = run_lifelong(runner, pool, stages, seed, destination, output.episode_progress)
     if as_json:
         output.print_json(found)
     else:

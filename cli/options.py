@@ -96,7 +96,7 @@ def choose(
 ) -> tuple[Iterable["Scenario"], int]:
     """The scenarios that the arguments ask for, and how many they are. Generated ones are streamed."""
     from ..scenarios.files import load_scenarios
-    from ..scenarios.generate import stream_around
+    from ..scenarios.generate import stream_with_hold_outs
     from ..scenarios.holdouts import load_hold_outs
 
     if not paths:
@@ -106,7 +106,7 @@ def choose(
         if name.lower() not in WORLDS and Path(name).exists():
             raise InputError(f"{name} is not a world; to play its scenarios, give it with --scenarios")
         count, held, parameters = episodes or 20, load_hold_outs(hold_out), parameters_of(settings)
-        return stream_around(held, name.lower(), split or "environment", count, seed, parameters), count
+        return stream_with_hold_outs(held, name.lower(), split or "environment", count, seed, parameters), count
     if split or settings or hold_out:
         raise InputError(ONLY_FOR_GENERATED)
     chosen = given(words or [], list(map(str, paths)), load_scenarios)

@@ -74,7 +74,7 @@ class EnvConfig:
             )
         elif scenarios is None:
             self._generator = lookup(world).load("generator")(split or "train", parameters)
-            self._generator.check_room()
+            self._generator.check_feasible()
         elif parameters or split:
             unused = next(iter(parameters), "split")
             raise InputError(f"'{unused}' is not an argument of an environment that is given its scenarios")

@@ -13,11 +13,12 @@ from pydantic import Field, TypeAdapter
 
 from ..core.checks import whole_number
 from ..core.errors import InputError, PathLike, did_you_mean, input_errors, read_text
+from ..core.json_files import MAX_JSON_BYTES, parse_json
 from ..core.registry import lookup
 from ..envs.env import Env
 from ..envs.episode import Episode
 from ..envs.scenario import Scenario, StepLimit
-from ..scenarios.files import MAX_BYTES, load_scenarios, parse_json
+from ..scenarios.files import load_scenarios
 from ..scenarios.generate import MAX_SCENARIOS, generate
 
 __all__ = ["AlfredTWEnv", "get_environment"]
@@ -222,7 +223,7 @@ def _find_games(top: PathLike, tasks: Sequence[str]) -> Iterator[str]:
 
 
 def _field(path: Path, name: str) -> object:
-    value = parse_json(read_text(path, MAX_BYTES), path)
+    value = parse_json(read_text(path, MAX_JSON_BYTES), path)
     if not isinstance(value, dict):
         raise InputError(f"{path}: expected a JSON object")
     return value.get(name)

@@ -12,6 +12,7 @@ from typing import Any, Self
 from ..agents.factory import AgentLabel
 from ..core.errors import InputError, PathLike, input_errors, read_text
 from ..core.interrupts import uninterrupted
+from ..core.json_files import MAX_JSON_BYTES, parse_json
 from ..core.writing import written_whole
 from ..envs.scenario import Scenario, as_scenario
 from ..evaluation.running.session import Session
@@ -19,7 +20,6 @@ from ..evaluation.traces.configuration import CONFIGURATION, agree
 from ..evaluation.traces.folder import read_traces
 from ..evaluation.traces.trace import Trace, Turn
 from ..evaluation.traces.writer import TraceWriter
-from ..scenarios.files import MAX_BYTES, parse_json
 
 _OPENED = ".opened"
 """A subfolder with a file for each scenario that was shown and has no trace yet, in case of a kill."""
@@ -165,7 +165,7 @@ class ServedRun:
 
     def _left_open(self) -> dict[str, Scenario]:
         scenarios = (
-            as_scenario(parse_json(read_text(path, MAX_BYTES), path), str(path), self._writer.folder)
+            as_scenario(parse_json(read_text(path, MAX_JSON_BYTES), path), str(path), self._writer.folder)
             for path in sorted(self._opened.glob("[!.]*"))
         )
         return {scenario.id: scenario for scenario in scenarios}

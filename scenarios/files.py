@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..core.errors import InputError, PathLike, input_errors, path_of, read_text
+from ..core.json_files import MAX_JSON_BYTES, lines_of, parse_json
 from ..core.registry import WORLDS
 from ..core.writing import replaceable, written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
-from .folders import ending_of, files_under, one_load, resembles_drawing, resembles_scenario
+from .folders import ending_of, files_under, resembles_drawing, resembles_scenario
+from .load_cache import one_load
 
-MAX_BYTES = 64 << 20
-"""Of a JSON file, or of one line of a JSON Lines file."""
 EPISODES = "episodes.jsonl"
 _DRAWN = "scenarios.jsonl"
 """In a curriculum's run, the scenarios of every round."""
@@ -82,29 +82,6 @@ def _was_saved(path: Path) -> bool:
     return True
 
 
-def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}:{first_line + error.lineno - 1}:{error.colno}: not JSON: {error.msg}"
-        ) from None
-    except (RecursionError, ValueError):
-        raise InputError(
-            f"{path}:{first_line}: the JSON is nested too deeply, or a number is too long"
-        ) from None
-
-
-def lines_of(path: Path, most_characters: int | None = MAX_BYTES) -> Iterator[tuple[int, str]]:
-    """The lines of a JSON Lines file that are not blank, with their numbers. Longer ones are refused."""
-    with input_errors(path), path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(iter(lambda: file.readline(most_characters or -1), ""), 1):
-            if len(line) == most_characters:
-                raise InputError(f"line {number} is longer than the limit of {MAX_BYTES >> 20} MB")
-            if not line.isspace():
-                yield number, line
-
-
 def _read_if_scenarios(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded]:
     """For a file that was found in a folder, where JSON and plain text may be anything."""
     if not ending or (ending in _JSON and not _has_scenarios(file)):
@@ -143,10 +120,10 @@ def _records(file: Path) -> Iterator[tuple[str, object]]:
     """The values in a JSON or JSON Lines file, each with its place."""
     if ending_of(file, [".jsonl"]):
         # An agent's notes can make a trace of any length.
-        for number, line in lines_of(file, None if file.name == EPISODES else MAX_BYTES):
+        for number, line in lines_of(file, None if file.name == EPISODES else MAX_JSON_BYTES):
             yield f"{file}:{number}", parse_json(line.rstrip(), file, number)
         return
-    value = parse_json(read_text(file, MAX_BYTES), file)
+    value = parse_json(read_text(file, MAX_JSON_BYTES), file)
     if isinstance(value, list):
         for number, record in enumerate(value, 1):
             yield f"{file}: scenario {number}", record

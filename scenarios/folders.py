@@ -2,20 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
 from fnmatch import fnmatch
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
 
 from ..core.errors import InputError, input_errors
 from ..core.registry import WORLDS
 
-Result = TypeVar("Result")
 _FIRST_CHARACTERS = 1 << 16
-_results: ContextVar[dict[object, Any] | None] = ContextVar("results", default=None)
 
 
 def ending_of(file: Path, endings: Iterable[str]) -> str:
@@ -78,24 +73,3 @@ def _is_row(line: str) -> bool:
     letters = "".join(line.split())
     terrain = sum(map(letters.count, "#.~"))
     return terrain > 1 and 2 * terrain >= len(letters)
-
-
-@contextmanager
-def one_load() -> Iterator[None]:
-    """The time for which `once` remembers. Files may change between one load and the next."""
-    token = _results.set({})
-    try:
-        yield
-    finally:
-        _results.reset(token)
-
-
-def once(function: Callable[[Path], Result], path: Path) -> Result:
-    """Call `function(path)` once a load, for importers whose files all need the same look around."""
-    results = _results.get()
-    if results is None:
-        return function(path)
-    if (function, path) not in results:
-        results[function, path] = function(path)
-    result: Result = results[function, path]
-    return result

@@ -26,7 +26,7 @@ def generate(
     **parameters: Any,
 ) -> list[Scenario]:
     """New scenarios: those that an environment plays after `reset(seed=seed)`, less any repeats."""
-    return list(stream_around(load_hold_outs(hold_out), world, split, count, seed, parameters))
+    return list(stream_with_hold_outs(load_hold_outs(hold_out), world, split, count, seed, parameters))
 
 
 def stream(
@@ -38,7 +38,7 @@ def stream(
     return generator.distinct(seed, whole_number("count", count, 1, MAX_SCENARIOS))
 
 
-def stream_around(
+def stream_with_hold_outs(
     held: HoldOuts | None, world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
 ) -> Iterator[Scenario]:
     """`stream`, less what is or contains something held out; or for the split `custom`, what is held out."""
@@ -47,7 +47,7 @@ def stream_around(
         if custom:
             raise InputError(f"the split '{CUSTOM}' needs a file of hold-outs")
         return stream(world, split, count, seed, parameters)
-    if custom and not held.bear_on(lookup(world).name):
+    if custom and not held.apply_to(lookup(world).name):
         raise InputError(f"the hold-outs name nothing in the {world} world")
     source = stream(world, "validation" if custom else split, MAX_SCENARIOS, seed, parameters)
     count = whole_number("count", count, 1, MAX_SCENARIOS)

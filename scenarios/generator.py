@@ -81,11 +81,11 @@ class Generator(ABC, Generic[P]):
             try:
                 return self._attempt(address)
             except InputError:
-                self.check_room()
+                self.check_feasible()
             retries += 1
             address = [seed, index, retries]
 
-    def check_room(self) -> None:
+    def check_feasible(self) -> None:
         """Raise `InputError` unless these parameters allow a scenario. If they do, a failure is bad luck."""
         for attempt in range(_TRIES_FOR_ROOM):
             if self._has_room:

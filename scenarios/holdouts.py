@@ -83,7 +83,7 @@ class HoldOuts(BaseModel, frozen=True, extra="forbid"):
         labels = labels_of(scenario)
         return next((rule for rule in self.hold_out if rule.fits(labels)), None)
 
-    def bear_on(self, world: str) -> bool:
+    def apply_to(self, world: str) -> bool:
         """Whether any rule names anything that the world generates."""
         return any(rule.bears_on(world) for rule in self.hold_out)
 

@@ -8,13 +8,13 @@ from ..core.writing import replaceable, written_whole
 from ..envs.pddl.scenario import PddlScenario, from_files
 from ..envs.scenario import Scenario, each_scenario
 from ..envs.world import domain
-from .folders import once
+from .load_cache import once_per_load
 from .pddl_domains import find_domain, heading_of
 
 
 def load_problem(path: Path) -> list[Scenario]:
     """A problem with its domain, which is looked for nearby. A domain's own file holds no scenario."""
-    if once(heading_of, path).is_domain:
+    if once_per_load(heading_of, path).is_domain:
         return []
     return [from_files(find_domain(path), path)]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..core.errors import InputError, input_errors
 from ..planners.parser import text_and_name
 from ..planners.s_expressions import Source, code_of
-from .folders import once
+from .load_cache import once_per_load
 
 _DOMAIN_TITLE = re.compile(r"\s*\(\s*define\s*\(\s*domain\s+([^\s()]+)", re.IGNORECASE)
 _DOMAIN_SECTION = re.compile(r"\(\s*:domain\s+([^\s()]+)", re.IGNORECASE)
@@ -37,7 +37,7 @@ def find_domain(problem: Path) -> Path:
     """
     own = problem.parent
     parent = _above(own)
-    wanted = once(heading_of, problem).domain_name
+    wanted = once_per_load(heading_of, problem).domain_name
     for folder in (own, parent / "domains", parent):
         if found := _domain_in(folder, problem, wanted):
             return found
@@ -55,11 +55,11 @@ def _above(folder: Path) -> Path:
 
 
 def _domain_in(folder: Path, problem: Path, wanted: str) -> Path | None:
-    files = once(_pddl_files, folder)
+    files = once_per_load(_pddl_files, folder)
 
     def domains(*stems: str) -> list[Path]:
         named = [files[stem] for stem in stems if stem in files]
-        return [file for file in named if once(heading_of, file).is_domain]
+        return [file for file in named if once_per_load(heading_of, file).is_domain]
 
     stem = problem.stem.lower()
     own_name = Path(os.path.abspath(problem)).parent.name.lower()  # noqa: PTH100  # A link keeps its name.
@@ -75,7 +75,7 @@ def _domain_in(folder: Path, problem: Path, wanted: str) -> Path | None:
         "generated_domain",  # PlanBench.
     )
     for file in conventional:
-        if once(heading_of, file).domain_name == wanted:
+        if once_per_load(heading_of, file).domain_name == wanted:
             return file
     if conventional and not wanted:
         return conventional[0]
@@ -91,9 +91,9 @@ def _pddl_files(folder: Path) -> dict[str, Path]:
 
 def _domain_names(folder: Path) -> dict[Path, str]:
     names = {}
-    for file in once(_pddl_files, folder).values():
+    for file in once_per_load(_pddl_files, folder).values():
         try:
-            heading = once(heading_of, file)
+            heading = once_per_load(heading_of, file)
         except InputError:  # It is reported if it is ever asked for.
             continue
         if heading.is_domain:
@@ -102,7 +102,7 @@ def _domain_names(folder: Path) -> dict[Path, str]:
 
 
 def _domains_called(wanted: str, folder: Path) -> list[Path]:
-    return [file for file, name in once(_domain_names, folder).items() if name == wanted]
+    return [file for file, name in once_per_load(_domain_names, folder).items() if name == wanted]
 
 
 def _only_one(domains: list[Path], problem: Path) -> Path | None:

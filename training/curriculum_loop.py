@@ -30,7 +30,7 @@ PAGE = "curriculum.html"
 MAX_ROUNDS, _MAX_JUDGED = 100_000, 8
 
 
-def teach(
+def run_curriculum(
     curriculum: Curriculum,
     runner: EpisodeRunner,
     pool: Pool,

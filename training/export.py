@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import InputError, PathLike, did_you_mean, input_errors, path_of
+from ..core.json_files import lines_of, parse_json
 from ..core.writing import followed, replaceable, written_whole
 from ..envs.env import Env
 from ..envs.scenario import digest
 from ..evaluation.traces.trace import Trace
-from ..scenarios.files import EPISODES, lines_of, parse_json
+from ..scenarios.files import EPISODES
 from ..scenarios.ontology import UNKNOWN, is_test, source_split
 
 

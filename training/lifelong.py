@@ -72,7 +72,7 @@ def _stage(world: str, domain: str, count: int, seed: int, parameters: Mapping[s
     return Stage(f"{world}/{domain}", lessons, tests)
 
 
-def live(
+def run_lifelong(
     runner: EpisodeRunner,
     pool: Pool,
     stages: Sequence[Stage],

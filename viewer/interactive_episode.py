@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ..agents.agent import Advice
-from ..agents.baselines import advice_in
+from ..agents.baselines import expert_advice
 from ..agents.factory import AgentLabel
 from ..core.checks import whole_number
 from ..envs.episode import Episode, Snapshot
@@ -84,7 +84,7 @@ class InteractiveEpisode:
         elif self.session.over:
             self.remark = "The episode is over. You can still undo."
         elif word == "hint":
-            self._hint(advice_in(self.session.env))
+            self._hint(expert_advice(self.session.env))
         else:
             self.session.step(line)
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ..agent import Outage, Stop, joined
+from ..agent import Outage, Stop, merge_notes
 from ..config import ModelSettings
 from .endpoint import Endpoint
 from .protocol import CHARACTERS_PER_TOKEN, Message, estimate_tokens
@@ -85,7 +85,7 @@ class Chat:
             self._spent += reply.tokens
             if not reply.too_long:
                 break
-            self.notes = joined(self.notes, {"tokens": reply.tokens})
+            self.notes = merge_notes(self.notes, {"tokens": reply.tokens})
             self._prompt_room = min(size, self._prompt_room) * 2 // 3
             if reply.prompt_tokens:  # The server cut the prompt to this many.
                 self._prompt_room = min(self._prompt_room, reply.prompt_tokens * 3 // 4)
@@ -131,7 +131,7 @@ class Chat:
             "clipped": prompt.is_clipped,
         }
         notes |= {key: value for key, value in where_present.items() if value}
-        self.notes = joined(self.notes, notes)
+        self.notes = merge_notes(self.notes, notes)
 
     def _fitted(self, question: str) -> _Prompt:
         """The oldest exchanges go first, then the examples, and then the middle of long texts."""

@@ -4,12 +4,12 @@ from typing import Any
 
 from ..agent import Step
 from .commands import command_in
-from .speaker import PROMPTS, Speaker, examples_for
+from .language_agent import PROMPTS, LanguageAgent, examples_for
 
 _MAX_LISTED = 150
 
 
-class React(Speaker):
+class React(LanguageAgent):
     """An agent whose model reads each observation and the admissible commands, and gives one command."""
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:

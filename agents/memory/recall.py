@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ..reasoner import Association
 from .store import Entry, Kind, Memory
 
-OPENING = 600
+MAX_OPENING_LENGTH = 600
 """How many characters of its first observation an episode is known by."""
 _NEIGHBOURS, _LESSONS, _PLANS = 5, 5, 4
 
@@ -23,9 +23,9 @@ class Recollection:
     """Lessons and plans, in words."""
 
 
-def recollect(memory: Memory, world: str, instruction: str, opening: str) -> Recollection:
+def recall_for_episode(memory: Memory, world: str, instruction: str, opening: str) -> Recollection:
     alike = memory.recall(
-        "episode", place=world, like=f"{instruction} {opening[:OPENING]}", limit=_NEIGHBOURS
+        "episode", place=world, like=f"{instruction} {opening[:MAX_OPENING_LENGTH]}", limit=_NEIGHBOURS
     )
     place = Counter(episode.place for episode in alike).most_common(1)[0][0] if alike else world
     domain = "/".join(place.split("/")[:2])

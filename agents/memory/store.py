@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from ...core.errors import InputError, PathLike, path_of
 from ...envs.scenario import ANY_CASE
 from ..wording import keywords
-from .file import opened, prepare
+from .database import opened, prepare
 
 UNKNOWN_SOURCE = "unknown"
 _MAX_WORDS = 200
@@ -26,7 +26,7 @@ _COUNT_SOURCE = "INSERT INTO sources VALUES (?, 1) ON CONFLICT (source) DO UPDAT
 _FIND = "SELECT id FROM entries WHERE (kind, place, about, text) = (:kind, :place, :about, :text)"
 
 
-class Draft(BaseModel, frozen=True, extra="forbid"):
+class NewEntry(BaseModel, frozen=True, extra="forbid"):
     """An entry that is yet to be stored."""
 
     kind: Annotated[Kind, ANY_CASE]
@@ -43,7 +43,7 @@ class Experience(NamedTuple):
     """Names the episode, so that it is learned once."""
     source: str
     """Its "world/split"."""
-    drafts: Iterable[Draft]
+    drafts: Iterable[NewEntry]
 
 
 class _Query(BaseModel, frozen=True):
@@ -71,14 +71,14 @@ class Memory:
     def __init__(self, path: PathLike, *, frozen: bool = False) -> None:
         self.path, self._frozen = path_of(path).absolute(), frozen
         if frozen:
-            self._episodes_learned()  # Refuses a file that is no memory.
+            self.episode_count()  # Refuses a file that is no memory.
         else:
             prepare(self.path)
 
     def insert(self, kind: Kind, text: str, *, about: str = "", place: str = "", count: float = 1) -> int:
         """Return the entry's id. One that is there already has its count raised."""
         with self._writing() as database:
-            draft = dict(Draft(kind=kind, place=place, about=about, text=text, count=count))
+            draft = dict(NewEntry(kind=kind, place=place, about=about, text=text, count=count))
             database.execute(_ADD, draft)
             return int(database.execute(_FIND, draft).fetchone()[0])
 
@@ -86,10 +86,10 @@ class Memory:
         """Change any of an entry's fields."""
         with self._writing() as database:
             entry = _entry(database, id)
-            draft = Draft.model_validate(
-                {name: getattr(entry, name) for name in Draft.model_fields} | changes
+            draft = NewEntry.model_validate(
+                {name: getattr(entry, name) for name in NewEntry.model_fields} | changes
             )
-            fields = ", ".join(f"{name} = :{name}" for name in Draft.model_fields)
+            fields = ", ".join(f"{name} = :{name}" for name in NewEntry.model_fields)
             database.execute(f"UPDATE entries SET {fields} WHERE id = :id", dict(draft, id=entry.id))
 
     def delete(self, id: int) -> None:
@@ -133,7 +133,7 @@ class Memory:
     def __repr__(self) -> str:
         return f"Memory({str(self.path)!r}, frozen={self._frozen})"
 
-    def _learn(self, episodes: Iterable[Experience]) -> None:
+    def learn_episodes(self, episodes: Iterable[Experience]) -> None:
         """All at once or not at all. An episode that was learned before is passed over."""
         with self._writing() as database:
             for episode in episodes:
@@ -141,7 +141,7 @@ class Memory:
                     database.execute(_COUNT_SOURCE, [episode.source])
                     database.executemany(_ADD, map(dict, episode.drafts))
 
-    def _episodes_learned(self) -> int:
+    def episode_count(self) -> int:
         with opened(self.path) as database:
             return int(database.execute("SELECT count(*) FROM learned").fetchone()[0])
 

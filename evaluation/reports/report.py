@@ -11,8 +11,8 @@ from typing import Any
 
 from ...core.data import packaged_text
 from ...core.errors import InputError, PathLike, path_of
+from ...core.json_files import parse_json
 from ...core.writing import replaceable
-from ...scenarios.files import parse_json
 from ...scenarios.ontology import Category, category_of, split_of
 from ...scenarios.splits import SPLITS
 from ..analysis import metrics

@@ -6,9 +6,9 @@ from itertools import groupby, islice
 from types import MappingProxyType
 
 from ...agents.factory import AgentFactory
-from ...agents.memory.recall import OPENING
-from ...agents.memory.store import Draft, Experience, Memory
-from ...agents.wording import in_general, spelled_out, words
+from ...agents.memory.recall import MAX_OPENING_LENGTH
+from ...agents.memory.store import Experience, Memory, NewEntry
+from ...agents.wording import with_element_name, without_numbers, words
 from ...core.interrupts import uninterrupted
 from ...envs.scenario import Scenario
 from ...scenarios.ontology import category_of, split_of
@@ -53,14 +53,14 @@ def remembering(
                 yield tries
             in_order = [played[job.key] for job in round_jobs]
             with uninterrupted():
-                memory._learn(_experience(tries) for tries in in_order if not tries[0].error)
+                memory.learn_episodes(_experience(tries) for tries in in_order if not tries[0].error)
                 mark_round(False)
 
 
 def _rounds(jobs: Iterator[Job], memory: Memory) -> Iterator[list[Job]]:
     """A young memory gains the most from each episode, so its rounds are short."""
     while True:
-        size = min(_MAX_ROUND_SIZE, max(1, memory._episodes_learned()))
+        size = min(_MAX_ROUND_SIZE, max(1, memory.episode_count()))
         round_jobs = list(islice(jobs, size))
         if not round_jobs:
             return
@@ -78,28 +78,28 @@ def _is_training(scenario: Scenario) -> bool:
     return split_of(scenario) == "train" and "source" not in scenario.tags
 
 
-def _taught(tries: Tries) -> Iterator[Draft]:
+def _taught(tries: Tries) -> Iterator[NewEntry]:
     """The entries that a scenario adds to a memory: its episode, and its priors, lessons and plans."""
     first, last = tries[0], tries[-1]
     scenario = first.scenario
     world, domain, task = (level.replace("/", " ") for level in category_of(scenario))
     place = f"{world}/{domain}/{task}"
 
-    opening = (first.observation or "")[:OPENING]
+    opening = (first.observation or "")[:MAX_OPENING_LENGTH]
     story = f"{first.outcome} after {len(first.steps)} steps, from: {opening}"
-    yield Draft(kind="episode", place=place, about=scenario.instruction, text=story)
+    yield NewEntry(kind="episode", place=place, about=scenario.instruction, text=story)
 
     sightings = Counter((what, where) for what, where in first.notes["learned"]["priors"])
     for (what, where), count in sightings.items():
-        yield Draft(kind="prior", place=f"{world}/{domain}", about=what, text=where, count=count)
+        yield NewEntry(kind="prior", place=f"{world}/{domain}", about=what, text=where, count=count)
 
     lessons = [lesson for trace in tries for lesson in trace.notes.get("learned", {}).get("lessons", ())]
     for lesson in dict.fromkeys(lessons):
-        yield Draft(kind="lesson", place=place, text=lesson)
+        yield NewEntry(kind="lesson", place=place, text=lesson)
 
     if last.success:
         for plan in _subtask_plans(last):
-            yield Draft(kind="plan", place=place, about=plan[-1], text="; ".join(plan))
+            yield NewEntry(kind="plan", place=place, about=plan[-1], text="; ".join(plan))
 
 
 def _subtask_plans(trace: Trace) -> Iterator[list[str]]:
@@ -109,7 +109,7 @@ def _subtask_plans(trace: Trace) -> Iterator[list[str]]:
     plan: list[str] = []
     for turn in trace.steps:
         if isinstance(turn.action, str) and not turn.refusal:
-            command = in_general(spelled_out(turn.action, observation))
+            command = without_numbers(with_element_name(turn.action, observation))
             plan.append(command)
             if instruction_words & words(command) or turn is trace.steps[-1]:
                 yield plan[-_MAX_PLAN_LENGTH:]

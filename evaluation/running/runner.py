@@ -9,7 +9,7 @@ from threading import Thread
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from ...agents.agent import Agent, Outage, Step, Stop, joined
+from ...agents.agent import Agent, Outage, Step, Stop, merge_notes
 from ...agents.awaiting import awaited
 from ...agents.config import LANGUAGE_REASONERS
 from ...agents.factory import AgentFactory
@@ -197,7 +197,7 @@ class _Attempt:
         if hasattr(agent, "finish"):
             last_words = self._call(agent.finish, *session.shown())
             if isinstance(last_words, dict):
-                notes = joined(notes, last_words)
+                notes = merge_notes(notes, last_words)
         self.lessons = getattr(agent, "lessons", None)
         return self.trace(notes=as_json(notes))
 

@@ -11,7 +11,7 @@ from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
 from ...core.registry import lookup
 from ...envs.scenario import Scenario, as_scenarios, digest
-from ...scenarios.generate import MAX_SCENARIOS, stream_around
+from ...scenarios.generate import MAX_SCENARIOS, stream_with_hold_outs
 from ...scenarios.holdouts import HoldOuts, load_hold_outs
 from ...scenarios.ontology import generated_worlds, in_split, split_of
 from ...scenarios.splits import CUSTOM, SPLITS
@@ -54,7 +54,7 @@ def generated_suite(
     samples = []
     for world in world_names:
         for split in splits or _all_splits(world, hold_outs):
-            stream = stream_around(hold_outs, world, split, count, seed, parameters)
+            stream = stream_with_hold_outs(hold_outs, world, split, count, seed, parameters)
             first = next(stream)  # This refuses now what would otherwise stop the run halfway.
             samples.append(first)
             streams[f"{world}/{split}"] = chain([first], stream)
@@ -69,7 +69,7 @@ def generated_suite(
 
 
 def _all_splits(world: str, hold_outs: HoldOuts | None) -> list[str]:
-    if hold_outs and hold_outs.bear_on(world):
+    if hold_outs and hold_outs.apply_to(world):
         return [*SPLITS, CUSTOM]
     return list(SPLITS)
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError, PathLike, check_version, input_errors, path_of, read_text
+from ...core.json_files import MAX_JSON_BYTES, parse_json
 from ...core.registry import lookup
 from ...core.version import __version__
 from ...core.writing import written_whole
-from ...scenarios.files import EPISODES, MAX_BYTES, parse_json
+from ...scenarios.files import EPISODES
 
 CONFIGURATION = "configuration.json"
 FORMAT_VERSION = 1
@@ -54,7 +55,7 @@ def read_configuration(folder: Path) -> dict[str, Any] | None:
     """
     path = folder / CONFIGURATION
     try:
-        stored = parse_json(read_text(path, MAX_BYTES), path)
+        stored = parse_json(read_text(path, MAX_JSON_BYTES), path)
     except InputError:
         return None
     is_ours = isinstance(stored, dict) and (

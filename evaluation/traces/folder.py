@@ -11,8 +11,9 @@ from typing import Self
 from pydantic import BaseModel, FiniteFloat
 
 from ...core.errors import InputError, PathLike, check_version, input_errors, path_of, printable
+from ...core.json_files import lines_of, parse_json
 from ...core.models import FailsFast, Version1
-from ...scenarios.files import EPISODES, lines_of, parse_json
+from ...scenarios.files import EPISODES
 from .trace import FORMAT_VERSION, Trace
 
 SECONDS = "seconds.log"
@@ -42,7 +43,7 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
     times = _times_beside(file)
     count = 0
     # An agent's notes may hold pictures, so a trace has no limit of length.
-    for number, line in lines_of(file, most_characters=None):
+    for number, line in lines_of(file, max_length=None):
         place = f"{file}:{number}"
         try:
             value = parse_json(line.rstrip(), file, number)
@@ -80,7 +81,7 @@ def _times_beside(episodes_file: Path) -> Iterator[StepTimes]:
     file = episodes_file.with_name(SECONDS)
     if episodes_file.name != EPISODES or not file.is_file():
         return
-    for number, line in lines_of(file, most_characters=None):
+    for number, line in lines_of(file, max_length=None):
         try:
             with input_errors(f"{file}:{number}"):
                 times = StepTimes.model_validate_json(line)

@@ -11,7 +11,8 @@ from typing import Self
 
 from ...core.errors import InputError, PathLike, input_errors, path_of
 from ...core.interrupts import uninterrupted
-from ...scenarios.files import EPISODES, lines_of
+from ...core.json_files import lines_of
+from ...scenarios.files import EPISODES
 from .configuration import read_configuration, refuse_foreign_configuration
 from .folder import SECONDS, StepTimes
 from .trace import Trace, json_of
@@ -115,7 +116,7 @@ def _begins_as_ours(path: Path, opening: str, field: str) -> bool:
     """
     if not path.is_file():
         return False
-    for _, line in lines_of(path, most_characters=None):
+    for _, line in lines_of(path, max_length=None):
         text = "".join(line.split())
         if opening.startswith(text[: len(opening)]) or (field in text and '"seed":' in text):
             return line.endswith("\n") or _is_json(line)

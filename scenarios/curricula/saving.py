@@ -13,10 +13,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from ...core.errors import InputError, PathLike, check_version, input_errors, path_of
+from ...core.json_files import lines_of, parse_json
 from ...core.models import FailsFast, Version1
 from ...core.writing import replaceable, written_whole
 from ...envs.scenario import Scenario, as_scenario
-from ..files import lines_of, parse_json
 from .strategies import MAX_BUFFER, Share
 
 FORMAT_VERSION = 1

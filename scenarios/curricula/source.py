@@ -25,7 +25,7 @@ class Source:
     def checked(self, changes: Mapping[str, Any]) -> Generator[Any]:
         """The generator with some parameters changed. It refuses those that allow no training scenario."""
         generator = self._type("train", {**self.parameters, **changes})
-        generator.check_room()
+        generator.check_feasible()
         return generator
 
     def variant(self, changes: Mapping[str, Any]) -> Generator[Any] | None:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError, input_errors, read_text
+from ...core.json_files import parse_json
 from ...envs.household.scenario import Condition, HouseholdScenario, Item, Receptacle
 from ...envs.scenario import Scenario, digest
 from ...planners.s_expressions import Form, parse
-from ..files import parse_json
 from ..splits import alfworld_split
 from .catalogue import HOME
 from .chores import combination, parts_of

@@ -7,9 +7,9 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from pydantic import BaseModel, BeforeValidator, Field
 
 from ...core.errors import InputError, input_errors, read_text
+from ...core.json_files import parse_json
 from ...core.models import FailsFast, checked_as
 from ...envs.webshop.catalogue import Product
-from ..files import parse_json
 
 MAX_BYTES = 512 << 20
 _NO_PRICE = 100.0

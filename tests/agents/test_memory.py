@@ -9,7 +9,7 @@ import pytest
 from models import design
 
 import afield
-from afield.agents.memory.recall import recollect
+from afield.agents.memory.recall import recall_for_episode
 from afield.scenarios.ontology import in_split
 from afield.training.lifelong import transfer
 from servers import AFIELD, run
@@ -118,7 +118,7 @@ def test_an_agent_infers_its_place_from_what_it_sees(memory):
     for domain, seen, place in [("home", "fridge sofa", "drawer"), ("workshop", "lathe vice", "rack")]:
         memory.insert("episode", f"You see {seen}", about="fetch a cloth", place=f"household/{domain}/fetch")
         memory.insert("prior", place, about="cloth", place=f"household/{domain}")
-    found = recollect(memory, "household", "fetch a cloth", "Around you, you see lathe 1 and vice 1.")
+    found = recall_for_episode(memory, "household", "fetch a cloth", "Around you, you see lathe 1 and vice 1.")
     assert (found.place, found.priors) == ("household/workshop/fetch", {("cloth", "rack"): 1})
 
 

@@ -5,7 +5,7 @@ import pytest
 from models import design
 
 import afield
-from afield.agents.perception import filtered
+from afield.agents.perception import filter_page
 from support import FLAT_PLAN, LAMPS, flat, lamps, refused, site
 
 PAGE = """A remark.
@@ -87,7 +87,7 @@ def test_the_pddl_planner_takes_over_from_the_state_that_it_is_handed():
 
 
 def test_the_relevant_filter_keeps_ancestors_and_siblings_and_tells_what_it_dropped():
-    found = filtered("relevant", PAGE, 'tell me the price of "Earl\'s green tea".')
+    found = filter_page("relevant", PAGE, 'tell me the price of "Earl\'s green tea".')
     assert found.ids == {"4", "5", "9", "10"}
     assert found.text.split("\n") == [
         *(line for line in PAGE.split("\n") if line not in found.dropped),
@@ -103,7 +103,7 @@ def test_a_filter_halves_pages_and_keeps_the_next_element(how):
         observation = env.reset()[0]
         for command in scenario.witness:
             page = observation[observation.index("RootWebArea") :]
-            text = filtered(how, page, scenario.instruction).text
+            text = filter_page(how, page, scenario.instruction).text
             before, after = before + len(page), after + len(text)
             kept += [
                 f"[{one}]" in text for one in re.findall(r"^(?:click|fill|select_option)\('(\d+)'", command)

@@ -45,7 +45,7 @@ def test_a_run_gives_each_scenario_once_however_often_it_was_played(tmp_path):
 
 def test_a_line_of_a_run_may_be_longer_than_the_limit(tmp_path, monkeypatch):
     afield.run(Looks, HOMES, out=tmp_path)
-    monkeypatch.setattr(files, "MAX_BYTES", 100)
+    monkeypatch.setattr(files, "MAX_JSON_BYTES", 100)
     assert afield.load_scenarios(tmp_path / "episodes.jsonl") == HOMES
 
 

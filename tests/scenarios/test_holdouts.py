@@ -3,7 +3,7 @@ import json
 import pytest
 
 import afield
-from afield.scenarios.generate import stream_around
+from afield.scenarios.generate import stream_with_hold_outs
 from afield.scenarios.holdouts import load_hold_outs
 from afield.scenarios.ontology import generated_worlds
 from afield.scenarios.splits import SPLITS
@@ -26,7 +26,7 @@ def test_what_is_held_out_leaves_every_split_and_makes_its_own(written):
 
     def tasks(split):
         return {
-            one.tags["task"] for one in stream_around(load_hold_outs(path), "household", split, 40, 0, {})
+            one.tags["task"] for one in stream_with_hold_outs(load_hold_outs(path), "household", split, 40, 0, {})
         }
 
     assert HEAT in {one.tags["task"] for one in afield.generate("household", count=40)}
@@ -130,7 +130,7 @@ def test_any_generated_tag_can_be_held_out_as_it_stands(written, world):
 
 def test_a_rule_without_a_world_bears_only_on_those_that_have_what_it_names(written):
     held = load_hold_outs(written('[[hold_out]]\ncombination = ["* mug *", "*mug*apple*"]'))
-    assert [world for world in ("household", "navigation", "web") if held.bear_on(world)] == ["household"]
+    assert [world for world in ("household", "navigation", "web") if held.apply_to(world)] == ["household"]
 
 
 def test_the_webs_own_held_out_combinations_are_in_no_larger_training_task():

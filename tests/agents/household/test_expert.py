@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 import afield
-from afield.agents.baselines import advice_in
+from afield.agents.baselines import expert_advice
 from afield.envs.episode import Episode
 from afield.envs.household.symbols import true_problem
 from afield.scenarios.splits import SPLITS
@@ -63,7 +63,7 @@ def test_its_distance_is_that_of_an_optimal_search_of_the_domain(seed):
     env = started(small_home(random := Random(seed)))
     wander(env, random, seed % 8)
     problem = true_problem(env.scenario, Episode.restored(env.snapshot()).arrays)
-    best, ours = afield.plan(afield.domain("household"), problem, optimal=True), advice_in(env)
+    best, ours = afield.plan(afield.domain("household"), problem, optimal=True), expert_advice(env)
     assert (ours.quality, ours.distance) == (
         ("exact", best.cost) if best.status == "solved" else ("dead", None)
     )
@@ -73,20 +73,20 @@ def test_its_distance_is_that_of_an_optimal_search_of_the_domain(seed):
 def test_with_surprises_its_plan_wins_from_any_state_and_no_move_gains_more_than_a_step(split):
     for seed, home in enumerate(afield.generate("household", split, 8, surprises=True, rooms=(1, 3))):
         env, random = started(home, max_steps=999), Random(seed)
-        assert advice_in(env).distance <= len(home.witness)
+        assert expert_advice(env).distance <= len(home.witness)
         commands = wander(env, random, 3 * seed)
-        ours, saved = advice_in(env), env.snapshot()
+        ours, saved = expert_advice(env), env.snapshot()
         assert ours.quality == "exact"
         assert [env.step(command)[2] for command in ours.commands] == [False] * (ours.distance - 1) + [True]
         for command in random.sample(commands, 5):
             env.restore(saved)
             env.step(command)
-            assert advice_in(env).distance >= ours.distance - 1
+            assert expert_advice(env).distance >= ours.distance - 1
 
 
 def test_it_counts_down_along_a_shortest_plan_worked_out_by_hand():
     for done in range(len(FLAT_PLAN) + 1):
-        ours = advice_in(started(flat(), *FLAT_PLAN[:done]))
+        ours = expert_advice(started(flat(), *FLAT_PLAN[:done]))
         assert (ours.quality, ours.distance) == ("exact", len(FLAT_PLAN) - done)
 
 
@@ -94,12 +94,12 @@ def test_it_counts_down_along_a_shortest_plan_worked_out_by_hand():
     ("surprise", "more"), [({"sticky": ["door 1", "desk 1"]}, 2), ({"overlooked": ["apple 1", "mug 1"]}, 1)]
 )
 def test_a_second_try_and_a_closer_look_each_cost_a_step(surprise, more):
-    assert advice_in(started(flat(**surprise))).distance == len(FLAT_PLAN) + more
+    assert expert_advice(started(flat(**surprise))).distance == len(FLAT_PLAN) + more
 
 
 @pytest.mark.parametrize("broken", ["door 1", "microwave 1"])
 def test_a_fault_with_no_way_round_is_a_dead_end(broken):
-    assert advice_in(started(flat(broken=[broken]))).quality == "dead"
+    assert expert_advice(started(flat(broken=[broken]))).quality == "dead"
 
 
 def test_it_proves_alfworlds_silent_dead_end():
@@ -111,20 +111,20 @@ def test_it_proves_alfworlds_silent_dead_end():
         for item in game.items:
             if "portable" in item.traits and item.kind not in taken and bare.intersection(item.places[:1]):
                 env = started(game, f"go to {item.places[0]}")
-                assert advice_in(env).quality == "exact"
+                assert expert_advice(env).quality == "exact"
                 env.step(f"take {item.name} from {item.places[0]}")
-                assert advice_in(env).quality == "dead"
+                assert expert_advice(env).quality == "dead"
                 found += 1
     assert found
 
 
 def test_it_slices_as_alfworld_does():
     goal = [{"kind": "apple", "states": ["sliced"]}]
-    assert advice_in(started(flat(goal=goal, reach_through=True))).distance == 4
+    assert expert_advice(started(flat(goal=goal, reach_through=True))).distance == 4
 
 
 def test_the_expert_turns_a_lamp_on_while_it_holds_a_knife():
     clutter = [{"name": f"cup {number}", "places": ["desk 1"]} for number in range(20)]
     home = flat(items=[*clutter, *flat().items], goal=[{"kind": "desklamp", "states": ["on"]}])
     env = started(home, "go to countertop 1", "take knife 1 from countertop 1")
-    assert advice_in(env).commands == ("use desklamp 1",)
+    assert expert_advice(env).commands == ("use desklamp 1",)

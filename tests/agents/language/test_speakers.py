@@ -11,8 +11,8 @@ from models import design, fake
 
 import afield
 from afield.agents.agent import Outage
-from afield.agents.language.problems import Knowledge, section
-from afield.agents.language.speaker import EXAMPLES
+from afield.agents.language.language_agent import EXAMPLES
+from afield.agents.language.pddl_problems import KnownFacts, find_section
 from afield.core.data import packaged_text
 from afield.core.errors import InputError
 from afield.planners.planner import plan_repeatably
@@ -41,9 +41,9 @@ def test_react_wins_by_the_models_commands_with_an_example(world):
 
 @pytest.mark.parametrize("world", WORLDS)
 def test_an_examples_goal_is_in_its_worlds_domain(world):
-    knowledge = Knowledge(world)
+    knowledge = KnownFacts(world)
     for example in EXAMPLES[world]:
-        problem = knowledge.problem(section(example.goal, ":goal"), [])
+        problem = knowledge.problem(find_section(example.goal, ":goal"), [])
         result = plan_repeatably(knowledge.domain_text, problem, 1e6)  # It raises on an unknown predicate.
         assert not result.actions  # Nothing is known of the place.
 
@@ -73,12 +73,12 @@ def test_no_prompt_shows_a_generated_task_but_the_one_in_play(agent):
     ],
 )
 def test_a_goal_is_found_among_mentions_of_it(answer):
-    assert str(section(answer, ":goal")) == "(:goal (explored))"
+    assert str(find_section(answer, ":goal")) == "(:goal (explored))"
 
 
 def test_two_different_goals_are_asked_about():
     with pytest.raises(InputError, match="only one"):
-        section("(:goal (explored)) and afterwards (:goal (arrived))", ":goal")
+        find_section("(:goal (explored)) and afterwards (:goal (arrived))", ":goal")
 
 
 @pytest.mark.parametrize(("agent", "second"), [("reflexion", "success"), ("react", "truncated")])

@@ -6,7 +6,7 @@ import gymnasium as gym
 import pytest
 
 import afield
-from afield.agents.baselines import advice_in
+from afield.agents.baselines import expert_advice
 from afield.envs.navigation.scenario import NavigationScenario
 from afield.envs.navigation.text import COMMANDS
 from afield.scenarios.splits import SPLITS
@@ -82,7 +82,7 @@ def test_the_expert_agrees_with_trying_everything_from_any_state():
         env = begun(tiny_grid(random := Random(seed)))
         if any(env.step(random.randrange(6))[2] for _ in range(random.randrange(8))):
             continue
-        advice, saved = advice_in(env), env.snapshot()
+        advice, saved = expert_advice(env), env.snapshot()
         if (fewest := breadth_first(env, 500)) != "too many":
             assert (advice.quality, advice.distance) == ("exact" if fewest else "dead", fewest), seed
             verdicts[advice.quality] += 1
@@ -95,25 +95,25 @@ def test_each_of_the_experts_commands_lowers_an_exact_distance_by_one():
     for scenario in afield.generate(
         "navigation", "validation", 6, size=11, tasks=["reach", "open"], surprises=True
     ):
-        advice = advice_in(env := begun(scenario))
+        advice = expert_advice(env := begun(scenario))
         assert advice.quality == "exact"
         for left, command in reversed(list(enumerate(advice.commands[::-1]))):
             env.step(COMMANDS.index(command))
-            assert advice_in(env).distance == left
+            assert expert_advice(env).distance == left
 
 
 def test_a_jammed_door_can_be_gone_to_but_not_opened():
     for mission, verdict in [("go to", ("exact", 1)), ("open", ("dead", None))]:
         grid = afield.from_ascii(f">.D\nmission: {mission} the door").model_copy(update={"jammed": (2, 0)})
-        advice = advice_in(begun(grid))
+        advice = expert_advice(begun(grid))
         assert (advice.quality, advice.distance) == verdict
 
 
 def test_opening_the_box_that_was_to_be_fetched_is_proven_fatal():
     env = begun(afield.from_ascii(">X" + "." * 30 + "\nmission: pick up the box"))
-    assert advice_in(env).distance == 1
+    assert expert_advice(env).distance == 1
     env.step(COMMANDS.index("toggle"))
-    assert advice_in(env).quality == "dead"
+    assert expert_advice(env).quality == "dead"
 
 
 @pytest.mark.parametrize("split", SPLITS)

@@ -4,7 +4,7 @@ from random import Random
 import gymnasium as gym
 
 import afield
-from afield.agents.baselines import advice_in
+from afield.agents.baselines import expert_advice
 from afield.agents.web.planner import WebPlanner
 from support import ROOT, site
 
@@ -69,7 +69,7 @@ def test_the_planner_knows_nothing_of_the_generator():
 def advice_after(env, commands):
     for command in commands:
         env.step(command)
-    return advice_in(env)
+    return expert_advice(env)
 
 
 def test_the_expert_wins_from_wherever_a_walk_leaves_it_unless_it_says_otherwise():
@@ -80,7 +80,7 @@ def test_the_expert_wins_from_wherever_a_walk_leaves_it_unless_it_says_otherwise
             info = env.step(command)[4]
         for _ in range(3):
             info = env.step(random.choice([c for c in info["admissible_commands"] if "send" not in c]))[4]
-        if commands := advice_in(env).commands:
+        if commands := expert_advice(env).commands:
             assert [env.step(command)[4]["success"] for command in commands][-1]
             found += 1
     assert found >= 17
@@ -106,5 +106,5 @@ def test_the_expert_answers_at_once_where_the_witness_would_take_a_step_more():
     )
     env = gym.make("afield/Web-v0", scenarios=[scenario]).unwrapped
     env.reset()
-    assert advice_in(env) == afield.Advice("exact", ["send_msg_to_user('3 dollars')"])
+    assert expert_advice(env) == afield.Advice("exact", ["send_msg_to_user('3 dollars')"])
     assert [env.step(command)[4]["success"] for command in scenario.witness] == [False, True]

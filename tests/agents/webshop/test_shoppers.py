@@ -4,7 +4,7 @@ import pytest
 from shops import shopping, small_shop, socks
 
 import afield
-from afield.agents.baselines import advice_in
+from afield.agents.baselines import expert_advice
 from afield.agents.webshop.planner import ShopPlanner
 from support import data
 
@@ -60,7 +60,7 @@ def test_the_expert_s_distance_is_that_of_a_search_through_every_state(scenario)
         env.restore(saved)
         if (key := env.state_key()) in edges:
             continue
-        edges[key], claimed[key] = [], advice_in(env)
+        edges[key], claimed[key] = [], expert_advice(env)
         for command in commands:
             env.restore(saved)
             page, _, terminated, _, info = env.step(command)

@@ -4,7 +4,7 @@ import gymnasium as gym
 import pytest
 
 import afield
-from afield.agents.baselines import advice_in
+from afield.agents.baselines import expert_advice
 from afield.envs.web.actions import read_call
 from support import site
 
@@ -107,4 +107,4 @@ def test_choices_that_differ_only_in_case_stay_apart():
 
 def test_the_expert_does_not_retype_a_text_for_its_case():
     env, _ = played(note("", "Oslo"), ["fill('2', 'oslo.')", "click('3')"])
-    assert list(advice_in(env).commands) == [DONE]
+    assert list(expert_advice(env).commands) == [DONE]

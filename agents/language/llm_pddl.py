@@ -11,14 +11,14 @@ from ...planners.s_expressions import Form
 from ...planners.task import format_fact
 from ..agent import Step, Stop
 from ..config import ModelSettings
-from .problems import Knowledge, conventions, section
-from .speaker import PROMPTS, Speaker, examples_for
+from .language_agent import PROMPTS, LanguageAgent, examples_for
+from .pddl_problems import KnownFacts, conventions, find_section
 
 _WORK, _REPAIRS, _RECENT, _MAX_FAILURES = 1e8, 2, 20, 4
 _GOAL, _REMARK = re.compile(r"^\(:goal .*", re.MULTILINE), re.compile(r"^; (?!Your task).*", re.MULTILINE)
 
 
-class PddlWriter(Speaker):
+class LlmPddl(LanguageAgent):
     """The facts view may state the goal. The model is not shown that, unless the user's answer changes it."""
 
     view = "facts"
@@ -29,7 +29,7 @@ class PddlWriter(Speaker):
         super().__init__(model, world)
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        self._knowledge, self._stated = Knowledge(self._world), _GOAL.findall(observation)
+        self._knowledge, self._stated = KnownFacts(self._world), _GOAL.findall(observation)
         domain = re.sub(" +", " ", self._knowledge.domain_text)
         rules = f"{PROMPTS.pddl}\n\n{domain}\n{conventions(self._world).advice}"
         examples = [
@@ -82,7 +82,7 @@ class PddlWriter(Speaker):
         for _ in range(1 + _REPAIRS):
             text = self._chat.ask(question)
             try:
-                goal, init = section(text, ":goal"), section(text, ":init")
+                goal, init = find_section(text, ":goal"), find_section(text, ":init")
                 guesses = init.forms(1, "a fact") if init and init[1:] != ["none"] else []
                 error = self._solve(goal, guesses, legal) if goal else "there is no (:goal ...)"
             except InputError as mistake:

@@ -45,7 +45,7 @@ def conventions(world: str) -> Conventions:
     return Conventions()
 
 
-class Knowledge:
+class KnownFacts:
     def __init__(self, world: str) -> None:
         self.domain_text, self._conventions = domain(world), conventions(world)
         self._domain = read_domain(self.domain_text, "<domain>")
@@ -98,7 +98,7 @@ class Knowledge:
                 yield predicate, *(binding[variable] for variable in variables)
 
 
-def section(answer: str, head: str) -> Form | None:
+def find_section(answer: str, head: str) -> Form | None:
     """Return the form with this head in a model's answer, whatever prose stands around it.
 
     Raises `InputError` if it is badly formed, or if the answer has two that differ.

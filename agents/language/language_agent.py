@@ -44,7 +44,7 @@ def examples_for(world: str, count: int) -> list[Example]:
     return EXAMPLES.get(world, [])[:count]
 
 
-class Speaker:
+class LanguageAgent:
     """The base of the agents that talk to a model. Any call may raise `Outage`."""
 
     reflection = False
