@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # `make test EXTRA=dev` also installs PyTorch, Ray and the other heavy packages, whose tests otherwise skip.
 EXTRA ?= test
+FOLDERS := agents cli core envs evaluation integrations planners scenarios training viewer
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: .venv/installed
 	rm -rf runs/demo
@@ -17,6 +18,13 @@ test: .venv/installed-$(EXTRA)
 lint: .venv/installed-$(EXTRA)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+
+# The manual, as a site in build/site. The API reference needs the package in a folder of its own name.
+docs: .venv/installed-docs
+	rm -rf build/source
+	mkdir -p build/source/afield
+	cp -r __init__.py __init__.pyi $(FOLDERS) build/source/afield
+	$(BIN)/zensical build --clean --strict
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

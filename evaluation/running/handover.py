@@ -42,7 +42,7 @@ def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
 
 
 def _opening_at(trace: Trace, step: int) -> str | None:
-    """Describe the state after a step as a start is described, since a reply alone would not tell the task."""
+    """Describe the state after a step as a start is described. A reply alone would not tell the task."""
     if trace.observation is None:
         return None
     snapshot = trace.fork(step).unwrapped.snapshot()  # type: ignore[attr-defined]
