@@ -23,7 +23,7 @@ class FactsView:
     def opening(self, arrays: States) -> str:
         machine = arrays.machine
         facts = [*machine.static, *machine.true_facts(arrays.state)]
-        return "\n".join([*map(format_fact, facts), f"(:goal {write(machine.task.goal, {})})"])
+        return "\n".join([*map(format_fact, facts), f"(:goal {format_condition(machine.task.goal, {})})"])
 
     def commands(self, arrays: States) -> dict[str, int]:
         return {
