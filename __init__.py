@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-from .core.registry import register
+from .core.registry import announce_installed_worlds, register
 
 # The public names are in __init__.pyi. Loading them lazily keeps numba and pygame out of `import afield`.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
@@ -56,3 +56,4 @@ register(
     },
     companions=("items_ins_v2*.json", "items_human_ins.json"),
 )
+announce_installed_worlds()

@@ -1,5 +1,6 @@
 """The public names. `__init__.py` reads this file, and imports each name on its first use."""
 
+from .agents.advising import breadth_first as breadth_first
 from .agents.agent import Advice as Advice
 from .agents.agent import Outage as Outage
 from .agents.agent import Step as Step
@@ -9,6 +10,8 @@ from .core.registry import register as register
 from .core.version import __version__ as __version__
 from .envs.conformance import check_world as check_world
 from .envs.scenario import Scenario as Scenario
+from .envs.text_world import Outcome as Outcome
+from .envs.text_world import TextWorld as TextWorld
 from .envs.world import World as World
 from .envs.world import domain as domain
 from .evaluation.analysis.blame import blame as blame

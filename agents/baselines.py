@@ -3,9 +3,9 @@
 from random import Random
 from typing import Any
 
-from ..core.registry import lookup
 from ..envs.env import Env
 from ..envs.episode import Episode
+from .advising import best_advice
 from .agent import Advice, Step
 
 
@@ -36,6 +36,4 @@ class Oracle:
 
 
 def expert_advice(env: Env) -> Advice:
-    expert = lookup(env.scenario.world).load("expert")
-    advice: Advice = expert(env.scenario, Episode.restored(env.snapshot()).arrays)
-    return advice
+    return best_advice(Episode.restored(env.snapshot()))

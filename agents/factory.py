@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from ..core.errors import InputError, PathLike, did_you_mean
 from ..core.models import FailsFast
+from ..core.plugins import installed_agents
 from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from ..envs.views import VIEWS
@@ -81,7 +82,8 @@ class AgentFactory:
         """Whether the agent's code is the user's, and not a built-in one's."""
         if not isinstance(self.description, str | os.PathLike):
             return True
-        return ":" in (self.config.reasoner if self.config else os.fspath(self.description))
+        name = self.config.reasoner if self.config else os.fspath(self.description)
+        return ":" in name or name.lower() in installed_agents()
 
     @property
     def memory_path(self) -> Path | None:
@@ -215,7 +217,7 @@ def _add_state(fingerprint: Fingerprint, agent: Any, twin: Any, world: str) -> N
 
 
 def _find(name: str, world: str) -> Any:
-    built_in = _EVERY_WORLD | dict(lookup(world).agents)
+    built_in = {**installed_agents(), **_EVERY_WORLD, **lookup(world).agents}
     if ".py:" in name or ("." in name and ":" not in name):
         raise InputError(
             f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml file; not {name!r}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..core.errors import InputError
-from ..core.registry import WORLDS, lookup
+from ..core.registry import is_world, lookup
 from . import options
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def audit(
     from ..scenarios import audit as auditing
     from ..scenarios.generate import stream_with_hold_outs
     from ..scenarios.holdouts import load_hold_outs
-    from ..scenarios.splits import CUSTOM, SPLITS
+    from ..scenarios.splits import CUSTOM
     from . import output
 
     output.announce_compiling()
@@ -38,18 +38,20 @@ def audit(
 
     def scenarios_of(word: str, other_than: str | None) -> "Scenarios":
         world, _, split = word.lower().partition(":")
-        if world not in WORLDS:
+        if not is_world(world):
             return Path(word)
         if split or not other_than:
             splits = [split or "train"]
         else:
-            every = [*SPLITS, CUSTOM] if held and held.apply_to(world) else SPLITS
+            every = list(lookup(world).load("generator").splits)
+            if held and held.apply_to(world):
+                every.append(CUSTOM)
             splits = [one for one in every if one != other_than]
         streams = [stream_with_hold_outs(held, world, one, count, seed, parameters) for one in splits]
         return output.progress(chain(*streams), count * len(splits), "generating")
 
     world, _, split = first.lower().partition(":")
-    if second is None and world not in WORLDS:
+    if second is None and not is_world(world):
         if Path(first).exists():
             raise InputError(f"give a second set of scenarios to set against {first}")
         lookup(world)

@@ -24,6 +24,7 @@ from . import (
     run,
     serve,
 )
+from .loading import with_load_option
 
 app = typer.Typer(
     help="Does your agent still work somewhere it has never been?",
@@ -64,7 +65,7 @@ for command in (
     serve.serve,
     mcp.mcp,
 ):
-    app.command(short_help=command.__doc__)(command)  # Or the list would cut it short.
+    app.command(short_help=command.__doc__)(with_load_option(command))  # Or the list cuts the help short.
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..core.errors import InputError
-from ..core.registry import WORLDS
+from ..core.registry import is_world
 
 if TYPE_CHECKING:
     from ..agents.factory import AgentFactory
@@ -103,7 +103,7 @@ def choose(
         name, *more = words or [default_world]
         if more:
             raise InputError(f"unexpected argument {more[0]!r}; give one world, or files with --scenarios")
-        if name.lower() not in WORLDS and Path(name).exists():
+        if not is_world(name) and Path(name).exists():
             raise InputError(f"{name} is not a world; to play its scenarios, give it with --scenarios")
         count, held, parameters = episodes or 20, load_hold_outs(hold_out), parameters_of(settings)
         return stream_with_hold_outs(held, name.lower(), split or "environment", count, seed, parameters), count
@@ -119,7 +119,7 @@ def given(
     words: Sequence[str], paths: Sequence[str], load: Callable[[str], list["Scenario"]]
 ) -> list["Scenario"]:
     """An option takes one value, so the paths after the first of --scenarios arrive among the worlds."""
-    worlds = [word.lower() for word in words if word.lower() in WORLDS and not Path(word).exists()]
+    worlds = [word.lower() for word in words if is_world(word) and not Path(word).exists()]
     paths = [*paths, *(word for word in words if word.lower() not in worlds)]
     scenarios = [scenario for path in paths for scenario in load(path)]
     for scenario in scenarios:

@@ -1,4 +1,7 @@
-"""What must hold of every world in every view. Each of `CHECKS` takes a `Subject`, and fails by assertion."""
+"""The conformance suite: what must hold of every world in every view.
+
+Each function in `CHECKS` takes a `Subject`, and fails by assertion. Its name states what it checks.
+"""
 
 import copy
 import json
@@ -8,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -19,10 +22,17 @@ from gymnasium.vector.utils import iterate
 from ..core.errors import InputError
 from ..core.registry import lookup
 from .scenario import Scenario, as_scenario, as_scenarios
+from .text_world import TextWorld
 from .world import world_named
 
+Info = dict[str, Any]
 Check = Callable[["Subject"], None]
 CHECKS: list[Check] = []
+
+_MIN_SCENARIOS = 3
+_MAX_ACTIONS_DRAWN = 10
+"""How many of a state's actions are tried in the pixel view, where each one costs a picture."""
+_INFO_KEYS = ("success", "progress", "refusal", "admissible_commands", "action_mask")
 _ODD_STRINGS = [
     "",
     " ",
@@ -39,43 +49,111 @@ _ODD_STRINGS = [
 ]
 
 
+class StepResult(NamedTuple):
+    """What `step` returns, with names."""
+
+    observation: Any
+    reward: Any
+    terminated: Any
+    truncated: Any
+    info: Any
+
+
 @dataclass(frozen=True)
 class Subject:
+    """What a check is run on: one view of some scenarios of one world."""
+
     scenarios: Sequence[Scenario]
-    """At least three of one world, best of different sizes, with witness plans."""
+    """At least three, best of different sizes, each with a witness."""
     view: str
 
     @property
     def env_id(self) -> str:
+        """The world's Gymnasium id."""
         return lookup(self.scenarios[0].world).env_id
 
     @property
     def in_words(self) -> bool:
+        """Whether the view's actions are strings."""
         return self.view in ("text", "facts")
 
-    def env(self, **more: Any) -> Any:
-        return gymnasium.make(self.env_id, view=self.view, scenarios=self.scenarios, **more)
+    def env(self, **arguments: Any) -> Any:
+        """Make an environment of these scenarios."""
+        return gymnasium.make(self.env_id, view=self.view, scenarios=self.scenarios, **arguments)
 
-    def envs(self, count: int, **more: Any) -> Any:
-        return gymnasium.make_vec(self.env_id, count, view=self.view, scenarios=self.scenarios, **more)
+    def envs(self, count: int, **arguments: Any) -> Any:
+        """Make a vector environment of these scenarios, with `count` slots."""
+        return gymnasium.make_vec(self.env_id, count, view=self.view, scenarios=self.scenarios, **arguments)
 
-    def choose(self, info: dict[str, Any], random: Random) -> Any:
-        """A legal action, mostly."""
+    def choose(self, info: Info, rng: Random) -> Any:
+        """Return a random action, which is usually a legal one."""
         if self.in_words:
-            return random.choice(info["admissible_commands"] * 8 + ["nonsense"])
+            return rng.choice(info["admissible_commands"] * 8 + ["nonsense"])
         legal = np.flatnonzero(info["action_mask"]).tolist()
-        return (
-            random.choice(legal)
-            if legal and random.random() < 0.9
-            else random.randrange(len(info["action_mask"]))
-        )
+        if legal and rng.random() < 0.9:
+            return rng.choice(legal)
+        return rng.randrange(len(info["action_mask"]))
 
-    def walk(self, env: Any, info: dict[str, Any], steps: int, seed: int = 0) -> list[tuple[Any, ...]]:
-        random, results = Random(seed), []
+    def walk(self, env: Any, info: Info, steps: int, seed: int = 0) -> list[StepResult]:
+        """Take so many random steps from the state whose info is given, and return their results."""
+        rng = Random(seed)
+        results = []
         for _ in range(steps):
-            results.append(env.step(self.choose(info, random)))
-            info = results[-1][4]
+            result = StepResult(*env.step(self.choose(info, rng)))
+            results.append(result)
+            info = result.info
         return results
+
+    def reset_and_walk(self, env: Any, seed: int, steps: int) -> Info:
+        """Reset with a seed, take so many random steps, and return the last info."""
+        _, info = env.reset(seed=seed)
+        last_info: Info = self.walk(env, info, steps)[-1].info
+        return last_info
+
+    def walk_batch(self, envs: Any, infos: Info, steps: int) -> list[StepResult]:
+        """`walk` for a vector environment. Each result's info is a list, with a dict for each slot."""
+        rng = Random(0)
+        slot_infos = _infos_by_slot(infos)
+        results = []
+        for _ in range(steps):
+            actions = [self.choose(info, rng) for info in slot_infos]
+            result = StepResult(*envs.step(actions if self.in_words else np.array(actions)))
+            slot_infos = _infos_by_slot(result.info)
+            results.append(result._replace(info=slot_infos))
+        return results
+
+
+def check_world(scenarios: Iterable[object]) -> None:
+    """Run the conformance suite that the built-in worlds pass, in each view of these scenarios' world.
+
+    Args:
+        scenarios: Three or more of one world, each with a witness. A `TextWorld`'s need none if its
+            `search` can win them.
+
+    Raises:
+        AssertionError: At the first check that fails. The message names the check and the view.
+        InputError: If there are too few scenarios, or one has no witness.
+    """
+    chosen = [_with_witness(scenario) for scenario in as_scenarios(scenarios)]
+    if len(chosen) < _MIN_SCENARIOS or not all(scenario.witness for scenario in chosen):
+        raise InputError("a world is checked on three or more scenarios, each with a witness")
+    for view in world_named(chosen[0].world).views:
+        for check in CHECKS:
+            try:
+                check(Subject(chosen, view))
+            except AssertionError as error:
+                raise AssertionError(f"{check.__name__} fails in the {view} view") from error
+
+
+def _with_witness(scenario: Scenario) -> Scenario:
+    """The scenario, with a witness found by search if it is of a text world and has none."""
+    world = world_named(scenario.world)
+    if scenario.witness or not isinstance(world, TextWorld):
+        return scenario
+    plan = world.search(scenario, world.start(scenario)).plan
+    if plan is None:
+        raise InputError(f"scenario {scenario.id} has no witness, and a search found no way to win it")
+    return scenario.model_copy(update={"witness": plan})
 
 
 def _check(function: Check) -> Check:
@@ -87,18 +165,27 @@ def _same(first: Any, second: Any) -> bool:
     return bool(data_equivalence(first, second, exact=True))
 
 
-def _slot(infos: dict[str, Any], slot: int) -> dict[str, Any]:
+def _through_pickle(value: Any) -> Any:
+    return pickle.loads(pickle.dumps(value))
+
+
+def _slot_info(infos: Info, slot: int) -> Info:
     """One slot's info, as a single environment would give it."""
-    values = {key: column[slot] for key, column in infos.items() if key in _INFO and infos[f"_{key}"][slot]}
-    values["scenario_id"] = infos["scenario_id"][slot]
-    return {key: value.item() if isinstance(value, np.generic) else value for key, value in values.items()}
+    info = {"scenario_id": infos["scenario_id"][slot]}
+    for key in _INFO_KEYS:
+        if key in infos and infos[f"_{key}"][slot]:
+            value = infos[key][slot]
+            info[key] = value.item() if isinstance(value, np.generic) else value
+    return info
 
 
-_INFO = ("success", "progress", "refusal", "admissible_commands", "action_mask")
+def _infos_by_slot(infos: Info) -> list[Info]:
+    return [_slot_info(infos, slot) for slot in range(len(infos["scenario_id"]))]
 
 
 @_check
 def gymnasium_accepts_it(subject: Subject) -> None:
+    """Gymnasium's own checker passes, without a warning."""
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(subject.env(render_mode="rgb_array").unwrapped)
@@ -106,80 +193,103 @@ def gymnasium_accepts_it(subject: Subject) -> None:
 
 @_check
 def steps_keep_to_the_contract(subject: Subject) -> None:
-    env = subject.env(max_steps=25)
-    for seed in range(len(subject.scenarios)):
+    """Observations, rewards, flags and infos have the types and values that the docs promise."""
+    limit = 25
+    env = subject.env(max_steps=limit)
+    for seed, scenario in enumerate(subject.scenarios):
         _, first_info = env.reset(seed=seed)
-        results = subject.walk(env, first_info, 25)
-        for number, (observation, reward, terminated, truncated, info) in enumerate(results, 1):
+        for number, result in enumerate(subject.walk(env, first_info, limit), 1):
+            observation, reward, terminated, truncated, info = result
             assert env.observation_space.contains(observation)
-            assert (
-                isinstance(reward, float)
-                and isinstance(info["progress"], float)
-                and 0 <= info["progress"] <= 1
-            )
-            assert (truncated is (number == 25) or (truncated and subject.in_words)) and (
-                terminated or not info["success"]
-            )
+            assert isinstance(reward, float)
+            assert isinstance(info["progress"], float)
+            assert 0 <= info["progress"] <= 1
             assert info.keys() == first_info.keys()
-            assert info["scenario_id"] == (subject.scenarios[seed].id if terminated or truncated else "")
-            if terminated or truncated:  # A command may be several moves, and so several steps.
+            assert terminated or not info["success"]
+            if number == limit:
+                assert truncated is True
+            elif not subject.in_words:  # A command may be several moves, and so reach the limit sooner.
+                assert truncated is False
+            if terminated or truncated:
+                assert info["scenario_id"] == scenario.id
                 break
+            assert info["scenario_id"] == ""
 
 
 @_check
 def exactly_the_illegal_actions_are_refused_and_change_nothing(subject: Subject) -> None:
-    env, random = subject.env().unwrapped, Random(0)
+    """In each of a few states, every legal action is carried out, and illegal ones leave the state alone."""
+    env = subject.env().unwrapped
+    rng = Random(0)
     _, info = env.reset(seed=0)
     for _ in range(6):
-        saved, key = env.snapshot(), env.state_key()
-        if subject.in_words:
-            cases = [(action, True) for action in info["admissible_commands"]] + [
-                (s, False) for s in _ODD_STRINGS
-            ]
-        else:
-            cases = list(enumerate(info["action_mask"].tolist()))
+        saved = env.snapshot()
+        key = env.state_key()
+        if not subject.in_words:
             assert info["action_mask"][env.action_space.sample(info["action_mask"])]
-        for action, legal in cases if subject.view != "pixels" else random.sample(cases, min(len(cases), 10)):
-            refusal = env.step(action)[4]["refusal"]
-            assert bool(refusal) != legal, f"{action!r:.60}: {refusal or 'accepted'}"
-            assert legal or env.state_key() == key
+        for action, is_legal in _actions_to_try(subject, info, rng):
+            refusal = StepResult(*env.step(action)).info["refusal"]
+            assert bool(refusal) != is_legal, f"{action!r:.60}: {refusal or 'accepted'}"
+            assert is_legal or env.state_key() == key
             env.restore(saved)
-        *_, terminated, _, info = env.step(subject.choose(info, random))
+
+        _, _, terminated, _, info = env.step(subject.choose(info, rng))
         if terminated:
             _, info = env.reset()
 
 
+def _actions_to_try(subject: Subject, info: Info, rng: Random) -> list[tuple[Any, bool]]:
+    """Actions, each with whether the info says that it is legal."""
+    if subject.in_words:
+        legal = [(command, True) for command in info["admissible_commands"]]
+        illegal = [(text, False) for text in _ODD_STRINGS]
+        return legal + illegal
+    actions = list(enumerate(info["action_mask"].tolist()))
+    if subject.view == "pixels":
+        return rng.sample(actions, min(len(actions), _MAX_ACTIONS_DRAWN))
+    return actions
+
+
 @_check
 def an_episode_depends_only_on_its_scenario_and_actions(subject: Subject) -> None:
-    used, fresh = subject.env(), subject.env()
-    subject.walk(used, used.reset(seed=1)[1], 20)
+    """Earlier episodes, the seed and a trip through JSON make no difference."""
+    used = subject.env()
+    fresh = subject.env()
+    subject.reset_and_walk(used, seed=1, steps=20)
     for scenario in subject.scenarios:
         stored = json.loads(json.dumps(scenario.to_dict()))
-        assert as_scenario(stored) == scenario and as_scenario(stored).id == scenario.id
-        start = used.reset(seed=7, options={"scenario": scenario})
-        assert _same(start, fresh.reset(options={"scenario": stored}))
-        assert _same(subject.walk(used, start[1], 15), subject.walk(fresh, start[1], 15))
+        assert as_scenario(stored) == scenario
+        assert as_scenario(stored).id == scenario.id
+        observation, info = used.reset(seed=7, options={"scenario": scenario})
+        assert _same((observation, info), fresh.reset(options={"scenario": stored}))
+        assert _same(subject.walk(used, info, 15), subject.walk(fresh, info, 15))
 
 
 @_check
 def copies_and_snapshots_go_on_alike(subject: Subject) -> None:
-    env, other = subject.env(max_steps=15), subject.env()
-    info = subject.walk(env, env.reset(seed=0)[1], 8)[-1][4]
-    twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env)), other, env]
-    saved, key = pickle.loads(pickle.dumps(env.unwrapped.snapshot())), env.unwrapped.state_key()
+    """A deep copy, a pickle and a restored snapshot all continue as the original did."""
+    env = subject.env(max_steps=15)
+    info = subject.reset_and_walk(env, seed=0, steps=8)
+    copies = [copy.deepcopy(env), _through_pickle(env)]
+    saved = _through_pickle(env.unwrapped.snapshot())
+    key = env.unwrapped.state_key()
     expected = subject.walk(env, info, 10)
+
+    other = subject.env()
     other.reset(seed=1)
-    for twin in twins[2:]:
-        twin.unwrapped.restore(saved)
-    for twin in twins:
+    other.unwrapped.restore(saved)
+    env.unwrapped.restore(saved)
+    for twin in (*copies, other, env):
         assert twin.unwrapped.state_key() == key
         assert _same(subject.walk(twin, info, 10), expected)
 
 
 @_check
 def a_snapshot_goes_on_alike_from_its_json(subject: Subject) -> None:
-    env, other = subject.env(max_steps=15).unwrapped, subject.env().unwrapped
-    info = subject.walk(env, env.reset(seed=0)[1], 8)[-1][4]
+    """Playing a stored snapshot's actions again leads to the same state."""
+    env = subject.env(max_steps=15).unwrapped
+    other = subject.env().unwrapped
+    info = subject.reset_and_walk(env, seed=0, steps=8)
     other.restore(env.snapshot().to_json())
     assert other.snapshot().state == env.snapshot().state
     assert _same(subject.walk(other, info, 10), subject.walk(env, info, 10))
@@ -187,100 +297,128 @@ def a_snapshot_goes_on_alike_from_its_json(subject: Subject) -> None:
 
 @_check
 def witness_plans_win_and_a_win_is_paid_once(subject: Subject) -> None:
-    env, other = Subject(subject.scenarios, "text").env().unwrapped, subject.env().unwrapped
+    """Each witness wins in the text view, and a step after the win pays nothing in this view."""
+    text_env = Subject(subject.scenarios, "text").env().unwrapped
+    env = subject.env().unwrapped
     for scenario in subject.scenarios:
-        env.reset(options={"scenario": scenario})
-        *_, (_, reward, terminated, _, info) = map(env.step, scenario.witness)
-        assert reward > 0 and terminated and info["success"] and info["progress"] == 1
-        other.restore(env.snapshot())
-        _, reward, terminated, _, info = other.step(other.action_space.sample())
-        assert reward == 0 and terminated and info["success"]
+        text_env.reset(options={"scenario": scenario})
+        results = [StepResult(*text_env.step(command)) for command in scenario.witness]
+        win = results[-1]
+        assert win.reward > 0
+        assert win.terminated
+        assert win.info["success"]
+        assert win.info["progress"] == 1
+
+        env.restore(text_env.snapshot())
+        afterwards = StepResult(*env.step(env.action_space.sample()))
+        assert afterwards.reward == 0
+        assert afterwards.terminated
+        assert afterwards.info["success"]
 
 
 @_check
 def a_batch_equals_its_single_environments(subject: Subject) -> None:
-    """In each autoreset mode. After a restart, the single environment follows to the slot's new scenario."""
-    count, random = 3, Random(0)
+    """In each autoreset mode, every slot gives what a single environment gives for the same actions."""
+    rng = Random(0)
     for mode in AutoresetMode:
-        envs = subject.envs(count, max_steps=7, autoreset_mode=mode)
-        singles = [subject.env(max_steps=7).unwrapped for _ in range(count)]
-        chosen = list(subject.scenarios[::-1][:count])
-        observations, infos = envs.reset(seed=0, options={"scenarios": chosen})
-        expected = [env.reset(options={"scenario": one}) for env, one in zip(singles, chosen, strict=True)]
-        ended = np.zeros(count, np.bool_)
+        batch = _ShadowedBatch(subject, mode)
         for _ in range(24):
-            assert envs.observation_space.contains(observations)
-            for slot, observation in enumerate(iterate(envs.observation_space, observations)):
-                assert _same((observation, _slot(infos, slot)), expected[slot])
-            assert envs.state_keys() == [env.state_key() for env in singles]
-            if mode is AutoresetMode.DISABLED and ended.any():
-                observations, infos = envs.reset(options={"reset_mask": ended})
-                for slot in np.flatnonzero(ended).tolist():
-                    expected[slot] = singles[slot].reset(options={"scenario": envs.scenarios[slot]})
-                ended = np.zeros(count, np.bool_)
-                continue
-
-            actions = [subject.choose(info, random) for _, info in expected]
-            observations, rewards, terminated, truncated, infos = envs.step(actions)
-            for slot, env in enumerate(singles):
-                restarted = {"scenario": envs.scenarios[slot]}
-                result = rewards[slot], terminated[slot], truncated[slot]
-                if ended[slot]:
-                    expected[slot] = env.reset(options=restarted)
-                    assert result == (0, False, False)
-                    continue
-                observation, *single_result, info = env.step(actions[slot])
-                assert result == tuple(single_result)
-                expected[slot] = observation, info
-                if mode is AutoresetMode.SAME_STEP and any(result[1:]):
-                    assert _same((infos["final_obs"][slot], _slot(infos["final_info"], slot)), expected[slot])
-                    expected[slot] = env.reset(options=restarted)
-            ended = (terminated | truncated) & (mode is not AutoresetMode.SAME_STEP)
+            batch.assert_alike()
+            if mode is AutoresetMode.DISABLED and batch.ended.any():
+                batch.reset_ended()
+            else:
+                batch.step([subject.choose(info, rng) for _, info in batch.expected])
 
 
-def _walk_batch(subject: Subject, envs: Any, infos: dict[str, Any], steps: int) -> list[Any]:
-    random, results = Random(0), []
-    for _ in range(steps):
-        actions = [subject.choose(_slot(infos, slot), random) for slot in range(envs.num_envs)]
-        *result, infos = envs.step(actions if subject.in_words else np.array(actions))
-        results.append((*result, [_slot(infos, slot) for slot in range(envs.num_envs)]))
-    return results
+class _ShadowedBatch:
+    """A vector environment with a single one beside each slot, which follows it to each new scenario."""
+
+    def __init__(self, subject: Subject, mode: AutoresetMode) -> None:
+        slots = _MIN_SCENARIOS
+        self._mode = mode
+        self._envs = subject.envs(slots, max_steps=7, autoreset_mode=mode)
+        self._singles = [subject.env(max_steps=7).unwrapped for _ in range(slots)]
+        scenarios = list(reversed(subject.scenarios))[:slots]
+        self._observations, self._infos = self._envs.reset(seed=0, options={"scenarios": scenarios})
+        assert self._envs.scenarios == scenarios
+        self.expected = [self._restart_single(slot) for slot in range(slots)]
+        """The observation and info of each single environment."""
+        self.ended = np.zeros(slots, np.bool_)
+
+    def assert_alike(self) -> None:
+        """Compare each slot's observation, info and state with its single environment's."""
+        space = self._envs.observation_space
+        assert space.contains(self._observations)
+        for slot, observation in enumerate(iterate(space, self._observations)):
+            assert _same((observation, _slot_info(self._infos, slot)), self.expected[slot])
+        assert self._envs.state_keys() == [env.state_key() for env in self._singles]
+
+    def reset_ended(self) -> None:
+        """Restart the slots that have ended, as the user must when autoreset is disabled."""
+        self._observations, self._infos = self._envs.reset(options={"reset_mask": self.ended})
+        for slot in np.flatnonzero(self.ended).tolist():
+            self.expected[slot] = self._restart_single(slot)
+        self.ended = np.zeros_like(self.ended)
+
+    def step(self, actions: list[Any]) -> None:
+        """Step the batch and each single environment, and compare their rewards and flags."""
+        self._observations, rewards, terminated, truncated, self._infos = self._envs.step(actions)
+        for slot, action in enumerate(actions):
+            outcome = (rewards[slot], terminated[slot], truncated[slot])
+            if self.ended[slot]:  # This step only restarted it.
+                assert outcome == (0, False, False)
+                self.expected[slot] = self._restart_single(slot)
+            else:
+                self._step_single(slot, action, outcome)
+        if self._mode is not AutoresetMode.SAME_STEP:
+            self.ended = terminated | truncated
+
+    def _step_single(self, slot: int, action: Any, slot_outcome: tuple[Any, Any, Any]) -> None:
+        observation, reward, terminated, truncated, info = self._singles[slot].step(action)
+        assert slot_outcome == (reward, terminated, truncated)
+        self.expected[slot] = (observation, info)
+        if self._mode is AutoresetMode.SAME_STEP and (terminated or truncated):
+            final = (self._infos["final_obs"][slot], _slot_info(self._infos["final_info"], slot))
+            assert _same(final, (observation, info))
+            self.expected[slot] = self._restart_single(slot)
+
+    def _restart_single(self, slot: int) -> Any:
+        return self._singles[slot].reset(options={"scenario": self._envs.scenarios[slot]})
 
 
 @_check
 def copies_and_snapshots_of_a_batch_go_on_alike(subject: Subject) -> None:
+    """A vector environment's copy, pickle and snapshot all continue as it did, through restarts too."""
     envs = subject.envs(3, max_steps=5)
     envs.reset(seed=0)
     envs.step(envs.action_space.sample())
     _, infos = envs.reset(options={"reset_mask": np.array([True, False, False])})
-    twins, saved = [copy.deepcopy(envs), pickle.loads(pickle.dumps(envs)), envs, envs], envs.snapshot()
-    expected = _walk_batch(subject, envs, infos, 14)
-    for twin in twins:
+    copies = [copy.deepcopy(envs), _through_pickle(envs)]
+    saved = envs.snapshot()
+    expected = subject.walk_batch(envs, infos, 14)
+
+    for twin in copies:
+        assert _same(subject.walk_batch(twin, infos, 14), expected)
+    for _ in range(2):  # Playing on from a snapshot must not use it up.
         envs.restore(saved)
-        assert _same(_walk_batch(subject, twin, infos, 14), expected)
+        assert _same(subject.walk_batch(envs, infos, 14), expected)
 
 
 @_check
 def gymnasiums_own_batches_agree_with_the_native_one(subject: Subject) -> None:
-    """Until the first restart: the native one's slots share one round of the list."""
-    results = []
-    for mode in ("vector_entry_point", "sync", "async"):
-        with closing(subject.envs(2, vectorization_mode=mode)) as envs:
-            observations, infos = envs.reset(seed=1)
-            steps = _walk_batch(subject, envs, infos, 4)
-            ends = [number for number, step in enumerate(steps, 1) if (step[2] | step[3]).any()]
-            results.append((observations, steps[: min(ends, default=None)]))
-    assert _same(results[0], results[1]) and _same(results[0], results[2])
+    """They agree until the first restart, after which the native one's slots share one round of the list."""
+    native = _first_steps(subject, "vector_entry_point")
+    assert _same(native, _first_steps(subject, "sync"))
+    assert _same(native, _first_steps(subject, "async"))
 
 
-def check_world(scenarios: Iterable[object]) -> None:
-    """Run every check in each view of these scenarios' world. They must be three or more, with witnesses."""
-    chosen = as_scenarios(scenarios)
-    if len(chosen) < 3 or not all(scenario.witness for scenario in chosen):
-        raise InputError("a world is checked on three or more scenarios, each with a witness")
-    for view in world_named(chosen[0].world).views:
-        for check in CHECKS:
-            try:
-                check(Subject(chosen, view))
-            except AssertionError as error:
-                raise AssertionError(f"{check.__name__} fails in the {view} view") from error
+def _first_steps(subject: Subject, vectorization_mode: str) -> list[Any]:
+    """A batch's first observations and a few steps, up to the one on which an episode ends."""
+    with closing(subject.envs(2, vectorization_mode=vectorization_mode)) as envs:
+        observations, infos = envs.reset(seed=1)
+        results = [observations]
+        for result in subject.walk_batch(envs, infos, 4):
+            results.append(result)
+            if (result.terminated | result.truncated).any():
+                break
+    return results

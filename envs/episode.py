@@ -13,6 +13,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.jit import Array
+from ..core.registry import ON_REPLACE
 from .scenario import Scenario
 from .world import STATUS, Dialogue, copied, world_named
 
@@ -22,20 +23,23 @@ Move = tuple[str, str | int]
 
 
 class PackedScenario:
-    """A scenario's first state. Episodes share it and never write to it."""
+    """A scenario with the arrays and status of its first state. Episodes share it and never write to it."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.world = scenario, world_named(scenario.world)
+        self.scenario = scenario
+        self.world = world_named(scenario.world)
         self.status = np.zeros(1, STATUS)
         self.status["limit"] = scenario.max_steps
         self.arrays = self.world.pack(scenario, self.status)
 
     @cached_property
     def text(self) -> Dialogue[Any]:
+        """The scenario's text view."""
         return self.world.text(self.scenario)
 
     @cached_property
     def facts(self) -> Dialogue[Any]:
+        """The scenario's facts view."""
         return self.world.facts(self.scenario)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -47,7 +51,11 @@ class PackedScenario:
 
 @lru_cache(maxsize=2048)
 def pack(scenario: Scenario) -> PackedScenario:
+    """Return a scenario packed, from a cache of those that were packed lately."""
     return PackedScenario(scenario)
+
+
+ON_REPLACE.append(pack.cache_clear)
 
 
 @dataclass(frozen=True)
@@ -56,86 +64,112 @@ class Snapshot:
 
     scenario: Scenario
     state: bytes
+    """The world's `state` arrays, one after another."""
     status: tuple[Any, ...]
+    """The fields of `STATUS`, in order."""
     exchange: tuple[str, str, str]
-    seal: int
+    """The last step's command, reply and refusal."""
+    checksum: int
     """Kernels check no bounds, so they take only a state that came from them."""
     moves: list[Move] = field(compare=False, repr=False)
     """The episode's own list, which only grows, so a snapshot need not copy it."""
     move_count: int = field(compare=False)
-    """How many of those led here."""
+    """How many of `moves` led here."""
+    objects: tuple[Any, ...] = field(default=(), compare=False, repr=False)
+    """The value of each of the world's `object_state` arrays."""
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data that `Env.restore` takes: the scenario, and the actions that led here."""
-        _, progress, steps, limit, *_ = self.status
-        runs = groupby(self.moves[: self.move_count], itemgetter(0))
+        """Return plain data that `Env.restore` takes: the scenario, and the actions that led here."""
+        _reward, progress, steps, limit, _refusal, _ending = self.status
+        moves = []
+        for view, moves_in_view in groupby(self.moves[: self.move_count], itemgetter(0)):
+            moves.append({"view": view, "actions": [action for _, action in moves_in_view]})
         return {
             "version": SNAPSHOT_VERSION,
             "scenario": self.scenario.to_dict(),
             "max_steps": limit,
-            "moves": [{"view": view, "actions": [action for _, action in run]} for view, run in runs],
+            "moves": moves,
             "steps": steps,
             "progress": progress,
         }
 
     def to_json(self) -> str:
-        """`to_dict` as JSON text, which `Env.restore` also takes."""
+        """Return `to_dict` as JSON text, which `Env.restore` also takes."""
         return json.dumps(self.to_dict())
 
 
-def _seal(scenario: Scenario, state: bytes, status: tuple[Any, ...]) -> int:
+def _checksum(scenario: Scenario, state: bytes, status: tuple[Any, ...]) -> int:
     return zlib.crc32(state, zlib.crc32(f"{scenario.id}{status}".encode()))
 
 
 class Episode:
+    """All that changes while a scenario is played. A `View` steps it and observes it."""
+
     def __init__(self, packed: PackedScenario, max_steps: int | None = None) -> None:
+        """Start a scenario. `max_steps` replaces its own step limit."""
+        world = packed.world
         self.packed = packed
-        self.arrays = copied(packed.arrays, packed.world.state)
+        self.arrays = copied(packed.arrays, (*world.state, *world.object_state))
         self.status: Array = packed.status.copy()
+        """STATUS, (1,)."""
         self.steps = self.status["steps"]
-        """A view of that field, which is quicker to count in than the record."""
+        """A numpy view of that field, which is quicker to count in than the record."""
         if max_steps is not None:
             self.status["limit"] = max_steps
         self.moves: list[Move] = []
-        self.command = self.reply = self.refusal = ""
+        self.command = ""
+        self.reply = ""
+        self.refusal = ""
         self.admissible: dict[str, Any] | None = None
         """The dialogue's commands for this state, once a view has asked for them."""
 
     def snapshot(self) -> Snapshot:
-        state = b"".join(array.tobytes() for array in self._state())
-        scenario, status = self.packed.scenario, self.status[0].item()
-        exchange = self.command, self.reply, self.refusal
-        seal = _seal(scenario, state, status)
-        return Snapshot(scenario, state, status, exchange, seal, self.moves, len(self.moves))
+        """Save this moment."""
+        scenario = self.packed.scenario
+        state = b"".join([array.tobytes() for array in self._state_arrays()])
+        status = self.status.item()
+        exchange = (self.command, self.reply, self.refusal)
+        objects: tuple[Any, ...] = ()
+        for name in self.packed.world.object_state:
+            objects += (getattr(self.arrays, name)[0],)
+        checksum = _checksum(scenario, state, status)
+        return Snapshot(scenario, state, status, exchange, checksum, self.moves, len(self.moves), objects)
 
     @classmethod
     def restored(cls, snapshot: Snapshot) -> "Episode":
+        """Return a new episode at a snapshot's moment. Raises `InputError` if the snapshot was changed."""
         episode = cls(pack(snapshot.scenario))
-        fits = len(snapshot.state) == sum(array.nbytes for array in episode._state())
-        if not fits or snapshot.seal != _seal(snapshot.scenario, snapshot.state, snapshot.status):
+        state_arrays = episode._state_arrays()
+        fits = len(snapshot.state) == sum(array.nbytes for array in state_arrays)
+        if not fits or snapshot.checksum != _checksum(snapshot.scenario, snapshot.state, snapshot.status):
             raise InputError("the snapshot's state does not belong to its scenario, or was changed")
-        start = 0
-        for array in episode._state():
-            array[...] = np.frombuffer(snapshot.state, array.dtype, array.size, start).reshape(array.shape)
-            start += array.nbytes
+
+        offset = 0
+        for array in state_arrays:
+            array[...] = np.frombuffer(snapshot.state, array.dtype, array.size, offset).reshape(array.shape)
+            offset += array.nbytes
+        for name, value in zip(episode.packed.world.object_state, snapshot.objects, strict=True):
+            getattr(episode.arrays, name)[0] = value
         episode.status[0] = snapshot.status
         episode.command, episode.reply, episode.refusal = snapshot.exchange
         episode.moves = snapshot.moves[: snapshot.move_count]
         return episode
 
     def key(self) -> bytes:
+        """Return a hash that is equal for the same state of the same scenario, whatever led there."""
+        world = self.packed.world
         digest = hashlib.blake2b(self.packed.scenario.id.encode(), digest_size=16)
-        for name in self.packed.world.state:
-            if name not in self.packed.world.trail:
+        for name in world.state:
+            if name not in world.trail:
                 digest.update(getattr(self.arrays, name).tobytes())
         return digest.digest()
 
     def draw(self) -> Array:
-        return self.packed.world.draw(
-            self.packed.scenario, self.arrays, self.command, self.reply or self.refusal
-        )
+        """Return the onlooker's picture, with the last command and its reply."""
+        packed = self.packed
+        return packed.world.draw(packed.scenario, self.arrays, self.command, self.reply or self.refusal)
 
-    def _state(self) -> list[Array]:
+    def _state_arrays(self) -> list[Array]:
         return [getattr(self.arrays, name) for name in self.packed.world.state]
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,4 +1,4 @@
-"""What a world gives to the shared environments. Limits, resets, seeds and snapshots are not its concern."""
+"""The interface between a world and the shared environments."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -24,13 +24,19 @@ STATUS = np.dtype(
     ],
     align=True,
 )
-"""A row a slot. A world's step reads `steps`, which counts that step, and `limit`, and writes the rest."""
+"""How an episode stands. A status array has the shape (slots,).
+
+A world's step reads `steps`, which already counts that step, and `limit`. It writes `reward`, `progress`
+(from 0 to 1), `ending` (an `Ending`) and, in the tensor view, `refusal` (an index into `Tensors.refusals`).
+"""
 VIEWS = ("text", "facts", "tensor", "pixels")
 Target = tuple[str, Sequence[int]]
 """Something in a picture: the words by which commands name it, and its left, top, width and height."""
 
 
 class Ending(IntEnum):
+    """Whether an episode has terminated, and how."""
+
     NONE = 0
     WON = 1
     LOST = 2
@@ -43,110 +49,202 @@ A_in = TypeVar("A_in", contravariant=True)
 
 
 class Dialogue(Protocol[A_in]):
-    """One scenario in words, for a batch of one. It keeps no state, so episodes share it."""
+    """The text or facts view of one scenario, for a batch of one. It keeps no state, so episodes share it."""
 
-    def opening(self, arrays: A_in) -> str: ...
+    def opening(self, arrays: A_in) -> str:
+        """Return the first observation, which includes the instruction."""
 
     def commands(self, arrays: A_in) -> dict[str, Any]:
-        """Those that would not be refused, each with whatever spares `step` from reading it again."""
+        """Return the admissible commands, each with any value that saves `step` from parsing it."""
 
     def step(self, arrays: A_in, status: Array, command: str, admissible: dict[str, Any]) -> tuple[str, str]:
-        """Carry out any string. Return the observation, and why it did nothing (or "")."""
+        """Carry out any string, changing `arrays` and `status`. `admissible` is what `commands` returned.
+
+        Returns the observation, and why the command did nothing (or "").
+        """
 
 
 class Tensors(Protocol[A_in]):
-    """Numeric spaces of a fixed size, for a batch of any scenarios that fit them."""
+    """The tensor view: numeric spaces of a fixed size, for a batch of any scenarios that fit them."""
 
     observation_space: spaces.Dict
     action_space: "spaces.Discrete[np.int64]"
     refusals: Sequence[str]
-    """What each of `STATUS`'s refusal codes means."""
+    """What each of `STATUS`'s refusal codes means. The first is "", for an action that was carried out."""
 
     def admit(self, arrays: A_in) -> None:
-        """Raise `InputError` if a packed scenario does not fit."""
+        """Raise `InputError` if a packed scenario does not fit the spaces."""
 
-    def step(self, arrays: A_in, status: Array, actions: Array) -> None: ...
+    def step(self, arrays: A_in, status: Array, actions: Array) -> None:
+        """Take one action in each slot, changing `arrays` and `status`. `actions` is int64, (slots,)."""
 
     def observe(self, arrays: A_in) -> tuple[dict[str, Array], Array]:
-        """New arrays of observations and of action masks, which are `int8` as Gymnasium samples with."""
+        """Return new arrays of the observations, and of the action masks: int8, (slots, actions)."""
 
 
 class World(ABC, Generic[S, A]):
-    scenario_type: type[S]
-    domain: str | None = None
-    """The PDDL domain's text, unless each scenario brings its own."""
-    views: tuple[str, ...] = VIEWS
-    """A world that lacks some leaves out their methods: `facts`, `tensors` and `look`."""
-    pixels: tuple[int, int]
-    """The height and width of the pixel view."""
-    frame: tuple[int, int] | None = None
-    """The height and width that `render` fits each of `draw`'s pictures into. By default, the first one's."""
+    """The rules and views of one world, with its state in arrays so that a whole batch can step at once.
 
-    # Every array has a batch axis, and a batch pads them with zeros. Those not named here are fixed.
+    Subclass it and pass it to `register`. For a world that has only text, `TextWorld` is simpler. Step
+    limits, resets, seeds, snapshots and `info` are handled outside the world, which keeps no state itself.
+
+    `pack` turns a scenario into a named tuple of arrays, which the other methods get as `arrays`. Each
+    array's first axis is the batch, and a batch pads the other axes with zeros to its largest scenario.
+
+    Attributes:
+        scenario_type: The world's subclass of `Scenario`.
+        state: The names of the arrays that a step changes. The others are fixed for an episode.
+        trail: Those of `state` that only pictures read. Snapshots keep them, and state keys leave them out.
+        shared: The names of read-only fields with no batch axis, which a batch does not copy.
+        views: Which of "text", "facts", "tensor" and "pixels" it has. Leave out the methods of the others.
+        domain: The text of its PDDL domain, unless it has none or each scenario brings its own.
+        pixels: The height and width of the pixel view.
+        frame: The height and width that `Env.render` fits pictures into. By default, the first picture's.
+        keys: The text command for each key that a person can press, by pygame's name for the key.
+    """
+
+    scenario_type: type[S]
     state: tuple[str, ...]
-    """The arrays that a step changes."""
     trail: tuple[str, ...] = ()
-    """Those of them that only pictures read. Snapshots keep them, and state keys leave them out."""
     shared: tuple[str, ...] = ()
-    """Read-only fields with no batch axis, which a batch does not copy."""
+    views: tuple[str, ...] = VIEWS
+    domain: str | None = None
+    pixels: tuple[int, int]
+    frame: tuple[int, int] | None = None
     keys: Mapping[str, str] = {}
-    """Text commands for a person who plays, by pygame's names of keys that type nothing."""
+
+    object_state: tuple[str, ...] = ()
+    """For `TextWorld`: arrays of one Python object, which a step replaces and a snapshot refers to."""
 
     @abstractmethod
     def pack(self, scenario: S, status: Array) -> A:
-        """The scenario's start as a batch of one, no larger than it needs. Sets the status's `progress`."""
+        """Turn a scenario into the arrays of its first state.
+
+        Args:
+            scenario: The scenario to start.
+            status: Its status record, of shape (1,). Set `progress` if it does not start at 0.
+
+        Returns:
+            A named tuple of arrays for a batch of one, no larger than this scenario needs.
+        """
 
     @abstractmethod
-    def text(self, scenario: S) -> Dialogue[A]: ...
+    def text(self, scenario: S) -> Dialogue[A]:
+        """Make a scenario's text view.
+
+        Returns:
+            An object with `opening(arrays)`, `commands(arrays)` and `step(arrays, status, command,
+            admissible)`.
+        """
 
     def facts(self, scenario: S) -> Dialogue[A]:
+        """Make a scenario's facts view.
+
+        Returns:
+            An object like `text`'s, whose observations and commands are PDDL.
+        """
         raise NotImplementedError
 
     def tensors(self, packed: Sequence[A]) -> Tensors[A]:
-        """Spaces that fit these scenarios and all generated ones."""
+        """Make the tensor view.
+
+        Args:
+            packed: The arrays of each scenario that the environment was given.
+
+        Returns:
+            A view whose spaces fit those scenarios and all generated ones.
+        """
         raise NotImplementedError
 
     def look(self, scenario: S, arrays: A) -> Array:
-        """What the agent can see, as an RGB image of the size `pixels`."""
+        """Draw what the agent can see, for the pixel view.
+
+        Returns:
+            A uint8 RGB image of the size `pixels`.
+        """
         raise NotImplementedError
 
     @abstractmethod
     def draw(self, scenario: S, arrays: A, command: str, reply: str) -> Array:
-        """The episode so far for an onlooker, as an RGB image whose size depends only on the scenario."""
+        """Draw the state for an onlooker, who may see what is hidden from the agent.
+
+        Args:
+            scenario: The scenario being played.
+            arrays: Its state, as a batch of one.
+            command: The last action, or "" if there is none to show.
+            reply: The world's answer to it.
+
+        Returns:
+            A uint8 RGB image whose size depends only on the scenario.
+        """
 
     def problem(self, scenario: S) -> str:
-        """The scenario as a PDDL problem for `domain`, with nothing hidden."""
+        """Write a scenario as a PDDL problem for `domain`, with nothing hidden.
+
+        Raises:
+            InputError: If the world has no PDDL, which is the default.
+        """
         raise InputError(f"the {scenario.world} world has no PDDL")
 
     def targets(self, scenario: S, arrays: A) -> Sequence[Target]:
-        """What a person can click on in the picture that `draw` gives."""
+        """List what a person can click on in the picture that `draw` gives.
+
+        Returns:
+            For each thing, the words by which commands name it, and its left, top, width and height.
+        """
         return ()
 
     def markup(self, scenario: S, arrays: A, command: str) -> str | None:
-        """Where the state is a page: its HTML and style, with `data-marked` on what the command aims at."""
+        """Show the state as a web page, which the debugger then uses in place of a picture.
+
+        Returns:
+            HTML and its style, with `data-marked` on what `command` aims at. By default, None.
+        """
         return None
 
     def sights(self, scenario: S, arrays: A, reply: str) -> Iterable[Hashable]:
-        """What the agent is shown that it could not have foreseen. To meet a new one is to explore."""
+        """List what the agent is being shown that it could not have foreseen.
+
+        A step that meets a new sight counts as exploring, and not as wasted.
+
+        Returns:
+            Any hashable values. By default, the reply.
+        """
         return (reply,)
 
     def situation(self, arrays: A) -> bytes:
-        """The state without any record of the way to it. To come back to one is to go in a circle."""
+        """Identify the state, less any record of the way to it. An agent that comes back to one is looping.
+
+        Returns:
+            By default, the bytes of the `state` arrays that are not in `trail`.
+        """
         return b"".join(getattr(arrays, name).tobytes() for name in self.state if name not in self.trail)
 
 
 def copied(arrays: Any, names: Iterable[str]) -> Any:
-    """A world's arrays with these ones copied, so that a step leaves the originals alone."""
+    """Return a world's arrays with the named ones copied, so that a step leaves the originals alone."""
     return arrays._replace(**{name: getattr(arrays, name).copy() for name in names})
 
 
 def world_named(name: str) -> World[Any, Any]:
+    """Return the `World` of this name. Raises `InputError` if there is none."""
     world: World[Any, Any] = lookup(name).load("world")
     return world
 
 
 def domain(world: str) -> str:
-    """The text of a world's PDDL domain."""
-    if (text := world_named(world).domain) is None:
+    """Get a world's PDDL domain.
+
+    Args:
+        world: The world's name, such as "household".
+
+    Returns:
+        The domain's text.
+
+    Raises:
+        InputError: If there is no such world, or it has no single domain.
+    """
+    text = world_named(world).domain
+    if text is None:
         raise InputError(f"the {world} world has no one domain: each scenario has its own")
     return text

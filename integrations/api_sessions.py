@@ -16,7 +16,7 @@ from PIL import Image
 
 from ..agents.factory import AgentLabel
 from ..core.errors import InputError, did_you_mean, input_errors
-from ..core.registry import WORLDS, Registration, lookup
+from ..core.registry import Registration, every_world, lookup
 from ..envs.env import Env
 from ..envs.episode import Snapshot
 from ..envs.scenario import Scenario, as_scenario
@@ -110,7 +110,7 @@ class ApiSessions:
     def status(self) -> Reply:
         """What the server has."""
         with self._table() as table:
-            worlds = [name for name, world in WORLDS.items() if world.generator]
+            worlds = [world.name for world in every_world() if world.generator]
             return {"worlds": worlds, "scenarios": len(self._scenarios), "sessions": len(table)}
 
     def create(self, request: Create) -> Reply:

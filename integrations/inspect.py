@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.checks import whole_number
 from ..core.errors import InputError, PathLike, path_of
-from ..core.registry import WORLDS
+from ..core.registry import every_world
 from ..envs.scenario import Scenario, as_scenarios, digest
 from ..evaluation.running.session import Session
 from ..evaluation.traces.configuration import agree
@@ -207,5 +207,5 @@ def _register(world: str) -> None:
         return _task(chosen, max_steps, commands, out)
 
 
-for _world in WORLDS:
-    _register(_world)
+for _world in every_world():
+    _register(_world.name)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..core.errors import InputError, PathLike, input_errors, path_of, read_text
 from ..core.json_files import MAX_JSON_BYTES, lines_of, parse_json
-from ..core.registry import WORLDS
+from ..core.registry import every_world
 from ..core.writing import replaceable, written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
 from .folders import ending_of, files_under, resembles_drawing, resembles_scenario
@@ -36,7 +36,7 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
         InputError: If there are none, or if one cannot be read.
     """
     path = path_of(path)
-    importers = {ending: where for world in WORLDS.values() for ending, where in world.importers.items()}
+    importers = {ending: where for world in every_world() for ending, where in world.importers.items()}
     endings = [*importers, *_JSON]
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder")

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ..core.errors import InputError, input_errors
-from ..core.registry import WORLDS
+from ..core.registry import WORLDS, every_world
 
 _FIRST_CHARACTERS = 1 << 16
 
@@ -33,7 +33,7 @@ def files_under(folder: Path) -> list[Path]:
         visited.add(here.resolve())
         inner_folders[:] = sorted(inner for inner in inner_folders if not inner.startswith("."))
         files += [here / file_name for file_name in file_names if not file_name.startswith(".")]
-    for world in WORLDS.values():
+    for world in every_world():
         if world.companions and any(ending_of(file, world.importers) for file in files):
             files = [file for file in files if not ending_of(file, world.companions)]
     # A broken link stays, so that reading it says what is missing.

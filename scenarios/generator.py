@@ -50,10 +50,16 @@ class Vocabulary(NamedTuple):
     phrasings: Collection[str]
 
 
+class NoParameters(BaseModel, extra="forbid"):
+    """The parameters of a generator that takes none."""
+
+
 class Generator(ABC, Generic[P]):
     """A function from a seed and an index to a scenario."""
 
-    parameters_type: type[P]
+    parameters_type: type[P] = NoParameters  # type: ignore[assignment]
+    splits: ClassVar[Sequence[str]] = SPLITS
+    """The splits that it keeps apart. `evaluate` plays these, and any other is refused."""
     version: ClassVar[int] = 1
     """It rises whenever a seed comes to give other scenarios, so that a run can record which ones it had."""
     ontology: ClassVar[Mapping[str, Sequence[str]]] = {}
@@ -68,6 +74,8 @@ class Generator(ABC, Generic[P]):
         self.split = str(split).lower()
         if self.split not in SPLITS:
             raise InputError(f"unknown split {split!r}{did_you_mean(self.split, SPLITS)}")
+        if self.split not in self.splits:
+            raise InputError(f"this world has no split {split!r}; it has only: {', '.join(self.splits)}")
         for name in parameters:
             if name not in (known := self.parameters_type.model_fields):
                 raise InputError(f"unknown parameter {name!r}{did_you_mean(name, known)}")

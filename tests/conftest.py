@@ -2,9 +2,11 @@ import io
 import shlex
 import sys
 
+import gymnasium
 import pytest
 
 from afield.cli.main import main
+from afield.core.registry import WORLDS
 
 
 @pytest.fixture
@@ -22,3 +24,15 @@ def cli(capsys, monkeypatch, tmp_path):
         return stop.value.code, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture
+def own_registry():
+    """Forgets the worlds that a test registers."""
+    worlds, env_ids = set(WORLDS), set(gymnasium.registry)
+    yield
+    for name in WORLDS.keys() - worlds:
+        del WORLDS[name]
+    for env_id in gymnasium.registry.keys() - env_ids:
+        if gymnasium.registry[env_id].entry_point == "afield.envs.env:Env":
+            del gymnasium.registry[env_id]

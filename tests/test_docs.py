@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 from urllib.request import Request, urlopen
@@ -54,11 +55,12 @@ def provide(example):
 
 
 @pytest.fixture
-def folder(cli, tmp_path):
+def folder(cli, tmp_path, own_registry):
     for name in ("my_module", "my_agent"):
         (tmp_path / f"{name}.py").write_text(AGENT)
+    shutil.copy(ROOT / "examples" / "jugs.py", tmp_path)
     yield tmp_path
-    for name in ("my_module", "my_agent"):
+    for name in ("my_module", "my_agent", "jugs"):
         sys.modules.pop(name, None)
 
 

@@ -14,7 +14,7 @@ assert afield.blame(afield.load_run("run").traces[0]).wasted == []
 open("locks.toml", "w").write('[[hold_out]]\\nworld = "dials"\\ntask = "se*"')
 assert afield.generate("dials", "custom", hold_out="locks.toml")[0].tags["held_out"] == "task"
 
-dials.Words.opening = lambda self, locks, count=iter(range(10**6)): str(next(count))
+dials.TextView.opening = lambda self, locks, count=iter(range(10**6)): str(next(count))
 try:
     afield.check_world(scenarios)
 except AssertionError as error:

@@ -15,7 +15,7 @@ import cloudpickle
 import psutil
 
 from ...core.errors import InputError
-from ...core.registry import WORLDS, register
+from ...core.world_transfer import pickle_worlds, register_pickled
 from .runner import EpisodeRunner, Job, Tries, settle
 
 Lane = Callable[[list[Job]], Iterable[tuple[int, Tries]]]
@@ -31,7 +31,7 @@ def parcel_of(runner: EpisodeRunner) -> bytes:
         InputError: If the agent cannot be pickled.
     """
     try:
-        return pickle.dumps((sys.path, list(WORLDS.values()), cloudpickle.dumps(runner)))
+        return pickle.dumps((sys.path, pickle_worlds(), cloudpickle.dumps(runner)))
     except Exception as error:
         raise InputError(
             f"cannot send the agent to another process ({error}); give it as 'module:name', or use threads"
@@ -42,9 +42,7 @@ def parcel_of(runner: EpisodeRunner) -> bytes:
 def _unpacked(parcel: bytes) -> EpisodeRunner:
     path, worlds, pickled = pickle.loads(parcel)
     sys.path += [folder for folder in path if folder not in sys.path]
-    for world in worlds:
-        if world.name not in WORLDS:
-            register(**vars(world))
+    register_pickled(worlds)
     runner: EpisodeRunner = pickle.loads(pickled)
     return runner
 

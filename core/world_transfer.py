@@ -1,0 +1,49 @@
+"""Carries the registered worlds to a worker process, also those that a script or notebook defines."""
+
+import io
+import pickle
+from pkgutil import resolve_name
+from typing import Any
+
+import cloudpickle
+from pydantic import BaseModel
+
+from .registry import WORLDS, Registration, register
+
+
+class _WorldPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """A script's scenario usually pickles as its world's name and its fields, to be rebuilt by that world.
+
+    One that the world's own code refers to is read before the world is registered, so it needs its class.
+    """
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, BaseModel):
+            return object.__reduce_ex__(value, pickle.HIGHEST_PROTOCOL)
+        return super().reducer_override(value)
+
+
+def pickle_worlds() -> dict[str, bytes]:
+    """Return each registered world's name with its pickled parts, for `register_pickled`."""
+    pickled = {}
+    for name, registration in WORLDS.items():
+        file = io.BytesIO()
+        _WorldPickler(file).dump(_parts_for_worker(registration))
+        pickled[name] = file.getvalue()
+    return pickled
+
+
+def register_pickled(worlds: dict[str, bytes]) -> None:
+    """Register those of the pickled worlds that this process lacks."""
+    for name, pickled in worlds.items():
+        if name not in WORLDS:
+            register(**pickle.loads(pickled))
+
+
+def _parts_for_worker(registration: Registration) -> dict[str, Any]:
+    """A worker has a `__main__` of its own, so parts that are named in the script's are sent whole."""
+    parts = dict(vars(registration))
+    for part, value in parts.items():
+        if isinstance(value, str) and value.startswith("__main__:"):
+            parts[part] = resolve_name(value)
+    return parts
