@@ -1,17 +1,18 @@
-"""`afield audit` and `afield ontology`: what the splits hold."""
+"""`afield audit`: reports what two sets of scenarios share."""
 
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from ..core.errors import InputError
 from ..core.registry import is_world, lookup
-from . import options
+from . import from_options, options
 
 if TYPE_CHECKING:
     from ..scenarios.audit import Scenarios
+    from ..scenarios.holdouts import HoldOuts
 
 
 def audit(
@@ -28,92 +29,104 @@ def audit(
 ) -> None:
     """Report how much of the second set is in the first. Exits 1 on a leak."""
     from ..scenarios import audit as auditing
-    from ..scenarios.generate import stream_with_hold_outs
     from ..scenarios.holdouts import load_hold_outs
-    from ..scenarios.splits import CUSTOM
     from . import output
 
     output.announce_compiling()
-    held, parameters = load_hold_outs(hold_out), options.parameters_of(settings)
-
-    def scenarios_of(word: str, other_than: str | None) -> "Scenarios":
-        world, _, split = word.lower().partition(":")
-        if not is_world(world):
-            return Path(word)
-        if split or not other_than:
-            splits = [split or "train"]
-        else:
-            every = list(lookup(world).load("generator").splits)
-            if held and held.apply_to(world):
-                every.append(CUSTOM)
-            splits = [one for one in every if one != other_than]
-        streams = [stream_with_hold_outs(held, world, one, count, seed, parameters) for one in splits]
-        return output.progress(chain(*streams), count * len(splits), "generating")
-
-    world, _, split = first.lower().partition(":")
+    generation = _Generation(load_hold_outs(hold_out), count, seed, from_options.parse_settings(settings))
+    world, split = _world_and_split(first)
     if second is None and not is_world(world):
         if Path(first).exists():
             raise InputError(f"give a second set of scenarios to set against {first}")
-        lookup(world)
-    found = auditing.audit(
-        scenarios_of(first, None),
-        scenarios_of(second or world, split or "train"),
-        level=level,
-        hold_out=hold_out,
-    )
+        lookup(world)  # It raises, and names the nearest world.
+    first_set = _scenarios_named(first, generation)
+    second_set = _scenarios_named(second or world, generation, other_than=split or "train")
+    results = auditing.audit(first_set, second_set, level=level, hold_out=hold_out)
     if as_json:
-        output.print_json(found)
+        output.print_json(results)
     else:
-        _show(found)
-    if found["leaks"]:
+        _print_sizes(results)
+        _print_overlaps(results)
+        _print_leaks(results)
+    if results["leaks"]:
         raise typer.Exit(1)
 
 
-def _show(found: dict[str, Any]) -> None:
-    from ..evaluation.reports.tables import Column, ResultTable, shown, table
+class _Generation(NamedTuple):
+    """How to generate the scenarios of a split."""
+
+    hold_outs: "HoldOuts | None"
+    per_split: int
+    seed: int
+    parameters: dict[str, Any]
+
+
+def _world_and_split(argument: str) -> tuple[str, str]:
+    world, _, split = argument.lower().partition(":")
+    return world, split
+
+
+def _scenarios_named(argument: str, generation: _Generation, other_than: str | None = None) -> "Scenarios":
+    """Return the path that an argument names, or the scenarios of its WORLD[:SPLIT].
+
+    A world alone means its train split or, given `other_than`, every split but that one.
+    """
+    from ..scenarios.generate import stream_with_hold_outs
+    from ..scenarios.splits import CUSTOM
+    from . import output
+
+    world, split = _world_and_split(argument)
+    if not is_world(world):
+        return Path(argument)
+    hold_outs, count, seed, parameters = generation
+    if split or other_than is None:
+        splits = [split or "train"]
+    else:
+        splits = list(lookup(world).load("generator").splits)
+        if hold_outs and hold_outs.apply_to(world):
+            splits.append(CUSTOM)
+        splits = [name for name in splits if name != other_than]
+    streams = [stream_with_hold_outs(hold_outs, world, name, count, seed, parameters) for name in splits]
+    return output.progress(chain(*streams), count * len(splits), "generating")
+
+
+def _print_sizes(results: dict[str, Any]) -> None:
+    from ..evaluation.reports.tables import column, make_table
+    from . import output
+
+    columns = {
+        "scenarios": column("scenarios", spec="d"),
+        "layouts": column("layouts", spec="d"),
+        "witness length": column("witness_length", "mean", spec=".1f"),
+        "median": column("witness_length", "median", spec="g"),
+        "most": column("witness_length", "most", spec="d"),
+    }
+    sets = {"(first)": results["first"], **results["second"]}
+    output.print_table(make_table("The sets", "set", sets, columns))
+
+
+def _print_overlaps(results: dict[str, Any]) -> None:
+    from ..evaluation.reports.tables import ResultTable, format_figure
     from ..scenarios.audit import MEASURES, must_be_new
     from . import output
 
-    splits = found["second"]
-    sizes: dict[str, Column] = {
-        "scenarios": shown("scenarios", "d"),
-        "layouts": shown("layouts", "d"),
-        "witness length": lambda row: shown("mean", ".1f")(row["witness_length"] or {}),
-        "median": lambda row: shown("median", "g")(row["witness_length"] or {}),
-        "most": lambda row: shown("most", "d")(row["witness_length"] or {}),
-    }
-    output.print_table(table("The sets", "set", {"(first)": found["first"]} | splits, sizes))
-    rows = [
-        [
-            measure,
-            *(
-                shown(measure, "d")(own["overlap"]) + ("*" if measure in must_be_new(split) else " ")
-                for split, own in splits.items()
-            ),
-        ]
-        for measure in MEASURES
-    ]
-    output.print_table(
-        ResultTable("Scenarios that share each with the first set (* must be 0)", ["", *splits], rows)
-    )
-    print()
-    for name, own in ({"the first set": found["first"]} | splits).items():
-        for leak in own["examples"]:
-            output.say(f'Leak in {name}: the {leak["shares"]} of {leak["id"]}, "{leak["instruction"]}"')
-    output.say(f"{found['leaks']} scenarios share what they must not.")
+    rows = []
+    for measure in MEASURES:
+        row = [measure]
+        for split, figures in results["second"].items():
+            mark = "*" if measure in must_be_new(split) else " "
+            row.append(format_figure(figures, "overlap", measure, spec="d") + mark)
+        rows.append(row)
+    title = "Scenarios that share each with the first set (* must be 0)"
+    output.print_table(ResultTable(title, ["", *results["second"]], rows))
 
 
-def ontology(
-    worlds: Annotated[list[str] | None, typer.Argument(metavar="WORLD", help="By default, all.")] = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """List each world's domains, and their task types."""
-    from ..scenarios import ontology as places
+def _print_leaks(results: dict[str, Any]) -> None:
     from . import output
 
-    trees = {lookup(world).name: places.ontology(world) for world in worlds or places.generated_worlds()}
-    if as_json:
-        output.print_json({"worlds": trees})
-        return
-    for world, domains in trees.items():
-        print(world, *(f"  {domain}: {', '.join(tasks)}" for domain, tasks in domains.items()), sep="\n")
+    print()
+    sets = {"the first set": results["first"], **results["second"]}
+    for name, figures in sets.items():
+        for leak in figures["examples"]:
+            output.say(f'Leak in {name}: the {leak["shares"]} of {leak["id"]}, "{leak["instruction"]}"')
+    output.say(f"{results['leaks']} scenarios share what they must not.")

@@ -1,7 +1,7 @@
-"""`afield compare`."""
+"""`afield compare`: prints several runs side by side."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,51 +16,64 @@ def compare(
 ) -> None:
     """Compare runs: success against cost, paired differences, and generalists against specialists."""
     from ..evaluation.reports import compare as comparing
-    from ..evaluation.reports.tables import (
-        Column,
-        ResultTable,
-        describe_agent,
-        pairs_in,
-        points,
-        shown,
-        success_columns,
-        table,
-    )
     from . import output
 
-    found = comparing.compare(*runs)
-    output.warn(found["warnings"])
+    comparison = comparing.compare(*runs)
+    output.warn(comparison["warnings"])
     if as_json:
-        output.print_json(found)
+        output.print_json(comparison)
         return
-    rows = {row["run"]: row for row in found["runs"]}
-    for name, row in rows.items():
-        output.say(f"{name}: {row['agent']} ({describe_agent(row)})")
-    costs = {
-        "steps": shown("mean_steps", ".1f"),
-        "tokens": shown("mean_tokens", ",.0f"),
-        "seconds": shown("mean_seconds", ".3f"),
-    }
-    columns = {"episodes": shown("episodes", "d")} | success_columns(rows) | costs
-    output.print_table(table("Success against the cost of an episode", "run", rows, columns))
-    differences: dict[str, Column] = {
-        "points ahead": lambda row: points(row["difference"]),
-        "pairs": lambda row: pairs_in(row["difference"]),
-    }
-    for row in found["runs"][1:]:
-        parts = {f"{part['world']} {part['split']}": part for part in row["splits"]}
-        parts = (parts if len(parts) > 1 else {}) | {"all": row}
-        columns = {"success": shown("success_rate", ".1%")} | differences
-        output.print_table(table(f"{row['run']} against {runs[0]}", "split", parts, columns))
-
-    trained = found["trained_against_tested"]
-    tasks = sorted({task for row in trained for task in row["tested_on"]})
-    headings = ["tested on", *(", ".join(row["trained_on"]) for row in trained)]
-    cells = [[task, *(shown(task, ".1%")(row["tested_on"]) for row in trained)] for task in tasks]
-    output.print_table(ResultTable("Success by what each run was trained on", headings, cells))
-    for cost in found["generalisability_cost"]:
+    baseline, *others = comparison["runs"]
+    _print_success_and_cost(comparison["runs"])
+    for run in others:
+        _print_differences(run, baseline["run"])
+    _print_trained_against_tested(comparison["trained_against_tested"])
+    for cost in comparison["generalisability_cost"]:
         print()
         output.say(
             f"Generalisability cost of {cost['generalist']}: {100 * cost['cost']:+z.1f} points, "
             f"over {len(cost['tasks'])} task types"
         )
+
+
+def _print_success_and_cost(runs: list[dict[str, Any]]) -> None:
+    from ..evaluation.reports.tables import column, describe_agent, make_table, success_columns
+    from . import output
+
+    rows = {run["run"]: run for run in runs}
+    for name, run in rows.items():
+        output.say(f"{name}: {run['agent']} ({describe_agent(run)})")
+    columns = {
+        "episodes": column("episodes", spec="d"),
+        **success_columns(rows),
+        "steps": column("mean_steps", spec=".1f"),
+        "tokens": column("mean_tokens", spec=",.0f"),
+        "seconds": column("mean_seconds", spec=".3f"),
+    }
+    output.print_table(make_table("Success against the cost of an episode", "run", rows, columns))
+
+
+def _print_differences(run: dict[str, Any], baseline_name: str) -> None:
+    from ..evaluation.reports.tables import Column, column, format_gap, format_pairs, make_table
+    from . import output
+
+    rows = {}
+    if len(run["splits"]) > 1:  # A single split's row would only repeat the whole.
+        rows = {f"{split['world']} {split['split']}": split for split in run["splits"]}
+    rows["all"] = run
+    columns: dict[str, Column] = {
+        "success": column("success_rate", spec=".1%"),
+        "points ahead": lambda row: format_gap(row["difference"]),
+        "pairs": lambda row: format_pairs(row["difference"]),
+    }
+    output.print_table(make_table(f"{run['run']} against {baseline_name}", "split", rows, columns))
+
+
+def _print_trained_against_tested(runs: list[dict[str, Any]]) -> None:
+    from ..evaluation.reports.tables import ResultTable, format_figure
+    from . import output
+
+    tasks = sorted({task for run in runs for task in run["tested_on"]})
+    headings = ["tested on", *(", ".join(run["trained_on"]) for run in runs)]
+    rows = [[task, *(format_figure(run, "tested_on", task, spec=".1%") for run in runs)] for task in tasks]
+    output.print_table(ResultTable("Success by what each run was trained on", headings, rows))

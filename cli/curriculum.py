@@ -1,12 +1,16 @@
-"""`afield curriculum`."""
+"""`afield curriculum`: runs rounds of scenarios that follow an agent's failures."""
 
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from . import options
+from . import from_options, options
+
+if TYPE_CHECKING:
+    from ..scenarios.curricula.curriculum import Curriculum
+    from ..training.curriculum_round import Round
 
 
 def curriculum(
@@ -41,37 +45,49 @@ def curriculum(
     from ..evaluation.running.runner import EpisodeRunner
     from ..scenarios.curricula.curriculum import Curriculum
     from ..training.curriculum_loop import PAGE, run_curriculum
-    from ..viewer.curriculum_page import round_table, write_page
+    from ..viewer.curriculum_page import write_page
     from . import output
 
     output.announce_compiling()
     destination = destination_of(out, same_agent)
-    chosen = Curriculum(world, strategy, seed, hold_out, options.parameters_of(settings))
-    runner = EpisodeRunner(
-        options.factory_of(agent, None, model=model, base_url=base_url), max_steps, timeout=timeout
-    )
-    pool = options.pool_of(runner, workers, threads)
+    chosen = Curriculum(world, strategy, seed, hold_out, from_options.parse_settings(settings))
+    factory = from_options.agent_factory(agent, None, model=model, base_url=base_url)
+    runner = EpisodeRunner(factory, max_steps, timeout=timeout)
+    pool = from_options.worker_pool(runner, workers, threads)
     loop = run_curriculum(
         chosen, runner, pool, rounds=rounds, episodes=episodes, repeats=repeats, destination=destination
     )
-    with output.playing(out), closing(loop):
+    with output.while_playing(out), closing(loop):
         played = list(output.progress(loop, rounds, "rounds"))
         if destination:
             write_page(chosen, agent, played, destination.folder)
-    if errors := [error for one in played for error in one.errors]:
+
+    errors = [error for round_ in played for error in round_.errors]
+    if errors:
         output.warn([f"{len(errors)} episodes ended in an error, and count as lost. The first: {errors[0]}"])
-    if as_json:
-        about = {"world": chosen.world, "strategy": chosen.strategy, "agent": agent}
-        summaries = [one.summary() for one in played]
-        output.print_json(about | {"rounds": summaries, "weaknesses": summaries[-1]["weaknesses"]})
-    else:
-        output.print_table(
-            round_table(played)._replace(title=f"{agent} in {chosen.world}: {chosen.strategy}")
-        )
-        print()
-        for sentence in played[-1].findings():
-            output.say(sentence)
+    _print_rounds(chosen, agent, played, as_json)
     if out:
         output.note(f"The page is {out / PAGE}")
-    if all(len(one.errors) == one.episodes for one in played):
-        raise typer.Exit(1)
+    output.exit_if_all_errors({"errors": len(errors), "episodes": sum(round_.episodes for round_ in played)})
+
+
+def _print_rounds(chosen: "Curriculum", agent: str, rounds: list["Round"], as_json: bool) -> None:
+    from ..viewer.curriculum_page import round_table
+    from . import output
+
+    if as_json:
+        summaries = [round_.summary() for round_ in rounds]
+        output.print_json(
+            {
+                "world": chosen.world,
+                "strategy": chosen.strategy,
+                "agent": agent,
+                "rounds": summaries,
+                "weaknesses": summaries[-1]["weaknesses"],
+            }
+        )
+        return
+    output.print_table(round_table(rounds)._replace(title=f"{agent} in {chosen.world}: {chosen.strategy}"))
+    print()
+    for sentence in rounds[-1].findings():
+        output.say(sentence)

@@ -1,12 +1,13 @@
-"""`afield evaluate`, and `afield report`, which works its report out again from a run's folder."""
+"""`afield evaluate`: runs an agent on every split, and prints the report."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..core.errors import InputError
-from . import options
+from . import from_options, options
+from .report import print_report
 
 if TYPE_CHECKING:
     from ..envs.scenario import Scenario
@@ -56,68 +57,30 @@ def evaluate(
 
     output.announce_compiling()
     destination = destination_of(out, same_agent)
-    factory = options.factory_of(agent, trained_on, model, base_url, memory, lifelong)
+    factory = from_options.agent_factory(agent, trained_on, model, base_url, memory, lifelong)
     runner = EpisodeRunner(factory, max_steps, trials, timeout, judge)
     if not scenarios:
-        parameters = options.parameters_of(settings)
+        parameters = from_options.parse_settings(settings)
         suite = generated_suite(
             names_in(worlds or ()), names_in(splits or ()), episodes, seed, hold_out, parameters
         )
     elif splits or settings or hold_out:
-        raise InputError(options.ONLY_FOR_GENERATED)
+        raise InputError(from_options.ONLY_FOR_GENERATED)
     else:
-        suite = given_suite(options.given(worlds or [], scenarios, _given), episodes)
-    pool = options.pool_of(runner, workers, threads, ray)
-    with output.playing(out):
-        found = conduct(runner, pool, suite, seed, repeats, destination, output.episode_progress)
-    _show(found.summary(), out, as_json)
+        given = from_options.load_given(worlds or [], scenarios, _load_with_split)
+        suite = given_suite(given, episodes)
+    pool = from_options.worker_pool(runner, workers, threads, ray)
+    with output.while_playing(out):
+        report = conduct(runner, pool, suite, seed, repeats, destination, output.episode_progress)
+    print_report(report.summary(), out, as_json)
 
 
-def report(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, finished or not.")],
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, the run's own folder.")] = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Report on any run, from its traces."""
-    from ..evaluation.reports.report import report_of
-    from ..evaluation.traces.configuration import origin_of
-    from ..evaluation.traces.folder import read_traces
-
-    found = report_of(read_traces(run), origin_of(run))
-    try:
-        found.save(out := out or (run if run.is_dir() else run.parent))
-    except InputError as error:
-        raise InputError(f"{error}; --out DIR saves the report elsewhere") from error
-    _show(found.summary(), out, as_json)
-
-
-def _given(word: str) -> list["Scenario"]:
+def _load_with_split(argument: str) -> list["Scenario"]:
+    """Load the scenarios of `PATH`, or those of `SPLIT=PATH` and tag them with that split."""
     from ..scenarios.files import load_scenarios
     from ..scenarios.ontology import in_split
 
-    split, equals, path = word.partition("=")
-    if not equals or Path(word).exists():
-        return load_scenarios(word)
+    if "=" not in argument or Path(argument).exists():
+        return load_scenarios(argument)
+    split, path = argument.split("=", maxsplit=1)
     return [in_split(scenario, split.lower()) for scenario in load_scenarios(path)]
-
-
-def _show(figures: dict[str, Any], out: Path | None, as_json: bool) -> None:
-    from ..evaluation.reports import tables
-    from . import output
-
-    if as_json:
-        output.print_json(figures)
-    else:
-        output.say(f"Agent: {figures['agent']} ({tables.describe_agent(figures)})")
-        if figures["partial"]:
-            output.say(tables.describe_partial(figures))
-        for world, found in figures["worlds"].items():
-            for make in (tables.success_table, tables.gap_table, tables.detail_table):
-                table = make(found["splits"])
-                output.print_table(table._replace(title=f"{world}: {table.title.lower()}"))
-        print()
-        output.say(tables.describe_overall(figures["overall"]))
-    output.warn(figures["warnings"])
-    if out:
-        output.note(f"The report is {out / 'report.html'}")
-    output.conclude(figures)

@@ -1,4 +1,4 @@
-"""`afield export`."""
+"""`afield export`: writes a run's won episodes as chats."""
 
 from pathlib import Path
 from typing import Annotated
@@ -24,9 +24,11 @@ def export(
 
     output.announce_compiling()
     traces = (trace for run in runs for trace in read_traces(run))
-    included = [split.strip() for splits in include or () for split in splits.split(",")]
-    done = export_chats(traces, out, system, commands, included)
-    output.warn(done.warnings)
-    if done.omissions:
-        output.note(done.omissions)
-    output.note(f"Wrote {done.splits.total()} of {done.episodes} episodes to {out}")
+    included = []
+    for comma_separated in include or ():
+        included += [split.strip() for split in comma_separated.split(",")]
+    exported = export_chats(traces, out, system, commands, included)
+    output.warn(exported.warnings)
+    if exported.omissions:
+        output.note(exported.omissions)
+    output.note(f"Wrote {exported.splits.total()} of {exported.episodes} episodes to {out}")

@@ -1,4 +1,4 @@
-"""`afield generate`."""
+"""`afield generate`: writes new scenarios."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import InputError
-from .options import HoldOut, Seed, Settings, parameters_of
+from . import from_options, options
 
 
 def generate(
@@ -17,9 +17,9 @@ def generate(
         str, typer.Option(help="train, validation, instruction, task, environment or domain.")
     ] = "train",
     count: Annotated[int, typer.Option(min=1, help="How many.")] = 10,
-    seed: Seed = 0,
-    settings: Settings = None,
-    hold_out: HoldOut = None,
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
+    hold_out: options.HoldOut = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="By default, standard output.")
     ] = None,
@@ -34,14 +34,15 @@ def generate(
     from ..scenarios.pddl import save_pddl
     from . import output
 
-    made = stream_with_hold_outs(load_hold_outs(hold_out), world, split, count, seed, parameters_of(settings))
+    parameters = from_options.parse_settings(settings)
+    scenarios = stream_with_hold_outs(load_hold_outs(hold_out), world, split, count, seed, parameters)
     if out and pddl:
         raise InputError("give --out or --pddl, not both; the same seed gives the same scenarios")
     if pddl:
-        save_pddl(output.progress(made, count, "generating"), pddl)
+        save_pddl(output.progress(scenarios, count, "generating"), pddl)
         output.note(f"Wrote {count} problems and their domain to {pddl}")
     elif out is None:
-        sys.stdout.writelines(json.dumps(scenario.to_dict()) + "\n" for scenario in made)
+        sys.stdout.writelines(json.dumps(scenario.to_dict()) + "\n" for scenario in scenarios)
     else:
-        save_scenarios(output.progress(made, count, "generating"), out)
+        save_scenarios(output.progress(scenarios, count, "generating"), out)
         output.note(f"Wrote {count} scenarios to {out}")

@@ -1,4 +1,4 @@
-"""`afield lifelong`."""
+"""`afield lifelong`: has an agent learn domains in turn, and prints transfer and forgetting."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from . import options
+from . import from_options, options
 
 
 def lifelong(
@@ -32,7 +32,7 @@ def lifelong(
     as_json: options.AsJson = False,
 ) -> None:
     """Learn domains one after another, and report forward transfer and forgetting."""
-    from ..evaluation.reports.report import error_warnings
+    from ..evaluation.reports.summary import error_warnings
     from ..evaluation.running.resuming import destination_of
     from ..evaluation.running.runner import EpisodeRunner
     from ..training.lifelong import MEMORY, lifelong_table, refuse_anothers_memory, run_lifelong, stages_of
@@ -40,21 +40,21 @@ def lifelong(
 
     output.announce_compiling()
     destination = destination_of(out, same_agent)
-    stages = stages_of(domains, episodes, seed, options.parameters_of(settings))
-    with TemporaryDirectory() as scratch, output.playing(out):
+    stages = stages_of(domains, episodes, seed, from_options.parse_settings(settings))
+    with TemporaryDirectory() as scratch, output.while_playing(out):
         if memory is None:
             folder = destination.folder if destination else Path(scratch)
             refuse_anothers_memory(folder)
             memory = folder / MEMORY
-        factory = options.factory_of(agent, None, model, base_url, memory)
+        factory = from_options.agent_factory(agent, None, model, base_url, memory)
         runner = EpisodeRunner(factory, max_steps, trials, timeout)
-        pool = options.pool_of(runner, workers, threads)
-        found = run_lifelong(runner, pool, stages, seed, destination, output.episode_progress)
+        pool = from_options.worker_pool(runner, workers, threads)
+        results = run_lifelong(runner, pool, stages, seed, destination, output.episode_progress)
     if as_json:
-        output.print_json(found)
+        output.print_json(results)
     else:
-        output.say(f"Agent: {found['agent']}")
-        output.print_table(lifelong_table("Success", found["domains"], found["success_rate"], ".1%"))
-        output.print_table(lifelong_table("Mean steps", found["domains"], found["mean_steps"], ".1f"))
-    output.warn(error_warnings(found))
-    output.conclude(found)
+        output.say(f"Agent: {results['agent']}")
+        output.print_table(lifelong_table("Success", results["domains"], results["success_rate"], ".1%"))
+        output.print_table(lifelong_table("Mean steps", results["domains"], results["mean_steps"], ".1f"))
+    output.warn(error_warnings(results))
+    output.exit_if_all_errors(results)

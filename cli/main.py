@@ -17,10 +17,12 @@ from . import (
     generate,
     lifelong,
     mcp,
+    ontology,
     plan,
     play,
     render,
     replay,
+    report,
     run,
     serve,
 )
@@ -42,22 +44,23 @@ def _print_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _before(
+def _global_options(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
-) -> None: ...
+) -> None:
+    pass  # Typer reads the options that come before a command from this signature.
 
 
 for command in (
     run.run,
     evaluate.evaluate,
-    evaluate.report,
+    report.report,
     compare.compare,
     render.render,
     replay.replay,
     play.play,
     generate.generate,
     audit.audit,
-    audit.ontology,
+    ontology.ontology,
     curriculum.curriculum,
     lifelong.lifelong,
     export.export,
@@ -73,6 +76,7 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
+    """Run the command line. Bad input prints one line, and exits with status 2."""
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

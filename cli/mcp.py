@@ -1,30 +1,32 @@
-"""`afield mcp`."""
+"""`afield mcp`: offers episodes as tools to an MCP client."""
 
 import signal
 from typing import Annotated
 
 import typer
 
-from .options import Episodes, MaxSteps, Paths, ResumedOut, Seed, Settings, Split, Words, choose
+from . import from_options, options
 
 
 def mcp(
-    world: Words = None,
-    scenarios: Paths = None,
-    split: Split = None,
-    episodes: Episodes = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-    max_steps: MaxSteps = None,
+    world: options.WorldArguments = None,
+    scenarios: options.ScenarioPaths = None,
+    split: options.Split = None,
+    episodes: options.Episodes = None,
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
+    max_steps: options.MaxSteps = None,
     commands: Annotated[bool, typer.Option(help="Whether replies list the admissible commands.")] = True,
-    out: ResumedOut = None,
+    out: options.ResumedOut = None,
 ) -> None:
     """Offer episodes as tools to an MCP client, over standard input and output."""
     from ..integrations.mcp import serve
     from . import output
 
     output.announce_compiling()
-    chosen, count = choose(world, scenarios, split, episodes, seed, settings, "household")
+    chosen, count = from_options.choose_scenarios(
+        world, scenarios, split, episodes, seed, settings, "household"
+    )
     if scenarios:  # Files may hold one twice, and it counts once.
         chosen = list(chosen)
         count = len({scenario.id for scenario in chosen})

@@ -20,12 +20,16 @@ if TYPE_CHECKING:
     from ..evaluation.reports import tables
     from ..evaluation.traces.trace import Trace
 
-Thing = TypeVar("Thing")
-_aside = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+Item = TypeVar("Item")
+_EXIT_OUTAGE = 3
+_EXIT_INTERRUPTED = 130
+_UNLIMITED_WIDTH = 10_000
+_stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def note(message: str) -> None:
-    _aside.print(printable(message))
+    """Print a message that is not a result, to standard error."""
+    _stderr.print(printable(message))
 
 
 def announce_compiling() -> None:
@@ -33,14 +37,17 @@ def announce_compiling() -> None:
     from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]
-        said = False
+        """Hears from numba when it starts and ends compiling."""
+
+        has_announced = False
 
         def on_start(self, compiling: Any) -> None:
-            if not self.said:
-                self.said = True
-                is_kept = compiling.data["dispatcher"].stats.cache_path
-                when = "only the first time" if is_kept else "each time until NUMBA_CACHE_DIR names a folder"
-                note(f"Compiling kernels. This takes up to half a minute, and {when}.")
+            if self.has_announced:
+                return
+            self.has_announced = True
+            is_cached = compiling.data["dispatcher"].stats.cache_path
+            when = "only the first time" if is_cached else "each time until NUMBA_CACHE_DIR names a folder"
+            note(f"Compiling kernels. This takes up to half a minute, and {when}.")
 
         def on_end(self, _: Any) -> None: ...
 
@@ -48,44 +55,48 @@ def announce_compiling() -> None:
 
 
 @contextmanager
-def playing(out: Path | None) -> Iterator[None]:
-    """What an agent prints is not a result. Ctrl-C and an outage stop the run, and say how to go on."""
+def while_playing(out: Path | None) -> Iterator[None]:
+    """Send what an agent prints to standard error. On Ctrl-C or an outage, say how to go on, and exit."""
     from ..agents.agent import Outage
 
-    kept = f"The finished episodes are in {out}, and the same command goes on from there."
     if out is None:
         kept = "Without --out, no episode is kept."
+    else:
+        kept = f"The finished episodes are in {out}, and the same command goes on from there."
     try:
         with redirect_stdout(sys.stderr):
             yield
     except KeyboardInterrupt:
         note(f"afield: interrupted. {kept}")
-        raise typer.Exit(130) from None
+        raise typer.Exit(_EXIT_INTERRUPTED) from None
     except Outage as outage:
         note(f"afield: stopped by an outage, with no score: {printable(str(outage)).rstrip('.')}. {kept}")
-        raise typer.Exit(3) from None
+        raise typer.Exit(_EXIT_OUTAGE) from None
 
 
 def progress(
-    things: Iterable[Thing], total: int, description: str, counts: Callable[[Thing], bool] = lambda _: True
-) -> Iterable[Thing]:
-    if not _aside.is_terminal:  # Older versions of rich print a blank line even for a bar that is off.
-        yield from things
+    items: Iterable[Item], total: int, description: str, is_counted: Callable[[Item], bool] = lambda _: True
+) -> Iterable[Item]:
+    """Pass items on, with a progress bar if standard error is a terminal."""
+    if not _stderr.is_terminal:  # Older versions of rich print a blank line even for a bar that is off.
+        yield from items
         return
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=_aside, transient=True) as bar:
+    with Progress(*columns, console=_stderr, transient=True) as bar:
         task = bar.add_task(description.replace("[", r"\["), total=total)
-        for thing in things:
-            bar.advance(task, counts(thing))
-            yield thing
+        for item in items:
+            if is_counted(item):
+                bar.advance(task)
+            yield item
 
 
 def episode_progress(traces: Iterable["Trace"], total: int) -> Iterable["Trace"]:
+    """Pass traces on, with a progress bar that counts only first tries."""
     return progress(traces, total, "playing", lambda trace: trace.trial == 1)
 
 
-def print_table(table: "tables.Table") -> None:
-    """No figure is ever cut or wrapped to fit the terminal."""
+def print_table(table: "tables.ResultTable") -> None:
+    """Print a table, unless it has no rows. No figure is ever cut or wrapped to fit the terminal."""
     if not table.rows:
         return
     drawn = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -93,24 +104,27 @@ def print_table(table: "tables.Table") -> None:
         drawn.add_column(Text(printable(heading)), justify="right" if number else "left")
     for row in table.rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row), style="bold" if row[0] == "all" else None)
-    console = Console(highlight=False, width=10_000)
+    console = Console(highlight=False, width=_UNLIMITED_WIDTH)
     console.print(Text(f"\n{printable(table.title)}".rstrip(), "bold"), drawn)
 
 
 def print_json(result: Mapping[str, Any]) -> None:
+    """Print a result as one JSON object, with its format's version."""
     print(json.dumps({"version": 1, **result}, default=dict))
 
 
-def conclude(result: Mapping[str, Any]) -> None:
-    """Of a run in which nothing could be played, the exit status says so."""
+def exit_if_all_errors(result: Mapping[str, Any]) -> None:
+    """Exit with status 1 if every episode of a run ended in an error."""
     if result["errors"] == result["episodes"]:
         raise typer.Exit(1)
 
 
 def say(text: str) -> None:
+    """Print a line of the results, with control characters escaped."""
     print(printable(text))
 
 
 def warn(warnings: Iterable[str]) -> None:
+    """Print each warning to standard error."""
     for warning in warnings:
         note(f"warning: {warning}")

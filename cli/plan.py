@@ -1,4 +1,4 @@
-"""`afield plan`."""
+"""`afield plan`: solves a PDDL task."""
 
 from pathlib import Path
 from typing import Annotated

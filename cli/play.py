@@ -1,7 +1,7 @@
-"""`afield play`."""
+"""`afield play`: lets a person play, in a window or in the terminal."""
 
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import InputError
-from . import options
-from .render import trace_at
+from . import from_options, options
 
 if TYPE_CHECKING:
     from ..viewer.interactive_episode import InteractiveEpisode
 
-_GENERATED = 1000
+_MAX_GENERATED = 1000
+"""How many generated scenarios a person can go through with `next`."""
 _HELP = "Type a command, or: commands, hint, undo, next, quit."
 
 
 def play(
-    world: options.Words = None,
-    scenarios: options.Paths = None,
+    world: options.WorldArguments = None,
+    scenarios: options.ScenarioPaths = None,
     split: options.Split = None,
     seed: options.Seed = 0,
     settings: options.Settings = None,
@@ -37,61 +37,80 @@ def play(
     """Play by keyboard, mouse or typed commands, with undo and hints."""
     from ..integrations.served_run import ServedRun
     from ..viewer.interactive_episode import PERSON, InteractiveEpisode
-    from ..viewer.window import Window, has_display
+    from ..viewer.window import has_display
     from . import output
 
     output.announce_compiling()
-    games: Iterable[InteractiveEpisode]
-    if run and (world or scenarios or split or settings or max_steps):
-        raise InputError("--from takes the scenario and its step limit from the run; leave out the rest")
+    episodes: Iterable[InteractiveEpisode]
     if run:
-        trace = trace_at(run, episode)
+        if world or scenarios or split or settings or max_steps:
+            raise InputError("--from takes the scenario and its step limit from the run; leave out the rest")
+        trace = from_options.trace_at(run, episode)
         resumed = InteractiveEpisode.resumed(trace, step)
-        games, max_steps = [resumed], trace.env_arguments.max_steps
+        episodes = [resumed]
+        max_steps = trace.env_arguments.max_steps
         if out:
             resumed.session.trace()  # If it cannot be recorded, say so before it is played.
-    elif step:
-        raise InputError("--step goes with --from RUN")
     else:
-        most = None if scenarios else episode + _GENERATED
-        chosen, count = options.choose(world, scenarios, split, most, seed, settings, "household")
+        if step:
+            raise InputError("--step goes with --from RUN")
+        wanted = None if scenarios else episode + _MAX_GENERATED
+        chosen, count = from_options.choose_scenarios(
+            world, scenarios, split, wanted, seed, settings, "household"
+        )
         if episode >= count:
             raise InputError(f"there is no scenario {episode}; the last is {count - 1}")
-        games = (InteractiveEpisode(scenario, max_steps) for scenario in islice(chosen, episode, None))
+        episodes = (InteractiveEpisode(scenario, max_steps) for scenario in islice(chosen, episode, None))
 
     in_window = not terminal and has_display()
     with ExitStack() as stack:
-        kept = stack.enter_context(ServedRun(out, "play", PERSON, max_steps=max_steps)) if out else None
-        for game in games:
-            if kept:
-                kept.begin(game.session)
-            goes_on = False
-            with suppress(KeyboardInterrupt, EOFError):
-                goes_on = Window(game).run() if in_window else _converse(game)
-            if kept:
-                kept.end(game.session)
-            if not goes_on:
+        recorded_run = None
+        if out:
+            recorded_run = stack.enter_context(ServedRun(out, "play", PERSON, max_steps=max_steps))
+        for current in episodes:
+            if recorded_run:
+                recorded_run.begin(current.session)
+            wants_next = _play_one(current, in_window)
+            if recorded_run:
+                recorded_run.end(current.session)
+            if not wants_next:
                 break
 
 
-def _converse(game: "InteractiveEpisode") -> bool:
-    """Return whether the person wants the next scenario."""
-    session, instruction = game.session, game.scenario.instruction
-    task = "" if instruction in session.observation else f"Task: {instruction}"
-    _show(_HELP, task, session.observation, game.status)
+def _play_one(episode: "InteractiveEpisode", in_window: bool) -> bool:
+    """Let the person play until they leave. Return whether they want the next scenario."""
+    from ..viewer.window import Window
+
+    try:
+        if in_window:
+            return Window(episode).run()
+        return _play_in_terminal(episode)
+    except (KeyboardInterrupt, EOFError):
+        return False
+
+
+def _play_in_terminal(episode: "InteractiveEpisode") -> bool:
+    session = episode.session
+    _print_lines(_HELP)
+    if episode.scenario.instruction not in session.observation:
+        _print_lines(f"Task: {episode.scenario.instruction}")
+    _print_lines(session.observation, episode.status)
     while True:
         line = input("> ")
         word = line.strip().lower()
         if word in ("next", "quit"):
             return word == "next"
         if word == "commands":
-            _show(*game.commands())
+            _print_lines(*episode.commands())
         elif word:
-            game.say(line)
-            _show(*([game.remark] if game.remark else [session.observation, game.status]))
+            episode.enter(line)
+            if episode.remark:
+                _print_lines(episode.remark)
+            else:
+                _print_lines(session.observation, episode.status)
 
 
-def _show(*texts: str) -> None:
+def _print_lines(*texts: str) -> None:
     from . import output
 
     for text in texts:

@@ -1,11 +1,14 @@
-"""`afield render`."""
+"""`afield render`: draws a run, an episode or some scenarios."""
 
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..core.errors import InputError
+from . import from_options
 
 if TYPE_CHECKING:
     from ..evaluation.traces.trace import Trace
@@ -32,40 +35,55 @@ def render(
     ] = None,
 ) -> None:
     """Draw a run, an episode or some scenarios."""
-    from ..evaluation.reports.tables import ResultTable
     from ..evaluation.traces.folder import read_traces
-    from ..scenarios.files import load_scenarios
-    from ..viewer import debugger
-    from ..viewer import render as pictures
+    from ..viewer.render import render as render_to_file
     from . import output
 
     output.announce_compiling()
-    others = read_traces(other) if other else None
     if scenarios and not run:
-        loaded = load_scenarios(scenarios)
-        if episode is not None and episode >= len(loaded):
-            raise InputError(f"{scenarios}: there is no scenario {episode}; the last is {len(loaded) - 1}")
-        pictures.render(loaded if episode is None else loaded[episode], out)
+        _render_scenarios(scenarios, episode, out)
     elif scenarios or not run:
         raise InputError("give either a run's folder or --scenarios")
-    elif out.suffix.lower() != ".html":
-        pictures.render(trace_at(run, episode or 0), out, beside=others)
+    elif out.suffix.lower() == ".html":
+        _render_debugger(run, other, episode, detail, out)
     else:
-        traces = enumerate(read_traces(run)) if episode is None else [(episode, trace_at(run, episode))]
-        page = debugger.debugger(traces, others, debugger.DETAIL if detail is None else detail)
-        pictures.save_page(page, out)
-        causes = sum(page._causes[1:], page._causes[0]).most_common()
-        rows = [[cause, *(str(counts[cause]) for counts in page._causes)] for cause, _ in causes]
-        output.print_table(
-            ResultTable("Causes", ["cause", *(str(path) for path in (run, other) if path)], rows)
-        )
+        beside = read_traces(other) if other else None
+        render_to_file(from_options.trace_at(run, episode or 0), out, beside=beside)
     output.note(f"Wrote {out}")
 
 
-def trace_at(run: Path, episode: int) -> "Trace":
-    from ..evaluation.traces.folder import read_traces
+def _render_scenarios(path: Path, number: int | None, out: Path) -> None:
+    """Draw the scenarios of a file or folder, or only the one with this number."""
+    from ..scenarios.files import load_scenarios
+    from ..viewer.render import render as render_to_file
 
-    for number, trace in enumerate(read_traces(run)):
-        if number == episode:
-            return trace
-    raise InputError(f"{run}: there is no episode {episode}; the last is {number}")
+    scenarios = load_scenarios(path)
+    if number is not None:
+        if number >= len(scenarios):
+            raise InputError(f"{path}: there is no scenario {number}; the last is {len(scenarios) - 1}")
+        scenarios = [scenarios[number]]
+    render_to_file(scenarios, out)
+
+
+def _render_debugger(
+    run: Path, other: Path | None, episode: int | None, detail: int | None, out: Path
+) -> None:
+    """Write the debugger's page, and print how many episodes had each cause."""
+    from ..evaluation.reports.tables import ResultTable
+    from ..evaluation.traces.folder import read_traces
+    from ..viewer.debugger import DEFAULT_DETAIL, debugger_page, save_page
+    from . import output
+
+    traces: Iterable[tuple[int, Trace]]
+    if episode is None:
+        traces = enumerate(read_traces(run))
+    else:
+        traces = [(episode, from_options.trace_at(run, episode))]
+    others = read_traces(other) if other else None
+    page = debugger_page(traces, others, DEFAULT_DETAIL if detail is None else detail)
+    save_page(page, out)
+
+    totals = sum(page.causes, Counter[str]())
+    rows = [[cause, *(str(counts[cause]) for counts in page.causes)] for cause, _ in totals.most_common()]
+    run_names = [str(path) for path in (run, other) if path]
+    output.print_table(ResultTable("Causes", ["cause", *run_names], rows))

@@ -1,4 +1,4 @@
-"""`afield replay`."""
+"""`afield replay`: checks that a run's traces play the same again."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,12 +18,15 @@ def replay(
     from . import output
 
     output.announce_compiling()
-    count, differences = 0, []
-    for count, trace in enumerate(read_traces(run), 1):
-        if found := first_difference(trace):
-            differences.append({"episode": count - 1, **found._asdict()})
+    count = 0
+    differences = []
+    for episode, trace in enumerate(read_traces(run)):
+        count += 1
+        difference = first_difference(trace)
+        if difference:
+            differences.append({"episode": episode, **difference._asdict()})
             if not as_json:
-                output.say(f"Episode {count - 1}, {found}")
+                output.say(f"Episode {episode}, {difference}")
     if as_json:
         output.print_json({"episodes": count, "differences": differences})
     else:

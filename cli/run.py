@@ -1,13 +1,13 @@
-"""`afield run`."""
+"""`afield run`: runs an agent on one split, and prints a summary."""
 
 from contextlib import closing
 
-from . import options
+from . import from_options, options
 
 
 def run(
-    world: options.Words = None,
-    scenarios: options.Paths = None,
+    world: options.WorldArguments = None,
+    scenarios: options.ScenarioPaths = None,
     agent: options.AgentName = "planner",
     split: options.Split = None,
     episodes: options.Episodes = None,
@@ -30,8 +30,7 @@ def run(
 ) -> None:
     """Run an agent, and print how it did."""
     from ..evaluation.reports import tables
-    from ..evaluation.reports.report import error_warnings
-    from ..evaluation.reports.results import summary_of
+    from ..evaluation.reports.summary import error_warnings, summary_of
     from ..evaluation.running import runs
     from ..evaluation.running.resuming import destination_of
     from ..evaluation.running.runner import EpisodeRunner
@@ -41,13 +40,14 @@ def run(
 
     output.announce_compiling()
     destination = destination_of(out, same_agent)
-    chosen, count = options.choose(world, scenarios, split, episodes, seed, settings, "household", hold_out)
-    factory = options.factory_of(agent, trained_on, model, base_url, memory, lifelong)
-    runner = EpisodeRunner(factory, max_steps, trials, timeout)
-    traces = runs.episodes(
-        runner, options.pool_of(runner, workers, threads), chosen, count, seed, destination
+    chosen, count = from_options.choose_scenarios(
+        world, scenarios, split, episodes, seed, settings, "household", hold_out
     )
-    with output.playing(out), closing(traces):
+    factory = from_options.agent_factory(agent, trained_on, model, base_url, memory, lifelong)
+    runner = EpisodeRunner(factory, max_steps, trials, timeout)
+    pool = from_options.worker_pool(runner, workers, threads)
+    traces = runs.episodes(runner, pool, chosen, count, seed, destination)
+    with output.while_playing(out), closing(traces):
         summary = summary_of(output.episode_progress(traces, count), Origin(count))
     output.warn(error_warnings(summary))
     if as_json:
@@ -57,4 +57,4 @@ def run(
         output.print_table(tables.run_table(summary))
         if out:
             output.note(f"Traces are in {out / EPISODES}")
-    output.conclude(summary)
+    output.exit_if_all_errors(summary)

@@ -1,20 +1,20 @@
-"""`afield serve`."""
+"""`afield serve`: starts the JSON API and the pages for browsers."""
 
 import signal
 from typing import Annotated
 
 import typer
 
-from .options import Episodes, Paths, ResumedOut, Seed, Settings, Split, Words, choose
+from . import from_options, options
 
 
 def serve(
-    world: Words = None,
-    scenarios: Paths = None,
-    split: Split = None,
-    episodes: Episodes = None,
-    seed: Seed = 0,
-    settings: Settings = None,
+    world: options.WorldArguments = None,
+    scenarios: options.ScenarioPaths = None,
+    split: options.Split = None,
+    episodes: options.Episodes = None,
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
     host: Annotated[
         str | None, typer.Option(help="An address for the JSON API alone. It needs a secret in AFIELD_TOKEN.")
     ] = None,
@@ -23,13 +23,13 @@ def serve(
         bool, typer.Option(help="Whether web scenarios are for browsers, not the JSON API.")
     ] = True,
     expire: Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For a session left unused.")] = 3600,
-    out: ResumedOut = None,
+    out: options.ResumedOut = None,
 ) -> None:
     """Serve environments as a JSON API, and web scenarios as pages for a browser."""
     from ..integrations import server
     from . import output
 
     output.announce_compiling()
-    chosen, _ = choose(world, scenarios, split, episodes, seed, settings, "web")
+    chosen, _ = from_options.choose_scenarios(world, scenarios, split, episodes, seed, settings, "web")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that open episodes are written.
     server.serve(list(chosen), host=host, port=port, pages=pages, expire=expire, out=out)

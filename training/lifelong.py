@@ -14,8 +14,7 @@ from ..core.errors import InputError, did_you_mean
 from ..core.registry import lookup
 from ..core.version import __version__
 from ..envs.scenario import Scenario, digest
-from ..evaluation.reports.report import FORMAT_VERSION
-from ..evaluation.reports.results import summary_of
+from ..evaluation.reports.summary import FORMAT_VERSION, summary_of
 from ..evaluation.reports.tables import ResultTable
 from ..evaluation.running.pool import Pool
 from ..evaluation.running.resuming import Destination, check_same_agent

@@ -1,1 +1,1 @@
-"""Showing episodes to people."""
+"""Shows episodes to people: the debugger's page, pictures, and the window to play in."""

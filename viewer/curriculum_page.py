@@ -1,11 +1,11 @@
-"""A curriculum's rounds as one HTML page: its curves, and pictures of how the scenarios changed."""
+"""A curriculum's rounds as one HTML page: charts, pictures of how the scenarios changed, and a table."""
 
 import base64
 import io
 from collections.abc import Mapping, Sequence
 from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -19,76 +19,109 @@ from ..scenarios.curricula.curriculum import Curriculum
 from ..training.curriculum_loop import PAGE
 from ..training.curriculum_round import Round
 
-_ROUNDS_SHOWN, _WIDEST = 4, 720
-Curves = Mapping[str, Sequence[float | None]]
+_MAX_PICTURED_ROUNDS = 4
+_MAX_TICKS = 6
+_MAX_PICTURE_SIDE = 720
+_ORIGIN_LABELS = {"replay": "replayed", "mutant": "mutants"}
+Series = Mapping[str, Sequence[float]]
+"""For each name, a value for each round."""
+
+
+class _Chart(NamedTuple):
+    """A line chart. A curve's points are each a round's number and a height from 0 to 1."""
+
+    title: str
+    curves: dict[str, list[tuple[int, float]]]
+    labels: list[str]
+    """Those of the vertical axis: at its bottom, middle and top."""
 
 
 def round_table(rounds: Sequence[Round]) -> ResultTable:
+    """Return a table with a row for each round: how it went, and what its scenarios were like."""
     columns = {
-        "won": [f"{one.success_rate:.0%}" for one in rounds],
-        "witness steps": [f"{one.witness_length:.1f}" for one in rounds],
+        "won": [f"{round_.success_rate:.0%}" for round_ in rounds],
+        "witness steps": [f"{round_.witness_length:.1f}" for round_ in rounds],
     }
     if rounds[-1].rung:
-        columns["rung"] = [str(one.rung) for one in rounds]
-    for name, shares in {**_origins(rounds), **_weak_shares(rounds)}.items():
+        columns["rung"] = [str(round_.rung) for round_ in rounds]
+    for name, shares in {**_origin_shares(rounds), **_weak_trait_shares(rounds)}.items():
         columns[name] = [f"{share:.0%}" for share in shares]
     rows = [[str(number), *cells] for number, cells in enumerate(zip(*columns.values(), strict=True), 1)]
     return ResultTable("", ["round", *columns], rows)
 
 
 def write_page(curriculum: Curriculum, agent: str, rounds: Sequence[Round], folder: PathLike) -> None:
-    lengths, rungs = [one.witness_length for one in rounds], [one.rung for one in rounds]
-    charts = [
-        _chart("Episodes won", {"": [one.success_rate for one in rounds]}),
-        _chart("Steps in a scenario's witness", {"": lengths}, 10 * ceil(max(lengths) / 10 + 0.01)),
-        _chart("Scenarios with a weak trait", _weak_shares(rounds)),
-        _chart("Scenarios that were not fresh", _origins(rounds)),
-        _chart("Rung", {"": rungs} if any(rungs) else {}, 2 * ceil(rungs[-1] / 2)),
-    ]
-    shown = {index + 1: rounds[index].examples for index in _spread(len(rounds), _ROUNDS_SHOWN)}
+    """Write the page in a run's folder. Its template is curriculum.html."""
+    pictured = _evenly_spaced(len(rounds), _MAX_PICTURED_ROUNDS)
     page = template(__package__, "curriculum.html").render(
         curriculum=curriculum,
         agent=agent,
         rounds=rounds,
-        distinct=len({name for one in rounds for name in one.ids}),
+        distinct=len({scenario_id for round_ in rounds for scenario_id in round_.ids}),
         findings=rounds[-1].findings(),
-        charts=[chart for chart in charts if chart["curves"]],
-        ticks=[index + 1 for index in _spread(len(rounds), 6)],
-        shown=shown,
-        picture=_picture,
+        charts=_charts(rounds),
+        ticks=[index + 1 for index in _evenly_spaced(len(rounds), _MAX_TICKS)],
+        shown={index + 1: rounds[index].examples for index in pictured},
+        picture=_picture_url,
         table=round_table(rounds),
     )
     save_text(page, Path(folder, PAGE))
 
 
-def _weak_shares(rounds: Sequence[Round]) -> dict[str, list[float]]:
-    traits = [weakness.trait for weakness in rounds[-1].weaknesses]
-    return {f"{trait.kind}: {trait.value}": [one.share_with(trait) for one in rounds] for trait in traits}
+def _charts(rounds: Sequence[Round]) -> list[_Chart]:
+    lengths = [round_.witness_length for round_ in rounds]
+    rungs = [round_.rung for round_ in rounds]
+    top_length = 10 * ceil(max(lengths) / 10 + 0.01)  # The next multiple of ten, with a little room above.
+    charts = [
+        _chart("Episodes won", {"": [round_.success_rate for round_ in rounds]}),
+        _chart("Steps in a scenario's witness", {"": lengths}, top_length),
+        _chart("Scenarios with a weak trait", _weak_trait_shares(rounds)),
+        _chart("Scenarios that were not fresh", _origin_shares(rounds)),
+    ]
+    if any(rungs):
+        top_rung = 2 * ceil(rungs[-1] / 2)  # Even, so that the middle label is a whole number.
+        charts.append(_chart("Rung", {"": rungs}, top_rung))
+    return [chart for chart in charts if chart.curves]
 
 
-def _origins(rounds: Sequence[Round]) -> dict[str, list[float]]:
-    names = {"replay": "replayed", "mutant": "mutants"}
-    shares = {name: [one.share_from(origin) for one in rounds] for origin, name in names.items()}
-    return {name: values for name, values in shares.items() if any(values)}
+def _weak_trait_shares(rounds: Sequence[Round]) -> Series:
+    """Return the share of scenarios with each trait that the agent is weak at by the last round."""
+    shares = {}
+    for weakness in rounds[-1].weaknesses:
+        trait = weakness.trait
+        shares[f"{trait.kind}: {trait.value}"] = [round_.share_with(trait) for round_ in rounds]
+    return shares
 
 
-def _chart(title: str, curves: Curves, top: int | None = None) -> dict[str, Any]:
-    """A point is a round and a height from 0 to 1. Without a top, the values are shares."""
-    points = {
-        name: [(number, value / (top or 1)) for number, value in enumerate(values, 1) if value is not None]
-        for name, values in curves.items()
-    }
+def _origin_shares(rounds: Sequence[Round]) -> Series:
+    """Return the shares of scenarios that were replayed and that were mutated, if any were."""
+    shares = {}
+    for origin, label in _ORIGIN_LABELS.items():
+        values = [round_.share_from(origin) for round_ in rounds]
+        if any(values):
+            shares[label] = values
+    return shares
+
+
+def _chart(title: str, series: Series, top: int | None = None) -> _Chart:
+    """Return a chart whose vertical axis runs from 0 to `top`. Without one, the values are shares."""
     labels = ["0%", "50%", "100%"] if top is None else ["0", f"{top / 2:g}", str(top)]
-    return {"title": title, "curves": points, "labels": labels}
+    scale = top or 1
+    curves = {}
+    for name, values in series.items():
+        curves[name] = [(number, value / scale) for number, value in enumerate(values, 1)]
+    return _Chart(title, curves, labels)
 
 
-def _spread(count: int, most: int) -> list[int]:
-    """A few indices, evenly from the first to the last."""
-    return sorted(set(np.linspace(0, count - 1, most).round().astype(int).tolist()))
+def _evenly_spaced(count: int, max_indices: int) -> list[int]:
+    """Return a few indices, evenly from the first to the last of `count`."""
+    return sorted(set(np.linspace(0, count - 1, max_indices).round().astype(int).tolist()))
 
 
-def _picture(scenario: Scenario) -> str:
-    image, file = Image.fromarray(Episode(PackedScenario(scenario)).draw()), io.BytesIO()
-    image.thumbnail((_WIDEST, _WIDEST), Image.Resampling.LANCZOS)
-    image.save(file, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+def _picture_url(scenario: Scenario) -> str:
+    """Return a picture of a scenario's start, as a `data:` URL."""
+    image = Image.fromarray(Episode(PackedScenario(scenario)).draw())
+    image.thumbnail((_MAX_PICTURE_SIDE, _MAX_PICTURE_SIDE), Image.Resampling.LANCZOS)
+    png = io.BytesIO()
+    image.save(png, "PNG")
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

@@ -1,302 +1,512 @@
-// The debugger's page. What an agent or a scenario wrote is only ever set as text.
+// The debugger's page: a list of episodes, and a panel for each run that shows one step at a time.
+// debugger.py and debugger_data.py write the data. What an agent or a scenario wrote is only ever set as text.
+
+const VERDICTS = ["nearer", "exploring", "wasted", "loop", "refused", "fatal", "doomed", "unknown"];
+const BLAMED_VERDICTS = ["wasted", "loop", "refused", "fatal"];
+const DISTANCE_WORDS = { exact: "exactly", bound: "at most" };
+const INK = "#1c2430";
+const HIGHLIGHT = "#1c243018";
+
+// In CSS pixels.
+const BAR_HEIGHT = 12;
+const BLAMED_BAR_HEIGHT = 24;
+const CURVE_TOP = 5;
+const CURVE_MARGINS = 36;
+const HEIGHT_AROUND_PICTURE = 440;
+const MIN_PICTURE_HEIGHT = 380;
+const SPACE_BELOW_MARKED_ELEMENT = 80;
+
 const $ = (selector, root = document) => root.querySelector(selector);
+
+// `agents` has a name for each run. Each of `episodes` has `runs`, with a summary from each run.
 const { agents, episodes } = JSON.parse($("#run").textContent);
 const filters = $("#filters").elements;
-const VERDICTS = ["nearer", "exploring", "wasted", "loop", "refused", "fatal", "doomed", "unknown"];
-const BLAMED = ["wasted", "loop", "refused", "fatal"];
-const QUALITIES = { exact: "exactly", bound: "at most" };
-let shown = episodes;
-let current, panels = [], step = 0;
+
+let visibleEpisodes = episodes;
+let currentEpisode;
+let currentStep = 0;
+// One for each run that has the current episode's steps: its `root` element, its `record` and its `summary`.
+let panels = [];
+
+// Small helpers.
 
 function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+  const created = document.createElement(tag);
+  created.className = className;
+  created.append(...children);
+  return created;
 }
-const titled = (tag, className, title, ...children) => element(tag, className, element("h3", "", title), ...children);
-const tag = ({ cause }) => element("span", cause === "won" ? "tag won" : "tag", cause);
-const bytes = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-const plural = (count, word) => `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
-const valuesOf = (episode, name) => (name in episode ? [episode[name]] : episode.runs.map((run) => run[name]));
 
-// The list.
+function titled(tag, className, title, ...children) {
+  return element(tag, className, element("h3", "", title), ...children);
+}
 
-function listEpisodes() {
-  const counts = (cause) => agents.map((_, run) => episodes.filter((one) => one.runs[run].cause === cause).length);
-  $("#score").textContent = `${plural(episodes.length, "episode")}, ${counts("won").join(" and ")} won`;
-  const causes = [...new Set(episodes.flatMap((one) => valuesOf(one, "cause")))];
-  for (const cause of causes.sort((one, other) => counts(other)[0] - counts(one)[0])) {
-    const bars = counts(cause).map((count) => {
-      const bar = element("i", "");
-      bar.style.width = `${(100 * count) / episodes.length}%`;
-      return bar;
-    });
-    const parts = [[cause], bars, [counts(cause).join(" · ")]].map((part) => element("span", "", ...part));
-    const button = $("#causes").appendChild(element("button", cause === "won" ? "won" : "", ...parts));
-    button.onclick = () => {
-      filters.cause.value = filters.cause.value === cause ? "" : cause;
-      filter();
-    };
-  }
+function faintText(...children) {
+  return element("p", "faint", ...children);
+}
+
+function causeTag({ cause }) {
+  return element("span", cause === "won" ? "tag won" : "tag", cause);
+}
+
+// Text with a square of a verdict's colour before it.
+function swatch(verdict, text) {
+  const span = element("span", "swatch", text);
+  span.style.setProperty("--colour", `var(--${verdict})`);
+  return span;
+}
+
+function leftOutNotice(subject) {
+  const command = `afield render RUN --episode ${currentEpisode.number} --out episode.html`;
+  const text = `${subject} left out of this file. For all of it:`;
+  return faintText(text, element("br", ""), element("code", "", command));
+}
+
+function blobFromBase64(text) {
+  return new Blob([Uint8Array.from(atob(text), (character) => character.charCodeAt(0))]);
+}
+
+function withCommas(number) {
+  return number.toLocaleString("en");
+}
+
+function plural(count, noun) {
+  return count === 1 ? `1 ${noun}` : `${withCommas(count)} ${noun}s`;
+}
+
+// The list of episodes, and its filters.
+
+// An episode has one task and split, but an outcome and a cause for each run.
+function valuesOf(episode, name) {
+  if (name in episode) return [episode[name]];
+  return episode.runs.map((summary) => summary[name]);
+}
+
+function distinctValues(name) {
+  return [...new Set(episodes.flatMap((episode) => valuesOf(episode, name)))];
+}
+
+// How many episodes had this cause, in each run.
+function countsOf(cause) {
+  return agents.map((_, run) => episodes.filter((episode) => episode.runs[run].cause === cause).length);
+}
+
+function buildSidebar() {
+  $("#score").textContent = `${plural(episodes.length, "episode")}, ${countsOf("won").join(" and ")} won`;
+  const commonestFirst = distinctValues("cause").sort((a, b) => countsOf(b)[0] - countsOf(a)[0]);
+  $("#causes").append(...commonestFirst.map(causeButton));
   for (const select of document.querySelectorAll("#filters select")) {
-    const values = [...new Set(episodes.flatMap((one) => valuesOf(one, select.name)))].sort();
-    select.append(new Option(`Any ${select.name}`, ""), ...values.map((value) => new Option(value)));
+    select.append(new Option(`Any ${select.name}`, ""));
+    for (const value of distinctValues(select.name).sort()) select.append(new Option(value));
   }
-  for (const one of episodes) {
-    const facts = `${one.number} · ${plural(one.runs[0].steps, "step")}${one.detailed ? " ◉" : ""}`;
-    one.button = element("button", "", element("span", "", one.instruction), element("small", "", ...one.runs.map(tag), facts));
-    one.button.onclick = () => open(one);
-    $("#list").append(one.button);
+  for (const episode of episodes) {
+    episode.button = episodeButton(episode);
+    $("#list").append(episode.button);
   }
   filters.differ.parentElement.hidden = agents.length < 2;
   document.body.classList.toggle("two", agents.length > 1);
 }
 
-function filter() {
-  const chosen = [...document.querySelectorAll("#filters select")].filter((select) => select.value);
-  shown = episodes.filter((one) => {
-    one.button.hidden = !(
-      chosen.every(({ name, value }) => valuesOf(one, name).includes(value)) &&
-      one.instruction.toLowerCase().includes(filters.words.value.toLowerCase()) &&
-      !(filters.differ.checked && one.runs[0].outcome === one.runs[1].outcome)
-    );
-    return !one.button.hidden;
+// A row of the bar chart of causes. Clicking it filters by that cause, or stops doing so.
+function causeButton(cause) {
+  const counts = countsOf(cause);
+  const bars = counts.map((count) => {
+    const bar = element("i", "");
+    bar.style.width = `${(100 * count) / episodes.length}%`;
+    return bar;
   });
-  $("#count").textContent = `Showing ${shown.length.toLocaleString("en")} of ${episodes.length.toLocaleString("en")}`;
-  if (shown.length && !shown.includes(current)) open(firstToSee());
+  const button = element(
+    "button",
+    cause === "won" ? "won" : "",
+    element("span", "", cause),
+    element("span", "", ...bars),
+    element("span", "", counts.join(" · ")),
+  );
+  button.onclick = () => {
+    filters.cause.value = filters.cause.value === cause ? "" : cause;
+    applyFilters();
+  };
+  return button;
 }
 
-const firstToSee = () =>
-  shown.find((one) => one.detailed && one.runs.some((run) => run.cause !== "won")) ?? shown.find((one) => one.detailed) ?? shown[0];
+function episodeButton(episode) {
+  let facts = `${episode.number} · ${plural(episode.runs[0].steps, "step")}`;
+  if (episode.detailed) facts += " ◉";
+  const details = element("small", "", ...episode.runs.map(causeTag), facts);
+  const button = element("button", "", element("span", "", episode.instruction), details);
+  button.onclick = () => openEpisode(episode);
+  return button;
+}
 
-// An episode.
+function passesFilters(episode, selects) {
+  if (!selects.every(({ name, value }) => valuesOf(episode, name).includes(value))) return false;
+  if (filters.differ.checked && episode.runs[0].outcome === episode.runs[1].outcome) return false;
+  return episode.instruction.toLowerCase().includes(filters.words.value.toLowerCase());
+}
 
-async function unpack(id) {
-  if (!$(id)) return null;
-  const stream = new Blob([bytes($(id).textContent)]).stream().pipeThrough(new DecompressionStream("gzip"));
+function applyFilters() {
+  const selects = [...document.querySelectorAll("#filters select")].filter((select) => select.value);
+  for (const episode of episodes) episode.button.hidden = !passesFilters(episode, selects);
+  visibleEpisodes = episodes.filter((episode) => !episode.button.hidden);
+  $("#count").textContent = `Showing ${withCommas(visibleEpisodes.length)} of ${withCommas(episodes.length)}`;
+  if (visibleEpisodes.length && !visibleEpisodes.includes(currentEpisode)) openEpisode(mostInterestingEpisode());
+}
+
+function mostInterestingEpisode() {
+  const detailed = visibleEpisodes.filter((episode) => episode.detailed);
+  const failure = detailed.find((episode) => episode.runs.some((summary) => summary.cause !== "won"));
+  return failure ?? detailed[0] ?? visibleEpisodes[0];
+}
+
+// Opening an episode.
+
+// Returns what `episode_record` encoded, or null if the page had no room for it.
+async function loadRecord(episode, run) {
+  const script = $(`#record-${episode.number}-${run}`);
+  if (!script) return null;
+  const stream = blobFromBase64(script.textContent).stream().pipeThrough(new DecompressionStream("gzip"));
   const record = await new Response(stream).json();
-  for (const film of [record.film, record.seen].filter(Boolean)) {
-    film.sheets = await Promise.all(film.sheets.map((sheet) => createImageBitmap(new Blob([bytes(sheet)]))));
+  for (const film of [record.film, record.seen]) {
+    if (film) film.sheets = await Promise.all(film.sheets.map((sheet) => createImageBitmap(blobFromBase64(sheet))));
   }
   return record;
 }
 
-async function open(episode) {
-  current?.button.removeAttribute("aria-current");
-  current = episode;
+async function openEpisode(episode) {
+  currentEpisode?.button.removeAttribute("aria-current");
+  currentEpisode = episode;
   episode.button.setAttribute("aria-current", "true");
   episode.button.scrollIntoView({ block: "nearest" });
-  const records = await Promise.all(agents.map((_, run) => unpack(`#record-${episode.number}-${run}`)));
-  if (current !== episode) return;
+  const records = await Promise.all(agents.map((_, run) => loadRecord(episode, run)));
+  if (currentEpisode !== episode) return; // Another was opened while this one was loading.
 
-  const trial = episode.trial > 1 ? [`try ${episode.trial}`] : [];
-  $("#about").textContent = [`Episode ${episode.number}`, episode.world, episode.task, episode.split, ...trial].join(" · ");
+  const about = [`Episode ${episode.number}`, episode.world, episode.task, episode.split];
+  if (episode.trial > 1) about.push(`try ${episode.trial}`);
+  $("#about").textContent = about.join(" · ");
   $("#instruction").textContent = episode.instruction;
   $("#parting").hidden = episode.parting === null;
   $("#parting").textContent = `They part at step ${episode.parting}`;
-  const made = records.map((record, run) => makePanel(record, episode.runs[run], agents[run]));
-  $("#runs").replaceChildren(...made.map(({ root }) => root));
-  panels = made.filter(({ record }) => record);
-  const first = (verdicts) => records[0]?.steps.findIndex(({ verdict }) => verdicts.includes(verdict)) ?? -1;
-  go(episode.parting ?? [first(["fatal"]), first(BLAMED), 0].find((found) => found >= 0));
+
+  const allPanels = records.map((record, run) => makePanel(record, episode.runs[run], agents[run]));
+  $("#runs").replaceChildren(...allPanels.map((panel) => panel.root));
+  panels = allPanels.filter((panel) => panel.record);
+  goToStep(episode.parting ?? mostInterestingStep(records[0]));
 }
 
-function makePanel(record, line, agent) {
+// The fatal step, or else the first that is blamed, or else the start.
+function mostInterestingStep(record) {
+  if (!record) return 0;
+  const fatal = record.steps.findIndex(({ verdict }) => verdict === "fatal");
+  if (fatal >= 0) return fatal;
+  const blamed = record.steps.findIndex(({ verdict }) => BLAMED_VERDICTS.includes(verdict));
+  return blamed >= 0 ? blamed : 0;
+}
+
+function makePanel(record, summary, agent) {
   const root = $("#panel").content.firstElementChild.cloneNode(true);
-  const name = agents.length > 1 ? [element("b", "", `${agent} `)] : [];
-  $(".finding", root).append(...name, tag(line), line.explanation);
+  const finding = $(".finding", root);
+  if (agents.length > 1) finding.append(element("b", "", `${agent} `));
+  finding.append(causeTag(summary), summary.explanation);
   if (!record) {
-    root.replaceChildren($(".finding", root), leftOut("This episode's steps are"));
+    root.replaceChildren(finding, leftOutNotice("This episode's steps are"));
     return { root };
   }
-  for (const verdict of VERDICTS) {
-    const count = record.steps.filter((one) => one.verdict === verdict).length;
-    if (count) $(".legend", root).append(swatch(verdict, `${count} ${verdict}`));
-  }
-  if (record.steps.some(({ quality }) => quality === "bound")) $(".legend", root).append("A dashed line is an upper bound.");
+
+  fillLegend($(".legend", root), record.steps);
   if (!record.detailed) $(".chart h3", root).textContent = "Each step's verdict, as far as it needs no distance";
+
   const timeline = $(".timeline", root);
-  timeline.onpointerdown = timeline.onpointermove = ({ buttons, offsetX }) => {
-    if (buttons) go(Math.floor((offsetX / timeline.clientWidth) * (lastStep() + 1)));
+  const scrub = ({ buttons, offsetX }) => {
+    if (buttons) goToStep(Math.floor((offsetX / timeline.clientWidth) * (lastMoment() + 1)));
   };
-  $(".pair", root).classList.toggle("wide", record.film?.width > 2 * record.film?.height);
-  $(".state", root).onclick = () => {
-    $(".pair", root).classList.toggle("large", Boolean(record.film) && !$(".large", root));
-    go(step);
-  };
-  return { root, record, line };
+  timeline.onpointerdown = scrub;
+  timeline.onpointermove = scrub;
+
+  const pair = $(".pair", root);
+  if (record.film) {
+    pair.classList.toggle("wide", record.film.width > 2 * record.film.height);
+    $(".state", root).onclick = () => {
+      pair.classList.toggle("large");
+      goToStep(currentStep);
+    };
+  }
+  return { root, record, summary };
 }
 
-function swatch(verdict, words) {
-  const made = element("span", "swatch", words);
-  made.style.setProperty("--colour", `var(--${verdict})`);
-  return made;
+function fillLegend(legend, steps) {
+  for (const verdict of VERDICTS) {
+    const count = steps.filter((step) => step.verdict === verdict).length;
+    if (count) legend.append(swatch(verdict, `${count} ${verdict}`));
+  }
+  if (steps.some(({ quality }) => quality === "bound")) legend.append("A dashed line is an upper bound.");
 }
 
-const leftOut = (what) =>
-  element("p", "faint", `${what} left out of this file. For all of it:`, element("br", ""),
-    element("code", "", `afield render RUN --episode ${current.number} --out episode.html`));
-const lastStep = () => Math.max(0, ...panels.map(({ record }) => record.steps.length));
+// Moving through an episode. A moment is the number of steps taken, so the last moment has no step.
 
-function go(wanted) {
-  step = Math.max(0, Math.min(wanted, lastStep()));
-  $("#position").textContent = step < lastStep() ? `Step ${step} of 0–${lastStep() - 1}` : "The end";
+function lastMoment() {
+  return Math.max(0, ...panels.map(({ record }) => record.steps.length));
+}
+
+function goToStep(wanted) {
+  const last = lastMoment();
+  currentStep = Math.max(0, Math.min(wanted, last));
+  $("#position").textContent = currentStep < last ? `Step ${currentStep} of 0–${last - 1}` : "The end";
   for (const panel of panels) {
-    const moment = Math.min(step, panel.record.steps.length);
-    for (const show of [showTimeline, showStep, showState, showSight, showNotes]) show(panel, moment);
+    const moment = Math.min(currentStep, panel.record.steps.length); // One run's episode may be shorter.
+    showTimeline(panel, moment);
+    showStep(panel, moment);
+    showTrueState(panel, moment);
+    showObservation(panel, moment);
+    showNotes(panel, moment);
   }
 }
 
-// A loop, or the same refusal again and again, is one stop.
-function goToBlamed(direction) {
-  const begins = (steps, at) => BLAMED.includes(steps[at]?.verdict) && steps[at].reason !== steps[at - 1]?.reason;
-  for (let at = step + direction; at >= 0 && at < lastStep(); at += direction) {
-    if (panels.some(({ record }) => begins(record.steps, at))) return go(at);
+// A loop, or the same refusal again and again, begins only once.
+function beginsBlame(steps, index) {
+  return BLAMED_VERDICTS.includes(steps[index]?.verdict) && steps[index].reason !== steps[index - 1]?.reason;
+}
+
+function goToBlamedStep(direction) {
+  for (let index = currentStep + direction; index >= 0 && index < lastMoment(); index += direction) {
+    if (panels.some(({ record }) => beginsBlame(record.steps, index))) {
+      goToStep(index);
+      return;
+    }
   }
 }
 
-// A moment.
+function goToNeighbouringEpisode(direction) {
+  const neighbour = visibleEpisodes[visibleEpisodes.indexOf(currentEpisode) + direction];
+  if (neighbour) openEpisode(neighbour);
+}
+
+// The timeline: a bar for each step's verdict, and a curve of the distance to the goal.
 
 function showTimeline({ root, record }, moment) {
   const canvas = $(".timeline", root);
   canvas.style.height = record.detailed ? "" : "32px";
   const { clientWidth: width, clientHeight: height } = canvas;
-  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-  const pen = canvas.getContext("2d"), cell = width / (lastStep() + 1), style = getComputedStyle(canvas);
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.fillStyle = "#1c243018";
-  pen.fillRect(moment * cell, 0, cell, height);
-  record.steps.forEach(({ verdict }, at) => {
-    const tall = verdict === "fatal" ? height : BLAMED.includes(verdict) ? 24 : 12; // Blame shows without colour too.
-    const wide = Math.max(cell - (cell > 5), verdict === "fatal" ? 3 : 1);
-    pen.fillStyle = style.getPropertyValue(`--${verdict}`);
-    pen.fillRect(at * cell, height - tall, wide, tall);
-  });
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  const stepWidth = width / (lastMoment() + 1);
 
-  const states = [...record.steps, record.end ?? {}];
-  const farthest = states.reduce((most, { distance }) => Math.max(most, distance ?? 0), 1);
-  const point = (at) => [(at + 0.5) * cell, 5 + (height - 36) * (1 - states[at].distance / farthest)];
-  Object.assign(pen, { strokeStyle: "#1c2430", fillStyle: "#1c2430", lineWidth: 1.5 });
-  states.forEach(({ distance, quality }, at) => {
+  context.fillStyle = HIGHLIGHT;
+  context.fillRect(moment * stepWidth, 0, stepWidth, height);
+  drawVerdictBars(context, record.steps, stepWidth, height);
+  drawDistanceCurve(context, [...record.steps, record.end ?? {}], moment, stepWidth, height);
+  context.fillStyle = INK;
+  context.fillRect((moment + 0.5) * stepWidth - 0.5, 0, 1, height);
+}
+
+// Blamed steps have taller bars, so that they show without colour too.
+function drawVerdictBars(context, steps, stepWidth, height) {
+  const style = getComputedStyle(context.canvas);
+  const gap = stepWidth > 5 ? 1 : 0;
+  steps.forEach(({ verdict }, index) => {
+    let barWidth = Math.max(stepWidth - gap, 1);
+    let barHeight = BLAMED_VERDICTS.includes(verdict) ? BLAMED_BAR_HEIGHT : BAR_HEIGHT;
+    if (verdict === "fatal") {
+      barWidth = Math.max(barWidth, 3);
+      barHeight = height;
+    }
+    context.fillStyle = style.getPropertyValue(`--${verdict}`);
+    context.fillRect(index * stepWidth, height - barHeight, barWidth, barHeight);
+  });
+}
+
+function drawDistanceCurve(context, states, moment, stepWidth, height) {
+  const maxDistance = states.reduce((max, { distance }) => Math.max(max, distance ?? 0), 1);
+  const pointAt = (index) => [
+    (index + 0.5) * stepWidth,
+    CURVE_TOP + (height - CURVE_MARGINS) * (1 - states[index].distance / maxDistance),
+  ];
+  context.strokeStyle = INK;
+  context.fillStyle = INK;
+  context.lineWidth = 1.5;
+  states.forEach(({ distance, quality }, index) => {
     if (distance == null) return;
-    pen.beginPath();
-    pen.arc(...point(at), at === moment ? 4 : Math.min(2, cell / 4), 0, 7);
-    pen.fill();
-    if (states[at + 1]?.distance == null) return;
-    pen.setLineDash(quality === "exact" ? [] : [3, 3]);
-    pen.beginPath();
-    pen.moveTo(...point(at));
-    pen.lineTo(...point(at + 1));
-    pen.stroke();
+    const radius = index === moment ? 4 : Math.min(2, stepWidth / 4);
+    context.beginPath();
+    context.arc(...pointAt(index), radius, 0, 2 * Math.PI);
+    context.fill();
+
+    if (states[index + 1]?.distance == null) return;
+    context.setLineDash(quality === "exact" ? [] : [3, 3]);
+    context.beginPath();
+    context.moveTo(...pointAt(index));
+    context.lineTo(...pointAt(index + 1));
+    context.stroke();
   });
-  pen.fillRect((moment + 0.5) * cell - 0.5, 0, 1, height);
 }
 
-function showStep({ root, record, line }, moment) {
-  const turn = record.steps[moment], state = turn ?? record.end, card = $(".step", root);
-  const said = (text) => element("p", "faint", text);
-  const parts = turn
-    ? [
-        titled("div", "", "Action", element("code", "", String(turn.action) || "(nothing)"), said(turn.reward ? `Reward ${turn.reward}` : "")),
-        titled("div", "", "Verdict", element("b", "", swatch(turn.verdict, turn.verdict)), said(turn.reason || "Not judged in this file.")),
-      ]
-    : [titled("div", "", "The end", element("b", "", line.outcome), said(`${Math.round(100 * record.progress)}% of the goal`))];
-  if (record.detailed && (turn || line.outcome !== "success")) {
-    const how = QUALITIES[state.quality];
-    const distance = how ? `The goal is ${how} ${plural(state.distance, "step")} away.` : state.quality === "dead" ? "No way leads to the goal." : "It found no way.";
-    parts.push(titled("div", "", "The oracle's next move", element("code", "", state.expert_move || "none"), said(distance)));
+// The step's card: the action, its verdict, and what the expert would have done.
+
+function showStep({ root, record, summary }, moment) {
+  const step = record.steps[moment];
+  const parts = [];
+  if (step) {
+    const action = element("code", "", String(step.action) || "(nothing)");
+    const verdict = element("b", "", swatch(step.verdict, step.verdict));
+    parts.push(titled("div", "", "Action", action, faintText(step.reward ? `Reward ${step.reward}` : "")));
+    parts.push(titled("div", "", "Verdict", verdict, faintText(step.reason || "Not judged in this file.")));
+  } else {
+    const progress = faintText(`${Math.round(100 * record.progress)}% of the goal`);
+    parts.push(titled("div", "", "The end", element("b", "", summary.outcome), progress));
   }
+  const hasWon = !step && summary.outcome === "success";
+  if (record.detailed && !hasWon) {
+    const advice = step ?? record.end;
+    const move = element("code", "", advice.expert_move || "none");
+    parts.push(titled("div", "", "The oracle's next move", move, faintText(describeDistance(advice))));
+  }
+  const card = $(".step", root);
   card.replaceChildren(...parts);
-  card.style.setProperty("--colour", turn ? `var(--${turn.verdict})` : "var(--rule)");
+  card.style.setProperty("--colour", step ? `var(--${step.verdict})` : "var(--rule)");
 }
 
-function showFrame(place, film, moment) {
-  film.whole ??= new OffscreenCanvas(film.width, film.height);
-  const pen = film.whole.getContext("2d"), { side, across } = film, latest = new Map();
-  for (const changes of film.frames.slice(film.drawn <= moment ? film.drawn + 1 : 0, moment + 1)) {
-    for (const [tile, row, column] of changes) latest.set(`${row} ${column}`, [tile, row, column]);
+function describeDistance({ quality, distance }) {
+  if (quality in DISTANCE_WORDS) return `The goal is ${DISTANCE_WORDS[quality]} ${plural(distance, "step")} away.`;
+  if (quality === "dead") return "No way leads to the goal.";
+  return "It found no way.";
+}
+
+// The true state and the agent's observation. A film is what frame_tiles.py makes of an episode's frames.
+
+// Lays tiles on the film's own full-size canvas until that shows this moment, and returns the canvas.
+function assembleFrame(film, moment) {
+  film.canvas ??= new OffscreenCanvas(film.width, film.height);
+  const canGoOn = film.assembledMoment !== undefined && film.assembledMoment <= moment;
+  const firstFrame = canGoOn ? film.assembledMoment + 1 : 0;
+  const latestTiles = new Map(); // Only the last tile at each place is drawn.
+  for (const changes of film.frames.slice(firstFrame, moment + 1)) {
+    for (const [tile, row, column] of changes) latestTiles.set(`${row} ${column}`, { tile, row, column });
   }
-  for (const [tile, row, column] of latest.values()) {
-    const sheet = film.sheets[Math.floor(tile / across ** 2)], x = tile % across, y = Math.floor(tile / across) % across;
-    pen.drawImage(sheet, x * side, y * side, side, side, column * side, row * side, side, side);
+
+  const context = film.canvas.getContext("2d");
+  const { side, across } = film;
+  for (const { tile, row, column } of latestTiles.values()) {
+    const sheet = film.sheets[Math.floor(tile / across ** 2)];
+    const sheetX = (tile % across) * side;
+    const sheetY = (Math.floor(tile / across) % across) * side;
+    context.drawImage(sheet, sheetX, sheetY, side, side, column * side, row * side, side, side);
   }
-  film.drawn = moment;
-
-  // Shrunk here, since a browser shrinks a canvas too coarsely for its labels.
-  const room = Math.min(place.clientWidth / film.width, Math.max(innerHeight - 440, 380) / film.height, 1);
-  const scale = place.matches(".large .state") ? 1 : room;
-  const [width, height] = [film.width, film.height].map((size) => Math.round(size * scale * devicePixelRatio));
-  const canvas = Object.assign(element("canvas", ""), { width, height });
-  canvas.style.width = `${width / devicePixelRatio}px`;
-  Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high" }).drawImage(film.whole, 0, 0, width, height);
-  place.replaceChildren(canvas);
+  film.assembledMoment = moment;
+  return film.canvas;
 }
 
-function showState({ root, record }, moment) {
-  const place = $(".state", root);
-  if (record.film) return showFrame(place, record.film, moment);
-  if (!record.pages) return place.replaceChildren(leftOut("Pictures and distances are"));
-  const host = Object.assign(element("div", ""), { inert: true }), browser = element("div", "browser", host);
-  host.attachShadow({ mode: "open" }).innerHTML = record.pages[moment]; // The world has escaped every text in it.
-  place.replaceChildren(browser);
-  const marked = $("[data-marked]", host.shadowRoot)?.getBoundingClientRect();
-  if (marked) browser.scrollTop = marked.bottom - browser.getBoundingClientRect().bottom + 80;
+// The frame is shrunk here, since a browser shrinks a canvas too coarsely for its labels to be read.
+function showFrame(container, film, moment) {
+  const maxHeight = Math.max(innerHeight - HEIGHT_AROUND_PICTURE, MIN_PICTURE_HEIGHT);
+  const scaleToFit = Math.min(container.clientWidth / film.width, maxHeight / film.height, 1);
+  const scale = container.matches(".large .state") ? 1 : scaleToFit;
+
+  const canvas = element("canvas", "");
+  canvas.width = Math.round(film.width * scale * devicePixelRatio);
+  canvas.height = Math.round(film.height * scale * devicePixelRatio);
+  canvas.style.width = `${canvas.width / devicePixelRatio}px`;
+  const context = canvas.getContext("2d");
+  context.imageSmoothingQuality = "high";
+  context.drawImage(assembleFrame(film, moment), 0, 0, canvas.width, canvas.height);
+  container.replaceChildren(canvas);
 }
 
-function showSight({ root, record }, moment) {
-  if (record.seen) return showFrame($(".saw", root), record.seen, moment);
-  const text = record.tensors?.[moment] ?? (moment ? record.steps[moment - 1] : record).observation;
-  $(".saw", root).replaceChildren(text === null ? leftOut("It is not text, and is") : element("pre", "", text));
+// Shows a site's page, scrolled to the element that the step acts on.
+function showWebPage(container, html) {
+  const host = element("div", "");
+  host.inert = true;
+  host.attachShadow({ mode: "open" }).innerHTML = html; // The world has escaped every text in it.
+  const browser = element("div", "browser", host);
+  container.replaceChildren(browser);
+  const marked = $("[data-marked]", host.shadowRoot);
+  if (marked) {
+    const overflow = marked.getBoundingClientRect().bottom - browser.getBoundingClientRect().bottom;
+    browser.scrollTop = overflow + SPACE_BELOW_MARKED_ELEMENT;
+  }
 }
 
-function note(value) {
+function showTrueState({ root, record }, moment) {
+  const container = $(".state", root);
+  if (record.film) showFrame(container, record.film, moment);
+  else if (record.pages) showWebPage(container, record.pages[moment]);
+  else container.replaceChildren(leftOutNotice("Pictures and distances are"));
+}
+
+function showObservation({ root, record }, moment) {
+  const container = $(".saw", root);
+  if (record.seen) {
+    showFrame(container, record.seen, moment);
+    return;
+  }
+  const observation = moment === 0 ? record.observation : record.steps[moment - 1].observation;
+  const text = record.tensors?.[moment] ?? observation;
+  container.replaceChildren(text === null ? leftOutNotice("It is not text, and is") : element("pre", "", text));
+}
+
+// The agent's notes.
+
+// A note may be any JSON. A list is numbered, and a chat's message is shown under its role.
+function noteElement(value) {
   if (typeof value !== "object" || value === null) return element("pre", "", String(value));
-  if (!Array.isArray(value)) {
-    if (Object.keys(value).sort().join() !== "content,role") return element("pre", "", JSON.stringify(value, null, 2));
-    return element("div", "", element("b", "", String(value.role)), note(value.content));
-  }
-  return element("ol", "", ...value.map((one) => element("li", "", note(one))));
+  if (Array.isArray(value)) return element("ol", "", ...value.map((item) => element("li", "", noteElement(item))));
+  const isChatMessage = Object.keys(value).sort().join() === "content,role";
+  if (isChatMessage) return element("div", "", element("b", "", String(value.role)), noteElement(value.content));
+  return element("pre", "", JSON.stringify(value, null, 2));
 }
 
 function showNotes({ root, record }, moment) {
-  const { plan, lesson, prompt, reply, ...others } = record.steps[moment]?.notes ?? record.notes;
-  const past = [...record.steps, record].slice(0, moment + 1).map(({ notes }) => notes);
-  const planned = past.findLastIndex((notes) => "plan" in notes);
-  const lessons = past.flatMap((notes, at) => ("lesson" in notes ? [element("li", "", element("b", "", `Step ${at}`), note(notes.lesson))] : []));
-  const card = ([name, value]) => (value === undefined ? [] : [titled("section", "card", name, note(value))]);
-  $(".notes", root).replaceChildren(
-    ...card(["reply", reply]),
-    ...(lessons.length ? [titled("section", "card lessons", "Lessons so far", element("ul", "", ...lessons))] : []),
-    ...card([planned === moment ? "New plan" : `Plan, from step ${planned}`, past[planned]?.plan]),
-    ...[["prompt", prompt], ...Object.entries(others)].flatMap(card),
-  );
+  // The notes at the last moment are those that the agent gave when the episode ended.
+  const notesSoFar = [...record.steps.map((step) => step.notes), record.notes].slice(0, moment + 1);
+  const { plan, lesson, prompt, reply, ...otherNotes } = notesSoFar[moment];
+  const cards = [];
+  const addCard = (title, value) => {
+    if (value !== undefined) cards.push(titled("section", "card", title, noteElement(value)));
+  };
+
+  addCard("reply", reply);
+
+  const lessons = [];
+  notesSoFar.forEach((notes, step) => {
+    if ("lesson" in notes) lessons.push(element("li", "", element("b", "", `Step ${step}`), noteElement(notes.lesson)));
+  });
+  if (lessons.length) cards.push(titled("section", "card lessons", "Lessons so far", element("ul", "", ...lessons)));
+
+  const planStep = notesSoFar.findLastIndex((notes) => "plan" in notes);
+  addCard(planStep === moment ? "New plan" : `Plan, from step ${planStep}`, notesSoFar[planStep]?.plan);
+
+  addCard("prompt", prompt);
+  for (const [name, value] of Object.entries(otherNotes)) addCard(name, value);
+  $(".notes", root).replaceChildren(...cards);
 }
 
 // Keys and buttons.
 
-const neighbour = (direction) => shown[shown.indexOf(current) + direction] && open(shown[shown.indexOf(current) + direction]);
-const KEYS = {
-  ArrowLeft: () => go(step - 1),
-  ArrowRight: () => go(step + 1),
-  Home: () => go(0),
-  End: () => go(Infinity),
-  ArrowUp: () => neighbour(-1),
-  ArrowDown: () => neighbour(1),
-  n: () => goToBlamed(1),
-  p: () => goToBlamed(-1),
+const KEY_ACTIONS = {
+  ArrowLeft: () => goToStep(currentStep - 1),
+  ArrowRight: () => goToStep(currentStep + 1),
+  Home: () => goToStep(0),
+  End: () => goToStep(Infinity),
+  ArrowUp: () => goToNeighbouringEpisode(-1),
+  ArrowDown: () => goToNeighbouringEpisode(1),
+  n: () => goToBlamedStep(1),
+  p: () => goToBlamedStep(-1),
 };
+
 addEventListener("keydown", (event) => {
-  const act = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  if (!act || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select, [type=search]")) return;
+  const action = KEY_ACTIONS[event.key] ?? KEY_ACTIONS[event.key.toLowerCase()];
+  const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+  if (!action || hasModifier || event.target.matches("select, [type=search]")) return;
   event.preventDefault();
-  act();
+  action();
 });
-addEventListener("resize", () => go(step));
-$("#back").onclick = KEYS.ArrowLeft;
-$("#forward").onclick = KEYS.ArrowRight;
-$("#blamed").onclick = KEYS.n;
-$("#parting").onclick = () => go(current.parting);
-$("#filters").oninput = filter;
+addEventListener("resize", () => goToStep(currentStep));
+$("#back").onclick = KEY_ACTIONS.ArrowLeft;
+$("#forward").onclick = KEY_ACTIONS.ArrowRight;
+$("#blamed").onclick = KEY_ACTIONS.n;
+$("#parting").onclick = () => goToStep(currentEpisode.parting);
+$("#filters").oninput = applyFilters;
 $("#filters").onsubmit = (event) => event.preventDefault();
-listEpisodes();
-filter();
+
+buildSidebar();
+applyFilters();

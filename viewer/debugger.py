@@ -1,33 +1,48 @@
-"""The debugger: one run, or two side by side, as an HTML page with nothing to fetch."""
+"""The debugger: one run, or two side by side, as an HTML page with nothing to fetch.
+
+This chooses what the page holds. debugger_data.py encodes each episode, and debugger.js shows it.
+"""
 
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup, escape
 
 from ..core.data import packaged_text
-from ..core.errors import InputError
+from ..core.errors import InputError, path_of
+from ..core.writing import replaceable
 from ..evaluation.analysis.blame import Blame
-from ..evaluation.reports.templates import template
+from ..evaluation.reports.templates import save_text, template
 from ..evaluation.traces.trace import Trace
 from ..scenarios.ontology import category_of, split_of
-from .debugger_data import line_of, record_of
+from .debugger_data import episode_record, episode_summary
 
-DETAIL = 2000
-"""The steps that get pictures and distances, unless more or fewer are asked for."""
-MAX_EPISODES, MAX_BYTES = 10_000, 40 << 20
+DEFAULT_DETAIL = 2000
+"""How many steps get pictures and distances, unless more or fewer are asked for."""
+MAX_EPISODES = 10_000
+MAX_BYTES = 40 * 2**20
+"""Once the episodes' records take this much, later episodes are only listed."""
+_TITLE_END = " · afield debugger</title>"
+_MAX_TITLE_OFFSET = 2**16
 
 
 @dataclass(frozen=True, repr=False)
-class Page:
+class DebuggerPage:
+    """The debugger's page, which a notebook shows.
+
+    Attributes:
+        html: The whole page.
+        causes: For each run, how many of the listed episodes had each cause.
+    """
+
     html: str
-    _causes: list[Counter[str]]
-    """For each run, how many of the listed episodes had each cause."""
+    causes: list[Counter[str]]
 
     def _repr_html_(self) -> str:
         """What a notebook shows. The frame keeps the page's styles and keys to itself."""
@@ -36,117 +51,176 @@ class Page:
 
 @dataclass
 class _Row:
+    """An entry in the page's list of episodes. Each of its lists has an item for each run."""
+
     number: int
     traces: list[Trace]
-    """One of each run."""
-    lines: list[dict[str, Any]]
-    records: list[str]
+    summaries: list[dict[str, Any]] = field(default_factory=list)
+    records: list[str] = field(default_factory=list)
+    """Empty if the page has no room for the steps."""
+    is_detailed: bool = False
 
     @property
-    def cost(self) -> int:
-        return sum(len(trace.steps) + 1 for trace in self.traces)
-
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.records))
+    def causes(self) -> tuple[str, ...]:
+        """Why the episode ended as it did, in each run."""
+        return tuple(summary["cause"] for summary in self.summaries)
 
 
-def debugger(
-    traces: Iterable[tuple[int, Trace]], others: Iterable[Trace] | None = None, detail: int = DETAIL
-) -> Page:
-    """The traces come with their numbers in their run."""
-    listed, notices = list(islice(traces, MAX_EPISODES + 1)), list[str]()
-    if len(listed) > MAX_EPISODES:
-        listed.pop()
+def debugger_page(
+    traces: Iterable[tuple[int, Trace]], others: Iterable[Trace] | None = None, detail: int = DEFAULT_DETAIL
+) -> DebuggerPage:
+    """Make the page.
+
+    Args:
+        traces: Episodes, each with its number in its run.
+        others: A second run, whose episodes are shown beside those of the same scenarios.
+        detail: How many steps, over all episodes, get pictures and distances.
+    """
+    notices = []
+    rows = [_Row(number, [trace]) for number, trace in islice(traces, MAX_EPISODES + 1)]
+    if len(rows) > MAX_EPISODES:
+        rows.pop()
         notices.append(f"Only the run's first {MAX_EPISODES:,} episodes are listed.")
-    rows = [_Row(number, [trace], [], []) for number, trace in listed]
-    if others is not None and (unpaired := len(rows) - len(rows := _paired(rows, others))):
-        notices.append(
-            f"{unpaired:,} episodes are left out, since the second run has none of their scenarios."
-        )
+    if others is not None:
+        paired_rows = _pair_with(rows, others)
+        unpaired = len(rows) - len(paired_rows)
+        if unpaired:
+            notices.append(
+                f"{unpaired:,} episodes are left out, since the second run has none of their scenarios."
+            )
+        rows = paired_rows
 
-    room = MAX_BYTES
-    for row in rows:
-        blames = list(map(Blame, row.traces))
-        row.lines = list(map(line_of, row.traces, blames))
-        if room > 0:
-            row.records = [record_of(*pair, detailed=False) for pair in zip(row.traces, blames, strict=True)]
-            room -= row.size
-    detailed = set()
-    for row in _by_interest(rows):
-        if row.cost <= detail or (len(rows) == 1 and detail):
-            detail -= row.cost
-            row.records = [record_of(trace, Blame(trace), detailed=True) for trace in row.traces]
-            detailed.add(row.number)
-    if len(detailed) < len(rows):
-        notices.append(
-            f"{len(detailed):,} of {len(rows):,} episodes (◉) have pictures and distances, failures "
-            "of each kind first. Render with a larger --detail for more, or with --episode for any one."
-        )
-    if bare := sum(not row.records for row in rows):
-        notices.append(f"The steps of {bare:,} episodes are left out, to keep the file small.")
-    return Page(_html(rows, detailed, notices), list(map(Counter, _causes(rows))))
+    _add_summaries_and_steps(rows)
+    _add_detail(rows, detail)
+    notices += _omission_notices(rows)
+    causes_by_run = zip(*(row.causes for row in rows), strict=True)
+    return DebuggerPage(_html(rows, notices), [Counter(causes) for causes in causes_by_run])
 
 
-def _paired(rows: list[_Row], others: Iterable[Trace]) -> list[_Row]:
-    """Episodes of the same scenario and try, in the order of their runs."""
+def save_page(page: DebuggerPage, path: Path) -> None:
+    """Write the page. Raises `InputError` rather than replace any file but an earlier such page."""
+    save_text(page.html, replaceable(path_of(path), "a debugger's page", _is_debugger_page))
+
+
+def _is_debugger_page(path: Path) -> bool:
+    with path.open(encoding="utf-8") as file:
+        return _TITLE_END in file.read(_MAX_TITLE_OFFSET)
+
+
+def _pair_with(rows: list[_Row], others: Iterable[Trace]) -> list[_Row]:
+    """Give each row the other run's episode of the same scenario and try. Return the rows that got one."""
     waiting: dict[tuple[str, int], list[_Row]] = {}
-    for row in reversed(rows):
-        waiting.setdefault((row.traces[0].scenario.id, row.traces[0].trial), []).append(row)
+    for row in reversed(rows):  # So that `pop` takes them in the order of their run.
+        trace = row.traces[0]
+        waiting.setdefault((trace.scenario.id, trace.trial), []).append(row)
     for other in others:
-        if partners := waiting.get((other.scenario.id, other.trial)):
+        partners = waiting.get((other.scenario.id, other.trial))
+        if partners:
             partners.pop().traces.append(other)
-    if not (paired := [row for row in rows if len(row.traces) == 2]):
+    paired = [row for row in rows if len(row.traces) == 2]
+    if not paired:
         raise InputError("the two runs have no scenario in common; run both on the same scenarios")
     return paired
 
 
+def _add_summaries_and_steps(rows: list[_Row]) -> None:
+    """Give every row its summaries, and its steps while the page has room."""
+    bytes_left = MAX_BYTES
+    for row in rows:
+        for trace in row.traces:
+            blame = Blame(trace)
+            row.summaries.append(episode_summary(trace, blame))
+            if bytes_left > 0:
+                row.records.append(episode_record(trace, blame, detailed=False))
+        bytes_left -= sum(len(record) for record in row.records)
+
+
+def _add_detail(rows: list[_Row], detail: int) -> None:
+    """Give the most interesting rows pictures and distances, for at most `detail` steps in all."""
+    is_only_row = len(rows) == 1 and detail > 0  # It is what was asked for, however long it is.
+    for row in _by_interest(rows):
+        pictures = sum(len(trace.steps) + 1 for trace in row.traces)
+        if pictures <= detail or is_only_row:
+            detail -= pictures
+            row.records = [episode_record(trace, Blame(trace), detailed=True) for trace in row.traces]
+            row.is_detailed = True
+
+
 def _by_interest(rows: list[_Row]) -> list[_Row]:
-    """Where two runs end otherwise, then failures, then wins; of each, one of every cause before a second."""
-    met: Counter[tuple[Any, ...]] = Counter()
+    """Sort rows: those that only one run won, then failures, then wins.
 
-    def rank(row: _Row) -> tuple[int, ...]:
-        causes, place = tuple(line["cause"] for line in row.lines), category_of(row.traces[0].scenario)
-        met.update([(causes, place), (causes,)])
-        wins = {cause == "won" for cause in causes}
-        return -len(wins), all(wins), met[causes,] > 1, met[causes, place], met[causes,]
-
-    return sorted(rows, key=rank)
-
-
-def _causes(rows: list[_Row]) -> Iterator[Iterable[str]]:
-    return zip(*([line["cause"] for line in row.lines] for row in rows), strict=True)
-
-
-def _parting(traces: Sequence[Trace]) -> int | None:
-    """The first step at which two episodes' actions differ."""
-    one, other = ([turn.action for turn in trace.steps] for trace in (traces[0], traces[-1]))
-    steps = range(max(len(one), len(other)))
-    return next((step for step in steps if one[step : step + 1] != other[step : step + 1]), None)
+    Within each of those, one of every cause comes before a second of any, and then task types take turns.
+    """
+    times_seen: Counter[tuple[str, ...]] = Counter()
+    times_seen_in_task: Counter[tuple[Any, ...]] = Counter()
+    ranked = []
+    for row in rows:
+        causes = row.causes
+        category = category_of(row.traces[0].scenario)
+        times_seen[causes] += 1
+        times_seen_in_task[causes, category] += 1
+        wins = [cause == "won" for cause in causes]
+        runs_agree = all(wins) or not any(wins)
+        is_repeat = times_seen[causes] > 1
+        rank = (runs_agree, all(wins), is_repeat, times_seen_in_task[causes, category], times_seen[causes])
+        ranked.append((rank, row))
+    ranked.sort(key=lambda rank_and_row: rank_and_row[0])
+    return [row for _, row in ranked]
 
 
-def _html(rows: list[_Row], detailed: set[int], notices: list[str]) -> str:
-    episodes = [
-        {
-            "number": row.number,
-            "instruction": (scenario := row.traces[0].scenario).instruction,
-            "world": scenario.world,
-            "task": category_of(scenario).task,
-            "split": split_of(scenario),
-            "trial": row.traces[0].trial,
-            "detailed": row.number in detailed,
-            "parting": _parting(row.traces),
-            "runs": row.lines,
-        }
-        for row in rows
-    ]
-    agents = [trace.agent.name + " (privileged)" * trace.agent.privileged for trace in rows[0].traces]
-    style, script = (packaged_text(__package__, f"debugger.{suffix}") for suffix in ("css", "js"))
+def _omission_notices(rows: list[_Row]) -> list[str]:
+    notices = []
+    detailed = sum(1 for row in rows if row.is_detailed)
+    if detailed < len(rows):
+        notices.append(
+            f"{detailed:,} of {len(rows):,} episodes (◉) have pictures and distances, failures "
+            "of each kind first. Render with a larger --detail for more, or with --episode for any one."
+        )
+    without_steps = sum(1 for row in rows if not row.records)
+    if without_steps:
+        notices.append(f"The steps of {without_steps:,} episodes are left out, to keep the file small.")
+    return notices
+
+
+def _first_different_step(traces: Sequence[Trace]) -> int | None:
+    """Return the first step at which the runs' actions differ, or at which only one of them goes on."""
+    actions_by_run = [[turn.action for turn in trace.steps] for trace in traces]
+    for step, actions in enumerate(zip_longest(*actions_by_run)):
+        if len(set(actions)) > 1:
+            return step
+    return None
+
+
+def _list_entry(row: _Row) -> dict[str, Any]:
+    trace = row.traces[0]
+    return {
+        "number": row.number,
+        "instruction": trace.scenario.instruction,
+        "world": trace.scenario.world,
+        "task": category_of(trace.scenario).task,
+        "split": split_of(trace.scenario),
+        "trial": trace.trial,
+        "detailed": row.is_detailed,
+        "parting": _first_different_step(row.traces),
+        "runs": row.summaries,
+    }
+
+
+def _agent_title(trace: Trace) -> str:
+    if trace.agent.privileged:
+        return f"{trace.agent.name} (privileged)"
+    return trace.agent.name
+
+
+def _html(rows: list[_Row], notices: list[str]) -> str:
+    script = packaged_text(__package__, "debugger.js")
+    agents = [_agent_title(trace) for trace in rows[0].traces]
     return template(__package__, "debugger.html").render(
-        run={"agents": agents, "episodes": episodes},
+        run={"agents": agents, "episodes": [_list_entry(row) for row in rows]},
         rows=rows,
         notices=notices,
-        style=Markup(style),
+        style=Markup(packaged_text(__package__, "debugger.css")),
         script=Markup(script),
+        # The page's content security policy lets only the script with this hash run.
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -1,36 +1,40 @@
-"""What the debugger's page is told of one episode: a line for its list, and a record that it opens."""
+"""Encodes one episode for the debugger's page: a summary for its list, and a record of every step."""
 
 import base64
 import gzip
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
 from ..core.jit import Array
-from ..envs.episode import Episode
+from ..envs.episode import Episode, Snapshot
 from ..envs.views import make_view
 from ..envs.world import world_named
 from ..evaluation.analysis.blame import Blame
 from ..evaluation.traces.trace import Trace
-from .frame_tiles import film_of
+from .frame_tiles import encode_frames
 
-_MAX_LETTERS = 500
+_MAX_EXPLANATION_LENGTH = 500
 
 
-def line_of(trace: Trace, blame: Blame) -> dict[str, Any]:
+def episode_summary(trace: Trace, blame: Blame) -> dict[str, Any]:
+    """Return what the page's list shows of an episode."""
     return {
         "outcome": trace.outcome,
         "cause": blame.cause,
-        "explanation": blame.explanation[:_MAX_LETTERS],
+        "explanation": blame.explanation[:_MAX_EXPLANATION_LENGTH],
         "steps": len(trace.steps),
     }
 
 
-def record_of(trace: Trace, blame: Blame, *, detailed: bool) -> str:
-    """Compressed JSON, which the page unpacks only when the episode is opened."""
-    judgements = blame.steps if detailed else blame._at_a_glance
+def episode_record(trace: Trace, blame: Blame, *, detailed: bool) -> str:
+    """Return an episode's steps as gzipped JSON in base64, which the page unpacks only when it is opened.
+
+    A detailed record also has the distance to the goal and a picture of each state.
+    """
+    judgements = blame.steps if detailed else blame.quick_judgements
     record: dict[str, Any] = {
         "observation": trace.observation,
         "steps": [
@@ -42,50 +46,56 @@ def record_of(trace: Trace, blame: Blame, *, detailed: bool) -> str:
         "detailed": detailed,
     }
     if detailed:
-        last = blame._review.advice(len(trace.steps))
+        final_advice = blame.review.advice(len(trace.steps))
         record["end"] = {
-            "distance": last.distance,
-            "quality": last.quality,
-            "expert_move": "".join(last.commands[:1]),
+            "distance": final_advice.distance,
+            "quality": final_advice.quality,
+            "expert_move": final_advice.commands[0] if final_advice.commands else "",
         }
-        record |= _states(trace, blame) | _sights(trace, blame)
-    return base64.b64encode(gzip.compress(json.dumps(record).encode(), 6, mtime=0)).decode()
+        record |= _true_states(trace, blame.review.snapshots)
+        record |= _observations(trace, blame.review.snapshots)
+    compressed = gzip.compress(json.dumps(record).encode(), compresslevel=6, mtime=0)
+    return base64.b64encode(compressed).decode()
 
 
-def _episodes(blame: Blame) -> Iterator[Episode]:
-    return map(Episode.restored, blame._review.snapshots)
+def _true_states(trace: Trace, snapshots: Sequence[Snapshot]) -> dict[str, Any]:
+    """Return each state as HTML under "pages" if the world has such, and otherwise as frames under "film"."""
+    world = world_named(trace.scenario.world)
+    # A page marks the element that the next command acts on. None follows the last state.
+    next_commands = []
+    for snapshot in snapshots[1:]:
+        command, _reply, _refusal = snapshot.exchange
+        next_commands.append(command)
+    next_commands.append("")
+    pages = []
+    for snapshot, command in zip(snapshots, next_commands, strict=True):
+        page = world.markup(trace.scenario, Episode.restored(snapshot).arrays, command)
+        if page is None:
+            return {"film": encode_frames(_frames(snapshots))}
+        pages.append(page)
+    return {"pages": pages}
 
 
-def _states(trace: Trace, blame: Blame) -> dict[str, Any]:
-    scenario, world = trace.scenario, world_named(trace.scenario.world)
-    commands = [*(snapshot.exchange[0] for snapshot in blame._review.snapshots[1:]), ""]
-    pages = [
-        world.markup(scenario, episode.arrays, command)
-        for episode, command in zip(_episodes(blame), commands, strict=True)
-    ]
-    if pages[0] is not None:
-        return {"pages": pages}
-    return {"film": film_of(_frames(blame))}
+def _frames(snapshots: Sequence[Snapshot]) -> Iterator[Array]:
+    """Draw each state. A step that changed nothing repeats the last frame, since drawing is slow."""
+    for _, group in groupby(snapshots, key=lambda snapshot: snapshot.state):
+        equal_snapshots = list(group)
+        episode = Episode.restored(equal_snapshots[0])
+        frame = episode.packed.world.draw(episode.packed.scenario, episode.arrays, "", "")
+        for _ in equal_snapshots:
+            yield frame
 
 
-def _frames(blame: Blame) -> Iterator[Array]:
-    """A step that changed nothing repeats the last frame, since drawing is most of a page's cost."""
-    for _, same in groupby(blame._review.snapshots, lambda snapshot: snapshot.state):
-        snapshots = list(same)
-        episode = Episode.restored(snapshots[0])
-        yield from [episode.packed.world.draw(episode.packed.scenario, episode.arrays, "", "")] * len(
-            snapshots
-        )
-
-
-def _sights(trace: Trace, blame: Blame) -> dict[str, Any]:
-    """A trace holds only observations that are text. The others are made again."""
+def _observations(trace: Trace, snapshots: Sequence[Snapshot]) -> dict[str, Any]:
+    """Make again what the agent saw in the pixels or the tensor view. A trace holds only text."""
     if trace.observation is not None:
         return {}
     view = make_view(trace.env_arguments.view, world_named(trace.scenario.world), [trace.scenario])
-    sights = (view.observe(episode)[0] for episode in _episodes(blame))
+    observations = (view.observe(Episode.restored(snapshot))[0] for snapshot in snapshots)
     if trace.env_arguments.view == "pixels":
-        return {"seen": film_of(sights)}
-    return {
-        "tensors": ["\n".join(f"{name}: {one.tolist()}" for name, one in sight.items()) for sight in sights]
-    }
+        return {"seen": encode_frames(observations)}
+    return {"tensors": [_tensors_as_text(observation) for observation in observations]}
+
+
+def _tensors_as_text(observation: dict[str, Array]) -> str:
+    return "\n".join(f"{name}: {array.tolist()}" for name, array in observation.items())

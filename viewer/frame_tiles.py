@@ -1,4 +1,7 @@
-"""An episode's frames in little space: cut into square tiles, of which each different one is stored once."""
+"""Stores an episode's frames in little space: cut into square tiles, with each different tile kept once.
+
+A frame is a (height, width, 3) uint8 array. `assembleFrame` in debugger.js puts the frames together again.
+"""
 
 import base64
 import io
@@ -11,57 +14,87 @@ from PIL import Image
 from ..core.jit import Array
 from ..envs.canvas import trimmed
 
-_SIDE, _ACROSS = 32, 64
-"""A tile's pixels, and a sheet's tiles, along one edge."""
+_TILE_SIDE = 32
+"""In pixels."""
+_SHEET_SIDE = 64
+"""In tiles. A sheet is one picture that holds many tiles, row by row."""
+_TILES_PER_SHEET = _SHEET_SIDE**2
+_CHANNELS = 3
 
 
-def film_of(frames: Iterable[Array]) -> dict[str, Any]:
-    """Each of `frames` lists what to lay over the one before it, as (tile, row, column). Nothing is lost."""
-    tiles: dict[bytes, int] = {}
-    changes: list[list[tuple[int, int, int]]] = []
-    last, bottom = None, 0
+def encode_frames(frames: Iterable[Array]) -> dict[str, Any]:
+    """Encode one or more frames of the same size, losing nothing.
+
+    Returns:
+        `sheets`: the tiles, as WebP pictures in base64. `frames`: for each frame, the tiles to lay over the
+        one before it, as (tile number, row, column). `width` and `height`: a frame's size, less any blank
+        space at the bottom of them all. `side` and `across`: the sides of a tile and of a sheet.
+    """
+    tile_numbers: dict[bytes, int] = {}
+    changes_by_frame = []
+    previous = None
+    used_height = 0
     for frame in frames:
-        height, width, _ = frame.shape
-        if last is None:
-            rows, columns = range(0, height, _SIDE), range(0, width, _SIDE)
-            changed = [(top, left) for top in rows for left in columns]
-        else:
-            changed = [] if frame is last else _changed(frame, last)
-        changes.append(
-            [
-                (tiles.setdefault(_tile(frame, top, left), len(tiles)), top // _SIDE, left // _SIDE)
-                for top, left in changed
-            ]
-        )
-        foot = max(0, bottom - _SIDE)
-        last, bottom = frame, max(bottom, foot + len(trimmed(frame[foot:])))
-    kept = list(tiles)
-    sheets = [_sheet(kept[first : first + _ACROSS**2]) for first in range(0, len(kept), _ACROSS**2)]
-    sizes = {"width": width, "height": bottom, "side": _SIDE, "across": _ACROSS}
-    return sizes | {"sheets": sheets, "frames": changes}
+        changes = []
+        for row, column in _changed_tiles(frame, previous):
+            number = tile_numbers.setdefault(_tile(frame, row, column), len(tile_numbers))
+            changes.append((number, row, column))
+        changes_by_frame.append(changes)
+        # Only what lies near or below the lowest point so far can make the picture taller.
+        search_from = max(0, used_height - _TILE_SIDE)
+        used_height = max(used_height, search_from + len(trimmed(frame[search_from:])))
+        previous = frame
+
+    tiles = list(tile_numbers)
+    starts = range(0, len(tiles), _TILES_PER_SHEET)
+    return {
+        "width": frame.shape[1],
+        "height": used_height,
+        "side": _TILE_SIDE,
+        "across": _SHEET_SIDE,
+        "sheets": [_encode_sheet(tiles[start : start + _TILES_PER_SHEET]) for start in starts],
+        "frames": changes_by_frame,
+    }
 
 
-def _changed(frame: Array, last: Array) -> list[tuple[int, int]]:
-    """The corners of the tiles that differ. Few do, so whole bands are passed over first."""
-    corners = []
-    for top in range(0, len(frame), _SIDE):
-        band, before = frame[top : top + _SIDE], last[top : top + _SIDE]
-        if band.tobytes() != before.tobytes():
-            columns = np.flatnonzero((band != before).any(axis=0)) // (3 * _SIDE)
-            corners += [(top, column * _SIDE) for column in np.unique(columns).tolist()]
-    return corners
+def _changed_tiles(frame: Array, previous: Array | None) -> list[tuple[int, int]]:
+    """Return the row and column of each tile that differs from the previous frame, or of all without one."""
+    if frame is previous:
+        return []
+    height, width, _ = frame.shape
+    changed = []
+    for row, top in enumerate(range(0, height, _TILE_SIDE)):
+        if previous is None:
+            changed += [(row, left // _TILE_SIDE) for left in range(0, width, _TILE_SIDE)]
+            continue
+        band = frame[top : top + _TILE_SIDE]
+        previous_band = previous[top : top + _TILE_SIDE]
+        if band.tobytes() == previous_band.tobytes():  # Few tiles change, and this test is quick.
+            continue
+        differs = (band != previous_band).any(axis=0)  # (width, 3) bool
+        columns = np.unique(np.flatnonzero(differs) // (_CHANNELS * _TILE_SIDE))
+        changed += [(row, column) for column in columns.tolist()]
+    return changed
 
 
-def _tile(frame: Array, top: int, left: int) -> bytes:
-    tile = frame[top : top + _SIDE, left : left + _SIDE]
-    if tile.shape[:2] != (_SIDE, _SIDE):
-        tile = np.pad(tile, ((0, _SIDE - tile.shape[0]), (0, _SIDE - tile.shape[1]), (0, 0)))
+def _tile(frame: Array, row: int, column: int) -> bytes:
+    """Return a tile's pixels. One that overhangs the frame is padded with black."""
+    top = row * _TILE_SIDE
+    left = column * _TILE_SIDE
+    tile = frame[top : top + _TILE_SIDE, left : left + _TILE_SIDE]
+    height, width, _ = tile.shape
+    if height < _TILE_SIDE or width < _TILE_SIDE:
+        tile = np.pad(tile, ((0, _TILE_SIDE - height), (0, _TILE_SIDE - width), (0, 0)))
     return tile.tobytes()
 
 
-def _sheet(tiles: Sequence[bytes]) -> str:
-    whole = b"".join(tiles) + tiles[-1] * (-len(tiles) % _ACROSS)
-    rows = np.frombuffer(whole, np.uint8).reshape(-1, _ACROSS, _SIDE, 3 * _SIDE).swapaxes(1, 2)
-    picture = Image.fromarray(rows.reshape(-1, _ACROSS * _SIDE, 3))
-    picture.save(file := io.BytesIO(), "webp", lossless=True, method=1, quality=25)
-    return base64.b64encode(file.getvalue()).decode()
+def _encode_sheet(tiles: Sequence[bytes]) -> str:
+    """Return tiles as one lossless WebP picture in base64. The last is repeated to fill its row."""
+    missing = -len(tiles) % _SHEET_SIDE
+    data = b"".join(tiles) + tiles[-1] * missing
+    # (rows of tiles, columns of tiles, rows of pixels, bytes in a row of pixels) uint8
+    grid = np.frombuffer(data, np.uint8).reshape(-1, _SHEET_SIDE, _TILE_SIDE, _CHANNELS * _TILE_SIDE)
+    pixels = grid.swapaxes(1, 2).reshape(-1, _SHEET_SIDE * _TILE_SIDE, _CHANNELS)
+    webp = io.BytesIO()
+    Image.fromarray(pixels).save(webp, "webp", lossless=True, method=1, quality=25)
+    return base64.b64encode(webp.getvalue()).decode()

@@ -17,49 +17,58 @@ PERSON = AgentLabel(name="person", privileged=True, sees_legal_actions=True)
 """A person has hints, undo and a picture of the true state."""
 
 
-def names(command: str, words: str) -> bool:
-    """Whether it holds these very words: "shelf 1" is not in "shelf 10"."""
-    pattern = r"\b" * words[:1].isalnum() + re.escape(words) + r"\b" * words[-1:].isalnum()
+def mentions(command: str, words: str) -> bool:
+    """Return whether a command holds these whole words: "shelf 1" is not in "shelf 10"."""
+    pattern = re.escape(words)
+    if words[:1].isalnum():
+        pattern = rf"\b{pattern}"
+    if words[-1:].isalnum():
+        pattern = rf"{pattern}\b"
     return bool(re.search(pattern, command, re.IGNORECASE))
 
 
 class InteractiveEpisode:
-    """A session in the text view, and what a person can do besides give its commands."""
+    """A session in the text view, and what a person can do besides give its commands.
+
+    Attributes:
+        remark: A hint, or why the last line did nothing. Otherwise "".
+        suggestion: The command that the hint names, or "".
+    """
 
     def __init__(self, scenario: Scenario, max_steps: int | None = None) -> None:
         self.scenario = scenario
         self.session = Session(scenario, PERSON, max_steps=max_steps)
         self.remark = ""
-        """What the game itself has to say: a hint, or why it did nothing."""
         self.suggestion = ""
         self._earlier: list[Snapshot] = []
         """The moments before the session's turns, if it goes on from steps of another view."""
 
     @classmethod
     def resumed(cls, trace: Trace, step: int) -> "InteractiveEpisode":
-        """Return a game after this many of a trace's steps. Undo goes back into those too."""
+        """Return the episode after this many of a trace's steps. Undo goes back into those too."""
         whole_number("step", step, 0, len(trace.steps))
-        game = cls(trace.scenario, trace.env_arguments.max_steps)
+        resumed = cls(trace.scenario, trace.env_arguments.max_steps)
         if trace.env_arguments.view == "text":
             for turn in trace.steps[:step]:
-                game.session.step(turn.action)
-            return game
+                resumed.session.step(turn.action)
+            return resumed
         for env in islice(moments(trace), step + 1):
             snapshot = env.unwrapped.snapshot()  # type: ignore[attr-defined]
             # With no reply, the text view describes the state as it does a start.
-            game._earlier.append(replace(snapshot, exchange=("", "", "")))
-        game.session.restore(game._earlier.pop())
-        return game
+            resumed._earlier.append(replace(snapshot, exchange=("", "", "")))
+        resumed.session.restore(resumed._earlier.pop())
+        return resumed
 
     @property
-    def episode(self) -> Episode:
+    def state(self) -> Episode:
         """A copy of the true state, to draw."""
         return Episode.restored(self.session.env.snapshot())
 
     @property
     def status(self) -> str:
         """A line on the steps used, or on how the episode ended."""
-        session, status = self.session, self.episode.status[0]
+        session = self.session
+        status = self.state.status[0]
         if not session.over:
             return f"{status['steps']} of {status['limit']} steps used."
         if session.info["success"]:
@@ -70,14 +79,18 @@ class InteractiveEpisode:
             ending = "Out of steps"
         return f"{ending} after {status['steps']} steps, with {status['progress']:.0%} of the goal."
 
-    def commands(self, naming: str = "") -> list[str]:
+    def commands(self, mentioning: str = "") -> list[str]:
         """Return the admissible commands that hold these words."""
-        admissible = [] if self.session.over else self.session.info["admissible_commands"]
-        return [command for command in admissible if names(command, naming)]
+        if self.session.over:
+            return []
+        return [
+            command for command in self.session.info["admissible_commands"] if mentions(command, mentioning)
+        ]
 
-    def say(self, line: str) -> None:
+    def enter(self, line: str) -> None:
         """Carry out a command of the world, or `undo` or `hint`."""
-        self.remark = self.suggestion = ""
+        self.remark = ""
+        self.suggestion = ""
         word = line.strip().lower()
         if word == "undo":
             self._undo()

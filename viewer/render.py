@@ -1,32 +1,21 @@
-"""`render`: episodes as the debugger's page, a GIF or a PNG, and scenarios as a contact sheet."""
+"""`afield.render`: chooses between the debugger's page, a GIF, a PNG and a contact sheet."""
 
-import io
 import os
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import gymnasium
-import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from ..core.checks import whole_number
-from ..core.errors import InputError, PathLike, input_errors, path_of
-from ..core.writing import replaceable, written_whole
+from ..core.errors import InputError, PathLike, path_of
 from ..envs.scenario import MAX_STEPS, Scenario
 from ..evaluation.reports.results import Run, load_run
-from ..evaluation.reports.templates import save_text
-from ..evaluation.traces.trace import Trace, moments
+from ..evaluation.traces.trace import Trace
 from .contact_sheet import contact_sheet
-from .debugger import DETAIL, Page, debugger
+from .debugger import DEFAULT_DETAIL, DebuggerPage, debugger_page, save_page
+from .image_files import final_frame, save_gif, save_png
 
-MAX_FRAMES = 1000
-_FRAME_MS, _LAST_FRAME_MS, _SAMPLES = 900, 3000, 6
-_COMMENT = "Drawn by afield"
-"""In each picture's file, so that it can be told from a user's own."""
-_TITLE_END, _HEAD_CHARACTERS = " · afield debugger</title>", 1 << 16
 Traces = PathLike | Run | Trace | Iterable[Trace]
 
 
@@ -35,100 +24,80 @@ def render(
     out: PathLike | None = None,
     *,
     beside: Traces | None = None,
-    detail: int = DETAIL,
-) -> Page | Image.Image | None:
-    """Write a `.html`, `.gif` or `.png` file. With no file, return something that a notebook shows.
+    detail: int = DEFAULT_DETAIL,
+) -> DebuggerPage | Image.Image | None:
+    """Draw a run, an episode or some scenarios.
 
-    Raises `InputError` rather than replace a file that was not rendered in this way.
+    Args:
+        subject: A run, its folder, one or more traces, or one or more scenarios.
+        out: The file to write. Episodes go in a `.html`, the debugger's page. A single one can also be a
+            `.gif`, or a `.png` of its end. Scenarios go in a `.png`, a contact sheet.
+        beside: A second run, which the debugger shows beside the first.
+        detail: How many steps, over all episodes, get pictures and distances in the debugger.
+
+    Returns:
+        Without `out`, the page or the picture, which a notebook shows. Otherwise None.
+
+    Raises:
+        InputError: If the subject cannot be drawn in that kind of file, or if the file is there already and
+            was not rendered by afield.
     """
-    things, path = _listed(subject), None if out is None else path_of(out)
-    suffix = path.suffix.lower() if path else ""
-    if isinstance(things[0], Scenario) and beside is None:
-        if path and suffix != ".png":
-            raise InputError(f"{path}: the name of a picture of scenarios must end in .png")
-        if not path:
-            return contact_sheet(things)
-        _save(contact_sheet(things), path)
-    elif not path or suffix == ".html":
-        others = None if beside is None else _listed(beside)
-        if isinstance(things[0], Scenario) or (others and isinstance(others[0], Scenario)):
-            raise InputError("only runs and traces can be shown side by side, not scenarios")
-        page = debugger(enumerate(things), others, whole_number("detail", detail, 0, MAX_STEPS))
-        if not path:
-            return page
-        save_page(page, path)
-    else:
-        _draw_episode(things, path, beside)
+    items = _traces_or_scenarios(subject)
+    path = None if out is None else path_of(out)
+    if isinstance(items[0], Scenario) and beside is None:
+        return _render_scenarios(items, path)
+    if path is None or path.suffix.lower() == ".html":
+        return _render_debugger(items, path, beside, detail)
+    _render_episode(items, path, beside)
     return None
 
 
-def save_page(page: Page, path: Path) -> None:
-    """Write the debugger's page, over no file but an earlier one."""
-    save_text(page.html, replaceable(path_of(path), "a debugger's page", _is_debugger))
+def _render_scenarios(scenarios: Sequence[Scenario], path: Path | None) -> Image.Image | None:
+    if path is None:
+        return contact_sheet(scenarios)
+    if path.suffix.lower() != ".png":
+        raise InputError(f"{path}: the name of a picture of scenarios must end in .png")
+    save_png(contact_sheet(scenarios), path)
+    return None
 
 
-def _is_debugger(path: Path) -> bool:
-    with path.open(encoding="utf-8") as file:
-        return _TITLE_END in file.read(_HEAD_CHARACTERS)
+def _render_debugger(
+    items: Sequence[Any], path: Path | None, beside: Traces | None, detail: int
+) -> DebuggerPage | None:
+    others = None if beside is None else _traces_or_scenarios(beside)
+    if isinstance(items[0], Scenario) or (others and isinstance(others[0], Scenario)):
+        raise InputError("only runs and traces can be shown side by side, not scenarios")
+    page = debugger_page(enumerate(items), others, whole_number("detail", detail, 0, MAX_STEPS))
+    if path is None:
+        return page
+    save_page(page, path)
+    return None
 
 
-def _draw_episode(things: Sequence[Trace], path: Path, beside: object) -> None:
-    if (suffix := path.suffix.lower()) not in (".gif", ".png"):
+def _render_episode(traces: Sequence[Trace], path: Path, beside: Traces | None) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in (".gif", ".png"):
         raise InputError(f"{path}: the name must end in .html, .gif or .png")
-    if len(things) > 1 or beside is not None:
+    if len(traces) > 1 or beside is not None:
         raise InputError(f"{path}: a picture is of one episode, such as run.traces[0]; a .html holds many")
-    last = _frame(things[0].fork(len(things[0].steps), render_mode="rgb_array"))
     if suffix == ".png":
-        _save(last, path)
+        save_png(final_frame(traces[0]), path)
     else:
-        _animate(things[0], last, path)
+        save_gif(traces[0], path)
 
 
-def _listed(subject: Any) -> Sequence[Any]:
-    """Of traces, or of scenarios."""
-    subject = load_run(subject) if isinstance(subject, str | os.PathLike) else subject
-    things = subject.traces if isinstance(subject, Run) else subject
-    things = (
-        [things] if isinstance(things, Trace | Scenario) or not isinstance(things, Iterable) else list(things)
-    )
-    if not (things and any(all(isinstance(one, kind) for one in things) for kind in (Trace, Scenario))):
-        raise InputError(f"expected a run, its folder, traces or scenarios, not {subject!r:.60}")
-    return things
-
-
-def _animate(trace: Trace, last: Image.Image, path: Path) -> None:
-    if len(trace.steps) >= MAX_FRAMES:
-        raise InputError(
-            f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MAX_FRAMES} frames"
-        )
-    # One palette for all keeps the file small and still. A few frames give it every colour that matters.
-    samples = islice(moments(trace, "rgb_array"), 0, None, len(trace.steps) // _SAMPLES + 1)
-    colours = Image.fromarray(np.concatenate([last, *map(_frame, samples)]))
-    palette = colours.quantize(method=Image.Quantize.FASTOCTREE)
-    frames = (
-        _frame(env).quantize(palette=palette, dither=Image.Dither.NONE) for env in moments(trace, "rgb_array")
-    )
-    durations = [_FRAME_MS] * len(trace.steps) + [_LAST_FRAME_MS]
-    _save(next(frames), path, save_all=True, append_images=frames, duration=durations, loop=0)
-
-
-def _save(picture: Image.Image, path: Path, **options: Any) -> None:
-    target = replaceable(path, "a picture", _is_drawn)
-    encoded = io.BytesIO()
-    if path.suffix.lower() == ".gif":
-        picture.save(encoded, "gif", comment=_COMMENT, **options)
+def _traces_or_scenarios(subject: Any) -> Sequence[Any]:
+    """Return whatever `render` takes as a list, not empty, of only traces or only scenarios."""
+    if isinstance(subject, str | os.PathLike):
+        subject = load_run(subject)
+    items: list[Any]
+    if isinstance(subject, Run):
+        items = list(subject.traces)
+    elif isinstance(subject, Iterable) and not isinstance(subject, Trace | Scenario):
+        items = list(subject)
     else:
-        info = PngInfo()
-        info.add_text("comment", _COMMENT)
-        picture.save(encoded, "png", pnginfo=info, **options)
-    with written_whole(target) as file, input_errors(path):
-        file.buffer.write(encoded.getvalue())
-
-
-def _is_drawn(path: Path) -> bool:
-    with Image.open(path) as picture:
-        return picture.info.get("comment") in (_COMMENT, _COMMENT.encode())
-
-
-def _frame(env: gymnasium.Env[Any, Any]) -> Image.Image:
-    return Image.fromarray(np.asarray(env.render()))
+        items = [subject]
+    for kind in (Trace, Scenario):
+        if items and all(isinstance(item, kind) for item in items):
+            return items
+    raise InputError(f"expected a run, its folder, traces or scenarios, not {subject!r:.60}")

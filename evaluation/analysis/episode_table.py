@@ -1,8 +1,12 @@
-"""A row of figures for each episode, in a temporary SQLite file, so that memory does not grow with them."""
+"""A temporary SQLite table with a row of figures for each episode. The metrics are SQL queries over it.
+
+The table is in a file, so that memory does not grow with the number of episodes.
+"""
 
 import sqlite3
 from math import log2
 from statistics import fmean
+from types import TracebackType
 from typing import Any, Self
 
 from ...agents.factory import AgentLabel
@@ -10,141 +14,228 @@ from ...core.errors import InputError
 from ...scenarios.ontology import category_of, split_of
 from ..traces.trace import Grades, Trace
 
-Part = dict[str, Any]
-"""Some of the episodes, as the values of columns: `{"world": "web", "split": "task"}`."""
+EpisodeFilter = dict[str, Any]
+"""Selects the episodes whose columns have these values, such as `{"world": "web", "split": "task"}`."""
 
-_TABLE = """
+_SCHEMA = """
 CREATE TABLE episodes (
-    run, world, split, domain, task, scenario, layout, pair, witness, band, unwinnable, errors, steps, score,
-    won, surprised, tries, eventually, tokens, seconds,
-    -- NULL for an episode that ended in an error.
-    progress, path, refused, questions, confidence, odd_notes,
-    efficiency, shortest_is_exact, judged, nearer, exploring, exact, ungraded
+    -- What was played.
+    run,                -- The run's number, where several are compared.
+    world, split, domain, task,
+    scenario,           -- The scenario's id.
+    layout,             -- Its layout's id. The bootstrap resamples layouts.
+    pair,               -- A tag that it shares with its counterpart in another split, or NULL.
+    witness_length,     -- The steps of its known solution, or NULL if it has none.
+    length_band,        -- Scenarios whose witnesses are of about the same length share a band.
+    unwinnable,
+    has_surprises,
+
+    -- How the first try ended.
+    is_error, steps, score, won,
+
+    -- Over all tries.
+    tries, won_any_try, tokens, seconds,
+
+    -- How the first try was played. NULL if it ended in an error.
+    progress,           -- The share of the goal that was met.
+    path_length,        -- How much of the step limit was used.
+    refused_steps,
+    questions,
+    confidence,         -- The mean of the agent's `confidence` notes.
+    invalid_notes,      -- How many `confidence` and `tokens` notes could not be used.
+
+    -- What the world's expert made of it. NULL if it was not graded.
+    efficiency,         -- For a win, the shortest path known over the path taken.
+    shortest_is_exact,
+    judged_steps, nearer_steps, exploring_steps, exact_steps,
+    grading_error
 );
-CREATE INDEX parts ON episodes (run, world, split, task, domain);
+CREATE INDEX by_category ON episodes (run, world, split, task, domain);
 """
-_BANDS_AN_OCTAVE = 4
+_ADD_LATER_TRY = """
+UPDATE episodes
+SET tries = :trial,
+    won_any_try = won_any_try OR :won,
+    seconds = seconds + IFNULL(:seconds, 0),
+    tokens = COALESCE(tokens + :tokens, tokens, :tokens)
+WHERE rowid = (
+    -- The scenario's latest row. On a server, other scenarios are played between the tries at one.
+    SELECT rowid FROM episodes NOT INDEXED
+    WHERE scenario = :scenario AND run = :run
+    ORDER BY rowid DESC LIMIT 1
+)
+"""
+_BANDS_PER_DOUBLING = 4
+"""So each band of witness lengths is about a fifth wider than the one before."""
 
 
 class EpisodeTable:
-    """A row is a first try. Later ones add only to its `tries`, `eventually`, `tokens` and `seconds`."""
+    """The episodes of one run or several. Use it in a `with` block, which deletes its file.
+
+    Each row is a first try at a scenario. A later try only updates that row's "over all tries" columns.
+
+    Attributes:
+        labels: For each run's number, its agent's label, with every privilege that it had in any episode.
+        first_errors: For each run's number, the first error that ended an episode, if any did.
+    """
 
     def __init__(self) -> None:
-        self._base = sqlite3.connect("")
-        self._base.executescript(_TABLE)
+        self._database = sqlite3.connect("")  # With no name, SQLite makes a temporary file.
+        self._database.executescript(_SCHEMA)
         self.labels: dict[int, AgentLabel] = {}
-        """For each run, the most that its agent was given in any episode."""
         self.first_errors: dict[int, str] = {}
 
     def add(self, trace: Trace, run: int = 0) -> None:
-        self._label(run, trace.agent)
+        """Add an episode to the run with this number. Raises `InputError` for a later try with no first."""
+        known_label = self.labels.get(run, trace.agent)
+        self.labels[run] = _merge_labels(known_label, trace.agent)
         if trace.error:
             self.first_errors.setdefault(run, trace.error)
-        seconds = sum(trace.seconds) if trace.seconds else None
-        if trace.trial > 1:
-            updated = self._base.execute(
-                """UPDATE episodes SET tries = ?, eventually = eventually OR ?,
-                seconds = seconds + IFNULL(?, 0), tokens = COALESCE(tokens + ?4, tokens, ?4)
-                WHERE rowid = (
-                    -- On a server, other scenarios are played between the tries at one.
-                    SELECT rowid FROM episodes NOT INDEXED WHERE scenario = ?5 AND run = ?6
-                    ORDER BY rowid DESC LIMIT 1
-                )""",
-                (trace.trial, trace.success, seconds, trace.tokens, trace.scenario.id, run),
-            )
-            if not updated.rowcount:
-                raise InputError(
-                    f"try {trace.trial} at scenario {trace.scenario.id} does not follow a first try"
-                )
-            return
-        row = _setting(trace) | {"run": run, "seconds": seconds} | ({} if trace.error else _play(trace))
-        self._base.execute(
-            f"INSERT INTO episodes ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
-        )
+        if trace.trial == 1:
+            self._add_first_try(trace, run)
+        else:
+            self._add_later_try(trace, run)
 
-    def _label(self, run: int, label: AgentLabel) -> None:
-        known = self.labels.setdefault(run, label)
-        if known == label:
-            return
-        widened: dict[str, Any] = {name: True for name, value in label if value is True}
-        widened["learned_from"] = tuple(sorted({*known.learned_from, *label.learned_from}))
-        if label.name.startswith(known.name):  # It has gained a warning about its memory.
-            widened["name"] = label.name
-        self.labels[run] = known.model_copy(update=widened)
+    def query(self, sql: str, **filters: EpisodeFilter) -> sqlite3.Cursor:
+        """Run SQL in which each `{name}` stands for the episodes that the filter of that name selects.
 
-    def ask(self, query: str, **parts: Part) -> sqlite3.Cursor:
-        """A query in which each `{name}` is a table of that part's episodes."""
-        tables, values = {}, dict[str, Any]()
-        for name, part in parts.items():
-            tests = [f"{column} = :{name}_{column}" for column in part]
-            tables[name] = f"(SELECT * FROM episodes WHERE {' AND '.join(tests) or 'TRUE'})"
-            values |= {f"{name}_{column}": value for column, value in part.items()}
-        return self._base.execute(query.format_map(tables), values)
+        For example, `query("SELECT AVG(won) FROM {web}", web={"world": "web"})`.
+        """
+        subqueries = {}
+        parameters = {}
+        for name, episode_filter in filters.items():
+            conditions = []
+            for column, value in episode_filter.items():
+                conditions.append(f"{column} = :{name}_{column}")
+                parameters[f"{name}_{column}"] = value
+            where = " AND ".join(conditions) or "TRUE"
+            subqueries[name] = f"(SELECT * FROM episodes WHERE {where})"
+        return self._database.execute(sql.format_map(subqueries), parameters)
 
-    def within(self, part: Part, *columns: str) -> list[Part]:
-        """The part, divided by these columns' values."""
+    def query_value(self, sql: str, **filters: EpisodeFilter) -> Any:
+        """Run a `query` whose result is a single value, and return that."""
+        (value,) = self.query(sql, **filters).fetchone()
+        return value
+
+    def group_by(self, episodes: EpisodeFilter, *columns: str) -> list[EpisodeFilter]:
+        """Return a narrower filter for each combination of values that these columns have, in order."""
         names = ", ".join(columns)
-        rows = self.ask(f"SELECT DISTINCT {names} FROM {{part}} ORDER BY {names}", part=part)
-        return [part | dict(zip(columns, row, strict=True)) for row in rows]
+        rows = self.query(f"SELECT DISTINCT {names} FROM {{episodes}} ORDER BY {names}", episodes=episodes)
+        return [episodes | dict(zip(columns, row, strict=True)) for row in rows]
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self._base.close()
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self._database.close()
         if isinstance(error, sqlite3.OperationalError):
             raise InputError(
                 f"cannot keep figures in a temporary file: {error}; free some space, or set TMPDIR"
             )
 
+    def _add_first_try(self, trace: Trace, run: int) -> None:
+        row = {"run": run, **_scenario_columns(trace), **_outcome_columns(trace)}
+        if not trace.error:
+            row |= _play_columns(trace)
+            if trace.grades:
+                row |= _grade_columns(trace, trace.grades)
+        columns = ", ".join(row)
+        placeholders = ", ".join("?" * len(row))
+        self._database.execute(f"INSERT INTO episodes ({columns}) VALUES ({placeholders})", [*row.values()])
 
-def _setting(trace: Trace) -> dict[str, Any]:
+    def _add_later_try(self, trace: Trace, run: int) -> None:
+        parameters = {
+            "trial": trace.trial,
+            "won": trace.success,
+            "seconds": _agent_seconds(trace),
+            "tokens": trace.tokens,
+            "scenario": trace.scenario.id,
+            "run": run,
+        }
+        updated = self._database.execute(_ADD_LATER_TRY, parameters)
+        if not updated.rowcount:
+            raise InputError(f"try {trace.trial} at scenario {trace.scenario.id} does not follow a first try")
+
+
+def _merge_labels(known: AgentLabel, new: AgentLabel) -> AgentLabel:
+    """Return a label that has every privilege of either, and all that either's memory learned from."""
+    if known == new:
+        return known
+    changes: dict[str, Any] = {name: True for name, value in new if value is True}
+    changes["learned_from"] = tuple(sorted({*known.learned_from, *new.learned_from}))
+    if new.name.startswith(known.name):  # The name has gained a warning about the agent's memory.
+        changes["name"] = new.name
+    return known.model_copy(update=changes)
+
+
+def _agent_seconds(trace: Trace) -> float | None:
+    return sum(trace.seconds) if trace.seconds else None
+
+
+def _scenario_columns(trace: Trace) -> dict[str, Any]:
     scenario = trace.scenario
-    witness = len(scenario.witness)
-    return category_of(scenario)._asdict() | {
+    columns = {
+        **category_of(scenario)._asdict(),
         "split": split_of(scenario),
         "scenario": scenario.id,
         "layout": scenario.layout_id,
         "pair": scenario.tags.get("pair"),
-        "witness": witness or None,
-        "band": int(_BANDS_AN_OCTAVE * log2(witness)) if witness else None,
         "unwinnable": scenario.tags.get("winnable") == "no",
-        "surprised": bool(scenario.tags.get("surprises")),
-        "errors": trace.outcome == "error",
+        "has_surprises": bool(scenario.tags.get("surprises")),
+    }
+    if scenario.witness:
+        columns["witness_length"] = len(scenario.witness)
+        columns["length_band"] = int(_BANDS_PER_DOUBLING * log2(len(scenario.witness)))
+    return columns
+
+
+def _outcome_columns(trace: Trace) -> dict[str, Any]:
+    return {
+        "is_error": trace.outcome == "error",
         "steps": len(trace.steps),
         "score": trace.score,
         "won": trace.success,
         "tries": 1,
-        "eventually": trace.success,
+        "won_any_try": trace.success,
         "tokens": trace.tokens,
+        "seconds": _agent_seconds(trace),
     }
 
 
-def _play(trace: Trace) -> dict[str, Any]:
-    noted = [turn for turn in trace.steps if turn.notes]
-    stated = [turn.confidence for turn in noted if turn.confidence is not None]
-    row = {
+def _play_columns(trace: Trace) -> dict[str, Any]:
+    confidences = []
+    invalid_notes = 0
+    for turn in trace.steps:
+        if not turn.notes:
+            continue
+        if turn.confidence is not None:
+            confidences.append(turn.confidence)
+        elif turn.notes.get("confidence") is not None:
+            invalid_notes += 1
+        if turn.tokens is None and turn.notes.get("tokens") is not None:
+            invalid_notes += 1
+    return {
         "progress": trace.progress,
-        "path": trace.path_length,
-        "refused": sum(bool(turn.refusal) for turn in trace.steps),
-        "questions": sum(turn.is_question for turn in trace.steps),
-        "confidence": fmean(stated) if stated else None,
-        "odd_notes": sum(
-            turn.notes.get(name) is not None and getattr(turn, name) is None
-            for turn in noted
-            for name in ("confidence", "tokens")
-        ),
+        "path_length": trace.path_length,
+        "refused_steps": sum(1 for turn in trace.steps if turn.refusal),
+        "questions": sum(1 for turn in trace.steps if turn.is_question),
+        "confidence": fmean(confidences) if confidences else None,
+        "invalid_notes": invalid_notes,
     }
-    return row | (_graded(trace, trace.grades) if trace.grades else {})
 
 
-def _graded(trace: Trace, grades: Grades) -> dict[str, Any]:
-    row: dict[str, Any] = {"ungraded": grades.error or None}
+def _grade_columns(trace: Trace, grades: Grades) -> dict[str, Any]:
+    columns: dict[str, Any] = {"grading_error": grades.error or None}
     if grades.shortest is not None:
-        row["efficiency"] = grades.shortest / max(trace.path_length, 1)
-        row["shortest_is_exact"] = grades.shortest_is_exact
+        columns["efficiency"] = grades.shortest / max(trace.path_length, 1)
+        columns["shortest_is_exact"] = grades.shortest_is_exact
     if grades.judged:
-        # A sample of an episode's steps stands for them all.
+        # Only a sample of the steps was judged, so its counts are scaled up to stand for them all.
         scale = len(trace.steps) / grades.judged
-        row |= {name: getattr(grades, name) * scale for name in ("judged", "nearer", "exploring", "exact")}
-    return row
+        columns["judged_steps"] = grades.judged * scale
+        columns["nearer_steps"] = grades.nearer * scale
+        columns["exploring_steps"] = grades.exploring * scale
+        columns["exact_steps"] = grades.exact * scale
+    return columns

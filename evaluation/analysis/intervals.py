@@ -1,6 +1,7 @@
-"""95% intervals from a bootstrap that resamples layouts, since episodes in one layout rise and fall together.
+"""95% confidence intervals for success rates and their differences, from a cluster bootstrap.
 
-The bootstrap gives the standard error. Its own percentiles would be too narrow with few layouts, and would
+Episodes in one layout rise and fall together, so a layout is a cluster, and the bootstrap resamples whole
+layouts. It gives only the standard error. Its own percentiles would be too narrow with few layouts, and would
 have no width at all for an agent that always wins.
 """
 
@@ -11,93 +12,123 @@ from typing import TypedDict
 
 import numpy as np
 
-FEW_LAYOUTS = 10
-ROUGH = f"Intervals are rough with fewer than {FEW_LAYOUTS} layouts, and with one they hold only for it."
-_DRAWS, _DRAWS_AT_ONCE = 2000, 100
-Interval = tuple[float, float]
+MIN_LAYOUTS = 10
+"""Reports warn of an interval that rests on fewer."""
+FEW_LAYOUTS_WARNING = (
+    f"Intervals are rough with fewer than {MIN_LAYOUTS} layouts, and with one they hold only for it."
+)
+_RESAMPLES = 2000
+_RESAMPLES_AT_ONCE = 100
+_NO_VARIANCE = 1e-12
+_SMALL_T_CRITICAL_VALUES = {1: 12.706, 2: 4.303, 3: 3.182}
+"""By degrees of freedom, where the series in `t_critical_value` is not close enough."""
 
 
 class Estimate(TypedDict):
+    """A value, its 95% interval, and the number of episodes or pairs that it rests on."""
+
     value: float
-    interval: Interval
+    interval: tuple[float, float]
     count: int
-    """Of episodes, or of pairs."""
 
 
 class ClusteredSample:
-    """Layouts that look alike are counted rather than listed, so that its size does not grow with theirs."""
+    """Weighted values, such as wins, summed within each cluster. It is false if it is empty.
+
+    Clusters with equal sums are counted rather than listed, so its size does not grow with their number.
+
+    Args:
+        rows: For each kind of cluster: how many values it has, their total weight, their weighted sum, and
+            how many clusters are of that kind.
+
+    Attributes:
+        count: The number of values.
+        clusters: The number of clusters.
+    """
 
     def __init__(self, rows: Iterable[tuple[int, float, float, int]]) -> None:
-        """Each row is a layout's episodes, their weight, their weighted sum, and how many layouts are so."""
-        table = np.array(sorted(rows), float).reshape(-1, 4)
-        episodes, self._weights, self._sums, self._alike = table.T
-        self.count, self.layouts = int(episodes @ self._alike), int(self._alike.sum())
+        # Each column is (kinds of cluster,) float64.
+        sizes, weights, sums, frequencies = np.array(sorted(rows), float).reshape(-1, 4).T
+        self._weights = weights
+        self._sums = sums
+        self._frequencies = frequencies
+        self.count = int(sizes @ frequencies)
+        self.clusters = int(frequencies.sum())
 
     def __bool__(self) -> bool:
         return self.count > 0
 
     @property
     def mean(self) -> float:
-        return float(self._sums @ self._alike / (self._weights @ self._alike))
+        """The weighted mean of all the values."""
+        return float(self._sums @ self._frequencies / (self._weights @ self._frequencies))
 
-    def variance(self) -> float:
-        random, chances = np.random.default_rng(0), self._alike / self.layouts
-        draws = (
-            random.multinomial(self.layouts, chances, _DRAWS_AT_ONCE) for _ in range(_DRAWS // _DRAWS_AT_ONCE)
-        )
-        means = np.concatenate([drawn @ self._sums / (drawn @ self._weights) for drawn in draws])
-        return float(means.var() * self.layouts / (self.layouts - 1))
+    def bootstrap_variance(self) -> float:
+        """Return the variance of the mean when clusters are resampled, with Bessel's correction."""
+        rng = np.random.default_rng(0)
+        probabilities = self._frequencies / self.clusters
+        means = []
+        for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
+            # (resamples, kinds of cluster) int64: how many clusters of each kind a resample drew.
+            drawn = rng.multinomial(self.clusters, probabilities, _RESAMPLES_AT_ONCE)
+            means.append(drawn @ self._sums / (drawn @ self._weights))
+        return float(np.concatenate(means).var() * self.clusters / (self.clusters - 1))
 
     def estimate(self, low: float, high: float) -> Estimate:
+        """Return the mean with this interval."""
         return Estimate(value=self.mean, interval=(low, high), count=self.count)
 
 
 def wilson_interval(sample: ClusteredSample) -> Estimate:
-    """Wilson's interval, for as many independent episodes as would have the bootstrap's error."""
-    if sample.layouts < 2:
+    """Return a success rate with Wilson's score interval, for the effective sample size.
+
+    That is the number of independent episodes whose mean would have the bootstrap's variance.
+    """
+    if sample.clusters < 2:
         return sample.estimate(0, 1)
-    mean, variance = min(1, sample.mean), sample.variance()
-    if (spread := mean * (1 - mean)) < 1e-12:
-        size = float(
-            sample.layouts
-        )  # Nothing shows how alike one layout's episodes are, so assume the worst.
+    rate = min(1, sample.mean)
+    bernoulli_variance = rate * (1 - rate)
+    if bernoulli_variance < _NO_VARIANCE:
+        # All won or all lost. Nothing shows how alike one cluster's episodes are, so assume the worst.
+        effective_size = float(sample.clusters)
     else:
-        size = spread / max(variance, spread / sample.count)
-    slack = t_critical_value(sample.layouts - 1) ** 2 / size
-    middle, half = mean + slack / 2, sqrt(slack * spread + slack**2 / 4)
-    low, high = (middle - half) / (1 + slack), (middle + half) / (1 + slack)
-    return sample.estimate(max(0, min(low, mean)), min(1, max(high, mean)))
+        variance_if_independent = bernoulli_variance / sample.count
+        effective_size = bernoulli_variance / max(sample.bootstrap_variance(), variance_if_independent)
+
+    t_squared_over_n = t_critical_value(sample.clusters - 1) ** 2 / effective_size
+    centre = rate + t_squared_over_n / 2
+    half_width = sqrt(t_squared_over_n * bernoulli_variance + t_squared_over_n**2 / 4)
+    low = (centre - half_width) / (1 + t_squared_over_n)
+    high = (centre + half_width) / (1 + t_squared_over_n)
+    # Rounding must not put the rate outside its interval, or the interval outside 0 to 1.
+    return sample.estimate(max(0, min(low, rate)), min(1, max(high, rate)))
 
 
-def paired_t_interval(sample: ClusteredSample) -> Estimate:
-    """Of a sample of differences. Half a disagreement each way is added, so that none is not certainty."""
-    if sample.layouts < 2:
-        return sample.estimate(-1, 1)
-    half = t_critical_value(sample.layouts - 1) * sqrt(sample.variance() + (sample.count + 2) ** -2)
-    return sample.estimate(max(-1, sample.mean - half), min(1, sample.mean + half))
+def paired_t_interval(differences: ClusteredSample) -> Estimate:
+    """Return the mean of paired differences, plus or minus t standard errors."""
+    if differences.clusters < 2:
+        return differences.estimate(-1, 1)
+    # As if half a pair disagreed each way, so that a sample with no disagreement does not look certain.
+    adjustment = (differences.count + 2) ** -2
+    standard_error = sqrt(differences.bootstrap_variance() + adjustment)
+    half_width = t_critical_value(differences.clusters - 1) * standard_error
+    return differences.estimate(max(-1, differences.mean - half_width), min(1, differences.mean + half_width))
 
 
 def newcombe_interval(first: ClusteredSample, second: ClusteredSample) -> Estimate:
-    """Of two independent rates, by Newcombe's rule."""
-    (low, high), (other_low, other_high) = (
-        wilson_interval(first)["interval"],
-        wilson_interval(second)["interval"],
-    )
-    gap = first.mean - second.mean
-    return Estimate(
-        value=gap,
-        interval=(
-            gap - hypot(first.mean - low, other_high - second.mean),
-            gap + hypot(high - first.mean, second.mean - other_low),
-        ),
-        count=min(first.count, second.count),
-    )
+    """Return the first success rate less an independent second, with Newcombe's hybrid score interval."""
+    first_low, first_high = wilson_interval(first)["interval"]
+    second_low, second_high = wilson_interval(second)["interval"]
+    difference = first.mean - second.mean
+    low = difference - hypot(first.mean - first_low, second_high - second.mean)
+    high = difference + hypot(first_high - first.mean, second.mean - second_low)
+    return Estimate(value=difference, interval=(low, high), count=min(first.count, second.count))
 
 
-def t_critical_value(freedom: int) -> float:
-    """The 97.5th percentile of Student's t: Abramowitz and Stegun's series 26.7.5, where that is close."""
-    if freedom < 4:
-        return (12.706, 4.303, 3.182)[freedom - 1]
+def t_critical_value(degrees_of_freedom: int) -> float:
+    """Return the 97.5th percentile of Student's t distribution, by Abramowitz and Stegun's series 26.7.5."""
+    if degrees_of_freedom in _SMALL_T_CRITICAL_VALUES:
+        return _SMALL_T_CRITICAL_VALUES[degrees_of_freedom]
     z = NormalDist().inv_cdf(0.975)
     terms = (
         z,
@@ -106,4 +137,4 @@ def t_critical_value(freedom: int) -> float:
         (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
         (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
     )
-    return float(sum(term / freedom**power for power, term in enumerate(terms)))
+    return float(sum(term / degrees_of_freedom**power for power, term in enumerate(terms)))

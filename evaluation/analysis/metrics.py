@@ -1,148 +1,150 @@
-"""Each metric, as a question to the ledger. docs/evaluation.md defines them in words."""
+"""The metrics of a set of episodes, as SQL over the `EpisodeTable`. docs/evaluation.md defines them in words.
+
+To add one, add its formula to `_BASIC_METRICS` or `_DETAILED_METRICS`. episode_table.py lists the columns.
+"""
 
 from statistics import fmean, pstdev
-from typing import Any
+from typing import Any, NamedTuple
 
-from .episode_table import EpisodeTable, Part
-from .intervals import ClusteredSample, Estimate, newcombe_interval, paired_t_interval, wilson_interval
+from .episode_table import EpisodeFilter, EpisodeTable
+from .intervals import ClusteredSample, wilson_interval
 
-_COUNTS = {
+_BASIC_METRICS = {
     "episodes": "COUNT(*)",
     "successes": "SUM(won)",
-    "errors": "SUM(errors)",
+    "errors": "SUM(is_error)",
     "unwinnable": "SUM(unwinnable)",
-    "with_surprises": "SUM(surprised)",
+    "with_surprises": "SUM(has_surprises)",
     "success_rate": "AVG(won)",
-    "success_without_errors": "AVG(CASE WHEN NOT errors THEN won END)",
-    "success_within_trials": "AVG(eventually)",
+    "success_without_errors": "AVG(CASE WHEN NOT is_error THEN won END)",
+    "success_within_trials": "AVG(won_any_try)",
     "most_trials": "MAX(tries)",
     "mean_score": "AVG(score)",
     "mean_steps": "AVG(steps)",
-    "mean_tokens": "SUM(tokens) * 1.0 / COUNT(*)",
+    "mean_tokens": "CAST(SUM(tokens) AS REAL) / COUNT(*)",
 }
-_DETAILS = {
+_DETAILED_METRICS = {
     "layouts": "COUNT(DISTINCT layout)",
     "mean_progress": "AVG(progress)",
-    "mean_path_length": "AVG(path)",
-    "mean_witness_length": "AVG(witness)",
-    "step_success_rate": "SUM(nearer) / SUM(judged)",
-    "exploration_rate": "SUM(exploring) / SUM(judged)",
-    "steps_judged_exactly": "SUM(exact) / SUM(judged)",
-    "weighted_success": "AVG(won) * IFNULL(AVG(efficiency), CASE WHEN NOT MAX(won) THEN 0 END)",
+    "mean_path_length": "AVG(path_length)",
+    "mean_witness_length": "AVG(witness_length)",
+    "step_success_rate": "SUM(nearer_steps) / SUM(judged_steps)",
+    "exploration_rate": "SUM(exploring_steps) / SUM(judged_steps)",
+    "steps_judged_exactly": "SUM(exact_steps) / SUM(judged_steps)",
+    # Success weighted by path length (SPL). Only wins have an efficiency, so with no win it is 0, not NULL.
+    "weighted_success": "CASE WHEN MAX(won) THEN AVG(won) * AVG(efficiency) ELSE 0.0 END",
     "shortest_is_exact": "AVG(shortest_is_exact)",
-    "refusal_rate": "TOTAL(refused) / SUM(steps * NOT errors)",
+    "refusal_rate": "TOTAL(refused_steps) / SUM(CASE WHEN NOT is_error THEN steps END)",
     "mean_questions": "AVG(questions)",
     "mean_seconds": "AVG(seconds)",
 }
-_BINS = 10
+
+WINS = "SELECT layout, scenario AS id, 1 AS weight, won AS value FROM {episodes}"
+"""For `clustered_sample`: whether each episode was won."""
+_WINS_WITHOUT_ERRORS = f"{WINS} WHERE NOT is_error"
+
+_CALIBRATION_BINS = 10
+# The 1e-9 keeps a confidence such as 0.3 in its own bin despite rounding, and MIN puts 1.0 in the last.
+_CALIBRATION = f"""
+SELECT COUNT(*), AVG(confidence) AS mean_confidence, AVG(won), SUM((confidence - won) * (confidence - won))
+FROM {{episodes}}
+WHERE confidence IS NOT NULL
+GROUP BY MIN(CAST(confidence * {_CALIBRATION_BINS} + 1e-9 AS INTEGER), {_CALIBRATION_BINS - 1})
+ORDER BY mean_confidence
+"""
 
 
-def counts(episode_table: EpisodeTable, part: Part) -> dict[str, Any]:
-    """The figures that no clock and no expert bears on."""
-    return _ask_for(_COUNTS, episode_table, part)
+class _ConfidenceBin(NamedTuple):
+    """The episodes in which the agent stated about the same confidence."""
+
+    episodes: int
+    confidence: float
+    success_rate: float
+    squared_error: float
 
 
-def figures(episode_table: EpisodeTable, part: Part) -> dict[str, Any]:
-    found = _ask_for(_COUNTS | _DETAILS, episode_table, part)
-    found["interval"] = wilson_interval(_sample(episode_table, _EVERY, part=part))["interval"]
-    played = _sample(episode_table, _WITHOUT_ERRORS, part=part)
-    found["interval_without_errors"] = wilson_interval(played)["interval"] if played else None
-    return found | {"calibration": calibration(episode_table, part)}
+class _TaskResult(NamedTuple):
+    """How the episodes of one task type went."""
+
+    success_rate: float
+    episodes: int
+    world: str
+    task: str
 
 
-def _ask_for(formulas: dict[str, str], episode_table: EpisodeTable, part: Part) -> dict[str, Any]:
-    row = episode_table.ask(f"SELECT {', '.join(formulas.values())} FROM {{part}}", part=part).fetchone()
+def basic_metrics(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any]:
+    """Return the counts and rates that depend on no clock and no expert."""
+    return _evaluate(table, episodes, _BASIC_METRICS)
+
+
+def all_metrics(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any]:
+    """Return the basic and detailed metrics, the success rate's intervals, and calibration."""
+    metrics = _evaluate(table, episodes, _BASIC_METRICS | _DETAILED_METRICS)
+    wins = clustered_sample(table, WINS, episodes=episodes)
+    metrics["interval"] = wilson_interval(wins)["interval"]
+    wins_without_errors = clustered_sample(table, _WINS_WITHOUT_ERRORS, episodes=episodes)
+    metrics["interval_without_errors"] = None
+    if wins_without_errors:
+        metrics["interval_without_errors"] = wilson_interval(wins_without_errors)["interval"]
+    metrics["calibration"] = calibration(table, episodes)
+    return metrics
+
+
+def calibration(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any] | None:
+    """Return the expected calibration error, the Brier score and the bins, or None with no confidences."""
+    bins = [_ConfidenceBin(*row) for row in table.query(_CALIBRATION, episodes=episodes)]
+    if not bins:
+        return None
+    count = sum(group.episodes for group in bins)
+    total_error = sum(group.episodes * abs(group.confidence - group.success_rate) for group in bins)
+    return {
+        "episodes": count,
+        "error": total_error / count,
+        "brier": sum(group.squared_error for group in bins) / count,
+        "bins": [
+            {"episodes": group.episodes, "confidence": group.confidence, "success_rate": group.success_rate}
+            for group in bins
+        ],
+    }
+
+
+def macro_average(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any]:
+    """Return the overall score: the mean success of task types, however many episodes each has."""
+    sql = "SELECT AVG(won), COUNT(*), world, task FROM {episodes} GROUP BY world, task"
+    tasks = [_TaskResult(*row) for row in table.query(sql, episodes=episodes)]
+    rates = [task.success_rate for task in tasks]
+    worst = min(tasks, key=lambda task: (task.success_rate, -task.episodes))
+    return {"score": fmean(rates), "deviation": pstdev(rates), "tasks": len(tasks), "worst": worst._asdict()}
+
+
+def clustered_sample(table: EpisodeTable, values_sql: str, **filters: EpisodeFilter) -> ClusteredSample:
+    """Gather a query's values by layout, for the bootstrap.
+
+    The query gives the columns `layout`, `id`, `weight` and `value`, for each episode or pair of episodes.
+    With a single layout, all that can be resampled is its scenarios, so each `id` is then a cluster.
+    """
+
+    def clustered_by(column: str) -> ClusteredSample:
+        sql = f"""
+        WITH clusters AS (
+            SELECT COUNT(*) AS size, SUM(weight) AS total_weight, SUM(weight * value) AS weighted_sum
+            FROM ({values_sql})
+            GROUP BY {column}
+        )
+        SELECT size, total_weight, weighted_sum, COUNT(*) AS frequency
+        FROM clusters
+        GROUP BY size, total_weight, weighted_sum
+        """
+        return ClusteredSample(table.query(sql, **filters))
+
+    sample = clustered_by("layout")
+    if sample.clusters == 1:
+        return clustered_by("id")
+    return sample
+
+
+def _evaluate(table: EpisodeTable, episodes: EpisodeFilter, formulas: dict[str, str]) -> dict[str, Any]:
+    """Return each formula's value over the episodes, under its name."""
+    sql = f"SELECT {', '.join(formulas.values())} FROM {{episodes}}"
+    row = table.query(sql, episodes=episodes).fetchone()
     return dict(zip(formulas, row, strict=True))
-
-
-def calibration(episode_table: EpisodeTable, part: Part) -> dict[str, Any] | None:
-    bins = episode_table.ask(
-        f"""SELECT COUNT(*), AVG(confidence), AVG(won), SUM((confidence - won) * (confidence - won))
-        FROM {{part}} WHERE confidence NOT NULL
-        GROUP BY MIN(CAST(confidence * {_BINS} + 1e-9 AS INTEGER), {_BINS - 1}) ORDER BY 2""",
-        part=part,
-    ).fetchall()
-    if not (total := sum(count for count, *_ in bins)):
-        return None
-    return {
-        "episodes": total,
-        "error": sum(count * abs(stated - won) for count, stated, won, _ in bins) / total,
-        "brier": sum(squares for *_, squares in bins) / total,
-        "bins": [dict(zip(("episodes", "confidence", "success_rate"), row[:3], strict=True)) for row in bins],
-    }
-
-
-def overall(episode_table: EpisodeTable, part: Part) -> dict[str, Any]:
-    """Each task type of each world counts once, however many episodes it has."""
-    rows = episode_table.ask(
-        "SELECT AVG(won), COUNT(*), world, task FROM {part} GROUP BY world, task",
-        part=part,
-    ).fetchall()
-    rates = [row[0] for row in rows]
-    worst = min(rows, key=lambda row: (row[0], -row[1]))
-    return {
-        "score": fmean(rates),
-        "deviation": pstdev(rates),
-        "tasks": len(rows),
-        "worst": dict(zip(("success_rate", "episodes", "world", "task"), worst, strict=True)),
-    }
-
-
-# Each of these gives a layout, an id, a weight and a value for each episode or pair.
-_EVERY = "SELECT layout, scenario AS id, 1 AS weight, won AS value FROM {part}"
-_WITHOUT_ERRORS = "SELECT layout, scenario AS id, 1 AS weight, won AS value FROM {part} WHERE NOT errors"
-_PAIRS = """
-WITH one AS (SELECT KEY, MIN(layout) AS layout, AVG(won) AS won FROM {first} GROUP BY 1),
-    other AS (SELECT KEY, MIN(layout) AS layout, AVG(won) AS won FROM {second} GROUP BY 1)
-SELECT SIDE.layout, KEY AS id, 1 AS weight, one.won - other.won AS value FROM one JOIN other USING (KEY)"""
-_MATCHED = """
-WITH own AS (SELECT band, COUNT(won) AS size FROM {part} GROUP BY band),
-    other AS (SELECT band, COUNT(won) AS size FROM {other} GROUP BY band)
-SELECT layout, scenario AS id, MIN(own.size, other.size) * 1.0 / own.size AS weight, won AS value
-FROM {part} JOIN own USING (band) JOIN other USING (band) WHERE other.size"""
-
-
-def _sample(episode_table: EpisodeTable, values: str, **parts: Part) -> ClusteredSample:
-    """Within a single layout, all that can be resampled is its scenarios."""
-    query = f"""
-    WITH layouts (size, weight, total) AS (
-        SELECT COUNT(*), SUM(weight), SUM(weight * value) FROM ({values}) GROUP BY UNIT
-    ) SELECT *, COUNT(*) FROM layouts GROUP BY size, weight, total"""
-    sample = ClusteredSample(episode_table.ask(query.replace("UNIT", "layout"), **parts))
-    return (
-        ClusteredSample(episode_table.ask(query.replace("UNIT", "id"), **parts))
-        if sample.layouts == 1
-        else sample
-    )
-
-
-def paired_gap(episode_table: EpisodeTable, first: Part, second: Part, key: str) -> Estimate | None:
-    """Over the episodes that share a key. Of the two sides' layouts, those that give the wider interval."""
-    samples = (
-        _sample(episode_table, _PAIRS.replace("KEY", key).replace("SIDE", side), first=first, second=second)
-        for side in ("one", "other")
-    )
-    estimates = [paired_t_interval(sample) for sample in samples if sample]
-    return max(estimates, key=lambda one: one["interval"][1] - one["interval"][0], default=None)
-
-
-def gap(episode_table: EpisodeTable, first: Part, second: Part, key: str) -> dict[str, Any] | None:
-    """The first's success less the second's: paired where most episodes have a partner."""
-    one, other = (_sample(episode_table, _EVERY, part=part) for part in (first, second))
-    if not (one and other):
-        return None
-    fewer = min(
-        episode_table.ask("SELECT COUNT(DISTINCT scenario) FROM {part}", part=part).fetchone()[0]
-        for part in (first, second)
-    )
-    if (paired := paired_gap(episode_table, first, second, key)) and 2 * paired["count"] > fewer:
-        return {**paired, "paired": True}
-    return {**newcombe_interval(one, other), "paired": False}
-
-
-def matched_gap(episode_table: EpisodeTable, first: Part, second: Part) -> Estimate | None:
-    """Both sides weighted to the witness lengths that they have in common."""
-    one, other = (
-        _sample(episode_table, _MATCHED, part=a, other=b) for a, b in ((first, second), (second, first))
-    )
-    return newcombe_interval(one, other) if one and other else None

@@ -1,34 +1,41 @@
-"""What each step of a trace did: to the distance from the goal, and to what the agent had been shown."""
+"""Replays a trace to find what each step did: to the distance from the goal, and to what had been seen."""
 
 import hashlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
-from random import Random
 
+from ...agents.advising import expert_advice
 from ...agents.agent import Advice
-from ...core.registry import lookup
-from ...envs.env import Env
 from ...envs.episode import Episode, Snapshot, pack
-from ...envs.scenario import MAX_STEPS, Scenario
 from ...envs.views import make_view
 from ...envs.world import Ending, world_named
-from ..traces.trace import Grades, Trace
+from ..traces.trace import Trace
 
-_END = b""
-_FARTHEST_NEWS = 50
+_ENDED = b""
+"""Stands for the state after an episode's end. An answer can end one and change nothing else."""
+_MAX_STEPS_TO_DISCOVERY = 50
+"""How far ahead `Review.leads_to_discovery` looks."""
 
 
 @dataclass(frozen=True)
-class Effect:
+class StepEffect:
+    """What one step did.
+
+    Attributes:
+        before: The expert's advice in the state before it.
+        after: The expert's advice in the state after it.
+        revealed: Whether it was carried out, and showed something that the agent had not seen and could not
+            foresee.
+    """
+
     before: Advice
     after: Advice
     revealed: bool
-    """Whether it was carried out, and showed something that the agent had not seen and could not foresee."""
 
     @property
     def nearer(self) -> bool | None:
-        """None where the expert cannot tell."""
-        if "dead" in (self.before.quality, self.after.quality):
+        """Whether the step brought the goal nearer. None where the expert cannot tell."""
+        if self._is_dead_end:
             return False
         if self.before.distance is None or self.after.distance is None:
             return None
@@ -37,112 +44,112 @@ class Effect:
     @property
     def exact(self) -> bool:
         """Whether `nearer` is proved, rather than read from the lengths of two plans."""
-        if self.before is self.after or "dead" in (self.before.quality, self.after.quality):
+        is_same_state = self.before is self.after
+        if is_same_state or self._is_dead_end:
             return True
+        if self.nearer is None:
+            return False
         # A plan's length is an upper bound, so only the side that is said to be farther must be exact.
-        return self.nearer is not None and (self.before if self.nearer else self.after).quality == "exact"
+        farther = self.before if self.nearer else self.after
+        return farther.quality == "exact"
+
+    @property
+    def _is_dead_end(self) -> bool:
+        return "dead" in (self.before.quality, self.after.quality)
 
 
 class Review:
     """A trace, replayed once. The expert is asked only about the states wanted, and about each only once.
 
     A moment is the number of steps taken so far, so step 0 leads from moment 0 to moment 1.
+
+    Attributes:
+        snapshots: The episode at each moment.
+        situations: A hash of `World.situation` at each moment. Equal ones mean that the agent got nowhere.
+        revealed: `StepEffect.revealed` for each step. It needs no expert.
     """
 
     def __init__(self, trace: Trace) -> None:
-        self._trace, self._world = trace, world_named(trace.scenario.world)
-        self._advice: dict[bytes, Advice] = {}
-        self._keys: list[bytes] = []
-        self._known: set[Hashable] = set()
-        self._news: list[set[Hashable]] = []
-        self._view = make_view(trace.env_arguments.view, self._world, [trace.scenario])
         self.snapshots: list[Snapshot] = []
         self.situations: list[bytes] = []
-        """For each moment, a hash of `World.situation`."""
         self.revealed: list[bool] = []
-        """`Effect.revealed` for each step. It needs no expert."""
-        episode = Episode(pack(trace.scenario), trace.env_arguments.max_steps)
-        self._keep(episode)
-        replies = {""}
-        for moment, turn in enumerate(trace.steps, 1):
-            self._view.step(episode, turn.action)
-            new = self._keep(episode)
-            if self._known and self.situations[-1] == self.situations[-2] and not turn.refusal:
-                # Nothing changed, yet the reply may tell something, as that an appliance is broken.
-                new |= episode.reply not in replies and episode.reply not in (trace.observation or "")
-            replies.add(episode.reply)
-            self.revealed.append(new and not turn.refusal and not episode.status["ending"].item())
-            if ending := episode.status["ending"].item():
-                # An answer can end an episode and change nothing else, so the end needs a key of its own.
-                self._keys[moment] = self.situations[moment] = _END
-                self._advice[_END] = Advice("exact" if ending == Ending.WON else "dead")
+        self._trace = trace
+        self._world = world_named(trace.scenario.world)
+        self._view = make_view(trace.env_arguments.view, self._world, [trace.scenario])
+        self._state_keys: list[bytes] = []
+        self._advice_by_state: dict[bytes, Advice] = {}
+        self._seen: set[Hashable] = set()
+        self._first_seen_at: list[set[Hashable]] = []
+        """For each moment, what the agent saw then for the first time."""
+        self._replay()
 
     def advice(self, moment: int) -> Advice:
-        """It takes no account of the step limit."""
-        if (key := self._keys[moment]) not in self._advice:
-            scenario, arrays = self._trace.scenario, Episode.restored(self.snapshots[moment]).arrays
-            self._advice[key] = lookup(scenario.world).load("expert")(scenario, arrays)
-        return self._advice[key]
+        """Return the expert's advice at a moment. It takes no account of the step limit."""
+        key = self._state_keys[moment]
+        if key not in self._advice_by_state:
+            self._advice_by_state[key] = expert_advice(Episode.restored(self.snapshots[moment]))
+        return self._advice_by_state[key]
 
-    def effect(self, step: int) -> Effect:
-        before, turn = self.advice(step), self._trace.steps[step]
-        if before.commands[:1] == (turn.action,):
+    def effect(self, step: int) -> StepEffect:
+        """Return what a step did, asking the expert about the states before and after it."""
+        before = self.advice(step)
+        if before.commands and before.commands[0] == self._trace.steps[step].action:
             # The rest of a plan is a plan, and the rest of a shortest one is shortest: no search is needed.
-            self._advice.setdefault(self._keys[step + 1], Advice(before.quality, before.commands[1:]))
-        return Effect(before, self.advice(step + 1), self.revealed[step])
+            rest_of_plan = Advice(before.quality, before.commands[1:])
+            self._advice_by_state.setdefault(self._state_keys[step + 1], rest_of_plan)
+        return StepEffect(before, self.advice(step + 1), self.revealed[step])
 
-    def leads_to_news(self, step: int) -> bool:
-        """Whether a step was on the way to the next that revealed something, and could not be left out."""
-        ahead = self.revealed[step + 1 : step + _FARTHEST_NEWS]
+    def changed_nothing(self, step: int) -> bool:
+        """Return whether the situation after a step is the same as before it."""
+        return self.situations[step] == self.situations[step + 1]
+
+    def leads_to_discovery(self, step: int) -> bool:
+        """Return whether a step was needed for the next one that revealed something.
+
+        The steps up to that one are played again without it, to see whether they still reveal the same.
+        """
+        ahead = self.revealed[step + 1 : step + _MAX_STEPS_TO_DISCOVERY]
         if not any(ahead):
             return False
-        episode, last = Episode.restored(self.snapshots[step]), step + 1 + ahead.index(True)
-        for turn in self._trace.steps[step + 1 : last + 1]:
+        discovery = step + 1 + ahead.index(True)
+        episode = Episode.restored(self.snapshots[step])
+        for turn in self._trace.steps[step + 1 : discovery + 1]:
             self._view.step(episode, turn.action)
-        if self.situations[last] == self.situations[last + 1]:  # The news was in the reply alone.
-            return episode.reply != self.snapshots[last + 1].exchange[1]
-        sights = self._world.sights(self._trace.scenario, episode.arrays, episode.reply)
-        return not self._news[last + 1].issubset(sights)
+        if self.changed_nothing(discovery):  # What it revealed was in the reply alone.
+            _command, original_reply, _refusal = self.snapshots[discovery + 1].exchange
+            return episode.reply != original_reply
+        return not self._first_seen_at[discovery + 1].issubset(self._in_sight(episode))
 
-    def _keep(self, episode: Episode) -> bool:
-        """Keep the state, and say whether it shows anything new."""
-        news = set(self._world.sights(self._trace.scenario, episode.arrays, episode.reply)) - self._known
-        self._known |= news
-        self._news.append(news)
-        self._keys.append(episode.key())
+    def _replay(self) -> None:
+        trace = self._trace
+        episode = Episode(pack(trace.scenario), trace.env_arguments.max_steps)
+        self._record_moment(episode)
+        first_observation = trace.observation or ""
+        earlier_replies = {""}
+        for step, turn in enumerate(trace.steps):
+            self._view.step(episode, turn.action)
+            self._record_moment(episode)
+            is_new = bool(self._first_seen_at[-1])
+            # A reply may tell something though nothing changed, as that an appliance is broken. A world that
+            # hides nothing has nothing in `_seen`, and its replies never do.
+            if not is_new and self._seen and self.changed_nothing(step):
+                is_new = episode.reply not in earlier_replies and episode.reply not in first_observation
+            earlier_replies.add(episode.reply)
+            ending = episode.status["ending"].item()
+            self.revealed.append(is_new and not turn.refusal and not ending)
+            if ending:
+                self._state_keys[-1] = _ENDED
+                self.situations[-1] = _ENDED
+                self._advice_by_state[_ENDED] = Advice("exact" if ending == Ending.WON else "dead")
+
+    def _record_moment(self, episode: Episode) -> None:
+        first_seen = self._in_sight(episode) - self._seen
+        self._seen |= first_seen
+        self._first_seen_at.append(first_seen)
+        self._state_keys.append(episode.key())
         self.snapshots.append(episode.snapshot())
-        self.situations.append(
-            hashlib.blake2b(self._world.situation(episode.arrays), digest_size=16).digest()
-        )
-        return bool(news)
+        situation = self._world.situation(episode.arrays)
+        self.situations.append(hashlib.blake2b(situation, digest_size=16).digest())
 
-
-def grade(trace: Trace, most_steps: int) -> Grades:
-    """Judge all the steps or, of a longer episode, a fair sample. With 0, the expert is never asked."""
-    effects, plans, exact = list[Effect](), [trace.scenario.witness], False
-    if most_steps:
-        review, count = Review(trace), len(trace.steps)
-        # Steps in a row share their states, which halves the searches. Wrapping round keeps the odds even.
-        first = int(Random(trace.seed).random() * count)
-        chosen = sorted((first + step) % count for step in range(min(count, most_steps)))
-        effects = [effect for step in chosen if (effect := review.effect(step)).nearer is not None]
-        if trace.success:
-            plans.append(review.advice(0).commands)
-            exact = review.advice(0).quality == "exact"
-    lengths = [_path_length(trace.scenario, plan) for plan in set(plans)] if trace.success else []
-    known = [length for length in lengths if length is not None]
-    return Grades(
-        shortest=min(*known, trace.path_length) if known else None,
-        shortest_is_exact=exact,
-        judged=len(effects),
-        nearer=sum(bool(effect.nearer) for effect in effects),
-        exploring=sum(effect.revealed and not effect.nearer for effect in effects),
-        exact=sum(effect.exact for effect in effects),
-    )
-
-
-def _path_length(scenario: Scenario, commands: Iterable[str]) -> int | None:
-    """What a plan uses of the step limit, if it wins."""
-    env = Env(scenario.world, scenarios=[scenario], max_steps=MAX_STEPS)
-    env.reset()
-    return env.moves_made if any(env.step(command)[4]["success"] for command in commands) else None
+    def _in_sight(self, episode: Episode) -> set[Hashable]:
+        return set(self._world.sights(self._trace.scenario, episode.arrays, episode.reply))

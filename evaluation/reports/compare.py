@@ -1,131 +1,109 @@
-"""Several runs side by side: success against cost, paired differences, and what being general costs."""
+"""Compares runs: each one's success and cost, and its difference from the first."""
 
 import os
-from collections.abc import Iterator
-from statistics import fmean
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from ...core.errors import InputError, PathLike
-from ..analysis import metrics
-from ..analysis.episode_table import EpisodeTable
-from ..analysis.intervals import FEW_LAYOUTS, ROUGH
-from ..traces.configuration import origin_of
+from ..analysis import gaps, metrics
+from ..analysis.episode_table import EpisodeFilter, EpisodeTable
+from ..analysis.generalisability import Generalisability
+from ..analysis.intervals import FEW_LAYOUTS_WARNING, MIN_LAYOUTS
+from ..traces.configuration import Origin, origin_of
 from ..traces.folder import read_traces
-from .report import FORMAT_VERSION, extent_of, in_order_of_splits, label_of
+from ..traces.trace import Trace
 from .results import Run
+from .summary import FORMAT_VERSION, agent_fields, completeness_fields, sorted_by_split
 from .tables import describe_partial
 
-EVERYTHING = "all"
-Task = tuple[str, str]
-"""A world and a task type."""
+_BASELINE_RUN = 0
+_UNSHARED_SCENARIOS = """
+WITH played AS (SELECT run, scenario FROM {first} UNION SELECT run, scenario FROM {second}),
+    unshared AS (SELECT scenario FROM played GROUP BY scenario HAVING COUNT(*) = 1)
+SELECT COUNT(*) FROM unshared
+"""
+
+
+class _NamedRun(NamedTuple):
+    """A run in memory or in a folder. A folder's traces are streamed."""
+
+    name: str
+    traces: Iterable[Trace]
+    origin: Origin | None
 
 
 def compare(*runs: PathLike | Run) -> dict[str, Any]:
-    """Each run, a folder or a `Run`, against the first."""
+    """Set each run against the first.
+
+    Args:
+        *runs: Two or more, each a run's folder or a `Run`.
+
+    Returns:
+        What `afield compare --json` prints. `runs` has each one's metrics and its `difference` from the
+        first, paired by scenario. `trained_against_tested` and `generalisability_cost` cover the runs that
+        say what they were trained on. `warnings` is a list of sentences.
+
+    Raises:
+        InputError: If there are fewer than two runs, or one is empty or cannot be read.
+    """
     if len(runs) < 2 or not all(isinstance(run, str | os.PathLike | Run) for run in runs):
         raise InputError("give two runs or more to compare: each a folder, or what afield.run returned")
-    names = [f"run {number}" if isinstance(run, Run) else str(run) for number, run in enumerate(runs, 1)]
-    with EpisodeTable() as episode_table:
-        for number, run in enumerate(runs):
-            for trace in run.traces if isinstance(run, Run) else read_traces(run):
-                episode_table.add(trace, number)
-        rows: list[dict[str, Any]] = [
-            {"run": name} | label_of(episode_table, number) | metrics.figures(episode_table, {"run": number})
-            for number, name in enumerate(names)
-        ]
-        for number, (row, run) in enumerate(zip(rows, runs, strict=True)):
-            row |= extent_of(row["episodes"], run.origin if isinstance(run, Run) else origin_of(run))
-            row["difference"] = _difference(episode_table, number, {})
-            row["splits"] = [
-                {"world": part["world"], "split": part["split"]}
-                | metrics.counts(episode_table, part)
-                | {"difference": _difference(episode_table, number, part)}
-                for part in in_order_of_splits(episode_table.within({"run": number}, "world", "split"))
-            ]
-        training = _Training(episode_table, names)
+    named_runs = [_open(number, run) for number, run in enumerate(runs)]
+    with EpisodeTable() as table:
+        for number, run in enumerate(named_runs):
+            for trace in run.traces:
+                table.add(trace, number)
+        rows = [_run_figures(table, number, run) for number, run in enumerate(named_runs)]
+        generalisability = Generalisability(table, [run.name for run in named_runs])
         return {
             "version": FORMAT_VERSION,
             "runs": rows,
-            "trained_against_tested": training.table(),
-            "generalisability_cost": list(training.costs()),
-            "warnings": [*_warnings(episode_table, rows), *training.warnings],
+            "trained_against_tested": generalisability.trained_against_tested(),
+            "generalisability_cost": generalisability.costs(),
+            "warnings": [*_warnings(table, rows), *generalisability.warnings],
         }
 
 
-def _difference(episode_table: EpisodeTable, run: int, part: dict[str, Any]) -> dict[str, Any] | None:
-    return metrics.gap(episode_table, part | {"run": run}, part | {"run": 0}, "scenario") if run else None
+def _open(number: int, run: PathLike | Run) -> _NamedRun:
+    if isinstance(run, Run):
+        return _NamedRun(f"run {number + 1}", run.traces, run.origin)
+    return _NamedRun(str(run), read_traces(run), origin_of(run))
 
 
-def _warnings(episode_table: EpisodeTable, rows: list[dict[str, Any]]) -> Iterator[str]:
-    query = """SELECT COUNT(*) FROM (SELECT 1 FROM (SELECT run, scenario FROM {first} UNION
-        SELECT run, scenario FROM {second}) GROUP BY scenario HAVING COUNT(*) = 1)"""
+def _run_figures(table: EpisodeTable, number: int, run: _NamedRun) -> dict[str, Any]:
+    whole_run = {"run": number}
+    figures = {"run": run.name, **agent_fields(table, number), **metrics.all_metrics(table, whole_run)}
+    figures |= completeness_fields(figures["episodes"], run.origin)
+    figures["difference"] = _difference_from_baseline(table, whole_run)
+    figures["splits"] = [
+        {
+            "world": split["world"],
+            "split": split["split"],
+            **metrics.basic_metrics(table, split),
+            "difference": _difference_from_baseline(table, split),
+        }
+        for split in sorted_by_split(table.group_by(whole_run, "world", "split"))
+    ]
+    return figures
+
+
+def _difference_from_baseline(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any] | None:
+    """Return the success of these episodes less that of the same world and split in the first run."""
+    if episodes["run"] == _BASELINE_RUN:
+        return None
+    return gaps.success_gap(table, episodes, episodes | {"run": _BASELINE_RUN}, paired_by="scenario")
+
+
+def _warnings(table: EpisodeTable, rows: list[dict[str, Any]]) -> Iterator[str]:
+    baseline_name = rows[_BASELINE_RUN]["run"]
     for number, row in enumerate(rows):
         if row["partial"]:
             yield f"{row['run']}: {describe_partial(row)}"
-        if number and (
-            alone := episode_table.ask(query, first={"run": 0}, second={"run": number}).fetchone()[0]
-        ):
-            yield f"{alone} scenarios are in only one of {rows[0]['run']} and {row['run']}."
-        if row["layouts"] < FEW_LAYOUTS:
-            yield f"{ROUGH} {row['run']} has {row['layouts']}."
-
-
-class _Training:
-    """The runs that say what they were trained on, and how each did at each task."""
-
-    def __init__(self, episode_table: EpisodeTable, names: list[str]) -> None:
-        self._names = names
-        self._declared = {
-            run: label.trained_on for run, label in episode_table.labels.items() if label.trained_on
-        }
-        query = "SELECT run, world, task, AVG(won) FROM episodes GROUP BY run, world, task"
-        self._success: dict[int, dict[Task, float]] = {run: {} for run in self._declared}
-        for run, world, task, success in episode_table.ask(query):
-            if run in self._declared:
-                self._success[run][world, task] = success
-        meant: dict[str, set[Task]] = {}
-        for world, domain, task in episode_table.ask("SELECT DISTINCT world, domain, task FROM episodes"):
-            for name in (EVERYTHING, world, domain, task, f"{world}/{domain}", f"{world}/{task}"):
-                meant.setdefault(name.lower(), set()).add((world, task))
-        self._covered = {
-            run: {task for name in declared for task in meant.get(name, ())}
-            for run, declared in self._declared.items()
-        }
-        self.warnings = [
-            f"{names[run]} says that it was trained on '{name}', of which no run has an episode."
-            for run, declared in self._declared.items()
-            for name in declared
-            if name not in meant
-        ]
-
-    def table(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "run": self._names[run],
-                "trained_on": list(declared),
-                "tested_on": {"/".join(task): success for task, success in self._success[run].items()},
-            }
-            for run, declared in self._declared.items()
-        ]
-
-    def costs(self) -> Iterator[dict[str, Any]]:
-        """A generalist was trained on more than some other run, and no run on more than it."""
-        for run, covered in self._covered.items():
-            if any(covered < other for other in self._covered.values()):
-                continue
-            costs = {
-                "/".join(task): fmean(rates) - success
-                for task, success in self._success[run].items()
-                if (rates := self._specialists_at(task, covered))
-            }
-            if costs:
-                yield {"generalist": self._names[run], "cost": fmean(costs.values()), "tasks": costs}
-
-    def _specialists_at(self, task: Task, general: set[Task]) -> list[float]:
-        """The success of those that were trained on this task and on the least else."""
-        sizes = {
-            run: len(covered)
-            for run, covered in self._covered.items()
-            if task in covered and covered < general and task in self._success[run]
-        }
-        return [self._success[run][task] for run, size in sizes.items() if size == min(sizes.values())]
+        if number != _BASELINE_RUN:
+            unshared = table.query_value(
+                _UNSHARED_SCENARIOS, first={"run": _BASELINE_RUN}, second={"run": number}
+            )
+            if unshared:
+                yield f"{unshared} scenarios are in only one of {baseline_name} and {row['run']}."
+        if row["layouts"] < MIN_LAYOUTS:
+            yield f"{FEW_LAYOUTS_WARNING} {row['run']} has {row['layouts']}."

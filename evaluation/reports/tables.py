@@ -1,74 +1,115 @@
-"""Results as tables of words, the same in the terminal and on the page."""
+"""Results as tables of text and as sentences, the same in the terminal and on the report's page."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 Figures = Mapping[str, Any]
+"""The metrics of some episodes, by their keys in the report."""
 Column = Callable[[Figures], str]
-"""It gives "" where it has nothing to say, and a column of nothing is left out."""
+"""Gives a row's cell from its figures, or "" if it has no value."""
+_ROUNDING_ERROR = 1e-9
 
 
 class ResultTable(NamedTuple):
+    """A table whose cells are already formatted. The first cell of each row is its name."""
+
     title: str
     headings: list[str]
     rows: list[list[str]]
 
 
-def table(title: str, corner: str, rows: Mapping[str, Figures], columns: Mapping[str, Column]) -> ResultTable:
-    cells = {heading: [column(row) for row in rows.values()] for heading, column in columns.items()}
-    kept = {heading: column for heading, column in cells.items() if any(column)}
-    return ResultTable(title, [corner, *kept], [list(row) for row in zip(rows, *kept.values(), strict=True)])
+def make_table(
+    title: str, row_heading: str, rows: Mapping[str, Figures], columns: Mapping[str, Column]
+) -> ResultTable:
+    """Return a table with a row for each named set of figures. A column with no value is left out."""
+    headings = [row_heading]
+    lines = [[name] for name in rows]
+    for heading, cell_of in columns.items():
+        cells = [cell_of(figures) for figures in rows.values()]
+        if any(cells):
+            headings.append(heading)
+            for line, cell in zip(lines, cells, strict=True):
+                line.append(cell)
+    return ResultTable(title, headings, lines)
 
 
-def shown(name: str, form: str) -> Column:
-    return lambda row: "" if row.get(name) is None else format(row[name], form)
+def format_figure(figures: Figures, *keys: str, spec: str) -> str:
+    """Format the figure that these keys lead to, through nested dicts. Return "" if there is none."""
+    value: Any = figures
+    for key in keys:
+        value = value.get(key)
+        if value is None:
+            return ""
+    return format(value, spec)
 
 
-def with_interval(value: float | None, interval: tuple[float, float] | None) -> str:
-    if value is None or interval is None:
-        return "" if value is None else f"{value:.1%}"
-    return f"{value:.1%} [{100 * interval[0]:.0f}, {100 * interval[1]:.0f}]"
+def column(*keys: str, spec: str) -> Column:
+    """Return a column of the figure that these keys lead to, in this format."""
+    return lambda figures: format_figure(figures, *keys, spec=spec)
 
 
-def points(gap: Figures | None) -> str:
+def format_rate(rate: float | None, interval: tuple[float, float] | None) -> str:
+    """Return a rate and its interval as "62.0% [51, 72]"."""
+    if rate is None:
+        return ""
+    if interval is None:
+        return f"{rate:.1%}"
+    low, high = interval
+    return f"{rate:.1%} [{100 * low:.0f}, {100 * high:.0f}]"
+
+
+def format_gap(gap: Figures | None) -> str:
+    """Return a gap and its interval in percentage points, as "+12.0 [+3, +21]"."""
     if gap is None:
         return ""
     low, high = gap["interval"]
     return f"{100 * gap['value']:+z.1f} [{100 * low:+z.0f}, {100 * high:+z.0f}]"
 
 
-def pairs_in(gap: Figures | None) -> str:
-    return _of(gap, "{0[count]}" if gap and gap["paired"] else "unpaired")
+def format_pairs(gap: Figures | None) -> str:
+    """Return the number of pairs that a gap rests on, or "unpaired"."""
+    if gap is None:
+        return ""
+    return str(gap["count"]) if gap["paired"] else "unpaired"
 
 
 def success_columns(rows: Mapping[str, Figures]) -> dict[str, Column]:
-    """Success, and each other reading of it that differs."""
+    """Return the column of success, and one for each other measure of it that differs in some row."""
     columns: dict[str, Column] = {
-        "success": lambda row: with_interval(row["success_rate"], row.get("interval"))
+        "success": lambda row: format_rate(row["success_rate"], row.get("interval"))
     }
     if any(row["errors"] for row in rows.values()):
-        columns["errors"] = shown("errors", "d")
-        columns["without errors"] = shown("success_without_errors", ".1%")
-    if (trials := max(row["most_trials"] for row in rows.values())) > 1:
-        columns[f"within {trials} tries"] = shown("success_within_trials", ".1%")
-    if any(abs(row["mean_score"] - row["success_rate"]) > 1e-9 for row in rows.values()):
-        columns["mean score"] = shown("mean_score", ".3f")
+        columns["errors"] = column("errors", spec="d")
+        columns["without errors"] = column("success_without_errors", spec=".1%")
+    max_trials = max(row["most_trials"] for row in rows.values())
+    if max_trials > 1:
+        columns[f"within {max_trials} tries"] = column("success_within_trials", spec=".1%")
+    if any(abs(row["mean_score"] - row["success_rate"]) > _ROUNDING_ERROR for row in rows.values()):
+        columns["mean score"] = column("mean_score", spec=".3f")
     if any(row["unwinnable"] for row in rows.values()):
-        columns["unwinnable"] = shown("unwinnable", "d")
+        columns["unwinnable"] = column("unwinnable", spec="d")
     return columns
 
 
 def describe_agent(figures: Figures) -> str:
-    legal = f"{'with' if figures['sees_legal_actions'] else 'without'} the list of legal actions"
-    words = ["privileged: it saw the hidden state" if figures["privileged"] else legal]
-    words += ["hand-built: its author knew the world"] if figures["hand_built"] else []
-    words += [f"trained on {', '.join(figures['trained_on'])}"] if figures["trained_on"] else []
+    """Say what a run's agent was given, such as the hidden state or the legal actions."""
+    if figures["privileged"]:
+        phrases = ["privileged: it saw the hidden state"]
+    elif figures["sees_legal_actions"]:
+        phrases = ["with the list of legal actions"]
+    else:
+        phrases = ["without the list of legal actions"]
+    if figures["hand_built"]:
+        phrases.append("hand-built: its author knew the world")
+    if figures["trained_on"]:
+        phrases.append(f"trained on {', '.join(figures['trained_on'])}")
     if figures["learned_from"]:
-        words.append(f"its memory learned from {', '.join(figures['learned_from'])}")
-    return "; ".join(words)
+        phrases.append(f"its memory learned from {', '.join(figures['learned_from'])}")
+    return "; ".join(phrases)
 
 
 def describe_partial(figures: Figures) -> str:
+    """Warn that a run is not finished."""
     return (
         f"Partial: only {figures['episodes']:,} of this run's {figures['planned_episodes']:,} episodes "
         "have been played, so these are not its results. The same command finishes it."
@@ -76,6 +117,7 @@ def describe_partial(figures: Figures) -> str:
 
 
 def describe_overall(overall: Figures | None) -> str:
+    """Say what the overall score is, how it varies across task types, and which of them is worst."""
     if overall is None:
         return ""
     worst = overall["worst"]
@@ -88,55 +130,64 @@ def describe_overall(overall: Figures | None) -> str:
 
 
 def run_table(summary: Figures) -> ResultTable:
+    """Return the table that `afield run` prints: a row for each task type, and one for all."""
     rows = {**summary["tasks"], "all": summary}
-    counts = {"episodes": shown("episodes", "d"), "won": shown("successes", "d")}
-    costs = {"mean steps": shown("mean_steps", ".1f"), "mean tokens": shown("mean_tokens", ",.0f")}
-    return table("", "task", rows, counts | success_columns(rows) | costs)
+    columns = {
+        "episodes": column("episodes", spec="d"),
+        "won": column("successes", spec="d"),
+        **success_columns(rows),
+        "mean steps": column("mean_steps", spec=".1f"),
+        "mean tokens": column("mean_tokens", spec=",.0f"),
+    }
+    return make_table("", "task", rows, columns)
 
 
 def success_table(splits: Mapping[str, Figures]) -> ResultTable:
-    sizes = {"episodes": shown("episodes", "d"), "layouts": shown("layouts", "d")}
-    spread: dict[str, Column] = {
-        "overall": lambda row: _of(row["overall"], "{0[score]:.1%}"),
-        "deviation": lambda row: _of(row["overall"], "{0[deviation]:.1%}"),
-        "worst": lambda row: _of(row["overall"], "{0[worst][success_rate]:.0%}"),
+    """Return each split's size and success, and how that varies across its task types."""
+    columns = {
+        "episodes": column("episodes", spec="d"),
+        "layouts": column("layouts", spec="d"),
+        **success_columns(splits),
+        "overall": column("overall", "score", spec=".1%"),
+        "deviation": column("overall", "deviation", spec=".1%"),
+        "worst": column("overall", "worst", "success_rate", spec=".0%"),
     }
-    return table("Success", "split", splits, sizes | success_columns(splits) | spread)
+    return make_table("Success", "split", splits, columns)
 
 
 def gap_table(splits: Mapping[str, Figures]) -> ResultTable:
+    """Return each split's gap from validation. The table has no rows if no split has a gap."""
     columns: dict[str, Column] = {
-        "gap": lambda row: points(row["gap"]),
-        "pairs": lambda row: pairs_in(row["gap"]),
-        "at matched length": lambda row: points(row["matched_gap"]),
-        "witness length": shown("mean_witness_length", ".1f"),
+        "gap": lambda row: format_gap(row["gap"]),
+        "pairs": lambda row: format_pairs(row["gap"]),
+        "at matched length": lambda row: format_gap(row["matched_gap"]),
+        "witness length": column("mean_witness_length", spec=".1f"),
     }
-    rows = splits if any(row["gap"] for row in splits.values()) else {}
-    return table("Points lost since validation", "split", rows, columns)
+    has_gaps = any(row["gap"] for row in splits.values())
+    return make_table("Points lost since validation", "split", splits if has_gaps else {}, columns)
 
 
 def detail_table(splits: Mapping[str, Figures]) -> ResultTable:
-    """Turned on its side, since there are more metrics than splits."""
-    columns: dict[str, Column] = {
-        "progress": shown("mean_progress", ".1%"),
-        "steps": shown("mean_steps", ".1f"),
-        "path length": shown("mean_path_length", ".1f"),
-        "weighted success": shown("weighted_success", ".1%"),
-        "shortest is exact": shown("shortest_is_exact", ".0%"),
-        "step success": shown("step_success_rate", ".1%"),
-        "exploration": shown("exploration_rate", ".1%"),
-        "judged exactly": shown("steps_judged_exactly", ".0%"),
-        "refused": shown("refusal_rate", ".1%"),
-        "questions": shown("mean_questions", ".2f"),
-        "calibration error": lambda row: _of(row["calibration"], "{0[error]:.3f}"),
-        "Brier score": lambda row: _of(row["calibration"], "{0[brier]:.3f}"),
-        "tokens": shown("mean_tokens", ",.0f"),
-        "seconds": shown("mean_seconds", ".3f"),
+    """Return how the agent played, with a row for each metric, since there are more of them than splits."""
+    columns = {
+        "progress": column("mean_progress", spec=".1%"),
+        "steps": column("mean_steps", spec=".1f"),
+        "path length": column("mean_path_length", spec=".1f"),
+        "weighted success": column("weighted_success", spec=".1%"),
+        "shortest is exact": column("shortest_is_exact", spec=".0%"),
+        "step success": column("step_success_rate", spec=".1%"),
+        "exploration": column("exploration_rate", spec=".1%"),
+        "judged exactly": column("steps_judged_exactly", spec=".0%"),
+        "refused": column("refusal_rate", spec=".1%"),
+        "questions": column("mean_questions", spec=".2f"),
+        "calibration error": column("calibration", "error", spec=".3f"),
+        "Brier score": column("calibration", "brier", spec=".3f"),
+        "tokens": column("mean_tokens", spec=",.0f"),
+        "seconds": column("mean_seconds", spec=".3f"),
     }
-    upright = table("", "metric", splits, columns)
-    headings, *rows = map(list, zip(upright.headings, *upright.rows, strict=True))
-    return ResultTable("How it played", headings, rows)
+    return _transpose(make_table("How it played", "metric", splits, columns))
 
 
-def _of(figures: Figures | None, form: str) -> str:
-    return form.format(figures) if figures else ""
+def _transpose(table: ResultTable) -> ResultTable:
+    headings, *rows = [list(cells) for cells in zip(table.headings, *table.rows, strict=True)]
+    return ResultTable(table.title, headings, rows)

@@ -1,4 +1,4 @@
-"""The templates of every HTML page, and saving one. What is put into a template stays text."""
+"""Loads the template of any of afield's HTML pages, and saves what is made from one."""
 
 from pathlib import Path
 
@@ -8,14 +8,15 @@ from ...core.data import packaged_text
 from ...core.errors import input_errors, path_of
 from ...core.writing import written_whole
 
-_PAGES = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_JINJA = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
 
 def template(package: str, name: str) -> Template:
-    return _PAGES.from_string(packaged_text(package, name))
+    """Return the Jinja template in a package's file. It escapes whatever is put into it."""
+    return _JINJA.from_string(packaged_text(package, name))
 
 
 def save_text(text: str, path: Path) -> None:
-    """What UTF-8 cannot hold, as a model's broken reply may have, becomes a question mark."""
+    """Write a file whole. What UTF-8 cannot hold, as a model's broken reply may have, becomes a "?"."""
     with written_whole(path_of(path)) as file, input_errors(path):
         file.write(text.encode(errors="replace").decode())

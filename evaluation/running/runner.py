@@ -17,7 +17,7 @@ from ...core.checks import MAX_SEED, whole_number
 from ...core.errors import InputError
 from ...core.rng import stable_hash
 from ...envs.scenario import MAX_STEPS, Scenario
-from ..analysis.review import grade
+from ..analysis.grading import grade
 from ..traces.trace import Grades, Trace
 from .session import Session, as_json
 

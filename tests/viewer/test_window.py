@@ -16,9 +16,9 @@ def screen(monkeypatch):
     pygame.display.quit()
 
 
-def played(game, *inputs):
+def played(episode, *inputs):
     """Through SDL's own queue: a string is typed, a number is a key, and a pair is a click."""
-    window = Window(game)
+    window = Window(episode)
     for one in inputs:
         if isinstance(one, str):
             events = [pygame.Event(pygame.TEXTINPUT, text=one)]
@@ -29,14 +29,14 @@ def played(game, *inputs):
         assert all(map(pygame.event.post, events))
     pygame.event.post(pygame.Event(pygame.QUIT))
     assert window.run() is False
-    return [turn.action for turn in game.session.trace().steps]
+    return [turn.action for turn in episode.session.trace().steps]
 
 
-def on(game, words):
+def on(episode, words):
     """Where a thing is in the window, whose picture is centred in its left 860 by 760 pixels."""
-    height, width, _ = game.episode.draw().shape
+    height, width, _ = episode.state.draw().shape
     scale = min(1, 860 / width, 760 / height)
-    targets = game.episode.packed.world.targets(game.scenario, game.episode.arrays)
+    targets = episode.state.packed.world.targets(episode.scenario, episode.state.arrays)
     x, y = next(pygame.Rect(*box).center for name, box in targets if name == words)
     return int(430 + (x - width / 2) * scale), int(380 + (y - height / 2) * scale)
 
@@ -44,16 +44,16 @@ def on(game, words):
 @pytest.mark.parametrize("world", WORLDS)
 def test_hints_win_in_every_world(world):
     scenario, plan = solved(world)
-    played(game := InteractiveEpisode(scenario), *[pygame.K_F1, ENTER] * len(plan))
-    assert game.status.startswith("Won")
+    played(episode := InteractiveEpisode(scenario), *[pygame.K_F1, ENTER] * len(plan))
+    assert episode.status.startswith("Won")
 
 
 def test_arrow_keys_steer_and_a_fatal_step_can_be_undone():
-    game, up = InteractiveEpisode(solved("navigation")[0]), pygame.K_UP
-    played(game, up, pygame.K_RIGHT, up, up)
-    assert game.status.startswith("Lost after 3")
-    assert played(game, pygame.K_z, pygame.K_LEFT, up, up)[1:3] == ["turn right", "turn left"]
-    assert game.status.startswith("Won")
+    episode, up = InteractiveEpisode(solved("navigation")[0]), pygame.K_UP
+    played(episode, up, pygame.K_RIGHT, up, up)
+    assert episode.status.startswith("Lost after 3")
+    assert played(episode, pygame.K_z, pygame.K_LEFT, up, up)[1:3] == ["turn right", "turn left"]
+    assert episode.status.startswith("Won")
 
 
 def test_commands_are_typed_completed_and_chosen():
@@ -82,8 +82,8 @@ def test_commands_are_typed_completed_and_chosen():
     ],
 )
 def test_a_click_on_the_picture_acts_on_what_is_there(world, words, then, command):
-    game = InteractiveEpisode(solved(world)[0])
-    assert played(game, on(game, words), *then) == [command]
+    episode = InteractiveEpisode(solved(world)[0])
+    assert played(episode, on(episode, words), *then) == [command]
 
 
 def test_a_click_on_a_listed_command_gives_it():
@@ -93,12 +93,12 @@ def test_a_click_on_a_listed_command_gives_it():
 def test_play_starts_at_any_step_of_a_trace_and_undo_goes_back_into_it():
     trace = recorded(flat(), FLAT_PLAN)
     assert played(InteractiveEpisode.resumed(trace, 4), pygame.K_z, "look", ENTER) == [*FLAT_PLAN[:3], "look"]
-    game = InteractiveEpisode.resumed(recorded(solved("navigation")[0], [2, 1], view="tensor"), 2)
-    assert "You face south" in game.session.observation
+    episode = InteractiveEpisode.resumed(recorded(solved("navigation")[0], [2, 1], view="tensor"), 2)
+    assert "You face south" in episode.session.observation
     with refused("cannot be recorded"):
-        game.session.trace()
-    game.say("undo")
-    assert played(game, pygame.K_z, "turn left", ENTER) == ["turn left"]
+        episode.session.trace()
+    episode.enter("undo")
+    assert played(episode, pygame.K_z, "turn left", ENTER) == ["turn left"]
 
 
 def test_a_driver_with_no_screen_is_no_display():
