@@ -1,155 +1,222 @@
-"""Writes actions: the control that starts one, and its form as part of a page, a dialog or a wizard."""
+"""Writes an action: the control that starts it, and its form as part of a page, a dialog or a wizard."""
 
 from collections.abc import Sequence
 
 from ...core.rng import shuffled
-from .kinds import Action, Part
-from .writer import Writer, quoted
+from .kind import LOGIN, Action, Field, FieldGroup, Value
+from .site_writer import SiteWriter, quoted
 
-SIGN_IN_FIRST = 'go "login-0" if user == 0; fail "Please sign in first." if user == 0; '
-_NO_LONGER, _NO_ROOM = '"This can no longer be done."', '"You have reached the limit for today."'
+REQUIRE_LOGIN = ('go "login-0" if user == 0', 'fail "Please sign in first." if user == 0')
+ALERT_LINE = 'alert "{alert}" if alert != ""'
+NOTICE_LINE = 'status "{notice}" if notice != ""'
+NO_LONGER = '"This can no longer be done."'
+_NO_ROOM = '"You have reached the limit for today."'
 _OPPOSITES = {"==": "!=", "!=": "=="}
-MESSAGES = ('alert "{alert}" if alert != ""', 'status "{notice}" if notice != ""')
 
 
 class Form:
-    def __init__(self, site: Writer, name: str, action: Action) -> None:
-        self.site, self.name, self.action = site, name, action
-        self.label = site.say(action.labels)
-        self._submit = site.say(action.submits or action.labels)
-        self.host = quoted(f"one-{action.on}" if action.on else action.within or action.below or "home")
-        self.fields = [field for step in action.steps for field in step.fields]
-        if not action.steps:
-            self.style = "dialog" if action.grave and site.chance(0.7) else "button"
-        elif len(action.steps) > 1 or not (action.on or action.below):
-            self.style = "pages"
-        elif action.apart or action.edits:
-            self.style = site.one_of("dialog", "pages")
+    """One action as one site presents it. Making it draws its style; the methods then write its lines."""
+
+    def __init__(self, site: SiteWriter, name: str, action: Action) -> None:
+        self.site = site
+        self.name = name
+        self.action = action
+        self.label = site.label(action.labels)
+        self._submit_label = site.label(action.submits or action.labels)
+        self.style = self._draw_style()
+        self._steps: Sequence[FieldGroup] = action.steps
+        if not action.ordered:
+            self._steps = shuffled(site.rng, action.steps)
+
+        one_screen_probability = 0.7 if action.ordered else 0.35
+        self._is_one_screen = len(self._steps) < 2 or site.with_probability(one_screen_probability)
+        if self._is_one_screen:
+            site.form_screens[name] = [action.fields]
         else:
-            self.style = site.one_of("inline", "inline", "dialog", "pages")
-        self.steps: Sequence[Part] = action.steps if action.ordered else shuffled(site.random, action.steps)
-        self.at_once = len(self.steps) < 2 or site.chance(0.7 if action.ordered else 0.35)
-        site.steps[name] = [self.fields] if self.at_once else [step.fields for step in self.steps]
-        self._confirms = self.style == "pages" and name != "login" and site.chance(0.4)
+            site.form_screens[name] = [step.fields for step in self._steps]
+        self._ends_with_thanks = self.style == "pages" and name != LOGIN and site.with_probability(0.4)
 
-    def start(self, role: str, *key: str) -> None:
-        """Where the action begins."""
-        action, site = self.action, self.site
-        when = f" if {action.when}" if action.when else ""
-        if action.within:  # Its record is not open yet.
-            when = when.replace(f" {site.kind.sections[action.within].table}.", " row.")
+    def _draw_style(self) -> str:
+        """One of "button" (no form), "inline" (in the page that offers it), "dialog" and "pages"."""
+        action = self.action
+        if not action.steps:
+            asks_first = action.confirm and self.site.with_probability(0.7)
+            return "dialog" if asks_first else "button"
+        if len(action.steps) > 1 or not (action.on or action.below):
+            return "pages"
+        if action.separate or action.edits:
+            return self.site.one_of("dialog", "pages")
+        return self.site.one_of("inline", "inline", "dialog", "pages")
+
+    def write_start(self, role: str) -> None:
+        """Write the "button" or "menuitem" that starts the action or, if the form is inline, the form."""
+        site, action = self.site, self.action
+        guard = f" if {action.when}" if action.when else ""
+        if action.within:  # In a list, the record is not open yet.
+            guard = guard.replace(f" {site.kind.table_of(action)}.", " row.")
         if self.style == "inline":
-            with site.add(f"form {self.label}{when}"):
-                self._fields(self.fields)
-                site.add(f"button {self.label} do {self._commit(self.fields)}", "submit", self.name)
-            return
-        site.add(f"{role} {self.label}{when} do {self.opening()}", *(key or ("start", self.name)))
+            with site.add(f"form {self.label}{guard}"):
+                self._write_fields(action.fields)
+                self._write_submit(self.label)
+        else:
+            site.add(f"{role} {self.label}{guard} do {self.start_statements()}", "start", self.name)
 
-    def opening(self) -> str:
+    def start_statements(self) -> str:
+        """Return what the starting control does: it opens the form or, with no form, commits the action."""
+        action = self.action
+        open_row = ["open"] if action.within else []
         if self.style == "button":
-            return "open; " * bool(self.action.within) + self._commit(())
-        edits = self.action.edits
-        starts = [f"{field} = {f'{edits}.{field}' if edits else 0}" for field in self.fields]
-        shows = f"dialog = {quoted(self.name)}" if self.style == "dialog" else f'go "{self.name}-0"'
-        gate = SIGN_IN_FIRST * self.action.login + "open; " * bool(self.action.within)
-        return gate + "; ".join([*starts, shows])
-
-    def dialog(self) -> None:
-        """Its own, if it has one."""
-        site = self.site
+            return "; ".join([*open_row, *self._commit()])
+        statements = [*self._login_check(), *open_row]
+        for field in action.fields:
+            first_value = f"{action.edits}.{field}" if action.edits else "0"
+            statements.append(f"{field} = {first_value}")
         if self.style == "dialog":
-            with site.add(f"dialog {self.label} if dialog == {quoted(self.name)}"):
-                site.add(f"heading {self.label}").add(MESSAGES[0])
-                if not self.fields:
-                    site.add('text "This cannot be undone. Are you sure?"')
-                self._fields(self.fields)
-                label = self._submit if self.fields else site.say("confirm")
-                site.add(f"button {label} do {self._commit(self.fields)}", "submit", self.name)
-                site.add(f"button {site.say('cancel')} do dialog = 0")
+            statements.append(f"dialog = {quoted(self.name)}")
+        else:
+            statements.append(f'go "{self.name}-0"')
+        return "; ".join(statements)
 
-    def pages(self) -> None:
-        """Its own, if it has any."""
+    def write_dialog(self) -> None:
+        """Write the action's dialog, if that is its style."""
+        if self.style != "dialog":
+            return
         site = self.site
-        if self.style == "pages":
-            screens = [self.steps] if self.at_once else [[step] for step in self.steps]
-            reviews = len(self.steps) > 1 and not self.action.ordered and site.chance(0.3)
-            for number, steps in enumerate(screens + [[]] * reviews):
-                with site.add(f'page {self.label} = "{self.name}-{number}"'):
-                    site.add(f"heading {self.label}")
-                    self._screen(number, len(screens) + reviews, steps)
+        with site.add(f"dialog {self.label} if dialog == {quoted(self.name)}"):
+            site.add(f"heading {self.label}")
+            site.add(ALERT_LINE)
+            if self.action.fields:
+                self._write_fields(self.action.fields)
+                self._write_submit(self._submit_label)
+            else:
+                site.add('text "This cannot be undone. Are you sure?"')
+                self._write_submit(site.label("confirm"))
+            site.add(f"button {site.label('cancel')} do dialog = 0")
 
-    def _screen(self, number: int, count: int, steps: Sequence[Part]) -> None:
-        site, fields = self.site, [field for step in steps for field in step.fields]
-        if count > 1:
-            site.add(f'text "Step {number + 1} of {count}"')
+    def write_pages(self) -> None:
+        """Write the action's own pages, if that is its style."""
+        if self.style != "pages":
+            return
+        site = self.site
+        screens = [self._steps] if self._is_one_screen else [[step] for step in self._steps]
+        if len(self._steps) > 1 and not self.action.ordered and site.with_probability(0.3):
+            screens.append([])  # A screen with no steps shows the answers for review.
+        for number, steps in enumerate(screens):
+            with site.add(f'page {self.label} = "{self.name}-{number}"'):
+                site.add(f"heading {self.label}")
+                self._write_screen(number, len(screens), steps)
+
+    def _write_screen(self, number: int, screen_count: int, steps: Sequence[FieldGroup]) -> None:
+        site = self.site
+        if screen_count > 1:
+            site.add(f'text "Step {number + 1} of {screen_count}"')
         with site.add(f"form {self.label}"):
             for step in steps:
                 if step.labels:
-                    site.add(f"heading {site.say(step.labels)}")
-                self._fields(step.fields)
+                    site.add(f"heading {site.label(step.labels)}")
+                self._write_fields(step.fields)
             if not steps:
-                site.add(f"heading {site.say('review')}")
-                for field in self.fields:
-                    if not site.kind.fields[field].tick:
-                        site.add(f"text {site.fact(field, '')}")
-            if number:
-                site.add(f'button {site.say("back")} do go "{self.name}-{number - 1}"')
-            if number + 1 < count:
-                onward = "; ".join([*self._checks(fields), f'go "{self.name}-{number + 1}"'])
-                site.add(f"button {site.say('continue')} do {onward}", "continue", self.name, number)
-            else:  # Going back can bring a visitor here with any field blank.
-                site.add(f"button {self._submit} do {self._commit(self.fields)}", "submit", self.name)
-            site.add(f"link {site.say('cancel')} do go {self.host}")
-
-    def _fields(self, names: Sequence[str]) -> None:
-        site = self.site
-        for name in names if self.action.ordered else shuffled(site.random, names):
-            field = site.kind.fields[name]
-            label, key = site.say(field.labels), ("field", self.name, name)
-            counts = bool(field.options) and isinstance(field.options[0], int)
-            style = site.one_of("combobox", "radio", *["textbox"] * counts) if field.options else "textbox"
-            if field.tick or style == "textbox":
-                site.add(f"{'checkbox' if field.tick else style} {label} as {name}", *key)
+                self._write_review()
+            if number > 0:
+                site.add(f'button {site.label("back")} do go "{self.name}-{number - 1}"')
+            if number + 1 < screen_count:
+                fields = [field for step in steps for field in step.fields]
+                onward = "; ".join([*self._required_checks(fields), f'go "{self.name}-{number + 1}"'])
+                site.add(f"button {site.label('continue')} do {onward}", "continue", self.name, number)
             else:
-                options: dict[str, str | int] = {site.say("choose"): ""} if style == "combobox" else {}
-                site.chooser(
-                    style, label, name, options | {quoted(one): one for one in field.options}, "", *key
-                )
+                self._write_submit(self._submit_label)
+            site.add(f"link {site.label('cancel')} do go {self._home_page()}")
 
-    def _checks(self, names: Sequence[str]) -> list[str]:
-        checks = []
+    def _write_review(self) -> None:
+        site = self.site
+        site.add(f"heading {site.label('review')}")
+        for field in self.action.fields:
+            if not site.kind.fields[field].checkbox:
+                site.add(f"text {site.labelled_value(field, '')}")
+
+    def _write_submit(self, label: str) -> None:
+        self.site.add(f"button {label} do {'; '.join(self._commit())}", "submit", self.name)
+
+    def _write_fields(self, names: Sequence[str]) -> None:
+        site = self.site
+        if not self.action.ordered:
+            names = shuffled(site.rng, names)
         for name in names:
-            field = self.site.kind.fields[name]
-            counts = field.options and isinstance(field.options[0], int)
-            message = quoted(f"“{self.site.plain(field.labels)}” is required.")
-            checks += [f"fail {message} if {name} {'< 1' if counts else '== 0'}"] * (not field.optional)
-        return checks
+            field = site.kind.fields[name]
+            label = site.label(field.labels)
+            role = self._draw_role(field)
+            key = ("field", self.name, name)
+            if role in ("checkbox", "textbox"):
+                site.add(f"{role} {label} as {name}", *key)
+                continue
+            options: dict[str, Value] = {}
+            if role == "combobox":
+                options[site.label("choose")] = ""
+            options |= {quoted(option): option for option in field.options}
+            site.add_chooser(role, label, name, options, "", *key)
 
-    def _conditions(self) -> list[str]:
-        """The action's `when`, checked again. Going back can reach a form after it has ceased to hold."""
+    def _draw_role(self, field: Field) -> str:
+        if field.has_number_options:
+            return self.site.one_of("combobox", "radio", "textbox")
+        if field.options:
+            return self.site.one_of("combobox", "radio")
+        return "checkbox" if field.checkbox else "textbox"
+
+    def _home_page(self) -> str:
+        """The quoted name of the page that offers the action."""
+        action = self.action
+        if action.on:
+            return quoted(f"one-{action.on}")
+        return quoted(action.within or action.below or "home")
+
+    def _commit(self) -> list[str]:
+        """The statements that carry the action out.
+
+        `go_back()` can bring a visitor to the last screen signed out, with any field blank, or after the
+        action has ceased to apply. So everything is checked again here.
+        """
+        action = self.action
+        statements = [
+            *self._login_check(),
+            *self._condition_check(),
+            *self._required_checks(action.fields),
+            *self._open_new_record(),
+        ]
+        if action.edits:
+            statements += [f"{action.edits}.{field} = {field}" for field in action.fields]
+        statements += action.does
+        statements += [f"{field} = 0" for field in action.fields]
+        next_page = '"thanks"' if self._ends_with_thanks else self._home_page()
+        return [*statements, f"go {next_page}", f"notice = {self.site.label(action.done)}"]
+
+    def _login_check(self) -> Sequence[str]:
+        return REQUIRE_LOGIN if self.action.login else ()
+
+    def _condition_check(self) -> list[str]:
         if not self.action.when:
             return []
         left, comparison, right = self.action.when.split(" ", 2)
-        check = f"fail {_NO_LONGER} if {left} {_OPPOSITES[comparison]} {right}"
+        check = f"fail {NO_LONGER} if {left} {_OPPOSITES[comparison]} {right}"
         if left != "found":
             return [check]
-        section = self.site.kind.sections[self.action.below]  # Its list may be on another page.
+        # `found` counts the section's list, which may be on another page, so count it again.
+        section = self.site.kind.sections[self.action.below]
         return ["found = 0", f'each {section.table} found += 1 if row.{section.having} != ""', check]
 
-    def _new_record(self) -> list[str]:
-        """Opens a blank record, or fails when none is left, so that no earlier one is overwritten."""
-        if not self.action.adds:
-            return []
-        name, table = self.action.adds, self.site.kind.tables[self.action.adds]
-        key = (table.fields or table.blank)[0]
-        return [f'each {name} open if row.{key} == ""', f'fail {_NO_ROOM} if {name}.{key} != ""']
+    def _required_checks(self, names: Sequence[str]) -> list[str]:
+        checks = []
+        for name in names:
+            field = self.site.kind.fields[name]
+            message = quoted(f"“{self.site.plain_label(field.labels)}” is required.")
+            is_missing = "< 1" if field.has_number_options or field.range else "== 0"
+            if not field.optional:
+                checks.append(f"fail {message} if {name} {is_missing}")
+        return checks
 
-    def _commit(self, fields: Sequence[str]) -> str:
-        action = self.action
-        checks = [*self._conditions(), *self._checks(fields), *self._new_record()]
-        edits = [f"{action.edits}.{field} = {field}" for field in fields if action.edits]
-        ending = 'go "thanks"' if self._confirms else f"go {self.host}"
-        clears = [f"{field} = 0" for field in fields]
-        done = f"notice = {self.site.say(action.done)}"
-        statements = [*checks, *edits, *action.does, *clears, ending, done]
-        return SIGN_IN_FIRST * action.login + "; ".join(statements)
+    def _open_new_record(self) -> list[str]:
+        """Open a blank record, or fail when none is left, so that no earlier one is overwritten."""
+        table = self.action.adds
+        if not table:
+            return []
+        name = self.site.kind.tables[table].name_field
+        return [f'each {table} open if row.{name} == ""', f'fail {_NO_ROOM} if {table}.{name} != ""']

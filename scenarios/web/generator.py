@@ -1,63 +1,63 @@
-"""Generates web scenarios: a site of some kind, records for it, and a task on them."""
+"""The web world's generator: it draws seeds until they give a scenario that suits the split and parameters."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from random import Random
 from types import MappingProxyType
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
 from ...core.errors import InputError, did_you_mean
 from ...core.rng import pick, shuffled
-from ...envs.scenario import Scenario
+from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.web.scenario import WebScenario
+from ..content import ContentFiles
 from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
 from ..splits import PAIRED, domains_for, is_validation, not_held_out
-from ..surprises import Surprises, draw_surprises
-from . import labels
-from .kinds import KINDS, held_out, kind_named
-from .records import Tables, draw_tables
-from .sites import MAX_LAYOUTS, numbered_layout
-from .surprises import surprise
-from .tasks import Job, draw_job
-from .witness import Walker
-from .writer import PASSING
+from ..surprises import Surprises
+from . import assembly, labels
+from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of
+from .kind import SiteKind
+from .layouts import MAX_LAYOUTS
+from .playtest import flaw_of
+from .reader.kinds import built_in_kinds, kinds_with
+from .witness import Witness
 
-_TRIES, _DRAFTS, _MAX_STEPS = 400, 20, 80
-_VALIDATES = {"train": False, "validation": True, "instruction": True}
+_MAX_TRIES = 400
+_MAX_DRAFTS = 20
+_INSTANCES_PER_LAYOUT = 8
+_SIGNED_IN_PROBABILITY = 0.4
+_WANTS_VALIDATION_GOAL = {"train": False, "validation": True, "instruction": True}
+"""The other splits take any goal, since something else about them is new."""
 Length = Annotated[int, Field(ge=1, le=100)]
 
 
-class SiteParameters(BaseModel, frozen=True, extra="forbid"):
-    domains: Annotated[tuple[Literal["shopping", "forum", "travel", "content"], ...], ONE_OR_SEVERAL] = ()
-    """By default, those of the split."""
-    tasks: Annotated[tuple[str, ...], ONE_OR_SEVERAL] = ()
+class SiteParameters(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+    """The parameters of the web world's generator."""
+
+    domains: Annotated[tuple[Annotated[str, ANY_CASE], ...], ONE_OR_SEVERAL] = ()
+    """The kinds of site: "shopping", "forum", "travel", "content", or one from `content`. By default, all
+    that the split has."""
+    tasks: Annotated[tuple[Annotated[str, ANY_CASE], ...], ONE_OR_SEVERAL] = ()
+    """The task types, such as "find" or "checkout". By default, all that the split has."""
     length: Annotated[tuple[Length, Length], ONE_OR_TWO, IN_ORDER] = (5, 25)
-    """Of the witness, before any surprises."""
+    """The fewest and the most steps of the witness, before any surprises."""
     layouts: Annotated[int, Field(ge=1, le=MAX_LAYOUTS)] | None = 500
-    """Of each kind."""
+    """How many training layouts each kind has, or None for no limit."""
     surprises: Surprises = ()
-
-
-class _Recipe(NamedTuple):
-    """All that a scenario is made from. Its tag "recipe" keeps this, so that it can be mutated."""
-
-    kind: str
-    task: str
-    layout: int
-    records: int
-    job: int
-    signed_in: int
-    phrasing: int
-    surprises: int
+    """The surprises that every scenario has, of "fault", "glitch", "noise", "decoy" and "ambiguity"; or True
+    for a random mix."""
+    content: ContentFiles = ()
+    """A TOML file, or a list of them, each of which describes a kind of site of your own."""
 
 
 class SiteGenerator(Generator[SiteParameters]):
+    """Generates a site of some kind, records for it, and a task on them."""
+
     parameters_type = SiteParameters
-    max_steps = _MAX_STEPS
+    max_steps = assembly.MAX_STEPS
     version = 2
-    ontology = MappingProxyType({name: tuple(kind_named(name).tasks) for name in KINDS})
+    ontology = MappingProxyType({name: tuple(kind.tasks) for name, kind in built_in_kinds().items()})
     ladder = (
         {"tasks": ("find", "lookup"), "length": (3, 25)},
         {"tasks": ("cart", "cheapest", "top", "upvote")},
@@ -67,165 +67,171 @@ class SiteGenerator(Generator[SiteParameters]):
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
-        given, held = self.parameters, held_out()
-        known = {task for tasks in self.ontology.values() for task in tasks}
-        if unknown := sorted(set(given.tasks) - known):
-            raise InputError(f"unknown task {unknown[0]!r}{did_you_mean(unknown[0], known)}")
-        kinds, named = (
-            domains_for(self.split, given.domains or KINDS, held.domains),
-            given.tasks or sorted(known),
-        )
-        novel = {*held.tasks, *(combination.partition("/")[0] for combination in held.combinations)}
-        allowed = novel & set(named) if self.split == "task" else set(not_held_out(named, held.tasks, "task"))
-        self._tasks = {kind: [task for task in self.ontology[kind] if task in allowed] for kind in kinds}
-        if not any(self._tasks.values()):
-            raise InputError(f"the {self.split} split has no task {named[0]!r} in {' or '.join(kinds)}")
-        self._starts = [  # In the task split, the task that is replaced need not be among those asked for.
-            (kind, task)
-            for kind, tasks in self._tasks.items()
-            for task in (self.ontology[kind] if tasks and self.split == "task" else tasks)
-            if task not in held.tasks
-        ]
+        self._kinds = kinds_with(self.parameters.content)
+        self._tasks = self._allowed_tasks(self._allowed_domains())
+        """For each kind of site that may come up, the task types that may."""
+        self._draft_tasks = list(self._tasks_of_drafts())
+
+    def _allowed_domains(self) -> tuple[str, ...]:
+        for name in self.parameters.domains:
+            if name not in self._kinds:
+                raise InputError(f"unknown domain {name!r}{did_you_mean(name, self._kinds)}")
+        held_out = [name for name, kind in self._kinds.items() if kind.held_out]
+        return domains_for(self.split, self.parameters.domains or list(self._kinds), held_out)
+
+    def _allowed_tasks(self, domains: tuple[str, ...]) -> dict[str, list[str]]:
+        all_tasks = [item for kind in self._kinds.values() for item in kind.tasks.items()]
+        known = {name for name, _ in all_tasks}
+        for name in sorted(self.parameters.tasks):
+            if name not in known:
+                raise InputError(f"unknown task {name!r}{did_you_mean(name, known)}")
+        wanted = self.parameters.tasks or tuple(sorted(known))
+        if self.split != "task":
+            wanted = not_held_out(wanted, {name for name, task in all_tasks if task.held_out}, "task")
+
+        allowed: dict[str, list[str]] = {domain: [] for domain in domains}
+        for domain in domains:
+            for name, task in self._kinds[domain].tasks.items():
+                suits_split = self.split != "task" or task.held_out or task.held_out_groups
+                if name in wanted and suits_split:
+                    allowed[domain].append(name)
+        if not any(allowed.values()):
+            which = f" {wanted[0]!r}" if self.parameters.tasks else ""
+            raise InputError(f"the {self.split} split has no task{which} in {' or '.join(domains)}")
+        return allowed
+
+    def _tasks_of_drafts(self) -> Iterator[tuple[str, str]]:
+        """Each kind and task type that a draft may have."""
+        for domain, allowed in self._tasks.items():
+            for name, task in self._kinds[domain].tasks.items():
+                # The `task` split replaces the draft's task, which so need not be among those asked for.
+                will_be_replaced = self.split == "task" and bool(allowed)
+                if (name in allowed or will_be_replaced) and not task.held_out:
+                    yield domain, name
 
     def make(self, random: Random, tags: dict[str, str]) -> WebScenario:
-        split = "validation" if self.split in PAIRED else self.split
-        for _ in range(_DRAFTS):  # A site may have no held-out task of the length asked for.
-            if not (draft := self._first(self._recipes(random), split)):
+        """Draw a draft, which for a paired split is a `validation` scenario, and change one thing in it."""
+        draft_split = "validation" if self.split in PAIRED else self.split
+        for _ in range(_MAX_DRAFTS):  # A draft's site may have no held-out task of the length asked for.
+            draft = self._first_suitable(self._draw_drafts(random), draft_split)
+            if draft is None:
                 break
-            if recipe := self._counterpart(random, draft):
-                return self._scenario(recipe, tags)
-        raise InputError(
-            "no task of these parameters takes from {} to {} steps".format(*self.parameters.length)
-        )
+            seeds = self._changed_for_split(random, draft)
+            if seeds is not None:
+                return self._assemble(seeds, self.split, tags)
+        min_steps, max_steps = self.parameters.length
+        raise InputError(f"no task of these parameters takes from {min_steps} to {max_steps} steps")
 
     def mutate(self, scenario: Scenario, random: Random) -> Scenario:
-        """One of: another site of the kind, another task type, other values, or signing in first or not."""
-        recipe = _recipe_of(scenario)
-        if recipe is None or recipe.kind not in self._tasks:
+        """Change one thing: the layout, the task type, its values, or whether the user begins signed in."""
+        seeds = _seeds_of(scenario, self._kinds)
+        if seeds is None or seeds.kind not in self._tasks:
             raise InputError(
                 f"scenario {scenario.id} was not generated with these domains, so it cannot be mutated"
             )
-        tasks = self._tasks[recipe.kind] or [recipe.task]
-
-        def edited() -> _Recipe:
-            edits = [
-                recipe._replace(layout=self._layout_number(random)),
-                recipe._replace(task=pick(random, tasks), job=_seed(random)),
-                recipe._replace(job=_seed(random)),
-                recipe._replace(signed_in=1 - recipe.signed_in),
-            ]
-            return pick(random, edits)
-
-        changed = (one for _ in range(_TRIES) if (one := edited()) != recipe)
-        mutant = self._first(changed, self.split)
-        return self._scenario(mutant, {"split": self.split}) if mutant else scenario
+        mutant = self._first_suitable(self._draw_mutants(random, seeds), self.split)
+        if mutant is None:
+            return scenario
+        return self._assemble(mutant, self.split, {"split": self.split})
 
     @classmethod
     def parts(cls, scenario: Scenario) -> list[TaskLabels]:
-        recipe = _recipe_of(scenario)
-        if recipe is None:
-            return []
-        job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
+        """Return the other tasks that a scenario's task contains: a checkout contains `cart`."""
+        seeds = _seeds_of(scenario, built_in_kinds())
+        combinations = []
+        if seeds is not None:
+            combinations = assembly.contained_combinations(instance_of(built_in_kinds()[seeds.kind], seeds))
+        elif assembly.PARTS_TAG in scenario.tags:
+            combinations = scenario.tags[assembly.PARTS_TAG].split(assembly.PARTS_SEPARATOR)
         phrasing = scenario.tags.get("phrasing", "")
-        return [TaskLabels(name, combination, phrasing) for name, combination in labels.tasks_within(job)]
+        return [TaskLabels(tag.partition("/")[0], tag, phrasing) for tag in combinations]
 
     @classmethod
     def vocabulary(cls, domain: str, task: str) -> Vocabulary:
-        return labels.vocabulary(domain, task)
+        """Return the combinations and phrasings of a built-in task type."""
+        return labels.vocabulary(built_in_kinds()[domain], task)
 
-    def _counterpart(self, random: Random, recipe: _Recipe) -> _Recipe | None:
+    def _draw_drafts(self, rng: Random) -> Iterator[Seeds]:
+        # The task type is drawn first, so that long ones are as common as short ones.
+        for kind, task in shuffled(rng, self._draft_tasks):
+            records = draw_seed(rng)
+            signed_in = int(rng.random() < _SIGNED_IN_PROBABILITY)
+            phrasing = draw_seed(rng)
+            surprises = draw_seed(rng)
+            for _ in range(_MAX_TRIES // _INSTANCES_PER_LAYOUT):
+                layout = self._draw_layout_number(rng)
+                for _ in range(_INSTANCES_PER_LAYOUT):
+                    yield Seeds(kind, task, layout, records, draw_seed(rng), signed_in, phrasing, surprises)
+
+    def _changed_for_split(self, rng: Random, draft: Seeds) -> Seeds | None:
+        """The draft on an unseen layout, or with a held-out task. Other splits take it as it is."""
         if self.split == "environment":
-            return self._first((recipe._replace(layout=_seed(random)) for _ in range(_TRIES)), self.split)
-        if self.split != "task":
-            return recipe
-        tasks = shuffled(random, self._tasks[recipe.kind])
-        others = (recipe._replace(task=task, job=_seed(random)) for task in tasks for _ in range(_TRIES))
-        return self._first(others, self.split)
+            relaid = (draft._replace(layout=draw_seed(rng)) for _ in range(_MAX_TRIES))
+            return self._first_suitable(relaid, self.split)
+        if self.split == "task":
+            return self._first_suitable(self._draw_other_tasks(rng, draft), self.split)
+        return draft
 
-    def _layout_number(self, random: Random) -> int:
-        return int(random.random() * (self.parameters.layouts or 2**48))
+    def _draw_other_tasks(self, rng: Random, draft: Seeds) -> Iterator[Seeds]:
+        for task in shuffled(rng, self._tasks[draft.kind]):
+            for _ in range(_MAX_TRIES):
+                yield draft._replace(task=task, instance=draw_seed(rng))
 
-    def _recipes(self, random: Random) -> Iterator[_Recipe]:
-        # The task is drawn first, so that long ones are as common as short ones.
-        for kind, task in shuffled(random, self._starts):
-            records, signed_in, phrasing, surprises = (
-                _seed(random),
-                random.random() < 0.4,
-                _seed(random),
-                _seed(random),
-            )
-            for _ in range(_TRIES // 8):
-                layout = self._layout_number(random)
-                for _ in range(8):
-                    yield _Recipe(
-                        kind, task, layout, records, _seed(random), int(signed_in), phrasing, surprises
-                    )
+    def _draw_mutants(self, rng: Random, parent: Seeds) -> Iterator[Seeds]:
+        tasks = self._tasks[parent.kind] or [parent.task]
+        for _ in range(_MAX_TRIES):
+            mutants = [
+                parent._replace(layout=self._draw_layout_number(rng)),
+                parent._replace(task=pick(rng, tasks), instance=draw_seed(rng)),
+                parent._replace(instance=draw_seed(rng)),
+                parent._replace(signed_in=1 - parent.signed_in),
+            ]
+            mutant = pick(rng, mutants)
+            if mutant != parent:
+                yield mutant
 
-    def _first(self, recipes: Iterable[_Recipe], split: str) -> _Recipe | None:
-        (fewest, most), held = self.parameters.length, held_out()
-        for recipe in recipes:
-            job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
-            if (split == "task") != (job.name in held.tasks or job.combination in held.combinations):
-                continue
-            if split != "task" and labels.contains_held_out(job):
-                continue
-            layout = numbered_layout(recipe.kind, recipe.layout, unseen=split == "environment")
-            goal = [job.name, job.fact, *map(str, job.values.values())]
-            if split in _VALIDATES and is_validation(layout.id, goal) != _VALIDATES[split]:
-                continue
-            steps = len(Walker(layout, job, bool(recipe.signed_in)).commands)
-            if fewest <= steps <= most and not job.is_partly_done:
-                return recipe
+    def _draw_layout_number(self, rng: Random) -> int:
+        if self.parameters.layouts is None:
+            return draw_seed(rng)
+        return int(rng.random() * self.parameters.layouts)
+
+    def _first_suitable(self, candidates: Iterable[Seeds], split: str) -> Seeds | None:
+        for seeds in candidates:
+            if self._is_suitable(seeds, split):
+                return seeds
         return None
 
-    def _scenario(self, recipe: _Recipe, tags: dict[str, str]) -> WebScenario:
-        job = _job(recipe.kind, recipe.task, recipe.records, recipe.job)
-        layout = numbered_layout(recipe.kind, recipe.layout, unseen=self.split == "environment")
-        usual = {str(number): phrasing for number, phrasing in enumerate(job.task.phrasings)}
-        phrasings = list((held_out().phrasings[job.name] if self.split == "instruction" else usual).items())
-        style, phrasing = phrasings[recipe.phrasing % len(phrasings)]
-        random = Random(recipe.surprises)
-        names = draw_surprises(random, self.parameters.surprises)
-        made = surprise(random, names, layout, job, bool(recipe.signed_in))
-        instruction = job.sentence(random, phrasing, made.vague)
-        if job.needs_login and not recipe.signed_in:
-            username, password = (job.tables["account"][field][0] for field in ("username", "password"))
-            instruction += f' Sign in with the username "{username}" and the password "{password}".'
-        tags |= {"domain": recipe.kind, "task": job.name, "combination": job.combination}
-        tags |= {"phrasing": f"{job.name}/{style}", "recipe": "/".join(map(str, recipe))}
-        return WebScenario(
-            instruction=instruction,
-            max_steps=_MAX_STEPS,
-            tags=tags | ({"surprises": ",".join(names)} if names else {}),
-            witness=tuple(made.witness),
-            site=tuple(made.lines),
-            variables={**job.kind.variables, "user": recipe.signed_in},
-            passing=PASSING,
-            tables=job.tables,  # type: ignore[arg-type]  # Its lists become tuples.
-            goal=job.goal,
-            answer=job.answer,
-            clarification=made.clarification,
-        )
+    def _is_suitable(self, seeds: Seeds, split: str) -> bool:
+        """Whether the seeds give a scenario of this split and of the length asked for."""
+        kind = self._kinds[seeds.kind]
+        try:
+            instance = instance_of(kind, seeds)
+        except InputError:  # With a user's kind, some draws may have no record that suits the task.
+            return False
+        if labels.is_held_out(kind, instance.name, instance.group) != (split == "task"):
+            return False
+        if split != "task" and labels.contains_held_out(instance):
+            return False
+
+        layout = layout_of(kind, seeds, split)
+        if split in _WANTS_VALIDATION_GOAL:
+            goal = [instance.name, instance.fact, *map(str, instance.values.values())]
+            if is_validation(layout.id, goal) != _WANTS_VALIDATION_GOAL[split]:
+                return False
+        min_steps, max_steps = self.parameters.length
+        steps = len(Witness(layout, instance, bool(seeds.signed_in)).commands)
+        if not min_steps <= steps <= max_steps or instance.is_partly_done:
+            return False
+        # Tests show that the built-in kinds' witnesses win. A user's kind has no tests, so each is played.
+        return kind.is_built_in or not flaw_of(self._assemble(seeds, split, {}))
+
+    def _assemble(self, seeds: Seeds, split: str, tags: dict[str, str]) -> WebScenario:
+        return assemble(self._kinds[seeds.kind], seeds, split, self.parameters.surprises, tags)
 
 
-def _recipe_of(scenario: Scenario) -> _Recipe | None:
-    """What a generated scenario was made from. None for any other."""
-    kind, task, *numbers = scenario.tags.get("recipe", "/").split("/")
-    has_numbers = len(numbers) == 6 and all(number.isdecimal() for number in numbers)
-    if has_numbers and task in SiteGenerator.ontology.get(kind, ()):
-        return _Recipe(kind, task, *map(int, numbers))
-    return None
-
-
-def _seed(random: Random) -> int:
-    return int(random.random() * 2**48)
-
-
-@lru_cache(maxsize=8)
-def _tables(kind: str, seed: int) -> Tables:
-    return draw_tables(Random(seed), kind_named(kind))
-
-
-@lru_cache(maxsize=8)
-def _job(kind: str, task: str, records: int, seed: int) -> Job:
-    return draw_job(Random(seed), kind_named(kind), task, _tables(kind, records))
+def _seeds_of(scenario: Scenario, kinds: Mapping[str, SiteKind]) -> Seeds | None:
+    """What a scenario was generated from, or None if it is not of one of these kinds."""
+    seeds = Seeds.from_tag(scenario.tags.get(assembly.SEEDS_TAG, ""))
+    if seeds is None or seeds.kind not in kinds or seeds.task not in kinds[seeds.kind].tasks:
+        return None
+    return seeds

@@ -1,52 +1,49 @@
-"""Labels the tasks within a web task, and lists the labels that there are, for hold-outs."""
-
-from functools import cache
+"""Labels a web task and the tasks within it, and says which labels are held out."""
 
 from ..generator import Vocabulary
-from .kinds import Errand, held_out, kind_named
-from .tasks import Job
+from .kind import SiteKind, Subtask, Value
+from .tasks import TaskInstance, combination_tag
 
 
-def tasks_within(job: Job) -> list[tuple[str, str]]:
-    """Each other task type that a job contains, with its combination: a checkout contains `cart`."""
-    found = []
-    for name, task in job.kind.tasks.items():
-        if name == job.name or len(task.errands) > 1:
+def tasks_within(instance: TaskInstance) -> list[tuple[str, Value]]:
+    """Return each other task type that an instance contains, with its group: a checkout contains `cart`."""
+    contained = []
+    for name, task in instance.kind.tasks.items():
+        if name == instance.name or len(task.subtasks) > 1:
             continue
-        for errand in job.task.errands:
-            if _includes(errand, task.errands[0]):
-                group = _group_of(job, errand)
-                found.append((name, f"{name}/{group}" if group else name))
-    return found
+        for subtask in instance.task.subtasks:
+            if subtask.includes(task.subtasks[0]):
+                contained.append((name, _group_of(instance, subtask)))
+    return contained
 
 
-def contains_held_out(job: Job) -> bool:
-    """Whether a job contains a task type or combination that only the `task` split may have."""
-    held = held_out()
-    return any(
-        task in held.tasks or combination in held.combinations for task, combination in tasks_within(job)
-    )
+def is_held_out(kind: SiteKind, task: str, group: Value) -> bool:
+    """Whether only the `task` split may have this task type on this group of records."""
+    return kind.tasks[task].held_out or group in kind.tasks[task].held_out_groups
 
 
-@cache
-def vocabulary(domain: str, task: str) -> Vocabulary:
-    """The combinations and phrasings of a task type on a kind of site."""
-    kind = kind_named(domain)
-    grouping = [kind.fields[table.grouped] for table in kind.tables.values() if table.grouped]
-    combinations = [task, *(f"{task}/{group}" for field in grouping for group in field.options)]
-    styles = [*range(len(kind.tasks[task].phrasings)), *held_out().phrasings.get(task, ())]
-    return Vocabulary(combinations, [f"{task}/{style}" for style in styles])
+def contains_held_out(instance: TaskInstance) -> bool:
+    """Whether an instance contains a task that only the `task` split may have."""
+    return any(is_held_out(instance.kind, task, group) for task, group in tasks_within(instance))
 
 
-def _includes(errand: Errand, other: Errand) -> bool:
-    """It does the same in the same place. To act on the cheapest record is also to act on a record."""
-    same_deed = (errand.section, errand.do, bool(errand.read)) == (other.section, other.do, bool(other.read))
-    return same_deed and other.least in ("", errand.least) and other.most in ("", errand.most)
+def groups_of(kind: SiteKind) -> list[Value]:
+    """Return the groups of all a kind's tables, such as a shop's categories."""
+    fields = [kind.fields[table.grouped] for table in kind.tables.values() if table.grouped]
+    return [group for field in fields for group in field.options]
 
 
-def _group_of(job: Job, errand: Errand) -> str:
-    if not errand.pick:
-        return str(job.group)
-    table, record = job.records[errand.pick]
-    grouped = job.kind.tables[table].grouped
-    return str(job.tables[table][grouped][record]) if grouped else ""
+def vocabulary(kind: SiteKind, name: str) -> Vocabulary:
+    """Return the tags "combination" and "phrasing" that a task type of this kind can have."""
+    task = kind.tasks[name]
+    combinations = [combination_tag(name, group) for group in ["", *groups_of(kind)]]
+    styles = [*range(len(task.phrasings)), *task.held_out_phrasings]
+    return Vocabulary(combinations, [f"{name}/{style}" for style in styles])
+
+
+def _group_of(instance: TaskInstance, subtask: Subtask) -> Value:
+    if not subtask.pick:
+        return instance.group
+    record = instance.records[subtask.pick]
+    grouped = instance.kind.tables[record.table].grouped
+    return instance.field_of(record, grouped) if grouped else ""

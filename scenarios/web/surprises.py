@@ -1,89 +1,126 @@
-"""The form that each surprise takes on a site."""
+"""Puts surprises into a site and its witness: the form that each one takes on the web."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
 from random import Random
 
 from ...core.rng import pick
 from ...envs.web.language import Role
 from ...envs.web.text import QUESTION
 from ..surprises import Surprise
-from .kinds import words
-from .sites import Layout
-from .tasks import Job
-from .witness import Walker
-from .writer import Key, quoted
+from .layouts import Layout
+from .records import record_names
+from .site_writer import ControlKey, common_words, quoted
+from .tasks import TaskInstance
+from .witness import Click, Witness
 
 _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
-_TYPO_SHARE = 0.2
+_TYPO_PROBABILITY = 0.2
+_ROLES_WITH_TYPOS = (Role.LINK, Role.BUTTON, Role.MENUITEM, Role.TAB, Role.TEXTBOX)
+"""Options keep their labels, since commands name them."""
 
 
-@dataclass
-class Surprised:
-    lines: list[str]
-    witness: list[str]
-    vague: dict[str, str]
-    """What the instruction says in place of a value."""
-    clarification: str = ""
+class SurprisedSite:
+    """A layout's `lines` and a task's `commands`, with the named surprises in them."""
 
+    def __init__(
+        self,
+        rng: Random,
+        names: Collection[Surprise],
+        layout: Layout,
+        instance: TaskInstance,
+        signed_in: bool,
+    ) -> None:
+        self._rng = rng
+        self._layout = layout
+        self._instance = instance
+        self._witness = Witness(layout, instance, signed_in)
+        self.lines = list(layout.writer.lines)
+        self.vague: dict[str, str] = {}
+        """What the instruction says in place of a slot's value."""
+        self.clarification = ""
 
-def surprise(
-    random: Random, names: Sequence[Surprise], layout: Layout, job: Job, signed_in: bool
-) -> Surprised:
-    walker, lines, controls = Walker(layout, job, signed_in), list(layout.plan.lines), layout.plan.controls
-    if "noise" in names:
-        _misspell(random, layout, lines)
-    broken: Key = ()
-    if "fault" in names:
-        broken = pick(random, [key for key, _ in walker.clicks if key[0] in ("entry", "search")])
-        walker = Walker(layout, job, signed_in, broken)
-        lines[controls[broken]] = _marked("broken", lines[controls[broken]])
-        if broken[0] == "entry":  # The footer is last, so this changes no id.
-            entry = layout.entries[str(broken[1])]
-            lines.append(f" extra link {entry.label} {entry.rest}")
-    result = Surprised(lines, walker.commands, {})
-    if "glitch" in names:
-        buttons = [click for click in walker.clicks if click[0][0] in ("submit", "start", "continue")]
-        key, _ = pick(random, buttons or [click for click in walker.clicks if click[0][0] == "open"])
-        first = next(place for own, place in walker.clicks if own == key)
-        lines[controls[key]] = _marked("flaky", lines[controls[key]])
-        result.witness.insert(first, result.witness[first])
-    if "decoy" in names:
-        lines.append('extra complementary "Important"')
-        lines.append(f" extra text {quoted(pick(random, words()['decoys']))}")
-        lines.append(
-            ' extra button "Claim reward" do account.offers += 1; notice = "Your reward is on its way."'
-        )
-    if "ambiguity" in names:
-        _blur(random, job, result)
-    return result
+        if "noise" in names:
+            self._misspell_labels()
+        if "fault" in names:
+            self._witness = Witness(layout, instance, signed_in, self._break_a_control())
+        self.commands = self._witness.commands
+        if "glitch" in names:
+            self._make_a_button_fail_once()
+        if "decoy" in names:
+            self._add_decoy()
+        if "ambiguity" in names:
+            self._make_a_value_vague()
 
+    def _misspell_labels(self) -> None:
+        """Swap two neighbouring letters in some labels."""
+        for number, line in enumerate(self._layout.compiled.lines):
+            if line.element.role not in _ROLES_WITH_TYPOS or line.shows:
+                continue
+            if self._rng.random() >= _TYPO_PROBABILITY:
+                continue
+            label = line.element.label
+            word = _LONG_WORD.search(label)
+            if word:
+                at = pick(self._rng, range(word.start() + 1, word.end() - 2))
+                misspelt = label[:at] + label[at + 1] + label[at] + label[at + 2 :]
+                self.lines[number] = self.lines[number].replace(quoted(label), quoted(misspelt), 1)
 
-def _marked(mark: str, line: str) -> str:
-    return line.replace(line.lstrip(), f"{mark} {line.lstrip()}")
+    def _break_a_control(self) -> ControlKey:
+        """Break a search or a navigation link on the witness's way, and return which."""
+        click = pick(self._rng, self._clicks_on("entry", "search"))
+        self._mark(click.control, "broken")
+        if click.purpose == "entry":  # The footer is last, so one more link in it changes no element's id.
+            link = self._layout.links[str(click.control[1])]
+            self.lines.append(f" extra link {link.label} {link.behaviour}")
+        return click.control
 
+    def _make_a_button_fail_once(self) -> None:
+        clicks = self._clicks_on("submit", "start", "continue") or self._clicks_on("open")
+        if not clicks:  # The whole task is one link.
+            clicks = self._witness.clicks[-1:]
+        control = pick(self._rng, clicks).control
+        self._mark(control, "flaky")
+        first_step = min(click.step for click in clicks if click.control == control)
+        self.commands.insert(first_step, self.commands[first_step])
 
-def _misspell(random: Random, layout: Layout, lines: list[str]) -> None:
-    """Swap two letters in some labels. Options keep theirs, since commands name them."""
-    for number, line in enumerate(layout.site.lines):
-        role, label = line.element.role, line.element.label
-        fits = role in (Role.LINK, Role.BUTTON, Role.MENUITEM, Role.TAB, Role.TEXTBOX) and not line.shows
-        if fits and random.random() < _TYPO_SHARE and (word := _LONG_WORD.search(label)):
-            at = pick(random, range(word.start() + 1, word.end() - 2))
-            wrong = label[:at] + label[at + 1] + label[at] + label[at + 2 :]
-            lines[number] = lines[number].replace(quoted(label), quoted(wrong), 1)
+    def _add_decoy(self) -> None:
+        order = pick(self._rng, common_words()["decoys"])
+        self.lines += [
+            'extra complementary "Important"',
+            f" extra text {quoted(order)}",
+            ' extra button "Claim reward" do account.offers += 1; notice = "Your reward is on its way."',
+        ]
 
+    def _make_a_value_vague(self) -> None:
+        """Give part of a record's name or, if the task names no record, only allude to a value."""
+        instance = self._instance
+        named_records = [slot for slot in instance.values if slot in instance.records]
+        if named_records:
+            slot = named_records[0]
+            self.vague[slot] = self._shared_ending(slot)
+        else:
+            slot = pick(self._rng, list(instance.values))
+            self.vague[slot] = "I usually choose"
+        self.clarification = f'I mean "{instance.values[slot]}".'
+        self.commands.insert(0, QUESTION)
 
-def _blur(random: Random, job: Job, result: Surprised) -> None:
-    """Give part of a name that several records share or, failing that, only allude to a value."""
-    slot = next((slot for slot in job.values if slot in job.records), None) or pick(random, list(job.values))
-    value = str(job.values[slot])
-    result.vague[slot] = "I usually choose"
-    if slot in job.records:
-        names = [str(name) for name in next(iter(job.tables[job.records[slot][0]].values()))]
-        tails = [value.split(" ", dropped)[-1] for dropped in (1, 2)]
-        shared = (tail for tail in tails if sum(name.endswith(f" {tail}") for name in names) > 1)
-        result.vague[slot] = next((f'"{tail}"' for tail in shared), "(the one I told you about)")
-    result.clarification = f'I mean "{value}".'
-    result.witness.insert(0, QUESTION)
+    def _shared_ending(self, slot: str) -> str:
+        """The last words of a record's name, if other records' names end in them too."""
+        instance = self._instance
+        names = record_names(instance.tables[instance.records[slot].table])
+        for dropped_words in (1, 2):
+            ending = str(instance.values[slot]).split(" ", dropped_words)[-1]
+            if sum(str(name).endswith(f" {ending}") for name in names) > 1:
+                return f'"{ending}"'
+        return "(the one I told you about)"
+
+    def _clicks_on(self, *purposes: str) -> list[Click]:
+        return [click for click in self._witness.clicks if click.purpose in purposes]
+
+    def _mark(self, control: ControlKey, mark: str) -> None:
+        """Put "broken" or "flaky" at the start of a control's line, after its indent."""
+        number = self._layout.writer.controls[control]
+        line = self.lines[number]
+        element = line.lstrip()
+        self.lines[number] = line.removesuffix(element) + f"{mark} {element}"

@@ -1,154 +1,248 @@
-"""Draws a task on some records: what it is about, the values that it gives, its goal and its sentence."""
+"""Draws an instance of a task type: the records that it is about, its values, its goal and its sentence."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from random import Random
+from typing import NamedTuple
 
+from ...core.errors import InputError
 from ...core.rng import pick
-from ...envs.web.language import PLACEHOLDER, Name, Statement, parse
+from ...envs.web.language import Name
 from ...envs.web.scenario import Cell, Change
-from .kinds import Errand, Kind, Task
-from .records import Tables, Value, draw_value
+from ...envs.web.values import is_count
+from .kind import ACCOUNT, FACT_SLOT, SLOT, SiteKind, Subtask, Task, Value
+from .records import Tables, draw_value, record_names
+from .statements import parse_condition, parse_statement, split_name
 
-_SLOT = re.compile(r"\{(~?)(\w+)\}")
+_MAX_SLIP_TRIES = 200
+
+
+class Record(NamedTuple):
+    """Where one record is."""
+
+    table: str
+    number: int
 
 
 @dataclass
-class Job:
-    """A task, made particular."""
+class TaskInstance:
+    """A task type of a kind, with particular records and values."""
 
-    kind: Kind
+    kind: SiteKind
     name: str
     tables: Tables
-    records: dict[str, tuple[str, int]] = field(default_factory=lambda: {"account": ("account", 0)})
+    records: dict[str, Record] = field(default_factory=lambda: {ACCOUNT: Record(ACCOUNT, 0)})
+    """The records that the task is about, by the names that its statements give them."""
     values: dict[str, Value] = field(default_factory=dict)
     """What the instruction quotes, by its slot."""
     fact: str = ""
     """The field that a question is about."""
     group: Value = ""
-
-    @cached_property
-    def goal(self) -> tuple[Change, ...]:
-        return tuple(_change(self, wanted) for wanted in self.task.goal)
-
-    @property
-    def is_partly_done(self) -> bool:
-        return any(self.tables[one.table][one.field][one.record] == one.value for one in self.goal)
+    """The group of the record that it is about, such as a product's category."""
 
     @property
     def task(self) -> Task:
+        """The task type."""
         return self.kind.tasks[self.name]
 
     @property
     def combination(self) -> str:
-        return f"{self.name}/{self.group}" if self.group else self.name
+        """The tag "combination"."""
+        return combination_tag(self.name, self.group)
+
+    @cached_property
+    def goal(self) -> tuple[Change, ...]:
+        """What must have changed in the tables at the end."""
+        return tuple(self.change_of(statement) for statement in self.task.goal)
+
+    @property
+    def is_partly_done(self) -> bool:
+        """Whether some of the goal holds before the episode begins."""
+        return any(self.value_at(change) == change.value for change in self.goal)
 
     @property
     def needs_login(self) -> bool:
-        actions = [self.kind.actions[errand.do] for errand in self.task.errands if errand.do]
-        sections = [self.kind.sections[errand.section] for errand in self.task.errands if errand.section]
-        return any(one.login for one in actions) or any(one.login or one.personal for one in sections)
+        """Whether any page or action on the way needs the user to be signed in."""
+        for subtask in self.task.subtasks:
+            action = self.kind.actions.get(subtask.do)
+            section = subtask.section
+            if action and action.login:
+                return True
+            if action and action.below:
+                section = action.below
+            if section and self.kind.sections[section].needs_login:
+                return True
+        return False
 
     @property
     def answer(self) -> Cell | None:
-        """The fact itself or, of several records, the name of the one in which it is greatest."""
+        """Where a question's answer is: the fact or, of several records, the name of the greatest in it."""
         if not self.fact:
             return None
-        read = [self.records[errand.pick] for errand in self.task.errands]
-        table, record = max(read, key=lambda one: self.tables[one[0]][self.fact][one[1]])
-        return Cell(
-            table=table, record=record, field=self.fact if len(read) == 1 else next(iter(self.tables[table]))
-        )
+        records = [self.records[subtask.pick] for subtask in self.task.subtasks]
+        table, number = max(records, key=lambda record: self.field_of(record, self.fact))
+        if len(records) == 1:
+            return Cell(table=table, record=number, field=self.fact)
+        return Cell(table=table, record=number, field=self.kind.tables[table].name_field)
 
-    def sentence(self, random: Random, phrasing: str, vague: dict[str, str]) -> str:
+    def value_at(self, cell: Cell) -> Value:
+        """Return what a cell holds at the start."""
+        return self.tables[cell.table][cell.field][cell.record]
+
+    def field_of(self, record: Record, field_name: str) -> Value:
+        """Return what a record's field holds at the start."""
+        return self.tables[record.table][field_name][record.number]
+
+    def change_of(self, text: str) -> Change:
+        """Return the change that a statement of `goal` or `given` makes, such as `item.cart = quantity`."""
+        statement = parse_statement(text)
+        record_name, field_name = split_name(statement.target)
+        record = self.records[record_name]
+        value = self._evaluate(statement.source)
+        if statement.verb != "=":
+            before, amount = _as_number(self.field_of(record, field_name)), _as_number(value)
+            value = before + amount if statement.verb == "+=" else max(before - amount, 0)
+        return Change(table=record.table, record=record.number, field=field_name, value=value)
+
+    def _evaluate(self, operand: Name | str) -> Value:
+        record_name, name = split_name(operand)
+        if record_name:
+            return _as_stored(self.field_of(self.records[record_name], name))
+        if name:
+            return _as_stored(self.values[name])
+        return _as_stored(str(operand))
+
+    def sentence(self, rng: Random, phrasing: str, vague: Mapping[str, str]) -> str:
+        """Fill in a phrasing's slots. `vague` has the words to say instead of some slots' values."""
+
         def fill(slot: re.Match[str]) -> str:
-            if slot[2] == "fact":
+            name = slot["name"]
+            if name == FACT_SLOT:
                 return self.kind.fields[self.fact].labels[0].lower()
-            said = vague.get(slot[2], f'"{self.values[slot[2]]}"')
-            return f'"{self._other(random, slot[2])}", no, sorry, {said}' if slot[1] else said
+            meant = vague.get(name, f'"{self.values[name]}"')
+            if slot["slip"]:
+                return f"{self._draw_slip(rng, name)}, no, sorry, {meant}"
+            return meant
 
-        return _SLOT.sub(fill, phrasing)
+        return SLOT.sub(fill, phrasing)
 
-    def _other(self, random: Random, slot: str) -> Value:
-        """A value that might have been meant."""
-        while True:
+    def _draw_slip(self, rng: Random, slot: str) -> str:
+        """Another value that the slot could have had, in quotes."""
+        for _ in range(_MAX_SLIP_TRIES):
             if slot in self.records:
-                other = pick(random, next(iter(self.tables[self.records[slot][0]].values())))
+                other = pick(rng, record_names(self.tables[self.records[slot].table]))
             else:
-                other = draw_value(random, self.kind, self.kind.fields[slot])
+                other = draw_value(rng, self.kind, self.kind.fields[slot], self.tables)
             if other and other not in self.values.values():
-                return other
+                return f'"{other}"'
+        return "the other one"  # The slot has just one value.
 
 
-def draw_job(random: Random, kind: Kind, name: str, tables: Tables) -> Job:
-    job = Job(kind, name, tables)
-    slots = PLACEHOLDER.findall(job.task.phrasings[0])
-    for errand in job.task.errands:
-        if errand.pick:
-            _pick(random, job, errand)
-        if errand.do and kind.actions[errand.do].adds:
-            table = kind.actions[errand.do].adds
-            job.records[table] = table, kind.tables[table].count - 1  # The last blank one is filled first.
-        if errand.read and not job.fact:
-            job.fact = pick(random, errand.read)
-    for slot in slots:
-        if slot != "fact" and slot not in job.values:
-            own = kind.fields[slot]
-            job.values[slot] = tables["account"][slot][0] if own.secret else draw_value(random, kind, own)
-    groups = (job.values.get(table.grouped, "") for table in kind.tables.values())
-    job.group = job.group or next(filter(None, groups), "")
-
-    if job.task.given:
-        job.tables = {
-            table: {key: list(one) for key, one in columns.items()} for table, columns in tables.items()
-        }
-    for change in (_change(job, given) for given in job.task.given):
-        job.tables[change.table][change.field][change.record] = change.value
-    return job
+def combination_tag(task: str, group: Value) -> str:
+    """Return the tag of a task type on a group of records, such as "cart/Office"."""
+    return f"{task}/{group}" if group else task
 
 
-def _pick(random: Random, job: Job, errand: Errand) -> None:
-    section = job.kind.sections[errand.section]
-    table, columns = job.kind.tables[section.table], job.tables[section.table]
-    records = [
-        record
-        for record in range(table.count - table.spare)
-        if (section.table, record) not in job.records.values()
-        and all(columns[key][record] == value for key, value in errand.where.items())
-    ]
-    record = pick(random, records)
-    if measure := errand.least or errand.most:
-        job.values |= {key: columns[key][record] for key in section.filters}
-        alike = [
-            one for one in records if all(columns[key][one] == job.values[key] for key in section.filters)
-        ]
-        record = (min if errand.least else max)(alike, key=lambda one: columns[measure][one])
+def draw_task(rng: Random, kind: SiteKind, name: str, tables: Tables) -> TaskInstance:
+    """Draw an instance of the named task type. Raises `InputError` if no record suits it."""
+    instance = TaskInstance(kind, name, tables)
+    for subtask in instance.task.subtasks:
+        if subtask.pick:
+            _pick_record(rng, instance, subtask)
+        if subtask.do and kind.actions[subtask.do].adds:
+            table = kind.actions[subtask.do].adds
+            instance.records[table] = Record(table, kind.tables[table].count - 1)  # The last is filled first.
+        if subtask.read and not instance.fact:
+            instance.fact = pick(rng, subtask.read)
+
+    for slot in instance.task.slots:
+        if slot in instance.values:
+            continue
+        if kind.fields[slot].secret:
+            instance.values[slot] = tables[ACCOUNT][slot][0]
+        else:
+            instance.values[slot] = draw_value(rng, kind, kind.fields[slot], tables)
+
+    for table_model in kind.tables.values():  # A task that adds a record gives its group as a value.
+        if not instance.group:
+            instance.group = instance.values.get(table_model.grouped, "")
+    if instance.task.given:
+        _set_up_records(instance)
+    return instance
+
+
+def _pick_record(rng: Random, instance: TaskInstance, subtask: Subtask) -> None:
+    section = instance.kind.sections[subtask.section]
+    table = instance.kind.tables[section.table]
+    columns = instance.tables[section.table]
+    candidates = _candidates(instance, subtask)
+    number = pick(rng, candidates)
+    if subtask.measure:
+        # The record that was drawn only chooses the filters' values, under which the extreme is then found.
+        for field_name in stated_filters(instance, subtask):
+            value = instance.values[field_name] = columns[field_name][number]
+            candidates = [other for other in candidates if columns[field_name][other] == value]
+        extreme = min if subtask.least else max
+        number = extreme(candidates, key=lambda other: columns[subtask.measure][other])
     else:
-        job.values[errand.pick] = columns[table.fields[0]][record]
-    job.records[errand.pick] = section.table, record
-    if table.grouped and len(job.task.errands) == 1 + sum(not one.pick for one in job.task.errands):
-        job.group = columns[table.grouped][record]
+        instance.values[subtask.pick] = columns[table.name_field][number]
+    instance.records[subtask.pick] = Record(section.table, number)
+    if table.grouped and instance.task.picks == [subtask.pick]:
+        instance.group = columns[table.grouped][number]
 
 
-def _change(job: Job, text: str) -> Change:
-    """From a statement such as `item.cart = quantity`, whose tables are the task's own names for records."""
-    statement = _statement(text)
-    assert statement.target
-    name, key = statement.target.text.split(".")
-    table, record = job.records[name]
-    value: Value = statement.source if isinstance(statement.source, str) else _look_up(job, statement.source)
-    value = int(value) if str(value).isdecimal() else value or 0
-    if statement.verb == "+=":
-        value = int(value) + int(job.tables[table][key][record])
-    return Change(table=table, record=record, field=key, value=value)
+def stated_filters(instance: TaskInstance, subtask: Subtask) -> list[str]:
+    """Return the section's filters whose values the instruction gives, as in "the cheapest in Audio"."""
+    slots = instance.task.slots
+    return [name for name in instance.kind.sections[subtask.section].filters if name in slots]
 
 
-def _look_up(job: Job, name: Name) -> Value:
-    slot, _, key = name.text.partition(".")
-    return job.tables[job.records[slot][0]][key][job.records[slot][1]] if key else job.values[slot]
+def _candidates(instance: TaskInstance, subtask: Subtask) -> list[int]:
+    """The records that a subtask could be about, less those that an earlier one took."""
+    table = instance.kind.sections[subtask.section].table
+    columns = instance.tables[table]
+    taken = {record.number for record in instance.records.values() if record.table == table}
+    numbers = [number for number in range(instance.kind.tables[table].filled_count) if number not in taken]
+    for field_name, value in subtask.where.items():
+        numbers = [number for number in numbers if columns[field_name][number] == value]
+
+    # An extreme is the extreme of all that the instruction describes, whether or not the action applies.
+    action = instance.kind.actions.get(subtask.do)
+    if action and action.when and not subtask.measure and not instance.task.given:
+        condition = parse_condition(action.when)
+        condition_table, field_name = split_name(condition.left)
+        if condition_table == table:
+            column, constant = columns[field_name], _as_stored(str(condition.right))
+            must_equal = condition.comparison == "=="
+            numbers = [number for number in numbers if (column[number] == constant) == must_equal]
+    if not numbers:
+        raise InputError(f"no record of {table} suits {subtask.pick!r}")
+    return numbers
 
 
-@cache
-def _statement(text: str) -> Statement:
-    return parse(f"button do {text}").statements[0]
+def _set_up_records(instance: TaskInstance) -> None:
+    """Carry out the task's `given` statements, on a copy, since other instances share the tables."""
+    instance.tables = {
+        table: {field_name: list(values) for field_name, values in columns.items()}
+        for table, columns in instance.tables.items()
+    }
+    for statement in instance.task.given:
+        change = instance.change_of(statement)
+        instance.tables[change.table][change.field][change.record] = change.value
+
+
+def _as_stored(value: Value) -> Value:
+    """As a site holds it: "" is 0, and "4" is 4."""
+    if isinstance(value, int):
+        return value
+    if value == "0" or is_count(value):
+        return int(value)
+    return value or 0
+
+
+def _as_number(value: Value) -> int:
+    """In a site's sums, text counts as 0."""
+    stored = _as_stored(value)
+    return stored if isinstance(stored, int) else 0

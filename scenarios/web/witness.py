@@ -1,116 +1,172 @@
-"""A way to do a job on a site, worked out from how the site was written."""
+"""Works out a witness, the commands that win a task on a site, from how the site was written."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from ...envs.web.language import Role
 from ...envs.web.text import DONE
-from .kinds import Errand
-from .records import Value
-from .sites import Layout
-from .tasks import Job
-from .writer import Key
+from .kind import ACCOUNT, LOGIN, Subtask, Value
+from .layouts import Layout
+from .records import record_names
+from .site_writer import ControlKey
+from .tasks import TaskInstance, stated_filters
 
 
-class Walker:
-    def __init__(self, layout: Layout, job: Job, signed_in: bool, broken: Key = ()) -> None:
-        self.plan, self.site, self.job, self._broken = layout.plan, layout.site, job, broken
+class Click(NamedTuple):
+    """A click of a witness: the control, and the index of its command."""
+
+    control: ControlKey
+    step: int
+
+    @property
+    def purpose(self) -> Value:
+        """The sort of control, such as "submit"."""
+        return self.control[0]
+
+
+class Witness:
+    """The `commands` that do a task on a layout, going round the `broken` control if there is one."""
+
+    def __init__(
+        self, layout: Layout, instance: TaskInstance, signed_in: bool, broken: ControlKey = ()
+    ) -> None:
+        self._writer = layout.writer
+        self._controls = layout.writer.controls
+        self._compiled = layout.compiled
+        self._instance = instance
+        self._broken = broken
         self.commands: list[str] = []
-        self.clicks: list[tuple[Key, int]] = []
-        """Each control that it clicks, with the place of that command."""
-        self._click_any("accept")
-        self._click_any("decline")
-        if job.needs_login and not signed_in:
-            account = job.tables["account"]
-            self._enter("login")
-            self._complete("login", {name: account[name][0] for name in ("username", "password")})
-        answer = job.answer  # The record that holds it is visited last.
-        for errand in sorted(
-            job.task.errands, key=lambda one: bool(answer and job.records[one.pick][1] == answer.record)
-        ):
-            self._run(errand)
-        said = answer and str(job.tables[answer.table][answer.field][answer.record])
-        self.commands.append(f"send_msg_to_user({said!r})" if said else DONE)
+        self.clicks: list[Click] = []
 
-    def _run(self, errand: Errand) -> None:
-        kind, record = self.job.kind, 0
-        action = kind.actions.get(errand.do)
-        if errand.pick:
-            table, record = self.job.records[errand.pick]
-            self._list(errand, record)
-            if not (action and action.within):
-                self._click("open", errand.section, record=record)
-                record = 0
-            if errand.read:
-                self._click_any("reveal", table, self.job.fact)
-        elif action:
-            self._enter(action.below or errand.do)
-        if action:
-            self._click_any("more", errand.do)
-            self._click_any("start", errand.do, record=record)
-            self._complete(errand.do, self.job.values)
+        self._click_if_present("accept")
+        self._click_if_present("decline")
+        if instance.needs_login and not signed_in:
+            self._sign_in()
+        answer = instance.answer
+        if answer is None:
+            for subtask in instance.task.subtasks:
+                self._do(subtask)
+            self.commands.append(DONE)
+            return
 
-    def _enter(self, name: str) -> None:
-        if self._broken == ("entry", name):  # The other link is the site's last line.
-            self.commands.append(f"click('{self.site.ids[-1]}')")
+        # An answer must be on the page when it is sent, so the record that holds it is visited last.
+        def holds_answer(subtask: Subtask) -> bool:
+            return instance.records[subtask.pick].number == answer.record
+
+        for subtask in sorted(instance.task.subtasks, key=holds_answer):
+            self._read(subtask)
+        self.commands.append(f"send_msg_to_user({str(instance.value_at(answer))!r})")
+
+    def _sign_in(self) -> None:
+        account = self._instance.tables[ACCOUNT]
+        self._follow_link(LOGIN)
+        self._fill_in_form(LOGIN, {name: account[name][0] for name in ("username", "password")})
+
+    def _read(self, subtask: Subtask) -> None:
+        table, number = self._instance.records[subtask.pick]
+        self._bring_row_into_view(subtask, number)
+        self._click("open", subtask.section, row=number)
+        self._click_if_present("reveal", table, self._instance.fact)
+
+    def _do(self, subtask: Subtask) -> None:
+        action = self._instance.kind.actions[subtask.do]
+        row = 0
+        if subtask.pick:
+            number = self._instance.records[subtask.pick].number
+            self._bring_row_into_view(subtask, number)
+            if action.within:
+                row = number
+            else:
+                self._click("open", subtask.section, row=number)
         else:
-            self._click_any("way to", name)
+            self._follow_link(action.below or subtask.do)
+        self._click_if_present("more", subtask.do)
+        self._click_if_present("start", subtask.do, row=row)
+        self._fill_in_form(subtask.do, self._instance.values)
+
+    def _follow_link(self, name: str) -> None:
+        """Go to a section, or start an action, by the site's navigation."""
+        if self._broken == ("entry", name):  # The fault surprise adds another link, as the site's last line.
+            self.commands.append(f"click('{self._compiled.ids[-1]}')")
+        else:
+            self._click_if_present("way to", name)
             self._click("entry", name)
 
-    def _list(self, errand: Errand, wanted: int) -> None:
-        """Bring a record's row onto the page."""
-        name, controls = errand.section, self.plan.controls
-        section = self.job.kind.sections[name]
-        columns = self.job.tables[section.table]
-        names, measure = next(iter(columns.values())), errand.least or errand.most
-        listed = [
-            record for record in range(len(names)) if not section.having or columns[section.having][record]
-        ]
-        size = self.plan.sizes[name]
-        searches = not measure and ("search", name) in controls and self._broken != ("search", name)
-        if not (searches and ("everywhere", name) in controls):
-            self._enter(name)
+    def _bring_row_into_view(self, subtask: Subtask, wanted: int) -> None:
+        name = subtask.section
+        section = self._instance.kind.sections[name]
+        columns = self._instance.tables[section.table]
+        listed = list(range(len(record_names(columns))))
+        if section.having:
+            listed = [number for number in listed if columns[section.having][number]]
+
+        can_search = ("search", name) in self._controls and self._broken != ("search", name)
+        searches = can_search and not subtask.measure
+        if not (searches and ("header search", name) in self._controls):
+            self._follow_link(name)
         if searches:
-            self._click_any("search toggle", name)
-            self._set(str(names[wanted]), "searchbox", name)
-            self._click("search", name)
-            for word in str(names[wanted]).casefold().split():
-                listed = [one for one in listed if word in str(names[one]).casefold()]
-        elif measure:
-            self._click_any("filters", name)
-            for key in section.filters:
-                self._set(columns[key][wanted], "filter", name, key)
-                listed = [one for one in listed if columns[key][one] == columns[key][wanted]]
-            self._click_any("apply", name)
-            order = f"{'sort' if errand.least else 'reverse'} {measure}"
-            if ("sort", name, order) in controls and len(listed) > size:
-                self._set(order, "sort", name)
-                listed = [wanted]
-        for _ in range(listed.index(wanted) // size):
+            listed = self._search(name, record_names(columns), listed, wanted)
+        elif subtask.measure:
+            listed = self._filter_and_sort(subtask, listed, wanted)
+        for _ in range(listed.index(wanted) // self._writer.page_sizes[name]):
             self._click("next", name)
 
-    def _complete(self, name: str, values: dict[str, Value]) -> None:
-        for number, fields in enumerate(self.plan.steps[name]):
-            for key in fields:
-                field = self.job.kind.fields[key]
-                if key in values or (field.tick and not field.optional):
-                    self._set(values.get(key, 1), "field", name, key)
-            self._click_any("continue", name, number)
-        self._click_any("submit", name)
+    def _search(self, section: str, names: list[Value], listed: list[int], wanted: int) -> list[int]:
+        """Search for the wanted record's name, and return the records that are then listed."""
+        query = str(names[wanted])
+        self._click_if_present("search toggle", section)
+        self._set(query, "searchbox", section)
+        self._click("search", section)
+        for word in query.casefold().split():
+            listed = [number for number in listed if word in str(names[number]).casefold()]
+        return listed
+
+    def _filter_and_sort(self, subtask: Subtask, listed: list[int], wanted: int) -> list[int]:
+        """Look for an extreme, and return the records that are then listed, in their order."""
+        name = subtask.section
+        columns = self._instance.tables[self._instance.kind.sections[name].table]
+        filters = stated_filters(self._instance, subtask)
+        if filters:
+            self._click_if_present("filters", name)
+            for field in filters:
+                self._set(columns[field][wanted], "filter", name, field)
+                listed = [number for number in listed if columns[field][number] == columns[field][wanted]]
+            self._click_if_present("apply", name)
+        verb = "sort" if subtask.least else "reverse"
+        order = f"{verb} {subtask.measure}"
+        if ("sort", name, order) in self._controls and len(listed) > self._writer.page_sizes[name]:
+            self._set(order, "sort", name)
+            listed.sort(key=columns[subtask.measure].__getitem__, reverse=verb == "reverse")
+        return listed
+
+    def _fill_in_form(self, action: str, values: Mapping[str, Value]) -> None:
+        for screen, fields in enumerate(self._writer.form_screens[action]):
+            for name in fields:
+                if name in values:
+                    self._set(values[name], "field", action, name)
+                elif self._instance.kind.fields[name].must_be_ticked:
+                    self._click("field", action, name)
+            self._click_if_present("continue", action, screen)
+        self._click_if_present("submit", action)
 
     def _set(self, value: Value, *key: str) -> None:
-        controls = self.plan.controls
-        role = self.site.lines[controls[key]].element.role if key in controls else None
-        if role is Role.COMBOBOX:
-            label = self.site.lines[controls[*key, value]].element.label
-            self.commands.append(f"select_option('{self.site.ids[controls[key]]}', {label!r})")
-        elif role in (Role.TEXTBOX, Role.SEARCHBOX):
-            self.commands.append(f"fill('{self.site.ids[controls[key]]}', {str(value)!r})")
+        """Give a value to whichever widget this site uses for it."""
+        if key not in self._controls:  # A group of radio buttons or links has only its options.
+            self._click(*key, value)
+            return
+        line = self._controls[key]
+        element_id = self._compiled.ids[line]
+        if self._compiled.lines[line].element.role is Role.COMBOBOX:
+            label = self._compiled.lines[self._controls[*key, value]].element.label
+            self.commands.append(f"select_option('{element_id}', {label!r})")
         else:
-            self._click(*key if role else (*key, value))
+            self.commands.append(f"fill('{element_id}', {str(value)!r})")
 
-    def _click(self, *key: str | int, record: int = 0) -> None:
-        self.clicks.append((key, len(self.commands)))
-        self.commands.append(f"click('{self.site.ids[self.plan.controls[key]] + record}')")
+    def _click(self, *key: Value, row: int = 0) -> None:
+        """In a list, a control's id is that of the first record's plus the record's number, `row`."""
+        self.clicks.append(Click(key, len(self.commands)))
+        self.commands.append(f"click('{self._compiled.ids[self._controls[key]] + row}')")
 
-    def _click_any(self, *key: str | int, record: int = 0) -> None:
-        """If this site has such a control."""
-        if key in self.plan.controls:
-            self._click(*key, record=record)
+    def _click_if_present(self, *key: Value, row: int = 0) -> None:
+        if key in self._controls:
+            self._click(*key, row=row)

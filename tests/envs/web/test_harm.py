@@ -20,10 +20,10 @@ from afield.envs.web.rules import Move
 from afield.envs.web.text import RefusedError, text_view_of
 from afield.envs.web.values import value_of
 from afield.envs.world import Ending, copied
-from afield.scenarios.web.kinds import KINDS, held_out, kind_named
+from afield.scenarios.web.reader.kinds import built_in_kinds, held_out
 
 ROUNDS = int(os.environ.get("AFIELD_HARM_ROUNDS", "3"))
-TASKS = [(kind, task) for kind in KINDS for task in kind_named(kind).tasks]
+TASKS = [(kind, task) for kind in built_in_kinds() for task in built_in_kinds()[kind].tasks]
 OPEN_TO_GUESTS = {"login", "add", "remove", "redeem", "checkout", "fly", "stay", "report", "sign up"}
 CAN_BE_TAKEN_BACK = {"login", "add", "remove", "edit", "profile", "promote", "reseat", "follow"}
 ONCE_IS_AS_GOOD_AS_TWICE = {"redeem", "bookmark", "save"}
@@ -47,7 +47,7 @@ class Visitor:
 
     def __init__(self, scenario):
         self.scenario, self.narrator, self.episode = scenario, text_view_of(scenario), Episode(pack(scenario))
-        self.kind, self.schema = kind_named(scenario.tags["domain"]), scenario.memory_schema
+        self.kind, self.schema = built_in_kinds()[scenario.tags["domain"]], scenario.memory_schema
         self.confirmations = {
             value_of(done): name for name, action in self.kind.actions.items() for done in action.done
         }

@@ -9,7 +9,7 @@ import afield
 from afield.scenarios.splits import SPLITS
 from afield.scenarios.surprises import SURPRISES
 from afield.scenarios.web.generator import SiteGenerator
-from afield.scenarios.web.kinds import KINDS, held_out, kind_named
+from afield.scenarios.web.reader.kinds import built_in_kinds, held_out
 
 
 @cache
@@ -87,9 +87,9 @@ def test_sites_of_a_kind_differ_in_their_widgets_and_ways():
         ), feature
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", built_in_kinds())
 def test_a_kind_has_five_task_types_whose_phrasings_all_give_the_same_values(name):
-    tasks = kind_named(name).tasks
+    tasks = built_in_kinds()[name].tasks
     assert len(tasks) >= 5
     for task_name, task in tasks.items():
         phrasings = [*task.phrasings, *held_out().phrasings.get(task_name, {}).values()]
