@@ -23,8 +23,8 @@ from .evaluation.running.record_traces import RecordTraces as RecordTraces
 from .evaluation.running.runs import run as run
 from .evaluation.traces.trace import Trace as Trace
 from .planners.planner import Planner as Planner
-from .planners.planner import PlanResult as PlanResult
 from .planners.planner import plan as plan
+from .planners.solver import PlanResult as PlanResult
 from .planners.validate import validate as validate
 from .scenarios.audit import audit as audit
 from .scenarios.curricula.curriculum import curriculum as curriculum

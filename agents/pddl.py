@@ -1,10 +1,9 @@
 """The PDDL world's planning agent and its expert. Nothing is hidden there, so they differ little."""
 
-from contextlib import suppress
 from typing import Any
 
-from ..envs.pddl.rules import States
 from ..envs.pddl.scenario import PddlScenario
+from ..envs.pddl.simulator import PddlArrays
 from ..planners.parser import read_task
 from ..planners.plan_parser import read_step
 from ..planners.planner import plan_repeatably
@@ -13,38 +12,54 @@ from ..planners.task import format_fact
 from .agent import Advice, Step
 from .solving import advice_from
 
-_WORK = 1e10
+_MAX_WORK = 1e10
+"""For one search. See `Limits.work`."""
 
 
 class PddlPlanner:
-    """Plans for the domain and problem that the first observation shows."""
+    """Plans once, for the domain and problem that the first observation shows, and follows that plan."""
 
     sees_legal_actions = False
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        domain, problem, _ = observation.split("\n\n", 2)
-        state = _after(domain, problem, info["past"]) if info.get("past") else None
-        result = plan_repeatably(domain, problem, _WORK, state=state)
+        """Plan from the initial state or, if it takes over from another agent, from where that one is."""
+        domain, problem, _instruction = observation.split("\n\n", 2)
+        state = None
+        if info.get("past"):
+            state = _facts_after(domain, problem, [command for command, _reply in info["past"]])
+        result = plan_repeatably(domain, problem, _MAX_WORK, state=state)
         self._actions = iter(result.actions)
-        self._notes: dict[str, Any] = {"stuck": result.reason} if result.reason else {"plan": result.actions}
+        self._notes: dict[str, Any] = {"plan": result.actions}
+        if result.reason:
+            self._notes = {"stuck": result.reason}
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        notes, self._notes = self._notes, {}
-        return Step(next(self._actions, ""), **notes)
+        """Return the plan's next action, or "" if it has none. The first step notes the plan or its lack."""
+        step = Step(next(self._actions, ""), **self._notes)
+        self._notes = {}
+        return step
 
 
-def _after(domain: str, problem: str, past: list[tuple[str, str]]) -> list[str]:
-    """The facts that hold after the actions of the agent that it takes over from."""
+def _facts_after(domain: str, problem: str, commands: list[str]) -> list[str]:
+    """The basic facts that hold after these commands. One that is refused changes nothing."""
     task = read_task(domain, problem)
     state = State(task, set(task.init))
-    for action, _ in past:
-        with suppress(Inapplicable):
-            state = state.after(step)[0] if (step := read_step(action)) else state
+    for command in commands:
+        action = read_step(command)
+        if not action:
+            continue
+        try:
+            state, _cost = state.after(action)
+        except Inapplicable:
+            continue
     return sorted(map(format_fact, state.basic))
 
 
-def advise(scenario: PddlScenario, arrays: States) -> Advice:
-    machine = arrays.machine
-    facts = [fact for fact in machine.true_facts(arrays.state) if fact[0] not in machine.task.domain.derived]
-    state = list(map(format_fact, [*machine.static, *facts]))
-    return advice_from(plan_repeatably(scenario.domain.text, scenario.problem, _WORK, state=state))
+def advise(scenario: PddlScenario, arrays: PddlArrays) -> Advice:
+    """The expert: return a plan from the true state of a batch of one, or say that there is none."""
+    simulator = arrays.simulator
+    derived = simulator.task.domain.derived
+    basic_facts = [fact for fact in simulator.true_facts(arrays.state) if fact[0] not in derived]
+    state = [format_fact(fact) for fact in simulator.static_facts + basic_facts]
+    result = plan_repeatably(scenario.domain.text, scenario.problem, _MAX_WORK, state=state)
+    return advice_from(result)

@@ -19,10 +19,11 @@ from statistics import geometric_mean
 from timing import one_core, table
 
 import afield
-from afield.planners.limits import Exhausted, Limits
+from afield.planners.astar_search import AStarSearch
+from afield.planners.limits import LimitReached, Limits
 from afield.planners.parser import read_domain, read_task
-from afield.planners.planner import Grounding
-from afield.planners.search import AStar, race
+from afield.planners.search import run_in_turns
+from afield.planners.solver import Solver
 
 LIMIT, BLIND_SECONDS = 30, 1
 
@@ -49,14 +50,14 @@ def downward(peer, *arguments):
 
 def grounded(files):
     task = read_task(*files)
-    return Grounding(task, task.init, Limits()), task.init
+    return Solver(task, task.init, Limits()), task.init
 
 
 def satisficing(peer, files):
     read_domain.cache_clear()
     result, total = timed(afield.plan, *files, time_limit=LIMIT)
-    grounding, init = grounded(files)
-    _, search = timed(grounding.solve, init, False, Limits(LIMIT))
+    solver, init = grounded(files)
+    _, search = timed(solver.solve, init, False, Limits(LIMIT))
     figure, their_total = timed(downward, peer, "--alias", "lama-first", *files)
     # Its search time leaves out building the heuristics, and so does ours.
     return (total, their_total), (search, figure("Search time:")), (result.cost, figure("Plan cost:"))
@@ -64,19 +65,19 @@ def satisficing(peer, files):
 
 def blind(peer, files):
     """States expanded a second, or None where either search is over too soon to time."""
-    grounding, init = grounded(files)
+    solver, init = grounded(files)
     limits = Limits(BLIND_SECONDS)
-    search = AStar(
-        grounding.tables.model, grounding.relaxed, grounding.tables.state(init), limits, blind=True
+    search = AStarSearch(
+        solver.encoded.arrays, solver.relaxed, solver.encoded.state(init), limits, blind=True
     )
-    with suppress(Exhausted):
-        race([search], limits)
+    with suppress(LimitReached):
+        run_in_turns([search], limits)
     if (seconds := time.perf_counter() - limits.started) < 0.05:
         return None
     figure = downward(peer, *files, "--search", f"astar(blind(), max_time={BLIND_SECONDS})")
     if figure("Search time:") < 0.05:
         return None
-    return search.count("expanded") / seconds, figure("Expanded") / figure("Search time:")
+    return search.expanded / seconds, figure("Expanded") / figure("Search time:")
 
 
 def compare(name, pairs, unit="{:,.0f}"):

@@ -1,1 +1,11 @@
-"""PDDL: read it, ground it, search it and validate plans. Nothing here knows a world."""
+"""A classical planner for PDDL, and a plan validator. Nothing here knows a world.
+
+A task passes through four stages, which `planner.py` puts together:
+
+1. Parsing: `s_expressions.py`, `formulas.py` and `parser.py` make the lifted task of `task.py`.
+2. Grounding: `reachability.py`, `joins.py` and `grounding.py` make the task of `ground_task.py`.
+3. Encoding: `relevance.py` prunes that, and `encoding.py` lays it out as arrays for numba's kernels.
+4. Search: `greedy_search.py` with the heuristic of `ff.py`, or `astar_search.py` with that of `lm_cut.py`.
+
+`validate.py` checks plans with `plan_parser.py` and `semantics.py`, and shares only the first stage.
+"""

@@ -1,19 +1,19 @@
-"""Reads the parts of PDDL that domains and problems share: typed lists, conditions and effects."""
+"""Parses the parts of PDDL that domains and problems share: typed lists, conditions and effects."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import NamedTuple
 
 from ..core.errors import did_you_mean
 from .s_expressions import Form
-from .task import TRUE, Condition, Effect, Literal, Quantified, Types, Variables, join
+from .task import TRUE, Condition, Effect, Literal, Quantified, Types, Variables, junction_of
 
 OBJECT = frozenset({"object"})
+"""The type at the root of every hierarchy, which a name has if it is given none."""
 MAX_VARIABLES = 64
 MAX_UNDECLARED = 100
-Scope = Mapping[str, tuple[str, Types]]
-"""For each variable in reach, its types and a name that no variable around it has."""
 
 _NUMBER = re.compile(r"-?(\d{1,15}(\.\d{0,9})?|\.\d{1,9})", re.ASCII)
 _COMPARISONS = {"<", ">", "<=", ">="}
@@ -21,37 +21,61 @@ _ASSIGNMENTS = {"increase", "decrease", "assign", "scale-up", "scale-down"}
 _NONDETERMINISTIC = {"oneof", "probabilistic"}
 
 
-def typed_list(
-    form: Form, start: int, check_type: Callable[[str, Form, int], None] | None = None
-) -> Iterator[tuple[int, Types]]:
-    """The index and types of each name in a list such as `a b - car c - (either van bus) d`.
+class ScopedVariable(NamedTuple):
+    """A variable that formulas may use where they stand."""
 
-    `check_type` is given each type, with the form and the index at which it stands.
+    unique_name: str
+    """Its name as written, unless it shadows another variable."""
+    types: Types
+
+
+Scope = Mapping[str, ScopedVariable]
+"""The variables in reach, by their names as written."""
+TypeCheck = Callable[[str, Form, int], None]
+"""Takes a type's name, with the form and the index at which it stands."""
+
+
+def typed_list(form: Form, start: int, check_type: TypeCheck | None = None) -> Iterator[tuple[int, Types]]:
+    """Yield the index and types of each name in a list such as `a b - car c - (either van bus) d`.
+
+    The list begins at index `start` of the form. `check_type` is called for each type.
     """
-    waiting: list[int] = []
+    awaiting_type: list[int] = []
     index = start
     while index < len(form):
         word = form.word(index, "a name")
-        if not word.startswith("-"):
-            waiting.append(index)
-            index += 1
-            continue
-        index += word == "-"
-        holder, places = form, range(index, index + 1)
-        if index < len(form) and isinstance(form[index], Form) and form[index].head == "either":
-            holder, places = form[index], range(1, max(2, len(form[index])))
-        names = [holder.word(place, "a type after '-'").removeprefix("-") for place in places]
-        if check_type is not None:
-            for place, name in zip(places, names, strict=True):
-                check_type(name, holder, place)
-        types = frozenset(names)
-        yield from ((place, types) for place in waiting)
-        waiting = []
+        if word.startswith("-"):
+            if word == "-":  # Otherwise the type is written against its dash, as in "-car".
+                index += 1
+            types = _types_at(form, index, check_type)
+            for name_index in awaiting_type:
+                yield name_index, types
+            awaiting_type = []
+        else:
+            awaiting_type.append(index)
         index += 1
-    yield from ((place, OBJECT) for place in waiting)
+    for name_index in awaiting_type:
+        yield name_index, OBJECT
 
 
-def number(form: Form, index: int) -> Fraction:
+def _types_at(form: Form, index: int, check_type: TypeCheck | None) -> Types:
+    """The one type, or those of the `(either ...)`, that stands at this index."""
+    is_either = index < len(form) and isinstance(form[index], Form) and form[index].head == "either"
+    if is_either:
+        form = form[index]
+        # An empty `(either)` is asked for a first type all the same, which raises the error.
+        indices = [1, *range(2, len(form))]
+    else:
+        indices = [index]
+    names = [form.word(type_index, "a type after '-'").removeprefix("-") for type_index in indices]
+    if check_type is not None:
+        for type_index, name in zip(indices, names, strict=True):
+            check_type(name, form, type_index)
+    return frozenset(names)
+
+
+def parse_number(form: Form, index: int) -> Fraction:
+    """Return the exact value of the decimal number at this index. Raises `InputError` for anything else."""
     word = form.word(index, "a number")
     if not _NUMBER.fullmatch(word):
         raise form.error(f"expected a number of up to 15 digits and 9 decimals, found '{word:.60}'", index)
@@ -59,181 +83,226 @@ def number(form: Form, index: int) -> Fraction:
 
 
 @dataclass
-class Vocabulary:
-    """The names declared so far, against which formulas are read."""
+class ParsedEffects:
+    """What an action's `:effect` holds, with nested `forall`s and `when`s flattened."""
+
+    effects: list[Effect] = field(default_factory=list)
+    costs: list[Fraction | Literal] = field(default_factory=list)
+
+
+@dataclass
+class FormulaParser:
+    """Parses formulas against the names declared so far. Its methods raise `InputError` at a mistake."""
 
     ancestors: Mapping[str, Types]
     objects: dict[str, Types]
     predicates: Mapping[str, tuple[Types, ...]]
     functions: Mapping[str, tuple[Types, ...]]
     derived: frozenset[str] = frozenset()
-    borrowed: dict[str, Form] | None = field(default=None)
-    """While a domain is read, where it first uses each name that it does not declare."""
-    borrowed_types: dict[str, str] = field(default_factory=dict)
-    """Each type that the domain uses and does not declare, with the error that it may turn out to be."""
-
-    def _check_type(self, name: str, form: Form, index: int) -> None:
-        if name in self.ancestors:
-            return
-        error = form.error(f"unknown type '{name}'{did_you_mean(name, self.ancestors)}", index)
-        if self.borrowed is None or len(self.borrowed_types) == MAX_UNDECLARED:
-            raise error
-        form.warn(f"type '{name}' is not among the :types, so it was read as a kind of object", index)
-        self.borrowed_types[name] = str(error)
-        self.ancestors = {**self.ancestors, name: OBJECT | {name}}
+    allows_undeclared: bool = False
+    """True in a domain, whose problem may yet declare the objects and types that it lacks."""
+    undeclared_objects: dict[str, Form] = field(default_factory=dict)
+    """Each object that was used without being declared, with the first form that used it."""
+    undeclared_types: dict[str, str] = field(default_factory=dict)
+    """Each type that was used without being declared, with the error that it may turn out to be."""
 
     def declare_objects(self, section: Form) -> None:
+        """Add the objects of a `:constants` or `:objects` section. One listed twice has both types."""
         for index, types in typed_list(section, 1, self._check_type):
             name = section[index]
             if name.startswith("?"):
                 raise section.error(f"'{name}' is a variable; an object's name has no '?'", index)
-            own = frozenset().union(*(self.ancestors[kind] for kind in types))
-            self.objects[name] = own | self.objects.get(name, own)
+            all_types = frozenset().union(*(self.ancestors[type_name] for type_name in types))
+            if name in self.objects:
+                all_types |= self.objects[name]
+            self.objects[name] = all_types
 
-    def variables(self, form: Form, start: int = 0) -> Iterator[tuple[str, Types]]:
-        for index, types in typed_list(form, start, self._check_type):
-            if not form[index].startswith("?"):
-                raise form.error(
-                    f"expected a variable such as '?{form[index]}', found '{form[index]}'", index
-                )
-            yield form[index], types
+    def signature(self, declaration: Form) -> tuple[Types, ...]:
+        """Return the types of the arguments in a declaration such as `(on ?a ?b - block)`."""
+        return tuple(types for _, types in self._typed_variables(declaration, 1))
 
-    def bind(self, form: Form, scope: Scope, start: int = 0) -> tuple[Variables, Scope]:
-        """The variables that a form declares, and the scope inside it."""
-        inner = dict(scope)
-        declared: dict[str, Types] = {}
-        seen: set[str] = set()
-        for name, types in self.variables(form, start):
-            if name in seen:
+    def declare_variables(self, form: Form, scope: Scope, start: int = 0) -> tuple[Variables, Scope]:
+        """Return the variables that a form declares from index `start` on, and the scope that they make."""
+        inner_scope = dict(scope)
+        variables: dict[str, Types] = {}
+        written_names: set[str] = set()
+        for name, types in self._typed_variables(form, start):
+            if name in written_names:
                 raise form.error(f"variable '{name}' is declared twice")
-            seen.add(name)
-            # A comma is in no word, so the name of a variable that shadows another can clash with none.
-            unique = scope[name][0] + "," if name in scope else name
-            declared[unique] = types
-            inner[name] = unique, types
-            if len(inner) > MAX_VARIABLES:
+            written_names.add(name)
+            unique_name = name
+            if name in scope:
+                # No word has a comma, so this name can clash with none.
+                unique_name = scope[name].unique_name + ","
+            variables[unique_name] = types
+            inner_scope[name] = ScopedVariable(unique_name, types)
+            if len(inner_scope) > MAX_VARIABLES:
                 raise form.error(f"more variables are in scope than the limit of {MAX_VARIABLES}")
-        return declared, inner
+        return variables, inner_scope
 
-    def atom(self, form: Form, scope: Scope, positive: bool = True, sort: str = "predicate") -> Literal:
-        name = form.word(0, f"a {sort}")
-        signatures = self.predicates if sort == "predicate" else self.functions
-        signature = (OBJECT, OBJECT) if name == "=" else signatures.get(name)
-        if signature is None:
-            raise form.error(f"unknown {sort} '{name}'{did_you_mean(name, signatures)}", 0)
-        form.takes(len(signature))
-        terms = tuple([self._term(form, index, wanted, scope) for index, wanted in enumerate(signature, 1)])
-        return Literal(name, terms, positive)
+    def atom(self, form: Form, scope: Scope, positive: bool = True, kind: str = "predicate") -> Literal:
+        """Parse a predicate with its arguments or, if `kind` is "function", a cost function with its own."""
+        name = form.word(0, f"a {kind}")
+        signatures = self.predicates if kind == "predicate" else self.functions
+        if name == "=":
+            signature: tuple[Types, ...] = (OBJECT, OBJECT)
+        elif name in signatures:
+            signature = signatures[name]
+        else:
+            raise form.error(f"unknown {kind} '{name}'{did_you_mean(name, signatures)}", 0)
+        form.check_arity(len(signature))
+        terms = [self._term(form, index, wanted, scope) for index, wanted in enumerate(signature, 1)]
+        return Literal(name, tuple(terms), positive)
 
     def basic_atom(self, form: Form, scope: Scope, positive: bool = True) -> Literal:
-        """An atom that an effect or the initial state can set."""
+        """Parse an atom that an effect or the initial state can set, so not an equality or a derived one."""
         if form.head == "=" or form.head in self.derived:
             raise form.error(f"'{form.head}' follows from other facts and cannot be set", 0)
         return self.atom(form, scope, positive)
 
-    def _term(self, form: Form, index: int, wanted: Types, scope: Scope) -> str:
-        term = word = form.word(index, "an object or a variable")
-        if word in self.objects:
-            fits = not wanted.isdisjoint(self.objects[word])
-        elif word in scope:
-            term, types = scope[word]
-            fits = any(a in self.ancestors[b] or b in self.ancestors[a] for a in types for b in wanted)
-        elif word.startswith("?"):
-            raise form.error(f"undeclared variable '{word}'{did_you_mean(word, scope)}", index)
-        elif self.borrowed is not None:
-            self.borrowed.setdefault(word, form)
-            fits = True
-        else:
-            raise form.error(f"unknown object '{word}'{did_you_mean(word, self.objects)}", index)
-        if not fits:
-            form.warn(
-                f"argument {index} of '{form[0]}' should be of type {' or '.join(sorted(wanted))}", index
-            )
-        return term
-
     def condition(self, form: Form, scope: Scope, positive: bool = True) -> Condition:
-        """A condition or, if not `positive`, its negation."""
+        """Parse a condition or, if not `positive`, its negation, which is pushed down to the atoms."""
         head = form.head
         if not form or head in ("and", "or"):
             parts = [self.condition(part, scope, positive) for part in form.forms(1, "a condition")]
-            return join((head != "or") == positive, parts)
+            is_and = head != "or"  # The empty form counts as `(and)`.
+            return junction_of(parts, conjunctive=is_and if positive else not is_and)
         if head == "not":
-            form.takes(1)
+            form.check_arity(1)
             return self.condition(form.form(1, "a condition"), scope, not positive)
-        if head == "imply":
-            form.takes(2)
+        if head == "imply":  # `(imply a b)` is `(or (not a) b)`.
+            form.check_arity(2)
             premise, conclusion = form.forms(1, "a condition")
-            parts = [
-                self.condition(premise, scope, not positive),
-                self.condition(conclusion, scope, positive),
-            ]
-            return join(not positive, parts)
+            negated_premise = self.condition(premise, scope, not positive)
+            parts = [negated_premise, self.condition(conclusion, scope, positive)]
+            return junction_of(parts, conjunctive=not positive)
         if head in ("forall", "exists"):
-            form.takes(2)
-            variables, inner = self.bind(form.form(1, "variables"), scope)
-            body = self.condition(form.form(2, "a condition"), inner, positive)
-            return Quantified((head == "forall") == positive, variables, body)
+            form.check_arity(2)
+            variables, inner_scope = self.declare_variables(form.form(1, "variables"), scope)
+            body = self.condition(form.form(2, "a condition"), inner_scope, positive)
+            is_forall = head == "forall"
+            return Quantified(is_forall if positive else not is_forall, variables, body)
         if head not in self.predicates:
-            if head in _COMPARISONS or (head == "=" and any(isinstance(part, Form) for part in form)):
-                raise form.error(f"numeric fluents are not supported: '{head}' compares numbers")
-            if head == "preference":
-                raise form.error("preferences are not supported")
+            _refuse_unsupported_condition(form)
         return self.atom(form, scope, positive)
 
-    def effects(self, form: Form, scope: Scope) -> tuple[tuple[Effect, ...], tuple[Fraction | Literal, ...]]:
-        """An action's effects, flattened, and its costs."""
-        effects: list[Effect] = []
-        costs: list[Fraction | Literal] = []
+    def effects(self, form: Form, scope: Scope) -> ParsedEffects:
+        """Parse an action's `:effect`."""
+        parsed = ParsedEffects()
+        self._collect_effects(form, scope, {}, TRUE, parsed)
+        return parsed
 
-        def read(form: Form, scope: Scope, variables: Variables, condition: Condition) -> None:
-            changes: list[Literal] = []
-            for part in _conjuncts(form):
-                if part.head == "forall":
-                    part.takes(2)
-                    more, inner = self.bind(part.form(1, "variables"), scope)
-                    read(part.form(2, "an effect"), inner, {**variables, **more}, condition)
-                elif part.head == "when":
-                    part.takes(2)
-                    guard = self.condition(part.form(1, "a condition"), scope)
-                    read(part.form(2, "an effect"), scope, variables, join(True, [condition, guard]))
-                elif part.head == "not":
-                    part.takes(1)
-                    changes.append(self.basic_atom(part.form(1, "a fact"), scope, positive=False))
-                elif part.head in _ASSIGNMENTS and part.head not in self.predicates:
-                    costs.append(self._cost(part, scope))
-                    if variables or condition != TRUE:
-                        raise part.error("costs inside 'when' or 'forall' are not supported")
-                elif part.head in _NONDETERMINISTIC and part.head not in self.predicates:
-                    raise part.error(f"nondeterministic effects ('{part.head}') are not supported")
-                elif part.head in ("or", "exists", "imply"):
-                    raise part.error(f"'{part.head}' can stand in a condition, but not in an effect")
-                else:
-                    changes.append(self.basic_atom(part, scope))
-            if changes:
-                effects.append(Effect(variables, condition, tuple(changes)))
-
-        read(form, scope, {}, TRUE)
-        return tuple(effects), tuple(costs)
+    def _collect_effects(
+        self, form: Form, scope: Scope, variables: Variables, condition: Condition, parsed: ParsedEffects
+    ) -> None:
+        """Add an effect to `parsed`. The `forall`s and `when`s around it give `variables` and `condition`."""
+        literals: list[Literal] = []
+        for part in _effect_conjuncts(form):
+            head = part.head
+            if head == "forall":
+                part.check_arity(2)
+                declared, inner_scope = self.declare_variables(part.form(1, "variables"), scope)
+                body = part.form(2, "an effect")
+                self._collect_effects(body, inner_scope, {**variables, **declared}, condition, parsed)
+            elif head == "when":
+                part.check_arity(2)
+                guard = self.condition(part.form(1, "a condition"), scope)
+                inner_condition = junction_of([condition, guard], conjunctive=True)
+                self._collect_effects(part.form(2, "an effect"), scope, variables, inner_condition, parsed)
+            elif head == "not":
+                part.check_arity(1)
+                literals.append(self.basic_atom(part.form(1, "a fact"), scope, positive=False))
+            elif head in _ASSIGNMENTS and head not in self.predicates:
+                parsed.costs.append(self._cost(part, scope))
+                if variables or condition != TRUE:
+                    raise part.error("costs inside 'when' or 'forall' are not supported")
+            elif head in _NONDETERMINISTIC and head not in self.predicates:
+                raise part.error(f"nondeterministic effects ('{head}') are not supported")
+            elif head in ("or", "exists", "imply"):
+                raise part.error(f"'{head}' can stand in a condition, but not in an effect")
+            else:
+                literals.append(self.basic_atom(part, scope))
+        if literals:
+            parsed.effects.append(Effect(variables, condition, tuple(literals)))
 
     def _cost(self, form: Form, scope: Scope) -> Fraction | Literal:
-        form.takes(2)
-        if form.head != "increase" or form[1] not in (["total-cost"], "total-cost"):
+        """The amount in `(increase (total-cost) AMOUNT)`: a number, or a function."""
+        form.check_arity(2)
+        operation, target, amount = form
+        if operation != "increase" or target not in (["total-cost"], "total-cost"):
             raise form.error(
                 f"numeric fluents are not supported: only (total-cost) can increase, and this is "
-                f"'{form.head}' of {form[1]!s:.60}"
+                f"'{operation}' of {target!s:.60}"
             )
-        if isinstance(form[2], str):
-            if (cost := number(form, 2)) < 0:
+        if isinstance(amount, str):
+            cost = parse_number(form, 2)
+            if cost < 0:
                 raise form.error("a cost cannot be negative", 2)
             return cost
-        if form[2].head in ("+", "-", "*", "/", "=", "total-cost"):
+        if amount.head in ("+", "-", "*", "/", "=", "total-cost"):
             raise form.error("numeric fluents are not supported: a cost is a number or one fixed function", 2)
-        return self.atom(form[2], scope, sort="function")
+        return self.atom(amount, scope, kind="function")
+
+    def _term(self, form: Form, index: int, wanted: Types, scope: Scope) -> str:
+        """The object or variable at this index of an atom. A wrong type earns only a warning."""
+        word = form.word(index, "an object or a variable")
+        term = word
+        if word in self.objects:
+            type_fits = not wanted.isdisjoint(self.objects[word])
+        elif word in scope:
+            term, types = scope[word]
+            type_fits = self._are_related(types, wanted)
+        elif word.startswith("?"):
+            raise form.error(f"undeclared variable '{word}'{did_you_mean(word, scope)}", index)
+        elif self.allows_undeclared:
+            self.undeclared_objects.setdefault(word, form)
+            type_fits = True
+        else:
+            raise form.error(f"unknown object '{word}'{did_you_mean(word, self.objects)}", index)
+        if not type_fits:
+            type_names = " or ".join(sorted(wanted))
+            form.warn(f"argument {index} of '{form.head}' should be of type {type_names}", index)
+        return term
+
+    def _are_related(self, types: Types, other_types: Types) -> bool:
+        """Whether some type of one set is, or is above, some type of the other."""
+        for first in types:
+            for second in other_types:
+                if first in self.ancestors[second] or second in self.ancestors[first]:
+                    return True
+        return False
+
+    def _typed_variables(self, form: Form, start: int) -> Iterator[tuple[str, Types]]:
+        for index, types in typed_list(form, start, self._check_type):
+            name = form[index]
+            if not name.startswith("?"):
+                raise form.error(f"expected a variable such as '?{name}', found '{name}'", index)
+            yield name, types
+
+    def _check_type(self, name: str, form: Form, index: int) -> None:
+        """Refuse an unknown type or, in a domain, add it with a warning."""
+        if name in self.ancestors:
+            return
+        error = form.error(f"unknown type '{name}'{did_you_mean(name, self.ancestors)}", index)
+        if not self.allows_undeclared or len(self.undeclared_types) == MAX_UNDECLARED:
+            raise error
+        form.warn(f"type '{name}' is not among the :types, so it was read as a kind of object", index)
+        self.undeclared_types[name] = str(error)
+        self.ancestors = {**self.ancestors, name: OBJECT | {name}}
 
 
-def _conjuncts(form: Form) -> Iterator[Form]:
+def _refuse_unsupported_condition(form: Form) -> None:
+    equates_functions = form.head == "=" and any(isinstance(member, Form) for member in form)
+    if form.head in _COMPARISONS or equates_functions:
+        raise form.error(f"numeric fluents are not supported: '{form.head}' compares numbers")
+    if form.head == "preference":
+        raise form.error("preferences are not supported")
+
+
+def _effect_conjuncts(form: Form) -> Iterator[Form]:
+    """The effects inside any nesting of `and`s. The empty form has none."""
     if form.head == "and":
         for part in form.forms(1, "an effect"):
-            yield from _conjuncts(part)
+            yield from _effect_conjuncts(part)
     elif form:
         yield form

@@ -1,269 +1,324 @@
-"""Turns a lifted task into numbered facts and actions.
+"""Grounding: turns a lifted task into numbered facts and actions without variables.
 
-A literal is twice its fact's number, plus one if negated. Fact 0 always holds. Every condition becomes
-a conjunction of literals, and a disjunction inside one becomes a derived fact of its own.
+Every condition becomes a conjunction of literals. A disjunction inside one becomes a derived fact of its
+own, so that it does not multiply its action.
+
+A schema has many instances, so each of its parts is first compiled into a function of a row, the values of
+its variables. `columns` lists those variables in the row's order.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
 from ..core.errors import InputError
-from .joins import Database, Query, Row, getter
+from .ground_task import (
+    UNNAMED,
+    Conjunction,
+    GroundAction,
+    GroundAxiom,
+    GroundTask,
+    fact_number,
+    negative_literal,
+    positive_literal,
+)
+from .joins import Database, Projection, Query, Row, projection
 from .limits import Limits
 from .reachability import explore, relation_of
+from .relevance import predicates_set_by, relevant_schemas
 from .task import (
     MAX_BINDINGS,
     Action,
     Axiom,
     Condition,
+    Effect,
     Fact,
     Junction,
     Literal,
     Quantified,
     Task,
     Variables,
+    conjuncts,
+    disjuncts,
     format_condition,
     format_fact,
-    literals,
-    members,
     too_many_bindings,
 )
 
-Literals = tuple[int, ...]
-Test = Callable[[Row], Literals | None]
-"""From the values of a condition's variables to its literals, or to None if it can never hold."""
+CompiledCondition = Callable[[Row], Conjunction | None]
+"""From a row to the literals that the condition comes to, or to `None` if it can never hold."""
+CompiledQuantifier = Callable[[Row], Iterable[Row]]
+"""From a row to its extensions by values for further variables."""
+CompiledCost = Callable[[Row], Fraction | int | None]
+"""From a row to the action's cost, or to `None` if that has no value."""
 
-_BYTES_AN_ACTION, _BYTES_A_LITERAL = 1200, 120
-
-
-class GroundAction(NamedTuple):
-    name: Fact
-    precondition: Literals
-    effects: list[tuple[Literals, Literals]]
-    """Pairs of a condition and the literals that it brings about."""
-    cost: Fraction | int
+_ALWAYS: Conjunction = ()
+# Estimates, for the memory limit.
+_BYTES_PER_ACTION = 1200
+_BYTES_PER_LITERAL = 120
 
 
-class GroundAxiom(NamedTuple):
-    stratum: int
-    head: int
-    body: Literals
+def ground(task: Task, init: Collection[Fact], limits: Limits, *, only_relevant: bool) -> GroundTask:
+    """Return all that is reachable from the state `init`.
 
-
-@dataclass
-class GroundTask:
-    facts: list[Fact]
-    """A derived fact that stands for a disjunction has the empty name."""
-    derived: set[int]
-    actions: list[GroundAction]
-    axioms: list[GroundAxiom]
-    goal: dict[str, Literals | None]
-    """Each conjunct of the goal, as PDDL."""
-    changing: set[str]
-    """The predicates that actions or axioms set."""
-
-
-def ground(task: Task, init: Collection[Fact], limits: Limits, *, for_goal: bool) -> GroundTask:
-    """All that is reachable from `init`, less (if `for_goal`) the schemas that cannot bear on the goal."""
+    With `only_relevant`, schemas that cannot bear on the goal are left out. Raises `InputError` if the task
+    is too large, and `LimitReached`.
+    """
     actions = list(task.domain.actions.values())
     strata: Sequence[Sequence[Axiom]] = task.domain.strata
-    if for_goal:
-        actions, strata = _relevant_schemas(task)
+    if only_relevant:
+        actions, strata = relevant_schemas(task)
     database = explore(task, init, actions, chain(*strata), limits)
-    changing = set[str]().union(*map(_sets, actions))
-    grounder = _Grounder(database, changing | task.domain.derived)
+
+    fluent_predicates = set(task.domain.derived).union(*map(predicates_set_by, actions))
+    grounder = _Grounder(database, fluent_predicates)
     for stratum in strata:
-        for axiom in stratum:
-            grounder.add_axiom(axiom)
-        grounder.stratum += 1
-    instances = [instance for action in actions for instance in grounder.instances(action)]
-    goal = {format_condition(part, {}): grounder.test(part, [])(()) for part in members(task.goal)}
-    return GroundTask(grounder.facts, grounder.derived, instances, grounder.axioms, goal, grounder.changing)
-
-
-def _relevant_schemas(task: Task) -> tuple[list[Action], list[list[Axiom]]]:
-    """Work back from the goal's predicates, through the conditions of whatever sets them."""
-    actions, strata = task.domain.actions.values(), task.domain.strata
-    rests_on: dict[str, list[list[Condition]]] = defaultdict(list)
-    for action in actions:
-        conditions = [action.precondition, *(effect.condition for effect in action.effects)]
-        for predicate in _sets(action):
-            rests_on[predicate].append(conditions)
-    for axiom in chain(*strata):
-        rests_on[axiom.predicate].append([axiom.body])
-    relevant, waiting = set[str](), [task.goal]
-    while waiting:
-        for literal in literals(waiting.pop()):
-            relevant.add(literal.predicate)
-            for conditions in rests_on.pop(literal.predicate, ()):
-                waiting += conditions
-                conditions.clear()  # The action's other predicates share the list.
-    return (
-        [action for action in actions if _sets(action) & relevant],
-        [[axiom for axiom in stratum if axiom.predicate in relevant] for stratum in strata],
+        grounder.add_stratum(stratum)
+    ground_actions = [instance for action in actions for instance in grounder.instances_of(action)]
+    goal = {format_condition(part, {}): grounder.ground_closed(part) for part in conjuncts(task.goal)}
+    return GroundTask(
+        facts=grounder.facts,
+        derived=grounder.derived,
+        actions=ground_actions,
+        axioms=grounder.axioms,
+        goal=goal,
+        fluent_predicates=fluent_predicates,
     )
 
 
-def _sets(action: Action) -> set[str]:
-    return {literal.predicate for effect in action.effects for literal in effect.literals}
+class _CompiledEffect(NamedTuple):
+    extend: CompiledQuantifier
+    """Adds values for the effect's own variables to the action's row. The other fields take the result."""
+    condition: CompiledCondition
+    literals: list[tuple[dict[Row, int], Projection]]
+    """For each literal: its ground literals by their arguments, and a function from a row to those."""
 
 
 class _Grounder:
-    def __init__(self, database: Database, changing: set[str]) -> None:
-        self.database, self.task, self.limits = database, database.task, database.limits
-        self.changing = changing
-        self.facts: list[Fact] = [()]
+    """Numbers the reachable facts, and makes the ground actions and axioms over them."""
+
+    def __init__(self, database: Database, fluent_predicates: set[str]) -> None:
+        self.facts: list[Fact] = [UNNAMED]  # The first is `TRUE_FACT`.
         self.derived: set[int] = set()
         self.axioms: list[GroundAxiom] = []
-        self.stratum = 0
+        self._database = database
+        self._task = database.task
+        self._limits = database.limits
+        self._stratum = 0
+        """Of the axioms that are being made. Those for actions' and the goal's disjunctions come last."""
         self._open_quantifiers = 0
-        self._bindings = 0
-        """How many the outermost open quantifier, and those inside it, have made."""
-        self._literal: dict[str, dict[Row, int]] = {}
-        self._disjunctions: dict[tuple[Literals, ...], int] = {}
-        for predicate in sorted(changing):
-            first, rows = len(self.facts), database.rows[predicate]
-            self._literal[predicate] = {row: 2 * fact for fact, row in enumerate(rows, first)}
-            self.facts += [(predicate, *row) for row in rows]
-            if predicate in self.task.domain.derived:
-                self.derived.update(range(first, len(self.facts)))
+        self._bindings_made = 0
+        """By the outermost open quantifier, and those inside it."""
+        self._fact_for_disjunction: dict[tuple[Conjunction, ...], int] = {}
 
-    def add_axiom(self, axiom: Axiom) -> None:
-        tests = [self.test(part, list(axiom.parameters)) for part in members(axiom.body, every=False)]
-        allowed = [self.task.objects_of(types) for types in axiom.parameters.values()]
-        for row, literal in self._literal[axiom.predicate].items():
-            if all(value in objects for value, objects in zip(row, allowed, strict=True)):
-                self._define(literal // 2, [body for test in tests if (body := test(row)) is not None])
+        # For each fluent predicate, from the arguments of a reachable fact to one of its two literals.
+        self._positive_literals: dict[str, dict[Row, int]] = {}
+        self._negative_literals: dict[str, dict[Row, int]] = {}
+        for predicate in sorted(fluent_predicates):
+            self._number_facts_of(predicate)
 
-    def instances(self, action: Action) -> Iterable[GroundAction]:
+    def add_stratum(self, stratum: Iterable[Axiom]) -> None:
+        """Ground the next stratum's axioms, and add them to `axioms`."""
+        for axiom in stratum:
+            self._add_axiom(axiom)
+        self._stratum += 1
+
+    def instances_of(self, action: Action) -> Iterator[GroundAction]:
+        """Yield a schema's reachable instances, less those whose precondition or cost rules them out."""
         columns = list(action.parameters)
-        precondition = self.test(action.precondition, columns)
-        effects = [
-            (
-                self._extender(effect.variables, members(effect.condition), True, columns),
-                self.test(effect.condition, inner := [*columns, *effect.variables]),
-                [
-                    (self._literal[a.predicate].get, getter(a.terms, inner), not a.positive)
-                    for a in effect.literals
-                ],
-            )
-            for effect in action.effects
-        ]
-        cost_of = self._cost(action, columns)
-        for row in self.limits.watch(self.database.rows[relation_of(action)]):
-            if (needs := precondition(row)) is None or (cost := cost_of(row)) is None:
+        precondition_of = self._compile(action.precondition, columns)
+        effects = [self._compile_effect(effect, columns) for effect in action.effects]
+        cost_of = self._compile_cost(action, columns)
+        for row in self._limits.watch(self._database.rows[relation_of(action)]):
+            precondition = precondition_of(row)
+            if precondition is None:
                 continue
-            brings: dict[Literals, list[int]] = {}
-            for extend, test, changes in effects:
-                for values in extend(row):
-                    if (condition := test(values)) is not None:
-                        brings.setdefault(condition, []).extend(
-                            [fact + sign for find, terms, sign in changes if (fact := find(terms(values)))]
-                        )
-            pairs = [(condition, tuple(changed)) for condition, changed in brings.items() if changed]
-            size = len(needs) + sum([len(condition) + len(changed) for condition, changed in pairs])
-            self.limits.check(_BYTES_AN_ACTION + _BYTES_A_LITERAL * size)
-            yield GroundAction((action.name, *row), needs, pairs, cost)
+            cost = cost_of(row)
+            if cost is None:
+                continue
+            ground_effects = _ground_effects(effects, row)
+            literal_count = len(precondition)
+            for condition, literals in ground_effects:
+                literal_count += len(condition) + len(literals)
+            self._limits.check(_BYTES_PER_ACTION + _BYTES_PER_LITERAL * literal_count)
+            yield GroundAction((action.name, *row), precondition, ground_effects, cost)
 
-    def test(self, condition: Condition, columns: list[str]) -> Test:
-        """Compile a condition once, to run on many rows."""
-        match condition:
-            case Literal():
-                return self._literal_test(condition, columns)
-            case Junction(every, parts):
-                tests, combine = [self.test(part, columns) for part in parts], _all if every else self._any
-                return lambda row: combine([test(row) for test in tests])
-            case Quantified(every, variables, body):
-                # Only reachable facts can make an `exists` true, or a `forall` false.
-                extend = self._extender(variables, members(body, not every), not every, columns)
-                test, combine = self.test(body, [*columns, *variables]), _all if every else self._any
-                return lambda row: combine(map(test, extend(row)))
+    def ground_closed(self, condition: Condition) -> Conjunction | None:
+        """Return the literals of a condition with no free variables, or `None` if it can never hold."""
+        compiled = self._compile(condition, columns=[])
+        return compiled(())
 
-    def _literal_test(self, literal: Literal, columns: list[str]) -> Test:
-        terms, positive = getter(literal.terms, columns), literal.positive
-        if literal.predicate not in self.changing:
-            rows = self.database.rows[literal.predicate]
-            return lambda row: () if (terms(row) in rows) == positive else None
-        find = self._literal[literal.predicate].get
-        if positive:
-            return lambda row: (found,) if (found := find(terms(row))) else None
-        return lambda row: (found + 1,) if (found := find(terms(row))) else ()
+    def _number_facts_of(self, predicate: str) -> None:
+        rows = self._database.rows[predicate]
+        numbers = range(len(self.facts), len(self.facts) + len(rows))
+        self.facts += [(predicate, *row) for row in rows]
+        self._positive_literals[predicate] = dict(zip(rows, map(positive_literal, numbers), strict=True))
+        self._negative_literals[predicate] = dict(zip(rows, map(negative_literal, numbers), strict=True))
+        if predicate in self._task.domain.derived:
+            self.derived.update(numbers)
 
-    def _extender(
-        self, variables: Variables, parts: Iterable[Condition], positive: bool, columns: list[str]
-    ) -> Callable[[Row], Iterable[Row]]:
-        """From a row to its extensions by the variables, where the parts' atoms of one sign are reachable."""
+    def _add_axiom(self, axiom: Axiom) -> None:
+        columns = list(axiom.parameters)
+        alternatives = [self._compile(part, columns) for part in disjuncts(axiom.body)]
+        allowed = [self._task.objects_of(types) for types in axiom.parameters.values()]
+        for row, head in self._positive_literals[axiom.predicate].items():
+            # Another axiom for the same predicate may have reached objects of other types.
+            if all(value in objects for value, objects in zip(row, allowed, strict=True)):
+                bodies = [alternative(row) for alternative in alternatives]
+                self._define(fact_number(head), [body for body in bodies if body is not None])
+
+    def _define(self, fact: int, bodies: Collection[Conjunction]) -> None:
+        """Add axioms by which a derived fact holds wherever one of the bodies does."""
+        self._limits.check(_BYTES_PER_ACTION * len(bodies))
+        self.axioms += [GroundAxiom(self._stratum, fact, body) for body in bodies]
+
+    def _compile(self, condition: Condition, columns: list[str]) -> CompiledCondition:
+        if isinstance(condition, Literal):
+            return self._compile_literal(condition, columns)
+        combine = _conjoin if condition.conjunctive else self._disjoin
+        if isinstance(condition, Junction):
+            parts = [self._compile(part, columns) for part in condition.parts]
+            return lambda row: combine([part(row) for part in parts])
+        extend = self._compile_quantifier(condition.variables, _deciding_atoms(condition), columns)
+        body = self._compile(condition.body, [*columns, *condition.variables])
+        return lambda row: combine(map(body, extend(row)))
+
+    def _compile_literal(self, literal: Literal, columns: list[str]) -> CompiledCondition:
+        arguments_of = projection(literal.terms, columns)
+        if literal.predicate not in self._positive_literals:  # It is static, so its value is known now.
+            true_rows = self._database.rows[literal.predicate]
+            if literal.positive:
+                return lambda row: _ALWAYS if arguments_of(row) in true_rows else None
+            return lambda row: None if arguments_of(row) in true_rows else _ALWAYS
+
+        ground_literals = self._ground_literals_of(literal)
+        if_unreachable = None if literal.positive else _ALWAYS
+
+        def ground_literal(row: Row) -> Conjunction | None:
+            number = ground_literals.get(arguments_of(row))
+            return if_unreachable if number is None else (number,)
+
+        return ground_literal
+
+    def _ground_literals_of(self, literal: Literal) -> dict[Row, int]:
+        """The ground literals with this one's predicate and sign, by their arguments."""
+        by_predicate = self._positive_literals if literal.positive else self._negative_literals
+        return by_predicate[literal.predicate]
+
+    def _compile_effect(self, effect: Effect, columns: list[str]) -> _CompiledEffect:
+        required_atoms = _literals_among(conjuncts(effect.condition), positive=True)
+        extend = self._compile_quantifier(effect.variables, required_atoms, columns)
+        extended_columns = [*columns, *effect.variables]
+        condition = self._compile(effect.condition, extended_columns)
+        literals = [
+            (self._ground_literals_of(literal), projection(literal.terms, extended_columns))
+            for literal in effect.literals
+        ]
+        return _CompiledEffect(extend, condition, literals)
+
+    def _compile_quantifier(
+        self, variables: Variables, atoms: list[Literal], columns: list[str]
+    ) -> CompiledQuantifier:
+        """A function that extends a row by each value of the variables for which the atoms are reachable."""
         if not variables:
             return lambda row: (row,)
-        atoms = [part for part in parts if isinstance(part, Literal) and part.positive == positive]
-        query = Query(self.database, atoms, variables, columns, [*columns, *variables])
+        query = Query(self._database, atoms, variables, given=columns, wanted=[*columns, *variables])
 
-        def extend(row: Row) -> Iterable[Row]:
+        def extend(row: Row) -> Iterator[Row]:
             if not self._open_quantifiers:
-                self._bindings = 0
+                self._bindings_made = 0
             self._open_quantifiers += 1
-            held = 0
+            bytes_held = 0
             try:
-                for rows in query.run([row]):
-                    self._bindings += len(rows)
-                    if self._bindings > MAX_BINDINGS:
-                        raise too_many_bindings(self.task.name, variables)
-                    size = _BYTES_A_LITERAL * len(rows)
-                    self.limits.check(size)
-                    held += size
-                    yield from rows
+                for chunk in query.run([row]):
+                    self._bindings_made += len(chunk)
+                    if self._bindings_made > MAX_BINDINGS:
+                        raise too_many_bindings(self._task.name, variables)
+                    chunk_bytes = _BYTES_PER_LITERAL * len(chunk)
+                    self._limits.check(chunk_bytes)
+                    bytes_held += chunk_bytes
+                    yield from chunk
             finally:
                 self._open_quantifiers -= 1
-                self.limits.bytes_held -= held
+                self._limits.release(bytes_held)
 
         return extend
 
-    def _any(self, options: Iterable[Literals | None]) -> Literals | None:
-        bodies = tuple(dict.fromkeys([option for option in options if option is not None]))
-        if len(bodies) < 2:
-            return bodies[0] if bodies else None
-        if () in bodies:
-            return ()
-        if bodies not in self._disjunctions:
-            self._disjunctions[bodies] = fact = len(self.facts)
-            self.facts.append(())
-            self.derived.add(fact)
-            self._define(fact, bodies)
-        return (2 * self._disjunctions[bodies],)
-
-    def _define(self, fact: int, bodies: Collection[Literals]) -> None:
-        self.limits.check(_BYTES_AN_ACTION * len(bodies))
-        self.axioms += [GroundAxiom(self.stratum, fact, body) for body in bodies]
-
-    def _cost(self, action: Action, columns: list[str]) -> Callable[[Row], Fraction | int | None]:
-        if not self.task.has_metric:
+    def _compile_cost(self, action: Action, columns: list[str]) -> CompiledCost:
+        if not self._task.has_metric:
             return lambda row: 1
-        fixed = sum(cost for cost in action.costs if isinstance(cost, Fraction))
-        functions = [getter((f.predicate, *f.terms), columns) for f in action.costs if isinstance(f, Literal)]
+        fixed_cost = sum(cost for cost in action.costs if isinstance(cost, Fraction))
+        functions = [cost for cost in action.costs if isinstance(cost, Literal)]
+        # The function's name is no column, so it is passed through as a constant would be.
+        ground_functions = [projection((atom.predicate, *atom.terms), columns) for atom in functions]
 
-        def cost(row: Row) -> Fraction | int | None:
-            total = fixed
-            for function in functions:
-                if (value := self.task.values.get(function(row))) is None:
+        def cost_of(row: Row) -> Fraction | int | None:
+            total = fixed_cost
+            for ground_function in ground_functions:
+                function = ground_function(row)
+                value = self._task.function_values.get(function)
+                if value is None:
                     return None
                 if value < 0:
                     raise InputError(
-                        f"problem '{self.task.name}': the cost {format_fact(function(row))} is negative"
+                        f"problem '{self._task.name}': the cost {format_fact(function)} is negative"
                     )
                 total += value
             return total
 
-        return cost
+        return cost_of
+
+    def _disjoin(self, options: Iterable[Conjunction | None]) -> Conjunction | None:
+        """The `or` of ground conditions. Where two or more can hold, a derived fact stands for them."""
+        bodies = tuple(dict.fromkeys([option for option in options if option is not None]))
+        if not bodies:
+            return None
+        if len(bodies) == 1:
+            return bodies[0]
+        if _ALWAYS in bodies:
+            return _ALWAYS
+        if bodies not in self._fact_for_disjunction:
+            fact = len(self.facts)
+            self.facts.append(UNNAMED)
+            self.derived.add(fact)
+            self._define(fact, bodies)
+            self._fact_for_disjunction[bodies] = fact
+        return (positive_literal(self._fact_for_disjunction[bodies]),)
 
 
-def _all(parts: Iterable[Literals | None]) -> Literals | None:
-    found: list[int] = []
+def _conjoin(parts: Iterable[Conjunction | None]) -> Conjunction | None:
+    """The `and` of ground conditions, with each literal once."""
+    literals: list[int] = []
     for part in parts:
         if part is None:
             return None
-        found += part
-    return tuple(dict.fromkeys(found))
+        literals += part
+    return tuple(dict.fromkeys(literals))
+
+
+def _ground_effects(effects: list[_CompiledEffect], row: Row) -> list[tuple[Conjunction, Conjunction]]:
+    """The effects of one instance of an action, with those that have the same condition merged."""
+    literals_by_condition: dict[Conjunction, list[int]] = {}
+    for extend, condition_of, literals in effects:
+        for extended_row in extend(row):
+            condition = condition_of(extended_row)
+            if condition is None:
+                continue
+            brought_about = literals_by_condition.setdefault(condition, [])
+            for ground_literals, arguments_of in literals:
+                literal = ground_literals.get(arguments_of(extended_row))
+                if literal is not None:  # A fact that is never reached need not be deleted.
+                    brought_about.append(literal)
+    return [(condition, tuple(literals)) for condition, literals in literals_by_condition.items() if literals]
+
+
+def _deciding_atoms(quantified: Quantified) -> list[Literal]:
+    """Atoms that must be reachable for a binding to matter: to make an `exists` true, or a `forall` false."""
+    if quantified.conjunctive:
+        return _literals_among(disjuncts(quantified.body), positive=False)
+    return _literals_among(conjuncts(quantified.body), positive=True)
+
+
+def _literals_among(conditions: Iterable[Condition], *, positive: bool) -> list[Literal]:
+    return [part for part in conditions if isinstance(part, Literal) and part.positive == positive]

@@ -1,44 +1,108 @@
-"""A small database of facts, and queries that find the values of variables by joining them."""
+"""A small database of facts, and queries that find the values of variables by joining them.
+
+A row is a tuple of objects: the arguments of a fact, or the values of some variables. In the second case
+a list of `columns` says which variable stands at each position.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import itemgetter
+from typing import NamedTuple
 
 from ..core.errors import InputError
 from .limits import Limits
 from .task import Literal, Task, Types, Variables
 
 Row = tuple[str, ...]
+Projection = Callable[[Row], Row]
+"""Makes a row of some of another's values."""
 Index = dict[Row, list[Row]]
-Pattern = tuple[str | int | Types | None, ...]
-"""For each argument: a constant, the position that it repeats, a new variable's types, or None if known."""
+"""A predicate's facts that match a pattern: from the known arguments' values to the new variables' values."""
+Pattern = tuple[Types | str | int | None, ...]
+"""How a query uses each argument of a predicate.
+
+- `None`: its value is known, and is part of the key that is looked up.
+- `Types`: it gives the value of a new variable, which must have one of these types.
+- `str`: it must be this object.
+- `int`: it must equal the argument at this earlier position.
+"""
 
 MAX_JOINED_ROWS = 50_000_000
-_CHUNK = 20_000
-_BYTES_A_ROW = 200
+_MAX_ROWS_PER_CHUNK = 20_000
+_BYTES_PER_ROW = 200
+"""An estimate, for the memory limit."""
 
 
-def getter(terms: Sequence[str], columns: Sequence[str]) -> Callable[[Row], Row]:
-    """A function from a row with these columns to the values of these variables and constants."""
-    places = [columns.index(term) if term in columns else term for term in terms]
-    numbers = [place for place in places if isinstance(place, int)]
-    if len(numbers) < len(places):
-        return lambda row: tuple([row[place] if isinstance(place, int) else place for place in places])
-    return _picker(numbers)
+def projection(terms: Sequence[str], columns: Sequence[str]) -> Projection:
+    """Return a function from a row with these columns to the values of these variables and constants."""
+    if all(term in columns for term in terms):
+        return _pick([columns.index(term) for term in terms])
+    # For each term, a variable's position in the row, or the constant itself.
+    sources = [columns.index(term) if term in columns else term for term in terms]
+    return lambda row: tuple([row[source] if isinstance(source, int) else source for source in sources])
 
 
-def _picker(places: list[int]) -> Callable[[Row], Row]:
-    if len(places) > 1:
-        return itemgetter(*places)
-    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+def _pick(positions: list[int]) -> Projection:
+    """A fast function from a row to its values at these positions."""
+    if len(positions) > 1:
+        return itemgetter(*positions)
+    # Given fewer than two positions, `itemgetter` makes no tuple. A slice does.
+    if positions:
+        return itemgetter(slice(positions[0], positions[0] + 1))
+    return itemgetter(slice(0, 0))
+
+
+def pattern_of(atom: Literal, variables: Variables, known: Collection[str]) -> Pattern:
+    """Return the pattern for looking up an atom, when the values of the `known` terms are at hand."""
+    pattern: list[Types | str | int | None] = []
+    for position, term in enumerate(atom.terms):
+        if term in known:
+            pattern.append(None)
+        elif term not in variables:
+            pattern.append(term)
+        elif term in atom.terms[:position]:
+            pattern.append(atom.terms.index(term))
+        else:
+            pattern.append(variables[term])
+    return tuple(pattern)
 
 
 class Database:
+    """The facts that have been reached so far, with an index for each way in which they are looked up."""
+
     def __init__(self, task: Task, limits: Limits) -> None:
-        self.task, self.limits = task, limits
+        self.task = task
+        self.limits = limits
         self.rows: dict[str, dict[Row, None]] = defaultdict(dict)
+        """For each predicate, the arguments of its facts, as an ordered set."""
         self._indexes: dict[str, dict[Pattern, Index]] = defaultdict(dict)
         self._joined_rows = 0
+
+    def add(self, predicate: str, rows: Iterable[Row]) -> list[Row]:
+        """Store a predicate's rows, and return those that are new."""
+        stored = self.rows[predicate]
+        indexes = self._indexes[predicate]
+        new_rows = [row for row in dict.fromkeys(rows) if row not in stored]
+        self.limits.check(len(new_rows) * _BYTES_PER_ROW * (1 + len(indexes)))
+        stored.update(dict.fromkeys(new_rows))
+        for pattern, index in indexes.items():
+            self._add_to_index(index, pattern, new_rows)
+        return new_rows
+
+    def index(self, predicate: str, pattern: Pattern) -> Index:
+        """Return the index of a predicate's rows for this pattern. Rows that are added later join it."""
+        indexes = self._indexes[predicate]
+        if pattern not in indexes:
+            self.limits.check(len(self.rows[predicate]) * _BYTES_PER_ROW)
+            indexes[pattern] = {}
+            self._add_to_index(indexes[pattern], pattern, self.rows[predicate])
+        return indexes[pattern]
+
+    def select(self, pattern: Pattern, rows: Collection[Row]) -> list[Row]:
+        """Return the variables' values in each row that matches a pattern with no known argument."""
+        index: Index = {}
+        self._add_to_index(index, pattern, rows)
+        return index.get((), [])
 
     def count_joined(self, rows: int) -> None:
         """Raise `InputError` once joins have made too many rows, so that grounding ends without a clock."""
@@ -49,51 +113,40 @@ class Database:
                 f"than the limit of {MAX_JOINED_ROWS:,}"
             )
 
-    def add(self, predicate: str, rows: Iterable[Row]) -> list[Row]:
-        """Store rows, and return those that are new."""
-        known, indexes = self.rows[predicate], self._indexes[predicate]
-        fresh = [row for row in dict.fromkeys(rows) if row not in known]
-        self.limits.check(len(fresh) * _BYTES_A_ROW * (1 + len(indexes)))
-        known.update(dict.fromkeys(fresh))
-        for pattern, index in indexes.items():
-            self.fill(index, pattern, fresh)
-        return fresh
-
-    def index(self, predicate: str, pattern: Pattern) -> Index:
-        """From the values of a pattern's known variables to those of its new ones. It stays up to date."""
-        indexes = self._indexes[predicate]
-        if pattern not in indexes:
-            self.limits.check(len(self.rows[predicate]) * _BYTES_A_ROW)
-            indexes[pattern] = self.fill({}, pattern, self.rows[predicate])
-        return indexes[pattern]
-
-    def fill(self, index: Index, pattern: Pattern, rows: Collection[Row]) -> Index:
-        for place, part in enumerate(pattern):
-            if isinstance(part, frozenset):
-                allowed = self.task.objects_of(part)
-                rows = [row for row in rows if row[place] in allowed]
-            elif part is not None:
-                rows = [row for row in rows if row[place] == (row[part] if isinstance(part, int) else part)]
-        known = _picker([place for place, part in enumerate(pattern) if part is None])
-        new = _picker([place for place, part in enumerate(pattern) if isinstance(part, frozenset)])
+    def _add_to_index(self, index: Index, pattern: Pattern, rows: Collection[Row]) -> None:
+        known_positions = []
+        new_positions = []
+        for position, use in enumerate(pattern):
+            if use is None:
+                known_positions.append(position)
+            elif isinstance(use, frozenset):
+                new_positions.append(position)
+                allowed = self.task.objects_of(use)
+                rows = [row for row in rows if row[position] in allowed]
+            elif isinstance(use, int):
+                rows = [row for row in rows if row[position] == row[use]]
+            else:
+                rows = [row for row in rows if row[position] == use]
+        key_of = _pick(known_positions)
+        new_values_of = _pick(new_positions)
         for row in rows:
-            index.setdefault(known(row), []).append(new(row))
-        return index
+            index.setdefault(key_of(row), []).append(new_values_of(row))
 
 
-def pattern_of(atom: Literal, variables: Variables, known: Collection[str]) -> Pattern:
-    def part(place: int, term: str) -> str | int | Types | None:
-        if term in known:
-            return None
-        if term not in variables:
-            return term
-        return first if (first := atom.terms.index(term)) < place else variables[term]
+class _Join(NamedTuple):
+    """One step of a query: look each row up in an index, and extend it by each match."""
 
-    return tuple([part(place, term) for place, term in enumerate(atom.terms)])
+    lookup: Index
+    key_of: Projection
+    drop_unneeded: Projection | None
+    """Removes from an extended row the columns that no later step reads, if there are any."""
 
 
 class Query:
-    """Extends rows over the `given` variables, in every way that the atoms allow, to rows over `wanted`."""
+    """Extends rows over the `given` variables to rows over the `wanted` ones, in every way that atoms allow.
+
+    The order of the joins is chosen once, when the query is made. `run` sees facts that were added since.
+    """
 
     def __init__(
         self,
@@ -103,52 +156,85 @@ class Query:
         given: Sequence[str],
         wanted: Sequence[str],
     ) -> None:
-        self._database, self._limits = database, database.limits
-        self._steps: list[tuple[Index, Callable[[Row], Row], Callable[[Row], Row] | None]] = []
-        columns, waiting = list(given), list(atoms)
+        self._database = database
+        self._variables = variables
+        self._joins: list[_Join] = []
+        self._columns = list(given)
+        """The variables of a row that has been through the joins so far."""
 
-        def new_in(atom: Literal) -> list[str]:
-            return [term for term in dict.fromkeys(atom.terms) if term in variables and term not in columns]
-
-        def add_step(atom: Literal, project: Callable[[Row], Row] | None = None) -> None:
-            known = [term for term in atom.terms if term in columns or term not in variables]
-            index = database.index(atom.predicate, pattern_of(atom, variables, known))
-            self._steps.append((index, getter(known, columns), project))
-
-        while True:  # Filters come first, and cross products last.
-            self._limits.check()
-            for atom in [atom for atom in waiting if not new_in(atom)]:
-                add_step(atom)
-            if not (waiting := [atom for atom in waiting if new_in(atom)]):
-                break
-            atom = min(waiting, key=lambda atom: (set(atom.terms).isdisjoint(columns), len(new_in(atom))))
-            waiting.remove(atom)
-            joined, needed = columns + new_in(atom), {*wanted}.union(*(other.terms for other in waiting))
-            kept = [name for name in joined if name in needed]
-            add_step(atom, None if kept == joined else getter(kept, joined))
-            columns = kept
-        for name in wanted:
-            if name not in columns:
-                everything: Index = {(): [(value,) for value in database.task.objects_of(variables[name])]}
-                self._steps.append((everything, _picker([]), None))
-                columns.append(name)
-        self._arrange = getter(wanted, columns)
+        remaining = self._add_filters(list(atoms))
+        while remaining:
+            atom = min(remaining, key=self._join_order)
+            remaining.remove(atom)
+            needed_later = set(wanted).union(*(other.terms for other in remaining))
+            self._add_extension(atom, needed_later)
+            remaining = self._add_filters(remaining)
+        for variable in wanted:
+            if variable not in self._columns:
+                self._add_every_value_of(variable)
+        self._to_wanted = projection(wanted, self._columns)
 
     def run(self, rows: list[Row]) -> Iterator[list[Row]]:
-        """The answers, in chunks, so that a runaway join meets the limits before it fills the memory."""
-        work = [(0, rows)]
-        while work:
-            done, rows = work.pop()
-            if done == len(self._steps):
-                yield list(map(self._arrange, rows))
+        """Yield the answers in chunks, so that a runaway join meets the limits before it fills the memory."""
+        database = self._database
+        pending = [(0, rows)]  # Chunks of rows, each with the number of joins that it has been through.
+        while pending:
+            joins_done, rows = pending.pop()
+            if joins_done == len(self._joins):
+                yield list(map(self._to_wanted, rows))
                 continue
-            index, key, project = self._steps[done]
-            matches = [index.get(key(row), ()) for row in rows]
-            self._limits.check()
+            index, key_of, drop_unneeded = self._joins[joins_done]
+            matches = [index.get(key_of(row), ()) for row in rows]
+            database.limits.check()
             size = sum(map(len, matches))
-            if len(rows) > 1 and size > _CHUNK:
-                work += [(done, rows[len(rows) // 2 :]), (done, rows[: len(rows) // 2])]
-            elif size:
-                self._database.count_joined(size)
-                joined = [row + rest for row, more in zip(rows, matches, strict=True) for rest in more]
-                work.append((done + 1, list(dict.fromkeys(map(project, joined))) if project else joined))
+            if size > _MAX_ROWS_PER_CHUNK and len(rows) > 1:
+                middle = len(rows) // 2
+                pending.append((joins_done, rows[middle:]))
+                pending.append((joins_done, rows[:middle]))
+            elif size > 0:
+                database.count_joined(size)
+                joined = [row + match for row, group in zip(rows, matches, strict=True) for match in group]
+                if drop_unneeded is not None:
+                    joined = list(dict.fromkeys(map(drop_unneeded, joined)))
+                pending.append((joins_done + 1, joined))
+
+    def _new_variables(self, atom: Literal) -> list[str]:
+        """The atom's variables that are not columns yet, each once."""
+        variables, columns = self._variables, self._columns
+        return [term for term in dict.fromkeys(atom.terms) if term in variables and term not in columns]
+
+    def _join_order(self, atom: Literal) -> tuple[bool, int]:
+        """Cross products go last. Among the rest, atoms with fewer new variables go first."""
+        is_cross_product = set(atom.terms).isdisjoint(self._columns)
+        return is_cross_product, len(self._new_variables(atom))
+
+    def _add_filters(self, atoms: list[Literal]) -> list[Literal]:
+        """Join the atoms that have no new variable, since they can only remove rows. Return the others."""
+        self._database.limits.check()
+        others = []
+        for atom in atoms:
+            if self._new_variables(atom):
+                others.append(atom)
+            else:
+                self._add_join(atom, drop_unneeded=None)
+        return others
+
+    def _add_extension(self, atom: Literal, needed_later: set[str]) -> None:
+        """Join an atom that has new variables, and keep only the columns that are needed later."""
+        extended = self._columns + self._new_variables(atom)
+        kept = [variable for variable in extended if variable in needed_later]
+        drop_unneeded = None if kept == extended else projection(kept, extended)
+        self._add_join(atom, drop_unneeded)
+        self._columns = kept
+
+    def _add_join(self, atom: Literal, drop_unneeded: Projection | None) -> None:
+        known = [term for term in atom.terms if term in self._columns or term not in self._variables]
+        index = self._database.index(atom.predicate, pattern_of(atom, self._variables, known))
+        self._joins.append(_Join(index, projection(known, self._columns), drop_unneeded))
+
+    def _add_every_value_of(self, variable: str) -> None:
+        """Extend each row by every object of a variable that no atom constrains."""
+        objects = self._database.task.objects_of(self._variables[variable])
+        index: Index = {(): [(name,) for name in objects]}
+        self._joins.append(_Join(index, key_of=_pick([]), drop_unneeded=None))
+        self._columns.append(variable)

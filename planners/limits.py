@@ -1,4 +1,4 @@
-"""The time and memory that one call to the planner may use."""
+"""The time, memory and work that one call to the planner may use."""
 
 import math
 import time
@@ -11,47 +11,62 @@ from typing import TypeVar
 
 from ..core.errors import InputError
 
-Thing = TypeVar("Thing")
+Item = TypeVar("Item")
+
+_BYTES_PER_MEGABYTE = 2**20
+_ITEMS_BETWEEN_CHECKS = 2048
 
 
-class Exhausted(Exception):
+class LimitReached(Exception):
     """A limit ran out. The message says which."""
 
 
 @dataclass
 class Limits:
+    """One call's limits, and how much of them it has used. The clock starts when this is made."""
+
     seconds: float | None = None
     megabytes: float = 4096
     work: float = math.inf
-    """Of search, in units of a few nanoseconds. Unlike time, it runs out alike on every machine."""
+    """How much searching is allowed, in units of a few nanoseconds each.
+
+    Searches count their work themselves, so unlike time it runs out alike on every machine.
+    """
     bytes_held: int = 0
     started: float = field(default_factory=time.perf_counter)
 
     def __post_init__(self) -> None:
-        for name, limit in {
-            "time": 1 if self.seconds is None else self.seconds,
-            "memory": self.megabytes,
-        }.items():
-            if not (isinstance(limit, Real) and limit > 0):
-                raise InputError(f"the {name} limit must be a number above 0, not {limit!r:.60}")
+        if self.seconds is not None:
+            _check_positive(self.seconds, "time")
+        _check_positive(self.megabytes, "memory")
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.started += time.perf_counter() - start
+    def check(self, more_bytes: int = 0) -> None:
+        """Count memory that is about to be taken. Raises `LimitReached` if that or the time is too much."""
+        if self.bytes_held + more_bytes > self.megabytes * _BYTES_PER_MEGABYTE:
+            raise LimitReached(f"the memory limit of {self.megabytes:g} MB ran out")
+        self.bytes_held += more_bytes
+        if self.seconds and time.perf_counter() - self.started > self.seconds:
+            raise LimitReached(f"the time limit of {self.seconds:g} s ran out")
 
-    def watch(self, things: Iterable[Thing]) -> Iterator[Thing]:
-        """Pass the things on, minding the time."""
-        source = iter(things)
-        while chunk := list(islice(source, 2048)):
+    def release(self, freed_bytes: int) -> None:
+        """Stop counting memory that is no longer held."""
+        self.bytes_held -= freed_bytes
+
+    def watch(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Yield the items, and check the limits every so many of them."""
+        remaining = iter(items)
+        while chunk := list(islice(remaining, _ITEMS_BETWEEN_CHECKS)):
             self.check()
             yield from chunk
 
-    def check(self, more_bytes: int = 0) -> None:
-        """Count memory that is about to be taken, and stop if that or the time is too much."""
-        if self.bytes_held + more_bytes > self.megabytes * 2**20:
-            raise Exhausted(f"the memory limit of {self.megabytes:g} MB ran out")
-        self.bytes_held += more_bytes
-        if self.seconds and time.perf_counter() - self.started > self.seconds:
-            raise Exhausted(f"the time limit of {self.seconds:g} s ran out")
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the clock for the length of a `with` block."""
+        pause_started = time.perf_counter()
+        yield
+        self.started += time.perf_counter() - pause_started
+
+
+def _check_positive(limit: object, name: str) -> None:
+    if not (isinstance(limit, Real) and limit > 0):
+        raise InputError(f"the {name} limit must be a number above 0, not {limit!r:.60}")

@@ -1,16 +1,18 @@
-"""Reads a PDDL domain and problem into a lifted task."""
+"""Parses a PDDL domain and problem into a lifted task.
 
-import os
-import re
+Every function here raises `InputError`, with the file, line and column, at a mistake in the PDDL.
+"""
+
 from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
-from ..core.errors import InputError, PathLike, did_you_mean, path_of, printable, read_text
-from .formulas import MAX_UNDECLARED, OBJECT, Vocabulary, number, typed_list
-from .s_expressions import MAX_BYTES, Form, parse
-from .task import TRUE, Action, Axiom, Domain, Fact, Task, Types, format_fact, literals
+from ..core.errors import InputError, PathLike, did_you_mean, printable
+from .formulas import MAX_UNDECLARED, OBJECT, FormulaParser, parse_number, typed_list
+from .inputs import join_lines, text_and_name
+from .s_expressions import Form, parse
+from .task import TRUE, Action, Axiom, Condition, Domain, Fact, Task, Types, format_fact, literals_in
 
 MAX_TYPES = 2000
 
@@ -18,7 +20,7 @@ _SECTIONS = {
     "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action"),
     "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"),
 }
-_UNSUPPORTED = {
+_UNSUPPORTED_SECTIONS = {
     ":durative-action": "durative actions",
     ":process": "processes",
     ":event": "events",
@@ -27,255 +29,337 @@ _UNSUPPORTED = {
     ":method": "hierarchical tasks",
     ":htn": "hierarchical tasks",
 }
+_ACTION_PARTS = (":parameters", ":vars", ":precondition", ":effect")
 
 
 def read_task(domain: PathLike, problem: PathLike) -> Task:
-    """Each argument is a path or PDDL text."""
-    rules = read_domain(*text_and_name(domain, "domain"))
-    return read_problem(*text_and_name(problem, "problem"), rules)
-
-
-def text_and_name(given: PathLike, role: str) -> tuple[str, str]:
-    """The text that is given or that a path leads to, and what to call it in messages."""
-    if isinstance(given, str) and _is_text(given):
-        return given.removeprefix("\ufeff"), f"<{role}>"
-    if not isinstance(given, str | os.PathLike):
-        raise InputError(f"the {role} must be a path or PDDL text, not {given!r:.60}")
-    # Old files have Latin-1 in their comments. The parser refuses such a byte anywhere else.
-    return read_text(path_of(given), MAX_BYTES, errors="replace"), os.fspath(given)
-
-
-def _is_text(given: str) -> bool:
-    if "\n" in given or given.lstrip("\ufeff \t")[:1] in "(;":
-        return True
-    is_stamped_step = re.match(r"\s*[0-9.]+\s*:\s*\(", given)
-    return bool(is_stamped_step)
-
-
-def as_lines(given: Iterable[str], role: str) -> list[str]:
-    lines = list(given) if isinstance(given, Iterable) else None
-    if lines is None or not all(isinstance(line, str) for line in lines):
-        raise InputError(f'the {role} must be strings such as "(on a b)", not {given!r:.60}')
-    return lines
+    """Parse a domain and a problem, each a path or PDDL text."""
+    domain_text, domain_file = text_and_name(domain, "domain")
+    parsed_domain = read_domain(domain_text, domain_file)
+    problem_text, problem_file = text_and_name(problem, "problem")
+    return read_problem(problem_text, problem_file, parsed_domain)
 
 
 @lru_cache(maxsize=8)
 def read_domain(text: str, file: str) -> Domain:
-    whole = parse(text, file)
-    name, sections = _sections(whole, "domain")
-    borrowed: dict[str, Form] = {}
-    predicates: dict[str, tuple[Types, ...]] = {}
-    functions: dict[str, tuple[Types, ...]] = {"total-cost": ()}
-    words = Vocabulary(_ancestors(sections[":types"]), {}, predicates, functions, borrowed=borrowed)
-    for section in sections[":constants"]:
-        words.declare_objects(section)
-    for section in sections[":predicates"]:
-        for form in section.forms(1, "a predicate"):
-            signature = tuple(types for _, types in words.variables(form, 1))
-            if len(predicates.setdefault(form.word(0, "a predicate's name"), signature)) != len(signature):
-                raise form.error(f"predicate '{form[0]}' is declared twice, with different arguments")
-    for section in sections[":functions"]:
-        for index, form in enumerate(section[1:], 1):
-            if isinstance(form, Form):
-                functions[form.word(0, "a function's name")] = tuple(t for _, t in words.variables(form, 1))
-            elif form not in ("-", "number", "-number"):
-                raise section.error(f"object fluents are not supported: '{form}' is not 'number'", index)
+    """Parse a domain's text. `file` is what messages call it."""
+    definition = parse(text, file)
+    name, sections = _name_and_sections(definition, "domain")
 
-    axioms = [(_axiom(section, words), section) for section in sections[":derived"]]
-    words.derived = frozenset(axiom.predicate for axiom, _ in axioms)
-    actions: dict[str, Action] = {}
-    for section in sections[":action"]:
-        action = _action(section, words)
-        if actions.setdefault(action.name, action) is not action:
-            raise section.error(f"action '{action.name}' is defined twice", 1)
-    for word, form in borrowed.items():
-        form.warn(f"'{word}' is not among the constants, so the problem must declare it", form.index(word))
-    if len(borrowed) > MAX_UNDECLARED:
-        raise next(iter(borrowed.values())).error(
-            f"{len(borrowed)} names are undeclared; list them in :constants"
-        )
-    places = {word: form.place(form.index(word)) for word, form in borrowed.items()}
+    ancestors = _type_ancestors(sections[":types"])
+    formulas = FormulaParser(ancestors, objects={}, predicates={}, functions={}, allows_undeclared=True)
+    for section in sections[":constants"]:
+        formulas.declare_objects(section)
+    formulas.predicates = _predicates(sections[":predicates"], formulas)
+    formulas.functions = _functions(sections[":functions"], formulas)
+
+    axioms = [_axiom(section, formulas) for section in sections[":derived"]]
+    formulas.derived = frozenset(axiom.predicate for axiom in axioms)
+    actions = _actions(sections[":action"], formulas)
+    undeclared_objects = _report_undeclared_objects(formulas.undeclared_objects)
+
     return Domain(
-        name,
-        words.ancestors,
-        words.objects,
-        predicates,
-        functions,
-        actions,
-        _strata(axioms),
-        places,
-        words.borrowed_types if sections[":types"] else {},  # With none declared, none is a misspelling.
-        _warnings(whole),
+        name=name,
+        ancestors=formulas.ancestors,
+        constants=formulas.objects,
+        predicates=formulas.predicates,
+        functions=formulas.functions,
+        actions=actions,
+        strata=_stratify(axioms, sections[":derived"]),
+        undeclared_objects=undeclared_objects,
+        # Where no type is declared, none can be a misspelling of one that is.
+        undeclared_types=formulas.undeclared_types if sections[":types"] else {},
+        warnings=_warnings(definition),
     )
 
 
 def read_problem(text: str, file: str, domain: Domain) -> Task:
-    whole = parse(text, file)
-    name, sections = _sections(whole, "problem")
-    words = Vocabulary(
+    """Parse the text of a problem for this domain. `file` is what messages call it."""
+    definition = parse(text, file)
+    name, sections = _name_and_sections(definition, "problem")
+    for section in sections[":domain"]:
+        domain_name = section.word(1, "the domain's name")
+        if domain_name != domain.name:
+            section.warn(f"the problem is for domain '{domain_name}', but the domain is '{domain.name}'", 1)
+
+    formulas = FormulaParser(
         domain.ancestors, dict(domain.constants), domain.predicates, domain.functions, domain.derived
     )
-    for section in sections[":domain"]:
-        if section.word(1, "the domain's name") != domain.name:
-            section.warn(f"the problem is for domain '{section[1]}', but the domain is '{domain.name}'", 1)
     for section in sections[":objects"]:
-        words.declare_objects(section)
-    for word, place in domain.borrowed.items():
-        if word not in words.objects:
-            hint = did_you_mean(word, [*words.objects, f"?{word}"])
-            raise InputError(f"{place}: '{word}' is neither a constant nor an object of {file}{hint}")
-    for kind, error in domain.borrowed_types.items():
-        if not any(kind in types for word, types in words.objects.items() if word not in domain.constants):
-            raise InputError(error)
+        formulas.declare_objects(section)
+    _check_declares_what_domain_lacks(formulas.objects, domain, file)
 
-    init, values = _init(sections[":init"], words)
-    if len(sections[":goal"]) != 1:
-        raise whole.error(f"a problem has one :goal, and this has {len(sections[':goal'])}")
-    goal = sections[":goal"][0]
-    if len(goal) > 2:
-        raise goal.error("a goal is one condition; put its parts inside (and ...)", 2)
-    condition = words.condition(goal.form(1, "a condition"), {})
-    has_metric = any([_counts_costs(section) for section in sections[":metric"]])  # noqa: C419 (check them all)
-    warnings = domain.warnings + _warnings(whole)
-    return Task(domain, name, words.objects, init, values, condition, has_metric, warnings)
+    init, function_values = _initial_state(sections[":init"], formulas)
+    goal = _goal(definition, sections[":goal"], formulas)
+    metrics_count_costs = [_counts_costs(section) for section in sections[":metric"]]
+    return Task(
+        domain=domain,
+        name=name,
+        objects=formulas.objects,
+        init=init,
+        function_values=function_values,
+        goal=goal,
+        has_metric=any(metrics_count_costs),
+        warnings=domain.warnings + _warnings(definition),
+    )
 
 
 def read_facts(facts: Iterable[str], task: Task) -> tuple[Fact, ...]:
-    """A state, given as facts such as "(on a b)"."""
+    """Parse a state of the task, given as facts such as "(on a b)": a list of them, or one string."""
     domain = task.domain
-    words = Vocabulary(domain.ancestors, dict(task.objects), domain.predicates, {}, domain.derived)
-    text = facts if isinstance(facts, str) else "\n".join(as_lines(facts, "state"))
+    formulas = FormulaParser(
+        domain.ancestors, dict(task.objects), domain.predicates, functions={}, derived=domain.derived
+    )
+    text = facts if isinstance(facts, str) else join_lines(facts, "state")
     section = parse(f"(:init {text}\n)", "<state>")
-    return _init([section], words)[0]
+    state, _ = _initial_state([section], formulas)
+    return state
 
 
-def _sections(whole: Form, role: str) -> tuple[str, dict[str, list[Form]]]:
-    if whole.head != "define":
-        raise whole.error(f"expected '(define ({role} NAME) ...)'", 0)
-    title = whole.form(1, f"'{role} NAME'")
+def _name_and_sections(definition: Form, role: str) -> tuple[str, dict[str, list[Form]]]:
+    """Split `(define (ROLE NAME) ...)` into its name and its sections, which are listed by keyword."""
+    if definition.head != "define":
+        raise definition.error(f"expected '(define ({role} NAME) ...)'", 0)
+    title = definition.form(1, f"'{role} NAME'")
     if title.head != role:
-        swapped = "; give the domain first, then the problem" if title.head in _SECTIONS else ""
-        raise title.error(f"expected a {role}, found '{title.head}'{swapped}")
+        message = f"expected a {role}, found '{title.head}'"
+        if title.head in _SECTIONS:
+            message += "; give the domain first, then the problem"
+        raise title.error(message)
+
     sections: dict[str, list[Form]] = defaultdict(list)
-    for section in whole.forms(2, "a section"):
-        if section.head in _UNSUPPORTED:
-            raise section.error(f"{_UNSUPPORTED[section.head]} ({section.head}) are not supported")
-        if section.head not in _SECTIONS[role]:
-            raise section.error(
-                f"unknown section '{section.head}'{did_you_mean(section.head, _SECTIONS[role])}", 0
-            )
-        sections[section.head].append(section)
+    for section in definition.forms(2, "a section"):
+        keyword = section.head
+        if keyword in _UNSUPPORTED_SECTIONS:
+            raise section.error(f"{_UNSUPPORTED_SECTIONS[keyword]} ({keyword}) are not supported")
+        if keyword not in _SECTIONS[role]:
+            raise section.error(f"unknown section '{keyword}'{did_you_mean(keyword, _SECTIONS[role])}", 0)
+        sections[keyword].append(section)
     return title.word(1, f"the {role}'s name"), sections
 
 
-def _warnings(whole: Form) -> tuple[str, ...]:
-    return tuple(printable(f"{place}: {message}") for message, place in whole.source.warnings.items())
+def _warnings(definition: Form) -> tuple[str, ...]:
+    warnings = definition.source.warnings
+    return tuple(printable(f"{place}: {message}") for message, place in warnings.items())
 
 
-def _ancestors(sections: list[Form]) -> dict[str, Types]:
-    parents: dict[str, set[str]] = defaultdict(set, object=set())
+# A domain's sections
+
+
+def _type_ancestors(sections: list[Form]) -> dict[str, Types]:
+    """For each type of the `:types` sections, itself and all above it."""
+    parents: dict[str, set[str]] = {"object": set()}
     for section in sections:
-        for index, above in typed_list(section, 1):
-            parents[section[index]] |= above
-            for parent in sorted(above):
+        for index, its_parents in typed_list(section, 1):
+            parents.setdefault(section[index], set()).update(its_parents)
+            for parent in sorted(its_parents):
                 parents.setdefault(parent, set())
         if len(parents) > MAX_TYPES:
             raise section.error(f"there are more types than the limit of {MAX_TYPES}")
+
     ancestors = {}
     for name in parents:
-        found, fresh = set(OBJECT), {name}
-        while fresh:
-            found |= fresh
-            fresh = set().union(*(parents[member] for member in fresh)) - found
-        ancestors[name] = frozenset(found)
+        reached = set(OBJECT)
+        frontier = {name}
+        while frontier:
+            reached |= frontier
+            frontier = set().union(*(parents[member] for member in frontier)) - reached
+        ancestors[name] = frozenset(reached)
     return ancestors
 
 
-def _action(section: Form, words: Vocabulary) -> Action:
+def _predicates(sections: list[Form], formulas: FormulaParser) -> dict[str, tuple[Types, ...]]:
+    predicates: dict[str, tuple[Types, ...]] = {}
+    for section in sections:
+        for declaration in section.forms(1, "a predicate"):
+            signature = formulas.signature(declaration)
+            name = declaration.word(0, "a predicate's name")
+            if name not in predicates:
+                predicates[name] = signature
+            elif len(predicates[name]) != len(signature):
+                raise declaration.error(f"predicate '{name}' is declared twice, with different arguments")
+    return predicates
+
+
+def _functions(sections: list[Form], formulas: FormulaParser) -> dict[str, tuple[Types, ...]]:
+    functions: dict[str, tuple[Types, ...]] = {"total-cost": ()}
+    for section in sections:
+        for index, member in enumerate(section[1:], 1):
+            if isinstance(member, Form):
+                signature = formulas.signature(member)
+                functions[member.word(0, "a function's name")] = signature
+            elif member not in ("-", "number", "-number"):
+                raise section.error(f"object fluents are not supported: '{member}' is not 'number'", index)
+    return functions
+
+
+def _actions(sections: list[Form], formulas: FormulaParser) -> dict[str, Action]:
+    actions: dict[str, Action] = {}
+    for section in sections:
+        action = _action(section, formulas)
+        if action.name in actions:
+            raise section.error(f"action '{action.name}' is defined twice", 1)
+        actions[action.name] = action
+    return actions
+
+
+def _action(section: Form, formulas: FormulaParser) -> Action:
     name = section.word(1, "the action's name")
-    keys = (":parameters", ":vars", ":precondition", ":effect")
-    parts: dict[str, Form] = {}
-    for index in range(2, len(section), 2):
-        key = section.word(index, "one of " + ", ".join(keys))
-        if key not in keys:
-            raise section.error(f"unknown part '{key}' of action '{name}'{did_you_mean(key, keys)}", index)
-        if key in parts:
-            raise section.error(f"action '{name}' has {key} twice", index)
-        parts[key] = section.form(index + 1, f"the {key[1:]}")
-        if key == ":precondition" and not parts[key]:
-            parts[key].warn("the precondition '()' was read as '(and)'")
-    parameters, scope = words.bind(parts.get(":parameters", Form()), {})
-    local_variables, scope = words.bind(parts.get(":vars", Form()), scope)
-    precondition = words.condition(parts[":precondition"], scope) if ":precondition" in parts else TRUE
-    effects, costs = words.effects(parts.get(":effect", Form()), scope)
-    return Action(name, {**parameters, **local_variables}, precondition, effects, costs, len(local_variables))
-
-
-def _axiom(section: Form, words: Vocabulary) -> Axiom:
-    section.takes(2)
-    head = section.form(1, "the derived predicate")
-    name = head.word(0, "a predicate")
-    if name not in words.predicates:
-        raise head.error(f"unknown predicate '{name}'{did_you_mean(name, words.predicates)}", 0)
-    parameters, scope = words.bind(head, {}, start=1)
-    if len(parameters) != len(words.predicates[name]):
-        raise head.error(f"'{name}' takes {len(words.predicates[name])} arguments, not {len(parameters)}")
-    return Axiom(name, parameters, words.condition(section.form(2, "a condition"), scope))
-
-
-def _strata(axioms: list[tuple[Axiom, Form]]) -> tuple[tuple[Axiom, ...], ...]:
-    level = {axiom.predicate: 0 for axiom, _ in axioms}
-    settled = False
-    while not settled:
-        settled = True
-        for axiom, section in axioms:
-            needs = [
-                level[a.predicate] + (not a.positive) for a in literals(axiom.body) if a.predicate in level
-            ]
-            if (least := max(needs, default=0)) > level[axiom.predicate]:
-                if least > len(level):
-                    raise section.error(
-                        f"derived predicate '{axiom.predicate}' rests on a cycle through 'not'"
-                    )
-                level[axiom.predicate], settled = least, False
-    return tuple(
-        tuple(axiom for axiom, _ in axioms if level[axiom.predicate] == stratum)
-        for stratum in sorted(set(level.values()))
+    parts = _action_parts(section, name)
+    parameters, scope = formulas.declare_variables(parts.get(":parameters", Form()), {})
+    local_variables, scope = formulas.declare_variables(parts.get(":vars", Form()), scope)
+    precondition: Condition = TRUE
+    if ":precondition" in parts:
+        precondition = formulas.condition(parts[":precondition"], scope)
+    parsed = formulas.effects(parts.get(":effect", Form()), scope)
+    return Action(
+        name=name,
+        parameters={**parameters, **local_variables},
+        precondition=precondition,
+        effects=tuple(parsed.effects),
+        costs=tuple(parsed.costs),
+        local_variables=len(local_variables),
     )
 
 
-def _init(sections: list[Form], words: Vocabulary) -> tuple[tuple[Fact, ...], dict[Fact, Fraction]]:
-    facts: dict[Fact, None] = {}
-    denied: dict[Fact, Form] = {}
-    values: dict[Fact, Fraction] = {}
+def _action_parts(section: Form, name: str) -> dict[str, Form]:
+    """The form that follows each keyword in `(:action NAME :KEYWORD (...) :KEYWORD (...) ...)`."""
+    parts: dict[str, Form] = {}
+    for index in range(2, len(section), 2):
+        keyword = section.word(index, "one of " + ", ".join(_ACTION_PARTS))
+        if keyword not in _ACTION_PARTS:
+            hint = did_you_mean(keyword, _ACTION_PARTS)
+            raise section.error(f"unknown part '{keyword}' of action '{name}'{hint}", index)
+        if keyword in parts:
+            raise section.error(f"action '{name}' has {keyword} twice", index)
+        part = section.form(index + 1, f"the {keyword.removeprefix(':')}")
+        if keyword == ":precondition" and not part:
+            part.warn("the precondition '()' was read as '(and)'")
+        parts[keyword] = part
+    return parts
+
+
+def _axiom(section: Form, formulas: FormulaParser) -> Axiom:
+    section.check_arity(2)
+    head = section.form(1, "the derived predicate")
+    name = head.word(0, "a predicate")
+    if name not in formulas.predicates:
+        raise head.error(f"unknown predicate '{name}'{did_you_mean(name, formulas.predicates)}", 0)
+    parameters, scope = formulas.declare_variables(head, {}, start=1)
+    arity = len(formulas.predicates[name])
+    if len(parameters) != arity:
+        raise head.error(f"'{name}' takes {arity} arguments, not {len(parameters)}")
+    body = formulas.condition(section.form(2, "a condition"), scope)
+    return Axiom(name, parameters, body)
+
+
+def _stratify(axioms: list[Axiom], sections: list[Form]) -> tuple[tuple[Axiom, ...], ...]:
+    """Group the axioms so that each negates only what earlier groups derive. `sections` are their forms."""
+    stratum_of = {axiom.predicate: 0 for axiom in axioms}
+    changed = True
+    while changed:
+        changed = False
+        for axiom, section in zip(axioms, sections, strict=True):
+            lowest = _lowest_stratum(axiom, stratum_of)
+            if lowest <= stratum_of[axiom.predicate]:
+                continue
+            if lowest > len(stratum_of):
+                raise section.error(f"derived predicate '{axiom.predicate}' rests on a cycle through 'not'")
+            stratum_of[axiom.predicate] = lowest
+            changed = True
+
+    strata: dict[int, list[Axiom]] = defaultdict(list)
+    for axiom in axioms:
+        strata[stratum_of[axiom.predicate]].append(axiom)
+    return tuple(tuple(strata[stratum]) for stratum in sorted(strata))
+
+
+def _lowest_stratum(axiom: Axiom, stratum_of: dict[str, int]) -> int:
+    """An axiom comes no earlier than the derived predicates that it reads, and after any it negates."""
+    lowest = 0
+    for literal in literals_in(axiom.body):
+        if literal.predicate in stratum_of:
+            stratum = stratum_of[literal.predicate]
+            lowest = max(lowest, stratum if literal.positive else stratum + 1)
+    return lowest
+
+
+def _report_undeclared_objects(first_uses: dict[str, Form]) -> dict[str, str]:
+    """Warn of each object that the domain uses without declaring it, and return the place of each."""
+    for name, form in first_uses.items():
+        form.warn(f"'{name}' is not among the constants, so the problem must declare it", form.index(name))
+    if len(first_uses) > MAX_UNDECLARED:
+        first_form = next(iter(first_uses.values()))
+        raise first_form.error(f"{len(first_uses)} names are undeclared; list them in :constants")
+    return {name: form.place(form.index(name)) for name, form in first_uses.items()}
+
+
+# A problem's sections
+
+
+def _check_declares_what_domain_lacks(objects: dict[str, Types], domain: Domain, file: str) -> None:
+    for name, place in domain.undeclared_objects.items():
+        if name not in objects:
+            hint = did_you_mean(name, [*objects, f"?{name}"])
+            raise InputError(f"{place}: '{name}' is neither a constant nor an object of {file}{hint}")
+    for type_name, error in domain.undeclared_types.items():
+        problem_types = (types for name, types in objects.items() if name not in domain.constants)
+        if not any(type_name in types for types in problem_types):
+            raise InputError(error)
+
+
+def _initial_state(
+    sections: list[Form], formulas: FormulaParser
+) -> tuple[tuple[Fact, ...], dict[Fact, Fraction]]:
+    """The facts that the `:init` sections make true, and the values that they give to functions."""
     forms = [form for section in sections for form in section.forms(1, "a fact")]
     if len(forms) == 1 and forms[0].head == "and":
         forms = forms[0].forms(1, "a fact")
+
+    true_facts: dict[Fact, None] = {}  # An ordered set.
+    false_facts: dict[Fact, Form] = {}
+    function_values: dict[Fact, Fraction] = {}
     for form in forms:
-        if form.head == "=":
-            form.takes(2)
-            function = words.atom(form.form(1, "a function"), {}, sort="function")
-            key, value = (function.predicate, *function.terms), number(form, 2)
-            if values.setdefault(key, value) != value:
-                raise form.error(f"{format_fact(key)} is given two values")
-        elif form.head == "not":
-            form.takes(1)
-            words.basic_atom(form.form(1, "a fact"), {})
-            denied[tuple(form[1])] = form
-        elif form.head == "at" and isinstance(form[-1], Form):
+        head = form.head
+        if head == "=":
+            form.check_arity(2)
+            atom = formulas.atom(form.form(1, "a function"), {}, kind="function")
+            function = (atom.predicate, *atom.terms)
+            value = parse_number(form, 2)
+            if function in function_values and function_values[function] != value:
+                raise form.error(f"{format_fact(function)} is given two values")
+            function_values[function] = value
+        elif head == "not":
+            form.check_arity(1)
+            negated = form.form(1, "a fact")
+            formulas.basic_atom(negated, {})
+            false_facts[tuple(negated)] = form
+        elif head == "at" and isinstance(form[-1], Form):
             raise form.error("timed initial literals are not supported")
         else:
-            words.basic_atom(form, {})
-            facts[tuple(form)] = None
-    for fact, form in denied.items():
-        if fact in facts:
+            formulas.basic_atom(form, {})
+            true_facts[tuple(form)] = None
+
+    for fact, form in false_facts.items():
+        if fact in true_facts:
             raise form.error(f"{format_fact(fact)} is said to be both true and false")
-    return tuple(facts), values
+    return tuple(true_facts), function_values
+
+
+def _goal(definition: Form, sections: list[Form], formulas: FormulaParser) -> Condition:
+    if len(sections) != 1:
+        raise definition.error(f"a problem has one :goal, and this has {len(sections)}")
+    section = sections[0]
+    if len(section) > 2:
+        raise section.error("a goal is one condition; put its parts inside (and ...)", 2)
+    return formulas.condition(section.form(1, "a condition"), {})
 
 
 def _counts_costs(metric: Form) -> bool:
-    if metric[1:] in (["minimize", ["total-time"]], ["minimize", "total-time"]):
+    """Whether a `:metric` section minimises the total cost, rather than the number of steps."""
+    objective = metric[1:]
+    if objective in (["minimize", ["total-time"]], ["minimize", "total-time"]):
         return False
-    if metric[1:] not in (["minimize", ["total-cost"]], ["minimize", "total-cost"]):
-        raise metric.error("numeric fluents are not supported: the only metric is 'minimize (total-cost)'")
-    return True
+    if objective in (["minimize", ["total-cost"]], ["minimize", "total-cost"]):
+        return True
+    raise metric.error("numeric fluents are not supported: the only metric is 'minimize (total-cost)'")

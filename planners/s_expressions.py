@@ -1,4 +1,4 @@
-"""PDDL text as nested lists of lower-case words that can say where in the file they came from."""
+"""Parses PDDL text into S-expressions: nested lists of lower-case words that know their line and column."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,8 +7,10 @@ from typing import Any
 
 from ..core.errors import InputError
 
-MAX_BYTES = 16 << 20
+MAX_MEGABYTES = 16
+MAX_BYTES = MAX_MEGABYTES * 2**20
 MAX_DEPTH = 100
+MAX_WARNINGS = 20
 
 _COMMENT = re.compile(r";[^\r\n]*")
 _TOKEN = re.compile(r"[()]|\?[^\s(),?]*|[^\s(),?]+")
@@ -19,138 +21,187 @@ _UNDECODED = "\N{REPLACEMENT CHARACTER}"
 
 @dataclass
 class Source:
+    """A file's text, the name that messages call it by, and the warnings about it so far."""
+
     name: str
     text: str
     warnings: dict[str, str] = field(default_factory=dict)
-    """By cause, the first place that it was met."""
+    """For each warning's message, the first place that it applied to."""
 
-    def place(self, token: int) -> str:
-        """File, line and column. Only messages need them, so the text is scanned again on demand."""
+    def place_of_token(self, token: int) -> str:
+        """Return "file:line:column" for the token with this number.
+
+        Only messages need places, so parsing keeps none, and the text is scanned again here.
+        """
         starts = (match.start() for match in _TOKEN.finditer(code_of(self)))
-        return self.place_of_character(next(islice(starts, token, None), len(self.text)))
+        offset = next(islice(starts, token, None), len(self.text))
+        return self.place_of_character(offset)
 
     def place_of_character(self, offset: int) -> str:
+        """Return "file:line:column" for the character at this offset."""
         line = self.text.count("\n", 0, offset) + 1
         column = offset - self.text.rfind("\n", 0, offset)
         return f"{self.name}:{line}:{column}"
 
 
 class Form(list[Any]):
-    """What stands between two parentheses: words and further forms."""
+    """What stands between two parentheses: a list of words and further forms.
 
-    __slots__ = ("source", "start")
+    `word`, `form` and `forms` fetch members. If one is missing or of the other kind, they raise `InputError`
+    with its place and with `what`, a description of what was expected.
+    """
+
+    __slots__ = ("first_token", "source")
     source: Source
-    start: int
+    first_token: int
+    """The number of its opening parenthesis among the source's tokens."""
 
     @property
     def head(self) -> str:
-        """The first word, or nothing where the form does not begin with one."""
-        return self[0] if self and isinstance(self[0], str) else ""
+        """The first word, or "" if the form does not begin with one."""
+        if self and isinstance(self[0], str):
+            return self[0]
+        return ""
 
     def word(self, index: int, what: str) -> str:
+        """Return the member at this index, which must be a word."""
         if index >= len(self) or not isinstance(self[index], str):
-            raise self.error(f"expected {what}{self._found(index)}", index)
+            raise self._unexpected(index, what)
         word: str = self[index]
         return word
 
     def form(self, index: int, what: str) -> "Form":
+        """Return the member at this index, which must be a form."""
         if index >= len(self) or not isinstance(self[index], Form):
-            raise self.error(f"expected {what} in parentheses{self._found(index)}", index)
+            raise self._unexpected(index, f"{what} in parentheses")
         form: Form = self[index]
         return form
 
     def forms(self, start: int, what: str) -> list["Form"]:
+        """Return the members from this index on, which must all be forms."""
         return [self.form(index, what) for index in range(start, len(self))]
 
-    def takes(self, count: int) -> None:
+    def check_arity(self, count: int) -> None:
+        """Raise `InputError` unless exactly this many arguments follow the head."""
         if len(self) != count + 1:
-            raise self.error(f"'{self.head}' takes {count} argument{'s' * (count != 1)}, not {len(self) - 1}")
+            noun = "argument" if count == 1 else "arguments"
+            raise self.error(f"'{self.head}' takes {count} {noun}, not {len(self) - 1}")
 
     def error(self, message: str, index: int | None = None) -> InputError:
-        """An error at this form, or at one of its members."""
+        """Return an error that points at this form, or at its member with this index."""
         return InputError(f"{self.place(index)}: {message}")
 
     def warn(self, message: str, index: int | None = None) -> None:
-        if message not in self.source.warnings and len(self.source.warnings) < 20:
-            self.source.warnings[message] = self.place(index)
+        """Record a warning at this form or at one of its members, unless it was given before."""
+        warnings = self.source.warnings
+        if message not in warnings and len(warnings) < MAX_WARNINGS:
+            warnings[message] = self.place(index)
 
     def place(self, index: int | None = None) -> str:
-        before = 0 if index is None else 1 + sum(map(_count_tokens, self[:index]))
-        return self.source.place(self.start + before)
+        """Return "file:line:column" for this form, or for its member with this index."""
+        token = self.first_token
+        if index is not None:
+            token += 1 + sum(map(_count_tokens, self[:index]))
+        return self.source.place_of_token(token)
 
-    def _found(self, index: int) -> str:
-        return f", found '{self[index]!s:.60}'" if index < len(self) else ""
+    def _unexpected(self, index: int, expected: str) -> InputError:
+        message = f"expected {expected}"
+        if index < len(self):
+            message += f", found '{self[index]!s:.60}'"
+        return self.error(message, index)
 
     def __str__(self) -> str:
         return f"({' '.join(map(str, self))})"
 
 
+def parse(text: str, name: str) -> Form:
+    """Return the one form that a file's text holds. `name` is what messages call the file.
+
+    Raises `InputError`, with the line and column, for any other text.
+    """
+    source = Source(name, text)
+    tokens = _tokenize(source)
+    if not tokens:
+        raise InputError(f"{source.place_of_token(0)}: expected '(define', but the file is empty")
+    if tokens[0] != "(":
+        raise InputError(f"{source.place_of_token(0)}: expected '(define', found {tokens[0]!r:.60}")
+
+    top_level = Form()
+    current = top_level
+    parents: list[Form] = []
+    for index, token in enumerate(tokens):
+        if token == "(":
+            child = Form()
+            child.source = source
+            child.first_token = index
+            current.append(child)
+            parents.append(current)
+            current = child
+            if len(parents) > MAX_DEPTH:
+                raise child.error(f"parentheses are nested deeper than the limit of {MAX_DEPTH}")
+        elif token == ")":
+            current = parents.pop()
+            if not parents and index + 1 < len(tokens):
+                raise InputError(
+                    f"{source.place_of_token(index + 1)}: {tokens[index + 1]!r:.60} stands after the end of "
+                    f"the definition, which the ')' at {source.place_of_token(index)} closed"
+                )
+        else:
+            current.append(token)
+
+    definition: Form = top_level[0]
+    if parents:
+        raise _likeliest_unclosed(definition, current).error("this '(' is never closed")
+    return definition
+
+
 def code_of(source: Source) -> str:
-    """The text with spaces in place of comments, Markdown's code fences and a leading `(in-package ...)`.
+    """Return the text with spaces in place of comments, Markdown's code fences and `(in-package ...)`.
 
     Raises `InputError` if the text is too large, or if what is left had a byte that is not UTF-8.
     """
     if len(source.text) > MAX_BYTES:
-        raise InputError(f"{source.name}: the text is larger than the limit of {MAX_BYTES >> 20} MB")
-    code = _COMMENT.sub(_blank, source.text)
+        raise InputError(f"{source.name}: the text is larger than the limit of {MAX_MEGABYTES} MB")
+    code = _COMMENT.sub(_spaces_for, source.text)
     if "```" in code:
-        code = _CODE_FENCE.sub(_blank, code)
-    if header := _LISP_PACKAGE.match(code):
-        code = _blank(header) + code[header.end() :]
+        code = _CODE_FENCE.sub(_spaces_for, code)
+    header = _LISP_PACKAGE.match(code)
+    if header:
+        code = _spaces_for(header) + code[header.end() :]
     if _UNDECODED in code:
         place = source.place_of_character(code.index(_UNDECODED))
         raise InputError(f"{place}: this is not UTF-8 text; save it as UTF-8")
     return code
 
 
-def _blank(match: re.Match[str]) -> str:
+def _spaces_for(match: re.Match[str]) -> str:
+    """As many spaces as the match is long, so that what follows keeps its column."""
     return " " * len(match[0])
 
 
-def parse(text: str, name: str) -> Form:
-    """The one form that a file holds. Raises `InputError`, with the line and column, for any other text."""
-    source = Source(name, text)
+def _tokenize(source: Source) -> list[str]:
+    """The tokens that `_TOKEN` finds, in lower case. Splitting at spaces is faster than the pattern."""
     code = code_of(source)
     if "," in code:
         source.warnings["a comma was read as a space"] = source.place_of_character(code.index(","))
-    tokens = code.lower().replace(",", " ").replace("?", " ?").replace("(", " ( ").replace(")", " ) ").split()
-    if not tokens or tokens[0] != "(":
-        found = f"found {tokens[0]!r:.60}" if tokens else "but the file is empty"
-        raise InputError(f"{source.place(0)}: expected '(define', {found}")
-
-    parents: list[Form] = []
-    form = top = Form()
-    for index, token in enumerate(tokens):
-        if token == "(":
-            parents.append(form)
-            form = Form()
-            parents[-1].append(form)
-            form.source, form.start = source, index
-            if len(parents) > MAX_DEPTH:
-                raise form.error(f"parentheses are nested deeper than the limit of {MAX_DEPTH}")
-        elif token == ")":
-            form = parents.pop()
-            if not parents and index + 1 < len(tokens):
-                raise InputError(
-                    f"{source.place(index + 1)}: {tokens[index + 1]!r:.60} stands after the end of the "
-                    f"definition, which the ')' at {source.place(index)} closed"
-                )
-        else:
-            form.append(token)
-    if parents:
-        raise _left_open(top[0], form).error("this '(' is never closed")
-    whole: Form = top[0]
-    return whole
+    spaced = code.lower().replace(",", " ").replace("?", " ?").replace("(", " ( ").replace(")", " ) ")
+    return spaced.split()
 
 
-def _left_open(whole: Form, innermost: Form) -> Form:
-    """The likeliest form to lack its ')': the first section that has swallowed the start of another."""
+def _likeliest_unclosed(definition: Form, innermost: Form) -> Form:
+    """The form that most likely lacks its ')': the first section that has swallowed the start of another."""
+    for section in definition:
+        if isinstance(section, Form) and _contains_section(section):
+            return section
+    return innermost
 
-    def swallows(form: Form) -> bool:
-        return any(isinstance(part, Form) and (part.head[:1] == ":" or swallows(part)) for part in form)
 
-    return next((part for part in whole if isinstance(part, Form) and swallows(part)), innermost)
+def _contains_section(form: Form) -> bool:
+    children = [member for member in form if isinstance(member, Form)]
+    return any(child.head.startswith(":") or _contains_section(child) for child in children)
 
 
-def _count_tokens(part: str | Form) -> int:
-    return 1 if isinstance(part, str) else 2 + sum(map(_count_tokens, part))
+def _count_tokens(member: str | Form) -> int:
+    if isinstance(member, str):
+        return 1
+    return len("()") + sum(map(_count_tokens, member))

@@ -1,131 +1,170 @@
-"""Runs the searches: gives their loops room to grow, and stops them at the limits."""
+"""What every search shares: it runs in slices of work, grows its arrays, and stops at the limits.
 
+A search's inner loop is a kernel, which can neither allocate nor look at the clock. So it returns to Python
+whenever it needs more room or has done a slice of work, and goes on from there when it is called again.
+"""
+
+import math
 from abc import ABC, abstractmethod
+from enum import IntEnum
 
 import numpy as np
 
-from ..core.jit import Array
-from . import loops
-from .limits import Exhausted, Limits
-from .loops import Pause
-from .relaxed import Relaxation
-from .states import Model, drop_detours
-from .store import NODE, TALLY, Store, rehash
+from ..core.jit import Array, inlined
+from . import heap
+from .limits import LimitReached, Limits
+from .relaxation import Relaxation
+from .search_space import NO_PARENT, NODE, PROGRESS, SearchSpace, rehash
+from .transitions import TaskArrays
 
-_SHARE = 2_000_000
-"""Work between two looks at the limits."""
+_WORK_PER_SLICE = 2_000_000
+"""The work between two looks at the limits."""
+_MIN_SPARE_STATES = 64
+
+
+class SearchStatus(IntEnum):
+    """Why a search's kernel returned."""
+
+    SOLVED = 0
+    UNSOLVABLE = 1
+    NEEDS_ROOM = 2
+    IN_PROGRESS = 3
+
+
+@inlined
+def has_room(space: SearchSpace, open_list: Array, successors: int) -> bool:
+    """Return whether this many more successors fit in the search space and in an open list."""
+    states_fit = space.progress[0].states + successors + 1 < len(space.states)
+    return bool(states_fit and heap.size(open_list) + successors + 1 < len(open_list))
 
 
 class Search(ABC):
-    def __init__(self, model: Model, relaxed: Relaxation, start: Array, limits: Limits, queues: int) -> None:
-        self.model, self.relaxed, self.limits = model, relaxed, limits
-        self.found = np.zeros(len(model.costs), np.int32)
-        rows = 1 << (len(self.found) + 64).bit_length()
-        self.store = Store(
-            self._zeros((rows, len(start)), start.dtype),
-            self._zeros((rows,), NODE),
-            self._zeros((2 * rows,), np.dtype(np.uint64)),
-            np.zeros(1, TALLY),
+    """A forward search from one state. A subclass supplies the kernel, in `resume`.
+
+    Attributes:
+        space: The states met so far. State 0 is the initial one.
+        open_lists: int64 (open lists, capacity, 2). Each is a heap.
+        applicable: int32 (actions,). Scratch space for the actions that apply in a state.
+    """
+
+    def __init__(
+        self, task: TaskArrays, relaxed: Relaxation, initial_state: Array, limits: Limits, open_lists: int
+    ) -> None:
+        self.task = task
+        self.relaxed = relaxed
+        self.limits = limits
+        action_count = len(task.costs)
+        self.applicable = np.zeros(action_count, np.int32)
+        # A power of two, as the hash table needs, with room for all the successors of one state.
+        capacity = 2 ** (action_count + _MIN_SPARE_STATES).bit_length()
+        self.space = SearchSpace(
+            states=self.allocate((capacity, len(initial_state)), np.dtype(np.uint64)),
+            nodes=self.allocate((capacity,), NODE),
+            hash_table=self.allocate((2 * capacity,), np.dtype(np.uint64)),
+            progress=np.zeros(1, PROGRESS),
         )
-        self.store.states[0] = start
-        self.heaps = self._zeros((queues, rows, 2), np.dtype(np.int64))
+        self.space.states[0] = initial_state
+        self.open_lists = self.allocate((open_lists, capacity, 2), np.dtype(np.int64))
 
     @abstractmethod
-    def loop(self, until: int) -> Pause: ...
+    def resume(self, until_work: int) -> SearchStatus:
+        """Run the kernel until the search ends, needs room, or has done this much work in all."""
 
-    def count(self, what: str) -> int:
-        return int(self.store.tally[what][0])
+    @property
+    def work(self) -> int:
+        """The work done so far. See `Limits.work`."""
+        return int(self.space.progress["work"][0])
 
-    def run_share(self) -> Pause:
-        until = self.count("work") + _SHARE
-        while (pause := self.loop(until)) == Pause.NO_ROOM:
+    @property
+    def state_count(self) -> int:
+        """How many different states the search has met."""
+        return int(self.space.progress["states"][0])
+
+    @property
+    def expanded(self) -> int:
+        """How many states the search has expanded."""
+        return int(self.space.progress["expanded"][0])
+
+    def run_slice(self) -> SearchStatus:
+        """Do one slice of work, growing the arrays as needed. Raises `LimitReached` if they may not grow."""
+        until_work = self.work + _WORK_PER_SLICE
+        status = self.resume(until_work)
+        while status == SearchStatus.NEEDS_ROOM:
             self._grow()
-        return pause
+            status = self.resume(until_work)
+        return status
 
     def plan(self) -> list[int]:
-        actions, node = [], self.store.nodes[self.count("goal")]
-        while node["parent"] >= 0:
+        """Return the actions that lead to the goal state, once the search has found one."""
+        actions = []
+        node = self.space.nodes[self.space.progress["goal_state"][0]]
+        while node["parent"] != NO_PARENT:
             actions.append(int(node["action"]))
-            node = self.store.nodes[node["parent"]]
-        return actions[::-1]
+            node = self.space.nodes[node["parent"]]
+        actions.reverse()
+        return actions
 
-    def release(self) -> None:
-        self.limits.bytes_held -= sum(array.nbytes for array in (*self.store[:3], self.heaps))
-
-    def _grow(self) -> None:
-        states, nodes, table, _ = self.store
-        if self.count("states") + len(self.found) + 1 < len(states):
-            self.heaps = self._doubled(self.heaps, axis=1)
-            return
-        self.store = self.store._replace(states=self._doubled(states))
-        self.store = self.store._replace(nodes=self._doubled(nodes))
-        del states, nodes
-        rehash(table, larger := self._zeros((2 * len(table),), table.dtype))
-        self.limits.bytes_held -= table.nbytes
-        self.store = self.store._replace(table=larger)
-
-    def _doubled(self, array: Array, axis: int = 0) -> Array:
-        larger = self._zeros(
-            (*array.shape[:axis], 2 * array.shape[axis], *array.shape[axis + 1 :]), array.dtype
-        )
-        # As bytes, since numpy copies records a field at a time.
-        larger[tuple(map(slice, array.shape))].view(np.uint8)[...] = array.view(np.uint8)
-        self.limits.bytes_held -= array.nbytes
-        return larger
-
-    def _zeros(self, shape: tuple[int, ...], dtype: np.dtype[np.generic]) -> Array:
-        self.limits.check(int(np.prod(shape)) * dtype.itemsize)
+    def allocate(self, shape: tuple[int, ...], dtype: np.dtype[np.generic]) -> Array:
+        """Return an array of zeros, counted against the memory limit. Raises `LimitReached`."""
+        self.limits.check(math.prod(shape) * dtype.itemsize)
         return np.zeros(shape, dtype)
 
+    def release_memory(self) -> None:
+        """Stop counting this search's arrays against the memory limit, since it is being given up."""
+        for array in (self.space.states, self.space.nodes, self.space.hash_table, self.open_lists):
+            self.limits.release(array.nbytes)
 
-class Greedy(Search):
-    def __init__(self, model: Model, relaxed: Relaxation, start: Array, limits: Limits) -> None:
-        super().__init__(model, relaxed, start, limits, queues=4)
-        self.turns = np.zeros(4, np.int64)
-        self.seen = self._zeros((len(model.goal) + 1, len(start)), start.dtype)
+    def _grow(self) -> None:
+        """Double the search space if that is what is full, and otherwise the open lists."""
+        states_fit = self.state_count + len(self.applicable) + 1 < len(self.space.states)
+        if states_fit:
+            self.open_lists = self._doubled(self.open_lists, axis=1)
+            return
+        # One at a time, so that each old array is freed before the next new one is made.
+        self.space = self.space._replace(states=self._doubled(self.space.states))
+        self.space = self.space._replace(nodes=self._doubled(self.space.nodes))
+        old_table = self.space.hash_table
+        new_table = self.allocate((2 * len(old_table),), old_table.dtype)
+        rehash(old_table, new_table)
+        self.limits.release(old_table.nbytes)
+        self.space = self.space._replace(hash_table=new_table)
 
-    def loop(self, until: int) -> Pause:
-        return loops.greedy(
-            self.model, self.relaxed, self.store, self.heaps, self.turns, self.seen, self.found, until
-        )
-
-    def plan(self) -> list[int]:
-        plan = np.array(super().plan(), np.int32)
-        keep = np.ones(len(plan), np.bool_)
-        if len(plan) <= 2000:  # The pass is quadratic, and cannot be interrupted.
-            drop_detours(self.model, plan, keep, self.store.states[[0, 0, 0]])
-        return list(map(int, plan[keep]))
-
-
-class AStar(Search):
-    def __init__(
-        self, model: Model, relaxed: Relaxation, start: Array, limits: Limits, *, blind: bool
-    ) -> None:
-        super().__init__(model, relaxed, start, limits, queues=1)
-        self.blind = int(min(model.costs, default=0)) if blind else -1
-
-    def loop(self, until: int) -> Pause:
-        return loops.a_star(
-            self.model, self.relaxed, self.store, self.heaps[0], self.blind, self.found, until
-        )
+    def _doubled(self, array: Array, axis: int = 0) -> Array:
+        """A copy of the array, padded with zeros to twice its length along one axis."""
+        shape = list(array.shape)
+        shape[axis] *= 2
+        larger = self.allocate(tuple(shape), array.dtype)
+        old_part = larger[tuple(slice(length) for length in array.shape)]
+        old_part.view(np.uint8)[...] = array.view(np.uint8)  # As bytes, since numpy copies records slowly.
+        self.limits.release(array.nbytes)
+        return larger
 
 
-def race(searches: list[Search], limits: Limits) -> list[int] | None:
-    """Give equal work to complete searches until one finds a plan or proves that there is none."""
+def run_in_turns(searches: list[Search], limits: Limits) -> list[int] | None:
+    """Give equal work to complete searches until one ends. Return its plan, or `None` if there is no plan.
+
+    If memory runs out, the search that holds the most states is removed from the list and the rest go on.
+    Raises `LimitReached` when the time or work runs out, or the last search's memory does.
+    """
     while True:
-        search = min(searches, key=lambda search: search.count("work"))
+        search = min(searches, key=lambda search: search.work)
         try:
-            pause = search.run_share()
-        except Exhausted:
+            status = search.run_slice()
+        except LimitReached:
             if len(searches) == 1:
                 raise
-            # Memory ran out. The search that holds the most gives way.
-            searches.remove(largest := max(searches, key=lambda search: search.count("states")))
-            largest.release()
-            del largest
-            pause = Pause.SHARE_DONE
-        if pause != Pause.SHARE_DONE:
-            return search.plan() if pause == Pause.SOLVED else None
+            _drop_largest(searches)
+            status = SearchStatus.IN_PROGRESS
+        if status == SearchStatus.SOLVED:
+            return search.plan()
+        if status == SearchStatus.UNSOLVABLE:
+            return None
         limits.check()
-        if sum(search.count("work") for search in searches) > limits.work:
-            raise Exhausted("the search's share of work ran out")
+        if sum(search.work for search in searches) > limits.work:
+            raise LimitReached("the search's share of work ran out")
+
+
+def _drop_largest(searches: list[Search]) -> None:
+    largest = max(searches, key=lambda search: search.state_count)
+    searches.remove(largest)
+    largest.release_memory()

@@ -1,4 +1,7 @@
-"""A PDDL task as it was written, with variables. Conditions are in negation normal form."""
+"""The lifted task: a PDDL domain and problem as they were written, with variables.
+
+Conditions are in negation normal form, so `not` stands only before an atom.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,35 +12,22 @@ from typing import TypeAlias
 from ..core.errors import InputError
 
 Fact = tuple[str, ...]
-"""A predicate, function or action, followed by its arguments."""
+"""A predicate, function or action, followed by its arguments: `("on", "a", "b")`."""
 Types = frozenset[str]
-"""Any one of these types."""
+"""A set of type names. A variable's value may have any one of them, as with PDDL's `either`."""
 Variables = Mapping[str, Types]
+"""The types of each variable, in the order of declaration."""
 Binding = Mapping[str, str]
+"""The object that each variable stands for."""
 
 MAX_BINDINGS = 1_000_000
 """How many values one quantifier, with those inside it, may be tried with."""
 
 
-def plain(cost: Fraction) -> float:
-    """An `int` where the cost is whole."""
-    return int(cost) if cost.denominator == 1 else float(cost)
-
-
-def too_many_bindings(problem: str, variables: Variables) -> InputError:
-    """The error for passing `MAX_BINDINGS` in the quantifier over these variables."""
-    return InputError(
-        f"problem '{problem}' has quantifiers with more bindings than the limit of {MAX_BINDINGS:,}, "
-        f"passed at {format_fact(tuple(variables))}"
-    )
-
-
-def format_fact(fact: Fact) -> str:
-    return f"({' '.join(fact)})"
-
-
 @dataclass(frozen=True, slots=True)
 class Literal:
+    """An atom or its negation. Each term is a variable or an object."""
+
     predicate: str
     terms: tuple[str, ...]
     positive: bool = True
@@ -45,62 +35,25 @@ class Literal:
 
 @dataclass(frozen=True, slots=True)
 class Junction:
-    every: bool
+    """An `and` or an `or` of conditions."""
+
+    conjunctive: bool
     """`and` if true, `or` if false."""
     parts: tuple["Condition", ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Quantified:
-    every: bool
-    """`forall` if true, `exists` if false."""
+    """A `forall` or an `exists`."""
+
+    conjunctive: bool
+    """`forall` if true, since that is an `and` over the variables' values. `exists` if false."""
     variables: Variables
     body: "Condition"
 
 
 Condition: TypeAlias = Literal | Junction | Quantified
-TRUE = Junction(True, ())
-
-
-def join(every: bool, parts: list[Condition]) -> Condition:
-    """An `and` or an `or`, with no other of its own sort directly inside it."""
-    flat = [member for part in parts for member in members(part, every)]
-    return flat[0] if len(flat) == 1 else Junction(every, tuple(flat))
-
-
-def members(condition: Condition, every: bool = True) -> tuple[Condition, ...]:
-    """The conjuncts of a condition or, if `every` is false, its disjuncts."""
-    return condition.parts if isinstance(condition, Junction) and condition.every == every else (condition,)
-
-
-def literals(condition: Condition) -> Iterator[Literal]:
-    if isinstance(condition, Literal):
-        yield condition
-    else:
-        for part in condition.parts if isinstance(condition, Junction) else (condition.body,):
-            yield from literals(part)
-
-
-def fact_of(literal: Literal, binding: Binding) -> Fact:
-    return (literal.predicate, *[binding.get(term, term) for term in literal.terms])
-
-
-def format_condition(condition: Condition, binding: Binding) -> str:
-    """A condition as PDDL, for messages."""
-    if isinstance(condition, Literal):
-        atom = format_fact(fact_of(condition, binding))
-        return atom if condition.positive else f"(not {atom})"
-    if isinstance(condition, Junction):
-        return format_fact(
-            (
-                "and" if condition.every else "or",
-                *(format_condition(part, binding) for part in condition.parts),
-            )
-        )
-    quantifier = "forall" if condition.every else "exists"
-    return format_fact(
-        (quantifier, format_fact(tuple(condition.variables)), format_condition(condition.body, binding))
-    )
+TRUE = Junction(conjunctive=True, parts=())
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +67,8 @@ class Effect:
 
 @dataclass(frozen=True, slots=True)
 class Action:
+    """An action schema."""
+
     name: str
     parameters: Variables
     precondition: Condition
@@ -126,6 +81,8 @@ class Action:
 
 @dataclass(frozen=True, slots=True)
 class Axiom:
+    """The rule of a derived predicate, which holds of the parameters wherever the body does."""
+
     predicate: str
     parameters: Variables
     body: Condition
@@ -133,45 +90,125 @@ class Axiom:
 
 @dataclass(frozen=True)
 class Domain:
+    """A parsed PDDL domain."""
+
     name: str
     ancestors: Mapping[str, Types]
     """For each type, itself and all above it."""
     constants: Mapping[str, Types]
     predicates: Mapping[str, tuple[Types, ...]]
+    """The types of each predicate's arguments."""
     functions: Mapping[str, tuple[Types, ...]]
+    """The types of each cost function's arguments."""
     actions: Mapping[str, Action]
     strata: tuple[tuple[Axiom, ...], ...]
     """Axioms in the order of evaluation: one negates only what earlier strata derive."""
-    borrowed: Mapping[str, str]
+    undeclared_objects: Mapping[str, str]
     """Names that it uses and leaves to the problem to declare, with the place of first use."""
-    borrowed_types: Mapping[str, str]
+    undeclared_types: Mapping[str, str]
     """Types that its `:types` lack, with the error to give if the problem has no such objects either."""
     warnings: tuple[str, ...]
 
     @cached_property
     def derived(self) -> frozenset[str]:
+        """The names of the derived predicates."""
         return frozenset(axiom.predicate for stratum in self.strata for axiom in stratum)
 
 
 @dataclass(frozen=True)
 class Task:
+    """A parsed PDDL problem with its domain."""
+
     domain: Domain
     name: str
     objects: Mapping[str, Types]
     """For each object and constant, all the types that it has."""
     init: tuple[Fact, ...]
-    values: Mapping[Fact, Fraction]
+    function_values: Mapping[Fact, Fraction]
+    """The values that the problem gives to cost functions."""
     goal: Condition
     has_metric: bool
     """Without a metric every action costs 1."""
     warnings: tuple[str, ...]
 
     def objects_of(self, types: Types) -> dict[str, None]:
-        """The objects of any of these types, as an ordered set."""
-        if types not in self._by_types:
-            self._by_types[types] = {name: None for name, own in self.objects.items() if own & types}
-        return self._by_types[types]
+        """Return the objects of any of these types, as an ordered set."""
+        cache = self._objects_by_types
+        if types not in cache:
+            cache[types] = {name: None for name, its_types in self.objects.items() if its_types & types}
+        return cache[types]
 
     @cached_property
-    def _by_types(self) -> dict[Types, dict[str, None]]:
+    def _objects_by_types(self) -> dict[Types, dict[str, None]]:
         return {}
+
+
+def junction_of(parts: list[Condition], *, conjunctive: bool) -> Condition:
+    """Return the `and` or the `or` of the parts, with no other of its own sort directly inside it."""
+    operands_of = conjuncts if conjunctive else disjuncts
+    operands = [operand for part in parts for operand in operands_of(part)]
+    if len(operands) == 1:
+        return operands[0]
+    return Junction(conjunctive, tuple(operands))
+
+
+def conjuncts(condition: Condition) -> tuple[Condition, ...]:
+    """Return the parts of an `and`, or any other condition on its own."""
+    if isinstance(condition, Junction) and condition.conjunctive:
+        return condition.parts
+    return (condition,)
+
+
+def disjuncts(condition: Condition) -> tuple[Condition, ...]:
+    """Return the parts of an `or`, or any other condition on its own."""
+    if isinstance(condition, Junction) and not condition.conjunctive:
+        return condition.parts
+    return (condition,)
+
+
+def literals_in(condition: Condition) -> Iterator[Literal]:
+    """Yield every literal of a condition, however deep it stands."""
+    if isinstance(condition, Literal):
+        yield condition
+    elif isinstance(condition, Junction):
+        for part in condition.parts:
+            yield from literals_in(part)
+    else:
+        yield from literals_in(condition.body)
+
+
+def fact_of(literal: Literal, binding: Binding) -> Fact:
+    """Return a literal's atom, with the binding's objects in place of its variables."""
+    return (literal.predicate, *[binding.get(term, term) for term in literal.terms])
+
+
+def format_fact(fact: Fact) -> str:
+    """Return a fact or a ground action as PDDL, such as `(on a b)`."""
+    return f"({' '.join(fact)})"
+
+
+def format_condition(condition: Condition, binding: Binding) -> str:
+    """Return a condition as PDDL, for messages. Quantified variables are written without their types."""
+    if isinstance(condition, Literal):
+        atom = format_fact(fact_of(condition, binding))
+        return atom if condition.positive else f"(not {atom})"
+    if isinstance(condition, Junction):
+        connective = "and" if condition.conjunctive else "or"
+        parts = [format_condition(part, binding) for part in condition.parts]
+        return format_fact((connective, *parts))
+    quantifier = "forall" if condition.conjunctive else "exists"
+    variables = format_fact(tuple(condition.variables))
+    return f"({quantifier} {variables} {format_condition(condition.body, binding)})"
+
+
+def cost_as_number(cost: Fraction) -> float:
+    """Return an `int` if the cost is whole, and otherwise a `float`."""
+    return int(cost) if cost.denominator == 1 else float(cost)
+
+
+def too_many_bindings(problem: str, variables: Variables) -> InputError:
+    """Return the error for passing `MAX_BINDINGS` in the quantifier over these variables."""
+    return InputError(
+        f"problem '{problem}' has quantifiers with more bindings than the limit of {MAX_BINDINGS:,}, "
+        f"passed at {format_fact(tuple(variables))}"
+    )

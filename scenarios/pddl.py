@@ -1,4 +1,4 @@
-"""PDDL files as scenarios, and scenarios as PDDL files."""
+"""Loads PDDL files as scenarios, and saves scenarios as PDDL files."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,13 +8,12 @@ from ..core.writing import replaceable, written_whole
 from ..envs.pddl.scenario import PddlScenario, from_files
 from ..envs.scenario import Scenario, each_scenario
 from ..envs.world import domain
-from .load_cache import once_per_load
-from .pddl_domains import find_domain, heading_of
+from .pddl_domains import find_domain, is_domain
 
 
 def load_problem(path: Path) -> list[Scenario]:
-    """A problem with its domain, which is looked for nearby. A domain's own file holds no scenario."""
-    if once_per_load(heading_of, path).is_domain:
+    """Return a problem file's one scenario, looking nearby for its domain. A domain's file has none."""
+    if is_domain(path):
         return []
     return [from_files(find_domain(path), path)]
 
@@ -22,29 +21,44 @@ def load_problem(path: Path) -> list[Scenario]:
 def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:
     """Write `domain.pddl`, and a problem `ID.pddl` for each scenario, for any planner to read.
 
-    If `domain.pddl` has other rules, a problem gets its own `ID-domain.pddl`. Raises `InputError` rather than
-    replace a file with other text.
+    If `domain.pddl` is a different domain, a problem gets its own `ID-domain.pddl`.
+
+    Args:
+        scenarios: The scenarios to write, with nothing hidden.
+        folder: Where to write them. It is made if it does not exist.
+
+    Raises:
+        InputError: If a scenario's world has no PDDL, a file cannot be written, or one with other text would
+            have to be replaced.
     """
     folder = path_of(folder)
     with input_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
     for scenario in each_scenario(scenarios):
-        rules = scenario.domain.text if isinstance(scenario, PddlScenario) else domain(scenario.world)
+        domain_text = _domain_of(scenario)
         domain_path = folder / "domain.pddl"
-        if domain_path.exists() and not _holds(domain_path, rules):
+        if domain_path.exists() and not _has_text(domain_path, domain_text):
             domain_path = folder / f"{scenario.id}-domain.pddl"
-        _save_once(rules, domain_path)
-        _save_once(scenario.to_pddl(), folder / f"{scenario.id}.pddl")
+        _write_if_absent(domain_path, domain_text)
+        _write_if_absent(folder / f"{scenario.id}.pddl", scenario.to_pddl())
 
 
-def _holds(path: Path, text: str) -> bool:
+def _domain_of(scenario: Scenario) -> str:
+    if isinstance(scenario, PddlScenario):
+        return scenario.domain.text
+    return domain(scenario.world)
+
+
+def _has_text(path: Path, text: str) -> bool:
+    """Whether a file holds this text, but for white space at the end."""
     with input_errors(path):
         return path.read_text(encoding="utf-8-sig", errors="replace").rstrip() == text.rstrip()
 
 
-def _save_once(text: str, path: Path) -> None:
-    if path.is_file() and _holds(path, text):
+def _write_if_absent(path: Path, text: str) -> None:
+    """Write a file unless it has this text already. Raises `InputError` if it has other text."""
+    if path.is_file() and _has_text(path, text):
         return
-    target = replaceable(path, "the PDDL", lambda old: _holds(old, text))
+    target = replaceable(path, "the PDDL", lambda existing: _has_text(existing, text))
     with written_whole(target) as file, input_errors(path):
         file.write(text)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import InputError, input_errors
-from ..planners.parser import text_and_name
+from ..planners.inputs import text_and_name
 from ..planners.s_expressions import Source, code_of
 from .load_cache import once_per_load
 
@@ -14,20 +14,17 @@ _DOMAIN_TITLE = re.compile(r"\s*\(\s*define\s*\(\s*domain\s+([^\s()]+)", re.IGNO
 _DOMAIN_SECTION = re.compile(r"\(\s*:domain\s+([^\s()]+)", re.IGNORECASE)
 
 
-class Heading(NamedTuple):
+class _Header(NamedTuple):
+    """What a PDDL file says of itself, found without parsing it."""
+
     is_domain: bool
     domain_name: str
-    """In lower case. Empty for a problem that names no domain."""
+    """Of the domain that it is or is for, in lower case. Empty for a problem that names no domain."""
 
 
-def heading_of(file: Path) -> Heading:
-    """Whether a PDDL file is a domain, and the name of the domain that it is or is for."""
-    text, name = text_and_name(file, "problem")
-    code = code_of(Source(name, text))
-    if title := _DOMAIN_TITLE.match(code):
-        return Heading(True, title[1].lower())
-    section = _DOMAIN_SECTION.search(code)
-    return Heading(False, section[1].lower() if section else "")
+def is_domain(file: Path) -> bool:
+    """Return whether a PDDL file defines a domain. Raises `InputError` if it cannot be read."""
+    return once_per_load(_read_header, file).is_domain
 
 
 def find_domain(problem: Path) -> Path:
@@ -35,81 +32,118 @@ def find_domain(problem: Path) -> Path:
 
     Raises `InputError` if there is none, or if several different ones fit equally well.
     """
-    own = problem.parent
-    parent = _above(own)
-    wanted = once_per_load(heading_of, problem).domain_name
-    for folder in (own, parent / "domains", parent):
-        if found := _domain_in(folder, problem, wanted):
-            return found
+    parent = _folder_above(problem.parent)
+    for folder in (problem.parent, parent / "domains", parent):
+        domain = _domain_in(folder, problem)
+        if domain is not None:
+            return domain
     # So far off, only the domain's own name shows that it belongs.
-    if found := _only_one(_domains_called(wanted, _above(parent)), problem):
-        return found
+    domain = _domain_by_declared_name(_folder_above(parent), problem)
+    if domain is not None:
+        return domain
     raise InputError(
         f"{problem}: there is no domain.pddl or {problem.stem}-domain.pddl beside it, "
         "and no other file nearby defines its domain"
     )
 
 
-def _above(folder: Path) -> Path:
-    return Path(os.path.normpath(folder / ".."))
-
-
-def _domain_in(folder: Path, problem: Path, wanted: str) -> Path | None:
-    files = once_per_load(_pddl_files, folder)
-
-    def domains(*stems: str) -> list[Path]:
-        named = [files[stem] for stem in stems if stem in files]
-        return [file for file in named if once_per_load(heading_of, file).is_domain]
-
+def _domain_in(folder: Path, problem: Path) -> Path | None:
+    """The file in this folder that is most surely the problem's domain, if any may be."""
     stem = problem.stem.lower()
-    own_name = Path(os.path.abspath(problem)).parent.name.lower()  # noqa: PTH100  # A link keeps its name.
-    specific = domains(f"{stem}-domain", f"{stem}_domain", f"domain-{stem}", f"domain_{stem}")
-    if specific:
-        return specific[0]
-    conventional = domains(
+    stems_after_problem = [f"{stem}-domain", f"{stem}_domain", f"domain-{stem}", f"domain_{stem}"]
+    named_after_problem = _domains_with_stems(folder, stems_after_problem)
+    if named_after_problem:
+        return named_after_problem[0]
+
+    wanted_name = _domain_name(problem)
+    conventional = _domains_with_stems(folder, _conventional_stems(problem))
+    for file in conventional:
+        if not wanted_name or _domain_name(file) == wanted_name:
+            return file
+
+    by_declared_name = _domain_by_declared_name(folder, problem)
+    if by_declared_name is not None:
+        return by_declared_name
+    if conventional:  # It declares another name than the problem asks for, which the parser will warn of.
+        return conventional[0]
+    return None
+
+
+def _conventional_stems(problem: Path) -> list[str]:
+    """What the well-known collections would call this problem's domain file, without its ending."""
+    stem = problem.stem.lower()
+    folder_name = Path(os.path.abspath(problem)).parent.name.lower()  # noqa: PTH100  # A link keeps its name.
+    return [
         "domain",
         f"{stem.partition('-')[0]}-domain",  # Fast Downward's benchmarks: p01-airport1-p1.pddl.
         stem.replace("instance", "domain"),  # The competitions' archive: instances/instance-1.pddl.
-        own_name,  # PDDLGym: blocks/problem1.pddl and blocks_test/problem2.pddl.
-        own_name.removesuffix("_test"),
+        folder_name,  # PDDLGym: blocks/problem1.pddl and blocks_test/problem2.pddl.
+        folder_name.removesuffix("_test"),
         "generated_domain",  # PlanBench.
-    )
-    for file in conventional:
-        if once_per_load(heading_of, file).domain_name == wanted:
-            return file
-    if conventional and not wanted:
-        return conventional[0]
-    return _only_one(_domains_called(wanted, folder), problem) or next(iter(conventional), None)
+    ]
 
 
-def _pddl_files(folder: Path) -> dict[str, Path]:
-    """By the lower-case stems of their names."""
-    with input_errors(folder):
-        found = sorted(folder.glob("[!.]*.[Pp][Dd][Dd][Ll]"))
-    return {file.stem.lower(): file for file in found if file.is_file()}
+def _domains_with_stems(folder: Path, stems: list[str]) -> list[Path]:
+    """The folder's domain files that have these lower-case stems, in the stems' order."""
+    files_by_stem = once_per_load(_pddl_files_by_stem, folder)
+    files = [files_by_stem[stem] for stem in stems if stem in files_by_stem]
+    return [file for file in files if is_domain(file)]
 
 
-def _domain_names(folder: Path) -> dict[Path, str]:
-    names = {}
-    for file in once_per_load(_pddl_files, folder).values():
-        try:
-            heading = once_per_load(heading_of, file)
-        except InputError:  # It is reported if it is ever asked for.
-            continue
-        if heading.is_domain:
-            names[file] = heading.domain_name
-    return names
-
-
-def _domains_called(wanted: str, folder: Path) -> list[Path]:
-    return [file for file, name in once_per_load(_domain_names, folder).items() if name == wanted]
-
-
-def _only_one(domains: list[Path], problem: Path) -> Path | None:
-    texts = {text_and_name(file, "domain")[0]: file for file in domains}
-    if len(texts) > 1:
-        first, second, *_ = texts.values()
+def _domain_by_declared_name(folder: Path, problem: Path) -> Path | None:
+    """The folder's file that defines the domain that the problem names. Raises `InputError` if two differ."""
+    wanted_name = _domain_name(problem)
+    files = [file for file, name in once_per_load(_declared_names, folder).items() if name == wanted_name]
+    if not files:
+        return None
+    files_by_text = {}
+    for file in files:
+        text, _ = text_and_name(file, "domain")
+        files_by_text[text] = file
+    if len(files_by_text) > 1:
+        first, second, *_ = files_by_text.values()
         raise InputError(
             f"{problem}: its domain could be {first} or {second}; put the right one beside it, as domain.pddl"
         )
-    return next(iter(domains), None)
+    return files[0]
+
+
+def _declared_names(folder: Path) -> dict[Path, str]:
+    """For each domain file in the folder, the name of the domain that it defines."""
+    names = {}
+    for file in once_per_load(_pddl_files_by_stem, folder).values():
+        try:
+            header = once_per_load(_read_header, file)
+        except InputError:  # It is reported if it is ever asked for.
+            continue
+        if header.is_domain:
+            names[file] = header.domain_name
+    return names
+
+
+def _pddl_files_by_stem(folder: Path) -> dict[str, Path]:
+    """The folder's PDDL files, but for hidden ones, by the lower-case stems of their names."""
+    with input_errors(folder):
+        paths = sorted(folder.glob("[!.]*.[Pp][Dd][Dd][Ll]"))
+    return {path.stem.lower(): path for path in paths if path.is_file()}
+
+
+def _domain_name(file: Path) -> str:
+    return once_per_load(_read_header, file).domain_name
+
+
+def _read_header(file: Path) -> _Header:
+    text, name = text_and_name(file, "problem")
+    code = code_of(Source(name, text))
+    title = _DOMAIN_TITLE.match(code)
+    if title:
+        return _Header(is_domain=True, domain_name=title[1].lower())
+    section = _DOMAIN_SECTION.search(code)
+    if section:
+        return _Header(is_domain=False, domain_name=section[1].lower())
+    return _Header(is_domain=False, domain_name="")
+
+
+def _folder_above(folder: Path) -> Path:
+    """Unlike `folder.parent`, this goes on past the start of a relative path."""
+    return Path(os.path.normpath(folder / ".."))

@@ -6,61 +6,87 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, model_validator
 
 from ...core.errors import PathLike
-from ...planners.parser import read_domain, read_problem, text_and_name
+from ...planners.inputs import text_and_name
+from ...planners.parser import read_domain, read_problem
 from ...planners.task import Task, format_condition, format_fact
 from ..asset import Asset, as_saved_anywhere
+from ..episode import pack
 from ..scenario import Scenario, StepLimit, digest
+
+_MAX_GOAL_IN_INSTRUCTION = 1899
+"""In characters. A longer goal would not fit in an instruction, which then only refers to it."""
 
 
 class PddlScenario(Scenario, frozen=True):
+    """A classical PDDL task.
+
+    Attributes:
+        domain: The domain's text, held once for all the scenarios that share it.
+        problem: The problem's text.
+    """
+
     world: Literal["pddl"] = "pddl"
     max_steps: StepLimit = 1000
     domain: Asset
     problem: Annotated[str, AfterValidator(as_saved_anywhere)]
 
     @model_validator(mode="after")
-    def _can_be_read(self) -> Self:
-        _ = self.task
+    def _can_be_parsed(self) -> Self:
+        _ = self.task  # Parsing raises if the PDDL has a mistake.
         return self
 
     @cached_property
     def task(self) -> Task:
-        return read_problem(self.problem, "<problem>", read_domain(self.domain.text, "<domain>"))
+        """The parsed domain and problem."""
+        domain = read_domain(self.domain.text, "<domain>")
+        return read_problem(self.problem, "<problem>", domain)
 
     @cached_property
     def layout_id(self) -> str:
-        """The domain, and how many objects there are of each type."""
-        return digest(self.domain.hash + str(sorted(map(sorted, self.task.objects.values()))))
+        """A digest of the domain, and of how many objects there are of each type."""
+        types_of_objects = sorted(sorted(types) for types in self.task.objects.values())
+        return digest(self.domain.hash + str(types_of_objects))
 
     def to_pddl(self) -> str:
+        """Return the problem's text."""
         return self.problem + "\n"
 
     @property
     def ground_actions(self) -> list[str]:
-        """What each action of the tensor view stands for."""
-        from ..episode import pack
-
-        return [format_fact(action) for action in pack(self).arrays.machine.actions]
+        """What each action of the tensor view stands for, such as "(pick a)"."""
+        return [format_fact(action) for action in pack(self).arrays.simulator.actions]
 
     @property
     def ground_facts(self) -> list[str]:
-        """What each entry of the tensor view's observation stands for."""
-        from ..episode import pack
-
-        return [format_fact(fact) for fact in pack(self).arrays.machine.facts]
+        """What each entry of the tensor view's observation stands for, such as "(on a b)"."""
+        return [format_fact(fact) for fact in pack(self).arrays.simulator.facts]
 
 
 def from_files(domain: PathLike, problem: PathLike) -> PddlScenario:
-    """Each argument is a path or PDDL text."""
-    (domain_text, domain_name), (text, name) = (
-        text_and_name(domain, "domain"),
-        text_and_name(problem, "problem"),
-    )
-    task = read_problem(text, name, read_domain(domain_text, domain_name))  # So that errors name the files.
+    """Make a scenario of a PDDL task.
+
+    Args:
+        domain: A path or PDDL text.
+        problem: A path or PDDL text.
+
+    Returns:
+        The scenario, whose instruction states the goal and whose tags name the domain and the problem.
+
+    Raises:
+        InputError: If either cannot be read. The message gives the file, line and column.
+    """
+    domain_text, domain_file = text_and_name(domain, "domain")
+    problem_text, problem_file = text_and_name(problem, "problem")
+    # The scenario parses them too, but only here can an error name its file.
+    task = read_problem(problem_text, problem_file, read_domain(domain_text, domain_file))
+
     goal = format_condition(task.goal, {})
+    instruction = f"make {goal} true."
+    if len(goal) > _MAX_GOAL_IN_INSTRUCTION:
+        instruction = "reach the problem's goal."
     return PddlScenario(
-        instruction=f"make {goal} true." if len(goal) < 1900 else "reach the problem's goal.",
+        instruction=instruction,
         tags={"task": task.domain.name, "problem": task.name},
         domain=Asset(domain_text),
-        problem=text,
+        problem=problem_text,
     )

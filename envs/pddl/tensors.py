@@ -7,42 +7,58 @@ from gymnasium import spaces
 
 from ...core.errors import InputError
 from ...core.jit import Array
-from .rules import REFUSALS, Machine, States
+from .rules import REFUSALS
+from .simulator import UNWANTED, WANTED, PddlArrays, Simulator
 
 
 class PddlTensors:
+    """Spaces that fit the largest of some tasks. A smaller task's observations are padded with zeros.
+
+    An observation has `facts`, which is 1 for each fact that holds, and `goal`, which is 1 for each that is
+    wanted and -1 for each that is unwanted. Both are int8 of shape (batch, facts).
+    """
+
     refusals: Sequence[str] = REFUSALS
 
-    def __init__(self, packed: Sequence[States]) -> None:
-        self._facts = max(1, *(len(arrays.machine.facts) for arrays in packed))
-        self._actions = max(1, *(len(arrays.machine.actions) for arrays in packed))
-        self._machines: dict[int, Machine] = {}
+    def __init__(self, packed: Sequence[PddlArrays]) -> None:
+        # Gymnasium's spaces cannot be empty.
+        self._max_facts = max(1, *(len(arrays.simulator.facts) for arrays in packed))
+        self._max_actions = max(1, *(len(arrays.simulator.actions) for arrays in packed))
+        self._simulators: dict[int, Simulator] = {}
+        """By the ids of the scenarios that have been admitted."""
         self.observation_space = spaces.Dict(
-            facts=spaces.Box(0, 1, (self._facts,), np.int8), goal=spaces.Box(-1, 1, (self._facts,), np.int8)
+            facts=spaces.Box(0, 1, (self._max_facts,), np.int8),
+            goal=spaces.Box(UNWANTED, WANTED, (self._max_facts,), np.int8),
         )
-        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(self._actions)
+        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(self._max_actions)
 
-    def admit(self, arrays: States) -> None:
-        facts, actions = len(arrays.machine.facts), len(arrays.machine.actions)
-        if facts > self._facts or actions > self._actions:
+    def admit(self, arrays: PddlArrays) -> None:
+        """Keep a packed scenario's simulator. Raises `InputError` if the task does not fit the spaces."""
+        fact_count = len(arrays.simulator.facts)
+        action_count = len(arrays.simulator.actions)
+        if fact_count > self._max_facts or action_count > self._max_actions:
             raise InputError(
-                f"it has {facts} facts and {actions} actions, "
-                f"and the spaces have {self._facts} and {self._actions}"
+                f"it has {fact_count} facts and {action_count} actions, "
+                f"and the spaces have {self._max_facts} and {self._max_actions}"
             )
-        self._machines[arrays.task.item()] = arrays.machine
+        self._simulators[arrays.scenario_id.item()] = arrays.simulator
 
-    def step(self, arrays: States, status: Array, actions: Array) -> None:
-        for machine, slots in self._by_task(arrays):
-            machine.step(arrays.state, status, slots, actions)
+    def step(self, arrays: PddlArrays, status: Array, actions: Array) -> None:
+        """Take each slot's action, and write its row of `status`."""
+        for simulator, slots in self._slots_by_task(arrays):
+            simulator.step(arrays.state, status, slots, actions)
 
-    def observe(self, arrays: States) -> tuple[dict[str, Array], Array]:
-        facts, goal = (np.zeros((len(arrays.task), self._facts), np.int8) for _ in range(2))
-        masks = np.zeros((len(arrays.task), self._actions), np.int8)
-        for machine, slots in self._by_task(arrays):
-            machine.observe(arrays.state, slots, facts, masks)
-            goal[slots, : len(machine.goal)] = machine.goal
+    def observe(self, arrays: PddlArrays) -> tuple[dict[str, Array], Array]:
+        """Return the batch's observations, and its action masks, which are int8 of shape (batch, actions)."""
+        batch_size = len(arrays.scenario_id)
+        facts = np.zeros((batch_size, self._max_facts), np.int8)
+        goal = np.zeros((batch_size, self._max_facts), np.int8)
+        masks = np.zeros((batch_size, self._max_actions), np.int8)
+        for simulator, slots in self._slots_by_task(arrays):
+            simulator.observe(arrays.state, slots, facts, masks)
+            goal[slots, : len(simulator.goal)] = simulator.goal
         return {"facts": facts, "goal": goal}, masks
 
-    def _by_task(self, arrays: States) -> Iterator[tuple[Machine, Array]]:
-        for task in set(arrays.task.tolist()):
-            yield self._machines[task], np.flatnonzero(arrays.task == task)
+    def _slots_by_task(self, arrays: PddlArrays) -> Iterator[tuple[Simulator, Array]]:
+        for scenario_id in set(arrays.scenario_id.tolist()):
+            yield self._simulators[scenario_id], np.flatnonzero(arrays.scenario_id == scenario_id)

@@ -1,17 +1,18 @@
 """The text and facts views of a PDDL task: ground actions in, facts out."""
 
-import numpy as np
-
 from ...core.errors import InputError
 from ...core.jit import Array
 from ...planners.plan_parser import read_step
 from ...planners.s_expressions import parse
 from ...planners.semantics import Inapplicable, State
 from ...planners.task import Fact, format_condition, format_fact
-from .rules import States
 from .scenario import PddlScenario
+from .simulator import NO_ACTION, PddlArrays
 
-ONLY_SLOT = np.zeros(1, np.int64)
+FACTS_PREFIX = "Now:"
+"""How the text view starts a list of the facts that hold."""
+_MAX_QUOTED_ACTION = 1000
+"""A command with more characters is refused without being repeated."""
 
 
 class FactsView:
@@ -20,52 +21,68 @@ class FactsView:
     def __init__(self, scenario: PddlScenario) -> None:
         self.scenario = scenario
 
-    def opening(self, arrays: States) -> str:
-        machine = arrays.machine
-        facts = [*machine.static, *machine.true_facts(arrays.state)]
-        return "\n".join([*map(format_fact, facts), f"(:goal {format_condition(machine.task.goal, {})})"])
+    def opening(self, arrays: PddlArrays) -> str:
+        """Return the first observation."""
+        simulator = arrays.simulator
+        facts = [*simulator.static_facts, *simulator.true_facts(arrays.state)]
+        goal = format_condition(simulator.task.goal, {})
+        return "\n".join([*map(format_fact, facts), f"(:goal {goal})"])
 
-    def commands(self, arrays: States) -> dict[str, int]:
-        return {
-            format_fact(arrays.machine.actions[number]): number
-            for number in arrays.machine.legal(arrays.state)
-        }
+    def commands(self, arrays: PddlArrays) -> dict[str, int]:
+        """Return the actions that apply, as PDDL, each with its number."""
+        simulator = arrays.simulator
+        numbers = simulator.applicable_actions(arrays.state)
+        return {format_fact(simulator.actions[number]): number for number in numbers}
 
     def step(
-        self, arrays: States, status: Array, command: str, admissible: dict[str, int]
+        self, arrays: PddlArrays, status: Array, command: str, admissible: dict[str, int]
     ) -> tuple[str, str]:
+        """Take a command, given the state's `commands`. Return the observation, and a refusal or ""."""
         action = read_step(command)
-        number = admissible.get(format_fact(action), -1)
-        why = "" if number >= 0 else _why_not(action, arrays)
-        arrays.machine.step(arrays.state, status, ONLY_SLOT, np.array([number], np.int64))
-        return self.reply(arrays, why), why
+        number = admissible.get(format_fact(action), NO_ACTION)
+        refusal = _why_refused(action, arrays) if number == NO_ACTION else ""
+        arrays.simulator.step_one(arrays.state, status, number)
+        return self.reply(arrays, refusal), refusal
 
-    def reply(self, arrays: States, refusal: str) -> str:
+    def reply(self, arrays: PddlArrays, refusal: str) -> str:
+        """Return the observation after a step. In this view a refusal does not show."""
         return self.opening(arrays)
 
 
 class TextView(FactsView):
     """The text view: first the domain and the problem, and after that only the facts that can change."""
 
-    def opening(self, arrays: States) -> str:
-        wholes = [parse(text, "") for text in (self.scenario.domain.text, self.scenario.problem)]
-        tidy = ["(define " + "\n  ".join(map(str, whole[1:])) + ")" for whole in wholes]
-        return "\n\n".join([*tidy, f"Your task is to: {self.scenario.instruction}"])
+    def opening(self, arrays: PddlArrays) -> str:
+        """Return the domain, the problem and the instruction, with a blank line between each two."""
+        domain = _tidied(self.scenario.domain.text)
+        problem = _tidied(self.scenario.problem)
+        return f"{domain}\n\n{problem}\n\nYour task is to: {self.scenario.instruction}"
 
-    def reply(self, arrays: States, refusal: str) -> str:
-        return refusal or "Now: " + (
-            " ".join(map(format_fact, arrays.machine.true_facts(arrays.state))) or "nothing"
-        )
+    def reply(self, arrays: PddlArrays, refusal: str) -> str:
+        """Return the refusal if there is one, and otherwise the facts that hold and can change."""
+        if refusal:
+            return refusal
+        facts = " ".join(map(format_fact, arrays.simulator.true_facts(arrays.state)))
+        return f"{FACTS_PREFIX} {facts or 'nothing'}"
 
 
-def _why_not(action: Fact, arrays: States) -> str:
-    if not action or len(format_fact(action)) > 1000 or not format_fact(action).isprintable():
+def _tidied(pddl: str) -> str:
+    """A domain or problem in lower case, with a section a line, and no comments or blank lines."""
+    _define, *sections = parse(pddl, "")
+    return "(define " + "\n  ".join(map(str, sections)) + ")"
+
+
+def _why_refused(action: Fact, arrays: PddlArrays) -> str:
+    """Explain why an action is not among those that apply, by trying it on the lifted task."""
+    written = format_fact(action)
+    if not action or len(written) > _MAX_QUOTED_ACTION or not written.isprintable():
         return "Expected an action and its arguments, as in (name a b)."
-    machine = arrays.machine
+    simulator = arrays.simulator
+    facts = {*simulator.static_facts, *simulator.true_facts(arrays.state)}
     try:
-        State(machine.task, {*machine.static, *machine.true_facts(arrays.state)}, complete=True).after(action)
+        State(simulator.task, facts, includes_derived=True).after(action)
     except Inapplicable as why:
-        return f"Cannot take {format_fact(action)}: {why}."
+        return f"Cannot take {written}: {why}."
     except InputError:  # The grounder's joins cope with quantifiers that are too large to try value by value.
-        return f"Cannot take {format_fact(action)}: its precondition does not hold."
-    raise AssertionError(f"the grounder missed {format_fact(action)}")
+        return f"Cannot take {written}: its precondition does not hold."
+    raise AssertionError(f"the grounder missed {written}")

@@ -6,23 +6,31 @@ import numpy as np
 
 from ...core.jit import Array
 from ..world import World
-from .rules import Machine, States
 from .scenario import PddlScenario
+from .simulator import NO_ACTION, PddlArrays, Simulator
 from .tensors import PddlTensors
-from .text import ONLY_SLOT, FactsView, TextView
+from .text import FactsView, TextView
 
 
-class Pddl(World[PddlScenario, States]):
+class Pddl(World[PddlScenario, PddlArrays]):
+    """Any classical PDDL task, played one ground action a step."""
+
     scenario_type = PddlScenario
     pixels = (384, 512)
     state = ("state",)
-    shared = ("machine",)
+    shared = ("simulator",)
 
-    def pack(self, scenario: PddlScenario, status: Array) -> States:
-        machine = Machine(scenario.task)
-        arrays = States(machine, np.array([int(scenario.id, 16)], np.uint64), machine.start.reshape(1, -1))
-        machine.step(arrays.state, judged := status.copy(), ONLY_SLOT, np.array([-1], np.int64))
-        status["progress"] = judged["progress"]
+    def pack(self, scenario: PddlScenario, status: Array) -> PddlArrays:
+        simulator = Simulator(scenario.task)
+        arrays = PddlArrays(
+            simulator=simulator,
+            scenario_id=np.array([int(scenario.id, base=16)], np.uint64),
+            state=simulator.initial_state.reshape(1, -1),
+        )
+        # A refused action changes nothing, but has the rules measure how much of the goal holds already.
+        trial_status = status.copy()
+        simulator.step_one(arrays.state, trial_status, NO_ACTION)
+        status["progress"] = trial_status["progress"]
         return arrays
 
     def text(self, scenario: PddlScenario) -> TextView:
@@ -31,21 +39,21 @@ class Pddl(World[PddlScenario, States]):
     def facts(self, scenario: PddlScenario) -> FactsView:
         return FactsView(scenario)
 
-    def tensors(self, packed: Sequence[States]) -> PddlTensors:
+    def tensors(self, packed: Sequence[PddlArrays]) -> PddlTensors:
         return PddlTensors(packed)
 
-    def look(self, scenario: PddlScenario, arrays: States) -> Array:
+    def look(self, scenario: PddlScenario, arrays: PddlArrays) -> Array:
         from .draw import draw_facts  # pygame loads only for those who draw.
 
         return draw_facts(arrays, self.pixels)
 
-    def draw(self, scenario: PddlScenario, arrays: States, command: str, reply: str) -> Array:
+    def draw(self, scenario: PddlScenario, arrays: PddlArrays, command: str, reply: str) -> Array:
         from .draw import draw_episode
 
         return draw_episode(arrays, command, reply)
 
-    def sights(self, scenario: PddlScenario, arrays: States, reply: str) -> Iterable[Hashable]:
-        return ()  # Nothing is hidden.
+    def sights(self, scenario: PddlScenario, arrays: PddlArrays, reply: str) -> Iterable[Hashable]:
+        return ()  # Nothing is hidden, so nothing is ever discovered.
 
 
 PDDL = Pddl()

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import afield
-from afield.planners import planner
+from afield.planners import planner, solver
 from support import LAMPS, competition_tasks, data, lamps, refused, val_accepts
 
 
@@ -118,8 +118,8 @@ def test_limits_hold_in_grounding():
 
 def test_replanning_grounds_again_only_if_the_state_is_out_of_reach(monkeypatch):
     afield.plan(LAMPS, lamps(1), optimal=True)
-    calls, ground = [], planner.ground
-    monkeypatch.setattr(planner, "ground", lambda *given, **named: calls.append(1) or ground(*given, **named))
+    calls, ground = [], solver.ground
+    monkeypatch.setattr(solver, "ground", lambda *given, **named: calls.append(1) or ground(*given, **named))
     row, links = afield.Planner(LAMPS, lamps(3)), ["(next l0 l1)", "(next l1 l2)"]
     assert row.plan(optimal=True).cost == 6
     assert row.plan([*links, "(AT l2)", "(lit l0)", "(lit l1)", "(powered)"], optimal=True).actions == [

@@ -4,8 +4,7 @@ import gymnasium as gym
 import pytest
 
 import afield
-from afield.planners import grounding as ground
-from afield.planners import joins, semantics
+from afield.planners import grounding, joins, semantics
 from support import refused
 
 OBJECTS = [f"o{number}" for number in range(200)]
@@ -33,8 +32,8 @@ HUGE = {
 def low_limits(monkeypatch):
     """The real ones take seconds to reach."""
     monkeypatch.setattr(semantics, "MAX_BINDINGS", 50_000)
-    monkeypatch.setattr(ground, "MAX_BINDINGS", 50_000)
-    monkeypatch.setattr(semantics, "MAX_BINDINGS_A_STATE", 100_000)
+    monkeypatch.setattr(grounding, "MAX_BINDINGS", 50_000)
+    monkeypatch.setattr(semantics, "MAX_BINDINGS_PER_STATE", 100_000)
     monkeypatch.setattr(joins, "MAX_JOINED_ROWS", 500_000)
 
 

@@ -133,4 +133,4 @@ def test_it_shares_nothing_with_the_grounder():
     for name in checker:
         tree = ast.parse((ROOT / f"planners/{name}.py").read_text())
         imported |= {one.module for one in tree.body if isinstance(one, ast.ImportFrom) and one.level == 1}
-    assert imported - checker == {"task", "parser", "s_expressions"}
+    assert imported - checker == {"inputs", "task", "parser", "s_expressions"}
