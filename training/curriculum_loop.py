@@ -46,9 +46,9 @@ def run_curriculum(
     """
     whole_number("rounds", rounds, 1, MAX_ROUNDS)
     whole_number("repeats", repeats, 1, MAX_TRIES)
-    if episodes > curriculum._buffer.size:
+    if episodes > curriculum.buffer_size:
         raise InputError(
-            f"a round's {episodes:,} scenarios do not fit a buffer of {curriculum._buffer.size:,}: "
+            f"a round's {episodes:,} scenarios do not fit a buffer of {curriculum.buffer_size:,}: "
             "set a larger one"
         )
     scenarios = curriculum.sample(episodes)
@@ -60,7 +60,7 @@ def run_curriculum(
                 yield _learn(curriculum, scenarios, list(traces))
         return
     _refuse_anothers_files(destination.folder)
-    configuration = {"command": "curriculum", **curriculum._arguments}
+    configuration = {"command": "curriculum", **curriculum.arguments}
     configuration |= {"episodes": episodes, "repeats": repeats, "planned": rounds * episodes * repeats}
     with (
         RunFolder(destination, configuration, runner, scenarios[:1]) as folder,
@@ -85,7 +85,7 @@ def run_curriculum(
 
 
 def _jobs(curriculum: Curriculum, scenarios: list[Scenario], round_number: int, repeats: int) -> list[Job]:
-    return list(jobs_of(scenarios, stable_hash(curriculum._seed, round_number), repeats))
+    return list(jobs_of(scenarios, stable_hash(curriculum.seed, round_number), repeats))
 
 
 def _refuse_anothers_files(folder: Path) -> None:
@@ -111,7 +111,7 @@ def _put_in_those_played(
     others = [played[name] for name, count in unplaced.items() for _ in range(0, count, repeats)]
     for place, scenario in zip(spare, others, strict=False):
         check_training(scenario, curriculum.world)
-        curriculum._admit(scenario)
+        curriculum.admit(scenario)
         scenarios[place] = scenario
 
 

@@ -10,49 +10,59 @@ from ..evaluation.traces.trace import Trace
 from ..scenarios.curricula.curriculum import Curriculum
 from ..scenarios.curricula.traits import Trait
 
-_EXAMPLES = 3
+_MAX_EXAMPLES = 3
 
 
 class Example(NamedTuple):
+    """A scenario that stands for its round, and how the agent did on it."""
+
     scenario: Scenario
     success_rate: float
 
 
 class Round:
+    """The figures of one round. Make it after the curriculum has been told the round's outcomes.
+
+    `rung` is the ladder's rung while the round was played.
+    """
+
     def __init__(
         self, curriculum: Curriculum, rung: int, scenarios: Sequence[Scenario], traces: Sequence[Trace]
     ) -> None:
-        """The curriculum has had the round's outcomes."""
-        self.rung, self.weaknesses = rung, curriculum.weaknesses()
+        self.rung = rung
+        self.weaknesses = curriculum.weaknesses()
         self.ids = [scenario.id for scenario in scenarios]
-        self.episodes, self.success_rate = len(traces), _success_rate(traces)
+        self.episodes = len(traces)
+        self.success_rate = _success_rate(traces)
         self.errors = [trace.error for trace in traces if trace.error]
         self.witness_length = fmean(len(scenario.witness) for scenario in scenarios)
+        self.examples = _examples_of(scenarios, traces)
         self._origins = Counter(scenario.tags.get("origin") for scenario in scenarios)
         self._traits = Counter(trait for scenario in scenarios for trait in curriculum.traits(scenario))
-        # The middle one of each third by witness length, so that they stand for the round.
-        ordered = sorted(scenarios, key=lambda scenario: len(scenario.witness))
-        middles = sorted({int((part + 0.5) / _EXAMPLES * len(ordered)) for part in range(_EXAMPLES)})
-        self.examples = [
-            Example(one, _success_rate([trace for trace in traces if trace.scenario.id == one.id]))
-            for one in map(ordered.__getitem__, middles)
-        ]
 
     def share_from(self, origin: str) -> float:
+        """Return the share of its scenarios whose origin is "fresh", "mutant" or "replay"."""
         return self._origins[origin] / len(self.ids)
 
     def share_with(self, trait: Trait) -> float:
+        """Return the share of its scenarios that have a trait."""
         return self._traits[trait] / len(self.ids)
 
     def findings(self) -> list[str]:
+        """Return a sentence for each weakness, or one that says why there is none."""
         if self.weaknesses:
-            return list(map(str, self.weaknesses))
+            return [str(weakness) for weakness in self.weaknesses]
         if len(self.errors) == self.episodes:
             return ["No weakness was found: every episode of the last round ended in an error."]
         won = f"It won {self.success_rate:.0%} of the last round."
         return [f"No trait of the scenarios goes with failure more than chance would explain. {won}"]
 
     def summary(self) -> dict[str, Any]:
+        """Return the round as `afield curriculum --json` prints it."""
+        weaknesses = [
+            {**weakness.trait._asdict(), "share": self.share_with(weakness.trait), "text": str(weakness)}
+            for weakness in self.weaknesses
+        ]
         return {
             "episodes": self.episodes,
             "errors": len(self.errors),
@@ -61,11 +71,20 @@ class Round:
             "rung": self.rung,
             "replayed": self.share_from("replay"),
             "mutants": self.share_from("mutant"),
-            "weaknesses": [
-                {**one.trait._asdict(), "share": self.share_with(one.trait), "text": str(one)}
-                for one in self.weaknesses
-            ],
+            "weaknesses": weaknesses,
         }
+
+
+def _examples_of(scenarios: Sequence[Scenario], traces: Sequence[Trace]) -> list[Example]:
+    """Sort the scenarios by witness length, and take the middle one of each third."""
+    ordered = sorted(scenarios, key=lambda scenario: len(scenario.witness))
+    middles = {int((third + 0.5) / _MAX_EXAMPLES * len(ordered)) for third in range(_MAX_EXAMPLES)}
+    examples = []
+    for index in sorted(middles):
+        scenario = ordered[index]
+        its_traces = [trace for trace in traces if trace.scenario.id == scenario.id]
+        examples.append(Example(scenario, _success_rate(its_traces)))
+    return examples
 
 
 def _success_rate(traces: Sequence[Trace]) -> float:

@@ -9,77 +9,106 @@ import numpy as np
 from ...core.jit import Array
 from ...envs.scenario import Scenario
 
-_KEPT = 15 / 16
+MAX_BUFFER = 1_000_000
+NO_ROW = -1
+_DECAY = 15 / 16
 """How much of a row's earlier outcomes still counts after each new one, so that they follow the learner."""
-_FIELDS = {"serial": "i8", "seen": "i8", "rung": "i8", "tries": "f8", "wins": "f8", "score": "f8"}
+_COLUMNS = {"serial": "i8", "seen": "i8", "rung": "i8", "tries": "f8", "wins": "f8", "score": "f8"}
 
 
 class Buffer:
+    """A table with a row for each scenario, and room for `size` rows.
+
+    `buffer[name]` is a writable column of shape `(len(buffer),)`:
+
+    - `serial` (int64) numbers the scenarios in the order in which they came.
+    - `seen` (int64) is the `clock` when the scenario was last given out or reported on.
+    - `rung` (int64) is the ladder's rung for which it was made.
+    - `tries` and `wins` (float64) count its episodes, with the older ones weighing less.
+    - `score` (float64) is the learner's own score for it, or NaN if there is none.
+    """
+
     def __init__(self, size: int) -> None:
         self.scenarios: list[Scenario] = []
         self.missed: list[str] = []
         """For each row, the verb that was due at the first wrong step of its latest failure, if known."""
         self.row_of: dict[str, int] = {}
-        self._records = np.zeros(size, list(_FIELDS.items()))
+        """Each scenario's row, by its id."""
         self.clock = 0
-        """It counts the scenarios given out and the outcomes taken in."""
+        """The number of scenarios given out, plus the number of outcomes taken in."""
+        self._records = np.zeros(size, list(_COLUMNS.items()))
 
     def __len__(self) -> int:
         return len(self.scenarios)
 
-    def __getitem__(self, field: str) -> Array:
-        """A column. `serial` numbers the rows as they came, and `score` is the learner's own, or NaN."""
-        return self._records[field][: len(self.scenarios)]
+    def __getitem__(self, column: str) -> Array:
+        return self._records[column][: len(self.scenarios)]
 
     @property
     def size(self) -> int:
+        """How many rows there is room for."""
         return len(self._records)
 
     def resize(self, size: int) -> None:
+        """Make room for `size` rows, which must be no fewer than are in use."""
         self._records = np.resize(self._records, size)
 
     @property
-    def rates(self) -> Array:
-        """Of success."""
+    def success_rates(self) -> Array:
+        """Each row's share of wins, which is 0 for one that has not been played."""
         rates: Array = self["wins"] / np.maximum(self["tries"], 1)
         return rates
 
     def put(self, row: int, scenario: Scenario, serial: int, rung: int) -> None:
-        """Into a row that is taken, or the first that is not."""
+        """Store an unplayed scenario, either over a row that is in use or in the first free one."""
         if row < len(self):
             del self.row_of[self.scenarios[row].id]
-        self.scenarios[row : row + 1], self.missed[row : row + 1] = [scenario], [""]
+            self.scenarios[row] = scenario
+            self.missed[row] = ""
+        else:
+            self.scenarios.append(scenario)
+            self.missed.append("")
         self.row_of[scenario.id] = row
-        self._records[row] = serial, self.clock, rung, 0, 0, np.nan
+        self._records[row] = (serial, self.clock, rung, 0, 0, np.nan)  # In the order of `_COLUMNS`.
 
     def record(self, row: int) -> dict[str, Any]:
-        """All that is known of a row, as JSON can hold it."""
-        values = dict(zip(_FIELDS, self._records[row].item(), strict=True))
-        score = None if np.isnan(values["score"]) else values["score"]
-        return values | {"score": score, "missed": self.missed[row]}
+        """Return all that is known of a row, as values that JSON can hold."""
+        record = dict(zip(_COLUMNS, self._records[row].item(), strict=True))
+        if np.isnan(record["score"]):
+            record["score"] = None
+        record["missed"] = self.missed[row]
+        return record
 
     def append(self, scenario: Scenario, record: dict[str, Any]) -> None:
-        self.put(row := len(self), scenario, 0, 0)
-        self._records[row] = tuple(np.nan if record[name] is None else record[name] for name in _FIELDS)
+        """Add a row from what `record` returned for it."""
+        row = len(self)
+        self.put(row, scenario, record["serial"], record["rung"])
+        for column in ("seen", "tries", "wins", "score"):
+            if record[column] is not None:
+                self._records[column][row] = record[column]
         self.missed[row] = record["missed"]
 
     def find(self, ids: Sequence[str]) -> Array:
-        """Each id's row, or -1."""
-        return np.fromiter(map(self.row_of.get, ids, repeat(-1)), np.int64, len(ids))
+        """Return each id's row (int64), or `NO_ROW` for one that the buffer does not hold."""
+        return np.fromiter(map(self.row_of.get, ids, repeat(NO_ROW)), np.int64, len(ids))
 
-    def count(self, rows: Array, successes: Array) -> None:
+    def add_outcomes(self, rows: Array, successes: Array) -> None:
+        """Count one episode for each entry. A row may be named several times."""
         self.clock += len(rows)
-        played, tries, wins = self._totals(rows, successes)
-        kept = _KEPT**tries
-        self["tries"][played] = self["tries"][played] * kept + tries
-        self["wins"][played] = self["wins"][played] * kept + wins
+        played, tries, wins = _totals_by_row(rows, successes)
+        decay = _DECAY**tries
+        self["tries"][played] = self["tries"][played] * decay + tries
+        self["wins"][played] = self["wins"][played] * decay + wins
         self["seen"][played] = self.clock
 
-    def score(self, rows: Array, scores: Array) -> None:
-        scored, counts, sums = self._totals(rows, scores)
+    def set_scores(self, rows: Array, scores: Array) -> None:
+        """Replace these rows' scores. A row that is named several times gets their mean."""
+        scored, counts, sums = _totals_by_row(rows, scores)
         self["score"][scored] = sums / counts
 
-    def _totals(self, rows: Array, values: Array) -> tuple[Array, Array, Array]:
-        counts = np.bincount(rows)
-        distinct = np.flatnonzero(counts)
-        return distinct, counts[distinct], np.bincount(rows, values)[distinct]
+
+def _totals_by_row(rows: Array, values: Array) -> tuple[Array, Array, Array]:
+    """Return the distinct rows, how often each is named, and the sum of each one's values."""
+    counts = np.bincount(rows)
+    distinct = np.flatnonzero(counts)
+    return distinct, counts[distinct], np.bincount(rows, values)[distinct]

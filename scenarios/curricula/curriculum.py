@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,84 +18,119 @@ from ...envs.episode import Episode, pack
 from ...envs.scenario import Scenario, as_scenario
 from ...envs.views import WordView
 from ..holdouts import load_hold_outs
-from .buffer import Buffer
+from .buffer import MAX_BUFFER, NO_ROW, Buffer
+from .failures import Failures
+from .ladder import Ladder
 from .replay import Accel, Learnability, Plr
-from .saving import Header, Row, read_state, write_state
-from .source import Source
-from .strategies import MAX_BUFFER, Failures, Ladder, Uniform
-from .traits import Trait, Traits, Weakness, verb_of
+from .saving import SavedHeader, SavedRow, read_state, write_state
+from .source import ScenarioSource
+from .strategy import Strategy
+from .traits import Trait, TraitTable, verb_of
+from .weaknesses import Weakness, find_weaknesses
 
-STRATEGIES: dict[str, type[Uniform]] = {
-    "uniform": Uniform,
+STRATEGIES: dict[str, type[Strategy]] = {
+    "uniform": Strategy,
     "ladder": Ladder,
     "plr": Plr,
     "accel": Accel,
     "learnability": Learnability,
     "failures": Failures,
 }
+_MAX_REPEATS_IN_A_ROW = 1000
+_SCENARIO_ID = re.compile("[0-9a-f]{16}")
 
 
 class Curriculum:
-    """What `afield.curriculum` returns."""
+    """Chooses the next training scenarios from how the last ones went. Make one with `afield.curriculum`.
+
+    Attributes:
+        world: The world's name.
+        strategy: The strategy's name.
+        seed: The seed that decides its scenarios.
+        arguments: What it was made with, as a saved state records it. The defaults are left out, since a
+            later release may add to them or change them.
+    """
 
     def __init__(
         self, world: str, strategy: str, seed: int, hold_out: PathLike | None, arguments: dict[str, Any]
     ) -> None:
-        self.world, self.strategy = lookup(world).name, str(strategy).lower()
-        if (chosen := STRATEGIES.get(self.strategy)) is None:
+        self.world = lookup(world).name
+        self.strategy = str(strategy).lower()
+        if self.strategy not in STRATEGIES:
             raise InputError(f"unknown strategy {strategy!r}{did_you_mean(self.strategy, STRATEGIES)}")
-        self._seed = whole_number("seed", seed, 0, MAX_SEED)
-        settings = chosen.settings_type.model_fields
-        parameters = lookup(world).load("generator").parameters_type.model_fields
-        for name in arguments:
-            if name not in (known := [*settings, *parameters]):
-                raise InputError(
-                    f"{name!r} is no setting of {self.strategy} and no parameter of {self.world}"
-                    + did_you_mean(name, known)
-                )
+        self.seed = whole_number("seed", seed, 0, MAX_SEED)
+
+        settings_type = STRATEGIES[self.strategy].settings_type
+        setting_names = settings_type.model_fields
+        parameter_names = lookup(world).load("generator").parameters_type.model_fields
+        self._check_names(arguments, [*setting_names, *parameter_names])
         with input_errors("settings"):
-            self._settings = chosen.settings_type.model_validate(
-                {name: value for name, value in arguments.items() if name in settings}
-            )
-        given = {name: value for name, value in arguments.items() if name in parameters}
-        self._source = Source(self.world, self._seed, given, held := load_hold_outs(hold_out))
-        self._begin(Buffer(self._settings.buffer))
+            self._settings = settings_type.model_validate(_only(setting_names, arguments))
+        hold_outs = load_hold_outs(hold_out)
+        self._source = ScenarioSource(self.world, self.seed, _only(parameter_names, arguments), hold_outs)
+
+        self._use_buffer(Buffer(self._settings.buffer))
         self._made = 0
-        self._address = os.getpid(), id(self)
-        self._arguments: dict[str, Any] = {
+        """How many scenarios have been offered to the buffer."""
+        self._original_identity = (os.getpid(), id(self))
+        self.arguments: dict[str, Any] = {
             "world": self.world,
             "strategy": self.strategy,
-            "seed": self._seed,
+            "seed": self.seed,
             "settings": self._settings.model_dump(mode="json", exclude_unset=True),
             "parameters": self._source.generator.parameters.model_dump(mode="json", exclude_unset=True),
-            "hold_out": held and held.model_dump(mode="json", exclude_defaults=True),
+            "hold_out": hold_outs.model_dump(mode="json", exclude_defaults=True) if hold_outs else None,
         }
-        """As they are stored: without the defaults, which a later release may add to or change."""
 
     def sample(self, count: int = 1) -> list[Scenario]:
-        """The next scenarios. Each one's tag "origin" is "fresh", "mutant" or "replay"."""
-        buffer, count = self._buffer, whole_number("count", count, 1, MAX_BUFFER)
-        random = seeded_rng("sample", self._seed, buffer.clock)
+        """Choose the next scenarios to play.
+
+        Args:
+            count: How many, up to a million.
+
+        Returns:
+            Scenarios of the `train` split. Each one's tag "origin" is "fresh", "mutant" or "replay".
+
+        Raises:
+            InputError: If `count` is out of range.
+        """
+        count = whole_number("count", count, 1, MAX_BUFFER)
+        buffer = self._buffer
+        rng = seeded_rng("sample", self.seed, buffer.clock)
         self._strategy.prepare()
-        rows = self._strategy.replays(random, count)
+        rows = self._strategy.rows_to_replay(rng, count)
+        # A time still to come keeps these rows from being evicted by the rest of this sample.
         buffer["seen"][rows] = buffer.clock + count
-        drawn = [(buffer.scenarios[row], True) for row in rows]
-        drawn += [self._add() for _ in range(count - len(rows))]
+        scenarios = [_with_origin(buffer.scenarios[row], is_replay=True) for row in rows]
+        for _ in range(count - len(rows)):
+            scenario = self._new_scenario()
+            is_new = self.admit(scenario)
+            scenarios.append(_with_origin(scenario, is_replay=not is_new))
         buffer.clock += count
-        return [_marked(scenario, replayed) for scenario, replayed in drawn]
+        return scenarios
 
     def rows(self, count: int = 1) -> list[dict[str, Any]]:
-        """`sample`, as JSON for a trainer. Only the `prompt` is for the learner's eyes."""
+        """Choose the next scenarios as `sample` does, and give them as JSON for another trainer.
+
+        Args:
+            count: How many, up to a million.
+
+        Returns:
+            For each, its `id`, a `prompt` with the first observation, whether it is `replayed`, and the
+            `scenario`. Only the `prompt` is for the learner's eyes.
+        """
         view = WordView("text")
-        return [
-            {
+        rows = []
+        for scenario in self.sample(count):
+            observation, _ = view.observe(Episode(pack(scenario)))
+            row = {
                 "id": scenario.id,
-                "prompt": [{"role": "user", "content": view.observe(Episode(pack(scenario)))[0]}],
+                "prompt": [{"role": "user", "content": observation}],
                 "replayed": scenario.tags["origin"] == "replay",
                 "scenario": scenario.to_dict(),
             }
-            for scenario in self.sample(count)
-        ]
+            rows.append(row)
+        return rows
 
     def update(
         self,
@@ -105,159 +140,287 @@ class Curriculum:
         *,
         missed: Sequence[str | None] | None = None,
     ) -> None:
-        """Take episodes' outcomes, the learner's own scores, or both. Ids may repeat, and come late.
+        """Report episodes' outcomes, the learner's own scores, or both.
 
-        `missed` has, for each failure, the command that was due at its first wrong step.
+        Args:
+            ids: The id of each episode's scenario. Ids may repeat and come late. One that has left the
+                buffer is ignored.
+            successes: For each episode, a boolean or a number from 0 to 1.
+            scores: For each episode, the learner's own score. A higher one is replayed more.
+            missed: For each episode, None or the command that was due at its first wrong step.
+
+        Raises:
+            InputError: If there are neither successes nor scores, or a list has a wrong length or entry.
         """
         rows = self._rows_of(ids)
-        known = rows >= 0
-        won = None if successes is None else _numbers("successes", successes, len(rows))
-        scored = None if scores is None else _numbers("scores", scores, len(rows))
-        if won is None and scored is None:
+        if successes is None and scores is None:
             raise InputError("update takes successes, scores or both")
+        won = None if successes is None else _finite_numbers("successes", successes, len(rows))
+        scored = None if scores is None else _finite_numbers("scores", scores, len(rows))
         if won is not None and ((won < 0) | (won > 1)).any():
             raise InputError("each of the successes must be true, false or a number from 0 to 1")
-        if missed is not None and (len(missed) != len(rows) or set(map(type, missed)) - {str, type(None)}):
-            raise InputError(f"missed must list {len(rows)}: a command or None for each id")
-        for row, command in zip(rows.tolist(), missed, strict=True) if missed else ():
-            if row >= 0 and command:
-                self._buffer.missed[row] = verb_of(command)
+
+        if missed is not None:
+            self._note_missed(rows, missed)
+        in_buffer = rows != NO_ROW
+        rows = rows[in_buffer]
         if scored is not None:
-            self._buffer.score(rows[known], scored[known])
+            self._buffer.set_scores(rows, scored[in_buffer])
         if won is not None:
-            self._buffer.count(rows[known], won[known])
-            self._strategy.observe(rows[known], won[known])
+            won = won[in_buffer]
+            self._buffer.add_outcomes(rows, won)
+            self._strategy.observe(rows, won)
 
     def weaknesses(self) -> list[Weakness]:
-        """What recent failures have in common, the clearest first. Each prints as a sentence."""
-        return self._traits.weaknesses()
+        """Find what the recent failures have in common.
+
+        Returns:
+            Up to three weaknesses, the clearest first. Each prints as a sentence.
+        """
+        return find_weaknesses(self._buffer, self._traits)
 
     def traits(self, scenario: Scenario) -> list[Trait]:
-        """All that a weakness could name in this scenario."""
-        return self._traits.of(as_scenario(scenario))
+        """List all that a weakness could name in a scenario.
+
+        Args:
+            scenario: A scenario of this world, or its dict.
+
+        Returns:
+            Its traits, each with a `kind` and a `value`.
+        """
+        return self._traits.traits_of(as_scenario(scenario))
 
     @property
     def rung(self) -> int:
-        """How many rungs a `ladder` has passed."""
+        """How many rungs a `ladder` has passed. It is 0 for the other strategies."""
         return self._strategy.rung
 
+    @property
+    def buffer_size(self) -> int:
+        """The most scenarios that it remembers."""
+        return self._buffer.size
+
     def save(self, path: PathLike) -> None:
-        """The whole state, as JSON Lines."""
+        """Write the whole state as JSON Lines.
+
+        Args:
+            path: The file. It may be an earlier saved state, which is replaced.
+
+        Raises:
+            InputError: If the file cannot be written, or is some other file.
+        """
         buffer = self._buffer
-        header = Header(
-            curriculum=self._arguments,
+        header = SavedHeader(
+            curriculum=self.arguments,
             buffer=buffer.size,
             rows=len(buffer),
             clock=buffer.clock,
             made=self._made,
             drawn=self._source.drawn,
             rung=self.rung,
-            recent=self._strategy.recent,
+            recent=self._strategy.recent_outcomes,
         )
-        write_state(path, header, [(Row(**buffer.record(n)), one) for n, one in enumerate(buffer.scenarios)])
+        rows = [(SavedRow(**buffer.record(row)), scenario) for row, scenario in enumerate(buffer.scenarios)]
+        write_state(path, header, rows)
 
     def load(self, path: PathLike) -> None:
-        """Go on from where a curriculum of the same arguments was saved."""
-        header, rows = read_state(path, self._arguments)
-        self._begin(buffer := Buffer(header.buffer))
-        held = self._source.held
+        """Go on from where a curriculum of the same arguments was saved.
+
+        Args:
+            path: A file that `save` wrote.
+
+        Raises:
+            InputError: If the file is damaged, or was saved by a curriculum with other arguments.
+        """
+        header, rows = read_state(path, self.arguments)
+        buffer = Buffer(header.buffer)
+        self._use_buffer(buffer)
         for row, scenario in rows:
-            if not (held and held.holds(scenario)):  # A stored buffer may have been filled by a laxer rule.
+            if not self._source.is_held_out(scenario):  # An earlier release's hold-outs may have been laxer.
                 buffer.append(scenario, row.model_dump())
-        buffer.clock, self._made, self._source.drawn = header.clock, header.made, header.drawn
+        buffer.clock = header.clock
+        self._made = header.made
+        self._source.drawn = header.drawn
         # A world's ladder may have been longer when this was saved.
         self._strategy.rung = min(header.rung, len(self._strategy.rungs) - 1)
-        self._strategy.recent = header.recent
+        self._strategy.recent_outcomes = header.recent
 
-    def _begin(self, buffer: Buffer) -> None:
-        self._buffer, self._traits = buffer, Traits(self._source, buffer)
-        self._strategy = STRATEGIES[self.strategy](self._settings, self._source, buffer, self._traits)
+    def __repr__(self) -> str:
+        return f"<{self.strategy} curriculum of {self.world}, holding {len(self._buffer)} scenarios>"
 
-    # Environments use the next four. `Teacher`, in envs/config.py, says what each does.
+    # Environments and the training loop use the next five.
 
     @property
     def is_copy(self) -> bool:
-        return self._address != (os.getpid(), id(self))
+        """Whether it is a copy of the one that was made, as each slot of an async vector environment has."""
+        return self._original_identity != (os.getpid(), id(self))
 
     def sample_for(self, seed: int) -> Scenario:
-        own_seed = self._seed
-        self._seed = self._source.seed = stable_hash(own_seed, seed) if seed else own_seed
+        """Return the next scenario for an environment with this seed. For 0, it is what `sample` gives."""
+        own_seed = self.seed
+        if seed:
+            self.seed = self._source.seed = stable_hash(own_seed, seed)
         try:
             return self.sample(1)[0]
         finally:
-            self._seed = self._source.seed = own_seed
+            self.seed = self._source.seed = own_seed
 
     def resize(self, size: int) -> None:
+        """Let the buffer hold `size` scenarios. Raises `InputError` if it already holds more."""
         if size < len(self._buffer):
             raise InputError(f"bank_size is {size}, but the curriculum already holds {len(self._buffer)}")
         if size != self._buffer.size:
             self._buffer.resize(size)
 
     def stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
+        """Fill the buffer, at `size` if that is given, and then take `fresh` more new scenarios into it.
+
+        Returns its scenarios and three arrays with an entry for each: a serial number that changes when it is
+        replaced (int64), its weight (float64), and whether it has been played (bool).
+        """
         buffer = self._buffer
         self.resize(size or buffer.size)
         self._strategy.prepare()
         repeats = 0
         while len(buffer) < buffer.size:
-            if (repeats := repeats + 1 if self._add()[1] else 0) == 1000:
+            is_new = self.admit(self._new_scenario())
+            repeats = 0 if is_new else repeats + 1
+            if repeats == _MAX_REPEATS_IN_A_ROW:
                 raise InputError(
                     f"these parameters are too narrow for a bank of {buffer.size}: "
                     f"after {len(buffer)}, only repeats come"
                 )
         for _ in range(fresh):
-            self._add()
+            self.admit(self._new_scenario())
         return buffer.scenarios, buffer["serial"], self._strategy.weights(), buffer["tries"] > 0
 
-    def _add(self) -> tuple[Scenario, bool]:
-        """A new scenario, and whether it turns out to be in the buffer already."""
-        scenario = self._strategy.new(seeded_rng("new", self._seed, self._made), self._made)
-        return scenario, self._admit(scenario)
-
-    def _admit(self, scenario: Scenario) -> bool:
-        """Put it in the buffer, and say whether it was there already."""
+    def admit(self, scenario: Scenario) -> bool:
+        """Put a scenario in the buffer, evicting another if it is full. Return whether it was new to it."""
         buffer = self._buffer
         self._made += 1
-        if (row := buffer.row_of.get(scenario.id)) is not None:
-            buffer["rung"][row] = self.rung
-            return True
-        row = len(buffer) if len(buffer) < buffer.size else self._strategy.least_useful()
+        if scenario.id in buffer.row_of:
+            buffer["rung"][buffer.row_of[scenario.id]] = self.rung
+            return False
+        row = len(buffer) if len(buffer) < buffer.size else self._strategy.row_to_evict()
         buffer.put(row, scenario, self._made, self.rung)
-        return False
+        return True
+
+    def _check_names(self, arguments: Mapping[str, Any], known: list[str]) -> None:
+        for name in arguments:
+            if name not in known:
+                raise InputError(
+                    f"{name!r} is no setting of {self.strategy} and no parameter of {self.world}"
+                    + did_you_mean(name, known)
+                )
+
+    def _use_buffer(self, buffer: Buffer) -> None:
+        self._buffer = buffer
+        self._traits = TraitTable(self._source, buffer)
+        self._strategy = STRATEGIES[self.strategy](self._settings, self._source, buffer, self._traits)
+
+    def _new_scenario(self) -> Scenario:
+        return self._strategy.new_scenario(seeded_rng("new", self.seed, self._made), self._made)
+
+    def _note_missed(self, rows: Array, missed: Sequence[str | None]) -> None:
+        if len(missed) != len(rows) or not set(map(type, missed)) <= {str, type(None)}:
+            raise InputError(f"missed must list {len(rows)}: a command or None for each id")
+        for row, command in zip(rows.tolist(), missed, strict=True):
+            if row != NO_ROW and command:
+                self._buffer.missed[row] = verb_of(command)
 
     def _rows_of(self, ids: Any) -> Array:
+        """Return each id's row, or `NO_ROW`. Only those that are not found need checking, which is quicker."""
         try:
             rows = self._buffer.find(ids)
         except TypeError:
             rows = None
         if rows is None or isinstance(ids, str):
             raise InputError(f"expected a list of scenarios' ids, not {ids!r:.60}")
-        for one in set(np.fromiter(ids, object)[rows < 0]) if (rows < 0).any() else ():
-            if not (isinstance(one, str) and re.fullmatch("[0-9a-f]{16}", one)):
-                raise InputError(f"expected a scenario's id, not {one!r:.60}")
+        is_unknown = rows == NO_ROW
+        if is_unknown.any():
+            for unknown in set(np.fromiter(ids, object)[is_unknown]):
+                if not (isinstance(unknown, str) and _SCENARIO_ID.fullmatch(unknown)):
+                    raise InputError(f"expected a scenario's id, not {unknown!r:.60}")
         return rows
-
-    def __repr__(self) -> str:
-        return f"<{self.strategy} curriculum of {self.world}, holding {len(self._buffer)} scenarios>"
 
 
 def curriculum(
     world: str, strategy: str = "plr", *, seed: int = 0, hold_out: PathLike | None = None, **arguments: Any
 ) -> Curriculum:
-    """The other arguments are the strategy's settings and the generator's parameters."""
+    """Make a curriculum, which chooses the next training scenarios from how the last ones went.
+
+    Call its `sample` and `update` in turn, or give it to an environment as `curriculum=`.
+
+    Settings of `uniform`, which gives new scenarios as `afield.generate` does:
+
+    - `buffer=4000`: How many scenarios are remembered, with their outcomes.
+
+    Settings of `ladder`, which gives easy scenarios first, and harder ones once enough are won:
+
+    - `buffer=4000`: As for `uniform`.
+    - `threshold=0.7`: The success rate at which a rung is passed.
+    - `window=32`: How many of the latest outcomes that rate is measured on.
+    - `rungs=None`: A dict of the generator's parameters for each rung. By default, the world's own ladder.
+
+    Settings of `plr`, which replays the scenarios with the highest scores:
+
+    - `buffer=4000`: As for `uniform`.
+    - `replay=0.8`: The probability that a sampled scenario is a replay.
+    - `staleness=0.3`: The share of a scenario's weight that comes from how long it has waited.
+    - `temperature=0.3`: The lower it is, the more the highest scores are favoured.
+
+    Settings of `accel`, which also makes new scenarios by mutating those that it would replay:
+
+    - `buffer=4000`, `replay=0.8`, `staleness=0.3`, `temperature=0.3`: As for `plr`.
+    - `mutation=0.75`: The share of new scenarios that are mutants.
+    - `edits=3`: How many mutations make a mutant.
+
+    Settings of `learnability`, which replays the scenarios that are won about half the time:
+
+    - `buffer=4000`, `replay=0.8`, `staleness=0.1`, `temperature=0.3`: As for `plr`.
+
+    Settings of `failures`, which aims new scenarios at the traits that go with failure:
+
+    - `buffer=4000`: As for `uniform`.
+    - `focus=None`: The share of new scenarios that are aimed. By default from 0.8 to 0.95, by the failure rates.
+
+    Args:
+        world: A world that has a generator, such as "household".
+        strategy: One of the six above.
+        seed: The same seed, arguments and calls give the same scenarios.
+        hold_out: A TOML file of your own hold-outs, which it then never gives.
+        **arguments: The strategy's settings, and the generator's parameters (see `afield.generate`).
+
+    Returns:
+        A curriculum that has seen no outcomes yet.
+
+    Raises:
+        InputError: If a name is unknown, a value is out of range, or the parameters allow no training scenario.
+    """
     return Curriculum(world, strategy, seed, hold_out, arguments)
 
 
-def _marked(scenario: Scenario, replayed: bool) -> Scenario:
-    origin = "replay" if replayed else "mutant" if "parent" in scenario.tags else "fresh"
-    # Pydantic's own copy checks nothing again, and no rule reads a tag.
+def _only(names: Collection[str], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name in names}
+
+
+def _with_origin(scenario: Scenario, is_replay: bool) -> Scenario:
+    if is_replay:
+        origin = "replay"
+    elif "parent" in scenario.tags:
+        origin = "mutant"
+    else:
+        origin = "fresh"
+    # Pydantic's own copy skips the scenario's checks. That is quick, and safe since no rule reads a tag.
     return BaseModel.model_copy(scenario, update={"tags": scenario.tags | {"origin": origin}})
 
 
-def _numbers(name: str, values: ArrayLike, count: int) -> Array:
+def _finite_numbers(name: str, values: ArrayLike, count: int) -> Array:
+    """Return the argument called `name` as float64 of shape `(count,)`, or raise `InputError`."""
     try:
         numbers = np.asarray(values, np.float64)
     except (TypeError, ValueError):
-        numbers = np.array(np.nan)
-    if numbers.shape != (count,) or not np.isfinite(numbers).all():
+        numbers = None
+    if numbers is None or numbers.shape != (count,) or not np.isfinite(numbers).all():
         raise InputError(f"{name} must be {count} finite numbers, one for each id, not {values!r:.60}")
     return numbers

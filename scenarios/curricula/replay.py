@@ -1,4 +1,7 @@
-"""The strategies that play the most useful scenarios again: `plr`, `accel` and `learnability`."""
+"""The strategies that play the most useful scenarios again: `plr`, `accel` and `learnability`.
+
+Every array here is float64 of shape `(len(buffer),)`, unless it holds row numbers.
+"""
 
 from random import Random
 from typing import Annotated
@@ -8,115 +11,146 @@ from pydantic import Field
 
 from ...core.jit import Array
 from ...envs.scenario import Scenario
-from .strategies import Settings, Share, Uniform
+from .strategy import Settings, Share, Strategy
 
-_UNSCORED = 10
+_UNSCORED_WEIGHT = 10
 """In a bank, a row without a score is drawn this many times as often as the average one."""
+_MIN_LEARNABILITY = 0.1
+"""A scenario falls below this after three like outcomes. A new one is then the better bet."""
 
 
 class ReplaySettings(Settings, frozen=True):
+    """The settings of `plr`, which `accel` and `learnability` have too."""
+
     replay: Share = 0.8
+    """The probability that a sampled scenario is a replay."""
     staleness: Share = 0.3
+    """The share of a scenario's weight that comes from how long it has waited, and not from its score."""
     temperature: Annotated[float, Field(ge=0.02, le=100)] = 0.3
+    """The lower it is, the more the highest scores are favoured."""
 
 
-class Plr(Uniform):
+class Plr(Strategy):
     """Prioritized level replay: by the rank of a scenario's score, and by how long it has waited."""
 
     settings_type = ReplaySettings
 
     def scores(self) -> Array:
-        """NaN where there is none yet. Every scenario can be won, so its failure rate is its regret."""
+        """Return each row's score, or NaN where it has none yet.
+
+        Until the learner gives scores of its own, they are the failure rates. Every scenario can be won, so
+        that is its regret.
+        """
         if np.isnan(self.buffer["score"]).all():
-            return np.where(self.buffer["tries"] > 0, 1 - self.buffer.rates, np.nan)
+            return np.where(self.buffer["tries"] > 0, 1 - self.buffer.success_rates, np.nan)
         return self.buffer["score"]
 
-    def replays(self, random: Random, count: int) -> list[int]:
+    def rows_to_replay(self, rng: Random, count: int) -> list[int]:
         scores = self.scores()
-        chances = self._chances(scores)
-        wanted = sum(random.random() < self.settings.replay for _ in range(count))
+        probabilities = self._replay_probabilities(scores)
+        wanted = sum(rng.random() < self.settings.replay for _ in range(count))
         rows = []
-        for _ in range(min(wanted, np.count_nonzero(chances))):
-            rows.append(row := _draw(random, chances))
-            chances[row] = 0
-        return [row for row in rows if self._is_worth_replay(scores[row])]
+        for _ in range(min(wanted, np.count_nonzero(probabilities))):
+            row = _draw_row(rng, probabilities)
+            rows.append(row)
+            probabilities[row] = 0  # No scenario comes twice in one sample.
+        return [row for row in rows if self._is_worth_replaying(scores[row])]
 
     def weights(self) -> Array:
         scores = self.scores()
-        unscored = np.isnan(scores)
-        return np.where(unscored, _UNSCORED, self._chances(scores) * (len(scores) - unscored.sum()))
+        is_unscored = np.isnan(scores)
+        scored_count = len(scores) - is_unscored.sum()
+        return np.where(is_unscored, _UNSCORED_WEIGHT, self._replay_probabilities(scores) * scored_count)
 
-    def least_useful(self) -> int:
-        """The lowest score goes, but not while its outcome is awaited, unless most are."""
+    def row_to_evict(self) -> int:
+        """Return the row with the lowest score, and of several, the one that has waited longest.
+
+        A row whose outcome is still awaited is spared. If most rows are like that, the oldest of them goes.
+        """
         scores = self.scores()
-        awaited = np.isnan(scores) | (self.buffer["seen"] > self.buffer.clock)
-        rows = np.flatnonzero(awaited if 2 * awaited.sum() > len(scores) else ~awaited)
-        if not awaited[rows[0]]:
+        seen = self.buffer["seen"]
+        is_awaited = np.isnan(scores) | (seen > self.buffer.clock)
+        if is_awaited.sum() > len(scores) / 2:
+            rows = np.flatnonzero(is_awaited)
+        else:
+            rows = np.flatnonzero(~is_awaited)
             rows = rows[scores[rows] == scores[rows].min()]
-        return int(rows[self.buffer["seen"][rows].argmin()])
+        return int(rows[seen[rows].argmin()])
 
-    def _chances(self, scores: Array) -> Array:
-        chances, rows = np.zeros(len(scores)), np.flatnonzero(~np.isnan(scores))
+    def _replay_probabilities(self, scores: Array) -> Array:
+        """Mix a distribution by score with one by waiting time. A row without a score gets 0."""
+        probabilities = np.zeros(len(scores))
+        rows = np.flatnonzero(~np.isnan(scores))
         if len(rows):
-            merit = self._merit(scores[rows]) ** (1 / self.settings.temperature)
-            waited = np.maximum(self.buffer.clock - self.buffer["seen"][rows], 0) + 1
             staleness = self.settings.staleness
-            chances[rows] = (1 - staleness) * merit / merit.sum() + staleness * waited / waited.sum()
-        return chances
+            priority = self._priorities(scores[rows]) ** (1 / self.settings.temperature)
+            waited = np.maximum(self.buffer.clock - self.buffer["seen"][rows], 0) + 1
+            by_score = (1 - staleness) * priority / priority.sum()
+            by_waiting = staleness * waited / waited.sum()
+            probabilities[rows] = by_score + by_waiting
+        return probabilities
 
-    def _merit(self, scores: Array) -> Array:
-        """One over the rank. Equal scores share the middle of their ranks."""
-        _, places, counts = np.unique(-scores, return_inverse=True, return_counts=True)
-        merit: Array = (1 / (counts.cumsum() - (counts - 1) / 2))[places]
-        return merit
+    def _priorities(self, scores: Array) -> Array:
+        """Return one over each score's rank. Equal scores share the middle of their ranks."""
+        _, group_of_score, group_sizes = np.unique(-scores, return_inverse=True, return_counts=True)
+        middle_ranks = group_sizes.cumsum() - (group_sizes - 1) / 2
+        priorities: Array = (1 / middle_ranks)[group_of_score]
+        return priorities
 
-    def _is_worth_replay(self, score: float) -> bool:
+    def _is_worth_replaying(self, score: float) -> bool:
         return True
 
 
 class AccelSettings(ReplaySettings, frozen=True):
+    """The settings of `accel`."""
+
     mutation: Share = 0.75
+    """The share of new scenarios that are mutants."""
     edits: Annotated[int, Field(ge=1, le=100)] = 3
+    """How many mutations make a mutant."""
 
 
 class Accel(Plr):
-    """Most new scenarios are edits of those that would be replayed."""
+    """ACCEL: like `plr`, but most new scenarios are mutants of those that would be replayed."""
 
     settings_type = AccelSettings
 
-    def new(self, random: Random, number: int) -> Scenario:
-        chances = self._chances(self.scores())
-        if not chances.any() or random.random() >= self.settings.mutation:
+    def new_scenario(self, rng: Random, made: int) -> Scenario:
+        probabilities = self._replay_probabilities(self.scores())
+        if not probabilities.any() or rng.random() >= self.settings.mutation:
             return self.source.make()
-        scenario = parent = self.buffer.scenarios[_draw(random, chances)]
+        parent = self.buffer.scenarios[_draw_row(rng, probabilities)]
+        mutant = parent
         for _ in range(self.settings.edits):
-            scenario = self.source.mutate(scenario, random)
-        return scenario.model_copy(update={"tags": scenario.tags | {"parent": parent.id}})
+            mutant = self.source.mutate(mutant, rng)
+        return mutant.model_copy(update={"tags": mutant.tags | {"parent": parent.id}})
 
 
 class LearnabilitySettings(ReplaySettings, frozen=True):
+    """The settings of `learnability`."""
+
     staleness: Share = 0.1
 
 
 class Learnability(Plr):
-    """By p(1 - p), where p is the chance of success: most for a scenario that is won half the time."""
+    """Replays by p(1 - p), where p is the probability of success. That is highest where p is a half."""
 
     settings_type = LearnabilitySettings
 
     def scores(self) -> Array:
-        """Its expectation under Jeffreys' prior, so that one outcome does not settle the matter."""
-        tries, wins = self.buffer["tries"], self.buffer["wins"]
+        """Return the expected p(1 - p) under Jeffreys' prior, so that one outcome does not settle it."""
+        tries = self.buffer["tries"]
+        wins = self.buffer["wins"]
         expected = (wins + 0.5) * (tries - wins + 0.5) / ((tries + 1) * (tries + 2))
         return np.where(tries > 0, expected, np.nan)
 
-    def _merit(self, scores: Array) -> Array:
+    def _priorities(self, scores: Array) -> Array:
         return scores
 
-    def _is_worth_replay(self, score: float) -> bool:
-        """Not after three like outcomes: a new scenario is then the better bet."""
-        return score > 0.1
+    def _is_worth_replaying(self, score: float) -> bool:
+        return score > _MIN_LEARNABILITY
 
 
-def _draw(random: Random, chances: Array) -> int:
-    totals = chances.cumsum()
-    return int((totals / totals[-1]).searchsorted(random.random(), side="right"))
+def _draw_row(rng: Random, weights: Array) -> int:
+    totals = weights.cumsum()
+    return int((totals / totals[-1]).searchsorted(rng.random(), side="right"))

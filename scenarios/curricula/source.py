@@ -1,6 +1,7 @@
 """Where a curriculum's new scenarios come from: the `train` split, less the user's own hold-outs."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -10,49 +11,64 @@ from ...envs.scenario import Scenario
 from ..generator import Generator
 from ..holdouts import HoldOuts
 
-_MAX_HELD = 5000
+_MAX_HELD_OUT_IN_A_ROW = 5000
 
 
-class Source:
-    def __init__(self, world: str, seed: int, parameters: Mapping[str, Any], held: HoldOuts | None) -> None:
-        self.seed, self.held, self.parameters = seed, held, dict(parameters)
-        self._type: type[Generator[Any]] = lookup(world).load("generator")
-        self.generator = self.checked({})
-        self._variants: dict[str, Generator[Any] | None] = {}
+class ScenarioSource:
+    """Generates and mutates a world's training scenarios, and never gives one that is held out."""
+
+    def __init__(
+        self, world: str, seed: int, parameters: Mapping[str, Any], hold_outs: HoldOuts | None
+    ) -> None:
+        self.seed = seed
         self.drawn = 0
-        """How far along the seed's sequence it is."""
+        """How many scenarios of the seed's sequence have been used."""
+        self._hold_outs = hold_outs
+        self._parameters = dict(parameters)
+        self._generator_type: type[Generator[Any]] = lookup(world).load("generator")
+        self._variants: dict[str, Generator[Any] | None] = {}
+        self.generator = self.generator_with({})
+        """The generator with the user's own parameters."""
 
-    def checked(self, changes: Mapping[str, Any]) -> Generator[Any]:
-        """The generator with some parameters changed. It refuses those that allow no training scenario."""
-        generator = self._type("train", {**self.parameters, **changes})
+    def generator_with(self, changes: Mapping[str, Any]) -> Generator[Any]:
+        """Return a generator with some parameters changed. Raises `InputError` if they allow no scenario."""
+        generator = self._generator_type("train", {**self._parameters, **changes})
         generator.check_feasible()
         return generator
 
     def variant(self, changes: Mapping[str, Any]) -> Generator[Any] | None:
-        """The generator with some parameters changed, unless they allow no scenario."""
-        if (key := repr(changes)) not in self._variants:
+        """Like `generator_with`, but cached, and None if there is no scenario or every one is held out."""
+        key = repr(changes)
+        if key not in self._variants:
             try:
-                generator = self.checked(changes)
-                self._allowed(lambda attempt: generator(self.seed, attempt))
+                generator = self.generator_with(changes)
+                self._first_allowed(partial(generator, self.seed))
                 self._variants[key] = generator
             except InputError:
                 self._variants[key] = None
         return self._variants[key]
 
     def make(self, generator: Generator[Any] | None = None) -> Scenario:
-        def following(_: int) -> Scenario:
+        """Return the next scenario of the seed's sequence, from this generator or else the usual one."""
+
+        def draw_next(_attempt: int) -> Scenario:
             self.drawn += 1
             return (generator or self.generator)(self.seed, self.drawn - 1)
 
-        return self._allowed(following)
+        return self._first_allowed(draw_next)
 
-    def mutate(self, scenario: Scenario, random: Random) -> Scenario:
-        mutant = self.generator.mutate(scenario, random)
-        return scenario if self.held and self.held.holds(mutant) else mutant
+    def mutate(self, scenario: Scenario, rng: Random) -> Scenario:
+        """Return a small edit of a scenario, or the scenario itself if that edit is held out."""
+        mutant = self.generator.mutate(scenario, rng)
+        return scenario if self.is_held_out(mutant) else mutant
 
-    def _allowed(self, make: Callable[[int], Scenario]) -> Scenario:
-        for attempt in range(_MAX_HELD):
-            scenario = make(attempt)
-            if not (self.held and self.held.holds(scenario)):
+    def is_held_out(self, scenario: Scenario) -> bool:
+        """Whether the user's hold-outs keep this scenario from the learner."""
+        return self._hold_outs is not None and self._hold_outs.holds(scenario)
+
+    def _first_allowed(self, draw: Callable[[int], Scenario]) -> Scenario:
+        for attempt in range(_MAX_HELD_OUT_IN_A_ROW):
+            scenario = draw(attempt)
+            if not self.is_held_out(scenario):
                 return scenario
-        raise InputError(f"the hold-outs fit all of {_MAX_HELD} scenarios of the split 'train'")
+        raise InputError(f"the hold-outs fit all of {_MAX_HELD_OUT_IN_A_ROW} scenarios of the split 'train'")

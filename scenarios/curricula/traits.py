@@ -1,8 +1,6 @@
-"""What can be said of a scenario of any world, and which of those things go with failure."""
+"""A scenario's traits: what can be said of it in any world, such as its task type or a command it needs."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,149 +10,118 @@ from ...core.jit import Array
 from ...envs.episode import PackedScenario
 from ...envs.scenario import Scenario
 from .buffer import Buffer
-from .source import Source
+from .source import ScenarioSource
 
-_REFERENCE, _RECENT, _MAX_TRAITS, _MAX_WEAKNESSES = 100, 500, 32, 3
-_EVIDENCE = 11
-"""The least G statistic. Chance gives one trait as much, in the direction of failure, once in 2,000 times."""
-_WORDS = {
-    "task": "tasks of the type {}",
-    "surprise": "scenarios with the surprise {}",
-    "domain": "scenarios in the domain {}",
-    "needs": "scenarios that need the command {}",
-    "combination": "the combination {}",
+MAX_TRAITS = 32
+NO_TRAIT = 0
+"""The code that pads a scenario's list of traits."""
+TRAIT_PHRASES = {
+    "task": "tasks of the type '{}'",
+    "surprise": "scenarios with the surprise '{}'",
+    "domain": "scenarios in the domain '{}'",
+    "needs": "scenarios that need the command '{}'",
+    "combination": "the combination '{}'",
     "size": "the {} quarter of places",
     "length": "the {} quarter of solutions",
 }
-"""Of traits that explain the same failures equally well, the earlier kind is named."""
+"""How each kind of trait is said. Of traits that explain the same failures, the earlier kind is named."""
+_REFERENCE_SAMPLE = 100
+"""How many scenarios show what size and length are usual."""
 
 
 class Trait(NamedTuple):
+    """Something that is true of a scenario, such as `Trait("needs", "heat")`. It prints as a phrase."""
+
     kind: str
     value: str
 
     def __str__(self) -> str:
-        return _WORDS[self.kind].format(self.value if self.kind in ("size", "length") else f"'{self.value}'")
+        return TRAIT_PHRASES[self.kind].format(self.value)
 
 
-@dataclass(frozen=True)
-class Weakness:
-    trait: Trait
-    scenarios: int
-    """How many of those played lately have the trait."""
-    failure_rate: float
-    other_failure_rate: float
-    """Among those with neither this trait nor that of a greater weakness."""
-    evidence: float
-    """The G statistic."""
-    missed: str
-    """The verb that was due at the first wrong step of most of these failures, if there is one."""
-
-    def __str__(self) -> str:
-        return (
-            f"It fails on {self.trait}: {self.failure_rate:.0%} of {self.scenarios}, "
-            f"against {self.other_failure_rate:.0%} of the others."
-        ) + (f" Its first wrong step is mostly where '{self.missed}' was due." if self.missed else "")
+class _Quartiles(NamedTuple):
+    lower: float
+    upper: float
 
 
-def verb_of(command: str) -> str:
-    found = re.search(r"[^\W\d]+", command)
-    return found[0].lower() if found else ""
+class TraitTable:
+    """The traits of a buffer's rows, as integer codes. A row's are worked out when they are first needed."""
 
+    def __init__(self, source: ScenarioSource, buffer: Buffer) -> None:
+        self._source = source
+        self._buffer = buffer
+        self.codes: dict[Trait, int] = {}
+        """The code of each trait met so far. They count from 1, in this order."""
+        self._table = np.zeros((0, MAX_TRAITS), np.int64)
+        """int64 (buffer.size, MAX_TRAITS): each row's codes, padded with `NO_TRAIT`."""
+        self._serials = np.zeros(0, np.int64)
+        """int64 (buffer.size,): the serial number of the scenario that each row of `_table` describes."""
 
-def _measures(scenario: Scenario) -> tuple[int, int]:
-    """Its size, which in every world is that of its arrays, and its witness's length."""
-    packed = PackedScenario(scenario)
-    own = [array for name, array in packed.arrays._asdict().items() if name not in packed.world.shared]
-    return sum(array.nbytes for array in own), len(scenario.witness)
-
-
-class Traits:
-    """Those of a buffer's rows, worked out only when they are asked for."""
-
-    def __init__(self, source: Source, buffer: Buffer) -> None:
-        self._source, self._buffer = source, buffer
-        self._codes: dict[Trait | None, int] = {None: 0}
-        self._table, self._serials = np.zeros((0, _MAX_TRAITS), np.int64), np.zeros(0, np.int64)
-
-    def of(self, scenario: Scenario) -> list[Trait]:
+    def traits_of(self, scenario: Scenario) -> list[Trait]:
+        """Return the traits of any scenario, whether or not it is in the buffer."""
         tags = scenario.tags
         traits = [Trait(kind, tags[kind]) for kind in ("task", "domain", "combination") if kind in tags]
         traits += [Trait("surprise", name) for name in tags.get("surprises", "").split(",") if name]
-        extremes = ("size", "smallest", "largest"), ("length", "shortest", "longest")
-        for (kind, least, most), measure, (low, high) in zip(
-            extremes, _measures(scenario), self._quartiles, strict=True
-        ):
-            if not low <= measure <= high:
-                traits.append(Trait(kind, least if measure < low else most))
-        verbs = sorted(set(map(verb_of, set(scenario.witness))))
-        return [*traits, *(Trait("needs", verb) for verb in verbs)][:_MAX_TRAITS]
 
-    def having(self, trait: Trait) -> Array:
-        """A mask of the buffer's rows."""
-        mask: Array = (self._coded(np.arange(len(self._buffer))) == self._codes.get(trait, -1)).any(axis=1)
+        usual_sizes, usual_lengths = self._quartiles
+        size = _size_of(scenario)
+        if size < usual_sizes.lower:
+            traits.append(Trait("size", "smallest"))
+        elif size > usual_sizes.upper:
+            traits.append(Trait("size", "largest"))
+        length = len(scenario.witness)
+        if length < usual_lengths.lower:
+            traits.append(Trait("length", "shortest"))
+        elif length > usual_lengths.upper:
+            traits.append(Trait("length", "longest"))
+
+        verbs = {verb_of(command) for command in set(scenario.witness)}
+        traits += [Trait("needs", verb) for verb in sorted(verbs)]
+        return traits[:MAX_TRAITS]
+
+    def rows_with(self, trait: Trait) -> Array:
+        """Return a bool array of shape `(len(buffer),)` that marks the scenarios with this trait."""
+        codes = self.codes_of_rows(np.arange(len(self._buffer)))
+        if trait not in self.codes:
+            return np.zeros(len(codes), bool)
+        mask: Array = (codes == self.codes[trait]).any(axis=1)
         return mask
 
-    def weaknesses(self) -> list[Weakness]:
-        """The trait that best parts failures from successes, then the best among the scenarios without it."""
-        buffer = self._buffer
-        rows = np.flatnonzero(buffer["tries"])
-        rows = rows[np.argsort(buffer["seen"][rows], kind="stable")[-_RECENT:]]
-        table, failures = self._coded(rows), 1 - buffer.rates[rows]
-        found: list[Weakness] = []
-        while len(rows) and len(found) < _MAX_WEAKNESSES:
-            counts = np.bincount(table.ravel())
-            failed = np.bincount(table.ravel(), failures.repeat(_MAX_TRAITS))
-            counts[0] = failed[0] = 0
-            evidence = _evidence(failed, counts, failures.sum(), len(rows)).round(6)
-            if evidence.max() < _EVIDENCE:
-                break
-            traits = list(self._codes)
-            tied = [trait for code in np.flatnonzero(evidence == evidence.max()) if (trait := traits[code])]
-            has = (table == self._codes[min(tied, key=_plainness)]).any(axis=1)
-            verb = self._usually_missed(rows[has & (failures > 0)])
-            trait = min(tied, key=lambda one: (one != ("needs", verb), _plainness(one)))
-            has = (table == self._codes[trait]).any(axis=1)
-            rates = float(failures[has].mean()), float(failures[~has].mean())
-            found.append(Weakness(trait, int(has.sum()), *rates, float(evidence.max()), verb))
-            rows, table, failures = rows[~has], table[~has], failures[~has]
-        return found
-
-    def _usually_missed(self, rows: Array) -> str:
-        verbs = Counter(map(self._buffer.missed.__getitem__, rows.tolist()))
-        return next((verb for verb, count in verbs.items() if 2 * count > len(rows)), "")
-
-    def _coded(self, rows: Array) -> Array:
+    def codes_of_rows(self, rows: Array) -> Array:
+        """Return an int64 array of shape `(len(rows), MAX_TRAITS)` with these rows' codes."""
         buffer = self._buffer
         if len(self._serials) != buffer.size:
-            self._table = np.zeros((buffer.size, _MAX_TRAITS), np.int64)
+            self._table = np.zeros((buffer.size, MAX_TRAITS), np.int64)
             self._serials = np.full(buffer.size, -1)
-        for row in rows[self._serials[rows] != buffer["serial"][rows]].tolist():
-            codes = [self._codes.setdefault(one, len(self._codes)) for one in self.of(buffer.scenarios[row])]
-            self._table[row] = codes + [0] * (_MAX_TRAITS - len(codes))
+        stale_rows = rows[self._serials[rows] != buffer["serial"][rows]]
+        for row in stale_rows.tolist():
+            traits = self.traits_of(buffer.scenarios[row])
+            codes = [self.codes.setdefault(trait, len(self.codes) + 1) for trait in traits]
+            self._table[row] = codes + [NO_TRAIT] * (MAX_TRAITS - len(codes))
             self._serials[row] = buffer["serial"][row]
         return self._table.take(rows, axis=0)
 
     @cached_property
-    def _quartiles(self) -> list[list[float]]:
-        reference = [_measures(self._source.generator(0, index)) for index in range(_REFERENCE)]
-        quartiles: list[list[float]] = np.quantile(reference, [0.25, 0.75], axis=0).T.tolist()
-        return quartiles
+    def _quartiles(self) -> tuple[_Quartiles, _Quartiles]:
+        """The quartiles of size and of witness length, for the curriculum's parameters."""
+        sample = [self._source.generator(0, index) for index in range(_REFERENCE_SAMPLE)]
+        sizes = [_size_of(scenario) for scenario in sample]
+        lengths = [len(scenario.witness) for scenario in sample]
+        return _quartiles_of(sizes), _quartiles_of(lengths)
 
 
-def _plainness(trait: Trait) -> tuple[int, str]:
-    return list(_WORDS).index(trait.kind), trait.value
+def verb_of(command: str) -> str:
+    """Return a command's first word in lower case, or "" if it has none."""
+    word = re.search(r"[^\W\d]+", command)
+    return word[0].lower() if word else ""
 
 
-def _evidence(failed: Array, counts: Array, all_failed: float, total: int) -> Array:
-    """For each trait, the G statistic of its having a failure rate of its own, or 0 unless that is higher."""
-    parted = _fit(failed, counts) + _fit(all_failed - failed, total - counts)
-    whole = _fit(np.array(all_failed), np.array(total))
-    return np.where(failed * total > all_failed * counts, 2 * (parted - whole), 0)
+def _size_of(scenario: Scenario) -> int:
+    """Return the bytes in a scenario's own arrays, which is a measure of size that every world has."""
+    packed = PackedScenario(scenario)
+    arrays = packed.arrays._asdict()
+    return sum(array.nbytes for name, array in arrays.items() if name not in packed.world.shared)
 
 
-def _fit(failed: Array, counts: Array) -> Array:
-    """The log likelihood of so many failures, at their own rate."""
-    rate = np.clip(failed / np.maximum(counts, 1), 1e-12, 1 - 1e-12)
-    fit: Array = failed * np.log(rate) + (counts - failed) * np.log1p(-rate)
-    return fit
+def _quartiles_of(values: list[int]) -> _Quartiles:
+    return _Quartiles(*np.quantile(values, [0.25, 0.75]).tolist())

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import afield
-from afield.scenarios.curricula.strategies import Ladder
+from afield.scenarios.curricula.ladder import Ladder
 from afield.scenarios.navigation.generator import GridGenerator
 from afield.scenarios.splits import is_unseen
 from support import NAVIGATION, refused

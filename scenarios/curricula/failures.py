@@ -1,0 +1,77 @@
+"""The strategy `failures`: new scenarios that are aimed at the learner's weaknesses."""
+
+from random import Random
+
+import numpy as np
+
+from ...core.jit import Array
+from ...core.rng import pick_weighted
+from ...envs.scenario import Scenario
+from .strategy import Settings, Share, Strategy
+from .traits import Trait
+from .weaknesses import Weakness, find_weaknesses
+
+_MIN_FOCUS = 0.8
+_MAX_FOCUS = 0.95
+_MAX_DRAWS_FOR_A_TRAIT = 300
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+_PARAMETER_FOR_TRAIT = {"task": "tasks", "surprise": "surprises"}
+"""The generator's parameter that asks for a kind of trait. That is quicker than waiting for it to come up."""
+
+
+class FailureSettings(Settings, frozen=True):
+    """The settings of `failures`."""
+
+    focus: Share | None = None
+    """The share of new scenarios that are aimed at a weakness. By default it follows the failure rates."""
+
+
+class Failures(Strategy):
+    """Gives most new scenarios a trait that goes with failure. The rest are how other weaknesses show."""
+
+    settings_type = FailureSettings
+
+    def prepare(self) -> None:
+        """Find the weaknesses, and share the aimed scenarios between them by their evidence."""
+        weaknesses = find_weaknesses(self.buffer, self.traits)
+        total = sum(weakness.evidence for weakness in weaknesses)
+        self._shares = {weakness.trait: weakness.evidence / total for weakness in weaknesses}
+        self._focus = self._focus_for(weaknesses)
+
+    def new_scenario(self, rng: Random, made: int) -> Scenario:
+        # Multiples of the golden ratio space the unaimed ones evenly. At random, a round would often have none.
+        is_aimed = made * _GOLDEN_RATIO % 1 < self._focus
+        if not is_aimed:
+            return self.source.make()
+        return self._scenario_with(pick_weighted(rng, list(self._shares), list(self._shares.values())))
+
+    def weights(self) -> Array:
+        """Give each weakness's scenarios its share of the focus, and spread what is left over all rows."""
+        weights = np.zeros(len(self.buffer))
+        for trait, share in self._shares.items():
+            has_trait = self.traits.rows_with(trait)
+            if has_trait.any():
+                weights[has_trait] += self._focus * share / has_trait.sum()
+        weights += max(0, 1 - weights.sum()) / len(weights)
+        return weights
+
+    def _focus_for(self, weaknesses: list[Weakness]) -> float:
+        if not weaknesses:
+            return 0
+        if self.settings.focus is not None:
+            return float(self.settings.focus)
+        # Each side's share follows its failure rate: where little else fails, there is little left to find.
+        weak_rate = sum(weakness.failure_rate * self._shares[weakness.trait] for weakness in weaknesses)
+        other_rate = weaknesses[-1].other_failure_rate
+        return min(max(weak_rate / (weak_rate + other_rate), _MIN_FOCUS), _MAX_FOCUS)
+
+    def _scenario_with(self, trait: Trait) -> Scenario:
+        """Draw scenarios until one has the trait. If it is too rare, return the last one drawn."""
+        generator = None
+        if trait.kind in _PARAMETER_FOR_TRAIT:
+            generator = self.source.variant({_PARAMETER_FOR_TRAIT[trait.kind]: (trait.value,)})
+        for _ in range(_MAX_DRAWS_FOR_A_TRAIT):
+            scenario = self.source.make(generator)
+            if trait in self.traits.traits_of(scenario):
+                break
+        return scenario

@@ -1,0 +1,93 @@
+"""The strategy `ladder`: easy scenarios first, and harder ones once the learner wins enough."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from ...core.errors import InputError
+from ...core.jit import Array
+from ..generator import Generator
+from .buffer import Buffer
+from .source import ScenarioSource
+from .strategy import Settings, Share, Strategy
+from .traits import TraitTable
+
+_PASSED_RUNG_WEIGHT = 0.05
+"""A bank's weight for a scenario of a rung that is passed. One of the present rung weighs 1."""
+
+
+class LadderSettings(Settings, frozen=True):
+    """The settings of `ladder`."""
+
+    threshold: Share = 0.7
+    """The success rate at which a rung is passed."""
+    window: Annotated[int, Field(ge=1, le=1_000_000)] = 32
+    """How many of the latest outcomes that rate is measured on."""
+    rungs: Annotated[tuple[dict[str, Any], ...], Field(min_length=1, max_length=100)] | None = None
+    """The generator's parameters for each rung. By default, the world's own ladder."""
+
+
+class Ladder(Strategy):
+    """Draws new scenarios from one rung at a time, and never goes down."""
+
+    settings_type = LadderSettings
+
+    def __init__(
+        self, settings: LadderSettings, source: ScenarioSource, buffer: Buffer, traits: TraitTable
+    ) -> None:
+        super().__init__(settings, source, buffer, traits)
+        if settings.rungs:
+            self.rungs = [source.generator_with(changes) for changes in settings.rungs]
+        else:
+            self.rungs = _default_rungs(source)
+
+    def weights(self) -> Array:
+        return np.where(self.buffer["rung"] == self.rung, 1, _PASSED_RUNG_WEIGHT)
+
+    def observe(self, rows: Array, successes: Array) -> None:
+        """Go up a rung if the latest outcomes on this one reach the threshold."""
+        window = self.settings.window
+        reported = successes[self.buffer["rung"][rows] == self.rung].tolist()
+        # A report is judged whole, since its order may be that of success.
+        judged = max(window, len(reported))
+        recent = (self.recent_outcomes + reported)[-judged:]
+        self.recent_outcomes = recent
+        is_passed = len(recent) >= window and sum(recent) / len(recent) >= self.settings.threshold
+        if is_passed and self.rung + 1 < len(self.rungs):
+            self.rung += 1
+            self.recent_outcomes = []
+
+
+def _default_rungs(source: ScenarioSource) -> list[Generator[Any]]:
+    """Return a generator for each of the world's rungs, less repeats and those that allow no scenario."""
+    rungs: list[Generator[Any]] = []
+    for changes in _changes_by_rung(source.generator):
+        rung = source.variant(changes)
+        if rung is not None and all(rung.parameters != lower.parameters for lower in rungs):
+            rungs.append(rung)
+    if not rungs:
+        raise InputError("no rung of the ladder allows these parameters: give rungs of your own")
+    return rungs
+
+
+def _changes_by_rung(generator: Generator[Any]) -> list[dict[str, Any]]:
+    """Return how each rung of the world's ladder changes the user's parameters.
+
+    A range that the user gave caps every rung, and a last rung is added that has it in full. The user's other
+    parameters hold on every rung.
+    """
+    given = generator.parameters.model_dump(exclude_unset=True)
+    rungs = []
+    for rung in generator.ladder:
+        changes = {name: value for name, value in rung.items() if name not in given}
+        for name in sorted(rung.keys() & given.keys()):
+            if _is_range(given[name]):
+                changes[name] = tuple(np.minimum(rung[name], given[name]).tolist())
+        rungs.append(changes)
+    last_rung = {name: value for name, value in rungs[-1].items() if name not in given}
+    return [*rungs, last_rung]
+
+
+def _is_range(value: object) -> bool:
+    return isinstance(value, tuple) and set(map(type, value)) == {int}
