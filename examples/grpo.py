@@ -15,7 +15,13 @@ import gymnasium as gym
 
 import afield
 
-PROMPTS, GROUP = 16, 8
+PROMPTS = 16
+GROUP_SIZE = 8
+SURE_STEPS = 12
+
+Conversation = list[dict[str, str]]
+Group = list[tuple[Conversation, float]]
+"""The rollouts of one prompt, each with its advantage."""
 
 
 class StandIn:
@@ -24,21 +30,27 @@ class StandIn:
     It reads the witness, as no real learner may.
     """
 
-    def __init__(self, scenario: afield.Scenario, random: Random) -> None:
-        self.plan, self.random = scenario.witness, random
+    def __init__(self, scenario: afield.Scenario, rng: Random) -> None:
+        self.plan = scenario.witness
+        self.rng = rng
 
-    def reply(self, messages: list[dict[str, str]]) -> str | None:
+    def reply(self, messages: Conversation) -> str | None:
+        """Return the next command, or None to give up."""
         step = len(messages) // 2
-        return self.plan[step] if step < 12 or self.random.random() < 0.5 else None
+        if step < SURE_STEPS or self.rng.random() < 0.5:
+            return self.plan[step]
+        return None
 
 
-def rollout(env: Any, scenario: afield.Scenario, random: Random) -> tuple[list[dict[str, str]], float]:
-    """A conversation and its reward. An episode has no chance of its own, so a group's starts are equal."""
-    policy, messages = StandIn(scenario, random), []
+def rollout(env: Any, scenario: afield.Scenario, rng: Random) -> tuple[Conversation, float]:
+    """Return a conversation and its reward. An episode has no randomness, so a group's starts are equal."""
+    policy = StandIn(scenario, rng)
+    messages = []
     observation, _ = env.reset(options={"scenario": scenario})
     while True:
         messages.append({"role": "user", "content": observation})
-        if (command := policy.reply(messages)) is None:
+        command = policy.reply(messages)
+        if command is None:
             return messages, 0
         messages.append({"role": "assistant", "content": command})
         observation, reward, terminated, truncated, _ = env.step(command)
@@ -46,34 +58,39 @@ def rollout(env: Any, scenario: afield.Scenario, random: Random) -> tuple[list[d
             return messages, reward
 
 
-def batches(world: str, strategy: str, seed: int) -> Iterator[list[list[tuple[Any, float]]]]:
-    """Without end: for each prompt, a group of conversations with their advantages."""
-    curriculum, random = afield.curriculum(world, strategy, seed=seed), Random(seed)
+def batches(world: str, strategy: str, seed: int) -> Iterator[list[Group]]:
+    """Yield batches without end, each with a group for every prompt."""
+    curriculum = afield.curriculum(world, strategy, seed=seed)
+    rng = Random(seed)
     env = gym.make(f"afield/{world.title()}-v0")
     while True:
         groups = []
         for scenario in curriculum.sample(PROMPTS):
-            chats, rewards = zip(*(rollout(env, scenario, random) for _ in range(GROUP)), strict=True)
-            curriculum.update([scenario.id] * GROUP, rewards)
+            rollouts = [rollout(env, scenario, rng) for _ in range(GROUP_SIZE)]
+            conversations, rewards = zip(*rollouts, strict=True)
+            curriculum.update([scenario.id] * GROUP_SIZE, rewards)
             advantages = [(reward - fmean(rewards)) / (pstdev(rewards) or 1) for reward in rewards]
-            groups.append(list(zip(chats, advantages, strict=True)))
+            groups.append(list(zip(conversations, advantages, strict=True)))
         yield groups
 
 
-def mixed_share(groups: list[list[tuple[Any, float]]]) -> float:
+def mixed_share(groups: list[Group]) -> float:
+    """Return the share of groups in which some rollouts did better than others."""
     return fmean(any(advantage for _, advantage in group) for group in groups)
 
 
 def main() -> None:
+    """Print, for each round, how many of its groups have something to teach."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--world", default="household")
     parser.add_argument("--strategy", default="learnability")
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
-    given = parser.parse_args()
-    for number, groups in enumerate(islice(batches(given.world, given.strategy, given.seed), given.rounds)):
+    arguments = parser.parse_args()
+    rounds = islice(batches(arguments.world, arguments.strategy, arguments.seed), arguments.rounds)
+    for number, groups in enumerate(rounds, 1):
         # Take the gradient step on `groups` here.
-        print(f"round {number + 1}: {mixed_share(groups):.0%} of the groups have something to teach")
+        print(f"round {number}: {mixed_share(groups):.0%} of the groups have something to teach")
 
 
 if __name__ == "__main__":

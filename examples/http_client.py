@@ -11,12 +11,14 @@ HEADERS = {"Content-Type": "application/json", "Authorization": f"Bearer {os.get
 
 
 def batch(call, requests):
+    """Make one of the API's calls, such as "step", for several sessions at once. Return the replies."""
     url = f"{ADDRESS.rstrip('/')}/v1/batch/{call}"
     with urlopen(Request(url, json.dumps(requests).encode(), HEADERS)) as reply:
         return json.load(reply)
 
 
 def choose(turn):
+    """Return the request for a random admissible command."""
     return {"session": turn["session"], "action": random.choice(turn["info"]["admissible_commands"])}
 
 

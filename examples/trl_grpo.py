@@ -10,7 +10,8 @@ from afield.integrations.trl import Environment, dataset
 
 if len(sys.argv) < 2:
     sys.exit(__doc__)
-model, steps = sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 100
+model = sys.argv[1]
+steps = int(sys.argv[2]) if len(sys.argv) > 2 else 100
 factory = partial(Environment, "household", rooms=1, tasks="pick_and_place_simple", max_steps=20)
 GRPOTrainer(
     model,

@@ -8,9 +8,16 @@ from pydantic import BaseModel, Field, JsonValue, field_validator
 from ..core.errors import InputError
 from ..envs.scenario import StepLimit
 
-MAX_BODY_BYTES, MAX_SCENARIO_BYTES, MAX_PAGE_LENGTH = 8 << 20, 100_000, 2_000_000
-MAX_IN_BATCH, MAX_SESSIONS = 256, 4096
-MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES = 100, 2 << 20
+MEGABYTE = 2**20
+MAX_BODY_BYTES = 8 * MEGABYTE
+MAX_SCENARIO_BYTES = 100_000
+MAX_PAGE_LENGTH = 2_000_000
+"""In characters, for any page that a client's own web scenario could show."""
+MAX_IN_BATCH = 256
+MAX_SESSIONS = 4096
+MAX_SNAPSHOTS = 100
+MAX_SNAPSHOT_BYTES = 2 * MEGABYTE
+"""These two are for each session."""
 MAX_OF_PARAMETER = {"size": 48, "rooms": 50, "clutter": 50, "layouts": 1000, "length": 25}
 """With these, a generator makes its scenario, or gives up, in a second or so."""
 
@@ -21,17 +28,21 @@ Parameters = Annotated[
 ]
 
 
-class Refusal(InputError):
+class HttpError(InputError):
+    """A request that is refused with this HTTP status. Any other `InputError` has the status 422."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
 
 
 class Request(BaseModel, frozen=True, extra="forbid", strict=True):
-    pass
+    """The body of a request. It has no unknown fields, and no value is converted to another type."""
 
 
 class Start(Request, frozen=True):
+    """The fields that choose the scenario of a new episode."""
+
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = Field(
         None, description="Starts this seed's sequence of scenarios. Without one, the sequence goes on."
     )
@@ -48,6 +59,8 @@ class Start(Request, frozen=True):
 
 
 class Create(Start, frozen=True):
+    """A request for a new session."""
+
     world: Name | None = Field(None, description="Needed unless a scenario is given.", examples=["household"])
     split: Name | None = Field(None, description="By default train.", examples=["environment"])
     parameters: Parameters = Field({}, description="Of the world's generator.")
@@ -57,22 +70,30 @@ class Create(Start, frozen=True):
 
 
 class InSession(Request, frozen=True):
+    """A request about one session."""
+
     session: Name
 
 
 class Reset(InSession, Start, frozen=True):
-    pass
+    """A request for a session's next episode."""
 
 
 class Act(InSession, frozen=True):
+    """A request to take a step."""
+
     action: Annotated[str, Field(max_length=10_000)] | int
 
 
 class Restore(InSession, frozen=True):
+    """A request to return to a snapshot."""
+
     snapshot: int
 
 
 class Info(BaseModel):
+    """The `info` of a turn."""
+
     success: bool
     refusal: str
     admissible_commands: list[str] | None = None
@@ -82,6 +103,8 @@ class Info(BaseModel):
 
 
 class Turn(BaseModel):
+    """The reply at an episode's start and after each step."""
+
     session: str
     observation: str | dict[str, Any] = Field(description="Text, named arrays, or a PNG image in base64.")
     reward: float
@@ -91,20 +114,28 @@ class Turn(BaseModel):
 
 
 class Saved(BaseModel):
+    """The reply that gives the number of a new snapshot."""
+
     session: str
     snapshot: int
 
 
 class Closed(BaseModel):
+    """The reply that a session was freed."""
+
     session: str
 
 
 class Status(BaseModel):
+    """What the server has."""
+
     worlds: list[str] = Field(description="Those that can be generated.")
     scenarios: int = Field(description="How many the server has, numbered from 0.")
     sessions: int
 
 
 class Problem(BaseModel):
+    """Why a request was refused."""
+
     status: int
     error: str

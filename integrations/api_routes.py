@@ -1,7 +1,7 @@
-"""The JSON API's routes: each call of `ApiSessions`, alone and in batches."""
+"""The JSON API over HTTP: a route for each call of `ApiSessions`, alone and in batches."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 from anyio import CapacityLimiter, to_thread
@@ -16,9 +16,9 @@ from .api_messages import (
     Act,
     Closed,
     Create,
+    HttpError,
     InSession,
     Problem,
-    Refusal,
     Reset,
     Restore,
     Saved,
@@ -28,97 +28,125 @@ from .api_messages import (
 from .api_sessions import ApiSessions, Reply
 
 PREFIX = "/v1"
-_STARTING_AT_ONCE = 4
+_MAX_STARTING_AT_ONCE = 4
+_MAX_ERROR_LENGTH = 1000
 Call = Callable[[Any], Reply]
 
 
 def router(sessions: ApiSessions, has_token: bool) -> APIRouter:
+    """Return the API's routes. `has_token` says whether its OpenAPI document asks for a bearer token."""
     routes = APIRouter(
         prefix=PREFIX,
         responses={"4XX": {"model": Problem, "description": "A refusal, with its cause"}},
-        # Only for the OpenAPI document: the guard checks the token, before any body is read.
+        # Only for the OpenAPI document: `RequestGuard` checks the token, before any body is read.
         dependencies=[Security(HTTPBearer(auto_error=False))] if has_token else [],
     )
 
     @routes.get("/status", response_model=Status, operation_id="status")
     async def status() -> Response:
         """What the server has."""
-        return _json(sessions.status())
+        return _json_response(sessions.status())
 
     # Starting an episode can take a second. It has its own few threads, so that steps never queue behind it.
-    starting = CapacityLimiter(_STARTING_AT_ONCE)
-    _add(routes, sessions.create, Create, Turn, starting)
-    _add(routes, sessions.reset, Reset, Turn, starting)
-    _add(routes, sessions.step, Act, Turn)
-    _add(routes, sessions.snapshot, InSession, Saved)
-    _add(routes, sessions.restore, Restore, Turn)
-    _add(routes, sessions.close, InSession, Closed)
+    starting_threads = CapacityLimiter(_MAX_STARTING_AT_ONCE)
+    _add_routes(routes, sessions.create, Create, Turn, starting_threads)
+    _add_routes(routes, sessions.reset, Reset, Turn, starting_threads)
+    _add_routes(routes, sessions.step, Act, Turn)
+    _add_routes(routes, sessions.snapshot, InSession, Saved)
+    _add_routes(routes, sessions.restore, Restore, Turn)
+    _add_routes(routes, sessions.close, InSession, Closed)
     return routes
 
 
-def _add(routes: APIRouter, call: Call, sent: Any, got: Any, limiter: CapacityLimiter | None = None) -> None:
+def _add_routes(
+    routes: APIRouter, call: Call, request_type: Any, reply_type: Any, threads: CapacityLimiter | None = None
+) -> None:
+    """Add `/NAME` and `/batch/NAME` for a call. A slow call is given the `threads` that it may run in."""
     name = call.__name__
 
-    def each(requests: list[Any]) -> list[Reply]:
-        return [_attempt(call, request) for request in requests]
+    def call_each(requests: list[Any]) -> list[Reply]:
+        return [_reply_or_problem(call, request) for request in requests]
 
-    @routes.post(f"/{name}", response_model=got, name=name, operation_id=name, description=call.__doc__)
-    async def one(request: sent) -> Response:
-        if limiter:
-            reply = await to_thread.run_sync(_attempt, call, request, limiter=limiter)
+    @routes.post(
+        f"/{name}", response_model=reply_type, name=name, operation_id=name, description=call.__doc__
+    )
+    async def single(request: request_type) -> Response:
+        if threads:
+            reply = await to_thread.run_sync(_reply_or_problem, call, request, limiter=threads)
         else:  # It takes less time than handing it to a thread would.
-            reply = _attempt(call, request)
-        return _json(reply, reply.get("status", 200))
+            reply = _reply_or_problem(call, request)
+        return _json_response(reply, reply.get("status", 200))
 
     @routes.post(
         f"/batch/{name}",
-        response_model=list[got | Problem],
+        response_model=list[reply_type | Problem],
         name=f"batch {name}",
         operation_id=f"batch_{name}",
     )
-    async def batch(requests: Annotated[list[sent], Body(max_length=MAX_IN_BATCH)]) -> Response:
+    async def batch(requests: Annotated[list[request_type], Body(max_length=MAX_IN_BATCH)]) -> Response:
         """The same for a list, in order. Each well-formed entry succeeds or is refused on its own."""
-        # Slow entries queue one by one, so that others' requests get in between them.
-        parts = [[request] for request in requests] if limiter else [requests]
-        return _json(
-            [reply for part in parts for reply in await to_thread.run_sync(each, part, limiter=limiter)]
-        )
+        if not threads:
+            return _json_response(await to_thread.run_sync(call_each, requests))
+        replies = []
+        for request in requests:  # Slow entries queue one by one, so that others' requests get in between.
+            replies.append(await to_thread.run_sync(_reply_or_problem, call, request, limiter=threads))
+        return _json_response(replies)
 
 
-def _attempt(call: Call, request: Any) -> Reply:
+def _reply_or_problem(call: Call, request: Any) -> Reply:
     try:
         return call(request)
+    except HttpError as error:
+        return _problem(error.status, str(error))
     except InputError as error:
-        return {"status": error.status if isinstance(error, Refusal) else 422, "error": str(error)[:1000]}
+        return _problem(422, str(error))
 
 
-def problem(status: int, message: str, headers: Any = None) -> Response:
-    return _json({"status": status, "error": message[:1000]}, status, headers)
+def problem_response(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    """Return an error reply, whose body is a `Problem`."""
+    return _json_response(_problem(status, message), status, headers)
 
 
-async def _invalid(_: Request, error: RequestValidationError) -> Response:
-    """FastAPI's own reply repeats the input, however large it is, and fails on some that JSON can hold."""
-    first = max(error.errors(), key=lambda one: (len(one["loc"]), not one["type"].endswith("_type")))
-    if first["type"] == "json_invalid":
-        return problem(422, f"the body is not JSON: {first['ctx']['error']} (character {first['loc'][1]})")
+def _problem(status: int, message: str) -> Reply:
+    return {"status": status, "error": message[:_MAX_ERROR_LENGTH]}
+
+
+async def _on_invalid_request(_: Request, error: RequestValidationError) -> Response:
+    """Name one mistake. FastAPI's own reply repeats the input, however large, and can fail on it."""
+    mistake = max(error.errors(), key=_specificity)
+    source, *keys = mistake["loc"]
+    if mistake["type"] == "json_invalid":
+        return problem_response(422, f"the body is not JSON: {mistake['ctx']['error']} (character {keys[0]})")
     if isinstance(error.body, bytes):
-        return problem(422, "send the body with the header 'Content-Type: application/json'")
-    place = ".".join(map(str, first["loc"][1:] or first["loc"]))
-    cause = "there is no such field" if first["type"] == "extra_forbidden" else first["msg"]
-    return problem(422, f"{place}: {cause.removeprefix('Value error, ')}")
+        return problem_response(422, "send the body with the header 'Content-Type: application/json'")
+    location = ".".join(str(key) for key in keys or [source])
+    cause = mistake["msg"].removeprefix("Value error, ")
+    if mistake["type"] == "extra_forbidden":
+        cause = "there is no such field"
+    return problem_response(422, f"{location}: {cause}")
 
 
-async def _failed(_: Request, error: HTTPException) -> Response:
-    return problem(error.status_code, error.detail, error.headers)
+def _specificity(mistake: Mapping[str, Any]) -> tuple[int, bool]:
+    """A union reports a mistake for each member. The deepest, and not just a wrong type, says the most."""
+    is_wrong_type = mistake["type"].endswith("_type")
+    return len(mistake["loc"]), not is_wrong_type
 
 
-async def _broken(_: Request, error: Exception) -> Response:
-    return problem(500, "this is a fault in afield: the server's standard error has its traceback")
+async def _on_http_exception(_: Request, error: HTTPException) -> Response:
+    return problem_response(error.status_code, error.detail, error.headers)
 
 
-HANDLERS: dict[Any, Any] = {RequestValidationError: _invalid, HTTPException: _failed, Exception: _broken}
+async def _on_bug(_: Request, error: Exception) -> Response:
+    return problem_response(500, "this is a fault in afield: the server's standard error has its traceback")
 
 
-def _json(content: Any, status: int = 200, headers: Any = None) -> Response:
+EXCEPTION_HANDLERS: dict[Any, Any] = {
+    RequestValidationError: _on_invalid_request,
+    HTTPException: _on_http_exception,
+    Exception: _on_bug,
+}
+
+
+def _json_response(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     # In ASCII, since a client's text can hold what UTF-8 cannot.
     return Response(json.dumps(content, separators=(",", ":")), status, headers, "application/json")

@@ -1,4 +1,4 @@
-"""The JSON API's environments, each under a name that cannot be guessed. Any thread may call it."""
+"""What the JSON API's calls do: it keeps each client's environment, and plays it. Any thread may call it."""
 
 import base64
 import io
@@ -15,82 +15,107 @@ import numpy as np
 from PIL import Image
 
 from ..agents.factory import AgentLabel
-from ..core.errors import InputError, did_you_mean, input_errors
-from ..core.registry import Registration, every_world, lookup
+from ..core.registry import every_world
 from ..envs.env import Env
 from ..envs.episode import Snapshot
-from ..envs.scenario import Scenario, as_scenario
-from ..envs.web.scenario import WebScenario
+from ..envs.scenario import Scenario
 from ..evaluation.running.session import Session
-from . import api_messages as messages
-from .api_messages import Act, Create, InSession, Refusal, Reset, Restore, Start
+from . import api_messages
+from .api_checks import checked_env, checked_scenario
+from .api_messages import Act, Create, HttpError, InSession, Reset, Restore, Start
 from .served_run import ServedRun
 
 Reply = dict[str, Any]
 CLIENT = AgentLabel(name="api", privileged=False, sees_legal_actions=True)
-_LONGEST_VALUE = 2000
 
 
-class _Saved(NamedTuple):
+class _SavedMoment(NamedTuple):
+    """A snapshot, the reply at which it was taken, and the bytes that both take."""
+
     snapshot: Snapshot
-    turn: Reply
-    """The reply at which it was taken."""
+    reply: Reply
     size: int
-    """The bytes that both take."""
 
 
 class RemoteEnv:
-    """What the API calls a session: a client's environment, which plays one `Session` after another."""
+    """What the API calls a session: a client's environment, which plays one `Session` after another.
+
+    Attributes:
+        name: What the client calls it. It cannot be guessed.
+        scenario_source: An environment that is only ever reset, to choose each episode's scenario.
+        session: The present episode.
+        last_used: When the client last named it, by `time.monotonic`.
+    """
 
     session: Session
 
-    def __init__(self, source: Env, request: Create) -> None:
-        self.source = source
-        """It is only ever reset, to choose each episode's scenario."""
-        self.view, self.max_steps, self.shows_progress = request.view, request.max_steps, request.progress
-        self.name, self.lock, self.used = secrets.token_urlsafe(16), Lock(), monotonic()
-        self.turn: Reply = {}
-        self.saved: dict[int, _Saved] = {}
+    def __init__(self, scenario_source: Env, request: Create) -> None:
+        self.name = secrets.token_urlsafe(16)
+        self.scenario_source = scenario_source
+        self.view = request.view
+        self.max_steps = request.max_steps
+        self.shows_progress = request.progress
+        self.lock = Lock()
+        self.last_used = monotonic()
+        self._last_reply: Reply = {}
+        self._saved: dict[int, _SavedMoment] = {}
         self._snapshots_taken = 0
 
-    def tell(self, reward: float) -> Reply:
-        """Make the present moment the latest turn, and return it."""
+    def begin(self, session: Session) -> None:
+        """Go on to another episode, and forget the last one's snapshots."""
+        self.session = session
+        self._saved.clear()
+
+    def reply(self, reward: float) -> Reply:
+        """Return the present moment as an `api_messages.Turn`."""
         session = self.session
         observation, info = session.shown()
         info["scenario_id"] = session.info["scenario_id"]
         if self.shows_progress:
             info["progress"] = session.info["progress"]
-        self.turn = {
+        is_picture = isinstance(observation, np.ndarray)
+        self._last_reply = {
             "session": self.name,
-            "observation": _png(observation) if isinstance(observation, np.ndarray) else _plain(observation),
+            "observation": _base64_png(observation) if is_picture else _without_arrays(observation),
             "reward": reward,
             "terminated": session.terminated,
             "truncated": session.truncated,
-            "info": _plain(info),
+            "info": _without_arrays(info),
         }
-        return self.turn
+        return self._last_reply
 
     def save(self) -> int:
         """Keep a snapshot, forget the oldest that are past the limits, and return the new one's number."""
         snapshot = self.session.env.snapshot()
         self._snapshots_taken += 1
-        size = len(snapshot.state) + len(json.dumps(self.turn))
-        self.saved[self._snapshots_taken] = _Saved(snapshot, self.turn, size)
-        while len(self.saved) > 1 and self._is_past_limits():
-            del self.saved[next(iter(self.saved))]
+        size = len(snapshot.state) + len(json.dumps(self._last_reply))
+        self._saved[self._snapshots_taken] = _SavedMoment(snapshot, self._last_reply, size)
+        while len(self._saved) > 1 and self._is_past_limits():
+            del self._saved[min(self._saved)]
         return self._snapshots_taken
 
+    def has_snapshot(self, number: int) -> bool:
+        """Return whether the snapshot with this number is still kept."""
+        return number in self._saved
+
+    def restore(self, number: int) -> Reply:
+        """Go back to a snapshot, and return the reply at which it was taken."""
+        saved = self._saved[number]
+        self.session.restore(saved.snapshot)
+        self._last_reply = saved.reply
+        return saved.reply
+
     def _is_past_limits(self) -> bool:
-        size = sum(saved.size for saved in self.saved.values())
-        return len(self.saved) > messages.MAX_SNAPSHOTS or size > messages.MAX_SNAPSHOT_BYTES
+        size = sum(saved.size for saved in self._saved.values())
+        return len(self._saved) > api_messages.MAX_SNAPSHOTS or size > api_messages.MAX_SNAPSHOT_BYTES
 
 
 class ApiSessions:
-    """The API's calls.
+    """The API's calls. Their docstrings are their descriptions in the OpenAPI document.
 
     Args:
         scenarios: The server's own, which requests name by number.
-        withheld: Says whether a scenario is refused, because it would give away one that browsers play.
+        is_withheld: Says whether a scenario is refused, because it would give away one that browsers play.
         expire: The seconds after which an unused environment is closed.
         run: Where every episode of one of the server's own scenarios is scored.
     """
@@ -98,40 +123,45 @@ class ApiSessions:
     def __init__(
         self,
         scenarios: Sequence[Scenario],
-        withheld: Callable[[Scenario], bool],
+        is_withheld: Callable[[Scenario], bool],
         expire: float,
         run: ServedRun | None = None,
     ) -> None:
-        self._scenarios, self._withheld, self._expire, self._run = scenarios, withheld, expire, run
+        self._scenarios = scenarios
+        self._is_withheld = is_withheld
+        self._expire = expire
+        self._run = run
         self._scored = {scenario.id: scenario for scenario in scenarios} if run else {}
         self._open: OrderedDict[str, RemoteEnv] = OrderedDict()
+        """By name, from the one that has been unused for longest."""
         self._lock = Lock()
 
     def status(self) -> Reply:
         """What the server has."""
-        with self._table() as table:
-            worlds = [world.name for world in every_world() if world.generator]
-            return {"worlds": worlds, "scenarios": len(self._scenarios), "sessions": len(table)}
+        worlds = [world.name for world in every_world() if world.generator]
+        with self._open_envs() as envs:
+            return {"worlds": worlds, "scenarios": len(self._scenarios), "sessions": len(envs)}
 
     def create(self, request: Create) -> Reply:
         """Make an environment and start its first episode."""
-        scenario = self._chosen(request)
-        remote = RemoteEnv(_source(request, scenario), request)
+        scenario = self._requested_scenario(request)
+        remote = RemoteEnv(checked_env(request, scenario), request)
         session = self._next_session(remote, request.seed, scenario)
-        with self._table() as table:
-            if len(table) >= messages.MAX_SESSIONS:
-                raise Refusal(429, f"the server is at its limit of {messages.MAX_SESSIONS:,} sessions")
+        with self._open_envs() as envs:
+            if len(envs) >= api_messages.MAX_SESSIONS:
+                raise HttpError(429, f"the server is at its limit of {api_messages.MAX_SESSIONS:,} sessions")
             self._begin(remote, session)
-            table[remote.name], remote.used = remote, monotonic()
-        return remote.tell(0.0)
+            remote.last_used = monotonic()
+            envs[remote.name] = remote
+        return remote.reply(reward=0.0)
 
     def reset(self, request: Reset) -> Reply:
         """Start another episode, and forget the last one's snapshots."""
         with self._using(request) as remote:
-            session = self._next_session(remote, request.seed, self._chosen(request))
+            session = self._next_session(remote, request.seed, self._requested_scenario(request))
             self._end(remote)
             self._begin(remote, session)
-            return remote.tell(0.0)
+            return remote.reply(reward=0.0)
 
     def step(self, request: Act) -> Reply:
         """Act, with a string in the text and facts views and an integer in the others."""
@@ -142,7 +172,7 @@ class ApiSessions:
             else:
                 turn = session.step(request.action)
                 session.forget_turns()
-            return remote.tell(turn.reward)
+            return remote.reply(turn.reward)
 
     def snapshot(self, request: InSession) -> Reply:
         """Save this moment on the server. Past the limits, the session's oldest snapshot is forgotten."""
@@ -152,56 +182,46 @@ class ApiSessions:
     def restore(self, request: Restore) -> Reply:
         """Return to one of this episode's snapshots, and repeat the turn at which it was taken."""
         with self._using(request) as remote:
-            if request.snapshot not in remote.saved:
-                raise Refusal(404, "the session has no such snapshot: it keeps only its episode's newest")
-            saved = remote.saved[request.snapshot]
+            if not remote.has_snapshot(request.snapshot):
+                raise HttpError(404, "the session has no such snapshot: it keeps only its episode's newest")
             if remote.session.turns:  # To take steps back is no fair try, so the scored one ends here.
                 self._end(remote)
-            remote.session.restore(saved.snapshot)
-            remote.turn = saved.turn
-            return remote.turn
+            return remote.restore(request.snapshot)
 
     def close(self, request: InSession) -> Reply:
         """Free a session."""
-        with self._using(request) as remote, self._table() as table:
-            table.pop(remote.name, None)
+        with self._using(request) as remote, self._open_envs() as envs:
+            envs.pop(remote.name, None)
             self._end(remote)
             return {"session": remote.name}
 
-    def _chosen(self, request: Start) -> Scenario | None:
-        if isinstance(given := request.scenario, int):
-            if given >= len(self._scenarios):
-                raise Refusal(404, f"the server has {len(self._scenarios)} scenarios, numbered from 0")
-            return self._scenarios[given]
-        if given is not None:
-            with input_errors("scenario.world"):
-                _generated(given.get("world"))
-            scenario = as_scenario(given)
-            if isinstance(scenario, WebScenario) and _longest_page(scenario) > messages.MAX_PAGE_LENGTH:
-                raise InputError(
-                    f"scenario: a page could pass the limit of {messages.MAX_PAGE_LENGTH:,} characters"
-                )
-            return scenario
-        return None
+    def _requested_scenario(self, request: Start) -> Scenario | None:
+        """Return the scenario that a request numbers or holds, or None if one is to be generated."""
+        if request.scenario is None:
+            return None
+        if not isinstance(request.scenario, int):
+            return checked_scenario(request.scenario)
+        if request.scenario >= len(self._scenarios):
+            raise HttpError(404, f"the server has {len(self._scenarios)} scenarios, numbered from 0")
+        return self._scenarios[request.scenario]
 
-    def _next_session(self, remote: RemoteEnv, seed: int | None, chosen: Scenario | None) -> Session:
-        remote.source.reset(seed=seed, options={"scenario": chosen})
-        scenario = remote.source.scenario
-        if self._withheld(scenario):
-            raise Refusal(
+    def _next_session(self, remote: RemoteEnv, seed: int | None, requested: Scenario | None) -> Session:
+        remote.scenario_source.reset(seed=seed, options={"scenario": requested})
+        scenario = remote.scenario_source.scenario
+        if self._is_withheld(scenario):
+            raise HttpError(
                 403, "this would give away a task that is served to browsers; use another seed, or --no-pages"
             )
         if scenario.id in self._scored:
             if remote.max_steps is not None or remote.shows_progress:
-                raise Refusal(
+                raise HttpError(
                     403, "the server scores this scenario (--out), so leave out max_steps and progress"
                 )
             scenario = self._scored[scenario.id]  # A client's copy may have other tags.
         return Session(scenario, CLIENT, remote.view, remote.max_steps)
 
     def _begin(self, remote: RemoteEnv, session: Session) -> None:
-        remote.session = session
-        remote.saved.clear()
+        remote.begin(session)
         if self._run and session.scenario.id in self._scored:
             self._run.begin(session)
 
@@ -210,82 +230,45 @@ class ApiSessions:
             self._run.end(remote.session)
 
     @contextmanager
-    def _table(self) -> Iterator[OrderedDict[str, RemoteEnv]]:
-        """The environments that have not expired, from the one that has waited longest."""
+    def _open_envs(self) -> Iterator[OrderedDict[str, RemoteEnv]]:
+        """Lock the open environments, close those that have expired, and give the rest."""
         with self._lock:
-            while self._open and monotonic() - next(iter(self._open.values())).used > self._expire:
-                _, expired = self._open.popitem(last=False)
-                self._end(expired)
+            while self._open:
+                stalest = next(iter(self._open.values()))
+                if monotonic() - stalest.last_used <= self._expire:
+                    break
+                del self._open[stalest.name]
+                self._end(stalest)
             yield self._open
 
     @contextmanager
     def _using(self, request: InSession) -> Iterator[RemoteEnv]:
-        with self._table() as table:
-            remote = table.get(request.session)
+        """Lock the environment that a request names, and give it."""
+        with self._open_envs() as envs:
+            remote = envs.get(request.session)
             if remote is None:
-                raise Refusal(404, "there is no such session: it may have been closed, or have expired")
-            table.move_to_end(remote.name)
-            remote.used = monotonic()
+                raise HttpError(404, "there is no such session: it may have been closed, or have expired")
+            envs.move_to_end(remote.name)
+            remote.last_used = monotonic()
         # To wait here would let one session's requests take up every thread.
         if not remote.lock.acquire(blocking=False):
-            raise Refusal(409, "the session is busy with another request")
+            raise HttpError(409, "the session is busy with another request")
         try:
             yield remote
         finally:
             remote.lock.release()
 
 
-def _source(request: Create, scenario: Scenario | None) -> Env:
-    """The environment that a request describes: of its one scenario, or else of a generator."""
-    if scenario is None:
-        world = _generated(request.world)
-        arguments = _affordable(world, request.parameters)
-    elif request.parameters:
-        raise InputError("parameters are for generated scenarios, and do not go with a given one")
-    else:
-        world = lookup(request.world or scenario.world)
-        arguments = {"scenarios": [scenario]}
-    return Env(world.name, view=request.view, split=request.split, max_steps=request.max_steps, **arguments)
-
-
-def _generated(name: object) -> Registration:
-    """The other worlds' arguments are paths, and their scenarios name assets and can be slow to load."""
-    if name is None:
-        raise InputError("name a world")
-    if not (world := lookup(str(name))).generator:
-        raise InputError(f"{world.name} scenarios must be the server's own: start it with --scenarios")
-    return world
-
-
-def _affordable(world: Registration, parameters: dict[str, Any]) -> dict[str, Any]:
-    """Only the generator's own parameters pass, never another argument of an environment."""
-    model = world.load("generator").parameters_type
-    if unknown := sorted(parameters.keys() - model.model_fields.keys()):
-        raise InputError(f"unknown parameter {unknown[0]!r}{did_you_mean(unknown[0], model.model_fields)}")
-    if "content" in parameters:  # It names files, which a client must not make the server read.
-        raise InputError("parameters: content must be the server's own: start it with --set content=FILE")
-    with input_errors("parameters"):
-        checked = model.model_validate(parameters)
-    for name in parameters.keys() & messages.MAX_OF_PARAMETER.keys():
-        if max(np.ravel(getattr(checked, name) or 0)) > (most := messages.MAX_OF_PARAMETER[name]):
-            raise InputError(f"parameters: {name}: this server's limit is {most:,}")
-    return parameters
-
-
-def _longest_page(scenario: WebScenario) -> int:
-    """A bound. A short site can repeat a long value in each placeholder of each row."""
-    site = scenario.compiled
-    return site.max_shown * max(
-        len(line.element.label) + _LONGEST_VALUE * len(line.shows) for line in site.lines
-    )
-
-
-def _plain(value: Any) -> Any:
+def _without_arrays(value: Any) -> Any:
+    """Return a value with NumPy's arrays and numbers turned into Python's, which JSON can hold."""
     if isinstance(value, dict):
-        return {name: _plain(part) for name, part in value.items()}
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        return {name: _without_arrays(part) for name, part in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return value
 
 
-def _png(pixels: Any) -> str:
-    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG", compress_level=1)
-    return base64.b64encode(file.getvalue()).decode()
+def _base64_png(pixels: Any) -> str:
+    png = io.BytesIO()
+    Image.fromarray(pixels).save(png, "PNG", compress_level=1)
+    return base64.b64encode(png.getvalue()).decode()

@@ -29,33 +29,42 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:"
 )
 _HEADERS = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
-_TEMPLATE, _SCRIPT = template(__package__, "browser.html"), packaged_text(__package__, "browser.js")
+_TEMPLATE = template(__package__, "browser.html")
+_SCRIPT = packaged_text(__package__, "browser.js")
 Commands = Annotated[list[Annotated[str, Body(max_length=MAX_LENGTH)]], Body(max_length=100)]
 
 
 class Visits:
-    """The episodes under way, each under a name that cannot be guessed."""
+    """The browsers' episodes that are under way, each under a token that cannot be guessed.
+
+    Attributes:
+        scenarios: The server's web scenarios, by their numbers among all its scenarios.
+    """
 
     def __init__(self, scenarios: Sequence[Scenario], run: ServedRun | None) -> None:
-        self.scenarios = {number: one for number, one in enumerate(scenarios) if isinstance(one, WebScenario)}
+        self.scenarios = {
+            number: scenario for number, scenario in enumerate(scenarios) if isinstance(scenario, WebScenario)
+        }
         self._run = run
         self._open: OrderedDict[str, Session] = OrderedDict()
-        self._records = set(map(_records, self.scenarios.values()))
+        self._data_digests = {_data_digest(scenario) for scenario in self.scenarios.values()}
 
-    def would_spoil(self, scenario: Scenario) -> bool:
-        """Whether playing it could tell a visit's goal. A task keeps its records in every variant."""
-        return (
-            bool(self._records) and isinstance(scenario, WebScenario) and _records(scenario) in self._records
-        )
+    def would_give_away(self, scenario: Scenario) -> bool:
+        """Return whether playing a scenario could tell a visit's goal.
+
+        A task's site has the same records in every variant of it, so those are what is compared.
+        """
+        return isinstance(scenario, WebScenario) and _data_digest(scenario) in self._data_digests
 
     def begin(self, number: int) -> str:
-        """Start an episode of the scenario with this number, and return the visit's name."""
+        """Start an episode of the scenario with this number, and return the visit's token."""
         if len(self._open) >= MAX_VISITS:
             _, stalest = self._open.popitem(last=False)
             if self._run:
                 self._run.end(stalest)
         token = secrets.token_urlsafe(12)
-        self._open[token] = session = Session(self.scenarios[number], VISITOR)
+        session = Session(self.scenarios[number], VISITOR)
+        self._open[token] = session
         if self._run:
             self._run.begin(session)
         return token
@@ -77,17 +86,19 @@ class Visits:
         return session
 
 
-def _records(scenario: WebScenario) -> str:
+def _data_digest(scenario: WebScenario) -> str:
+    """Return a hash of the records in a site's tables."""
     return digest(scenario.model_dump_json(include={"tables"}))
 
 
 def router(visits: Visits) -> APIRouter:
+    """Return the routes for browsers: the list of tasks, the start of each, and a visit's page."""
     # Its routes are coroutines, so that they all run in one thread and need no locks.
     routes = APIRouter(include_in_schema=False)
 
     @routes.get("/")
     async def index() -> Response:
-        return _page(title="afield", scenarios=visits.scenarios)
+        return _html_response(title="afield", scenarios=visits.scenarios)
 
     @routes.get("/browser.js")
     async def script() -> Response:
@@ -96,36 +107,37 @@ def router(visits: Visits) -> APIRouter:
     @routes.get("/start/{number}")
     async def start(number: int) -> Response:
         if number not in visits.scenarios:
-            return _page(404, title="There is no such task")
+            return _html_response(404, title="There is no such task")
         return RedirectResponse(f"/visit/{visits.begin(number)}", 303)
 
     @routes.get("/visit/{token}")
     async def look(token: str) -> Response:
-        return _visit(visits.act(token, []))
+        return _visit_response(visits.act(token, []))
 
     @routes.post("/visit/{token}")
     async def act(token: str, commands: Commands) -> Response:
-        return _visit(visits.act(token, commands))
+        return _visit_response(visits.act(token, commands))
 
     return routes
 
 
-def _visit(session: Session | None) -> Response:
+def _visit_response(session: Session | None) -> Response:
+    """Return the page that a session is on or, for None, one that says that the episode is over."""
     if session is None:
-        return _page(title="The episode is over")
+        return _html_response(title="The episode is over")
     episode = Episode.restored(session.env.snapshot())
-    narrator = text_view_of(session.env.scenario)
+    text_view = text_view_of(session.env.scenario)
     _, info = session.shown()
-    page = narrator.reader.page(episode.arrays)
-    return _page(
+    page = text_view.reader.page(episode.arrays)
+    return _html_response(
         title=page.title,
         site=markup(page),
-        accent=accent_of(narrator.scenario),
-        instruction=narrator.scenario.instruction,
-        remark=f"{narrator.clarification(episode.arrays)} {info['refusal']}",
+        accent=accent_of(text_view.scenario),
+        instruction=text_view.scenario.instruction,
+        remark=f"{text_view.clarification(episode.arrays)} {info['refusal']}",
         can_go_back=episode.arrays.memory.item(Register.VISITED) > 0,
     )
 
 
-def _page(status: int = 200, **content: Any) -> Response:
+def _html_response(status: int = 200, **content: Any) -> Response:
     return HTMLResponse(_TEMPLATE.render(style=STYLE, **content), status, headers=_HEADERS)

@@ -8,6 +8,7 @@ from ..core.errors import InputError
 
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
+    """Turn an `ImportError` in the block into an `InputError` that names the extra to install."""
     try:
         yield
     except ImportError as error:

@@ -15,7 +15,7 @@ from ..evaluation.traces.folder import read_traces
 from ..evaluation.traces.writer import TraceWriter
 from ..scenarios.files import load_scenarios
 from ..scenarios.generate import MAX_SCENARIOS, generate
-from . import tool_replies as replies
+from . import tool_replies
 from .extras import needing
 
 with needing("inspect"):
@@ -28,8 +28,15 @@ with needing("inspect"):
 
 __all__ = ["make_task"]
 
+_MAX_TOOL_OUTPUT_BYTES = 2**20
+_MESSAGES_PER_STEP = 4
+"""A step takes two. The rest allow for calls that are malformed, which use up no step."""
+_DEFAULT_EPISODES = 100
 _WRITE_WHEN_SCORED: dict[str, Callable[[], None]] = {}
-"""By the uuid of a sample. Inspect does not score one whose model failed, and so it has no trace either."""
+"""By a sample's uuid, a function that writes its trace.
+
+Inspect does not score a sample whose model failed, and so that has no trace either.
+"""
 
 
 def make_task(
@@ -48,44 +55,52 @@ def make_task(
         max_steps: A step limit in place of each scenario's own.
         commands: Whether replies list the admissible commands.
         out: A run's folder, for the trace of each sample that is scored.
+
+    Returns:
+        A task for `inspect_ai.eval`. A sample is correct if its episode is won.
+
+    Raises:
+        InputError: If a scenario is invalid, or there is none.
     """
-    return _task(as_scenarios(scenarios), max_steps, commands, out)
+    return _make_task(as_scenarios(scenarios), max_steps, commands, out)
 
 
-def _task(
+def _make_task(
     scenarios: Sequence[Scenario],
     max_steps: int | None,
     commands: bool,
     out: PathLike | None,
     name: str | None = None,
 ) -> Task:
-    run = None if out is None else _Run(out, scenarios, max_steps, commands)
+    run = None if out is None else _RunFolder(out, scenarios, max_steps, commands)
 
     def start(scenario: Scenario, model: str) -> Session:
-        return Session(scenario, replies.model_label(model, commands), max_steps=max_steps)
+        return Session(scenario, tool_replies.model_label(model, commands), max_steps=max_steps)
 
     @solver
     def episode() -> Solver:
+        """Return the set-up, which starts the sample's episode and gives the model the tool `act`."""
+
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            number = int(state.sample_id)
-            session = start(scenarios[number - 1], str(state.model))
+            index = int(state.sample_id) - 1  # Samples and epochs are numbered from 1.
+            session = start(scenarios[index], str(state.model))
             if run:
-                seed = (state.epoch - 1) * len(scenarios) + number - 1
-                run.admit(session, seed)
+                seed = (state.epoch - 1) * len(scenarios) + index
+                run.check_can_write(session, seed)
                 _WRITE_WHEN_SCORED[state.uuid] = partial(run.write, session, seed)
-            _note_outcome(session, state)
+            _store_outcome(session, state)
             state.tools = [*state.tools, _act_tool(session, state)]
             return state
 
         return solve
 
+    step_limit = max_steps or max(scenario.max_steps for scenario in scenarios)
     return Task(
         [_sample(number, start(scenario, "")) for number, scenario in enumerate(scenarios, 1)],
         setup=episode(),
         scorer=success(),
-        config=GenerateConfig(max_tool_output=1 << 20),
-        # A call that is malformed uses up no step.
-        message_limit=4 * (max_steps or max(one.max_steps for one in scenarios)) + 4,
+        config=GenerateConfig(max_tool_output=_MAX_TOOL_OUTPUT_BYTES),
+        message_limit=_MESSAGES_PER_STEP * (step_limit + 1),
         display_name=name,
         metadata={"sees_legal_actions": commands},
     )
@@ -93,7 +108,7 @@ def _task(
 
 def _sample(number: int, session: Session) -> Sample:
     return Sample(
-        [ChatMessageSystem(content=replies.RULES), ChatMessageUser(content=replies.reply(session))],
+        [ChatMessageSystem(content=tool_replies.RULES), ChatMessageUser(content=tool_replies.reply(session))],
         id=number,
         metadata={**session.scenario.tags, "scenario_id": session.scenario.id},
     )
@@ -106,15 +121,16 @@ def _act_tool(session: Session, state: TaskState) -> Tool:
         Args:
             command: The command, as the world words it.
         """
-        reply = replies.act(session, command)
-        _note_outcome(session, state)
+        reply = tool_replies.act(session, command)
+        _store_outcome(session, state)
         state.completed = session.over
         return reply
 
     return ToolDef(act, parallel=False).as_tool()
 
 
-def _note_outcome(session: Session, state: TaskState) -> None:
+def _store_outcome(session: Session, state: TaskState) -> None:
+    """Keep how the episode stands in the sample's store, where the scorer reads it."""
     outcome = {
         "success": session.info["success"],
         "progress": session.info["progress"],
@@ -137,8 +153,8 @@ def success() -> Scorer:
     return score
 
 
-class _Run:
-    """A task's run's folder. It is open only while it is written, since a task is not told when it ends.
+class _RunFolder:
+    """Where a task's traces go. It is open only while it is written, since a task is not told when it ends.
 
     A trace's seed stands for its sample and epoch.
     """
@@ -157,15 +173,17 @@ class _Run:
         self._seeds: set[int] | None = None
         """Those of the traces in the folder, once it has been read."""
 
-    def admit(self, session: Session, seed: int) -> None:
+    def check_can_write(self, session: Session, seed: int) -> None:
         """Refuse a sample that the folder could not take, before the model is paid for it."""
         if self._seeds is None:
             with self._writer(session) as writer:
-                self._seeds = {trace.seed for trace in read_traces(self._folder)} if writer.count else set()
+                traces = read_traces(self._folder) if writer.count else []
+                self._seeds = {trace.seed for trace in traces}
         if seed in self._seeds:
             raise InputError(f"{self._folder}: this folder already holds this sample; choose another")
 
     def write(self, session: Session, seed: int) -> None:
+        """Add a sample's trace to the folder."""
         with self._writer(session) as writer:
             writer.write(session.trace(seed))
         if self._seeds is not None:
@@ -179,6 +197,8 @@ class _Run:
 
 
 def _register(world: str) -> None:
+    """Make `afield/WORLD` known to Inspect."""
+
     @task(name=world)
     def of_world(
         split: str | None = None,
@@ -193,18 +213,24 @@ def _register(world: str) -> None:
         count = None if episodes is None else whole_number("episodes", episodes, 1, MAX_SCENARIOS)
         if scenarios is None:
             split = split or "environment"
-            chosen = generate(world, split, count=count or 100, seed=seed, **parameters)
-            return _task(chosen, max_steps, commands, out, f"{world}/{split}")
+            chosen = generate(world, split, count=count or _DEFAULT_EPISODES, seed=seed, **parameters)
+            return _make_task(chosen, max_steps, commands, out, f"{world}/{split}")
         if split or parameters:
             raise InputError(
                 "a split and parameters are for generated scenarios, and do not go with given ones"
             )
-        chosen = load_scenarios(scenarios)[:count]
-        if count and len(chosen) < count:
-            raise InputError(f"episodes is {count}, but there are only {len(chosen)} scenarios")
-        if stranger := next((one for one in chosen if one.world != world), None):
-            raise InputError(f"scenario {stranger.id} is of the {stranger.world} world, not {world}")
-        return _task(chosen, max_steps, commands, out)
+        return _make_task(_load(scenarios, world, count), max_steps, commands, out)
+
+
+def _load(path: str, world: str, count: int | None) -> list[Scenario]:
+    """Return the first `count` scenarios of a file or folder, or all. They must be of this world."""
+    scenarios = load_scenarios(path)[:count]
+    if count and len(scenarios) < count:
+        raise InputError(f"episodes is {count}, but there are only {len(scenarios)} scenarios")
+    for scenario in scenarios:
+        if scenario.world != world:
+            raise InputError(f"scenario {scenario.id} is of the {scenario.world} world, not {world}")
+    return scenarios
 
 
 for _world in every_world():

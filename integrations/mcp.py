@@ -20,16 +20,17 @@ with needing("mcp"):
 
 
 class Tools:
-    """The tools `start` and `act`. They are coroutines, so that they run in the order of the calls."""
+    """The tools `start` and `act`. The model reads their docstrings.
+
+    They are coroutines, so that they run in the order of the calls.
+    """
 
     def __init__(
         self, scenarios: Iterable[Scenario], agent: AgentLabel, max_steps: int | None, run: ServedRun | None
     ) -> None:
-        self._sessions = (
-            Session(scenario, agent, max_steps=max_steps)
-            for scenario in scenarios
-            if not (run and run.has_counted(scenario))
-        )
+        self._scenarios = iter(scenarios)
+        self._agent = agent
+        self._max_steps = max_steps
         self._session: Session | None = None
         self._run = run
 
@@ -39,7 +40,7 @@ class Tools:
             self._run.end(self._session)
         self._session = None
         try:
-            self._session = next(self._sessions, None)
+            self._session = self._next_session()
         except InputError as error:
             raise ToolError(str(error)) from error
         if self._session is None:
@@ -57,6 +58,13 @@ class Tools:
         else:
             self._session.step(command)
         return reply(self._session)
+
+    def _next_session(self) -> Session | None:
+        """Start the next scenario that the run has not had yet, if there is one."""
+        for scenario in self._scenarios:
+            if self._run is None or not self._run.has_counted(scenario):
+                return Session(scenario, self._agent, max_steps=self._max_steps)
+        return None
 
 
 def serve(
@@ -82,6 +90,7 @@ def serve(
 
 
 def _listen(server: MCPServer, ended: Future[None]) -> None:
+    """Run the server until its client leaves, and pass on how it ended."""
     try:
         server.run("stdio")
     except BaseException as error:

@@ -1,4 +1,4 @@
-"""Turns a request away by its headers alone, before its body is read."""
+"""The server's middleware, which turns a request away by its headers alone, before its body is read."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -6,40 +6,56 @@ from dataclasses import dataclass, field
 from fastapi import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .api_messages import MAX_BODY_BYTES
-from .api_routes import PREFIX, problem
+from .api_messages import MAX_BODY_BYTES, MEGABYTE
+from .api_routes import PREFIX, problem_response
 
 LOOPBACK = "127.0.0.1"
-_OWN_NAMES = LOOPBACK.encode(), b"localhost"
+_LOOPBACK_NAMES = (LOOPBACK.encode(), b"localhost")
+Headers = dict[bytes, bytes]
 
 
 @dataclass
-class Guard:
+class RequestGuard:
+    """Checks each request's host, token, origin and length, and passes on to `app` those that are right.
+
+    Attributes:
+        token: The secret that the JSON API needs, if it needs one.
+        has_pages: Whether the server also has pages for browsers, which need no token.
+    """
+
     app: ASGIApp
     token: str | None = field(repr=False)
     has_pages: bool
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(scope["path"], dict(scope["headers"])) if scope["type"] == "http" else None
-        await (refusal or self.app)(scope, receive, send)
+        if scope["type"] == "http":
+            rejection = self._rejection(scope["path"], dict(scope["headers"]))
+            if rejection:
+                await rejection(scope, receive, send)
+                return
+        await self.app(scope, receive, send)
 
-    def _refusal(self, path: str, headers: dict[bytes, bytes]) -> Response | None:
+    def _rejection(self, path: str, headers: Headers) -> Response | None:
         # Otherwise any site could reach what needs no token, by pointing its own name at this address.
-        if (self.has_pages or not self.token) and headers.get(b"host", b"").split(b":")[0] not in _OWN_NAMES:
-            return problem(403, f"call this server {LOOPBACK} or localhost, or start it with --host")
+        must_be_loopback = self.has_pages or not self.token
+        host, _, _port = headers.get(b"host", b"").partition(b":")
+        if must_be_loopback and host not in _LOOPBACK_NAMES:
+            return problem_response(403, f"call this server {LOOPBACK} or localhost, or start it with --host")
         if path.startswith(PREFIX):
-            scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-            if self.token and not (
-                scheme.lower() == b"bearer" and secrets.compare_digest(token, self.token.encode())
-            ):
-                return problem(
-                    401, "send the server's token as a bearer token", {"WWW-Authenticate": "Bearer"}
-                )
+            if self.token and not _has_token(headers, self.token):
+                message = "send the server's token as a bearer token"
+                return problem_response(401, message, {"WWW-Authenticate": "Bearer"})
             # A browser adds these, and no page's script can take them away.
             if b"origin" in headers or b"sec-fetch-site" in headers:
-                return problem(403, "the JSON API does not answer browsers")
+                return problem_response(403, "the JSON API does not answer browsers")
         if b"transfer-encoding" in headers:
-            return problem(411, "send the body whole, with its Content-Length")
+            return problem_response(411, "send the body whole, with its Content-Length")
         if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
-            return problem(413, f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MB")
+            message = f"the body is larger than the limit of {MAX_BODY_BYTES // MEGABYTE} MB"
+            return problem_response(413, message)
         return None
+
+
+def _has_token(headers: Headers, token: str) -> bool:
+    scheme, _, sent = headers.get(b"authorization", b"").partition(b" ")
+    return scheme.lower() == b"bearer" and secrets.compare_digest(sent, token.encode())

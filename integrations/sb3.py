@@ -20,9 +20,19 @@ __all__ = ["VecEnv"]
 
 
 class VecEnv(base_vec_env.VecEnv):
-    """A world's native vector environment, which is `batch`, for Stable-Baselines3.
+    """A world's native vector environment, for Stable-Baselines3.
 
-    It takes `gym.make_vec`'s arguments. Raises `InputError` for a view other than "tensor" or "pixels".
+    Args:
+        world: The world's name, such as "navigation".
+        num_envs: How many episodes are played at once.
+        view: "tensor", whose arrays come as `float32`, or "pixels".
+        **arguments: Any of `gym.make_vec`'s, such as `split`, `max_steps` or a generator's parameters.
+
+    Attributes:
+        batch: The native environment.
+
+    Raises:
+        InputError: For another view, or an argument that is unknown or invalid.
     """
 
     def __init__(self, world: str, num_envs: int = 64, *, view: str = "tensor", **arguments: Any) -> None:
@@ -33,35 +43,42 @@ class VecEnv(base_vec_env.VecEnv):
         )
         space = self.batch.single_observation_space
         if isinstance(space, spaces.Dict):
-            space = spaces.Dict({name: _in_floats(part) for name, part in space.items()})
+            space = spaces.Dict({name: _float_space(part) for name, part in space.items()})
         super().__init__(num_envs, space, self.batch.single_action_space)
 
     def reset(self) -> VecEnvObs:
-        if unknown := {name for options in self._options for name in options} - {"scenario"}:
+        """Start every slot, with the seeds and options that were set, and return the observations."""
+        unknown = {name for options in self._options for name in options} - {"scenario"}
+        if unknown:
             raise InputError(f"unknown reset option {min(unknown)!r}; the only one is 'scenario'")
         scenarios = [options.get("scenario") for options in self._options]
         observations, infos = self.batch.reset(seed=self._seeds, options={"scenarios": scenarios})
         self._reset_seeds()
         self._reset_options()
         self._masks = infos["action_mask"]
-        return self._in_space(observations)
+        return self._convert(observations)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated, columns = self.batch.step(self._actions)
-        self._masks, dones = columns["action_mask"], terminated | truncated
+        """Take the step, and return the observations, rewards, dones and infos.
+
+        A slot's info is empty unless its episode has just ended.
+        """
+        observations, rewards, terminated, truncated, batch_info = self.batch.step(self._actions)
+        self._masks = batch_info["action_mask"]
+        dones = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for slot in np.flatnonzero(dones).tolist():
-            last = columns["final_info"]
+            final_info = batch_info["final_info"]
             infos[slot] = {
-                "terminal_observation": self._in_space(columns["final_obs"][slot]),
+                "terminal_observation": self._convert(batch_info["final_obs"][slot]),
                 "TimeLimit.truncated": not terminated[slot],
-                "is_success": bool(last["success"][slot]),
-                "scenario_id": last["scenario_id"][slot],
+                "is_success": bool(final_info["success"][slot]),
+                "scenario_id": final_info["scenario_id"][slot],
             }
-        return self._in_space(observations), rewards.astype(np.float32), dones, infos
+        return self._convert(observations), rewards.astype(np.float32), dones, infos
 
     def close(self) -> None:
         self.batch.close()
@@ -76,12 +93,13 @@ class VecEnv(base_vec_env.VecEnv):
         return [getattr(self.batch, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Raise `InputError`, since the slots are not separate objects."""
         raise InputError("the slots are rows of one batch, with no attributes of their own: use `batch`")
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
-        """Only `action_masks`, which is how MaskablePPO asks for the legal actions."""
+        """Return each slot's legal actions for "action_masks", as MaskablePPO asks, and refuse any other."""
         if method_name != "action_masks":
             raise InputError("the slots are rows of one batch, with no methods of their own: use `batch`")
         return [self._masks[slot].astype(np.bool_) for slot in self._get_indices(indices)]
@@ -89,15 +107,15 @@ class VecEnv(base_vec_env.VecEnv):
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
-    def _in_space(self, observation: Any) -> VecEnvObs:
+    def _convert(self, observation: Any) -> VecEnvObs:
         space = self.batch.single_observation_space
         if not isinstance(space, spaces.Dict):
             return np.asarray(observation)
-        return {name: _floats(observation[name], part) for name, part in space.items()}
+        return {name: _float_values(observation[name], part) for name, part in space.items()}
 
 
-def _in_floats(space: Space[Any]) -> Space[Any]:
-    """A `Box` of floats, which is all that SB3's frame stacking and normalising take.
+def _float_space(space: Space[Any]) -> Space[Any]:
+    """Return the space as a `Box` of floats, which is all that SB3's frame stacking and normalising take.
 
     SB3 would take a grid of bytes for a picture, and its buffers round normalised values to a space's type.
     """
@@ -108,8 +126,8 @@ def _in_floats(space: Space[Any]) -> Space[Any]:
     return space
 
 
-def _floats(values: Any, space: Space[Any]) -> Array:
-    """One observation or a batch, as `_in_floats(space)` holds it. A `Discrete` is one-hot."""
+def _float_values(values: Any, space: Space[Any]) -> Array:
+    """Return one observation or a batch as `_float_space(space)` holds it. A `Discrete` is one-hot."""
     if isinstance(space, spaces.Discrete):
         return np.asarray(np.equal.outer(values, space.start + np.arange(space.n)), np.float32)
     return np.asarray(values, np.float32 if isinstance(space, spaces.Box) else space.dtype)

@@ -1,4 +1,4 @@
-"""The run's folder of a server or a person, in which each scenario that was opened counts exactly once."""
+"""Records the episodes of a server's client or a person, so that each opened scenario counts exactly once."""
 
 import json
 import sys
@@ -56,11 +56,13 @@ class ServedRun:
         planned: int | None = None,
         max_steps: int | None = None,
     ) -> None:
-        self._agent, self._max_steps = agent, max_steps
+        self._agent = agent
+        self._max_steps = max_steps
         self._lock = RLock()
         self._tries: Counter[str] = Counter()
         """How many traces each scenario has, by its id."""
         self._under_way: dict[str, list[Session]] = {}
+        """The sessions that have begun and not ended, by their scenario's id."""
         self._unwritten: deque[Trace] = deque()
         configuration: dict[str, Any] = {
             "command": command,
@@ -69,9 +71,9 @@ class ServedRun:
             "max_steps": max_steps,
         }
         if scenarios is not None:
-            others = iter(scenarios)
-            first = next(others)
-            scenarios = chain([first], others)
+            rest = iter(scenarios)
+            first = next(rest)
+            scenarios = chain([first], rest)
             configuration |= {"first_scenario": first.id, "planned": planned}
         with ExitStack() as stack:
             self._writer = stack.enter_context(TraceWriter(folder, append=True))
@@ -102,10 +104,10 @@ class ServedRun:
         """Take an action in a session and return its turn. If that ends the session, write its trace."""
         with self._lock:
             turn = session.step(action)
-            if not self.has_counted(session.scenario):
+            if not self.has_counted(session.scenario):  # This step ends a first try in another session.
                 for other in self._under_way.get(session.scenario.id, ()):
                     if other is not session and other.turns:
-                        self._add(other)
+                        self._record_try(other)
             if session.over:
                 self.end(session)
             return turn
@@ -119,8 +121,10 @@ class ServedRun:
             sessions.remove(session)
             if not sessions:
                 del self._under_way[session.scenario.id]
-            if session.turns or not (sessions or self.has_counted(session.scenario)):
-                self._add(session)
+            # A session with no steps is written only if nothing else could stand for its scenario.
+            is_only_record = not sessions and not self.has_counted(session.scenario)
+            if session.turns or is_only_record:
+                self._record_try(session)
 
     def close(self) -> None:
         """End every session that is under way.
@@ -132,9 +136,10 @@ class ServedRun:
             for session in list(chain.from_iterable(self._under_way.values())):
                 self.end(session)
             try:
-                self._write()
+                self._flush()
             except InputError as error:
-                written, lost = self._writer.count, len(self._unwritten)
+                written = self._writer.count
+                lost = len(self._unwritten)
                 raise InputError(f"{error}. Traces written: {written}; lost: {lost}") from error
             with suppress(OSError):  # It is there only if a scenario was opened.
                 self._opened.rmdir()
@@ -159,43 +164,49 @@ class ServedRun:
             agree(folder, configuration, is_new=True)
         for scenario in left_open.values():
             if self.has_counted(scenario):
-                self._unmark(scenario)
+                self._remove_opened_file(scenario)
             else:
-                self._add(Session(scenario, self._agent, max_steps=self._max_steps))
+                self._record_try(Session(scenario, self._agent, max_steps=self._max_steps))
 
     def _left_open(self) -> dict[str, Scenario]:
-        scenarios = (
-            as_scenario(parse_json(read_text(path, MAX_JSON_BYTES), path), str(path), self._writer.folder)
-            for path in sorted(self._opened.glob("[!.]*"))
-        )
-        return {scenario.id: scenario for scenario in scenarios}
+        """Return, by id, the scenarios that an earlier server showed and wrote no trace of."""
+        scenarios = {}
+        for path in sorted(self._opened.glob("[!.]*")):  # A hidden file is one that was still being written.
+            fields = parse_json(read_text(path, MAX_JSON_BYTES), path)
+            scenario = as_scenario(fields, str(path), self._writer.folder)
+            scenarios[scenario.id] = scenario
+        return scenarios
 
     def _count_stored(self) -> None:
+        """Count the folder's traces as tries, and check that they are of this agent and step limit."""
         folder = self._writer.folder
-        for trace in read_traces(folder) if self._writer.count else ():
+        if not self._writer.count:
+            return
+        for trace in read_traces(folder):
             if trace.agent.name != self._agent.name:
                 raise InputError(f"{folder}: this folder holds a run of {trace.agent.name!r}; choose another")
             if trace.agent != self._agent or trace.env_arguments.max_steps != self._max_steps:
                 raise InputError(f"{folder}: this folder holds a run with other options; choose another")
             self._tries[trace.scenario.id] += 1
 
-    def _add(self, session: Session) -> None:
-        was_writing = not self._unwritten
+    def _record_try(self, session: Session) -> None:
+        """Count a session as its scenario's next try, and write its trace as soon as the disk allows."""
+        is_first_to_wait = not self._unwritten
         self._tries[session.scenario.id] += 1
         self._unwritten.append(session.trace(trial=self._tries[session.scenario.id]))
         try:
-            self._write()
+            self._flush()
         except InputError as error:
-            if was_writing:
+            if is_first_to_wait:
                 print(f"warning: {error}. Traces wait in memory: make room before stopping.", file=sys.stderr)
 
     @uninterrupted()  # Or a trace could be written and still be waiting.
-    def _write(self) -> None:
+    def _flush(self) -> None:
         while self._unwritten:
             self._writer.write(self._unwritten[0])
-            self._unmark(self._unwritten.popleft().scenario)
+            self._remove_opened_file(self._unwritten.popleft().scenario)
 
-    def _unmark(self, scenario: Scenario) -> None:
+    def _remove_opened_file(self, scenario: Scenario) -> None:
         with input_errors(self._opened):
             (self._opened / scenario.id).unlink(missing_ok=True)
 

@@ -16,37 +16,31 @@ with needing("serve"):
     import uvicorn
     from fastapi import FastAPI
 
-from . import api_routes as api
-from . import browser
+from . import api_routes, browser
 from .api_sessions import CLIENT, ApiSessions
-from .request_guard import LOOPBACK, Guard
+from .request_guard import LOOPBACK, RequestGuard
 from .served_run import ServedRun
 
-TOKEN = "AFIELD_TOKEN"
-"""The environment variable. On a command line, other users of the machine could read it."""
+TOKEN_VARIABLE = "AFIELD_TOKEN"
+"""It holds the API's secret. On a command line, other users of the machine could read that."""
+_VALID_TOKEN = re.compile(r"[!-~]{16,}")
 
 
 def create_app(visits: browser.Visits | None, sessions: ApiSessions, token: str | None) -> FastAPI:
+    """Return the application: the JSON API, and the pages for browsers if there are `visits`."""
     app = FastAPI(
         title="afield",
         version="1",
         docs_url=None,
         redoc_url=None,
-        exception_handlers=api.HANDLERS,
+        exception_handlers=api_routes.EXCEPTION_HANDLERS,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.add_middleware(Guard, token, visits is not None)
-    app.include_router(api.router(sessions, bool(token)))
+    app.add_middleware(RequestGuard, token, visits is not None)
+    app.include_router(api_routes.router(sessions, bool(token)))
     if visits:
         app.include_router(browser.router(visits))
     return app
-
-
-def _run_in(out: PathLike, scenarios: Sequence[Scenario], pages: bool) -> ServedRun:
-    """A run has one agent: the browser if there are pages, and otherwise the API's client."""
-    agent = browser.VISITOR if pages else CLIENT
-    scored = [one for one in scenarios if isinstance(one, WebScenario) or not pages]
-    return ServedRun(out, "serve", agent, scenarios=scored, planned=len({one.id for one in scored}))
 
 
 def serve(
@@ -58,36 +52,84 @@ def serve(
     expire: float,
     out: PathLike | None,
 ) -> None:
-    """Serve until interrupted. Episodes that are under way then are written to `out` as truncated."""
-    token = os.environ.get(TOKEN, "").strip() or None
-    if (token or host is not None) and not re.fullmatch(r"[!-~]{16,}", token or ""):
-        raise InputError(
-            f"a server with --host or {TOKEN} needs a secret there of 16 or more ASCII characters"
-        )
-    # A browser has no token to give.
-    pages = pages and host is None and any(isinstance(one, WebScenario) for one in scenarios)
+    """Serve until interrupted.
+
+    Args:
+        scenarios: The server's own, which clients name by number.
+        host: An address to listen on in place of the loopback one. It needs a token, and has no pages.
+        port: The port, or 0 for any that is free.
+        pages: Whether web scenarios are for browsers, not the JSON API.
+        expire: The seconds after which an unused session is closed.
+        out: A run's folder. Episodes that are under way when the server stops are written as truncated.
+    """
+    token = _read_token(is_required=host is not None)
+    has_web_scenarios = any(isinstance(scenario, WebScenario) for scenario in scenarios)
+    has_pages = pages and has_web_scenarios and host is None  # A browser has no token to give.
     host = host or LOOPBACK
     with ExitStack() as stack:
-        with input_errors(f"{host} port {port}"):
-            family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            listener = stack.enter_context(socket.create_server((host, port), family=family))
-        # Otherwise each reply's body waits 40 ms for its headers to be acknowledged.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        run = None if out is None else stack.enter_context(_run_in(out, scenarios, pages))
-        if pages:
+        listener = stack.enter_context(_listen(host, port))
+        run = None
+        if out is not None:
+            run = stack.enter_context(_open_run(out, scenarios, has_pages))
+        if has_pages:
             visits = browser.Visits(scenarios, run)
-            app = create_app(visits, ApiSessions(scenarios, visits.would_spoil, expire), token)
+            app = create_app(visits, ApiSessions(scenarios, visits.would_give_away, expire), token)
         else:
             app = create_app(None, ApiSessions(scenarios, lambda _: False, expire, run), token)
-
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        lines = [f"The JSON API is at {address}v1, and is described at {address}openapi.json"]
-        if pages:
-            lines.append(f"Browsers find the tasks at {address}")
-        scored = "browsers' visits" if pages else f"the API's episodes of the {len(scenarios)} scenarios"
-        lines.append(f"Give --out to keep {scored}." if out is None else f"The run in {out} keeps {scored}.")
-        print(*lines, "Ctrl-C stops the server.", sep="\n", file=sys.stderr, flush=True)
+        _announce(_url_of(host, listener), len(scenarios), has_pages, out)
         settings = uvicorn.Config(
             app, log_level="warning", lifespan="off", proxy_headers=False, timeout_keep_alive=300
         )
         uvicorn.Server(settings).run([listener])
+
+
+def _read_token(is_required: bool) -> str | None:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not token and not is_required:
+        return None
+    if not _VALID_TOKEN.fullmatch(token):
+        raise InputError(
+            f"a server with --host or {TOKEN_VARIABLE} needs a secret there of 16 or more ASCII characters"
+        )
+    return token
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    with input_errors(f"{host} port {port}"):
+        listener = socket.create_server((host, port), family=family)
+    # Otherwise each reply's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url_of(host: str, listener: socket.socket) -> str:
+    _address, port, *_ = listener.getsockname()
+    if listener.family == socket.AF_INET6:
+        return f"http://[{host}]:{port}/"
+    return f"http://{host}:{port}/"
+
+
+def _open_run(out: PathLike, scenarios: Sequence[Scenario], has_pages: bool) -> ServedRun:
+    """Open the run. It has one agent: the browser if there are pages, and otherwise the API's client."""
+    agent = CLIENT
+    if has_pages:
+        agent = browser.VISITOR
+        scenarios = [scenario for scenario in scenarios if isinstance(scenario, WebScenario)]
+    planned = len({scenario.id for scenario in scenarios})
+    return ServedRun(out, "serve", agent, scenarios=scenarios, planned=planned)
+
+
+def _announce(url: str, scenario_count: int, has_pages: bool, out: PathLike | None) -> None:
+    lines = [f"The JSON API is at {url}v1, and is described at {url}openapi.json"]
+    if has_pages:
+        lines.append(f"Browsers find the tasks at {url}")
+        scored = "browsers' visits"
+    else:
+        scored = f"the API's episodes of the {scenario_count} scenarios"
+    if out is None:
+        lines.append(f"Give --out to keep {scored}.")
+    else:
+        lines.append(f"The run in {out} keeps {scored}.")
+    lines.append("Ctrl-C stops the server.")
+    print("\n".join(lines), file=sys.stderr, flush=True)

@@ -8,7 +8,7 @@ from ..core.registry import lookup
 from ..envs.env import Env
 from ..evaluation.running.session import Session
 from ..scenarios.generate import MAX_SCENARIOS
-from . import tool_replies as replies
+from . import tool_replies
 from .extras import needing
 
 with needing("trl"):
@@ -16,9 +16,23 @@ with needing("trl"):
 
 __all__ = ["Environment", "dataset"]
 
+_INT64_LIMIT = 2**63
+"""A dataset's column holds only numbers below this."""
+
 
 class Environment:
-    """It takes `gym.make`'s arguments. TRL makes a tool of each public method but its own two."""
+    """One episode at a time in the text view, with the tool `act`.
+
+    TRL makes a tool of each public method but `reset` and `get_reward`, and shows the model its docstring.
+
+    Args:
+        world: The world's name, such as "household".
+        commands: Whether replies list the admissible commands.
+        **arguments: Any of `gym.make`'s but `view`, such as `max_steps` or a generator's parameters.
+
+    Raises:
+        InputError: If an argument is unknown or invalid.
+    """
 
     _session: Session
 
@@ -27,10 +41,20 @@ class Environment:
             raise InputError("a model calls tools in the text view, so `view` is no argument here")
         self._env = Env(lookup(world).name, view="text", **arguments)
         self._max_steps = arguments.get("max_steps")
-        self._agent = replies.model_label("trl", commands)
+        self._agent = tool_replies.model_label("trl", commands)
 
     def reset(self, seed: int | None = None, **_: Any) -> str:
-        """TRL passes a row of the dataset, and adds the reply to its prompt."""
+        """Start an episode. TRL passes a row of the dataset as keywords.
+
+        Args:
+            seed: Chooses the scenario, or is the index into given `scenarios`.
+
+        Returns:
+            The opening, which TRL adds to the row's prompt.
+
+        Raises:
+            InputError: If the row has no seed.
+        """
         if seed is None:
             raise InputError(
                 "the dataset needs a column `seed`, so that the rollouts of a group share their scenario: "
@@ -38,7 +62,7 @@ class Environment:
             )
         self._env.reset(seed=whole_number("seed", seed, 0, MAX_SEED))
         self._session = Session(self._env.scenario, self._agent, max_steps=self._max_steps)
-        return replies.reply(self._session)
+        return tool_replies.reply(self._session)
 
     def act(self, command: str) -> str:
         """Give one command, and see what happens.
@@ -46,7 +70,7 @@ class Environment:
         Args:
             command: The command, as the world words it.
         """
-        return replies.act(self._session, str(command))
+        return tool_replies.act(self._session, str(command))
 
     def get_reward(self) -> float:
         """Return the episode's reward so far."""
@@ -54,8 +78,20 @@ class Environment:
 
 
 def dataset(count: int, *, seed: int = 0) -> Dataset:
-    """A row for each scenario: the rules as a prompt, and a seed for `Environment`, from this one up."""
+    """Make a training set for `Environment`.
+
+    Args:
+        count: The number of rows, each of which is one scenario.
+        seed: The first row's seed. The others count up from it.
+
+    Returns:
+        A dataset whose columns are `prompt`, which holds the rules, and `seed`.
+
+    Raises:
+        InputError: If the count or the seed is out of range.
+    """
     count = whole_number("count", count, 1, MAX_SCENARIOS)
-    seeds = range(whole_number("seed", seed, 0, 2**63 - count), seed + count)  # A column holds no more.
-    prompt = [{"role": "system", "content": replies.RULES}, {"role": "user", "content": ""}]
+    first_seed = whole_number("seed", seed, 0, _INT64_LIMIT - count)
+    seeds = range(first_seed, first_seed + count)
+    prompt = [{"role": "system", "content": tool_replies.RULES}, {"role": "user", "content": ""}]
     return Dataset.from_dict({"prompt": [prompt] * count, "seed": seeds})

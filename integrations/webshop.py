@@ -16,6 +16,7 @@ import numpy as np
 from ..core.checks import whole_number
 from ..core.errors import InputError, PathLike
 from ..envs.episode import Episode, PackedScenario
+from ..envs.scenario import Scenario
 from ..envs.views import WordView
 from ..envs.webshop.rules import PageKind, ShopState, read_command
 from ..envs.webshop.scenario import ShopScenario
@@ -26,40 +27,79 @@ __all__ = ["WebAgentTextEnv"]
 
 GoalDict = dict[str, Any]
 _TEXT = WordView("text")
+_NO_LIMIT = -1
+_SESSION_NAME_LENGTH = 10
 
 
 class SimServer:
-    """The goals that sessions are numbered in."""
+    """The list of goals, whose indices are the sessions' numbers. Environments can share one."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._folder, self._price_seed = settings, Path.cwd(), settings.price_seed
+        self._settings = settings
+        self._folder = Path.cwd()
+        self._price_seed = settings.price_seed
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy shares the catalogue or, in another process, reads it again."""
+        """Leave out the catalogue. A copy shares it or, in another process, reads it again."""
         return {name: value for name, value in vars(self).items() if name != "_source"}
+
+    @cached_property
+    def goals(self) -> list[GoalDict]:
+        """WebShop's dict for each goal. They take megabytes, so they are made only when first read or set.
+
+        From then on this list is used, and so changes to it count.
+        """
+        return [self._describe(number) for number in range(len(self._source))]
+
+    def weights(self) -> Sequence[float]:
+        """Return each goal's weight in a random draw."""
+        if self._has_goal_list:
+            return [goal["weight"] for goal in self.goals]
+        return self._source.weights
+
+    def scenario(self, number: int, mode: str) -> Scenario:
+        """Return the scenario of the goal with this index, in an observation mode."""
+        count = len(self.goals) if self._has_goal_list else len(self._source)
+        number = whole_number("session", number, -count, count - 1)
+        fields = self.goals[number] if self._has_goal_list else self._describe(number)
+        options = fields["goal_options"]
+        goal = Goal(
+            fields["asin"],
+            fields["instruction_text"],
+            tuple(fields["attributes"]),
+            tuple(options.items() if isinstance(options, dict) else options),
+            fields["price_upper"],
+        )
+        return self._source.scenario_of(goal, price_seed=self._price_seed, mode=mode)
+
+    def keep_matching(self, is_kept: Callable[[int, GoalDict], bool]) -> None:
+        """Keep only the goals that a function of their index and dict accepts."""
+        self.goals = [goal for index, goal in enumerate(self.goals) if is_kept(index, goal)]
+
+    def keep_at_most(self, count: int) -> None:
+        """Keep only so many goals, drawn by weight."""
+        if count >= len(self.goals):
+            return
+        count = whole_number("limit_goals", count, 1, len(self.goals))
+        weights = np.array(self.weights())
+        rng = np.random.default_rng(self._price_seed)
+        kept = rng.choice(len(self.goals), count, replace=False, p=weights / weights.sum())
+        self.goals = [self.goals[index] for index in kept]
 
     @cached_property
     def _source(self) -> Goals:
         return self._settings.goals(self._folder)
 
-    @cached_property
-    def goals(self) -> list[GoalDict]:
-        """Made when first read, since they take megabytes. From then on, changes to them count."""
-        return [self._describe(number) for number in range(len(self._source))]
-
-    def _goal(self, number: int) -> GoalDict:
-        goals = vars(self).get("goals")
-        count = len(self._source if goals is None else goals)
-        number = whole_number("session", number, -count, count - 1)
-        return self._describe(number) if goals is None else goals[number]
-
-    def _weights(self) -> Sequence[float]:
-        return [goal["weight"] for goal in self.goals] if "goals" in vars(self) else self._source.weights
+    @property
+    def _has_goal_list(self) -> bool:
+        return "goals" in vars(self)
 
     def _describe(self, number: int) -> GoalDict:
-        goal, shop = self._source.goal(number, self._price_seed), self._source.shop
+        goal = self._source.goal(number, self._price_seed)
+        shop = self._source.shop
         product = shop.products[shop.numbers[goal.asin]]
-        pairs = [wish for wish in goal.options if isinstance(wish, tuple)]
+        # Options that each have a name and a value are a dict in WebShop, and bare values are a list.
+        pairs = [option for option in goal.options if isinstance(option, tuple)]
         return {
             "asin": goal.asin,
             "category": product.category,
@@ -75,6 +115,30 @@ class SimServer:
 
 
 class WebAgentTextEnv:
+    """WebShop's text environment, with its arguments and methods.
+
+    Args:
+        observation_mode: "text" or "text_rich".
+        file_path: The products' file, or WebShop's `data` folder.
+        attr_path: The file of the products' attributes.
+        server: Another environment's `server`, to share its goals.
+        seed: Draws the prices and price limits, and the goals of resets that name no session.
+        num_products: How many products to keep, or None for all.
+        human_goals: Whether to use the instructions that people wrote, rather than the synthetic ones.
+        nouns: A JSON file of each title's nouns. True takes the one beside the products, and False none.
+        filter_goals: Given a goal's index and dict, says whether to keep it.
+        limit_goals: How many goals to keep, drawn by weight, or -1 for all.
+        session_prefix: Text to put before each session's name.
+        num_prev_obs: How many earlier pages an observation includes.
+        num_prev_actions: How many earlier actions it includes.
+        get_image: Must be false.
+        show_attrs: Must be false.
+        **ignored: As in WebShop, other arguments are accepted and ignored.
+
+    Raises:
+        InputError: If an argument is invalid, or the files cannot be read.
+    """
+
     def __init__(
         self,
         observation_mode: str = "text",
@@ -87,7 +151,7 @@ class WebAgentTextEnv:
         human_goals: bool | None = False,
         nouns: bool | PathLike = True,
         filter_goals: Callable[[int, GoalDict], bool] | None = None,
-        limit_goals: int = -1,
+        limit_goals: int = _NO_LIMIT,
         session_prefix: str | None = None,
         num_prev_obs: int = 0,
         num_prev_actions: int = 0,
@@ -95,98 +159,140 @@ class WebAgentTextEnv:
         show_attrs: bool = False,
         **ignored: Any,
     ) -> None:
-        """As in WebShop, other arguments are accepted and ignored."""
         if get_image or show_attrs:
             raise InputError("afield's WebShop has neither get_image nor show_attrs")
-        given = {"mode": observation_mode, "path": file_path, "attributes": attr_path, "price_seed": seed}
-        more = {"products": num_products, "human_goals": bool(human_goals), "nouns": nouns}
-        settings = validate_settings(given | more, "WebAgentTextEnv")
-        self.observation_mode, self.session_prefix = settings.mode, session_prefix
-        self.num_prev_obs, self.num_prev_actions = num_prev_obs, num_prev_actions
-        self._random = Random(settings.price_seed)
-        self.server = server or SimServer(settings)
-        if filter_goals and not server:
-            self.server.goals = [goal for at, goal in enumerate(self.server.goals) if filter_goals(at, goal)]
-        if limit_goals != -1 and not server and limit_goals < len(goals := self.server.goals):
-            count = whole_number("limit_goals", limit_goals, 1, len(goals))
-            shares, random = np.array(self.server._weights()), np.random.default_rng(settings.price_seed)
-            kept = random.choice(len(goals), count, replace=False, p=shares / shares.sum())
-            self.server.goals = [goals[at] for at in kept]
+        fields = {
+            "mode": observation_mode,
+            "path": file_path,
+            "attributes": attr_path,
+            "price_seed": seed,
+            "products": num_products,
+            "human_goals": bool(human_goals),
+            "nouns": nouns,
+        }
+        settings = validate_settings(fields, "WebAgentTextEnv")
+        self.observation_mode = settings.mode
+        self.session_prefix = session_prefix
+        self.num_prev_obs = num_prev_obs
+        self.num_prev_actions = num_prev_actions
+        self._rng = Random(settings.price_seed)
+        if not server:
+            server = SimServer(settings)
+            if filter_goals:
+                server.keep_matching(filter_goals)
+            if limit_goals != _NO_LIMIT:
+                server.keep_at_most(limit_goals)
+        self.server = server
         self.reset()
 
     def initialize(self, goals: list[GoalDict] | None = None) -> None:
-        """Some versions of verl-agent give each worker the first one's goals."""
+        """Replace the goals, as some versions of verl-agent do to give each worker the first one's.
+
+        Args:
+            goals: Another environment's `server.goals`, or None to change nothing.
+        """
         if goals is not None:
             self.server.goals = goals
 
     def reset(
         self, session: int | str | None = None, instruction_text: str | None = None
     ) -> tuple[str, None]:
-        """A number is a goal's. Any other session draws a goal by weight: a name, the same each time."""
-        name = (
-            "".join(self._random.choices(string.ascii_lowercase, k=10)) if session is None else str(session)
-        )
-        self.session = (self.session_prefix or "") + name
-        if not isinstance(session, Integral):
-            if not (weights := self.server._weights()):
-                raise InputError("no goals are left to draw from")
-            (session,) = Random(self.session).choices(range(len(weights)), weights)
-        described = self.server._goal(int(session))
-        options = described["goal_options"]
-        goal = Goal(
-            described["asin"],
-            described["instruction_text"],
-            tuple(described["attributes"]),
-            tuple(options.items() if isinstance(options, dict) else options),
-            described["price_upper"],
-        )
-        scenario = self.server._source.scenario_of(
-            goal, price_seed=self.server._price_seed, mode=self.observation_mode
-        )
-        self._episode = Episode(PackedScenario(scenario))
+        """Start an episode.
+
+        Args:
+            session: A goal's number. A name draws a goal by weight, the same each time. None draws afresh.
+            instruction_text: A value for the attribute of that name. It does not change the goal.
+
+        Returns:
+            The search page, and None.
+
+        Raises:
+            InputError: If there is no such goal.
+        """
+        if session is None:
+            session = "".join(self._rng.choices(string.ascii_lowercase, k=_SESSION_NAME_LENGTH))
+        self.session = (self.session_prefix or "") + str(session)
+        number = int(session) if isinstance(session, Integral) else self._draw_goal()
+        self._episode = Episode(PackedScenario(self.server.scenario(number, self.observation_mode)))
         self.observation: str = _TEXT.observe(self._episode)[0]
         self.instruction_text = instruction_text or self.get_instruction_text()
-        self._pages = deque([self.observation], self.num_prev_obs)
-        self._actions = deque[str](maxlen=self.num_prev_actions)
+        self._recent_pages = deque([self.observation], maxlen=self.num_prev_obs)
+        self._recent_actions = deque[str](maxlen=self.num_prev_actions)
         return self.observation, None
 
     def step(self, action: str) -> tuple[str, float, bool, None]:
-        """There is no step limit. After a purchase, only a search does anything: it shops again."""
-        reward, done = 0.0, False
-        if self._visit.page == PageKind.RECEIPT and read_command(str(action))[0] == "search":
+        """Take an action. There is no step limit, and after a purchase only a search does anything.
+
+        Args:
+            action: `search[words]` or `click[label]`.
+
+        Returns:
+            The page after any earlier pages and actions that were asked for, the reward, whether this
+            action made the purchase, and None.
+        """
+        if self._has_bought and read_command(str(action))[0] == "search":  # It shops again.
             self._episode = Episode(self._episode.packed)
-        if self._visit.page != PageKind.RECEIPT:
+        reward = 0.0
+        done = False
+        if not self._has_bought:
             _TEXT.step(self._episode, action)
-            self.observation, reward = self._episode.reply, self._episode.status["reward"].item()
-            done = self._visit.page == PageKind.RECEIPT
-        self._actions.appendleft(action)
-        history = [one for pair in zip_longest(self._actions, self._pages) for one in pair if one is not None]
-        self._pages.appendleft(self.observation)
-        return " [SEP] ".join([*reversed(history), self.observation]), reward, done, None
+            self.observation = self._episode.reply
+            reward = self._episode.status["reward"].item()
+            done = self._has_bought
+
+        self._recent_actions.appendleft(action)
+        newest_first = [self.observation]
+        for action_and_page in zip_longest(self._recent_actions, self._recent_pages):
+            newest_first += [text for text in action_and_page if text is not None]
+        self._recent_pages.appendleft(self.observation)
+        return " [SEP] ".join(reversed(newest_first)), reward, done, None
 
     def get_available_actions(self) -> dict[str, Any]:
-        return {"has_search_bar": self._visit.page == PageKind.SEARCH, "clickables": self._visit.clickables()}
+        """Say what can be done on the page.
+
+        Returns:
+            `has_search_bar`, and the labels of the `clickables`.
+        """
+        state = self._state
+        return {"has_search_bar": state.page == PageKind.SEARCH, "clickables": state.clickables()}
 
     def get_instruction_text(self) -> str:
-        space = " " * (self._visit.page == PageKind.SEARCH)
-        return f"Instruction:{space}{self._episode.packed.scenario.instruction}"
+        """Return the instruction as WebShop reads it off the page: with a space only on the search page."""
+        instruction = self._episode.packed.scenario.instruction
+        if self._state.page == PageKind.SEARCH:
+            return f"Instruction: {instruction}"
+        return f"Instruction:{instruction}"
 
     def render(self, mode: str = "human") -> None:
-        """WebShop's does nothing either."""
+        """Do nothing, as in WebShop."""
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""
 
     @property
     def unwrapped(self) -> "WebAgentTextEnv":
+        """This environment, as Gym's wrappers expect."""
         return self
 
+    def _draw_goal(self) -> int:
+        """Return the number of a goal, drawn by weight with the session's name as the seed."""
+        weights = self.server.weights()
+        if not weights:
+            raise InputError("no goals are left to draw from")
+        (number,) = Random(self.session).choices(range(len(weights)), weights)
+        return number
+
     @property
-    def _visit(self) -> ShopState:
+    def _has_bought(self) -> bool:
+        return self._state.page == PageKind.RECEIPT
+
+    @property
+    def _state(self) -> ShopState:
         scenario = cast(ShopScenario, self._episode.packed.scenario)
         return ShopState(scenario.shop, self._episode.arrays)
 
 
 # Importing WebShop registers it with the old `gym` package, which its users have imported by then.
-if gym := sys.modules.get("gym"):
-    gym.register("WebAgentTextEnv-v0", entry_point=f"{__name__}:WebAgentTextEnv")
+_gym = sys.modules.get("gym")
+if _gym:
+    _gym.register("WebAgentTextEnv-v0", entry_point=f"{__name__}:WebAgentTextEnv")

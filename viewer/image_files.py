@@ -35,7 +35,7 @@ def save_png(picture: Image.Image, path: Path) -> None:
 
 
 def save_gif(trace: Trace, path: Path) -> None:
-    """Write an episode with a frame for each state. Raises `InputError` as `save_png` does, or if too long."""
+    """Write a frame for each state. Raises `InputError` as `save_png` does, or if there are too many."""
     if len(trace.steps) >= MAX_FRAMES:
         raise InputError(
             f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MAX_FRAMES} frames"

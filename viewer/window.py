@@ -30,7 +30,7 @@ def has_display() -> bool:
 
 
 class Window:
-    """A picture of the episode on the left, and on the right a line to type in and the admissible commands."""
+    """The episode's picture on the left, and on the right a line to type in and the admissible commands."""
 
     def __init__(self, episode: InteractiveEpisode) -> None:
         self._episode = episode

@@ -57,7 +57,7 @@ class CommandLine:
 
 
 class WorldPicture:
-    """The picture of the true state, scaled to fit. It is kept until the state changes, or typing would lag."""
+    """The picture of the true state, scaled to fit. It is cached, or typing would lag."""
 
     def __init__(self, episode: InteractiveEpisode) -> None:
         self._episode = episode

@@ -7,7 +7,7 @@ import pytest
 
 from afield.integrations import api_messages as messages
 from afield.integrations import api_sessions as sessions
-from afield.integrations.api_messages import Act, Create, InSession, Refusal, Restore
+from afield.integrations.api_messages import Act, Create, HttpError, InSession, Restore
 from servers import needs
 from support import flat
 
@@ -28,7 +28,7 @@ def test_a_session_expires_once_it_has_been_left_unused(monkeypatch):
     held.step(Act(session=used, action="look"))
     now = 100
     held.step(Act(session=used, action="look"))
-    with pytest.raises(Refusal, match="expired"):
+    with pytest.raises(HttpError, match="expired"):
         held.step(Act(session=idle, action="look"))
     assert held.status()["sessions"] == 1
 
@@ -36,7 +36,7 @@ def test_a_session_expires_once_it_has_been_left_unused(monkeypatch):
 def test_a_full_server_refuses_until_a_session_is_closed_which_frees_it(monkeypatch):
     monkeypatch.setattr(messages, "MAX_SESSIONS", 2)
     first, _ = begin(held := table()), begin(held)
-    with pytest.raises(Refusal, match="limit of 2 sessions"):
+    with pytest.raises(HttpError, match="limit of 2 sessions"):
         begin(held)
     env = weakref.ref(held._open[first].session.env)
     held.close(InSession(session=first))
@@ -49,7 +49,7 @@ def test_snapshots_are_limited_in_bytes_too(monkeypatch):
     session = begin(held := table())
     old, new = (held.snapshot(InSession(session=session)) for _ in range(2))
     assert held.restore(Restore(**new))["session"] == session
-    with pytest.raises(Refusal, match="no such snapshot"):
+    with pytest.raises(HttpError, match="no such snapshot"):
         held.restore(Restore(**old))
 
 
