@@ -14,8 +14,7 @@ from ..envs.episode import Episode
 from ..envs.scenario import Scenario, digest
 from ..envs.web.actions import MAX_LENGTH
 from ..envs.web.arrays import Register
-from ..envs.web.html import STYLE, markup
-from ..envs.web.page import accent_of
+from ..envs.web.html import STYLE, accent_of, markup
 from ..envs.web.scenario import WebScenario
 from ..envs.web.text import text_view_of
 from ..evaluation.reports.templates import template

@@ -120,7 +120,7 @@ class _Search:
 
 def _wrong_cells(sites: SiteArrays) -> list[int]:
     """Those of the tables that do not hold what they must at the end."""
-    memory, wanted, first = sites.memory[0], sites.wanted[0], sites.frame["tables"].item()
+    memory, wanted, first = sites.memory[0], sites.wanted[0], sites.header["first_column"].item()
     unequal = np.flatnonzero(memory[first:] != wanted[first:]) + first
     return [
         cell

@@ -7,16 +7,19 @@ from ...core.questions import is_question
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _CALL = re.compile(
-    r"(?:action:)?[\s`]*+(?:python\s++)?(\w++)\s*+(?:\((.*)\))?[\s;`]*+", re.DOTALL | re.IGNORECASE
+    r"(?:action:)?[\s`]*+(?:python\s++)?(?P<name>\w++)\s*+(?:\((?P<arguments>.*)\))?[\s;`]*+",
+    re.DOTALL | re.IGNORECASE,
 )
+"""A name and any brackets, with the "Action:" and the code fence that models put round them."""
 _ARGUMENT = re.compile(
     rf"\s*+(?:(\w++)\s*+=\s*+)?(?:\[\s*+({_STRING})\s*+\]|({_STRING})|(\d++))\s*+(?:,\s*+|$)", re.DOTALL
 )
+"""One argument. Its groups are its keyword, and then a list of one string, a string or a number."""
 _COMMENT = re.compile(rf"""({_STRING}|['"].*)|#[^\n]*""", re.DOTALL)
 """A comment or, in its group, a string, in which a # starts none."""
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
-_PARAMETERS = {
+_PARAMETERS: dict[str, tuple[str, ...]] = {
     "click": ("bid",),
     "fill": ("bid", "value"),
     "select_option": ("bid", "options"),
@@ -24,20 +27,29 @@ _PARAMETERS = {
     "send_msg_to_user": ("text",),
     "ask": ("text",),
 }
+ELEMENT_ACTIONS = ("click", "fill", "select_option")
+"""The actions whose first argument is an element's id."""
 MAX_LENGTH = 10_000
+"""A longer command is not read."""
 USAGE = (
     "click('12'), fill('7', 'text'), select_option('9', 'option'), go_back(), ask('question'), "
     "and send_msg_to_user('answer') to finish"
 )
 
 
+class RefusedError(Exception):
+    """A command that does nothing. Its message tells the agent why."""
+
+
 class Call(NamedTuple):
+    """An action's name, and its arguments in the order of its parameters."""
+
     name: str
     arguments: tuple[str, ...]
 
 
 def read_call(command: str) -> Call | None:
-    """The action that a command spells, with its arguments in order, or None if it is not exactly one."""
+    """The action that a command spells, or None if it is not exactly one."""
     if len(command) > MAX_LENGTH:
         return None
     if "#" in command:
@@ -45,23 +57,42 @@ def read_call(command: str) -> Call | None:
     if is_question(command):  # The user has one thing to say, whatever the question.
         return Call("ask", ("",))
     call = _CALL.fullmatch(command.strip())
-    if not call or call[1].lower() not in _PARAMETERS:
+    if not call:
         return None
-    name = call[1].lower()
-    inside, at, given = (call[2] or "").strip(), 0, {}
-    unnamed = iter(_PARAMETERS[name])
-    while at < len(inside):
-        argument = _ARGUMENT.match(inside, at)
+    name = call["name"].lower()
+    if name not in _PARAMETERS:
+        return None
+    arguments = _read_arguments((call["arguments"] or "").strip(), _PARAMETERS[name])
+    if arguments is None:
+        return None
+    return Call(name, arguments)
+
+
+def _read_arguments(text: str, parameters: tuple[str, ...]) -> tuple[str, ...] | None:
+    """The value of each parameter, or None unless the text gives all of them and no others."""
+    given = {}
+    positional = iter(parameters)
+    start = 0
+    while start < len(text):
+        argument = _ARGUMENT.match(text, start)
         if not argument:
             return None
-        keyword, listed, string, number = argument.groups()
-        given[keyword or next(unnamed, "")] = number or _ESCAPE.sub(_unescaped, (listed or string)[1:-1])
-        at = argument.end()
-    if set(given) != set(_PARAMETERS[name]):
+        keyword, listed_string, string, number = argument.groups()
+        parameter = keyword or next(positional, "")
+        given[parameter] = number or _unquoted(listed_string or string)
+        start = argument.end()
+    if set(given) != set(parameters):
         return None
-    return Call(name, tuple(given[parameter] for parameter in _PARAMETERS[name]))
+    return tuple(given[parameter] for parameter in parameters)
 
 
-def _unescaped(match: re.Match[str]) -> str:
-    code = match[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, match[0])
+def _unquoted(literal: str) -> str:
+    return _ESCAPE.sub(_unescaped, literal[1:-1])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    """The character that a backslash's escape stands for. An unknown escape stays as it is."""
+    code = escape[1]
+    if len(code) > 1:  # An x, u or U, and then hexadecimal digits.
+        return chr(int(code[1:], 16))
+    return _ESCAPED.get(code, escape[0])

@@ -29,19 +29,25 @@ _UNITS = (
     {"kg", "kilogram", "kilograms"},
     {"min", "mins", "minute", "minutes"},
 )
+"""The spellings of each unit."""
 _VERBS = {"weight": "weighs", "price": "costs"}
 _NUMBER = r"-?(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]*|0)(?:\.[0-9]+)?"
 _AMOUNT = re.compile(rf"(?P<sign>[$€£])? ?(?P<number>{_NUMBER}) ?(?P<unit>[^\W\d]+|[$€£%])?")
 _DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+"""A number such as 3.927, whose dot may be a decimal point or may separate thousands."""
 _EMPHASIS = re.compile(r"""(?<![^\W_])[*_`"']++|(?<![*_`"'])[*_`"']++(?![^\W_])""")
+"""Quotes and Markdown's marks at the start or the end of a word."""
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
 class AnswerReader:
     """Reads messages for one question.
 
-    It takes the asked field's name and values, the texts before and after that field wherever the site
-    shows it, and the phrases that the instruction quotes.
+    Args:
+        field: The name of the field that is asked for.
+        column: That field's value in every record.
+        labels: The texts before and after that field, wherever the site shows it.
+        phrases: The phrases that the instruction quotes.
     """
 
     def __init__(
@@ -51,16 +57,16 @@ class AnswerReader:
         self._by_text: dict[str, set[str]] = {}
         self._by_number: dict[Decimal, set[str]] = {}
         for value in self._column:
-            text = _plain(value)
+            text = _simplified(value)
             for spelling in (text, text.rstrip("?")):
                 self._by_text.setdefault(spelling, set()).add(value)
             if re.fullmatch(_NUMBER, text):
                 self._by_number.setdefault(_decimal(text), set()).add(value)
-        self._shapes = {_shape(text) for text in self._by_text}
-        self._units = _units(field, labels)
-        subjects = [_plain(phrase) for phrase in phrases]
-        self._opening = _opening(field, labels, subjects)
-        self._is_a_choice = any(subject in self._by_text for subject in subjects)
+        self._forms = {_form_of(text) for text in self._by_text}
+        self._units = _unit_spellings(field, labels)
+        subjects = [_simplified(phrase) for phrase in phrases]
+        self._opening = _opening_pattern(field, labels, subjects)
+        self._instruction_offers_values = any(subject in self._by_text for subject in subjects)
 
     def read(self, message: str, on_page: Collection[str]) -> str | None:
         """The column's value that a message gives, `NO_ANSWER` for any other, or None to refuse it.
@@ -70,12 +76,16 @@ class AnswerReader:
         message = " ".join(message.split())
         if message in self._column:
             return message
-        text = _plain(message)
+        text = _simplified(message)
         candidates = list(self._without_openings(text))
         for candidate in candidates:
-            values = self._values(candidate)
-            if values is not None and len(values) <= 1:
-                return next(iter(values), NO_ANSWER)
+            values = self._values_spelled_by(candidate)
+            if values is None or len(values) > 1:
+                continue
+            if not values:
+                return NO_ANSWER
+            (value,) = values
+            return value
         if message in on_page or text in _GIVING_UP or self._is_another_value(candidates):
             return NO_ANSWER
         return None
@@ -89,15 +99,16 @@ class AnswerReader:
             yield text
         yield text.removeprefix("the ")
 
-    def _values(self, text: str) -> set[str] | None:
+    def _values_spelled_by(self, text: str) -> set[str] | None:
         """The column's values that a text spells. An amount that it lacks has none; other text gives None."""
         if text in self._by_text:
             return self._by_text[text]
         amount = _AMOUNT.fullmatch(text)
         if not amount or not self._by_number:
             return None
-        if any(unit and unit not in self._units for unit in (amount["sign"], amount["unit"])):
-            return None
+        for unit in (amount["sign"], amount["unit"]):
+            if unit and unit not in self._units:
+                return None
         only_whole_numbers = all(number == number.to_integral_value() for number in self._by_number)
         if only_whole_numbers and _DOTTED_THOUSANDS.fullmatch(amount["number"]):
             return None
@@ -111,16 +122,20 @@ class AnswerReader:
         """
         bare = candidates[-1]
         if bare in _AGREEING_OR_NOT:
-            return bare in _YES_OR_NO and not _YES_OR_NO.isdisjoint(self._by_text)
-        if self._is_a_choice or self._shapes.isdisjoint(map(_shape, candidates)):
+            column_has_yes_or_no = not _YES_OR_NO.isdisjoint(self._by_text)
+            return bare in _YES_OR_NO and column_has_yes_or_no
+        if self._instruction_offers_values or self._forms.isdisjoint(map(_form_of, candidates)):
             return False
         words = set(_WORD.findall(bare))
-        known = (set(_WORD.findall(value)) for value in self._by_text)
-        return not any(words <= value or words >= value for value in known if value)
+        for value in self._by_text:
+            value_words = set(_WORD.findall(value))
+            if value_words and (words <= value_words or words >= value_words):
+                return False
+        return True
 
 
-def _plain(text: str) -> str:
-    """In lower case, without accents, quotes, Markdown's emphasis or a final full stop."""
+def _simplified(text: str) -> str:
+    """The text in lower case, without accents, quotes, Markdown's emphasis or a final full stop."""
     text = _EMPHASIS.sub("", as_on_a_keyboard(without_accents(text)))
     return " ".join(text.split()).rstrip(".! ")
 
@@ -129,28 +144,35 @@ def _decimal(number: str) -> Decimal:
     return Decimal(number.replace(",", ""))
 
 
-def _shape(text: str) -> str:
-    """Of a name, its number of words. Of a code, where its letters, digits and marks are."""
+def _form_of(text: str) -> str:
+    """What a text looks like. A name such as "Isley Tent" is "word word", and a code "B-12" is "a-99"."""
     if re.search(r"\d", text):
-        return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "9", text))
+        with_nines = re.sub(r"\d", "9", text)
+        return re.sub(r"[^\W\d]", "a", with_nines)
     return re.sub(r"[\w'-]+", "word", text)
 
 
-def _units(field: str, labels: Collection[tuple[str, str]]) -> set[str]:
+def _unit_spellings(field: str, labels: Collection[tuple[str, str]]) -> set[str]:
     """The spellings of the unit that the site shows beside the field. A count's unit is the field's name."""
     shown = {before[-1] for before, _ in labels if before.endswith(("$", "€", "£"))}
-    shown |= {_plain(after) for _, after in labels} - {""}
+    shown |= {_simplified(after) for _, after in labels} - {""}
     if not shown:
         shown = {"$" if field == "price" else field}
     units = shown | {unit.removesuffix("s") for unit in shown}
-    return units.union(*(spellings for spellings in _UNITS if spellings & shown))
+    for spellings in _UNITS:
+        if spellings & shown:
+            units |= spellings
+    return units
 
 
-def _opening(field: str, labels: Collection[tuple[str, str]], subjects: Sequence[str]) -> re.Pattern[str]:
+def _opening_pattern(
+    field: str, labels: Collection[tuple[str, str]], subjects: Sequence[str]
+) -> re.Pattern[str]:
     """The words that may come before a value: "The answer is", "The weight of X is", "It has" and so on."""
-    names = {field.replace("_", " ")} | {_plain(before).rstrip(":$€£ ") for before, _ in labels}
-    name = "|".join(re.escape(one) for one in sorted(names) if one)
-    subject = "|".join(["it", *(f"(?:the )?{re.escape(one)}" for one in subjects)])
+    names = {field.replace("_", " ")} | {_simplified(before).rstrip(":$€£ ") for before, _ in labels}
+    name = "|".join(re.escape(spelling) for spelling in sorted(names) if spelling)
+    named_subjects = [f"(?:the )?{re.escape(phrase)}" for phrase in subjects]
+    subject = "|".join(["it", *named_subjects])
     verb = "|".join([f"has an? (?:{name}) of", "has", _VERBS.get(field, "has")])
     openings = [
         r"(?:the |my )?(?:final )?answer(?: is:?|:)",

@@ -1,4 +1,10 @@
-"""A site as the kernels read it. Every value is a number, or 0 for blank, or a text's hash below 0."""
+"""The arrays that hold a batch of sites, as the kernels read them.
+
+A site runs like a small machine. Its *memory* is one row of integers (see values.py): registers, then
+variables, then the tables column by column. Each line of the site is a *node*, and the line's guards and
+statements are *instructions*. An operand is a base and an offset, and is at `memory[memory[base] + offset]`.
+The base is a register that holds a record's number, and the offset is where a column or variable starts.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -7,38 +13,62 @@ import numpy as np
 
 from ...core.jit import Array, Records
 
-TABLES, HISTORY = 8, 12
-PHRASES, TYPED, TYPED_BYTES = 12, 16, 200
-"""Texts that the instruction quotes; other typed texts that a site holds at once, and the longest."""
-WORDS = 64
+MAX_TABLES = 8
+MAX_HISTORY = 12
+"""How many pages `go_back` can return through."""
+MAX_PHRASES = 12
+"""How many of the texts that the instruction and its clarification quote are offered for typing."""
+MAX_TYPED = 16
+"""How many other typed texts a site holds at once."""
+MAX_TYPED_BYTES = 200
+MAX_WORDS = 64
+"""How many words of the instruction the tensor view shows."""
+HISTORY_WIDTH = 1 + MAX_TABLES
+"""An entry of the history is a copy of this many registers: `PAGE`, and each table's `OPEN`."""
 
 
 class Register(IntEnum):
-    """The start of a site's memory. Passing variables follow, then lasting ones, then the tables' columns."""
+    """The first cells of a site's memory. Passing variables follow, then lasting ones, then the tables."""
 
     ZERO = 0
+    """Always 0. It is the base of a plain variable."""
     ROW = 1
+    """The record that `row.field` refers to."""
     PAGE = 2
+    """The open page's name."""
     OPEN = 3
-    """For each table, the record that is open."""
-    VISITED = OPEN + TABLES
-    SHOWN = VISITED + 1
+    """The first of one register for each table: the record that `table.field` refers to."""
+    VISITED = OPEN + MAX_TABLES
+    """How many entries the history has."""
+    SHOWN_COUNT = VISITED + 1
+    """How many elements the page shows."""
     ASKED = VISITED + 2
+    """1 once the agent has asked the user a question."""
     GLITCHED = VISITED + 3
+    """1 once a flaky control has failed."""
     FOUND = VISITED + 4
+    """How many records passed the guards of the last `each`."""
     MORE = VISITED + 5
-    BODY = VISITED + 6
-    """The open page's node. A variable can name a page that is not there, and then it is -1."""
+    """1 if the last `each` has a further page of results."""
+    PAGE_NODE = VISITED + 6
+    """The open page's node, or `NO_PAGE`."""
     ALERT = VISITED + 7
+    """The site's error message. This cell and those up to the lasting variables are blank on a new page."""
     NOTICE = VISITED + 8
+    """The site's message that something was done."""
     VARIABLES = VISITED + 9
+    """Where the site's own variables begin."""
 
 
+NO_PAGE = -1
+"""In place of a page's node, when a site has set `page` to a name that no page has."""
 CONSTANT = 255
-"""The base of an operand that is its own value. Any other is at `memory[memory[base] + offset]`."""
+"""In place of a base, for an operand that is its own value."""
 
 
 class Op(IntEnum):
+    """What an instruction does. Guards come first, up to `HAS`, and the kernels rely on that order."""
+
     EQUAL = 0
     UNEQUAL = 1
     LESS = 2
@@ -47,7 +77,9 @@ class Op(IntEnum):
     """This and the next stand for `EQUAL` and `UNEQUAL` where one side can hold typed text."""
     UNALIKE = 5
     FITS = 6
+    """`a ~ b`: `b` is blank, or alike `a`."""
     HAS = 7
+    """`row has query`: a search for the query finds the record."""
     SET = 8
     ADD = 9
     SUBTRACT = 10
@@ -58,88 +90,113 @@ class Op(IntEnum):
     OPEN = 15
     STOP = 16
     EACH = 17
+    """Run the next `skip` instructions, which are guards and one change, for each record of a table."""
 
 
 class Fault(IntEnum):
+    """What is wrong with a control. A broken one never works, and a flaky one fails the first time."""
+
     NONE = 0
     BROKEN = 1
     FLAKY = 2
 
 
-CODE = np.dtype(
-    [("op", "u1"), ("skip", "u1"), ("base", "u1"), ("source_base", "u1"), ("offset", "i4"), ("source", "i8")]
-)
-"""A guard, which skips that many instructions if it fails, or an effect."""
-NODE = np.dtype(
+INSTRUCTION = np.dtype(
     [
-        ("value", "i8"),
-        ("code", "i4"),
-        ("end", "u2"),
-        ("offset", "u2"),
-        ("name", "i2"),
-        ("role", "u1"),
-        ("base", "u1"),
-        ("guards", "u1"),
-        ("effects", "u1"),
-        ("table", "u1"),
-        ("fault", "u1"),
-        ("is_plain", "u1"),
+        ("op", "u1"),
+        ("skip", "u1"),  # How many instructions a guard skips if it fails.
+        ("base", "u1"),  # With `offset`: the left operand, which an effect writes to.
+        ("source_base", "u1"),  # With `source`: the right operand.
+        ("offset", "i4"),  # For `HAS`, `OPEN` and `EACH`, a table's number instead.
+        ("source", "i8"),
     ]
 )
-"""An element. Its descendants stop before `end`; `base` and `offset` place what it holds or shows.
+"""A guard or an effect."""
 
-A plain one is shown whenever its parent is, with that value as it is.
-"""
-LOOK = np.dtype([("role", "i2"), ("name", "i2"), ("value", "i2")])
-"""A row of the tensor view."""
-SHOWN = np.dtype([*LOOK.descr, ("node", "i2"), ("row", "i2")])
-"""An element on the page, with the record that it is of."""
-FRAME = np.dtype(
+NODE = np.dtype(
     [
-        ("answer", "i8"),
-        ("nodes", "i8"),
-        ("first_page", "i8"),
-        ("after_pages", "i8"),
-        ("lasting", "i4"),
-        ("tables", "i4"),
-        ("size", "i4"),
-        ("conditions", "i4"),
-        ("given", "u1"),
-        ("phrases", "u1"),
+        ("value", "i8"),  # What a click sets its variable to. For an `each`, the records on a page.
+        ("code", "i4"),  # Its first instruction. Its guards come first, and then its effects.
+        ("end", "u2"),  # The first node after its descendants.
+        ("offset", "u2"),  # With `base`: the cell that it holds or shows.
+        ("name", "i2"),  # Its label's 16-bit code.
+        ("role", "u1"),
+        ("base", "u1"),
+        ("guards", "u1"),  # How many instructions of each sort it has.
+        ("effects", "u1"),
+        ("table", "u1"),  # The table of the `each` that it is, or is under.
+        ("fault", "u1"),
+        ("is_plain", "u1"),  # Whether it is shown whenever its parent is, with its cell's value as it is.
+    ]
+)
+"""A line of a site."""
+
+PAGE_ENTRY = np.dtype([("name", "i8"), ("node", "i8")])
+"""A page's name, as a value, and its node."""
+
+CONDITION = np.dtype([("cell", "i8"), ("wanted", "i8")])
+"""A cell of memory that the goal changes, and the value that it must have."""
+
+TENSOR_ROW = np.dtype([("role", "i2"), ("name", "i2"), ("value", "i2")])
+"""An element as the tensor view shows it."""
+
+SHOWN = np.dtype([*TENSOR_ROW.descr, ("node", "i2"), ("row", "i2")])
+"""An element on the page, with its node and, under an `each`, its record."""
+
+HEADER = np.dtype(
+    [
+        ("answer", "i8"),  # The value that answers the question.
+        ("node_count", "i8"),
+        ("first_page", "i8"),  # The nodes before this one are on every page,
+        ("after_pages", "i8"),  # and so are those from this one on.
+        ("first_lasting", "i4"),  # Where the lasting variables begin in memory.
+        ("first_column", "i4"),  # Where the tables begin in memory.
+        ("memory_size", "i4"),
+        ("condition_count", "i4"),
+        ("given_phrases", "u1"),  # How many phrases the agent has before it asks,
+        ("all_phrases", "u1"),  # and after.
         ("is_question", "u1"),
-        ("firsts", "i2", (TABLES + 1,)),
+        ("first_record", "i2", (MAX_TABLES + 1,)),  # Of each table, counting through all tables.
     ],
     align=True,
 )
-"""Where the parts of memory begin, the phrases `given` before an `ask`, and each table's first record."""
+"""A site's sizes, which a padded batch does not show, and its answer."""
 
 
 class SiteArrays(NamedTuple):
-    frame: Records
+    """A batch of sites. Every array has a first axis of slots, which the shapes below leave out."""
+
+    header: Records
+    """`HEADER` ()."""
     nodes: Records
+    """`NODE` (lines)."""
     code: Records
-    pages: Array
-    """int64 (pages, 2): each one's name and node."""
+    """`INSTRUCTION` (instructions + 1). The spare one keeps the array from being empty."""
+    pages: Records
+    """`PAGE_ENTRY` (pages)."""
     wanted: Array
-    """int64 (size): memory as it must be at the end. Only the tables count."""
+    """int64 (memory size): memory as it must be at the end. Only the tables count."""
     lenient: Array
-    """bool (size): where a value that is `alike` the wanted one will do."""
-    conditions: Array
-    """int64 (conditions, 2): where the goal changes it, and to what."""
+    """bool (memory size): the cells where a value that is `alike` the wanted one will do."""
+    conditions: Records
+    """`CONDITION` (conditions + 1). The spare one keeps the array from being empty."""
     words: Array
-    """int16 (WORDS): the instruction."""
+    """int16 (MAX_WORDS): the codes of the instruction's words."""
     memory: Array
+    """int64 (memory size)."""
     history: Array
-    """int64 (HISTORY + 1, 1 + TABLES): the page and its open records, oldest first."""
+    """int64 (MAX_HISTORY + 1, HISTORY_WIDTH): the pages before, with their open records, oldest first."""
     texts: Array
-    """int64 (PHRASES + TYPED): the values that were, or can be, typed."""
+    """int64 (MAX_PHRASES + MAX_TYPED): the values of the quoted phrases, and then of other typed texts."""
     hits: Array
-    """bool (PHRASES + TYPED, records): what a search for each finds."""
+    """bool (MAX_PHRASES + MAX_TYPED, records + 1): the records that a search for each of `texts` finds."""
     typed: Array
-    """uint8 (TYPED, TYPED_BYTES): their UTF-8."""
+    """uint8 (MAX_TYPED, MAX_TYPED_BYTES): the other typed texts, in UTF-8."""
     shown: Records
+    """`SHOWN` (the most that a page can show): the page's elements, in order."""
     found: Array
-    """int16: room to sort a table's records in."""
+    """int16 (the longest table's records): room to filter and sort a table's records in."""
 
 
 STATE = ("memory", "history", "texts", "hits", "typed", "shown", "found")
+"""The arrays that a step changes."""

@@ -7,87 +7,122 @@ from ...core.jit import Array
 from ...planners.plan_parser import read_step
 from ...planners.task import Fact, format_fact
 from .arrays import Register, SiteArrays
-from .language import Role
-from .page import BOXES
+from .language import BOX_ROLES, CONTROL_ROLES, Role
+from .page import Page
 from .rules import Move
 from .spelling import without_accents
-from .text import Order, TextView
+from .text import ParsedCommand, TextView
 
 HERE, BEFORE = "here", "before"
 """The facts view has no map, so these are its only screens."""
-
-
-def text_name(text: str) -> str:
-    return "-".join(["t", *re.findall(r"\w+", without_accents(text))])[:120]
+_MAX_NAME_LENGTH = 120
+_NOT_APPLICABLE = "That is not an action of the domain whose precondition holds."
 
 
 class FactsView(TextView):
-    def opening(self, sites: SiteArrays) -> str:
-        return f"; Your task is to: {' '.join(self.scenario.instruction.split())}\n{self.reply(sites, '')}"
+    """One scenario's pages as facts of domain.pddl. Its commands are the text view's, as PDDL actions."""
 
-    def actions(self, sites: SiteArrays) -> Iterator[tuple[Fact, Order]]:
-        page = self.reader.page(sites)
-        choosers = {
-            option: element.id
-            for position, element in enumerate(page.elements)
-            if element.role is Role.COMBOBOX
-            for option in page.options(position)
-        }
-        for move, position, text in super().commands(sites).values():
-            action: Fact = ("ask",) if move == Move.ASK else ("back", HERE, BEFORE)
-            if move == Move.SAY:
-                action = "say", text_name(text), HERE
-            elif move == Move.FILL:
-                action = "fill", f"e{page.elements[position].id}", text_name(text), HERE
-            elif move == Move.CLICK and (element := page.elements[position]).role is not Role.OPTION:
-                action = "click", f"e{element.id}", HERE
-            elif move == Move.CLICK:
-                action = "select", f"e{choosers[position]}", text_name(element.name), HERE
-            yield action, (move, position, text)
+    def opening(self, arrays: SiteArrays) -> str:
+        """The first observation: the task as a comment, and the facts."""
+        instruction = " ".join(self.scenario.instruction.split())
+        return f"; Your task is to: {instruction}\n{self.reply(arrays, '')}"
 
-    def commands(self, sites: SiteArrays) -> dict[str, Order]:
-        return {format_fact(action): order for action, order in self.actions(sites)}
+    def reply(self, arrays: SiteArrays, remark: str) -> str:
+        """A later observation: any remark as a comment, and the facts."""
+        lines = [format_fact(fact) for fact in self.facts(arrays)]
+        if remark:
+            lines.insert(0, f"; {' '.join(remark.split())}")
+        return "\n".join(lines)
 
-    def facts(self, sites: SiteArrays) -> Iterator[Fact]:
+    def facts(self, arrays: SiteArrays) -> Iterator[Fact]:
+        """All that is true of the page."""
         yield "at", HERE
-        yield from [("asked",)] * sites.memory.item(Register.ASKED)
-        page = self.reader.page(sites)
-        for position, element in enumerate(page.elements):
-            name = f"e{element.id}"
-            if element.role is not Role.OPTION and element.name:
-                yield "reads", name, element.role.name.lower(), text_name(element.name)
-            if element.role <= Role.COMBOBOX and element.role is not Role.OPTION:
-                yield "on", name, HERE
-                yield from [("ticked", name)] * element.on
-            if element.role is Role.COMBOBOX:
-                yield "holds", name, text_name(page.choice(position))
-            elif element.role in BOXES and element.value:
-                yield "holds", name, text_name(element.value)
-        yield from filter(None, (allowing(action) for action, _ in self.actions(sites)))
+        if arrays.memory.item(Register.ASKED):
+            yield ("asked",)
+        page = self.reader.page(arrays)
+        for position in range(len(page.elements)):
+            yield from _facts_of_element(page, position)
+        for action, _ in self.actions(arrays):
+            fact = enabling_fact(action)
+            if fact:
+                yield fact
 
-    def reply(self, sites: SiteArrays, remark: str) -> str:
-        remarks = [f"; {' '.join(remark.split())}"] * bool(remark)
-        return "\n".join([*remarks, *map(format_fact, self.facts(sites))])
+    def actions(self, arrays: SiteArrays) -> Iterator[tuple[Fact, ParsedCommand]]:
+        """Each applicable action of the domain, with its move."""
+        page = self.reader.page(arrays)
+        for parsed in super().commands(arrays).values():
+            yield _as_action(page, parsed), parsed
+
+    def commands(self, arrays: SiteArrays) -> dict[str, ParsedCommand]:
+        """The applicable actions, as text."""
+        return {format_fact(action): parsed for action, parsed in self.actions(arrays)}
 
     def step(
-        self, sites: SiteArrays, status: Array, command: str, admissible: dict[str, Order]
+        self, arrays: SiteArrays, status: Array, command: str, admissible: dict[str, ParsedCommand]
     ) -> tuple[str, str]:
+        """Carry out a PDDL action. Unlike the text view, this refuses whatever is not admissible."""
         action = read_step(command)
-        if (tidy := "(ask)" if action[:1] == ("ask",) else format_fact(action)) in admissible:
-            return super().step(sites, status, tidy, admissible)
-        status["reward"], why = 0, "That is not an action of the domain whose precondition holds."
-        return self.reply(sites, why), why
+        if action[:1] == ("ask",):  # The user has one thing to say, whatever the question.
+            action = ("ask",)
+        tidied = format_fact(action)
+        if tidied in admissible:
+            return super().step(arrays, status, tidied, admissible)
+        status["reward"] = 0
+        return self.reply(arrays, _NOT_APPLICABLE), _NOT_APPLICABLE
 
 
-def allowing(action: Fact) -> Fact | None:
-    """The fact that lets an action be taken, beyond its control being on the screen."""
+def text_name(text: str) -> str:
+    """A text as a PDDL name, such as `t-green-tea`."""
+    words = re.findall(r"\w+", without_accents(text))
+    return "-".join(["t", *words])[:_MAX_NAME_LENGTH]
+
+
+def enabling_fact(action: Fact) -> Fact | None:
+    """The fact that an action needs, beyond its control being on the screen. `ask` needs none."""
     match action:
         case ("click", control, _):
             return "clickable", control
-        case ("fill" | "select" as verb, *arguments):
-            return "takes" if verb == "fill" else "offers", *arguments
+        case ("fill", control, text, screen):
+            return "takes", control, text, screen
+        case ("select", control, text, screen):
+            return "offers", control, text, screen
         case ("say", text, screen):
             return "sayable", text, screen
         case ("back", _, screen):
             return "came-from", screen
     return None
+
+
+def _facts_of_element(page: Page, position: int) -> Iterator[Fact]:
+    element = page.elements[position]
+    role = element.role
+    if role is Role.OPTION:  # Its combobox `offers` it instead.
+        return
+    name = f"e{element.id}"
+    if element.name:
+        yield "reads", name, role.name.lower(), text_name(element.name)
+    if role in CONTROL_ROLES:
+        yield "on", name, HERE
+        if element.on:
+            yield "ticked", name
+    if role is Role.COMBOBOX:
+        yield "holds", name, text_name(page.choice(position))
+    elif role in BOX_ROLES and element.value:
+        yield "holds", name, text_name(element.value)
+
+
+def _as_action(page: Page, parsed: ParsedCommand) -> Fact:
+    move, position, text = parsed
+    if move == Move.ASK:
+        return ("ask",)
+    if move == Move.BACK:
+        return "back", HERE, BEFORE
+    if move == Move.SAY:
+        return "say", text_name(text), HERE
+    element = page.elements[position]
+    if move == Move.FILL:
+        return "fill", f"e{element.id}", text_name(text), HERE
+    if element.role is Role.OPTION:
+        combobox = page.elements[page.roles.rindex(Role.COMBOBOX, 0, position)]
+        return "select", f"e{combobox.id}", text_name(element.name), HERE
+    return "click", f"e{element.id}", HERE

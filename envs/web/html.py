@@ -5,11 +5,13 @@ import re
 from markupsafe import Markup
 
 from ...core.data import packaged_text
-from .actions import read_call
+from .actions import ELEMENT_ACTIONS, read_call
 from .language import Role
-from .page import Branch, Page, branches
+from .page import Branch, Page, PageElement, branches
+from .scenario import WebScenario
 
 STYLE = Markup(packaged_text(__package__, "page.css"))
+_ACCENTS = ("#0b5cad", "#0a6e5a", "#6f42a8", "#a3315c", "#35536b", "#7a5200")
 _CONTROLS = {
     Role.LINK: '<a href="#" {id}>{name}</a>',
     Role.BUTTON: '<button type="button" {id}{state}>{name}</button>',
@@ -43,45 +45,67 @@ _OTHERS = {
     Role.PAGE: "<main>{inside}</main>",
 }
 _TEMPLATES = {role: Markup(template) for role, template in (_CONTROLS | _OTHERS).items()}
-_ANY_OTHER = Markup('<div role="{role}" aria-label="{name}">{inside}</div>')
+_DEFAULT_TEMPLATE = Markup('<div role="{role}" aria-label="{name}">{inside}</div>')
+_PDDL_ACTION_ON_ELEMENT = re.compile(r"\s*\(\w+\s+e(?P<id>\d+)")
 
 
-def markup(page: Page, marked: str = "") -> Markup:
-    """`Markup` escapes all that is put into it, so names and typed text stay text."""
-    return _joined(branches(page), marked)
+def markup(page: Page, marked_id: str = "") -> Markup:
+    """A page's elements as HTML, with `data-marked` on the control that has this id.
+
+    `Markup` escapes all that is put into it, so names and typed text stay text.
+    """
+    return _render_all(branches(page), marked_id)
 
 
-def alone(body: Markup, accent: str) -> Markup:
-    """A page with its style, to be shown inside another."""
-    return Markup('<style>{}</style><div class="site" style="--accent: {}">{}</div>').format(
-        STYLE, accent, body
-    )
+def with_style(body: Markup, accent: str) -> Markup:
+    """A page's HTML with its style sheet and accent colour, to be shown inside another page."""
+    template = Markup('<style>{}</style><div class="site" style="--accent: {}">{}</div>')
+    return template.format(STYLE, accent, body)
 
 
-def aim_of(page: Page, command: str) -> str:
+def accent_of(scenario: WebScenario) -> str:
+    """The colour of a site's links and buttons, which its layout decides."""
+    layout_number = int(scenario.layout_id[:4], 16)
+    return _ACCENTS[layout_number % len(_ACCENTS)]
+
+
+def aimed_element_id(page: Page, command: str) -> str:
     """The id of the control that a command of any view aims at, or ""."""
-    if (call := read_call(command)) and call.name in ("click", "fill", "select_option"):
+    call = read_call(command)
+    if call and call.name in ELEMENT_ACTIONS:
         return call.arguments[0].strip("[] ")
-    if fact := re.match(r"\s*\(\w+\s+e(\d+)", command):
-        return fact[1]
-    return next((str(one.id) for place, one in enumerate(page.elements) if command == f"action {place}"), "")
+    pddl_action = _PDDL_ACTION_ON_ELEMENT.match(command)
+    if pddl_action:
+        return pddl_action["id"]
+    for position, element in enumerate(page.elements):
+        if command == f"action {position}":  # A click in the tensor view or the pixel view.
+            return str(element.id)
+    return ""
 
 
-def _joined(children: list[Branch], marked: str) -> Markup:
-    return Markup("").join(_element(child, marked) for child in children)
+def _render_all(siblings: list[Branch], marked_id: str) -> Markup:
+    return Markup("").join(_render(branch, marked_id) for branch in siblings)
 
 
-def _element(branch: Branch, marked: str) -> Markup:
-    element, state = branch.element, ""
-    if element.role in (Role.BUTTON, Role.TAB) and element.state:
-        state = f' aria-{element.state}="{str(element.on).lower()}"'
-    elif element.on:
-        state = f" {element.state}"
-    return _TEMPLATES.get(element.role, _ANY_OTHER).format(
-        id=Markup(f'data-id="{element.id}"' + " data-marked" * (str(element.id) == marked)),
+def _render(branch: Branch, marked_id: str) -> Markup:
+    element = branch.element
+    id_attributes = f'data-id="{element.id}"'
+    if str(element.id) == marked_id:
+        id_attributes += " data-marked"
+    return _TEMPLATES.get(element.role, _DEFAULT_TEMPLATE).format(
+        id=Markup(id_attributes),
         role=element.role.name.lower(),
         name=element.name,
         value=element.value,
-        state=Markup(state),
-        inside=_joined(branch.children, marked),
+        state=Markup(_state_attribute(element)),
+        inside=_render_all(branch.children, marked_id),
     )
+
+
+def _state_attribute(element: PageElement) -> str:
+    """Buttons and tabs show their state with ARIA. Ticks and options have HTML's own attributes."""
+    if element.role in (Role.BUTTON, Role.TAB) and element.state:
+        return f' aria-{element.state}="{str(element.on).lower()}"'
+    if element.on:
+        return f" {element.state}"
+    return ""

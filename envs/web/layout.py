@@ -1,141 +1,147 @@
-"""The kernels that work out what a page shows: guards, lists of records, and dialogs."""
+"""The kernels that work out which elements a page shows: guards, lists of records, and dialogs."""
 
 import numpy as np
 
 from ...core.jit import Array, Records, inlined
-from .arrays import CONSTANT, Op, Register, SiteArrays
+from .arrays import NO_PAGE, Op, Register, SiteArrays
 from .language import Role
-from .values import alike
+from .memory import as_number, cell_of, code_of_value, guard_holds, record_count, source_of
 
-are_alike = inlined(alike)
-"""The same function, for kernels."""
-
-
-@inlined
-def cell_of(memory: Array, base: int, offset: int) -> int:
-    return np.uint32(memory[np.uint32(base)] + offset)  # type: ignore[return-value]
+_UNSORTED, _ASCENDING, _DESCENDING = 0, 1, -1
+"""The directions of a sort. A key is multiplied by its direction."""
+_NO_LOOP = 0
+"""In place of the first child of an `each`, which is never node 0."""
 
 
 @inlined
-def source_of(memory: Array, line: Records) -> int:
-    value: int = line.source
-    return value if line.source_base == CONSTANT else memory[cell_of(memory, line.source_base, value)]
+def lay_out(sites: SiteArrays, slot: int) -> None:
+    """Fill `shown` with what is before the pages, the open page, and what is after the pages."""
+    memory = sites.memory[slot]
+    header = sites.header[slot]
+    memory[Register.FOUND.value] = 0
+    memory[Register.MORE.value] = 0
+    page = memory[Register.PAGE_NODE.value]
+    page_end = page
+    if page >= 0:
+        page_end = _end_of(sites.nodes[slot, page])
+    count = 0
+    for start, end in (0, header.first_page), (page, page_end), (header.after_pages, header.node_count):
+        count, is_dialog = _lay_out_nodes(sites, slot, start, end, count)
+        if is_dialog:
+            break
+    memory[Register.SHOWN_COUNT.value] = count
 
 
 @inlined
-def _end(node: Records) -> int:
+def open_page_node(sites: SiteArrays, slot: int) -> int:
+    """The node of the page that the `PAGE` register names, or `NO_PAGE`."""
+    pages = sites.pages[slot]
+    name = sites.memory[slot, Register.PAGE.value]
+    if name != 0:  # A blank would match the batch's padding.
+        for index in range(len(pages)):
+            if pages[index].name == name:
+                return int(pages[index].node)
+    return NO_PAGE
+
+
+@inlined
+def _lay_out_nodes(sites: SiteArrays, slot: int, at: int, end: int, count: int) -> tuple[int, bool]:
+    """Add the elements of the nodes from `at` to `end` to the `count` that are shown so far.
+
+    Returns the new count, and whether a dialog has replaced everything else. One loop does it all, since an
+    `each` is never under another: at the end of its children, the walk jumps back for the next record.
+    """
+    memory = sites.memory[slot]
+    nodes = sites.nodes[slot]
+    shown = sites.shown[slot]
+    stop = end  # Or, under an `each`, the end of its children.
+    loop_start = _NO_LOOP
+    next_found = 0  # The `each` has yet to show `found[next_found:found_end]`.
+    found_end = 0
+    row = 0
+    held = 0
+    is_dialog = False
+    while at < stop or loop_start != _NO_LOOP:
+        if at >= stop:
+            if next_found < found_end:
+                row = sites.found[slot, next_found]
+                next_found += 1
+                at = loop_start
+            else:
+                row = 0
+                loop_start = _NO_LOOP
+                stop = end
+            memory[Register.ROW.value] = row
+            continue
+
+        node = nodes[np.uint64(at)]
+        if node.is_plain:
+            _show(shown[np.uint64(count)], node, at, row, code_of_value(_held_by(memory, node)))
+            count += 1
+            at += 1
+        elif node.role == Role.EACH.value:
+            next_found, found_end = _page_of_results(sites, slot, node)
+            loop_start = at + 1
+            stop = _end_of(node)
+            at = stop  # The branch above then starts on the first record, if there is one.
+        elif not _guards_hold(sites, slot, memory, node):
+            at = _end_of(node)
+        elif node.role == Role.WHEN.value:
+            at += 1
+        else:
+            if node.role == Role.DIALOG.value:
+                is_dialog = True
+                count = 0
+                end = stop = _end_of(node)
+            if node.role != Role.OPTION.value:  # An option goes by its combobox's variable.
+                held = _held_by(memory, node)
+            _show(shown[count], node, at, row, _shown_value(node, held))
+            count += 1
+            at += 1
+    return count, is_dialog
+
+
+@inlined
+def _end_of(node: Records) -> int:
+    """The first node after a node's descendants, in the type that counters have."""
     return np.int64(node.end)  # type: ignore[return-value]
 
 
 @inlined
-def brief(value: int) -> int:
-    """A value in 16 bits."""
-    return min(value, 0x7FFF) if value >= 0 else value | -0x8000
-
-
-@inlined
-def _is_hit(sites: SiteArrays, slot: int, table: int, query: int) -> bool:
-    record = sites.frame[slot].firsts[table] + sites.memory[slot, Register.ROW.value]
-    for text in range(sites.texts.shape[1]):
-        if sites.texts[slot, text] == query:
-            return bool(sites.hits[slot, text, record])
-    return False
-
-
-@inlined
-def holds(sites: SiteArrays, slot: int, memory: Array, guard: Records) -> bool:
-    op, right = np.int64(guard.op), source_of(memory, guard)
-    if op == Op.HAS:
-        return right == 0 or _is_hit(sites, slot, guard.offset, right)
-    left: int = memory[cell_of(memory, guard.base, guard.offset)]
-    if op == Op.EQUAL:
-        return left == right
-    if op == Op.UNEQUAL:
-        return left != right
-    if op == Op.FITS:
-        return right == 0 or are_alike(left, right)
-    if op == Op.ALIKE:
-        return are_alike(left, right)
-    if op == Op.UNALIKE:
-        return not are_alike(left, right)
-    left, right = max(left, 0), max(right, 0)  # Wherever a number is wanted, text counts as 0.
-    return left < right if op == Op.LESS else left > right
-
-
-@inlined
-def _is_shown(sites: SiteArrays, slot: int, memory: Array, node: Records) -> bool:
-    for at in range(node.code, node.code + node.guards):
-        if not holds(sites, slot, memory, sites.code[slot, np.uint32(at)]):
-            return False
-    return True
-
-
-@inlined
-def _find(sites: SiteArrays, slot: int, each: Records) -> int:
-    """Put the records that an `each` lists in `found`, in order, and count them."""
-    memory, found, code, firsts = (
-        sites.memory[slot],
-        sites.found[slot],
-        sites.code[slot],
-        sites.frame[slot].firsts,
-    )
-    count: int = firsts[each.table + 1] - firsts[each.table]
-    for record in range(count):
-        found[record] = record
-    for at in range(each.code, each.code + each.guards):
-        guard, kept = code[at], 0
-        if (
-            guard.op >= Op.FITS.value
-            and guard.source_base != Register.ROW.value
-            and not source_of(memory, guard)
-        ):
-            continue  # A filter that is not set.
-        for index in range(count):
-            memory[Register.ROW.value] = found[kept] = found[index]
-            kept += holds(sites, slot, memory, guard)
-        count = kept
-
-    column, sign, at = 0, 0, each.code + each.guards
-    memory[Register.ROW.value] = 0
-    while at < each.code + each.guards + each.effects:
-        if code[at].op >= Op.SORT.value:
-            column, sign = code[at].offset, 1 if code[at].op == Op.SORT.value else -1
-        elif not holds(sites, slot, memory, code[at]):
-            at += code[at].skip
-        at += 1
-    for index in range(1, count if sign else 0):
-        record, place = found[index], index
-        key = sign * max(memory[column + record], 0)
-        while place and sign * max(memory[column + found[place - 1]], 0) > key:
-            found[place] = found[place - 1]
-            place -= 1
-        found[place] = record
-    return count
-
-
-@inlined
-def open_page(sites: SiteArrays, slot: int) -> int:
-    pages, name = sites.pages[slot], sites.memory[slot, Register.PAGE.value]
-    for index in range(len(pages) if name else 0):
-        if pages[index, 0] == name:
-            return int(pages[index, 1])
-    return -1
-
-
-@inlined
-def _held(memory: Array, node: Records) -> int:
+def _held_by(memory: Array, node: Records) -> int:
+    """The value of the cell that a node holds or shows."""
     value: int = memory[cell_of(memory, node.base, node.offset)]
     return value
 
 
 @inlined
-def _show(shown: Records, node: Records, at: int, row: int, value: int) -> None:
-    shown.role, shown.name, shown.value, shown.node, shown.row = node.role, node.name, value, at, row
+def _guards_hold(sites: SiteArrays, slot: int, memory: Array, node: Records) -> bool:
+    for at in range(node.code, node.code + node.guards):
+        if not guard_holds(sites, slot, memory, sites.code[slot, np.uint32(at)]):
+            return False
+    return True
+
+
+@inlined
+def _show(element: Records, node: Records, node_number: int, row: int, value: int) -> None:
+    element.role = node.role
+    element.name = node.name
+    element.value = value
+    element.node = node_number
+    element.row = row
+
+
+@inlined
+def _shown_value(node: Records, held: int) -> int:
+    """A choice shows 1 if it is the chosen one, else 0. Any other element shows its cell's code."""
+    if _is_choice(node):
+        return int(held == node.value)
+    return code_of_value(held)
 
 
 @inlined
 def _is_choice(node: Records) -> bool:
-    """Whether it shows that its variable has its value, rather than showing the variable."""
+    """Whether a node stands for one value of its variable, as a tab or a button that opens a menu does."""
     role = np.int64(node.role)
     if role == Role.BUTTON:
         return bool(node.value)
@@ -143,61 +149,95 @@ def _is_choice(node: Records) -> bool:
 
 
 @inlined
-def _sheet(sites: SiteArrays, slot: int, each: Records) -> tuple[int, int]:
-    """The stretch of `found` that an `each` shows."""
-    memory, first, last = sites.memory[slot], 0, _find(sites, slot, each)
-    memory[Register.FOUND.value] = last
-    if each.value:
-        first = max(_held(memory, each) - 1, 0) * each.value
-        memory[Register.MORE.value] = last > first + each.value
-        last = min(last, first + each.value)
-    return first, last
+def _page_of_results(sites: SiteArrays, slot: int, each: Records) -> tuple[int, int]:
+    """Put the records that an `each` lists in `found`, and return the stretch of them that it shows."""
+    memory = sites.memory[slot]
+    count = _filter_records(sites, slot, each)
+    column, direction = _sort_order(sites, slot, each)
+    if direction != _UNSORTED:
+        _sort_records(memory, sites.found[slot], count, column, direction)
+    memory[Register.FOUND.value] = count
+
+    per_page = each.value
+    if per_page == 0:
+        return 0, count
+    pages_before = max(_held_by(memory, each) - 1, 0)
+    first = pages_before * per_page
+    memory[Register.MORE.value] = count > first + per_page
+    return first, min(count, first + per_page)
 
 
 @inlined
-def _lay_out_part(sites: SiteArrays, slot: int, at: int, end: int, count: int) -> tuple[int, bool]:
-    """Add some nodes' elements to the `count` so far. Also say whether a dialog has replaced them all."""
-    memory, nodes, shown = sites.memory[slot], sites.nodes[slot], sites.shown[slot]
-    stop, is_dialog, chosen = end, False, 0
-    body = position = last = row = 0  # Of the `each` that it is under.
-    while at < stop or body:
-        if at >= stop:
-            if position < last:
-                at, row, position = body, sites.found[slot, position], position + 1
-            else:
-                stop, row, body = end, 0, 0
-            memory[Register.ROW.value] = row
-            continue
-        node = nodes[np.uint64(at)]
-        if node.is_plain:
-            _show(shown[np.uint64(count)], node, at, row, brief(_held(memory, node)))
-            at, count = at + 1, count + 1
-        elif node.role == Role.EACH.value:
-            position, last = _sheet(sites, slot, node)
-            body, stop, at = at + 1, _end(node), _end(node)
-        elif not _is_shown(sites, slot, memory, node):
-            at = _end(node)
-        elif node.role == Role.WHEN.value:
-            at += 1
-        else:
-            if node.role == Role.DIALOG.value:
-                count, end, stop, is_dialog = 0, _end(node), _end(node), True
-            if node.role != Role.OPTION.value:  # Which goes by its combobox's variable.
-                chosen = _held(memory, node)
-            _show(shown[count], node, at, row, chosen == node.value if _is_choice(node) else brief(chosen))
-            at, count = at + 1, count + 1
-    return count, is_dialog
+def _filter_records(sites: SiteArrays, slot: int, each: Records) -> int:
+    """Put the records that pass the guards of an `each` in `found`, and count them."""
+    memory = sites.memory[slot]
+    found = sites.found[slot]
+    code = sites.code[slot]
+    count = record_count(sites.header[slot], each.table)
+    for record in range(count):
+        found[record] = record
+    for at in range(each.code, each.code + each.guards):
+        guard = code[at]
+        if not _is_blank_filter(memory, guard):
+            count = _keep_passing(sites, slot, memory, found, count, guard)
+    memory[Register.ROW.value] = 0
+    return count
 
 
 @inlined
-def lay_out(sites: SiteArrays, slot: int) -> None:
-    """List what the page shows: what is before the pages, the open one, and what is after them."""
-    memory, frame = sites.memory[slot], sites.frame[slot]
-    memory[Register.FOUND.value] = memory[Register.MORE.value] = count = 0
-    page = memory[Register.BODY.value]
-    page_end = _end(sites.nodes[slot, page]) if page >= 0 else page
-    for start, end in (0, frame.first_page), (page, page_end), (frame.after_pages, frame.nodes):
-        count, is_dialog = _lay_out_part(sites, slot, start, end, count)
-        if is_dialog:
-            break
-    memory[Register.SHOWN.value] = count
+def _is_blank_filter(memory: Array, guard: Records) -> bool:
+    """Whether a guard is a `~` or a `has` that is not set, so that every record passes it."""
+    if guard.op < Op.FITS.value or guard.source_base == Register.ROW.value:
+        return False
+    return source_of(memory, guard) == 0
+
+
+@inlined
+def _keep_passing(
+    sites: SiteArrays, slot: int, memory: Array, found: Array, count: int, guard: Records
+) -> int:
+    """Move the records that pass a guard to the front of `found`, and count them.
+
+    Every record is written, and the count moves on only for one that passes. The processor could not
+    predict a branch on that.
+    """
+    kept = 0
+    for index in range(count):
+        record = found[index]
+        memory[Register.ROW.value] = record
+        found[kept] = record
+        kept += int(guard_holds(sites, slot, memory, guard))
+    return kept
+
+
+@inlined
+def _sort_order(sites: SiteArrays, slot: int, each: Records) -> tuple[int, int]:
+    """The column and direction of the last `sort` or `reverse` of an `each` whose guards hold."""
+    memory = sites.memory[slot]
+    code = sites.code[slot]
+    column = 0
+    direction = _UNSORTED
+    at = each.code + each.guards
+    end = at + each.effects
+    while at < end:
+        instruction = code[at]
+        if instruction.op >= Op.SORT.value:
+            column = instruction.offset
+            direction = _ASCENDING if instruction.op == Op.SORT.value else _DESCENDING
+        elif not guard_holds(sites, slot, memory, instruction):
+            at += instruction.skip
+        at += 1
+    return column, direction
+
+
+@inlined
+def _sort_records(memory: Array, found: Array, count: int, column: int, direction: int) -> None:
+    """Sort the first `count` of `found` by a column. An insertion sort is stable and needs no more room."""
+    for index in range(1, count):
+        record = found[index]
+        key = direction * as_number(memory[column + record])
+        place = index
+        while place > 0 and direction * as_number(memory[column + found[place - 1]]) > key:
+            found[place] = found[place - 1]
+            place -= 1
+        found[place] = record

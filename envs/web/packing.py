@@ -1,4 +1,4 @@
-"""A web scenario's first state, as arrays."""
+"""Turns a web scenario into the arrays of its first state."""
 
 import re
 from itertools import accumulate
@@ -6,78 +6,117 @@ from itertools import accumulate
 import numpy as np
 
 from ...core.jit import Array
-from . import rules
-from .arrays import FRAME, HISTORY, PHRASES, SHOWN, TABLES, TYPED, TYPED_BYTES, WORDS, Register, SiteArrays
+from .arrays import (
+    CONDITION,
+    HEADER,
+    HISTORY_WIDTH,
+    MAX_HISTORY,
+    MAX_PHRASES,
+    MAX_TABLES,
+    MAX_TYPED,
+    MAX_TYPED_BYTES,
+    MAX_WORDS,
+    SHOWN,
+    Register,
+    SiteArrays,
+)
+from .rules import Move, make_move
 from .scenario import QUOTED, WebScenario
-from .spelling import without_accents
 from .values import alike, code_of, value_of
 
 _WORD = re.compile(r"\w+")
 
 
 def pack(scenario: WebScenario, status: Array) -> SiteArrays:
-    site, schema = scenario.compiled, scenario.memory_schema
-    memory = np.zeros((1, schema.size), np.int64)
-    memory[0, schema.lasting :] = scenario.first_values
-    memory[0, Register.PAGE] = value_of(next(iter(site.pages)))
-    wanted, conditions = memory.copy(), [scenario.address(change) for change in scenario.goal]
-    wanted[0, conditions] = [value_of(change.value) for change in scenario.goal]
+    """A scenario's first state as a batch of one. Sets the progress in `status`."""
+    site = scenario.compiled
+    schema = scenario.memory_schema
+    memory = _first_memory(scenario)
+    conditions = [(scenario.address(change), value_of(change.value)) for change in scenario.goal]
+    wanted = memory.copy()
     lenient = site.lenient[None].copy()
-    for cell in conditions:
-        start, end = memory.item(cell), wanted.item(cell)
-        if start != end and alike(start, end):  # The task is to mend the spelling.
+    for cell, value in conditions:
+        wanted[0, cell] = value
+        first_value = memory.item(cell)
+        if first_value != value and alike(first_value, value):  # The task is to mend the spelling.
             lenient[0, cell] = False
 
-    phrases, given = scenario.phrases
-    firsts = list(accumulate(schema.counts.values(), initial=0))
-    answer = memory[0, scenario.address(scenario.answer)] if scenario.answer else 0
-    sizes = (
+    texts, hits = _phrase_arrays(scenario)
+    nodes, code, pages = site.arrays
+    longest_table = max(schema.record_counts.values(), default=1)
+    arrays = SiteArrays(
+        header=_header(scenario, memory),
+        nodes=nodes,
+        code=code,
+        pages=pages,
+        wanted=wanted,
+        lenient=lenient,
+        conditions=np.array([[*conditions, (0, 0)]], CONDITION),
+        words=_instruction_codes(scenario.instruction),
+        memory=memory,
+        history=np.zeros((1, MAX_HISTORY + 1, HISTORY_WIDTH), np.int64),
+        texts=texts,
+        hits=hits,
+        typed=np.zeros((1, MAX_TYPED, MAX_TYPED_BYTES), np.uint8),
+        shown=np.zeros((1, site.max_shown), SHOWN),
+        found=np.zeros((1, longest_table), np.int16),
+    )
+    make_move(arrays, status, Move.LOOK.value, 0, 0)  # This lays out the first page.
+    return arrays
+
+
+def _first_memory(scenario: WebScenario) -> Array:
+    schema = scenario.memory_schema
+    memory = np.zeros((1, schema.size), np.int64)
+    memory[0, schema.first_lasting :] = scenario.first_values
+    first_page = next(iter(scenario.compiled.pages))
+    memory[0, Register.PAGE] = value_of(first_page)
+    return memory
+
+
+def _header(scenario: WebScenario, memory: Array) -> Array:
+    site = scenario.compiled
+    schema = scenario.memory_schema
+    answer = memory.item(scenario.address(scenario.answer)) if scenario.answer else 0
+    first_records = list(accumulate(schema.record_counts.values(), initial=0))
+    first_records += [0] * (MAX_TABLES + 1 - len(first_records))
+    fields = (  # In the order of `HEADER`.
+        answer,
         len(site.lines),
-        *site.page_lines,
-        schema.lasting,
+        site.first_page,
+        site.after_pages,
+        schema.first_lasting,
         schema.first_column,
         schema.size,
-        len(conditions),
+        len(scenario.goal),
+        len(scenario.given_phrases),
+        len(scenario.phrases),
+        scenario.answer is not None,
+        first_records,
     )
-    padded = firsts + [0] * (TABLES + 1 - len(firsts))
-    frame = np.array([(answer, *sizes, given, len(phrases), bool(scenario.answer), padded)], FRAME)
-    texts, hits = (
-        np.zeros((1, PHRASES + TYPED), np.int64),
-        np.zeros((1, PHRASES + TYPED, firsts[-1] + 1), np.bool_),
-    )
-    for index, phrase in enumerate(phrases):
-        texts[0, index], hits[0, index, search(scenario, phrase)] = value_of(phrase), True
-
-    sites = SiteArrays(
-        frame,
-        *site.arrays,
-        wanted,
-        lenient,
-        np.array([[*zip(conditions, wanted[0, conditions], strict=True), (0, 0)]], np.int64),
-        _words(scenario.instruction),
-        memory,
-        np.zeros((1, HISTORY + 1, 1 + TABLES), np.int64),
-        texts,
-        hits,
-        np.zeros((1, TYPED, TYPED_BYTES), np.uint8),
-        np.zeros((1, site.max_shown), SHOWN),
-        np.zeros((1, max(schema.counts.values(), default=1)), np.int16),
-    )
-    rules.make_move(sites, status, rules.Move.LOOK.value, 0, 0)
-    return sites
+    return np.array([fields], HEADER)
 
 
-def search(scenario: WebScenario, query: str) -> list[int]:
-    """The records, counted through all tables, whose name holds every word of the query."""
-    names = scenario.names
-    found = list(range(len(names)))
-    for word in _WORD.findall(without_accents(query)) or [query]:
-        found = [record for record in found if word in names[record]]
-    return found
+def _phrase_arrays(scenario: WebScenario) -> tuple[Array, Array]:
+    """The `texts` and `hits` arrays, with the quoted phrases in them and room for other typed texts."""
+    records = sum(scenario.memory_schema.record_counts.values())
+    texts = np.zeros((1, MAX_PHRASES + MAX_TYPED), np.int64)
+    hits = np.zeros((1, MAX_PHRASES + MAX_TYPED, records + 1), np.bool_)
+    for index, phrase in enumerate(scenario.phrases):
+        texts[0, index] = value_of(phrase)
+        hits[0, index, scenario.search(phrase)] = True
+    return texts, hits
 
 
-def _words(instruction: str) -> Array:
-    """A quoted phrase is one word, with the code that it has on a page."""
-    parts = enumerate(QUOTED.split(instruction))
-    words = [word for odd, part in parts for word in ([part] if odd % 2 else _WORD.findall(part.lower()))]
-    return np.array([([*map(code_of, words)] + [0] * WORDS)[:WORDS]], np.int16)
+def _instruction_codes(instruction: str) -> Array:
+    """The `words` array. A quoted phrase is one word, with the code that it has on a page."""
+    words = []
+    for index, part in enumerate(QUOTED.split(instruction)):
+        is_quoted = index % 2 == 1
+        if is_quoted:
+            words.append(part)
+        else:
+            words += _WORD.findall(part.lower())
+    codes = [code_of(word) for word in words[:MAX_WORDS]]
+    codes += [0] * (MAX_WORDS - len(codes))
+    return np.array([codes], np.int16)

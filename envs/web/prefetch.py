@@ -9,24 +9,31 @@ from numba.extending import intrinsic
 
 from ...core.jit import Array, inlined
 
-_LINE = 64
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _hint(_: Any, address: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, whole = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, whole, whole, whole])
-        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        # To read, into every level of cache, as data. A hint never faults, whatever the address.
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), whole(0), whole(3), whole(1)])
-
-    return types.none(types.int64), emit
+_CACHE_LINE_BYTES = 64
+# The arguments of `llvm.prefetch` after the address.
+_FOR_READING, _INTO_EVERY_CACHE, _AS_DATA = 0, 3, 1
 
 
 @inlined
 def prefetch(array: Array, slot: int, first: int, count: int) -> None:
-    """Some items of a slot's row."""
-    start = array.ctypes.data + slot * array.strides[0] + first * array.strides[1]
-    for offset in range(0, count * array.strides[1], _LINE):
-        _hint(start + offset)
+    """Ask for `array[slot, first : first + count]`. It is only a hint, so it may be out of bounds."""
+    slot_bytes = array.strides[0]
+    item_bytes = array.strides[1]
+    start = array.ctypes.data + slot * slot_bytes + first * item_bytes
+    for offset in range(0, count * item_bytes, _CACHE_LINE_BYTES):
+        _prefetch_address(start + offset)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch_address(typing_context: Any, address: Any) -> Any:
+    """Give kernels LLVM's prefetch instruction, which numba has no function for."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = ir.IntType(8).as_pointer()
+        int32 = ir.IntType(32)
+        function_type = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
+        function = get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        target = builder.inttoptr(arguments[0], pointer)
+        builder.call(function, [target, int32(_FOR_READING), int32(_INTO_EVERY_CACHE), int32(_AS_DATA)])
+
+    return types.none(types.int64), emit

@@ -6,16 +6,19 @@ import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
 from ..world import Ending
-from .arrays import HISTORY, TABLES, Fault, Op, Register, SiteArrays
+from .arrays import HISTORY_WIDTH, MAX_HISTORY, Fault, Op, Register, SiteArrays
 from .language import Role
-from .layout import are_alike, cell_of, holds, lay_out, open_page, source_of
+from .layout import lay_out, open_page_node
+from .memory import alike, as_number, cell_of, guard_holds, record_count, source_of
 from .values import MAX_NUMBER, value_of
 
 WENT_WRONG = "Something went wrong. Please try again."
-_WENT_WRONG = value_of(WENT_WRONG)
+_WENT_WRONG_VALUE = value_of(WENT_WRONG)
 
 
 class Move(IntEnum):
+    """What an action of any view comes down to. `LOOK` changes nothing, and `SAY` ends the episode."""
+
     LOOK = 0
     CLICK = 1
     FILL = 2
@@ -24,89 +27,133 @@ class Move(IntEnum):
     SAY = 5
 
 
-@inlined
-def _turn_page(memory: Array, lasting: int) -> None:
-    for cell in range(Register.ALERT.value, lasting):
-        memory[cell] = 0
+@hot_kernel
+def make_move(sites: SiteArrays, status: Array, move: int, position: int, value: int) -> None:
+    """Make a legal move in a batch of one, and bring the page and the progress up to date."""
+    apply_move(sites, 0, status[0], move, position, value)
+    refresh(sites, 0, status[0])
 
 
 @inlined
-def _change(memory: Array, effect: Records) -> None:
-    op, value = np.int64(effect.op), source_of(memory, effect)
-    if op == Op.OPEN:
-        memory[Register.OPEN.value + effect.offset] = memory[Register.ROW.value]
+def apply_move(sites: SiteArrays, slot: int, status: Records, move: int, position: int, value: int) -> None:
+    """Make a move that is known to be legal. `refresh` must follow.
+
+    `position` is the place on the page of the element to click or fill, and `value` is what to type or say.
+    """
+    memory = sites.memory[slot]
+    element = sites.shown[slot, position]
+    status.reward = 0
+    status.refusal = 0
+    memory[Register.ROW.value] = element.row
+    if move == Move.CLICK:
+        _click(sites, slot, element.node)
+    elif move == Move.FILL:
+        box = sites.nodes[slot, element.node]
+        memory[cell_of(memory, box.base, box.offset)] = value
+    elif move == Move.BACK:
+        _go_back(sites, slot)
+    elif move == Move.ASK:
+        memory[Register.ASKED.value] = 1
+    elif move == Move.SAY:
+        if _is_task_done(sites, slot, value):
+            status.reward = 1
+            status.ending = Ending.WON.value
+        else:
+            status.ending = Ending.LOST.value
+    memory[Register.ROW.value] = 0
+    memory[Register.PAGE_NODE.value] = open_page_node(sites, slot)
+
+
+@inlined
+def refresh(sites: SiteArrays, slot: int, status: Records) -> None:
+    """Lay the page out again, and set the progress. A winning message counts as one more condition."""
+    lay_out(sites, slot)
+    condition_count = sites.header[slot].condition_count
+    met = status.reward
+    for index in range(condition_count):
+        condition = sites.conditions[slot, index]
+        if _cell_matches(sites, slot, condition.cell, condition.wanted):
+            met += 1
+    status.progress = met / (condition_count + 1)
+
+
+@inlined
+def _cell_matches(sites: SiteArrays, slot: int, cell: int, wanted: int) -> bool:
+    """Whether a cell holds the wanted value or, where typed text can reach it, one that is alike."""
+    held = sites.memory[slot, cell]
+    return bool(held == wanted or (alike(held, wanted) and sites.lenient[slot, cell]))
+
+
+@inlined
+def _is_task_done(sites: SiteArrays, slot: int, answer: int) -> bool:
+    """Whether all of the tables are as they must be, and any question has the right answer."""
+    header = sites.header[slot]
+    for cell in range(header.first_column, header.memory_size):
+        if not _cell_matches(sites, slot, cell, sites.wanted[slot, cell]):
+            return False
+    return bool(not header.is_question or answer == header.answer)
+
+
+@inlined
+def _click(sites: SiteArrays, slot: int, node_number: int) -> None:
+    memory = sites.memory[slot]
+    nodes = sites.nodes[slot]
+    clicked = nodes[node_number]
+    while nodes[node_number].role == Role.OPTION.value:  # Its combobox has the variable and the effects.
+        node_number -= 1
+    control = nodes[node_number]
+
+    memory[Register.ALERT.value] = 0
+    memory[Register.NOTICE.value] = 0
+    if _malfunctions(memory, control):
+        memory[Register.ALERT.value] = _WENT_WRONG_VALUE
         return
-    cell = cell_of(memory, effect.base, effect.offset)
-    if op != Op.SET:
-        total = max(memory[cell], 0) + (max(value, 0) if op == Op.ADD else -max(value, 0))
-        value = min(max(total, 0), MAX_NUMBER)
+    _set_variable(memory, clicked, control)
+
+    # The effects overwrite the page, so it goes into the history's spare entry in case they leave it.
+    history = sites.history[slot]
+    visited = memory[Register.VISITED.value]
+    for register in range(HISTORY_WIDTH):
+        history[visited, register] = memory[Register.PAGE.value + register]
+    went_to_page = _run_effects(sites, slot, control)
+    if went_to_page and visited == MAX_HISTORY:
+        _drop_oldest_entry(history)
+    elif went_to_page:
+        memory[Register.VISITED.value] += 1
+    for register in range(HISTORY_WIDTH):  # Equal states must have equal arrays.
+        history[memory[Register.VISITED.value], register] = 0
+
+
+@inlined
+def _malfunctions(memory: Array, control: Records) -> bool:
+    """Whether a click on a control fails. Flaky controls fail once between them, which this records."""
+    if control.fault == Fault.FLAKY.value and not memory[Register.GLITCHED.value]:
+        memory[Register.GLITCHED.value] = 1
+        return True
+    return bool(control.fault == Fault.BROKEN.value)
+
+
+@inlined
+def _set_variable(memory: Array, clicked: Records, control: Records) -> None:
+    """Do to a control's variable what a click does. `clicked` is the control itself, or its option."""
+    role = np.int64(clicked.role)
+    value = clicked.value
+    is_toggle_button = role == Role.BUTTON and value != 0
+    if role < Role.TAB and not is_toggle_button:  # Links, menu items and plain buttons have no variable.
+        return
+    cell = cell_of(memory, control.base, control.offset)
+    if role == Role.CHECKBOX:
+        value = 1 if memory[cell] == 0 else 0
+    elif is_toggle_button and memory[cell] == value:
+        value = 0
     memory[cell] = value
 
 
 @inlined
-def _carry_out(sites: SiteArrays, slot: int, node: Records) -> bool:
-    """Say whether it went to a page."""
-    memory, code, frame = sites.memory[slot], sites.code[slot], sites.frame[slot]
-    at = node.code + node.guards
-    end, moved = at + node.effects, False
-    while at < end:
-        line = code[at]
-        op, at = np.int64(line.op), at + 1
-        if op <= Op.HAS:
-            at += 0 if holds(sites, slot, memory, line) else line.skip
-        elif op == Op.GO:
-            memory[Register.PAGE.value], moved = source_of(memory, line), True
-            _turn_page(memory, frame.lasting)
-        elif op == Op.FAIL or op == Op.STOP:
-            if op == Op.FAIL:
-                memory[Register.ALERT.value] = source_of(memory, line)
-            break
-        elif op == Op.EACH:
-            row, effect = memory[Register.ROW.value], at + line.skip - 1
-            for record in range(frame.firsts[line.offset + 1] - frame.firsts[line.offset]):
-                memory[Register.ROW.value], guard = record, at
-                while guard < effect and holds(sites, slot, memory, code[guard]):
-                    guard += 1
-                if guard == effect:
-                    _change(memory, code[effect])
-            memory[Register.ROW.value], at = row, effect + 1
-        else:
-            _change(memory, line)
-    return moved
-
-
-@inlined
-def _click(sites: SiteArrays, slot: int, at: int) -> None:
-    memory, nodes = sites.memory[slot], sites.nodes[slot]
-    role, value = np.int64(nodes[at].role), nodes[at].value
-    while nodes[at].role == Role.OPTION.value:
-        at -= 1
-    node = nodes[at]
-    memory[Register.ALERT.value] = memory[Register.NOTICE.value] = 0
-    if node.fault == Fault.BROKEN.value or (node.fault and not memory[Register.GLITCHED.value]):
-        memory[Register.GLITCHED.value] |= node.fault == Fault.FLAKY.value
-        memory[Register.ALERT.value] = _WENT_WRONG
-        return
-    if role >= Role.TAB or (role == Role.BUTTON and value):
-        cell = cell_of(memory, node.base, node.offset)
-        if role == Role.CHECKBOX:
-            value = memory[cell] == 0
-        elif role == Role.BUTTON and memory[cell] == value:
-            value = 0
-        memory[cell] = value
-
-    history, visited = sites.history[slot], memory[Register.VISITED.value]
-    for part in range(1 + TABLES):
-        history[visited, part] = memory[Register.PAGE.value + part]
-    moved = _carry_out(sites, slot, node)
-    if moved and visited == HISTORY:
-        for entry in range(HISTORY):
-            for part in range(1 + TABLES):
-                history[entry, part] = history[entry + 1, part]
-    elif moved:
-        memory[Register.VISITED.value] += 1
-    for part in range(1 + TABLES):
-        history[memory[Register.VISITED.value], part] = 0
+def _drop_oldest_entry(history: Array) -> None:
+    for entry in range(MAX_HISTORY):
+        for register in range(HISTORY_WIDTH):
+            history[entry, register] = history[entry + 1, register]
 
 
 @inlined
@@ -114,59 +161,80 @@ def _go_back(sites: SiteArrays, slot: int) -> None:
     memory = sites.memory[slot]
     memory[Register.VISITED.value] -= 1
     entry = sites.history[slot, memory[Register.VISITED.value]]
-    for part in range(1 + TABLES):
-        memory[Register.PAGE.value + part], entry[part] = entry[part], 0
-    _turn_page(memory, sites.frame[slot].lasting)
+    for register in range(HISTORY_WIDTH):
+        memory[Register.PAGE.value + register] = entry[register]
+        entry[register] = 0
+    _clear_passing(memory, sites.header[slot])
 
 
 @inlined
-def _is_as_wanted(sites: SiteArrays, slot: int, cell: int) -> bool:
-    """Whether a cell of the tables holds what it must at the end."""
-    held, wanted = sites.memory[slot, cell], sites.wanted[slot, cell]
-    return bool(held == wanted or (are_alike(held, wanted) and sites.lenient[slot, cell]))
+def _clear_passing(memory: Array, header: Records) -> None:
+    """Blank the messages and the passing variables, as a new page does."""
+    for cell in range(Register.ALERT.value, header.first_lasting):
+        memory[cell] = 0
 
 
 @inlined
-def _is_done(sites: SiteArrays, slot: int, said: int) -> bool:
-    frame = sites.frame[slot]
-    for cell in range(frame.tables, frame.size):
-        if not _is_as_wanted(sites, slot, cell):
-            return False
-    return bool(not frame.is_question or said == frame.answer)
-
-
-@inlined
-def move_in(sites: SiteArrays, slot: int, status: Records, move: int, position: int, value: int) -> None:
-    """Make a move that is known to be legal, on the element at that position of the page."""
+def _run_effects(sites: SiteArrays, slot: int, control: Records) -> bool:
+    """Run the statements after a control's `do`. Returns whether one of them went to a page."""
     memory = sites.memory[slot]
-    status.reward = status.refusal = 0
-    at, memory[Register.ROW.value] = sites.shown[slot, position].node, sites.shown[slot, position].row
-    if move == Move.CLICK:
-        _click(sites, slot, at)
-    elif move == Move.FILL:
-        memory[cell_of(memory, sites.nodes[slot, at].base, sites.nodes[slot, at].offset)] = value
-    elif move == Move.BACK:
-        _go_back(sites, slot)
-    elif move == Move.ASK:
-        memory[Register.ASKED.value] = 1
-    elif move == Move.SAY:
-        status.reward = _is_done(sites, slot, value)
-        status.ending = Ending.WON.value if status.reward else Ending.LOST.value
-    memory[Register.ROW.value], memory[Register.BODY.value] = 0, open_page(sites, slot)
+    code = sites.code[slot]
+    at = control.code + control.guards
+    end = at + control.effects
+    went_to_page = False
+    while at < end:
+        instruction = code[at]
+        op = np.int64(instruction.op)
+        at += 1
+        if op <= Op.HAS:
+            if not guard_holds(sites, slot, memory, instruction):
+                at += instruction.skip
+        elif op == Op.GO:
+            memory[Register.PAGE.value] = source_of(memory, instruction)
+            _clear_passing(memory, sites.header[slot])
+            went_to_page = True
+        elif op == Op.FAIL:
+            memory[Register.ALERT.value] = source_of(memory, instruction)
+            break
+        elif op == Op.STOP:
+            break
+        elif op == Op.EACH:
+            _change_each_record(sites, slot, instruction.offset, at, at + instruction.skip - 1)
+            at += instruction.skip
+        else:
+            _change(memory, instruction)
+    return went_to_page
 
 
 @inlined
-def look_again(sites: SiteArrays, slot: int, status: Records) -> None:
-    lay_out(sites, slot)
-    conditions, met = sites.frame[slot].conditions, status.reward
-    for condition in range(conditions):
-        cell, wanted = sites.conditions[slot, condition, 0], sites.conditions[slot, condition, 1]
-        held = sites.memory[slot, cell]
-        met += held == wanted or (are_alike(held, wanted) and sites.lenient[slot, cell])
-    status.progress = met / (conditions + 1)
+def _change_each_record(sites: SiteArrays, slot: int, table: int, first_guard: int, effect: int) -> None:
+    """Run the instruction `effect` for each record that passes the guards from `first_guard` up to it."""
+    memory = sites.memory[slot]
+    code = sites.code[slot]
+    clicked_row = memory[Register.ROW.value]
+    for record in range(record_count(sites.header[slot], table)):
+        memory[Register.ROW.value] = record
+        at = first_guard
+        while at < effect and guard_holds(sites, slot, memory, code[at]):
+            at += 1
+        if at == effect:
+            _change(memory, code[effect])
+    memory[Register.ROW.value] = clicked_row
 
 
-@hot_kernel
-def make_move(sites: SiteArrays, status: Array, move: int, position: int, value: int) -> None:
-    move_in(sites, 0, status[0], move, position, value)
-    look_again(sites, 0, status[0])
+@inlined
+def _change(memory: Array, effect: Records) -> None:
+    """Run an `open`, `=`, `+=` or `-=`."""
+    op = np.int64(effect.op)
+    if op == Op.OPEN:
+        table = effect.offset
+        memory[Register.OPEN.value + table] = memory[Register.ROW.value]
+        return
+    cell = cell_of(memory, effect.base, effect.offset)
+    value = source_of(memory, effect)
+    if op == Op.SET:
+        memory[cell] = value
+    elif op == Op.ADD:
+        memory[cell] = min(as_number(memory[cell]) + as_number(value), MAX_NUMBER)
+    else:
+        memory[cell] = max(as_number(memory[cell]) - as_number(value), 0)

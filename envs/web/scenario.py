@@ -2,112 +2,156 @@
 
 import re
 from functools import cached_property
-from itertools import chain
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from ...core.errors import InputError
 from ..scenario import BY_KEY, Scenario, StepLimit, digest, spelled
-from .arrays import PHRASES, TABLES
+from .arrays import MAX_PHRASES, MAX_TABLES
 from .compiler import CompiledSite, compile_site
 from .language import structure_of
 from .schema import Schema, schema_of
 from .spelling import without_accents
 from .values import MAX_NUMBER, value_of
 
-MAX_LINES, MAX_RECORDS = 20_000, 1000
+MAX_LINES = 20_000
+MAX_RECORDS = 1000
 QUOTED = re.compile(r'["“]([^"“”]+)["”]')
+_WORD = re.compile(r"\w+")
+
+
+def _without_blank_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.rstrip, lines)))
+
+
 Word = Annotated[str, spelled(r"[A-Za-z_][A-Za-z0-9_]{0,39}", "a name of letters, digits and underscores")]
 Text = Annotated[str, Field(max_length=2000)]
 Value = Annotated[int, Field(ge=0, le=MAX_NUMBER)] | Text
 Column = Annotated[tuple[Value, ...], Field(min_length=1, max_length=MAX_RECORDS)]
-Table = Annotated[dict[Word, Column], Field(min_length=1), BY_KEY]
-_WITHOUT_BLANKS = AfterValidator(lambda lines: tuple(filter(None, map(str.rstrip, lines))))
+Columns = Annotated[dict[Word, Column], Field(min_length=1), BY_KEY]
 
 
 class Cell(BaseModel, frozen=True, extra="forbid"):
+    """One field of one record in a site's tables. Records are counted from 0."""
+
     table: Word
     record: Annotated[int, Field(ge=0)] = 0
     field: Word
 
 
 class Change(Cell, frozen=True):
+    """A cell, and the value that it must hold at the end."""
+
     value: Value
 
 
 class WebScenario(Scenario, frozen=True):
+    """A site and a task on it. The task is a `goal`, a question with an `answer`, or both."""
+
     world: Literal["web"] = "web"
     max_steps: StepLimit = 60
-    site: Annotated[tuple[Text, ...], Field(max_length=MAX_LINES), _WITHOUT_BLANKS]
-    """Its elements, a line each. The episode starts on the first page."""
+    site: Annotated[tuple[Text, ...], Field(max_length=MAX_LINES), AfterValidator(_without_blank_lines)]
+    """The site's elements, a line each. The episode starts on the first page."""
     variables: Annotated[dict[Word, Value], Field(max_length=1000), BY_KEY] = Field(default={})
+    """The variables that last from page to page, with their first values."""
     passing: Annotated[tuple[Word, ...], Field(max_length=1000)] = ()
-    """Variables that are blank on each new page, such as which menu is open."""
-    tables: Annotated[dict[Word, Table], Field(max_length=TABLES), BY_KEY] = Field(default={})
-    """Column by column."""
+    """The variables that are blank on each new page, such as which menu is open."""
+    tables: Annotated[dict[Word, Columns], Field(max_length=MAX_TABLES), BY_KEY] = Field(default={})
+    """The site's records. Each table maps a field's name to its column of values."""
     goal: Annotated[tuple[Change, ...], Field(max_length=1000)] = ()
-    """Everything else in the tables must end as it began."""
+    """The changes that the task asks for. Everything else in the tables must end as it began."""
     answer: Cell | None = None
-    """Where the instruction is a question."""
+    """The cell that holds the answer, if the instruction is a question."""
     clarification: Text = ""
     """What the user says to an `ask`."""
 
     @model_validator(mode="after")
-    def _holds_together(self) -> Self:
+    def _check_consistency(self) -> Self:
         for name, columns in self.tables.items():
-            if name == "row" or len(set(map(len, columns.values()))) > 1:
+            lengths = set(map(len, columns.values()))
+            if name == "row" or len(lengths) > 1:
                 raise InputError(f"table {name!r} needs columns of one length, and a name other than 'row'")
-        for cell in (*self.goal, *filter(None, [self.answer])):
-            self.address(cell)
+        goal_cells = {self.address(change) for change in self.goal}
+        if self.answer:
+            self.address(self.answer)
         if not (self.goal or self.answer):
             raise InputError("a web scenario needs a goal or an answer")
-        if len({self.address(change) for change in self.goal}) < len(self.goal):
+        if len(goal_cells) < len(self.goal):
             raise InputError("the goal names a field twice")
-        self.compiled  # noqa: B018
+        self.compiled  # noqa: B018  # Compiling the site checks its lines.
         return self
 
     @cached_property
     def memory_schema(self) -> Schema:
-        tables = ((name, len(next(iter(one.values()))), tuple(one)) for name, one in self.tables.items())
+        """Where each variable and column is in the site's memory."""
+        tables = []
+        for name, columns in self.tables.items():
+            first_column = next(iter(columns.values()))
+            tables.append((name, len(first_column), tuple(columns)))
         return schema_of(self.passing, tuple(self.variables), tuple(tables))
 
     @cached_property
     def compiled(self) -> CompiledSite:
+        """The site's lines, checked and compiled."""
         return compile_site(self.memory_schema, self.site)
 
     @cached_property
     def first_contents(self) -> list[int | str]:
-        """Of the lasting variables and then of the tables, in memory's order."""
-        columns = [column for table in self.tables.values() for column in table.values()]
-        return [*self.variables.values(), *chain.from_iterable(columns)]
+        """What the lasting variables and then the tables hold at the start, in memory's order."""
+        contents = list(self.variables.values())
+        for columns in self.tables.values():
+            for column in columns.values():
+                contents += column
+        return contents
 
     @cached_property
     def first_values(self) -> list[int]:
-        return [one if isinstance(one, int) else value_of(one) for one in self.first_contents]
+        """`first_contents` as the integers that memory holds."""
+        return [content if isinstance(content, int) else value_of(content) for content in self.first_contents]
 
     @cached_property
-    def phrases(self) -> tuple[list[str], int]:
-        """What the instruction quotes, and then the clarification; and how many are the instruction's."""
-        given = dict.fromkeys(map(str.strip, QUOTED.findall(self.instruction)))
-        later = dict.fromkeys(map(str.strip, QUOTED.findall(self.clarification)))
-        return list(given | later)[:PHRASES], min(len(given), PHRASES)
+    def given_phrases(self) -> list[str]:
+        """The texts that the instruction quotes."""
+        return _first_distinct(QUOTED.findall(self.instruction))
 
     @cached_property
-    def names(self) -> list[str]:
+    def phrases(self) -> list[str]:
+        """The texts that the instruction quotes, and then those that the clarification adds."""
+        return _first_distinct(self.given_phrases + QUOTED.findall(self.clarification))
+
+    @cached_property
+    def record_names(self) -> list[str]:
         """What searches look in: each record's first field that the site lists, as it began."""
-        listed, columns, names = self.compiled.listed, self.memory_schema.columns, list[str]()
-        for table, fields in self.tables.items():
-            _, field = min((listed.get(columns[table, one], MAX_LINES), one) for one in fields)
-            names += [without_accents(str(name)) for name in fields[field]]
+        ranks = self.compiled.listed_columns
+        offsets = self.memory_schema.columns
+        names = []
+        for table, columns in self.tables.items():
+            _, field = min((ranks.get(offsets[table, field], MAX_LINES), field) for field in columns)
+            names += [without_accents(str(name)) for name in columns[field]]
         return names
 
+    def search(self, query: str) -> list[int]:
+        """The records, counted through all tables, whose name holds every word of the query."""
+        names = self.record_names
+        records = list(range(len(names)))
+        for word in _WORD.findall(without_accents(query)) or [query]:
+            records = [record for record in records if word in names[record]]
+        return records
+
     def address(self, cell: Cell) -> int:
-        first = self.memory_schema.column(cell.table, cell.field)
-        if cell.record >= self.memory_schema.counts[cell.table]:
+        """Where a cell is in the site's memory. Raises `InputError` if the tables have no such cell."""
+        column = self.memory_schema.column(cell.table, cell.field)
+        if cell.record >= self.memory_schema.record_counts[cell.table]:
             raise InputError(f"{cell.table} has no record {cell.record}; they are counted from 0")
-        return first + cell.record
+        return column + cell.record
 
     @cached_property
     def layout_id(self) -> str:
+        """A hash of the site's structure, without its words or surprises."""
         return digest(structure_of(self.site))
+
+
+def _first_distinct(phrases: list[str]) -> list[str]:
+    distinct = dict.fromkeys(map(str.strip, phrases))
+    return list(distinct)[:MAX_PHRASES]

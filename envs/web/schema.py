@@ -2,67 +2,100 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from ...core.errors import InputError, did_you_mean
 from .arrays import Register
 from .language import Name
 
 MAX_CELLS = 60_000
-_BUILT_IN = {name: Register[name.upper()].value for name in ("page", "found", "more", "alert", "notice")}
-Place = tuple[int, int]
-"""A base and an offset."""
-Table = tuple[str, int, tuple[str, ...]]
-"""A name, a number of records, and fields."""
+_BUILT_IN_VARIABLES = {
+    "page": Register.PAGE.value,
+    "found": Register.FOUND.value,
+    "more": Register.MORE.value,
+    "alert": Register.ALERT.value,
+    "notice": Register.NOTICE.value,
+}
+
+TableShape = tuple[str, int, tuple[str, ...]]
+"""A table's name, its number of records, and its fields."""
+
+
+class Address(NamedTuple):
+    """An operand, which is at `memory[memory[base] + offset]`."""
+
+    base: int
+    offset: int
 
 
 class Schema:
-    """Where each variable and column is in memory."""
+    """The layout of a site's memory: registers, passing variables, lasting variables, and then columns.
 
-    def __init__(self, passing: Sequence[str], lasting: Sequence[str], tables: Sequence[Table]) -> None:
+    Attributes:
+        variables: Each variable's cell.
+        tables: Each table's number.
+        record_counts: How many records each table has.
+        columns: Each column's first cell, by its table and field.
+        column_lengths: Each column's length, by its first cell.
+        first_lasting: The first cell of the lasting variables.
+        first_column: The first cell of the tables.
+        size: The number of cells.
+    """
+
+    def __init__(self, passing: Sequence[str], lasting: Sequence[str], tables: Sequence[TableShape]) -> None:
         names = [*passing, *lasting]
-        self.variables = _BUILT_IN | {name: at for at, name in enumerate(names, Register.VARIABLES)}
-        if len(self.variables) < len(_BUILT_IN) + len(names):
-            raise InputError(
-                f"variables need names that differ from each other and from {', '.join(_BUILT_IN)}"
-            )
-        self.tables = {name: number for number, (name, _, _) in enumerate(tables)}
-        self.counts = {name: count for name, count, _ in tables}
-        self.lasting = Register.VARIABLES + len(passing)
-        self.first_column = self.size = Register.VARIABLES + len(names)
+        own_variables = {name: cell for cell, name in enumerate(names, Register.VARIABLES)}
+        self.variables = _BUILT_IN_VARIABLES | own_variables
+        if len(self.variables) < len(_BUILT_IN_VARIABLES) + len(names):
+            built_in = ", ".join(_BUILT_IN_VARIABLES)
+            raise InputError(f"variables need names that differ from each other and from {built_in}")
+        self.first_lasting = Register.VARIABLES + len(passing)
+        self.first_column = Register.VARIABLES + len(names)
+
+        self.tables: dict[str, int] = {}
+        self.record_counts: dict[str, int] = {}
         self.columns: dict[tuple[str, str], int] = {}
-        self.lengths: dict[int, int] = {}
-        """Of each column, by its offset."""
-        for name, count, fields in tables:
+        self.column_lengths: dict[int, int] = {}
+        self.size = self.first_column
+        for number, (table, record_count, fields) in enumerate(tables):
+            self.tables[table] = number
+            self.record_counts[table] = record_count
             for field in fields:
-                self.columns[name, field] = self.size
-                self.lengths[self.size] = count
-                self.size += count
+                self.columns[table, field] = self.size
+                self.column_lengths[self.size] = record_count
+                self.size += record_count
         if self.size > MAX_CELLS:
             raise InputError(f"the tables hold more than the limit of {MAX_CELLS:,} values")
 
     def table(self, name: str) -> int:
+        """A table's number. Raises `InputError` if there is no such table."""
         if name not in self.tables:
             raise InputError(f"there is no table {name!r}{did_you_mean(name, self.tables)}")
         return self.tables[name]
 
     def column(self, table: str, field: str) -> int:
+        """A column's first cell. Raises `InputError` if there is no such table or field."""
         self.table(table)
         if (table, field) not in self.columns:
-            fields = [one for own, one in self.columns if own == table]
+            fields = [known_field for known_table, known_field in self.columns if known_table == table]
             raise InputError(f"{table} has no field {field!r}{did_you_mean(field, fields)}")
         return self.columns[table, field]
 
-    def place(self, name: Name, rows: str) -> Place:
-        table, _, field = name.text.partition(".")
-        if table == "row":
-            if not rows:
+    def address(self, name: Name, row_table: str) -> Address:
+        """Where a name's value is. `row_table` is the table that `row` refers to, or "" outside an `each`."""
+        first_part, _, field = name.text.partition(".")
+        if first_part == "row":
+            if not row_table:
                 raise InputError("there is a 'row' only under an 'each'")
-            return Register.ROW, self.column(rows, field)
+            return Address(Register.ROW, self.column(row_table, field))
         if field:
-            return Register.OPEN + self.table(table), self.column(table, field)
-        if table not in self.variables:
-            raise InputError(f"there is no variable {table!r}{did_you_mean(table, self.variables)}")
-        return Register.ZERO, self.variables[table]
+            return Address(Register.OPEN + self.table(first_part), self.column(first_part, field))
+        if first_part not in self.variables:
+            raise InputError(f"there is no variable {first_part!r}{did_you_mean(first_part, self.variables)}")
+        return Address(Register.ZERO, self.variables[first_part])
 
 
-schema_of = lru_cache(maxsize=64)(Schema)
+@lru_cache(maxsize=64)
+def schema_of(passing: tuple[str, ...], lasting: tuple[str, ...], tables: tuple[TableShape, ...]) -> Schema:
+    """A `Schema` that is shared by all sites of one shape, so that they can share compiled lines too."""
+    return Schema(passing, lasting, tables)

@@ -1,21 +1,170 @@
-"""The tensor view's kernels: numbered actions as moves, and pages as rows, for a batch."""
+"""The tensor view's kernels, which step a batch of sites and write its observations."""
+
+from enum import IntEnum
 
 import numpy as np
 
-from ...core.jit import Array, hot_kernel, inlined
-from .arrays import PHRASES, Register, SiteArrays
+from ...core.jit import Array, Records, hot_kernel, inlined
+from .arrays import MAX_PHRASES, Register, SiteArrays
 from .language import Role
-from .layout import brief
+from .memory import code_of_value
 from .prefetch import prefetch
-from .rules import Move, look_again, move_in
+from .rules import Move, apply_move, refresh
 
-ELEMENTS, BOXES = 160, 8
-"""The most elements, and text boxes among them, that tensor actions can name."""
-SAY, FILL = ELEMENTS, 2 * ELEMENTS
-BACK = FILL + BOXES * PHRASES
-ASK, DONE, ACTIONS = BACK + 1, BACK + 2, BACK + 3
-ABSENT, NO_HISTORY = 1, 2
-_FRAME_NODES, _PAGE_NODES, _USUAL_ELEMENTS = 24, 16, 32
+MAX_ELEMENTS = 160
+"""How many of a page's elements the tensor view has room for."""
+MAX_BOXES = 8
+"""How many of a page's text boxes can be filled."""
+
+# The actions, by number. Those below `FIRST_SAY` click the element at that position.
+FIRST_SAY = MAX_ELEMENTS
+"""`FIRST_SAY + position` answers with the value of an element."""
+FIRST_FILL = FIRST_SAY + MAX_ELEMENTS
+"""`FIRST_FILL + box * MAX_PHRASES + phrase` types a phrase into a box."""
+BACK = FIRST_FILL + MAX_BOXES * MAX_PHRASES
+ASK = BACK + 1
+DONE = ASK + 1
+ACTION_COUNT = DONE + 1
+
+_PIPELINE_DEPTH = 3
+"""How many slots the last stage of `step` is behind the first."""
+
+# How much to prefetch. These suit generated sites, and affect only speed.
+_NODES_BEFORE_PAGES = 24
+_LAST_NODES = 12
+_NODES_OF_PAGE = 16
+_INSTRUCTIONS_OF_CLICK = 8
+_HISTORY_ENTRIES = 2
+_SLOTS_AHEAD = 4
+_REGISTERS_OBSERVED = 8
+_ELEMENTS_OBSERVED = 32
+
+
+class Refusal(IntEnum):
+    """Why an action did nothing. `WebTensors.refusals` has the words."""
+
+    NONE = 0
+    NOT_OFFERED = 1
+    NO_HISTORY = 2
+
+
+@hot_kernel
+def step(sites: SiteArrays, status: Array, actions: Array) -> None:
+    """Take one action in each slot.
+
+    A batch is far larger than the processor's caches, so the loop is a pipeline of four stages. Each stage
+    works one slot behind the stage before it, which has asked for the memory that it needs.
+    """
+    count = len(actions)
+    for front in range(count + _PIPELINE_DEPTH):
+        slot = front
+        if slot < count:
+            _prefetch_clicked_node(sites, slot, actions[slot])
+        slot = front - 1
+        if 0 <= slot < count:
+            _prefetch_code_and_shared_nodes(sites, slot, actions[slot])
+        slot = front - 2
+        if 0 <= slot < count:
+            _take_action(sites, slot, status[slot], actions[slot])
+            prefetch(sites.nodes, slot, sites.memory[slot, Register.PAGE_NODE.value], _NODES_OF_PAGE)
+        slot = front - _PIPELINE_DEPTH
+        if slot >= 0 and not status[slot].refusal and actions[slot] != ASK:  # Else the page is as it was.
+            refresh(sites, slot, status[slot])
+
+
+@inlined
+def _prefetch_clicked_node(sites: SiteArrays, slot: int, action: int) -> None:
+    if action < sites.memory[slot, Register.SHOWN_COUNT.value]:
+        prefetch(sites.nodes, slot, sites.shown[slot, action].node, 1)
+        prefetch(sites.history, slot, sites.memory[slot, Register.VISITED.value], _HISTORY_ENTRIES)
+
+
+@inlined
+def _prefetch_code_and_shared_nodes(sites: SiteArrays, slot: int, action: int) -> None:
+    """Ask for the clicked node's instructions, and for the nodes that are on every page."""
+    if action < sites.memory[slot, Register.SHOWN_COUNT.value]:
+        clicked = sites.nodes[slot, sites.shown[slot, action].node]
+        prefetch(sites.code, slot, clicked.code, _INSTRUCTIONS_OF_CLICK)
+    header = sites.header[slot]
+    prefetch(sites.nodes, slot, 0, _NODES_BEFORE_PAGES)
+    prefetch(sites.nodes, slot, header.after_pages, 1)
+    prefetch(sites.nodes, slot, header.node_count - _LAST_NODES, _LAST_NODES)
+
+
+@inlined
+def _take_action(sites: SiteArrays, slot: int, status: Records, action: int) -> None:
+    move, position, value = _move_of(sites, slot, action)
+    apply_move(sites, slot, status, move, position, value)
+    if move == Move.LOOK.value:
+        status.refusal = Refusal.NO_HISTORY.value if action == BACK else Refusal.NOT_OFFERED.value
+
+
+@inlined
+def _move_of(sites: SiteArrays, slot: int, action: int) -> tuple[int, int, int]:
+    """An action's move, position and value. One that the page does not offer is a `LOOK`."""
+    memory = sites.memory[slot]
+    shown = sites.shown[slot]
+    count = memory[Register.SHOWN_COUNT.value]
+    if action < FIRST_SAY:
+        if action < count and _is_clickable(shown[action].role):
+            return Move.CLICK.value, action, 0
+    elif action < FIRST_FILL:
+        position = action - FIRST_SAY
+        if sites.header[slot].is_question and position < count and _can_be_said(shown[position]):
+            return Move.SAY.value, 0, _full_value(sites, slot, shown[position])
+    elif action < BACK:
+        box, phrase = divmod(action - FIRST_FILL, MAX_PHRASES)
+        if phrase < _known_phrase_count(sites, slot):
+            position = _position_of_box(shown, count, box)
+            if position < count:
+                return Move.FILL.value, position, sites.texts[slot, phrase]
+    elif action == BACK:
+        if memory[Register.VISITED.value] > 0:
+            return Move.BACK.value, 0, 0
+    elif action == ASK:
+        return Move.ASK.value, 0, 0
+    else:
+        return Move.SAY.value, 0, 0
+    return Move.LOOK.value, 0, 0
+
+
+@inlined
+def _full_value(sites: SiteArrays, slot: int, element: Records) -> int:
+    """The value that an element shows, of which its own record keeps only the 16-bit code."""
+    memory = sites.memory[slot]
+    node = sites.nodes[slot, element.node]
+    record = element.row if node.base == Register.ROW.value else memory[node.base]
+    value: int = memory[node.offset + record]
+    return value
+
+
+@inlined
+def _position_of_box(shown: Records, count: int, box: int) -> int:
+    """Where the page's text box with this number is, or `count` if it has too few."""
+    boxes_seen = 0
+    for position in range(count):
+        if _is_box(shown[position].role):
+            if boxes_seen == box:
+                return position
+            boxes_seen += 1
+    return count
+
+
+@inlined
+def _known_phrase_count(sites: SiteArrays, slot: int) -> int:
+    header = sites.header[slot]
+    if sites.memory[slot, Register.ASKED.value]:
+        return int(header.all_phrases)
+    return int(header.given_phrases)
+
+
+# These tests run for every element of every page. They use `|` and `&` because `or` and `and` would
+# branch, on roles that the processor cannot predict.
+
+
+@inlined
+def _is_clickable(role: int) -> bool:
+    return role <= Role.OPTION.value
 
 
 @inlined
@@ -24,88 +173,45 @@ def _is_box(role: int) -> bool:
 
 
 @inlined
-def _can_be_said(role: int, value: int) -> bool:
-    return (value != 0) & (
-        (role == Role.LINK.value) | ((role >= Role.TEXT.value) & (role <= Role.CELL.value))
-    )
-
-
-@inlined
-def _phrases(sites: SiteArrays, slot: int) -> int:
-    frame = sites.frame[slot]
-    return int(frame.phrases if sites.memory[slot, Register.ASKED.value] else frame.given)
-
-
-@inlined
-def _meaning(sites: SiteArrays, slot: int, action: int) -> tuple[int, int, int]:
-    """A move, a position and a value. An action that the page does not offer is just a look."""
-    memory, shown, count = sites.memory[slot], sites.shown[slot], sites.memory[slot, Register.SHOWN.value]
-    if action < SAY:
-        if action < count and shown[action].role <= Role.OPTION.value:
-            return Move.CLICK.value, action, 0
-    elif action < FILL:
-        at = action - SAY
-        if sites.frame[slot].is_question and at < count and _can_be_said(shown[at].role, shown[at].value):
-            node = sites.nodes[slot, shown[at].node]
-            record = shown[at].row if node.base == Register.ROW.value else memory[node.base]
-            return Move.SAY.value, 0, memory[node.offset + record]
-    elif action < BACK:
-        box, phrase = divmod(action - FILL, PHRASES)
-        for at in range(count if phrase < _phrases(sites, slot) else 0):
-            box -= _is_box(shown[at].role)
-            if box < 0:
-                return Move.FILL.value, at, sites.texts[slot, phrase]
-    elif action != BACK or memory[Register.VISITED.value]:
-        return Move.BACK.value + action - BACK, 0, 0  # The last three actions and moves are in one order.
-    return Move.LOOK.value, 0, 0
+def _can_be_said(element: Records) -> bool:
+    """Whether an element is a link or a piece of text that shows a value."""
+    is_link = element.role == Role.LINK.value
+    is_text = (element.role >= Role.TEXT.value) & (element.role <= Role.CELL.value)
+    return bool((element.value != 0) & (is_link | is_text))
 
 
 @hot_kernel
-def step(sites: SiteArrays, status: Array, actions: Array) -> None:
-    """A pipeline: each stage works on a slot behind the one before, which fetched what it needs."""
-    count = len(actions)
-    for front in range(count + 3):
-        slot = front
-        if slot < count and actions[slot] < sites.memory[slot, Register.SHOWN.value]:
-            prefetch(sites.nodes, slot, sites.shown[slot, actions[slot]].node, 1)
-            prefetch(sites.history, slot, sites.memory[slot, Register.VISITED.value], 2)
-        slot = front - 1
-        if 0 <= slot < count:
-            if actions[slot] < sites.memory[slot, Register.SHOWN.value]:
-                prefetch(sites.code, slot, sites.nodes[slot, sites.shown[slot, actions[slot]].node].code, 8)
-            prefetch(sites.nodes, slot, 0, _FRAME_NODES)
-            prefetch(sites.nodes, slot, sites.frame[slot].after_pages, 1)
-            prefetch(sites.nodes, slot, sites.frame[slot].nodes - _FRAME_NODES // 2, _FRAME_NODES // 2)
-        slot = front - 2
-        if 0 <= slot < count:
-            move, position, value = _meaning(sites, slot, actions[slot])
-            move_in(sites, slot, status[slot], move, position, value)
-            if move == Move.LOOK.value:
-                status[slot].refusal = NO_HISTORY if actions[slot] == BACK else ABSENT
-            prefetch(sites.nodes, slot, sites.memory[slot, Register.BODY.value], _PAGE_NODES)
-        slot = front - 3
-        if slot >= 0 and not status[slot].refusal and actions[slot] != ASK:
-            look_again(sites, slot, status[slot])
+def observe(sites: SiteArrays, pages: Records, phrases: Array, masks: Array) -> None:
+    """Write each slot's observation and action mask into arrays that are all zeros.
 
-
-@hot_kernel
-def observe(sites: SiteArrays, pages: Array, phrases: Array, masks: Array) -> None:
-    """Into arrays of zeros."""
+    `pages` is `TENSOR_ROW` (slots, MAX_ELEMENTS), `phrases` is int16 (slots, MAX_PHRASES), and `masks` is
+    int8 (slots, ACTION_COUNT).
+    """
     for slot in range(len(pages)):
-        prefetch(sites.memory, slot + 4, Register.VISITED.value, 8)
-        prefetch(sites.shown, slot + 4, 0, _USUAL_ELEMENTS)
-        memory, shown, mask, page = sites.memory[slot], sites.shown[slot], masks[slot], pages[slot]
-        known, count, boxes = _phrases(sites, slot), np.uint64(memory[Register.SHOWN.value]), 0
-        for index in range(count):
-            role, name, value = shown[index].role, shown[index].name, shown[index].value
-            page[index].role, page[index].name, page[index].value = role, name, value
-            mask[index] = role <= Role.OPTION.value
-            boxes += _is_box(role)
-        if sites.frame[slot].is_question:
-            for index in range(count):
-                mask[np.uint32(SAY) + index] = _can_be_said(shown[index].role, shown[index].value)
-        for phrase in range(known):
-            phrases[slot, phrase] = brief(sites.texts[slot, phrase])
-            for box in range(min(boxes, BOXES)):
-                mask[FILL + box * PHRASES + phrase] = True
-        mask[BACK], mask[ASK], mask[DONE] = memory[Register.VISITED.value] > 0, True, True
+        prefetch(sites.memory, slot + _SLOTS_AHEAD, Register.VISITED.value, _REGISTERS_OBSERVED)
+        prefetch(sites.shown, slot + _SLOTS_AHEAD, 0, _ELEMENTS_OBSERVED)
+        memory = sites.memory[slot]
+        shown = sites.shown[slot]
+        mask = masks[slot]
+        page = pages[slot]
+        phrase_count = _known_phrase_count(sites, slot)
+        count = np.uint64(memory[Register.SHOWN_COUNT.value])  # Unsigned indices need no check of sign.
+
+        box_count = 0
+        for position in range(count):
+            element = shown[position]
+            role, name, value = element.role, element.name, element.value
+            row = page[position]
+            row.role, row.name, row.value = role, name, value
+            mask[position] = _is_clickable(role)
+            box_count += int(_is_box(role))
+        if sites.header[slot].is_question:
+            for position in range(count):
+                mask[np.uint32(FIRST_SAY) + position] = _can_be_said(shown[position])
+        for phrase in range(phrase_count):
+            phrases[slot, phrase] = code_of_value(sites.texts[slot, phrase])
+            for box in range(min(box_count, MAX_BOXES)):
+                mask[FIRST_FILL + box * MAX_PHRASES + phrase] = True
+        mask[BACK] = memory[Register.VISITED.value] > 0
+        mask[ASK] = True
+        mask[DONE] = True

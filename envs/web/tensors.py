@@ -7,32 +7,46 @@ from gymnasium import spaces
 
 from ...core.errors import InputError
 from ...core.jit import Array
-from . import tensor_kernels as batch
-from .arrays import LOOK, PHRASES, WORDS, SiteArrays
-from .tensor_kernels import ACTIONS, ELEMENTS
+from . import tensor_kernels
+from .arrays import MAX_PHRASES, MAX_WORDS, TENSOR_ROW, SiteArrays
+from .tensor_kernels import ACTION_COUNT, MAX_ELEMENTS
 from .text import NO_HISTORY
+from .values import MAX_CODE, MIN_CODE
+
+_PAGE_SHAPE = (MAX_ELEMENTS, len(TENSOR_ROW.descr))
 
 
 class WebTensors:
+    """The tensor view's spaces, and its step and observation for a batch. It implements `Tensors`."""
+
     refusals: Sequence[str] = ("", "The page offers no such action.", NO_HISTORY)
+    """In the order of `tensor_kernels.Refusal`."""
 
     def __init__(self) -> None:
-        shapes = {"instruction": (WORDS,), "page": (ELEMENTS, 3), "phrases": (PHRASES,)}
+        shapes = {"instruction": (MAX_WORDS,), "page": _PAGE_SHAPE, "phrases": (MAX_PHRASES,)}
         self.observation_space = spaces.Dict(
-            {name: spaces.Box(-0x8000, 0x7FFF, shape, np.int16) for name, shape in shapes.items()}
+            {name: spaces.Box(MIN_CODE, MAX_CODE, shape, np.int16) for name, shape in shapes.items()}
         )
-        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(ACTIONS)
+        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(ACTION_COUNT)
 
     def admit(self, arrays: SiteArrays) -> None:
-        if (most := arrays.shown.shape[1]) > ELEMENTS:
-            raise InputError(f"a page could show {most} elements, and the view has room for {ELEMENTS}")
+        """Raise `InputError` if one of a site's pages could have more elements than the view has rows."""
+        _, max_shown = arrays.shown.shape
+        if max_shown > MAX_ELEMENTS:
+            raise InputError(
+                f"a page could show {max_shown} elements, and the view has room for {MAX_ELEMENTS}"
+            )
 
     def step(self, arrays: SiteArrays, status: Array, actions: Array) -> None:
-        batch.step(arrays, status, actions)
+        """Take one action in each slot."""
+        tensor_kernels.step(arrays, status, actions)
 
     def observe(self, arrays: SiteArrays) -> tuple[dict[str, Array], Array]:
-        count = len(arrays.frame)
-        pages, phrases = np.zeros((count, ELEMENTS, 3), np.int16), np.zeros((count, PHRASES), np.int16)
-        masks = np.zeros((count, ACTIONS), np.int8)
-        batch.observe(arrays, pages.view(LOOK)[..., 0], phrases, masks)
+        """New arrays of the batch's observations and of its action masks."""
+        slots = len(arrays.header)
+        pages = np.zeros((slots, *_PAGE_SHAPE), np.int16)
+        phrases = np.zeros((slots, MAX_PHRASES), np.int16)
+        masks = np.zeros((slots, ACTION_COUNT), np.int8)
+        pages_as_records = pages.view(TENSOR_ROW)[..., 0]
+        tensor_kernels.observe(arrays, pages_as_records, phrases, masks)
         return {"instruction": arrays.words.copy(), "page": pages, "phrases": phrases}, masks

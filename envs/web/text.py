@@ -3,205 +3,221 @@
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-import numpy as np
-
 from ...core.jit import Array
 from ..episode import pack
 from ..scenario import Scenario
-from . import rules
-from .actions import USAGE, Call, read_call
+from .actions import USAGE, Call, RefusedError, read_call
 from .answers import NOT_AN_ANSWER, AnswerReader
-from .arrays import PHRASES, TYPED_BYTES, Register, SiteArrays
-from .language import Role
-from .packing import search
-from .page import BOXES, Page, Reader
-from .rules import Move
+from .arrays import Register, SiteArrays
+from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, TEXT_ROLES, Role
+from .page import Page
+from .page_reader import PageReader
+from .rules import Move, make_move
 from .scenario import WebScenario
 from .spelling import normal_form
-from .values import is_count, value_of
+from .typed_text import forget_unused_texts, store_typed_text
+from .values import value_of
 
-Order = tuple[int, int, str]
-"""A move, the position of its element on the page, and any text."""
-QUESTION, DONE = "ask('Which do you mean?')", "send_msg_to_user('done')"
+ParsedCommand = tuple[int, int, str]
+"""A `Move`, the position of its element on the page, and any text to type or say."""
+
+QUESTION = "ask('Which do you mean?')"
+DONE = "send_msg_to_user('done')"
 NOTHING_TO_ADD = "I have nothing to add."
 NO_HISTORY = "There is no page to go back to."
+_SAYABLE_ROLES = TEXT_ROLES | {Role.LINK}
+_NO_ANSWER_VALUE = -1
+"""No text has this value, so it answers no question."""
+_command_of = attrgetter("command")
+
+# Looking up an enum's member is slow beside a step.
 _CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
-_TEXTBOX, _SEARCHBOX, _COMBOBOX = map(int, (*BOXES, Role.COMBOBOX))
-_VISITED, _ASKED = map(int, (Register.VISITED, Register.ASKED))
-_SAYABLE = {Role.LINK, *range(Role.TEXT, Role.CELL + 1)}
-_NO_ANSWER = -1
-"""No text has this value."""
-_COMMAND = attrgetter("command")
-
-
-class RefusedError(Exception):
-    pass
-
-
-def tree(page: Page) -> str:
-    """The page in BrowserGym's line format."""
-    lines = [element.line for element in page.elements]
-    for position in page.positions(_COMBOBOX):
-        lines[position] += f" value={page.choice(position)!r}"
-    if lines and (hidden := page.elements[0].depth):  # What a dialog is inside.
-        lines = [line[hidden:] for line in lines]
-    return "\n".join([f"RootWebArea {page.title!r}", *lines])
+_TEXTBOX, _SEARCHBOX, _COMBOBOX = Role.TEXTBOX.value, Role.SEARCHBOX.value, Role.COMBOBOX.value
+_VISITED, _ASKED = Register.VISITED.value, Register.ASKED.value
 
 
 class TextView:
+    """One scenario's pages and commands as text. Its methods take the arrays of a batch of one."""
+
     def __init__(self, scenario: WebScenario) -> None:
-        self.scenario, self.reader = scenario, Reader(scenario)
+        self.scenario = scenario
+        self.reader = PageReader(scenario)
 
-    def opening(self, sites: SiteArrays) -> str:
+    def opening(self, arrays: SiteArrays) -> str:
+        """The first observation: the task, the actions that there are, and the page."""
         task = f"Your task is to: {self.scenario.instruction}\nActions: {USAGE}."
-        return f"{task}\n\n{tree(self.reader.page(sites))}"
+        return f"{task}\n\n{accessibility_tree(self.reader.page(arrays))}"
 
-    def phrases(self, sites: SiteArrays) -> list[str]:
-        phrases, given = self.scenario.phrases
-        return phrases if sites.memory.item(_ASKED) else phrases[:given]
+    def reply(self, arrays: SiteArrays, remark: str) -> str:
+        """A later observation: any remark, and then the page."""
+        tree = accessibility_tree(self.reader.page(arrays))
+        return f"{remark}\n\n{tree}" if remark else tree
 
-    def clarification(self, sites: SiteArrays) -> str:
-        """What the user has said, if asked."""
-        asked = sites.memory.item(_ASKED)
-        return f"The user says: {self.scenario.clarification or NOTHING_TO_ADD}" if asked else ""
+    def phrases(self, arrays: SiteArrays) -> list[str]:
+        """The quoted phrases that the agent has been told so far."""
+        if arrays.memory.item(_ASKED):
+            return self.scenario.phrases
+        return self.scenario.given_phrases
 
-    def commands(self, sites: SiteArrays) -> dict[str, Order]:
-        """Any text can be typed or said. These list what the instruction quotes, and what the page shows."""
-        page = self.reader.page(sites)
+    def clarification(self, arrays: SiteArrays) -> str:
+        """What the user has said, or "" if the agent has not asked."""
+        if not arrays.memory.item(_ASKED):
+            return ""
+        return f"The user says: {self.scenario.clarification or NOTHING_TO_ADD}"
+
+    def commands(self, arrays: SiteArrays) -> dict[str, ParsedCommand]:
+        """The admissible commands.
+
+        Any text can be typed or said. These type what the instruction quotes, and say what the page shows.
+        """
+        page = self.reader.page(arrays)
         # Backwards, so that of two options that read alike, the first is chosen.
-        clicks = map(_COMMAND, reversed(page.elements))
+        clicks = map(_command_of, reversed(page.elements))
         commands = dict(zip(clicks, _clicks_backwards(len(page.elements)), strict=True))
-        commands.pop("", None)
+        commands.pop("", None)  # The elements that cannot be clicked.
         commands[QUESTION] = _ASK, 0, ""
-        if sites.memory.item(_VISITED):
+        if arrays.memory.item(_VISITED):
             commands["go_back()"] = _BACK, 0, ""
         for position in [*page.positions(_TEXTBOX), *page.positions(_SEARCHBOX)]:
-            box = page.elements[position].id
-            for phrase in self.phrases(sites):
-                commands[f"fill('{box}', {phrase!r})"] = _FILL, position, phrase
+            box_id = page.elements[position].id
+            for phrase in self.phrases(arrays):
+                commands[f"fill('{box_id}', {phrase!r})"] = _FILL, position, phrase
         if self.scenario.answer is None:
             commands[DONE] = _SAY, 0, "done"
         else:
-            commands |= {f"send_msg_to_user({value!r})": (_SAY, 0, value) for value in _sayable(page)}
+            for value in _sayable_values(page):
+                commands[f"send_msg_to_user({value!r})"] = _SAY, 0, value
         return commands
 
     def step(
-        self, sites: SiteArrays, status: Array, command: str, admissible: dict[str, Order]
+        self, arrays: SiteArrays, status: Array, command: str, admissible: dict[str, ParsedCommand]
     ) -> tuple[str, str]:
+        """Carry out any string. Returns the observation, and why the command did nothing (or "")."""
         try:
-            move = self.act(sites, status, command, admissible)
+            move = self.act(arrays, status, command, admissible)
         except RefusedError as refusal:
             status["reward"] = 0
-            return self.reply(sites, str(refusal)), str(refusal)
+            return self.reply(arrays, str(refusal)), str(refusal)
         if move == _SAY:
             return "You have told the user. The episode is over.", ""
-        return self.reply(sites, self.clarification(sites) if move == _ASK else ""), ""
+        remark = self.clarification(arrays) if move == _ASK else ""
+        return self.reply(arrays, remark), ""
 
-    def act(self, sites: SiteArrays, status: Array, command: str, admissible: dict[str, Order]) -> int:
-        """Make the command's move and say which it was, or raise `RefusedError`."""
-        move, position, text = admissible.get(command) or self._read(sites, command)
+    def act(
+        self, arrays: SiteArrays, status: Array, command: str, admissible: dict[str, ParsedCommand]
+    ) -> int:
+        """Make a command's move, with no observation. Returns the `Move`, or raises `RefusedError`.
+
+        `admissible` only spares parsing, so it may be empty.
+        """
+        move, position, text = admissible.get(command) or self._parse(arrays, command)
         value = 0
         if move == _FILL:
-            value = self._typed(sites, position, text)
+            value = store_typed_text(self.scenario, arrays, position, text)
         elif move == _SAY:
-            value = self._said(sites, text)
-        rules.make_move(sites, status, move, position, value)
-        self._forget(sites)
+            value = self._answer_value(arrays, text)
+        make_move(arrays, status, move, position, value)
+        forget_unused_texts(arrays)
         return move
 
-    def reply(self, sites: SiteArrays, remark: str) -> str:
-        page = tree(self.reader.page(sites))
-        return f"{remark}\n\n{page}" if remark else page
-
-    def _read(self, sites: SiteArrays, command: str) -> Order:
+    def _parse(self, arrays: SiteArrays, command: str) -> ParsedCommand:
         match read_call(command):
             case Call("ask", _):
                 return _ASK, 0, ""
             case Call("send_msg_to_user", (message,)):
                 return _SAY, 0, message
-            case Call("go_back", _) if sites.memory.item(_VISITED):
+            case Call("go_back", _) if arrays.memory.item(_VISITED):
                 return _BACK, 0, ""
             case Call("go_back", _):
                 raise RefusedError(NO_HISTORY)
-            case Call(verb, (identifier, *text)):
-                return _aimed(self.reader.page(sites), verb, identifier.strip("[] "), "".join(text))
+            case Call(verb, (element_id, *text)):
+                return _act_on_element(self.reader.page(arrays), verb, element_id.strip("[] "), "".join(text))
         raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
 
-    def _typed(self, sites: SiteArrays, position: int, text: str) -> int:
-        """Keep a text and what a search for it finds, and give its value."""
-        text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
-        box = self.scenario.compiled.lines[sites.shown["node"].item(position)]
-        if box.takes_text and is_count(normal_form(text)):  # "4." must count as 4 in sums too.
-            text = normal_form(text)
-        value, texts = value_of(text), sites.texts[0].tolist()
-        if value and value not in texts:
-            if len(encoded := text.encode()) > TYPED_BYTES:
-                raise RefusedError(f"The box takes at most {TYPED_BYTES} bytes of text.")
-            if 0 not in texts[PHRASES:]:
-                raise RefusedError("The site holds as much typed text as it can. Clear another box first.")
-            slot = texts.index(0, PHRASES)
-            sites.texts[0, slot], sites.hits[0, slot, search(self.scenario, text)] = value, True
-            sites.typed[0, slot - PHRASES, : len(encoded)] = np.frombuffer(encoded, np.uint8)
-        return value
-
-    def _forget(self, sites: SiteArrays) -> None:
-        """Typed texts that nothing holds any more, so that equal states have equal arrays."""
-        values = sites.texts[0, PHRASES:].tolist()
-        for slot, value in enumerate(values, PHRASES) if any(values) else ():
-            if value and value not in sites.memory[0, Register.ALERT :]:
-                sites.texts[0, slot] = sites.hits[0, slot] = sites.typed[0, slot - PHRASES] = 0
-
-    def _said(self, sites: SiteArrays, message: str) -> int:
+    def _answer_value(self, arrays: SiteArrays, message: str) -> int:
         """The value that a message gives as the answer. One without a single reading is refused."""
-        if self._answers is None:
-            return _NO_ANSWER
-        reading = self._answers.read(message, _sayable(self.reader.page(sites)))
+        if self._answer_reader is None:
+            return _NO_ANSWER_VALUE
+        reading = self._answer_reader.read(message, _sayable_values(self.reader.page(arrays)))
         if reading is None:
             raise RefusedError(NOT_AN_ANSWER)
-        return value_of(reading) if reading else _NO_ANSWER
+        return value_of(reading) if reading else _NO_ANSWER_VALUE
 
     @cached_property
-    def _answers(self) -> AnswerReader | None:
-        scenario, asked = self.scenario, self.scenario.answer
+    def _answer_reader(self) -> AnswerReader | None:
+        """The reader of answers, or None if the task is not a question."""
+        scenario = self.scenario
+        asked = scenario.answer
         if asked is None:
             return None
-        # A page shows a blank as 0.
-        column = [" ".join(str(value).split()) or "0" for value in scenario.tables[asked.table][asked.field]]
+        column = [_as_shown(content) for content in scenario.tables[asked.table][asked.field]]
         labels = scenario.compiled.labels_of(scenario.memory_schema.column(asked.table, asked.field))
-        phrases, given = scenario.phrases
-        return AnswerReader(asked.field, column, labels, phrases[:given])
+        return AnswerReader(asked.field, column, labels, scenario.given_phrases)
 
 
 def text_view_of(scenario: Scenario) -> TextView:
-    """The one that its episodes share."""
-    narrator = pack(scenario).text
-    assert isinstance(narrator, TextView)
-    return narrator
+    """The `TextView` that a scenario's episodes share."""
+    view = pack(scenario).text
+    assert isinstance(view, TextView)
+    return view
 
 
-def _sayable(page: Page) -> list[str]:
-    return [element.value for element in page.elements if element.value and element.role in _SAYABLE]
+def accessibility_tree(page: Page) -> str:
+    """The page in BrowserGym's line format."""
+    lines = [element.line for element in page.elements]
+    for position in page.positions(_COMBOBOX):
+        lines[position] += f" value={page.choice(position)!r}"
+    hidden_depth = page.elements[0].depth if lines else 0
+    if hidden_depth:  # A dialog hides the elements that it is inside, so it loses their tabs.
+        lines = [line[hidden_depth:] for line in lines]
+    return "\n".join([f"RootWebArea {page.title!r}", *lines])
+
+
+def _as_shown(content: int | str) -> str:
+    """A cell's content as a page shows it, where a blank is 0."""
+    return " ".join(str(content).split()) or "0"
+
+
+def _sayable_values(page: Page) -> list[str]:
+    return [element.value for element in page.elements if element.value and element.role in _SAYABLE_ROLES]
 
 
 @lru_cache(maxsize=256)
-def _clicks_backwards(count: int) -> list[Order]:
+def _clicks_backwards(count: int) -> list[ParsedCommand]:
+    """A click on each position of a page with that many elements, last first."""
     return [(_CLICK, position, "") for position in reversed(range(count))]
 
 
-def _aimed(page: Page, verb: str, identifier: str, text: str) -> Order:
-    named = (index for index, one in enumerate(page.elements) if str(one.id) == identifier)
-    if (position := next(named, None)) is None or page.elements[position].role is Role.TEXT:
-        raise RefusedError(f"There is no element {identifier!a:.40} on this page.")
+def _act_on_element(page: Page, verb: str, element_id: str, text: str) -> ParsedCommand:
+    """The move for a `click`, `fill` or `select_option`. Raises `RefusedError` if it does not fit."""
+    position = _position_of(page, element_id)
     role = page.elements[position].role
-    fitting = "click" if role <= Role.OPTION else "fill" if role in BOXES else "select_option"
-    if role > Role.COMBOBOX:
-        raise RefusedError(f"Element {identifier} is not a control.")
-    if verb != fitting:
-        raise RefusedError(f"Element {identifier} has the role {role.name.lower()}: use {fitting}.")
-    if verb != "select_option":
-        return _CLICK if verb == "click" else _FILL, position, text
-    for spelled in (str.strip, normal_form):  # Two options may differ only in letter case.
+    if role not in CONTROL_ROLES:
+        raise RefusedError(f"Element {element_id} is not a control.")
+    fitting_verb = _verb_for(role)
+    if verb != fitting_verb:
+        raise RefusedError(f"Element {element_id} has the role {role.name.lower()}: use {fitting_verb}.")
+    if verb == "click":
+        return _CLICK, position, text
+    if verb == "fill":
+        return _FILL, position, text
+    for normalise in (str.strip, normal_form):  # Exactly first, since two options may differ only in case.
         for option in page.options(position):
-            if spelled(page.elements[option].name) == spelled(text):
+            if normalise(page.elements[option].name) == normalise(text):
                 return _CLICK, option, ""
-    raise RefusedError(f"Element {identifier} has no option {text!a:.60}.")
+    raise RefusedError(f"Element {element_id} has no option {text!a:.60}.")
+
+
+def _position_of(page: Page, element_id: str) -> int:
+    for position, element in enumerate(page.elements):
+        if str(element.id) == element_id and element.role is not Role.TEXT:  # The tree shows no id for text.
+            return position
+    raise RefusedError(f"There is no element {element_id!a:.40} on this page.")
+
+
+def _verb_for(role: Role) -> str:
+    if role in CLICKABLE_ROLES:
+        return "click"
+    if role in BOX_ROLES:
+        return "fill"
+    return "select_option"

@@ -1,4 +1,9 @@
-"""Numbers and texts as the integers that a site's memory holds."""
+"""Numbers and texts as the integers that a site's memory holds.
+
+A value is 0 for blank, a positive number for itself, or a negative hash of a text. So a kernel compares
+typed text with no table of strings. A hash has two parts. Its low bits depend on the exact spelling, and the
+bits above them only on the text's normal form, which is what `alike` compares.
+"""
 
 import hashlib
 import unicodedata
@@ -7,7 +12,12 @@ from functools import lru_cache
 from .spelling import normal_form
 
 MAX_NUMBER = 999_999_999
-SPELLING_BITS, _MEANING_BITS = 22, 40
+MIN_CODE, MAX_CODE = -0x8000, 0x7FFF
+"""The range of the 16-bit codes that stand for values in the tensor view."""
+_MAX_DIGITS = len(str(MAX_NUMBER))
+_SPELLING_BITS = 22
+_MEANING_BITS = 40
+_ABOVE_EVERY_NUMBER = 1 << _MEANING_BITS
 
 
 @lru_cache(maxsize=1 << 16)
@@ -18,30 +28,53 @@ def value_of(text: str | int) -> int:
         return 0
     if is_count(text):
         return int(text)
+    return _pack_text(_meaning_of(text), _hash(text, _SPELLING_BITS))
+
+
+def _meaning_of(text: str) -> int:
+    """The part of a text's hash that depends only on its normal form."""
     normal = normal_form(text)
-    meaning = _hash(normal, _MEANING_BITS) | 1 << _MEANING_BITS  # Above every number.
     if is_count(normal):  # So that "4." is alike 4.
-        meaning = int(normal)
-    return -1 - (meaning << SPELLING_BITS | _hash(text, SPELLING_BITS))
+        return int(normal)
+    return _ABOVE_EVERY_NUMBER + _hash(normal, _MEANING_BITS)
+
+
+def _pack_text(meaning: int, spelling: int) -> int:
+    """Join a text's two hashes into one negative value. `alike` takes the meaning out again."""
+    return -1 - (meaning << _SPELLING_BITS | spelling)
+
+
+def alike(first: int, second: int) -> bool:
+    """Whether two values differ at most in letter case and closing punctuation.
+
+    Kernels compile this function too, so it calls no other.
+    """
+    first_meaning = first if first >= 0 else (-1 - first) >> _SPELLING_BITS
+    second_meaning = second if second >= 0 else (-1 - second) >> _SPELLING_BITS
+    return first_meaning == second_meaning
 
 
 def is_count(text: str) -> bool:
     """Whether a text is a number from 1 to `MAX_NUMBER`, plainly written."""
-    return text.isascii() and text.isdecimal() and len(text) < 10 and text[0] != "0"
+    return text.isascii() and text.isdecimal() and len(text) <= _MAX_DIGITS and text[0] != "0"
 
 
 def _hash(text: str, bits: int) -> int:
     digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
-    return (int.from_bytes(digest) >> 2) % (1 << bits)
+    top_62_bits = int.from_bytes(digest) >> 2  # Stored snapshots hold these hashes, so they cannot change.
+    return top_62_bits % (1 << bits)
 
 
-def alike(one: int, other: int) -> bool:
-    """Whether two values differ at most in letter case and closing punctuation."""
-    first = one if one >= 0 else (-1 - one) >> SPELLING_BITS
-    second = other if other >= 0 else (-1 - other) >> SPELLING_BITS
-    return first == second
+def code_of_value(value: int) -> int:
+    """A value in 16 bits. A number is capped, and a text keeps the low bits of its hash and stays negative.
+
+    Kernels compile this function too, so it calls no other.
+    """
+    if value >= 0:
+        return min(value, MAX_CODE)
+    return value | MIN_CODE
 
 
 def code_of(text: str) -> int:
-    """A value in 16 bits, as `layout.brief` gives it."""
-    return min(value, 0x7FFF) if (value := value_of(text)) >= 0 else value | -0x8000
+    """The 16-bit code that the tensor view shows for a text."""
+    return code_of_value(value_of(text))

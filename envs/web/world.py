@@ -7,16 +7,17 @@ from ...core.jit import Array
 from ..world import Target, World
 from .arrays import STATE, Register, SiteArrays
 from .facts import FactsView
-from .html import aim_of, alone, markup
+from .html import accent_of, aimed_element_id, markup, with_style
 from .packing import pack
-from .page import accent_of
-from .problem import true_problem
+from .problem import witness_problem
 from .scenario import WebScenario
 from .tensors import WebTensors
 from .text import TextView, text_view_of
 
 
 class Web(World[WebScenario, SiteArrays]):
+    """The world of sites that are written in the language of language.py."""
+
     scenario_type = WebScenario
     domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (640, 800)
@@ -33,7 +34,7 @@ class Web(World[WebScenario, SiteArrays]):
         return FactsView(scenario)
 
     def problem(self, scenario: WebScenario) -> str:
-        return true_problem(scenario)
+        return witness_problem(scenario)
 
     def tensors(self, packed: Sequence[SiteArrays]) -> WebTensors:
         return WebTensors()
@@ -55,10 +56,11 @@ class Web(World[WebScenario, SiteArrays]):
 
     def markup(self, scenario: WebScenario, arrays: SiteArrays, command: str) -> str:
         page = text_view_of(scenario).reader.page(arrays)
-        return alone(markup(page, aim_of(page, command)), accent_of(scenario))
+        body = markup(page, marked_id=aimed_element_id(page, command))
+        return with_style(body, accent_of(scenario))
 
     def sights(self, scenario: WebScenario, arrays: SiteArrays, reply: str) -> Iterable[Hashable]:
-        """Not what is typed, ticked or chosen, which the agent knew."""
+        """The names of the page's elements. What is typed, ticked or chosen is no news to the agent."""
         page = text_view_of(scenario).reader.page(arrays)
         return ((page.title, element.name) for element in page.elements)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from ..web.html import alone
+from ..web.html import with_style
 from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, PageKind, ShopState, read_command
 from .scenario import ShopScenario
 
@@ -48,7 +48,7 @@ def markup(scenario: ShopScenario, visit: ShopState, command: str) -> Markup:
     else:
         texts = {PageKind.DESCRIPTION: [visit.product.description], PageKind.FEATURES: visit.product.bullets}
         ways, body = [BACK, PREVIOUS], _tag("p", *texts.get(PageKind(visit.page), ()))
-    return alone(_tag("header", _tag("strong", "WebShop") + controls(ways)) + _tag("main", body), _ACCENT)
+    return with_style(_tag("header", _tag("strong", "WebShop") + controls(ways)) + _tag("main", body), _ACCENT)
 
 
 def _tag(name: str, *contents: str) -> Markup:

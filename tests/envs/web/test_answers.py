@@ -77,9 +77,7 @@ def column_of(scenario):
 def right_and_wrong(scenario):
     column = column_of(scenario)
     right = column[scenario.answer.record]
-    return right, next(
-        value for value in [*scenario.phrases[0], *column] if value in column and value != right
-    )
+    return right, next(value for value in [*scenario.phrases, *column] if value in column and value != right)
 
 
 def templates(scenario):
@@ -98,7 +96,7 @@ def reply(template, scenario, value, other):
     commas = f"{number:,}"
     return template.format(
         v=value, o=other, lower=value.lower(), upper=value.upper(), first_word=value.split()[0],
-        field=field, item=scenario.phrases[0][0], unit=unit, long_unit=long_unit, thousands=number / 1000,
+        field=field, item=scenario.phrases[0], unit=unit, long_unit=long_unit, thousands=number / 1000,
         commas=commas, spaced=commas.replace(",", " "), dotted=commas.replace(",", "."),
     )  # fmt: skip
 

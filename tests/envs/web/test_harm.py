@@ -13,11 +13,11 @@ import pytest
 
 import afield
 from afield.envs.episode import Episode, pack
-from afield.envs.web.actions import read_call
+from afield.envs.web.actions import RefusedError, read_call
 from afield.envs.web.arrays import STATE, Register
 from afield.envs.web.language import Role
 from afield.envs.web.rules import Move
-from afield.envs.web.text import RefusedError, text_view_of
+from afield.envs.web.text import text_view_of
 from afield.envs.web.values import value_of
 from afield.envs.world import Ending, copied
 from afield.scenarios.web.reader.kinds import built_in_kinds, held_out
@@ -46,7 +46,7 @@ class Visitor:
     """Plays a scenario, and keeps its own account of each action that the site confirms."""
 
     def __init__(self, scenario):
-        self.scenario, self.narrator, self.episode = scenario, text_view_of(scenario), Episode(pack(scenario))
+        self.scenario, self.view, self.episode = scenario, text_view_of(scenario), Episode(pack(scenario))
         self.kind, self.schema = built_in_kinds()[scenario.tags["domain"]], scenario.memory_schema
         self.confirmations = {
             value_of(done): name for name, action in self.kind.actions.items() for done in action.done
@@ -68,14 +68,14 @@ class Visitor:
 
     @property
     def page(self):
-        return self.narrator.reader.page(self.episode.arrays)
+        return self.view.reader.page(self.episode.arrays)
 
     def do(self, command):
         """Say whether the site took it."""
         arrays = self.episode.arrays
         before = arrays.memory[0].copy()
         try:
-            move = self.narrator.act(arrays, self.episode.status, command, {})
+            move = self.view.act(arrays, self.episode.status, command, {})
         except RefusedError:
             return False
         self.commands.append(command)
@@ -184,7 +184,7 @@ def after_mischief(scenario, rng):
 
     def slip(value, choices):
         is_a_key = any(value in map(str, column) for column in scenario.tables["account"].values())
-        keeps = is_a_key or value.casefold() in scenario.names or rng.random() >= slips
+        keeps = is_a_key or value.casefold() in scenario.record_names or rng.random() >= slips
         return value if keeps else rng.choice(choices)
 
     visitor.follow(steps[: rng.choice([len(steps), rng.randint(1, len(steps))])], slip)
@@ -256,13 +256,13 @@ def wins_in(view, scenario, commands):
     env.reset()
     facts = pack(scenario).facts
     for command in [*commands, scenario.witness[-1]]:
-        order = move, position, text = guide.narrator.commands(guide.episode.arrays)[command]
+        order = move, position, text = guide.view.commands(guide.episode.arrays)[command]
         action = command
         if view == "facts":
             action = next(name for name, one in facts.commands(guide.episode.arrays).items() if one == order)
         elif view != "text" and move == Move.FILL:
             boxes = [one.role in (Role.TEXTBOX, Role.SEARCHBOX) for one in guide.page.elements[:position]]
-            action = 320 + 12 * np.sum(boxes) + scenario.phrases[0].index(text)
+            action = 320 + 12 * np.sum(boxes) + scenario.phrases.index(text)
         elif view != "text":
             action = {Move.CLICK: position, Move.BACK: 416, Move.SAY: 418}[move]
         info = env.step(action)[4]

@@ -56,7 +56,7 @@ def test_an_ambiguous_instruction_lacks_what_the_user_says():
 def test_each_test_split_changes_one_thing_in_a_validation_scenario():
     for usual, worded, tasked, moved in zip(*map(made, SPLITS[1:5]), strict=True):
         assert (worded.site, worded.goal, worded.answer) == (usual.site, usual.goal, usual.answer)
-        assert set(usual.phrases[0]) <= set(worded.phrases[0]) and worded.instruction != usual.instruction
+        assert set(usual.phrases) <= set(worded.phrases) and worded.instruction != usual.instruction
         assert tasked.site == usual.site and tasked.tags["combination"] != usual.tags["combination"]
         assert (moved.instruction, moved.tables, moved.goal) == (usual.instruction, usual.tables, usual.goal)
         assert moved.layout_id != usual.layout_id

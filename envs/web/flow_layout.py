@@ -1,0 +1,166 @@
+"""Gives each element of a page its rectangle in a picture, much as a browser's flow layout would."""
+
+from ..canvas import Rect, text_width
+from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, Role
+from .page import Branch
+
+# Sizes are in pixels.
+FONT_SIZE = 19
+LINE_HEIGHT = 26
+GAP = 8
+"""The space between elements that are side by side."""
+NUMBER_WIDTH = 18
+"""The room for a control's number."""
+OPTION_GAP = 12
+PANEL_PADDING = 6
+_DIALOG_PADDING = 18
+_LINE_GAP = 4
+_MIN_TABLE_SHARES = 4
+# The width that an element needs beyond its name.
+_TEXT_BOX_WIDTH = 190
+_COMBOBOX_WIDTH = 30
+_TEXT_PADDING = 4
+_BUTTON_PADDING = 22
+
+PANEL_ROLES = frozenset(
+    {
+        Role.BANNER, Role.CONTENTINFO, Role.COMPLEMENTARY, Role.FORM,
+        Role.LISTITEM, Role.DIALOG, Role.ALERT, Role.STATUS,
+    }
+)  # fmt: skip
+"""The elements that have a background and a border."""
+_BLOCK_ROLES = PANEL_ROLES | {
+    Role.PAGE, Role.LIST, Role.TABLE, Role.ROW, Role.TABLIST, Role.GROUP, Role.MENU, Role.NAVIGATION,
+}  # fmt: skip
+"""The elements that take a whole line's width."""
+_CONTAINER_ROLES = _BLOCK_ROLES | {Role.SEARCH, Role.CELL}
+_BAR_ROLES = (Role.SEARCH, Role.NAVIGATION)
+
+
+class FlowLayout:
+    """Places elements, and collects their rectangles in `boxes`, each parent before its children.
+
+    With `numbered`, it leaves room for each control's number and for all of a combobox's options.
+    """
+
+    def __init__(self, numbered: bool) -> None:
+        self.boxes: list[tuple[Branch, Rect]] = []
+        self._numbered = numbered
+        self._column_count = 0
+        """That of the table being placed."""
+
+    def flow(self, children: list[Branch], left: int, top: int, width: int, *, compact: bool = False) -> int:
+        """Place elements side by side, and blocks one under another. Returns the y where they end.
+
+        `compact` is for a header or a list's card, where headings and bars share a line with the rest.
+        """
+        x, y = left, top
+        for branch in children:
+            is_block = _is_block(branch, compact)
+            box_width = width if is_block else min(self._natural_width(branch), width)
+            if x > left and x + box_width > left + width:
+                x, y = left, y + LINE_HEIGHT + _LINE_GAP
+            box = Rect(x, y, box_width, LINE_HEIGHT)
+            self.boxes.append((branch, box))
+            if branch.element.role is Role.ROW:
+                self._place_cells(branch.children, box)
+            elif branch.element.role in _CONTAINER_ROLES and branch.children:
+                self._place_children(branch, box, compact)
+            if is_block:
+                x, y = left, box.bottom + _LINE_GAP
+            else:
+                x = box.right + GAP
+        if x > left:  # The last line is still open.
+            y += LINE_HEIGHT + _LINE_GAP
+        return y
+
+    def _place_cells(self, cells: list[Branch], row_box: Rect) -> None:
+        """Share a row's width among its cells, with two shares for the first, and make it tall enough."""
+        share = row_box.width // max(self._column_count + 1, len(cells) + 1, _MIN_TABLE_SHARES)
+        x = row_box.left
+        for column, cell in enumerate(cells):
+            cell_width = 2 * share if column == 0 else share
+            box = Rect(x, row_box.top, cell_width - GAP, LINE_HEIGHT)
+            self.boxes.append((cell, box))
+            bottom = self.flow(cell.children, x, row_box.top, box.width)
+            row_box.height = max(row_box.height, bottom - row_box.top - _LINE_GAP)
+            x += cell_width
+
+    def _place_children(self, branch: Branch, box: Rect, compact: bool) -> None:
+        """Flow a container's children inside its box, and make the box as tall as they are."""
+        role = branch.element.role
+        if role is Role.TABLE:  # A row may be short of cells, as a header over a column of links is.
+            self._column_count = max(len(row.children) for row in branch.children)
+        if role in (Role.PAGE, Role.DIALOG):
+            compact = False
+        elif role in (Role.BANNER, Role.LISTITEM):
+            compact = True
+
+        padding = _padding(role)
+        legend = legend_of(branch)
+        indent = 0
+        if legend:
+            indent = min(text_width(legend, FONT_SIZE), box.width // 3) + GAP
+        left = box.left + padding + indent
+        top = box.top + padding // 2
+        bottom = self.flow(branch.children, left, top, box.width - 2 * padding - indent, compact=compact)
+        box.height = bottom - box.top - _LINE_GAP + padding // 2
+
+    def _natural_width(self, branch: Branch) -> int:
+        role = branch.element.role
+        if role in _BAR_ROLES:
+            return sum(self._natural_width(child) + GAP for child in branch.children)
+        width = text_width(branch.element.name, FONT_SIZE)
+        if self._numbered and role in CONTROL_ROLES:
+            width += NUMBER_WIDTH
+        if role is Role.COMBOBOX:
+            for option in visible_options(branch, self._numbered):
+                width += text_width(option_text(option, self._numbered), FONT_SIZE) + OPTION_GAP
+            return width + _COMBOBOX_WIDTH
+        if role in BOX_ROLES:
+            return width + _TEXT_BOX_WIDTH
+        if role in (Role.LINK, Role.TEXT):
+            return width + _TEXT_PADDING
+        return width + _BUTTON_PADDING
+
+
+def legend_of(branch: Branch) -> str:
+    """The words at a container's left: the name of a group of controls, "Ad" on an advert, or none."""
+    role = branch.element.role
+    if role is Role.GROUP and any(child.element.role in CLICKABLE_ROLES for child in branch.children):
+        return branch.element.name
+    if role is Role.COMPLEMENTARY:
+        return "Ad"
+    return ""
+
+
+def visible_options(combobox: Branch, numbered: bool) -> list[Branch]:
+    """The options to draw. An agent that has only the picture must see all, and an onlooker the chosen."""
+    if numbered:
+        return combobox.children
+    selected = [option for option in combobox.children if option.element.on]
+    return selected or combobox.children[:1]
+
+
+def option_text(option: Branch, numbered: bool) -> str:
+    """An option's name, after its number if the picture has numbers."""
+    if numbered:
+        return f"{option.position} {option.element.name}"
+    return option.element.name
+
+
+def _is_block(branch: Branch, compact: bool) -> bool:
+    role = branch.element.role
+    if compact and role in _BAR_ROLES:  # Only a bar with an open menu needs its own lines.
+        return any(child.element.role is Role.MENU for child in branch.children)
+    if role is Role.HEADING:
+        return not compact
+    return role in _BLOCK_ROLES
+
+
+def _padding(role: Role) -> int:
+    if role is Role.DIALOG:
+        return _DIALOG_PADDING
+    if role in PANEL_ROLES:
+        return PANEL_PADDING
+    return 0

@@ -1,0 +1,48 @@
+"""Keeps the texts that an agent types, since memory holds only their hashes."""
+
+import numpy as np
+
+from .actions import RefusedError
+from .arrays import MAX_PHRASES, MAX_TYPED_BYTES, Register, SiteArrays
+from .scenario import WebScenario
+from .spelling import normal_form
+from .values import is_count, value_of
+
+
+def store_typed_text(scenario: WebScenario, arrays: SiteArrays, position: int, text: str) -> int:
+    """Keep a text that is typed into the box at a position, with what a search for it finds.
+
+    Returns the text's value. Raises `RefusedError` if it is too long, or there is no room for another.
+    """
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    text = " ".join(printable.split())
+    box = scenario.compiled.lines[arrays.shown["node"].item(position)]
+    if box.takes_text and is_count(normal_form(text)):  # "4." must count as 4 in sums too.
+        text = normal_form(text)
+    value = value_of(text)
+    stored = arrays.texts[0].tolist()
+    if value == 0 or value in stored:
+        return value
+
+    encoded = text.encode()
+    if len(encoded) > MAX_TYPED_BYTES:
+        raise RefusedError(f"The box takes at most {MAX_TYPED_BYTES} bytes of text.")
+    if 0 not in stored[MAX_PHRASES:]:
+        raise RefusedError("The site holds as much typed text as it can. Clear another box first.")
+    free_index = stored.index(0, MAX_PHRASES)
+    arrays.texts[0, free_index] = value
+    arrays.hits[0, free_index, scenario.search(text)] = True
+    arrays.typed[0, free_index - MAX_PHRASES, : len(encoded)] = np.frombuffer(encoded, np.uint8)
+    return value
+
+
+def forget_unused_texts(arrays: SiteArrays) -> None:
+    """Drop the typed texts that no variable or table holds, so that equal states have equal arrays."""
+    typed_values = arrays.texts[0, MAX_PHRASES:].tolist()
+    if not any(typed_values):
+        return
+    for index, value in enumerate(typed_values, MAX_PHRASES):
+        if value and value not in arrays.memory[0, Register.ALERT :]:
+            arrays.texts[0, index] = 0
+            arrays.hits[0, index] = False
+            arrays.typed[0, index - MAX_PHRASES] = 0
