@@ -7,6 +7,7 @@ from .core.registry import announce_installed_worlds, register
 # The public names are in __init__.pyi. Loading them lazily keeps numba and pygame out of `import afield`.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
+# Each part is named by a string, so that it is imported only when it is used.
 register(
     "household",
     env_id="afield/Household-v0",

@@ -1,1 +1,1 @@
-"""What every other folder leans on: input errors, the kernel decorator and the registry."""
+"""What every other folder builds on: errors, files, seeded draws, kernel decorators and the registry."""

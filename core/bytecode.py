@@ -6,7 +6,7 @@ from typing import Any
 
 
 def code_blocks(code: CodeType) -> Iterator[CodeType]:
-    """A function's own code, and that of the functions and comprehensions inside it."""
+    """Yield a function's own code, and that of the functions and comprehensions inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -14,6 +14,6 @@ def code_blocks(code: CodeType) -> Iterator[CodeType]:
 
 
 def contents_of(block: CodeType) -> tuple[bytes, tuple[str, ...], tuple[str, ...], list[Any]]:
-    """A block's instructions, names and literals. Its comments, file and line numbers are left out."""
+    """Return a block's instructions, names and literals. Its comments, file and line numbers are left out."""
     literals = [constant for constant in block.co_consts if not isinstance(constant, CodeType)]
     return block.co_code, block.co_names, block.co_varnames, literals

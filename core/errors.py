@@ -1,4 +1,4 @@
-"""Bad input: the one error that reports it, and the two ways in which input arrives."""
+"""`InputError`, which reports all bad input, and helpers that raise it with a clear message."""
 
 import difflib
 import os
@@ -8,7 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
+MEGABYTE = 2**20
 _MAX_LISTED_ERRORS = 10_000
+_MAX_LISTED_NAMES = 12
+# Comparing names is slow, so a suggestion looks at only so much.
+_MAX_COMPARED_NAMES = 20_000
+_MAX_COMPARED_LETTERS = 100
+_UNION_BRANCH = re.compile(r"constrained-|[\w-]+\[")
+"""pydantic's name for the branch of a union that it tried, as in "constrained-int" or "tuple[str, ...]"."""
 
 
 class InputError(ValueError):
@@ -19,38 +26,54 @@ class InputError(ValueError):
 
 
 def printable(text: str) -> str:
-    """The text with its control characters written as escapes, so that a file cannot steer a terminal."""
+    """Return a text with its control characters as escapes, so that a file cannot steer a terminal."""
     if text.isprintable():
         return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(letter if letter.isprintable() else _escaped(letter) for letter in text)
+
+
+def _escaped(letter: str) -> str:
+    return letter.encode("unicode_escape").decode()
 
 
 def did_you_mean(name: str, valid: Iterable[str]) -> str:
-    """The tail of a message about an unknown name: the likeliest valid one, or a few of them."""
+    """Return the end of a message about an unknown name, such as "; did you mean 'train'?".
+
+    It suggests the closest valid name or, failing that, lists them if they are few. Otherwise it is "".
+    """
     names = sorted(valid)
-    if close := difflib.get_close_matches(name[:100], names[:20_000], n=1):
-        return f"; did you mean '{close[0]}'?"
-    return f"; expected one of: {', '.join(names)}" if 0 < len(names) <= 12 else ""
+    closest = difflib.get_close_matches(name[:_MAX_COMPARED_LETTERS], names[:_MAX_COMPARED_NAMES], n=1)
+    if closest:
+        return f"; did you mean '{closest[0]}'?"
+    if 0 < len(names) <= _MAX_LISTED_NAMES:
+        return f"; expected one of: {', '.join(names)}"
+    return ""
 
 
 def check_version(found: object, known: int) -> None:
-    """Of a stored format. Check it first, since a later one may differ in everything else."""
+    """Raise `InputError` unless a stored file's format version is the one that this afield reads.
+
+    Check it before any other field, since a later version may differ in all of them.
+    """
     if found not in (known, str(known)):
         raise InputError(f"its format version is {found!r:.60}; this afield reads {known}")
 
 
 def path_of(given: PathLike) -> Path:
-    """A user's path. As in a shell, `~` is the home folder where there is one."""
+    """Return a user's path as a `Path`. As in a shell, `~` is the home folder where there is one."""
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"expected a path, not {given!r:.60}")
     return Path(os.path.expanduser(given))  # noqa: PTH111  # pathlib's would raise where there is none.
 
 
-def read_text(path: PathLike, most_bytes: int, errors: str = "strict") -> str:
-    """A user's text file. Raises `InputError` if it is larger than the limit. `errors` is as for `open`."""
+def read_text(path: PathLike, max_bytes: int, errors: str = "strict") -> str:
+    """Read a user's UTF-8 file. `errors` is as for `open`.
+
+    Raises `InputError` if it cannot be read, or is larger than `max_bytes`.
+    """
     with input_errors(path):
-        if Path(path).stat().st_size > most_bytes:
-            raise InputError(f"the file is larger than the limit of {most_bytes >> 20} MB")
+        if Path(path).stat().st_size > max_bytes:
+            raise InputError(f"the file is larger than the limit of {max_bytes // MEGABYTE} MB")
         return Path(path).read_text(encoding="utf-8-sig", errors=errors)
 
 
@@ -69,7 +92,8 @@ def input_errors(place: object) -> Iterator[None]:
 
 
 def _explain(error: ValueError) -> str:
-    from pydantic import ValidationError
+    """An error's message or, for pydantic's, the first wrong field and what is wrong with it."""
+    from pydantic import ValidationError  # Not at the top, where it would slow `import afield`.
 
     if not isinstance(error, ValidationError):
         return str(error)
@@ -81,6 +105,5 @@ def _explain(error: ValueError) -> str:
         message = "there is no such field"
     elif first["loc"] and isinstance(first["input"], str | int | float):
         message += f" (got {first['input']!r:.60})"
-    # pydantic also names the branch of a union that it tried, as in "constrained-int" or "tuple[str, ...]".
-    field = ".".join(part for part in map(str, first["loc"]) if not re.match(r"constrained-|[\w-]+\[", part))
+    field = ".".join(part for part in map(str, first["loc"]) if not _UNION_BRANCH.match(part))
     return f"{field}: {message}" if field else message

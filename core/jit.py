@@ -1,4 +1,4 @@
-"""The decorators that make numba kernels."""
+"""The decorators that compile functions with numba. A compiled function that Python calls is a kernel."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,7 +38,7 @@ def kernel(function: Function) -> Function:
 
 
 def hot_kernel(function: Function) -> Function:
-    """A `kernel` whose arguments always have the same types, as a world's packed arrays do.
+    """Compile a `kernel` whose arguments always have the same types, as a world's packed arrays do.
 
     After the first call it skips numba's look at their types, which takes longer than a small step.
     """
@@ -60,10 +60,10 @@ def helper(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A `helper` that is small or hot enough to be copied into its callers."""
+    """Compile a `helper` that is small or hot enough to be copied into its callers."""
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS, **_INTERNAL)(function))
 
 
 def slicer(function: Function) -> Function:
-    """A `helper` that returns parts of arrays, which numba allows only if it is spliced into callers."""
+    """Compile a `helper` that returns parts of arrays, which numba allows only if it is inlined early."""
     return cast(Function, numba.njit(inline="always")(function))

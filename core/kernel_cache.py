@@ -26,7 +26,10 @@ _COMPILER_PACKAGES = ("numba", "numpy", "llvmlite")
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
-    """numba's own cache watches only a kernel's file, and misses a changed callee or constant elsewhere."""
+    """A cache that is stale once anything compiled into its kernel has changed.
+
+    numba's own watches only the kernel's file, and misses a changed callee or constant elsewhere.
+    """
 
     def __init__(self, kernel: Any) -> None:
         super().__init__(kernel.py_func)
@@ -35,17 +38,19 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
             raise ImportError(UNSUPPORTED_NUMBA)
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """Return the cached machine code for a signature, or None if there is none or it is stale."""
         # Only now, just before compiling, are all the names that the kernel uses sure to be defined.
         self._cache_file._source_stamp = fingerprint(self._kernel)
         return super().load_overload(signature, target_context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        """Store the machine code for a signature, if the disk allows."""
         with suppress(OSError):  # A full disk only costs the next start its time.
             super().save_overload(signature, compiled)
 
 
 def fingerprint(kernel: Callable[..., Any]) -> str:
-    """A hash of all that is compiled into a kernel: its code, its callees' and their constants' values.
+    """Return a hash of all that is compiled into a kernel: its code, its callees and their constants.
 
     It follows the names that the code uses, so it does not matter how they were imported.
     """
@@ -81,6 +86,7 @@ def _describe(value: Any, names: tuple[str, ...], visited: set[Any]) -> Iterator
 
 
 def _describe_module(module: ModuleType, names: tuple[str, ...], visited: set[Any]) -> Iterator[str]:
+    """A module's name, and those of its attributes that the code may use."""
     yield module.__name__
     if _is_of_the_compiler(module.__name__) or (module, names) in visited:
         return
@@ -91,6 +97,7 @@ def _describe_module(module: ModuleType, names: tuple[str, ...], visited: set[An
 
 
 def _describe_function(function: FunctionType, visited: set[Any]) -> Iterator[str]:
+    """A function's code, and the globals, enclosed values and defaults that it uses."""
     yield function.__qualname__
     if _is_of_the_compiler(function.__module__) or function in visited:
         return

@@ -8,8 +8,13 @@ from pydantic_core import CoreSchema
 Shape = TypeVar("Shape")
 _CONTAINERS = ("list", "tuple", "set", "frozenset", "dict")
 
-Version1 = Annotated[Literal[1], BeforeValidator(lambda version: 1 if version == "1" else version)]
-"""The version of a stored format, which people also type in quotes."""
+
+def _unquoted(version: object) -> object:
+    return 1 if version == "1" else version
+
+
+Version1 = Annotated[Literal[1], BeforeValidator(_unquoted)]
+"""The type of the `version` field of a stored format's first version. People also type it in quotes."""
 
 
 class FailsFast:
@@ -36,6 +41,7 @@ def checked_as(shape: type[Shape], value: object) -> Shape:
 
 
 def _set_fail_fast(schema: object) -> None:
+    """Mark every container in a pydantic core schema, which is made of nested dicts and lists."""
     if isinstance(schema, list | tuple):
         for part in schema:
             _set_fail_fast(part)
@@ -43,6 +49,7 @@ def _set_fail_fast(schema: object) -> None:
         if schema.get("type") in _CONTAINERS:
             schema["fail_fast"] = True
         for key, part in schema.items():
+            # A default or metadata may look like a schema, but is the user's data.
             is_data = key in ("default", "metadata") and isinstance(schema.get("type"), str)
             if not is_data:
                 _set_fail_fast(part)

@@ -1,4 +1,7 @@
-"""Draws and seeds that are the same in every process and every Python, as only `random()` itself is."""
+"""Seeds and random draws that are the same in every process and every version of Python.
+
+Python promises that only of `Random.random`, and not of `choice` or `shuffle`, so these use nothing else.
+"""
 
 import hashlib
 from bisect import bisect
@@ -11,22 +14,28 @@ Choice = TypeVar("Choice")
 
 
 def stable_hash(*parts: object) -> int:
-    return int.from_bytes(hashlib.blake2b("/".join(map(str, parts)).encode(), digest_size=8).digest())
+    """Return a 64-bit hash of the parts' texts. Unlike `hash`, it is the same in every process."""
+    text = "/".join(map(str, parts))
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 
 
 def seeded_rng(*parts: object) -> Random:
+    """Return a random number generator whose draws depend only on the parts."""
     return Random(stable_hash(*parts))
 
 
-def pick(random: Random, choices: Sequence[Choice]) -> Choice:
-    return choices[int(random.random() * len(choices))]
+def pick(rng: Random, choices: Sequence[Choice]) -> Choice:
+    """Return one of the choices, each being equally likely."""
+    return choices[int(rng.random() * len(choices))]
 
 
-def pick_weighted(random: Random, choices: Sequence[Choice], weights: Sequence[float]) -> Choice:
-    totals = list(accumulate(weights))
-    return choices[bisect(totals, random.random() * totals[-1])]
+def pick_weighted(rng: Random, choices: Sequence[Choice], weights: Sequence[float]) -> Choice:
+    """Return one of the choices, each being as likely as its share of the weights."""
+    running_totals = list(accumulate(weights))
+    return choices[bisect(running_totals, rng.random() * running_totals[-1])]
 
 
-def shuffled(random: Random, things: Iterable[Choice]) -> list[Choice]:
-    draw = random.random
+def shuffled(rng: Random, things: Iterable[Choice]) -> list[Choice]:
+    """Return the things in a random order."""
+    draw = rng.random
     return sorted(things, key=lambda _: draw())

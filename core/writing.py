@@ -12,7 +12,10 @@ from .errors import InputError, input_errors
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[TextIO]:
-    """If the block raises, any earlier file stays as it was. Several may write one path at once."""
+    """Open a temporary file for writing text, which takes the place of `path` when the block ends.
+
+    If the block raises, any earlier file stays as it was. Several processes may write one path at once.
+    """
     partial = path.with_name(f".{uuid4().hex}.partial")
     with input_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -29,11 +32,11 @@ def written_whole(path: Path) -> Iterator[TextIO]:
 
 
 def replaceable(path: Path, kind: str, is_own: Callable[[Path], bool]) -> Path:
-    """Where to write the output that a user named `path`: there, or where it links to.
+    """Check that an output may be written to a user's `path`. Return it, or the file that it links to.
 
     A file that is there already must be empty, or one that `is_own` knows by its content as afield's own
-    output of this kind. No command reads the kind of file that it writes, so this also keeps every input,
-    however its path is spelled. Raises `InputError` for any other file.
+    output of this kind. No command reads the kind of file that it writes, so this also protects every input,
+    however its path is spelled. Raises `InputError` for any other file, with `kind` in the message.
     """
     with input_errors(path):
         if path.exists() and not (path.is_file() and _is_empty_or_own(path, is_own)):
@@ -44,7 +47,7 @@ def replaceable(path: Path, kind: str, is_own: Callable[[Path], bool]) -> Path:
 
 
 def followed(path: Path) -> Path:
-    """The file that a link points to, so that writing keeps the link. Any other path as it is."""
+    """Return the file that a link points to, so that writing keeps the link. Leave other paths alone."""
     return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 

@@ -1,4 +1,4 @@
-"""Something large that many scenarios share: named by its hash, held once, and stored once beside them."""
+"""A large text that many scenarios share: named by its hash, held once, and stored once beside them."""
 
 import re
 from pathlib import Path
@@ -7,38 +7,47 @@ from weakref import WeakValueDictionary
 
 from pydantic_core import core_schema
 
-from ..core.errors import InputError, read_text
+from ..core.errors import MEGABYTE, InputError, read_text
 from ..core.writing import written_whole
 from .scenario import BY_HASH, digest
 
-MAX_BYTES = 512 << 20
+MAX_BYTES = 512 * MEGABYTE
 
 
 def as_saved_anywhere(text: str) -> str:
-    """Files change their line endings as they travel, and that must not change an id."""
+    """Return a text with Unix line endings and no space at its end.
+
+    Files change those as they travel, and that must not change an id.
+    """
     return text.replace("\r\n", "\n").rstrip()
 
 
 class Asset:
-    """As a model's field it is its text, or `{"asset": hash}` where the context is a file's folder."""
+    """A large text, such as a PDDL domain, as the type of a scenario's field. Equal texts are one object.
+
+    It is dumped as its text. If pydantic's context is a folder, it is stored in `assets/` there, and dumped
+    as `{"asset": hash}`.
+    """
 
     hash: str
     text: str
-    _held: ClassVar["WeakValueDictionary[str, Asset]"] = WeakValueDictionary()
+    _in_memory: ClassVar["WeakValueDictionary[str, Asset]"] = WeakValueDictionary()
 
     def __new__(cls, text: str) -> "Asset":
+        """Return the one asset with this text."""
         text = as_saved_anywhere(text)
         asset = super().__new__(cls)
-        asset.hash, asset.text = digest(text), text
-        return cls._held.setdefault(asset.hash, asset)
+        asset.hash = digest(text)
+        asset.text = text
+        return cls._in_memory.setdefault(asset.hash, asset)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Asset._revived, (self.hash, self.text)
+        return Asset._unpickled, (self.hash, self.text)
 
     @classmethod
-    def _revived(cls, name: str, text: str) -> "Asset":
+    def _unpickled(cls, text_hash: str, text: str) -> "Asset":
         """A worker gets it with each scenario, and need not hash it each time."""
-        return cls._held.get(name) or cls(text)
+        return cls._in_memory.get(text_hash) or cls(text)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
@@ -47,28 +56,42 @@ class Asset:
 
     @classmethod
     def _read(cls, value: Any, info: core_schema.ValidationInfo) -> "Asset":
-        if isinstance(value, Asset | str):
-            return value if isinstance(value, Asset) else cls(value)
-        name = value.get("asset") if isinstance(value, dict) else None
-        if not (isinstance(name, str) and re.fullmatch("[0-9a-f]{16}", name)):
+        """Validate a field that is an asset, its text, or `{"asset": hash}`."""
+        if isinstance(value, Asset):
+            return value
+        if isinstance(value, str):
+            return cls(value)
+
+        text_hash = value.get("asset") if isinstance(value, dict) else None
+        if not isinstance(text_hash, str) or not re.fullmatch("[0-9a-f]{16}", text_hash):
             raise InputError('expected a text, or {"asset": HASH}')
-        if name in cls._held:
-            return cls._held[name]
+        if text_hash in cls._in_memory:
+            return cls._in_memory[text_hash]
         if not isinstance(info.context, Path):
-            raise InputError(f"asset {name} is stored beside a file; read that with afield.load_scenarios")
-        asset = cls(read_text(path := _path(info.context, name), MAX_BYTES))
-        if asset.hash != name:
+            raise InputError(
+                f"asset {text_hash} is stored beside a file; read that with afield.load_scenarios"
+            )
+
+        path = _path(info.context, text_hash)
+        asset = cls(read_text(path, MAX_BYTES))
+        if asset.hash != text_hash:
             raise InputError(f"{path} was changed after it was saved")
         return asset
 
     def _write(self, info: core_schema.SerializationInfo) -> Any:
-        if isinstance(info.context, Path) and not (path := _path(info.context, self.hash)).exists():
+        """Dump the field as the context asks, and store the text if that is a folder."""
+        if isinstance(info.context, Path):
+            self._store(info.context)
+        elif info.context != BY_HASH:
+            return self.text
+        return {"asset": self.hash}
+
+    def _store(self, folder: Path) -> None:
+        path = _path(folder, self.hash)
+        if not path.exists():
             with written_whole(path) as file:
                 file.write(self.text + "\n")
-        return (
-            {"asset": self.hash} if info.context == BY_HASH or isinstance(info.context, Path) else self.text
-        )
 
 
-def _path(folder: Path, name: str) -> Path:
-    return folder / "assets" / f"{name}.txt"
+def _path(folder: Path, text_hash: str) -> Path:
+    return folder / "assets" / f"{text_hash}.txt"

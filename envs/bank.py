@@ -1,26 +1,35 @@
-"""The scenarios that a vector environment's slots restart from, when they are given or replayed."""
+"""The bank: the scenarios that a vector environment's slots restart from, when they are given or replayed."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.checks import whole_number
 from ..core.errors import InputError
 from ..core.jit import Array
-from .config import whole_number
 from .episode import PackedScenario
 from .scenario import Scenario
 
 
 class Bank:
-    """Rows of packed scenarios, drawn by weight. Changing a row never touches an episode under way."""
+    """Rows of scenarios, from which slots draw by weight. `VectorEnv.bank` gives it.
 
-    def __init__(self, rows: Sequence[PackedScenario], admit: Callable[[object], PackedScenario]) -> None:
-        self.rows, self._admit = list(rows), admit
-        self.changed = set(range(len(rows)))
-        self.weigh(np.ones(len(rows)))
-        self.edited = False
+    Users have `len(bank)`, `bank[row]`, `ids`, `weights` and `replace`. Changing a row never touches an
+    episode that is under way.
+    """
+
+    def __init__(
+        self, rows: Sequence[PackedScenario], pack_chosen: Callable[[object], PackedScenario]
+    ) -> None:
+        """Start with equal weights. `pack_chosen` checks and packs what a user passes to `replace`."""
+        self.rows = list(rows)
+        self.changed_rows = set(range(len(rows)))
+        """Those that the slots have yet to copy."""
+        self.is_edited = False
         """Once its user has changed it, slots draw from it, and fresh scenarios no longer push rows out."""
+        self._pack_chosen = pack_chosen
+        self.put_weights(np.ones(len(rows)))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -30,6 +39,7 @@ class Bank:
 
     @property
     def ids(self) -> list[str]:
+        """The id of each row's scenario."""
         return [packed.scenario.id for packed in self.rows]
 
     @property
@@ -42,25 +52,36 @@ class Bank:
     @weights.setter
     def weights(self, values: ArrayLike) -> None:
         weights = np.array(values, np.float64)
-        if weights.shape != (len(self),) or not (0 < weights.sum() < np.inf and weights.min() >= 0):
+        if weights.shape != (len(self),) or not 0 < weights.sum() < np.inf or weights.min() < 0:
             raise InputError(f"the bank takes {len(self)} finite weights, none negative and not all zero")
-        self.weigh(weights)
-        self.edited = True
-
-    def weigh(self, weights: Array) -> None:
-        """Take weights that need no check, and do not count as the user's."""
-        self._weights = weights
-        self._thresholds = np.cumsum(weights)
-        self._thresholds /= self._thresholds[-1]
+        self.put_weights(weights)
+        self.is_edited = True
 
     def replace(self, row: int, scenario: object) -> None:
-        """Put a scenario, or its dict, in a row."""
-        self.put(whole_number("row", row, 0, len(self) - 1), self._admit(scenario))
-        self.edited = True
+        """Put another scenario in a row.
+
+        Args:
+            row: The row's index.
+            scenario: A scenario, its dict, or the id of one that the environment was given.
+
+        Raises:
+            InputError: If there is no such row, or the environment cannot play the scenario.
+        """
+        row = whole_number("row", row, 0, len(self) - 1)
+        self.put(row, self._pack_chosen(scenario))
+        self.is_edited = True
 
     def put(self, row: int, packed: PackedScenario) -> None:
+        """`replace` for the environment's own use: nothing is checked, and it is not a user's edit."""
         self.rows[row] = packed
-        self.changed.add(row)
+        self.changed_rows.add(row)
 
-    def draw(self, random: np.random.Generator, count: int) -> Array:
-        return self._thresholds.searchsorted(random.random(count), side="right")
+    def put_weights(self, weights: Array) -> None:
+        """Set `weights` for the environment's own use: nothing is checked, and it is not a user's edit."""
+        self._weights = weights
+        self._cumulative_shares = np.cumsum(weights)
+        self._cumulative_shares /= self._cumulative_shares[-1]
+
+    def sample_rows(self, rng: np.random.Generator, count: int) -> Array:
+        """Draw so many rows by weight, with replacement. Returns int64, (count,)."""
+        return self._cumulative_shares.searchsorted(rng.random(count), side="right")

@@ -1,12 +1,11 @@
-"""The arguments that single and vector environments share, checked once."""
+"""Checks the arguments that `Env` and `VectorEnv` share, and gives both their scenarios."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
-from ..core.checks import MAX_SEED as MAX_SEED
-from ..core.checks import whole_number as whole_number
+from ..core.checks import whole_number
 from ..core.errors import InputError, did_you_mean
 from ..core.jit import Array
 from ..core.registry import lookup
@@ -20,34 +19,39 @@ METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
 
 @runtime_checkable
 class CurriculumProtocol(Protocol):
-    """What an environment needs of a curriculum."""
+    """What an environment needs of a curriculum. The class itself is in a later layer."""
 
     world: str
 
-    def sample(self, count: int) -> list[Scenario]: ...
+    def sample(self, count: int) -> list[Scenario]:
+        """Return so many scenarios to play next."""
 
-    def update(self, ids: Sequence[str] | Array, successes: Any) -> None: ...
+    def update(self, ids: Sequence[str] | Array, successes: Any) -> None:
+        """Learn whether the episode of each of these scenarios was won."""
 
     @property
     def is_copy(self) -> bool:
         """Whether it is a copy of the one that was made, as each slot of an async vector environment has."""
 
     def sample_for(self, seed: int) -> Scenario:
-        """The next scenario for an environment with this seed. Other seeds get other scenarios."""
+        """Return the next scenario for an environment with this seed. Other seeds get other scenarios."""
 
     def resize(self, size: int) -> None:
         """Let the buffer hold so many scenarios."""
 
     def stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
-        """Fill the buffer, at this size if one is given, and then take so many new scenarios into it.
+        """Fill the buffer, at this size if one is given, and then take `fresh` new scenarios into it.
 
-        Returns its scenarios and, for each: a number that changes when it is replaced, its weight, and
-        whether it has been played.
+        Returns its scenarios and, for each: a serial number that changes when it is replaced, its weight,
+        and whether it has been played.
         """
 
 
 class EnvConfig:
-    """An environment's world, view, step limit and source of scenarios."""
+    """An environment's world, view, step limit and source of scenarios.
+
+    The source is exactly one of three: a curriculum, a fixed list (`given`) or the world's generator.
+    """
 
     def __init__(
         self,
@@ -59,105 +63,130 @@ class EnvConfig:
         max_steps: int | None,
         parameters: Mapping[str, Any],
     ) -> None:
+        """The arguments are `Env`'s. Raises `InputError` if one is wrong, or they do not go together."""
         self.world = world
-        self.max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1, MAX_STEPS)
-        self.pool: tuple[Scenario, ...] = ()
+        self.max_steps = None
+        if max_steps is not None:
+            self.max_steps = whole_number("max_steps", max_steps, 1, MAX_STEPS)
+        self.curriculum = curriculum
+        self.given: tuple[Scenario, ...] = ()
         self._generator: Any = None
         self._frame_size: tuple[int, int] | None = None
-        self.curriculum = curriculum
+
+        registration = lookup(world)
         if curriculum is not None:
-            given = {"scenarios": scenarios, "split": split, **parameters}
-            _check_curriculum(curriculum, world, [name for name, value in given.items() if value is not None])
-        elif scenarios is None and lookup(world).builder:
-            self.pool = _build(
-                lookup(world).load("builder"), {**parameters, **({"split": split} if split else {})}
-            )
-        elif scenarios is None:
-            self._generator = lookup(world).load("generator")(split or "train", parameters)
-            self._generator.check_feasible()
-        elif parameters or split:
-            unused = next(iter(parameters), "split")
-            raise InputError(f"'{unused}' is not an argument of an environment that is given its scenarios")
+            _check_curriculum(curriculum, world, {"scenarios": scenarios, "split": split, **parameters})
+        elif scenarios is not None:
+            _refuse_generator_arguments(split, parameters)
+            self.given = tuple(map(self._check_world, as_scenarios(scenarios)))
+        elif registration.builder:
+            self.given = _build(registration.load("builder"), split, parameters)
         else:
-            self.pool = tuple(map(self._of_this_world, as_scenarios(scenarios)))
-        self.view = make_view(view, world_named(world), self.pool)
+            self._generator = registration.load("generator")(split or "train", parameters)
+            self._generator.check_feasible()
+        self.view = make_view(view, world_named(world), self.given)
 
-    def draw(self, seed: int, index: int) -> PackedScenario:
-        """The scenario of the `index`th episode after a reset with `seed`."""
-        if self.pool:
-            return self.view.admit(pack(self.pool[(seed + index) % len(self.pool)]))
+    def scenario_at(self, seed: int, index: int) -> PackedScenario:
+        """Return the scenario of the `index`th episode after a reset with `seed`."""
+        if self.given:
+            scenario = self.given[(seed + index) % len(self.given)]
+            return self.view.admit(pack(scenario))
         if self.curriculum:
-            return self.fit(self.curriculum.sample_for(seed))
-        return self.fit(self._generator(seed, index))
+            return self.pack_generated(self.curriculum.sample_for(seed))
+        return self.pack_generated(self._generator(seed, index))
 
-    def fit(self, generated: Scenario) -> PackedScenario:
-        """A generated scenario, packed. It is seldom met again, so it is not cached."""
-        return self.view.admit(PackedScenario(generated))
+    def pack_generated(self, scenario: Scenario) -> PackedScenario:
+        """Pack a generated scenario. It is seldom met again, so it is not cached."""
+        return self.view.admit(PackedScenario(scenario))
 
-    def admit(self, scenario: object) -> PackedScenario:
-        """A user's scenario, its dict or its id, packed. Raises `InputError` if it cannot be played here."""
+    def pack_chosen(self, scenario: object) -> PackedScenario:
+        """Pack a user's scenario, its dict or its id. Raises `InputError` if it cannot be played here."""
         if isinstance(scenario, str):
-            scenario = self._with_id(scenario)
-        return self.view.admit(pack(self._of_this_world(as_scenario(scenario))))
+            scenario = self._find_by_id(scenario)
+        checked = self._check_world(as_scenario(scenario))
+        return self.view.admit(pack(checked))
 
     @property
     def longest_episode(self) -> int:
         """A number of steps that no episode's limit exceeds."""
         if self.max_steps:
             return self.max_steps
-        if self.pool:
-            return max(scenario.max_steps for scenario in self.pool)
-        return int(self._generator.max_steps) if self._generator else MAX_STEPS
+        if self.given:
+            return max(scenario.max_steps for scenario in self.given)
+        if self._generator:
+            return int(self._generator.max_steps)
+        return MAX_STEPS
 
     def frame(self, episode: Episode) -> Array:
-        """An episode's picture, in the one size that all of this environment's have."""
+        """Return an episode's picture, in the one size that all of this environment's pictures have."""
         from .frames import fitted, frame_size  # pygame loads only for those who draw.
 
         if self._frame_size is None:
-            self._frame_size = frame_size(world_named(self.world), self.pool, episode)
+            self._frame_size = frame_size(world_named(self.world), self.given, episode)
         return fitted(episode.draw(), self._frame_size)
 
     @cached_property
-    def _pool_by_id(self) -> dict[str, Scenario]:
-        return {scenario.id: scenario for scenario in reversed(self.pool)}
+    def _given_by_id(self) -> dict[str, Scenario]:
+        """Of scenarios with one id, which can differ in their tags, it has the first."""
+        return {scenario.id: scenario for scenario in reversed(self.given)}
 
-    def _with_id(self, scenario_id: str) -> Scenario:
-        if not self.pool:
+    def _find_by_id(self, scenario_id: str) -> Scenario:
+        if not self.given:
             raise InputError(
                 f"{scenario_id!r:.60}: an id chooses among given scenarios, and this environment has none; "
                 "pass the scenario itself"
             )
-        found = self._pool_by_id.get(scenario_id.strip().lower())
-        if found is None:
+        scenario = self._given_by_id.get(scenario_id.strip().lower())
+        if scenario is None:
             raise InputError(f"none of this environment's scenarios has the id {scenario_id!r:.60}")
-        return found
+        return scenario
 
-    def _of_this_world(self, scenario: Scenario) -> Scenario:
+    def _check_world(self, scenario: Scenario) -> Scenario:
         if scenario.world != self.world:
             raise InputError(f"scenario {scenario.id} is of the {scenario.world} world, not {self.world}")
         return scenario
 
 
-def _check_curriculum(curriculum: object, world: str, others: list[str]) -> None:
+def known_options(options: Mapping[str, Any] | None, *names: str) -> Mapping[str, Any]:
+    """Return `reset`'s options, or {} for None. Raises `InputError` for a key that is not in `names`."""
+    if not options:
+        return {}
+    for name in options:
+        if name not in names:
+            raise InputError(f"unknown reset option {name!r}{did_you_mean(str(name), names)}")
+    return options
+
+
+def _check_curriculum(curriculum: object, world: str, other_arguments: Mapping[str, Any]) -> None:
     if not isinstance(curriculum, CurriculumProtocol):
         raise InputError(f"curriculum must be what afield.curriculum() returns, not {curriculum!r:.60}")
     if curriculum.world != world:
         raise InputError(f"the curriculum is of the {curriculum.world} world, not {world}")
-    if others:
-        raise InputError(f"'{others[0]}' is not an argument of an environment that is given a curriculum")
+    for name, value in other_arguments.items():
+        if value is not None:
+            raise InputError(f"'{name}' is not an argument of an environment that is given a curriculum")
 
 
-def _build(builder: Callable[..., Any], arguments: Mapping[str, Any]) -> tuple[Scenario, ...]:
+def _refuse_generator_arguments(split: str | None, parameters: Mapping[str, Any]) -> None:
+    names = list(parameters)
+    if split:
+        names.append("split")
+    if names:
+        raise InputError(f"'{names[0]}' is not an argument of an environment that is given its scenarios")
+
+
+def _build(
+    builder: Callable[..., Any], split: str | None, parameters: Mapping[str, Any]
+) -> tuple[Scenario, ...]:
+    """The scenarios that a world with no generator makes of an environment's arguments."""
+    arguments = dict(parameters)
+    if split:
+        arguments["split"] = split
+    signature = inspect.signature(builder)
     try:
-        (signature := inspect.signature(builder)).bind(**arguments)
+        signature.bind(**arguments)
     except TypeError:
-        wanted = [f"{one.name}=" for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]
-        raise InputError(f"this environment takes scenarios=, or else {' and '.join(wanted)}") from None
+        named = [name for name, known in signature.parameters.items() if known.kind != known.VAR_KEYWORD]
+        wanted = " and ".join(f"{name}=" for name in named)
+        raise InputError(f"this environment takes scenarios=, or else {wanted}") from None
     return as_scenarios(builder(**arguments))
-
-
-def known_options(options: Mapping[str, Any] | None, *names: str) -> Mapping[str, Any]:
-    for name in options or {}:
-        if name not in names:
-            raise InputError(f"unknown reset option {name!r}{did_you_mean(str(name), names)}")
-    return options or {}

@@ -7,54 +7,71 @@ from .bank import Bank
 from .config import CurriculumProtocol, EnvConfig
 from .episode import PackedScenario
 
+_UPDATES_PER_PASS = 8
+"""The bank is updated about this often in as many episodes as it has rows."""
 
-class Feed:
-    """Slots either take the curriculum's samples, or draw from a bank that mirrors its buffer."""
 
-    def __init__(self, teacher: CurriculumProtocol, setup: EnvConfig, slots: int) -> None:
-        self.teacher, self._setup = teacher, setup
+class CurriculumFeed:
+    """Gives slots a curriculum's scenarios, and reports their outcomes to it in batches.
+
+    Slots either take the curriculum's samples directly, or draw from a bank that mirrors its buffer.
+    """
+
+    row_was_played: Array
+    """bool, (rows,), once there is a bank: whether each row's scenario has been played before."""
+
+    def __init__(self, curriculum: CurriculumProtocol, config: EnvConfig, slots: int) -> None:
+        self.curriculum = curriculum
+        self._config = config
         self.replayed = np.zeros(slots, np.bool_)
-        """For each slot, whether its episode is a replay."""
-        self._ids: list[Array] = []
-        self._successes: list[Array] = []
-        self._waiting = 0
+        """bool, (slots,): whether each slot's episode is a replay."""
+        self._unreported_ids: list[Array] = []
+        self._unreported_successes: list[Array] = []
+        self._unreported_count = 0
 
     def record(self, ids: Array, successes: Array) -> None:
-        """Keep these outcomes for the next report."""
-        self._ids.append(ids)
-        self._successes.append(successes)
-        self._waiting += len(ids)
+        """Keep these episodes' outcomes for the next report."""
+        self._unreported_ids.append(ids)
+        self._unreported_successes.append(successes)
+        self._unreported_count += len(ids)
 
     def report(self) -> None:
         """Tell the curriculum the outcomes that it has not had."""
-        if self._waiting:
-            self.teacher.update(np.concatenate(self._ids), np.concatenate(self._successes))
-            self._ids, self._successes, self._waiting = [], [], 0
+        if not self._unreported_count:
+            return
+        ids = np.concatenate(self._unreported_ids)
+        successes = np.concatenate(self._unreported_successes)
+        self.curriculum.update(ids, successes)
+        self._unreported_ids = []
+        self._unreported_successes = []
+        self._unreported_count = 0
 
     def sample(self, slots: Array) -> list[PackedScenario]:
-        """A scenario for each of these slots, chosen in the light of every outcome so far."""
+        """Return a scenario for each of these slots, chosen in the light of every outcome so far."""
         self.report()
-        scenarios = self.teacher.sample(len(slots))
+        scenarios = self.curriculum.sample(len(slots))
         self.replayed[slots] = [scenario.tags["origin"] == "replay" for scenario in scenarios]
-        return [self._setup.fit(scenario) for scenario in scenarios]
+        return [self._config.pack_generated(scenario) for scenario in scenarios]
 
     def new_bank(self) -> Bank:
-        """A bank of the curriculum's buffer, which is filled first."""
-        scenarios, serials, weights, self.played = self.teacher.stock(0)
-        bank = Bank([self._setup.fit(scenario) for scenario in scenarios], self._setup.admit)
-        bank.weigh(weights)
-        self._serials = serials.copy()
+        """Fill the curriculum's buffer, and return a bank that mirrors it."""
+        scenarios, serials, weights, self.row_was_played = self.curriculum.stock(0)
+        rows = [self._config.pack_generated(scenario) for scenario in scenarios]
+        bank = Bank(rows, self._config.pack_chosen)
+        bank.put_weights(weights)
+        self._mirrored_serials = serials.copy()
         return bank
 
-    def is_due(self, bank: Bank) -> bool:
-        """Whether enough outcomes are waiting to be worth a restocking."""
-        return self._waiting >= max(len(self.replayed), len(bank) // 8)
+    def is_update_due(self, bank: Bank) -> bool:
+        """Return whether enough outcomes are waiting to be worth an `update_bank`."""
+        slots = len(self.replayed)
+        return self._unreported_count >= max(slots, len(bank) // _UPDATES_PER_PASS)
 
-    def restock(self, bank: Bank, fresh: int) -> None:
-        """Report, take so many new scenarios into the buffer, and bring the bank up to date."""
+    def update_bank(self, bank: Bank, fresh: int) -> None:
+        """Report the outcomes, take `fresh` new scenarios into the buffer, and mirror it in the bank."""
         self.report()
-        scenarios, serials, weights, self.played = self.teacher.stock(fresh, len(bank))
-        bank.weigh(weights)
-        for row in np.flatnonzero(serials != self._serials).tolist():
-            bank.put(row, self._setup.fit(scenarios[row]))
-        self._serials = serials.copy()
+        scenarios, serials, weights, self.row_was_played = self.curriculum.stock(fresh, len(bank))
+        bank.put_weights(weights)
+        for row in np.flatnonzero(serials != self._mirrored_serials).tolist():
+            bank.put(row, self._config.pack_generated(scenarios[row]))
+        self._mirrored_serials = serials.copy()

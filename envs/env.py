@@ -12,15 +12,39 @@ from ..core.errors import InputError
 from .config import METADATA, CurriculumProtocol, EnvConfig, known_options
 from .episode import Episode, PackedScenario, Snapshot
 from .scenario import Scenario
-from .stored_snapshot import replayed
+from .stored_snapshot import replay_snapshot
+from .world import Ending
+
+_NOT_ENDED = Ending.NONE.value
 
 
 class Env(gymnasium.Env[Any, Any]):
     """What `gymnasium.make` returns for each of afield's ids.
 
-    It plays the `scenarios` given, or those that a `curriculum` chooses, or else ones generated from a
-    `split` with the generator's `parameters`. `max_steps` replaces each scenario's own step limit. Raises
-    `InputError` for an argument that is unknown or wrong.
+    It plays the `scenarios` that it is given, or those that a `curriculum` chooses, or else a newly generated
+    one in each episode. An episode is a pure function of its scenario and actions.
+
+    Every `info`, at a reset and at each step, has these keys:
+
+    - `admissible_commands` in the text and facts views, or `action_mask` in the others: the legal actions.
+    - `success`: whether the episode is won.
+    - `progress`: from 0 to 1. It can reveal hidden state, so do not show it to an agent.
+    - `refusal`: why the action did nothing, or "". A refused action still costs a step.
+    - `scenario_id`: the scenario's id on an episode's last step, and "" before.
+    - `replayed`, only with a curriculum: whether it has given this scenario before.
+
+    Args:
+        world: The world's name. `gymnasium.make` fills it in from the id.
+        view: "text", "facts", "tensor" or "pixels".
+        split: Which split to generate scenarios from. By default, "train".
+        scenarios: Scenarios, or their dicts, to play in turn instead of generated ones.
+        curriculum: What `afield.curriculum` returns. It chooses each scenario, and is told each outcome.
+        max_steps: A step limit to use in place of each scenario's own.
+        render_mode: "rgb_array" makes `render` return pictures. `gymnasium.make` also takes "human".
+        **parameters: The parameters of the world's generator, as `afield.generate` takes them.
+
+    Raises:
+        InputError: If an argument is unknown or wrong, or more than one source of scenarios is given.
     """
 
     metadata = METADATA
@@ -42,14 +66,21 @@ class Env(gymnasium.Env[Any, Any]):
             raise InputError(
                 f"render_mode is 'rgb_array' or, in gymnasium.make, 'human'; not {render_mode!r}"
             )
-        self._setup = EnvConfig(world, view, split, scenarios, curriculum, max_steps, parameters)
-        self._view = self._setup.view
-        self.observation_space, self.action_space = self._view.observation_space, self._view.action_space
+        self._config = EnvConfig(world, view, split, scenarios, curriculum, max_steps, parameters)
+        self._view = self._config.view
+        self.observation_space = self._view.observation_space
+        self.action_space = self._view.action_space
         self.render_mode = render_mode
+
         self._current: Episode | None = None
-        self._seed: int | None = 0 if self._setup.pool or (curriculum and not curriculum.is_copy) else None
-        self._drawn = 0
-        self._reported = False
+        self._is_reported = False
+        """Whether the curriculum has been told how the current episode went."""
+        self._scenarios_taken = 0
+        """How far along the seed's sequence of scenarios it is."""
+        self._seed: int | None = None
+        """None until a reset is given one, or draws one."""
+        if self._config.given or (curriculum and not curriculum.is_copy):
+            self._seed = 0  # Unseeded, a list starts at its beginning, and a curriculum has its own seed.
 
     @property
     def spec(self) -> EnvSpec | None:
@@ -59,50 +90,84 @@ class Env(gymnasium.Env[Any, Any]):
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
         if spec is not None and spec.max_episode_steps is None:
-            spec = replace(spec, max_episode_steps=self._setup.longest_episode)
+            spec = replace(spec, max_episode_steps=self._config.longest_episode)
         self._spec = spec
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start the next scenario of the seed's sequence, and return the observation and info.
+        """Start an episode of the next scenario.
 
-        `options["scenario"]` chooses another: a scenario, its dict, or the id of one in `scenarios`.
+        Args:
+            seed: Starts that seed's sequence of scenarios afresh. Later resets go on along it. With given
+                scenarios, it is the index at which to start going round the list.
+            options: Its one key, "scenario", chooses what to play instead: a scenario, its dict, or the id
+                of one of the given `scenarios`.
+
+        Returns:
+            The first observation and the info.
+
+        Raises:
+            InputError: If an option is unknown, or the scenario is of another world or too large for the
+                spaces.
         """
         super().reset(seed=seed)
-        if seed is not None:
-            self._seed, self._drawn = seed, 0
-        else:
+        if seed is None:
             self._report_if_cut_short()
+        else:
+            self._seed = seed
+            self._scenarios_taken = 0
+
         chosen = known_options(options, "scenario").get("scenario")
-        packed = self._next() if chosen is None else self._setup.admit(chosen)
-        self._current, self._reported = Episode(packed, self._setup.max_steps), False
+        packed = self._next_scenario() if chosen is None else self._config.pack_chosen(chosen)
+        self._current = Episode(packed, self._config.max_steps)
+        self._is_reported = False
+
         observation, info = self._view.observe(self._current)
         info["scenario_id"] = ""
-        if self._setup.curriculum:
-            self._teach(self._setup.curriculum, info)
+        if self._config.curriculum:
+            self._update_curriculum(self._config.curriculum, info)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """Act. Returns the observation, reward, terminated, truncated and an info with `reset`'s keys."""
+        """Take an action. One that is not legal is refused: it costs a step, and changes nothing else.
+
+        Args:
+            action: Any string in the text and facts views, or an integer of the action space in the others.
+
+        Returns:
+            The observation, the reward, whether the episode is won or lost (terminated), whether the step
+            limit is reached (truncated), and the info. After it has terminated, steps change nothing.
+
+        Raises:
+            InputError: If the action is not of the view's type, or is outside the action space.
+            ResetNeeded: Before the first `reset`.
+        """
         episode = self._episode
         self._view.step(episode, action)
         observation, info = self._view.observe(episode)
-        reward, _, steps, limit, _, ending = episode.status.item()
-        terminated, truncated = ending > 0, steps >= limit
+        reward, _progress, steps, limit, _refusal, ending = episode.status.item()
+        terminated = ending != _NOT_ENDED
+        truncated = steps >= limit
         # An id is a hash of all that is hidden, so it is told only at the end.
         info["scenario_id"] = episode.packed.scenario.id if terminated or truncated else ""
-        if self._setup.curriculum:
-            self._teach(self._setup.curriculum, info)
+        if self._config.curriculum:
+            self._update_curriculum(self._config.curriculum, info)
         return observation, reward, terminated, truncated, info
 
     def render(self) -> Any:
-        """The onlooker's picture, of the same size in every episode, or None without a `render_mode`."""
-        return self._setup.frame(self._episode) if self.render_mode else None
+        """Draw the state for an onlooker. The picture shows what is hidden, so it is not for agents.
+
+        Returns:
+            An RGB image, of the same size in every episode. None if there is no `render_mode`.
+        """
+        if not self.render_mode:
+            return None
+        return self._config.frame(self._episode)
 
     @property
     def scenario(self) -> Scenario:
-        """The one being played. It holds all that is hidden, so it is not for agents."""
+        """The scenario being played. It holds all that is hidden, so it is not for agents."""
         return self._episode.packed.scenario
 
     @property
@@ -111,43 +176,63 @@ class Env(gymnasium.Env[Any, Any]):
         return int(self._episode.steps[0])
 
     def snapshot(self) -> Snapshot:
-        """This moment of the episode, for `restore`."""
+        """Save this moment of the episode.
+
+        Returns:
+            A snapshot for `restore`. It pickles, and has `to_json()` and `to_dict()`.
+        """
         return self._episode.snapshot()
 
     def restore(self, snapshot: Snapshot | Mapping[str, Any] | str | bytes) -> None:
-        """Return to the scenario, state, step count and step limit of a snapshot, or of its dict or JSON."""
+        """Return to the scenario, state, step count and step limit of a snapshot.
+
+        Args:
+            snapshot: One from any environment of this world, in any view; or its dict or JSON.
+
+        Raises:
+            InputError: If it is not a snapshot, was changed, or has a scenario that cannot be played here.
+        """
         if isinstance(snapshot, Snapshot):
-            self._setup.admit(snapshot.scenario)
+            self._config.pack_chosen(snapshot.scenario)  # Refuses a scenario that cannot be played here.
             self._current = Episode.restored(snapshot)
         elif isinstance(snapshot, Mapping | str | bytes):
-            self._current = replayed(snapshot, self._setup)
+            self._current = replay_snapshot(snapshot, self._config)
         else:
             raise InputError(f"expected what snapshot() returned, or its JSON, not {snapshot!r:.60}")
-        self._reported = True  # A fork is no fair try.
+        self._is_reported = True  # An episode that was rewound is no fair try, so a curriculum is not told.
 
     def state_key(self) -> bytes:
-        """Equal for the same state of the same scenario, however many steps led there."""
+        """Identify the state, as a search needs to.
+
+        Returns:
+            Bytes that are equal for the same state of the same scenario, however many steps led there.
+        """
         return self._episode.key()
 
-    def _next(self) -> PackedScenario:
+    def _next_scenario(self) -> PackedScenario:
         if self._seed is None:
             self._seed = int(self.np_random.integers(2**63))
-        packed = self._setup.draw(self._seed, self._drawn)
-        self._drawn += 1
+        packed = self._config.scenario_at(self._seed, self._scenarios_taken)
+        self._scenarios_taken += 1
         return packed
 
-    def _teach(self, curriculum: CurriculumProtocol, info: dict[str, Any]) -> None:
+    def _update_curriculum(self, curriculum: CurriculumProtocol, info: dict[str, Any]) -> None:
+        """Add `replayed` to an info and, if it is an episode's last, tell the curriculum the outcome."""
         info["replayed"] = self.scenario.tags.get("origin") == "replay"
-        if info["scenario_id"] and not self._reported:
+        if info["scenario_id"] and not self._is_reported:
             curriculum.update([info["scenario_id"]], [info["success"]])
-            self._reported = True
+            self._is_reported = True
 
     def _report_if_cut_short(self) -> None:
-        """A wrapper such as `TimeLimit` ends only episodes that are not won. Left out, all would seem won."""
-        curriculum, episode = self._setup.curriculum, self._current
-        if curriculum and episode and not self._reported and episode.steps[0]:
+        """Tell the curriculum that an episode which was begun and then left has failed.
+
+        A wrapper such as `TimeLimit` ends only episodes that are not won. Left out, all would seem won.
+        """
+        curriculum = self._config.curriculum
+        episode = self._current
+        if curriculum and episode and not self._is_reported and episode.steps[0] > 0:
             curriculum.update([episode.packed.scenario.id], [False])
-            self._reported = True
+            self._is_reported = True
 
     @property
     def _episode(self) -> Episode:

@@ -15,18 +15,21 @@ from .world import World
 Size = tuple[int, int]
 """A height and a width."""
 _MAX_MEASURED = 16
+"""With more given scenarios than this, drawing each to measure it would take too long."""
 _MAX_SHOWN = 16
-_WINDOW: Size = (900, 1600)
+_WINDOW_HEIGHT = 900
+_WINDOW_WIDTH = 1600
 
 
 def frame_size(world: World[Scenario, object], scenarios: Sequence[Scenario], first: Episode) -> Size:
-    """The size of an environment's frames, from the scenarios that it was given and the first that it draws.
+    """Return the size of an environment's frames, from its given scenarios and the first episode it draws.
 
     A few given scenarios get the smallest frame that holds each of them. Otherwise the world decides.
     """
     if 0 < len(scenarios) <= _MAX_MEASURED:
         shapes = [Episode(pack(scenario)).draw().shape for scenario in scenarios]
-        return max(shape[0] for shape in shapes), max(shape[1] for shape in shapes)
+        heights, widths, _ = zip(*shapes, strict=True)
+        return max(heights), max(widths)
     if world.frame:
         return world.frame
     height, width, _ = first.draw().shape
@@ -34,17 +37,23 @@ def frame_size(world: World[Scenario, object], scenarios: Sequence[Scenario], fi
 
 
 def fitted(picture: Array, size: Size) -> Array:
-    """An RGB picture in the middle of a frame of this size. It is shrunk only if it does not fit."""
-    if picture.shape[:2] == size:
-        return picture
-    scale = min(size[0] / picture.shape[0], size[1] / picture.shape[1])
-    if scale < 1:
-        smaller = max(1, int(picture.shape[1] * scale)), max(1, int(picture.shape[0] * scale))
-        picture = np.asarray(Image.fromarray(picture).resize(smaller, Image.Resampling.HAMMING))
-    frame = np.empty((*size, 3), np.uint8)
-    frame[:] = np.full((size[1], 3), ImageColor.getrgb(PAPER), np.uint8)  # Whole rows are quicker to fill.
+    """Return an RGB picture in the middle of a frame of this size. It is shrunk only if it does not fit."""
+    frame_height, frame_width = size
     height, width, _ = picture.shape
-    top, left = (size[0] - height) // 2, (size[1] - width) // 2
+    if (height, width) == size:
+        return picture
+
+    scale = min(frame_height / height, frame_width / width)
+    if scale < 1:
+        height = max(1, int(height * scale))
+        width = max(1, int(width * scale))
+        picture = np.asarray(Image.fromarray(picture).resize((width, height), Image.Resampling.HAMMING))
+
+    frame = np.empty((frame_height, frame_width, 3), np.uint8)
+    blank_row = np.full((frame_width, 3), ImageColor.getrgb(PAPER), np.uint8)
+    frame[:] = blank_row  # Whole rows are quicker to fill than pixels.
+    top = (frame_height - height) // 2
+    left = (frame_width - width) // 2
     frame[top : top + height, left : left + width] = picture
     return frame
 
@@ -54,14 +63,17 @@ def show(episodes: Sequence[Episode], frames_per_second: int) -> None:
     shown = episodes[:_MAX_SHOWN]
     columns = math.ceil(math.sqrt(len(shown)))
     rows = math.ceil(len(shown) / columns)
-    height, width = _WINDOW[0] // rows, _WINDOW[1] // columns
+    height = _WINDOW_HEIGHT // rows
+    width = _WINDOW_WIDTH // columns
+
     pygame.display.init()
-    window = pygame.display.get_surface() or pygame.display.set_mode(_WINDOW[::-1])
+    window = pygame.display.get_surface() or pygame.display.set_mode((_WINDOW_WIDTH, _WINDOW_HEIGHT))
     window.fill(PAPER)
     for index, episode in enumerate(shown):
         row, column = divmod(index, columns)
         frame = fitted(episode.draw(), (height, width))
-        window.blit(pygame.surfarray.make_surface(frame.swapaxes(0, 1)), (column * width, row * height))
+        surface = pygame.surfarray.make_surface(frame.swapaxes(0, 1))  # pygame's first axis is x.
+        window.blit(surface, (column * width, row * height))
     pygame.event.pump()
     pygame.display.flip()
     pygame.time.wait(1000 // frames_per_second)
@@ -73,5 +85,5 @@ def close_window() -> None:
 
 
 def start_as_png(scenario: Scenario) -> bytes:
-    """The onlooker's picture of a scenario before its first step."""
+    """Return the onlooker's picture of a scenario before its first step, as a PNG file's bytes."""
     return png(trimmed(Episode(pack(scenario)).draw()))

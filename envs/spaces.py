@@ -10,11 +10,14 @@ from typing import Any, Self
 from gymnasium.spaces import Text
 from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory, write_to_shared_memory
 
+_MAX_BYTES_PER_LETTER = 4  # In UTF-8.
+
 
 class AnyText(Text):
     """Contains every string. Its character set only serves sampling: one for all of Unicode takes 193 MB."""
 
     def contains(self, x: Any) -> bool:
+        """Return whether it is a string, of any length and letters."""
         return isinstance(x, str)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -27,16 +30,21 @@ class AnyText(Text):
 
 
 def any_text(max_length: int) -> AnyText:
+    """Return a new space. `max_length` bounds only its samples, and its room in shared memory."""
     return copy.deepcopy(_prototype(max_length))
 
 
 @cache
 def _prototype(max_length: int) -> AnyText:
+    """Making a `Text` space is slow, so each size is made once and then copied."""
     return AnyText(max_length, min_length=0, charset=string.printable)
 
 
 class _LiveStrings(Sequence[str]):
-    """Gymnasium reads shared memory once, and expects what it got to follow later writes."""
+    """The strings in shared memory, decoded whenever they are read.
+
+    Gymnasium reads shared memory once, and expects what it got to follow later writes.
+    """
 
     def __init__(self, buffers: list[Any]) -> None:
         self._buffers = buffers
@@ -56,7 +64,9 @@ class _LiveStrings(Sequence[str]):
 
 @create_shared_memory.register(AnyText)
 def _create(space: AnyText, n: int = 1, ctx: Any = multiprocessing) -> Any:
-    return [(ctx.RawValue("i"), ctx.RawArray("c", 4 * space.max_length)) for _ in range(n)]
+    """For each of `n` slots, a string's length in bytes and room for the bytes."""
+    room = _MAX_BYTES_PER_LETTER * space.max_length
+    return [(ctx.RawValue("i"), ctx.RawArray("c", room)) for _ in range(n)]
 
 
 @read_from_shared_memory.register(AnyText)

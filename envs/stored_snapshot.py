@@ -16,40 +16,49 @@ from .episode import SNAPSHOT_VERSION, Episode, PackedScenario
 from .scenario import StepLimit
 from .views import View, make_view
 
+_PROGRESS_TOLERANCE = 1e-6
 
-class _Moves(BaseModel, frozen=True, extra="forbid"):
+
+class _MovesInView(BaseModel, frozen=True, extra="forbid"):
+    """Actions that were taken one after another in one view."""
+
     view: str
-    """A view's `signature`."""
+    """The view's `signature`."""
     actions: list[StrictInt | StrictStr]
 
 
-class _Stored(BaseModel, frozen=True, extra="forbid"):
+class _StoredSnapshot(BaseModel, frozen=True, extra="forbid"):
+    """What `Snapshot.to_dict` writes."""
+
     version: Any
     scenario: dict[str, Any]
     max_steps: StepLimit
-    moves: list[_Moves]
+    moves: list[_MovesInView]
     steps: int
     progress: float
 
 
-def replayed(snapshot: Mapping[str, Any] | str | bytes, setup: EnvConfig) -> Episode:
-    """The episode that `Snapshot.to_dict` or `to_json` stored. Raises `InputError` if it cannot be had."""
+def replay_snapshot(snapshot: Mapping[str, Any] | str | bytes, config: EnvConfig) -> Episode:
+    """Return the episode that `Snapshot.to_dict` or `to_json` stored. Raises `InputError` if it is wrong."""
     with input_errors("snapshot"):
-        stored = _parsed(snapshot)
-        episode = Episode(setup.admit(stored.scenario), stored.max_steps)
-        views = {name: _view(name, setup, episode.packed) for name in {one.view for one in stored.moves}}
+        stored = _parse(snapshot)
+        episode = Episode(config.pack_chosen(stored.scenario), stored.max_steps)
+        signatures = {moves.view for moves in stored.moves}
+        views = {signature: _view_with(signature, config, episode.packed) for signature in signatures}
         for moves in stored.moves:
             for action in moves.actions:
                 views[moves.view].step(episode, action)
-        _, progress, steps, *_ = episode.status.item()
-        if steps != stored.steps or not abs(progress - stored.progress) < 1e-6:
+
+        status = episode.status[0]
+        same_progress = abs(status["progress"].item() - stored.progress) < _PROGRESS_TOLERANCE
+        if status["steps"].item() != stored.steps or not same_progress:
             raise InputError(
                 "its actions do not lead to its steps and progress: it or the rules were changed"
             )
     return episode
 
 
-def _parsed(snapshot: Mapping[str, Any] | str | bytes) -> _Stored:
+def _parse(snapshot: Mapping[str, Any] | str | bytes) -> _StoredSnapshot:
     try:
         fields = snapshot if isinstance(snapshot, Mapping) else json.loads(snapshot)
     except RecursionError:
@@ -57,15 +66,15 @@ def _parsed(snapshot: Mapping[str, Any] | str | bytes) -> _Stored:
     if not isinstance(fields, Mapping) or "moves" not in fields:
         raise InputError("expected what a snapshot's to_dict() or to_json() returned")
     check_version(fields.get("version"), SNAPSHOT_VERSION)
-    return _Stored.model_validate(fields)
+    return _StoredSnapshot.model_validate(fields)
 
 
-def _view(signature: str, setup: EnvConfig, packed: PackedScenario) -> View:
-    """The view in which the actions mean what they did. Numbered ones depend on the size of the spaces."""
-    if signature == setup.view.signature:
-        return setup.view
-    name = signature.partition(" ")[0]
-    for scenarios in ([packed.scenario], [*setup.pool, packed.scenario]):
+def _view_with(signature: str, config: EnvConfig, packed: PackedScenario) -> View:
+    """A view in which the stored actions mean what they did. Numbered ones depend on the spaces' sizes."""
+    if signature == config.view.signature:
+        return config.view
+    name, _, _sizes = signature.partition(" ")
+    for scenarios in ([packed.scenario], [*config.given, packed.scenario]):
         view = make_view(name, packed.world, scenarios)
         if view.signature == signature:
             return view

@@ -9,28 +9,55 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
+from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError, did_you_mean
 from ..core.jit import Array
 from .bank import Bank
-from .config import MAX_SEED, METADATA, CurriculumProtocol, EnvConfig, known_options, whole_number
+from .config import METADATA, CurriculumProtocol, EnvConfig, known_options
 from .episode import Episode, PackedScenario
 from .scenario import MAX_STEPS, Scenario
-from .vector_state import MAX_ROWS, Play, Supply
+from .vector_state import MAX_ROWS, VectorConfig, VectorState
 from .world import Ending
 
-_MODES = {mode.name.replace("_", "").lower(): mode for mode in AutoresetMode}
 _RENDER_MODES = ("rgb_array", "human")
+_NO_STEP_LIMIT = (None, -1)
+"""The values of `max_episode_steps` that Gymnasium takes to mean none."""
+_NOT_ENDED = Ending.NONE.value
+_WON = Ending.WON.value
 
 
 class VectorEnv(vector.VectorEnv[Any, Any, Any]):
-    """What `gymnasium.make_vec` returns for each of afield's ids. It takes `Env`'s arguments, and its own.
+    """What `gymnasium.make_vec` returns for each of afield's ids.
 
-    Each episode has a fresh scenario, unless `refresh` is below 1: slots then replay a bank of `bank_size`
-    scenarios, which takes `refresh` fresh ones for each finished episode. `max_episode_steps` truncates as
-    Gymnasium's `TimeLimit` does.
+    Each of its `num_envs` sub-environments, called slots, plays as an `Env` does. It runs on one thread. In
+    the tensor view it steps the whole batch in kernels, and in the others it loops over the slots.
+
+    By default each episode has a fresh scenario. Generating one costs as much as thousands of tensor steps,
+    so for speed set `refresh` below 1: slots then replay the scenarios in a `bank`.
+
+    Args:
+        world: The world's name. `gymnasium.make_vec` fills it in from the id.
+        num_envs: How many slots it has.
+        view: "text", "facts", "tensor" or "pixels".
+        split: Which split to generate scenarios from. By default, "train".
+        scenarios: Scenarios, or their dicts, to play instead. The slots go round the list together.
+        curriculum: What `afield.curriculum` returns. It chooses each scenario, and is told each outcome.
+        max_steps: A step limit to use in place of each scenario's own.
+        max_episode_steps: Truncates an episode after so many calls of `step`, as Gymnasium's `TimeLimit`
+            does.
+        render_mode: "rgb_array" makes `render` return pictures. "human" shows the first slots in a window.
+        autoreset_mode: "NextStep", "SameStep" or "Disabled", or Gymnasium's `AutoresetMode`.
+        bank_size: How many scenarios are kept for replay. By default 1,024 in the tensor view and 64 in the
+            others, and at least `num_envs`.
+        refresh: How many fresh scenarios are generated for each finished episode, from 0 to 1. By default, 1.
+        **parameters: The parameters of the world's generator, as `afield.generate` takes them.
+
+    Raises:
+        InputError: If an argument is unknown or wrong, or more than one source of scenarios is given.
     """
 
-    _current: Play | None = None  # Here, since Gymnasium 1.1 closes even one whose arguments were refused.
+    # Set on the class, since Gymnasium 1.1 closes even an environment whose arguments were refused.
+    _current: VectorState | None = None
 
     def __init__(
         self,
@@ -51,218 +78,283 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     ) -> None:
         if render_mode not in (None, *_RENDER_MODES):
             raise InputError(f"render_mode is 'rgb_array' or 'human', not {render_mode!r}")
-        self._setup = setup = EnvConfig(world, view, split, scenarios, curriculum, max_steps, parameters)
-        self._max_calls = None
-        if max_episode_steps not in (None, -1):  # To Gymnasium, -1 also means no limit.
-            self._max_calls = whole_number("max_episode_steps", max_episode_steps, 1, MAX_STEPS)
+        self._config = EnvConfig(world, view, split, scenarios, curriculum, max_steps, parameters)
+        self._max_step_calls = None
+        if max_episode_steps not in _NO_STEP_LIMIT:
+            self._max_step_calls = whole_number("max_episode_steps", max_episode_steps, 1, MAX_STEPS)
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ROWS)
-        self._every_slot = np.ones(self.num_envs, np.bool_)
-        self._no_ids = np.full(self.num_envs, "", object)
-        self._mode = _autoreset_mode(autoreset_mode)
-        self._supply = Supply(setup, self.num_envs, bank_size, refresh)
+        self._mode = _read_autoreset_mode(autoreset_mode)
+        self._vector_config = VectorConfig(self._config, self.num_envs, bank_size, refresh)
 
         self.metadata = {**METADATA, "render_modes": list(_RENDER_MODES), "autoreset_mode": self._mode}
         self.render_mode = render_mode
-        self.single_observation_space = setup.view.observation_space
-        self.single_action_space = setup.view.action_space
+        self.single_observation_space = self._config.view.observation_space
+        self.single_action_space = self._config.view.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        limits = setup.max_steps, self._max_calls
-        self._arguments = world, view, num_envs, limits, self._mode, self.single_action_space
+
+        # Each step copies these, which is quicker than making them.
+        self._every_slot = np.ones(self.num_envs, np.bool_)
+        self._blank_ids = np.full(self.num_envs, "", object)
+
+        limits = (self._config.max_steps, self._max_step_calls)
+        self._arguments = (world, view, num_envs, limits, self._mode, self.single_action_space)
+        """What a snapshot's environment must have in common with this one."""
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Restart every slot, or those in `options["reset_mask"]`, and return the observations and infos.
+        """Restart every slot, or some of them.
 
-        A slot takes its entry of `options["scenarios"]`. Failing that, with a seed it starts as a single
-        environment with seed + slot would, and without one it takes the next scenario. Seeds for all the
-        slots decide the later episodes too.
+        A slot plays the scenario that the options choose for it. Failing that, with a seed it starts as a
+        single environment with that seed would, and without one it takes the next scenario.
+
+        Args:
+            seed: A number, which gives slot `i` the seed `seed + i`; or a list with a seed or None for each
+                slot. When every slot gets a seed, the first slot's also decides the later episodes.
+            options: "scenarios" lists a scenario, a given one's id or None for each slot. "scenario" is the
+                same one for all. "reset_mask" is a boolean array of the slots to restart.
+
+        Returns:
+            The observations and infos of all the slots.
+
+        Raises:
+            InputError: If a seed or an option is wrong.
+            ResetNeeded: If the first reset leaves out a slot.
         """
-        given = known_options(options, "scenario", "scenarios", "reset_mask")
-        mask = np.array(given.get("reset_mask", [True] * self.num_envs))
-        if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
-            raise InputError(f"reset_mask must be {self.num_envs} booleans")
-        if self._current is None and not mask.all():
-            raise ResetNeeded("the first reset must be of every slot")
-        seeds = {slot: one for slot, one in self._seeds(seed).items() if mask[slot]}
-        starts = self._chosen(given, mask)
-        for slot, slot_seed in seeds.items():
-            if slot not in starts and not self._setup.curriculum:
-                starts[slot] = self._setup.draw(slot_seed, 0)
+        known = known_options(options, "scenario", "scenarios", "reset_mask")
+        mask = self._read_reset_mask(known)
+        seeds = {slot: slot_seed for slot, slot_seed in self._slot_seeds(seed).items() if mask[slot]}
+        starts = self._chosen_scenarios(known, mask)
+        if not self._config.curriculum:
+            for slot, slot_seed in seeds.items():
+                if slot not in starts:
+                    starts[slot] = self._config.scenario_at(slot_seed, 0)
 
         if len(seeds) == self.num_envs:
             super().reset(seed=seeds[0])
-            self._report()
-            self._current = Play(self._supply, self._arguments, starts, seeds[0])
+            self._report_outcomes()
+            self._current = VectorState(self._vector_config, self._arguments, starts, seeds[0])
         else:
-            self._play.restart(np.setdiff1d(np.flatnonzero(mask), list(starts)))
+            state = self._state
+            state.restart(np.setdiff1d(np.flatnonzero(mask), list(starts)))
             for slot, packed in starts.items():
-                self._play.begin(slot, packed)
-            self._play.ended[mask] = False
+                state.restart_with(slot, packed)
+            state.ended[mask] = False
         return self._observe()
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
-        """Take an action in each slot. Returns observations, rewards, terminated, truncated and infos."""
-        play = self._play
-        slots, due = play.slots, np.flatnonzero(play.ended)
-        if len(due) and self._mode is AutoresetMode.DISABLED:
-            raise ResetNeeded(f"slot {due[0]} has ended: reset it with options={{'reset_mask': ...}}")
-        slots.step(actions, play.ended)
-        if self._max_calls:
-            play.calls += 1
-        play.restart(due)
+        """Take an action in each slot, and restart slots as the autoreset mode says.
+
+        Args:
+            actions: A string for each slot in the text and facts views, or an integer for each in the others.
+
+        Returns:
+            The observations, rewards, terminated flags, truncated flags and infos. The infos have `Env`'s
+            keys, each with Gymnasium's mask. `infos["_scenario_id"]` marks the slots that have just ended.
+
+        Raises:
+            InputError: If there is not one action of the right type for each slot.
+            ResetNeeded: Before the first `reset` or, with autoreset disabled, if a slot has ended.
+        """
+        state = self._state
+        slots = state.slots
+        ended_before = np.flatnonzero(state.ended)
+        if len(ended_before) and self._mode is AutoresetMode.DISABLED:
+            raise ResetNeeded(
+                f"slot {ended_before[0]} has ended: reset it with options={{'reset_mask': ...}}"
+            )
+        slots.step(actions, state.ended)
+        if self._max_step_calls:
+            state.step_calls += 1
+        state.restart(ended_before)
 
         status = slots.status
         rewards = status["reward"].copy()
-        terminated, truncated = status["ending"] != 0, status["steps"] >= status["limit"]
-        if self._max_calls:
-            truncated |= play.calls >= self._max_calls
-        play.ended = terminated | truncated
-        done = np.flatnonzero(play.ended)
-        finals: dict[str, Any] = {}
-        if len(done) and play.feed:
-            play.feed.record(slots.ids[done], status["ending"][done] == Ending.WON.value)
-        if len(done) and self._mode is AutoresetMode.SAME_STEP:
-            finals = self._finals(done)
-            play.restart(done)
-            play.ended[done] = False
+        terminated = status["ending"] != _NOT_ENDED
+        truncated = status["steps"] >= status["limit"]
+        if self._max_step_calls:
+            truncated |= state.step_calls >= self._max_step_calls
+        state.ended = terminated | truncated
+
+        ended_now = np.flatnonzero(state.ended)
+        final_infos: dict[str, Any] = {}
+        if len(ended_now) and state.feed:
+            state.feed.record(slots.ids[ended_now], status["ending"][ended_now] == _WON)
+        if len(ended_now) and self._mode is AutoresetMode.SAME_STEP:
+            final_infos = self._final_infos(ended_now)
+            state.restart(ended_now)
+            state.ended[ended_now] = False
         observations, infos = self._observe()
-        return observations, rewards, terminated, truncated, infos | finals
+        return observations, rewards, terminated, truncated, infos | final_infos
 
     def render(self) -> Any:
-        """With `render_mode="rgb_array"`, a picture of each slot, all of one size. Otherwise None."""
+        """Draw each slot for an onlooker.
+
+        Returns:
+            With `render_mode="rgb_array"`, a tuple of RGB images that are all of one size. Otherwise None.
+        """
         if self.render_mode != "rgb_array":
             return None
-        return tuple(self._setup.frame(episode) for episode in self._episodes())
+        return tuple(self._config.frame(episode) for episode in self._episodes())
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._report()
+        """Tell any curriculum the last outcomes, and close any window. Gymnasium's `close` calls it."""
+        self._report_outcomes()
         if self.render_mode == "human":
             from .frames import close_window
 
             close_window()
+
+    @property
+    def bank(self) -> Bank:
+        """The scenarios for replay. Once you change its rows or weights, slots restart from it."""
+        return self._state.bank
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """The scenario in each slot. They hold all that is hidden, so they are not for agents."""
+        return [episode.packed.scenario for episode in self._episodes()]
+
+    def snapshot(self) -> VectorState:
+        """Save every slot, and what decides their next scenarios. A curriculum is saved by itself.
+
+        Returns:
+            A snapshot for `restore`. It pickles, and has no JSON form.
+        """
+        self._report_outcomes()
+        return self._state.copy_for(self._vector_config)
+
+    def restore(self, snapshot: VectorState) -> None:
+        """Return every slot to a snapshot.
+
+        Args:
+            snapshot: One of this environment, or of one with the same arguments.
+
+        Raises:
+            InputError: If it is of an environment with other arguments, or another curriculum.
+        """
+        if not isinstance(snapshot, VectorState) or snapshot.arguments != self._arguments:
+            raise InputError(
+                "expected a snapshot of the same world, view, slots, step limit and autoreset mode"
+            )
+        curriculum = snapshot.feed.curriculum if snapshot.feed else None
+        if curriculum is not self._config.curriculum:
+            raise InputError("the snapshot is of an environment with another curriculum")
+        self._report_outcomes()
+        self._current = snapshot.copy_for(self._vector_config)
+
+    def state_keys(self) -> list[bytes]:
+        """Identify each slot's state.
+
+        Returns:
+            What `Env.state_key` would return, for each slot.
+        """
+        return [episode.key() for episode in self._episodes()]
+
+    @property
+    def _state(self) -> VectorState:
+        if self._current is None:
+            raise ResetNeeded("call reset() first")
+        return self._current
+
+    def _episodes(self) -> list[Episode]:
+        return [self._state.slots[slot] for slot in range(self.num_envs)]
+
+    def _report_outcomes(self) -> None:
+        """Tell the curriculum, if there is one, the outcomes that it has not had."""
+        if self._current and self._current.feed:
+            self._current.feed.report()
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             from .frames import show  # pygame loads only for those who draw.
 
             show(self._episodes(), self.metadata["render_fps"])
-        observations, infos = self._play.observe()
-        return observations, _masked(infos, self._every_slot) | self._ended_ids()
+        observations, infos = self._state.observe()
+        return observations, _with_masks(infos, self._every_slot) | self._scenario_id_info()
 
-    def _ended_ids(self) -> dict[str, Any]:
+    def _scenario_id_info(self) -> dict[str, Any]:
         """The info `scenario_id`. Its mask marks the slots that have ended, whose ids alone are told."""
-        ids, ended = self._no_ids.copy(), self._play.ended
-        ids[ended] = self._play.slots.ids[ended]
-        return _masked({"scenario_id": ids}, ended)
+        state = self._state
+        ids = self._blank_ids.copy()
+        ids[state.ended] = state.slots.ids[state.ended]
+        return _with_masks({"scenario_id": ids}, state.ended)
 
-    def _report(self) -> None:
-        """Tell the curriculum, if there is one, the outcomes that it has not had."""
-        if self._current and self._current.feed:
-            self._current.feed.report()
-
-    @property
-    def bank(self) -> Bank:
-        """The scenarios for replay. Once you change its rows or weights, slots restart from it."""
-        return self._play.bank
-
-    @property
-    def scenarios(self) -> list[Scenario]:
-        """The one in each slot."""
-        return [episode.packed.scenario for episode in self._episodes()]
-
-    def snapshot(self) -> Play:
-        """Every slot, and what decides their next scenarios. A curriculum is saved by itself."""
-        self._report()
-        return self._play.copy(self._supply)
-
-    def restore(self, snapshot: Play) -> None:
-        """Return to a snapshot of this environment, or of one with the same arguments."""
-        if not isinstance(snapshot, Play) or snapshot.arguments != self._arguments:
-            raise InputError(
-                "expected a snapshot of the same world, view, slots, step limit and autoreset mode"
-            )
-        if (snapshot.feed and snapshot.feed.teacher) is not self._setup.curriculum:
-            raise InputError("the snapshot is of an environment with another curriculum")
-        self._report()
-        self._current = snapshot.copy(self._supply)
-
-    def state_keys(self) -> list[bytes]:
-        """`Env.state_key` for each slot."""
-        return [episode.key() for episode in self._episodes()]
-
-    def _finals(self, done: Array) -> dict[str, Any]:
-        """What Gymnasium's same-step mode reports of the episodes that it is about to replace."""
-        observations, infos = self._play.observe(done)
+    def _final_infos(self, slots: Array) -> dict[str, Any]:
+        """The `final_obs` and `final_info` that same-step mode gives for the episodes it is replacing."""
+        state = self._state
+        observations, infos = state.observe(slots)
         if isinstance(observations, dict):
-            observations = [
-                dict(zip(observations, row, strict=True)) for row in zip(*observations.values(), strict=True)
-            ]
-        final_info = _masked(
-            {key: self._spread(column, done) for key, column in infos.items()}, self._play.ended
-        )
-        finals = {
-            "final_obs": self._spread(np.fromiter(observations, object), done),
-            "final_info": final_info | self._ended_ids(),
-        }
-        return _masked(finals, self._play.ended)
+            names = list(observations)
+            rows = zip(*observations.values(), strict=True)
+            observations = [dict(zip(names, row, strict=True)) for row in rows]
+        final_obs = self._full_column(np.fromiter(observations, object), slots)
+        columns = {key: self._full_column(values, slots) for key, values in infos.items()}
+        final_info = _with_masks(columns, state.ended) | self._scenario_id_info()
+        return _with_masks({"final_obs": final_obs, "final_info": final_info}, state.ended)
 
-    def _spread(self, values: Array, slots: Array) -> Array:
+    def _full_column(self, values: Array, slots: Array) -> Array:
+        """An array with a row for every slot: `values` for these `slots`, and None or zero for the rest."""
         shape = (self.num_envs, *values.shape[1:])
         column = np.empty(shape, object) if values.dtype == object else np.zeros(shape, values.dtype)
         column[slots] = values
         return column
 
-    def _seeds(self, seed: int | Sequence[int | None] | None) -> dict[int, int]:
+    def _read_reset_mask(self, options: Mapping[str, Any]) -> Array:
+        mask = np.array(options.get("reset_mask", self._every_slot))
+        if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        if self._current is None and not mask.all():
+            raise ResetNeeded("the first reset must be of every slot")
+        return mask
+
+    def _slot_seeds(self, seed: int | Sequence[int | None] | None) -> dict[int, int]:
         """The seed of each slot that has one. At the first reset, those that were given none get one."""
-        if seed is None:
-            seeds = {}
-        elif not isinstance(seed, Sequence | np.ndarray):
-            seeds = self._counted_from(whole_number("seed", seed, 0, MAX_SEED))
-        elif len(seed) != self.num_envs:
-            raise InputError(f"expected one seed or {self.num_envs}, not {len(seed)}")
-        else:
-            given = {slot: one for slot, one in enumerate(seed) if one is not None}
-            seeds = {slot: whole_number("seed", one, 0, MAX_SEED) for slot, one in given.items()}
+        seeds: dict[int, int] = {}
+        if isinstance(seed, Sequence | np.ndarray):
+            if len(seed) != self.num_envs:
+                raise InputError(f"expected one seed or {self.num_envs}, not {len(seed)}")
+            for slot, slot_seed in enumerate(seed):
+                if slot_seed is not None:
+                    seeds[slot] = whole_number("seed", slot_seed, 0, MAX_SEED)
+        elif seed is not None:
+            seeds = self._seeds_from(whole_number("seed", seed, 0, MAX_SEED))
+
         if self._current is None and len(seeds) < self.num_envs:
-            first = 0 if self._setup.pool else int(self.np_random.integers(2**62))
-            return self._counted_from(first) | seeds
+            first = 0 if self._config.given else int(self.np_random.integers(2**62))
+            return self._seeds_from(first) | seeds
         return seeds
 
-    def _counted_from(self, first: int) -> dict[int, int]:
+    def _seeds_from(self, first: int) -> dict[int, int]:
         return {slot: first + slot for slot in range(self.num_envs)}
 
-    def _chosen(self, options: Mapping[str, Any], mask: Array) -> dict[int, PackedScenario]:
+    def _chosen_scenarios(self, options: Mapping[str, Any], mask: Array) -> dict[int, PackedScenario]:
+        """The scenario that `reset`'s options choose for each slot in the mask, where they choose one."""
         chosen = options.get("scenarios", [options.get("scenario")] * self.num_envs)
         if not isinstance(chosen, list | tuple | np.ndarray) or len(chosen) != self.num_envs:
             raise InputError(
                 f"options['scenarios'] must list {self.num_envs}: a scenario, an id or None for each slot"
             )
-        return {
-            slot: self._setup.admit(one) for slot, one in enumerate(chosen) if one is not None and mask[slot]
-        }
-
-    def _episodes(self) -> list[Episode]:
-        return [self._play.slots[slot] for slot in range(self.num_envs)]
-
-    @property
-    def _play(self) -> Play:
-        if self._current is None:
-            raise ResetNeeded("call reset() first")
-        return self._current
+        starts = {}
+        for slot, scenario in enumerate(chosen):
+            if scenario is not None and mask[slot]:
+                starts[slot] = self._config.pack_chosen(scenario)
+        return starts
 
 
-def _masked(infos: dict[str, Any], mask: Array) -> dict[str, Any]:
-    """Gymnasium marks the slots that have each key under the key's name with an underscore before it."""
+def _with_masks(infos: dict[str, Any], mask: Array) -> dict[str, Any]:
+    """Add Gymnasium's masks: under `_key`, the slots that have a value for `key`."""
     return infos | {f"_{key}": mask.copy() for key in infos}
 
 
-def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
-    if isinstance(mode, AutoresetMode):
-        return mode
-    if (found := _MODES.get(str(mode).lower().replace("_", "").replace("-", ""))) is None:
-        raise InputError(
-            f"unknown autoreset_mode {mode!r}{did_you_mean(str(mode), [m.value for m in AutoresetMode])}"
-        )
-    return found
+def _read_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
+    """The mode that is named, in any letter case and with or without underscores and hyphens."""
+    if isinstance(given, AutoresetMode):
+        return given
+    letters = str(given).lower().replace("_", "").replace("-", "")
+    for mode in AutoresetMode:
+        if letters == mode.name.lower().replace("_", ""):
+            return mode
+    names = [mode.value for mode in AutoresetMode]
+    raise InputError(f"unknown autoreset_mode {given!r}{did_you_mean(str(given), names)}")

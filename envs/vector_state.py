@@ -1,4 +1,4 @@
-"""What changes once a vector environment is reset: its slots, and the scenarios that they restart with."""
+"""All that changes in a vector environment: its slots, and which scenarios they restart with."""
 
 import copy
 from collections.abc import Mapping
@@ -6,176 +6,224 @@ from typing import Any
 
 import numpy as np
 
+from ..core.checks import whole_number
 from ..core.errors import InputError
 from ..core.jit import Array
 from .bank import Bank
-from .config import EnvConfig, whole_number
-from .curriculum_feed import Feed
+from .config import EnvConfig
+from .curriculum_feed import CurriculumFeed
 from .episode import Episode, PackedScenario
-from .slots import EpisodeSlots, TensorSlots
+from .slots import EpisodeSlots, Slots, TensorSlots
 from .views import TensorView
 
 MAX_ROWS = 1_000_000
+"""The most slots in a vector environment, and the most rows in its bank."""
+_TENSOR_BANK_SIZE = 1024
+_OTHER_BANK_SIZE = 64
 
 
-class Supply:
-    """A vector environment's arguments on replay: the bank's size, and the rate of fresh scenarios."""
+class VectorConfig:
+    """A vector environment's checked arguments: those that it shares with `Env`, and those for replay."""
 
-    def __init__(self, setup: EnvConfig, slots: int, bank_size: int | None, refresh: float | None) -> None:
-        self.setup, self.slots, self.is_size_given = setup, slots, bank_size is not None
-        if setup.pool and (self.is_size_given or refresh):
+    def __init__(self, env: EnvConfig, slots: int, bank_size: int | None, refresh: float | None) -> None:
+        """`bank_size` and `refresh` are `VectorEnv`'s. Raises `InputError` if either is wrong."""
+        self.env = env
+        self.slots = slots
+        self.steps_in_kernels = type(env.view) is TensorView  # Its subclass for pixels draws slot by slot.
+        self.is_bank_size_given = bank_size is not None
+        if env.given and (self.is_bank_size_given or refresh):
             raise InputError(
                 "bank_size and refresh are for generated scenarios; given ones are the whole bank"
             )
-        if bank_size is None:
-            bank_size = len(setup.pool) or max(slots, 1024 if type(setup.view) is TensorView else 64)
+
         if refresh is None:
-            refresh = 0 if setup.pool else 1
+            refresh = 0 if env.given else 1
         if not isinstance(refresh, int | float | np.number) or not 0 <= refresh <= 1:
             raise InputError(
                 f"refresh is fresh scenarios for each finished episode, from 0 to 1, not {refresh!r}"
             )
-        self.size, self.refresh = whole_number("bank_size", bank_size, 1, MAX_ROWS), float(refresh)
+        self.refresh = float(refresh)
+
+        if bank_size is None:
+            bank_size = self._default_bank_size()
+        self.bank_size = whole_number("bank_size", bank_size, 1, MAX_ROWS)
+
+    def _default_bank_size(self) -> int:
+        if self.env.given:
+            return len(self.env.given)
+        if self.steps_in_kernels:
+            return max(self.slots, _TENSOR_BANK_SIZE)
+        return max(self.slots, _OTHER_BANK_SIZE)
 
 
-class Play:
-    """The slots, and where their next scenarios come from. It is also the environment's snapshot.
+class VectorState:
+    """The slots, and where their next scenarios come from. A copy of it is the environment's snapshot.
 
-    A slot restarts with a fresh scenario, unless replay was chosen or the scenarios were given. Then it
-    takes a row of the bank.
+    A slot restarts in one of two ways. By default it takes a fresh scenario, from the generator or the
+    curriculum. If the scenarios were given, `refresh` is below 1 or the user has edited the bank, it takes a
+    row of the bank.
     """
 
+    slots: Slots
+
     def __init__(
-        self, supply: Supply, arguments: tuple[Any, ...], starts: Mapping[int, PackedScenario], seed: int
+        self,
+        config: VectorConfig,
+        arguments: tuple[Any, ...],
+        starts: Mapping[int, PackedScenario],
+        seed: int,
     ) -> None:
         """`starts` has the slots' first scenarios. A curriculum chooses for the slots that it lacks."""
-        self._supply, setup = supply, supply.setup
+        env = config.env
+        self._config = config
         self.arguments = arguments
-        """Those that another environment must share to restore it."""
-        self.ended = np.zeros(supply.slots, np.bool_)
-        self.calls = np.zeros(supply.slots, np.int64)
-        """Of `step`, in each slot's episode. They are counted only for `max_episode_steps`."""
-        self._random, self._seed = np.random.default_rng(seed), seed
-        self._drawn = supply.slots if setup.pool else 1
-        """How far along the seed's sequence of scenarios the slots and the bank are."""
-        self._owed = 0.0
-        """Fresh scenarios that the bank is due."""
+        """Those that another environment must share to restore this state."""
+        self.ended = np.zeros(config.slots, np.bool_)
+        """bool, (slots,): whether each slot's episode has ended, and is yet to be restarted."""
+        self.step_calls = np.zeros(config.slots, np.int64)
+        """int64, (slots,): the calls of `step` in each episode. Only `max_episode_steps` has them counted."""
+
+        self._seed = seed
+        self._rng = np.random.default_rng(seed)
+        # Given scenarios are one sequence, of which each slot has taken one. Generated ones are a sequence
+        # for each seed, and only the first slot started on this seed's.
+        self._scenarios_taken = config.slots if env.given else 1
+        self._fresh_owed = 0.0
+        """How many fresh scenarios the bank is due. Each finished episode adds `refresh`."""
         self._oldest_row = 0
-        self.feed = Feed(setup.curriculum, setup, supply.slots) if setup.curriculum else None
-        if setup.curriculum and supply.is_size_given:
-            setup.curriculum.resize(supply.size)
-        has_bank = supply.refresh < 1 or (supply.is_size_given and not self.feed)
-        self._bank = self._new_bank() if has_bank else None
-        self._start(dict(starts))
+
+        self.feed: CurriculumFeed | None = None
+        if env.curriculum:
+            self.feed = CurriculumFeed(env.curriculum, env, config.slots)
+            if config.is_bank_size_given:
+                env.curriculum.resize(config.bank_size)
+
+        self._bank: Bank | None = None
+        if config.refresh < 1 or (config.is_bank_size_given and not self.feed):
+            self._bank = self._new_bank()
+        self._start_slots(dict(starts))
 
     @property
     def bank(self) -> Bank:
-        """Where slots take fresh scenarios, it is made only once it is asked for."""
+        """The bank. Where slots take fresh scenarios, it is made or updated only when it is asked for."""
         if self._bank is None:
             self._bank = self._new_bank()
-        elif self.feed and not self._uses_bank:
-            self.feed.restock(self._bank, 0)
+        elif self.feed and not self._restarts_from_bank:
+            self.feed.update_bank(self._bank, fresh=0)
         return self._bank
 
     def restart(self, slots: Array) -> None:
         """Give each of these slots its next scenario."""
         if not len(slots):
             return
-        self.calls[slots] = 0
-        max_steps = self._supply.setup.max_steps
-        if not self._uses_bank:
-            for slot, packed in zip(slots.tolist(), self._fresh(slots), strict=True):
+        self.step_calls[slots] = 0
+        max_steps = self._config.env.max_steps
+        if not self._restarts_from_bank:
+            for slot, packed in zip(slots.tolist(), self._fresh_scenarios(slots), strict=True):
                 self.slots[slot] = Episode(packed, max_steps)
             return
+
         bank = self.bank
-        self._refresh(bank, len(slots))
-        self.slots.stock(bank, max_steps)
-        rows = self._rows(bank, len(slots))
+        self._refresh_bank(bank, finished=len(slots))
+        self.slots.use_bank(bank, max_steps)
+        rows = self._choose_rows(bank, len(slots))
         self.slots.restart(slots, rows)
         if self.feed:
-            self.feed.replayed[slots] = self.feed.played[rows]
+            self.feed.replayed[slots] = self.feed.row_was_played[rows]
 
-    def begin(self, slot: int, packed: PackedScenario) -> None:
+    def restart_with(self, slot: int, packed: PackedScenario) -> None:
         """Give a slot this scenario."""
-        self.slots[slot] = Episode(packed, self._supply.setup.max_steps)
-        self.calls[slot] = 0
+        self.slots[slot] = Episode(packed, self._config.env.max_steps)
+        self.step_calls[slot] = 0
         if self.feed:
             self.feed.replayed[slot] = False
 
     def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Array]]:
-        """Batched observations and infos, of all slots or of some."""
+        """Return the batched observations and infos of these slots, or of all."""
         observations, infos = self.slots.observe(slots)
         if self.feed:
             infos["replayed"] = self.feed.replayed.copy() if slots is None else self.feed.replayed[slots]
         return observations, infos
 
-    def copy(self, supply: Supply) -> "Play":
-        """For the environment with this supply, which may be another than its own."""
-        setup = supply.setup
-        kept = {id(part): part for part in (setup, setup.view, setup.curriculum)}
-        return copy.deepcopy(self, kept | {id(self._supply): supply})
+    def copy_for(self, config: VectorConfig) -> "VectorState":
+        """Return an independent copy for the environment with this config, which may not be its own."""
+        # `deepcopy` takes what its memo has for an object's id in place of a copy of that object.
+        env = config.env
+        memo: dict[int, Any] = {id(shared): shared for shared in (env, env.view, env.curriculum)}
+        memo[id(self._config)] = config
+        return copy.deepcopy(self, memo)
 
     @property
-    def _uses_bank(self) -> bool:
-        return self._bank is not None and (self._supply.refresh < 1 or self._bank.edited)
+    def _restarts_from_bank(self) -> bool:
+        return self._bank is not None and (self._config.refresh < 1 or self._bank.is_edited)
 
-    def _start(self, starts: dict[int, PackedScenario]) -> None:
-        setup, every_slot = self._supply.setup, range(self._supply.slots)
-        waiting = np.array([slot for slot in every_slot if slot not in starts], np.int64)
-        if self._uses_bank:
-            starts |= dict.fromkeys(waiting.tolist(), self.bank.rows[0])  # Until they restart, below.
-        elif len(waiting):
-            starts |= zip(waiting.tolist(), self._fresh(waiting), strict=True)
-        episodes = [Episode(starts[slot], setup.max_steps) for slot in every_slot]
-        view = setup.view
-        self.slots = TensorSlots(view, episodes) if type(view) is TensorView else EpisodeSlots(view, episodes)
-        if self._uses_bank:
-            self.slots.stock(self.bank, setup.max_steps)
-            self.restart(waiting)
+    def _start_slots(self, starts: dict[int, PackedScenario]) -> None:
+        env = self._config.env
+        every_slot = range(self._config.slots)
+        unchosen = np.array([slot for slot in every_slot if slot not in starts], np.int64)
+        if self._restarts_from_bank:
+            placeholder = self.bank.rows[0]  # Until they restart, below.
+            starts.update(dict.fromkeys(unchosen.tolist(), placeholder))
+        elif len(unchosen):
+            starts.update(zip(unchosen.tolist(), self._fresh_scenarios(unchosen), strict=True))
+
+        episodes = [Episode(starts[slot], env.max_steps) for slot in every_slot]
+        if self._config.steps_in_kernels:
+            assert isinstance(env.view, TensorView)
+            self.slots = TensorSlots(env.view, episodes)
+        else:
+            self.slots = EpisodeSlots(env.view, episodes)
+
+        if self._restarts_from_bank:
+            self.slots.use_bank(self.bank, env.max_steps)
+            self.restart(unchosen)
 
     def _new_bank(self) -> Bank:
-        setup = self._supply.setup
         if self.feed:
             return self.feed.new_bank()
-        if setup.pool:
-            return Bank([setup.draw(0, row) for row in range(self._supply.size)], setup.admit)
-        return Bank([self._generate() for _ in range(self._supply.size)], setup.admit)
+        env = self._config.env
+        if env.given:
+            rows = [env.scenario_at(seed=0, index=row) for row in range(self._config.bank_size)]
+        else:
+            rows = [self._generate() for _ in range(self._config.bank_size)]
+        return Bank(rows, env.pack_chosen)
 
-    def _fresh(self, slots: Array) -> list[PackedScenario]:
+    def _fresh_scenarios(self, slots: Array) -> list[PackedScenario]:
         if self.feed:
             return self.feed.sample(slots)
         return [self._generate_into_bank() for _ in slots]
 
     def _generate(self) -> PackedScenario:
-        packed = self._supply.setup.draw(self._seed, self._drawn)
-        self._drawn += 1
+        packed = self._config.env.scenario_at(self._seed, self._scenarios_taken)
+        self._scenarios_taken += 1
         return packed
 
     def _generate_into_bank(self) -> PackedScenario:
-        """The next scenario. If there is a bank, it replaces the oldest row."""
+        """Generate the next scenario. If there is a bank, it also replaces the oldest row."""
         packed = self._generate()
         if self._bank is not None:
             self._bank.put(self._oldest_row, packed)
             self._oldest_row = (self._oldest_row + 1) % len(self._bank)
         return packed
 
-    def _refresh(self, bank: Bank, episodes: int) -> None:
-        if self.feed or not bank.edited:
-            self._owed += episodes * self._supply.refresh
-        if self.feed and not self.feed.is_due(bank):
+    def _refresh_bank(self, bank: Bank, finished: int) -> None:
+        """Put in the fresh scenarios that are owed, now that so many more episodes have finished."""
+        if self.feed or not bank.is_edited:
+            self._fresh_owed += finished * self._config.refresh
+        if self.feed and not self.feed.is_update_due(bank):
             return
-        fresh = int(self._owed)
-        self._owed -= fresh
+        fresh = int(self._fresh_owed)
+        self._fresh_owed -= fresh
         if self.feed:
-            self.feed.restock(bank, fresh)
+            self.feed.update_bank(bank, fresh)
         else:
             for _ in range(fresh):
                 self._generate_into_bank()
 
-    def _rows(self, bank: Bank, count: int) -> Array:
+    def _choose_rows(self, bank: Bank, count: int) -> Array:
         """Given scenarios are taken in turn, so that none comes again before all have. Others are drawn."""
-        if bank.edited or not self._supply.setup.pool:
-            return bank.draw(self._random, count)
-        first = (self._seed + self._drawn) % len(bank)
-        self._drawn += count
+        if bank.is_edited or not self._config.env.given:
+            return bank.sample_rows(self._rng, count)
+        first = (self._seed + self._scenarios_taken) % len(bank)
+        self._scenarios_taken += count
         return np.arange(first, first + count, dtype=np.int64) % len(bank)

@@ -1,4 +1,4 @@
-"""The four ways in which an agent can meet an episode: text, facts, tensors and pixels."""
+"""The four ways in which an agent can observe and act on an episode: text, facts, tensors and pixels."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,50 +12,69 @@ from ..core.jit import Array
 from .episode import Episode, PackedScenario, pack
 from .scenario import Scenario
 from .spaces import any_text
+from .world import STATUS, Ending, World
 from .world import VIEWS as VIEWS
-from .world import Ending, World
 
-_INTEGERS = int, np.integer
-_GOING_ON, _WON = Ending.NONE.value, Ending.WON.value
-_OVER = "The episode is over."
+_MAX_OBSERVATION_LETTERS = 2**18
+_MAX_SAMPLED_ACTION_LETTERS = 200
+_EPISODE_IS_OVER = "The episode is over."
+_INTEGER_TYPES = (int, np.integer)
+
+# Each step reads the status as a plain tuple, which is several times quicker than by a field's name, and
+# compares with plain integers, which is quicker than with an enum's members.
+_REFUSAL_FIELD = list(STATUS.names or ()).index("refusal")
+_ENDING_FIELD = list(STATUS.names or ()).index("ending")
+_NOT_ENDED = Ending.NONE.value
+_WON = Ending.WON.value
 
 
 class View(ABC):
+    """Turns actions into changes of an episode, and an episode into observations. It holds no episode."""
+
     observation_space: Space[Any]
     action_space: Space[Any]
     signature: str
-    """Equal for views in which each action means the same."""
+    """It is equal for two views in which each action means the same."""
 
     def admit(self, packed: PackedScenario) -> PackedScenario:
-        """Return the scenario, unless it does not fit this view's spaces."""
+        """Return the scenario. Raises `InputError` if it does not fit this view's spaces."""
         return packed
 
-    @abstractmethod
-    def _act(self, episode: Episode, action: Any) -> None: ...
-
-    @abstractmethod
-    def _see(self, episode: Episode) -> tuple[Any, dict[str, Any]]: ...
-
     def step(self, episode: Episode, action: Any) -> None:
-        if episode.status.item()[-1] != _GOING_ON:
-            episode.status["reward"], episode.reply, episode.refusal = 0, _OVER, _OVER
-        else:
+        """Take an action, unless the episode has terminated."""
+        if episode.status.item()[_ENDING_FIELD] == _NOT_ENDED:
             self._act(episode, action)
+        else:
+            episode.status["reward"] = 0
+            episode.reply = episode.refusal = _EPISODE_IS_OVER
 
     def observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
-        """The observation and info."""
-        observation, info = self._see(episode)
-        _, progress, _, _, _, ending = episode.status.item()
-        info["success"], info["progress"], info["refusal"] = ending == _WON, progress, episode.refusal
+        """Return the observation and the info."""
+        observation, info = self._observe(episode)
+        _reward, progress, _steps, _limit, _refusal, ending = episode.status.item()
+        info["success"] = ending == _WON
+        info["progress"] = progress
+        info["refusal"] = episode.refusal
         return observation, info
+
+    @abstractmethod
+    def _act(self, episode: Episode, action: Any) -> None:
+        """Check the action, count the step, carry it out and record it."""
+
+    @abstractmethod
+    def _observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
+        """Return the observation, and an info with just the legal actions."""
 
 
 class WordView(View):
-    """The text view or the facts view."""
+    """The text view or the facts view. Observations and actions are strings."""
 
     def __init__(self, name: str) -> None:
-        self._name = self.signature = name
-        self.observation_space, self.action_space = any_text(1 << 18), any_text(200)
+        """`name` is "text" or "facts", which is also the `PackedScenario` attribute with its dialogue."""
+        self._name = name
+        self.signature = name
+        self.observation_space = any_text(_MAX_OBSERVATION_LETTERS)
+        self.action_space = any_text(_MAX_SAMPLED_ACTION_LETTERS)
 
     def _act(self, episode: Episode, action: Any) -> None:
         if not isinstance(action, str):
@@ -64,10 +83,11 @@ class WordView(View):
         episode.moves.append((self.signature, action))
         episode.command = action
         dialogue = getattr(episode.packed, self._name)
-        admissible, episode.admissible = episode.admissible or dialogue.commands(episode.arrays), None
+        admissible = episode.admissible or dialogue.commands(episode.arrays)
+        episode.admissible = None  # The step is about to make them stale.
         episode.reply, episode.refusal = dialogue.step(episode.arrays, episode.status, action, admissible)
 
-    def _see(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
+    def _observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
         dialogue = getattr(episode.packed, self._name)
         text = episode.reply or dialogue.opening(episode.arrays)
         episode.admissible = dialogue.commands(episode.arrays)
@@ -75,13 +95,18 @@ class WordView(View):
 
 
 class TensorView(View):
+    """Observations are dicts of integer arrays, and actions are numbers."""
+
     def __init__(self, world: World[Any, Any], scenarios: Sequence[Scenario]) -> None:
+        """Make spaces that fit these scenarios and all generated ones."""
         self.tensors = world.tensors([pack(scenario).arrays for scenario in scenarios])
-        self.observation_space, self.action_space = self.tensors.observation_space, self.tensors.action_space
-        self._each = np.arange(self.tensors.action_space.n, dtype=np.int64).reshape(-1, 1)
-        self._count = int(self.tensors.action_space.n)
+        self.observation_space = self.tensors.observation_space
+        self.action_space = self.tensors.action_space
+        self._action_count = int(self.tensors.action_space.n)
+        self._action_arrays = np.arange(self._action_count, dtype=np.int64).reshape(-1, 1)
+        """int64, (actions, 1): each action as a batch of one, so that a step need not make it."""
         sizes = [spaces.flatdim(part) for part in self.tensors.observation_space.values()]
-        self.signature = " ".join(map(str, ["tensor", self._count, *sizes]))
+        self.signature = " ".join(map(str, ["tensor", self._action_count, *sizes]))
 
     def admit(self, packed: PackedScenario) -> PackedScenario:
         try:
@@ -92,53 +117,65 @@ class TensorView(View):
             ) from None
         return packed
 
-    def checked(self, actions: Any, shape: tuple[int, ...]) -> Array:
-        """Actions as kernels take them. Kernels check no bounds."""
+    def checked_actions(self, actions: Any, shape: tuple[int, ...]) -> Array:
+        """Return actions as kernels take them: int64, (slots,). `shape` is (slots,), or () for one action.
+
+        Kernels check no bounds, so this raises `InputError` for anything outside the action space.
+        """
         try:
             array = np.asarray(actions)
         except ValueError:  # Lists of unequal lengths.
             array = np.empty(0)
-        if (
-            array.shape != shape
-            or array.dtype.kind not in "iu"
-            or array.min() < 0
-            or array.max() >= self._count
-        ):
+        are_integers = array.shape == shape and array.dtype.kind in "iu"
+        if not are_integers or array.min() < 0 or array.max() >= self._action_count:
             wanted = f"{shape[0]} integers" if shape else "an integer"
             raise InputError(
-                f"expected {wanted} from 0 to {self._count - 1} to act with, not {actions!r:.60}"
+                f"expected {wanted} from 0 to {self._action_count - 1} to act with, not {actions!r:.60}"
             )
         return np.array(array, np.int64, ndmin=1)
 
     def _act(self, episode: Episode, action: Any) -> None:
-        plain = isinstance(action, _INTEGERS) and 0 <= action < self._count
-        actions = self._each[int(action)] if plain else self.checked(action, ())
+        if isinstance(action, _INTEGER_TYPES) and 0 <= action < self._action_count:
+            actions = self._action_arrays[int(action)]
+        else:
+            actions = self.checked_actions(action, ())
         episode.steps[0] += 1
         self.tensors.step(episode.arrays, episode.status, actions)
         episode.moves.append((self.signature, actions.item()))
-        episode.command, episode.reply = f"action {action}", ""
-        episode.refusal = self.tensors.refusals[episode.status.item()[-2]]
+        episode.command = f"action {action}"
+        episode.reply = ""
+        episode.refusal = self.tensors.refusals[episode.status.item()[_REFUSAL_FIELD]]
 
-    def _see(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
+    def _observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
         observations, masks = self.tensors.observe(episode.arrays)
         return {name: array[0] for name, array in observations.items()}, {"action_mask": masks[0]}
 
 
 class PixelView(TensorView):
+    """Observations are RGB images, and actions are those of the tensor view."""
+
     def __init__(self, world: World[Any, Any], scenarios: Sequence[Scenario]) -> None:
         super().__init__(world, scenarios)
         self.observation_space = spaces.Box(0, 255, (*world.pixels, 3), np.uint8)
 
-    def _see(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
+    def _observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
         packed = episode.packed
-        return packed.world.look(packed.scenario, episode.arrays), super()._see(episode)[1]
+        picture = packed.world.look(packed.scenario, episode.arrays)
+        _, info = super()._observe(episode)
+        return picture, info
 
 
 def make_view(name: str, world: World[Any, Any], scenarios: Sequence[Scenario]) -> View:
+    """Return a world's view of this name, with spaces that fit these scenarios and all generated ones.
+
+    Raises `InputError` if the world has no such view.
+    """
     if name not in VIEWS:
         raise InputError(f"unknown view {name!r}{did_you_mean(str(name), VIEWS)}")
     if name not in world.views:
         raise InputError(f"this world has no {name} view; it has only: {', '.join(world.views)}")
-    if name in ("text", "facts"):
-        return WordView(name)
-    return (TensorView if name == "tensor" else PixelView)(world, scenarios)
+    if name == "tensor":
+        return TensorView(world, scenarios)
+    if name == "pixels":
+        return PixelView(world, scenarios)
+    return WordView(name)
