@@ -5,48 +5,66 @@ from ...envs.webshop.rules import BUY, NEXT, PAGE_SIZE, PREVIOUS, PageKind, Shop
 from ...envs.webshop.scenario import ShopScenario
 from ...envs.webshop.scoring import fewest_clicks
 from ..agent import Advice
-from .reading import click
+from .pages import click
 
-_LONGEST_QUERY = 1000
-_SEARCH_AND_OPEN = 2
+_MAX_QUERY_LENGTH = 1000
 
 
 def advise(scenario: ShopScenario, arrays: ShopArrays) -> Advice:
-    shop, visit = scenario.shop, ShopState(scenario.shop, arrays)
-    if visit.page == PageKind.RECEIPT:
-        return Advice("exact" if scenario.score(visit.product_number, visit.chosen.values()) == 1 else "dead")
+    """Return the shortest way found to buy any product that scores 1, and whether none can be shorter."""
+    shop = scenario.shop
+    state = ShopState(shop, arrays)
+    if state.page == PageKind.RECEIPT:
+        has_won = scenario.score(state.product_number, state.chosen.values()) == 1
+        return Advice("exact" if has_won else "dead")
+
     plans: list[list[str]] = []
-    floors: list[int] = []
-    """What each plan would cost if a search put its product on the first page."""
+    lower_bounds: list[int] = []  # What each product would take if some search put it on the first page.
     for number in scenario.candidates():
         product = shop.products[number]
-        if (values := fewest_clicks(product, scenario.options)) is None:
+        option_values = fewest_clicks(product, scenario.options)
+        if option_values is None:
             continue
-        if visit.page >= PageKind.ITEM and number == visit.product_number:
-            rest = fewest_clicks(product, scenario.options, list(map(visit.chosen.get, product.options)))
-            plans.append(_clicks(*[PREVIOUS] * (visit.page != PageKind.ITEM), *rest or (), BUY))
-        elif visit.page == PageKind.RESULTS and number in visit.shown:
-            plans.append(_clicks(product.asin, *values, BUY))
+        open_and_buy = _clicks(product.asin, *option_values, BUY)
+        if state.page >= PageKind.ITEM and number == state.product_number:
+            plans.append(_buy_open_product(scenario, state))
+        elif state.page == PageKind.RESULTS and number in state.shown:
+            plans.append(open_and_buy)
         else:
-            floors.append(_SEARCH_AND_OPEN + len(values) + 1)
-            plans += [way + _clicks(product.asin, *values, BUY) for way in _searches(shop, number)]
-    tried_all = len(shop.products) <= MAX_RIVALS
+            lower_bounds.append(1 + len(open_and_buy))
+            plans += [search + open_and_buy for search in _searches_that_list(shop, number)]
+
+    has_tried_every_product = len(shop.products) <= MAX_RIVALS
     if not plans:
-        return Advice("dead" if tried_all and not floors else "unknown")
+        return Advice("dead" if has_tried_every_product and not lower_bounds else "unknown")
     best = min(plans, key=len)
-    shortest = len(best) == 1 or (tried_all and all(len(best) <= floor for floor in floors))
-    return Advice("exact" if shortest else "bound", tuple(best))
+    none_is_shorter = has_tried_every_product and all(len(best) <= bound for bound in lower_bounds)
+    return Advice("exact" if none_is_shorter or len(best) == 1 else "bound", tuple(best))
 
 
-def _searches(shop: Catalogue, number: int) -> list[list[str]]:
-    """Ways to a page of results that lists the product."""
-    product, ways = shop.products[number], []
+def _buy_open_product(scenario: ShopScenario, state: ShopState) -> list[str]:
+    """From the product's page or one of its tabs, keeping the options that are already right."""
+    product = scenario.shop.products[state.product_number]
+    chosen = [state.chosen.get(option) for option in product.options]
+    option_values = fewest_clicks(product, scenario.options, chosen) or ()
+    if state.page == PageKind.ITEM:
+        return _clicks(*option_values, BUY)
+    return _clicks(PREVIOUS, *option_values, BUY)
+
+
+def _searches_that_list(shop: Catalogue, number: int) -> list[list[str]]:
+    """Ways to a page of results with the product on it: a search, and the pages to turn."""
+    product = shop.products[number]
+    ways = []
     for text in (product.title.lower(), product.document, f"<q> {product.query}"):
-        query = " ".join(text[:_LONGEST_QUERY].replace("[", " ").replace("]", " ").split())
-        if number in (results := shop.search(query)):
-            ways.append([f"search[{query}]", *_clicks(NEXT) * (results.index(number) // PAGE_SIZE)])
+        words = text[:_MAX_QUERY_LENGTH].replace("[", " ").replace("]", " ").split()
+        query = " ".join(words)
+        results = shop.search(query)
+        if number in results:
+            page = results.index(number) // PAGE_SIZE
+            ways.append([f"search[{query}]", *_clicks(NEXT) * page])
     return ways
 
 
 def _clicks(*names: str) -> list[str]:
-    return list(map(click, names))
+    return [click(name) for name in names]

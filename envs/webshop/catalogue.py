@@ -1,142 +1,117 @@
-"""The products that a shop sells. Scenarios share them as one asset, which is parsed and indexed once."""
+"""All that a shop sells. Scenarios share a catalogue as one asset, which is parsed and indexed once."""
 
 import json
-import re
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from random import Random
 from threading import Lock
 from typing import Annotated, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import BaseModel, Field
 
 from ...core.errors import InputError, input_errors
 from ...core.jit import Array
 from ...core.models import FailsFast, Version1
 from ..asset import Asset
+from .product import Product
 from .search_index import MAX_HITS, SearchIndex
-from .terms import STOP_WORDS
 
-MAX_OPTIONS = 12
 MAX_RIVALS = 1000
+"""How many other products are tried when looking for a purchase that meets a goal."""
 
 
-class Product(FailsFast, BaseModel, frozen=True, extra="forbid"):
-    asin: Annotated[str, Field(pattern=r"^\w{1,10}$")]
-    title: str
-    description: str = ""
-    bullets: tuple[str, ...] = ()
-    prices: Annotated[tuple[FiniteFloat, ...], Field(min_length=1, max_length=2)]
-    """The price, or the range that it is drawn from."""
-    options: Annotated[dict[str, tuple[str, ...]], Field(max_length=MAX_OPTIONS)] = {}
-    """The values of each, such as "size"."""
-    attributes: tuple[str, ...] = ()
-    """No page shows these, nor the fields that follow."""
-    category: str = ""
-    query: str = ""
-    """What its collectors searched for."""
-    shelves: str = ""
-    """The path of ever narrower categories that leads to it."""
-    nouns: tuple[str, ...] | None = None
-    """The title's, if a table gave them."""
+class _StoredCatalogue(FailsFast, BaseModel, extra="forbid"):
+    """The JSON of a catalogue's asset."""
 
-    @cached_property
-    def price_tag(self) -> str:
-        return " to ".join(f"${price}" for price in self.prices)
-
-    @cached_property
-    def choices(self) -> dict[str, tuple[int, int]]:
-        """What a click on each value picks: an option and a place in it. Of equal values, the last."""
-        return {
-            value: (option, place)
-            for option, values in enumerate(self.options.values())
-            for place, value in enumerate(values)
-        }
-
-    @cached_property
-    def title_words(self) -> tuple[str, ...]:
-        """Those by which its kind is judged: its nouns, or failing a table, its plain words."""
-        if self.nouns is not None:
-            return self.nouns
-        return tuple(word for word in re.findall("[a-z]{2,}", self.title.lower()) if word not in STOP_WORDS)
-
-    @property
-    def document(self) -> str:
-        """What a search looks in."""
-        options = ", and ".join(f"{name}: {', '.join(values)}" for name, values in self.options.items())
-        return " ".join([self.title, self.description, *self.bullets[:1], options]).lower()
-
-
-class _Stored(FailsFast, BaseModel, extra="forbid"):
     version: Version1
     products: Annotated[list[Product], Field(min_length=1)]
 
 
-class Draw(NamedTuple):
+class DrawnPrices(NamedTuple):
+    """The prices that one seed gives."""
+
     prices: Array
-    state: tuple[object, ...]
-    """Of the chance that drew them. WebShop goes on from there to draw its goals' limits."""
+    """float64 (products)."""
+    rng_state: tuple[object, ...]
+    """The state of the `Random` that drew them. WebShop goes on from there to draw its goals' limits."""
 
 
 class Catalogue:
+    """A shop's products, which other code refers to by their numbers, with their search and prices.
+
+    Attributes:
+        products: The products, in order.
+        numbers: Each product's number, by its asin.
+        search: Gives the numbers of the products that a query in lower case finds, best first.
+        draw_prices: Gives the `DrawnPrices` of a seed.
+    """
+
     def __init__(self, products: Sequence[Product]) -> None:
         self.products = products
         self.numbers = {product.asin: number for number, product in enumerate(products)}
         if len(self.numbers) < len(products):
             raise InputError("two products have the same asin")
-        self._listings: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        self._by_category: dict[str, list[int]] = {}
+        self._by_query: dict[str, list[int]] = {}
         for number, product in enumerate(products):
-            self._listings["<c>", product.category].append(number)
-            self._listings["<q>", product.query].append(number)
+            self._by_category.setdefault(product.category, []).append(number)
+            self._by_query.setdefault(product.query, []).append(number)
         self._index: SearchIndex | None = None
-        self._indexing = Lock()
-        self.search, self.draw = lru_cache(4096)(self._search), lru_cache(64)(self._draw)
+        self._index_lock = Lock()
+        # Each catalogue has its own caches, so that they go when it does.
+        self.search = lru_cache(maxsize=4096)(self._search)
+        self.draw_prices = lru_cache(maxsize=64)(self._draw_prices)
 
     def rivals(self, number: int) -> Sequence[int]:
-        """The products that might do in this one's place: all, unless the shop is too large to try all."""
+        """The products that might do in this one's place: all, or in a large shop those with its query."""
         if len(self.products) <= MAX_RIVALS:
             return range(len(self.products))
-        return self._listings["<q>", self.products[number].query][:MAX_RIVALS]
+        return self._by_query[self.products[number].query][:MAX_RIVALS]
 
     def _search(self, query: str) -> Sequence[int]:
+        """As in WebShop, "<c>" lists a category, "<q>" the products of a query, and "<r>" some at random."""
         match query.split(" "):
             case ["<c>", category, *_]:
-                return self._listings.get(("<c>", category.strip()), ())
+                return self._by_category.get(category.strip(), ())
             case ["<q>", *words]:
-                return self._listings.get(("<q>", " ".join(words).strip()), ())
+                return self._by_query.get(" ".join(words).strip(), ())
             case ["<r>", *_]:
-                return Random(ascii(query)).sample(
-                    range(len(self.products)), min(MAX_HITS, len(self.products))
-                )
-        with self._indexing:
-            self._index = self._index or SearchIndex(
-                (one.document for one in self.products), list(self.numbers)
-            )
+                rng = Random(ascii(query))
+                return rng.sample(range(len(self.products)), min(MAX_HITS, len(self.products)))
+        with self._index_lock:
+            if self._index is None:  # Building it is slow, so it waits for the first search.
+                documents = (product.document for product in self.products)
+                self._index = SearchIndex(documents, list(self.numbers))
         return self._index.rank(query)
 
-    def _draw(self, seed: int) -> Draw:
-        random = Random(seed)
-        ranges = (product.prices for product in self.products)
-        prices = [random.uniform(*ends) if len(ends) == 2 else ends[0] for ends in ranges]
-        return Draw(np.array(prices), random.getstate())
+    def _draw_prices(self, seed: int) -> DrawnPrices:
+        rng = Random(seed)
+        prices = []
+        for product in self.products:
+            is_range = len(product.prices) == 2
+            prices.append(rng.uniform(*product.prices) if is_range else product.prices[0])
+        return DrawnPrices(np.array(prices), rng.getstate())
 
 
-_PARSED: WeakKeyDictionary[Asset, Catalogue] = WeakKeyDictionary()
+_CATALOGUES: WeakKeyDictionary[Asset, Catalogue] = WeakKeyDictionary()
 
 
 def catalogue_of(asset: Asset) -> Catalogue:
-    if (catalogue := _PARSED.get(asset)) is None:
-        with input_errors("catalogue"):
-            catalogue = _PARSED.setdefault(asset, Catalogue(_Stored.model_validate_json(asset.text).products))
-    return catalogue
+    """The catalogue that an asset holds. Raises `InputError` if it holds none."""
+    catalogue = _CATALOGUES.get(asset)
+    if catalogue is not None:
+        return catalogue
+    with input_errors("catalogue"):
+        stored = _StoredCatalogue.model_validate_json(asset.text)
+        return _CATALOGUES.setdefault(asset, Catalogue(stored.products))
 
 
 def asset_of(products: Sequence[Product]) -> Asset:
+    """An asset that holds these products. `catalogue_of` will not need to parse it."""
     # Escaped to ASCII: one emoji would make Python spend four bytes on every character.
     lines = (json.dumps(product.model_dump(exclude_defaults=True)) for product in products)
     asset = Asset('{"version": 1, "products": [\n' + ",\n".join(lines) + "\n]}")
-    _PARSED.setdefault(asset, Catalogue(products))
+    _CATALOGUES.setdefault(asset, Catalogue(products))
     return asset

@@ -2,22 +2,32 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.jit import Array
-from .catalogue import MAX_OPTIONS, Catalogue, Product
-from .scoring import can_click
+from .catalogue import Catalogue
+from .product import MAX_OPTIONS, Product
 from .terms import terms
 
 PAGE_SIZE = 10
 MAX_QUERY_BYTES = 4096
 _MAX_TERMS = 1024
-SEARCH, BACK, PREVIOUS, NEXT, BUY = "Search", "Back to Search", "< Prev", "Next >", "Buy Now"
+_BITS_PER_BYTE = 8
+
+# The buttons' labels. Commands name them in lower case.
+SEARCH = "Search"
+BACK = "Back to Search"
+PREVIOUS = "< Prev"
+NEXT = "Next >"
+BUY = "Buy Now"
 
 
 class PageKind(IntEnum):
+    """The kinds of page. Those from `ITEM` on are about one product."""
+
     SEARCH = 0
     RESULTS = 1
     ITEM = 2
@@ -28,117 +38,173 @@ class PageKind(IntEnum):
 
 
 TABS = {"Description": PageKind.DESCRIPTION, "Features": PageKind.FEATURES, "Reviews": PageKind.REVIEWS}
-_TABS_BY_CLICK = {name.lower(): page for name, page in TABS.items()}
+"""The buttons on an item's page that open a page about it."""
+_PAGES_BY_BUTTON = {name.lower(): page for name, page in TABS.items()} | {BUY.lower(): PageKind.RECEIPT}
+_RESERVED_NAMES = frozenset(name.lower() for name in (SEARCH, BACK, PREVIOUS, *TABS, BUY))
 
 
 class ShopArrays(NamedTuple):
-    place: Array
-    """The kind of page, the number of the page of results, the product, and the query's length."""
+    """The state of an episode. Every array has a first axis of length 1, which the shapes below leave out."""
+
+    location: Array
+    """int32 (4): the `PageKind`, the number of the page of results, the product, and the query's length."""
     query: Array
-    """As UTF-8. The results are a function of it, so they are not stored."""
+    """uint8 (MAX_QUERY_BYTES): the last search, in UTF-8. Its results follow from it, and are not stored."""
     picks: Array
-    """For each of the product's options, one more than the place of the value chosen, or 0."""
+    """int32 (MAX_OPTIONS): for each of the product's options, the chosen value counted from 1, or 0."""
     opened: Array
-    """A bit for each product, set if it was opened since the search page. `text_rich` marks those."""
+    """uint8 (products / 8): a bit for each product opened since the search page, which `text_rich` marks."""
 
 
-def first_visit(shop: Catalogue) -> ShopArrays:
+def first_state(shop: Catalogue) -> ShopArrays:
+    """The state on the search page, which is all zeros."""
     return ShopArrays(
-        np.zeros((1, 4), np.int32),
-        np.zeros((1, MAX_QUERY_BYTES), np.uint8),
-        np.zeros((1, MAX_OPTIONS), np.int32),
-        np.zeros((1, -(-len(shop.products) // 8)), np.uint8),
+        location=np.zeros((1, 4), np.int32),
+        query=np.zeros((1, MAX_QUERY_BYTES), np.uint8),
+        picks=np.zeros((1, MAX_OPTIONS), np.int32),
+        opened=np.zeros((1, ceil(len(shop.products) / _BITS_PER_BYTE)), np.uint8),
     )
 
 
 def read_command(command: str) -> tuple[str, str]:
-    """The verb and the argument in lower case, as WebShop splits the first line: at its last brackets."""
-    line = command.partition("\n")[0]
-    end = max(line.rfind("]"), 1)
-    start = line.rfind("[", 1, end - 1)
-    return (line[:start], line[start + 1 : end].lower()) if start > 0 else ("", "")
+    """A command's verb, and its argument in lower case, or two empty strings if it has none.
+
+    As in WebShop, only the first line counts, it is split at its last brackets, and neither part is empty.
+    """
+    line, _, _ = command.partition("\n")
+    closing = line.rfind("]")
+    if closing < 1:
+        return "", ""
+    opening = line.rfind("[", 1, closing - 1)
+    if opening < 0:
+        return "", ""
+    return line[:opening], line[opening + 1 : closing].lower()
+
+
+def can_click(value: str) -> bool:
+    """Whether an option's value can be chosen. WebShop cannot read some, and takes others for its buttons."""
+    return bool(value) and "[" not in value[:-1] and "\n" not in value and value not in _RESERVED_NAMES
 
 
 class ShopState:
-    """Reads and changes a batch of one. What it read when it was made is stale after a change."""
+    """Reads and changes a `ShopArrays`. Its attributes are read once, so make a new one after a change.
+
+    Attributes:
+        page: The `PageKind` that is open.
+        page_number: The page of results that is open, or that the product was opened from, counted from 1.
+        product_number: The product that the page is about, or 0.
+    """
 
     def __init__(self, shop: Catalogue, arrays: ShopArrays) -> None:
-        self._shop, self._arrays = shop, arrays
-        self.page: int
-        self.page_number: int
-        self.product_number: int
-        self.page, self.page_number, self.product_number, self._length = arrays.place.tolist()[0]
+        self._shop = shop
+        self._arrays = arrays
+        location: list[int] = arrays.location.tolist()[0]
+        self.page, self.page_number, self.product_number, self._query_length = location
 
     @property
     def query(self) -> str:
-        return self._arrays.query[0, : self._length].tobytes().decode(errors="surrogatepass")
+        """The last search."""
+        return self._arrays.query[0, : self._query_length].tobytes().decode(errors="surrogatepass")
 
     @property
     def results(self) -> Sequence[int]:
+        """The numbers of all the products that the last search found."""
         return self._shop.search(self.query)
 
     @property
     def shown(self) -> Sequence[int]:
-        return self.results[(self.page_number - 1) * PAGE_SIZE : self.page_number * PAGE_SIZE]
+        """The numbers of the products on the present page of results."""
+        end = self.page_number * PAGE_SIZE
+        return self.results[end - PAGE_SIZE : end]
 
     @property
     def product(self) -> Product:
+        """The product that the page is about."""
         return self._shop.products[self.product_number]
 
     @property
     def chosen(self) -> dict[str, str]:
+        """The value of each of the product's options that has been chosen."""
         picks = zip(self.product.options.items(), self._arrays.picks.tolist()[0], strict=False)
         return {name: values[pick - 1] for (name, values), pick in picks if pick}
 
     def has_opened(self, number: int) -> bool:
-        return bool(self._arrays.opened.item(number // 8) >> number % 8 & 1)
+        """Whether a product has been opened since the search page."""
+        byte, bit = divmod(number, _BITS_PER_BYTE)
+        return bool(self._arrays.opened.item(byte) & (1 << bit))
+
+    def _mark_opened(self, number: int) -> None:
+        byte, bit = divmod(number, _BITS_PER_BYTE)
+        self._arrays.opened[0, byte] |= 1 << bit
+
+    def navigation(self) -> list[str]:
+        """The labels of the buttons at the top of the page. `NEXT` is there even after the last result."""
+        page = self.page
+        if page == PageKind.RESULTS:
+            return [BACK, PREVIOUS, NEXT] if self.page_number > 1 else [BACK, NEXT]
+        if page in (PageKind.SEARCH, PageKind.RECEIPT):
+            return []
+        return [BACK, PREVIOUS]
 
     def clickables(self) -> list[str]:
-        """As WebShop lists them. Not all of them do anything."""
+        """The names of what can be clicked, as WebShop lists them. Not all of them do anything."""
+        names = list(map(str.lower, self.navigation()))
         if self.page == PageKind.RESULTS:
-            buttons = [BACK, *[PREVIOUS] * (self.page_number > 1), NEXT]
-            return [name.lower() for name in buttons + [self._shop.products[at].asin for at in self.shown]]
+            return names + [self._shop.products[number].asin.lower() for number in self.shown]
         if self.page == PageKind.ITEM:
-            return list(dict.fromkeys([*map(str.lower, (BACK, PREVIOUS, *TABS, BUY)), *self.product.choices]))
-        if self.page == PageKind.RECEIPT:
-            return []
-        return [SEARCH.lower()] if self.page == PageKind.SEARCH else [BACK.lower(), PREVIOUS.lower()]
+            return list(dict.fromkeys([*names, *_PAGES_BY_BUTTON, *self.product.choices]))
+        if self.page == PageKind.SEARCH:
+            return [SEARCH.lower()]
+        return names
 
     def search(self, query: str) -> str:
-        """From any page. Return why it did nothing, or ""."""
-        if len(encoded := query.encode(errors="surrogatepass")) > MAX_QUERY_BYTES:
+        """Search, from any page. Returns why it did nothing, or ""."""
+        encoded = query.encode(errors="surrogatepass")
+        if len(encoded) > MAX_QUERY_BYTES:
             return f"A query is limited to {MAX_QUERY_BYTES:,} bytes."
         if len(query) > _MAX_TERMS and len(set(terms(query))) > _MAX_TERMS:
             return f"A query is limited to {_MAX_TERMS:,} different words."
-        if query == "<c>" or query.partition(" ")[0] == "<a>":
+        first_word, _, _ = query.partition(" ")
+        if query == "<c>" or first_word == "<a>":  # These crash WebShop.
             return "WebShop cannot search for that."
-        self._arrays.query[0, : self._length] = 0
+        self._arrays.query[0, : self._query_length] = 0
         self._arrays.query[0, : len(encoded)] = np.frombuffer(encoded, np.uint8)
-        self._length = len(encoded)
-        self._list(1)
+        self._query_length = len(encoded)
+        self._open_results(1)
         return ""
 
     def click(self, name: str) -> None:
-        """On one of the clickables, other than the search button."""
+        """Click one of the `clickables`, other than the search button."""
         if name == BACK.lower():
             for array in self._arrays:
                 array.fill(0)
-        elif self.page == PageKind.RESULTS and name in (PREVIOUS.lower(), NEXT.lower()):
-            self._list(self.page_number + (1 if name == NEXT.lower() else -1))
         elif self.page == PageKind.RESULTS:
-            number = next(at for at in self.shown if self._shop.products[at].asin.lower() == name)
-            self._arrays.opened[0, number // 8] |= 1 << number % 8
-            self._arrays.place[0] = PageKind.ITEM, self.page_number, number, self._length
-        elif self.page != PageKind.ITEM:
-            self._arrays.place[0, 0] = PageKind.ITEM
+            self._click_in_results(name)
+        elif self.page != PageKind.ITEM:  # A tab's only other button leads back to the item.
+            self._open_product(PageKind.ITEM, self.product_number)
         elif name == PREVIOUS.lower():
-            self._list(self.page_number)
-        elif can_click(name):
-            option, place = self.product.choices[name]
-            self._arrays.picks[0, option] = place + 1
+            self._open_results(self.page_number)
+        elif name in _PAGES_BY_BUTTON:
+            self._open_product(_PAGES_BY_BUTTON[name], self.product_number)
         else:
-            self._arrays.place[0, 0] = _TABS_BY_CLICK.get(name, PageKind.RECEIPT)
+            choice = self.product.choices[name]
+            self._arrays.picks[0, choice.option] = choice.value + 1
 
-    def _list(self, page_number: int) -> None:
-        self._arrays.place[0] = PageKind.RESULTS, page_number, 0, self._length
+    def _click_in_results(self, name: str) -> None:
+        if name == NEXT.lower():
+            self._open_results(self.page_number + 1)
+        elif name == PREVIOUS.lower():
+            self._open_results(self.page_number - 1)
+        else:
+            products = self._shop.products
+            number = next(number for number in self.shown if products[number].asin.lower() == name)
+            self._mark_opened(number)
+            self._open_product(PageKind.ITEM, number)
+
+    def _open_results(self, page_number: int) -> None:
+        """Show a page of results, and forget the product and its chosen options."""
+        self._arrays.location[0] = PageKind.RESULTS, page_number, 0, self._query_length
         self._arrays.picks.fill(0)
+
+    def _open_product(self, page: PageKind, product_number: int) -> None:
+        self._arrays.location[0] = page, self.page_number, product_number, self._query_length

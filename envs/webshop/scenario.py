@@ -8,76 +8,70 @@ from pydantic import Field, FiniteFloat, model_validator
 
 from ..asset import Asset
 from ..scenario import ANY_CASE, Scenario, StepLimit
-from .catalogue import MAX_OPTIONS, Catalogue, catalogue_of
-from .scoring import GoalOption, can_click, grants, has, kind_score, suitable
+from .catalogue import Catalogue, catalogue_of
+from .matching import GoalOption
+from .product import MAX_OPTIONS
+from .scoring import purchase_score
+from .solutions import suitable_products
 
 Mode = Annotated[Literal["text", "text_rich"], ANY_CASE]
 PriceSeed = Annotated[int, Field(ge=0, le=2**64)]
 
 
 class ShopScenario(Scenario, frozen=True):
+    """A goal: buy a product of some kind, with some attributes and options, within a price limit."""
+
     world: Literal["webshop"] = "webshop"
     max_steps: StepLimit = 100
     catalogue: Asset
+    """The shop's products. `shop` has them parsed."""
     asin: str
-    """Of the product that the instruction was written for. Others can score as well."""
+    """The id of the product that the instruction was written for. Others can score as well."""
     attributes: tuple[str, ...]
     options: Annotated[tuple[GoalOption, ...], Field(max_length=MAX_OPTIONS)] = ()
     price_limit: FiniteFloat
     price_seed: PriceSeed = 0
-    """Of the prices that are drawn from a range."""
+    """The seed that draws the prices that are ranges."""
     mode: Mode = "text"
+    """Which of WebShop's observation modes the pages are written in."""
 
     @model_validator(mode="after")
-    def _is_on_sale(self) -> Self:
+    def _check_product_is_on_sale(self) -> Self:
         if self.asin not in catalogue_of(self.catalogue).numbers:
             raise ValueError(f"the catalogue has no product {self.asin!r:.60}")
         return self
 
     @cached_property
     def shop(self) -> Catalogue:
+        """The catalogue, parsed."""
         return catalogue_of(self.catalogue)
 
     @property
     def layout_id(self) -> str:
+        """All goals in one catalogue have the same layout."""
         return self.catalogue.hash
 
-    def affords(self, number: int) -> bool:
-        return bool(self.shop.draw(self.price_seed).prices[number] <= self.price_limit)
+    def is_affordable(self, number: int) -> bool:
+        """Whether the product with this number is within the price limit."""
+        return bool(self.shop.draw_prices(self.price_seed).prices[number] <= self.price_limit)
 
     def score(self, number: int, values: Collection[str]) -> float:
-        """For buying that product with those values chosen."""
-        product, target = self.shop.products[number], self.shop.products[self.shop.numbers[self.asin]]
-        met = (
-            sum(has(product, attribute) for attribute in self.attributes)
-            + sum(any(grants(value, wish) for value in values) for wish in self.options)
-            + self.affords(number)
+        """The score for buying the product with this number, with these values of its options chosen."""
+        return purchase_score(
+            self.shop.products[number],
+            values,
+            target=self.shop.products[self.shop.numbers[self.asin]],
+            attributes=self.attributes,
+            options=self.options,
+            is_affordable=self.is_affordable(number),
         )
-        return met / (len(self.attributes) + len(self.options) + 1) * kind_score(product, target)
 
     def candidates(self) -> Iterator[int]:
-        """The products that score 1 if their options can be set as wished."""
+        """The numbers of the products that score 1 if their options can be set as the goal asks."""
         target = self.shop.numbers[self.asin]
-        return filter(self.affords, suitable(self.shop, target, self.attributes, self.shop.rivals(target)))
+        suitable = suitable_products(self.shop, target, self.attributes, self.shop.rivals(target))
+        return filter(self.is_affordable, suitable)
 
     def shown_refusal(self, reason: str) -> str:
-        """WebShop only shows the same page again."""
+        """WebShop gives no reason, and only shows the same page again."""
         return ""
-
-    def to_pddl(self) -> str:
-        """Only the candidates are in it, and only their values that grant a wish."""
-        objects, facts = [f"wish-{place} - wish" for place in range(len(self.options))], ["(shopping)"]
-        for product in map(self.shop.products.__getitem__, self.candidates()):
-            name = f"product-{product.asin.lower()}"
-            objects += [f"{name} - product"]
-            objects += [f"{name}-{option} - option" for option in range(len(product.options))]
-            for value, (option, place) in product.choices.items():
-                granted = [at for at, wish in enumerate(self.options) if grants(value, wish)]
-                if granted and can_click(value):
-                    objects += [f"{name}-{option}-{place} - value"]
-                    facts += [f"(offers {name} {name}-{option} {name}-{option}-{place})"]
-                    facts += [f"(grants {name}-{option}-{place} wish-{at})" for at in granted]
-        return (
-            f"(define (problem goal-{self.id}) (:domain webshop)\n"
-            f"  (:objects {' '.join(objects)})\n  (:init {' '.join(facts)})\n  (:goal (bought)))\n"
-        )

@@ -1,4 +1,9 @@
-"""An inverted index that ranks documents as Lucene's BM25 does, down to its rounding."""
+"""An inverted index that ranks documents as Lucene's BM25 does, down to its rounding.
+
+A term adds `weight - weight / (1 + frequency * norm)` to a document's score. Its weight is its inverse
+document frequency times its count in the query, and the norm is lower for longer documents. Lucene works in
+float32, so the order of the operations here matters.
+"""
 
 from array import array
 from collections import Counter, defaultdict
@@ -10,71 +15,107 @@ from ...core.jit import Array, hot_kernel
 from .terms import terms
 
 MAX_HITS = 50
-_ONE, _K1, _B = np.float32(1), np.float32(0.9), np.float32(0.4)
-_EXACT_LENGTHS = 24
+_ONE = np.float32(1)
+_K1 = np.float32(0.9)
+_B = np.float32(0.4)
+_MAX_EXACT_LENGTH = 24
+_LENGTH_BITS = 4
 
 
 class SearchIndex:
-    def __init__(self, documents: Iterable[str], names: Sequence[str]) -> None:
-        """Documents are in lower case. Those that tie are ranked by their names."""
-        numbering: defaultdict[str, int] = defaultdict(lambda: len(numbering))
-        posted, counts, sizes, lengths = array("i"), array("f"), [], []
-        for document in documents:
-            counted = Counter(terms(document))
-            posted.extend(map(numbering.__getitem__, counted))
-            counts.extend(counted.values())
-            sizes.append(len(counted))
-            lengths.append(counted.total())
-        self._numbers = dict(numbering)
-        self._by_name = np.argsort(np.array(names))
+    """An index of documents, which must be in lower case. Those that tie are ranked by their names.
 
-        order, spread = np.argsort(posted, kind="stable"), np.bincount(posted, minlength=1)
-        self._starts = np.concatenate([[0], spread.cumsum()])
-        self._documents = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order]
-        total = max(len(lengths) - lengths.count(0), 1)
-        self._rarities = np.log(1 + (total - spread + 0.5) / (spread + 0.5)).astype(np.float32)
-        stored, mean = np.array(list(map(_as_stored, lengths)), np.float32), max(sum(lengths), 1) / total
-        norms = _ONE / (_K1 * (_ONE - _B + _B * stored / np.float32(mean)))
-        self._divisors = _ONE + np.array(counts)[order] * norms[self._documents]
+    A *posting* is one term in one document. Postings are sorted by term, and then by document.
+    """
+
+    def __init__(self, documents: Iterable[str], names: Sequence[str]) -> None:
+        term_numbers: defaultdict[str, int] = defaultdict(lambda: len(term_numbers))
+        posted_terms = array("i")
+        frequencies = array("f")
+        distinct_counts = []
+        lengths = []
+        for document in documents:
+            term_counts = Counter(terms(document))
+            posted_terms.extend(map(term_numbers.__getitem__, term_counts))
+            frequencies.extend(term_counts.values())
+            distinct_counts.append(len(term_counts))
+            lengths.append(term_counts.total())
+        by_term = np.argsort(posted_terms, kind="stable")
+        document_frequencies = np.bincount(posted_terms, minlength=1)
+        nonempty_count = max(len(lengths) - lengths.count(0), 1)
+
+        self._term_numbers = dict(term_numbers)
+        self._by_name = np.argsort(np.array(names))
+        """int64 (documents): the documents in the order of their names."""
+        self._starts = np.concatenate([[0], document_frequencies.cumsum()])
+        """int64 (terms + 1): each term's first posting."""
+        self._idfs = _inverse_document_frequencies(document_frequencies, nonempty_count)
+        """float32 (terms)."""
+        self._documents = np.repeat(np.arange(len(lengths), dtype=np.int32), distinct_counts)[by_term]
+        """int32 (postings): each posting's document."""
+        norms = _length_norms(lengths, nonempty_count)
+        self._divisors = _ONE + np.array(frequencies)[by_term] * norms[self._documents]
+        """float32 (postings): each posting's `1 + frequency * norm`."""
 
     def rank(self, query: str) -> list[int]:
         """The numbers of the best documents for a query in lower case, best first."""
-        counted = Counter(map(self._numbers.get, terms(query)))
-        del counted[None]
-        numbers = np.fromiter(counted, np.int64)
-        weights = np.fromiter(counted.values(), np.float32) * self._rarities[numbers]
-        scores, hits = np.zeros(len(self._by_name)), np.empty(MAX_HITS + 1, np.int64)
-        _score(numbers, weights, self._starts, self._documents, self._divisors, scores)
-        best: list[int] = hits[: _choose(scores, self._by_name, hits)].tolist()
+        counts = Counter(map(self._term_numbers.get, terms(query)))
+        del counts[None]  # The terms that no document has.
+        query_terms = np.fromiter(counts, np.int64)
+        weights = np.fromiter(counts.values(), np.float32) * self._idfs[query_terms]
+        scores = np.zeros(len(self._by_name))
+        _add_scores(query_terms, weights, self._starts, self._documents, self._divisors, scores)
+        hits = np.empty(MAX_HITS + 1, np.int64)
+        hit_count = _keep_best(scores, self._by_name, hits)
+        best: list[int] = hits[:hit_count].tolist()
         return best
 
 
-def _as_stored(length: int) -> int:
-    """Lucene keeps a length in a byte: of what is over 24, only the top four bits."""
-    over = max(length - _EXACT_LENGTHS, 0)
-    return length - over % (1 << max(over.bit_length() - 4, 0))
+def _inverse_document_frequencies(frequencies: Array, document_count: int) -> Array:
+    idfs: Array = np.log(1 + (document_count - frequencies + 0.5) / (frequencies + 0.5))
+    return idfs.astype(np.float32)
+
+
+def _length_norms(lengths: list[int], nonempty_count: int) -> Array:
+    """float32 (documents): BM25's `1 / (k1 * (1 - b + b * length / mean length))`."""
+    stored_lengths = np.array([_as_lucene_stores(length) for length in lengths], np.float32)
+    mean_length = np.float32(max(sum(lengths), 1) / nonempty_count)
+    return _ONE / (_K1 * (_ONE - _B + _B * stored_lengths / mean_length))
+
+
+def _as_lucene_stores(length: int) -> int:
+    """Lucene keeps a length in a byte: of what is over 24, it keeps only the top four bits."""
+    excess = max(length - _MAX_EXACT_LENGTH, 0)
+    dropped_bits = max(excess.bit_length() - _LENGTH_BITS, 0)
+    return length - excess % (1 << dropped_bits)
 
 
 @hot_kernel
-def _score(
-    numbers: Array, weights: Array, starts: Array, documents: Array, divisors: Array, scores: Array
+def _add_scores(
+    query_terms: Array, weights: Array, starts: Array, documents: Array, divisors: Array, scores: Array
 ) -> None:
-    for place in range(len(numbers)):
-        for posting in range(starts[numbers[place]], starts[numbers[place] + 1]):
-            scores[documents[posting]] += weights[place] - weights[place] / divisors[posting]
+    """Add each of a query's terms to the scores of the documents that have it."""
+    for index in range(len(query_terms)):
+        term = query_terms[index]
+        weight = weights[index]
+        for posting in range(starts[term], starts[term + 1]):
+            scores[documents[posting]] += weight - weight / divisors[posting]
 
 
 @hot_kernel
-def _choose(scores: Array, by_name: Array, hits: Array) -> int:
-    """Insertion into `hits`, whose last entry catches what falls off the list."""
+def _keep_best(scores: Array, by_name: Array, hits: Array) -> int:
+    """Insertion-sort the documents that score into `hits`, and count them.
+
+    The last entry of `hits` catches what falls off the list, and is not counted.
+    """
     count = 0
     for document in by_name:
-        scores[document] = np.float32(scores[document])
+        scores[document] = np.float32(scores[document])  # Lucene sums in float64, and then rounds.
         if scores[document] > 0:
-            place = count
-            while place and scores[hits[place - 1]] < scores[document]:
-                hits[place] = hits[place - 1]
-                place -= 1
-            hits[place] = document
+            rank = count
+            while rank > 0 and scores[hits[rank - 1]] < scores[document]:
+                hits[rank] = hits[rank - 1]
+                rank -= 1
+            hits[rank] = document
             count = min(count + 1, len(hits) - 1)
     return count

@@ -1,4 +1,8 @@
-"""WebShop's commands in, and its pages out, in its `text` and `text_rich` modes."""
+"""The text view: WebShop's commands in, and its pages out, in its `text` and `text_rich` modes.
+
+WebShop renders HTML and then joins the pieces of text in it. This makes the same pieces directly, with their
+stray spaces and misspellings, so that each page is the same to the character.
+"""
 
 import json
 
@@ -10,106 +14,152 @@ from .rules import BACK, BUY, NEXT, PREVIOUS, SEARCH, TABS, PageKind, ShopArrays
 from .scenario import ShopScenario
 
 ANY_SEARCH = "search[<your query>]"
-_SPACES = " \n\t\f\r"
-_RECEIPT_HEAD = (
-    "Thank you for shopping with us!|Your code: |None| (Paste it in your MTurk interface.)|Purchased"
-)
-_RECEIPT_MIDDLE = (
-    "attrs|None|category|None|query|None|product category|None|Target|asin|options|attrs|price upper"
-    "|instuction text|category|product category|query|Goal |None|Reward|Your score (min 0.0, max 1.0)"
-)
+_HTML_SPACES = " \n\t\f\r"
+_RECEIPT_BEFORE_PURCHASE = (
+    "Thank you for shopping with us!", "Your code: ", "None", " (Paste it in your MTurk interface.)",
+    "Purchased",
+)  # fmt: skip
+_RECEIPT_BEFORE_SCORE = (
+    "attrs", "None", "category", "None", "query", "None", "product category", "None",
+    "Target", "asin", "options", "attrs", "price upper", "instuction text", "category", "product category",
+    "query", "Goal ", "None", "Reward", "Your score (min 0.0, max 1.0)",
+)  # fmt: skip
+_RECEIPT_AFTER_SCORE = ("Reward Details ", "None")
 
 
-class Pages:
+class TextView:
+    """One scenario's pages and commands as text."""
+
     def __init__(self, scenario: ShopScenario) -> None:
-        self._scenario, self._shop, self._rich = scenario, scenario.shop, scenario.mode == "text_rich"
+        self._scenario = scenario
+        self._shop = scenario.shop
+        self._is_rich = scenario.mode == "text_rich"
 
     def opening(self, arrays: ShopArrays) -> str:
-        pieces = self._pieces(ShopState(self._shop, arrays))
-        # WebShop's HTML parser finds no text in an empty element, and shrinks a blank one to a character.
-        kept = [piece if piece.strip(_SPACES) else " " for piece in pieces if _is_shown(piece)]
-        return "\n".join([*kept, ""]) if self._rich else " [SEP] ".join(map(str.strip, kept))
+        """The page that is open. Every observation is just that, the first one included."""
+        pieces = _as_html_parser_finds(self._pieces(ShopState(self._shop, arrays)))
+        if self._is_rich:
+            return "\n".join([*pieces, ""])
+        return " [SEP] ".join(map(str.strip, pieces))
 
     def commands(self, arrays: ShopArrays) -> dict[str, str]:
-        """A search works on any page, but is listed only where WebShop shows its search bar."""
-        visit = ShopState(self._shop, arrays)
-        if visit.page == PageKind.SEARCH:
+        """The admissible commands. A search works on any page, but is listed only beside the search bar."""
+        state = ShopState(self._shop, arrays)
+        if state.page == PageKind.SEARCH:
             return {ANY_SEARCH: ""}
-        names = (name for name in visit.clickables() if name != SEARCH.lower())
-        return {f"click[{name}]": name for name in names if read_command(f"click[{name}]") == ("click", name)}
+        commands = {}
+        for name in state.clickables():
+            command = f"click[{name}]"
+            if name != SEARCH.lower() and read_command(command) == ("click", name):
+                commands[command] = name
+        return commands
 
     def step(
         self, arrays: ShopArrays, status: Array, command: str, admissible: dict[str, str]
     ) -> tuple[str, str]:
-        visit, (verb, argument), refusal = ShopState(self._shop, arrays), read_command(command), ""
+        """Carry out any string. Returns the page, and why the command did nothing (or "")."""
+        state = ShopState(self._shop, arrays)
+        verb, argument = read_command(command)
+        refusal = ""
         if verb == "search":
-            refusal = visit.search(argument)
+            refusal = state.search(argument)
         elif verb != "click":
             refusal = "Expected search[some words] or click[a button]."
         elif f"click[{argument}]" not in admissible:
             refusal = "That cannot be clicked on this page."
         else:
-            visit.click(argument)
+            state.click(argument)
             if argument == BUY.lower():
-                status["reward"] = status["progress"] = score = self._score(visit)
+                score = self._score(state)
+                status["reward"] = score
+                status["progress"] = score
                 status["ending"] = Ending.WON if score == 1 else Ending.LOST
         return self.opening(arrays), refusal
 
-    def _score(self, visit: ShopState) -> float:
-        return self._scenario.score(visit.product_number, visit.chosen.values())
+    def _score(self, state: ShopState) -> float:
+        return self._scenario.score(state.product_number, state.chosen.values())
 
-    def _pieces(self, visit: ShopState) -> list[str]:
-        if visit.page == PageKind.SEARCH:
+    def _pieces(self, state: ShopState) -> list[str]:
+        """The texts of the page's HTML elements, in order."""
+        if state.page == PageKind.SEARCH:
             return ["WebShop", "Instruction: ", self._scenario.instruction, self._button(SEARCH)]
-        if visit.page == PageKind.RECEIPT:
-            bought = [
-                "asin",
-                visit.product.asin,
-                "options",
-                htmlsafe_json_dumps(visit.chosen, sort_keys=True),
-            ]
-            score = [str(self._score(visit)), "Reward Details ", "None"]
-            return [*_RECEIPT_HEAD.split("|"), *map(str, bought), *_RECEIPT_MIDDLE.split("|"), *score]
-        head = ["Instruction:", self._scenario.instruction, self._button(BACK)]
-        if visit.page == PageKind.RESULTS:
-            return head + self._results(visit)
-        head.append(self._button(PREVIOUS))
-        if visit.page == PageKind.ITEM:
-            return self._item(visit, head)
-        if visit.page == PageKind.FEATURES:
-            return head + [f" {bullet}" for bullet in visit.product.bullets]
-        return [*head, visit.product.description] if visit.page == PageKind.DESCRIPTION else head
+        if state.page == PageKind.RECEIPT:
+            return self._receipt(state)
+        header = ["Instruction:", self._scenario.instruction, self._button(BACK)]
+        if state.page == PageKind.RESULTS:
+            return header + self._results(state)
+        header.append(self._button(PREVIOUS))
+        if state.page == PageKind.ITEM:
+            return self._item(state, header)
+        if state.page == PageKind.FEATURES:
+            return header + [f" {bullet}" for bullet in state.product.bullets]
+        if state.page == PageKind.DESCRIPTION:
+            return [*header, state.product.description]
+        return header  # WebShop has no reviews.
 
-    def _results(self, visit: ShopState) -> list[str]:
-        pieces = [f"Page {visit.page_number} (Total results: {len(visit.results)})"]
-        pieces += map(self._button, [PREVIOUS, NEXT] if visit.page_number > 1 else [NEXT])
-        for number in visit.shown:
+    def _receipt(self, state: ShopState) -> list[str]:
+        options = str(htmlsafe_json_dumps(state.chosen, sort_keys=True))
+        purchase = ["asin", state.product.asin, "options", options]
+        score = str(self._score(state))
+        return [*_RECEIPT_BEFORE_PURCHASE, *purchase, *_RECEIPT_BEFORE_SCORE, score, *_RECEIPT_AFTER_SCORE]
+
+    def _results(self, state: ShopState) -> list[str]:
+        pieces = [f"Page {state.page_number} (Total results: {len(state.results)})"]
+        if state.page_number > 1:
+            pieces.append(self._button(PREVIOUS))
+        pieces.append(self._button(NEXT))
+        for number in state.shown:
             product = self._shop.products[number]
-            link = f"\n{self._button(product.asin, visit.has_opened(number))}" if self._rich else product.asin
+            link = product.asin
+            if self._is_rich:
+                link = "\n" + self._button(product.asin, is_clicked=state.has_opened(number))
             pieces += link, product.title, product.price_tag
         return pieces
 
-    def _item(self, visit: ShopState, head: list[str]) -> list[str]:
-        product, pieces, notices = visit.product, [], []
+    def _item(self, state: ShopState, header: list[str]) -> list[str]:
+        product = state.product
+        notices: list[str] = []
+        options: list[str] = []
+        if self._is_rich:
+            notices, options = self._rich_options(state)
+        else:
+            for name, values in product.options.items():
+                options.append(name)
+                options += values
+        details = [product.title, f"Price: {product.price_tag}", "Rating: N.A."]
+        buttons = map(self._button, [*TABS, BUY])
+        return [*notices, *header, *options, *details, *buttons]
+
+    def _rich_options(self, state: ShopState) -> tuple[list[str], list[str]]:
+        """In `text_rich`: a notice for each clicked value, last first, and the options as buttons."""
         # WebShop marks a value that stands in quotes anywhere in the page's address, which escapes some.
-        address = f"{visit.query.replace(' ', '+')}/{json.dumps(visit.chosen)}" if self._rich else ""
-        for name, values in product.options.items():
-            pieces.append(name)
-            if not self._rich:
-                pieces += values
-                continue
+        address = f"{state.query.replace(' ', '+')}/{json.dumps(state.chosen)}"
+        notices = []
+        options = []
+        for name, values in state.product.options.items():
+            options.append(name)
             for value in filter(None, values):
-                if clicked := f'"{value}"' in address:
+                is_clicked = f'"{value}"' in address
+                if is_clicked:
                     notices.append(f"You have clicked {value}.")
-                pieces.append(f"  {self._button(value, clicked)}")
-        facts = [product.title, f"Price: {product.price_tag}", "Rating: N.A."]
-        return [*reversed(notices), *head, *pieces, *facts, *map(self._button, [*TABS, BUY])]
+                options.append(f"  {self._button(value, is_clicked)}")
+        notices.reverse()
+        return notices, options
 
-    def _button(self, name: str, clicked: bool = False) -> str:
-        if not self._rich:
+    def _button(self, name: str, is_clicked: bool = False) -> str:
+        if not self._is_rich:
             return name
-        return f"[clicked button] {name} [clicked button_]" if clicked else f"[button] {name} [button_]"
+        if is_clicked:
+            return f"[clicked button] {name} [clicked button_]"
+        return f"[button] {name} [button_]"
 
 
-def _is_shown(piece: str) -> bool:
-    return bool(piece) and ("\n" not in piece or bool(piece.strip(_SPACES)))
+def _as_html_parser_finds(pieces: list[str]) -> list[str]:
+    """What WebShop keeps of these texts. A blank one shrinks to a space, or goes if it has a newline."""
+    kept = []
+    for piece in pieces:
+        if piece.strip(_HTML_SPACES):
+            kept.append(piece)
+        elif piece and "\n" not in piece:
+            kept.append(" ")
+    return kept

@@ -6,22 +6,28 @@ from ...core.data import packaged_text
 from ...core.jit import Array
 from ..world import Target, World
 from .html import markup
-from .rules import PageKind, ShopArrays, ShopState, first_visit
+from .problem import goal_problem
+from .rules import PageKind, ShopArrays, ShopState, first_state
 from .scenario import ShopScenario
-from .text import Pages
+from .text import TextView
 
 
 class WebShop(World[ShopScenario, ShopArrays]):
+    """The WebShop benchmark. Its rules are plain Python, since it has only the text view."""
+
     scenario_type = ShopScenario
     domain = packaged_text(__package__, "domain.pddl")
     views = ("text",)  # A search is free text, which no other view can express.
     state = ShopArrays._fields
 
     def pack(self, scenario: ShopScenario, status: Array) -> ShopArrays:
-        return first_visit(scenario.shop)
+        return first_state(scenario.shop)
 
-    def text(self, scenario: ShopScenario) -> Pages:
-        return Pages(scenario)
+    def text(self, scenario: ShopScenario) -> TextView:
+        return TextView(scenario)
+
+    def problem(self, scenario: ShopScenario) -> str:
+        return goal_problem(scenario)
 
     def draw(self, scenario: ShopScenario, arrays: ShopArrays, command: str, reply: str) -> Array:
         from .draw import draw_episode  # pygame loads only for those who draw.
@@ -37,10 +43,14 @@ class WebShop(World[ShopScenario, ShopArrays]):
         return markup(scenario, ShopState(scenario.shop, arrays), command)
 
     def sights(self, scenario: ShopScenario, arrays: ShopArrays, reply: str) -> Iterable[Hashable]:
-        visit = ShopState(scenario.shop, arrays)
-        return visit.shown if visit.page == PageKind.RESULTS else [(visit.page, visit.product_number)]
+        """The products in a page of results, or else the page itself."""
+        state = ShopState(scenario.shop, arrays)
+        if state.page == PageKind.RESULTS:
+            return state.shown
+        return [(state.page, state.product_number)]
 
     def situation(self, arrays: ShopArrays) -> bytes:
+        """The state without the record of which products were opened."""
         return super().situation(arrays._replace(opened=arrays.opened[:0]))
 
 

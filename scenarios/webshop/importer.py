@@ -11,69 +11,50 @@ from ...core.data import read_toml
 from ...core.errors import InputError, PathLike, input_errors, path_of
 from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.webshop.scenario import Mode, PriceSeed
+from .data_files import DataFiles
 from .goals import TEST_GOALS, Goals
-from .products import Files
 
 FORMAT_VERSION = 1
-_PRODUCTS, _ATTRIBUTES = "items_shuffle", "items_ins_v2"
-_NOUNS, _HUMAN_GOALS = "title_nouns.json", "items_human_ins.json"
-_READING = Lock()
-
-
-class Settings(BaseModel, frozen=True, extra="forbid"):
-    """Paths are relative to the working directory or, in a `.webshop` file, to its folder."""
-
-    path: Path = Path()
-    """The product file, or the folder that holds it."""
-    split: Annotated[Literal["test", "train"] | None, ANY_CASE] = None
-    price_seed: PriceSeed = 0
-    mode: Mode = "text"
-    attributes: Path | None = None
-    nouns: bool | Path = True
-    """True stands for the table beside the products, if there is one."""
-    products: PositiveInt | None = None
-    human_goals: bool = False
-
-    def goals(self, base: Path = Path()) -> Goals:
-        """Those of files that have not changed are shared by all who ask."""
-        products = _product_file(base / path_of(self.path))
-        if self.attributes:
-            attributes = base / path_of(self.attributes)
-        elif not (
-            attributes := _beside(products, products.name.lower().replace(_PRODUCTS, _ATTRIBUTES))
-        ).exists():
-            raise InputError(f"{products}: there is no {attributes.name} beside it, with the attributes")
-        elif attributes == products:
-            raise InputError(f"{products}: give its attribute file too, or name it {_PRODUCTS}.json")
-        if isinstance(self.nouns, Path):
-            nouns: Path | None = base / path_of(self.nouns)
-        else:
-            nouns = table if (table := _beside(products, _NOUNS)).exists() and self.nouns else None
-        files = Files(
-            products, attributes, nouns, _beside(products, _HUMAN_GOALS) if self.human_goals else None
-        )
-        with _READING:
-            return _goals(files, self.products, tuple(_stamp(file) for file in files if file))
-
-    def scenarios(self, base: Path = Path()) -> list[Scenario]:
-        goals = self.goals(base)
-        if self.split == "train" and len(goals) <= TEST_GOALS:
-            raise InputError(
-                f"{base / self.path}: it has no train goals: the first {TEST_GOALS} are for test; "
-                "to play those, ask for the split 'test'"
-            )
-        with input_errors(base / self.path):
-            return list(_scenarios(goals, self.split, self.price_seed, self.mode))
+"""The version of the `.webshop` file."""
+_PRODUCTS_PREFIX = "items_shuffle"
+_ATTRIBUTES_PREFIX = "items_ins_v2"
+_NOUNS_FILE = "title_nouns.json"
+_HUMAN_GOALS_FILE = "items_human_ins.json"
+_READING_LOCK = Lock()
+"""Keeps threads that ask for the same files from each reading them."""
 
 
 def from_webshop(path: PathLike, **settings: Any) -> list[Scenario]:
-    """WebShop's goals in its order, from its product file or the folder that holds it."""
+    """Load WebShop's goals as scenarios, in WebShop's order.
+
+    Args:
+        path: The product file, or a folder with one `items_shuffle*.json` under it.
+        **settings: Any of the keywords below.
+
+    Keyword Args:
+        split (str | None): "test" for the first 500 goals, or "train" for the rest. By default, all.
+        price_seed (int): The seed that draws the prices that are ranges, and the goals' price limits.
+            The default is 0.
+        mode (str): WebShop's observation mode: "text" (the default) or "text_rich".
+        attributes (str | Path): The attribute file. By default, `items_ins_v2*.json` beside the products.
+        nouns (bool | str | Path): A JSON file from each asin to the nouns in its title. True (the default)
+            takes `title_nouns.json` if it is beside the products, and False takes none.
+        products (int): Keep only the first so many products. By default, all.
+        human_goals (bool): Take the goals from `items_human_ins.json` beside the products.
+
+    Returns:
+        A scenario for each goal. They share one catalogue.
+
+    Raises:
+        InputError: If a setting is unknown or wrong, or a file is missing or is not as WebShop's are.
+    """
     return validate_settings({**settings, "path": path}, "WebShop's settings").scenarios()
 
 
 def for_environment(path: PathLike, **settings: Any) -> list[Scenario]:
     """The goals that `gymnasium.make` plays. As in the other worlds, the split is `train` by default."""
-    return from_webshop(path, **{"split": "train", **settings})
+    settings.setdefault("split", "train")
+    return from_webshop(path, **settings)
 
 
 def load_settings(path: Path) -> list[Scenario]:
@@ -81,46 +62,117 @@ def load_settings(path: Path) -> list[Scenario]:
     return validate_settings(read_toml(path, FORMAT_VERSION), path).scenarios(path.parent)
 
 
-def validate_settings(settings: dict[str, Any], place: object) -> Settings:
-    with input_errors(place):
+class Settings(BaseModel, frozen=True, extra="forbid"):
+    """The arguments of `from_webshop`, which describes them.
+
+    Paths are relative to the `base` folder that a method is given: the working directory or, for a
+    `.webshop` file, its folder.
+    """
+
+    path: Path = Path()
+    split: Annotated[Literal["test", "train"] | None, ANY_CASE] = None
+    price_seed: PriceSeed = 0
+    mode: Mode = "text"
+    attributes: Path | None = None
+    nouns: bool | Path = True
+    products: PositiveInt | None = None
+    human_goals: bool = False
+
+    def goals(self, base: Path = Path()) -> Goals:
+        """All the goals in the files, whatever the split. They are read again only if a file has changed."""
+        products = _find_product_file(base / path_of(self.path))
+        files = DataFiles(
+            products=products,
+            attributes=self._attribute_file(base, products),
+            nouns=self._noun_file(base, products),
+            human_goals=_file_beside(products, _HUMAN_GOALS_FILE) if self.human_goals else None,
+        )
+        with _READING_LOCK:
+            versions = tuple(_file_version(file) for file in files if file)
+            return _read_goals(files, self.products, versions)
+
+    def scenarios(self, base: Path = Path()) -> list[Scenario]:
+        """The goals of the split, as scenarios."""
+        goals = self.goals(base)
+        if self.split == "train" and len(goals) <= TEST_GOALS:
+            raise InputError(
+                f"{base / self.path}: it has no train goals: the first {TEST_GOALS} are for test; "
+                "to play those, ask for the split 'test'"
+            )
+        with input_errors(base / self.path):
+            return list(_scenarios_of_split(goals, self.split, self.price_seed, self.mode))
+
+    def _attribute_file(self, base: Path, products: Path) -> Path:
+        if self.attributes:
+            return base / path_of(self.attributes)
+        name = products.name.lower().replace(_PRODUCTS_PREFIX, _ATTRIBUTES_PREFIX)
+        attributes = _file_beside(products, name)
+        if not attributes.exists():
+            raise InputError(f"{products}: there is no {attributes.name} beside it, with the attributes")
+        if attributes == products:
+            raise InputError(f"{products}: give its attribute file too, or name it {_PRODUCTS_PREFIX}.json")
+        return attributes
+
+    def _noun_file(self, base: Path, products: Path) -> Path | None:
+        if isinstance(self.nouns, Path):
+            return base / path_of(self.nouns)
+        if not self.nouns:
+            return None
+        nouns = _file_beside(products, _NOUNS_FILE)
+        return nouns if nouns.exists() else None
+
+
+def validate_settings(settings: dict[str, Any], source: object) -> Settings:
+    """Check a user's settings. A mistake raises an `InputError` that names `source`."""
+    with input_errors(source):
         return Settings.model_validate(settings)
 
 
-def _product_file(path: Path) -> Path:
+def _find_product_file(path: Path) -> Path:
+    """The path itself if it is a file, or else the one product file under it."""
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder")
     if not path.is_dir():
         return path
-    found = sorted(file for file in path.rglob("*") if file.name.lower().startswith(_PRODUCTS))
-    if len(found := [file for file in found if file.suffix.lower() == ".json"]) != 1:
-        names = " and ".join(file.name for file in found)
-        raise InputError(
-            f"{path}: it holds {names}; give the path of one"
-            if found
-            else f"{path}: it has no {_PRODUCTS}*.json"
-        )
-    return found[0]
+    files = sorted(filter(_is_named_as_products, path.rglob("*")))
+    if not files:
+        raise InputError(f"{path}: it has no {_PRODUCTS_PREFIX}*.json")
+    if len(files) > 1:
+        names = " and ".join(file.name for file in files)
+        raise InputError(f"{path}: it holds {names}; give the path of one")
+    return files[0]
 
 
-def _beside(file: Path, name: str) -> Path:
-    return next(
-        (other for other in file.parent.iterdir() if other.name.lower() == name), file.with_name(name)
-    )
+def _is_named_as_products(file: Path) -> bool:
+    return file.name.lower().startswith(_PRODUCTS_PREFIX) and file.suffix.lower() == ".json"
 
 
-def _stamp(file: Path) -> tuple[object, ...]:
+def _file_beside(file: Path, name: str) -> Path:
+    """The file in the same folder that has this name in any letter case. It may not exist."""
+    for neighbour in file.parent.iterdir():
+        if neighbour.name.lower() == name:
+            return neighbour
+    return file.with_name(name)
+
+
+def _file_version(file: Path) -> tuple[Path, int, int]:
+    """Something that changes when a file does."""
     with input_errors(file):
-        return file.resolve(), file.stat().st_mtime_ns, file.stat().st_size
+        status = file.stat()
+        return file.resolve(), status.st_mtime_ns, status.st_size
 
 
 @lru_cache(maxsize=2)
-def _goals(files: Files, count: int | None, stamps: object) -> Goals:
-    return Goals(files, count)
+def _read_goals(files: DataFiles, product_count: int | None, versions: object) -> Goals:
+    """Read the files. `versions` is only there to be part of the cache's key."""
+    return Goals(files, product_count)
 
 
 @lru_cache(maxsize=4)
-def _scenarios(goals: Goals, split: str | None, seed: int, mode: Mode) -> tuple[Scenario, ...]:
-    numbers = range(len(goals))[
-        TEST_GOALS if split == "train" else 0 : TEST_GOALS if split == "test" else None
-    ]
-    return tuple(goals.scenario(number, seed, mode) for number in numbers)
+def _scenarios_of_split(goals: Goals, split: str | None, price_seed: int, mode: Mode) -> tuple[Scenario, ...]:
+    numbers = range(len(goals))
+    if split == "test":
+        numbers = numbers[:TEST_GOALS]
+    elif split == "train":
+        numbers = numbers[TEST_GOALS:]
+    return tuple(goals.scenario(number, price_seed, mode) for number in numbers)

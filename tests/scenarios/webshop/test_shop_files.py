@@ -26,7 +26,9 @@ def test_goals_prices_and_their_order_are_webshop_s():
         for goal in recorded("goals")
     ]
     prices = json.loads((data("webshop") / "prices.json").read_text())
-    assert dict(zip(scenarios[0].shop.numbers, scenarios[0].shop.draw(0).prices, strict=True)) == prices
+    assert (
+        dict(zip(scenarios[0].shop.numbers, scenarios[0].shop.draw_prices(0).prices, strict=True)) == prices
+    )
     assert len({scenario.catalogue for scenario in scenarios}) == 1
 
 
