@@ -66,7 +66,7 @@ def layout_of(kind: SiteKind, seeds: Seeds, split: str) -> Layout:
 def assemble(
     kind: SiteKind, seeds: Seeds, split: str, surprises: Surprises, tags: dict[str, str]
 ) -> WebScenario:
-    """Return the scenario that the seeds give in a split, with these surprises. Its own tags follow `tags`."""
+    """Return the scenario that the seeds give in a split, with these surprises and further tags."""
     instance = instance_of(kind, seeds)
     rng = Random(seeds.surprises)
     surprise_names = draw_surprises(rng, surprises)

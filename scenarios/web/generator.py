@@ -1,4 +1,4 @@
-"""The web world's generator: it draws seeds until they give a scenario that suits the split and parameters."""
+"""The web world's generator: it draws seeds until their scenario suits the split and the parameters."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from random import Random

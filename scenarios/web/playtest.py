@@ -2,15 +2,15 @@
 
 from ...envs.episode import Episode, PackedScenario
 from ...envs.web.scenario import WebScenario
-from ...envs.web.tensor_kernels import ELEMENTS
+from ...envs.web.tensor_kernels import MAX_ELEMENTS
 
 
 def flaw_of(scenario: WebScenario) -> str:
     """Return why a scenario cannot be won in every view, or "" if it can."""
     max_shown = scenario.compiled.max_shown
-    if max_shown > ELEMENTS:
+    if max_shown > MAX_ELEMENTS:
         return (
-            f"a page could show {max_shown} elements, and the tensor view has room for {ELEMENTS}; "
+            f"a page could show {max_shown} elements, and the tensor view has room for {MAX_ELEMENTS}; "
             "list fewer columns, filters or options"
         )
     if len(scenario.witness) > scenario.max_steps:

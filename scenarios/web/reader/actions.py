@@ -1,7 +1,7 @@
 """Checks a kind's actions, and adds what keeps the judge exact: saved forms, and once-only changes."""
 
 from ....envs.web.language import Name, Statement
-from ....envs.web.tensor_kernels import BOXES
+from ....envs.web.tensor_kernels import MAX_BOXES
 from ...content import ContentError
 from ..forms import NO_LONGER
 from ..kind import (
@@ -19,7 +19,7 @@ from ..statements import parse_condition, parse_statement, split_name, write_ope
 from .checks import check_all_known, check_distinct, check_known, check_not_reserved, label_from, mistakes_at
 
 ASSIGNMENTS = ("=", "+=", "-=")
-_MAX_TEXT_BOXES = BOXES - 2
+_MAX_TEXT_BOXES = MAX_BOXES - 2
 """The tensor view can fill so many on a page, beside the header's search and the footer's newsletter."""
 _MAX_FORM_FIELDS = 12
 _LANGUAGE_WORDS = ("each", "fail", "go", "open", "reverse", "sort", "stop", "row")

@@ -3,7 +3,7 @@
 import re
 from math import prod
 
-from ....envs.web.arrays import TYPED_BYTES
+from ....envs.web.arrays import MAX_TYPED_BYTES
 from ....envs.web.spelling import normal_form
 from ...content import ContentError
 from ..kind import FACT_SLOT, Field, Keys, SiteKind, Value
@@ -72,5 +72,7 @@ def _check_pattern(kind: SiteKind, keys: Keys, pattern: str) -> None:
             check_known(keys, pool, [*kind.pools, *NUMBER_POOLS], "pool")
             words = list(words_of_pool(kind, pool))
         max_bytes += max(len(word.encode()) for word in words)
-    if max_bytes > TYPED_BYTES:
-        raise ContentError(keys, f"a value could have {max_bytes} bytes, and a text box takes {TYPED_BYTES}")
+    if max_bytes > MAX_TYPED_BYTES:
+        raise ContentError(
+            keys, f"a value could have {max_bytes} bytes, and a text box takes {MAX_TYPED_BYTES}"
+        )

@@ -38,7 +38,7 @@ def check_no_leaks(kind: SiteKind, others: Iterable[SiteKind]) -> None:
             if kind.tasks[name].held_out != other.tasks[name].held_out or _groups_clash(kind, other, name):
                 raise ContentError(
                     ("tasks", name),
-                    f"{other.name} also has a task {name!r}, and only one of the two is held out; rename yours",
+                    f"{other.name} also has a task {name!r}, and only one is held out; rename yours",
                 )
 
 

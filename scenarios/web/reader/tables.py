@@ -1,6 +1,6 @@
 """Checks a kind's tables and the sections that list them, and fills in their defaults."""
 
-from ....envs.web.arrays import TABLES
+from ....envs.web.arrays import MAX_TABLES
 from ...content import ContentError
 from ..kind import ACCOUNT, LOGIN, FieldGroup, Keys, Section, SiteKind, Table, section_variables
 from ..records import MEMBER
@@ -17,8 +17,8 @@ _BUILT_IN_PAGES = ("home", "hub", "thanks", "offer", LOGIN)
 
 def complete_tables(kind: SiteKind) -> None:
     """Check each table and section, and fill in their counts, facts, columns and labels."""
-    if len(kind.tables) > TABLES:
-        raise ContentError(("tables",), f"a kind can have {TABLES - 1} tables beside `{ACCOUNT}`")
+    if len(kind.tables) > MAX_TABLES:
+        raise ContentError(("tables",), f"a kind can have {MAX_TABLES - 1} tables beside `{ACCOUNT}`")
     for name, section in kind.sections.items():
         keys = ("sections", name, "table")
         check_known(keys, section.table, kind.tables, "table")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from ....envs.web.arrays import PHRASES, WORDS
+from ....envs.web.arrays import MAX_PHRASES, MAX_WORDS
 from ....envs.web.language import Name
 from ...content import ContentError
 from ..kind import ACCOUNT, FACT_SLOT, LOGIN, SLOT, Keys, SiteKind, Subtask, Task
@@ -14,8 +14,8 @@ from .checks import check_all_known, check_distinct, check_known, mistakes_at
 
 _DEFAULT_PICKS = ("item", "other", "third", "fourth")
 # The tensor view must hold a whole instruction, with a slip of the tongue and the sentence about signing in.
-_MAX_SLOTS = PHRASES - 4
-_MAX_WORDS = WORDS - 20
+_MAX_SLOTS = MAX_PHRASES - 4
+_MAX_PHRASING_WORDS = MAX_WORDS - 20
 _QUOTED_SLOT = re.compile(r"""["“'‘](\{~?\w+\})["”'’]""")  # noqa: RUF001
 
 
@@ -145,9 +145,9 @@ def _tidy_phrasings(keys: Keys, task: Task) -> None:
         differing = sorted(_slot_names(phrasing) ^ first_slots)
         if differing:
             raise ContentError(phrasing_keys, f"{{{differing[0]}}} must be in all its phrasings, or in none")
-        if len(re.findall(r"\w+", phrasing)) > _MAX_WORDS or phrasing.count("{~") > 1:
+        if len(re.findall(r"\w+", phrasing)) > _MAX_PHRASING_WORDS or phrasing.count("{~") > 1:
             raise ContentError(
-                phrasing_keys, f"a phrasing can have at most {_MAX_WORDS} words and one {{~slip}}"
+                phrasing_keys, f"a phrasing can have at most {_MAX_PHRASING_WORDS} words and one {{~slip}}"
             )
 
 
