@@ -1,1 +1,1 @@
-"""The web world's agents: one that sees only the page, and the expert."""
+"""The web world's agents: a hand-built one that reads the page (`planner.py`), and the expert."""

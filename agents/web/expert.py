@@ -1,9 +1,11 @@
-"""The web world's expert: the shortest way that it finds to rejoin the witness, from any state."""
+"""The web world's expert: from any state, the shortest way that it finds to rejoin the witness and win."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from ...core.jit import Records
 from ...envs.web.actions import read_call
 from ...envs.web.arrays import CONSTANT, STATE, Op, SiteArrays
 from ...envs.web.language import Role
@@ -14,116 +16,168 @@ from ...envs.web.values import alike
 from ...envs.world import STATUS, Ending, copied
 from ..agent import Advice
 
-_AIMED = ("click", "fill", "select_option")
-_STATES = 400
-"""How many the search looks at before it says that it does not know."""
+Commands = tuple[str, ...]
+_COMMANDS_ON_ELEMENTS = ("click", "fill", "select_option")
+_MAX_STATES = 400
+"""How many states the search looks at before it says that it does not know."""
+_MAX_PROVEN_LENGTH = 2
+"""Only a message wins, and every message is tried first, so a way of two steps is a shortest one."""
 
 
 def advise(scenario: WebScenario, sites: SiteArrays) -> Advice:
-    """An answer counts only from a page that shows it, as among the admissible commands."""
-    if _is_ruined(sites):
+    """Return the commands that win from this state, if any are found, and whether they are the fewest.
+
+    An answer counts only from a page that shows it, as among the admissible commands.
+    """
+    if _is_lost(sites):
         return Advice("dead")
     search = _Search(scenario)
-    # Only a message wins, so trying each proves that a way of two steps is a shortest one.
-    if (way := search.last_word(sites) or search.way_from(sites)) is None:
+    commands = search.winning_message(sites) or search.way_from(sites)
+    if commands is None:
         return Advice("unknown")
-    return Advice("exact" if len(way) <= 2 else "bound", way)
-
-
-def _is_ruined(sites: SiteArrays) -> bool:
-    """Whether some field is wrong, and nothing on the site could ever write its right value."""
-    code, nodes = sites.code[0], sites.nodes[0]
-    memory, wanted = sites.memory[0], sites.wanted[0]
-    effects = code[(code["op"] >= Op.SET) & (code["op"] <= Op.SUBTRACT)]
-    held = nodes["offset"][
-        (nodes["role"] <= Role.COMBOBOX) & (nodes["role"] > Role.LINK) & (nodes["base"] != CONSTANT)
-    ]
-    columns = np.unique(np.concatenate([effects["offset"], held, [0]]))
-    for cell in _wrong_cells(sites):
-        column = columns[columns <= cell].max()  # No nearer one is written; a farther one only proves less.
-        writes = effects[effects["offset"] == column]
-        sets = (writes["op"] == Op.SET) & (
-            (writes["source_base"] != CONSTANT) | (writes["source"] == wanted[cell])
-        )
-        adds = (writes["op"] == Op.ADD) & (wanted[cell] >= max(memory[cell], 0))
-        resets = (writes["op"] == Op.SET).any() and (writes["op"] == Op.ADD).any()
-        if not (column in held or sets.any() or adds.any() or resets or (writes["op"] == Op.SUBTRACT).any()):
-            return True
-    return False
-
-
-class _Search:
-    def __init__(self, scenario: WebScenario) -> None:
-        self.narrator, self.witness = text_view_of(scenario), scenario.witness
-        self._status = np.zeros(1, STATUS)
-        calls = [read_call(command) for command in self.witness]
-        self._aims = [call.arguments[0] if call and call.name in _AIMED else "" for call in calls]
-
-    def last_word(self, sites: SiteArrays) -> tuple[str] | None:
-        """A message that wins at once."""
-        messages = (one for one, (move, _, _) in self.narrator.commands(sites).items() if move == Move.SAY)
-        return next(((one,) for one in messages if self._wins(sites, [one])), None)
-
-    def way_from(self, start: SiteArrays) -> tuple[str, ...] | None:
-        """Breadth first over clicks and going back, trying from each state to finish as the witness does."""
-        level, seen = [(start, tuple[str, ...]())], {start.memory.tobytes()}
-        while level and len(seen) < _STATES:
-            ways = [(*way, *ending) for sites, way in level for ending in self.endings(sites)]
-            if ways:
-                return self._tightened(start, min(ways, key=len))
-            following = []
-            for sites, way in level:
-                for command, after in self._moves(sites):
-                    if len(seen) < _STATES and (key := after.memory.tobytes()) not in seen:
-                        seen.add(key)
-                        following.append((after, (*way, command)))
-            level = following
-        return None
-
-    def endings(self, sites: SiteArrays) -> Iterator[tuple[str, ...]]:
-        """The shortest end of the witness that wins from here, if any does."""
-        shown = {"", *(str(element.id) for element in self.narrator.reader.page(sites).elements)}
-        if not self.witness and self._wins(sites, [DONE]):
-            yield (DONE,)
-        for first in reversed(range(len(self.witness))):
-            if self._aims[first] in shown and self._wins(sites, self.witness[first:]):
-                yield self.witness[first:]
-                return
-
-    def _moves(self, sites: SiteArrays) -> Iterator[tuple[str, SiteArrays]]:
-        """Those that leave no more of the tables wrong than before; the witness's own come first."""
-        commands, wrong = self.narrator.commands(sites), len(_wrong_cells(sites))
-        for command in sorted(commands, key=lambda one: one not in self.witness):
-            move, position, _ = commands[command]
-            if move in (Move.CLICK, Move.BACK):
-                make_move(after := copied(sites, STATE), self._status, move, position, 0)
-                if len(_wrong_cells(after)) <= wrong:
-                    yield command, after
-
-    def _tightened(self, sites: SiteArrays, way: tuple[str, ...]) -> tuple[str, ...]:
-        """Without the commands that it can spare, such as filling a box that is full."""
-        sites, kept = copied(sites, STATE), list[str]()
-        for number, command in enumerate(way):
-            if not self._wins(sites, way[number + 1 :]):
-                kept.append(command)
-                self.narrator.act(sites, self._status, command, {})
-        return tuple(kept)
-
-    def _wins(self, sites: SiteArrays, commands: Sequence[str]) -> bool:
-        sites, status = copied(sites, STATE), np.zeros(1, STATUS)
-        for command in commands:
-            if command not in (admissible := self.narrator.commands(sites)):
-                return False
-            self.narrator.act(sites, status, command, admissible)
-        return bool(status["ending"].item() == Ending.WON)
+    return Advice("exact" if len(commands) <= _MAX_PROVEN_LENGTH else "bound", commands)
 
 
 def _wrong_cells(sites: SiteArrays) -> list[int]:
-    """Those of the tables that do not hold what they must at the end."""
-    memory, wanted, first = sites.memory[0], sites.wanted[0], sites.header["first_column"].item()
-    unequal = np.flatnonzero(memory[first:] != wanted[first:]) + first
+    """The addresses of the tables' cells that do not hold what they must at the end."""
+    memory, wanted = sites.memory[0], sites.wanted[0]
+    first_cell = sites.header["first_column"].item()
+    unequal = np.flatnonzero(memory[first_cell:] != wanted[first_cell:]) + first_cell
     return [
         cell
         for cell in unequal.tolist()
         if not (sites.lenient[0, cell] and alike(memory.item(cell), wanted.item(cell)))
     ]
+
+
+def _is_lost(sites: SiteArrays) -> bool:
+    """Whether some cell is wrong, and nothing on the site could ever write its right value."""
+    code, nodes = sites.code[0], sites.nodes[0]
+    assignments = code[(code["op"] >= Op.SET) & (code["op"] <= Op.SUBTRACT)]
+    holds_a_value = (
+        (nodes["role"] > Role.LINK) & (nodes["role"] <= Role.COMBOBOX) & (nodes["base"] != CONSTANT)
+    )
+    set_by_controls = nodes["offset"][holds_a_value]
+    written_columns = np.unique(np.concatenate([assignments["offset"], set_by_controls, [0]]))
+    for cell in _wrong_cells(sites):
+        # The nearest written column stands in for the cell's own. If it is another, this only proves less.
+        column = written_columns[written_columns <= cell].max()
+        writes = assignments[assignments["offset"] == column]
+        present, wanted = sites.memory[0, cell], sites.wanted[0, cell]
+        if column not in set_by_controls and not _could_write(writes, present, wanted):
+            return True
+    return False
+
+
+def _could_write(writes: Records, present: int, wanted: int) -> bool:
+    """Whether a column's assignments might turn its present value into the wanted one."""
+    sets = writes[writes["op"] == Op.SET]
+    if (sets["source_base"] != CONSTANT).any() or (sets["source"] == wanted).any():
+        return True
+    if (writes["op"] == Op.SUBTRACT).any():
+        return True
+    can_count_up = wanted >= max(present, 0) or len(sets) > 0  # A set may start the count again.
+    return bool(can_count_up and (writes["op"] == Op.ADD).any())
+
+
+class _Node(NamedTuple):
+    """A state of the search, and the commands that led to it."""
+
+    sites: SiteArrays
+    commands: Commands
+
+
+class _Search:
+    """Searches one scenario's states for one from which some end of its witness wins."""
+
+    def __init__(self, scenario: WebScenario) -> None:
+        self._view = text_view_of(scenario)
+        self._witness = scenario.witness
+        self._witness_elements = [_element_of(command) for command in scenario.witness]
+        self._scratch_status = np.zeros(1, STATUS)
+
+    def winning_message(self, sites: SiteArrays) -> Commands | None:
+        """Return a message that wins at once, if there is one."""
+        for command, (move, _, _) in self._view.commands(sites).items():
+            if move == Move.SAY and self._wins(sites, [command]):
+                return (command,)
+        return None
+
+    def way_from(self, start: SiteArrays) -> Commands | None:
+        """Search breadth first over clicks and going back for a state that the witness's end wins from."""
+        level = [_Node(start, ())]
+        seen = {start.memory.tobytes()}
+        while level and len(seen) < _MAX_STATES:
+            ways = []
+            for node in level:
+                ending = self._winning_ending(node.sites)
+                if ending:
+                    ways.append(node.commands + ending)
+            if ways:
+                return self._without_needless_commands(start, min(ways, key=len))
+            level = self._next_level(level, seen)
+        return None
+
+    def _next_level(self, level: list[_Node], seen: set[bytes]) -> list[_Node]:
+        """The new states that are one move on. They are added to `seen`."""
+        next_level = []
+        for node in level:
+            for command, after in self._harmless_moves(node.sites):
+                key = after.memory.tobytes()
+                if len(seen) < _MAX_STATES and key not in seen:
+                    seen.add(key)
+                    next_level.append(_Node(after, (*node.commands, command)))
+        return next_level
+
+    def _winning_ending(self, sites: SiteArrays) -> Commands | None:
+        """The shortest end of the witness that wins from here, if any does."""
+        if not self._witness:
+            return (DONE,) if self._wins(sites, [DONE]) else None
+        on_page = {str(element.id) for element in self._view.reader.page(sites).elements}
+        for first in reversed(range(len(self._witness))):
+            element = self._witness_elements[first]
+            can_begin_here = not element or element in on_page
+            if can_begin_here and self._wins(sites, self._witness[first:]):
+                return self._witness[first:]
+        return None
+
+    def _harmless_moves(self, sites: SiteArrays) -> Iterator[tuple[str, SiteArrays]]:
+        """Each click or step back that leaves no more cells wrong than before. The witness's come first."""
+        commands = self._view.commands(sites)
+        wrong_count = len(_wrong_cells(sites))
+        for command in sorted(commands, key=lambda command: command not in self._witness):
+            move, position, _ = commands[command]
+            if move not in (Move.CLICK, Move.BACK):
+                continue
+            after = copied(sites, STATE)
+            make_move(after, self._scratch_status, move, position, 0)
+            if len(_wrong_cells(after)) <= wrong_count:
+                yield command, after
+
+    def _without_needless_commands(self, start: SiteArrays, commands: Commands) -> Commands:
+        """Drop each command without which the rest still win, such as one that fills a full box."""
+        sites = copied(start, STATE)
+        kept = []
+        for number, command in enumerate(commands):
+            if not self._wins(sites, commands[number + 1 :]):
+                kept.append(command)
+                self._view.act(sites, self._scratch_status, command, {})
+        return tuple(kept)
+
+    def _wins(self, start: SiteArrays, commands: Sequence[str]) -> bool:
+        sites = copied(start, STATE)
+        status = np.zeros(1, STATUS)
+        for command in commands:
+            admissible = self._view.commands(sites)
+            if command not in admissible:
+                return False
+            self._view.act(sites, status, command, admissible)
+        return bool(status["ending"].item() == Ending.WON)
+
+
+def _element_of(command: str) -> str:
+    """The id of the element that a command uses, or "" if it uses none."""
+    call = read_call(command)
+    if call and call.name in _COMMANDS_ON_ELEMENTS:
+        return call.arguments[0]
+    return ""

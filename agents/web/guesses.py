@@ -1,152 +1,249 @@
-"""Which of a screen's controls may serve an errand, and how doubtful each is."""
+"""Guesses which of a screen's controls serve a subtask, and scores each by how unlikely that is."""
 
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
 
 from ..reasoner import Association
-from .atlas import Guess, Move
-from .reading import Errand
-from .screens import Node, Screen
-from .words import WORDS, distance, is_a, names_field, verb_of
+from .instructions import Subtask
+from .screens import ROW_ROLES, Node, Screen
+from .site_map import Guess, Move
+from .words import WORDS, extra_words, field_distance, is_a, mentions, verb_of
+
+_COST_PER_EXTRA_WORD = 2
+"""Of a link whose label has the right words and others too."""
+_PAGING_COST = 2
 
 
-class Doubt(IntEnum):
-    """In steps: a guess is worth that many more of them than a sure one."""
+class Cost(IntEnum):
+    """What a guess costs, in steps. The agent walks that much further for a better one."""
 
     SURE = 1
     LIKELY = 3
-    UNFOLDS = 5
+    MAY_HIDE_IT = 5
+    """A menu or an account page, behind which the right link may be."""
     UNKNOWN = 9
-    IN_THE_DARK = 14
+    BLIND = 14
+    """A button whose label means nothing to the agent. Unlike a link, it may do harm."""
     UNLIKELY = 24
 
 
 class Guesser:
-    def __init__(self, errand: Errand, priors: Mapping[Association, float] | None) -> None:
-        self.errand, self._priors = errand, priors or {}
-        verb = WORDS.verbs.get(errand.verb)
-        self._reads = verb.reads if verb else (errand.verb,)
-        self.is_listed = not verb or verb.places is None
-        """Whether its record is among the site's main things, which a search finds."""
-        usual = (*WORDS.kinds["collections"], *errand.nouns) if self.is_listed else ()
-        self._places = () if priors == {} else (verb and verb.places) or usual
+    """Makes the guesses for one subtask. `priors` counts which links led to what in earlier episodes."""
+
+    def __init__(self, subtask: Subtask, priors: Mapping[Association, float] | None) -> None:
+        self.subtask = subtask
+        self._priors = priors or {}
+        verb = WORDS.verbs.get(subtask.verb)
+        self._control_labels = verb.on_controls if verb else (subtask.verb,)
+        self._page_labels: tuple[str, ...]
+        if verb and verb.places is not None:
+            self._is_searchable = False
+            self._page_labels = verb.places
+            self.topic = subtask.verb
+        else:  # Its record is among the site's main things, such as products, which a search finds.
+            self._is_searchable = True
+            self._page_labels = (*WORDS.categories["collections"], *subtask.nouns)
+            self.topic = "things"
+        if priors == {}:  # Uniform priors: the agent has no idea where things are.
+            self._page_labels = ()
         self.placed: set[str] = set()
-        """The values for which it has seen a field."""
-        self.topic = "things" if self.is_listed else errand.verb
+        """The words of the subtask's values for which it has seen a field."""
 
-    def place(self, label: str) -> int:
-        """The doubt that a link or a page with this label is where to look."""
+    def page_cost(self, label: str) -> int:
+        """Return the cost of guessing that a link or a page with this label is where to look."""
         if self._priors.get((self.topic, label.casefold())):
-            return Doubt.SURE
+            return Cost.SURE
         if is_a(label, "small_print"):
-            return Doubt.UNLIKELY
-        if (gap := distance(label, self._places)) is not None:
-            return Doubt.SURE + 2 * gap
+            return Cost.UNLIKELY
+        extra = extra_words(label, self._page_labels)
+        if extra is not None:
+            return Cost.SURE + _COST_PER_EXTRA_WORD * extra
         if is_a(label, "hubs"):
-            return Doubt.UNFOLDS
-        elsewhere = any(distance(label, verb.places or ()) is not None for verb in WORDS.verbs.values())
-        return Doubt.UNLIKELY if verb_of(label) or elsewhere or is_a(label, "collections") else Doubt.UNKNOWN
+            return Cost.MAY_HIDE_IT
+        serves_another_verb = any(mentions(label, verb.places or ()) for verb in WORDS.verbs.values())
+        if verb_of(label) or serves_another_verb or is_a(label, "collections"):
+            return Cost.UNLIKELY
+        return Cost.UNKNOWN
 
-    def deed(self, label: str) -> int | None:
-        """The doubt that a control with this label does the errand; None if it seems to do something else."""
-        meant, gap = verb_of(label), distance(label, self._reads)
-        if gap is not None and (meant == self.errand.verb or self.errand.verb not in WORDS.verbs):
-            return Doubt.SURE + gap + Doubt.UNLIKELY * is_a(label, "small_print")
-        return None if meant or is_a(label, "retreat") else Doubt.IN_THE_DARK
+    def action_cost(self, label: str) -> int | None:
+        """Return the cost of guessing that a control does the subtask, or None if it does something else."""
+        likeliest_verb = verb_of(label)
+        extra = extra_words(label, self._control_labels)
+        suits_verb = likeliest_verb == self.subtask.verb or self.subtask.verb not in WORDS.verbs
+        if extra is not None and suits_verb:
+            if is_a(label, "small_print"):  # Such as "Returns policy".
+                return Cost.SURE + extra + Cost.UNLIKELY
+            return Cost.SURE + extra
+        if likeliest_verb or is_a(label, "retreat"):
+            return None
+        return Cost.BLIND
 
-    def wander(self, screen: Screen) -> Iterator[Guess]:
-        """Links and menus, which change nothing."""
+    def navigation_guesses(self, screen: Screen) -> Iterator[Guess]:
+        """Yield the site's links and menus, which are safe to try because they change nothing."""
         for control in screen.controls.values():
-            around = control.above("navigation", "menu", "contentinfo")
-            if not around or (screen.rows and control.above("main")) or is_a(control.name, "sign_out"):
+            if not control.ancestor("navigation", "menu", "contentinfo") or is_a(control.name, "sign_out"):
                 continue
-            if control.unfolds and not control.on and not control.above("main"):
-                yield Guess(Doubt.UNFOLDS, control)
-            elif control.role == "link" or (control.role == "menuitem" and not control.above("main")):
-                yield Guess(self.place(control.name), control)
+            is_in_body = control.ancestor("main") is not None
+            if is_in_body and screen.rows:  # It turns a list's pages.
+                continue
+            if control.is_folded and not is_in_body:
+                yield Guess(Cost.MAY_HIDE_IT, control)
+            elif control.role == "link" or (control.role == "menuitem" and not is_in_body):
+                yield Guess(self.page_cost(control.name), control)
 
-    def toward(self, screen: Screen, name: str) -> Iterator[Guess]:
-        """The ways to a record's own page."""
+    def record_guesses(self, screen: Screen, name: str) -> Iterator[Guess]:
+        """Yield the ways towards a record's own page: its link, a search, the next page, or another list."""
         for row in screen.rows:
             if row.name == name:
-                yield Guess(Doubt.SURE, next(row.node.below("link")))
-        for box in screen.root.below("searchbox"):
-            if box.parent and (button := next(box.parent.below("button"), None)):
-                yield Guess(Doubt.SURE if self.is_listed else Doubt.IN_THE_DARK, button, [Move(box, name)])
-        for control in screen.controls.values():
-            if control.unfolds and not control.on and self.is_listed and distance(control.name, ["search"]):
-                yield Guess(Doubt.SURE + 1, control)
-        if onward := next_page(screen):
-            yield Guess(min(self.place(screen.title), Doubt.UNFOLDS) + 2, onward)
-        yield from self.wander(screen)
+                yield Guess(Cost.SURE, next(row.node.descendants("link")))
+        for box in screen.root.descendants("searchbox"):
+            button = box.parent.first("button") if box.parent else None
+            if button:
+                yield Guess(Cost.SURE if self._is_searchable else Cost.BLIND, button, [Move(box, name)])
+        if self._is_searchable:
+            for control in screen.controls.values():
+                if control.is_folded and _opens_search(control):
+                    yield Guess(Cost.SURE + 1, control)
+        next_link = next_page_link(screen)
+        if next_link:
+            yield Guess(min(self.page_cost(screen.title), Cost.MAY_HIDE_IT) + _PAGING_COST, next_link)
+        yield from self.navigation_guesses(screen)
 
-    def doing(self, screen: Screen, name: str, form: str) -> Iterator[Guess]:
-        """The controls that start or go on with the deed. `form` is the title of one that is under way."""
+    def filter_guesses(self, screen: Screen) -> Iterator[Guess]:
+        """Yield the ways towards a list's filters, which may be folded away."""
+        if screen.rows:
+            for button in screen.body.descendants("button"):
+                if button.is_folded:
+                    yield Guess(Cost.SURE + 1 if _opens_search(button) else Cost.SURE, button)
+        yield from self.navigation_guesses(screen)
+
+    def action_guesses(self, screen: Screen, name: str, open_form: str) -> Iterator[Guess]:
+        """Yield the controls that start or go on with the subtask's action.
+
+        `name` is that of its record, or "" if it has none. `open_form` is the title of a form under way.
+        """
         body = screen.body
-        own_form = body.role == "dialog" or any(one.name == screen.title for one in body.below("form"))
-        if own_form:
-            onward = [one for one in body.below("button") if not is_a(one.name, "retreat")]
-            doubt, needs = Doubt.SURE if screen.title == form else self.deed(screen.title), self.filling(body)
-            if onward and doubt:
-                yield Guess(Doubt.SURE if any(move.text for move in needs) else doubt, onward[0], needs)
-            elif body.role == "dialog":
-                yield from (Guess(Doubt.UNFOLDS, one) for one in body.below("button") if one not in onward)
-        for control in () if own_form else body.below("button", "menuitem"):
-            row = next((one for one in screen.rows if one.node is control.above("listitem", "row")), None)
-            if (row.name if row else screen.title if name else "") != name or control.above("search"):
+        if body.role == "dialog" or any(form.name == screen.title for form in body.descendants("form")):
+            yield from self._form_screen_guesses(screen, open_form)
+        else:
+            yield from self._button_guesses(screen, name)
+        if not name:  # An action with no record may be a link in the menus.
+            for guess in self.navigation_guesses(screen):
+                cost_as_action = self.action_cost(guess.control.name) or Cost.UNLIKELY
+                yield guess._replace(cost=min(guess.cost, cost_as_action))
+
+    def _form_screen_guesses(self, screen: Screen, open_form: str) -> Iterator[Guess]:
+        """On a screen that is one form: send it or, if it is the wrong dialog, close it."""
+        buttons = list(screen.body.descendants("button"))
+        onward = [button for button in buttons if not is_a(button.name, "retreat")]
+        cost = Cost.SURE if screen.title == open_form else self.action_cost(screen.title)
+        moves = self._moves_to_fill_in(screen.body)
+        if onward and cost:
+            takes_our_values = any(move.text for move in moves)
+            yield Guess(Cost.SURE if takes_our_values else cost, onward[0], moves)
+        elif screen.body.role == "dialog":
+            for button in buttons:
+                if button not in onward:
+                    yield Guess(Cost.MAY_HIDE_IT, button)
+
+    def _button_guesses(self, screen: Screen, name: str) -> Iterator[Guess]:
+        """On a list or a record's page: the buttons that act on the right record."""
+        for control in screen.body.descendants("button", "menuitem"):
+            if not _acts_on(screen, control, name) or control.ancestor("search"):
                 continue
-            around = control.above("form")
-            needs = self.filling(around) if around else []
+            form = control.ancestor("form")
+            moves = self._moves_to_fill_in(form) if form else []
             if control.unfolds:
-                yield from [Guess(Doubt.LIKELY, control)] * (bool(name) and not control.on)
-            elif (doubt := self.deed(control.name)) and not (
-                around and doubt >= Doubt.IN_THE_DARK and not needs
-            ):
-                yield Guess(min(doubt, Doubt.LIKELY) if needs else doubt, control, needs)
-        for guess in () if name else self.wander(screen):
-            yield guess._replace(doubt=min(guess.doubt, self.deed(guess.control.name) or Doubt.UNLIKELY))
+                if name and control.is_folded:  # Such as "More actions".
+                    yield Guess(Cost.LIKELY, control)
+                continue
+            cost = self.action_cost(control.name)
+            if cost is None:
+                continue
+            if moves:
+                yield Guess(min(cost, Cost.LIKELY), control, moves)
+            elif not form or cost < Cost.BLIND:
+                yield Guess(cost, control)
 
-    def filling(self, form: Node) -> list[Move]:
-        """What the errand's values ask of a form, and is not yet so."""
-        values, moves = self.errand.values, self.choosing(form)
-        boxes = list(form.below("textbox"))
-        fits = sorted(
-            (gap, number, word)
-            for number, box in enumerate(boxes)
-            for word in values
-            if (gap := names_field(box.name, word)) is not None
-        )
-        words: dict[int, str] = {}
-        for _, number, word in fits:
-            if number not in words and word not in words.values():
-                words[number] = word
-        self.placed |= {*words.values(), *(word for word in values if _offers(form, values[word]))}
-        spare = [word for word in values if word not in self.placed]
-        empty = [number for number, box in enumerate(boxes) if number not in words and not box.value]
-        if len(empty) == 1 and spare:  # A label that it does not know. Free text is mostly the longest value.
-            words[empty[0]] = max(spare, key=lambda word: len(values[word]))
-        moves += [
-            Move(boxes[at], values[word]) for at, word in words.items() if boxes[at].value != values[word]
-        ]
-        return moves + [
-            Move(one) for one in form.below("checkbox") if is_a(one.name, "agreement") and not one.on
-        ]
+    def _moves_to_fill_in(self, form: Node) -> list[Move]:
+        """What the subtask's values ask of a form, and is not yet so."""
+        values = self.subtask.values
+        moves = self.moves_to_choose(form)
+        for box, word in self._match_boxes(form).items():
+            if box.value != values[word]:
+                moves.append(Move(box, values[word]))
+        for checkbox in form.descendants("checkbox"):
+            if is_a(checkbox.name, "agreement") and not checkbox.is_on:
+                moves.append(Move(checkbox))
+        return moves
 
-    def choosing(self, within: Node) -> list[Move]:
-        """The options that read as one of the errand's values."""
-        offered = (one for value in self.errand.values.values() for one in _offers(within, value)[:1])
-        return [
-            Move(one.parent if one.role == "option" and one.parent else one, one.name)
-            for one in offered
-            if not one.on
-        ]
+    def _match_boxes(self, form: Node) -> dict[Node, str]:
+        """For each text box that should be filled, the word of its value. It also updates `placed`."""
+        values = self.subtask.values
+        boxes = list(form.descendants("textbox"))
+        candidates = []
+        for position, box in enumerate(boxes):
+            for word in values:
+                distance = field_distance(box.name, word)
+                if distance is not None:
+                    candidates.append((distance, position, word))
+        matches: dict[Node, str] = {}
+        for _, position, word in sorted(candidates):
+            if boxes[position] not in matches and word not in matches.values():
+                matches[boxes[position]] = word
+        self.placed.update(matches.values())
+        self.placed.update(word for word, value in values.items() if _options_named(form, value))
+
+        # One box is left whose label it does not know. Free text is mostly the longest value.
+        unplaced = [word for word in values if word not in self.placed]
+        empty_boxes = [box for box in boxes if box not in matches and not box.value]
+        if len(empty_boxes) == 1 and unplaced:
+            matches[empty_boxes[0]] = max(unplaced, key=lambda word: len(values[word]))
+        return matches
+
+    def moves_to_choose(self, within: Node) -> list[Move]:
+        """Return the moves that choose each option below a node that reads as one of the subtask's values."""
+        moves = []
+        for value in self.subtask.values.values():
+            options = _options_named(within, value)
+            if not options or options[0].is_on:
+                continue
+            option = options[0]
+            combobox = option.parent if option.role == "option" else None
+            moves.append(Move(combobox or option, option.name))
+        return moves
 
 
-def _offers(within: Node, value: str) -> list[Node]:
-    options = within.below("option", "radio", "link")
-    return [one for one in options if one.name == value and not one.above("listitem", "row")]
+def fact_guesses(screen: Screen, title: str) -> Iterator[Guess]:
+    """Yield the tabs and folds that may hide a fact, on the page with this title."""
+    if screen.title != title:
+        return
+    for control in screen.body.descendants("tab", "button"):
+        if control.is_folded:
+            yield Guess(Cost.SURE if control.role == "tab" else Cost.SURE + 1, control)
 
 
-def next_page(screen: Screen) -> Node | None:
-    links = (one for one in screen.body.below("link") if not one.above("listitem", "row", "group"))
-    return next((link for link in links if is_a(link.name, "next")), None)
+def next_page_link(screen: Screen) -> Node | None:
+    """Return the link to a list's next page of results, if there is one."""
+    for link in screen.body.descendants("link"):
+        if not link.ancestor(*ROW_ROLES, "group") and is_a(link.name, "next"):
+            return link
+    return None
+
+
+def _acts_on(screen: Screen, control: Node, name: str) -> bool:
+    """Whether a control is about the named record or, if the name is "", about no row's."""
+    row = screen.row_of(control)
+    if row:
+        return row.name == name
+    return not name or screen.title == name
+
+
+def _opens_search(control: Node) -> bool:
+    """Whether it reads like "Open search". A button that reads just "Search" sends one."""
+    return bool(extra_words(control.name, ["search"]))
+
+
+def _options_named(within: Node, value: str) -> list[Node]:
+    options = within.descendants("option", "radio", "link")
+    return [option for option in options if option.name == value and not option.ancestor(*ROW_ROLES)]

@@ -1,204 +1,271 @@
-"""The web world's planning agent. It sees only the page, and tries its best guesses until one is right."""
+"""The web's `planner`: a hand-built agent that tries its best guess at each step until one is right.
+
+It reads only its observations, but it was written with knowledge of the generator: instructions.py matches
+the trained sentences, and words.toml has many of the trained sites' labels. It is a reference to compare
+with, and its scores are no evidence of generalisation.
+
+Its behaviour is written as Python generators of commands. After each `yield`, `_screen` is the page that the
+command led to.
+"""
 
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from ...envs.web.text import DONE, QUESTION
 from ..agent import Step
 from ..reasoner import Association, Lesson, Reasoner
-from .atlas import Atlas, Guess, Move
-from .guesses import Doubt, Guesser, next_page
-from .reading import UNSAID, Errand, read_instruction
-from .screens import Screen
-from .words import distance, is_a, names_field
+from .guesses import Guesser, fact_guesses, next_page_link
+from .instructions import Extreme, Subtask, parse_instruction
+from .screens import TEXT_BOXES, Node, Screen
+from .site_map import Guess, Move, SiteMap
+from .words import field_distance, is_a
 
-Steps = Generator[str, None, bool]
-"""Commands, and then whether they did what they were for."""
+Attempt = Generator[str, None, bool]
+"""Yields commands, and then returns whether they did what they were for."""
+GuessesOnScreen = Callable[[Screen], Iterable[Guess]]
 _NO_ANSWER = "done"
-_TASK, _MEANT = re.compile(r"Your task is to: (.*)"), re.compile(r'The user says: .*?"(.+)"')
+_INSTRUCTION = re.compile(r"Your task is to: (.*)")
+_CLARIFICATION = re.compile(r'The user says: .*?"(.+)"')
 
 
 class WebPlanner(Reasoner):
+    """Parses the instruction into subtasks, and searches the site for the controls that do each."""
+
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        self._atlas, self._asked = Atlas(), False
-        self._form = self._status = ""
-        """The title of the form that is under way, and what the site said of the last click."""
-        task = _TASK.match(observation)
-        self._commands = self._episode(read_instruction(task[1]) if task else [])
+        self._site_map = SiteMap()
+        self._has_asked = False
+        self._open_form = ""
+        """The title of the form that is under way."""
+        self._confirmation = ""
+        """The site's status message after the last click, which shows that an action was carried out."""
+        instruction = _INSTRUCTION.match(observation)
+        self._commands = self._play(parse_instruction(instruction[1]) if instruction else [])
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        self._observation, self._screen = observation, Screen(observation)
-        self._atlas.note(self._screen)
+        self._observation = observation
+        self._screen = Screen(observation)
+        self._site_map.add_screen(self._screen)
         return self._step(next(self._commands, DONE))
 
-    def _episode(self, errands: list[Errand]) -> Iterator[str]:
-        while (dialog := self._screen.body).role == "dialog" and (buttons := list(dialog.below("button"))):
-            yield str(Move(next((one for one in buttons if is_a(one.name, "dismiss")), buttons[-1])))
-        for errand in errands:
-            if UNSAID in (*errand.names, *errand.values.values()) and (meant := (yield from self._ask())):
-                for one in errands:
-                    one.names[:] = [meant if name == UNSAID else name for name in one.names]
-                    one.values |= {word: meant for word, value in one.values.items() if value == UNSAID}
-            guesser = Guesser(errand, self.priors)
-            if errand.extreme:
-                yield from self._pick_extreme(guesser, *errand.extreme)
-            if errand.fact:
-                yield f"send_msg_to_user({(yield from self._answer(guesser))!r})"
-            elif not errand.names or (yield from self._reach(guesser, 0)):
-                yield from self._do(guesser)
+    def _play(self, subtasks: list[Subtask]) -> Iterator[str]:
+        yield from self._dismiss_dialogs()
+        for subtask in subtasks:
+            if subtask.is_vague:
+                meant = yield from self._ask()
+                if meant:
+                    for other in subtasks:
+                        other.clarify(meant)
+            guesser = Guesser(subtask, self.priors)
+            if subtask.extreme:
+                yield from self._find_extreme(guesser, subtask.extreme)
+            if subtask.fact:
+                answer = yield from self._find_answer(guesser)
+                yield f"send_msg_to_user({answer!r})"
+                continue
+            is_in_place = True
+            if subtask.names:
+                is_in_place = yield from self._go_to_record(guesser, 0)
+            if is_in_place:
+                yield from self._do_action(guesser)
+
+    def _dismiss_dialogs(self) -> Iterator[str]:
+        """Close whatever greets a visitor, such as a question about cookies."""
+        while self._screen.body.role == "dialog":
+            buttons = list(self._screen.body.descendants("button"))
+            if not buttons:
+                return
+            refusals = [button for button in buttons if is_a(button.name, "dismiss")]
+            yield str(Move(refusals[0] if refusals else buttons[-1]))
 
     def _ask(self) -> Generator[str, None, str]:
-        if self._asked or not self.reflection:
+        """Ask the user what they meant, at most once an episode. Return the value, or ""."""
+        if self._has_asked or not self.reflection:
             return ""
-        self._asked = True
+        self._has_asked = True
         yield QUESTION
-        meant = _MEANT.search(self._observation)
-        return meant[1] if meant else ""
+        clarification = _CLARIFICATION.search(self._observation)
+        return clarification[1] if clarification else ""
 
-    def _reach(self, guesser: Guesser, which: int) -> Steps:
-        """Go to a record's own page, or to a row of it that offers the deed."""
-        names, namesakes = guesser.errand.names, set[str]()
+    def _go_to_record(self, guesser: Guesser, index: int) -> Attempt:
+        """Go to the page of the subtask's `index`th record, or to a row of it that offers the action."""
+        names = guesser.subtask.names
+        namesakes: set[str] = set()
+
+        def guesses(screen: Screen) -> Iterator[Guess]:
+            return guesser.record_guesses(screen, names[index])
 
         def is_there() -> bool:
-            screen, name = self._screen, names[which]
-            deeds = (one for row in screen.rows if row.name == name for one in row.node.below("button"))
-            return screen.title == name or any(guesser.deed(one.name) for one in deeds)
+            return _offers_record(self._screen, guesser, names[index])
 
         def is_ambiguous() -> bool:
-            rows = [row.name for row in self._screen.rows]
-            namesakes.update(name for name in rows if name.endswith(f" {names[which]}"))
-            return self.reflection and not self._asked and len(namesakes) > 1 and names[which] not in rows
+            """Whether the name has turned out to be only the end of several records' names."""
+            listed = [row.name for row in self._screen.rows]
+            namesakes.update(name for name in listed if name.endswith(f" {names[index]}"))
+            can_ask = self.reflection and not self._has_asked
+            return can_ask and len(namesakes) > 1 and names[index] not in listed
 
-        yield from self._pursue(
-            guesser, lambda at: guesser.toward(at, names[which]), lambda: is_there() or is_ambiguous()
-        )
-        if not is_there() and is_ambiguous() and (meant := (yield from self._ask())):
-            names[which] = meant
-            yield from self._pursue(guesser, lambda at: guesser.toward(at, meant), is_there)
+        yield from self._try_guesses(guesser, guesses, until=lambda: is_there() or is_ambiguous())
+        if not is_there() and is_ambiguous():
+            meant = yield from self._ask()
+            if meant:
+                names[index] = meant
+                yield from self._try_guesses(guesser, guesses, until=is_there)
         return is_there()
 
-    def _do(self, guesser: Guesser) -> Steps:
-        name, self._form, self._status = "".join(guesser.errand.names[:1]), "", ""
-        done = yield from self._pursue(
-            guesser, lambda screen: guesser.doing(screen, name, self._form), lambda: bool(self._status)
-        )
-        for word in guesser.placed:  # Errands of one clause share its values.
-            del guesser.errand.values[word]
-        return done
+    def _do_action(self, guesser: Guesser) -> Iterator[str]:
+        """Press buttons and fill in forms until the site confirms something."""
+        subtask = guesser.subtask
+        name = subtask.names[0] if subtask.names else ""
+        self._open_form = ""
+        self._confirmation = ""
 
-    def _answer(self, guesser: Guesser) -> Generator[str, None, str]:
-        errand, found = guesser.errand, dict[str, str]()
-        for which in range(len(errand.names)):
-            if not (yield from self._reach(guesser, which)):
-                continue
-            title = self._screen.title
+        def guesses(screen: Screen) -> Iterator[Guess]:
+            return guesser.action_guesses(screen, name, self._open_form)
 
-            def folds(screen: Screen, title: str = title) -> Iterator[Guess]:
-                controls = screen.body.below("tab", "button") if screen.title == title else ()
-                return (
-                    Guess(Doubt.SURE + (one.role != "tab"), one)
-                    for one in controls
-                    if one.unfolds and not one.on
-                )
+        yield from self._try_guesses(guesser, guesses, until=lambda: bool(self._confirmation))
+        for word in guesser.placed:  # The subtasks of one clause share its values.
+            del subtask.values[word]
 
-            yield from self._pursue(guesser, folds, lambda: bool(_look_up(self._screen.facts, errand.fact)))
-            found[title] = _look_up(self._screen.facts, errand.fact)
-        if len(errand.names) > 1:
-            return max(found, key=lambda name: _number(found[name]), default=_NO_ANSWER)
-        return "".join(found.values()) or _NO_ANSWER
+    def _find_answer(self, guesser: Guesser) -> Generator[str, None, str]:
+        """Read the fact on each named record's page. Return it or, of several, the name of the greatest."""
+        subtask = guesser.subtask
+        facts: dict[str, str] = {}
 
-    def _pick_extreme(self, guesser: Guesser, measure: str, sign: int) -> Iterator[str]:
-        """Filter a list by the errand's values, read every page of it, and name the record."""
+        def shown_fact() -> str:
+            return _look_up(self._screen.facts, subtask.fact)
 
-        def ways(screen: Screen) -> Iterator[Guess]:
-            folds = [one for one in screen.body.below("button") if one.unfolds and not one.on and screen.rows]
-            yield from (Guess(Doubt.SURE + bool(distance(one.name, ["search"])), one) for one in folds)
-            yield from guesser.wander(screen)
+        for index in range(len(subtask.names)):
+            is_there = yield from self._go_to_record(guesser, index)
+            if is_there:
+                title = self._screen.title
+                guesses = partial(fact_guesses, title=title)
+                yield from self._try_guesses(guesser, guesses, until=lambda: bool(shown_fact()))
+                facts[title] = shown_fact()
+        if len(subtask.names) > 1:
+            return max(facts, key=lambda name: _number_in(facts[name]), default=_NO_ANSWER)
+        return next(iter(facts.values()), "") or _NO_ANSWER
+
+    def _find_extreme(self, guesser: Guesser, extreme: Extreme) -> Iterator[str]:
+        """Filter a list by the subtask's values, read every page of it, and give the subtask that name."""
 
         def can_filter() -> bool:
-            return bool(self._screen.rows and guesser.choosing(self._screen.body))
+            return bool(self._screen.rows and guesser.moves_to_choose(self._screen.body))
 
-        if not (yield from self._pursue(guesser, ways, can_filter)):
+        has_filters = yield from self._try_guesses(guesser, guesser.filter_guesses, until=can_filter)
+        if not has_filters:
             return
-        for move in (moves := guesser.choosing(self._screen.body)):
-            yield from self._make(move)
-        form = moves[0].control.above("form")
-        for button in form.below("button") if form else ():
-            yield from self._make(Move(button))
-        scores: dict[str, float] = {}
-        while True:
-            scores |= {row.name: sign * _number(_look_up(row.facts, measure)) for row in self._screen.rows}
-            if not ((onward := next_page(self._screen)) and (yield from self._make(Move(onward)))):
-                break
-        guesser.errand.names[:] = sorted(scores, key=lambda name: -scores[name])[:1]
+        choices = guesser.moves_to_choose(self._screen.body)
+        filter_form = choices[0].control.ancestor("form")
+        apply_buttons = filter_form.descendants("button") if filter_form else ()
+        for move in [*choices, *map(Move, apply_buttons)]:
+            yield from self._make_move(move)
 
-    def _pursue(
-        self, guesser: Guesser, guess: Callable[[Screen], Iterable[Guess]], reached: Callable[[], bool]
-    ) -> Steps:
-        """Plan a way to the best untried guess and follow it, again and again until the aim is reached."""
-        tried, findings = set[Any](), list[Association]()
-        while not reached():
-            broken = self._ruled_out()
-            guesses = [
-                (screen, one)
-                for screen in self._atlas.screens.values()
-                for one in guess(screen)
-                if _mark(screen, one.control.id) not in tried and str(one.control) not in broken
-            ]
-            if not (plan := self._atlas.plan(self._screen, guesses)):
+        values: dict[str, float] = {}
+        has_turned_page = True
+        while has_turned_page:
+            for row in self._screen.rows:
+                values[row.name] = _number_in(_look_up(row.facts, extreme.field))
+            next_link = next_page_link(self._screen)
+            if next_link is None:
+                break
+            has_turned_page = yield from self._make_move(Move(next_link))
+        ranking = sorted(values, key=values.__getitem__, reverse=extreme.is_highest)
+        guesser.subtask.names = ranking[:1]
+
+    def _try_guesses(self, guesser: Guesser, guesses: GuessesOnScreen, until: Callable[[], bool]) -> Attempt:
+        """Go to the best untried guess and try it, again and again, until the aim is met or none is left."""
+        tried: set[Hashable] = set()
+        findings: list[Association] = []
+        while not until():
+            plan = self._site_map.plan(self._screen, self._untried(guesses, tried))
+            if not plan:
                 return False
             self._notes["plan"] = [f"{move} ({move.control.name})" for move in plan]
             for move in plan:
-                before = self._screen
-                if move.control.id not in before.controls or reached():
+                control = move.control
+                if control.id not in self._screen.controls or until():
                     break
                 if move is plan[-1]:
-                    tried.add(_mark(before, move.control.id))
-                    self._form = before.title if move.control.role == "button" else ""
-                if not (yield from self._make(move)):
+                    tried.add(_guess_key(self._screen, control))
+                    self._open_form = self._screen.title if control.role == "button" else ""
+                has_worked = yield from self._make_move(move)
+                if not has_worked:
                     break
-                if move.control.role in ("link", "menuitem") and self._screen.title == move.control.name:
-                    findings = [(guesser.topic, move.control.name.casefold())]
+                if control.role in ("link", "menuitem") and self._screen.title == control.name:
+                    findings = [(guesser.topic, control.name.casefold())]  # The last such link led there.
         self.findings += findings
         return True
 
-    def _make(self, move: Move) -> Steps:
-        """Make a move. If it fails, and not for a field left out, try again to tell a glitch from a fault."""
-        before, control = self._screen, self._screen.controls.get(move.control.id, move.control)
+    def _untried(self, guesses: GuessesOnScreen, tried: set[Hashable]) -> list[tuple[Screen, Guess]]:
+        """The guesses on every screen seen so far, less those that were tried or are known to be broken."""
+        broken = self._ruled_out()
+        untried = []
+        for screen in self._site_map.screens.values():
+            for guess in guesses(screen):
+                if _guess_key(screen, guess.control) not in tried and str(guess.control) not in broken:
+                    untried.append((screen, guess))
+        return untried
+
+    def _make_move(self, move: Move) -> Attempt:
+        """Make a move, and note on the map where it led."""
+        before = self._screen
+        control = before.controls.get(move.control.id, move.control)
         yield str(move)
-        if control.role in ("textbox", "searchbox"):
+        if control.role in TEXT_BOXES:
             return True
-        self._status = self._screen.message("status")
-        if not (alert := self._screen.message("alert")):
-            self._atlas.connect(before, control, self._screen)
+        self._confirmation = self._screen.message("status")
+        alert = self._screen.message("alert")
+        if not alert:
+            self._site_map.add_transition(before, control, self._screen)
             return True
-        fields = before.body.below("textbox", "combobox", "group", "checkbox")
-        if not self.reflection or self._screen.key != before.key or any(one.name in alert for one in fields):
-            self._atlas.forget(control)
+        fields = before.body.descendants("textbox", "combobox", "group", "checkbox")
+        is_explained = self._screen.key != before.key or any(field.name in alert for field in fields)
+        if is_explained or not self.reflection:
+            self._site_map.forget(control)
             return False
+        return (yield from self._retry(move, control, before, alert))
+
+    def _retry(self, move: Move, control: Node, before: Screen, alert: str) -> Attempt:
+        """Repeat a move that failed for no reason that the page gives, to tell a glitch from a fault."""
         yield str(move)
-        self._status = self._screen.message("status")
-        if lasting := self._screen.message("alert") == alert:
-            self._atlas.forget(control)
+        self._confirmation = self._screen.message("status")
+        is_lasting = self._screen.message("alert") == alert
+        if is_lasting:
+            self._site_map.forget(control)
+            fault, in_general = "does not work", "may not work"
         else:
-            self._atlas.connect(before, control, self._screen)
-        fault = "does not work" if lasting else "fails the first time"
-        general = f"a {control.role} may {'not work' if lasting else 'need a second try'}"
-        self._learn(Lesson(str(control), f"{control} {fault}", general, lasting))
-        return not lasting
+            self._site_map.add_transition(before, control, self._screen)
+            fault, in_general = "fails the first time", "may need a second try"
+        self._learn(Lesson(str(control), f"{control} {fault}", f"a {control.role} {in_general}", is_lasting))
+        return not is_lasting
 
 
-def _mark(screen: Screen, identifier: str) -> Any:
-    """What counts as the same guess. Turning a page is a new one on each page."""
-    onward = next_page(screen)
-    return (screen.key, identifier) if onward and onward.id == identifier else identifier
+def _offers_record(screen: Screen, guesser: Guesser, name: str) -> bool:
+    """Whether a screen is the record's own page, or lists it with a button that may do the subtask."""
+    if screen.title == name:
+        return True
+    rows = [row for row in screen.rows if row.name == name]
+    return any(guesser.action_cost(button.name) for row in rows for button in row.node.descendants("button"))
 
 
-def _look_up(facts: dict[str, str], word: str) -> str:
-    return next((value for label, value in facts.items() if names_field(label, word) is not None), "")
+def _guess_key(screen: Screen, control: Node) -> Hashable:
+    """What counts as the same guess. A control is one guess anywhere, but "Next" is new on each page."""
+    next_link = next_page_link(screen)
+    if next_link and next_link.id == control.id:
+        return screen.key, control.id
+    return control.id
 
 
-def _number(text: str) -> float:
+def _look_up(facts: Mapping[str, str], field: str) -> str:
+    """The first value whose label names the field, or ""."""
+    for label, value in facts.items():
+        if field_distance(label, field) is not None:
+            return value
+    return ""
+
+
+def _number_in(text: str) -> float:
     number = re.search(r"\d+(\.\d+)?", text.replace(",", ""))
     return float(number[0]) if number else 0

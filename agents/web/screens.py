@@ -1,4 +1,4 @@
-"""An observation's accessibility tree, read back into nodes, rows and forms."""
+"""Parses an observation's accessibility tree into a screen: its nodes, controls, list rows and facts."""
 
 import ast
 import re
@@ -7,34 +7,60 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_LINE = re.compile(rf"(\t*)(?:\[(\d+)\] )?(\w+) ({_STRING})(?: value=({_STRING}))?(?:, (\w+)=(.*))?")
-CLICKABLE = ("link", "button", "menuitem", "tab", "checkbox", "radio")
+_LINE = re.compile(
+    rf"(?P<indent>\t*)(?:\[(?P<id>\d+)\] )?(?P<role>\w+) (?P<name>{_STRING})"
+    rf"(?: value=(?P<value>{_STRING}))?(?:, (?P<state>\w+)=(?P<state_value>.*))?"
+)
+TEXT_BOXES = ("textbox", "searchbox")
+ROW_ROLES = ("listitem", "row")
+_CONTROLS = ("link", "button", "menuitem", "tab", "checkbox", "radio", *TEXT_BOXES, "combobox")
+
+ScreenKey = tuple[str, ...]
+"""What tells screens apart: the title, the controls' ids and the open tabs."""
 
 
 @dataclass(eq=False)
 class Node:
+    """An element of the accessibility tree."""
+
     id: str
     role: str
     name: str
     value: str = ""
     state: str = ""
-    on: bool = False
+    """The name of its one state, if it has one: "checked", "selected" or "expanded"."""
+    is_on: bool = False
+    """Whether that state is true."""
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
 
-    def below(self, *roles: str) -> Iterator["Node"]:
+    def descendants(self, *roles: str) -> Iterator["Node"]:
+        """Yield the nodes of these roles that are below it, in the page's order."""
         for child in self.children:
             if child.role in roles:
                 yield child
-            yield from child.below(*roles)
+            yield from child.descendants(*roles)
 
-    def above(self, *roles: str) -> "Node | None":
-        return self.parent and (self.parent if self.parent.role in roles else self.parent.above(*roles))
+    def first(self, *roles: str) -> "Node | None":
+        """Return the first of `descendants`, if there is one."""
+        return next(self.descendants(*roles), None)
+
+    def ancestor(self, *roles: str) -> "Node | None":
+        """Return the nearest node of these roles that it is inside, if there is one."""
+        node = self.parent
+        while node is not None and node.role not in roles:
+            node = node.parent
+        return node
 
     @property
     def unfolds(self) -> bool:
-        """Whether it only shows more of the page."""
+        """Whether it only shows more of the page, as a tab or a menu's button does."""
         return self.role == "tab" or self.state == "expanded"
+
+    @property
+    def is_folded(self) -> bool:
+        """Whether clicking it would show more of the page."""
+        return self.unfolds and not self.is_on
 
     def __str__(self) -> str:
         return f"{self.role} '{self.name}' [{self.id}]"
@@ -42,56 +68,85 @@ class Node:
 
 @dataclass
 class Row:
+    """One record in a table or a list."""
+
     node: Node
     name: str
     facts: dict[str, str]
+    """Its values, by their labels."""
 
 
 class Screen:
+    """A page, with whatever is open on it."""
+
     def __init__(self, observation: str) -> None:
-        self.root = Node("", "RootWebArea", "")
-        above = [self.root]
-        for line in observation.split("\n"):
-            if not (match := _LINE.fullmatch(line)):
-                continue
-            tabs, identifier, role, name, value, state, on = match.groups("")
-            node = Node(identifier, role, _text(name), _text(value), state, "true" in on.lower())
-            if role == "RootWebArea":
-                self.root.name = node.name
-            elif tabs:
-                del above[len(tabs) :]
-                node.parent = above[-1]
-                above[-1].children.append(node)
-                above.append(node)
+        self.root = _parse_tree(observation)
         self.title = self.root.name
-        self.controls = {
-            node.id: node for node in self.root.below(*CLICKABLE, "textbox", "searchbox", "combobox")
-        }
-        self.key = (self.title, *self.controls, *(node.name for node in self.root.below("tab") if node.on))
-        self.body = next(self.root.below("main", "dialog"), self.root)
+        self.controls = {node.id: node for node in self.root.descendants(*_CONTROLS)}
+        open_tabs = [tab.name for tab in self.root.descendants("tab") if tab.is_on]
+        self.key: ScreenKey = (self.title, *self.controls, *open_tabs)
+        self.body = self.root.first("main", "dialog") or self.root
+        """The page without the site's header, sidebar and footer."""
 
     def message(self, role: str) -> str:
-        return next((node.name for node in self.root.below(role)), "")
+        """Return the text of the page's "alert" or "status", or ""."""
+        node = self.root.first(role)
+        return node.name if node else ""
 
     @cached_property
     def facts(self) -> dict[str, str]:
-        return _facts(self.body)
+        """The values that the body shows as "Label: value", by their labels."""
+        return _labelled_values(self.body)
 
     @cached_property
     def rows(self) -> list[Row]:
-        rows, headers = [], [node.name for node in self.body.below("columnheader")]
-        for node in self.body.below("listitem", "row"):
-            names = [one.name for one in node.below("link", "heading", "cell") if one.name]
-            cells = [one.name for one in node.below("cell")]
-            if names and any(node.below("link")):
-                rows.append(Row(node, names[0], dict(zip(headers, cells, strict=False)) | _facts(node)))
+        """The rows that have a link, and so stand for records."""
+        headers = [node.name for node in self.body.descendants("columnheader")]
+        rows = []
+        for node in self.body.descendants(*ROW_ROLES):
+            names = [part.name for part in node.descendants("link", "heading", "cell") if part.name]
+            if names and node.first("link"):
+                cells = [cell.name for cell in node.descendants("cell")]
+                facts = dict(zip(headers, cells, strict=False)) | _labelled_values(node)
+                rows.append(Row(node, names[0], facts))
         return rows
 
+    def row_of(self, control: Node) -> Row | None:
+        """Return the row that a control is in, if it is in one."""
+        node = control.ancestor(*ROW_ROLES)
+        return next((row for row in self.rows if row.node is node), None)
 
-def _facts(node: Node) -> dict[str, str]:
-    parts = (text.name.partition(": ") for text in node.below("StaticText"))
-    return {label: value for label, _, value in parts if value}
+
+def _parse_tree(observation: str) -> Node:
+    """Lines that are not elements, such as the instruction, are passed over."""
+    root = Node("", "RootWebArea", "")
+    ancestors = [root]
+    for line in observation.split("\n"):
+        match = _LINE.fullmatch(line)
+        if match is None:
+            continue
+        indent, element_id, role, name, value, state, state_value = match.groups("")
+        node = Node(element_id, role, _unquote(name), _unquote(value), state, "true" in state_value.lower())
+        if role == "RootWebArea":
+            root.name = node.name
+        elif indent:
+            del ancestors[len(indent) :]
+            node.parent = ancestors[-1]
+            node.parent.children.append(node)
+            ancestors.append(node)
+    return root
 
 
-def _text(literal: str) -> str:
-    return str(ast.literal_eval(literal)) if "\\" in literal else literal[1:-1]
+def _labelled_values(node: Node) -> dict[str, str]:
+    values = {}
+    for text in node.descendants("StaticText"):
+        label, _, value = text.name.partition(": ")
+        if value:
+            values[label] = value
+    return values
+
+
+def _unquote(literal: str) -> str:
+    if "\\" in literal:
+        return str(ast.literal_eval(literal))
+    return literal[1:-1]

@@ -1,4 +1,4 @@
-"""What labels mean to the planning agent."""
+"""The planner's vocabulary, from words.toml, and how it matches a page's labels against it."""
 
 import re
 from collections.abc import Iterable
@@ -8,50 +8,81 @@ from pydantic import BaseModel
 
 from ...core.data import packaged
 
+_MAX_SHORT_WORD = 3
+
 
 class Verb(BaseModel, frozen=True, extra="forbid"):
-    says: tuple[str, ...] = ()
-    reads: tuple[str, ...]
+    """Something that an instruction can ask for, such as adding to the cart."""
+
+    in_instructions: tuple[str, ...] = ()
+    """The words by which an instruction asks for it."""
+    on_controls: tuple[str, ...]
+    """The labels of controls that do it."""
     places: tuple[str, ...] | None = None
-    """By default, wherever the site lists its things."""
+    """The labels of pages on which to look for it. None stands for wherever the site lists its records."""
 
 
-class Words(BaseModel, frozen=True, extra="forbid"):
+class Vocabulary(BaseModel, frozen=True, extra="forbid"):
+    """All of words.toml."""
+
     verbs: dict[str, Verb]
-    kinds: dict[str, tuple[str, ...]]
+    categories: dict[str, tuple[str, ...]]
+    """Phrases that mark a label as of some sort, such as "small_print"."""
     fields: dict[str, tuple[str, ...]]
+    """Other labels for the fields that instructions name."""
 
 
-WORDS = packaged(__package__, "words.toml", Words)
+WORDS = packaged(__package__, "words.toml", Vocabulary)
 
 
-@lru_cache(maxsize=8192)
-def _words(text: str) -> frozenset[str]:
-    """Blind to plurals, and to the order of a long word's letters, which is where typing goes wrong."""
-    words = (word.removesuffix("s") or word for word in re.findall(r"\w+", text.casefold()))
-    return frozenset(word[0] + "".join(sorted(word[1:])) if len(word) > 3 else word for word in words)
+def extra_words(label: str, phrases: Iterable[str]) -> int | None:
+    """Return how many words a label has beyond the closest phrase that it contains, or None if it has none.
+
+    So 0 is a perfect match.
+    """
+    label_words = _word_set(label)
+    counts = []
+    for phrase in phrases:
+        phrase_words = _word_set(phrase)
+        if phrase_words and phrase_words <= label_words:
+            counts.append(len(label_words - phrase_words))
+    return min(counts, default=None)
 
 
-def distance(label: str, phrases: Iterable[str]) -> int | None:
-    """How many words a label has beyond the closest phrase that it holds whole."""
-    words = _words(label)
-    return min(
-        (len(words - _words(one)) for one in phrases if _words(one) and _words(one) <= words), default=None
-    )
+def mentions(label: str, phrases: Iterable[str]) -> bool:
+    """Whether a label contains all the words of one of the phrases."""
+    return extra_words(label, phrases) is not None
 
 
-def is_a(label: str, kind: str) -> bool:
-    return distance(label, WORDS.kinds[kind]) is not None
+def is_a(label: str, category: str) -> bool:
+    """Whether a label is of one of words.toml's categories."""
+    return mentions(label, WORDS.categories[category])
 
 
 @lru_cache(maxsize=8192)
 def verb_of(label: str) -> str:
-    """The deed that a label most likely stands for, or ""."""
-    near = {
-        name: gap for name, verb in WORDS.verbs.items() if (gap := distance(label, verb.reads)) is not None
-    }
-    return min(near, key=lambda name: near[name], default="")
+    """Return the verb that a control with this label most likely does, or ""."""
+    distances = {}
+    for name, verb in WORDS.verbs.items():
+        distance = extra_words(label, verb.on_controls)
+        if distance is not None:
+            distances[name] = distance
+    return min(distances, key=distances.__getitem__, default="")
 
 
-def names_field(label: str, word: str) -> int | None:
-    return distance(label, (word, *WORDS.fields.get(word, ())))
+def field_distance(label: str, field: str) -> int | None:
+    """Return `extra_words` for a label and the instruction's word for a field, or that word's synonyms."""
+    return extra_words(label, (field, *WORDS.fields.get(field, ())))
+
+
+@lru_cache(maxsize=8192)
+def _word_set(text: str) -> frozenset[str]:
+    """A text's words, in a form that ignores plurals and swapped letters, the commonest slip in typing."""
+    forms = set()
+    for word in re.findall(r"\w+", text.casefold()):
+        singular = word.removesuffix("s") or word
+        if len(singular) > _MAX_SHORT_WORD:
+            forms.add(singular[0] + "".join(sorted(singular[1:])))
+        else:
+            forms.add(singular)
+    return frozenset(forms)

@@ -1,1 +1,1 @@
-"""WebShop's planning agent and its expert."""
+"""WebShop's agents: a hand-built script that reads the pages (`planner.py`), and the expert."""

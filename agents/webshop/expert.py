@@ -3,7 +3,7 @@
 from ...envs.webshop.catalogue import MAX_RIVALS, Catalogue
 from ...envs.webshop.rules import BUY, NEXT, PAGE_SIZE, PREVIOUS, PageKind, ShopArrays, ShopState
 from ...envs.webshop.scenario import ShopScenario
-from ...envs.webshop.scoring import fewest_clicks
+from ...envs.webshop.solutions import fewest_clicks
 from ..agent import Advice
 from .pages import click
 

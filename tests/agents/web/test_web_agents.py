@@ -6,7 +6,7 @@ import gymnasium as gym
 import afield
 from afield.agents.baselines import expert_advice
 from afield.agents.web.planner import WebPlanner
-from support import ROOT, site
+from support import site
 
 
 def made(count, **parameters):
@@ -61,9 +61,20 @@ def test_the_planner_tries_another_way_when_a_label_misleads():
     assert trace.success and [turn.action for turn in trace.steps[:2]] == ["click('3')", "click('4')"]
 
 
-def test_the_planner_knows_nothing_of_the_generator():
-    for path in (ROOT / "agents" / "web").glob("*.py"):
-        assert "scenarios" not in path.read_text()
+def test_the_planner_plays_the_same_from_the_text_of_its_observations_alone():
+    for trace in afield.run("planner", made(8, surprises=True)).traces:
+        planner = WebPlanner()
+        planner.reset(trace.observation, {}, seed=0)
+        observations = [trace.observation, *(turn.observation for turn in trace.steps[:-1])]
+        commands = [planner.act(observation, {}).action for observation in observations]
+        assert commands == [turn.action for turn in trace.steps]
+
+
+def test_the_planner_is_labelled_hand_built_and_fails_on_sentences_that_it_was_not_written_for():
+    reworded = afield.generate("web", "instruction", 20, layouts=40)
+    run = afield.run("planner", reworded)
+    assert run.traces[0].agent.hand_built
+    assert run.success_rate < 0.5
 
 
 def advice_after(env, commands):
