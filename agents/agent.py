@@ -1,4 +1,4 @@
-"""What an agent is, and what an expert says."""
+"""The interface between an agent and a run: what an agent has, returns and raises, and an expert's advice."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, get_args
@@ -6,47 +6,80 @@ from typing import Any, Literal, Protocol, get_args
 from ..core.errors import InputError, did_you_mean
 
 Quality = Literal["exact", "bound", "dead", "unknown"]
+_QUALITIES = get_args(Quality)
+_TEXT_NOTES = ("prompt", "reply", "reasoning", "lesson")
 
 
 @dataclass(init=False)
 class Step:
-    """An action with notes for the trace, such as `Step("go to sofa 1", thought="It may be there.")`."""
+    """An action with notes for the trace, such as `Step("go to sofa 1", thought="It may be there.")`.
+
+    Args:
+        action: What `act` would otherwise return.
+        **notes: Anything that the trace is to keep. The metrics read `tokens`, a count, and `confidence`, the
+            probability that the episode will be won.
+    """
 
     action: Any
     notes: dict[str, Any]
 
     def __init__(self, action: Any, **notes: Any) -> None:
-        self.action, self.notes = action, notes
+        self.action = action
+        self.notes = notes
 
 
 class Agent(Protocol):
-    """A fresh one plays each episode. Three optional attributes say what it is given:
+    """What a run needs of an agent. A fresh one plays each episode.
 
-    `view` ("text"), `sees_legal_actions` (True), and `privileged` (False), which adds `info["env"]`.
+    Three optional attributes say what it is given: `view` ("text"), `sees_legal_actions` (True), and
+    `privileged` (False), which adds `info["env"]`.
 
     For another try at a failed scenario, the last agent's `lessons`, if it has any, are set on the next
     before its `reset`. An optional `finish(observation, info)` is shown how the episode ended, so that it
     can add to them, and may return notes.
     """
 
-    def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None: ...
+    def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
+        """Get ready for an episode.
+
+        Args:
+            observation: The first observation, which `act` is given too.
+            info: What came with it.
+            seed: For any randomness of the agent's own.
+        """
 
     def act(self, observation: Any, info: dict[str, Any]) -> Any:
-        """An action, or a `Step`."""
+        """Choose the next action.
+
+        Args:
+            observation: The latest observation, in the agent's view.
+            info: Has `success`, `refusal` and, unless the agent declines them, the legal actions.
+
+        Returns:
+            An action, or a `Step` that holds one.
+        """
 
 
 @dataclass(frozen=True)
 class Advice:
-    """What a world's expert says of a state."""
+    """What a world's expert says of a state: a plan from there, and how good it is known to be.
+
+    Args:
+        quality: "exact" if the plan is a shortest one, and "bound" if there may be a shorter. With no plan,
+            "dead" if there provably is none, and "unknown" if none was found.
+        commands: The plan, as text commands.
+
+    Raises:
+        InputError: If the quality is none of those four, or the commands are one string.
+    """
 
     quality: Quality
-    """The plan is a shortest one, or is just a plan; or there is provably none, or none was found."""
     commands: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.quality not in (known := get_args(Quality)):
+        if self.quality not in _QUALITIES:
             raise InputError(
-                f"unknown quality of advice {self.quality!r}{did_you_mean(str(self.quality), known)}"
+                f"unknown quality of advice {self.quality!r}{did_you_mean(str(self.quality), _QUALITIES)}"
             )
         if isinstance(self.commands, str):
             raise InputError("advice takes a sequence of commands, not one string")
@@ -54,6 +87,7 @@ class Advice:
 
     @property
     def distance(self) -> int | None:
+        """The plan's length, or None if there is no plan."""
         return len(self.commands) if self.quality in ("exact", "bound") else None
 
 
@@ -62,7 +96,8 @@ class Stop(Exception):
 
     def __init__(self, reason: str, notes: dict[str, Any], is_error: bool = False) -> None:
         super().__init__(reason)
-        self.notes, self.is_error = notes, is_error
+        self.notes = notes
+        self.is_error = is_error
 
 
 class Outage(Exception):
@@ -74,11 +109,14 @@ class Outage(Exception):
 
 
 def merge_notes(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    """The notes of two calls that make one step."""
-    both = first | second
+    """Return the notes of two calls that make one step.
+
+    Token counts are added, and texts are joined by a line "---". Of any other note, the second stands.
+    """
+    merged = first | second
     for key in first.keys() & second.keys():
         if key == "tokens":
-            both[key] = first[key] + second[key]
-        elif key in ("prompt", "reply", "reasoning", "lesson"):
-            both[key] = f"{first[key]}\n---\n{second[key]}"
-    return both
+            merged[key] = first[key] + second[key]
+        elif key in _TEXT_NOTES:
+            merged[key] = f"{first[key]}\n---\n{second[key]}"
+    return merged

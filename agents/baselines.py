@@ -1,4 +1,4 @@
-"""The floor and the ceiling that other agents are measured between. Both work in every world."""
+"""The agents `random` and `oracle`: the floor and the ceiling for other agents, in every world."""
 
 from random import Random
 from typing import Any
@@ -13,10 +13,10 @@ class RandomAgent:
     """Picks evenly among the admissible commands."""
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        self._random = Random(seed)
+        self._rng = Random(seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> str:
-        command: str = self._random.choice(info["admissible_commands"] or [""])
+        command: str = self._rng.choice(info["admissible_commands"] or [""])
         return command
 
 
@@ -31,9 +31,11 @@ class Oracle:
         self._notes: dict[str, Any] = {"distance": advice.distance, "quality": advice.quality}
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        notes, self._notes = self._notes, {}
-        return Step(next(self._commands, ""), **notes)
+        step = Step(next(self._commands, ""), **self._notes)
+        self._notes = {}  # Only the first step has them.
+        return step
 
 
 def expert_advice(env: Env) -> Advice:
+    """Return what the world's expert says of an environment's present state, which is left as it is."""
     return best_advice(Episode.restored(env.snapshot()))

@@ -1,35 +1,40 @@
-"""One agent from its parts: a filter before the reasoner, and a memory beside it."""
+"""An agent that is put together from parts: a filter before the reasoner, and a memory beside it."""
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
 from .agent import Outage, Step, Stop, merge_notes
 from .config import AgentConfig
-from .memory.recall import recall_for_episode
+from .memory.recall import Recalled, recall_for_episode
 from .memory.store import Memory
 from .perception import SHOW_ALL, filter_page
 from .reasoner import Lesson
-from .wording import ELEMENT_COMMAND, without_numbers
-
-PARTS = ("perception", "memory", "reasoner", "reflection")
+from .wording import element_id_in, without_numbers
 
 
 class ComposedAgent:
-    """Of its scenario it is told the world and the instruction, which any player knows."""
+    """Wraps a reasoner, which is any agent, in the parts that `config` chooses.
+
+    Of its scenario it is told only the world and the instruction, which any player knows.
+    """
 
     def __init__(self, config: AgentConfig, reasoner: Any, world: str, instruction: str) -> None:
-        self._config, self.reasoner, self._world, self._instruction = config, reasoner, world, instruction
-        self._notes: dict[str, Any] = {}
+        self.reasoner = reasoner
+        self._config = config
+        self._world = world
+        self._instruction = instruction
+        self._first_step_notes: dict[str, Any] = {}
         if isinstance(getattr(reasoner, "reflection", None), bool):
             reasoner.reflection = config.reflects
 
     def __getattr__(self, name: str) -> Any:
-        """Such as `view` and `privileged`."""
+        """Take any other attribute, such as `view` or `privileged`, from the reasoner."""
         return getattr(self.reasoner, name)
 
     @property
     def lessons(self) -> Any:
+        """The reasoner's lessons for another try. It is None if the agent does not reflect."""
         return getattr(self.reasoner, "lessons", None) if self._config.reflects else None
 
     @lessons.setter
@@ -37,64 +42,105 @@ class ComposedAgent:
         self.reasoner.lessons = lessons
 
     def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
-        config, more = self._config, {"instruction": self._instruction, "recalled": list[str]()}
+        """Consult the memory, and reset the reasoner with `instruction` and `recalled` added to its info."""
+        config = self._config
         if config.priors == "uniform":
             self.reasoner.priors = {}
+        recalled_lines: list[str] = []
         if config.memory:
-            opening = observation if isinstance(observation, str) else ""
-            try:
-                found = recall_for_episode(Memory(config.memory, frozen=True), self._world, self._instruction, opening)
-            except InputError as error:  # A locked or damaged file is no fault of the agent's play.
-                raise Outage(str(error)) from error
-            more["recalled"], self._notes = found.lines, {"place": found.place, "recalled": found.lines}
+            recalled = self._recall(config.memory, observation)
+            recalled_lines = recalled.lines
+            self._first_step_notes = {"place": recalled.place, "recalled": recalled.lines}
             if config.priors in (None, "learned"):
-                self.reasoner.priors = found.priors
-        observation, info = self._perceived(observation, info)
-        self.reasoner.reset(observation, info | more, seed)
+                self.reasoner.priors = recalled.priors
+        observation, info = self._perceive(observation, info)
+        info = info | {"instruction": self._instruction, "recalled": recalled_lines}
+        self.reasoner.reset(observation, info, seed)
 
     def act(self, observation: Any, info: dict[str, Any]) -> Step:
-        shown, told = self._perceived(observation, info)
-        step = _step(self.reasoner.act, shown, told)
-        notes, self._notes = self._notes | step.notes, {}
-        if dropped := told.get("dropped"):
+        """Ask the reasoner about the filtered observation, and again about all of it if it asks for that."""
+        filtered_observation, filtered_info = self._perceive(observation, info)
+        step = self._ask_reasoner(filtered_observation, filtered_info)
+        notes = self._first_step_notes | step.notes
+        self._first_step_notes = {}
+
+        dropped = filtered_info.get("dropped")
+        if dropped:
             notes["dropped"] = len(dropped)
             if isinstance(step.action, str) and step.action.strip().lower() == SHOW_ALL:
                 try:
-                    step = _step(self.reasoner.act, observation, info)
+                    step = self._ask_reasoner(observation, info)
                 except Stop as stop:  # The first call's tokens were spent all the same.
                     stop.notes = merge_notes(notes, stop.notes)
                     raise
                 notes = merge_notes(notes | {"dropped": 0}, step.notes)
-        ran = dropped is not None, "recalled" in notes, True, "lesson" in notes
-        step.notes = {"parts": [part for part, did in zip(PARTS, ran, strict=True) if did]} | notes
+
+        step.notes = {"parts": _parts_that_ran(notes, was_filtered=dropped is not None)} | notes
         return step
 
     def finish(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
-        """What it has learned goes in the trace, from which the run files it if the memory is not frozen."""
-        last = getattr(self.reasoner, "finish", lambda *_: None)(*self._perceived(observation, info))
-        notes = dict(last) if isinstance(last, dict) else {}
+        """Show the reasoner how the episode ended, and return the trace's last notes.
+
+        With a memory, those include what it has learned. The run files that, unless the memory is frozen.
+        """
+        notes: dict[str, Any] = {}
+        if hasattr(self.reasoner, "finish"):
+            returned = self.reasoner.finish(*self._perceive(observation, info))
+            if isinstance(returned, dict):
+                notes.update(returned)
         if self._config.memory:
-            lessons = [self.lessons] if isinstance(self.lessons, str) else self.lessons or ()
+            findings = getattr(self.reasoner, "findings", ())
             notes["learned"] = {
-                "lessons": [
-                    one.general if isinstance(one, Lesson) else without_numbers(str(one)) for one in lessons
-                ],
-                "priors": [(str(what), str(where)) for what, where in getattr(self.reasoner, "findings", ())],
+                "lessons": _general_lessons(self.lessons),
+                "priors": [(str(what), str(where)) for what, where in findings],
             }
         return notes
 
-    def _perceived(self, observation: Any, info: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    def _recall(self, path: Path, observation: Any) -> Recalled:
+        opening = observation if isinstance(observation, str) else ""
+        try:
+            return recall_for_episode(Memory(path, frozen=True), self._world, self._instruction, opening)
+        except InputError as error:  # A locked or damaged file is no fault of the agent's play.
+            raise Outage(str(error)) from error
+
+    def _perceive(self, observation: Any, info: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """Filter a page, and leave out the admissible commands whose elements are no longer on it."""
         if self._config.perception == "whole" or not isinstance(observation, str):
             return observation, info
-        text, dropped, gone = filter_page(self._config.perception, observation, self._instruction)
-        info = info | {"dropped": dropped}
-        if commands := info.get("admissible_commands"):
+        page = filter_page(self._config.perception, observation, self._instruction)
+        info = info | {"dropped": page.dropped_lines}
+        commands = info.get("admissible_commands")
+        if commands:
             info["admissible_commands"] = [
-                command for command in commands if not ((aimed := ELEMENT_COMMAND.match(command)) and aimed[2] in gone)
+                command for command in commands if element_id_in(command) not in page.dropped_ids
             ]
-        return text, info
+        return page.text, info
+
+    def _ask_reasoner(self, observation: Any, info: dict[str, Any]) -> Step:
+        """Return the reasoner's choice as a new `Step`, so that the reasoner's own is never changed."""
+        choice = self.reasoner.act(observation, info)
+        if isinstance(choice, Step):
+            return Step(choice.action, **choice.notes)
+        return Step(choice)
 
 
-def _step(act: Callable[..., Any], observation: Any, info: dict[str, Any]) -> Step:
-    choice = act(observation, info)
-    return Step(choice.action, **choice.notes) if isinstance(choice, Step) else Step(choice)
+def _parts_that_ran(notes: dict[str, Any], was_filtered: bool) -> list[str]:
+    parts = []
+    if was_filtered:
+        parts.append("perception")
+    if "recalled" in notes:
+        parts.append("memory")
+    parts.append("reasoner")
+    if "lesson" in notes:
+        parts.append("reflection")
+    return parts
+
+
+def _general_lessons(lessons: Any) -> list[str]:
+    """Word a reasoner's lessons so that they fit any scenario. A user's may be one string, or None."""
+    if isinstance(lessons, str):
+        lessons = [lessons]
+    return [
+        lesson.general if isinstance(lesson, Lesson) else without_numbers(str(lesson))
+        for lesson in lessons or ()
+    ]

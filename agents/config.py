@@ -1,4 +1,4 @@
-"""An agent's parts, as a TOML file chooses them."""
+"""The settings of an agent that is made from parts, and how they are read from its TOML file."""
 
 import os
 from pathlib import Path
@@ -27,21 +27,28 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "reflexion": {"reasoner": "react", "reflection": True},
     "llm-pddl": {"reasoner": "llm-pddl"},
 }
+"""The built-in agents that are made from parts, each as the lines of its file."""
 LANGUAGE_REASONERS = ("react", "llm-pddl")
 """The reasoners that need a language model."""
 KEY_VARIABLE = "OPENAI_API_KEY"
 
 
 def _beside_the_file(path: object, info: ValidationInfo) -> Path:
+    """Resolve a relative path against the TOML file's folder, which is the context of the validation."""
     if not (isinstance(path, str | os.PathLike) and os.fspath(path).strip()):
         raise ValueError("expected a path")
     return Path(info.context or "", path_of(path)).absolute()
 
 
+def _tidy_name(name: str) -> str:
+    """A built-in name may be in any letter case, but "module:name" must keep its own."""
+    name = name.strip()
+    return name if ":" in name else name.lower()
+
+
 Stripped = Annotated[str, AfterValidator(str.strip)]
 Location = Annotated[Path, BeforeValidator(_beside_the_file)]
-Name = Annotated[str, AfterValidator(lambda name: name.strip() if ":" in name else name.strip().lower())]
-"""A built-in one in any letter case, or "module:name"."""
+Name = Annotated[str, AfterValidator(_tidy_name)]
 
 
 class ModelSettings(BaseModel, frozen=True, extra="forbid"):
@@ -53,13 +60,17 @@ class ModelSettings(BaseModel, frozen=True, extra="forbid"):
     request: dict[str, JsonValue] = {}
     """Sent with each call as it stands. Reasoning models refuse `max_tokens` and `temperature`."""
     context: Annotated[int, Field(ge=256)] = 8192
+    """The most tokens in a prompt and its reply together."""
     tokens_per_episode: Annotated[int, Field(ge=1)] | None = None
-    """A budget for a whole run would make results depend on the order of its episodes."""
+    """Each episode's budget. One for a whole run would make results depend on the order of its episodes."""
     timeout: Annotated[float, Field(gt=0, le=1e6)] = 600
     """Seconds for each request. A thinking model takes minutes."""
     retries: Annotated[int, Field(ge=0, le=100)] = 4
+    """How many more times a request is sent after a fault that may pass."""
     examples: Annotated[int, Field(ge=0, le=10)] = 1
+    """The most examples in a prompt."""
     cache: Location | None = None
+    """A folder in which replies are saved and found again."""
     unanswered: Annotated[Literal["stop", "lose"], ANY_CASE] = "stop"
     """Whether replies that stay cut off, empty or filtered stop the run, or lose their episode."""
 
@@ -79,18 +90,31 @@ class ModelSettings(BaseModel, frozen=True, extra="forbid"):
 
 
 class SearchSettings(BaseModel, frozen=True, extra="forbid"):
+    """The settings of the reasoner `mcts`, which are the table `[search]`."""
+
     prior: Name = "words"
+    """What weighs the commands of a state: a name in `mcts_heuristics.PRIORS`, or "module:name"."""
     value: Name = "progress"
+    """What judges a state: a name in `mcts_heuristics.VALUES`, or "module:name"."""
     simulations: Annotated[int, Field(ge=1, le=1_000_000)] = 1000
+    """The most steps that one search tries."""
     searches: Annotated[int, Field(ge=1)] = 20
+    """The most searches in an episode."""
     exploration: Annotated[float, Field(ge=0, le=1000)] = 1
+    """The weight of the prior against the value."""
 
 
 class AgentConfig(BaseModel, frozen=True, extra="forbid"):
+    """An agent's TOML file."""
+
     perception: Annotated[Literal["whole", "relevant", "similar"], ANY_CASE] = "whole"
+    """The filter that pages go through."""
     memory: Location | None = None
+    """The file of its memory."""
     reasoner: Name = "planner"
+    """The agent that decides: a built-in one's name, or "module:name"."""
     reflection: bool | None = None
+    """Whether it draws lessons. See `reflects` for the default."""
     priors: Annotated[Literal["built-in", "uniform", "learned"] | None, ANY_CASE] = None
     """By default learned where there is a memory, and built in where there is none."""
     model: ModelSettings = ModelSettings()
@@ -98,16 +122,20 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def reflects(self) -> bool:
-        """By default, a file that names only a reasoner is the built-in agent of that name."""
-        return self.reasoner not in LANGUAGE_REASONERS if self.reflection is None else self.reflection
+        """Whether it draws lessons. By default it does, unless each would cost a call to a language model."""
+        if self.reflection is None:
+            return self.reasoner not in LANGUAGE_REASONERS
+        return self.reflection
 
     @field_validator("model", mode="before")
     @classmethod
     def _is_laid_out_rightly(cls, model: object) -> object:
         if isinstance(model, str):
             raise ValueError('this is a table: write name = "..." under [model]')
-        if isinstance(model, dict) and (astray := model.keys() & {"temperature", "max_tokens", "top_p"}):
-            raise ValueError(f"{min(astray)} belongs in request = {{ ... }}")
+        if isinstance(model, dict):
+            for key in ("max_tokens", "temperature", "top_p"):
+                if key in model:
+                    raise ValueError(f"{key} belongs in request = {{ ... }}")
         return model
 
     @model_validator(mode="after")
@@ -115,8 +143,9 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
         if self.priors == "learned" and self.memory is None:
             raise ValueError("learned priors need a memory")
         given = self.model_fields_set
-        if "reasoner" not in given and (tables := given & {"model", "search"}):
-            raise ValueError(f"[{min(tables)}] has no effect on 'planner'; name a reasoner above it")
+        for table in ("model", "search"):
+            if table in given and "reasoner" not in given:
+                raise ValueError(f"[{table}] has no effect on 'planner'; name a reasoner above it")
         if self.reasoner == "reflexion":
             raise ValueError('reflexion is reasoner = "react" with reflection = true')
         return self
@@ -125,23 +154,34 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
 def find_config(
     name: str, model: str | None, base_url: str | None, memory: PathLike | None
 ) -> AgentConfig | None:
-    """That of a built-in agent or a TOML file. The arguments, where given, stand in for its own lines."""
-    if (fields := BUILT_IN.get(name.lower())) is None:
-        if not name.lower().endswith(".toml"):
-            return None
-        fields = read_toml(name := str(path_of(name)), FORMAT_VERSION, verbatim=["request"])
+    """Return the settings of a built-in agent or a TOML file, or None if `name` is neither.
+
+    The other arguments, where given, stand in for its own lines. Raises `InputError` for wrong settings.
+    """
+    if name.lower() in BUILT_IN:
+        fields = BUILT_IN[name.lower()]
+    elif name.lower().endswith(".toml"):
+        name = str(path_of(name))
+        fields = read_toml(name, FORMAT_VERSION, verbatim=["request"])
+    else:
+        return None
     with input_errors(name):
-        given = {"memory": path_of(memory).absolute()} if memory else {}
-        config = AgentConfig.model_validate(fields | given, context=Path(name).parent)
-    if config.reasoner not in LANGUAGE_REASONERS:
-        if model or base_url:
-            raise InputError(f"the reasoner '{config.reasoner}' takes no language model")
-        return config
+        if memory:
+            fields = fields | {"memory": path_of(memory).absolute()}
+        config = AgentConfig.model_validate(fields, context=Path(name).parent)
+    if config.reasoner in LANGUAGE_REASONERS:
+        return _with_endpoint(config, model, base_url)
+    if model or base_url:
+        raise InputError(f"the reasoner '{config.reasoner}' takes no language model")
+    return config
+
+
+def _with_endpoint(config: AgentConfig, model: str | None, base_url: str | None) -> AgentConfig:
+    """An argument overrides the file, and the file overrides the environment."""
     endpoint = {
         "name": model or config.model.name,
         "base_url": base_url or config.model.base_url or os.environ.get("OPENAI_BASE_URL", ""),
     }
     with input_errors("model"):
-        return config.model_copy(
-            update={"model": ModelSettings.model_validate(dict(config.model) | endpoint)}
-        )
+        settings = ModelSettings.model_validate(dict(config.model) | endpoint)
+    return config.model_copy(update={"model": settings})

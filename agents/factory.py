@@ -1,4 +1,4 @@
-"""The one place where an agent's description becomes fresh agents, a label and a fingerprint."""
+"""Turns a user's description of an agent into fresh agents, a label for results, and a fingerprint."""
 
 import inspect
 import os
@@ -29,8 +29,9 @@ from .memory.store import UNKNOWN_SOURCE, Memory
 Description = PathLike | Callable[..., Any]
 """A built-in name, a TOML file, "module:name", a class, or a function that makes an agent or acts."""
 
-_EVERY_WORLD = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
-_HOW_IT_IS_REACHED = {"base_url", "key_variable", "timeout", "retries", "cache", "unanswered"}
+_BASELINES = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
+_CONNECTION_SETTINGS = {"base_url", "key_variable", "timeout", "retries", "cache", "unanswered"}
+"""The model's settings that may change while a run goes on, since they do not change how the agent plays."""
 
 
 class AgentLabel(FailsFast, BaseModel, frozen=True, extra="forbid"):
@@ -41,14 +42,17 @@ class AgentLabel(FailsFast, BaseModel, frozen=True, extra="forbid"):
     sees_legal_actions: bool
     hand_built: bool = False
     trained_on: tuple[str, ...] = ()
-    """Worlds, domains or task types, or "all"."""
+    """The worlds, domains or task types that its user says it was trained on, or "all"."""
     learned_from: tuple[str, ...] = ()
     """Each "world/split" that had taught its memory when the episode began."""
 
 
 @dataclass(frozen=True)
 class AgentFactory:
-    """It is pickled to other processes, so it holds a description and never an agent."""
+    """Makes a fresh agent for each episode.
+
+    It is pickled to other processes, so it holds a description and never an agent.
+    """
 
     description: Description
     trained_on: tuple[str, ...] = ()
@@ -58,11 +62,12 @@ class AgentFactory:
     lifelong: bool = False
     """Whether the memory learns from every episode, and not only from those of the train split."""
     config: AgentConfig | None = field(init=False, default=None)
-    """Read once, so that editing its file cannot change a run that is under way."""
+    """Its settings, if it is made from parts. They are read once, so editing the file cannot change a run."""
 
     def __post_init__(self) -> None:
         given = os.fspath(self.description) if isinstance(self.description, str | os.PathLike) else ""
-        if config := find_config(given, self.model, self.base_url, self.memory):
+        config = find_config(given, self.model, self.base_url, self.memory)
+        if config:
             object.__setattr__(self, "config", config)
         elif self.model or self.base_url or self.memory:
             raise InputError(
@@ -73,8 +78,10 @@ class AgentFactory:
 
     @property
     def name(self) -> str:
+        """What results call the agent."""
         if isinstance(self.description, str | os.PathLike):
-            return Path(self.description).name + " (lifelong)" * self.lifelong
+            name = Path(self.description).name
+            return f"{name} (lifelong)" if self.lifelong else name
         return str(getattr(_unwrapped(self.description), "__name__", type(self.description).__name__))
 
     @property
@@ -91,17 +98,22 @@ class AgentFactory:
         return self.config.memory if self.config else None
 
     def make(self, scenario: Scenario) -> Agent:
-        """A fresh agent for this scenario, of which it is told at most the world and the instruction."""
+        """Return a fresh agent for a scenario. It is told at most the world and the instruction."""
         source = self._source(scenario.world)
-        agent: Agent = source() if isinstance(source, type) or _takes(source, 0) else _Policy(source)
-        return (
-            ComposedAgent(self.config, agent, scenario.world, scenario.instruction) if self.config else agent
-        )
+        makes_agents = isinstance(source, type) or _accepts_arguments(source, 0)
+        agent: Agent = source() if makes_agents else _FunctionAgent(source)
+        if self.config:
+            return ComposedAgent(self.config, agent, scenario.world, scenario.instruction)
+        return agent
 
     def label(self, agent: Agent | None) -> AgentLabel:
-        """What results say of this agent. With None, of one that could not be made."""
-        name = type(agent).__name__ if agent is not None and self.name == "<lambda>" else self.name
-        sources = tuple(Memory(self.memory_path, frozen=True).learned_from()) if self.memory_path else ()
+        """Return what results say of this agent. None stands for one that could not be made."""
+        name = self.name
+        if name == "<lambda>" and agent is not None:
+            name = type(agent).__name__
+        sources: tuple[str, ...] = ()
+        if self.memory_path:
+            sources = tuple(Memory(self.memory_path, frozen=True).learned_from())
         if not self.lifelong:
             name += _memory_warning(sources)
         return AgentLabel(
@@ -114,7 +126,7 @@ class AgentFactory:
         )
 
     def check(self, scenario: Scenario) -> Agent:
-        """Make one, so that a wrong description is refused before any episode."""
+        """Make and return an agent, so that a wrong description raises `InputError` before any episode."""
         try:
             agent = self.make(scenario)
         except (InputError, Outage):
@@ -124,7 +136,8 @@ class AgentFactory:
         reasoner = _reasoner_of(agent)
         if not (hasattr(reasoner, "reset") and hasattr(reasoner, "act")):
             raise InputError("an agent needs reset(observation, info, seed) and act(observation, info)")
-        if (view := getattr(agent, "view", "text")) not in VIEWS:
+        view = getattr(agent, "view", "text")
+        if view not in VIEWS:
             raise InputError(f"the agent has an unknown view {view!r}{did_you_mean(str(view), VIEWS)}")
         return agent
 
@@ -137,48 +150,49 @@ class AgentFactory:
             InputError: If the description gives no agent.
         """
         sources = {scenario: self._source(scenario.world) for scenario in samples}
-        modules = {str(getattr(_unwrapped(source), "__module__", "")) for source in sources.values()}
-        is_named = isinstance(self.description, str | os.PathLike)
-        found = Fingerprint({module.partition(".")[0] for module in modules} if is_named else set())
+        own_packages = set()
+        if isinstance(self.description, str | os.PathLike):
+            own_packages = {_package_of(source) for source in sources.values()}
+        fingerprint = Fingerprint(own_packages)
         if self.config:
-            settings = self.config.model_dump_json(exclude={"memory": True, "model": _HOW_IT_IS_REACHED})
-            found.add("its settings", settings)
+            settings = self.config.model_dump_json(exclude={"memory": True, "model": _CONNECTION_SETTINGS})
+            fingerprint.add("its settings", settings)
             for name in (self.config.search.prior, self.config.search.value):
                 if ":" in name:
-                    found.add(name, resolve_name(name))
+                    fingerprint.add(name, resolve_name(name))
         for scenario, source in sources.items():
             if not self.is_users_own:
                 self.check(scenario)
-                found.add("afield's built-in agents", _unwrapped(source))
+                fingerprint.add("afield's built-in agents", _unwrapped(source))
                 continue
-            found.add(f"its code or arguments for {scenario.world}", source)
+            fingerprint.add(f"its code or arguments for {scenario.world}", source)
             if with_state:
-                agent, twin = self.check(scenario), self.check(scenario)
-                _add_state(found, _reasoner_of(agent), _reasoner_of(twin), scenario.world)
-        return found
+                agent = _reasoner_of(self.check(scenario))
+                twin = _reasoner_of(self.check(scenario))
+                _add_state(fingerprint, agent, twin, scenario.world)
+        return fingerprint
 
     def _source(self, world: str) -> Callable[..., Any]:
+        """Return the class or function behind the description: one that makes an agent, or one that acts."""
         source: Any = self.description
-        if config := self.config:
-            source = {
-                "mcts": partial(TreeSearch, config.search),
-                "react": partial(React, config.model, world),
-                "llm-pddl": partial(LlmPddl, config.model, world),
-            }.get(config.reasoner, config.reasoner)
-        source = _find(os.fspath(source), world) if isinstance(source, str | os.PathLike) else source
-        if not callable(source) or (hasattr(source, "act") and not isinstance(source, type)):
+        if self.config:
+            source = _reasoner_source(self.config, world)
+        if isinstance(source, str | os.PathLike):
+            source = _load_by_name(os.fspath(source), world)
+        is_an_instance = hasattr(source, "act") and not isinstance(source, type)
+        if is_an_instance or not callable(source):
             raise InputError(f"give the agent's class, not {source!r:.60}: each episode has a fresh agent")
         maker: Callable[..., Any] = source
         return maker
 
 
-class _Policy:
+class _FunctionAgent:
     """A plain function as an agent. Attributes such as `view` are the function's."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._arity = 2 if _takes(function, 2) else 1
-        if not _takes(function, self._arity):
+        self._takes_info = _accepts_arguments(function, 2)
+        if not (self._takes_info or _accepts_arguments(function, 1)):
             raise InputError("a function that acts takes (observation, info), or just the observation")
 
     def __getattr__(self, name: str) -> Any:
@@ -187,11 +201,24 @@ class _Policy:
     def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None: ...
 
     def act(self, observation: Any, info: dict[str, Any]) -> Any:
-        return self._function(*(observation, info)[: self._arity])
+        if self._takes_info:
+            return self._function(observation, info)
+        return self._function(observation)
+
+
+def _reasoner_source(config: AgentConfig, world: str) -> Callable[[], Agent] | str:
+    """Return a function that makes the reasoner if it takes settings, and otherwise its name."""
+    if config.reasoner == "mcts":
+        return partial(TreeSearch, config.search)
+    if config.reasoner == "react":
+        return partial(React, config.model, world)
+    if config.reasoner == "llm-pddl":
+        return partial(LlmPddl, config.model, world)
+    return config.reasoner
 
 
 def _memory_warning(sources: tuple[str, ...]) -> str:
-    """What is added to an agent's name, if its memory may hold the answers."""
+    """Return what is added to an agent's name if its memory may hold the answers."""
     if any(not source.endswith("/train") for source in sources if source != UNKNOWN_SOURCE):
         return " (memory taught on test scenarios)"
     return " (memory of unknown origin)" if UNKNOWN_SOURCE in sources else ""
@@ -206,7 +233,7 @@ def _add_state(fingerprint: Fingerprint, agent: Any, twin: Any, world: str) -> N
 
     What differs between two fresh ones, such as the time or a random id, does not define them.
     """
-    if not isinstance(agent, _Policy):
+    if not isinstance(agent, _FunctionAgent):
         fingerprint.add(f"its class for {world}", type(agent))
         for name, value in getattr(agent, "__dict__", {}).items():
             if fingerprint.hash(value) == fingerprint.hash(vars(twin).get(name)):
@@ -216,26 +243,33 @@ def _add_state(fingerprint: Fingerprint, agent: Any, twin: Any, world: str) -> N
         fingerprint.unreadable.clear()  # Its author has said what else it depends on.
 
 
-def _find(name: str, world: str) -> Any:
-    built_in = {**installed_agents(), **_EVERY_WORLD, **lookup(world).agents}
+def _load_by_name(name: str, world: str) -> Any:
+    """Import the agent that a known name or a "module:name" stands for."""
+    built_in = {**installed_agents(), **_BASELINES, **lookup(world).agents}
     if ".py:" in name or ("." in name and ":" not in name):
         raise InputError(
             f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml file; not {name!r}"
         )
     if ":" not in name and name.lower() not in built_in:
-        raise InputError(f"the {world} world has no agent {name!r}{did_you_mean(name, built_in | BUILT_IN)}")
+        others = {*built_in, *BUILT_IN} - {name.lower()}  # "planner" is built in, but not to every world.
+        raise InputError(f"the {world} world has no agent {name!r}{did_you_mean(name, others)}")
     try:
         return resolve_name(built_in.get(name.lower(), name))
     except Exception as error:  # Importing a user's module runs it.
         raise InputError(f"cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
 
 
-def _takes(function: Callable[..., Any], count: int) -> bool:
+def _accepts_arguments(function: Callable[..., Any], count: int) -> bool:
     try:
         inspect.signature(function).bind(*range(count))
     except TypeError:
         return False
     return True
+
+
+def _package_of(source: Callable[..., Any]) -> str:
+    module = str(getattr(_unwrapped(source), "__module__", ""))
+    return module.partition(".")[0]
 
 
 def _unwrapped(source: Callable[..., Any]) -> Callable[..., Any]:

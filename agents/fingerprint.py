@@ -32,23 +32,26 @@ _PLUMBING = {
     *("logging", "os", "weakref", "_weakrefset", "_contextvars", "random"),
 }
 """Modules whose objects, such as locks, connections and streams of random numbers, do not define an agent."""
-_LONGEST_PATH = 1000
+_MAX_PATH_LENGTH = 1000
+_HASH_LENGTH = 16
+_PICKLE_PROTOCOL = 4
 
 
 class Fingerprint:
     """A hash for each named part of an agent.
 
     Args:
-        own_packages: Those that count as the user's own even if they are installed like a library.
+        own_packages: The packages that count as the user's own even if they are installed like a library.
     """
 
     def __init__(self, own_packages: set[str]) -> None:
         self.parts: dict[str, str] = {}
+        """Each part's hash, by a name that a message can show."""
         self.unreadable: set[str] = set()
         """The types of the objects that could not be looked into."""
         self._own_packages = own_packages - {_AFIELD, *sys.stdlib_module_names}
         self._hashes: dict[int, tuple[Any, str]] = {}
-        """By `id`. Holding each object keeps its `id` from being used again."""
+        """Each object and its hash, by its `id`. Holding the object keeps its `id` from being used again."""
 
     def add(self, name: str, value: Any) -> None:
         """Hash a value as a part, and each global variable and file that it leads to as further parts."""
@@ -57,20 +60,22 @@ class Fingerprint:
             self.parts[name] = self.hash(value)
 
     def hash(self, value: Any) -> str:
-        """The same for equal values, in any process."""
+        """Return a hash that is the same for equal values, in any process."""
         if type(value) in (type(None), bool, float, complex):
             return repr(value)
         if id(value) not in self._hashes:
             self._hashes[id(value)] = value, "itself"  # In case it holds itself.
             try:
-                found = _digest(*self._describe(value))
+                digest = _digest(*self._describe(value))
             except Exception:  # Whatever pickle's protocol raises, or nesting past Python's limit.
-                found = _name_of(type(value))
-                self.unreadable.add(found)
-            self._hashes[id(value)] = value, found
-        return self._hashes[id(value)][1]
+                digest = _name_of(type(value))
+                self.unreadable.add(digest)
+            self._hashes[id(value)] = value, digest
+        _, digest = self._hashes[id(value)]
+        return digest
 
     def _describe(self, value: Any) -> Iterator[str | bytes]:
+        """Yield the pieces that a value's hash is made of."""
         kind = type(value)
         yield _name_of(kind)
         if kind is str or isinstance(value, PurePath):
@@ -113,10 +118,7 @@ class Fingerprint:
         elif self._is_own(kind.__module__, getattr(sys.modules.get(kind.__module__), "__file__", None)):
             yield from map(self.hash, kind.__bases__)
             for name, value in list(vars(kind).items()):
-                is_bookkeeping = name == "_abc_impl" or (
-                    _is_special(name) and type(value) is not FunctionType
-                )
-                if not is_bookkeeping:
+                if not _is_bookkeeping(name, value):
                     yield self.hash((name, value))
 
     def _describe_function(self, function: FunctionType) -> Iterator[str]:
@@ -138,24 +140,33 @@ class Fingerprint:
                 yield self.hash(module)
 
     def _imported_by(self, block: CodeType, namespace: dict[str, Any]) -> Iterator[ModuleType]:
-        """The user's own modules that the code imports as it runs."""
-        steps = [step for step in dis.get_instructions(block) if step.opname != "EXTENDED_ARG"]
-        for position, step in enumerate(steps):
-            if step.opname != "IMPORT_NAME":
+        """Yield the user's own modules that the code imports as it runs."""
+        instructions = [each for each in dis.get_instructions(block) if each.opname != "EXTENDED_ARG"]
+        for position, instruction in enumerate(instructions):
+            if instruction.opname != "IMPORT_NAME":
                 continue
-            level, wanted = steps[position - 2].argval, steps[position - 1].argval
-            spec = None if level else find_spec(step.argval.partition(".")[0])
-            if level or (spec and self._is_own(spec.name, spec.origin)):
-                yield __import__(step.argval, namespace, None, wanted, level)
+            # The two instructions before an import load its number of leading dots, and the names it takes.
+            dots = instructions[position - 2].argval
+            names = instructions[position - 1].argval
+            module_name = instruction.argval
+            if dots > 0 or self._is_own_package(module_name.partition(".")[0]):
+                yield __import__(module_name, namespace, None, names, dots)
 
     def _add_file(self, text: str) -> None:
-        """A prompt or a checkpoint may be named now and read later. A log is written, not read."""
-        looks_like_one = len(text) < _LONGEST_PATH and "." in text and not text.endswith(".log")
-        if looks_like_one and os.path.isfile(text) and Path(text).stat().st_size:  # noqa: PTH113  # Never raises.
+        """If a string names a file, add its contents as a part. It may be a prompt or a checkpoint."""
+        if len(text) >= _MAX_PATH_LENGTH or "." not in text or text.endswith(".log"):  # Logs are not read.
+            return
+        if os.path.isfile(text) and Path(text).stat().st_size:  # noqa: PTH113  # pathlib's may raise.
             with Path(text).open("rb") as file:
-                self.parts[f"the file {text}"] = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+                digest = hashlib.file_digest(file, "sha256")
+            self.parts[f"the file {text}"] = digest.hexdigest()[:_HASH_LENGTH]
+
+    def _is_own_package(self, package: str) -> bool:
+        spec = find_spec(package)
+        return spec is not None and self._is_own(spec.name, spec.origin)
 
     def _is_own(self, module_name: str, file: str | None) -> bool:
+        """Whether a module is the user's own, and not afield's, Python's or an installed library's."""
         package = module_name.partition(".")[0]
         if package in self._own_packages or package == "__main__":
             return True
@@ -166,7 +177,7 @@ class Fingerprint:
 
 
 def _state_of(value: Any) -> Any:
-    """Plain values that stand for an object."""
+    """Return plain values that stand for an object. For most, those are what pickle would save."""
     if isinstance(value, partial):
         return value.func, value.args, sorted(value.keywords.items()), vars(value)
     if isinstance(value, property):
@@ -179,28 +190,28 @@ def _state_of(value: Any) -> Any:
     if "__wrapped__" in attributes:  # As `functools.cache` and `numba.njit` make.
         return attributes["__wrapped__"]
     reducer = copyreg.dispatch_table.get(type(value))
-    reduced = reducer(value) if reducer else value.__reduce_ex__(4)
+    reduced = reducer(value) if reducer else value.__reduce_ex__(_PICKLE_PROTOCOL)
     if isinstance(reduced, str):
         return reduced
     return [list(part) if isinstance(part, Iterator) else part for part in reduced]
 
 
 def _describe_tensor(tensor: Any) -> Iterator[str | bytes]:
-    """Its pickle would hold its address in memory."""
+    """Yield a tensor's type, shape and bytes. Its pickle will not do, since that holds a memory address."""
     yield from (str(tensor.dtype), str(tensor.shape))
     flat = tensor.detach().cpu().contiguous().reshape(-1)
     yield flat.view(sys.modules["torch"].uint8).numpy().tobytes()
 
 
 def _globals_in(block: CodeType) -> Iterator[str]:
-    for step in dis.get_instructions(block):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and not _is_special(step.argval):
-            yield step.argval
+    for instruction in dis.get_instructions(block):
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME") and not _is_special(instruction.argval):
+            yield instruction.argval
 
 
 @cache
 def _built_in_agents() -> str:
-    """One hash of all their code and data."""
+    """Return one hash of the code and data of all of afield's own agents."""
     files = sorted(Path(__file__).parent.rglob("*"))
     return _digest(*(file.read_bytes() for file in files if file.suffix in (".py", ".toml", ".json")))
 
@@ -209,6 +220,11 @@ def _is_plumbing(kind: type) -> bool:
     if kind is itertools.count:
         return True
     return kind.__module__.partition(".")[0] in _PLUMBING or kind.__module__.startswith("numpy.random")
+
+
+def _is_bookkeeping(name: str, value: Any) -> bool:
+    """Whether Python itself put this attribute on a class, as it does `__doc__` and `__module__`."""
+    return name == "_abc_impl" or (_is_special(name) and type(value) is not FunctionType)
 
 
 def _is_special(name: str) -> bool:
@@ -229,7 +245,7 @@ def _digest(*pieces: str | bytes) -> str:
         encoded = piece.encode(errors="surrogatepass") if isinstance(piece, str) else piece
         digest.update(len(encoded).to_bytes(8))
         digest.update(encoded)
-    return digest.hexdigest()[:16]
+    return digest.hexdigest()[:_HASH_LENGTH]
 
 
 def first_change(stored: Mapping[str, str], at_stop: Mapping[str, str], now: Mapping[str, str]) -> str | None:
@@ -238,5 +254,8 @@ def first_change(stored: Mapping[str, str], at_stop: Mapping[str, str], now: Map
     An agent may change its own variables as it plays. A part that only one side has is no change: the
     code that leads to it is a part too, and a file that has appeared is the agent's own output.
     """
-    changed = [name for name in stored if name in now and now[name] not in (stored[name], at_stop.get(name))]
-    return changed[-1] if changed else None
+    # A part comes before those that it leads to, so the last one that changed is nearest the cause.
+    for name in reversed(list(stored)):
+        if name in now and now[name] not in (stored[name], at_stop.get(name)):
+            return name
+    return None

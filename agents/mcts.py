@@ -1,8 +1,9 @@
 """Monte Carlo tree search over snapshots. It is privileged, and bounded by counted work."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from math import inf, isfinite, sqrt
+from operator import itemgetter
 from pkgutil import resolve_name
 from random import Random
 from typing import Any
@@ -13,169 +14,171 @@ from ..envs.episode import Episode, Snapshot
 from ..envs.views import WordView
 from ..envs.world import Ending
 from .agent import Step, Stop
-from .baselines import expert_advice
 from .config import SearchSettings
-from .wording import with_element_name, without_numbers, words
+from .mcts_heuristics import DISCOUNT, NEEDING_NO_ENV, PRIORS, VALUES, Info
 
-Info = dict[str, Any]
-_DISCOUNT, _ROLLOUT = 0.99, 10
+Plan = tuple[str, ...]
 _TEXT = WordView("text")
-
-
-def by_words(observation: str, info: Info) -> list[float]:
-    """A command is likelier for sharing words with the instruction, and for being in a recalled plan."""
-    goal, recalled = words(info["instruction"]), " ".join(info["recalled"])
-    spelled = (without_numbers(with_element_name(command, observation)) for command in info["admissible_commands"])
-    return [4.0 ** (min(2, len(goal & words(command))) + (command in recalled)) for command in spelled]
-
-
-def by_rollout(observation: str, info: Info) -> float:
-    """The most progress on a short random walk."""
-    env, random, best = info["env"], info["random"], float(info["progress"])
-    for _ in range(_ROLLOUT):
-        _, _, terminated, truncated, info = env.step(random.choice(info["admissible_commands"] or [""]))
-        if terminated or truncated:
-            return max(best, info["success"])
-        best = max(best, info["progress"])
-    return best
-
-
-def by_expert(observation: str, info: Info) -> float:
-    distance = expert_advice(info["env"]).distance
-    return 0 if distance is None else float((_DISCOUNT**2) ** distance)
-
-
-PRIORS: dict[str, Callable[[str, Info], Sequence[float]]] = {
-    "words": by_words,
-    "uniform": lambda observation, info: [1] * len(info["admissible_commands"]),
-}
-VALUES: dict[str, Callable[[str, Info], float]] = {
-    "progress": lambda observation, info: info["progress"],
-    "rollout": by_rollout,
-    "expert": by_expert,
-}
-_NEEDING_NO_ENV = *PRIORS.values(), VALUES["progress"]
 
 
 @dataclass(eq=False, slots=True)
 class _Node:
+    """A state in the search tree."""
+
     snapshot: Snapshot
     admissible: dict[str, Any] | None
     """What its commands mean. Working that out again would take longer than a step."""
-    line: tuple[str, ...]
+    plan: Plan
     """The commands that lead here from the root."""
-    chance: float
+    prior: float
+    """The prior probability of the last of those commands."""
     value: float
     untried: list[tuple[float, str]]
-    """Each command with its prior, the likeliest last."""
+    """Each command that is yet to be tried, after its prior. The likeliest is last."""
     children: list["_Node"] = field(default_factory=list)
-    """Those below which something is left to try."""
+    """Only those below which something is left to try."""
     visits: int = 0
-    total: float = 0
+    total_value: float = 0
 
 
 class TreeSearch:
+    """The agent `mcts`. It searches, follows the best plan that it found, and searches again from there."""
+
     privileged = True
 
-    def __init__(self, search: SearchSettings) -> None:
-        self._search = search
-        self._prior, self._value = _plug("prior", search.prior, PRIORS), _plug("value", search.value, VALUES)
+    def __init__(self, settings: SearchSettings) -> None:
+        self._settings = settings
+        self._prior = _load_heuristic("prior", settings.prior, PRIORS)
+        self._value = _load_heuristic("value", settings.value, VALUES)
 
     def reset(self, observation: str, info: Info, seed: int) -> None:
-        scenario, self._random = info["env"].scenario, Random(seed)
-        self._env = Env(scenario.world, scenarios=[scenario])
-        self._given = {key: info[key] for key in ("instruction", "recalled")}
-        self._line: list[str] = []
+        scenario = info["env"].scenario
+        self._rng = Random(seed)
+        self._scratch_env = Env(scenario.world, scenarios=[scenario])
+        self._extra_info = {
+            "instruction": info["instruction"],
+            "recalled": info["recalled"],
+            "env": self._scratch_env,
+            "random": self._rng,
+        }
+        self._plan: list[str] = []
         self._visited: set[bytes] = set()
+        """The states that the agent has really been in."""
         self._searches = 0
 
     def act(self, observation: str, info: Info) -> Step:
-        notes: Info = {}
         self._visited.add(info["env"].state_key())
-        if not self._line:
-            if self._searches == self._search.searches:
-                raise Stop(f"it has made its {self._searches} searches", {})
-            self._searches += 1
-            line, simulations = self._grow(Episode.restored(info["env"].snapshot()))
-            self._line, notes = list(line or [""]), {"plan": line, "simulations": simulations}
-        return Step(self._line.pop(0), **notes)
+        if self._plan:
+            return Step(self._plan.pop(0))
+        if self._searches == self._settings.searches:
+            raise Stop(f"it has made its {self._searches} searches", {})
+        self._searches += 1
+        plan, simulations = self._search(Episode.restored(info["env"].snapshot()))
+        self._plan = list(plan or [""])
+        return Step(self._plan.pop(0), plan=plan, simulations=simulations)
 
-    def _grow(self, episode: Episode) -> tuple[tuple[str, ...], int]:
-        """A line to a win, or else to the best state found; and the simulations that it took."""
-        root = self._node(episode, (), 1)
-        met, best, best_rank, made = {episode.key()}, root, (-inf, False, 0), 0
-        while made < self._search.simulations and (root.untried or root.children):
-            made += 1
-            path = [root]
-            while child := self._choose(path[-1]):
-                path.append(child)
-            chance, command = (leaf := path[-1]).untried.pop()
+    def _search(self, start: Episode) -> tuple[Plan, int]:
+        """Return a plan that wins, or else one to the best state found, and how many simulations it took."""
+        root = self._make_node(start, plan=(), prior=1)
+        in_tree = {start.key()}
+        best = root
+        best_rank = (-inf, False, 0)
+        simulations = 0
+        while simulations < self._settings.simulations and (root.untried or root.children):
+            simulations += 1
+            path = self._select(root)
+            leaf = path[-1]
+            prior, command = leaf.untried.pop()
+            plan = (*leaf.plan, command)
             episode = Episode.restored(leaf.snapshot)
             episode.admissible = leaf.admissible
             _TEXT.step(episode, command)
+
             status = episode.status[0]
             if status["ending"] == Ending.WON:
-                return (*leaf.line, command), made
-            value = leaf.value
-            if not (status["ending"] or status["steps"] >= status["limit"] or (key := episode.key()) in met):
-                met.add(key)
-                leaf.children.append(node := self._node(episode, (*leaf.line, command), chance))
+                return plan, simulations
+            is_over = status["ending"] or status["steps"] >= status["limit"]
+            key = None if is_over else episode.key()
+            if key is not None and key not in in_tree:
+                in_tree.add(key)
+                node = self._make_node(episode, plan, prior)
+                leaf.children.append(node)
                 path.append(node)
                 # Of equally good states, the new and the far one is best: the next search starts there.
-                gain = (node.value - root.value) * _DISCOUNT ** len(node.line)
-                if (rank := (gain, key not in self._visited, len(node.line))) > best_rank:
-                    best, best_rank = node, rank
-                value = node.value
-            _back_up(path, value)
-        return best.line, made
+                gain = (node.value - root.value) * DISCOUNT ** len(plan)
+                rank = (gain, key not in self._visited, len(plan))
+                if rank > best_rank:
+                    best = node
+                    best_rank = rank
+            _back_up(path)
+        return best.plan, simulations
 
-    def _choose(self, node: _Node) -> _Node | None:
-        """The child with the best PUCT score, or None if an untried command's is better."""
-        reach = self._search.exploration * sqrt(node.visits + 1)
-        best, most = None, node.value + reach * node.untried[-1][0] if node.untried else -inf
-        for child in node.children:
-            if (score := child.total / child.visits + reach * child.chance / (1 + child.visits)) > most:
-                best, most = child, score
-        return best
+    def _select(self, root: _Node) -> list[_Node]:
+        """Follow the best PUCT scores down to a node whose best choice is an untried command."""
+        path = [root]
+        while True:
+            node = path[-1]
+            exploration = self._settings.exploration * sqrt(node.visits + 1)
+            best_child = None
+            best_score = -inf
+            if node.untried:
+                prior, _ = node.untried[-1]
+                best_score = node.value + exploration * prior
+            for child in node.children:
+                score = child.total_value / child.visits + exploration * child.prior / (1 + child.visits)
+                if score > best_score:
+                    best_child = child
+                    best_score = score
+            if best_child is None:
+                return path
+            path.append(best_child)
 
-    def _node(self, episode: Episode, line: tuple[str, ...], chance: float) -> _Node:
+    def _make_node(self, episode: Episode, plan: Plan, prior: float) -> _Node:
         observation, info = _TEXT.observe(episode)
-        snapshot, commands = episode.snapshot(), info["admissible_commands"]
-        info |= self._given | {"env": self._env, "random": self._random}
+        info |= self._extra_info
+        snapshot = episode.snapshot()
+        commands = info["admissible_commands"]
 
-        def ask(function: Callable[[str, Info], Any]) -> Any:
-            if function not in _NEEDING_NO_ENV:  # Each may step it as it likes.
-                self._env.restore(snapshot)
-            return function(observation, info)
+        def evaluate(heuristic: Callable[[str, Info], Any]) -> Any:
+            if heuristic not in NEEDING_NO_ENV:  # Each may step the environment as it likes.
+                self._scratch_env.restore(snapshot)
+            return heuristic(observation, info)
 
-        given = ask(self._prior)
-        weights = list(map(float, given)) if isinstance(given, Iterable) else None
-        if weights is None or len(weights) != len(commands) or not all(0 <= one < inf for one in weights):
-            raise InputError("a prior must give a weight of at least 0 for each admissible command")
-        if not (hasattr(value := ask(self._value), "__float__") and isfinite(value)):
+        weights = _checked_weights(evaluate(self._prior), len(commands))
+        value = evaluate(self._value)
+        if not (hasattr(value, "__float__") and isfinite(value)):
             raise InputError(f"a value must be a finite number, not {value!r:.60}")
         total = sum(weights) or 1
         untried = [(weight / total, command) for weight, command in zip(weights, commands, strict=True)]
-        self._random.shuffle(untried)
-        return _Node(
-            snapshot,
-            episode.admissible,
-            line,
-            chance,
-            float(value),
-            sorted(untried, key=lambda pair: pair[0]),
-        )
+        self._rng.shuffle(untried)  # The sort is stable, so this breaks its ties.
+        untried.sort(key=itemgetter(0))
+        return _Node(snapshot, episode.admissible, plan, prior, float(value), untried)
 
 
-def _back_up(path: list[_Node], value: float) -> None:
+def _back_up(path: list[_Node]) -> None:
+    """Credit each node of a path with the last one's value, and prune those with nothing left to try."""
+    value = path[-1].value
     for depth in reversed(range(len(path))):
         node = path[depth]
-        node.visits, node.total = node.visits + 1, node.total + value
-        if depth and not (node.untried or node.children):
+        node.visits += 1
+        node.total_value += value
+        if depth > 0 and not (node.untried or node.children):
             path[depth - 1].children.remove(node)
 
 
-def _plug(role: str, name: str, built_in: dict[str, Any]) -> Any:
-    if ":" not in name and name not in built_in:
-        raise InputError(f"search.{role}: there is none called {name!r}{did_you_mean(name, built_in)}")
-    return built_in.get(name) or resolve_name(name)
+def _checked_weights(returned: Any, command_count: int) -> list[float]:
+    """Return what a prior returned as floats, or raise `InputError`."""
+    if isinstance(returned, Iterable):
+        weights = list(map(float, returned))
+        if len(weights) == command_count and all(0 <= weight < inf for weight in weights):
+            return weights
+    raise InputError("a prior must give a weight of at least 0 for each admissible command")
+
+
+def _load_heuristic(setting: str, name: str, built_in: dict[str, Any]) -> Any:
+    """Return the built-in function of this name, or the user's own for "module:name"."""
+    if name in built_in:
+        return built_in[name]
+    if ":" not in name:
+        raise InputError(f"search.{setting}: there is none called {name!r}{did_you_mean(name, built_in)}")
+    return resolve_name(name)

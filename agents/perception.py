@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,124 +9,207 @@ from .wording import words
 
 SHOW_ALL = "show all"
 """A reasoner's request for what was dropped. It costs no step."""
-_NODE = re.compile(r"""(\t+)(?:\[(\d+)\] )?(\w+) ('.*?'|".*?")(?= value=|, \w+=|$)(.*)""")
-_QUOTED = re.compile(r'"([^"]+)"')
-_COMPARING = re.compile(r"\b(\w{2,}est|most|least)\b")
-_CHOSEN = re.compile("=True|='true'")
-_CONTROLS = ("link", "button", "menuitem", "tab", "checkbox", "textbox", "searchbox", "combobox")
-_CHOICES, _RECORDS, _MESSAGES = ("option", "radio"), ("row", "listitem"), ("alert", "status")
-_ASIDES = ("contentinfo", "complementary")
-_SHARE, _LEAST_ROOM, _LEAST_WORTH = 0.5, 600, 0.3
+
+_NODE_LINE = re.compile(r"""(\t+)(?:\[(\d+)\] )?(\w+) ('.*?'|".*?")(?= value=|, \w+=|$)(.*)""")
+"""Its groups are the indentation, any id, the role, the quoted name, and the state."""
+_QUOTED_PHRASE = re.compile(r'"([^"]+)"')
+_SUPERLATIVE = re.compile(r"\b(\w{2,}est|most|least)\b")
+_IS_SELECTED = re.compile("=True|='true'")
+
+_CONTROL_ROLES = ("link", "button", "menuitem", "tab", "checkbox", "textbox", "searchbox", "combobox")
+_CHOICE_ROLES = ("option", "radio")
+_RECORD_ROLES = ("row", "listitem")
+_MESSAGE_ROLES = ("alert", "status")
+_ASIDE_ROLES = ("contentinfo", "complementary")
+
+# Scores. A node that scores at least `_RELEVANT` is kept by the filter "relevant".
+_MESSAGE_SCORE = 4
+_CHOICE_SCORE = 3
+_CONTROL_SCORE = 2
+_RECORD_SCORE = 2
+_RELEVANT = 1
+_BANNER_SCORE_IN_A_FORM = 0.25
+"""An agent that is filling in a form seldom needs the site's navigation."""
+_TEXT_WEIGHT = 2
+"""Text is relevant if half of its words are in the goal."""
+
+# The filter "similar" keeps this share of a page or this many characters, whichever is more.
+_KEPT_SHARE = 0.5
+_MIN_KEPT_CHARACTERS = 600
+_MIN_SCORE = 0.3
 
 
-class Filtered(NamedTuple):
+class FilteredPage(NamedTuple):
+    """What is left of a page, and what was taken out of it."""
+
     text: str
-    dropped: list[str]
-    """The lines that are gone."""
-    ids: set[str]
-    """Their elements' numbers."""
+    dropped_lines: list[str]
+    dropped_ids: set[str]
+    """The ids of the elements on those lines."""
 
 
 @dataclass(eq=False)
 class _Node:
-    number: int
+    """One line of an accessibility tree."""
+
+    line_number: int
     line: str
     id: str
     role: str
     name: str
     state: str
     ancestors: list["_Node"]
-    below: list["_Node"] = field(default_factory=list)
+    """The outermost comes first."""
+    descendants: list["_Node"] = field(default_factory=list)
 
     def within(self, *roles: str) -> "_Node | None":
-        return next((one for one in reversed([*self.ancestors, self]) if one.role in roles), None)
+        """Return the nearest of itself and its ancestors that has one of these roles."""
+        for node in (self, *reversed(self.ancestors)):
+            if node.role in roles:
+                return node
+        return None
+
+    @property
+    def region(self) -> str:
+        """The role of the part of the page that it is in, such as "main"."""
+        return self.ancestors[0].role if self.ancestors else self.role
 
 
-def filter_page(how: str, observation: str, goal: str, tell: bool = True) -> Filtered:
-    lines = observation.split("\n")
-    nodes = list(_read(lines))
-    kept = (_relevant if how == "relevant" else _similar)(nodes, _Judge(nodes, goal))
-    gone = {node.number: node for node in nodes if node not in kept}
-    regions = Counter((node.ancestors or [node])[0].role for node in gone.values())
-    notice = f"({', '.join(f'{count} {role}' for role, count in regions.items())} lines hidden: {SHOW_ALL})"
-    if sum(len(node.line) for node in gone.values()) <= len(notice):
-        return Filtered(observation, [], set())
-    shown = [line for number, line in enumerate(lines) if number not in gone] + [notice] * tell
-    return Filtered(
-        "\n".join(shown), [node.line for node in gone.values()], {node.id for node in gone.values()}
+def filter_page(method: str, page: str, goal: str) -> FilteredPage:
+    """Shorten a page by the method "relevant" or "similar", and add a line that says what is hidden.
+
+    The page stays whole if that line would be no shorter than what it replaces.
+    """
+    lines = page.split("\n")
+    nodes = _parse_tree(lines)
+    choose = _relevant_nodes if method == "relevant" else _best_nodes_that_fit
+    kept = choose(nodes, _Scorer(nodes, goal))
+    dropped = [node for node in nodes if node not in kept]
+
+    regions = Counter(node.region for node in dropped)
+    counts = ", ".join(f"{count} {region}" for region, count in regions.items())
+    notice = f"({counts} lines hidden: {SHOW_ALL})"
+    if sum(len(node.line) for node in dropped) <= len(notice):
+        return FilteredPage(page, [], set())
+    dropped_numbers = {node.line_number for node in dropped}
+    shown = [line for number, line in enumerate(lines) if number not in dropped_numbers]
+    return FilteredPage(
+        text="\n".join([*shown, notice]),
+        dropped_lines=[node.line for node in dropped],
+        dropped_ids={node.id for node in dropped},
     )
 
 
-def _read(lines: list[str]) -> Iterator[_Node]:
-    above: list[_Node] = []
-    for number, line in enumerate(lines):
-        if match := _NODE.fullmatch(line):
-            tabs, identifier, role, name, state = match.groups("")
-            del above[len(tabs) - 1 :]
-            node = _Node(number, line, identifier, role, name[1:-1], state, list(above))
-            for ancestor in above:
-                ancestor.below.append(node)
-            above.append(node)
-            yield node
+def _parse_tree(lines: list[str]) -> list[_Node]:
+    """Return a node for each indented line of the tree. No other line is ever dropped."""
+    nodes = []
+    ancestors: list[_Node] = []
+    for line_number, line in enumerate(lines):
+        match = _NODE_LINE.fullmatch(line)
+        if not match:
+            continue
+        indentation, element_id, role, quoted_name, state = match.groups("")
+        del ancestors[len(indentation) - 1 :]
+        node = _Node(line_number, line, element_id, role, quoted_name[1:-1], state, list(ancestors))
+        for ancestor in ancestors:
+            ancestor.descendants.append(node)
+        ancestors.append(node)
+        nodes.append(node)
+    return nodes
 
 
-class _Judge:
-    """How much each node of one page bears on the goal."""
+class _Scorer:
+    """Scores how much each node of one page bears on the goal."""
 
     def __init__(self, nodes: list[_Node], goal: str) -> None:
-        self._quoted = list(filter(None, map(words, _QUOTED.findall(goal))))
-        self._unquoted = words(rest := _QUOTED.sub("", goal))
-        self._compares = bool(_COMPARING.search(rest))
-        title = next((node.name for node in nodes if node.role == "heading" and node.within("main")), None)
-        self._is_form = any(node.role == "form" and node.name == title for node in nodes)
-        records = [node for node in nodes if node.role in _RECORDS]
-        self._records = {node for node in records if any(map(self._is_quoted, node.below))}
-        if self._compares and any(self._is_quoted(node) and _CHOSEN.search(node.state) for node in nodes):
-            self._records = set(records)  # The list is narrowed to those that are to be compared.
+        phrases = [words(phrase) for phrase in _QUOTED_PHRASE.findall(goal)]
+        self._quoted_phrases = [phrase for phrase in phrases if phrase]
+        unquoted = _QUOTED_PHRASE.sub("", goal)
+        self._unquoted_words = words(unquoted)
+        self._goal_compares = bool(_SUPERLATIVE.search(unquoted))
+        self._page_is_form = _is_form_page(nodes)
+        self._wanted_records = self._find_wanted_records(nodes)
 
-    def worth(self, node: _Node) -> float:
-        """From 1 up it is relevant: its likeness to the goal, weighed by what it is and where it stands."""
-        alike = self.similarity(node)
-        if node.role in _MESSAGES:
-            return 4
-        if node.within(*_ASIDES):
-            return 2 * alike * (node.role == "link")
-        if record := node.within(*_RECORDS):
-            is_wanted = record in self._records or (bool(self._records) and node.role == "columnheader")
-            return (2 + alike) * (is_wanted and bool(node.name))
-        if node.role in _CHOICES:
-            return 3 * (self._is_quoted(node) or (self._compares and not node.within("form")))
-        if node.role not in _CONTROLS:
-            label = words(node.name.partition(": ")[0])
-            return 2 * max(alike, label <= self._unquoted) * (node.role == "StaticText")
+    def score(self, node: _Node) -> float:
+        """Return a node's similarity to the goal, weighed by its role and by where it stands."""
+        if node.role in _MESSAGE_ROLES:
+            return _MESSAGE_SCORE
+        similarity = self._similarity(node)
+        if node.within(*_ASIDE_ROLES):
+            return _TEXT_WEIGHT * similarity if node.role == "link" else 0
+        record = node.within(*_RECORD_ROLES)
+        if record:
+            return _RECORD_SCORE + similarity if self._is_wanted_field(node, record) else 0
+        if node.role in _CHOICE_ROLES:
+            may_sort_a_list = self._goal_compares and not node.within("form")
+            return _CHOICE_SCORE if self._is_quoted(node) or may_sort_a_list else 0
+        if node.role == "StaticText":
+            label, _, _ = node.name.partition(": ")  # As in "Price: $4".
+            goal_names_label = words(label) <= self._unquoted_words
+            return _TEXT_WEIGHT if goal_names_label else _TEXT_WEIGHT * similarity
+        if node.role not in _CONTROL_ROLES:
+            return 0
         if node.within("banner"):
-            return alike / 2 + (0.25 if self._is_form else 1)
-        return 2 + alike
+            base = _BANNER_SCORE_IN_A_FORM if self._page_is_form else _RELEVANT
+            return base + similarity / 2
+        return _CONTROL_SCORE + similarity
 
-    def similarity(self, node: _Node) -> float:
-        """The share of its words that the goal has, or 1 if it holds a whole quoted phrase."""
-        own = words(node.name)
-        return 1 if self._is_quoted(node) else len(own & self._unquoted) / (len(own) or 1)
+    def _find_wanted_records(self, nodes: list[_Node]) -> set[_Node]:
+        """Return the rows and list items that the goal is about."""
+        records = [node for node in nodes if node.role in _RECORD_ROLES]
+        if self._goal_compares and any(self._is_quoted_and_selected(node) for node in nodes):
+            return set(records)  # The list is already narrowed to those that are to be compared.
+        return {record for record in records if any(map(self._is_quoted, record.descendants))}
+
+    def _is_wanted_field(self, node: _Node, record: _Node) -> bool:
+        """Whether a node says something in a wanted record, or heads a column of a page that has one."""
+        if not node.name or not self._wanted_records:
+            return False
+        return record in self._wanted_records or node.role == "columnheader"
+
+    def _similarity(self, node: _Node) -> float:
+        """Return the share of its words that the goal has, or 1 if it holds a whole quoted phrase."""
+        if self._is_quoted(node):
+            return 1
+        node_words = words(node.name)
+        return len(node_words & self._unquoted_words) / max(len(node_words), 1)
 
     def _is_quoted(self, node: _Node) -> bool:
-        return any(phrase <= words(node.name) for phrase in self._quoted)
+        return any(phrase <= words(node.name) for phrase in self._quoted_phrases)
+
+    def _is_quoted_and_selected(self, node: _Node) -> bool:
+        return self._is_quoted(node) and bool(_IS_SELECTED.search(node.state))
 
 
-def _relevant(nodes: list[_Node], judge: _Judge) -> set[_Node]:
-    """With their ancestors, and the siblings of any text, which are the rest of what it says."""
-    kept = {node for node in nodes if judge.worth(node) >= 1}
-    blocks = {node.ancestors[-1] for node in kept if node.role == "StaticText" and node.ancestors}
-    kept.update(one for block in blocks if block.role == "group" for one in block.below)
+def _is_form_page(nodes: list[_Node]) -> bool:
+    """Whether the page has a form that is named like its first main heading."""
+    for heading in nodes:
+        if heading.role == "heading" and heading.within("main"):
+            return any(node.role == "form" and node.name == heading.name for node in nodes)
+    return False
+
+
+def _relevant_nodes(nodes: list[_Node], scorer: _Scorer) -> set[_Node]:
+    """Return the relevant nodes with their ancestors. Text brings its whole group, which says the rest."""
+    relevant = [node for node in nodes if scorer.score(node) >= _RELEVANT]
+    kept = set(relevant)
+    for node in relevant:
+        if node.role == "StaticText" and node.ancestors:
+            parent = node.ancestors[-1]
+            if parent.role == "group":
+                kept.update(parent.descendants)
     return kept.union(*(node.ancestors for node in kept))
 
 
-def _similar(nodes: list[_Node], judge: _Judge) -> set[_Node]:
-    """The best, each with its ancestors, for as long as there is room."""
-    room, kept = max(_LEAST_ROOM, _SHARE * sum(len(node.line) for node in nodes)), set[_Node]()
-    worth = {node: judge.worth(node) for node in nodes}
-    for node in sorted(nodes, key=worth.__getitem__, reverse=True):
-        more = {node, *node.ancestors} - kept
-        if worth[node] < _LEAST_WORTH or (room := room - sum(len(one.line) for one in more)) < 0:
+def _best_nodes_that_fit(nodes: list[_Node], scorer: _Scorer) -> set[_Node]:
+    """Take nodes from the best down, each with its ancestors, for as long as there is room."""
+    room = max(_MIN_KEPT_CHARACTERS, _KEPT_SHARE * sum(len(node.line) for node in nodes))
+    scores = {node: scorer.score(node) for node in nodes}
+    kept: set[_Node] = set()
+    for node in sorted(nodes, key=scores.__getitem__, reverse=True):
+        additions = {node, *node.ancestors} - kept
+        room -= sum(len(addition.line) for addition in additions)
+        if scores[node] < _MIN_SCORE or room < 0:
             break
-        kept |= more
+        kept |= additions
     return kept

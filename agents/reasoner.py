@@ -1,4 +1,4 @@
-"""What the worlds' planning agents share: their switches, and what they learn in an episode."""
+"""The base class of the worlds' `planner` agents: their switches, and what they learn in an episode."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 from .agent import Step
 
 Association = tuple[str, str]
-"""Something sought and where it turned up, in words that fit any place: ("mug", "cabinet")."""
+"""Something sought and where it turned up, in words that fit any scenario: ("mug", "cabinet")."""
 
 
 @dataclass(frozen=True)
@@ -17,14 +17,20 @@ class Lesson:
     subject: str
     """The thing that it is about, by its name in this scenario: "microwave 1"."""
     text: str
-    """Such as "microwave 1 does not heat"."""
+    """The lesson in words, such as "microwave 1 does not heat"."""
     general: str
-    """The same without this place's details: "a microwave may not heat"."""
+    """The same without this scenario's details: "a microwave may not heat"."""
     lasting: bool
-    """Whether trying again did not help."""
+    """Whether the fault stayed when the agent tried again."""
 
 
 class Reasoner:
+    """A hand-built agent that can reflect, and take priors from a memory.
+
+    A subclass writes `reset` and `act`. It puts notes for the trace in `_notes`, calls `_learn` when it is
+    surprised, and returns each command through `_step`.
+    """
+
     hand_built = True
     """Its author knew the world, and results say so."""
     sees_legal_actions = False
@@ -37,25 +43,35 @@ class Reasoner:
         priors: Mapping[Association, float] | None = None,
     ) -> None:
         self.reflection = reflection
-        """Without it the agent neither asks nor doubts its assumptions."""
+        """Without it the agent asks no questions, and never revises an assumption."""
         self.lessons = list(lessons)
-        """From earlier tries at the same scenario, and then from this one."""
+        """The lessons of earlier tries at the same scenario, and then of this one."""
         self.priors = priors
-        """How often each was met before. None stands for the built-in guesses, and {} for none at all."""
+        """How often each association was met before. None means the built-in guesses, and {} none at all."""
         self.findings: list[Association] = []
-        """What this episode adds to those counts."""
+        """The associations met in this episode, which a memory adds to those counts."""
         self._notes: dict[str, Any] = {}
-        """For the step that it is about to take."""
+        """The notes for the step that it is about to take."""
 
     def _step(self, command: str) -> Step:
-        notes, self._notes = self._notes, {}
-        return Step(command, **notes)
+        """Return a command with the notes that have gathered since the last one."""
+        step = Step(command, **self._notes)
+        self._notes = {}
+        return step
 
     def _learn(self, lesson: Lesson | None) -> None:
-        if lesson:
-            self.lessons += [lesson] * (lesson not in self.lessons)
-            self._notes["lesson"] = "; ".join(filter(None, [self._notes.get("lesson"), lesson.text]))
+        """Keep a lesson, if there is one, and mention it in the next step's notes."""
+        if lesson is None:
+            return
+        if lesson not in self.lessons:
+            self.lessons.append(lesson)
+        if self._notes.get("lesson"):
+            self._notes["lesson"] += f"; {lesson.text}"
+        else:
+            self._notes["lesson"] = lesson.text
 
     def _ruled_out(self) -> set[str]:
-        """The subjects of lasting faults."""
-        return {lesson.subject for lesson in self.lessons if lesson.lasting and self.reflection}
+        """Return the names of the things that it has learned never work."""
+        if not self.reflection:
+            return set()
+        return {lesson.subject for lesson in self.lessons if lesson.lasting}

@@ -1,38 +1,54 @@
-"""The words of goals and commands, for the parts that know no world."""
+"""Picks apart the words of goals and commands, for the parts of an agent that know no world."""
 
 import re
 from functools import lru_cache
 
-_SMALL = frozenset(re.findall(r"\w+", "a an and at for from go i in is it me my of on that the then to with"))
-ELEMENT_COMMAND = re.compile(r"(click|fill|select_option)\('(\d+)'")
-"""A command that names an element of a page by its number."""
-_ELEMENT = re.compile(r"""\[(\d+)\] (\w+ (['"]).*?\3)""")
+_STOP_WORDS = frozenset(
+    re.findall(r"\w+", "a an and at for from go i in is it me my of on that the then to with")
+)
+_ELEMENT_COMMAND = re.compile(r"(?P<verb>click|fill|select_option)\('(?P<id>\d+)'")
+"""The start of a command that names an element of a page, such as `click('7'`."""
+_ELEMENT_LINE = re.compile(r"""\[(?P<id>\d+)\] (?P<role_and_name>\w+ (?P<quote>['"]).*?(?P=quote))""")
+"""An element in a page's accessibility tree, such as `[7] link 'Cart'`."""
+_NUMBER_OF_A_THING = re.compile(r"(?<=[A-Za-z])[ -]\d+\b| ?\[\d+\]")
 
 
 def keywords(text: str) -> list[str]:
-    """The words that carry meaning, in lower case, each once."""
-    return [word for word in dict.fromkeys(re.findall(r"\w+", text.lower())) if word not in _SMALL]
+    """Return the words that carry meaning, in order, in lower case, and each once."""
+    distinct = dict.fromkeys(re.findall(r"\w+", text.lower()))
+    return [word for word in distinct if word not in _STOP_WORDS]
 
 
 @lru_cache(maxsize=8192)
 def words(text: str) -> frozenset[str]:
-    """Those that carry meaning, blind to letter case and plurals."""
-    return frozenset(word.removesuffix("s") for word in re.findall(r"\w+", text.casefold())) - _SMALL - {""}
-
-
-def with_element_name(command: str, observation: str) -> str:
-    """The command, with what an element's number stands for in its place."""
-    aimed = ELEMENT_COMMAND.match(command)
-    element = aimed and _elements(observation).get(aimed[2])
-    return f"{aimed[1]}({element}{command[aimed.end() :]}" if aimed and element else command
-
-
-@lru_cache(maxsize=16)  # A page is asked of once for each of its commands.
-def _elements(observation: str) -> dict[str, str]:
-    return {match[1]: match[2] for match in _ELEMENT.finditer(observation)}
+    """Return the set of words that carry meaning, blind to letter case and to a plural's "s"."""
+    singulars = frozenset(word.removesuffix("s") for word in re.findall(r"\w+", text.casefold()))
+    return singulars - _STOP_WORDS - {""}
 
 
 @lru_cache(maxsize=8192)
 def without_numbers(text: str) -> str:
-    """Without the numbers that tell one place's things apart: "microwave 1" is any microwave."""
-    return re.sub(r"(?<=[A-Za-z])[ -]\d+\b| ?\[\d+\]", "", text)
+    """Drop the numbers that tell one scenario's things apart, so that "microwave 1" is any microwave."""
+    return _NUMBER_OF_A_THING.sub("", text)
+
+
+def element_id_in(command: str) -> str | None:
+    """Return the id of the page element that a command names, or None if it names none."""
+    start = _ELEMENT_COMMAND.match(command)
+    return start["id"] if start else None
+
+
+def with_element_name(command: str, page: str) -> str:
+    """Turn `click('7')` into `click(link 'Cart')`. Any other kind of command is returned as it is."""
+    start = _ELEMENT_COMMAND.match(command)
+    if not start:
+        return command
+    element = _elements_by_id(page).get(start["id"])
+    if not element:
+        return command
+    return f"{start['verb']}({element}{command[start.end() :]}"
+
+
+@lru_cache(maxsize=16)  # A page is asked about once for each of its commands.
+def _elements_by_id(page: str) -> dict[str, str]:
+    return {element["id"]: element["role_and_name"] for element in _ELEMENT_LINE.finditer(page)}

@@ -28,7 +28,7 @@ def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
 def lines_of(path: Path, max_length: int | None = MAX_JSON_BYTES) -> Iterator[tuple[int, str]]:
     """Yield the number and the text of each line that is not blank.
 
-    Raises `InputError` at a line of `max_length` characters, without reading the rest of it. None is no limit.
+    Raises `InputError` at a line of `max_length` characters, without reading the rest. None is no limit.
     """
     with input_errors(path), path.open(encoding="utf-8-sig") as file:
         number = 0

@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 
 
 class ReplyCache:
-    """Its methods raise `InputError` if the folder or a file cannot be read or written."""
+    """Saves replies and finds them again. Each method raises `InputError` if a file cannot be used."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

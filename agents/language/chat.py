@@ -1,4 +1,4 @@
-"""One episode's talk with a model: it keeps to the context and the budget, and takes the trace's notes."""
+"""One episode's conversation with a model, kept within the model's context and the episode's budget."""
 
 from typing import Any, NamedTuple
 
@@ -8,10 +8,11 @@ from .endpoint import Endpoint
 from .protocol import CHARACTERS_PER_TOKEN, Message, estimate_tokens
 from .reply import Reply
 
-_MIN_ROOM = 128
+_MIN_PROMPT_TOKENS = 128
 """The tokens of the shortest prompt that is worth sending."""
 _MESSAGE_OVERHEAD = 16
 """The characters that a chat template is taken to add to each message."""
+_ELLIPSIS = " [...] "
 _REMINDERS = (
     "\n\nYour last reply did not arrive whole. Think less, and answer briefly.",
     "\n\nYour last two replies did not arrive whole. Give only the answer, at once.",
@@ -24,6 +25,8 @@ _REMEDIES = {
 
 
 class _Prompt(NamedTuple):
+    """The messages of one call, and what had to be left out of them."""
+
     messages: list[Message]
     left_out: int
     """How many of the oldest exchanges are not in it."""
@@ -32,18 +35,30 @@ class _Prompt(NamedTuple):
 
 
 class Chat:
-    """The system message is `examples` and then `rules`. `seed` keeps episodes' cached samples apart."""
+    """Asks a model questions, keeps the history, and gathers notes for the trace.
+
+    The system message is `examples` and then `rules`. `seed` keeps episodes' cached samples apart.
+    """
 
     def __init__(
         self, endpoint: Endpoint, model: ModelSettings, seed: int, rules: str, examples: str
     ) -> None:
-        self._endpoint, self._model, self._seed = endpoint, model, seed
-        self._rules, self._examples = rules, examples
+        self._endpoint = endpoint
+        self._model = model
+        self._seed = seed
+        self._rules = rules
+        self._examples = examples
         self._exchanges: list[tuple[str, str]] = []
+        """Each question so far, with its answer."""
+        self._calls = 0
+        self._noted_system = ""
+        """The system message that the trace last recorded."""
+
+        # These are all in tokens. The reply has a quarter of the context, or its own limit up to a half.
         self._reply_room = min(model.reply_limit or model.context // 4, model.context // 2)
         self._prompt_room = model.context - self._reply_room
-        self._spent = self._calls = self._longest_reply = 0
-        self._noted_system = ""
+        self._spent = 0
+        self._longest_reply = 0
         self.notes: dict[str, Any] = {"model": model.name}
 
     def ask(self, question: str, brief: str | None = None) -> str:
@@ -57,7 +72,7 @@ class Chat:
             if not reply.fault:
                 self._exchanges.append((brief or question, reply.answer))
                 return reply.answer
-        self._endpoint.give_up()
+        self._endpoint.discard_unsaved()
         trouble = f"the model gave no answer in {1 + len(_REMINDERS)} tries; the last reply was {reply.fault}"
         if self._model.unanswered == "lose":
             raise Stop(trouble, self.take_notes())
@@ -72,13 +87,14 @@ class Chat:
 
     def take_notes(self) -> dict[str, Any]:
         """Return the notes on the calls made since this was last called."""
-        notes, self.notes = self.notes, {}
+        notes = self.notes
+        self.notes = {}
         return notes
 
     def _complete(self, question: str) -> Reply:
-        """Shorten the prompt until the server reads it whole."""
+        """Return the reply to a question, shortening the prompt until the server reads it whole."""
         while True:
-            prompt = self._fitted(question)
+            prompt = self._fit_prompt(question)
             size = estimate_tokens(prompt.messages)
             self._check_budget(size)
             reply = self._endpoint.complete(prompt.messages, (self._seed, self._calls))
@@ -86,14 +102,7 @@ class Chat:
             if not reply.too_long:
                 break
             self.notes = merge_notes(self.notes, {"tokens": reply.tokens})
-            self._prompt_room = min(size, self._prompt_room) * 2 // 3
-            if reply.prompt_tokens:  # The server cut the prompt to this many.
-                self._prompt_room = min(self._prompt_room, reply.prompt_tokens * 3 // 4)
-            if self._prompt_room < _MIN_ROOM:
-                raise Outage(
-                    "the model's server finds even the shortest prompt too long. Give it a larger context, "
-                    "and delete any cache of its replies"
-                )
+            self._shrink_prompt_room(size, reply)
         written = max(0, reply.tokens - (reply.prompt_tokens or size))
         self._calls += 1
         self._longest_reply = max(self._longest_reply, written)
@@ -102,6 +111,17 @@ class Chat:
             self._prompt_room = size * 2 // 3
         return reply
 
+    def _shrink_prompt_room(self, prompt_size: int, reply: Reply) -> None:
+        """Allow a third less after a prompt that was too long. Raises `Outage` if too little is left."""
+        self._prompt_room = min(prompt_size, self._prompt_room) * 2 // 3
+        if reply.prompt_tokens:  # The server cut the prompt to this many, so stay well below that.
+            self._prompt_room = min(self._prompt_room, reply.prompt_tokens * 3 // 4)
+        if self._prompt_room < _MIN_PROMPT_TOKENS:
+            raise Outage(
+                "the model's server finds even the shortest prompt too long. Give it a larger context, "
+                "and delete any cache of its replies"
+            )
+
     def _crowds_out_reply(self, prompt: _Prompt, written: int) -> bool:
         """Whether a reply was cut off so early that the history must have filled the server's window."""
         history = prompt.messages[1:-1]
@@ -109,35 +129,42 @@ class Chat:
         return can_make_room and written < self._reply_room
 
     def _check_budget(self, prompt_size: int) -> None:
+        """Raise `Stop` if the next call might pass the episode's budget."""
         budget = self._model.tokens_per_episode
         wanted = prompt_size + (self._model.reply_limit or self._longest_reply)
         if budget is None or self._spent + wanted <= budget:
             return
         if not self._calls:  # The setting is at fault, so the episode says nothing of the model.
             raise Outage(f"model.tokens_per_episode is {budget}, but the first call may take {wanted}")
-        self._endpoint.give_up()
+        self._endpoint.discard_unsaved()
         raise Stop(f"its budget of {budget} tokens is spent (model.tokens_per_episode)", self.take_notes())
 
     def _note(self, prompt: _Prompt, reply: Reply) -> None:
-        """Only what is new in the prompt, or a trace would grow with the square of its length."""
-        system, question = prompt.messages[0]["content"], prompt.messages[-1]["content"]
+        """Note a call. Only what is new in the prompt is kept, or a trace would grow quadratically."""
+        system = prompt.messages[0]["content"]
+        question = prompt.messages[-1]["content"]
         new_text = question if system == self._noted_system else f"{system}\n\n{question}"
         self._noted_system = system
         notes = {"prompt": new_text, "reply": reply.text, "tokens": reply.tokens}
-        where_present = {
+        optional_notes = {
             "reasoning": reply.reasoning,
             "asked_again": reply.fault,
             "left_out": prompt.left_out,
             "clipped": prompt.is_clipped,
         }
-        notes |= {key: value for key, value in where_present.items() if value}
+        notes |= {key: value for key, value in optional_notes.items() if value}
         self.notes = merge_notes(self.notes, notes)
 
-    def _fitted(self, question: str) -> _Prompt:
-        """The oldest exchanges go first, then the examples, and then the middle of long texts."""
+    def _fit_prompt(self, question: str) -> _Prompt:
+        """Return a prompt that fits the room.
+
+        The oldest exchanges are left out first, then the examples, and then the middle of long texts. `room`
+        is in characters. Against long rules, the question is sure of a third of it.
+        """
         room = self._prompt_room * CHARACTERS_PER_TOKEN - 2 * _MESSAGE_OVERHEAD
         system = f"{self._examples}\n\n{self._rules}".strip()
-        if len(system) + min(len(question), room // 2) > room or len(self._examples) > room // 2:
+        crowds_out_question = len(system) + min(len(question), room // 2) > room
+        if crowds_out_question or len(self._examples) > room // 2:
             system = _clipped(self._rules, room - min(len(question), room // 3))
         asked_now = _clipped(question, room - len(system))
         is_clipped = asked_now != question or not system.endswith(self._rules.strip())
@@ -155,7 +182,8 @@ class Chat:
 
 
 def _clipped(text: str, max_length: int) -> str:
+    """Cut the middle out of a text that is too long."""
     if len(text) <= max_length:
         return text
-    half = max(1, max_length // 2 - 4)
-    return f"{text[:half]} [...] {text[-half:]}"
+    half = max(1, (max_length - len(_ELLIPSIS) - 1) // 2)
+    return text[:half] + _ELLIPSIS + text[-half:]

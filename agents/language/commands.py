@@ -7,6 +7,7 @@ from contextlib import suppress
 
 MAX_COMMAND_LENGTH = 2000
 
+_MAX_NESTED_WRAPPERS = 3
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _BULLET = r"^[ \t>#*_`-]{0,12}(?:(?:step )?\d{1,3}[.):][ \t*_]{0,4})?"
 _COLON = r"(?: ?#?\d{1,3})?[*_ ]{0,4}[:\uff1a](?:[*_]{1,3}(?=\s))?"
@@ -28,11 +29,13 @@ _LOOSE_LABEL = re.compile(  # Such as "Next action:", "Command:" or "Answer:"
     _FLAGS,
 )
 
+# The other parts of an answer.
 _INPUT = re.compile(r"action input:(.*)", re.IGNORECASE)
 _OBSERVATION = re.compile(rf"{_BULLET}observation{_COLON}|<observation>", _FLAGS)
 _THOUGHT = re.compile(rf"{_BULLET}(?:thought|think|reasoning){_COLON}.*", _FLAGS)
 _FENCE = re.compile(r"^ *```(?:\w* *$)?|```$", re.MULTILINE)
 
+# The inside of a line that may hold a command.
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _CALL = re.compile(rf"""\w+\((?:{_QUOTED}|[^'"()\n])*\)|\w+\[[^\[\]\n]*\]""")
 _WRAPPED = re.compile(
@@ -50,7 +53,7 @@ def command_in(answer: str, admissible: Iterable[str]) -> str:
     A command that is clearly marked is returned even if it is not admissible, since that is the model's
     mistake. One that differs from an admissible command only in letter case is returned as that command.
     """
-    known = _Known(admissible)
+    known = _Admissible(admissible)
     answer = "\n".join(answer.splitlines())
     # What follows an "Observation:" is the model imagining the rest of the episode, unless it came first.
     for part in _OBSERVATION.split(answer)[:2]:
@@ -60,8 +63,8 @@ def command_in(answer: str, admissible: Iterable[str]) -> str:
     return _unmarked_command(answer, known)
 
 
-class _Known:
-    """The admissible commands."""
+class _Admissible:
+    """The admissible commands, and tests of whether some text is one of them."""
 
     def __init__(self, commands: Iterable[str]) -> None:
         self._exact = list(commands)
@@ -69,7 +72,7 @@ class _Known:
 
     def find(self, text: str) -> str:
         """Return the admissible command that this text is, or a call such as `click('7')`, or ""."""
-        text = _undressed(text)
+        text = _without_markup(text)
         if text in self._exact:
             return text
         listed = self._by_folded.get(" ".join(text.casefold().split()))
@@ -87,8 +90,8 @@ class _Known:
         return any(self.find(clause.strip(" ().")) or self.find(clause) for clause in _CONNECTIVE.split(text))
 
 
-def _marked_commands(text: str, known: _Known) -> set[str]:
-    """The readings of the surest kind of mark that the text has. "" stands for one that is ambiguous."""
+def _marked_commands(text: str, known: _Admissible) -> set[str]:
+    """Return the commands under the surest kind of mark that the text has. "" is one that is ambiguous."""
     by_kind = [
         _after_labels(_LABEL, text) + [tag[2] for tag in _TAG.finditer(text)],
         list(_json_values(text)),
@@ -97,14 +100,14 @@ def _marked_commands(text: str, known: _Known) -> set[str]:
         _after_labels(_LOOSE_LABEL, text),
     ]
     for values in by_kind:
-        commands = {_read(value, known) for value in values if not _is_placeholder(value)}
+        commands = {_read_marked_value(value, known) for value in values if not _is_placeholder(value)}
         if commands:
             return commands
     return set()
 
 
 def _after_labels(label: re.Pattern[str], text: str) -> list[str]:
-    """The text from each label to the next, without the tags in it or the one that closes around it."""
+    """Return the text from each label to the next, with any tags such as `<action>` taken out."""
     return [re.sub(r"(?i)</?(action|command|answer)>", "\n", value) for value in label.split(text)[1:]]
 
 
@@ -115,12 +118,15 @@ def _json_values(text: str) -> Iterator[str]:
 
 
 def _is_placeholder(value: str) -> bool:
+    """Whether what follows a mark is no command, but nothing, a thought, or an echo of the prompt."""
     lines = _lines(value)
-    return not lines or _undressed(lines[0]).casefold() in _PLACEHOLDERS or bool(_THOUGHT.match(lines[0]))
+    return (
+        not lines or _without_markup(lines[0]).casefold() in _PLACEHOLDERS or bool(_THOUGHT.match(lines[0]))
+    )
 
 
-def _read(value: str, known: _Known) -> str:
-    """The command at the start of what follows a mark, or "" if there is a second one."""
+def _read_marked_value(value: str, known: _Admissible) -> str:
+    """Return the command at the start of what follows a mark, or "" if there is a second one."""
     value = _FENCE.sub("", value.strip()).strip()
     if value.startswith("{"):
         commands = {_read_line(field, known) for field in _json_values(value)}
@@ -130,51 +136,55 @@ def _read(value: str, known: _Known) -> str:
         value = value[repeated_label.end() :].strip()
     call = _CALL.match(value)
     if call and "\n" in call[0]:  # A message to the user may run over several lines.
-        first, later = call[0], _lines(value[call.end() :])
+        first = call[0]
+        later = _lines(value[call.end() :])
     else:
         first, *later = _lines(value) or [""]
     action_input = _INPUT.match(later[0]) if later else None
     if action_input and not _is_placeholder(action_input[1].strip(" {}")):
-        return known.find(f"{first} {_undressed(action_input[1])}")
+        return known.find(f"{first} {_without_markup(action_input[1])}")
     command = _read_line(first, known)
     if later and (known.find(later[0]) not in ("", command) or _SECOND_THOUGHT.match(later[0])):
         return ""
     return command
 
 
-def _read_line(line: str, known: _Known) -> str:
+def _read_line(line: str, known: _Admissible) -> str:
+    """Return a line's command without any remark after it, or "" if the line also offers another."""
     if len(line) > MAX_COMMAND_LENGTH:
         return ""
     whole = known.find(line)
     if whole:
         return whole
-    text = line if _WRAPPED.match(line) and not _WRAPPED.fullmatch(line) else _undressed(line)
+    only_start_is_wrapped = _WRAPPED.match(line) and not _WRAPPED.fullmatch(line)  # As in "`look` first".
+    text = line if only_start_is_wrapped else _without_markup(line)
     for end in _possible_ends(text):
-        command, rest = known.find(text[:end]), text[end:]
+        command = known.find(text[:end])
         if command:
+            rest = text[end:]
             has_second_reading = known.any_in(rest) or _SECOND_THOUGHT.search(rest)
             return "" if has_second_reading or _CONNECTIVE.match(rest.strip()) else command
-    return _undressed(line)
+    return _without_markup(line)
 
 
 def _possible_ends(text: str) -> list[int]:
-    """Where a command might end and a remark or another command begin."""
+    """Return where a command might end and a remark or another command begin, the latest place first."""
     enclosed = _CALL.match(text) or _WRAPPED.match(text)
     if enclosed:
         return [enclosed.end()]
     breaks = [*_REMARK.finditer(text), *_CONNECTIVE.finditer(text)]
-    return sorted((found.start() for found in breaks), reverse=True)
+    return sorted((match.start() for match in breaks), reverse=True)
 
 
-def _unmarked_command(answer: str, known: _Known) -> str:
-    """With no mark, a command must stand alone on the last line, and no other on any line."""
+def _unmarked_command(answer: str, known: _Admissible) -> str:
+    """Return the command that stands alone on the last line, or "" if any line has a different one."""
     lines = _lines(_THOUGHT.sub("", answer))
     if not lines or len(lines[-1]) > MAX_COMMAND_LENGTH:
         return ""
     commands = {known.find(line) for line in lines} - {""}
     if len(commands) == 1:
         return known.find(lines[-1])
-    if len(lines) == 1 and known.shares_verb(_undressed(lines[0])):
+    if len(lines) == 1 and known.shares_verb(_without_markup(lines[0])):
         return _read_line(lines[0], known)
     return ""
 
@@ -184,10 +194,10 @@ def _lines(text: str) -> list[str]:
     return [line for line in stripped if line]
 
 
-def _undressed(text: str) -> str:
-    """Without a bullet, closing punctuation, and the quotes or Markdown around it."""
+def _without_markup(text: str) -> str:
+    """Strip a bullet, closing punctuation, and the quotes or Markdown around it."""
     text = re.sub(r"\A(?:[-*>$]|\d{1,2}[.)]) +", "", text.strip())
-    for _ in range(3):
+    for _ in range(_MAX_NESTED_WRAPPERS):
         text = text.strip().removesuffix(".").removesuffix(";")
         wrapped = _WRAPPED.fullmatch(text)
         if not wrapped:

@@ -11,7 +11,7 @@ from .truncation import PromptCounts, probe_for
 
 
 class Endpoint:
-    """Making one raises `InputError` if the model's settings cannot work."""
+    """A model's server, behind any cache. Making one raises `InputError` if the settings cannot work."""
 
     def __init__(self, model: ModelSettings) -> None:
         self._model = model
@@ -20,7 +20,7 @@ class Endpoint:
         self._counts = PromptCounts()
         self._unsaved: list[tuple[object, Reply]] = []
 
-    def give_up(self) -> None:
+    def discard_unsaved(self) -> None:
         """Drop the unusable replies since the last answer, so that they are never saved."""
         self._unsaved.clear()
 
@@ -39,10 +39,10 @@ class Endpoint:
         return reply
 
     def _cached_call(self, cache: ReplyCache, messages: list[Message], draw: tuple[int, int]) -> Reply:
-        """An unusable reply is saved only once asking again has led to an answer.
+        """Return the saved reply if there is one, and otherwise call the server.
 
-        So a cached run takes the same path to that answer, and a failure is never replayed once its cause is
-        mended.
+        An unusable reply is saved only once asking again has led to an answer. So a cached run takes the same
+        path to that answer, and a failure is never replayed once its cause is mended.
         """
         request = {  # Saved replies are found by its hash, so it is part of the cache's format.
             "base_url": self._model.base_url.rstrip("/"),
@@ -61,6 +61,7 @@ class Endpoint:
         return reply
 
     def _call(self, messages: list[Message]) -> Reply:
+        """Send a prompt. If the server may have cut it, find out with a probe (see `truncation`)."""
         reply = self._transport.send(messages)
         if not self._counts.looks_cut(messages, reply.prompt_tokens):
             return reply

@@ -1,4 +1,4 @@
-"""What the language-model reasoners share: their prompts, their examples, and reflection in words."""
+"""The base class of the agents that call a language model: their prompts, examples and reflection."""
 
 from typing import Any
 
@@ -10,7 +10,9 @@ from ..config import ModelSettings
 from .chat import Chat
 from .endpoint import Endpoint
 
-_PATIENCE, _MAX_LESSONS, _MAX_LESSON_LENGTH = 3, 5, 400
+_REFUSALS_BEFORE_REFLECTING = 3
+_MAX_LESSONS = 5
+_MAX_LESSON_LENGTH = 400
 
 
 class Prompts(BaseModel, frozen=True, extra="forbid"):
@@ -30,7 +32,7 @@ class Example(BaseModel, frozen=True, extra="forbid"):
 
     task: str
     goal: str
-    """In the world's PDDL domain."""
+    """The task's goal, in the world's PDDL domain."""
     episode: str
     """Observations in the text view, each followed by a line "Action: ..."."""
 
@@ -50,9 +52,11 @@ class LanguageAgent:
     reflection = False
 
     def __init__(self, model: ModelSettings, world: str) -> None:
-        self._model, self._world, self._endpoint = model, world, Endpoint(model)
+        self._model = model
+        self._world = world
+        self._endpoint = Endpoint(model)
         self.lessons: list[str] = []
-        self._refusals = 0
+        self._refusals_in_a_row = 0
 
     def finish(self, observation: str, info: dict[str, Any]) -> dict[str, Any]:
         """Draw a lesson from a lost episode, if it reflects, and return the notes on that."""
@@ -63,8 +67,8 @@ class LanguageAgent:
             return stop.notes | {"no_lesson": str(stop)}
         return self._chat.take_notes()
 
-    def _begin(self, rules: str, examples: list[str], info: dict[str, Any], seed: int) -> None:
-        """The task and the lessons stand in the first message, which is the last to be shortened."""
+    def _start_chat(self, rules: str, examples: list[str], info: dict[str, Any], seed: int) -> None:
+        """Begin an episode's chat. The task and lessons go in the system message, which is shortened last."""
         lessons = [f"From an earlier try: {lesson}" for lesson in self.lessons[-_MAX_LESSONS:]]
         rules = "\n\n".join([rules, *info["recalled"], *lessons, f"The task: {info['instruction']}"])
         shown = "\n\n".join(f"An example from another place:\n{example}" for example in examples)
@@ -72,8 +76,8 @@ class LanguageAgent:
 
     def _reflect_if_stuck(self, refusal: str) -> None:
         """Draw a lesson when several commands in a row did nothing."""
-        self._refusals = self._refusals + 1 if refusal else 0
-        if self.reflection and self._refusals == _PATIENCE:
+        self._refusals_in_a_row = self._refusals_in_a_row + 1 if refusal else 0
+        if self.reflection and self._refusals_in_a_row == _REFUSALS_BEFORE_REFLECTING:
             self._draw_lesson(f"{refusal}\n{PROMPTS.stuck}")
 
     def _draw_lesson(self, trouble: str) -> None:

@@ -1,8 +1,8 @@
-"""The model writes a goal and guesses for the world's domain, and repairs them; the planner plans."""
+"""The agent `llm-pddl`: a model writes a goal and guesses in the world's PDDL, and the planner plans."""
 
 import re
 from collections import deque
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.errors import InputError
 from ...envs.world import world_named
@@ -14,12 +14,28 @@ from ..config import ModelSettings
 from .language_agent import PROMPTS, LanguageAgent, examples_for
 from .pddl_problems import KnownFacts, conventions, find_section
 
-_WORK, _REPAIRS, _RECENT, _MAX_FAILURES = 1e8, 2, 20, 4
-_GOAL, _REMARK = re.compile(r"^\(:goal .*", re.MULTILINE), re.compile(r"^; (?!Your task).*", re.MULTILINE)
+_MAX_PLANNER_WORK = 1e8
+_MAX_REPAIRS = 2
+_MAX_RECENT_EVENTS = 20
+_MAX_STEPS_WITHOUT_PLAN = 4
+_MAX_ERROR_LENGTH = 500
+_GOAL_LINE = re.compile(r"^\(:goal .*", re.MULTILINE)
+_COMMENT_LINE = re.compile(r"^; (?!Your task).*", re.MULTILINE)
+_POSITION_IN_ERROR = re.compile(r"^\S+:\d+:\d+: ")
+
+
+class _Proposal(NamedTuple):
+    """What the model wrote: a goal, and the facts that it guesses but has not seen."""
+
+    goal: Form
+    guesses: list[Form]
 
 
 class LlmPddl(LanguageAgent):
-    """The facts view may state the goal. The model is not shown that, unless the user's answer changes it."""
+    """Asks the model for a goal whenever it has no plan, and lets it repair one that cannot be planned for.
+
+    The facts view may state the goal. The model is not shown that, unless the user's answer changes it.
+    """
 
     view = "facts"
 
@@ -29,76 +45,100 @@ class LlmPddl(LanguageAgent):
         super().__init__(model, world)
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        self._knowledge, self._stated = KnownFacts(self._world), _GOAL.findall(observation)
-        domain = re.sub(" +", " ", self._knowledge.domain_text)
+        self._known = KnownFacts(self._world)
+        self._stated_goals = _GOAL_LINE.findall(observation)
+        self._proposal: _Proposal | None = None
+        self._plan: list[str] = []
+        self._events: deque[str] = deque(maxlen=_MAX_RECENT_EVENTS)
+        """What has happened lately, in lines for the model."""
+        self._steps_without_plan = 0
+        self._replanned_for: set[str] = set()
+        """The blocked actions that the present proposal has already been planned again for."""
+
+        domain = re.sub(" +", " ", self._known.domain_text)
         rules = f"{PROMPTS.pddl}\n\n{domain}\n{conventions(self._world).advice}"
         examples = [
             f"The task: {example.task}\nIts final goal: {example.goal}"
             for example in examples_for(self._world, self._model.examples)
         ]
-        self._begin(rules, examples, info, seed)
-        self._aim: tuple[Form, list[Form]] | None = None
-        self._plan: list[str] = []
-        self._events: deque[str] = deque(maxlen=_RECENT)
-        self._failures, self._replanned = 0, set[str]()
+        self._start_chat(rules, examples, info, seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        self._knowledge.see(observation)
-        self._events += _REMARK.findall(observation)
-        stated = _GOAL.findall(observation)
-        if stated != self._stated:
-            self._stated, self._plan = stated, []
-            self._events += [f"The user means: {goal}" for goal in stated]
+        self._observe(observation)
         self._reflect_if_stuck(info["refusal"])
         legal = info["admissible_commands"]
         if self._plan and self._plan[0] not in legal:
-            self._mend(legal)
+            self._replan(legal)
         if not self._plan:
-            self._consult(legal)
-        # A step for which the model gave nothing usable is spent on an empty command.
-        self._failures = 0 if self._plan else self._failures + 1
-        if self._failures == _MAX_FAILURES:
-            raise Stop("the model writes no problem that can be solved", self._chat.take_notes())
-        action = self._plan.pop(0) if self._plan else ""
-        if action:
-            self._events.append(f"Did {action}")
+            self._ask_for_plan(legal)
+
+        if not self._plan:
+            self._steps_without_plan += 1
+            if self._steps_without_plan == _MAX_STEPS_WITHOUT_PLAN:
+                raise Stop("the model writes no problem that can be solved", self._chat.take_notes())
+            return Step("", **self._chat.take_notes())  # The step is spent all the same.
+        self._steps_without_plan = 0
+        action = self._plan.pop(0)
+        self._events.append(f"Did {action}")
         return Step(action, **self._chat.take_notes())
 
-    def _mend(self, legal: list[str]) -> None:
-        """What was seen since, such as a closed lid, may call for another plan and no new guess."""
-        blocked, self._plan = self._plan[0], []
-        if self._aim and blocked not in self._replanned:
-            self._replanned.add(blocked)
-            if not self._solve(*self._aim, legal):
-                return
-        self._events.append(f"Could not {blocked}")
+    def _observe(self, observation: str) -> None:
+        """Take in the facts and comments. If the stated goal has changed, drop the plan."""
+        self._known.observe(observation)
+        self._events += _COMMENT_LINE.findall(observation)
+        goals = _GOAL_LINE.findall(observation)
+        if goals != self._stated_goals:
+            self._stated_goals = goals
+            self._plan = []
+            self._events += [f"The user means: {goal}" for goal in goals]
 
-    def _consult(self, legal: list[str]) -> None:
-        self._replanned.clear()
+    def _replan(self, legal: list[str]) -> None:
+        """Plan again without the model: something seen since, such as a closed lid, may need no new guess."""
+        blocked = self._plan[0]
+        self._plan = []
+        if self._proposal and blocked not in self._replanned_for:
+            self._replanned_for.add(blocked)
+            self._plan_for(self._proposal, legal)
+        if not self._plan:
+            self._events.append(f"Could not {blocked}")
+
+    def _ask_for_plan(self, legal: list[str]) -> None:
+        """Ask the model for a proposal, and let it repair one that gives no plan a few times."""
+        self._replanned_for.clear()
         self._chat.forget()
-        question = "\n".join(
-            ["Known facts:", " ".join(map(format_fact, self._knowledge.facts)), *self._events]
-        )
-        for _ in range(1 + _REPAIRS):
-            text = self._chat.ask(question)
+        facts = " ".join(map(format_fact, self._known.facts))
+        question = "\n".join(["Known facts:", facts, *self._events])
+        for _ in range(1 + _MAX_REPAIRS):
+            answer = self._chat.ask(question)
             try:
-                goal, init = find_section(text, ":goal"), find_section(text, ":init")
-                guesses = init.forms(1, "a fact") if init and init[1:] != ["none"] else []
-                error = self._solve(goal, guesses, legal) if goal else "there is no (:goal ...)"
+                error = self._plan_for(_read_proposal(answer), legal)
             except InputError as mistake:
-                error = re.sub(r"^\S+:\d+:\d+: ", "", str(mistake))
+                error = _POSITION_IN_ERROR.sub("", str(mistake))  # The model never saw the problem's text.
             if not error:
                 return
-            question = PROMPTS.pddl_again.format(error=error[:500])
+            question = PROMPTS.pddl_again.format(error=error[:_MAX_ERROR_LENGTH])
 
-    def _solve(self, goal: Form, guesses: list[Form], legal: list[str]) -> str:
-        """Take up a plan for this goal, or say why there is none."""
-        problem = self._knowledge.problem(goal, guesses)
-        result = plan_repeatably(self._knowledge.domain_text, problem, _WORK)
+    def _plan_for(self, proposal: _Proposal, legal: list[str]) -> str:
+        """Take up a plan for a proposal and return "", or else return why there is none."""
+        problem = self._known.problem(proposal.goal, proposal.guesses)
+        result = plan_repeatably(self._known.domain_text, problem, _MAX_PLANNER_WORK)
         if not result.actions:
             return result.reason or "the goal holds already, and yet the task is not done"
         if result.actions[0] not in legal:
             return f"the plan begins with {result.actions[0]}, which cannot be done here, so a guess is wrong"
-        self._aim, self._plan = (goal, guesses), list(result.actions)
+        self._proposal = proposal
+        self._plan = list(result.actions)
         self._chat.notes["plan"] = result.actions
         return ""
+
+
+def _read_proposal(answer: str) -> _Proposal:
+    """Return the goal and guesses in a model's answer, or raise `InputError`."""
+    goal = find_section(answer, ":goal")
+    init = find_section(answer, ":init")
+    guesses = []
+    if init and init[1:] != ["none"]:
+        guesses = init.forms(1, "a fact")
+    if not goal:
+        raise InputError("there is no (:goal ...)")
+    return _Proposal(goal, guesses)

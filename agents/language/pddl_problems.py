@@ -19,6 +19,8 @@ from ...planners.task import Fact, format_fact
 
 _MAX_OBJECTS = 1000
 _MAX_MENTIONS = 8
+_FACT_LINE = re.compile(r"\([^:]")
+"""The start of a fact, as against a comment or a section such as `(:goal`."""
 _PLACEHOLDER = re.compile(r"\(\s*:\w+\s*(\.\.\.|…|<[a-z ,]+>)?\s*\)")
 """A form that is only mentioned, as in "the (:goal ...) follows"."""
 
@@ -30,7 +32,7 @@ class Conventions(BaseModel, frozen=True, extra="forbid"):
     lasting: frozenset[str] = frozenset()
     """Predicates whose facts stay true once seen."""
     remembered: frozenset[str] = frozenset()
-    """Those whose facts are believed for as long as their first argument is out of sight."""
+    """Predicates whose facts are believed for as long as their first argument is out of sight."""
     assumed: tuple[str, ...] = ()
     """Facts, with variables, that are taken to hold of everything."""
     narrowed: dict[str, str] = {}
@@ -39,63 +41,75 @@ class Conventions(BaseModel, frozen=True, extra="forbid"):
 
 @cache
 def conventions(world: str) -> Conventions:
-    package = lookup(world).agents.get("planner", "").partition(":")[0].rpartition(".")[0]
+    """Return a world's conventions, which are empty if its planner has no `pddl.toml` beside it."""
+    planner_module, _, _ = lookup(world).agents.get("planner", "").partition(":")
+    package, _, _ = planner_module.rpartition(".")
     if package and files(package).joinpath("pddl.toml").is_file():
         return packaged(package, "pddl.toml", Conventions)
     return Conventions()
 
 
 class KnownFacts:
-    def __init__(self, world: str) -> None:
-        self.domain_text, self._conventions = domain(world), conventions(world)
-        self._domain = read_domain(self.domain_text, "<domain>")
-        self.facts: list[Fact] = []
+    """The facts that an agent believes, from all that it has seen in the facts view."""
 
-    def see(self, observation: str) -> None:
-        seen = [read_step(line) for line in observation.split("\n") if re.match(r"\([^:]", line)]
-        in_sight, own = {name for fact in seen for name in fact[1:]}, self._conventions
-        kept = [
-            fact
-            for fact in self.facts
-            if fact[0] in own.lasting or (fact[0] in own.remembered and fact[1] not in in_sight)
-        ]
+    def __init__(self, world: str) -> None:
+        self.domain_text = domain(world)
+        self.facts: list[Fact] = []
+        self._conventions = conventions(world)
+        self._domain = read_domain(self.domain_text, "<domain>")
+
+    def observe(self, observation: str) -> None:
+        """Believe an observation's facts, and those earlier ones that it cannot have overturned."""
+        seen = [read_step(line) for line in observation.split("\n") if _FACT_LINE.match(line)]
+        in_sight = {name for _, *names in seen for name in names}
+        kept = [fact for fact in self.facts if self._is_still_believed(fact, in_sight)]
         self.facts = list(dict.fromkeys([*kept, *seen]))
 
     def problem(self, goal: Form, guesses: list[Form]) -> str:
-        """Mistakes are left in for the reader to find."""
-        types = self._types([*self.facts, *_atoms(goal), *(atom for one in guesses for atom in _atoms(one))])
+        """Return the text of a PDDL problem. The model's mistakes are left in, for the parser to name."""
+        atoms = [*self.facts, *_atoms_in(goal)]
+        for guess in guesses:
+            atoms += _atoms_in(guess)
+        types = self._infer_types(atoms)
         if len(types) > _MAX_OBJECTS:
             raise InputError(f"the problem has more than {_MAX_OBJECTS} objects")
         objects = " ".join(f"{name} - {kind}" for name, kind in types.items())
-        init = " ".join([*map(format_fact, [*self.facts, *self._assumed(types)]), *map(str, guesses)])
+        facts = [*self.facts, *self._assumed_facts(types)]
+        init = " ".join([*map(format_fact, facts), *map(str, guesses)])
         sections = f"(:domain {self._domain.name})\n(:objects {objects})\n(:init {init})\n{goal}"
         return f"(define (problem now) {sections})"
 
-    def _types(self, atoms: Iterable[Fact]) -> dict[str, str]:
-        """Each object's narrowest type among those that the predicates ask of it."""
-        ancestors, types = self._domain.ancestors, dict[str, str]()
+    def _is_still_believed(self, fact: Fact, in_sight: set[str]) -> bool:
+        predicate, *arguments = fact
+        if predicate in self._conventions.lasting:
+            return True
+        return predicate in self._conventions.remembered and arguments[0] not in in_sight
+
+    def _infer_types(self, atoms: Iterable[Fact]) -> dict[str, str]:
+        """Return each object's narrowest type among those that the predicates ask of it."""
+        types: dict[str, str] = {}
         for predicate, *names in atoms:
-            for name, wanted in zip(names, self._domain.predicates.get(predicate, ()), strict=False):
-                kind = min(wanted)
-                if (
-                    name[0] != "?"
-                    and name not in self._domain.constants
-                    and types.get(name, kind) in ancestors[kind]
-                ):
+            parameter_types = self._domain.predicates.get(predicate, ())
+            for name, allowed_types in zip(names, parameter_types, strict=False):
+                if name.startswith("?") or name in self._domain.constants:
+                    continue
+                kind = min(allowed_types)
+                if types.get(name, kind) in self._domain.ancestors[kind]:
                     types[name] = kind
         return {name: self._conventions.narrowed.get(kind, kind) for name, kind in types.items()}
 
-    def _assumed(self, types: dict[str, str]) -> Iterator[Fact]:
+    def _assumed_facts(self, types: dict[str, str]) -> Iterator[Fact]:
+        """Yield each assumed fact, for every way of putting objects in place of its variables."""
         for predicate, *variables in map(read_step, self._conventions.assumed):
-            ranges = {
-                variable: [
-                    name for name, kind in types.items() if min(wanted) in self._domain.ancestors[kind]
-                ]
-                for variable, wanted in zip(variables, self._domain.predicates[predicate], strict=True)
-            }
-            for names in product(*ranges.values()):
-                binding = dict(zip(ranges, names, strict=True))
+            candidates = {}
+            for variable, allowed_types in zip(variables, self._domain.predicates[predicate], strict=True):
+                candidates[variable] = self._objects_of_type(min(allowed_types), types)
+            for names in product(*candidates.values()):
+                binding = dict(zip(candidates, names, strict=True))
                 yield predicate, *(binding[variable] for variable in variables)
+
+    def _objects_of_type(self, wanted: str, types: dict[str, str]) -> list[str]:
+        return [name for name, kind in types.items() if wanted in self._domain.ancestors[kind]]
 
 
 def find_section(answer: str, head: str) -> Form | None:
@@ -114,7 +128,7 @@ def find_section(answer: str, head: str) -> Form | None:
 
 
 def _balanced(text: str) -> str:
-    """The text up to the bracket that closes its first, without comments."""
+    """Return the text up to the bracket that closes its first, without comments."""
     text = re.sub(";.*", "", text)
     depth = 0
     for bracket in re.finditer("[()]", text):
@@ -124,9 +138,10 @@ def _balanced(text: str) -> str:
     return text
 
 
-def _atoms(form: Form) -> Iterator[Fact]:
+def _atoms_in(form: Form) -> Iterator[Fact]:
+    """Yield the innermost forms, such as `(in mug sink)`, at any depth."""
     if form and all(isinstance(part, str) for part in form):
         yield tuple(form)
     for part in form:
         if isinstance(part, Form):
-            yield from _atoms(part)
+            yield from _atoms_in(part)

@@ -11,12 +11,15 @@ from .reply import Reply, without_thinking
 Message = dict[str, str]
 CHARACTERS_PER_TOKEN = 3
 """A cautious guess. If a server disagrees, the prompt is shortened again."""
-MAX_ANSWER_CHARACTERS = 1 << 16
+MAX_ANSWER_CHARACTERS = 65_536
+_TOKENS_PER_MESSAGE = 4
 
+# Values of `finish_reason`.
 _CUT_OFF = ("length", "model_length", "max_tokens")
 _FAILED = ("error", "abort", "aborted", "insufficient_system_resource")
 _FILTERED = ("content_filter", "refusal")
 
+# What the bodies of refusals say.
 _QUOTA_SPENT = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active")
 _PROMPT_FILTERED = re.compile(
     r"content_filter|content_policy|invalid_prompt|data_inspection_failed|was flagged"
@@ -34,12 +37,16 @@ _STATED_REPLY_LIMIT = re.compile(r"(?<=is too large: )\d+|\b\d+(?= output tokens
 
 
 class _Part(BaseModel):
+    """One part of a message whose content is a list."""
+
     type: str = "text"
     text: str | None = None
     thinking: "str | list[_Part] | None" = None
 
 
 class _Message(BaseModel):
+    """The model's message. Servers differ in where they put its thinking."""
+
     content: str | list[_Part | str] | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
@@ -47,23 +54,29 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
+    """One of a completion's answers. Only the first is read."""
+
     message: _Message
     finish_reason: str | None = None
 
 
 class _Usage(BaseModel):
+    """The server's counts of tokens."""
+
     prompt_tokens: NonNegativeInt | None = None
     completion_tokens: NonNegativeInt | None = None
 
 
 class _Completion(BaseModel):
+    """The fields of a chat completion that afield reads."""
+
     choices: Annotated[list[_Choice], Field(min_length=1)]
     usage: _Usage | None = None
 
 
 def estimate_tokens(messages: list[Message]) -> int:
     """Return a guess at a prompt's tokens, which is more often too high than too low."""
-    return sum(4 + len(message["content"]) // CHARACTERS_PER_TOKEN for message in messages)
+    return sum(_TOKENS_PER_MESSAGE + len(message["content"]) // CHARACTERS_PER_TOKEN for message in messages)
 
 
 def read_completion(body: str, messages: list[Message]) -> Reply:
@@ -130,8 +143,9 @@ def blames_reply_limit(status: int, body: str, reply_limit: int | None) -> bool:
 
 
 def _parts_of(content: str | list[_Part | str] | list[_Part] | None) -> list[_Part]:
-    items = [content] if isinstance(content, str) else content or []
-    return [_Part(text=item) if isinstance(item, str) else item for item in items]
+    if isinstance(content, str):
+        return [_Part(text=content)]
+    return [_Part(text=item) if isinstance(item, str) else item for item in content or []]
 
 
 def _thinking_in(part: _Part) -> str:
@@ -139,5 +153,5 @@ def _thinking_in(part: _Part) -> str:
 
 
 def _storable(text: str) -> str:
-    """JSON can hold a lone surrogate, which cannot be written as UTF-8."""
+    """Replace any lone surrogate, which JSON can hold but UTF-8 cannot."""
     return text.encode(errors="replace").decode()

@@ -6,7 +6,7 @@ from ..agent import Step
 from .commands import command_in
 from .language_agent import PROMPTS, LanguageAgent, examples_for
 
-_MAX_LISTED = 150
+_MAX_LISTED_COMMANDS = 150
 
 
 class React(LanguageAgent):
@@ -14,13 +14,13 @@ class React(LanguageAgent):
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         examples = [example.episode for example in examples_for(self._world, self._model.examples)]
-        self._begin(PROMPTS.react, examples, info, seed)
+        self._start_chat(PROMPTS.react, examples, info, seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
         self._reflect_if_stuck(info["refusal"])
         commands = info["admissible_commands"]
-        listed = " | ".join(commands[:_MAX_LISTED])
-        if len(commands) > _MAX_LISTED:
+        listed = " | ".join(commands[:_MAX_LISTED_COMMANDS])
+        if len(commands) > _MAX_LISTED_COMMANDS:
             listed += " | ..."
         answer = self._chat.ask(f"{observation}\n\nCommands: {listed}", brief=observation)
         command = command_in(answer, commands)

@@ -10,17 +10,18 @@ _CLOSING = re.compile(rf"</(?:{_TAGS})>|\[/THINK\]|◁/think▷|<\|channel\|>fin
 
 
 class Reply(BaseModel, frozen=True, extra="forbid"):
-    """It is also the format of a cached file, so a new field needs a default."""
+    """A model's reply, usable or not. The cache stores it, so a new field needs a default."""
 
     text: str
     """The content as it came, with any thinking that the server left in it."""
     reasoning: str = ""
     """Thinking that the server sent apart from the content."""
     tokens: NonNegativeInt = 0
-    """The prompt's and the reply's together."""
+    """The tokens of the prompt and the reply together."""
     prompt_tokens: NonNegativeInt = 0
-    """The server's own count, or 0 if it gave none."""
+    """The server's own count for the prompt, or 0 if it gave none."""
     cut_short: bool = False
+    """Whether it reached a limit on its length before its end."""
     filtered: bool = False
     """Whether a content filter stopped it, or the server marked it as a refusal."""
     too_long: bool = False

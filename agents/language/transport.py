@@ -20,8 +20,17 @@ from .reply import Reply
 if TYPE_CHECKING:
     import openai
 
-_MAX_BYTES = 1 << 23
-_MAX_BACK_OFF, _MAX_RETRY_AFTER, _MAX_RETRYING, _MAX_CONNECTING = 8, 120, 600, 20  # Seconds.
+_MAX_REPLY_BYTES = 8 * 2**20
+_MAX_MESSAGE_LENGTH = 500
+_MIN_SECRET_LENGTH = 6
+"""A shorter key, such as "none", is a stand-in. Hiding it would garble replies."""
+
+# In seconds.
+_MAX_BACK_OFF = 8
+_MAX_RETRY_AFTER = 120
+_MAX_RETRYING = 600
+_MAX_CONNECTING = 20
+
 _ADDRESS = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?", re.IGNORECASE)
 
 
@@ -67,7 +76,8 @@ class Transport:
             try:
                 return self._send_once(messages)
             except _TransientError as fault:
-                back_off = min(2**retries / 2, _MAX_BACK_OFF) * random.SystemRandom().uniform(0.75, 1)
+                jitter = random.SystemRandom().uniform(0.75, 1)
+                back_off = min(2**retries / 2, _MAX_BACK_OFF) * jitter
                 wait = fault.retry_after or back_off
                 out_of_time = wait > _MAX_RETRY_AFTER or time.monotonic() + wait >= deadline
                 if retries == self._model.retries or out_of_time:
@@ -97,7 +107,10 @@ class Transport:
         return reply.model_copy(update=hidden)
 
     def _fetch(self, messages: list[Message]) -> str:
-        """The client's time-out is for each read, so alone it would wait for ever on a trickle."""
+        """Return the body of the server's response.
+
+        The client's time-out is for each read, so alone it would wait for ever on a trickle.
+        """
         import openai
 
         chat: Any = _client(self._model.base_url, self._key).chat.completions
@@ -114,7 +127,7 @@ class Transport:
                 body += chunk
                 if time.monotonic() > deadline:
                     raise TimeoutError
-                if len(body) > _MAX_BYTES:
+                if len(body) > _MAX_REPLY_BYTES:
                     raise OverflowError
         return body.decode(errors="replace")
 
@@ -142,17 +155,17 @@ class Transport:
     def _outage(self, what: str) -> Outage:
         words = self._without_key(f"the model at {self._model.base_url} {what}").split()
         printable = "".join(filter(str.isprintable, " ".join(words)))
-        return Outage(printable[:500])
+        return Outage(printable[:_MAX_MESSAGE_LENGTH])
 
     def _without_key(self, text: str) -> str:
-        if len(self._key) <= 5:  # A stand-in such as "none" is no secret, and hiding it would garble replies.
+        if len(self._key) < _MIN_SECRET_LENGTH:
             return text
         as_in_json = self._key.replace("/", r"\/")
         return text.replace(self._key, "[key]").replace(as_in_json, "[key]")
 
 
 def _retry_after(error: "openai.APIStatusError") -> float:
-    """The header holds either seconds or a date."""
+    """Return the seconds that the server asks for, or 0. The header holds either seconds or a date."""
     header = error.response.headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0, float(header))
@@ -163,9 +176,10 @@ def _retry_after(error: "openai.APIStatusError") -> float:
 
 @lru_cache(maxsize=8)
 def _client(base_url: str, key: str) -> "openai.OpenAI":
-    """Episodes share its connections. It must be given some key, though a local server needs none.
+    """Return a client whose connections all episodes share.
 
-    Its own retries are off, since it would retry a spent quota.
+    It must be given some key, though a local server needs none. Its own retries are off, since it would retry
+    a spent quota.
     """
     import openai
 

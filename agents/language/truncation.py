@@ -10,7 +10,7 @@ from .protocol import Message
 
 _PADDING = "(This is the earliest message that is shown to you here.)\n"
 _MIN_WINDOW = 1000
-"""Lower counts are doubted only if they fill a window exactly."""
+"""A lower count of tokens is suspect only if it fills a window exactly."""
 _MIN_GROWTH = 32
 """A prompt that grew by fewer characters than this is judged together with the next."""
 _MAX_CHARACTERS_PER_TOKEN = 6
@@ -20,7 +20,10 @@ class PromptCounts:
     """The server's count for the longest prompt that it has read whole in this episode."""
 
     def __init__(self) -> None:
-        self._length = self._count = 0
+        self._length = 0
+        """That prompt's characters."""
+        self._count = 0
+        """Its tokens."""
 
     def looks_cut(self, messages: list[Message], count: int) -> bool:
         """Whether `count` is what a full window gives, or has not grown in step with the prompt."""

@@ -1,10 +1,12 @@
-"""What a memory offers at the start of an episode.
+"""What a memory offers an agent at the start of an episode.
 
-An agent is never told its scenario's domain or task type. It takes its place in the ontology to be that of
-the remembered episodes that began most like this one.
+A place is a path in the ontology: "world", "world/domain" or "world/domain/task". An agent is never told its
+scenario's domain or task type. It takes its place to be that of the remembered episodes that began most like
+this one.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..reasoner import Association
@@ -12,36 +14,61 @@ from .store import Entry, Kind, Memory
 
 MAX_OPENING_LENGTH = 600
 """How many characters of its first observation an episode is known by."""
-_NEIGHBOURS, _LESSONS, _PLANS = 5, 5, 4
+_MAX_SIMILAR_EPISODES = 5
+_MAX_LESSONS = 5
+_MAX_PLANS = 4
+_FETCHED_PER_KEPT = 4
+"""Several entries may have one subject, so more are fetched than will be kept."""
 
 
 @dataclass(frozen=True)
-class Recollection:
+class Recalled:
+    """What was recalled for one episode."""
+
     place: str
+    """Where in the ontology the episode seems to be."""
     priors: dict[Association, float]
+    """How often each association was met in that domain."""
     lines: list[str]
     """Lessons and plans, in words."""
 
 
-def recall_for_episode(memory: Memory, world: str, instruction: str, opening: str) -> Recollection:
-    alike = memory.recall(
-        "episode", place=world, like=f"{instruction} {opening[:MAX_OPENING_LENGTH]}", limit=_NEIGHBOURS
-    )
-    place = Counter(episode.place for episode in alike).most_common(1)[0][0] if alike else world
+def recall_for_episode(memory: Memory, world: str, instruction: str, opening: str) -> Recalled:
+    """Return what the memory has for an episode with this instruction and first observation."""
+    place = _guess_place(memory, world, f"{instruction} {opening[:MAX_OPENING_LENGTH]}")
     domain = "/".join(place.split("/")[:2])
+    nearest_first = list(dict.fromkeys([place, domain, world]))
+    lessons = _nearest_entries(memory, "lesson", nearest_first, None, _MAX_LESSONS)
+    plans = _nearest_entries(memory, "plan", nearest_first, instruction, _MAX_PLANS)
+    lines = [f"Lesson: {entry.text}" for entry in lessons] + [f"Plan: {entry.text}" for entry in plans]
+    return Recalled(place, _priors_in(memory, world, domain), lines)
 
-    def nearest(kind: Kind, like: str | None, most: int) -> list[Entry]:
-        """From its own place, and then from wider ones. One entry for each subject is enough."""
-        found: dict[str, Entry] = {}
-        for within in dict.fromkeys([place, domain, world]):
-            for entry in memory.recall(kind, place=within, like=like, limit=4 * most):
-                found.setdefault(entry.about or entry.text, entry)
-        return list(found.values())[:most]
 
+def _guess_place(memory: Memory, world: str, beginning: str) -> str:
+    similar = memory.recall("episode", place=world, like=beginning, limit=_MAX_SIMILAR_EPISODES)
+    if not similar:
+        return world
+    [(commonest, _)] = Counter(episode.place for episode in similar).most_common(1)
+    return commonest
+
+
+def _nearest_entries(
+    memory: Memory, kind: Kind, places: Sequence[str], like: str | None, limit: int
+) -> list[Entry]:
+    """Return up to `limit` entries, one for each subject, taking from the earlier places first."""
+    by_subject: dict[str, Entry] = {}
+    for place in places:
+        for entry in memory.recall(kind, place=place, like=like, limit=_FETCHED_PER_KEPT * limit):
+            by_subject.setdefault(entry.about or entry.text, entry)
+    return list(by_subject.values())[:limit]
+
+
+def _priors_in(memory: Memory, world: str, domain: str) -> dict[Association, float]:
+    """Add up the priors of the domain, and those that were filed for the world as a whole."""
     priors: dict[Association, float] = {}
     for entry in memory.recall("prior", place=world):
-        if entry.place == world or f"{entry.place}/".startswith(f"{domain}/"):
-            priors[entry.about, entry.text] = priors.get((entry.about, entry.text), 0) + entry.count
-    lessons = [f"Lesson: {entry.text}" for entry in nearest("lesson", None, _LESSONS)]
-    plans = [f"Plan: {entry.text}" for entry in nearest("plan", instruction, _PLANS)]
-    return Recollection(place, priors, lessons + plans)
+        is_in_domain = f"{entry.place}/".startswith(f"{domain}/")
+        if is_in_domain or entry.place == world:
+            association = (entry.about, entry.text)
+            priors[association] = priors.get(association, 0) + entry.count
+    return priors

@@ -1,4 +1,4 @@
-"""A memory's entries, and how they are found."""
+"""`afield.Memory`: stores an agent's entries, and finds them again."""
 
 import hashlib
 import sqlite3
@@ -16,10 +16,17 @@ from ..wording import keywords
 from .database import opened, prepare
 
 UNKNOWN_SOURCE = "unknown"
-_MAX_WORDS = 200
+_MAX_QUERY_WORDS = 200
 Kind = Literal["episode", "lesson", "prior", "plan"]
 _Place = Annotated[str, AfterValidator(lambda place: place.strip("/ ").lower())]
 _SELECT = "SELECT id, kind, place, entries.about, entries.text, count FROM"
+_OF_KIND_AND_PLACE = "kind = :kind AND (:place = '' OR instr(place || '/', :place || '/') = 1)"
+_RECALL_BY_COUNT = f"""{_SELECT} entries WHERE {_OF_KIND_AND_PLACE}
+    ORDER BY count DESC, id LIMIT ifnull(:limit, -1)"""
+# In `bm25`, a word of `about` weighs twice as much as one of `text`.
+_RECALL_BY_LIKENESS = f"""{_SELECT} search CROSS JOIN entries ON id = search.rowid
+    WHERE search MATCH :terms AND {_OF_KIND_AND_PLACE}
+    ORDER BY bm25(search, 2, 1), count DESC, id LIMIT ifnull(:limit, -1)"""
 _ADD = """INSERT INTO entries (kind, place, about, text, count) VALUES (:kind, :place, :about, :text, :count)
     ON CONFLICT (kind, place, about, text) DO UPDATE SET count = count + excluded.count"""
 _COUNT_SOURCE = "INSERT INTO sources VALUES (?, 1) ON CONFLICT (source) DO UPDATE SET episodes = episodes + 1"
@@ -42,11 +49,13 @@ class Experience(NamedTuple):
     key: str
     """Names the episode, so that it is learned once."""
     source: str
-    """Its "world/split"."""
-    drafts: Iterable[NewEntry]
+    """Where the episode came from, as "world/split"."""
+    entries: Iterable[NewEntry]
 
 
 class _Query(BaseModel, frozen=True):
+    """The arguments of `Memory.recall`, checked."""
+
     kind: Annotated[Kind, ANY_CASE]
     place: _Place
     like: str | None
@@ -55,95 +64,159 @@ class _Query(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Entry:
+    """One thing that a memory holds."""
+
     id: int
+    """The number by which it is updated or deleted."""
     kind: Kind
+    """One of "episode", "lesson", "prior" and "plan"."""
     place: str
-    """Such as "household/home/pick_and_place_simple", or any beginning of that."""
+    """A path in the ontology, such as "household/home/pick_and_place_simple", or any beginning of that."""
     about: str
+    """Its subject: an episode's instruction, what a prior says was sought, or a plan's last command."""
     text: str
+    """What is remembered of that subject."""
     count: float
     """How often it was met."""
 
 
 class Memory:
-    """Each call opens the file anew, so one memory serves any thread or process and needs no closing."""
+    """What an agent keeps from episode to episode, in one SQLite file.
+
+    Each call opens the file anew, so one memory serves any thread or process and needs no closing.
+
+    Args:
+        path: The file. Unless `frozen`, it is made if it is absent.
+        frozen: Whether it may only be read.
+
+    Attributes:
+        path: The file's absolute path.
+
+    Raises:
+        InputError: If the file is no memory, is damaged, or cannot be opened.
+    """
 
     def __init__(self, path: PathLike, *, frozen: bool = False) -> None:
-        self.path, self._frozen = path_of(path).absolute(), frozen
+        self.path = path_of(path).absolute()
+        self._frozen = frozen
         if frozen:
             self.episode_count()  # Refuses a file that is no memory.
         else:
             prepare(self.path)
 
     def insert(self, kind: Kind, text: str, *, about: str = "", place: str = "", count: float = 1) -> int:
-        """Return the entry's id. One that is there already has its count raised."""
+        """Add an entry. If the same one is there already, raise its count instead.
+
+        Args:
+            kind: "episode", "lesson", "prior" or "plan".
+            text: What is to be remembered.
+            about: Its subject.
+            place: Where in the ontology it holds, such as "household/home".
+            count: How often it was met.
+
+        Returns:
+            The entry's id.
+
+        Raises:
+            InputError: If a field is wrong, or the memory cannot be changed.
+        """
         with self._writing() as database:
-            draft = dict(NewEntry(kind=kind, place=place, about=about, text=text, count=count))
-            database.execute(_ADD, draft)
-            return int(database.execute(_FIND, draft).fetchone()[0])
+            fields = dict(NewEntry(kind=kind, place=place, about=about, text=text, count=count))
+            database.execute(_ADD, fields)
+            (entry_id,) = database.execute(_FIND, fields).fetchone()
+            return int(entry_id)
 
     def update(self, id: int, **changes: str | float) -> None:
-        """Change any of an entry's fields."""
+        """Change an entry.
+
+        Args:
+            id: The entry's id.
+            **changes: New values for any of `kind`, `text`, `about`, `place` and `count`.
+
+        Raises:
+            InputError: If there is no such entry, a field is wrong, or the memory cannot be changed.
+        """
         with self._writing() as database:
-            entry = _entry(database, id)
-            draft = NewEntry.model_validate(
-                {name: getattr(entry, name) for name in NewEntry.model_fields} | changes
-            )
-            fields = ", ".join(f"{name} = :{name}" for name in NewEntry.model_fields)
-            database.execute(f"UPDATE entries SET {fields} WHERE id = :id", dict(draft, id=entry.id))
+            entry = _entry_with_id(database, id)
+            fields = {name: getattr(entry, name) for name in NewEntry.model_fields}
+            changed = NewEntry.model_validate(fields | changes)
+            assignments = ", ".join(f"{name} = :{name}" for name in fields)
+            database.execute(f"UPDATE entries SET {assignments} WHERE id = :id", dict(changed, id=entry.id))
 
     def delete(self, id: int) -> None:
+        """Remove an entry.
+
+        Args:
+            id: The entry's id.
+
+        Raises:
+            InputError: If there is no such entry, or the memory cannot be changed.
+        """
         with self._writing() as database:
-            database.execute("DELETE FROM entries WHERE id = ?", [_entry(database, id).id])
+            database.execute("DELETE FROM entries WHERE id = ?", [_entry_with_id(database, id).id])
 
     def recall(
         self, kind: Kind, *, place: str = "", like: str | None = None, limit: int | None = None
     ) -> list[Entry]:
-        """Those at or below a place: the most like some text first (by BM25), or else the most often met."""
-        source, order = "entries WHERE", "count DESC, id"
-        if like is not None:
-            source = "search CROSS JOIN entries ON id = search.rowid WHERE search MATCH :terms AND"
-            order = f"bm25(search, 2, 1), {order}"
-        select = f"""{_SELECT} {source} kind = :kind
-            AND (:place = '' OR instr(place || '/', :place || '/') = 1)
-            ORDER BY {order} LIMIT ifnull(:limit, -1)"""
+        """Find entries of one kind.
+
+        Args:
+            kind: "episode", "lesson", "prior" or "plan".
+            place: Only entries at or below this place are given. By default, all.
+            like: Only entries that share a word with this text are given.
+            limit: The most entries to give.
+
+        Returns:
+            The entries most like the text first, by BM25. With no text, the most often met first.
+
+        Raises:
+            InputError: If an argument is wrong, or the file cannot be read.
+        """
         with opened(self.path) as database:
             query = _Query(kind=kind, place=place, like=like, limit=limit)
-            terms = " OR ".join(f'"{word}"' for word in keywords(query.like or "")[:_MAX_WORDS]) or '""'
-            return [Entry(*row) for row in database.execute(select, dict(query, terms=terms))]
+            if query.like is None:
+                rows = database.execute(_RECALL_BY_COUNT, dict(query))
+            else:
+                rows = database.execute(_RECALL_BY_LIKENESS, dict(query, terms=_any_word_of(query.like)))
+            return [Entry(*row) for row in rows]
 
     def learned_from(self) -> dict[str, int]:
-        """Return how many episodes have taught it, for each "world/split".
+        """Say what has taught it.
 
-        Those that were learned by a release which kept no such record are counted under "unknown".
+        Returns:
+            The number of episodes for each "world/split". Those that were learned by a release which kept no
+            such record are counted under "unknown".
         """
         with opened(self.path) as database:
             has_record = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'sources'").fetchone()
             sources = dict(database.execute("SELECT * FROM sources ORDER BY source")) if has_record else {}
-            total = database.execute("SELECT count(*) FROM learned").fetchone()[0]
+            (total,) = database.execute("SELECT count(*) FROM learned").fetchone()
         unrecorded = total - sum(sources.values())
         if unrecorded > 0:
             sources[UNKNOWN_SOURCE] = unrecorded
         return sources
 
     def __fspath__(self) -> str:
-        """So that a run takes a memory as well as its path."""
+        """Give its path, so that a run takes a memory as well as its path."""
         return str(self.path)
 
     def __repr__(self) -> str:
         return f"Memory({str(self.path)!r}, frozen={self._frozen})"
 
     def learn_episodes(self, episodes: Iterable[Experience]) -> None:
-        """All at once or not at all. An episode that was learned before is passed over."""
+        """File what some episodes teach, in one transaction, as a run does. No episode is learned twice."""
         with self._writing() as database:
             for episode in episodes:
-                if database.execute("INSERT OR IGNORE INTO learned VALUES (?)", [episode.key]).rowcount:
+                inserted = database.execute("INSERT OR IGNORE INTO learned VALUES (?)", [episode.key])
+                if inserted.rowcount:
                     database.execute(_COUNT_SOURCE, [episode.source])
-                    database.executemany(_ADD, map(dict, episode.drafts))
+                    database.executemany(_ADD, map(dict, episode.entries))
 
     def episode_count(self) -> int:
+        """Return how many episodes have taught it."""
         with opened(self.path) as database:
-            return int(database.execute("SELECT count(*) FROM learned").fetchone()[0])
+            (count,) = database.execute("SELECT count(*) FROM learned").fetchone()
+            return int(count)
 
     def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
         if self._frozen:
@@ -152,7 +225,7 @@ class Memory:
 
 
 def contents_hash(path: Path) -> str:
-    """A hash of a memory's entries. One that is not made yet hashes as an empty one does."""
+    """Return a hash of a memory's entries. One that is not made yet hashes as an empty one does."""
     digest = hashlib.sha256()
     if path.is_file() and path.stat().st_size:
         with opened(path) as database:
@@ -161,7 +234,14 @@ def contents_hash(path: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-def _entry(database: sqlite3.Connection, id: int) -> Entry:
-    if (row := database.execute(f"{_SELECT} entries WHERE id = ?", [str(id)]).fetchone()) is None:
+def _any_word_of(text: str) -> str:
+    """Return an FTS5 query for any keyword of a text. Each is quoted, so that none is taken for syntax."""
+    quoted = [f'"{word}"' for word in keywords(text)[:_MAX_QUERY_WORDS]]
+    return " OR ".join(quoted) or '""'
+
+
+def _entry_with_id(database: sqlite3.Connection, id: int) -> Entry:
+    row = database.execute(f"{_SELECT} entries WHERE id = ?", [str(id)]).fetchone()
+    if row is None:
         raise InputError(f"there is no entry with the id {id!r:.60}")
     return Entry(*row)

@@ -66,7 +66,7 @@ class Curriculum:
         self._check_names(arguments, [*setting_names, *parameter_names])
         with input_errors("settings"):
             self._settings = settings_type.model_validate(_only(setting_names, arguments))
-        hold_outs = load_hold_outs(hold_out)
+        hold_outs = load_hold_outs(hold_out, [self.world], arguments)
         self._source = ScenarioSource(self.world, self.seed, _only(parameter_names, arguments), hold_outs)
 
         self._use_buffer(Buffer(self._settings.buffer))
@@ -329,7 +329,7 @@ class Curriculum:
                 self._buffer.missed[row] = verb_of(command)
 
     def _rows_of(self, ids: Any) -> Array:
-        """Return each id's row, or `NO_ROW`. Only those that are not found need checking, which is quicker."""
+        """Return each id's row, or `NO_ROW`. For speed, only those that are not found are checked."""
         try:
             rows = self._buffer.find(ids)
         except TypeError:
@@ -382,7 +382,7 @@ def curriculum(
     Settings of `failures`, which aims new scenarios at the traits that go with failure:
 
     - `buffer=4000`: As for `uniform`.
-    - `focus=None`: The share of new scenarios that are aimed. By default from 0.8 to 0.95, by the failure rates.
+    - `focus=None`: The share of new scenarios that are aimed. By default 0.8 to 0.95, by failure rates.
 
     Args:
         world: A world that has a generator, such as "household".
@@ -395,7 +395,7 @@ def curriculum(
         A curriculum that has seen no outcomes yet.
 
     Raises:
-        InputError: If a name is unknown, a value is out of range, or the parameters allow no training scenario.
+        InputError: If a name is unknown, a value is out of range, or the parameters allow no scenario.
     """
     return Curriculum(world, strategy, seed, hold_out, arguments)
 

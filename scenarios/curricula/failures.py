@@ -39,7 +39,7 @@ class Failures(Strategy):
         self._focus = self._focus_for(weaknesses)
 
     def new_scenario(self, rng: Random, made: int) -> Scenario:
-        # Multiples of the golden ratio space the unaimed ones evenly. At random, a round would often have none.
+        # The golden ratio spaces the unaimed ones evenly. Drawn at random, a round would often have none.
         is_aimed = made * _GOLDEN_RATIO % 1 < self._focus
         if not is_aimed:
             return self.source.make()

@@ -88,9 +88,9 @@ def test_the_pddl_planner_takes_over_from_the_state_that_it_is_handed():
 
 def test_the_relevant_filter_keeps_ancestors_and_siblings_and_tells_what_it_dropped():
     found = filter_page("relevant", PAGE, 'tell me the price of "Earl\'s green tea".')
-    assert found.ids == {"4", "5", "9", "10"}
+    assert found.dropped_ids == {"4", "5", "9", "10"}
     assert found.text.split("\n") == [
-        *(line for line in PAGE.split("\n") if line not in found.dropped),
+        *(line for line in PAGE.split("\n") if line not in found.dropped_lines),
         "(2 main, 2 contentinfo lines hidden: show all)",
     ]
 
