@@ -8,6 +8,7 @@ from typing import Any
 import cloudpickle
 from pydantic import BaseModel
 
+from .errors import InputError
 from .registry import WORLDS, Registration, register
 
 
@@ -24,11 +25,17 @@ class _WorldPickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def pickle_worlds() -> dict[str, bytes]:
-    """Return each registered world's name with its pickled parts, for `register_pickled`."""
+    """Return each registered world's name with its pickled parts, for `register_pickled`.
+
+    Raises `InputError` if a world holds something that cannot be pickled, such as an open file.
+    """
     pickled = {}
     for name, registration in WORLDS.items():
         file = io.BytesIO()
-        _WorldPickler(file).dump(_parts_for_worker(registration))
+        try:
+            _WorldPickler(file).dump(_parts_for_worker(registration))
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(f"the {name} world cannot be pickled: {error}") from error
         pickled[name] = file.getvalue()
     return pickled
 

@@ -24,14 +24,13 @@ silent = "tiny"
 pourer = "tiny.agents:pour"
 broken = "tiny.broken:Agent"
 [project.entry-points."afield.content"]
-extras = "tiny:extras"
+banking = "tiny:bank"
 [tool.setuptools]
 packages = ["tiny"]
 package-data = { tiny = ["*.toml"] }
 """,
     "tiny/__init__.py": "",
     "tiny/broken.py": "raise RuntimeError('no water')",
-    "tiny/extras.toml": 'world = "household"\n',
     "tiny/agents.py": """
 def pour(observation):
     if "red jug holds 0 " in observation:
@@ -50,7 +49,8 @@ def python(tmp_path_factory):
     (source / "tiny").mkdir()
     for name, text in FILES.items():
         (source / name).write_text(text)
-    shutil.copy(ROOT / "examples" / "jugs.py", source / "tiny")
+    for name in ("jugs.py", "bank.toml"):
+        shutil.copy(ROOT / "examples" / name, source / "tiny")
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
     subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, source], check=True)
 
@@ -67,6 +67,12 @@ def test_an_installed_agent_plays_an_installed_world_in_workers(python):
     result = python(*command.split())
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["overall"]["score"] == 1
+
+
+def test_installed_content_is_found_by_its_name(python):
+    code = "import afield; print(afield.generate('web', content='banking', domains='bank')[0].tags['domain'])"
+    result = python("-c", code)
+    assert result.stdout.strip() == "bank", result.stderr
 
 
 def test_importing_afield_imports_no_plugin_and_a_broken_one_harms_only_itself(python):

@@ -152,6 +152,11 @@ def test_a_generator_has_only_the_splits_that_it_lists(jugs):
         afield.generate("jugs", "task")
 
 
+def test_the_default_agent_is_refused_with_those_that_can_play(jugs):
+    with pytest.raises(afield.InputError, match=r"no agent 'planner'; expected one of: .*oracle, random"):
+        afield.run("planner", [puzzle(jugs)])
+
+
 @pytest.fixture
 def loading_cli(cli, own_registry):
     yield lambda line, *typed: cli(f"{line} --load {JUGS_FILE}", *typed)
