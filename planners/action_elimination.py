@@ -35,12 +35,12 @@ def _eliminate(
         if not kept[step]:
             continue
         copy_state(state, trial)
-        _play_after(task, plan, kept, step, trial, scratch, False)
+        _play_after(task, plan, kept, step, trial, scratch, drop_skipped=False)
         if all_hold(trial, task.goal):
             # The step goes, and so do the later ones that no longer apply without it.
             kept[step] = False
             copy_state(state, trial)
-            _play_after(task, plan, kept, step, trial, scratch, True)
+            _play_after(task, plan, kept, step, trial, scratch, drop_skipped=True)
         else:
             apply_in_place(task, state, plan[step], scratch)
 
@@ -49,7 +49,10 @@ def _eliminate(
 def _play_after(
     task: TaskArrays, plan: Array, kept: Array, step: int, state: Array, scratch: Array, drop_skipped: bool
 ) -> None:
-    """Apply to `state` the kept steps after this one, skipping any that does not apply."""
+    """Apply to `state` the kept steps after this one, skipping any that does not apply.
+
+    With `drop_skipped`, the steps that it skips are no longer kept.
+    """
     for later in range(step + 1, len(plan)):
         if kept[later] and is_applicable(task, state, plan[later]):
             apply_in_place(task, state, plan[later], scratch)

@@ -127,10 +127,11 @@ class EncodedTask:
         In each precondition the commonest literals come first, so that many actions share a path in the tree.
         """
         uses = Counter(chain.from_iterable(action.precondition for action in actions))
-        rank = {self.new_literals[literal]: rank for rank, (literal, _) in enumerate(uses.most_common())}
-        rank_of = rank.__getitem__
+        commonest_first = [self.new_literals[literal] for literal, _ in uses.most_common()]
+        ranks = {literal: rank for rank, literal in enumerate(commonest_first)}
         preconditions = [
-            sorted(self._renumber(action.precondition), key=rank_of) for action in limits.watch(actions)
+            sorted(self._renumber(action.precondition), key=ranks.__getitem__)
+            for action in limits.watch(actions)
         ]
         order = sorted(range(len(actions)), key=preconditions.__getitem__)
         return [actions[number] for number in order], [preconditions[number] for number in order]

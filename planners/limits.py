@@ -67,6 +67,6 @@ class Limits:
         self.started += time.perf_counter() - pause_started
 
 
-def _check_positive(limit: object, name: str) -> None:
+def _check_positive(limit: float, name: str) -> None:
     if not (isinstance(limit, Real) and limit > 0):
         raise InputError(f"the {name} limit must be a number above 0, not {limit!r:.60}")

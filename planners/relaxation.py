@@ -77,7 +77,7 @@ class _Operator(NamedTuple):
 def relax(task: EncodedTask, limits: Limits) -> Relaxation:
     """Return the task's delete relaxation, with fresh scratch space."""
     task_actions = len(task.action_names)
-    task_literals = 2 * BITS_PER_WORD * task.words
+    task_literals = 2 * BITS_PER_WORD * task.words  # Two for each bit of a state.
     goal = task_literals
     action_count = task_actions + 1
     literal_count = task_literals + 1

@@ -42,7 +42,7 @@ class Search(ABC):
     """A forward search from one state. A subclass supplies the kernel, in `resume`.
 
     Attributes:
-        space: The states met so far. State 0 is the initial one.
+        space: The states met so far. State 0 is the initial one, which must come with its derived facts.
         open_lists: int64 (open lists, capacity, 2). Each is a heap.
         applicable: int32 (actions,). Scratch space for the actions that apply in a state.
     """
