@@ -1,4 +1,4 @@
-"""How much of one set of scenarios is already in another, at each level."""
+"""Measures how much of one set of scenarios, such as a test set, is already in another."""
 
 import os
 import re
@@ -7,28 +7,29 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 from statistics import fmean, median
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.errors import InputError, PathLike, did_you_mean
 from ..core.rng import stable_hash
 from ..envs.scenario import BY_HASH, Scenario, each_scenario
 from .files import load_scenarios
-from .holdouts import FIELDS, load_hold_outs
+from .holdouts import FIELDS, HoldOuts, load_hold_outs
 from .ontology import UNTAGGED, Labels, category_of, labels_of, labels_of_parts, split_of
 from .splits import CUSTOM, LEVELS
 
 MEASURES = (
-    "scenario",
-    "situation",
-    "sentence",
-    "pattern",
-    "phrasing",
-    "task",
-    "combination",
+    "scenario",  # Its id.
+    "situation",  # Its place and goal, whatever the instruction's wording.
+    "sentence",  # The instruction's words.
+    "pattern",  # The instruction with its names and numbers blanked out.
+    "phrasing",  # The tag, or else the pattern.
+    "task",  # The task type.
+    "combination",  # The tag, or else the task type with the names in the instruction.
     "layout",
     "domain",
-    "names",
+    "names",  # The words of its things' names, which are shared if the first set has them all.
 )
+"""The respects in which a scenario can be the same as one of the first set."""
 _MUST_BE_NEW = {
     "instruction": ("scenario", "phrasing", "sentence"),
     "task": ("scenario", "combination", "situation"),
@@ -36,146 +37,198 @@ _MUST_BE_NEW = {
     "domain": ("scenario", "domain", "situation"),
 }
 """For each level, its tag's measure, and measures of content that a wrong tag cannot deceive."""
-_EXAMPLES = 5
+_MAX_EXAMPLES = 5
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r'"((?:[^\W\d_]+[ _-]?){1,3}+)\d*"(?!:)')
 """In JSON, a value of up to three words, and perhaps a number."""
 Scenarios = PathLike | Iterable[object]
 
 
+class _Measured(NamedTuple):
+    """What is compared of one scenario."""
+
+    hashes: dict[str, int]
+    """A hash for each measure that can be told of it, but for "names"."""
+    names: set[tuple[str, str]]
+    """Each word of its things' names, after its world."""
+
+
 @dataclass
 class _Tally:
-    lengths: Counter[int] = field(default_factory=Counter)
+    """The running figures of the first set, or of one split of the second."""
+
+    witness_lengths: Counter[int] = field(default_factory=Counter)
     layouts: set[int] = field(default_factory=set)
+    measured: Counter[str] = field(default_factory=Counter)
+    """For each measure, how many scenarios it can be told of."""
     shared: Counter[str] = field(default_factory=Counter)
-    known: Counter[str] = field(default_factory=Counter)
+    """For each measure, how many of those share it with the first set."""
     leaks: int = 0
     examples: list[dict[str, str]] = field(default_factory=list)
 
     def count(self, scenario: Scenario) -> None:
-        self.lengths[len(scenario.witness)] += 1
+        """Count one more scenario."""
+        self.witness_lengths[len(scenario.witness)] += 1
         self.layouts.add(stable_hash(scenario.layout_id))
 
     def count_leak(self, scenario: Scenario, shares: str) -> None:
+        """Count a scenario as a leak, because of what it `shares`."""
         self.leaks += 1
-        if len(self.examples) < _EXAMPLES:
+        if len(self.examples) < _MAX_EXAMPLES:
             self.examples.append({"id": scenario.id, "instruction": scenario.instruction, "shares": shares})
 
     def overlap(self) -> dict[str, int | None]:
-        return {measure: self.shared[measure] if self.known[measure] else None for measure in MEASURES}
+        """Return how many scenarios share each measure, or None where it can be told of none."""
+        return {measure: self.shared[measure] if self.measured[measure] else None for measure in MEASURES}
 
     def figures(self) -> dict[str, Any]:
-        lengths = [length for length in self.lengths.elements() if length]
-        statistics: dict[str, Any] = {"mean": fmean, "median": median, "least": min, "most": max}
+        """Return its part of the audit's result."""
+        lengths = [length for length in self.witness_lengths.elements() if length > 0]
+        witness_length = None
+        if lengths:
+            witness_length = {
+                "mean": fmean(lengths),
+                "median": median(lengths),
+                "least": min(lengths),
+                "most": max(lengths),
+            }
         return {
-            "scenarios": self.lengths.total(),
+            "scenarios": self.witness_lengths.total(),
             "layouts": len(self.layouts),
-            "witness_length": {name: of(lengths) for name, of in statistics.items()} if lengths else None,
+            "witness_length": witness_length,
             "leaks": self.leaks,
             "examples": self.examples,
         }
 
 
 @dataclass
-class _Contents:
+class _FirstSet:
     """What the first set holds, whether as whole scenarios or as parts of their tasks."""
 
-    keys: set[int] = field(default_factory=set)
+    hashes: set[int] = field(default_factory=set)
     names: set[tuple[str, str]] = field(default_factory=set)
     labels: set[Labels] = field(default_factory=set)
-    _by_fields: dict[tuple[str, ...], set[tuple[str, ...]]] = field(default_factory=dict)
+    _labels_by_fields: dict[tuple[str, ...], set[tuple[str, ...]]] = field(default_factory=dict)
+    """A cache of `labels`, cut down to some of their fields."""
 
     def add(self, scenario: Scenario) -> None:
-        keys, names = _measure(scenario)
-        self.keys.update(keys.values())
-        self.names |= names
+        """Take in a scenario, and each task that it contains."""
+        measured = _measure(scenario)
+        self.hashes.update(measured.hashes.values())
+        self.names |= measured.names
         self.labels.add(labels_of(scenario))
         for part in labels_of_parts(scenario):
             self.labels.add(part)
             for measure in ("task", "combination", "phrasing"):
-                self.keys.add(stable_hash(scenario.world, measure, getattr(part, measure)))
+                self.hashes.add(stable_hash(scenario.world, measure, getattr(part, measure)))
 
     def has_what_is_held_out(self, scenario: Scenario) -> bool:
-        """Whether it has the labels for which a scenario is in `custom`; if no tag says which, all four."""
-        named = scenario.tags.get("held_out", "").split(",")
-        fields = ("world", *([name for name in FIELDS if name in named] or FIELDS))
-        chosen = attrgetter(*fields)
-        if fields not in self._by_fields:
-            self._by_fields[fields] = set(map(chosen, self.labels))
-        return chosen(labels_of(scenario)) in self._by_fields[fields]
+        """Whether it has the labels for which a scenario is in the split `custom`.
+
+        The scenario's tag "held_out" says which fields those are. Without it, they are all four.
+        """
+        tagged = scenario.tags.get("held_out", "").split(",")
+        held_out_fields = [name for name in FIELDS if name in tagged] or list(FIELDS)
+        fields = ("world", *held_out_fields)
+        cut_down = attrgetter(*fields)
+        if fields not in self._labels_by_fields:
+            self._labels_by_fields[fields] = set(map(cut_down, self.labels))
+        return cut_down(labels_of(scenario)) in self._labels_by_fields[fields]
 
 
 def must_be_new(split: str) -> tuple[str, ...]:
-    """The measures that a scenario of this split may not share with the first set."""
+    """Return the measures that a scenario of this split may not share with the first set."""
     return _MUST_BE_NEW.get(split, ("scenario", "situation"))
 
 
 def audit(
-    first: Scenarios, second: Scenarios, *, level: str | None = None, hold_out: PathLike | None = None
+    first: Scenarios,
+    second: Scenarios,
+    *,
+    level: str | None = None,
+    hold_out: PathLike | HoldOuts | None = None,
 ) -> dict[str, Any]:
-    """For each split of the second set, how many of its scenarios share each measure with the first.
+    """Check that test scenarios are unseen: count what each split of the second set shares with the first.
 
-    Each set is a path or a list. A leak is a scenario of the second set that is in the first, or that shares
-    with it what its split holds out; `level` says what that is, whatever the tags say. Given `hold_out`, a
-    file, each scenario of the first set that contains something held out is a leak too.
+    A leak is a scenario of the second set that is in the first, or shares with it what its split holds out.
 
-    Raises `InputError` for an unknown level or an empty set.
+    Args:
+        first: What was trained on, as a path or a list of scenarios.
+        second: What is tested on, as a path or a list.
+        level: "instruction", "task", "environment" or "domain", to judge all of the second set as that split,
+            whatever its tags say.
+        hold_out: A TOML file of your own hold-outs. Each scenario of the first set that contains something
+            held out is then a leak too.
+
+    Returns:
+        A dict with the `version`, the total of `leaks`, the figures of the `first` set, and under `second`
+        the figures and the `overlap` of each split.
+
+    Raises:
+        InputError: If the level is unknown, a set is empty, or a file cannot be read.
     """
     if level is not None and level not in LEVELS:
         raise InputError(f"unknown level {level!r}{did_you_mean(str(level), LEVELS)}")
-    held = load_hold_outs(hold_out)
-    whole, contents = _Tally(), _Contents()
-    for scenario in _each(first):
-        whole.count(scenario)
-        contents.add(scenario)
-        if held and held.holds(scenario):
-            whole.count_leak(scenario, "held-out part")
-    splits: defaultdict[str, _Tally] = defaultdict(_Tally)
-    for scenario in _each(second):
+    hold_outs = hold_out if isinstance(hold_out, HoldOuts) else load_hold_outs(hold_out)
+    first_set = _FirstSet()
+    first_tally = _Tally()
+    for scenario in _scenarios_in(first):
+        first_tally.count(scenario)
+        first_set.add(scenario)
+        if hold_outs and hold_outs.holds(scenario):
+            first_tally.count_leak(scenario, "held-out part")
+
+    tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
+    for scenario in _scenarios_in(second):
         split = level or split_of(scenario)
-        _compare(scenario, split, contents, splits[split])
-    if not (whole.lengths and splits):
+        _compare(scenario, split, first_set, tallies[split])
+    if not (first_tally.witness_lengths and tallies):
         raise InputError("an audit needs two sets of scenarios, and one is empty")
     return {
         "version": 1,
-        "leaks": whole.leaks + sum(tally.leaks for tally in splits.values()),
-        "first": whole.figures(),
-        "second": {split: tally.figures() | {"overlap": tally.overlap()} for split, tally in splits.items()},
+        "leaks": first_tally.leaks + sum(tally.leaks for tally in tallies.values()),
+        "first": first_tally.figures(),
+        "second": {split: tally.figures() | {"overlap": tally.overlap()} for split, tally in tallies.items()},
     }
 
 
-def _compare(scenario: Scenario, split: str, first: _Contents, tally: _Tally) -> None:
-    keys, names = _measure(scenario)
-    is_shared = {measure: key in first.keys for measure, key in keys.items()}
-    if names:
-        is_shared["names"] = names <= first.names
+def _compare(scenario: Scenario, split: str, first_set: _FirstSet, tally: _Tally) -> None:
+    """Count a scenario of the second set in its split's tally."""
+    measured = _measure(scenario)
+    is_shared = {measure: value in first_set.hashes for measure, value in measured.hashes.items()}
+    if measured.names:
+        is_shared["names"] = measured.names <= first_set.names
     tally.count(scenario)
-    tally.known.update(is_shared.keys())
+    tally.measured.update(is_shared.keys())
     tally.shared.update(measure for measure, shared in is_shared.items() if shared)
     leaked = [measure for measure in must_be_new(split) if is_shared.get(measure)]
     if leaked:
         tally.count_leak(scenario, leaked[0])
-    elif split == CUSTOM and first.has_what_is_held_out(scenario):
+    elif split == CUSTOM and first_set.has_what_is_held_out(scenario):
         tally.count_leak(scenario, "held-out part")
 
 
-def _each(scenarios: Scenarios) -> Iterator[Scenario]:
-    return each_scenario(load_scenarios(scenarios) if isinstance(scenarios, str | os.PathLike) else scenarios)
+def _scenarios_in(given: Scenarios) -> Iterator[Scenario]:
+    if isinstance(given, str | os.PathLike):
+        given = load_scenarios(given)
+    return each_scenario(given)
 
 
-def _measure(scenario: Scenario) -> tuple[dict[str, int], set[tuple[str, str]]]:
-    """A hash for each measure that can be told, and the words of the scenario's names."""
+def _measure(scenario: Scenario) -> _Measured:
     situation = scenario.model_dump_json(
         exclude={"world", "instruction", "max_steps", "tags", "witness"},
         exclude_defaults=True,
         context=BY_HASH,
     )
-    names = set(_WORD.findall(" ".join(set(_NAME.findall(situation))).lower()))
+    names = set(_NAME.findall(situation))
+    name_words = set(_WORD.findall(" ".join(names).lower()))
     words = _WORD.findall(scenario.instruction.lower())
-    blanked = " ".join("_" if word in names or word.isdigit() else word for word in words)
-    pattern = re.sub("_( _)+", "_", blanked)
+    blanked = " ".join("_" if word in name_words or word.isdigit() else word for word in words)
+    pattern = re.sub("_( _)+", "_", blanked)  # A name of several words is one blank.
     _, domain, task = category_of(scenario)
-    named = f"{task} {sorted(names.intersection(words))}" if task != UNTAGGED else UNTAGGED
+    task_with_names = UNTAGGED
+    if task != UNTAGGED:
+        task_with_names = f"{task} {sorted(name_words.intersection(words))}"
     values = {
         "scenario": scenario.id,
         "situation": situation,
@@ -183,13 +236,13 @@ def _measure(scenario: Scenario) -> tuple[dict[str, int], set[tuple[str, str]]]:
         "pattern": pattern,
         "phrasing": scenario.tags.get("phrasing", pattern),
         "task": task,
-        "combination": scenario.tags.get("combination", named),
+        "combination": scenario.tags.get("combination", task_with_names),
         "layout": scenario.layout_id,
         "domain": domain,
     }
-    keys = {
+    hashes = {
         measure: stable_hash(scenario.world, measure, value)
         for measure, value in values.items()
         if value not in ("", UNTAGGED)
     }
-    return keys, {(scenario.world, name) for name in names}
+    return _Measured(hashes, {(scenario.world, word) for word in name_words})

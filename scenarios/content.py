@@ -94,7 +94,7 @@ def _keys_of(error: ValueError) -> Keys:
 
 
 def _parsed_through(lines: list[str], line_count: int) -> dict[str, Any]:
-    """The table that the first lines give, with as many more as it takes to finish a value."""
+    """Parse the first lines, with as many more as it takes to finish a value."""
     for end in range(line_count, len(lines)):
         with suppress(tomllib.TOMLDecodeError):
             return tomllib.loads("\n".join(lines[:end]))
@@ -102,7 +102,7 @@ def _parsed_through(lines: list[str], line_count: int) -> dict[str, Any]:
 
 
 def _depth(value: Any, keys: Keys) -> int:
-    """How many of the keys can be followed."""
+    """Return how many of the keys can be followed."""
     for depth, key in enumerate(keys):
         try:
             value = value[key]
@@ -118,7 +118,7 @@ def _read_each(given: Any) -> Any:
         given = [given]
     if not isinstance(given, list | tuple) or len(given) > MAX_FILES:
         raise ValueError(f"expected the path of a TOML file, or a list of at most {MAX_FILES}")
-    return tuple(ContentFile.read(one) if isinstance(one, str | PathLike) else one for one in given)
+    return tuple(ContentFile.read(file) if isinstance(file, str | PathLike) else file for file in given)
 
 
 ContentFiles = Annotated[tuple[ContentFile, ...], BeforeValidator(_read_each)]

@@ -15,13 +15,16 @@ from .folders import ending_of, files_under, resembles_drawing, resembles_scenar
 from .load_cache import one_load
 
 EPISODES = "episodes.jsonl"
-_DRAWN = "scenarios.jsonl"
+"""The file of a run's traces."""
+_CURRICULUM_SCENARIOS = "scenarios.jsonl"
 """In a curriculum's run, the scenarios of every round."""
-_JSON = (".json", ".jsonl")
+_JSON_ENDINGS = (".json", ".jsonl")
 _PLAYED = "played"
 
 
 class _Loaded(NamedTuple):
+    """A scenario, and the kind of file that it came from."""
+
     scenario: Scenario
     format: str
     """Its file's ending, or `_PLAYED` for the record of a scenario that was played."""
@@ -32,12 +35,21 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
 
     A run gives each of its scenarios once, however often it was played.
 
+    Args:
+        path: A file of saved scenarios, a run, a file that a world imports (such as an ALFWorld game or a
+            PDDL problem), or a folder that has any of those under it.
+
+    Returns:
+        The scenarios. One that is there in two formats is given once.
+
     Raises:
         InputError: If there are none, or if one cannot be read.
     """
     path = path_of(path)
-    importers = {ending: where for world in every_world() for ending, where in world.importers.items()}
-    endings = [*importers, *_JSON]
+    importers: dict[str, str] = {}
+    for world in every_world():
+        importers.update(world.importers)
+    endings = [*importers, *_JSON_ENDINGS]
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder")
     loaded: list[_Loaded] = []
@@ -45,10 +57,11 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
         if path.is_dir():
             for file in files_under(path):
                 loaded += _read_if_scenarios(file, ending_of(file, endings), importers)
-        elif ending := ending_of(path, endings):
-            loaded += _read(path, ending, importers)
         else:
-            raise InputError(f"{path}: expected a folder, or a file that ends in {', '.join(endings)}")
+            ending = ending_of(path, endings)
+            if not ending:
+                raise InputError(f"{path}: expected a folder, or a file that ends in {', '.join(endings)}")
+            loaded += _read(path, ending, importers)
     if not loaded:
         raise InputError(
             f"{path}: found no scenarios (in {', '.join(endings)} files; "
@@ -58,9 +71,16 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
 
 
 def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
-    """Write JSON Lines, a scenario a line. The file appears only once it is whole.
+    """Write scenarios as JSON Lines, one a line. The file appears only once it is whole.
 
-    Raises `InputError` rather than replace a file that was not saved in this way.
+    What many of them share, such as a PDDL domain, is saved once in a folder `assets` beside the file.
+
+    Args:
+        scenarios: The scenarios, or their dicts.
+        path: The file, whose name must end in `.jsonl`.
+
+    Raises:
+        InputError: If it cannot be written, or would replace a file that was not saved in this way.
     """
     path = path_of(path)
     if path.suffix.lower() != ".jsonl":
@@ -83,8 +103,8 @@ def _was_saved(path: Path) -> bool:
 
 
 def _read_if_scenarios(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded]:
-    """For a file that was found in a folder, where JSON and plain text may be anything."""
-    if not ending or (ending in _JSON and not _has_scenarios(file)):
+    """Read a file that was found in a folder, unless it is JSON or text that was never meant as scenarios."""
+    if not ending or (ending in _JSON_ENDINGS and not _has_scenarios(file)):
         return []
     try:
         return _read(file, ending, importers)
@@ -106,18 +126,19 @@ def _has_scenarios(file: Path) -> bool:
 def _read(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded]:
     if ending in importers:
         return [_Loaded(scenario, ending) for scenario in resolve_name(importers[ending])(file)]
-    is_of_run = file.name == _DRAWN and file.with_name(EPISODES).exists()
+    is_in_run = file.name == _CURRICULUM_SCENARIOS and file.with_name(EPISODES).exists()
+    file_format = _PLAYED if is_in_run else ".json"
     loaded = []
     for place, record in _records(file):
         if isinstance(record, dict) and "scenario" in record:  # A trace.
             loaded.append(_Loaded(as_scenario(record["scenario"], place, file.parent), _PLAYED))
         else:
-            loaded.append(_Loaded(as_scenario(record, place, file.parent), _PLAYED if is_of_run else ".json"))
+            loaded.append(_Loaded(as_scenario(record, place, file.parent), file_format))
     return loaded
 
 
 def _records(file: Path) -> Iterator[tuple[str, object]]:
-    """The values in a JSON or JSON Lines file, each with its place."""
+    """Yield each value in a JSON or JSON Lines file, after its place for use in messages."""
     if ending_of(file, [".jsonl"]):
         # An agent's notes can make a trace of any length.
         for number, line in lines_of(file, None if file.name == EPISODES else MAX_JSON_BYTES):
@@ -136,19 +157,21 @@ def _without_repeats(loaded: list[_Loaded]) -> list[Scenario]:
 
     Copies in one format stay, since a benchmark may have the same task twice.
     """
-    formats = {one.format for one in loaded}
+    formats = {item.format for item in loaded}
     if len(formats) == 1 and _PLAYED not in formats:
-        return [one.scenario for one in loaded]
-    first_format: dict[str, str] = {}
-    for scenario, format_ in loaded:
-        if format_ != _PLAYED:
-            first_format.setdefault(scenario.id, format_)
+        return [item.scenario for item in loaded]
+
+    # Each scenario is taken from the first format that it is in, and from a run only if it is in no other.
+    chosen_format: dict[str, str] = {}
+    for scenario, file_format in loaded:
+        if file_format != _PLAYED:
+            chosen_format.setdefault(scenario.id, file_format)
     scenarios = []
     played: set[tuple[str, str | None]] = set()
-    for scenario, format_ in loaded:
-        if first_format.get(scenario.id, _PLAYED) != format_:
+    for scenario, file_format in loaded:
+        if file_format != chosen_format.get(scenario.id, _PLAYED):
             continue
-        if format_ == _PLAYED:
+        if file_format == _PLAYED:
             key = (scenario.id, scenario.tags.get("split"))  # An audit must see one that is in two splits.
             if key in played:
                 continue

@@ -10,16 +10,21 @@ from pathlib import Path
 from ..core.errors import InputError, input_errors
 from ..core.registry import WORLDS, every_world
 
-_FIRST_CHARACTERS = 1 << 16
+_MAX_CHARACTERS_READ = 65_536
+_TERRAIN = "#.~"
+"""The letters for wall, floor and lava in a typed grid."""
 
 
 def ending_of(file: Path, endings: Iterable[str]) -> str:
-    """The first of the endings that the file's name has, or nothing. In an ending, `*` is any text."""
-    return next((ending for ending in endings if fnmatch(file.name.lower(), f"*{ending}")), "")
+    """Return the first of the endings that the file's name has, or "". In an ending, `*` is any text."""
+    for ending in endings:
+        if fnmatch(file.name.lower(), f"*{ending}"):
+            return ending
+    return ""
 
 
 def files_under(folder: Path) -> list[Path]:
-    """The files in the order of their paths, but for hidden ones and a benchmark's companion files.
+    """Return the files in the order of their paths, less hidden ones and a benchmark's companion files.
 
     Links to folders are followed, once each. Raises `InputError` if a folder cannot be listed.
     """
@@ -51,25 +56,26 @@ def resembles_scenario(record: object) -> bool:
     if isinstance(record.get("scenario"), dict):
         return resembles_scenario(record["scenario"])
     keys = {key.lower() for key in record}
-    telling = keys & {"world", "instruction"}
-    if not telling:
-        return False
-    if len(telling) == 2:
+    if "world" in keys and "instruction" in keys:
         return True
+    if "world" not in keys and "instruction" not in keys:
+        return False
+    # With just one of those, most of its keys must be the fields of some world's scenario.
     scenario_types = [world.load("world").scenario_type for world in WORLDS.values()]
-    return any(2 * len(keys & kind.model_fields.keys()) > len(keys) for kind in scenario_types)
+    return any(len(keys & kind.model_fields.keys()) > len(keys) / 2 for kind in scenario_types)
 
 
 def resembles_drawing(file: Path) -> bool:
     """Whether a text file was meant as a map: it has a mission, or two lines running of walls and floor."""
     with input_errors(file), file.open(encoding="utf-8-sig", errors="replace") as opened:
-        lines = opened.read(_FIRST_CHARACTERS).replace("\0", "").splitlines()
+        lines = opened.read(_MAX_CHARACTERS_READ).replace("\0", "").splitlines()
     if any(re.match(r"\s*mission\s*[:=]", line, re.IGNORECASE) for line in lines):
         return True
-    return any(_is_row(upper) and _is_row(lower) for upper, lower in pairwise(lines))
+    return any(_is_grid_row(upper) and _is_grid_row(lower) for upper, lower in pairwise(lines))
 
 
-def _is_row(line: str) -> bool:
+def _is_grid_row(line: str) -> bool:
+    """Whether at least half of a line is terrain."""
     letters = "".join(line.split())
-    terrain = sum(map(letters.count, "#.~"))
-    return terrain > 1 and 2 * terrain >= len(letters)
+    terrain = sum(map(letters.count, _TERRAIN))
+    return terrain > 1 and terrain >= len(letters) / 2

@@ -1,8 +1,8 @@
-"""Lists and streams of new scenarios, less whatever a user holds out."""
+"""`afield.generate`: lists and streams of new scenarios, less whatever a user holds out."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, Literal, Unpack, overload
 
 from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError, PathLike
@@ -10,10 +10,59 @@ from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from .generator import Generator
 from .holdouts import HoldOuts, load_hold_outs
+from .parameter_types import HouseholdKeywords, NavigationKeywords, WebKeywords
 from .splits import CUSTOM
 
 MAX_SCENARIOS = 10_000_000
-_MAX_MISSES = 5000
+_MAX_REJECTED_IN_A_ROW = 5000
+
+
+@overload
+def generate(
+    world: Literal["household"],
+    split: str = "train",
+    count: int = 1,
+    seed: int = 0,
+    *,
+    hold_out: PathLike | None = None,
+    **parameters: Unpack[HouseholdKeywords],
+) -> list[Scenario]: ...
+
+
+@overload
+def generate(
+    world: Literal["navigation"],
+    split: str = "train",
+    count: int = 1,
+    seed: int = 0,
+    *,
+    hold_out: PathLike | None = None,
+    **parameters: Unpack[NavigationKeywords],
+) -> list[Scenario]: ...
+
+
+@overload
+def generate(
+    world: Literal["web"],
+    split: str = "train",
+    count: int = 1,
+    seed: int = 0,
+    *,
+    hold_out: PathLike | None = None,
+    **parameters: Unpack[WebKeywords],
+) -> list[Scenario]: ...
+
+
+@overload
+def generate(
+    world: str,
+    split: str = "train",
+    count: int = 1,
+    seed: int = 0,
+    *,
+    hold_out: PathLike | None = None,
+    **parameters: Any,
+) -> list[Scenario]: ...
 
 
 def generate(
@@ -25,8 +74,59 @@ def generate(
     hold_out: PathLike | None = None,
     **parameters: Any,
 ) -> list[Scenario]:
-    """New scenarios: those that an environment plays after `reset(seed=seed)`, less any repeats."""
-    return list(stream_with_hold_outs(load_hold_outs(hold_out), world, split, count, seed, parameters))
+    """Make new scenarios: those that an environment plays after `reset(seed=seed)`, less any repeats.
+
+    Each world's parameters are listed here with their defaults. A range is a minimum and a maximum, or one
+    number for both. Where several names are taken, one will do. `afield ontology` lists the names.
+
+    Parameters of `household`:
+
+    - `rooms=None`: The range of rooms in a home, up to 10. By default 1 to 5.
+    - `tasks=None`: The task types to draw from, such as "pick_and_place_simple". By default, all.
+    - `layouts=1000`: How many layouts `train` and `validation` draw on, or None for no limit.
+    - `surprises=()`: Those that every scenario is to have, of "fault", "glitch", "noise", "decoy" and
+      "ambiguity"; or True for a random mix.
+    - `preset=None`: With "alfworld", one-room games like ALFWorld's.
+    - `content=()`: A TOML file, or a list of them, with your own kinds of object, room, chore and treatment.
+
+    Parameters of `navigation`:
+
+    - `domains=("rooms", "maze", "flat", "cave", "streets")`: The kinds of place to draw from.
+    - `size=(13, 21)`: The range of cells a side, walls included, from 5 to 256.
+    - `rooms=None`: The range of rooms, in the domains "rooms" and "flat". By default it follows the size.
+    - `locks=(0, 2)`: The range of locked doors in the domain "rooms", up to 6. Each has its key.
+    - `clutter=(3, 8)`: The range of keys, balls and boxes that lie about.
+    - `tasks=("reach", "find", "go_to", "pick_up", "open", "put_next", "and", "then")`: The task types.
+    - `layouts=1000`: How many layouts `train` and `validation` draw on, or None for no limit.
+    - `surprises=()`: As for `household`.
+
+    Parameters of `web`:
+
+    - `domains=()`: The kinds of site, of "shopping", "forum", "travel", "content" and your own. By
+      default, all.
+    - `tasks=()`: The task types to draw from, such as "find" or "checkout". By default, all.
+    - `length=(5, 25)`: The range of steps in the witness, before any surprises.
+    - `layouts=500`: How many training layouts each kind of site has, or None for no limit.
+    - `surprises=()`: As for `household`.
+    - `content=()`: A TOML file, or a list of them, each with a kind of site of your own.
+
+    Args:
+        world: "household", "navigation", "web", or a world of your own that has a generator.
+        split: "train" or "validation"; a test split, which is named for what it holds out: "instruction",
+            "task", "environment" or "domain"; or "custom", for what `hold_out` names.
+        count: How many scenarios, up to ten million.
+        seed: The same seed and arguments give the same scenarios.
+        hold_out: A TOML file of your own hold-outs, which are then left out of every split but "custom".
+        **parameters: The world's parameters.
+
+    Returns:
+        `count` different scenarios.
+
+    Raises:
+        InputError: If a name is unknown, a value is out of range, or the parameters allow too few scenarios.
+    """
+    hold_outs = load_hold_outs(hold_out, [world], parameters)
+    return list(stream_with_hold_outs(hold_outs, world, split, count, seed, parameters))
 
 
 def stream(
@@ -39,45 +139,55 @@ def stream(
 
 
 def stream_with_hold_outs(
-    held: HoldOuts | None, world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
+    hold_outs: HoldOuts | None, world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
 ) -> Iterator[Scenario]:
-    """`stream`, less what is or contains something held out; or for the split `custom`, what is held out."""
-    custom = str(split).lower() == CUSTOM
-    if held is None:
-        if custom:
-            raise InputError(f"the split '{CUSTOM}' needs a file of hold-outs")
+    """Like `stream`, but leave out whatever is or contains something held out.
+
+    The split `custom` is the other side of that: the `validation` scenarios that are held out.
+    """
+    if str(split).lower() == CUSTOM:
+        return _custom_stream(hold_outs, world, count, seed, parameters)
+    if hold_outs is None:
         return stream(world, split, count, seed, parameters)
-    if custom and not held.apply_to(lookup(world).name):
+    scenarios = stream(world, split, MAX_SCENARIOS, seed, parameters)
+    allowed = _filtered(scenarios, lambda scenario: not hold_outs.holds(scenario), how_many_fit="all")
+    return islice(allowed, whole_number("count", count, 1, MAX_SCENARIOS))
+
+
+def _custom_stream(
+    hold_outs: HoldOuts | None, world: str, count: int, seed: int, parameters: Mapping[str, Any]
+) -> Iterator[Scenario]:
+    if hold_outs is None:
+        raise InputError(f"the split '{CUSTOM}' needs a file of hold-outs")
+    if not hold_outs.apply_to(lookup(world).name):
         raise InputError(f"the hold-outs name nothing in the {world} world")
-    source = stream(world, "validation" if custom else split, MAX_SCENARIOS, seed, parameters)
-    count = whole_number("count", count, 1, MAX_SCENARIOS)
-    if custom:
-        return islice(_sift(source, lambda scenario: _as_custom(scenario, held), "none"), count)
-    return islice(_sift(source, lambda scenario: None if held.holds(scenario) else scenario, "all"), count)
+    scenarios = stream(world, "validation", MAX_SCENARIOS, seed, parameters)
+    held = _filtered(scenarios, lambda scenario: bool(hold_outs.rule_for(scenario)), how_many_fit="none")
+    wanted = islice(held, whole_number("count", count, 1, MAX_SCENARIOS))
+    return (_tagged_as_custom(scenario, hold_outs) for scenario in wanted)
 
 
-def _as_custom(scenario: Scenario, held: HoldOuts) -> Scenario | None:
-    """Its tag "held_out" names the fields of its rule, so that an audit knows what must be new."""
-    rule = held.rule_for(scenario)
-    if rule is None:
-        return None
+def _tagged_as_custom(scenario: Scenario, hold_outs: HoldOuts) -> Scenario:
+    """The tag "held_out" names the fields of the scenario's rule, so that an audit knows what must be new."""
+    rule = hold_outs.rule_for(scenario)
+    assert rule is not None
     tags = scenario.tags | {"split": CUSTOM, "held_out": ",".join(rule.patterns)}
     return scenario.model_copy(update={"tags": tags})
 
 
-def _sift(
-    scenarios: Iterable[Scenario], keep: Callable[[Scenario], Scenario | None], fitting: str
+def _filtered(
+    scenarios: Iterable[Scenario], is_wanted: Callable[[Scenario], bool], how_many_fit: str
 ) -> Iterator[Scenario]:
-    misses = 0
+    """Yield the wanted scenarios. If none seems to come, raise `InputError` with `how_many_fit` in it."""
+    rejected = 0
     for scenario in scenarios:
-        kept = keep(scenario)
-        if kept is not None:
-            misses = 0
-            yield kept
+        if is_wanted(scenario):
+            rejected = 0
+            yield scenario
             continue
-        misses += 1
-        if misses == _MAX_MISSES:
+        rejected += 1
+        if rejected == _MAX_REJECTED_IN_A_ROW:
             raise InputError(
-                f"the hold-outs fit {fitting} of {misses} {scenario.world} scenarios "
+                f"the hold-outs fit {how_many_fit} of {rejected} {scenario.world} scenarios "
                 f"of the split '{scenario.tags['split']}'; `afield generate` shows its tags"
             )

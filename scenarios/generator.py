@@ -1,4 +1,4 @@
-"""What all generators share: checked parameters, a split, and a stream of chance for each scenario."""
+"""The base class of generators: it checks parameters, and gives each scenario its own random numbers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -17,8 +17,8 @@ from ..envs.scenario import MAX_STEPS, Scenario
 from .ontology import Labels, labels_of
 from .splits import PAIRED, SPLITS
 
-_MAX_REPEATS = 200
-_TRIES_FOR_ROOM = 8
+_MAX_REPEATS_IN_A_ROW = 200
+_FEASIBILITY_ATTEMPTS = 8
 _SAMPLES_PER_SPLIT = 200
 P = TypeVar("P", bound=BaseModel)
 
@@ -29,9 +29,21 @@ def _in_order(bounds: tuple[int, int]) -> tuple[int, int]:
     return bounds
 
 
-ONE_OR_TWO = BeforeValidator(lambda value: (value, value) if isinstance(value, Integral | str) else value)
-ONE_OR_SEVERAL = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
+def _as_range(value: Any) -> Any:
+    return (value, value) if isinstance(value, Integral | str) else value
+
+
+def _as_tuple(value: Any) -> Any:
+    return (value,) if isinstance(value, str) else value
+
+
+# Annotations for the fields of a generator's parameters.
+ONE_OR_TWO = BeforeValidator(_as_range)
+"""Lets one number stand for the range from it to itself."""
+ONE_OR_SEVERAL = BeforeValidator(_as_tuple)
+"""Lets one name stand for a tuple of it."""
 IN_ORDER = AfterValidator(_in_order)
+"""Refuses a range whose minimum is above its maximum."""
 
 
 class TaskLabels(NamedTuple):
@@ -55,7 +67,20 @@ class NoParameters(BaseModel, extra="forbid"):
 
 
 class Generator(ABC, Generic[P]):
-    """A function from a seed and an index to a scenario."""
+    """A function from a seed and an index to a scenario. A world's own subclass writes `make`.
+
+    Args:
+        split: The split that its scenarios are to be in.
+        parameters: Values for the fields of `parameters_type`.
+
+    Attributes:
+        parameters_type: The pydantic model of its parameters.
+        split: The split, in lower case.
+        parameters: The checked parameters, as an instance of `parameters_type`.
+
+    Raises:
+        InputError: If the split or a parameter is unknown, or a value is wrong.
+    """
 
     parameters_type: type[P] = NoParameters  # type: ignore[assignment]
     splits: ClassVar[Sequence[str]] = SPLITS
@@ -64,11 +89,11 @@ class Generator(ABC, Generic[P]):
     """It rises whenever a seed comes to give other scenarios, so that a run can record which ones it had."""
     ontology: ClassVar[Mapping[str, Sequence[str]]] = {}
     """Each domain's task types, held out or not."""
-    ladder: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
+    ladder: Sequence[Mapping[str, Any]] = ({},)
     """Parameters, from the easiest scenarios to the hardest."""
     max_steps: int = MAX_STEPS
     """No scenario of these parameters has a higher step limit."""
-    _has_room = False
+    _is_feasible = False
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         self.split = str(split).lower()
@@ -76,15 +101,28 @@ class Generator(ABC, Generic[P]):
             raise InputError(f"unknown split {split!r}{did_you_mean(self.split, SPLITS)}")
         if self.split not in self.splits:
             raise InputError(f"this world has no split {split!r}; it has only: {', '.join(self.splits)}")
+        known = self.parameters_type.model_fields
         for name in parameters:
-            if name not in (known := self.parameters_type.model_fields):
+            if name not in known:
                 raise InputError(f"unknown parameter {name!r}{did_you_mean(name, known)}")
         with input_errors("parameters"):
             self.parameters = self.parameters_type.model_validate(parameters)
 
     def __call__(self, seed: int, index: int) -> Scenario:
-        """The `index`th scenario of a seed. Once one call has succeeded, none raises `InputError`."""
-        address, retries = [seed, index], 0
+        """Make one scenario of a seed's sequence.
+
+        Args:
+            seed: Chooses the sequence.
+            index: The scenario's position in it.
+
+        Returns:
+            The same scenario for the same arguments, in any process.
+
+        Raises:
+            InputError: If the parameters allow no scenario. Once one call has succeeded, none raises it.
+        """
+        address = [seed, index]
+        retries = 0
         while True:
             try:
                 return self._attempt(address)
@@ -95,74 +133,127 @@ class Generator(ABC, Generic[P]):
 
     def check_feasible(self) -> None:
         """Raise `InputError` unless these parameters allow a scenario. If they do, a failure is bad luck."""
-        for attempt in range(_TRIES_FOR_ROOM):
-            if self._has_room:
+        for attempt in range(_FEASIBILITY_ATTEMPTS):
+            if self._is_feasible:
                 return
             try:
                 self._attempt([0, attempt])
             except InputError:
-                if attempt == _TRIES_FOR_ROOM - 1:
+                if attempt == _FEASIBILITY_ATTEMPTS - 1:
                     raise
 
     def _attempt(self, address: Sequence[int]) -> Scenario:
+        """Call `make` with random numbers that are seeded by the split and the address."""
         if self.split in PAIRED:
             tags = {"split": self.split, "pair": "/".join(map(str, address))}
             scenario = self.make(seeded_rng("validation", *address), tags)
         else:
             scenario = self.make(seeded_rng(self.split, *address), {"split": self.split})
-        self._has_room = True
+        self._is_feasible = True
         return scenario
 
     @abstractmethod
-    def make(self, random: Random, tags: dict[str, str]) -> Scenario:
-        """A scenario with these tags, and with its "domain", "task", "combination" and "phrasing".
+    def make(self, rng: Random, tags: dict[str, str]) -> Scenario:
+        """Make one scenario of `self.split`.
 
-        A combination is the task type with the kinds of thing that it is about, and a phrasing names the
-        instruction's pattern. Any "surprises" are joined by commas. Raise `InputError` if the draws
-        leave no room for a scenario: it is then called again with other draws.
+        Args:
+            rng: The source of all its randomness.
+            tags: Tags that the scenario must have. Add "domain", "task", "combination" (the task type with
+                the kinds of thing that it is about), "phrasing" (the name of the instruction's pattern), and
+                any "surprises", joined by commas.
+
+        Returns:
+            The scenario.
+
+        Raises:
+            InputError: If the draws leave no room for a scenario. It is then called again with other draws.
         """
 
-    def mutate(self, scenario: Scenario, random: Random) -> Scenario:
-        """A small edit of one of this generator's scenarios that is as valid, solvable and in its split."""
+    def mutate(self, scenario: Scenario, rng: Random) -> Scenario:
+        """Make a small edit of a scenario. The curriculum `accel` needs this.
+
+        Args:
+            scenario: One that this generator made.
+            rng: The source of all its randomness.
+
+        Returns:
+            A scenario that is still valid, solvable and in the same split.
+
+        Raises:
+            InputError: If the generator cannot mutate, which is the default.
+        """
         raise InputError(f"scenarios of the {scenario.world} world cannot be mutated")
 
     @classmethod
     def parts(cls, scenario: Scenario) -> list[TaskLabels]:
-        """The tasks that a scenario contains, each labelled as it would be if it stood alone.
+        """List the tasks that a scenario contains, such as each chore of three.
 
-        Hold-outs and audits look at these as well as at the scenario's own tags. By default there are none.
+        Hold-outs and audits look at these as well as at the scenario's own tags.
+
+        Args:
+            scenario: Any scenario of this generator's world.
+
+        Returns:
+            Each task, labelled as it would be if it stood alone. By default there are none.
         """
         return []
 
     @classmethod
     def vocabulary(cls, domain: str, task: str) -> Vocabulary:
-        """What a hold-out's patterns are checked against. By default, the tags in a sample of each split."""
+        """List the names that a hold-out's patterns are checked against.
+
+        Args:
+            domain: One of its domains.
+            task: One of that domain's task types.
+
+        Returns:
+            The combinations and phrasings of that task type. By default, those in a sample of each split.
+        """
         sample = [labels for labels in sampled_labels(cls) if (labels.domain, labels.task) == (domain, task)]
         return Vocabulary({labels.combination for labels in sample}, {labels.phrasing for labels in sample})
 
+    @classmethod
+    def added_tasks(cls, parameters: Mapping[str, Any]) -> Mapping[tuple[str, str], Vocabulary]:
+        """List the task types that a user's `content` adds to `ontology`, so that hold-outs can name them.
+
+        Args:
+            parameters: The generator's parameters, as the user gave them.
+
+        Returns:
+            The vocabulary of each, by its domain and name. By default there are none.
+        """
+        return {}
+
     def identity(self, scenario: Scenario) -> str:
-        """What no two scenarios of a list may share."""
+        """Return what no two scenarios of a generated list may share. By default it is the id."""
         return scenario.id
 
     def distinct(self, seed: int, wanted: int) -> Iterator[Scenario]:
-        met: set[str] = set()
-        newest = 0
+        """Yield the first `wanted` scenarios of a seed's sequence, less any repeats.
+
+        Raises:
+            InputError: If the parameters are so narrow that only repeats come.
+        """
+        seen: set[str] = set()
+        last_new_index = 0
         for index in count():
-            if (identity := self.identity(scenario := self(seed, index))) not in met:
-                met.add(identity)
-                newest = index
+            scenario = self(seed, index)
+            identity = self.identity(scenario)
+            if identity not in seen:
+                seen.add(identity)
+                last_new_index = index
                 yield scenario
-            if len(met) == wanted:
+            if len(seen) == wanted:
                 return
-            if index - newest > _MAX_REPEATS:
+            if index - last_new_index > _MAX_REPEATS_IN_A_ROW:
                 raise InputError(
-                    f"these parameters are too narrow for {wanted}: after {len(met)}, only repeats come"
+                    f"these parameters are too narrow for {wanted}: after {len(seen)}, only repeats come"
                 )
 
 
 @cache
 def sampled_labels(generator_type: type[Generator[Any]]) -> set[Labels]:
-    """The labels in a sample of each split, for a generator that does not list its own."""
+    """Return the labels in a sample of each split, for a generator that does not list its own."""
     labels = set[Labels]()
     for split in SPLITS:
         with suppress(InputError):  # A generator need not have every split.

@@ -1,54 +1,64 @@
 """A user's own hold-outs: parts of the ontology that leave every split and make one of their own."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, PrivateAttr, ValidationInfo, model_validator
 
 from ..core.data import read_toml
 from ..core.errors import PathLike, did_you_mean, input_errors, path_of
 from ..core.registry import lookup
 from ..envs.scenario import ANY_CASE, Scenario
-from .generator import ONE_OR_SEVERAL, sampled_labels
+from .generator import ONE_OR_SEVERAL, Vocabulary, sampled_labels
 from .ontology import Category, Labels, generated_worlds, labels_of, labels_of_parts
 
 FORMAT_VERSION = 1
 FIELDS = ("domain", "task", "combination", "phrasing")
 Patterns = Annotated[tuple[Annotated[str, ANY_CASE], ...], Field(min_length=1), ONE_OR_SEVERAL] | None
+Added = Mapping[Category, Vocabulary]
+"""The task types that a user's content adds to the generators' own."""
 
 
 class Rule(BaseModel, frozen=True, extra="forbid"):
-    """It holds out what fits, in each field given, one of the patterns."""
+    """One `[[hold_out]]` table. It holds out a scenario that matches some pattern in every field it gives.
+
+    In a pattern, `*` is any text.
+    """
 
     world: Annotated[str, ANY_CASE] | None = None
     domain: Patterns = None
     task: Patterns = None
     combination: Patterns = None
     phrasing: Patterns = None
+    _added: Added = PrivateAttr(default={})
 
     @property
     def patterns(self) -> dict[str, tuple[str, ...]]:
-        """By field, for the fields that are given."""
+        """The patterns of each field that is given."""
         return {field: getattr(self, field) for field in FIELDS if getattr(self, field)}
 
     @model_validator(mode="after")
-    def _names_what_there_is(self) -> Self:
+    def _names_what_there_is(self, info: ValidationInfo) -> Self:
+        self._added = info.context or self._added
         if not self.patterns:
             raise ValueError("name a domain, task, combination or phrasing to hold out")
         worlds = generated_worlds() if self.world is None else [self.world]
-        places = [place for world in worlds for place in _places(world)]
+        categories = [category for world in worlds for category in _categories_of(world, self._added)]
         for field, patterns in self.patterns.items():
             for pattern in patterns:
-                if not any(_can_match(pattern, _names(place, field)) for place in places):
-                    raise ValueError(f"there is no {field} {pattern!r}{_hint(pattern, field, places)}")
-        if not any(self.bears_on(world) for world in worlds):
+                if not any(
+                    _can_match(pattern, _values_of(category, field, self._added)) for category in categories
+                ):
+                    hint = _hint(pattern, field, categories, self._added)
+                    raise ValueError(f"there is no {field} {pattern!r}{hint}")
+        if not any(self.applies_to(world) for world in worlds):
             raise ValueError(f"no scenario has this {' and '.join(self.patterns)} together")
         return self
 
     def fits(self, labels: Labels) -> bool:
-        """Whether it names a scenario, or a part of one, with these labels."""
+        """Whether it holds out a scenario, or a part of one, that has these labels."""
         if self.world not in (None, labels.world):
             return False
         for field, patterns in self.patterns.items():
@@ -57,13 +67,15 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
                 return False
         return True
 
-    def bears_on(self, world: str) -> bool:
+    def applies_to(self, world: str) -> bool:
         """Whether it names anything that the world generates."""
-        return self.world in (None, world) and any(map(self._bears_on_place, _places(world)))
+        return self.world in (None, world) and any(
+            map(self._applies_to_category, _categories_of(world, self._added))
+        )
 
-    def _bears_on_place(self, place: Category) -> bool:
+    def _applies_to_category(self, category: Category) -> bool:
         for field, patterns in self.patterns.items():
-            if not any(_can_match(pattern, _names(place, field)) for pattern in patterns):
+            if not any(_can_match(pattern, _values_of(category, field, self._added)) for pattern in patterns):
                 return False
         return True
 
@@ -75,47 +87,65 @@ class HoldOuts(BaseModel, frozen=True, extra="forbid"):
 
     def holds(self, scenario: Scenario) -> bool:
         """Whether a scenario is held out, or contains a task that is."""
-        labels = [labels_of(scenario), *labels_of_parts(scenario)]
-        return any(rule.fits(one) for rule in self.hold_out for one in labels)
+        whole_and_parts = [labels_of(scenario), *labels_of_parts(scenario)]
+        return any(rule.fits(labels) for rule in self.hold_out for labels in whole_and_parts)
 
     def rule_for(self, scenario: Scenario) -> Rule | None:
-        """The first rule that names a scenario as a whole, and so puts it in the split `custom`."""
+        """Return the first rule that names a scenario as a whole, and so puts it in the split `custom`."""
         labels = labels_of(scenario)
-        return next((rule for rule in self.hold_out if rule.fits(labels)), None)
+        for rule in self.hold_out:
+            if rule.fits(labels):
+                return rule
+        return None
 
     def apply_to(self, world: str) -> bool:
         """Whether any rule names anything that the world generates."""
-        return any(rule.bears_on(world) for rule in self.hold_out)
+        return any(rule.applies_to(world) for rule in self.hold_out)
 
 
-def load_hold_outs(path: PathLike | None) -> HoldOuts | None:
-    """The hold-outs in a TOML file, or None for no file. Raises `InputError` if a pattern matches nothing."""
+def load_hold_outs(
+    path: PathLike | None, worlds: Iterable[str] = (), parameters: Mapping[str, Any] | None = None
+) -> HoldOuts | None:
+    """Read a TOML file of hold-outs, if there is one. Raises `InputError` if a pattern matches nothing.
+
+    It may also name what the `content` among these worlds' generator parameters adds.
+    """
     if path is None:
         return None
     table = read_toml(path_of(path), FORMAT_VERSION)
+    added = {}
+    for world in map(lookup, worlds):
+        for (domain, task), vocabulary in world.load("generator").added_tasks(parameters or {}).items():
+            added[Category(world.name, domain, task)] = vocabulary
     with input_errors(path):
-        return HoldOuts.model_validate(table)
+        return HoldOuts.model_validate(table, context=added)
 
 
-def _places(world: str) -> list[Category]:
-    """Each task type of each domain: those that the generator lists or, if it lists none, that it makes."""
+def _categories_of(world: str, added: Added) -> list[Category]:
+    """Return each task type of each domain: those that the generator lists, or else those that it makes."""
     generator = lookup(world).load("generator")
     if not generator.ontology:
         return sorted({Category(world, labels.domain, labels.task) for labels in sampled_labels(generator)})
-    return [Category(world, domain, task) for domain, tasks in generator.ontology.items() for task in tasks]
+    listed = [Category(world, domain, task) for domain, tasks in generator.ontology.items() for task in tasks]
+    return listed + [category for category in added if category.world == world]
 
 
-def _names(place: Category, field: str) -> Collection[str]:
-    """The values that a field can have in one task type of one domain."""
+def _values_of(category: Category, field: str, added: Added) -> Collection[str]:
+    """Return the values that a field can have in one task type of one domain."""
     if field in ("domain", "task"):
-        return [getattr(place, field)]
-    vocabulary = lookup(place.world).load("generator").vocabulary(place.domain, place.task)
+        return [getattr(category, field)]
+    generator = lookup(category.world).load("generator")
+    vocabulary = added.get(category) or generator.vocabulary(category.domain, category.task)
     names: Collection[str] = vocabulary.combinations if field == "combination" else vocabulary.phrasings
     return names
 
 
 def _can_match(pattern: str, names: Collection[str]) -> bool:
-    """Names that join parts with " + " are only examples, so each piece of the pattern may match another."""
+    """Whether a pattern could match some scenario's tag, given the names that the generator lists.
+
+    Names that join several parts with " + " are too many to list, so those given are only examples. It is
+    enough that each piece of the pattern matches one of them.
+    """
     if _matches_any(pattern, names):
         return True
     pieces = re.split(r"\*| \+ ", pattern)
@@ -131,9 +161,14 @@ def _matches_any(pattern: str, names: Iterable[str]) -> bool:
     return any(fnmatchcase(name.lower(), pattern) for name in names)
 
 
-def _hint(pattern: str, field: str, places: Iterable[Category]) -> str:
-    """The tail of the message about a pattern that matches nothing."""
-    names = {name.lower() for place in places for name in _names(place, field) if " + " not in name}
+def _hint(pattern: str, field: str, categories: Iterable[Category], added: Added) -> str:
+    """Return the tail of the message about a pattern that matches nothing."""
+    names = {
+        name.lower()
+        for category in categories
+        for name in _values_of(category, field, added)
+        if " + " not in name
+    }
     if field != "combination":
         return did_you_mean(pattern, names)
     containing = [name for name in names if pattern in name]

@@ -1,20 +1,23 @@
-"""Where a scenario stands among all tasks: its world, domain and task type."""
+"""Reads from a scenario's tags where it stands among all tasks: its world, domain, task type and split."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.registry import WORLDS, lookup
 from ..envs.scenario import Scenario
 from .splits import TRAINING_SPLITS, alfworld_split
 
 UNTAGGED = "untagged"
+"""The domain or task type of a scenario that names none."""
 GIVEN = "given"
 """The split of a scenario that names none, such as a typed one."""
 UNKNOWN = "unknown"
-"""The split of a benchmark's scenario that was parted from the folder that told it."""
+"""The split of a benchmark's scenario that was moved out of the folder whose name gave its split."""
 
 
 class Category(NamedTuple):
+    """A task type within a domain within a world, which is a leaf of the ontology."""
+
     world: str
     domain: str
     task: str
@@ -31,31 +34,34 @@ class Labels(NamedTuple):
 
 
 def generated_worlds() -> list[str]:
+    """Return the names of the worlds that have a generator."""
     return [name for name, world in WORLDS.items() if world.generator]
 
 
-def ontology(world: str) -> Mapping[str, Sequence[str]]:
-    """Each domain's task types, held out or not."""
-    domains: Mapping[str, Sequence[str]] = lookup(world).load("generator").ontology
+def ontology(world: str, parameters: Mapping[str, Any] | None = None) -> Mapping[str, Sequence[str]]:
+    """Return the task types of each of a world's domains, held out or not."""
+    generator = lookup(world).load("generator")
+    domains: dict[str, Sequence[str]] = dict(generator.ontology)
+    for domain, task in generator.added_tasks(parameters or {}):  # From a user's `content`.
+        domains[domain] = (*domains.get(domain, ()), task)
     return domains
 
 
 def category_of(scenario: Scenario) -> Category:
-    """An imported benchmark is a domain of its own."""
+    """Return a scenario's world, domain and task type. An imported benchmark is a domain of its own."""
     tags = scenario.tags
-    return Category(
-        scenario.world, tags.get("domain", tags.get("source", UNTAGGED)), tags.get("task", UNTAGGED)
-    )
+    domain = tags.get("domain", tags.get("source", UNTAGGED))
+    return Category(scenario.world, domain, tags.get("task", UNTAGGED))
 
 
 def labels_of(scenario: Scenario) -> Labels:
-    """The labels of a scenario as a whole. A tag that it lacks is empty."""
+    """Return the labels of a scenario as a whole. A tag that it lacks is empty."""
     tags = scenario.tags
     return Labels(*category_of(scenario), tags.get("combination", ""), tags.get("phrasing", ""))
 
 
 def labels_of_parts(scenario: Scenario) -> list[Labels]:
-    """The labels of each task that a scenario contains, such as one chore of three."""
+    """Return the labels of each task that a scenario contains, such as one chore of three."""
     world = lookup(scenario.world)
     if not world.generator:
         return []
@@ -64,12 +70,12 @@ def labels_of_parts(scenario: Scenario) -> list[Labels]:
 
 
 def split_of(scenario: Scenario) -> str:
-    """The scenario's `split` tag, or "given" if it has none."""
+    """Return the scenario's `split` tag, or "given" if it has none."""
     return scenario.tags.get("split", GIVEN)
 
 
 def source_split(scenario: Scenario) -> str:
-    """`split_of` in lower case, except that an ALFWorld game is in one of ALFWorld's splits even untagged."""
+    """Return `split_of` in lower case. An untagged ALFWorld game's split is told from its folders."""
     tags = scenario.tags
     if "split" not in tags and tags.get("source") == "alfworld":
         return alfworld_split(tags.get("game", "").split("/")) or UNKNOWN
@@ -86,5 +92,5 @@ def is_test(scenario: Scenario) -> bool:
 
 
 def in_split(scenario: Scenario, split: str) -> Scenario:
-    """A copy of the scenario with this `split` tag."""
+    """Return a copy of the scenario with this `split` tag."""
     return scenario.model_copy(update={"tags": scenario.tags | {"split": split}})

@@ -1,13 +1,15 @@
-"""A curriculum's loop: sample, play, tell it the outcomes. Its folder lets it go on after a kill.
+"""The loop of `afield curriculum`: sample scenarios, play them, and tell the curriculum the outcomes.
 
-The folder's truth is its configuration and its episodes. Every other file is made from those.
+With a folder, the loop can go on after a kill. Only the folder's configuration and episodes are read again,
+and every other file is made from those.
 """
 
 import json
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
+from math import ceil
 from pathlib import Path
 
 from ..core.checks import whole_number
@@ -25,9 +27,14 @@ from ..scenarios.curricula.saving import check_training
 from ..scenarios.files import EPISODES
 from .curriculum_round import Round
 
-SCENARIOS, STATE, WEAKNESSES = "scenarios.jsonl", "state.jsonl", "weaknesses.txt"
+# The files of results in a run's folder.
+SCENARIOS = "scenarios.jsonl"
+STATE = "state.jsonl"
+WEAKNESSES = "weaknesses.txt"
 PAGE = "curriculum.html"
-MAX_ROUNDS, _MAX_JUDGED = 100_000, 8
+
+MAX_ROUNDS = 100_000
+_MAX_JUDGED_STEPS = 8
 
 
 def run_curriculum(
@@ -40,9 +47,10 @@ def run_curriculum(
     repeats: int = 1,
     destination: Destination | None = None,
 ) -> Generator[Round, None, None]:
-    """Play a curriculum's rounds, and give each as it ends.
+    """Play a curriculum's rounds, and yield each as it ends.
 
-    Going on is the same loop from the start, with the episodes that are stored read instead of played.
+    A round samples `episodes` scenarios and plays each `repeats` times. A run goes on after a stop by the
+    same loop from the start, with the episodes that are stored at `destination` read instead of played.
     """
     whole_number("rounds", rounds, 1, MAX_ROUNDS)
     whole_number("repeats", repeats, 1, MAX_TRIES)
@@ -51,37 +59,41 @@ def run_curriculum(
             f"a round's {episodes:,} scenarios do not fit a buffer of {curriculum.buffer_size:,}: "
             "set a larger one"
         )
-    scenarios = curriculum.sample(episodes)
+    first_scenarios = curriculum.sample(episodes)
+    # Each later round is sampled only when the loop reaches it, after the outcomes of the one before.
+    later_scenarios = (curriculum.sample(episodes) for _ in range(rounds - 1))
+    scenarios_by_round = chain([first_scenarios], later_scenarios)
+
     if destination is None:
-        runner.factory.check(scenarios[0])
-        for number in range(rounds):
-            scenarios = curriculum.sample(episodes) if number else scenarios
-            with closing(pool.play(runner, _jobs(curriculum, scenarios, number, repeats))) as traces:
-                yield _learn(curriculum, scenarios, list(traces))
+        runner.factory.check(first_scenarios[0])
+        for number, scenarios in enumerate(scenarios_by_round):
+            jobs = _jobs(curriculum, scenarios, number, repeats)
+            with closing(pool.play(runner, jobs)) as traces:
+                yield _report_outcomes(curriculum, scenarios, list(traces))
         return
+
     _refuse_anothers_files(destination.folder)
     configuration = {"command": "curriculum", **curriculum.arguments}
     configuration |= {"episodes": episodes, "repeats": repeats, "planned": rounds * episodes * repeats}
     with (
-        RunFolder(destination, configuration, runner, scenarios[:1]) as folder,
+        RunFolder(destination, configuration, runner, first_scenarios[:1]) as folder,
         written_whole(folder.path / SCENARIOS) as listing,
     ):
         stored = folder.stored()
-        for number in range(rounds):
-            scenarios = curriculum.sample(episodes) if number else scenarios
+        for number, scenarios in enumerate(scenarios_by_round):
             played = list(islice(stored, episodes * repeats))
             with input_errors(f"{folder.path}: round {number + 1}"):
-                _put_in_those_played(curriculum, scenarios, [tries[0] for tries in played], repeats)
+                _swap_in_played_scenarios(curriculum, scenarios, [tries[0] for tries in played], repeats)
             jobs = _jobs(curriculum, scenarios, number, repeats)
             with closing(folder.play(pool, jobs, played)) as traces:
-                in_order = _in_order(jobs, traces)
+                in_order = _in_job_order(jobs, traces)
             with input_errors(folder.path / SCENARIOS):
-                listing.writelines(json.dumps(one.to_dict(folder.path)) + "\n" for one in scenarios)
-            last = _learn(curriculum, scenarios, in_order)
-            yield last
+                listing.writelines(json.dumps(scenario.to_dict(folder.path)) + "\n" for scenario in scenarios)
+            last_round = _report_outcomes(curriculum, scenarios, in_order)
+            yield last_round
         curriculum.save(folder.path / STATE)
         with written_whole(folder.path / WEAKNESSES) as file, input_errors(folder.path / WEAKNESSES):
-            print(*last.findings(), sep="\n", file=file)
+            print(*last_round.findings(), sep="\n", file=file)
 
 
 def _jobs(curriculum: Curriculum, scenarios: list[Scenario], round_number: int, repeats: int) -> list[Job]:
@@ -98,40 +110,60 @@ def _refuse_anothers_files(folder: Path) -> None:
             raise InputError(f"{folder / name}: this file would be overwritten; choose another folder")
 
 
-def _put_in_those_played(
+def _swap_in_played_scenarios(
     curriculum: Curriculum, scenarios: list[Scenario], traces: Sequence[Trace], repeats: int
 ) -> None:
-    """Another release's generator or strategy may have chosen other scenarios. What was played stands."""
+    """Change a round's list of scenarios so that it has all those that its stored traces played.
+
+    They differ only if another release's generator or strategy chose the stored ones. What was played stands.
+    """
     played = {trace.scenario.id: trace.scenario for trace in traces}
-    unplaced, spare = Counter(trace.scenario.id for trace in traces), []
-    for place, scenario in enumerate(scenarios):
-        if unplaced[scenario.id] <= 0:
-            spare.append(place)
-        unplaced[scenario.id] -= repeats
-    others = [played[name] for name, count in unplaced.items() for _ in range(0, count, repeats)]
-    for place, scenario in zip(spare, others, strict=False):
+    unmatched_episodes = Counter(trace.scenario.id for trace in traces)
+    unplayed_positions = []
+    for position, scenario in enumerate(scenarios):
+        if unmatched_episodes[scenario.id] <= 0:
+            unplayed_positions.append(position)
+        unmatched_episodes[scenario.id] -= repeats
+
+    missing = []
+    for scenario_id, episode_count in unmatched_episodes.items():
+        if episode_count > 0:
+            missing += [played[scenario_id]] * ceil(episode_count / repeats)
+    for position, scenario in zip(unplayed_positions, missing, strict=False):
         check_training(scenario, curriculum.world)
         curriculum.admit(scenario)
-        scenarios[place] = scenario
+        scenarios[position] = scenario
 
 
-def _in_order(jobs: Sequence[Job], traces: Iterable[Trace]) -> list[Trace]:
-    """Those that were waiting their turn at a stop are stored out of order."""
+def _in_job_order(jobs: Sequence[Job], traces: Iterable[Trace]) -> list[Trace]:
+    """Put traces in the order of their jobs. Those that were waiting at a stop are stored out of order."""
     played = {(trace.scenario.id, trace.seed): trace for trace in traces}
     return [played[job.scenario.id, job.seed] for job in jobs]
 
 
-def _learn(curriculum: Curriculum, scenarios: list[Scenario], traces: Sequence[Trace]) -> Round:
-    rung = curriculum.rung
-    ids, successes = [trace.scenario.id for trace in traces], [trace.success for trace in traces]
-    curriculum.update(ids, successes, missed=[None if trace.success else _missed(trace) for trace in traces])
+def _report_outcomes(curriculum: Curriculum, scenarios: list[Scenario], traces: Sequence[Trace]) -> Round:
+    """Tell the curriculum how a round went, and return the round's figures."""
+    rung = curriculum.rung  # The update may raise it.
+    curriculum.update(
+        ids=[trace.scenario.id for trace in traces],
+        successes=[trace.success for trace in traces],
+        missed=[_missed_command(trace) for trace in traces],
+    )
     return Round(curriculum, rung, scenarios, traces)
 
 
-def _missed(trace: Trace) -> str | None:
-    """What the expert would have done at the first step that neither came nearer nor showed anything new."""
+def _missed_command(trace: Trace) -> str | None:
+    """Return what the expert would have done at a failure's first wrong step, if that can be told.
+
+    A step is wrong if it neither came nearer the goal nor showed the agent anything new.
+    """
+    if trace.success:
+        return None
     review = Review(trace)
-    for step in islice((step for step, new in enumerate(review.revealed) if not new), _MAX_JUDGED):
-        if (effect := review.effect(step)).nearer is False:
-            return next(iter(effect.before.commands), None)
+    uninformative_steps = (step for step, showed_news in enumerate(review.revealed) if not showed_news)
+    for step in islice(uninformative_steps, _MAX_JUDGED_STEPS):
+        effect = review.effect(step)
+        if effect.nearer is False:  # None means that the expert cannot tell.
+            plan = effect.before.commands
+            return plan[0] if plan else None
     return None

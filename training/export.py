@@ -1,8 +1,8 @@
-"""Won episodes as conversations, in the JSON Lines that fine-tuning tools read."""
+"""Exports won episodes as conversations, in the JSON Lines that fine-tuning tools read."""
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,18 +17,21 @@ from ..scenarios.ontology import UNKNOWN, is_test, source_split
 
 
 @dataclass
-class Exported:
+class ExportSummary:
     """What an export did with the episodes that it read."""
 
     episodes: int = 0
+    """How many were read."""
     splits: Counter[str] = field(default_factory=Counter)
-    """Of those that were written."""
+    """How many were written, for each split."""
     left_out: Counter[str] = field(default_factory=Counter)
     """The won episodes of each test split that was not asked for."""
     privileged: bool = False
+    """Whether any that was written was played by a privileged agent."""
 
     @property
     def warnings(self) -> list[str]:
+        """What the user should know before training on the file."""
         if self.privileged:
             return ["the agent is privileged: it acted on things that these conversations do not show"]
         return []
@@ -46,19 +49,33 @@ class Exported:
 
 
 def conversation(trace: Trace, system: str | None = None, commands: bool = False) -> list[dict[str, str]]:
-    """Each observation is the user's turn, and the action that followed it is the assistant's."""
-    seen = [trace.observation or "", *(turn.observation or "" for turn in trace.steps[:-1])]
+    """Return an episode as chat messages: each observation is the user's, and each action the assistant's.
+
+    `system` is the text of a system message. With `commands`, each observation lists the admissible commands.
+    """
+    observations = [trace.observation or "", *(step.observation or "" for step in trace.steps[:-1])]
     if commands:
-        env = Env(trace.scenario.world, scenarios=[trace.scenario], **trace.env_arguments.model_dump())
-        infos = [env.reset()[1], *(env.step(turn.action)[4] for turn in trace.steps[:-1])]
-        seen = [
-            "\n".join([text, "", "Admissible commands:", *info["admissible_commands"]])
-            for text, info in zip(seen, infos, strict=True)
+        observations = [
+            "\n".join([observation, "", "Admissible commands:", *admissible])
+            for observation, admissible in zip(observations, _admissible_before_each_step(trace), strict=True)
         ]
-    messages = [{"role": "system", "content": system}] if system else []
-    for text, turn in zip(seen, trace.steps, strict=True):
-        messages += [{"role": "user", "content": text}, {"role": "assistant", "content": str(turn.action)}]
+    messages = []
+    if system:
+        messages.append({"role": "system", "content": system})
+    for observation, step in zip(observations, trace.steps, strict=True):
+        messages.append({"role": "user", "content": observation})
+        messages.append({"role": "assistant", "content": str(step.action)})
     return messages
+
+
+def _admissible_before_each_step(trace: Trace) -> Iterator[list[str]]:
+    """A trace does not store the admissible commands, so this replays it."""
+    env = Env(trace.scenario.world, scenarios=[trace.scenario], **trace.env_arguments.model_dump())
+    _, info = env.reset()
+    yield info["admissible_commands"]
+    for step in trace.steps[:-1]:
+        *_, info = env.step(step.action)
+        yield info["admissible_commands"]
 
 
 def export_chats(
@@ -67,60 +84,62 @@ def export_chats(
     system: str | None = None,
     commands: bool = False,
     include: Collection[str] = (),
-) -> Exported:
+) -> ExportSummary:
     """Write each won episode as a chat, but for those of test splits that `include` does not name.
 
     The file appears only once it is whole. Raises `InputError` if there is nothing to write, if no episode is
     of an included split, or if `out` is some other file than an earlier export.
     """
-    path, done = path_of(out), Exported()
+    path = path_of(out)
     if path.suffix.lower() != ".jsonl" or path.name.lower() == EPISODES:
         raise InputError(f"{path}: the name must end in .jsonl, and not be {EPISODES}, which is a run's own")
     included = {split.lower() for split in include}
-    splits_read, written = set[str](), set[str]()
+    summary = ExportSummary()
+    splits_read: set[str] = set()
+    written_hashes: set[str] = set()
     with written_whole(followed(path)) as file:
         for trace in traces:
             split = source_split(trace.scenario)
             splits_read.add(split)
-            done.episodes += 1
+            summary.episodes += 1
             if not (trace.success and trace.steps and trace.observation is not None):
                 continue
             if is_test(trace.scenario) and split not in included:
-                done.left_out[split] += 1
+                summary.left_out[split] += 1
                 continue
             line = _line(conversation(trace, system, commands))
             with input_errors(path):
                 print(line, file=file)
-            written.add(digest(line))
-            done.splits[split] += 1
-            done.privileged |= trace.agent.privileged
-        _check_export(done, included, splits_read)
-        replaceable(path, "a file of chats", lambda old: _loses_nothing(old, written))
-    return done
+            written_hashes.add(digest(line))
+            summary.splits[split] += 1
+            summary.privileged |= trace.agent.privileged
+        _check_export(summary, included, splits_read)
+        replaceable(path, "a file of chats", lambda old: _loses_nothing(old, written_hashes))
+    return summary
 
 
-def _check_export(done: Exported, included: set[str], splits_read: set[str]) -> None:
+def _check_export(summary: ExportSummary, included: set[str], splits_read: set[str]) -> None:
     if not included <= splits_read:
         absent = min(included - splits_read)
         raise InputError(f"no episode is of the split {absent!r}{did_you_mean(absent, splits_read)}")
-    if done.left_out and not done.splits:
-        raise InputError(f"there is nothing to train on. {done.omissions}")
-    if not done.splits:
-        raise InputError(f"none of the {done.episodes} episodes was won in the text or facts view")
+    if summary.left_out and not summary.splits:
+        raise InputError(f"there is nothing to train on. {summary.omissions}")
+    if not summary.splits:
+        raise InputError(f"none of the {summary.episodes} episodes was won in the text or facts view")
 
 
 def _line(messages: object) -> str:
-    """Tools may refuse a further key, so spaces inside the braces mark a line as afield's."""
+    """Return a chat's line. Spaces inside the braces mark it as afield's, as tools may refuse another key."""
     return f'{{ "messages": {json.dumps(messages)} }}'
 
 
-def _loses_nothing(path: Path, written: Collection[str]) -> bool:
+def _loses_nothing(path: Path, written_hashes: Collection[str]) -> bool:
     """Whether each line of a file is either an earlier export's, or a chat that was just written again."""
     for number, line in lines_of(path):
         chat = parse_json(line, path, number)
         if not isinstance(chat, dict) or chat.keys() != {"messages"}:
             return False
         as_exported = _line(chat["messages"])
-        if line.rstrip() != as_exported and digest(as_exported) not in written:
+        if line.rstrip() != as_exported and digest(as_exported) not in written_hashes:
             return False
     return True

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -27,48 +27,61 @@ from ..scenarios.generate import MAX_SCENARIOS, stream
 from ..scenarios.ontology import category_of, ontology
 
 MEMORY = "memory.db"
-_SAMPLE = 50
-"""How many training scenarios show which domains are trained on. A generator has only a few."""
+_MAX_DRAWS_PER_SCENARIO = 50
+"""A generator has only a few domains, so one that has not come up in this many draws is not in the split."""
 
 
 class Stage(NamedTuple):
+    """One domain of a lifelong run."""
+
     name: str
-    lessons: list[Scenario]
+    """Its "world/domain"."""
+    training: list[Scenario]
     tests: list[Scenario]
 
 
 def stages_of(names: Sequence[str], count: int, seed: int, parameters: Mapping[str, Any]) -> list[Stage]:
-    """Each name is "world/domain", or a world, which stands for all its domains."""
-    chosen: dict[tuple[str, str], None] = {}
+    """Return a stage for each named domain, with `count` scenarios to learn from and `count` to test on.
+
+    Each name is "world/domain", or a world, which stands for all its domains. Raises `InputError` if one is
+    unknown, or if there are fewer than two domains.
+    """
+    chosen: list[tuple[str, str]] = []
     for name in names:
         world, _, domain = name.lower().partition("/")
-        if domain and domain not in ontology(world):
-            raise InputError(
-                f"the {world} world has no domain {domain!r}{did_you_mean(domain, ontology(world))}"
-            )
-        chosen |= dict.fromkeys(
-            (lookup(world).name, one) for one in ([domain] if domain else ontology(world))
-        )
-    if len(chosen) < 2:
+        domains = list(ontology(world))
+        if domain:
+            if domain not in domains:
+                raise InputError(f"the {world} world has no domain {domain!r}{did_you_mean(domain, domains)}")
+            domains = [domain]
+        chosen += [(lookup(world).name, domain) for domain in domains]
+    distinct = dict.fromkeys(chosen)
+    if len(distinct) < 2:
         raise InputError("a lifelong run needs at least two domains")
-    return [_stage(world, domain, count, seed, parameters) for world, domain in chosen]
+    return [_stage(world, domain, count, seed, parameters) for world, domain in distinct]
 
 
 def _stage(world: str, domain: str, count: int, seed: int, parameters: Mapping[str, Any]) -> Stage:
     """A trained domain is learned on `train` and tested on `environment`. A held-out one is cut in two."""
 
-    def some(split: str, wanted: int) -> list[Scenario]:
-        scenarios = islice(stream(world, split, MAX_SCENARIOS, seed, parameters), _SAMPLE * wanted)
-        return list(islice((one for one in scenarios if category_of(one).domain == domain), wanted))
+    def draw(split: str, wanted: int) -> list[Scenario]:
+        drawn = islice(
+            stream(world, split, MAX_SCENARIOS, seed, parameters), _MAX_DRAWS_PER_SCENARIO * wanted
+        )
+        in_domain = (scenario for scenario in drawn if category_of(scenario).domain == domain)
+        return list(islice(in_domain, wanted))
 
-    if some("train", 1):
-        lessons, tests = some("train", count), some("environment", count)
+    is_trained_domain = bool(draw("train", 1))
+    if is_trained_domain:
+        training = draw("train", count)
+        tests = draw("environment", count)
     else:
-        both = some("domain", 2 * count)
-        lessons, tests = both[:count], both[count:]
-    if len(lessons) + len(tests) < 2 * count:
+        both = draw("domain", 2 * count)
+        training = both[:count]
+        tests = both[count:]
+    if len(training) + len(tests) < 2 * count:
         raise InputError(f"these parameters give too few scenarios of {world}/{domain}")
-    return Stage(f"{world}/{domain}", lessons, tests)
+    return Stage(f"{world}/{domain}", training, tests)
 
 
 def run_lifelong(
@@ -79,32 +92,42 @@ def run_lifelong(
     destination: Destination | None,
     watch: Watcher = unwatched,
 ) -> dict[str, Any]:
-    """Row 0 of each table is before any learning, and row N after the Nth domain. Tests teach nothing."""
+    """Learn each stage in turn, testing on all of them, and return what `afield lifelong --json` prints.
+
+    Row 0 of each table is before any learning, and row N after the Nth domain. Tests teach nothing.
+    """
     assert runner.factory.memory_path
     samples = one_of_each_world(stage.tests[0] for stage in stages)
     fingerprint = runner.factory.fingerprint(samples)
     if destination:
-        ids = " ".join(scenario.id for stage in stages for scenario in [*stage.lessons, *stage.tests])
+        ids = " ".join(scenario.id for stage in stages for scenario in [*stage.training, *stage.tests])
         configuration = {"command": "lifelong", "domains": [stage.name for stage in stages], "seed": seed}
         configuration |= runner.configuration() | {"scenarios": digest(ids)}
         configuration["generators"] = generator_versions(scenario.world for scenario in samples)
         _begin_or_go_on(destination, configuration, fingerprint)
-    Memory(runner.factory.memory_path)
+    Memory(runner.factory.memory_path)  # Makes the file, which the first tests need.
     learner = replace(runner, factory=replace(runner.factory, lifelong=True))
     frozen = replace(runner, factory=replace(runner.factory, lifelong=False))
 
-    def played(who: EpisodeRunner, scenarios: list[Scenario], name: str) -> dict[str, Any]:
+    def play(player: EpisodeRunner, scenarios: list[Scenario], run_name: str) -> dict[str, Any]:
         count = len(scenarios)
-        inner = destination and _inner(destination, name.replace("/", "-"), count)
-        with closing(episodes(who, pool, scenarios, count, seed, inner, may_be_finished=True)) as traces:
+        subfolder = None
+        if destination:
+            subfolder = _destination_of_run(destination, run_name.replace("/", "-"), count)
+        traces = episodes(player, pool, scenarios, count, seed, subfolder, may_be_finished=True)
+        with closing(traces):
             return summary_of(watch(traces, count))
 
-    rows, lessons = [], []
-    for done in range(len(stages) + 1):
-        if done:
-            lessons.append(played(learner, stages[done - 1].lessons, f"{done}-learn-{stages[done - 1].name}"))
-        rows.append([played(frozen, stage.tests, f"{done}-test-{stage.name}") for stage in stages])
-    runs = [*lessons, *(run for row in rows for run in row)]
+    def test_every_stage(stages_learned: int) -> list[dict[str, Any]]:
+        return [play(frozen, stage.tests, f"{stages_learned}-test-{stage.name}") for stage in stages]
+
+    training_runs = []
+    rows = [test_every_stage(0)]
+    for number, stage in enumerate(stages, 1):
+        training_runs.append(play(learner, stage.training, f"{number}-learn-{stage.name}"))
+        rows.append(test_every_stage(number))
+    runs = [*training_runs, *chain.from_iterable(rows)]
+    errors = [run["first_error"] for run in runs if run["first_error"]]
     return {
         "version": FORMAT_VERSION,
         "afield_version": __version__,
@@ -112,14 +135,14 @@ def run_lifelong(
         "domains": [stage.name for stage in stages],
         "episodes": sum(run["episodes"] for run in runs),
         "errors": sum(run["errors"] for run in runs),
-        "first_error": next(filter(None, (run["first_error"] for run in runs)), None),
+        "first_error": errors[0] if errors else None,
         "success_rate": transfer([[run["success_rate"] for run in row] for row in rows], better=1),
         "mean_steps": transfer([[run["mean_steps"] for run in row] for row in rows], better=-1),
     }
 
 
 def refuse_anothers_memory(folder: Path) -> None:
-    """A new run makes a new memory in its folder. It must not go on teaching one that it finds there."""
+    """Raise `InputError` if a new run's folder already has a memory, which the run would go on teaching."""
     if (folder / MEMORY).exists() and not _has_episodes(folder) and read_configuration(folder) is None:
         raise InputError(
             f"{folder / MEMORY}: this run would change that file. Choose another folder, "
@@ -130,6 +153,7 @@ def refuse_anothers_memory(folder: Path) -> None:
 def _begin_or_go_on(
     destination: Destination, configuration: dict[str, Any], fingerprint: Fingerprint
 ) -> None:
+    """Record a new run's configuration, or check that a stopped run had the same one and the same agent."""
     folder = destination.folder
     is_new = not _has_episodes(folder)
     stored = agree(folder, configuration | {"agent_parts": fingerprint.parts}, is_new=is_new)
@@ -138,35 +162,43 @@ def _begin_or_go_on(
 
 
 def _has_episodes(folder: Path) -> bool:
-    """Whether it holds a run, or one of a lifelong run's own."""
+    """Whether a folder holds episodes, itself or in the subfolder of a lifelong run's test."""
     files = [*folder.glob(EPISODES), *folder.glob(f"[0-9]*-test-*/{EPISODES}")]
     return any(file.stat().st_size for file in files)
 
 
-def _inner(destination: Destination, name: str, count: int) -> Destination:
-    """The folder of one of its runs. The memory has gone on learning since any that is finished."""
+def _destination_of_run(destination: Destination, name: str, count: int) -> Destination:
+    """Return one run's subfolder. A finished run's agent is not checked, as its memory has learned since."""
     folder = destination.folder / name
     is_finished = _has_episodes(folder) and sum(trace.trial == 1 for trace in read_traces(folder)) >= count
     return Destination(folder, same_agent=destination.same_agent or is_finished)
 
 
 def transfer(table: list[list[float]], better: int) -> dict[str, Any]:
-    """Forward transfer is good above 0, and forgetting bad, whichever way the measure itself runs."""
-    domains = len(table[0])
-    forward = (better * (table[domain][domain] - table[0][domain]) for domain in range(1, domains))
-    forgotten = (
-        max(better * (row[domain] - table[-1][domain]) for row in table[domain + 1 : -1])
-        for domain in range(domains - 1)
-    )
-    return {"table": table, "forward_transfer": fmean(forward), "forgetting": fmean(forgotten)}
+    """Return a table with its forward transfer, which is good above 0, and its forgetting, which is bad.
+
+    `table[n][d]` is a measure on domain `d` after `n` domains were learned. `better` is 1 if a higher
+    measure is better, and -1 if a lower one is.
+    """
+    at_start = table[0]
+    at_end = table[-1]
+    domain_count = len(at_start)
+    gains = []
+    for domain in range(1, domain_count):
+        just_before_learning = table[domain]
+        gains.append(better * (just_before_learning[domain] - at_start[domain]))
+    losses = []
+    for domain in range(domain_count - 1):
+        since_learning = table[domain + 1 : -1]
+        losses.append(max(better * (row[domain] - at_end[domain]) for row in since_learning))
+    return {"table": table, "forward_transfer": fmean(gains), "forgetting": fmean(losses)}
 
 
-def lifelong_table(title: str, domains: list[str], figures: Mapping[str, Any], form: str) -> ResultTable:
-    changes = (
-        f"{name.replace('_', ' ')} {figures[name]:+z{form}}" for name in ("forward_transfer", "forgetting")
-    )
-    rows = [
-        [name, *(format(value, form) for value in row)]
-        for name, row in zip(["nothing", *domains], figures["table"], strict=True)
-    ]
-    return ResultTable(f"{title}: {', '.join(changes)}", ["after learning", *domains], rows)
+def lifelong_table(title: str, domains: list[str], figures: Mapping[str, Any], spec: str) -> ResultTable:
+    """Lay out what `transfer` returned for printing. `spec` formats each number, as ".1%" does."""
+    forward = f"forward transfer {figures['forward_transfer']:+z{spec}}"
+    forgetting = f"forgetting {figures['forgetting']:+z{spec}}"
+    rows = []
+    for learned, values in zip(["nothing", *domains], figures["table"], strict=True):
+        rows.append([learned, *(format(value, spec) for value in values)])
+    return ResultTable(f"{title}: {forward}, {forgetting}", ["after learning", *domains], rows)

@@ -1,0 +1,68 @@
+"""The keywords that `afield.generate` takes for each built-in world, typed for editors and type checkers.
+
+Each generator checks its parameters with a pydantic model of its own. Those models load their worlds, and
+their fields have the types that values are converted to. These are the types that a caller may give.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+from ..core.errors import PathLike
+from .surprises import Surprise
+
+Range = int | tuple[int, int]
+"""A minimum and a maximum, both included, or one number for both."""
+Names = str | Sequence[str]
+Content = PathLike | Sequence[PathLike] | None
+
+
+class CommonKeywords(TypedDict, total=False):
+    """The parameters that every built-in generator has."""
+
+    layouts: int | None
+    """How many layouts `train` and `validation` draw on, or None for no limit."""
+    surprises: bool | Surprise | Sequence[Surprise] | None
+    """The surprises that every scenario is to have, or True for a random mix."""
+
+
+class HouseholdKeywords(CommonKeywords, total=False):
+    """The parameters of the household's generator."""
+
+    preset: Literal["alfworld"] | None
+    """With "alfworld", one-room games like ALFWorld's."""
+    rooms: Range | None
+    """How many rooms a home has."""
+    tasks: Names | None
+    """The task types to draw from."""
+    content: Content
+    """TOML files with your own kinds of object, room, chore and treatment."""
+
+
+class NavigationKeywords(CommonKeywords, total=False):
+    """The parameters of navigation's generator."""
+
+    domains: Names
+    """The kinds of place to draw from."""
+    size: Range
+    """Cells a side, walls included."""
+    rooms: Range | None
+    """How many rooms there are, in the domains "rooms" and "flat"."""
+    locks: Range
+    """How many doors are locked, in the domain "rooms"."""
+    clutter: Range
+    """How many keys, balls and boxes lie about."""
+    tasks: Names
+    """The task types to draw from."""
+
+
+class WebKeywords(CommonKeywords, total=False):
+    """The parameters of the web's generator."""
+
+    domains: Names
+    """The kinds of site to draw from."""
+    tasks: Names
+    """The task types to draw from."""
+    length: Range
+    """How many steps the witness has, before any surprises."""
+    content: Content
+    """TOML files, each with a kind of site of your own."""
