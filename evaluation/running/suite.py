@@ -14,7 +14,7 @@ from ...envs.scenario import Scenario, as_scenarios, digest
 from ...scenarios.generate import MAX_SCENARIOS, stream_with_hold_outs
 from ...scenarios.holdouts import HoldOuts, load_hold_outs
 from ...scenarios.ontology import generated_worlds, in_split, split_of
-from ...scenarios.splits import CUSTOM, SPLITS
+from ...scenarios.splits import CUSTOM
 from .runs import one_of_each_world
 
 EPISODES_A_SPLIT = 100
@@ -48,8 +48,8 @@ def generated_suite(
     count = EPISODES_A_SPLIT
     if episodes is not None:
         count = whole_number("episodes", episodes, 1, MAX_SCENARIOS)
-    hold_outs = load_hold_outs(hold_out)
     world_names = [lookup(world).name for world in worlds] or generated_worlds()
+    hold_outs = load_hold_outs(hold_out, world_names, parameters)
     streams: dict[str, Iterator[Scenario]] = {}
     samples = []
     for world in world_names:
@@ -69,9 +69,10 @@ def generated_suite(
 
 
 def _all_splits(world: str, hold_outs: HoldOuts | None) -> list[str]:
+    splits = list(lookup(world).load("generator").splits)
     if hold_outs and hold_outs.apply_to(world):
-        return [*SPLITS, CUSTOM]
-    return list(SPLITS)
+        splits.append(CUSTOM)
+    return splits
 
 
 def _as_stored(world: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
