@@ -13,9 +13,11 @@ class RandomAgent:
     """Picks evenly among the admissible commands."""
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
+        """Seed its choices."""
         self._rng = Random(seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> str:
+        """Return any admissible command, or "" if there is none."""
         command: str = self._rng.choice(info["admissible_commands"] or [""])
         return command
 
@@ -26,11 +28,13 @@ class Oracle:
     privileged = True
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
+        """Ask the expert for a whole plan."""
         advice = expert_advice(info["env"])
         self._commands = iter(advice.commands)
         self._notes: dict[str, Any] = {"distance": advice.distance, "quality": advice.quality}
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
+        """Return the plan's next command, or "" once it has run out."""
         step = Step(next(self._commands, ""), **self._notes)
         self._notes = {}  # Only the first step has them.
         return step

@@ -52,6 +52,7 @@ class TreeSearch:
         self._value = _load_heuristic("value", settings.value, VALUES)
 
     def reset(self, observation: str, info: Info, seed: int) -> None:
+        """Make an environment of its own for the heuristics to step, and forget the last episode."""
         scenario = info["env"].scenario
         self._rng = Random(seed)
         self._scratch_env = Env(scenario.world, scenarios=[scenario])
@@ -67,6 +68,7 @@ class TreeSearch:
         self._searches = 0
 
     def act(self, observation: str, info: Info) -> Step:
+        """Take the plan's next command, first searching if there is none. Gives up after its last search."""
         self._visited.add(info["env"].state_key())
         if self._plan:
             return Step(self._plan.pop(0))

@@ -17,7 +17,7 @@ from .ontology import Category, Labels, generated_worlds, labels_of, labels_of_p
 FORMAT_VERSION = 1
 FIELDS = ("domain", "task", "combination", "phrasing")
 Patterns = Annotated[tuple[Annotated[str, ANY_CASE], ...], Field(min_length=1), ONE_OR_SEVERAL] | None
-Added = Mapping[Category, Vocabulary]
+AddedTasks = Mapping[Category, Vocabulary]
 """The task types that a user's content adds to the generators' own."""
 
 
@@ -32,7 +32,7 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
     task: Patterns = None
     combination: Patterns = None
     phrasing: Patterns = None
-    _added: Added = PrivateAttr(default={})
+    _added: AddedTasks = PrivateAttr(default={})
 
     @property
     def patterns(self) -> dict[str, tuple[str, ...]]:
@@ -41,16 +41,15 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def _names_what_there_is(self, info: ValidationInfo) -> Self:
-        self._added = info.context or self._added
+        if info.context:
+            self._added = info.context  # type: ignore[misc]  # Pydantic freezes only the fields.
         if not self.patterns:
             raise ValueError("name a domain, task, combination or phrasing to hold out")
         worlds = generated_worlds() if self.world is None else [self.world]
         categories = [category for world in worlds for category in _categories_of(world, self._added)]
         for field, patterns in self.patterns.items():
             for pattern in patterns:
-                if not any(
-                    _can_match(pattern, _values_of(category, field, self._added)) for category in categories
-                ):
+                if not any(self._can_match_in(category, field, pattern) for category in categories):
                     hint = _hint(pattern, field, categories, self._added)
                     raise ValueError(f"there is no {field} {pattern!r}{hint}")
         if not any(self.applies_to(world) for world in worlds):
@@ -69,15 +68,18 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
 
     def applies_to(self, world: str) -> bool:
         """Whether it names anything that the world generates."""
-        return self.world in (None, world) and any(
-            map(self._applies_to_category, _categories_of(world, self._added))
-        )
+        if self.world not in (None, world):
+            return False
+        return any(self._applies_to_category(category) for category in _categories_of(world, self._added))
 
     def _applies_to_category(self, category: Category) -> bool:
         for field, patterns in self.patterns.items():
-            if not any(_can_match(pattern, _values_of(category, field, self._added)) for pattern in patterns):
+            if not any(self._can_match_in(category, field, pattern) for pattern in patterns):
                 return False
         return True
+
+    def _can_match_in(self, category: Category, field: str, pattern: str) -> bool:
+        return _can_match(pattern, _values_of(category, field, self._added))
 
 
 class HoldOuts(BaseModel, frozen=True, extra="forbid"):
@@ -121,7 +123,7 @@ def load_hold_outs(
         return HoldOuts.model_validate(table, context=added)
 
 
-def _categories_of(world: str, added: Added) -> list[Category]:
+def _categories_of(world: str, added: AddedTasks) -> list[Category]:
     """Return each task type of each domain: those that the generator lists, or else those that it makes."""
     generator = lookup(world).load("generator")
     if not generator.ontology:
@@ -130,7 +132,7 @@ def _categories_of(world: str, added: Added) -> list[Category]:
     return listed + [category for category in added if category.world == world]
 
 
-def _values_of(category: Category, field: str, added: Added) -> Collection[str]:
+def _values_of(category: Category, field: str, added: AddedTasks) -> Collection[str]:
     """Return the values that a field can have in one task type of one domain."""
     if field in ("domain", "task"):
         return [getattr(category, field)]
@@ -161,14 +163,11 @@ def _matches_any(pattern: str, names: Iterable[str]) -> bool:
     return any(fnmatchcase(name.lower(), pattern) for name in names)
 
 
-def _hint(pattern: str, field: str, categories: Iterable[Category], added: Added) -> str:
+def _hint(pattern: str, field: str, categories: Iterable[Category], added: AddedTasks) -> str:
     """Return the tail of the message about a pattern that matches nothing."""
-    names = {
-        name.lower()
-        for category in categories
-        for name in _values_of(category, field, added)
-        if " + " not in name
-    }
+    names: set[str] = set()
+    for category in categories:
+        names.update(name.lower() for name in _values_of(category, field, added) if " + " not in name)
     if field != "combination":
         return did_you_mean(pattern, names)
     containing = [name for name in names if pattern in name]

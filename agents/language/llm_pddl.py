@@ -45,6 +45,7 @@ class LlmPddl(LanguageAgent):
         super().__init__(model, world)
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
+        """Begin a chat whose rules hold the world's domain, and whose examples are tasks with their goals."""
         self._known = KnownFacts(self._world)
         self._stated_goals = _GOAL_LINE.findall(observation)
         self._proposal: _Proposal | None = None
@@ -64,6 +65,7 @@ class LlmPddl(LanguageAgent):
         self._start_chat(rules, examples, info, seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
+        """Take the plan's next action, first getting a new plan if it is done or blocked."""
         self._observe(observation)
         self._reflect_if_stuck(info["refusal"])
         legal = info["admissible_commands"]

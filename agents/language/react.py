@@ -13,10 +13,12 @@ class React(LanguageAgent):
     """An agent whose model reads each observation and the admissible commands, and gives one command."""
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
+        """Begin a chat whose examples are whole episodes."""
         examples = [example.episode for example in examples_for(self._world, self._model.examples)]
         self._start_chat(PROMPTS.react, examples, info, seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
+        """Ask the model for a command, and once more if its answer has none or two."""
         self._reflect_if_stuck(info["refusal"])
         commands = info["admissible_commands"]
         listed = " | ".join(commands[:_MAX_LISTED_COMMANDS])

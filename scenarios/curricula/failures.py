@@ -39,6 +39,7 @@ class Failures(Strategy):
         self._focus = self._focus_for(weaknesses)
 
     def new_scenario(self, rng: Random, made: int) -> Scenario:
+        """Return a scenario with one weakness's trait, or now and then an ordinary one."""
         # The golden ratio spaces the unaimed ones evenly. Drawn at random, a round would often have none.
         is_aimed = made * _GOLDEN_RATIO % 1 < self._focus
         if not is_aimed:

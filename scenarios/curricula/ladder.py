@@ -43,6 +43,7 @@ class Ladder(Strategy):
             self.rungs = _default_rungs(source)
 
     def weights(self) -> Array:
+        """Favour the scenarios of the present rung."""
         return np.where(self.buffer["rung"] == self.rung, 1, _PASSED_RUNG_WEIGHT)
 
     def observe(self, rows: Array, successes: Array) -> None:

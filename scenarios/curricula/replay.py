@@ -46,6 +46,7 @@ class Plr(Strategy):
         return self.buffer["score"]
 
     def rows_to_replay(self, rng: Random, count: int) -> list[int]:
+        """Toss a coin for each place in the sample, and draw a different row for each that is a replay."""
         scores = self.scores()
         probabilities = self._replay_probabilities(scores)
         wanted = sum(rng.random() < self.settings.replay for _ in range(count))
@@ -57,6 +58,7 @@ class Plr(Strategy):
         return [row for row in rows if self._is_worth_replaying(scores[row])]
 
     def weights(self) -> Array:
+        """Scale the replay probabilities to average 1, and give the rows without a score much more."""
         scores = self.scores()
         is_unscored = np.isnan(scores)
         scored_count = len(scores) - is_unscored.sum()
@@ -116,6 +118,7 @@ class Accel(Plr):
     settings_type = AccelSettings
 
     def new_scenario(self, rng: Random, made: int) -> Scenario:
+        """Return a mutant of a row that is drawn as for a replay, or else a fresh scenario."""
         probabilities = self._replay_probabilities(self.scores())
         if not probabilities.any() or rng.random() >= self.settings.mutation:
             return self.source.make()

@@ -40,6 +40,8 @@ class Trait(NamedTuple):
 
 
 class _Quartiles(NamedTuple):
+    """The bounds of the middle half of a sample."""
+
     lower: float
     upper: float
 

@@ -93,7 +93,7 @@ def _naming_order(trait: Trait) -> tuple[int, str]:
 
 def _usually_missed_verb(buffer: Buffer, failed_rows: Array) -> str:
     """Return the verb that was missed in more than half of these rows, or ""."""
-    verbs = Counter(buffer.missed[row] for row in failed_rows.tolist())
+    verbs: Counter[str] = Counter(buffer.missed[row] for row in failed_rows.tolist())
     for verb, count in verbs.items():
         if count > len(failed_rows) / 2:
             return verb
