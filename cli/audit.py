@@ -33,15 +33,18 @@ def audit(
     from . import output
 
     output.announce_compiling()
-    generation = _Generation(load_hold_outs(hold_out), count, seed, from_options.parse_settings(settings))
     world, split = _world_and_split(first)
+    parameters = from_options.parse_settings(settings)
+    named_worlds = [name for name in (world, _world_and_split(second or first)[0]) if is_world(name)]
+    hold_outs = load_hold_outs(hold_out, named_worlds, parameters)
+    generation = _Generation(hold_outs, count, seed, parameters)
     if second is None and not is_world(world):
         if Path(first).exists():
             raise InputError(f"give a second set of scenarios to set against {first}")
         lookup(world)  # It raises, and names the nearest world.
     first_set = _scenarios_named(first, generation)
     second_set = _scenarios_named(second or world, generation, other_than=split or "train")
-    results = auditing.audit(first_set, second_set, level=level, hold_out=hold_out)
+    results = auditing.audit(first_set, second_set, level=level, hold_out=hold_outs)
     if as_json:
         output.print_json(results)
     else:

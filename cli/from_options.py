@@ -45,8 +45,8 @@ def choose_scenarios(
     if not paths:
         world = _only_world(arguments or [default_world])
         count = episodes or _DEFAULT_EPISODES
-        hold_outs = load_hold_outs(hold_out)
         parameters = parse_settings(settings)
+        hold_outs = load_hold_outs(hold_out, [world], parameters)
         stream = stream_with_hold_outs(hold_outs, world, split or _DEFAULT_SPLIT, count, seed, parameters)
         return stream, count
 

@@ -35,7 +35,8 @@ def generate(
     from . import output
 
     parameters = from_options.parse_settings(settings)
-    scenarios = stream_with_hold_outs(load_hold_outs(hold_out), world, split, count, seed, parameters)
+    hold_outs = load_hold_outs(hold_out, [world], parameters)
+    scenarios = stream_with_hold_outs(hold_outs, world, split, count, seed, parameters)
     if out and pddl:
         raise InputError("give --out or --pddl, not both; the same seed gives the same scenarios")
     if pddl:

@@ -59,6 +59,7 @@ def folder(cli, tmp_path, own_registry):
     for name in ("my_module", "my_agent"):
         (tmp_path / f"{name}.py").write_text(AGENT)
     shutil.copy(ROOT / "examples" / "jugs.py", tmp_path)
+    shutil.copy(ROOT / "examples" / "bank.toml", tmp_path)
     yield tmp_path
     for name in ("my_module", "my_agent", "jugs"):
         sys.modules.pop(name, None)

@@ -49,7 +49,7 @@ def stages_of(names: Sequence[str], count: int, seed: int, parameters: Mapping[s
     chosen: list[tuple[str, str]] = []
     for name in names:
         world, _, domain = name.lower().partition("/")
-        domains = list(ontology(world))
+        domains = list(ontology(world, parameters))
         if domain:
             if domain not in domains:
                 raise InputError(f"the {world} world has no domain {domain!r}{did_you_mean(domain, domains)}")

@@ -1,13 +1,13 @@
 """The web world's generator: it draws seeds until their scenario suits the split and the parameters."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
 from types import MappingProxyType
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from ...core.errors import InputError, did_you_mean
+from ...core.errors import InputError, did_you_mean, input_errors
 from ...core.rng import pick, shuffled
 from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.web.scenario import WebScenario
@@ -17,7 +17,7 @@ from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
 from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of
-from .kind import SiteKind
+from .kind import SiteKind, Task
 from .layouts import MAX_LAYOUTS
 from .playtest import flaw_of
 from .reader.kinds import built_in_kinds, kinds_with
@@ -29,6 +29,12 @@ _INSTANCES_PER_LAYOUT = 8
 _SIGNED_IN_PROBABILITY = 0.4
 _WANTS_VALIDATION_GOAL = {"train": False, "validation": True, "instruction": True}
 """The other splits take any goal, since something else about them is new."""
+_LADDER: Sequence[Mapping[str, Any]] = (
+    {"tasks": ("find", "lookup"), "length": (3, 25)},
+    {"tasks": ("cart", "cheapest", "top", "upvote")},
+    {"tasks": ("compare", "return", "follow", "profile", "reply")},
+    {"tasks": ("coupon", "checkout", "post")},
+)
 Length = Annotated[int, Field(ge=1, le=100)]
 
 
@@ -58,12 +64,7 @@ class SiteGenerator(Generator[SiteParameters]):
     max_steps = assembly.MAX_STEPS
     version = 2
     ontology = MappingProxyType({name: tuple(kind.tasks) for name, kind in built_in_kinds().items()})
-    ladder = (
-        {"tasks": ("find", "lookup"), "length": (3, 25)},
-        {"tasks": ("cart", "cheapest", "top", "upvote")},
-        {"tasks": ("compare", "return", "follow", "profile", "reply")},
-        {"tasks": ("coupon", "checkout", "post")},
-    )
+    ladder = _LADDER
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
@@ -71,6 +72,7 @@ class SiteGenerator(Generator[SiteParameters]):
         self._tasks = self._allowed_tasks(self._allowed_domains())
         """For each kind of site that may come up, the task types that may."""
         self._draft_tasks = list(self._tasks_of_drafts())
+        self.ladder = _ladder_with(self._kinds.values())
 
     def _allowed_domains(self) -> tuple[str, ...]:
         for name in self.parameters.domains:
@@ -109,27 +111,27 @@ class SiteGenerator(Generator[SiteParameters]):
                 if (name in allowed or will_be_replaced) and not task.held_out:
                     yield domain, name
 
-    def make(self, random: Random, tags: dict[str, str]) -> WebScenario:
+    def make(self, rng: Random, tags: dict[str, str]) -> WebScenario:
         """Draw a draft, which for a paired split is a `validation` scenario, and change one thing in it."""
         draft_split = "validation" if self.split in PAIRED else self.split
         for _ in range(_MAX_DRAFTS):  # A draft's site may have no held-out task of the length asked for.
-            draft = self._first_suitable(self._draw_drafts(random), draft_split)
+            draft = self._first_suitable(self._draw_drafts(rng), draft_split)
             if draft is None:
                 break
-            seeds = self._changed_for_split(random, draft)
+            seeds = self._changed_for_split(rng, draft)
             if seeds is not None:
                 return self._assemble(seeds, self.split, tags)
         min_steps, max_steps = self.parameters.length
         raise InputError(f"no task of these parameters takes from {min_steps} to {max_steps} steps")
 
-    def mutate(self, scenario: Scenario, random: Random) -> Scenario:
+    def mutate(self, scenario: Scenario, rng: Random) -> Scenario:
         """Change one thing: the layout, the task type, its values, or whether the user begins signed in."""
         seeds = _seeds_of(scenario, self._kinds)
         if seeds is None or seeds.kind not in self._tasks:
             raise InputError(
                 f"scenario {scenario.id} was not generated with these domains, so it cannot be mutated"
             )
-        mutant = self._first_suitable(self._draw_mutants(random, seeds), self.split)
+        mutant = self._first_suitable(self._draw_mutants(rng, seeds), self.split)
         if mutant is None:
             return scenario
         return self._assemble(mutant, self.split, {"split": self.split})
@@ -150,6 +152,16 @@ class SiteGenerator(Generator[SiteParameters]):
     def vocabulary(cls, domain: str, task: str) -> Vocabulary:
         """Return the combinations and phrasings of a built-in task type."""
         return labels.vocabulary(built_in_kinds()[domain], task)
+
+    @classmethod
+    def added_tasks(cls, parameters: Mapping[str, Any]) -> dict[tuple[str, str], Vocabulary]:
+        """Return the vocabulary of each task type of the user's kinds."""
+        with input_errors("parameters"):
+            files = SiteParameters(content=parameters.get("content", ())).content
+        users_kinds = [kind for kind in kinds_with(files).values() if not kind.is_built_in]
+        return {
+            (kind.name, task): labels.vocabulary(kind, task) for kind in users_kinds for task in kind.tasks
+        }
 
     def _draw_drafts(self, rng: Random) -> Iterator[Seeds]:
         # The task type is drawn first, so that long ones are as common as short ones.
@@ -227,6 +239,29 @@ class SiteGenerator(Generator[SiteParameters]):
 
     def _assemble(self, seeds: Seeds, split: str, tags: dict[str, str]) -> WebScenario:
         return assemble(self._kinds[seeds.kind], seeds, split, self.parameters.surprises, tags)
+
+
+def _ladder_with(kinds: Iterable[SiteKind]) -> list[dict[str, Any]]:
+    """The ladder, with each trained task type of a user's kinds on the rung that suits its size."""
+    rungs = [dict(rung) for rung in _LADDER]
+    for kind in kinds:
+        if kind.is_built_in or kind.held_out:
+            continue
+        for name, task in kind.tasks.items():
+            if not task.held_out:
+                rungs[_rung_of(kind, task)]["tasks"] += (name,)
+    return rungs
+
+
+def _rung_of(kind: SiteKind, task: Task) -> int:
+    """A question is 0, one click 1, a form or a comparison 2, and a wizard or several actions 3."""
+    first, *others = task.subtasks
+    if first.read:
+        return 2 if others else 0
+    form_steps = len(kind.actions[first.do].steps)
+    if others or form_steps > 1:
+        return 3
+    return 1 + form_steps
 
 
 def _seeds_of(scenario: Scenario, kinds: Mapping[str, SiteKind]) -> Seeds | None:

@@ -59,7 +59,7 @@ def _as_option(given: Any) -> Value:
     return text
 
 
-Name = Annotated[str, spelled(r"[A-Za-z][A-Za-z0-9_]{0,29}", "a name of up to 30 letters, digits and _")]
+Name = Annotated[str, spelled(r"[A-Za-z][A-Za-z0-9_]{0,29}", "a name of up to 30 of a-z, 0-9 and _")]
 Names = Annotated[tuple[Name, ...], ONE_OR_SEVERAL, pydantic.Field(max_length=MAX_ENTRIES)]
 Line = Annotated[str, pydantic.Field(max_length=MAX_LINE_LENGTH), AfterValidator(_one_line)]
 Lines = Annotated[tuple[Line, ...], ONE_OR_SEVERAL, pydantic.Field(max_length=MAX_ENTRIES)]

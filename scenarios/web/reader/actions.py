@@ -114,9 +114,9 @@ def _parsed_statements(keys: Keys, action: Action) -> list[Statement]:
 
 
 def _save_form(kind: SiteKind, keys: Keys, action: Action) -> None:
-    """Record each value of the form that `does` does not use. Otherwise a wrong value could still win."""
+    """Record each value of the form that `does` does not keep. Otherwise a wrong value could still win."""
     statements = _parsed_statements(keys, action)
-    saved = {statement.source for statement in statements}
+    saved = {statement.source for statement in statements if _keeps_its_value(kind, statement)}
     compared = {guard.left for statement in statements for guard in statement.guards}
     own_table = kind.table_of(action)
     checks, saves = [], []
@@ -139,6 +139,16 @@ def _save_form(kind: SiteKind, keys: Keys, action: Action) -> None:
             _add_column(kind, table, name)
             saves.append(f"{table}.{name} = {name}")
     action.does = (*checks, *action.does, *saves)
+
+
+def _keeps_its_value(kind: SiteKind, statement: Statement) -> bool:
+    """Whether different values always leave different records. `-=` stops at 0, and `+=` ignores text."""
+    if statement.guards:
+        return False
+    table, name = split_name(statement.source)
+    if statement.verb == "+=" and not table and name in kind.fields:
+        return bool(kind.fields[name].range) or kind.fields[name].has_number_options
+    return statement.verb == "="
 
 
 def _add_column(kind: SiteKind, table_name: str, column: str) -> None:
