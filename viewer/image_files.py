@@ -59,7 +59,8 @@ def _shared_palette(trace: Trace) -> Image.Image:
     stride = len(trace.steps) // _PALETTE_SAMPLES + 1
     samples = [final_frame(trace)]
     samples += [_frame(env) for env in islice(moments(trace, "rgb_array"), 0, None, stride)]
-    return Image.fromarray(np.concatenate(samples)).quantize(method=Image.Quantize.FASTOCTREE)
+    strip = np.concatenate([np.asarray(sample) for sample in samples])
+    return Image.fromarray(strip).quantize(method=Image.Quantize.FASTOCTREE)
 
 
 def _save(picture: Image.Image, path: Path, file_format: str, **options: Any) -> None:

@@ -5,11 +5,13 @@ from threading import Event
 
 import pytest
 
+import afield
 from afield.integrations import api_messages as messages
 from afield.integrations import api_sessions as sessions
 from afield.integrations.api_messages import Act, Create, HttpError, InSession, Restore
+from afield.scenarios.content import ContentFile
 from servers import needs
-from support import flat
+from support import ROOT, flat
 
 
 def table(expire=60, withheld=lambda _: False):
@@ -51,6 +53,23 @@ def test_snapshots_are_limited_in_bytes_too(monkeypatch):
     assert held.restore(Restore(**new))["session"] == session
     with pytest.raises(HttpError, match="no such snapshot"):
         held.restore(Restore(**old))
+
+
+@pytest.mark.parametrize("as_list", [False, True])
+def test_a_clients_content_is_refused_and_its_file_is_not_read(monkeypatch, as_list):
+    path = "examples/bank.toml"
+    read_paths = []
+    read = ContentFile.read
+    monkeypatch.setattr(ContentFile, "read", lambda given: read_paths.append(given) or read(given))
+    monkeypatch.chdir(ROOT)
+    content = [path] if as_list else path
+
+    with pytest.raises(afield.InputError, match="content must be the server's own"):
+        table().create(Create(world="web", parameters={"content": content}))
+    assert read_paths == []
+
+    afield.generate("web", content=path)  # The same file is read when its owner asks.
+    assert path in read_paths
 
 
 def test_steps_are_answered_while_any_number_of_starts_hang():
