@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.registry import CPUDispatcher
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from .kernel_cache import UNSUPPORTED_NUMBA, KernelCache
@@ -62,6 +63,12 @@ def helper(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a `helper` that is small or hot enough to be copied into its callers."""
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS, **_INTERNAL)(function))
+
+
+def inlined_or_python(function: Function) -> Function:
+    """Let kernels inline a small function, which stays a plain function for callers in Python."""
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
 
 
 def slicer(function: Function) -> Function:

@@ -5,48 +5,78 @@ Its commands are single moves, so a distance counts steps of the limit. A "go to
 
 from contextlib import suppress
 
-from ...envs.navigation.arrays import Grids, Move
-from ...envs.navigation.cells import Sort
-from ...envs.navigation.packing import chart_of, true_cells
+import numpy as np
+
+from ...envs.navigation.arrays import GridArrays
+from ...envs.navigation.bits import first_bits
+from ...envs.navigation.cells import kind_of
+from ...envs.navigation.grid_search import UNREACHABLE
+from ...envs.navigation.missions import clauses_of
+from ...envs.navigation.moves import COMMANDS, Move
 from ...envs.navigation.scenario import NavigationScenario
-from ...envs.navigation.search import FAR
-from ...envs.navigation.text import COMMANDS
-from ...scenarios.navigation.witness import Over, Walker, witness
+from ...envs.navigation.unpacking import agent_state, true_cells, true_map
+from ...scenarios.navigation.rollout import Rollout, RolloutOver
+from ...scenarios.navigation.witness import find_witness
 from ..agent import Advice
-from .estimates import estimates
-from .pilot import Pilot
-from .shortest import search
+from .astar import search
+from .heuristic_tables import build_tables
+from .place_planner import PlacePlanner
 
-_NODES, _LAST_NODES, _GREED, _STRETCHES = 30_000, 500_000, 3, 200
+_MAX_OPTIMAL_NODES = 30_000
+_MAX_GREEDY_NODES = 10_000
+_MAX_LAST_RESORT_NODES = 500_000
+_GREEDY_WEIGHT = 3
+_MAX_REPLANS = 200
 
 
-def advise(scenario: NavigationScenario, grids: Grids) -> Advice:
-    _, x, y, _, _, done, *_ = grids.agent.item()
-    underfoot = grids.cells.item(0, y, x) >> 3 if (x, y) != scenario.pose[:2] else None
-    if underfoot == Sort.GOAL or (done and done + 1 == 1 << sum(map(len, scenario.stages))):
+def advise(scenario: NavigationScenario, grids: GridArrays) -> Advice:
+    """Return a plan that wins from a state, and whether it is known to be a shortest one."""
+    agent = agent_state(grids)
+    # Only stepping into a goal square or lava ends an episode. Starting on one does not.
+    is_at_start = (agent.x, agent.y) == scenario.pose[:2]
+    underfoot = None if is_at_start else kind_of(grids.cells.item(0, agent.y, agent.x))
+    is_mission_done = scenario.stages and agent.done == first_bits(len(clauses_of(scenario.stages)))
+    if underfoot == "goal" or is_mission_done:
         return Advice("exact")
-    if underfoot == Sort.LAVA:
+    if underfoot == "lava":
         return Advice("dead")
 
-    moves, proven = witness(scenario, grids), False
-    if bounds := estimates(plain := grids._replace(cells=true_cells(grids)[None])):
-        for nodes, greed in ((_NODES, 1), (_NODES // 3, _GREED), (_LAST_NODES, _GREED)):
-            if proven or (moves and nodes == _LAST_NODES):
-                break
-            shorter, ended = search(plain, bounds, len(moves) if moves else FAR, nodes, greed)
-            moves, proven = shorter or moves, ended and (greed == 1 or not shorter)
-    if not moves and not proven:
-        moves = _piloted(scenario, grids)
+    moves, is_proven = _improve_by_search(grids, find_witness(scenario, grids))
+    if not moves and not is_proven:
+        moves = _plan_over_places(scenario, grids)
     if not moves:
-        return Advice("dead" if proven else "unknown")
-    return Advice("exact" if proven else "bound", tuple(COMMANDS[move] for move in moves))
+        return Advice("dead" if is_proven else "unknown")
+    return Advice("exact" if is_proven else "bound", tuple(COMMANDS[move] for move in moves))
 
 
-def _piloted(scenario: NavigationScenario, grids: Grids) -> list[Move] | None:
-    """Planning over places copes where there is much to move, in a grid too large to search."""
-    walker, pilot = Walker(scenario, grids), Pilot(scenario.stages)
-    with suppress(Over):
-        for _ in range(_STRETCHES):
-            chart = chart_of(scenario, walker.grids, only_seen=False)
-            walker.play(pilot.moves(chart, scenario.meant_by, walker.done))
-    return walker.moves if walker.won else None
+def _improve_by_search(grids: GridArrays, best: list[Move] | None) -> tuple[list[Move] | None, bool]:
+    """Search for a win that is shorter than `best`, or for any if that is None.
+
+    Return the best that is then known, and whether it is proved that there is none better.
+    """
+    grids = grids._replace(cells=true_cells(grids)[np.newaxis])
+    tables = build_tables(grids)
+    if tables is None:
+        return best, False
+    bound = len(best) if best else UNREACHABLE
+
+    optimal = search(grids, tables, bound, _MAX_OPTIMAL_NODES)
+    if optimal.is_complete:
+        return optimal.moves or best, True
+    greedy = search(grids, tables, bound, _MAX_GREEDY_NODES, _GREEDY_WEIGHT)
+    if not best and not greedy.is_complete:
+        greedy = search(grids, tables, bound, _MAX_LAST_RESORT_NODES, _GREEDY_WEIGHT)
+    if greedy.moves:
+        return greedy.moves, False
+    return best, greedy.is_complete
+
+
+def _plan_over_places(scenario: NavigationScenario, grids: GridArrays) -> list[Move] | None:
+    """This copes where there is much to move, in a grid that is too large for A*."""
+    rollout = Rollout(grids)
+    planner = PlacePlanner(scenario.stages)
+    with suppress(RolloutOver):
+        for _ in range(_MAX_REPLANS):
+            grid_map = true_map(scenario, rollout.grids)
+            rollout.play(planner.next_moves(grid_map, scenario.meant_by, rollout.agent.done))
+    return rollout.moves if rollout.won else None

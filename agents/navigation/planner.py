@@ -3,163 +3,230 @@
 import re
 from typing import Any
 
-from ...envs.navigation.arrays import Move
-from ...envs.navigation.cells import AHEAD, EMPTY, FURNITURE, UNKNOWN, Sort, kind_of, name_of
-from ...envs.navigation.chart import Cell
-from ...envs.navigation.missions import read_mission
-from ...envs.navigation.text import COMMANDS, FAILED, REFUSALS
+from ...envs.navigation.bits import bit
+from ...envs.navigation.cells import EMPTY, FURNITURE, UNKNOWN, CellType, kind_of, name_of, type_of
+from ...envs.navigation.geometry import DIRECTIONS, Cell, cell_ahead
+from ...envs.navigation.mission_parser import parse_mission
+from ...envs.navigation.missions import Clause, Description, Mission
+from ...envs.navigation.moves import COMMANDS, FAILED, REFUSALS, Move, pose_after
 from ..agent import Step
 from ..reasoner import Lesson, Reasoner
-from .atlas import Atlas, Scene
-from .guesses import associations, common_sense, furnished_rooms, look_for
-from .pilot import Pilot
+from .belief_map import BeliefMap
+from .observation_parser import IN_FRONT, ParsedObservation, parse_observation
+from .place_planner import PlacePlanner
+from .room_priors import associations_seen, common_sense, walk_to_likely_room
 
-_POINTING = re.compile(r"\bthat (thing|place|key|ball|box|door)\b")
-_ANSWER = re.compile(r'The user says: "I mean (.*)\."')
+_VAGUE_WORDS = re.compile(r"\bthat (thing|place|key|ball|box|door)\b")
+_ANSWER = re.compile(r'The user says: "I mean (?P<meant>.*)\."')
 _REFUSALS = tuple(reason for reason in REFUSALS if reason)
-_DOING = {
+_EXPECTED_OF_CELL = {
     Move.FORWARD: "let me in",
     Move.PICK_UP: "come up",
     Move.DROP: "take what I drop",
     Move.TOGGLE: "open",
 }
+"""For each move that can fail, what a lesson says that the cell in front "does not" do."""
 
 
 class NavigationPlanner(Reasoner):
+    """Builds a belief map from the text, explores until it knows a clause's things, and plans for that."""
+
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        text, _, instruction = observation.partition("\n\nYour task is to:")
-        self._read(instruction.lower())
-        self._atlas = Atlas(scene := Scene(text))
-        self._chart = self._atlas.chart
-        self._last: Move | None = None
-        self._question: str | None = None
-        """The words that it has just asked about."""
-        self._asked = self._doubted = False
-        self._look(scene)
+        """Read the instruction, and start a new map from the first observation."""
+        description, _, instruction = observation.partition("\n\nYour task is to:")
+        self._adopt_instruction(instruction.lower())
+        first = parse_observation(description)
+        self._belief = BeliefMap(first)
+        self._map = self._belief.map
+        self._last_move: Move | None = None
+        self._is_retrying = False
+        """Whether the last move was the second try of one that failed."""
+        self._has_asked = False
+        self._asked_about: str | None = None
+        """The words that the last command asked about, if it was a question."""
+        self._take_in(first)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        if self._question and (answer := _ANSWER.match(observation)):
-            self._read(self._instruction.replace(self._question, answer[1], 1))
-        elif self._last is not None:
-            self._follow(self._last, observation, refused=observation.startswith(_REFUSALS))
-        self._question = self._unclear() if self.reflection and not self._asked else None
-        if self._question:
-            self._asked, self._last = True, None
-            return self._step(f'ask what is meant by "{self._question}"')
-        if not self._moves and not self._stuck:
+        """Take in the outcome of the last command, and return a question or a single move."""
+        answer = _ANSWER.match(observation)
+        if self._asked_about and answer:
+            self._adopt_instruction(self._instruction.replace(self._asked_about, answer["meant"], 1))
+        elif self._last_move is not None:
+            self._take_in_outcome(self._last_move, observation)
+
+        may_ask = self.reflection and not self._has_asked
+        self._asked_about = self._unclear_words() if may_ask else None
+        if self._asked_about:
+            self._has_asked = True
+            self._last_move = None
+            return self._step(f'ask what is meant by "{self._asked_about}"')
+
+        if not self._queued_moves and not self._is_stuck:
             self._plan()
-        self._last = self._moves.pop(0) if self._moves else Move.WAIT
-        return self._step(COMMANDS[self._last])
+        self._last_move = self._queued_moves.pop(0) if self._queued_moves else Move.WAIT
+        return self._step(COMMANDS[self._last_move])
 
-    def _read(self, instruction: str) -> None:
-        self._instruction, self._done, self._stuck = instruction, 0, False
-        self._moves: list[Move] = []
-        try:
-            self._pilot = Pilot(
-                read_mission(_POINTING.sub(r"a \1", instruction).replace("a thing", "an object"))
-            )
-        except ValueError:  # It can still look for a goal square.
-            self._pilot = Pilot(())
+    def _adopt_instruction(self, instruction: str) -> None:
+        self._instruction = instruction
+        self._planner = PlacePlanner(_mission_in(instruction))
+        self._done = 0
+        """A bit for each clause that it believes is met."""
+        self._queued_moves: list[Move] = []
+        self._is_stuck = False
 
-    def _unclear(self) -> str | None:
-        """Words that only point, or that speak of "the" thing when unlike ones fit."""
-        if pointing := _POINTING.search(self._instruction):
-            return pointing[0]
-        for _, clause in self._pilot.clauses[:1]:
-            if not clause.what.colour and (words := f"the {clause.what}") in self._instruction:
-                names = {name_of(self._chart.things[one].code) for one in self._chart.meant_by(clause.what)}
-                return words if len(names) > 1 else None
-        return None
+    def _unclear_words(self) -> str | None:
+        """Return words that only point ("that ball"), or that say "the ball" when unlike balls were seen."""
+        vague = _VAGUE_WORDS.search(self._instruction)
+        if vague:
+            return vague.group()
+        if not self._planner.clauses:
+            return None
+        first_thing = self._planner.clauses[0].what
+        words = f"the {first_thing}"
+        if first_thing.colour or words not in self._instruction:
+            return None
+        names = {name_of(self._map.things[index].code) for index in self._map.meant_by(first_thing)}
+        return words if len(names) > 1 else None
 
     def _plan(self) -> None:
-        chart, pilot = self._chart, self._pilot
-        due = [pilot.clauses[index][1] for index in pilot.due(self._done)]
-        moves, pilot.plan = None, []
-        if len(due) == 1 and due[0].what.kind in FURNITURE and not chart.meant_by(due[0].what):
-            moves = look_for(due[0].what.kind, chart, common_sense() if self.priors is None else self.priors)
-        moves = moves or pilot.moves(chart, chart.meant_by, self._done)
-        self._moves, self._stuck = moves or [], not moves
-        self._notes |= {"plan": pilot.plan or ["(explore)"]} if moves else {"stuck": "nothing is left to try"}
+        """Queue the next moves, or give up if there are none."""
+        self._planner.plan = []
+        moves = self._walk_to_find_furniture() or self._planner.next_moves(
+            self._map, self._map.meant_by, self._done
+        )
+        if moves:
+            self._queued_moves = moves
+            self._notes["plan"] = self._planner.plan or ["(explore)"]
+        else:
+            self._is_stuck = True
+            self._notes["stuck"] = "nothing is left to try"
 
-    def _follow(self, move: Move, reply: str, refused: bool) -> None:
-        scene, held = Scene(reply), self._chart.held
-        if self.reflection and not refused and not self._reflect(move, scene, reply):
+    def _walk_to_find_furniture(self) -> list[Move] | None:
+        """If all that is due is to find furniture that was not seen yet, return a walk to a likely room."""
+        due = self._planner.due_clauses(self._done)
+        if len(due) != 1:
+            return None
+        sought = self._planner.clauses[due[0]].what
+        if sought.kind not in FURNITURE or self._map.meant_by(sought):
+            return None
+        priors = common_sense() if self.priors is None else self.priors
+        return walk_to_likely_room(sought.kind, self._map, priors)
+
+    def _take_in_outcome(self, move: Move, reply: str) -> None:
+        observation = parse_observation(reply)
+        if reply.startswith(_REFUSALS):
+            self._take_in(observation)
+            self._queued_moves = []
             return
-        if not refused:
-            self._atlas.assume(move)
+        if self.reflection:
+            worked = self._has_worked(move, observation, reply)
+            self._reflect(move, worked)
+            if not worked:
+                return
+        held_before = self._map.held
+        self._belief.apply_move(move)
+        saw_new_thing = self._take_in(observation)
         # A walk that was only meant to explore is thought over as soon as it has shown something.
-        if (self._look(scene) and not self._pilot.plan) or refused:
-            self._moves = []
-        if not refused:
-            self._note_progress(move, held)
+        is_exploring = not self._planner.plan
+        if is_exploring and (saw_new_thing or self._has_seen_destination()):
+            self._queued_moves = []
+        self._note_progress(move, held_before)
 
-    def _reflect(self, move: Move, scene: Scene, reply: str) -> bool:
-        """Whether the move did as predicted. If not it is tried once more, to tell a passing fault."""
-        front = self._chart.front
-        before = self._chart.cells.item(front[::-1])
-        if move in (Move.PICK_UP, Move.DROP, Move.TOGGLE):
-            changed = scene.things.get((1, 0), EMPTY) != before
-            # A box may hold its like.
-            worked = changed or (before >> 3 == Sort.BOX and not reply.startswith(FAILED))
-        else:  # A corridor can look the same a step further on.
-            worked = not reply.startswith(FAILED)
-        if self._doubted:
-            subject, kind = self._subject(front), "a cell" if before == EMPTY else f"a {kind_of(before)}"
-            fault = f"not {_DOING[move]}" + " at the first try" * worked
-            self._learn(
-                Lesson(subject, f"the {subject} does {fault}", f"{kind} may {fault}", lasting=not worked)
-            )
-        if not worked and self._doubted:
-            self._atlas.wall_off(front)
-            self._moves = []
+    def _has_worked(self, move: Move, observation: ParsedObservation, reply: str) -> bool:
+        """Return whether a move that was not refused did what the map predicts."""
+        is_reported_failed = reply.startswith(FAILED)
+        if move not in (Move.PICK_UP, Move.DROP, Move.TOGGLE):
+            return not is_reported_failed  # A corridor can look the same a step further on.
+        front_before = self._map.code_at(self._map.front)
+        front_now = observation.things.get(IN_FRONT, EMPTY)
+        if front_now != front_before:
+            return True
+        return kind_of(front_before) == "box" and not is_reported_failed  # A box may hold its like.
+
+    def _reflect(self, move: Move, worked: bool) -> None:
+        """Try a failed move once more, to tell a passing fault from a lasting one, and learn which it was."""
+        if self._is_retrying:
+            self._is_retrying = False
+            self._learn(self._lesson_about_front(move, lasting=not worked))
+            if not worked:
+                self._belief.wall_off(self._map.front)
+                self._queued_moves = []
         elif not worked:
-            self._moves.insert(0, move)
-        self._doubted = not worked and not self._doubted
-        return worked
+            self._is_retrying = True
+            self._queued_moves.insert(0, move)
 
-    def _subject(self, cell: Cell) -> str:
-        code, (x, y) = self._chart.cells.item(cell[::-1]), self._atlas.offset(cell)
-        where = f"{abs(x)} {'west' if x < 0 else 'east'} and {abs(y)} {'north' if y < 0 else 'south'}"
-        return f"{'cell' if code == EMPTY else name_of(code)} {where} of the start"
+    def _lesson_about_front(self, move: Move, lasting: bool) -> Lesson:
+        code = self._map.code_at(self._map.front)
+        subject = self._name_in_lessons(self._map.front)
+        kind = "cell" if code == EMPTY else kind_of(code)
+        fault = f"not {_EXPECTED_OF_CELL[move]}"
+        if not lasting:
+            fault += " at the first try"
+        return Lesson(subject, f"the {subject} does {fault}", f"a {kind} may {fault}", lasting)
 
-    def _look(self, scene: Scene) -> bool:
-        """Return whether the view showed a new thing, or the cell that it was bound for."""
-        found = self._atlas.look(scene)
-        useless = self._ruled_out()
-        for thing in found:
-            if thing.at and self._subject(thing.at) in useless:
-                self._atlas.wall_off(thing.at)
-        if any(kind_of(thing.code) in FURNITURE for thing in found):
-            met = associations(furnished_rooms(self._chart)[1].values())
-            self.findings[:] = dict.fromkeys([*self.findings, *met])
-        return bool(found) or self._chart.cells[self._aim()[::-1]] != UNKNOWN
+    def _name_in_lessons(self, cell: Cell) -> str:
+        """Return a name that holds from one try to the next: "red door 2 east and 3 north of the start"."""
+        code = self._map.code_at(cell)
+        name = "cell" if code == EMPTY else name_of(code)
+        x, y = self._map.offset_from_start(cell)
+        east_or_west = "west" if x < 0 else "east"
+        south_or_north = "north" if y < 0 else "south"
+        return f"{name} {abs(x)} {east_or_west} and {abs(y)} {south_or_north} of the start"
 
-    def _aim(self) -> Cell:
-        """The cell that the moves to come will leave it facing."""
-        x, y, heading = self._chart.pose
-        for move in self._moves:
-            if move == Move.FORWARD:
-                x, y = x + AHEAD[heading][0], y + AHEAD[heading][1]
-            elif move <= Move.RIGHT:
-                heading = (heading + 2 * move - 1) % 4
-        return x + AHEAD[heading][0], y + AHEAD[heading][1]
+    def _take_in(self, observation: ParsedObservation) -> bool:
+        """Add an observation to the map, and to the findings. Return whether it showed a new thing."""
+        new_things = self._belief.add_observation(observation)
+        faulty = self._ruled_out()
+        for thing in new_things:
+            if thing.at and self._name_in_lessons(thing.at) in faulty:
+                self._belief.wall_off(thing.at)
+        if any(kind_of(thing.code) in FURNITURE for thing in new_things):
+            self.findings[:] = dict.fromkeys([*self.findings, *associations_seen(self._map)])
+        return bool(new_things)
+
+    def _has_seen_destination(self) -> bool:
+        """Return whether it knows the cell that the queued moves would leave it facing."""
+        pose = self._map.pose
+        for move in self._queued_moves:
+            pose = pose_after(pose, move)
+        return self._map.code_at(cell_ahead(pose)) != UNKNOWN
 
     def _note_progress(self, move: Move, held_before: int | None) -> None:
-        """The text never says that a clause is met, so it keeps its own account."""
-        chart = self._chart
-        (x, y), faced = chart.front, self._atlas.thing_at(chart.front)
-        for index in self._pilot.due(self._done):
-            clause = self._pilot.clauses[index][1]
-            subject = {
-                "go": faced,
-                "open": faced if move == Move.TOGGLE and chart.cells[y, x] >> 3 == Sort.OPEN else None,
-                "pick": chart.held if move == Move.PICK_UP else None,
-                "put": held_before if move == Move.DROP else None,
-            }[clause.verb]
-            if subject is None or subject not in chart.meant_by(clause.what):
-                continue
-            others = (
-                [chart.things[other].at for other in chart.meant_by(clause.beside)] if clause.beside else None
-            )
-            if others is None or any(at and abs(at[0] - x) + abs(at[1] - y) == 1 for at in others):
-                self._done, self._moves = self._done | 1 << index, []
+        """The text never says that a clause is met, so the agent keeps its own account."""
+        for index in self._planner.due_clauses(self._done):
+            if self._has_met(self._planner.clauses[index], move, held_before):
+                self._done |= bit(index)
+                self._queued_moves = []
+
+    def _has_met(self, clause: Clause, move: Move, held_before: int | None) -> bool:
+        thing = self._thing_acted_on(clause.verb, move, held_before)
+        if thing is None or thing not in self._map.meant_by(clause.what):
+            return False
+        return clause.beside is None or self._is_front_next_to(clause.beside)
+
+    def _thing_acted_on(self, verb: str, move: Move, held_before: int | None) -> int | None:
+        """Return the thing, if any, that the move just made has done this verb to."""
+        front = self._map.front
+        if verb == "go":
+            return self._map.thing_at(front)
+        if verb == "open" and move == Move.TOGGLE and type_of(self._map.code_at(front)) == CellType.OPEN_DOOR:
+            return self._map.thing_at(front)
+        if verb == "pick" and move == Move.PICK_UP:
+            return self._map.held
+        if verb == "put" and move == Move.DROP:
+            return held_before
+        return None
+
+    def _is_front_next_to(self, description: Description) -> bool:
+        x, y = self._map.front
+        neighbours = [(x + dx, y + dy) for dx, dy in DIRECTIONS]
+        return any(self._map.things[index].at in neighbours for index in self._map.meant_by(description))
+
+
+def _mission_in(instruction: str) -> Mission:
+    """Parse an instruction, taking "that ball" for any ball. If it cannot be read, seek a goal square."""
+    plain = _VAGUE_WORDS.sub(r"a \1", instruction).replace("a thing", "an object")
+    try:
+        return parse_mission(plain)
+    except ValueError:
+        return ()

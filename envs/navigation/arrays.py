@@ -1,4 +1,4 @@
-"""A grid as the kernels read it."""
+"""The arrays that hold a batch of grids for the kernels."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -8,34 +8,18 @@ import numpy as np
 from ...core.jit import Array, Records, inlined, slicer
 
 NOTHING = -1
-VIEW = 7
+"""In place of a thing's index where there is none, and of a coordinate of a thing that is off the grid."""
+
+MAX_CLAUSES = 4
+CLAUSE_SIZE = 8
+"""The numbers in a clause: its stage, its verb, and the kind, colour and side of two descriptions."""
+STAGE, VERB = 0, 1
+"""Where in those numbers the stage (from 1) and the `VerbNumber` are."""
+MISSION_SIZE = MAX_CLAUSES * CLAUSE_SIZE
 
 
-class Move(IntEnum):
-    """MiniGrid's actions."""
-
-    LEFT = 0
-    RIGHT = 1
-    FORWARD = 2
-    PICK_UP = 3
-    DROP = 4
-    TOGGLE = 5
-    WAIT = 6
-
-
-class Refusal(IntEnum):
-    NONE = 0
-    BLOCKED = 1
-    NOTHING_TO_TAKE = 2
-    HANDS_FULL = 3
-    HANDS_EMPTY = 4
-    NO_SPACE = 5
-    NOTHING_TO_TOGGLE = 6
-    LOCKED = 7
-
-
-class Wants(IntEnum):
-    """A clause's verb."""
+class VerbNumber(IntEnum):
+    """A clause's verb, as the kernels and the tensor view have it."""
 
     GO = 1
     PICK = 2
@@ -44,47 +28,92 @@ class Wants(IntEnum):
 
 
 class Trail(IntEnum):
-    """The planes of bits in `Grids.trail`. A view's rows lie along rows or columns, so each has its own."""
+    """The planes of `GridArrays.trail`, each of which has one bit for each cell.
+
+    A row of the view is marked in one write, so it must lie along a line of its plane. That is why there
+    are two planes of what was seen. A cell was seen if either says so.
+    """
 
     SEEN_BY_ROW = 0
+    """Seen while facing north or south. Indexed [y, x]."""
     SEEN_BY_COLUMN = 1
+    """Seen while facing east or west. Indexed [x, y]."""
     WALKED_EAST = 2
+    """The agent has walked, either way, between this cell and the one to its east. Indexed [y, x]."""
     WALKED_SOUTH = 3
+    """The same for the cell to its south."""
 
 
-ABOUT = np.dtype(
+SETTINGS = np.dtype(
     [
-        *((field, "i4") for field in ("things", "targets", "clauses", "see_through", "minigrid", "noise")),
-        *((field, "i2") for field in ("jam_x", "jam_y", "glitch_x", "glitch_y")),
-        ("strict", "u1", 4),
-        ("mission", "u1", (4, 8)),
+        ("thing_count", "i4"),
+        ("target_count", "i4"),
+        ("clause_count", "i4"),
+        ("see_through", "i4"),  # This and the next two are the scenario's fields.
+        ("minigrid", "i4"),
+        ("noise", "i4"),
+        ("jam_x", "i2"),  # Without a jammed door or a glitch, its cell is (0, 0), deep in the margin.
+        ("jam_y", "i2"),
+        ("glitch_x", "i2"),
+        ("glitch_y", "i2"),
+        ("strict", "u1", MAX_CLAUSES),
+        ("mission", "u1", (MAX_CLAUSES, CLAUSE_SIZE)),
     ]
 )
-"""A row of `mission` is a clause: its stage, its verb, and the type, colour and side of two descriptions."""
-TARGET = np.dtype([(field, "i2") for field in ("clause", "thing", "beside")])
-THING = np.dtype([(field, "i2") for field in ("code", "x", "y", "last_x", "last_y", "contains")])
-AGENT = np.dtype(
-    [("sight", "u1", 8), *((field, "i2") for field in ("x", "y", "heading", "held", "done", "stage"))]
-    + [(field, "u1") for field in ("glitched", "asked")]
+TARGET = np.dtype(
+    [
+        ("clause", "i2"),
+        ("thing", "i2"),  # A thing that fits one of the clause's descriptions.
+        ("beside", "i2"),  # 1 if that is the Y of "put X next to Y".
+    ]
 )
-"""`sight` has a bit for each visible cell, a byte a row from the agent's own. `done` has a bit a clause."""
+AGENT = np.dtype(
+    [
+        ("sight", "u1", 8),  # For each row of the view, its visible columns as bits. The eighth is unused.
+        ("x", "i2"),
+        ("y", "i2"),
+        ("heading", "i2"),
+        ("held", "i2"),  # A thing's index, or NOTHING.
+        ("done", "i2"),  # The clauses that are met, as bits.
+        ("stage", "i2"),  # The stage of the mission that it is at, from 1.
+        ("glitched", "u1"),  # Whether the glitch has happened.
+        ("asked", "u1"),  # Whether it has asked the user.
+    ]
+)
+THING = np.dtype(
+    [
+        ("code", "i2"),  # At the start. A door's present state is in `cells`.
+        ("x", "i2"),  # NOTHING while it is held or in a box, and for a box that was opened.
+        ("y", "i2"),
+        ("last_x", "i2"),  # Where "go to" takes it to be, which in MiniGrid can be out of date.
+        ("last_y", "i2"),
+        ("contains", "i2"),  # A thing's index, or NOTHING.
+    ]
+)
 
 
-class Grids(NamedTuple):
-    about: Records
+class GridArrays(NamedTuple):
+    """A batch of grids. `settings` and `targets` are fixed, and the rest is state."""
+
+    settings: Records
+    """SETTINGS (batch,)."""
     targets: Records
-    # What follows is state.
+    """TARGET (batch, targets)."""
     agent: Records
+    """AGENT (batch,)."""
     cells: Array
+    """uint8 (batch, height, width): the cells' codes, with the margin."""
     things: Records
-    """One that is off the grid has x = NOTHING. `last_x` and `last_y` are where "go to" takes it to be."""
+    """THING (batch, things), in the scenario's order."""
     trail: Array
+    """uint8 (batch, 4, side, side // 8 + 1): the planes of `Trail`. `side` is the longer side of `cells`."""
 
 
 @slicer
-def one(grids: Grids, slot: int) -> Grids:
-    return Grids(
-        grids.about[slot],
+def grid_in_slot(grids: GridArrays, slot: int) -> GridArrays:
+    """Return one grid of a batch: the same arrays, without their batch axis."""
+    return GridArrays(
+        grids.settings[slot],
         grids.targets[slot],
         grids.agent[slot],
         grids.cells[slot],
@@ -94,6 +123,28 @@ def one(grids: Grids, slot: int) -> Grids:
 
 
 @inlined
-def code_at(grid: Grids, x: int, y: int) -> int:
-    # Unsigned indices need no check for wrapping round, and a signed code can be compared with a `Sort`.
+def code_at(grid: GridArrays, x: int, y: int) -> int:
+    """Return the code of one grid's cell."""
+    # Unsigned indices spare numba its check for negative ones.
     return int(np.int64(grid.cells[np.uint32(y), np.uint32(x)]))
+
+
+@inlined
+def verb_of(grid: GridArrays, clause: int) -> int:
+    """Return a clause's `VerbNumber`."""
+    return int(np.int64(grid.settings.mission[clause, VERB]))  # numba compares only signed numbers to enums.
+
+
+@inlined
+def mark_trail(plane: Array, line: int, first: int, bits: int) -> None:
+    """Mark up to eight cells along a line of a `Trail` plane. The lowest of `bits` is for cell `first`."""
+    byte = first >> 3
+    shifted = bits << (first & 7)
+    plane[np.uint32(line), np.uint32(byte)] |= shifted & 0xFF
+    plane[np.uint32(line), np.uint32(byte + 1)] |= shifted >> 8
+
+
+@inlined
+def is_marked(plane: Array, line: int, position: int) -> bool:
+    """Return whether a cell along a line of a `Trail` plane is marked."""
+    return bool(plane[line, position >> 3] >> (position & 7) & 1)

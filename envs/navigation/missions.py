@@ -1,101 +1,119 @@
-"""A mission as data, and a reader of its plain wordings."""
+"""A mission as data: stages of clauses, each of which is a verb and descriptions of things."""
 
-import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.errors import InputError, did_you_mean
+from ...core.jit import Array
 from ...core.models import FailsFast
 from ..scenario import ANY_CASE
-from .cells import COLOURS, TYPE_NUMBERS
+from .cells import KIND_NUMBERS, PORTABLE, colour_of, kind_of
+from .geometry import Cell, Pose, direction_of_side
 
 Colour = Annotated[Literal["red", "green", "blue", "purple", "yellow", "grey"], ANY_CASE]
 Side = Annotated[Literal["left", "right", "front", "behind"], ANY_CASE]
 Verb = Annotated[Literal["go", "pick", "open", "put"], ANY_CASE]
 
 NO_EXTRAS = ConfigDict(extra="forbid")
-PORTABLE = ("key", "ball", "box")
 SIDES = {"left": "on your left", "right": "on your right", "front": "in front of you", "behind": "behind you"}
+"""Each side in BabyAI's words."""
 VERBS = {"go": "go to", "pick": "pick up", "open": "open", "put": "put"}
-REACH = "get to the green goal square"
+"""Each verb in BabyAI's words."""
 
 
-def known_kind(kind: str) -> str:
-    if kind not in TYPE_NUMBERS or kind in ("unknown", "empty"):
-        raise InputError(f"unknown kind {kind!r}{did_you_mean(kind, TYPE_NUMBERS)}")
+def check_kind(kind: str) -> str:
+    """Return the kind if a thing can be of it, and otherwise raise `InputError`."""
+    if kind not in KIND_NUMBERS or kind in ("unknown", "empty"):
+        raise InputError(f"unknown kind {kind!r}{did_you_mean(kind, KIND_NUMBERS)}")
     return kind
 
 
 @dataclass(frozen=True, slots=True, config=NO_EXTRAS)
 class Description(FailsFast):
-    """Which things are meant. A side is of the starting pose, within the starting room."""
+    """Which things a clause is about, as in "red ball on your left". A field that is None allows any."""
 
     kind: Annotated[str, ANY_CASE] | None = None
     colour: Colour | None = None
     side: Side | None = None
+    """Where the thing starts, as seen from the agent's starting pose. It must be in the starting room."""
     things: tuple[Annotated[int, Field(ge=0)], ...] | None = None
-    """Their indices, where an importer knows them better than the words do."""
+    """The things' indices, where an importer knows them better than the words do."""
 
     def __post_init__(self) -> None:
-        known_kind(self.kind or "key")
+        if self.kind:
+            check_kind(self.kind)
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.colour, self.kind or "object", SIDES.get(self.side or "")]))
+        words = [self.colour, self.kind or "object"]
+        if self.side:
+            words.append(SIDES[self.side])
+        return " ".join(filter(None, words))
+
+    def fits(self, code: int, origin: Cell | None, start: Pose, start_room: Array | None) -> bool:
+        """Return whether the words describe a thing.
+
+        Args:
+            code: The thing's code.
+            origin: Where it stood at the start, or None if it was not on the grid.
+            start: The agent's starting pose.
+            start_room: The mask of the starting room. Only a description with a side needs it.
+        """
+        if self.kind not in (None, kind_of(code)) or self.colour not in (None, colour_of(code)):
+            return False
+        if self.side is None:
+            return True
+        if start_room is None or origin is None:
+            return False
+        x, y = origin
+        start_x, start_y, heading = start
+        dx, dy = direction_of_side(heading, self.side)
+        return bool(start_room[y, x]) and (x - start_x) * dx + (y - start_y) * dy > 0
 
 
 @dataclass(frozen=True, slots=True, config=NO_EXTRAS)
 class Clause:
+    """One thing to do: go to, pick up or open `what`, or put it next to `beside`."""
+
     verb: Verb
     what: Description
     beside: Description | None = None
     strict: bool = False
-    """Picking up another thing, or toggling another door, loses."""
+    """Whether picking up another thing, or toggling another door, loses the episode."""
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _check_verb_fits(self) -> Self:
         if (self.verb == "put") != (self.beside is not None):
             raise ValueError("'put' needs a `beside`, and no other verb has one")
-        if self.verb != "go" and self.what.kind not in (
-            ("door",) if self.verb == "open" else (None, *PORTABLE)
-        ):
+        possible_kinds = ("door",) if self.verb == "open" else (None, *PORTABLE)
+        if self.verb != "go" and self.what.kind not in possible_kinds:
             raise ValueError(f"one cannot {VERBS[self.verb]} a {self.what}")
         return self
 
+    @property
+    def descriptions(self) -> tuple[Description, ...]:
+        """`what`, and then `beside` if there is one."""
+        return (self.what, self.beside) if self.beside else (self.what,)
 
+
+Mission = tuple[tuple[Clause, ...], ...]
+"""Stages to do in order, each with clauses to do in any order. With none, the aim is the goal square."""
 Stages = Sequence[Sequence[Clause]]
-"""One after the other, each with clauses to do in any order. With none, the aim is the goal square."""
-
-_THING = rf"(?:(?:the|an?) )?(?:({'|'.join(COLOURS)}) )?(\w+)(?: ({'|'.join(SIDES.values())}))?"
-_SAID: dict[str, Any] = {words: verb for verb, words in VERBS.items()} | {
-    "find": "go",
-    "walk to": "go",
-    "look for": "go",
-}
-_SAID |= {"take": "pick", "place": "put"}
-_CLAUSE = re.compile(rf"({'|'.join(_SAID)}) {_THING}(?: (?:next to|beside) {_THING})?")
+"""A `Mission` in any kind of sequence."""
 
 
-def read_mission(text: str) -> tuple[tuple[Clause, ...], ...]:
-    sentence = " ".join(text.lower().replace("gray", "grey").replace(",", " ").split()).rstrip(".")
-    sentence = sentence.removeprefix("please ").removeprefix("first ")
-    if re.search(r"\b(goal|square)\b", sentence):
-        return ()
-    first, after, second = sentence.partition(" after you ")
-    stages = [second, first] if after else re.split(" (?:and )?then ", sentence)
-    return tuple(tuple(map(_read_clause, stage.split(" and "))) for stage in stages)
+def clauses_of(stages: Stages) -> list[Clause]:
+    """Return all of a mission's clauses. A clause's index in this list is its number everywhere."""
+    return [clause for stage in stages for clause in stage]
 
 
-def _read_clause(text: str) -> Clause:
-    if (match := _CLAUSE.fullmatch(text)) is None:
-        raise InputError(f"cannot read {text!r:.80}: expected go to, pick up, open, or put ... next to")
+def stage_numbers(stages: Stages) -> list[int]:
+    """Return the stage of each clause, from 0."""
+    return [number for number, stage in enumerate(stages) for _ in stage]
 
-    def thing(colour: str, kind: str, side: str) -> Description:
-        sides = {words: side for side, words in SIDES.items()}
-        return Description(None if kind == "object" else kind, colour, sides.get(side))  # type: ignore[arg-type]
 
-    return Clause(
-        _SAID[match[1]], thing(*match.group(2, 3, 4)), thing(*match.group(5, 6, 7)) if match[6] else None
-    )
+def descriptions_of(stages: Stages) -> list[Description]:
+    """Return all of a mission's descriptions, in the order in which it names them."""
+    return [description for stage in stages for clause in stage for description in clause.descriptions]

@@ -10,33 +10,49 @@ from pydantic.dataclasses import dataclass
 
 from ...core.jit import Array
 from ..scenario import ANY_CASE, Scenario, digest, spelled
-from .cells import HEADINGS, KINDS, MARGIN, TERRAIN, WALL, Sort, code_of
-from .chart import Known, Pose, fits, start_room
-from .missions import NO_EXTRAS, PORTABLE, Clause, Colour, Description, known_kind
+from .cells import CODE_COUNT, KINDS, PORTABLE, TERRAIN, TYPES, WALL, CellType, code_of, is_walkable, type_of
+from .geometry import HEADINGS, MARGIN, Cell, Pose, with_margin
+from .masks import room_around
+from .missions import NO_EXTRAS, Clause, Colour, Description, check_kind, descriptions_of
 
-MAX_SIDE, MAX_THINGS = 512, 20_000
-Cell = tuple[int, int]
+MAX_SIDE = 512
+MAX_THINGS = 20_000
+Row = Annotated[str, spelled("[#.~Gg]+", "a row of # (wall), . (empty), ~ (lava) and G (goal)")]
 Line = Annotated[str, Field(max_length=300, pattern=r"^[^\p{Cc}\p{Zl}\p{Zp}]*$")]
+"""One line of text, with no control characters."""
 Stage = Annotated[tuple[Clause, ...], Field(min_length=1, max_length=2)]
 
-_CODES = np.zeros(128, np.uint8)
-_CODES[list(map(ord, TERRAIN))] = list(TERRAIN.values())
+_CODE_BY_LETTER = np.zeros(128, np.uint8)
+_CODE_BY_LETTER[list(map(ord, TERRAIN))] = list(TERRAIN.values())
+_LETTER_BY_CODE = np.full(CODE_COUNT, ord("."), np.uint8)
+_LETTER_BY_CODE[list(TERRAIN.values())] = list(map(ord, TERRAIN))
+_LAYOUT_LETTERS = {"wall": "#", "door": "D", "lava": "~"}
+_LAYOUT_LETTER_BY_TYPE = np.array([ord(_LAYOUT_LETTERS.get(kind, ".")) for kind in KINDS], np.uint8)
+_LAYOUT_LETTER_BY_CODE = _LAYOUT_LETTER_BY_TYPE.take(TYPES, mode="clip")
 
 
 @dataclass(frozen=True, slots=True, config=NO_EXTRAS)
 class Thing:
-    kind: Annotated[str, ANY_CASE, AfterValidator(known_kind)]
+    """A door, key, ball, box or piece of furniture, as it is at the start."""
+
+    kind: Annotated[str, ANY_CASE, AfterValidator(check_kind)]
     colour: Colour = "grey"
     at: Cell | None = None
-    """The column and row. What is held, or in a box, has none."""
+    """Its column and row, or None if it is held or in a box."""
     state: Annotated[Literal["open", "closed", "locked"], ANY_CASE] = "closed"
-    """Of a door."""
+    """For a door, whether it is open, closed or locked."""
     contains: Annotated[int, Field(ge=0)] | None = None
     """For a box, the index of the thing in it."""
 
     @property
     def code(self) -> int:
+        """The code of a cell that holds it."""
         return code_of(self.kind, self.colour, self.state)
+
+    @property
+    def origin(self) -> Cell | None:
+        """`at` in the coordinates of arrays, which count the margin."""
+        return with_margin(self.at) if self.at else None
 
 
 @dataclass(frozen=True, slots=True, config=NO_EXTRAS)
@@ -48,19 +64,23 @@ class Sign:
 
 
 class NavigationScenario(Scenario, frozen=True):
+    """A grid, the things in it, the agent's start and a mission. A cell is a column and a row, from 0."""
+
     world: Literal["navigation"] = "navigation"
-    grid: Annotated[
-        tuple[
-            Annotated[str, spelled("[#.~Gg]+", "a row of # (wall), . (empty), ~ (lava) and G (goal)")], ...
-        ],
-        Field(min_length=1, max_length=MAX_SIDE),
-    ]
+    grid: Annotated[tuple[Row, ...], Field(min_length=1, max_length=MAX_SIDE)]
+    """The terrain's rows, from the north: # is wall, . empty, ~ lava and G a goal square."""
     things: Annotated[tuple[Thing, ...], Field(max_length=MAX_THINGS)] = ()
+    """The doors, keys, balls, boxes and furniture. Other fields refer to them by index."""
     start: Cell
+    """The cell in which the agent starts."""
     heading: Annotated[Literal["east", "south", "west", "north"], ANY_CASE] = "east"
+    """The way that it faces at the start."""
     held: Annotated[int, Field(ge=0)] | None = None
+    """The index of the thing that it holds at the start."""
     stages: Annotated[tuple[Stage, ...], Field(max_length=2)] = ()
+    """The mission. With no stages, the aim is to step on a goal square."""
     see_through: bool = False
+    """Whether the agent sees through walls and doors."""
     minigrid: bool = False
     """As in MiniGrid: a slower win pays less, and "go to" means where a thing was at the last drop."""
     jammed: Cell | None = None
@@ -70,95 +90,119 @@ class NavigationScenario(Scenario, frozen=True):
     noise: Annotated[int, Field(ge=0, lt=2**31)] = 0
     """Unless it is 0, it seeds which of the cells two or more ahead each view leaves out."""
     signs: Annotated[tuple[Sign, ...], Field(max_length=100)] = ()
+    """Signs to be read. They are not the user's words."""
     clarification: Line = ""
     """What the user means by the first thing in an ambiguous instruction."""
 
     @model_validator(mode="after")
-    def _refers_to_itself(self) -> Self:
+    def _check_consistency(self) -> Self:
+        self._check_cells()
+        self._check_start_and_jam()
+        self._check_things_off_the_grid()
+        self._check_mission()
+        return self
+
+    def _check_cells(self) -> None:
         width, height = len(self.grid[0]), len(self.grid)
         if width > MAX_SIDE or any(len(row) != width for row in self.grid):
             raise ValueError(f"the grid's rows must be equally long, and at most {MAX_SIDE}")
-        places = [thing.at for thing in self.things if thing.at]
-        for x, y in filter(None, [self.start, *places, self.glitch, *(sign.at for sign in self.signs)]):
+        occupied = [thing.at for thing in self.things if thing.at]
+        named = [self.start, *occupied, self.glitch, *(sign.at for sign in self.signs)]
+        for x, y in filter(None, named):
             if not (0 <= x < width and 0 <= y < height):
                 raise ValueError(f"{(x, y)} is outside the grid of {width} by {height}")
-        if covered := [
-            (x, y) for (x, y), count in Counter(places).items() if count > 1 or self.grid[y][x] != "."
-        ]:
-            raise ValueError(f"a thing needs an empty cell to itself, and {covered[0]} is not one")
-        if not Sort.EMPTY <= self._cells.item(self.pose[1::-1]) >> 3 <= Sort.LAVA:
+        for (x, y), count in Counter(occupied).items():
+            if count > 1 or self.grid[y][x] != ".":
+                raise ValueError(f"a thing needs an empty cell to itself, and {(x, y)} is not one")
+
+    def _check_start_and_jam(self) -> None:
+        x, y = with_margin(self.start)
+        if not is_walkable(self._cells.item(y, x)):
             raise ValueError(f"the agent cannot stand at {self.start}")
-        if self.jammed and not any(
-            thing.at == self.jammed and thing.code >> 3 == Sort.CLOSED for thing in self.things
-        ):
-            raise ValueError(f"there is no closed door at {self.jammed} to be jammed")
-        stowed = [
-            index for index in (self.held, *(thing.contains for thing in self.things)) if index is not None
-        ]
-        if sorted(stowed) != [index for index, thing in enumerate(self.things) if not thing.at]:
+        if self.jammed:
+            closed_doors = [thing.at for thing in self.things if type_of(thing.code) == CellType.CLOSED_DOOR]
+            if self.jammed not in closed_doors:
+                raise ValueError(f"there is no closed door at {self.jammed} to be jammed")
+
+    def _check_things_off_the_grid(self) -> None:
+        held_or_boxed = [thing.contains for thing in self.things if thing.contains is not None]
+        if self.held is not None:
+            held_or_boxed.append(self.held)
+        off_the_grid = [index for index, thing in enumerate(self.things) if not thing.at]
+        if sorted(held_or_boxed) != off_the_grid:
             raise ValueError("each thing must be in exactly one place: at a cell, held, or in a box")
-        if any(self.things[index].kind not in PORTABLE for index in stowed):
+        if any(self.things[index].kind not in PORTABLE for index in held_or_boxed):
             raise ValueError("only a key, ball or box can be held or be in a box")
         if any(thing.contains is not None and thing.kind != "box" for thing in self.things):
             raise ValueError("only a box can contain anything")
-        for description in (one for stage in self.stages for c in stage for one in (c.what, c.beside) if one):
-            if not (meant := self.meant_by(description)) or max(meant) >= len(self.things):
+
+    def _check_mission(self) -> None:
+        for description in descriptions_of(self.stages):
+            meant = self.meant_by(description)
+            if not meant or max(meant) >= len(self.things):
                 raise ValueError(f"there is no {description}")
-        return self
 
     @property
     def pose(self) -> Pose:
-        """At the start, counting the margin."""
-        return self.start[0] + MARGIN, self.start[1] + MARGIN, HEADINGS.index(self.heading)
+        """The agent's starting pose in the coordinates of arrays, which count the margin."""
+        x, y = self.start
+        return x + MARGIN, y + MARGIN, HEADINGS.index(self.heading)
 
     def cells(self) -> Array:
-        """The codes, with a margin of wall."""
+        """Return a new uint8 array of the cells' codes at the start, with a margin of wall on every side."""
         return self._cells.copy()
 
     @cached_property
     def _cells(self) -> Array:
-        letters = np.frombuffer("".join(self.grid).upper().encode(), np.uint8).reshape(len(self.grid), -1)
-        cells = np.zeros([side + 2 * MARGIN for side in letters.shape], np.uint8)
-        cells[MARGIN:-MARGIN, MARGIN:-MARGIN] = _CODES.take(letters)
+        width, height = len(self.grid[0]), len(self.grid)
+        letters = np.frombuffer("".join(self.grid).upper().encode(), np.uint8).reshape(height, width)
+        cells = np.zeros((height + 2 * MARGIN, width + 2 * MARGIN), np.uint8)
+        cells[MARGIN:-MARGIN, MARGIN:-MARGIN] = _CODE_BY_LETTER.take(letters)
         for thing in self.things:
             if thing.at:
-                cells[thing.at[1] + MARGIN, thing.at[0] + MARGIN] = thing.code
+                x, y = thing.at
+                cells[y + MARGIN, x + MARGIN] = thing.code
         return cells
 
     def meant_by(self, description: Description) -> tuple[int, ...]:
+        """Return the indices of the things that fit a description at the start."""
         if description.things is not None:
             return description.things
-        pose = self.pose
-        room = start_room(self._cells, pose) if description.side else None
-        return tuple(
-            index
-            for index, thing in enumerate(self.things)
-            if description.kind in (None, thing.kind)
-            and fits(description, Known(thing.code, None, padded(thing.at)), pose, room)
-        )
+        start = self.pose
+        start_room = room_around(self._cells, start[:2]) if description.side else None
+        meant = []
+        for index, thing in enumerate(self.things):
+            if description.kind not in (None, thing.kind):
+                continue  # A short cut, which rules out most.
+            if description.fits(thing.code, thing.origin, start, start_room):
+                meant.append(index)
+        return tuple(meant)
 
     @cached_property
     def layout_id(self) -> str:
-        cells = self.cells()[MARGIN:-MARGIN, MARGIN:-MARGIN]
-        if self.jammed:
-            cells[self.jammed[::-1]] = WALL
-        return layout_id(cells)
+        """A hash of where the walls, doors and lava are, the same however the grid is turned or mirrored."""
+        return layout_id_of(self._cells[MARGIN:-MARGIN, MARGIN:-MARGIN], self.jammed)
 
     def shown_refusal(self, reason: str) -> str:
-        """MiniGrid never says that an action did nothing."""
+        """Return the reason, or "" in an imported level: MiniGrid never says that an action did nothing."""
         return "" if self.minigrid else reason
 
 
-def padded(cell: Cell | None) -> Cell | None:
-    return (cell[0] + MARGIN, cell[1] + MARGIN) if cell else None
+def grid_rows(cells: Array) -> tuple[str, ...]:
+    """Return a scenario's `grid` for codes that have no margin. The cell of a thing becomes empty."""
+    letters = _LETTER_BY_CODE.take(cells).tobytes().decode()
+    width = cells.shape[1]
+    return tuple(letters[first : first + width] for first in range(0, len(letters), width))
 
 
-_SHAPES = np.array([ord({"wall": "#", "door": "D", "lava": "~"}.get(kind, ".")) for kind in KINDS], np.uint8)
-
-
-def layout_id(cells: Array) -> str:
-    """A hash of where the walls, doors and lava are, the same however the grid is turned or mirrored."""
-    shapes = _SHAPES.take(cells >> 3)
-    turned = [grid[::down, ::across] for grid in (shapes, shapes.T) for down in (1, -1) for across in (1, -1)]
-    width, letters = min((grid.shape[1], grid.tobytes()) for grid in turned)
+def layout_id_of(cells: Array, jammed: Cell | None = None) -> str:
+    """Return the layout id of codes that have no margin. A jammed door counts as the wall that it was."""
+    layout = _LAYOUT_LETTER_BY_CODE.take(cells)
+    if jammed:
+        x, y = jammed
+        layout[y, x] = _LAYOUT_LETTER_BY_CODE[WALL]
+    symmetries = []
+    for grid in (layout, layout.T):
+        symmetries += [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
+    width, letters = min((grid.shape[1], grid.tobytes()) for grid in symmetries)
     return digest(f"{width} {letters.decode()}")

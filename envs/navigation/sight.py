@@ -1,69 +1,96 @@
-"""The kernels that work out which cells are in sight, and remember which have been."""
+"""Kernels that work out which cells the agent sees, as MiniGrid does, and remember which it has seen.
+
+The view is worked out a row at a time, from the agent's own. A set of a row's columns is kept as bits.
+"""
 
 import numpy as np
 
 from ...core.jit import Array, inlined
-from .arrays import VIEW, Grids, Trail, code_at
-from .cells import ACROSS, DOWN, Sort
+from .arrays import GridArrays, Trail, code_at, mark_trail
+from .bits import bit, bit_if, first_bits
+from .cells import blocks_view
+from .geometry import AGENT_COLUMN, DX, DY, SOUTH, VIEW_SIZE, WEST, cell_in_view, is_vertical
+
+_WHOLE_ROW = first_bits(VIEW_SIZE)
+_COLUMN_SETS = _WHOLE_ROW + 1
+_VISIBLE, _LIT_BEYOND = 0, 1
+_FIRST_NOISY_ROW = 2
+_HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
-def _light() -> Array:
-    """For a row's lit and clear cells, as bits: all that is visible in it, and what that lights in the next.
+def _light_table() -> Array:
+    """Work out how light spreads in a row, for every set of lit columns and every set of clear ones.
 
-    Light spreads to the right and then to the left, and from each clear cell into the row beyond.
+    It spreads from a lit, clear cell to its neighbour, first rightwards and then leftwards. Each time it
+    also lights the cells beyond those two.
     """
-    lit, clear = np.indices((128, 128))
-    beyond = np.zeros_like(lit)
-    for source, target in [(i, i + 1) for i in range(VIEW - 1)] + [
-        (i, i - 1) for i in range(VIEW - 1, 0, -1)
-    ]:
-        spreads = (lit & clear) >> source & 1
-        lit |= spreads << target
-        beyond |= spreads << target | spreads << source
-    return np.stack([lit, beyond], axis=-1).astype(np.uint8)
+    lit, clear = np.indices((_COLUMN_SETS, _COLUMN_SETS))
+    lit_beyond = np.zeros_like(lit)
+    rightwards = [(column, column + 1) for column in range(VIEW_SIZE - 1)]
+    leftwards = [(column, column - 1) for column in range(VIEW_SIZE - 1, 0, -1)]
+    for source, neighbour in rightwards + leftwards:
+        spreads = lit & clear & bit(source) != 0
+        lit[spreads] |= bit(neighbour)
+        lit_beyond[spreads] |= bit(neighbour) | bit(source)
+    return np.stack([lit, lit_beyond], axis=-1).astype(np.uint8)
 
 
-_LIGHT = _light()
-_MIRRORED = np.array([int(f"{bits:07b}"[::-1], 2) for bits in range(128)], np.uint8)
-
-
-@inlined
-def code_in_view(grid: Grids, x: int, y: int, heading: int, ahead: int, column: int) -> int:
-    across, down = ACROSS[heading], DOWN[heading]
-    return code_at(grid, x + ahead * across - (column - 3) * down, y + ahead * down + (column - 3) * across)
+_LIGHT = _light_table()
+"""uint8 (128, 128, 2): by a row's lit and clear columns, its visible ones and those lit in the next row."""
+_MIRRORED = np.array([int(f"{row:0{VIEW_SIZE}b}"[::-1], 2) for row in range(_COLUMN_SETS)], np.uint8)
+"""uint8 (128,): each set of columns with left and right swapped."""
 
 
 @inlined
-def mark(plane: Array, line: int, first: int, bits: int) -> None:
-    shifted = bits << (first & 7)
-    plane[np.uint32(line), np.uint32(first >> 3)] |= shifted & 0xFF
-    plane[np.uint32(line), np.uint32((first >> 3) + 1)] |= shifted >> 8
+def code_in_view(grid: GridArrays, x: int, y: int, heading: int, ahead: int, column: int) -> int:
+    """Return the code at a row and column of the view from a pose, whether or not it is visible."""
+    cell_x, cell_y = cell_in_view(x, y, DX[heading], DY[heading], ahead, column - AGENT_COLUMN)
+    return code_at(grid, cell_x, cell_y)
 
 
 @inlined
-def _missed(seed: int) -> int:
-    """Bits of which a quarter are set, by a multiplicative hash."""
-    mixed = seed * 0x2545F4914F6CDD1D
-    mixed = (mixed ^ mixed >> 32) * 0x2545F4914F6CDD1D
-    return mixed >> 48 & mixed >> 56 & 127
-
-
-@inlined
-def look(grid: Grids) -> None:
+def update_sight(grid: GridArrays) -> None:
+    """Set `agent.sight` for the agent's pose, and add what it sees to the trail."""
     agent = grid.agent
-    x, y, heading, lit = agent.x, agent.y, agent.heading, 1 << 3
-    for ahead in range(VIEW):
-        visible = 127
-        if not grid.about.see_through:
-            clear = 0
-            for column in range(VIEW):
-                clear |= (code_in_view(grid, x, y, heading, ahead, column) >> 3 > Sort.LOCKED) << column
-            visible, lit = _LIGHT[lit, clear, 0], _LIGHT[lit, clear, 1]
-        if grid.about.noise and ahead > 1:
-            visible &= ~_missed(grid.about.noise + (((y << 10 | x) << 2 | heading) << 3 | ahead))
+    x, y, heading = agent.x, agent.y, agent.heading
+    lit = bit(AGENT_COLUMN)
+    for ahead in range(VIEW_SIZE):
+        visible = _WHOLE_ROW
+        if not grid.settings.see_through:
+            clear = _clear_columns(grid, x, y, heading, ahead)
+            visible = _LIGHT[lit, clear, _VISIBLE]
+            lit = _LIGHT[lit, clear, _LIT_BEYOND]
+        if grid.settings.noise and ahead >= _FIRST_NOISY_ROW:
+            visible &= ~_columns_lost_to_noise(grid.settings.noise, x, y, heading, ahead)
         agent.sight[ahead] = visible
-        in_order = _MIRRORED[visible] if heading == 1 or heading == 2 else visible
-        if heading & 1:
-            mark(grid.trail[Trail.SEEN_BY_ROW.value], y + ahead * DOWN[heading], x - 3, in_order)
-        else:
-            mark(grid.trail[Trail.SEEN_BY_COLUMN.value], x + ahead * ACROSS[heading], y - 3, in_order)
+        _mark_seen(grid, x, y, heading, ahead, visible)
+
+
+@inlined
+def _clear_columns(grid: GridArrays, x: int, y: int, heading: int, ahead: int) -> int:
+    """Return the columns of a row that let light through."""
+    clear = 0
+    for column in range(VIEW_SIZE):
+        code = code_in_view(grid, x, y, heading, ahead, column)
+        clear |= bit_if(not blocks_view(code), column)
+    return clear
+
+
+@inlined
+def _columns_lost_to_noise(seed: int, x: int, y: int, heading: int, ahead: int) -> int:
+    """Return a quarter of a row's columns, on average. A hash picks them, so a pose always loses the same."""
+    row_number = ((y * 1024 + x) * 4 + heading) * 8 + ahead  # Different for each row of each pose.
+    mixed = (seed + row_number) * _HASH_MULTIPLIER
+    mixed = (mixed ^ (mixed >> 32)) * _HASH_MULTIPLIER
+    return (mixed >> 48) & (mixed >> 56) & _WHOLE_ROW  # Each of the two top bytes keeps half.
+
+
+@inlined
+def _mark_seen(grid: GridArrays, x: int, y: int, heading: int, ahead: int, visible: int) -> None:
+    # Facing south or west, the view's columns run against the grid's coordinates.
+    if SOUTH <= heading <= WEST:
+        visible = _MIRRORED[visible]
+    if is_vertical(heading):
+        mark_trail(grid.trail[Trail.SEEN_BY_ROW.value], y + ahead * DY[heading], x - AGENT_COLUMN, visible)
+    else:
+        mark_trail(grid.trail[Trail.SEEN_BY_COLUMN.value], x + ahead * DX[heading], y - AGENT_COLUMN, visible)

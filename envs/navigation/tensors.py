@@ -1,38 +1,86 @@
-"""The tensor view: MiniGrid's image and direction, and the mission as numbers."""
+"""The tensor view: MiniGrid's image and direction, the mission as numbers, and the action mask."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from gymnasium import spaces
 
-from ...core.jit import Array
+from ...core.jit import Array, hot_kernel, inlined
 from . import rules
-from .arrays import VIEW, Grids, Move
-from .text import REFUSALS
-
-_MOVES = len(Move)
+from .arrays import CLAUSE_SIZE, MISSION_SIZE, NOTHING, GridArrays, grid_in_slot
+from .bits import has_bit
+from .cells import EMPTY, IMAGE_CHANNELS, MINIGRID_ENCODING, UNKNOWN
+from .geometry import AGENT_COLUMN, HEADINGS, VIEW_SIZE
+from .moves import MOVE_COUNT, REFUSALS, Refusal
+from .sight import code_in_view
 
 
 class NavigationTensors:
+    """The spaces of the tensor view, and its step and observation for a batch of grids."""
+
     refusals: Sequence[str] = REFUSALS
 
     def __init__(self) -> None:
         self.observation_space = spaces.Dict(
-            direction=spaces.Discrete(4),
-            image=spaces.Box(0, 255, (VIEW, VIEW, 3), np.uint8),
-            mission=spaces.Box(0, 255, (32,), np.uint8),
+            direction=spaces.Discrete(len(HEADINGS)),
+            image=spaces.Box(0, 255, (VIEW_SIZE, VIEW_SIZE, IMAGE_CHANNELS), np.uint8),
+            mission=spaces.Box(0, 255, (MISSION_SIZE,), np.uint8),
         )
-        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(_MOVES)
+        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(MOVE_COUNT)
 
-    def admit(self, arrays: Grids) -> None:
-        """The view is of one size, so every scenario fits."""
+    def admit(self, arrays: GridArrays) -> None:
+        """Accept any scenario, since the view's size does not depend on the grid's."""
 
-    def step(self, arrays: Grids, status: Array, actions: Array) -> None:
+    def step(self, arrays: GridArrays, status: Array, actions: Array) -> None:
+        """Play one action in each grid, and write the outcomes to `status`."""
         rules.step(arrays, status, actions)
 
-    def observe(self, arrays: Grids) -> tuple[dict[str, Array], Array]:
-        count = len(arrays.agent)
-        images, missions = np.zeros((count, VIEW, VIEW, 3), np.uint8), np.zeros((count, 32), np.uint8)
-        headings, masks = np.empty(count, np.int64), np.empty((count, _MOVES), np.int8)
-        rules.observe(arrays, images, headings, missions, masks)
+    @staticmethod
+    def observe(arrays: GridArrays) -> tuple[dict[str, Array], Array]:
+        """Return new arrays of observations, and of action masks."""
+        batch = len(arrays.agent)
+        images = np.zeros((batch, VIEW_SIZE, VIEW_SIZE, IMAGE_CHANNELS), np.uint8)
+        headings = np.empty(batch, np.int64)
+        missions = np.zeros((batch, MISSION_SIZE), np.uint8)
+        masks = np.empty((batch, MOVE_COUNT), np.int8)
+        _observe(arrays, images, headings, missions, masks)
         return {"direction": headings, "image": images, "mission": missions}, masks
+
+
+@hot_kernel
+def _observe(grids: GridArrays, images: Array, headings: Array, missions: Array, masks: Array) -> None:
+    """Fill in each grid's observation and mask. `images` and `missions` must start as zeros."""
+    for slot in range(len(images)):
+        grid = grid_in_slot(grids, slot)
+        agent = grid.agent
+        _fill_image(grid, images[slot])
+        headings[slot] = agent.heading
+        for clause in range(grid.settings.clause_count):
+            for column in range(CLAUSE_SIZE):
+                missions[slot, CLAUSE_SIZE * clause + column] = grid.settings.mission[clause, column]
+        front = code_in_view(grid, agent.x, agent.y, agent.heading, 1, AGENT_COLUMN)
+        for move in range(MOVE_COUNT):
+            masks[slot, move] = rules.refusal_of(grid, move, front) == Refusal.NONE
+
+
+@inlined
+def _fill_image(grid: GridArrays, image: Array) -> None:
+    agent = grid.agent
+    x, y, heading = agent.x, agent.y, agent.heading
+    for ahead in range(VIEW_SIZE):
+        visible = agent.sight[ahead]
+        if not visible:
+            continue  # Zeros already mean "unknown".
+        for column in range(VIEW_SIZE):
+            code = code_in_view(grid, x, y, heading, ahead, column) if has_bit(visible, column) else UNKNOWN
+            _write_cell(image, ahead, column, code)
+    # The agent's own cell shows what it holds.
+    held_code = EMPTY if agent.held == NOTHING else grid.things[agent.held].code
+    _write_cell(image, 0, AGENT_COLUMN, held_code)
+
+
+@inlined
+def _write_cell(image: Array, ahead: int, column: int, code: int) -> None:
+    """MiniGrid's images are indexed by column, and then by row from the farthest."""
+    for channel in range(IMAGE_CHANNELS):
+        image[column, VIEW_SIZE - 1 - ahead, channel] = MINIGRID_ENCODING[np.uint8(code), channel]

@@ -1,222 +1,186 @@
-"""The text view and the facts view. In both, a command is refused or becomes one or more moves."""
+"""The text view: describes what is in sight, and turns a typed command into moves."""
 
 import re
-from collections.abc import Sequence
-
-import numpy as np
 
 from ...core.jit import Array
 from ...core.questions import is_question
-from ...planners.plan_parser import read_step
-from ...planners.task import format_fact
-from . import rules
-from .arrays import VIEW, Grids, Move
-from .cells import AHEAD, EMPTY, HEADINGS, LAVA, MARGIN, UNKNOWN, WALL, Sort, kind_of, name_of
-from .chart import Chart, having
-from .missions import VERBS
-from .packing import chart_of, seen_cells
+from .arrays import GridArrays
+from .cells import DOOR_STATES, EMPTY, LAVA, UNKNOWN, WALL, CellType, is_door, name_of, type_of
+from .geometry import AGENT_COLUMN, HEADINGS
+from .grid_map import GridMap
+from .masks import of_type
+from .moves import COMMANDS, FAILED, REFUSALS, Move
+from .playing import ask_user, legal_moves, play_moves
 from .scenario import NavigationScenario
-from .symbols import Places, goal_of
+from .unpacking import codes_in_view, held_code, seen_cells, seen_map, signs_in_view
 
-COMMANDS = ("turn left", "turn right", "go forward", "pick up", "drop", "toggle", "wait")
-REFUSALS = (
-    "",
-    "Something is in the way.",
-    "There is nothing in front of you to pick up.",
-    "You are carrying something already.",
-    "You are carrying nothing.",
-    "The cell in front of you is not empty.",
-    "There is no door or box in front of you.",
-    "The door is locked. You need the key of its colour.",
-)
-FAILED = "Your move fails."
 LETTERS = {WALL: "#", EMPTY: ".", LAVA: "~", UNKNOWN: "?"}
-"""Anything else is an "o", and is named in words."""
+"""How terrain is drawn. Anything else is an "o", and is named in words."""
 _USAGE = f"{', '.join(COMMANDS)}, or go to a thing that you have seen"
-LEGEND = (
+_LEGEND = (
     "Each map looks ahead from you (^): # wall, . floor, ~ lava, o a thing, ? out of sight.\n"
     f"Commands: {_USAGE}."
 )
-_SPOKEN = {command: Move(number) for number, command in enumerate(COMMANDS)} | {
-    **dict.fromkeys(["left"], Move.LEFT),
-    **dict.fromkeys(["right"], Move.RIGHT),
-    **dict.fromkeys(["forward", "move forward", "step forward", "go ahead"], Move.FORWARD),
-    **dict.fromkeys(["pickup", "pick it up", "take"], Move.PICK_UP),
-    **dict.fromkeys(["put down", "drop it"], Move.DROP),
-    **dict.fromkeys(["done"], Move.WAIT),
+_MAX_COMMAND_LENGTH = 200
+_MOVE_BY_WORDS = {
+    **dict(zip(COMMANDS, Move, strict=True)),
+    "left": Move.LEFT,
+    "right": Move.RIGHT,
+    "forward": Move.FORWARD,
+    "move forward": Move.FORWARD,
+    "step forward": Move.FORWARD,
+    "go ahead": Move.FORWARD,
+    "pickup": Move.PICK_UP,
+    "pick it up": Move.PICK_UP,
+    "take": Move.PICK_UP,
+    "put down": Move.DROP,
+    "drop it": Move.DROP,
+    "done": Move.WAIT,
 }
 
 
-def in_view(grids: Grids) -> list[list[int]]:
-    """The codes in sight: a row for each distance ahead, from left to right."""
-    sight, x, y, heading, *_ = grids.agent.item()
-    (across, down), cell = AHEAD[heading], grids.cells[0].item
-    return [
-        [
-            cell(y + ahead * down + right * across, x + ahead * across - right * down)
-            if bits >> right + 3 & 1
-            else UNKNOWN
-            for right in range(-3, 4)
-        ]
-        for ahead, bits in enumerate(sight[:VIEW].tolist())
-    ]
-
-
-def legal_moves(grids: Grids) -> list[Move]:
-    mask = np.zeros((1, len(Move)), np.int8)
-    rules.observe(
-        grids,
-        np.zeros((1, VIEW, VIEW, 3), np.uint8),
-        np.zeros(1, np.int64),
-        np.zeros((1, 32), np.uint8),
-        mask,
-    )
-    return [move for move in Move if mask[0, move]]
-
-
-def play(grids: Grids, status: Array, moves: Sequence[Move]) -> bool:
-    """Return whether a move failed, which ends the walk."""
-    return rules.follow(grids, status, np.array(moves, np.int64))[1]
-
-
-def ask(grids: Grids, status: Array) -> None:
-    """A question takes a step, as waiting does."""
-    grids.agent["asked"] = 1
-    play(grids, status, [Move.WAIT])
-
-
-def signs_in_sight(scenario: NavigationScenario, grids: Grids) -> list[str]:
-    sight, x, y, heading, *_ = grids.agent.item()
-    (across, down), found = AHEAD[heading], []
-    for sign in scenario.signs:
-        east, south = sign.at[0] + MARGIN - x, sign.at[1] + MARGIN - y
-        ahead, right = east * across + south * down, south * across - east * down
-        if 0 <= ahead < VIEW and abs(right) <= 3 and sight[ahead] >> right + 3 & 1:
-            found.append(f'A sign says: "{sign.text}"')
-    return found
-
-
 class TextView:
+    """One scenario in text. It keeps no state: that is all in the arrays."""
+
     def __init__(self, scenario: NavigationScenario) -> None:
         self.scenario = scenario
 
-    def opening(self, arrays: Grids) -> str:
-        return f"{LEGEND}\n\n{self._describe(arrays)}\n\nYour task is to: {self.scenario.instruction}"
+    def opening(self, arrays: GridArrays) -> str:
+        """Return the first observation: the legend, what is in sight, and the task."""
+        return f"{_LEGEND}\n\n{self._describe(arrays)}\n\nYour task is to: {self.scenario.instruction}"
 
-    def commands(self, arrays: Grids) -> dict[str, list[Move]]:
-        chart = chart_of(self.scenario, arrays, only_seen=True)
-        found: dict[str, list[Move]] = {COMMANDS[move]: [move] for move in legal_moves(arrays)}
-        for name, cells in _landmarks(chart).items():
-            if walk := chart.face(cells, Move.FORWARD if name.endswith("goal") else None):
-                found[f"go to the {name}"] = walk
-        return found if self.scenario.minigrid else found | {"ask": []}
+    def commands(self, arrays: GridArrays) -> dict[str, list[Move]]:
+        """Return the commands that would not be refused, each with its moves."""
+        commands = {COMMANDS[move]: [move] for move in legal_moves(arrays)}
+        grid_map = seen_map(self.scenario, arrays)
+        for name, mask in _landmarks(grid_map).items():
+            last_move = Move.FORWARD if name.endswith("goal") else None
+            walk = grid_map.walk_to_face(mask, last_move)
+            if walk:
+                commands[f"go to the {name}"] = walk
+        if not self.scenario.minigrid:
+            commands["ask"] = []
+        return commands
 
     def step(
-        self, arrays: Grids, status: Array, command: str, admissible: dict[str, list[Move]]
+        self, arrays: GridArrays, status: Array, command: str, admissible: dict[str, list[Move]]
     ) -> tuple[str, str]:
-        words = re.findall("[a-z]+", command[:200].lower().replace("gray", "grey"))
-        said = " ".join(word for word in words if word not in ("the", "a", "an")).removeprefix("action ")
-        if (move := _SPOKEN.get(said)) is not None:
-            failed = play(arrays, status, [move])
-            why = REFUSALS[status["refusal"].item()]
-            return f"{FAILED if failed else why}\n{self._describe(arrays)}".lstrip(), why
+        """Carry out any string. Return the observation, and why the command was refused (or "")."""
+        words = _normalised(command)
+        if words in _MOVE_BY_WORDS:
+            return self._make_move(arrays, status, _MOVE_BY_WORDS[words])
         if is_question(command) and "ask" in admissible:
-            ask(arrays, status)
-            meant = self.scenario.clarification
-            answer = f"I mean {meant}." if meant else "It is just as I said."
-            return f'The user says: "{answer}"\n{self._describe(arrays)}', ""
-        if not said.startswith("go to "):
-            why = f"That is not a command. Say {_USAGE}."
-            return why, why
+            return self._answer_question(arrays, status), ""
+        if words.startswith("go to "):
+            wanted = words.removeprefix("go to ").removesuffix(" square")
+            return self._go_to(arrays, status, wanted, admissible)
+        return _refused(f"That is not a command. Say {_USAGE}.")
 
-        chart = chart_of(self.scenario, arrays, only_seen=True)
-        wanted = said.removeprefix("go to ").removesuffix(" square")
-        names = [name for name in _landmarks(chart) if wanted in (name, name.rpartition(" ")[2])]
-        if len(names) != 1:
-            why = f"Say which you mean: {' or '.join(names)}." if names else f"You have seen no {wanted}."
-        elif (walk := admissible.get(f"go to the {names[0]}")) is None:
-            there = _landmarks(chart)[names[0]][chart.front[::-1]]
-            why = (
-                f"You are facing the {names[0]} already."
-                if there
-                else f"You know no open way to the {names[0]}."
-            )
-        else:
-            before = seen_cells(arrays)
-            failed = play(arrays, status, walk)
-            passed = set(arrays.cells[0][seen_cells(arrays) & ~before].tolist()).difference(
-                LETTERS, *in_view(arrays)
-            )
-            news = f"On the way you saw {', '.join(sorted(map(_a, passed)))}.\n" if passed else ""
-            return news + f"{FAILED}\n" * failed + self._describe(arrays), ""
-        return why, why
+    def _make_move(self, grids: GridArrays, status: Array, move: Move) -> tuple[str, str]:
+        failed = play_moves(grids, status, [move])
+        refusal = REFUSALS[status["refusal"].item()]
+        outcome = FAILED if failed else refusal
+        return f"{outcome}\n{self._describe(grids)}".lstrip(), refusal
 
-    def _describe(self, grids: Grids) -> str:
-        _, _, _, heading, held, *_ = grids.agent.item()
-        rows = in_view(grids)
-        things = [
-            f"{_a(code)} at {ahead} ahead"
-            + (f", {abs(right)} {'right' if right > 0 else 'left'}" if right else "")
-            for ahead, row in enumerate(rows)
-            for right, code in enumerate(row, -3)
-            if code not in LETTERS and (ahead or right)
-        ]
-        picture = [[LETTERS.get(code, "o") for code in row] for row in rows]
-        picture[0][3] = "^"
-        carried = _a(grids.things["code"].item(held)) if held >= 0 else "nothing"
-        first = (
-            f"You face {HEADINGS[heading]} and carry {carried}. You see {'; '.join(things) or 'no objects'}."
-        )
-        return "\n".join([first, *signs_in_sight(self.scenario, grids), *map("".join, picture[::-1])])
+    def _answer_question(self, grids: GridArrays, status: Array) -> str:
+        ask_user(grids, status)
+        meant = self.scenario.clarification
+        answer = f"I mean {meant}." if meant else "It is just as I said."
+        return f'The user says: "{answer}"\n{self._describe(grids)}'
 
-
-def _a(code: int) -> str:
-    state = f" ({Sort(code >> 3).name.lower()})" if kind_of(code) == "door" else ""
-    return f"a {name_of(code)}{state}"
-
-
-def _landmarks(chart: Chart) -> dict[str, Array]:
-    """The cells of the things seen so far, by name."""
-    found: dict[str, Array] = {}
-    for code in sorted(
-        set(chart.cells[~having(chart.cells, Sort.WALL, Sort.UNKNOWN, Sort.EMPTY, Sort.LAVA)].tolist())
-    ):
-        found[name_of(code)] = found.get(name_of(code), False) | (chart.cells == code)
-    return found
-
-
-class FactsView:
-    """The facts view: all that was seen so far, as places and things, and the domain's actions."""
-
-    def __init__(self, scenario: NavigationScenario) -> None:
-        self.scenario = scenario
-
-    def _known(self, grids: Grids) -> tuple[Places, dict[tuple[str, ...], None]]:
-        places = Places(chart := chart_of(self.scenario, grids, only_seen=True))
-        mission = list(places.mission(self.scenario.stages, chart.meant_by))
-        if self.scenario.clarification and not grids.agent["asked"].item():
-            vague = [(f"wants-{verb}", "clause0") for verb in VERBS]
-            mission = [("unclear",), *(fact for fact in mission if fact[:2] not in vague)]
-        return places, dict.fromkeys([*places.facts(), *mission])
-
-    def opening(self, arrays: Grids) -> str:
-        goal = goal_of(range(sum(map(len, self.scenario.stages))))
-        return "\n".join([*sorted(map(format_fact, self._known(arrays)[1])), goal])
-
-    def commands(self, arrays: Grids) -> dict[str, list[Move]]:
-        places, facts = self._known(arrays)
-        found = {
-            format_fact(action): moves for action in places.actions(facts) if (moves := places.moves(action))
-        }
-        return found if self.scenario.minigrid else found | {"(ask)": []}
-
-    def step(
-        self, arrays: Grids, status: Array, command: str, admissible: dict[str, list[Move]]
+    def _go_to(
+        self, grids: GridArrays, status: Array, wanted: str, admissible: dict[str, list[Move]]
     ) -> tuple[str, str]:
-        action = read_step(command)
-        if action[:1] == ("ask",) and "(ask)" in admissible:
-            ask(arrays, status)
-            return self.opening(arrays), ""
-        moves = admissible.get(format_fact(action), [])
-        play(arrays, status, moves)
-        return self.opening(arrays), "" if moves else "That is not an action that can be taken here."
+        """Walk to a thing that is given by its name ("red door") or by its kind alone ("door")."""
+        grid_map = seen_map(self.scenario, grids)
+        landmarks = _landmarks(grid_map)
+        names = [name for name in landmarks if wanted in (name, name.split()[-1])]
+        if not names:
+            return _refused(f"You have seen no {wanted}.")
+        if len(names) > 1:
+            return _refused(f"Say which you mean: {' or '.join(names)}.")
+        (name,) = names
+        walk = admissible.get(f"go to the {name}")
+        if walk is not None:
+            return self._walk(grids, status, walk), ""
+        x, y = grid_map.front
+        if landmarks[name][y, x]:
+            return _refused(f"You are facing the {name} already.")
+        return _refused(f"You know no open way to the {name}.")
+
+    def _walk(self, grids: GridArrays, status: Array, walk: list[Move]) -> str:
+        """Play a walk. The observation also names what was first seen on the way and is now out of sight."""
+        seen_before = seen_cells(grids)
+        failed = play_moves(grids, status, walk)
+        newly_seen = set(grids.cells[0][seen_cells(grids) & ~seen_before].tolist())
+        passed = newly_seen.difference(LETTERS, *codes_in_view(grids))
+        lines = []
+        if passed:
+            lines.append(f"On the way you saw {', '.join(sorted(map(_noun_phrase, passed)))}.")
+        if failed:
+            lines.append(FAILED)
+        lines.append(self._describe(grids))
+        return "\n".join(lines)
+
+    def _describe(self, grids: GridArrays) -> str:
+        """Return a line on the agent and the things in sight, a line for each sign, and the picture."""
+        rows = codes_in_view(grids)
+        heading = HEADINGS[grids.agent["heading"].item()]
+        held = held_code(grids)
+        carried = "nothing" if held is None else _noun_phrase(held)
+        things = "; ".join(_things_in(rows)) or "no objects"
+        summary = f"You face {heading} and carry {carried}. You see {things}."
+        return "\n".join([summary, *signs_in_view(self.scenario, grids), *_picture_of(rows)])
+
+
+def _normalised(command: str) -> str:
+    """Return a command in lower case, without punctuation, articles or a leading "Action:"."""
+    words = re.findall("[a-z]+", command[:_MAX_COMMAND_LENGTH].lower().replace("gray", "grey"))
+    return " ".join(word for word in words if word not in ("the", "a", "an")).removeprefix("action ")
+
+
+def _refused(reason: str) -> tuple[str, str]:
+    """The reason is the observation too."""
+    return reason, reason
+
+
+def _things_in(rows: list[list[int]]) -> list[str]:
+    """Return a phrase such as "a red ball at 2 ahead, 1 left" for each thing in a view."""
+    phrases = []
+    for ahead, row in enumerate(rows):
+        for right, code in enumerate(row, -AGENT_COLUMN):
+            if code in LETTERS or (ahead, right) == (0, 0):
+                continue
+            phrase = f"{_noun_phrase(code)} at {ahead} ahead"
+            if right != 0:
+                side = "right" if right > 0 else "left"
+                phrase += f", {abs(right)} {side}"
+            phrases.append(phrase)
+    return phrases
+
+
+def _picture_of(rows: list[list[int]]) -> list[str]:
+    """Return a view as lines of letters, with the agent at the bottom."""
+    letters = [[LETTERS.get(code, "o") for code in row] for row in rows]
+    letters[0][AGENT_COLUMN] = "^"
+    return ["".join(row) for row in reversed(letters)]
+
+
+def _noun_phrase(code: int) -> str:
+    if is_door(code):
+        return f"a {name_of(code)} ({DOOR_STATES[type_of(code)]})"
+    return f"a {name_of(code)}"
+
+
+def _landmarks(grid_map: GridMap) -> dict[str, Array]:
+    """Return the names that "go to" knows, each with the mask of the cells that hold such a thing."""
+    cells = grid_map.cells
+    is_terrain = of_type(cells, CellType.WALL, CellType.UNKNOWN, CellType.EMPTY, CellType.LAVA)
+    landmarks: dict[str, Array] = {}
+    for code in sorted(set(cells[~is_terrain].tolist())):
+        name = name_of(code)
+        if name in landmarks:  # Doors of one colour, in different states.
+            landmarks[name] |= cells == code
+        else:
+            landmarks[name] = cells == code
+    return landmarks

@@ -5,29 +5,40 @@ from types import MappingProxyType
 
 from ...core.data import packaged_text
 from ...core.jit import Array
-from ..episode import pack as packed
 from ..world import Target, World
-from .arrays import NOTHING, Grids
-from .packing import pack, seen_cells
+from .arrays import NOTHING, GridArrays
+from .facts import FactsView
+from .moves import COMMANDS, Move
+from .packing import pack
+from .place_graph import true_problem
 from .scenario import NavigationScenario
-from .symbols import true_problem
 from .tensors import NavigationTensors
-from .text import COMMANDS, FactsView, TextView
+from .text import TextView
+from .unpacking import agent_state, seen_cells, thing_states
 
-_KEYS = ("left", "right", "up", "page up", "page down", "space")
-"""MiniGrid's, in the order of the moves."""
+_KEYBOARD = {
+    "left": Move.LEFT,
+    "right": Move.RIGHT,
+    "up": Move.FORWARD,
+    "page up": Move.PICK_UP,
+    "page down": Move.DROP,
+    "space": Move.TOGGLE,
+}
+"""The keys of MiniGrid's manual control."""
 
 
-class Navigation(World[NavigationScenario, Grids]):
+class Navigation(World[NavigationScenario, GridArrays]):
+    """Grids with MiniGrid's rules. The methods that draw import pygame only when they are called."""
+
     scenario_type = NavigationScenario
     domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (288, 224)
     frame = (956, 844)
     state = ("agent", "cells", "things", "trail")
     trail = ("trail",)
-    keys = MappingProxyType(dict(zip(_KEYS, COMMANDS, strict=False)))
+    keys = MappingProxyType({key: COMMANDS[move] for key, move in _KEYBOARD.items()})
 
-    def pack(self, scenario: NavigationScenario, status: Array) -> Grids:
+    def pack(self, scenario: NavigationScenario, status: Array) -> GridArrays:
         return pack(scenario)
 
     def text(self, scenario: NavigationScenario) -> TextView:
@@ -37,32 +48,39 @@ class Navigation(World[NavigationScenario, Grids]):
         return FactsView(scenario)
 
     def problem(self, scenario: NavigationScenario) -> str:
-        return true_problem(scenario, packed(scenario).arrays)
+        return true_problem(scenario, pack(scenario))
 
-    def tensors(self, packed: Sequence[Grids]) -> NavigationTensors:
+    def tensors(self, packed: Sequence[GridArrays]) -> NavigationTensors:
         return NavigationTensors()
 
-    def look(self, scenario: NavigationScenario, arrays: Grids) -> Array:
-        from .draw import draw_view  # pygame loads only for those who draw.
+    def look(self, scenario: NavigationScenario, arrays: GridArrays) -> Array:
+        from .pixels import draw_view
 
         return draw_view(scenario, arrays, self.pixels)
 
-    def draw(self, scenario: NavigationScenario, arrays: Grids, command: str, reply: str) -> Array:
+    def draw(self, scenario: NavigationScenario, arrays: GridArrays, command: str, reply: str) -> Array:
         from .draw import draw_grid
 
         return draw_grid(scenario, arrays, command, reply)
 
-    def targets(self, scenario: NavigationScenario, arrays: Grids) -> Sequence[Target]:
-        from .draw import targets
+    def targets(self, scenario: NavigationScenario, arrays: GridArrays) -> Sequence[Target]:
+        from .draw import click_targets
 
-        return targets(scenario, arrays)
+        return click_targets(scenario, arrays)
 
-    def sights(self, scenario: NavigationScenario, arrays: Grids, reply: str) -> Iterable[Hashable]:
-        """The cells seen so far, as one since they only grow; and things, which may come out of a box."""
-        seen, held = seen_cells(arrays), arrays.agent["held"].item()
-        things = enumerate(arrays.things[0, : len(scenario.things)].tolist())
-        known = [index for index, (_, x, y, *_) in things if index == held or (x != NOTHING and seen[y, x])]
-        return [hash(seen.tobytes()), *known]
+    def sights(self, scenario: NavigationScenario, arrays: GridArrays, reply: str) -> Iterable[Hashable]:
+        """Return one item for all the cells seen so far, since they only grow, and one for each thing seen.
+
+        Things count apart from cells because one may come out of a box.
+        """
+        seen = seen_cells(arrays)
+        held = agent_state(arrays).held
+        sights = [hash(seen.tobytes())]
+        for index, thing in enumerate(thing_states(arrays)):
+            is_in_seen_cell = thing.x != NOTHING and seen[thing.y, thing.x]
+            if is_in_seen_cell or index == held:
+                sights.append(index)
+        return sights
 
 
 NAVIGATION = Navigation()

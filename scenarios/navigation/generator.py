@@ -1,63 +1,67 @@
-"""Generates navigation scenarios: draws a mission and a layout for a split, and keeps what can be won."""
+"""Generates navigation scenarios.
+
+It draws a layout and a mission, places things in the layout, and keeps the result if a witness wins it.
+A paired test split then changes the one part that it holds out. Surprises are added last.
+"""
 
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Annotated, Any, ClassVar, get_args
+from typing import Any, ClassVar, get_args
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from ...core.errors import InputError
 from ...core.rng import pick
+from ...envs.navigation.missions import Mission, clauses_of
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
-from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
-from ..splits import domains_for, is_unseen, not_held_out
-from ..surprises import Surprises, draw_surprises
+from ..generator import Generator, TaskLabels, Vocabulary
+from ..splits import domains_for, is_unseen, is_validation, not_held_out
+from ..surprises import draw_surprises
 from . import labels
-from .finishing import finished, is_for_validation, step_limit
-from .layouts import Layout, Place, Shape, draw_layout, training_layout, training_layouts
-from .mutation import Edit
-from .phrasing import held_out, phrasing_named, trained
-from .staging import NoRoom, stage
-from .surprises import surprised
-from .tasks import Mission, Task, combination_of, draw_mission, task_of, tasks_in
+from .held_out import held_out, phrasing_named
+from .layouts import Domain, Layout, LayoutParameters, draw_layout, seed_from, training_layout, training_seeds
+from .mutation import Mutation
+from .parameters import GridParameters
+from .phrasing import trained
+from .placement import NoRoom, place_things
+from .solvability import solvable_scenario, step_limit
+from .surprises import add_surprises
+from .tasks import combination_of, draw_mission, task_of, tasks_in
 
-_TRIES, _PICKY_TRIES, _USUAL_LAYOUTS = 600, 40, 1000
+_MAX_NAMED = 4
+"""A generated mission has at most two clauses, each of which names at most two things."""
+_MAX_TRIES = 600
+_MAX_TRIES_FOR_LENGTH = 40
+"""After so many tries, a mission that is won in few moves is accepted too."""
+_LONG_ENOUGH = 24
+"""A witness of so many moves is long enough in any grid."""
+_MOVES_PER_CELL = 3
+_TINY_SIZE = 6
+"""In a smaller grid, a witness need only have `_MOVES_PER_CELL` moves for each cell of size beyond this."""
+_SPLITS_WITH_ANY_WALLS = ("train", "environment", "domain")
+"""A mutation may change walls in these. The other splits keep to the training layouts."""
 _NO_ROOM = "no grid of these parameters has room for the locks, clutter and tasks asked for"
-
-Size = Annotated[int, Field(ge=5, le=256)]
-Rooms = Annotated[int, Field(ge=1, le=2000)]
-Locks = Annotated[int, Field(ge=0, le=6)]
-Clutter = Annotated[int, Field(ge=0, le=2000)]
-
-
-class GridParameters(BaseModel, frozen=True, extra="forbid"):
-    """Each pair is the fewest and the most."""
-
-    domains: Annotated[tuple[Place, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Place)
-    size: Annotated[tuple[Size, Size], ONE_OR_TWO, IN_ORDER] = (13, 21)
-    rooms: Annotated[tuple[Rooms, Rooms], ONE_OR_TWO, IN_ORDER] | None = None
-    locks: Annotated[tuple[Locks, Locks], ONE_OR_TWO, IN_ORDER] = (0, 2)
-    clutter: Annotated[tuple[Clutter, Clutter], ONE_OR_TWO, IN_ORDER] = (3, 8)
-    tasks: Annotated[tuple[Task, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Task)
-    layouts: Annotated[int, Field(ge=1, le=100_000)] | None = _USUAL_LAYOUTS
-    surprises: Surprises = ()
 
 
 @dataclass(frozen=True)
-class _Recipe:
+class _Outline:
+    """The choices that a scenario is built from. A paired test split changes one of them."""
+
     layout: Layout
     mission: Mission
     phrasing: str
-    seed: float
-    """Of where things stand."""
+    placement_seed: float
+    """It decides where the agent and the things stand."""
 
 
 class GridGenerator(Generator[GridParameters]):
+    """The navigation world's generator. `GridParameters` lists its parameters."""
+
     parameters_type = GridParameters
-    ontology: ClassVar = {place: tasks_in(place) for place in get_args(Place)}
+    ontology: ClassVar = {domain: tasks_in(domain) for domain in get_args(Domain)}
     ladder: ClassVar = (
         {"domains": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"},
         {
@@ -80,54 +84,60 @@ class GridGenerator(Generator[GridParameters]):
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
-        given, held = self.parameters, held_out()
-        places = domains_for(self.split, given.domains, held.domains)
-        self._shape = Shape(places, given.size, given.rooms)
-        # A mission names at most four things.
-        self.max_steps = step_limit(given.size[1] ** 2, 4, given.locks[1], is_winding=True)
-        only_held = self.split == "task" and set(given.tasks) <= set(held.tasks)
-        tasks = given.tasks if only_held else not_held_out(given.tasks, held.tasks, "task")
-        self._tasks = [task for task in tasks if any(task in tasks_in(place) for place in places)]
-        if not self._tasks:
-            raise InputError(f"there is no task {tasks[0]!r} in {' or '.join(places)}")
-        reuses = given.layouts and self.split != "domain"
-        self._seeds = training_layouts(self._shape, given.layouts) if reuses else []
-        if self._seeds and "layouts" in parameters and len(self._seeds) < (given.layouts or 0):
-            raise InputError(
-                f"these parameters allow only about {len(self._seeds)} layouts, not {given.layouts}"
-            )
+        given = self.parameters
+        domains = domains_for(self.split, given.domains, held_out().domains)
+        self._layout_parameters = LayoutParameters(domains, given.size, given.rooms)
+        self._tasks = self._possible_tasks(domains)
+        self.max_steps = step_limit(max(given.size) ** 2, _MAX_NAMED, max(given.locks), is_winding=True)
+
+        self._layout_seeds: list[int] = []
+        """The seeds of the training layouts. If there are none, each scenario draws a new layout."""
+        if given.layouts and self.split != "domain":
+            self._layout_seeds = training_seeds(self._layout_parameters, given.layouts)
+            count = len(self._layout_seeds)
+            if count < given.layouts and "layouts" in parameters:
+                raise InputError(f"these parameters allow only about {count} layouts, not {given.layouts}")
+
+    def _possible_tasks(self, domains: tuple[Domain, ...]) -> list[str]:
+        """Return the task types asked for that the split allows and that fit one of the domains."""
+        asked = self.parameters.tasks
+        if self.split == "task" and set(asked) <= set(held_out().tasks):
+            allowed: list[str] = list(asked)
+        else:
+            allowed = list(not_held_out(asked, held_out().tasks, "task"))
+        possible = [task for task in allowed if any(task in tasks_in(domain) for domain in domains)]
+        if not possible:
+            raise InputError(f"there is no task {allowed[0]!r} in {' or '.join(domains)}")
+        return possible
 
     def identity(self, scenario: Scenario) -> str:
-        return scenario.id if self._seeds and self.split != "environment" else scenario.layout_id
+        """Return what no two scenarios of a list may share: the layout, unless layouts are reused."""
+        reuses_layouts = self._layout_seeds and self.split != "environment"
+        return scenario.id if reuses_layouts else scenario.layout_id
 
-    def make(self, random: Random, tags: dict[str, str]) -> NavigationScenario:
-        recipe, scenario = self._first(random, tags)
+    def make(self, rng: Random, tags: dict[str, str]) -> NavigationScenario:
+        outline, scenario = self._draw_base(rng, tags)
         # Drawn in every split, so that the surprises that follow are the same in each.
-        seed = random.random()
+        split_seed = rng.random()
         if self.split == "instruction":
-            phrasing = pick(Random(seed), list(held_out().phrasings))
-            said = phrasing_named(phrasing).word(scenario.stages)
-            scenario = scenario.model_copy(
-                update={"instruction": said, "tags": scenario.tags | {"phrasing": phrasing}}
-            )
-        elif self.split in ("task", "environment"):
-            scenario = self._varied(Random(seed), recipe, tags)
-        names = draw_surprises(random, self.parameters.surprises)
-        return surprised(scenario, random, names) if names else scenario
+            scenario = _with_held_out_phrasing(Random(split_seed), scenario)
+        elif self.split == "task":
+            scenario = self._with_held_out_task(Random(split_seed), outline, tags)
+        elif self.split == "environment":
+            scenario = self._with_unseen_layout(Random(split_seed), outline, tags)
+        surprises = draw_surprises(rng, self.parameters.surprises)
+        return add_surprises(scenario, rng, surprises) if surprises else scenario
 
-    def mutate(self, scenario: Scenario, random: Random) -> NavigationScenario:
+    def mutate(self, scenario: Scenario, rng: Random) -> NavigationScenario:
+        """Return the scenario with one small change, or as it is if every change that was tried failed."""
         if not isinstance(scenario, NavigationScenario) or "phrasing" not in scenario.tags:
             raise InputError("only generated navigation scenarios can be mutated")
-        for _ in range(_TRIES):
-            with suppress(NoRoom, ValidationError):  # Nothing may be left on the side that a mission names.
-                # The other splits keep to the training layouts.
-                edit = Edit(scenario, random, walls=self.split in ("train", "environment", "domain"))
-                if is_unseen(layout := edit.layout_id()) != is_unseen(scenario.layout_id):
-                    continue
-                fields = edit.fields()
-                admitted = self.split == "task" or self._admits(layout, scenario.stages, fields["grid"])
-                if admitted and (changed := finished(fields)):
-                    return changed
+        for _ in range(_MAX_TRIES):
+            # A change can fail the checks, as by leaving nothing on the side that the mission names.
+            with suppress(NoRoom, ValidationError):
+                mutant = self._try_mutation(scenario, rng)
+                if mutant:
+                    return mutant
         return scenario
 
     @classmethod
@@ -138,65 +148,120 @@ class GridGenerator(Generator[GridParameters]):
     def vocabulary(cls, domain: str, task: str) -> Vocabulary:
         return labels.vocabulary(domain, task)
 
-    def _admits(self, layout_id: str, mission: Mission, grid: tuple[str, ...] = ()) -> bool:
-        """Whether this goal in this layout is for the split, or for the one that the split varies."""
+    def _try_mutation(self, scenario: NavigationScenario, rng: Random) -> NavigationScenario | None:
+        """Make one change. Return None if the result is in another split or was not solved."""
+        mutation = Mutation(scenario, rng, may_change_walls=self.split in _SPLITS_WITH_ANY_WALLS)
+        layout_id = mutation.layout_id()
+        if is_unseen(layout_id) != is_unseen(scenario.layout_id):
+            return None
+        fields = mutation.fields()
+        if self.split != "task" and not self._is_in_split(layout_id, scenario.stages, fields["grid"]):
+            return None
+        return solvable_scenario(fields)
+
+    def _is_in_split(self, layout_id: str, mission: Mission, grid: tuple[str, ...] = ()) -> bool:
+        """Return whether this goal in this layout is for the split, or for the one that it is paired with.
+
+        Train and validation share out the goals of each training layout. Only an empty mission needs the
+        grid, since its goal is the position of the goal square.
+        """
         if self.split == "domain" or is_unseen(layout_id):
             return True
-        return is_for_validation(layout_id, mission, grid) != (self.split == "train")
+        if mission:
+            goal = [f"{clause.verb} {clause.what} {clause.beside}" for clause in clauses_of(mission)]
+        else:
+            goal = [str("".join(grid).lower().find("g"))]
+        is_for_training = not is_validation(layout_id, goal)
+        return is_for_training == (self.split == "train")
 
-    def _first(self, random: Random, tags: dict[str, str]) -> tuple[_Recipe, NavigationScenario]:
-        tasks, phrasing = list(self._tasks), pick(random, list(trained().phrasings))
-        while tasks:
-            tasks.remove(task := pick(random, tasks))
-            for attempt in range(_TRIES):
-                if self._seeds:
-                    layout = training_layout(self._shape, pick(random, self._seeds))
-                else:
-                    layout = draw_layout(random, self._shape, unseen=False)
-                if task not in tasks_in(layout.place):
+    def _draw_base(self, rng: Random, tags: dict[str, str]) -> tuple[_Outline, NavigationScenario]:
+        """Draw a scenario before any paired split has changed it. If a task type never fits, try another."""
+        phrasing = pick(rng, list(trained().phrasings))
+        untried = list(self._tasks)
+        while untried:
+            task = pick(rng, untried)
+            untried.remove(task)
+            for attempt in range(_MAX_TRIES):
+                layout = self._draw_base_layout(rng)
+                if task not in tasks_in(layout.domain):
                     continue
-                mission = draw_mission(random, task, layout.place)
-                if mission and not self._admits(layout.id, mission):
+                mission = draw_mission(rng, task, layout.domain)
+                if mission and not self._is_in_split(layout.id, mission):
                     continue
-                recipe = _Recipe(layout, mission, phrasing, random.random())
-                if scenario := self._cook(recipe, tags, attempt):
-                    return recipe, scenario
+                outline = _Outline(layout, mission, phrasing, rng.random())
+                scenario = self._build(outline, tags, attempt)
+                if scenario:
+                    return outline, scenario
         raise InputError(_NO_ROOM)
 
-    def _varied(self, random: Random, recipe: _Recipe, tags: dict[str, str]) -> NavigationScenario:
-        """The same with a held-out task, or in an unseen layout of the same kind and, if it can be, size."""
-        place, size, task = recipe.layout.place, recipe.layout.size, task_of(recipe.mission)
-        # Each task gives way to one that is about as long.
-        task = {"reach": "go_to", "then": "and"}.get(task, task)
-        task = "go_to" if task == "find" and place in held_out().domains else task
-        shape = Shape((place,), (size, size), self._shape.rooms)
-        for attempt in range(_TRIES):
-            if self.split == "task":
-                recipe = replace(
-                    recipe, mission=draw_mission(random, task, place, task not in held_out().tasks)
-                )
-            else:
-                try:
-                    recipe = replace(recipe, layout=draw_layout(random, shape, unseen=True))
-                except InputError:
-                    recipe = replace(recipe, layout=draw_layout(random, shape := self._shape, unseen=True))
-                if task_of(recipe.mission) not in tasks_in(recipe.layout.place):
-                    continue
-            if scenario := self._cook(replace(recipe, seed=recipe.seed + attempt), tags, attempt):
+    def _draw_base_layout(self, rng: Random) -> Layout:
+        if self._layout_seeds:
+            return training_layout(self._layout_parameters, pick(rng, self._layout_seeds))
+        return draw_layout(rng, self._layout_parameters, unseen=False)
+
+    def _with_held_out_task(self, rng: Random, base: _Outline, tags: dict[str, str]) -> NavigationScenario:
+        """Return a scenario in the same layout whose mission is held out, and about as long."""
+        domain = base.layout.domain
+        task = task_of(base.mission)
+        if task == "then":
+            task = "and"
+        elif task == "reach" or (task == "find" and domain in held_out().domains):
+            task = "go_to"  # These have no held-out clause.
+        for attempt in range(_MAX_TRIES):
+            mission = draw_mission(rng, task, domain, held_out_clause=task not in held_out().tasks)
+            outline = replace(base, mission=mission, placement_seed=base.placement_seed + attempt)
+            scenario = self._build(outline, tags, attempt)
+            if scenario:
                 return scenario
         raise InputError(_NO_ROOM)
 
-    def _cook(self, recipe: _Recipe, tags: dict[str, str], attempt: int) -> NavigationScenario | None:
-        layout, mission, given = recipe.layout, recipe.mission, self.parameters
+    def _with_unseen_layout(self, rng: Random, base: _Outline, tags: dict[str, str]) -> NavigationScenario:
+        """Return the same mission in an unseen layout, of the same domain and size if there is one."""
+        size = base.layout.size
+        parameters = LayoutParameters((base.layout.domain,), (size, size), self.parameters.rooms)
+        for attempt in range(_MAX_TRIES):
+            try:
+                layout = draw_layout(rng, parameters, unseen=True)
+            except InputError:
+                parameters = self._layout_parameters
+                layout = draw_layout(rng, parameters, unseen=True)
+            if task_of(base.mission) not in tasks_in(layout.domain):
+                continue
+            outline = replace(base, layout=layout, placement_seed=base.placement_seed + attempt)
+            scenario = self._build(outline, tags, attempt)
+            if scenario:
+                return scenario
+        raise InputError(_NO_ROOM)
+
+    def _build(self, outline: _Outline, tags: dict[str, str], attempt: int) -> NavigationScenario | None:
+        """Return an outline's scenario, or None if it has no room, is in another split or is not a test."""
+        layout, mission = outline.layout, outline.mission
+        rng = Random(seed_from(outline.placement_seed))
         try:
-            fields = stage(Random(int(recipe.seed * 2**53)), layout, mission, given.locks, given.clutter)
+            fields = place_things(rng, layout, mission, self.parameters.locks, self.parameters.clutter)
         except NoRoom:
             return None
-        if not mission and not self._admits(layout.id, mission, fields["grid"]):
+        if not mission and not self._is_in_split(layout.id, mission, fields["grid"]):
             return None
-        tags = tags | {"domain": layout.place, "task": task_of(mission)}
-        tags |= {"combination": combination_of(mission), "phrasing": recipe.phrasing}
-        made = finished(fields | {"instruction": phrasing_named(recipe.phrasing).word(mission), "tags": tags})
+        fields["instruction"] = phrasing_named(outline.phrasing).instruction(mission)
+        fields["tags"] = tags | {
+            "domain": layout.domain,
+            "task": task_of(mission),
+            "combination": combination_of(mission),
+            "phrasing": outline.phrasing,
+        }
+        scenario = solvable_scenario(fields)
+        if scenario is None:
+            return None
         # Where the grid has room for a long way, a mission that stumbling would win is no test.
-        shortest = min(3 * (layout.size - 6), 24) if mission and attempt < _PICKY_TRIES else 0
-        return made if made and len(made.witness) >= shortest else None
+        min_moves = min(_MOVES_PER_CELL * (layout.size - _TINY_SIZE), _LONG_ENOUGH)
+        if mission and attempt < _MAX_TRIES_FOR_LENGTH and len(scenario.witness) < min_moves:
+            return None
+        return scenario
+
+
+def _with_held_out_phrasing(rng: Random, scenario: NavigationScenario) -> NavigationScenario:
+    phrasing = pick(rng, list(held_out().phrasings))
+    instruction = phrasing_named(phrasing).instruction(scenario.stages)
+    tags = scenario.tags | {"phrasing": phrasing}
+    return scenario.model_copy(update={"instruction": instruction, "tags": tags})

@@ -1,106 +1,117 @@
-"""Small edits of a scenario: its walls, its clutter, and where the agent and the goal are."""
+"""Makes one small, random change to a scenario: to its walls, its clutter, or where the agent or goal is."""
 
-from collections.abc import Callable
 from random import Random
 from typing import Any
 
 from ...core.rng import pick
-from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, GOAL, HEADINGS, MARGIN, WALL
-from ...envs.navigation.chart import Cell
-from ...envs.navigation.missions import PORTABLE
-from ...envs.navigation.scenario import NavigationScenario, layout_id
-from .staging import NoRoom, rows_of, thing
+from ...envs.navigation.cells import COLOURS, EMPTY, GOAL, PORTABLE, WALL
+from ...envs.navigation.geometry import DIRECTIONS, HEADINGS, MARGIN, Cell
+from ...envs.navigation.missions import descriptions_of
+from ...envs.navigation.scenario import NavigationScenario, grid_rows, layout_id_of
+from .layouts import draw_between
+from .placement import NoRoom, make_thing
 
-_TRIES, _LONGEST_WALL = 20, 4
+_MAX_TRIES = 20
+_MAX_WALL_LENGTH = 4
+_FIELD_NAMES = tuple(NavigationScenario.model_fields)
 
 
-class Edit:
-    """A scenario with one change, which may leave it unwinnable or in another split."""
+class Mutation:
+    """A scenario with one change, which may have left it unwinnable or moved it to another split.
 
-    def __init__(self, scenario: NavigationScenario, random: Random, walls: bool) -> None:
-        self._scenario, self._random = scenario, random
+    Making one raises `NoRoom` if the change that it drew cannot be made.
+    """
+
+    def __init__(self, scenario: NavigationScenario, rng: Random, may_change_walls: bool) -> None:
+        self._scenario = scenario
+        self._rng = rng
+        self._named = descriptions_of(scenario.stages)
         self._cells = scenario.cells()[MARGIN:-MARGIN, MARGIN:-MARGIN]
         self._things = list(scenario.things)
-        self._pose: dict[str, object] = {"start": scenario.start, "heading": scenario.heading}
-        self._wanted = [
-            one
-            for stage in scenario.stages
-            for clause in stage
-            for one in (clause.what, clause.beside)
-            if one
-        ]
-        edits: list[Callable[[], None]] = [
-            self._move_agent,
-            self._move_goal,
-            self._add_thing,
-            self._remove_thing,
-        ]
-        pick(random, edits + [self._add_wall, self._add_wall, self._add_wall, self._remove_wall] * walls)()
+        self._start = scenario.start
+        self._heading: str = scenario.heading
+
+        changes = [self._move_agent, self._move_goal, self._add_thing, self._remove_thing]
+        if may_change_walls:  # Adding is the likelier, so that grids grow harder.
+            changes += [self._add_wall, self._add_wall, self._add_wall, self._remove_wall]
+        change = pick(rng, changes)
+        change()
 
     def layout_id(self) -> str:
-        cells = self._cells.copy()
-        if self._scenario.jammed:
-            cells[self._scenario.jammed[::-1]] = WALL
-        return layout_id(cells)
+        """Return the changed scenario's layout id."""
+        return layout_id_of(self._cells, self._scenario.jammed)
 
     def fields(self) -> dict[str, Any]:
-        tags = {key: value for key, value in self._scenario.tags.items() if key != "pair"}
-        changes = {"grid": rows_of(self._cells), "things": tuple(self._things), "tags": tags}
-        return self._scenario._fields() | self._pose | changes
+        """Return the changed scenario's fields, unchecked. Its witness and step limit are out of date."""
+        scenario = self._scenario
+        fields = {name: getattr(scenario, name) for name in _FIELD_NAMES}
+        return fields | {
+            "grid": grid_rows(self._cells),
+            "things": tuple(self._things),
+            "start": self._start,
+            "heading": self._heading,
+            "tags": {key: value for key, value in scenario.tags.items() if key != "pair"},
+        }
 
     def _move_agent(self) -> None:
-        self._pose = {"start": self._cell(EMPTY), "heading": pick(self._random, HEADINGS)}
+        self._start = self._draw_cell(EMPTY)
+        self._heading = pick(self._rng, HEADINGS)
 
     def _move_goal(self) -> None:
-        x, y = self._cell(EMPTY)
-        if not self._wanted:
+        """Move one of the things that the mission names or, if it names none, the goal square."""
+        x, y = self._draw_cell(EMPTY)
+        if not self._named:
             self._cells[self._cells == GOAL] = EMPTY
             self._cells[y, x] = GOAL
             return
-        index = pick(self._random, self._scenario.meant_by(pick(self._random, self._wanted)))
-        if self._things[index].kind not in PORTABLE:
+        description = pick(self._rng, self._named)
+        index = pick(self._rng, self._scenario.meant_by(description))
+        thing = self._things[index]
+        if thing.kind not in PORTABLE:
             raise NoRoom
-        self._things[index] = thing(self._things[index].kind, self._things[index].colour, (x, y))
+        self._things[index] = make_thing(thing.kind, thing.colour, (x, y))
 
     def _add_thing(self) -> None:
-        self._things.append(
-            thing(pick(self._random, PORTABLE), pick(self._random, COLOURS), self._cell(EMPTY))
-        )
+        kind = pick(self._rng, PORTABLE)
+        colour = pick(self._rng, COLOURS)
+        self._things.append(make_thing(kind, colour, self._draw_cell(EMPTY)))
 
     def _remove_thing(self) -> None:
-        """None of a kind that the mission names, which may be what makes it ambiguous."""
-        kinds = set(PORTABLE) - {one.kind for one in self._wanted}
-        if not (clutter := [one for one in self._things if one.kind in kinds]):
+        """Remove nothing of a kind that the mission names, since that may be what makes it ambiguous."""
+        unnamed_kinds = set(PORTABLE) - {description.kind for description in self._named}
+        clutter = [thing for thing in self._things if thing.kind in unnamed_kinds]
+        if not clutter:
             raise NoRoom
-        self._things.remove(pick(self._random, clutter))
+        self._things.remove(pick(self._rng, clutter))
 
     def _add_wall(self) -> None:
-        self._fill(EMPTY, WALL)
+        self._replace_run(EMPTY, WALL)
 
     def _remove_wall(self) -> None:
-        self._fill(WALL, EMPTY)
+        self._replace_run(WALL, EMPTY)
 
-    def _fill(self, old: int, new: int) -> None:
-        """A straight run of cells."""
-        (x, y), (across, down) = self._cell(old), pick(self._random, AHEAD)
-        for _ in range(pick(self._random, range(_LONGEST_WALL)) + 1):
-            if self._may_change(x, y, old):
-                self._cells[y, x] = new
-                x, y = x + across, y + down
+    def _replace_run(self, old_code: int, new_code: int) -> None:
+        """Replace a short, straight run of cells."""
+        x, y = self._draw_cell(old_code)
+        dx, dy = pick(self._rng, DIRECTIONS)
+        for _ in range(draw_between(self._rng, (1, _MAX_WALL_LENGTH))):
+            if not self._may_replace(x, y, old_code):
+                break
+            self._cells[y, x] = new_code
+            x, y = x + dx, y + dy
 
-    def _cell(self, code: int) -> Cell:
+    def _draw_cell(self, code: int) -> Cell:
+        """Draw a cell that has this code and may be replaced."""
         height, width = self._cells.shape
-        for _ in range(_TRIES):
-            x, y = pick(self._random, range(1, width - 1)), pick(self._random, range(1, height - 1))
-            if self._may_change(x, y, code):
+        for _ in range(_MAX_TRIES):
+            x = pick(self._rng, range(1, width - 1))
+            y = pick(self._rng, range(1, height - 1))
+            if self._may_replace(x, y, code):
                 return x, y
         raise NoRoom
 
-    def _may_change(self, x: int, y: int, code: int) -> bool:
+    def _may_replace(self, x: int, y: int, code: int) -> bool:
         height, width = self._cells.shape
-        inside = 0 < x < width - 1 and 0 < y < height - 1
-        return (
-            inside
-            and self._cells[y, x] == code
-            and (x, y) not in (self._scenario.start, self._scenario.glitch)
-        )
+        is_inside_outer_wall = 0 < x < width - 1 and 0 < y < height - 1
+        is_reserved = (x, y) in (self._scenario.start, self._scenario.glitch)
+        return is_inside_outer_wall and not is_reserved and self._cells[y, x] == code

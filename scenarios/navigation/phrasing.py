@@ -1,4 +1,4 @@
-"""Words a mission, in a trained phrasing or a held-out one."""
+"""Puts a mission into words."""
 
 from functools import cache
 
@@ -7,11 +7,12 @@ from pydantic import BaseModel
 from ...core.data import packaged
 from ...core.rng import stable_hash
 from ...envs.navigation.cells import COLOURS, FURNITURE
-from ...envs.navigation.missions import Clause, Description, Stages, Verb
-from .layouts import Place
+from ...envs.navigation.missions import Clause, Description, Stages, clauses_of
 
 
 class Phrasing(BaseModel, frozen=True, extra="forbid"):
+    """One way to word missions: a pattern for each part of an instruction. The defaults are BabyAI's."""
+
     sentence: str = "{mission}."
     reach: str = "get to {what}"
     go: str = "go to {what}"
@@ -22,60 +23,62 @@ class Phrasing(BaseModel, frozen=True, extra="forbid"):
     both: str = "{first} and {second}"
     then: str = "{first}, then {second}"
     thing: str = "{thing}"
-    """It may also name a `wrong` one, to take it back."""
+    """It may also name a `{wrong}` thing, as a speaker does who then corrects the slip."""
     words: dict[str, str] = {}
+    """Synonyms for single words in the names of things."""
 
-    def word(self, stages: Stages, vague: bool = False) -> str:
-        """If it is to be vague, the first thing is only pointed at."""
-        clauses = [clause for stage in stages for clause in stage]
-        first, *others = [self._clause(one, vague and not index) for index, one in enumerate(clauses)] or [
-            self.reach.format(what=self._thing(None, vague))
-        ]
-        for second in others:
-            first = (self.then if len(stages) > 1 else self.both).format(first=first, second=second)
-        return self.sentence.format(mission=first)
+    def instruction(self, stages: Stages, vague: bool = False) -> str:
+        """Return a mission's instruction. A vague one only points at its first thing: "that ball"."""
+        if not stages:
+            return self.sentence.format(mission=self.reach.format(what=self._word_thing(None, vague)))
+        first, *others = clauses_of(stages)
+        mission = self._word_clause(first, vague)
+        joining = self.then if len(stages) > 1 else self.both
+        for clause in others:
+            mission = joining.format(first=mission, second=self._word_clause(clause, vague=False))
+        return self.sentence.format(mission=mission)
 
-    def _clause(self, clause: Clause, vague: bool) -> str:
-        pattern: str = getattr(self, "find" if clause.what.kind in FURNITURE else clause.verb)
-        beside = clause.beside and self._thing(clause.beside, False)
-        return pattern.format(what=self._thing(clause.what, vague), beside=beside)
+    def _word_clause(self, clause: Clause, vague: bool) -> str:
+        pattern: str = self.find if clause.what.kind in FURNITURE else getattr(self, clause.verb)
+        what = self._word_thing(clause.what, vague)
+        beside = self._word_thing(clause.beside, vague=False) if clause.beside else None
+        return pattern.format(what=what, beside=beside)
 
-    def _thing(self, thing: Description | None, vague: bool) -> str:
-        said = name(thing)
-        if vague:
-            said = f"that {thing.kind if thing.colour else 'thing'}" if thing else "that place"
-        words = COLOURS if thing and thing.colour else FURNITURE
-        others = [word for word in words if not thing or word not in (thing.colour, thing.kind)]
-        wrong = f"a {others[stable_hash(said) % len(others)]} {thing.kind if thing and thing.colour else ''}"
-        said = " ".join(self.words.get(word, word) for word in said.split())
-        return self.thing.format(thing=said, wrong=wrong.rstrip())
+    def _word_thing(self, thing: Description | None, vague: bool) -> str:
+        name = _vague_name(thing) if vague else full_name(thing)
+        with_synonyms = " ".join(self.words.get(word, word) for word in name.split())
+        return self.thing.format(thing=with_synonyms, wrong=_wrong_name(thing, stable_hash(name)))
 
 
-def name(thing: Description | None) -> str:
+def full_name(thing: Description | None) -> str:
+    """Return a name such as "a red ball". Here and below, None stands for the goal square."""
     return f"a {thing}" if thing else "the green goal square"
 
 
-class Trained(BaseModel, frozen=True, extra="forbid"):
+def _vague_name(thing: Description | None) -> str:
+    if thing is None:
+        return "that place"
+    return f"that {thing.kind}" if thing.colour else "that thing"
+
+
+def _wrong_name(thing: Description | None, seed: int) -> str:
+    """Return the name of the same kind in another colour or, if it has no colour, of other furniture."""
+    if thing and thing.colour:
+        colours = [colour for colour in COLOURS if colour != thing.colour]
+        return f"a {colours[seed % len(colours)]} {thing.kind}"
+    kinds = [kind for kind in FURNITURE if thing is None or kind != thing.kind]
+    return f"a {kinds[seed % len(kinds)]}"
+
+
+class TrainedWording(BaseModel, frozen=True, extra="forbid"):
+    """The contents of `phrasings.toml`: the wording that is not held out."""
+
     signs: tuple[str, ...]
-    phrasings: dict[str, Phrasing]
-
-
-class HeldOut(BaseModel, frozen=True, extra="forbid"):
-    domains: tuple[Place, ...]
-    tasks: tuple[str, ...]
-    clauses: dict[Verb, frozenset[str]]
+    """What a misleading sign may say, with a gap for its `{order}`."""
     phrasings: dict[str, Phrasing]
 
 
 @cache
-def trained() -> Trained:
-    return packaged(__package__, "phrasings.toml", Trained)
-
-
-@cache
-def held_out() -> HeldOut:
-    return packaged(__package__, "held_out.toml", HeldOut)
-
-
-def phrasing_named(phrasing: str) -> Phrasing:
-    return trained().phrasings.get(phrasing) or held_out().phrasings[phrasing]
+def trained() -> TrainedWording:
+    """Return the packaged wording."""
+    return packaged(__package__, "phrasings.toml", TrainedWording)

@@ -1,133 +1,198 @@
-"""Puts surprises into a finished scenario, where its witness's way suggests that they will be met."""
+"""Adds surprises to a finished scenario, along its witness's way, where an agent is likely to meet them."""
 
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.jit import Array
 from ...core.rng import pick
-from ...envs.navigation.arrays import VIEW, Move
-from ...envs.navigation.cells import AHEAD, COLOURS, EMPTY, LAVA, MARGIN, WALL, Sort, code_of
-from ...envs.navigation.chart import Cell, beside, having
-from ...envs.navigation.missions import PORTABLE
-from ...envs.navigation.scenario import NavigationScenario, Sign
-from ...envs.navigation.search import FAR, distances, out_of_the_way
-from ...envs.navigation.text import COMMANDS
+from ...envs.navigation.cells import (
+    COLOURS,
+    EMPTY,
+    KINDS,
+    LAVA,
+    PORTABLE,
+    WALL,
+    CellType,
+    blocks_view,
+    code_of,
+)
+from ...envs.navigation.geometry import (
+    DIRECTIONS,
+    MARGIN,
+    VIEW_SIZE,
+    Cell,
+    Pose,
+    cell_ahead,
+    without_margin,
+)
+from ...envs.navigation.grid_search import UNREACHABLE, distances
+from ...envs.navigation.masks import cells_in, next_to, of_type, out_of_the_way
+from ...envs.navigation.missions import clauses_of
+from ...envs.navigation.moves import COMMANDS, Move, pose_after
+from ...envs.navigation.scenario import NavigationScenario, Sign, grid_rows
 from ..surprises import Surprise
-from .phrasing import name, phrasing_named, trained
-from .staging import rows_of, thing
+from .held_out import phrasing_named
+from .phrasing import full_name, trained
+from .placement import make_thing
+
+_NOISE_SEEDS = range(1, 2**31)
+_OBSTACLES = range(CellType.GOAL, len(KINDS))
+"""The types that a walk goes round: goal squares, lava, portable things and furniture."""
 
 
-def surprised(
-    scenario: NavigationScenario, random: Random, names: tuple[Surprise, ...]
+def add_surprises(
+    scenario: NavigationScenario, rng: Random, surprises: tuple[Surprise, ...]
 ) -> NavigationScenario:
-    plot = _Plot(scenario, random)
-    for surprise in names:
-        getattr(plot, surprise)()
-    return scenario.model_copy(update=plot.changes | {"tags": scenario.tags | {"surprises": ",".join(names)}})
+    """Return the scenario with these surprises, added in this order. Its witness still wins."""
+    draft = _SurpriseDraft(scenario, rng)
+    adders = {
+        "fault": draft.add_jammed_door,
+        "glitch": draft.add_glitch,
+        "noise": draft.add_noise,
+        "decoy": draft.add_misleading_sign,
+        "ambiguity": draft.add_ambiguity,
+    }
+    for surprise in surprises:
+        adders[surprise]()
+    tags = scenario.tags | {"surprises": ",".join(surprises)}
+    return scenario.model_copy(update=draft.changes | {"tags": tags})
 
 
-class _Plot:
-    """A method a surprise. None of them stands in the witness's way."""
+class _WitnessStep(NamedTuple):
+    """One of the witness's moves, with the pose that it is made from."""
 
-    def __init__(self, scenario: NavigationScenario, random: Random) -> None:
-        self._scenario, self._random, self._cells = scenario, random, scenario.cells()
-        self._first = scenario.stages[0][0].what if scenario.stages else None
+    move: Move
+    pose: Pose
+
+    @property
+    def cell(self) -> Cell:
+        """Where the agent stands."""
+        return self.pose[:2]
+
+    @property
+    def front(self) -> Cell:
+        """The cell that it faces."""
+        return cell_ahead(self.pose)
+
+
+class _SurpriseDraft:
+    """Collects the changes that surprises make to a scenario's fields. Its cells count the margin."""
+
+    def __init__(self, scenario: NavigationScenario, rng: Random) -> None:
+        self._scenario = scenario
+        self._rng = rng
+        self._cells = scenario.cells()
+        self._first_thing = scenario.stages[0][0].what if scenario.stages else None
         self.changes: dict[str, Any] = {"things": list(scenario.things)}
-        self._way: list[tuple[Move, Cell, Cell]] = []
-        """Each move, with the cell that it is made from and the one that it faces."""
-        x, y, heading = scenario.pose
-        for move in (Move(COMMANDS.index(command)) for command in scenario.witness):
-            front = x + AHEAD[heading][0], y + AHEAD[heading][1]
-            self._way.append((move, (x, y), front))
-            x, y = front if move == Move.FORWARD else (x, y)
-            heading = (heading + 2 * move - 1) % 4 if move <= Move.RIGHT else heading
+        self._steps: list[_WitnessStep] = []
+        pose = scenario.pose
+        for command in scenario.witness:
+            move = Move(COMMANDS.index(command))
+            self._steps.append(_WitnessStep(move, pose))
+            pose = pose_after(pose, move)
 
-    def fault(self) -> None:
-        """A jammed door in the wall where it would be the best short cut, so the layout stays as it was."""
+    def add_jammed_door(self) -> None:
+        """Set a jammed door into the wall where it would be the best short cut. The layout id is the same."""
+        lengths = self._short_cut_lengths()
+        x, y = pick(self._rng, cells_in(lengths == lengths.min()))
+        first = self._first_thing
+        if first and first.kind == "door" and first.colour:
+            colour: str = first.colour  # So that it can be taken for the mission's door.
+        else:
+            colour = pick(self._rng, COLOURS)
+        self._cells[y, x] = code_of("door")
+        self.changes["grid"] = grid_rows(self._cells[MARGIN:-MARGIN, MARGIN:-MARGIN])
+        self.changes["jammed"] = without_margin((x, y))
+        self.changes["things"].append(make_thing("door", colour, without_margin((x, y))))
+
+    def _short_cut_lengths(self) -> Array:
+        """Return, for each wall cell, how far it would be from the start to the witness's end through it."""
         cells = self._cells
         walkable = (cells != WALL) & (cells != LAVA)
-        there, back = (distances(walkable, self._way[end][1]).astype(np.int64) for end in (0, -1))
-        there[cells != EMPTY] = FAR
-        # The outer wall leads nowhere, and is the last resort.
-        back[cells != EMPTY] = cells.size
-        through = np.min(
-            [np.roll(there, step, (1, 0)) + np.roll(back, np.negative(step), (1, 0)) for step in AHEAD],
-            axis=0,
-        )
-        through[(cells != WALL) | beside(having(cells, Sort.CLOSED, Sort.LOCKED))] = 4 * FAR
-        y, x = pick(self._random, np.argwhere(through == through.min()).tolist())
-        twin = self._first.colour if self._first and self._first.kind == "door" else None
-        cells[y, x] = code_of("door")
-        self.changes["grid"] = rows_of(cells[MARGIN:-MARGIN, MARGIN:-MARGIN])
-        self.changes["jammed"] = _inner((x, y))
-        self.changes["things"].append(thing("door", twin or pick(self._random, COLOURS), _inner((x, y))))
+        from_start = distances(walkable, self._steps[0].cell).astype(np.int64)
+        to_end = distances(walkable, self._steps[-1].cell).astype(np.int64)
+        from_start[cells != EMPTY] = UNREACHABLE
+        to_end[cells != EMPTY] = cells.size  # A wall that leads nowhere, as the outer one, is a last resort.
+        by_direction = []
+        for dx, dy in DIRECTIONS:
+            before_wall = np.roll(from_start, (dy, dx), axis=(0, 1))
+            after_wall = np.roll(to_end, (-dy, -dx), axis=(0, 1))
+            by_direction.append(before_wall + after_wall)
+        lengths: Array = np.min(by_direction, axis=0)
+        is_next_to_door = next_to(of_type(cells, CellType.CLOSED_DOOR, CellType.LOCKED_DOOR))
+        lengths[(cells != WALL) | is_next_to_door] = np.iinfo(np.int64).max
+        return lengths
 
-    def glitch(self) -> None:
-        """Where a door or thing is handled, if one is, and else on the ground."""
-        handled = [front for move, _, front in self._way if move in (Move.TOGGLE, Move.PICK_UP)]
-        tried = [
-            (index, front)
-            for index, (move, _, front) in enumerate(self._way)
-            if Move.FORWARD <= move < Move.WAIT
-        ]
-        cell = pick(self._random, handled or [front for _, front in tried] or [self._way[-1][2]])
-        self.changes["glitch"], witness = _inner(cell), self._scenario.witness
-        if (first := next((index for index, front in tried if front == cell), None)) is not None:
-            self.changes["witness"] = witness[: first + 1] + witness[first:]
-            self.changes["max_steps"] = max(self._scenario.max_steps, len(witness) + 1)
+    def add_glitch(self) -> None:
+        """Put the glitch where the witness handles a door or a thing or, if it does not, on its way."""
+        can_fail = (Move.FORWARD, Move.PICK_UP, Move.DROP, Move.TOGGLE)
+        tried = {index: step.front for index, step in enumerate(self._steps) if step.move in can_fail}
+        handled = [step.front for step in self._steps if step.move in (Move.TOGGLE, Move.PICK_UP)]
+        glitch = pick(self._rng, handled or list(tried.values()) or [self._steps[-1].front])
+        self.changes["glitch"] = without_margin(glitch)
+        for index, cell in tried.items():
+            if cell == glitch:  # This move now fails, so the witness makes it twice.
+                witness = list(self._scenario.witness)
+                witness.insert(index, witness[index])
+                self.changes["witness"] = witness
+                self.changes["max_steps"] = max(self._scenario.max_steps, len(witness))
+                break
 
-    def noise(self) -> None:
-        self.changes["noise"] = pick(self._random, range(1, 2**31))
+    def add_noise(self) -> None:
+        """Make each view leave out some of its cells."""
+        self.changes["noise"] = pick(self._rng, _NOISE_SEEDS)
 
-    def decoy(self) -> None:
-        """On the first wall that the witness faces."""
-        meant = {
-            index
-            for stage in self._scenario.stages
-            for clause in stage
-            for index in self._scenario.meant_by(clause.what)
-        }
-        orders = [
-            f"pick up a {one.colour} {one.kind}"
-            for index, one in enumerate(self._scenario.things)
-            if one.kind in PORTABLE and index not in meant
-        ]
-        text = pick(self._random, trained().signs).format(order=pick(self._random, [*orders, "wait here"]))
-        walls = (cell for _, here, front in self._way if (cell := self._wall_ahead(here, front)))
-        self.changes["signs"] = [Sign(_inner(next(walls, self._way[0][1])), text)]
+    def add_misleading_sign(self) -> None:
+        """Put a sign with false orders on the first wall that the witness faces."""
+        scenario = self._scenario
+        wanted = {index for clause in clauses_of(scenario.stages) for index in scenario.meant_by(clause.what)}
+        unwanted = [thing for index, thing in enumerate(scenario.things) if index not in wanted]
+        orders = [f"pick up a {thing.colour} {thing.kind}" for thing in unwanted if thing.kind in PORTABLE]
+        pattern = pick(self._rng, trained().signs)
+        text = pattern.format(order=pick(self._rng, [*orders, "wait here"]))
+        self.changes["signs"] = [Sign(without_margin(self._cell_for_sign()), text)]
 
-    def _wall_ahead(self, here: Cell, front: Cell) -> Cell | None:
-        for ahead in range(1, VIEW):
-            x, y = (start + ahead * (end - start) for start, end in zip(here, front, strict=True))
-            if self._cells[y, x] >> 3 <= Sort.LOCKED:
-                return (x, y) if self._cells[y, x] == WALL else None
+    def _cell_for_sign(self) -> Cell:
+        for step in self._steps:
+            wall = self._wall_in_sight_ahead(step.pose)
+            if wall:
+                return wall
+        return self._steps[0].cell
+
+    def _wall_in_sight_ahead(self, pose: Pose) -> Cell | None:
+        x, y, heading = pose
+        dx, dy = DIRECTIONS[heading]
+        for _ in range(1, VIEW_SIZE):
+            x, y = x + dx, y + dy
+            code = self._cells.item(y, x)
+            if blocks_view(code):
+                return (x, y) if code == WALL else None
         return None
 
-    def ambiguity(self) -> None:
-        """The first thing loses its colour or kind, and gains a rival if it has none and there is room."""
-        first, scenario = self._first, self._scenario
-        self.changes["clarification"] = name(first)
-        self.changes["instruction"] = phrasing_named(scenario.tags["phrasing"]).word(
-            scenario.stages, vague=True
-        )
-        if (
-            not first
-            or first.kind not in PORTABLE
-            or sum(one.kind == first.kind for one in scenario.things) > 1
-        ):
+    def add_ambiguity(self) -> None:
+        """Make the instruction only point at its first thing, and add a second of that kind if need be."""
+        scenario, first = self._scenario, self._first_thing
+        phrasing = phrasing_named(scenario.tags["phrasing"])
+        self.changes["instruction"] = phrasing.instruction(scenario.stages, vague=True)
+        self.changes["clarification"] = full_name(first)
+        if first is None or first.kind not in PORTABLE:
             return
-        free = out_of_the_way(self._cells)
-        for _, *cells in self._way:
-            for x, y in cells:
-                free[y, x] = False
-        for y, x in np.argwhere(having(self._cells, *range(Sort.GOAL, 32))).tolist():
-            free[y - 1 : y + 2, x - 1 : x + 2] = False
-        if free.any():
-            y, x = pick(self._random, np.argwhere(free).tolist())
-            colour = pick(self._random, [colour for colour in COLOURS if colour != first.colour])
-            self.changes["things"].append(thing(first.kind, colour, _inner((x, y))))
+        if sum(thing.kind == first.kind for thing in scenario.things) > 1:
+            return
+        free_cells = self._cells_off_the_way()
+        if free_cells:
+            cell = pick(self._rng, free_cells)
+            colour = pick(self._rng, [colour for colour in COLOURS if colour != first.colour])
+            self.changes["things"].append(make_thing(first.kind, colour, without_margin(cell)))
 
-
-def _inner(cell: Cell) -> Cell:
-    return cell[0] - MARGIN, cell[1] - MARGIN
+    def _cells_off_the_way(self) -> list[Cell]:
+        """Return the cells where one more thing would hinder neither the witness nor any other walk."""
+        is_free = out_of_the_way(self._cells)
+        for step in self._steps:
+            for x, y in (step.cell, step.front):
+                is_free[y, x] = False
+        for x, y in cells_in(of_type(self._cells, *_OBSTACLES)):
+            is_free[y - 1 : y + 2, x - 1 : x + 2] = False
+        return cells_in(is_free)

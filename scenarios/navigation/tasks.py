@@ -1,72 +1,107 @@
-"""Draws missions, before there is any grid to play them in."""
+"""The task types, and how a mission of each is drawn before there is any grid to play it in."""
 
 from functools import cache
 from random import Random
 from typing import Any, Literal, get_args
 
 from ...core.rng import pick
-from ...envs.navigation.cells import COLOURS, FURNITURE
-from ...envs.navigation.missions import PORTABLE, SIDES, Clause, Description, Stages
-from .layouts import Place, furnishing
-from .phrasing import held_out
+from ...envs.navigation.cells import COLOURS, FURNITURE, PORTABLE
+from ...envs.navigation.missions import SIDES, Clause, Description, Mission, Stages, Verb
+from .furniture import furniture
+from .held_out import held_out
+from .layouts import DOMAINS_WITH_ROOMS, Domain
 
 Task = Literal["reach", "find", "go_to", "pick_up", "open", "put_next", "and", "then"]
-Mission = tuple[tuple[Clause, ...], ...]
-_VERBS: dict[str, Any] = {"go_to": "go", "find": "go", "pick_up": "pick", "open": "open", "put_next": "put"}
-_SIDE_CHANCE = 0.2
+SIMPLE_TASKS: dict[str, Verb] = {"go_to": "go", "pick_up": "pick", "open": "open", "put_next": "put"}
+"""The task types that "and" and "then" can join, each with the verb of its one clause."""
+_TASK_BY_VERB = {verb: task for task, verb in SIMPLE_TASKS.items()}
+_SIDE_PROBABILITY = 0.2
 
 
 @cache
-def tasks_in(place: Place) -> tuple[Task, ...]:
-    possible = {"find": bool(furnishing().kinds(place)), "open": place in ("rooms", "flat")}
-    return tuple(task for task in get_args(Task) if possible.get(task, True))
+def tasks_in(domain: Domain) -> tuple[Task, ...]:
+    """Return the task types that a domain allows: "find" needs furniture, and "open" needs doors."""
+    tasks = list(get_args(Task))
+    if not furniture().kinds_in(domain):
+        tasks.remove("find")
+    if domain not in DOMAINS_WITH_ROOMS:
+        tasks.remove("open")
+    return tuple(tasks)
 
 
 def task_of(stages: Stages) -> str:
+    """Return a mission's task type."""
     if not stages:
         return "reach"
-    if len(stages) > 1 or len(stages[0]) > 1:
-        return "then" if len(stages) > 1 else "and"
-    clause = stages[0][0]
-    return "find" if clause.what.kind in FURNITURE else next(t for t in _VERBS if _VERBS[t] == clause.verb)
+    if len(stages) > 1:
+        return "then"
+    clause, *others = stages[0]
+    if others:
+        return "and"
+    return "find" if clause.what.kind in FURNITURE else _TASK_BY_VERB[clause.verb]
 
 
 def combination_of(stages: Stages) -> str:
-    """The task type and its first clause, which is where anything held out stands."""
+    """Return the tag "combination": the task type and the first clause, where anything held out stands."""
     if not stages:
         return "reach/goal"
-    return f"{task_of(stages)}/{stages[0][0].verb} {_name(stages[0][0].what)}"
+    first = stages[0][0]
+    return f"{task_of(stages)}/{first.verb} {_label(first.what.kind, first.what.colour)}"
 
 
-def draw_mission(random: Random, task: str, place: Place, novel: bool = False) -> Mission:
-    """Only if it is to be novel is its first clause a held-out one."""
+def _label(kind: str | None, colour: str | None) -> str:
+    """Return a thing's name as tags and `held_out.toml` have it."""
+    return f"{colour} {kind}" if colour else str(kind)
+
+
+def draw_mission(rng: Random, task: str, domain: Domain, held_out_clause: bool = False) -> Mission:
+    """Draw a mission of a task type. `held_out_clause` says whether its first clause is held out."""
     if task == "reach":
         return ()
-    used: list[str] = []
-    if task in _VERBS:
-        return ((_clause(random, task, place, used, novel, sided=task == "put_next"),),)
-    simple = [one for one in tasks_in(place) if one in _VERBS and one != "find"]
-    first = _clause(random, pick(random, simple), place, used, novel, sided=True)
-    second = _clause(random, pick(random, simple), place, used, False, sided=False)
-    return ((first, second),) if task == "and" else ((first,), (second,))
+    drawer = _ClauseDrawer(rng, domain)
+    # A side puts the thing in the starting room, so only a mission that goes on elsewhere may have one.
+    if task not in ("and", "then"):
+        return ((drawer.draw(task, held_out_clause, may_have_side=task == "put_next"),),)
+    simple_tasks = [simple for simple in tasks_in(domain) if simple in SIMPLE_TASKS]
+    first = drawer.draw(pick(rng, simple_tasks), held_out_clause, may_have_side=True)
+    second = drawer.draw(pick(rng, simple_tasks), is_held_out=False, may_have_side=False)
+    if task == "and":
+        return ((first, second),)
+    return (first,), (second,)
 
 
-def _clause(random: Random, task: str, place: Place, used: list[str], novel: bool, sided: bool) -> Clause:
-    def thing(kinds: tuple[str, ...], wanted: bool, side: Any = None) -> Description:
+class _ClauseDrawer:
+    """Draws the clauses of one mission, so that no two of its things have the same name."""
+
+    def __init__(self, rng: Random, domain: Domain) -> None:
+        self._rng = rng
+        self._domain = domain
+        self._used_labels: set[str] = set()
+
+    def draw(self, task: str, is_held_out: bool, may_have_side: bool) -> Clause:
+        """Draw the clause of "find" or of a simple task type."""
+        side = None
+        if task != "open" and self._domain in DOMAINS_WITH_ROOMS:
+            # This is drawn even where no side is allowed. Not to would change every seed's scenarios.
+            wants_side = self._rng.random() < _SIDE_PROBABILITY
+            if wants_side and may_have_side:
+                side = pick(self._rng, list(SIDES))
+        if task == "find":
+            return Clause("go", self._draw_thing("go", furniture().kinds_in(self._domain), is_held_out))
+        verb = SIMPLE_TASKS[task]
+        kinds = ("door",) if verb == "open" else PORTABLE
+        what = self._draw_thing(verb, kinds, is_held_out, side)
+        beside = self._draw_thing(verb, PORTABLE, is_held_out=False) if verb == "put" else None
+        return Clause(verb, what, beside)
+
+    def _draw_thing(
+        self, verb: Verb, kinds: tuple[str, ...], is_held_out: bool, side: Any = None
+    ) -> Description:
+        """Draw a thing that the mission has not named yet, and that is held out with this verb or is not."""
         while True:
-            kind = pick(random, kinds)
-            colour: Any = None if task == "find" else pick(random, COLOURS)
-            name = f"{colour} {kind}" if colour else kind
-            if name not in used and (name in held_out().clauses[_VERBS[task]]) == wanted:
-                used.append(name)
+            kind = pick(self._rng, kinds)
+            colour: Any = None if kind in FURNITURE else pick(self._rng, COLOURS)
+            label = _label(kind, colour)
+            if label not in self._used_labels and (label in held_out().clauses[verb]) == is_held_out:
+                self._used_labels.add(label)
                 return Description(kind, colour, side)
-
-    kinds = furnishing().kinds(place) if task == "find" else ("door",) if task == "open" else PORTABLE
-    # A side puts the thing in the starting room, so only a mission that goes on elsewhere has one.
-    sided &= task != "open" and "open" in tasks_in(place) and random.random() < _SIDE_CHANCE
-    what = thing(kinds, novel, pick(random, list(SIDES)) if sided else None)
-    return Clause(_VERBS[task], what, thing(PORTABLE, False) if task == "put_next" else None)
-
-
-def _name(thing: Description) -> str:
-    return f"{thing.colour or ''} {thing.kind}".lstrip()

@@ -1,126 +1,204 @@
-"""Kernels that lay out walls, doorways and lava. Each fills a grid that starts as solid wall."""
+"""Kernels that lay out walls, doorways and lava.
+
+Each fills `grid`, which is uint8 (height, width), has no margin and starts as solid wall. Each draws its
+random numbers from `rng_state`, which is uint64 (1,), since a kernel cannot call Python's `Random`.
+"""
 
 import numpy as np
 
 from ...core.jit import Array, inlined, kernel
-from ...envs.navigation.cells import ACROSS, DOWN, EMPTY, LAVA, WALL, code_of
+from ...envs.navigation.cells import EMPTY, LAVA, WALL, code_of
+from ...envs.navigation.geometry import DX, DY, turned
 
 DOORWAY = code_of("door")
-_SMALLEST_ROOM = 3
+"""Where a door will be. It gets its colour and state later."""
+
+_LCG_MULTIPLIER = np.uint64(6364136223846793005)
+_LCG_INCREMENT = np.uint64(1442695040888963407)
+_LCG_WEAK_BITS = np.uint64(33)
+
+_LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
+"""The columns of a room's row. The right and the bottom are just outside it."""
+_MIN_ROOM_SIDE = 3
+_MAX_PILLARS = 2
+_TRIES_PER_ROOM = 60
+_CELLS_PER_MAZE_LOOP = 40
+_CELLS_PER_LAVA_TRY = 5
+_CELLS_PER_SQUARE = 100
+_SQUARE_SIDE = 5
 
 
 @inlined
-def _below(chance: Array, count: int) -> int:
-    """A number under `count`, from a 64-bit linear congruential generator whose state is `chance[0]`."""
-    chance[0] = chance[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return int(np.int64(chance[0] >> np.uint64(33)) % count)
+def _draw_below(rng_state: Array, count: int) -> int:
+    """Draw a number from 0 to `count - 1`, with Knuth's 64-bit linear congruential generator."""
+    rng_state[0] = rng_state[0] * _LCG_MULTIPLIER + _LCG_INCREMENT
+    return int(np.int64(rng_state[0] >> _LCG_WEAK_BITS) % count)
 
 
 @inlined
-def _fill(grid: Array, left: int, top: int, right: int, bottom: int, code: int) -> None:
-    for y in range(top, bottom):
-        for x in range(left, right):
-            grid[y, x] = code
+def _draw_between(rng_state: Array, low: int, high: int) -> int:
+    """Draw a number from `low` to `high`, both included."""
+    return low + _draw_below(rng_state, high - low + 1)
 
 
 @inlined
-def _split(grid: Array, chance: Array, room: Array, other: Array, axis: int) -> bool:
-    """Wall across a room (left, top, right, bottom), with a doorway, unless that would block another."""
-    view = grid.T if axis else grid[:, :]
-    low, high, first, end = room[axis], room[axis + 2], room[1 - axis], room[3 - axis]
-    if high - low <= 2 * _SMALLEST_ROOM:
-        return False
-    line = low + _SMALLEST_ROOM + _below(chance, high - low - 2 * _SMALLEST_ROOM)
-    if view[first - 1, line] != WALL or view[end, line] != WALL:
-        return False
-    for along in range(first, end):
-        view[along, line] = WALL
-    view[first + _below(chance, end - first), line] = DOORWAY
-    for side in range(4):
-        other[side] = room[side]
-    room[axis + 2], other[axis] = line, line + 1
-    return True
-
-
-@kernel
-def rooms(grid: Array, chance: Array, boxes: Array) -> int:
-    """Divide the grid into as many rooms as `boxes` has rows, if they fit. Return how many did."""
-    boxes[0, 0], boxes[0, 1], boxes[0, 2], boxes[0, 3] = 1, 1, grid.shape[1] - 1, grid.shape[0] - 1
-    _fill(grid, 1, 1, boxes[0, 2], boxes[0, 3], EMPTY)
-    if len(boxes) == 1:  # Without pillars a size would have one layout, and only one split could have it.
-        for _ in range(_below(chance, 3)):
-            grid[2 + _below(chance, grid.shape[0] - 4), 2 + _below(chance, grid.shape[1] - 4)] = WALL
-    count = 1
-    for _ in range(60 * len(boxes)):
-        if count == len(boxes):
-            break
-        first, second = boxes[_below(chance, count)], boxes[_below(chance, count)]
-        larger = (first[2] - first[0]) * (first[3] - first[1]) > (second[2] - second[0]) * (
-            second[3] - second[1]
-        )
-        room = first if larger else second
-        axis = int(room[3] - room[1] + _below(chance, 2) > room[2] - room[0])
-        count += _split(grid, chance, room, boxes[count], axis)
-    return count
-
-
-@kernel
-def maze(grid: Array, chance: Array, stack: Array) -> None:
-    """Corridors dug depth first, with a few loops."""
+def _draw_inner_cell(rng_state: Array, grid: Array) -> tuple[int, int]:
+    """Draw the x and y of a cell that is not in the outer wall."""
     height, width = grid.shape
-    grid[1, 1], stack[0, 0], stack[0, 1] = EMPTY, 1, 1
-    depth = 1
-    while depth:
-        x, y, turn, sense = (
-            stack[depth - 1, 0],
-            stack[depth - 1, 1],
-            _below(chance, 4),
-            1 + 2 * _below(chance, 2),
-        )
-        depth -= 1
-        for attempt in range(4):
-            across, down = ACROSS[(turn + sense * attempt) & 3], DOWN[(turn + sense * attempt) & 3]
-            next_x, next_y = x + 2 * across, y + 2 * down
-            if 0 < next_x < width - 1 and 0 < next_y < height - 1 and grid[next_y, next_x] == WALL:
-                grid[y + down, x + across] = grid[next_y, next_x] = EMPTY
-                stack[depth + 1, 0], stack[depth + 1, 1] = next_x, next_y
-                depth += 2
-                break
-    for _ in range(height * width // 40):
-        x, y = 1 + _below(chance, width - 2), 1 + _below(chance, height - 2)
-        if (x + y) % 2 and x < width - 2 + width % 2 and y < height - 2 + height % 2:
+    x = _draw_between(rng_state, 1, width - 2)
+    y = _draw_between(rng_state, 1, height - 2)
+    return x, y
+
+
+@inlined
+def _clear(grid: Array, left: int, top: int, width: int, height: int) -> None:
+    """Empty a rectangle of cells, as far as the outer wall."""
+    grid_height, grid_width = grid.shape
+    for y in range(top, min(top + height, grid_height - 1)):
+        for x in range(left, min(left + width, grid_width - 1)):
             grid[y, x] = EMPTY
 
 
 @kernel
-def cave(grid: Array, chance: Array) -> None:
-    """Ground worn by a wanderer, so that it all hangs together, with pools of lava in the rock beside it."""
+def divide_into_rooms(grid: Array, rng_state: Array, rooms: Array) -> int:
+    """Split one room again and again, until each row of `rooms`, int64 (rooms, 4), has one.
+
+    Return how many rooms there are, which is fewer if they did not fit.
+    """
     height, width = grid.shape
-    x, y, dug, heading = width // 2, height // 2, 0, 0
+    _clear(grid, 1, 1, width, height)
+    rooms[0, _LEFT], rooms[0, _RIGHT] = 1, width - 1
+    rooms[0, _TOP], rooms[0, _BOTTOM] = 1, height - 1
+    if len(rooms) == 1:  # Without pillars a size would have one layout, and only one split could have it.
+        for _ in range(_draw_between(rng_state, 0, _MAX_PILLARS)):
+            y = _draw_between(rng_state, 2, height - 3)
+            x = _draw_between(rng_state, 2, width - 3)
+            grid[y, x] = WALL
+    count = 1
+    for _ in range(_TRIES_PER_ROOM * len(rooms)):
+        if count == len(rooms):
+            break
+        # Splitting the larger of two, across its longer side, keeps the rooms alike.
+        first = rooms[_draw_below(rng_state, count)]
+        second = rooms[_draw_below(rng_state, count)]
+        room = first if _area(first) > _area(second) else second
+        tie_break = _draw_below(rng_state, 2)
+        is_tall = room[_BOTTOM] - room[_TOP] + tie_break > room[_RIGHT] - room[_LEFT]
+        if _split_room(grid, rng_state, room, rooms[count], is_tall):
+            count += 1
+    return count
+
+
+@inlined
+def _area(room: Array) -> int:
+    return int((room[_RIGHT] - room[_LEFT]) * (room[_BOTTOM] - room[_TOP]))
+
+
+@inlined
+def _split_room(grid: Array, rng_state: Array, room: Array, new_room: Array, is_tall: bool) -> bool:
+    """Build a wall with a doorway across a room. Return False if it is too small, or a door is in the way."""
+    # What follows builds a wall from north to south. For a tall room it works on the transposed grid.
+    if is_tall:
+        view = grid.T
+        left, top, right, bottom = _TOP, _LEFT, _BOTTOM, _RIGHT
+    else:
+        view = grid[:, :]
+        left, top, right, bottom = _LEFT, _TOP, _RIGHT, _BOTTOM
+    if room[right] - room[left] <= 2 * _MIN_ROOM_SIDE:
+        return False
+    x = _draw_between(rng_state, room[left] + _MIN_ROOM_SIDE, room[right] - _MIN_ROOM_SIDE - 1)
+    if view[room[top] - 1, x] != WALL or view[room[bottom], x] != WALL:
+        return False
+    for y in range(room[top], room[bottom]):
+        view[y, x] = WALL
+    view[_draw_between(rng_state, room[top], room[bottom] - 1), x] = DOORWAY
+    for side in range(len(room)):
+        new_room[side] = room[side]
+    room[right] = x
+    new_room[left] = x + 1
+    return True
+
+
+@kernel
+def dig_maze(grid: Array, rng_state: Array, stack: Array) -> None:
+    """Dig corridors depth first, and then a few loops. `stack` is int64 (cells, 2), for an x and a y a row.
+
+    The corridors join the cells whose x and y are both odd.
+    """
+    height, width = grid.shape
+    grid[1, 1] = EMPTY
+    stack[0, 0], stack[0, 1] = 1, 1
+    depth = 1
+    while depth > 0:
+        x, y = stack[depth - 1, 0], stack[depth - 1, 1]
+        heading = _heading_to_undug(grid, rng_state, x, y)
+        if heading < 0:
+            depth -= 1
+            continue
+        dx, dy = DX[heading], DY[heading]
+        grid[y + dy, x + dx] = EMPTY
+        grid[y + 2 * dy, x + 2 * dx] = EMPTY
+        stack[depth, 0], stack[depth, 1] = x + 2 * dx, y + 2 * dy
+        depth += 1
+    for _ in range(height * width // _CELLS_PER_MAZE_LOOP):
+        x, y = _draw_inner_cell(rng_state, grid)
+        is_between_corridors = (x + y) % 2 == 1
+        # A grid of even size has a double wall on its far sides, where a gap would lead nowhere.
+        if is_between_corridors and x < width - 2 + width % 2 and y < height - 2 + height % 2:
+            grid[y, x] = EMPTY
+
+
+@inlined
+def _heading_to_undug(grid: Array, rng_state: Array, x: int, y: int) -> int:
+    """Return a random heading in which the cell two steps away is inner wall, or -1 if there is none."""
+    height, width = grid.shape
+    heading = _draw_below(rng_state, 4)
+    turn = 1 if _draw_below(rng_state, 2) == 0 else -1
+    for _ in range(4):
+        next_x = x + 2 * DX[heading]
+        next_y = y + 2 * DY[heading]
+        if 0 < next_x < width - 1 and 0 < next_y < height - 1 and grid[next_y, next_x] == WALL:
+            return heading
+        heading = turned(heading, turn)
+    return -1
+
+
+@kernel
+def dig_cave(grid: Array, rng_state: Array) -> None:
+    """Dig out half the grid by a random walk, so that it is connected, and put lava in the rock beside it."""
+    height, width = grid.shape
+    x, y = width // 2, height // 2
+    heading = 0
+    dug = 0
     while 2 * dug < (height - 2) * (width - 2):
-        dug += grid[y, x] == WALL
-        grid[y, x] = EMPTY
-        heading = _below(chance, 4) if _below(chance, 4) else heading
-        x, y = min(max(x + ACROSS[heading], 1), width - 2), min(max(y + DOWN[heading], 1), height - 2)
-    for _ in range(height * width // 5):
-        x, y = 1 + _below(chance, width - 2), 1 + _below(chance, height - 2)
+        if grid[y, x] == WALL:
+            grid[y, x] = EMPTY
+            dug += 1
+        keeps_heading = _draw_below(rng_state, 4) == 0
+        if not keeps_heading:
+            heading = _draw_below(rng_state, 4)
+        x = min(max(x + DX[heading], 1), width - 2)
+        y = min(max(y + DY[heading], 1), height - 2)
+    for _ in range(height * width // _CELLS_PER_LAVA_TRY):
+        x, y = _draw_inner_cell(rng_state, grid)
         if grid[y, x] == WALL and (grid[y - 1, x] == EMPTY or grid[y, x + 1] == EMPTY):
             grid[y, x] = LAVA
 
 
 @kernel
-def streets(grid: Array, chance: Array) -> None:
-    """Roads of uneven width and spacing between blocks, and here and there a square in place of a block."""
+def lay_streets(grid: Array, rng_state: Array) -> None:
+    """Lay roads 1 or 2 cells wide between blocks 2 to 4 cells wide, and here and there an open square."""
     height, width = grid.shape
-    x = y = 1
+    x = 1
     while x < width - 1:
-        wide = 1 + _below(chance, 2)
-        _fill(grid, x, 1, min(x + wide, width - 1), height - 1, EMPTY)
-        x += wide + 2 + _below(chance, 3)
+        road_width = _draw_between(rng_state, 1, 2)
+        _clear(grid, x, 1, road_width, height)
+        x += road_width + _draw_between(rng_state, 2, 4)
+    y = 1
     while y < height - 1:
-        wide = 1 + _below(chance, 2)
-        _fill(grid, 1, y, width - 1, min(y + wide, height - 1), EMPTY)
-        y += wide + 2 + _below(chance, 3)
-    for _ in range(height * width // 100 + 1):
-        x, y = 1 + _below(chance, width - 2), 1 + _below(chance, height - 2)
-        _fill(grid, x, y, min(x + 5, width - 1), min(y + 5, height - 1), EMPTY)
+        road_width = _draw_between(rng_state, 1, 2)
+        _clear(grid, 1, y, width, road_width)
+        y += road_width + _draw_between(rng_state, 2, 4)
+    for _ in range(height * width // _CELLS_PER_SQUARE + 1):
+        x, y = _draw_inner_cell(rng_state, grid)
+        _clear(grid, x, y, _SQUARE_SIDE, _SQUARE_SIDE)

@@ -1,115 +1,125 @@
-"""Wins a scenario by plain rules of thumb, with everything in view, to show that it can be won."""
+"""Finds a witness: moves that win a scenario. It follows rules of thumb, with the whole grid in view."""
 
 from contextlib import suppress
 
-import numpy as np
-
 from ...core.jit import Array
-from ...envs.navigation.arrays import Grids, Move
-from ...envs.navigation.cells import Sort
-from ...envs.navigation.chart import Chart, beside, having
-from ...envs.navigation.missions import Clause, Description
-from ...envs.navigation.packing import true_cells
-from ...envs.navigation.rules import follow
-from ...envs.navigation.scenario import NavigationScenario, padded
-from ...envs.scenario import MAX_STEPS
-from ...envs.world import STATUS, Ending
+from ...envs.navigation.arrays import NOTHING, GridArrays
+from ...envs.navigation.bits import has_bit
+from ...envs.navigation.cells import CellType, type_of, with_type
+from ...envs.navigation.geometry import with_margin
+from ...envs.navigation.grid_map import GridMap
+from ...envs.navigation.masks import mask_of, next_to, of_type
+from ...envs.navigation.missions import Clause, Description, clauses_of
+from ...envs.navigation.moves import Move
+from ...envs.navigation.scenario import NavigationScenario
+from ...envs.navigation.unpacking import ThingState, held_code, true_cells
+from .rollout import Rollout, RolloutOver
 
 
-class Over(Exception):
-    """The walker is stuck, or the episode has ended."""
+def find_witness(scenario: NavigationScenario, grids: GridArrays) -> list[Move] | None:
+    """Return moves that win from a state, or None.
+
+    It unlocks the doors that it must, but moves nothing else out of its way, so None proves nothing.
+    """
+    rollout = Rollout(grids)
+    with suppress(RolloutOver):
+        _GreedySolver(scenario, rollout).solve()
+    return rollout.moves if rollout.won else None
 
 
-def witness(scenario: NavigationScenario, grids: Grids) -> list[Move] | None:
-    """From any state. It unlocks what it must and moves nothing else, so None proves nothing."""
-    walker = Walker(scenario, grids)
-    with suppress(Over):
-        for index, clause in enumerate(clause for stage in scenario.stages for clause in stage):
-            if not walker.done >> index & 1:
-                walker.meet(clause)
-        walker.go(having(walker.chart.cells, Sort.GOAL), Move.FORWARD)
-    return walker.moves if walker.won else None
+class _GreedySolver:
+    """Meets a mission's clauses one after the other. Any method may end in `RolloutOver`, as a win does."""
 
+    def __init__(self, scenario: NavigationScenario, rollout: Rollout) -> None:
+        self._scenario = scenario
+        self._rollout = rollout
+        self._start = scenario.pose
+        self._update_map()
 
-class Walker:
-    """Plays a copy of a state by the real rules, and keeps its moves."""
+    def solve(self) -> None:
+        """Play until the episode ends, or until nothing is left to do."""
+        for index, clause in enumerate(clauses_of(self._scenario.stages)):
+            if not has_bit(self._rollout.agent.done, index):
+                self._meet(clause)
+        goal_squares = of_type(self._map.cells, CellType.GOAL)
+        self._play([*self._unlock_way_to(goal_squares), Move.FORWARD])
 
-    def __init__(self, scenario: NavigationScenario, grids: Grids) -> None:
-        self.scenario, self.grids = scenario, Grids(*(array.copy() for array in grids))
-        self.moves: list[Move] = []
-        self._status = np.zeros(1, STATUS)
-        self._status["limit"] = MAX_STEPS
-        self.play([])
-
-    @property
-    def won(self) -> bool:
-        return bool(self._status.item()[-1] == Ending.WON)
-
-    def play(self, moves: list[Move] | None) -> None:
-        if moves is None:
-            raise Over
-        while moves:
-            count, failed = follow(self.grids, self._status, np.array(moves, np.int64))
-            self.moves += moves[:count]
-            if self._status.item()[-1]:
-                raise Over
-            moves = moves[count - 1 :] if failed else []  # No walk tries the jammed door, so it was a glitch.
-        _, x, y, heading, self._held, self.done, *_ = self.grids.agent.item()
-        self.chart = Chart(true_cells(self.grids), (x, y, heading), self.scenario.pose, {}, opens_doors=True)
-
-    def meet(self, clause: Clause) -> None:
-        if clause.beside:  # The way there is opened first, while the hands are free for keys.
-            self._unlock_way_to(self._cells(clause.beside))
-        if self._held in self.scenario.meant_by(clause.what):
-            if not clause.beside:
-                self.play(self.chart.drop())
-        elif clause.beside:
-            self._take(clause.what)
+    def _meet(self, clause: Clause) -> None:
         if clause.beside:
-            self.play(self.chart.drop(beside(self._cells(clause.beside))))
-        elif clause.verb == "pick":
-            self._take(clause.what)
-        elif clause.verb == "go":
-            self.play(self._unlock_way_to(self._cells(clause.what)) or [Move.WAIT])
+            self._put(clause.what, clause.beside)
+            return
+        if self._holds(clause.what):  # It must be on the grid to be faced or picked up.
+            self._free_hands()
+        if clause.verb == "pick":
+            self._pick_up(clause.what)
+        elif clause.verb == "open":
+            self._open(clause.what)
         else:
-            self.go(self._cells(clause.what), Move.TOGGLE)
-            if self.chart.cells[self.chart.front[::-1]] >> 3 == Sort.CLOSED:  # It was open already.
-                self.play([Move.TOGGLE])
+            walk = self._unlock_way_to(self._mask_of(clause.what))
+            self._play(walk or [Move.WAIT])  # A clause is only judged after a move.
 
-    def go(self, cells: Array, then: Move) -> None:
-        self.play([*self._unlock_way_to(cells), then])
+    def _put(self, what: Description, beside: Description) -> None:
+        self._unlock_way_to(self._mask_of(beside))  # First, while the hands are free for keys.
+        if not self._holds(what):
+            self._pick_up(what)
+        self._play(self._map.walk_to_drop(next_to(self._mask_of(beside))))
 
-    def _unlock_way_to(self, cells: Array) -> list[Move]:
-        """Return the walk that is then left."""
-        while (walk := self.chart.face(cells)) is None:
-            chart = self.chart
-            for code in sorted(set(chart.cells[having(chart.cells, Sort.LOCKED)].tolist())):
-                key = Sort.KEY << 3 | code & 7
-                in_hand = self._held >= 0 and self.grids.things["code"].item(self._held) == key
-                if chart.face(chart.cells == code, Move.TOGGLE) and (
-                    in_hand or chart.face(chart.cells == key, Move.PICK_UP)
-                ):
-                    if not in_hand:
-                        self._free_hands()
-                        self.play(self.chart.face(self.chart.cells == key, Move.PICK_UP))
-                    self.play(self.chart.face(self.chart.cells == code, Move.TOGGLE))
-                    break
-            else:
-                raise Over
-        return walk
+    def _open(self, door: Description) -> None:
+        self._play([*self._unlock_way_to(self._mask_of(door)), Move.TOGGLE])
+        if type_of(self._map.code_at(self._map.front)) == CellType.CLOSED_DOOR:  # It was open already.
+            self._play([Move.TOGGLE])
 
-    def _take(self, what: Description) -> None:
-        walk = self._unlock_way_to(self._cells(what))
-        if self._held < 0:
-            self.play([*walk, Move.PICK_UP])
+    def _pick_up(self, what: Description) -> None:
+        walk = self._unlock_way_to(self._mask_of(what))
+        if self._rollout.agent.held == NOTHING:
+            self._play([*walk, Move.PICK_UP])
         else:
             self._free_hands()
-            self.play(self.chart.face(self._cells(what), Move.PICK_UP))
+            self._play(self._map.walk_to_face(self._mask_of(what), Move.PICK_UP))
+
+    def _unlock_way_to(self, targets: Array) -> list[Move]:
+        """Unlock doors until there is a walk that ends facing one of a mask's cells. Return that walk."""
+        walk = self._map.walk_to_face(targets)
+        while walk is None:
+            self._unlock_a_door()
+            walk = self._map.walk_to_face(targets)
+        return walk
+
+    def _unlock_a_door(self) -> None:
+        """Unlock some door that is within reach, and whose key is too."""
+        cells = self._map.cells
+        for door in sorted(set(cells[of_type(cells, CellType.LOCKED_DOOR)].tolist())):
+            if not self._map.walk_to_face(cells == door, Move.TOGGLE):
+                continue
+            key = with_type(door, CellType.KEY)
+            if held_code(self._rollout.grids) != key:
+                if not self._map.walk_to_face(cells == key, Move.PICK_UP):
+                    continue
+                self._free_hands()
+                self._play(self._map.walk_to_face(self._map.cells == key, Move.PICK_UP))
+            self._play(self._map.walk_to_face(self._map.cells == door, Move.TOGGLE))
+            return
+        raise RolloutOver
 
     def _free_hands(self) -> None:
-        if self._held >= 0:
-            self.play(self.chart.drop())
+        if self._rollout.agent.held != NOTHING:
+            self._play(self._map.walk_to_drop())
 
-    def _cells(self, description: Description) -> Array:
-        places = [self.grids.things.item(index)[1:3] for index in self.scenario.meant_by(description)]
-        return self.chart.mask(*(at for at in places if at[0] >= 0 and at != padded(self.scenario.jammed)))
+    def _holds(self, description: Description) -> bool:
+        held = self._rollout.agent.held
+        return held != NOTHING and held in self._scenario.meant_by(description)
+
+    def _mask_of(self, description: Description) -> Array:
+        """Return the mask of the cells where the things that fit are now, less any jammed door."""
+        jammed = with_margin(self._scenario.jammed) if self._scenario.jammed else None
+        things = self._rollout.grids.things
+        cells = [ThingState._make(things.item(index)).cell for index in self._scenario.meant_by(description)]
+        return mask_of(self._map.cells.shape, [cell for cell in cells if cell and cell != jammed])
+
+    def _play(self, moves: list[Move] | None) -> None:
+        self._rollout.play(moves)
+        self._update_map()
+
+    def _update_map(self) -> None:
+        cells = true_cells(self._rollout.grids)
+        self._map = GridMap(cells, self._rollout.agent.pose, self._start, things={}, opens_doors=True)

@@ -8,8 +8,8 @@ from gymnasium.utils.env_checker import data_equivalence
 
 import afield
 from afield.envs.episode import Episode
-from afield.envs.navigation.cells import MARGIN
-from afield.envs.navigation.packing import seen_cells
+from afield.envs.navigation.geometry import MARGIN
+from afield.envs.navigation.unpacking import seen_cells
 from afield.envs.views import VIEWS
 from afield.planners.parser import read_task
 from afield.planners.semantics import State

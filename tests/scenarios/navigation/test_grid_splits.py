@@ -11,10 +11,11 @@ import gymnasium as gym
 import pytest
 
 import afield
-from afield.envs.navigation.missions import read_mission
+from afield.envs.navigation.mission_parser import parse_mission
 from afield.scenarios.navigation.generator import GridGenerator
-from afield.scenarios.navigation.phrasing import held_out, trained
-from afield.scenarios.navigation.surprises import surprised
+from afield.scenarios.navigation.held_out import held_out
+from afield.scenarios.navigation.phrasing import trained
+from afield.scenarios.navigation.surprises import add_surprises
 from afield.scenarios.splits import LEVELS, SPLITS
 from afield.scenarios.surprises import SURPRISES
 from support import NAVIGATION, ROOT, refused
@@ -81,7 +82,7 @@ def test_nothing_held_out_is_in_train(split, content):
 def test_no_held_out_phrasing_says_any_mission_as_a_trained_one_does():
     for scenario, vague in product(sample("train")[:60] + sample("task")[:20], [False, True]):
         usual, unusual = (
-            {phrasing.word(scenario.stages, vague) for phrasing in book.phrasings.values()}
+            {phrasing.instruction(scenario.stages, vague) for phrasing in book.phrasings.values()}
             for book in (trained(), held_out())
         )
         assert not usual & unusual
@@ -97,7 +98,7 @@ def test_paired_splits_change_one_thing():
 
 
 def test_trained_phrasings_say_their_mission_and_held_out_ones_name_its_things():
-    assert all(read_mission(scenario.instruction) == scenario.stages for scenario in sample("train"))
+    assert all(parse_mission(scenario.instruction) == scenario.stages for scenario in sample("train"))
     for scenario in sample("instruction"):
         words = HELD["phrasings"][scenario.tags["phrasing"]].get("words", {})
         for thing in (t for stage in scenario.stages for c in stage for t in (c.what, c.beside) if t):
@@ -145,7 +146,7 @@ def test_keeping_the_longer_mutant_grows_a_maze_from_an_empty_room():
 
 def test_a_glitch_adds_nothing_to_a_witness_that_only_waits():
     facing = afield.from_ascii(">B\nmission: go to the ball").model_copy(update={"witness": ["wait"]})
-    assert surprised(facing, Random(0), ("glitch",)).witness == ("wait",)
+    assert add_surprises(facing, Random(0), ("glitch",)).witness == ("wait",)
 
 
 def test_only_generated_scenarios_are_mutated():

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import afield
-from afield.envs.navigation.text import COMMANDS
+from afield.envs.navigation.moves import COMMANDS
 from support import NAVIGATION, level, missing, refused
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -7,8 +7,8 @@ import pytest
 
 import afield
 from afield.agents.baselines import expert_advice
+from afield.envs.navigation.moves import COMMANDS
 from afield.envs.navigation.scenario import NavigationScenario
-from afield.envs.navigation.text import COMMANDS
 from afield.scenarios.splits import SPLITS
 from support import NAVIGATION, level
 

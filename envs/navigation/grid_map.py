@@ -1,0 +1,101 @@
+"""A map of a grid, whole or as far as it was seen, and the walks that it allows."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...core.jit import Array
+from .cells import DOOR_STATES, EMPTY, UNKNOWN
+from .geometry import Cell, Pose, cell_ahead
+from .grid_search import shortest_walk
+from .masks import next_to, of_type, out_of_the_way, room_around
+from .missions import Description
+from .moves import Move
+
+
+class KnownThing(NamedTuple):
+    """A thing on a map."""
+
+    code: int
+    at: Cell | None
+    """Where it is now, or None if it is held."""
+    origin: Cell | None
+    """Where it stood at the start, or None if it was held or in a box."""
+
+
+@dataclass
+class GridMap:
+    """What someone knows of a grid. Each `walk_to_...` method returns moves, or None if it knows no way."""
+
+    cells: Array
+    """uint8 (height, width): codes, with UNKNOWN for what was never seen. No outermost cell is walkable."""
+    pose: Pose
+    """The agent's pose now."""
+    start: Pose
+    """The agent's pose when the episode began."""
+    things: dict[int, KnownThing]
+    """The things that are known, by index."""
+    opens_doors: bool = False
+    """Whether walks may go through closed doors."""
+
+    @property
+    def held(self) -> int | None:
+        """The index of the thing that the agent holds, if any."""
+        return self.thing_at(None)
+
+    @property
+    def front(self) -> Cell:
+        """The cell that the agent faces."""
+        return cell_ahead(self.pose)
+
+    def code_at(self, cell: Cell) -> int:
+        """Return a cell's code."""
+        x, y = cell
+        code: int = self.cells.item(y, x)
+        return code
+
+    def thing_at(self, cell: Cell | None) -> int | None:
+        """Return the index of the thing in a cell, if one is known."""
+        for index, thing in self.things.items():
+            if thing.at == cell:
+                return index
+        return None
+
+    def offset_from_start(self, cell: Cell) -> Cell:
+        """Return how far east and south of the start a cell is. The agent knows no other coordinates."""
+        x, y = cell
+        start_x, start_y, _ = self.start
+        return x - start_x, y - start_y
+
+    def meant_by(self, description: Description) -> list[int]:
+        """Return the indices of the known things that fit a description."""
+        start_room = room_around(self.cells, self.start[:2]) if description.side else None
+        return [
+            index
+            for index, thing in self.things.items()
+            if description.fits(thing.code, thing.origin, self.start, start_room)
+        ]
+
+    def walk_to_face(self, targets: Array, then: Move | None = None) -> list[Move] | None:
+        """Return the shortest walk that ends facing a cell of a mask, followed by the move `then`."""
+        walk = shortest_walk(self.cells, self.pose, targets, self.opens_doors)
+        if walk is not None and then is not None:
+            walk.append(then)
+        return walk
+
+    def walk_to_drop(self, within: Array | None = None) -> list[Move] | None:
+        """Return a walk that ends by dropping in a cell of a mask, or anywhere.
+
+        It prefers a cell that is out of the way, and then one that is at least not next to a door.
+        """
+        empty = self.cells == EMPTY
+        if within is not None:
+            empty &= within
+        return (
+            self.walk_to_face(empty & out_of_the_way(self.cells), Move.DROP)
+            or self.walk_to_face(empty & ~next_to(of_type(self.cells, *DOOR_STATES)), Move.DROP)
+            or self.walk_to_face(empty, Move.DROP)
+        )
+
+    def walk_to_explore(self) -> list[Move] | None:
+        """Return a walk that ends facing the nearest cell that was never seen."""
+        return self.walk_to_face(self.cells == UNKNOWN)

@@ -1,0 +1,36 @@
+"""The parameters that a user can give the navigation generator."""
+
+from typing import Annotated, get_args
+
+from pydantic import BaseModel, Field
+
+from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO
+from ..surprises import Surprises
+from .layouts import Domain
+from .tasks import Task
+
+Size = Annotated[int, Field(ge=5, le=256)]
+Rooms = Annotated[int, Field(ge=1, le=2000)]
+Locks = Annotated[int, Field(ge=0, le=6)]
+Clutter = Annotated[int, Field(ge=0, le=2000)]
+
+
+class GridParameters(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+    """What kinds of grid to generate. A pair is a minimum and a maximum, and one number is both."""
+
+    domains: Annotated[tuple[Domain, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Domain)
+    """The kinds of layout: "rooms", "maze" and "flat" indoors, and the held-out "cave" and "streets"."""
+    size: Annotated[tuple[Size, Size], ONE_OR_TWO, IN_ORDER] = (13, 21)
+    """The cells along each side of the grid, outer walls included, from 5 to 256."""
+    rooms: Annotated[tuple[Rooms, Rooms], ONE_OR_TWO, IN_ORDER] | None = None
+    """The number of rooms in the domains "rooms" and "flat". By default it follows from the size."""
+    locks: Annotated[tuple[Locks, Locks], ONE_OR_TWO, IN_ORDER] = (0, 2)
+    """The number of locked doors in the domain "rooms", up to 6. Each has its key."""
+    clutter: Annotated[tuple[Clutter, Clutter], ONE_OR_TWO, IN_ORDER] = (3, 8)
+    """The number of keys, balls and boxes lying about. The mission's own count, and are always there."""
+    tasks: Annotated[tuple[Task, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Task)
+    """The task types: "reach", "find", "go_to", "pick_up", "open", "put_next", "and" and "then"."""
+    layouts: Annotated[int, Field(ge=1, le=100_000)] | None = 1000
+    """How many layouts the train and validation splits draw on, or None for no limit."""
+    surprises: Surprises = ()
+    """Some of "fault", "glitch", "noise", "decoy" and "ambiguity", or True for the standard mix."""
