@@ -105,7 +105,7 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
         return reason
 
     def to_pddl(self) -> str:
-        """Write the scenario as a PDDL problem for `afield.domain(world)`, with nothing hidden.
+        """Write the scenario as a PDDL problem for `afield.domain(scenario)`, with nothing hidden.
 
         Raises:
             InputError: If its world has no PDDL.

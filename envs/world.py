@@ -178,6 +178,10 @@ class World(ABC, Generic[S, A]):
             A uint8 RGB image whose size depends only on the scenario.
         """
 
+    def domain_of(self, scenario: S) -> str | None:
+        """Return the PDDL domain of one scenario. Override it if a scenario can add to the world's rules."""
+        return self.domain
+
     def problem(self, scenario: S) -> str:
         """Write a scenario as a PDDL problem for `domain`, with nothing hidden.
 
@@ -232,11 +236,12 @@ def world_named(name: str) -> World[Any, Any]:
     return world
 
 
-def domain(world: str) -> str:
+def domain(world: str | Scenario) -> str:
     """Get a world's PDDL domain.
 
     Args:
-        world: The world's name, such as "household".
+        world: The world's name, such as "household". Or a scenario, for its world's domain together with any
+            verbs that a content file gave it.
 
     Returns:
         The domain's text.
@@ -244,7 +249,11 @@ def domain(world: str) -> str:
     Raises:
         InputError: If there is no such world, or it has no single domain.
     """
-    text = world_named(world).domain
+    if isinstance(world, Scenario):
+        text = world_named(world.world).domain_of(world)
+        world = world.world
+    else:
+        text = world_named(world).domain
     if text is None:
         raise InputError(f"the {world} world has no one domain: each scenario has its own")
     return text

@@ -46,7 +46,7 @@ def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:
 def _domain_of(scenario: Scenario) -> str:
     if isinstance(scenario, PddlScenario):
         return scenario.domain.text
-    return domain(scenario.world)
+    return domain(scenario)
 
 
 def _has_text(path: Path, text: str) -> bool:

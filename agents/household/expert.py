@@ -4,55 +4,72 @@ from heapq import heappop, heappush
 from math import inf
 
 from ...envs.episode import pack
-from ...envs.household.arrays import Homes
+from ...envs.household.arrays import Homes, Move
+from ...envs.household.pddl import command_for, domain_text, true_problem
 from ...envs.household.scenario import HouseholdScenario
-from ...envs.household.symbols import command_for, true_problem
 from ...envs.household.text import TextView
+from ...envs.household.treatments import SLICED
 from ...envs.household.wording import load_wording
-from ...envs.household.world import HOUSEHOLD
 from ...planners.plan_parser import read_step
 from ...planners.planner import plan_repeatably
 from ..agent import Advice
 from ..solving import advice_from
-from .errands import Errands, Moment, Move
-from .estimate import Estimate
+from .abstraction import Abstraction, SearchState
+from .heuristic import Heuristic
 
-_PDDL_WORK = 3e9
+_MAX_PDDL_WORK = 3e9
 _SEARCHES = (1, 12_000), (3, 20_000)
-"""The weight of the estimate, and the most moments to weigh. Only a weight of 1 gives a shortest plan."""
+"""The searches to try in turn: the heuristic's weight, and the most states. A weight of 1 is optimal."""
 
 
 def advise(scenario: HouseholdScenario, homes: Homes) -> Advice:
-    if scenario.reach_through and any("sliced" in part.states for part in scenario.goal):
-        # Errands know nothing of where an item lies apart from what it is in, and ALFWorld slices by that.
-        result = plan_repeatably(HOUSEHOLD.domain, true_problem(scenario, homes), _PDDL_WORK)
-        return advice_from(result, lambda step: command_for(read_step(step), load_wording(scenario.wording)))
-    errands, narrator = Errands(homes), pack(scenario).text
-    assert isinstance(narrator, TextView)
-    estimate = Estimate(errands)
-    for weight, most in _SEARCHES:
-        moves, finished = _search(errands, estimate, weight, most)
+    """Return the commands that win from the state of a batch of one, or say that there are none."""
+    if scenario.reach_through and any(SLICED in condition.states for condition in scenario.goal):
+        # The abstraction knows only what an item is in, and ALFWorld slices by where it lies.
+        return _advise_by_pddl(scenario, homes)
+    abstraction = Abstraction(homes, scenario.treatment_table)
+    heuristic = Heuristic(abstraction)
+    view = pack(scenario).text
+    assert isinstance(view, TextView)
+    for weight, max_states in _SEARCHES:
+        moves, exhausted = _weighted_a_star(abstraction, heuristic, weight, max_states)
         if moves is not None:
-            return Advice("exact" if weight == 1 else "bound", tuple(narrator.spell(*move) for move in moves))
-        if finished:
+            return Advice("exact" if weight == 1 else "bound", tuple(view.spell(*move) for move in moves))
+        if exhausted:
             return Advice("dead")
     return Advice("unknown")
 
 
-def _search(errands: Errands, estimate: Estimate, weight: int, most: int) -> tuple[list[Move] | None, bool]:
-    """A*. Gives a plan if it finds one, and whether it came to an end."""
-    plans: dict[Moment, list[Move]] = {errands.start: []}
-    first = estimate(errands.start)
-    waiting = [(first, first, 0, errands.start)] if first < inf else []
-    while waiting and len(plans) < most:
-        _, left, steps, now = heappop(waiting)
-        if steps > len(plan := plans[now]):
+def _advise_by_pddl(scenario: HouseholdScenario, homes: Homes) -> Advice:
+    domain = domain_text(scenario.treatment_table)
+    result = plan_repeatably(domain, true_problem(scenario, homes), _MAX_PDDL_WORK)
+    wording = load_wording(scenario.wording)
+    return advice_from(result, lambda step: command_for(read_step(step), wording, scenario.treatments))
+
+
+def _weighted_a_star(
+    abstraction: Abstraction, heuristic: Heuristic, weight: int, max_states: int
+) -> tuple[list[Move] | None, bool]:
+    """A plan if one is found, and whether the search ran out of states, which proves that there is none."""
+    start = abstraction.start
+    plans: dict[SearchState, list[Move]] = {start: []}
+    estimate = heuristic(start)
+    if estimate == inf:
+        return None, True
+    frontier = [(estimate, estimate, 0, start)]
+    while frontier and len(plans) < max_states:
+        _, estimate, steps, state = heappop(frontier)
+        plan = plans[state]
+        if steps > len(plan):  # A shorter way to it was found since.
             continue
-        if not left and all(errands.is_met(need, now) for need in errands.needs):
-            return plan, True
-        for moves, then in errands.successors(now):
-            if then not in plans or steps + len(moves) < len(plans[then]):
-                plans[then] = longer = plan + moves
-                if (left := estimate(then)) < inf:
-                    heappush(waiting, (len(longer) + weight * left, left, len(longer), then))
-    return None, not waiting
+        if estimate == 0 and all(abstraction.is_met(subgoal, state) for subgoal in abstraction.subgoals):
+            return plan, False
+        for moves, successor in abstraction.successors(state):
+            new_steps = steps + len(moves)
+            if successor in plans and len(plans[successor]) <= new_steps:
+                continue
+            plans[successor] = plan + moves
+            estimate = heuristic(successor)
+            if estimate < inf:
+                heappush(frontier, (new_steps + weight * estimate, estimate, new_steps, successor))
+    return None, not frontier

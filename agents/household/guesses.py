@@ -1,79 +1,133 @@
 """Guesses where an unseen thing is: wherever a look promises the most for the steps that it takes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from ...envs.household.scenario import word_of
-from .belief import Belief, Place
-from .knowledge import Habits, priors
+from .belief import Belief, KnownReceptacle
+from .priors import AnyPriors, built_in_priors
 
-# A room that has not been entered is taken to show this share of its chances within this many steps.
-_FIRST_SHARE, _FIRST_STEPS = 0.7, 4
-_OVERLOOKED = 0.3
-"""The share of things that a glance is taken to miss, once it is known to miss any."""
+Guess = KnownReceptacle | str
+"""A receptacle to search, or a room to enter."""
+
+# A room that has not been entered is taken to show this share of what it has within this many steps.
+_NEW_ROOM_SHARE = 0.7
+_NEW_ROOM_STEPS = 4
+_SHARE_OVERLOOKED = 0.3
+"""The share of items that a glance is taken to miss, once it is known to miss any."""
+_UNLIKELY_PLACE_FACTOR = 1e-3
+_SHARE_OF_UNKNOWN_KINDS_WITH_LIDS = 0.3
+
+
+class _Look(NamedTuple):
+    probability: float
+    steps: float
+    place: KnownReceptacle
 
 
 def guess_item(
-    belief: Belief, habits: Habits, kinds: Sequence[str], not_in: Collection[Place] = ()
-) -> Place | str | None:
-    """A receptacle not yet searched or a room not yet entered, if there is one."""
-    for name, hidden in belief.hides.items():
-        if hidden.intersection(kinds) and name in belief.places and not belief.places[name].examined:
-            return belief.places[name]
-    guess = _likeliest(belief, habits, kinds, not_in, _OVERLOOKED * bool(belief.hides))
+    belief: Belief, priors: AnyPriors, kinds: Sequence[str], unlikely: Collection[KnownReceptacle] = ()
+) -> Guess | None:
+    """Return where to look next for an item of one of these kinds, or None if nowhere is left."""
+    for name, hidden_kinds in belief.hides.items():
+        place = belief.places.get(name)
+        if place and not place.examined and hidden_kinds.intersection(kinds):
+            return place
+    share_missed = _SHARE_OVERLOOKED if belief.hides else 0
+    guess = _best_guess(belief, priors, kinds, unlikely, share_missed)
     if guess or belief.glances_suffice:
         return guess
-    return _likeliest(belief, habits, kinds, not_in, 1)  # It was nowhere, so some glance must have missed it.
+    # It was nowhere, so some glance must have missed it.
+    return _best_guess(belief, priors, kinds, unlikely, share_missed=1)
 
 
-def _likeliest(
-    belief: Belief, habits: Habits, kinds: Sequence[str], not_in: Collection[Place], missed: float
-) -> Place | str | None:
-    best: tuple[float, Place | str | None] = 0, None
-    for room, travel in belief.travel().items():
-        presence = max(habits.presence(kind, word_of(room)) for kind in kinds)
-        if room not in belief.visited:
-            best = max(
-                best, (presence * _FIRST_SHARE / (travel + _FIRST_STEPS), room), key=lambda pair: pair[0]
-            )
+def _best_guess(
+    belief: Belief,
+    priors: AnyPriors,
+    kinds: Sequence[str],
+    unlikely: Collection[KnownReceptacle],
+    share_missed: float,
+) -> Guess | None:
+    """The guess with the highest probability of a find for each step."""
+    best_rate = 0.0
+    best: Guess | None = None
+    for room, travel in belief.steps_to_rooms().items():
+        presence = max(priors.presence(kind, word_of(room)) for kind in kinds)
+        guess: Guess = room
+        if room in belief.visited:
+            looks = list(_looks_in(room, presence, belief, priors, kinds, unlikely, share_missed))
+            if not looks:
+                continue
+            looks.sort(key=lambda look: -look.probability / look.steps)
+            guess = looks[0].place
+            rate = _best_rate(looks, travel)
+        else:
+            rate = presence * _NEW_ROOM_SHARE / (travel + _NEW_ROOM_STEPS)
+        if rate > best_rate:
+            best_rate = rate
+            best = guess
+    return best
+
+
+def _looks_in(
+    room: str,
+    presence: float,
+    belief: Belief,
+    priors: AnyPriors,
+    kinds: Sequence[str],
+    unlikely: Collection[KnownReceptacle],
+    share_missed: float,
+) -> Iterator[_Look]:
+    """Each receptacle of a room that may still hold what is sought."""
+    places = [place for place in belief.places.values() if place.room == room]
+    weights = [sum(priors.weight(kind, place.kind) for kind in kinds) for place in places]
+    total_weight = sum(weights)
+    for place, weight in zip(places, weights, strict=True):
+        was_glanced_at = place.contents is not None
+        is_searched = was_glanced_at and (place.examined or not share_missed)
+        if is_searched or ("open", place.name) in belief.failed:
             continue
-        places = [place for place in belief.places.values() if place.room == room]
-        weights = [sum(habits.weight(kind, place.kind) for kind in kinds) for place in places]
-        looks = [
-            (
-                presence
-                * weight
-                / sum(weights)
-                * (1e-3 if place in not_in else 1)
-                * (1 if place.contents is None else missed),
-                _steps(belief, place),
-                place,
-            )
-            for place, weight in zip(places, weights, strict=True)
-            if (place.contents is None or (missed and not place.examined))
-            and ("open", place.name) not in belief.failed
-        ]
-        looks.sort(key=lambda look: -look[0] / look[1])
-        # The walk to a room pays for all the looks in it that are worth taking.
-        chance, steps = 0.0, float(travel)
-        for more_chance, more_steps, _ in looks:
-            chance, steps = chance + more_chance, steps + more_steps
-            best = max(best, (chance / steps, looks[0][2]), key=lambda pair: pair[0])
-    return best[1]
+        probability = presence * weight / total_weight
+        if place in unlikely:
+            probability *= _UNLIKELY_PLACE_FACTOR
+        if was_glanced_at:
+            probability *= share_missed
+        yield _Look(probability, _steps_to_search(belief, place), place)
 
 
-def guess_room(belief: Belief, habits: Habits, kinds: Sequence[str], room_kind: str | None) -> str | None:
-    """The room, of those not entered, that is likeliest to have a receptacle of one of these kinds."""
-    promise = {
-        room: (
-            word_of(room) == room_kind,
-            max(habits.presence(kind, word_of(room)) for kind in kinds) / (travel + 1),
-        )
-        for room, travel in belief.travel().items()
-        if room not in belief.visited
-    }
-    return max(promise, key=promise.__getitem__, default=None)
+def _best_rate(looks: list[_Look], travel: int) -> float:
+    """The best probability a step from taking the first few looks. One walk to the room pays for them all."""
+    probability = 0.0
+    steps = float(travel)
+    best = 0.0
+    for look in looks:
+        probability += look.probability
+        steps += look.steps
+        best = max(best, probability / steps)
+    return best
 
 
-def _steps(belief: Belief, place: Place) -> float:
-    opening = priors().lids.get(place.kind, 0.3) if place.closed is None else place.closed
-    return max(1, (place.spot != belief.spot) + opening + (place.contents is not None))
+def _steps_to_search(belief: Belief, place: KnownReceptacle) -> float:
+    """The expected steps to go to a receptacle of the agent's room, open it, and examine it if need be."""
+    steps = 0.0 if place.spot == belief.spot else 1.0
+    if place.closed is None:
+        steps += built_in_priors().lids.get(place.kind, _SHARE_OF_UNKNOWN_KINDS_WITH_LIDS)
+    elif place.closed:
+        steps += 1
+    if place.contents is not None:
+        steps += 1
+    return max(1, steps)
+
+
+def guess_room(belief: Belief, priors: AnyPriors, kinds: Sequence[str], room_kind: str | None) -> str | None:
+    """Return the room not yet entered that is best to try for one of these kinds of receptacle, if any.
+
+    Rooms of `room_kind` come before all others.
+    """
+    steps_to = belief.steps_to_rooms()
+
+    def promise(room: str) -> tuple[bool, float]:
+        presence = max(priors.presence(kind, word_of(room)) for kind in kinds)
+        return word_of(room) == room_kind, presence / (steps_to[room] + 1)
+
+    return max((room for room in steps_to if room not in belief.visited), key=promise, default=None)

@@ -1,94 +1,137 @@
-"""Finds the nouns of a clause, the kinds that each may mean, and the part that each plays."""
+"""Finds the nouns of a clause, the kinds that each may mean, and the role that each plays."""
 
 import re
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from .knowledge import priors, sense
+from .lexicon import Lexicon, lexicon
+from .priors import built_in_priors
 
-_LONGEST_NAME = 3
+_MAX_WORDS_IN_A_NAME = 3
+_MAX_KIND_LENGTH = 30
+_STOPS = (",", ".")
 Sort = Literal["item", "lamp", "place", "room", "unknown"]
 
 
 @dataclass(frozen=True)
 class Noun:
+    """A noun phrase."""
+
     sort: Sort
     kinds: tuple[str, ...]
+    """What it may mean, the likeliest first."""
     role: str = ""
     """What its preposition makes it: "to", "from", "by", or nothing."""
-    put: bool = False
+    after_putting: bool = False
     """Whether a verb of putting comes before it."""
     plural: bool = False
 
 
 def words_of(text: str) -> list[str]:
+    """Return a text's words, numbers, commas and stops, in lower case."""
     return re.findall("[a-z]+|[0-9]+|[,.]", text.lower())
 
 
-def nouns_of(clause: str) -> tuple[list[Noun], list[str]]:
-    """The nouns in order, and the words that are no part of one."""
-    known, words = sense(), words_of(clause)
-    nouns: list[Noun] = []
-    others: list[str] = []
-    verbs = known.looking | known.switching  # What follows "look at" or "turn on" is their object.
-    role, put, joined, begun = "", False, False, False
-    while words:
-        size, noun = _name_at(words)
-        word, words = words[0], words[size:]
-        if word == "microwave" and words and words[0] in known.articles and not role:
-            noun, word = None, "heat"
-        if noun is None and begun and word.isalpha() and word not in known.grammar:
-            noun = Noun("room" if word.endswith(tuple(known.rooms)) else "unknown", (word[:30],))
-        if noun:
-            noun = replace(noun, role=role, put=put)
-            nouns.append(_compound(nouns.pop(), noun) if joined else noun)
-        else:
-            others.append(word)
-            # "A head of lettuce" is lettuce, but "a drawer of the desk" a drawer.
-            if word == "of" and joined:
-                role = "by" if nouns[-1].sort == "place" else nouns.pop().role
-            elif word in known.roles and not (others[-2:-1] and others[-2] in verbs and not joined):
-                role = role if role == "by" and not joined else known.roles[word]  # "Next to" is not "to".
-            elif word in known.putting or word in ("and", "then", ",", "."):
-                role, put = "", put or word in known.putting
-        # A clause's first word is a verb, unless it is known to be something else.
-        joined, begun = noun is not None, word not in (",", ".")
-    return nouns, others
+def nouns_of(clause: str, known: Lexicon) -> tuple[list[Noun], list[str]]:
+    """Return a clause's nouns in order, and the words that are no part of one."""
+    scanner = _Scanner(known)
+    scanner.scan(words_of(clause))
+    return scanner.nouns, scanner.other_words
 
 
-def _name_at(words: list[str]) -> tuple[int, Noun | None]:
-    """The longest known name that these words begin with. Spaces do not matter, as in "coffee table"."""
-    for size in range(min(_LONGEST_NAME, len(words)), 0, -1):
-        said = "".join(words[:size])
-        if said in _names() and said not in sense().grammar:
-            return size, _names()[said]
-    return 1, None
+class _Scanner:
+    """Goes through a clause from left to right, and remembers what the words so far make of the next noun."""
+
+    def __init__(self, known: Lexicon) -> None:
+        self.nouns: list[Noun] = []
+        self.other_words: list[str] = []
+        self._known = known
+        self._role = ""
+        self._after_putting = False
+        self._after_noun = False
+        self._at_start = True
+
+    def scan(self, words: list[str]) -> None:
+        """Sort the words into `nouns` and `other_words`."""
+        while words:
+            word = words[0]
+            length, noun = self._known_name_at(words)
+            words = words[length:]
+            if word == "microwave" and words and words[0] in self._known.articles and not self._role:
+                noun = None  # It is a verb, as in "microwave an egg".
+                word = "heat"
+            noun = noun or self._unknown_noun(word)
+            if noun:
+                self._add_noun(noun)
+            else:
+                self._add_other_word(word)
+            self._after_noun = noun is not None
+            self._at_start = word in _STOPS
+
+    def _known_name_at(self, words: list[str]) -> tuple[int, Noun | None]:
+        """The longest known name that these words begin with. Spaces do not matter, as in "coffee table"."""
+        for length in range(min(_MAX_WORDS_IN_A_NAME, len(words)), 0, -1):
+            name = "".join(words[:length])
+            if name in _known_nouns() and name not in self._known.non_nouns:
+                return length, _known_nouns()[name]
+        return 1, None
+
+    def _unknown_noun(self, word: str) -> Noun | None:
+        """An unknown word is a noun, unless it starts the clause, where it is a verb."""
+        if self._at_start or not word.isalpha() or word in self._known.non_nouns:
+            return None
+        sort: Sort = "room" if word.endswith(self._known.rooms) else "unknown"
+        return Noun(sort, (word[:_MAX_KIND_LENGTH],))
+
+    def _add_noun(self, noun: Noun) -> None:
+        noun = replace(noun, role=self._role, after_putting=self._after_putting)
+        if self._after_noun:
+            noun = _compound(self.nouns.pop(), noun)
+        self.nouns.append(noun)
+
+    def _add_other_word(self, word: str) -> None:
+        known = self._known
+        previous = self.other_words[-1] if self.other_words else ""
+        # What follows "look at" or "turn on" is their object, so their preposition gives no role.
+        is_particle = not self._after_noun and (previous in known.looking or previous in known.switching)
+        self.other_words.append(word)
+        if word == "of" and self._after_noun:
+            # "A drawer of the desk" is a drawer, but "a head of lettuce" is lettuce.
+            self._role = "by" if self.nouns[-1].sort == "place" else self.nouns.pop().role
+        elif word in known.roles and not is_particle:
+            if self._role != "by" or self._after_noun:  # "Next to" is not "to".
+                self._role = known.roles[word]
+        elif word in known.putting:
+            self._role = ""
+            self._after_putting = True
+        elif word in ("and", "then", *_STOPS):
+            self._role = ""
 
 
 def _compound(first: Noun, second: Noun) -> Noun:
     """Words that stand together are one noun. Its last known word says what it is."""
-    if second.sort != "unknown":
-        return second if first.sort != "unknown" or second.sort != "room" else _run_together(first, second)
-    return first if first.sort != "unknown" else _run_together(first, second)
-
-
-def _run_together(first: Noun, second: Noun) -> Noun:
-    return replace(second, kinds=((first.kinds[0] + second.kinds[0])[:30],))
+    if first.sort == "unknown" and second.sort in ("unknown", "room"):
+        run_together = first.kinds[0] + second.kinds[0]
+        return replace(second, kinds=(run_together[:_MAX_KIND_LENGTH],))
+    return first if second.sort == "unknown" else second
 
 
 @cache
-def _names() -> dict[str, Noun]:
-    """Each known name and its plurals."""
-    known = sense()
-    holding = [kind for kind, weight in priors().any_item.items() if weight or kind not in priors().weights]
-    items = {kind: (kind,) for kind in (*priors().weights, *known.lamps)} | known.items
-    places = {kind: (kind,) for kind in holding} | known.places
-    nouns = {
-        name: Noun("lamp" if kinds[0] in known.lamps else "item", kinds) for name, kinds in items.items()
-    }
-    nouns |= {name: Noun("place", kinds) for name, kinds in places.items()}
-    return {_plural(name): replace(noun, plural=True) for name, noun in nouns.items()} | nouns
+def _known_nouns() -> dict[str, Noun]:
+    """Each known name, and its plural."""
+    known, priors = lexicon(), built_in_priors()
+    items = {kind: (kind,) for kind in (*priors.weights, *known.lamps)} | known.items
+    # A kind that is both an item and a receptacle counts as a receptacle only if anything was seen in one.
+    receptacles = [kind for kind, weight in priors.any_item.items() if weight or kind not in priors.weights]
+    places = {kind: (kind,) for kind in receptacles} | known.places
+    nouns = {}
+    for name, kinds in items.items():
+        nouns[name] = Noun("lamp" if kinds[0] in known.lamps else "item", kinds)
+    for name, kinds in places.items():
+        nouns[name] = Noun("place", kinds)
+    plurals = {_plural(name): replace(noun, plural=True) for name, noun in nouns.items()}
+    return plurals | nouns
 
 
 def _plural(name: str) -> str:

@@ -5,74 +5,92 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from ...envs.household.pddl import command_for, domain_text
 from ...envs.household.scenario import Condition, word_of
-from ...envs.household.symbols import command_for
 from ...envs.household.wording import load_wording
-from ...envs.household.world import HOUSEHOLD
 from ...planners.task import Fact
 from ..agent import Step
 from ..reasoner import Reasoner
 from ..solving import solve
 from .belief import Belief
-from .knowledge import Experience, priors, stem
-from .problems import Sketch
-from .reading import Goal, is_vague, readings
+from .guessed_problem import GuessedProblem
+from .instruction_parser import Goal, is_vague, readings
+from .lexicon import stem
+from .priors import LearnedPriors, built_in_priors
 from .reflection import Reflection
 
-_WORK = 2e8
+_MAX_PLANNING_WORK = 2e8
+_TASK_HEADING = "Your task is to:"
 _NOTE = re.compile(r' A note here reads: ".*?"(?=\n\nYour task| You are at |$)', re.DOTALL)
-"""Only the user gives orders, so what is written up in the home is not read at all."""
 
 
 class HouseholdPlanner(Reasoner):
+    """The household's `planner`. It sees only the text, and whether its last command was refused."""
+
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        scene, _, instruction = _NOTE.sub("", observation).partition("Your task is to:")
-        self._habits = priors() if self.priors is None else Experience(self.priors)
+        """Read the room and the task and, if it takes over from another agent, that one's replies."""
+        scene, _, instruction = _without_notes(observation).partition(_TASK_HEADING)
+        first_observation = _without_notes(info.get("first_observation") or observation)
+        first_scene, _, _ = first_observation.partition(_TASK_HEADING)
+        self._where_to_look = built_in_priors() if self.priors is None else LearnedPriors(self.priors)
         self._belief = Belief(findings=self.findings, glances_suffice=not self.reflection)
-        first = _NOTE.sub("", info.get("first_observation") or observation).partition("Your task is to:")[0]
-        self._belief.read_room(first)
-        if past := info.get("past"):  # It takes over from another agent.
-            for reply in (*(reply for _, reply in past), scene.strip()):
-                self._belief.overhear(_NOTE.sub("", reply))
-        self._alfworld = "Welcome to TextWorld" in scene
-        self._review = Reflection(self._belief, self.lessons if self.reflection else [])
-        self._read(instruction)
-        asks = self.reflection and not self._alfworld and is_vague(instruction)
-        self._plan: list[Fact] = [("ask",)] * asks
-        self._last: Fact | None = None
-        self._stuck = False
+        self._belief.read_opening(first_scene)
+        if info.get("past"):
+            for _, reply in info["past"]:
+                self._belief.overhear(_without_notes(reply))
+            self._belief.overhear(scene.strip())
+        self._is_alfworld = "Welcome to TextWorld" in scene
+        self._reflection = Reflection(self._belief, self.lessons if self.reflection else [])
+        self._read_instruction(instruction)
+
+        self._plan: list[Fact] = []
+        if self.reflection and not self._is_alfworld and is_vague(instruction):
+            self._plan.append(("ask",))
+        self._last_action: Fact | None = None
+        self._is_stuck = False
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        if self._last:
-            self._take_in(self._last, _NOTE.sub("", observation), bool(info["refusal"]))
-        if not (self._plan or self._stuck):
+        """Learn from the last reply, plan anew if that calls for it, and return the plan's next command."""
+        if self._last_action:
+            self._read_reply(self._last_action, _without_notes(observation), refused=bool(info["refusal"]))
+        if not self._plan and not self._is_stuck:
             self._replan()
-        self._last = self._plan.pop(0) if self._plan else ("look",)
-        return self._step(self._spell(self._last))
+        self._last_action = self._plan.pop(0) if self._plan else ("look",)
+        return self._step(self._command_for(self._last_action))
 
-    def _take_in(self, action: Fact, reply: str, refused: bool) -> None:
-        belief, review = self._belief, self._review
+    def _read_reply(self, action: Fact, reply: str, refused: bool) -> None:
+        """Update the belief, and drop the plan if the reply was not what it assumed."""
         if action == ("ask",):
-            self._read(reply.partition(":")[2])
+            _, _, answer = reply.partition(":")
+            self._read_instruction(answer)
         elif refused:
-            belief.read_refusal(action)
+            self._belief.read_refusal(action)
             self._plan = []
-            self._learn(review.after_refusal(action) if self.reflection else None)
-        elif self.reflection and review.came_to_nothing(action, reply):
-            self._learn(lesson := review.after_failure(action))
-            self._plan = [] if lesson else [action, *self._plan]
+            if self.reflection:
+                self._learn(self._reflection.after_refusal(action))
+        elif self.reflection and self._reflection.came_to_nothing(action, reply):
+            lesson = self._reflection.after_failure(action)
+            self._learn(lesson)
+            if lesson:
+                self._plan = []
+            else:
+                self._plan.insert(0, action)
         else:
-            overlooked = belief.overlooked(action, reply)
-            self._plan = [] if belief.update(action, reply) else self._plan
-            self._learn(review.after_success(action, overlooked))
+            overlooked = self._belief.overlooked(action, reply)
+            if self._belief.update(action, reply):
+                self._plan = []
+            self._learn(self._reflection.after_success(action, overlooked))
 
-    def _read(self, instruction: str) -> None:
-        furniture = None if self._belief.doors else {place.kind for place in self._belief.places.values()}
-        goals = readings(instruction, furniture, self._alfworld)[: None if self.reflection else 1]
-        self._readings = [goal for goal in goals if not self._review.was_misread_as(_described(goal))]
-        self._take_up_reading()
+    def _read_instruction(self, instruction: str) -> None:
+        belief = self._belief
+        all_furniture = None if belief.doors else {place.kind for place in belief.places.values()}
+        goals = readings(instruction, all_furniture, self._is_alfworld, belief.table.own)
+        if not self.reflection:
+            goals = goals[:1]
+        self._readings = [goal for goal in goals if not self._reflection.was_misread_as(_in_words(goal))]
+        self._take_next_reading()
 
-    def _take_up_reading(self) -> None:
+    def _take_next_reading(self) -> None:
         self._goal = self._readings.pop(0) if self._readings else []
         self._waiting = list(self._goal)
         self._begun: Goal = []
@@ -80,69 +98,83 @@ class HouseholdPlanner(Reasoner):
     def _replan(self) -> None:
         """Plan for the conditions begun so far, and begin another whenever those are met."""
         while self._goal:
-            sketch = Sketch(self._belief, self._habits, [self._named(part) for part in self._begun])
-            if actions := _solve(sketch.pddl()) if self._begun else []:
-                self._plan = _up_to_the_first_guess(actions, sketch)
-                self._notes |= {"plan": list(map(self._spell, actions)), "guesses": sketch.guesses}
-                return
-            if actions is not None and self._waiting:
-                self._begin_next()
+            actions: list[Fact] | None = []
+            if self._begun:
+                goal = [self._respelled(condition) for condition in self._begun]
+                problem = GuessedProblem(self._belief, self._where_to_look, goal)
+                actions = _solve(domain_text(self._belief.table), problem.pddl())
+                if actions:
+                    self._plan = _up_to_the_first_guess(actions, problem)
+                    self._notes.update(plan=list(map(self._command_for, actions)), guesses=problem.guesses)
+                    return
+            are_met = actions is not None
+            if are_met and self._waiting:
+                self._begin_next_condition()
                 continue
-            if actions is not None and self.reflection:  # All is done, and yet the episode goes on.
-                self._learn(self._review.after_misreading(_described(self._goal)))
-            self._take_up_reading()
-        self._stuck = True
+            if are_met and self.reflection:  # All is done, and yet the episode goes on.
+                self._learn(self._reflection.after_misreading(_in_words(self._goal)))
+            self._take_next_reading()
+        self._is_stuck = True
         self._notes["stuck"] = "it knows no way to the goal as it read it"
 
-    def _begin_next(self) -> None:
-        # What depends on where the agent is, or what it holds, must come last.
-        lasting = [part for part in self._waiting if not (part.held or part.nearby)]
-        seen = set(map(word_of, self._belief.states))
-        chosen = (
-            [max(lasting, key=lambda part: self._named(part).kind in seen)]
-            if lasting
-            else list(self._waiting)
-        )
-        for part in chosen:
-            self._waiting.remove(part)
+    def _begin_next_condition(self) -> None:
+        """Prefer one whose item was seen. Those about what the agent holds or is near come last, together."""
+        lasting = [condition for condition in self._waiting if not (condition.held or condition.nearby)]
+        seen_kinds = set(map(word_of, self._belief.states))
+        if lasting:
+            chosen = [max(lasting, key=lambda condition: self._respelled(condition).kind in seen_kinds)]
+        else:
+            chosen = list(self._waiting)
+        for condition in chosen:
+            self._waiting.remove(condition)
         self._begun += chosen
 
-    def _named(self, part: Condition) -> Condition:
-        """The condition, with its noun as this home or the priors spell it."""
-        known = (*priors().weights, *self._habits.kinds, *map(word_of, self._belief.states))
-        return replace(part, kind={stem(kind): kind for kind in known}.get(stem(part.kind), part.kind))
+    def _respelled(self, condition: Condition) -> Condition:
+        """The condition, with its noun as this home or the priors spell it: "knife" for "knives"."""
+        kinds = *built_in_priors().weights, *self._where_to_look.kinds, *map(word_of, self._belief.states)
+        kind_of_stem = {stem(kind): kind for kind in kinds}
+        return replace(condition, kind=kind_of_stem.get(stem(condition.kind), condition.kind))
 
-    def _spell(self, action: Fact) -> str:
-        return command_for(action, load_wording(self._belief.wording))
+    def _command_for(self, action: Fact) -> str:
+        return command_for(action, load_wording(self._belief.wording), self._belief.table.own)
 
 
-def _described(goal: Goal) -> str:
-    def words(part: Condition) -> list[str]:
-        where = [f"in the {kind}" for kind in (part.place, part.room) if kind]
-        return [
-            str(part.count),
-            *part.states,
-            part.kind,
-            *where,
-            *["held"] * part.held,
-            *["nearby"] * part.nearby,
-        ]
+def _without_notes(text: str) -> str:
+    """Only the user gives orders, so what is written up in the home is not read at all."""
+    return _NOTE.sub("", text)
 
-    return ", and ".join(" ".join(words(part)) for part in goal)
+
+def _in_words(goal: Goal) -> str:
+    """A goal as a lesson says it: "1 hot egg in the fridge"."""
+    phrases = []
+    for condition in goal:
+        words = [str(condition.count), *condition.states, condition.kind]
+        words += [f"in the {kind}" for kind in (condition.place, condition.room) if kind]
+        if condition.held:
+            words.append("held")
+        if condition.nearby:
+            words.append("nearby")
+        phrases.append(" ".join(words))
+    return ", and ".join(phrases)
 
 
 @lru_cache(maxsize=256)  # An agent that does not reflect can meet the same problem at every step.
-def _solve(problem: str) -> list[Fact] | None:
-    steps = solve(HOUSEHOLD.domain, problem, _WORK, _WORK)
-    return steps and [tuple(word.replace("-", " ") for word in step) for step in steps]
+def _solve(domain: str, problem: str) -> list[Fact] | None:
+    """A plan with names as the text has them, which is empty if the goal holds, or None if there is none."""
+    actions = solve(domain, problem, _MAX_PLANNING_WORK, _MAX_PLANNING_WORK)
+    if actions is None:
+        return None
+    return [tuple(word.replace("-", " ") for word in action) for action in actions]
 
 
-def _up_to_the_first_guess(actions: list[Fact], sketch: Sketch) -> list[Fact]:
-    """An imagined item cannot be acted on. Where nothing has shown it by then, look for it instead."""
-    real: list[Fact] = []
+def _up_to_the_first_guess(actions: list[Fact], problem: GuessedProblem) -> list[Fact]:
+    """An imagined thing cannot be acted on. Where nothing has shown it by then, look for it instead."""
+    real_actions: list[Fact] = []
     for action in actions:
-        named = tuple(sketch.doubles.get(name, name) for name in action)
-        if imagined := [sketch.guesses[name] for name in named if name in sketch.guesses]:
-            return [*real, ("inspect", sketch.doubles.get(imagined[0], imagined[0]))]
-        real.append(named)
-    return real
+        action = tuple(problem.stand_ins.get(name, name) for name in action)
+        for name in action:
+            if name in problem.guesses:
+                where = problem.guesses[name]
+                return [*real_actions, ("inspect", problem.stand_ins.get(where, where))]
+        real_actions.append(action)
+    return real_actions

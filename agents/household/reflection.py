@@ -5,94 +5,98 @@ import re
 from ...envs.household.scenario import word_of
 from ...planners.task import Fact
 from ..reasoner import Lesson
-from .belief import Belief
+from .belief import NAME, Belief
 
-TASK = "the task"
-_DONE = re.compile(r"You (?:open|take|pick up|move|put|heat|cool|clean) ")
-_DEEDS = {
-    "open": "open",
-    "heat": "heat",
-    "cool": "cool",
-    "clean": "clean",
-    "take": "give things up",
-    "put": "accept things",
-}
-_NAME = r"[a-z]+ \d+"
+_TASK = "the task"
 
 
 class Reflection:
+    """Draws lessons from one episode, and applies them and those of earlier tries to the belief."""
+
     def __init__(self, belief: Belief, lessons: list[Lesson]) -> None:
-        self._belief, self._lessons = belief, lessons
-        self._doubted: set[tuple[str, str]] = set()
+        self._belief = belief
+        self._lessons = lessons
+        self._failed_once: set[tuple[str, str]] = set()
+        """Verbs, each with the place at which it did."""
+        treatment_verbs = list(belief.table.by_verb)
+        self._abilities = {"open": "open", "take": "give things up", "put": "accept things"}
+        """For each verb that a fault can stop, what a lesson says that the place does not do."""
+        self._abilities.update({verb: verb for verb in treatment_verbs})
+        self._success = re.compile(rf"You (?:open|take|pick up|move|put|{'|'.join(treatment_verbs)}) ")
         for lesson in lessons:
-            self._heed(lesson)
+            self._apply(lesson)
 
     def came_to_nothing(self, action: Fact, reply: str) -> bool:
         """Whether an action that was not refused, and should have changed something, did not."""
-        return action[0] in _DEEDS and not _DONE.match(reply)
+        return action[0] in self._abilities and not self._success.match(reply)
 
     def after_failure(self, action: Fact) -> Lesson | None:
-        """One failure proves nothing, so the action is worth another try. A second is a lasting fault."""
+        """Return None for a first failure, which is worth another try. A second is a lasting fault."""
         verb, place = action[0], action[-1]
-        if (verb, place) not in self._doubted:
-            self._doubted.add((verb, place))
+        if (verb, place) not in self._failed_once:
+            self._failed_once.add((verb, place))
             return None
-        return self._learn(place, f"does not {_DEEDS[verb]}", f"may not {_DEEDS[verb]}")
+        ability = self._abilities[verb]
+        return self._learn(place, f"does not {ability}", f"may not {ability}")
 
     def after_success(self, action: Fact, overlooked: list[str]) -> Lesson | None:
+        """Return a lesson if the action showed overlooked items, or had failed the time before."""
         verb, place = action[0], action[-1]
         if overlooked:
-            hidden = " and ".join(overlooked)
-            return self._learn(
-                place, f"shows {hidden} only when examined", "may hold more than a glance shows"
-            )
-        if (verb, place) not in self._doubted:
+            fact = f"shows {' and '.join(overlooked)} only when examined"
+            return self._learn(place, fact, "may hold more than a glance shows")
+        if (verb, place) not in self._failed_once:
             return None
-        self._doubted.remove((verb, place))
-        deed = _DEEDS[verb]
-        return self._learn(place, f"takes a second try to {deed}", f"may take a second try to {deed}", False)
+        self._failed_once.remove((verb, place))
+        second_try = f"a second try to {self._abilities[verb]}"
+        return self._learn(place, f"takes {second_try}", f"may take {second_try}", lasting=False)
 
     def after_refusal(self, action: Fact) -> Lesson | None:
-        verb, *names = action
-        if verb == "put":
-            return self._learn(names[1], f"does not take {names[0]}", f"may not take {_a(names[0])}")
-        if verb in ("heat", "cool", "clean"):
-            return self._learn(names[1], f"does not {verb}", f"may not {verb}")
-        if verb in ("take", "use", "slice"):
-            return self._learn(names[0], f"is not something to {verb}", f"may not be something to {verb}")
+        """Return the assumption that a refusal disproves, if it is one about an item or a receptacle."""
+        match action:
+            case ("put", item, place):
+                return self._learn(place, f"does not take {item}", f"may not take {_any_such(item)}")
+            case (verb, _, place) if verb in self._belief.table.by_verb:
+                return self._learn(place, f"does not {verb}", f"may not {verb}")
+            case ("take" | "use" | "slice" as verb, item, *_):
+                return self._learn(item, f"is not something to {verb}", f"may not be something to {verb}")
         return None
 
     def after_misreading(self, reading: str) -> Lesson:
-        return self._keep(
-            Lesson(TASK, f"{TASK} is not: {reading}", "words may not mean the likeliest thing", True)
-        )
+        """Return the lesson that this reading of the instruction was carried out and did not win."""
+        general = "words may not mean the likeliest thing"
+        return self._keep(Lesson(_TASK, f"{_TASK} is not: {reading}", general, lasting=True))
 
     def was_misread_as(self, reading: str) -> bool:
-        return any(lesson.text == f"{TASK} is not: {reading}" for lesson in self._lessons)
+        """Whether a lesson rules this reading out."""
+        return any(lesson.text == f"{_TASK} is not: {reading}" for lesson in self._lessons)
 
     def _learn(self, subject: str, fact: str, general: str, lasting: bool = True) -> Lesson:
-        return self._keep(Lesson(subject, f"{subject} {fact}", f"{_a(subject)} {general}", lasting))
+        return self._keep(Lesson(subject, f"{subject} {fact}", f"{_any_such(subject)} {general}", lasting))
 
     def _keep(self, lesson: Lesson) -> Lesson:
         if lesson not in self._lessons:
             self._lessons.append(lesson)
-        self._heed(lesson)
+        self._apply(lesson)
         return lesson
 
-    def _heed(self, lesson: Lesson) -> None:
+    def _apply(self, lesson: Lesson) -> None:
         """A lesson acts only through its text, so one from an earlier try works like one just learned."""
-        belief, subject = self._belief, lesson.subject
-        fact = lesson.text.removeprefix(f"{subject} ")
         if not lesson.lasting:
             return
+        belief, subject = self._belief, lesson.subject
+        fact = lesson.text.removeprefix(f"{subject} ")
         if fact.endswith("only when examined"):
-            belief.hides.setdefault(subject, set()).update(map(word_of, re.findall(_NAME, fact)))
-        elif refused := re.fullmatch(f"does not take ({_NAME})", fact):
-            belief.failed.add((refused[1], subject))
-        elif unsuited := re.fullmatch(r"is not something to (\w+)", fact):
-            belief.failed.add((unsuited[1], subject))
-        belief.failed.update((verb, subject) for verb, deed in _DEEDS.items() if fact == f"does not {deed}")
+            belief.hides.setdefault(subject, set()).update(map(word_of, re.findall(NAME, fact)))
+        item_or_verb = re.fullmatch(rf"does not take ({NAME})|is not something to (\w+)", fact)
+        if item_or_verb:
+            belief.failed.add((item_or_verb[1] or item_or_verb[2], subject))
+        for verb, ability in self._abilities.items():
+            if fact == f"does not {ability}":
+                belief.failed.add((verb, subject))
 
 
-def _a(name: str) -> str:
-    return f"{'an' if name.startswith(tuple('aeiou')) else 'a'} {word_of(name)}"
+def _any_such(name: str) -> str:
+    """Return "an oven" for "oven 1"."""
+    article = "an" if name.startswith(("a", "e", "i", "o", "u")) else "a"
+    return f"{article} {word_of(name)}"

@@ -1,1 +1,1 @@
-"""Homes with rooms, furniture and things to fetch, heat, cool, clean and slice."""
+"""The household world: homes with rooms, furniture, and items to fetch, slice and treat with appliances."""

@@ -1,4 +1,8 @@
-"""What the household's kernels work on: the arrays, and the meaning of the numbers in them."""
+"""The arrays that the household's kernels work on, and the meaning of the numbers in them.
+
+A *place* is a receptacle or one side of a door. A *spot* is where the agent stands: all the places of a spot
+are at hand at once. A *move* is a verb, a place and an item, each as a number.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -6,114 +10,229 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array, Records, inlined, slicer
+from .treatments import MAX_OWN_STATES, built_in_treatments
 
 NOTHING = -1
+"""In place of the number of a place, spot or item: there is none."""
 HELD = -2
+"""The place of the item in the agent's hand."""
 OVERLOOKED = -3
-"""An item that is in a place, but shows only once that is examined, is in OVERLOOKED less its number."""
+"""An item that shows only once place `n` is examined has the place `OVERLOOKED - n`. See `true_place`."""
 BROKEN = -1
+"""The `fault` of a place that never works."""
+
+Move = tuple[int, int, int]
+"""A verb, a place and an item. A slice has its blade where the place would be."""
+
+BUILT_IN_TREATMENTS = len(built_in_treatments())
+MAX_TREATMENTS = BUILT_IN_TREATMENTS + MAX_OWN_STATES
 
 
 class Verb(IntEnum):
+    """What a move does. The rules compare verbs, so those that need the same things stand together."""
+
+    # These need nothing.
     LOOK = 0
     INVENTORY = 1
     ASK = 2
     HELP = 3
+    # These need a place in the room.
     GO = 4
     ENTER = 5
+    # These need a place at hand.
     OPEN = 6
     CLOSE = 7
     INSPECT = 8
     """Examine a place."""
+    # These need a place at hand and an item.
     PUT = 9
-    HEAT = 10
-    COOL = 11
-    CLEAN = 12
-    TAKE = 13
-    USE = 14
-    SLICE = 15
-    EXAMINE = 16
-    UNKNOWN = 17
+    TREAT = 10
+    """The first treatment. The `n`th of a home's `TreatmentTable` is the verb `TREAT + n`."""
+    TAKE = TREAT + MAX_TREATMENTS
+    # These need an item.
+    USE = TAKE + 1
+    SLICE = TAKE + 2
+    EXAMINE = TAKE + 3
+    UNKNOWN = TAKE + 4
 
 
-class Is(IntEnum):
-    """An item's states, as bits."""
-
-    HOT = 1
-    COLD = 2
-    CLEAN = 4
-    SLICED = 8
-    ON = 16
+FIRST_OWN_TREATMENT = Verb.TREAT.value + BUILT_IN_TREATMENTS
+"""The verb of the first treatment that is not built in."""
 
 
-class Has(IntEnum):
-    """An item's traits, as bits."""
+class StateBit(IntEnum):
+    """The states that the rules know by name. The bits before and after them are those of treatments."""
+
+    SLICED = 1 << BUILT_IN_TREATMENTS
+    ON = 2 << BUILT_IN_TREATMENTS
+
+
+class TraitBit(IntEnum):
+    """The traits that the rules know by name. The bits after them are those of treatments."""
 
     PORTABLE = 1
-    HEATABLE = 2
-    COOLABLE = 4
-    CLEANABLE = 8
-    SLICEABLE = 16
-    SWITCHABLE = 32
-    SHARP = 64
-    HOLLOW = 128
+    SLICEABLE = 2
+    SWITCHABLE = 4
+    SHARP = 8
+    HOLLOW = 16
 
 
 class Where(IntEnum):
+    """Where a condition wants its items."""
+
     ANYWHERE = 0
     IN_HAND = 1
     IN_PLACE = 2
     IN_PLACE_NEARBY = 3
 
 
-def _record(fields: str) -> np.dtype[np.void]:
-    return np.dtype([(field, np.int16) for field in fields.split()])
+# Each class below lists the fields of one array of records. All fields are int16. Kernels read them as
+# attributes, and Python code names a row's values with, for example, `PlaceRow._make(row)`.
 
 
-# `wanted` has a bit for each of the goal's conditions that a place or item could serve.
-ABOUT = _record("items placements conditions nearby_goal reach_through remembers has_help has_user overlooks")
-ROOM = _record("kind first end")
-PLACE = _record("kind room spot next_here far_side wanted openable does fault")
-ITEM = _record("kind first end wanted traits")
-CONDITION = _record("kind count states where place room")
-AGENT = _record("room spot held sticking unsure")
-PLACEMENT = _record("item place spot")
+class AboutRow(NamedTuple):
+    """A home's sizes, which a batch's padding would hide, and its switches."""
+
+    items: int
+    placements: int
+    conditions: int
+    nearby_goal: int
+    """Some condition depends on where the agent stands."""
+    reach_through: int
+    tracks_taken: int
+    """Whether `taken_from` is kept up."""
+    has_help: int
+    has_user: int
+    """Someone answers `ask`."""
+    has_overlooked: int
+    has_own_treatments: int
+
+
+class RoomRow(NamedTuple):
+    """A room. Its places are those from `first` up to `end`, receptacles before doors."""
+
+    kind: int
+    first: int
+    end: int
+
+
+class PlaceRow(NamedTuple):
+    """A receptacle, or one side of a door."""
+
+    kind: int
+    room: int
+    spot: int
+    """A spot goes by the number of its first place."""
+    next_here: int
+    """The next place of the same spot, or NOTHING."""
+    far_side: int
+    """For a door, the place that is its other side. For a receptacle, NOTHING."""
+    wanted: int
+    """A bit for each condition whose items may end up here."""
+    openable: int
+    fault: int
+    """BROKEN, 0 for none, or the bit of the agent's `sticking` that is set until it has failed once."""
+    treatment: int
+    """For an appliance, the verb that it serves. Otherwise 0, as the next three are."""
+    needs_trait: int
+    gives_state: int
+    removes_states: int
+
+
+class ItemRow(NamedTuple):
+    """An item. Its placements are those from `first` up to `end`."""
+
+    kind: int
+    first: int
+    end: int
+    wanted: int
+    """A bit for each condition that asks for its kind."""
+    traits: int
+
+
+class ConditionRow(NamedTuple):
+    """One of the goal's conditions, as the tensor view shows it. `place` and `room` are kinds."""
+
+    kind: int
+    amount: int
+    states: int
+    where: int
+    place: int
+    room: int
+
+
+class AgentRow(NamedTuple):
+    """The agent, and the surprises that it has yet to get past."""
+
+    room: int
+    spot: int
+    held: int
+    sticking: int
+    """A bit for each sticky place that has not failed yet."""
+    untold: int
+    """Until the agent asks: the cell of the goal's table that it was not told, counted from 1. Then 0."""
+
+
+class PlacementRow(NamedTuple):
+    """An item is in `place` (or HELD, or NOTHING), and can be sliced from `spot`.
+
+    Our items have one placement. ALFWorld's may have several, which are taken one at a time.
+    """
+
+    item: int
+    place: int
+    spot: int
+
+
+def record_type(fields: tuple[str, ...]) -> np.dtype[np.void]:
+    """Return the dtype of an array of records with these int16 fields."""
+    return np.dtype([(field, np.int16) for field in fields])
+
+
+# For reading one field of `homes.agent.item()` where naming the whole row would be too slow.
+AGENT_ROOM = AgentRow._fields.index("room")
+AGENT_SPOT = AgentRow._fields.index("spot")
+AGENT_HELD = AgentRow._fields.index("held")
 
 
 class Homes(NamedTuple):
-    about: Records
-    rooms: Records
-    """Each has the places from `first` to `end`."""
-    places: Records
-    """Receptacles, and doors once for each side. `does` is the verb that an appliance serves.
+    """A batch of homes. `home_in` gives one of them, as the same tuple without the batch axis."""
 
-    A spot goes by the number of its first place, from which `next_here` leads through the others.
-    `fault` is BROKEN, or the bit of the agent's `sticking` that is set until the place has failed once.
-    """
+    about: Records
+    """(batch,) of `AboutRow`."""
+    rooms: Records
+    """(batch, rooms) of `RoomRow`."""
+    places: Records
+    """(batch, places) of `PlaceRow`."""
     items: Records
-    """Each has the placements from `first` to `end`."""
+    """(batch, items) of `ItemRow`."""
     fits: Array
-    """A bit for each item and place."""
+    """(batch, items, places / 8) uint8: a bit for each place that accepts the item."""
     goal: Records
+    """(batch, conditions) of `ConditionRow`."""
     # What follows is state.
     agent: Records
-    """Until it asks, `unsure` is 1 more than the index of what it is not told in the flattened `goal`."""
+    """(batch,) of `AgentRow`."""
     closed: Array
+    """(batch, places) bool."""
     states: Array
+    """(batch, items) int16: a bit for each of the `TreatmentTable`'s states."""
     placements: Records
-    """An item is in `place` (or HELD, or in NOTHING) and can be sliced from `spot`. Ours have one placement.
-
-    ALFWorld's may have several, which are taken one at a time, so their number never grows.
-    """
-    left: Array
-    """A bit for each item and place that it was taken from. Only ALFWorld's `look` remembers."""
+    """(batch, placements) of `PlacementRow`."""
+    taken_from: Array
+    """(batch, items, places / 8) uint8: a bit for each place that the item left, for ALFWorld's `look`."""
     seen: Array
-    """The places whose contents the agent has seen, and the doors that it has passed."""
+    """(batch, places) bool: the receptacles whose contents the agent saw, and the doors that it passed."""
+
+
+def true_place(place: int) -> int:
+    """Return the place that a placement's item is in, whether or not it is overlooked there."""
+    return OVERLOOKED - place if place <= OVERLOOKED else place
 
 
 @slicer
-def one(homes: Homes, slot: int) -> Homes:
-    """A slot's row of each array."""
+def home_in(homes: Homes, slot: int) -> Homes:
+    """Return one slot's row of each array."""
     return Homes(
         homes.about[slot],
         homes.rooms[slot],
@@ -125,11 +244,30 @@ def one(homes: Homes, slot: int) -> Homes:
         homes.closed[slot],
         homes.states[slot],
         homes.placements[slot],
-        homes.left[slot],
+        homes.taken_from[slot],
         homes.seen[slot],
     )
 
 
 @inlined
-def at_hand(home: Homes, place: int) -> bool:
+def is_at_hand(home: Homes, place: int) -> bool:
+    """Whether a place, which may be NOTHING, is at the agent's spot."""
     return bool(place >= 0 and home.places[place].spot == home.agent.spot)
+
+
+@inlined
+def is_door(home: Homes, place: int) -> bool:
+    """Whether a place is one side of a door."""
+    return bool(home.places[place].far_side >= 0)
+
+
+@inlined
+def has_bit(bits: int, position: int) -> bool:
+    """Whether a number has the bit at this position set."""
+    return (bits >> position) & 1 != 0
+
+
+@inlined
+def byte_and_mask(place: int) -> tuple[int, int]:
+    """Where a place's bit is in a row of `fits` or `taken_from`, which pack eight places into a byte."""
+    return place >> 3, 1 << (place & 7)

@@ -1,4 +1,4 @@
-"""A home's floor plan for onlookers, with all that is in it. What the agent has not seen is grey."""
+"""Draws a home's floor plan for onlookers, with all that is in it. What the agent has not seen is grey."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -22,217 +22,279 @@ from ..canvas import (
     text_width,
     wrap_text,
 )
-from .arrays import OVERLOOKED, Homes
-from .floorplan import arrange
+from .arrays import OVERLOOKED, Homes, true_place
 from .icons import icon
 from .packing import Place, places_of
+from .room_grid import Grid, arrange, grid_size
 from .scenario import HouseholdScenario
-from .sight import Seen, item_seen, sight_of
+from .sight import SeenItem, seen_item, sight_of
 
-FLOOR, _CURRENT_FLOOR, _UNVISITED, _UNSEEN = "#efe6d5", "#e3eef6", "#e9e9e6", "#dededa"
-WOOD, WALL, _NOTE = "#a9825a", "#4a4540", "#f0e442"
-_WIDTH, _HEIGHT, _GAP, _AISLE, _ICON = 156, 78, 8, 36, 40
-_PADDING, _TITLE, _MARGIN, _HEADER = 30, 44, 22, 60
+Point = tuple[int, int]
+
+FLOOR = "#efe6d5"
+WOOD = "#a9825a"
+WALL = "#4a4540"
+_CURRENT_FLOOR = "#e3eef6"
+_UNVISITED_FLOOR = "#e9e9e6"
+_UNSEEN_FURNITURE = "#dededa"
+_BADGE = "#f0e442"
+
+# Sizes in pixels. Each piece of furniture is a card, and a room is rows of cards with aisles between them.
+_CARD_WIDTH = 156
+_CARD_HEIGHT = 78
+_CARD_GAP = 8
+_AISLE = 36
+_ICON_SIDE = 40
+_ROOM_PADDING = 30
+_ROOM_TITLE_HEIGHT = 44
+_MARGIN = 22
+_HEADER_HEIGHT = 60
+_MIN_PLAN_WIDTH = 620
+_MIN_CARDS_ACROSS = 3
+_MIN_HEADING_SIZE = 13
 
 
 def floor_plan(scenario: HouseholdScenario, homes: Homes, command: str, reply: str) -> Canvas:
-    places, cells = places_of(scenario), arrange(scenario.rooms, scenario.doors)
-    sight, seen = sight_of(scenario, places, homes), homes.seen[0].tolist()
-    # A door is drawn in its wall. Where its rooms could not be put side by side, it stands like furniture.
-    in_wall = [
-        bool(place.leads_to) and math.dist(cells[place.room], cells[place.leads_to]) == 1 for place in places
-    ]
-    standing = {
-        room: [n for n, place in enumerate(places) if place.room == room and not in_wall[n]] for room in cells
-    }
-    columns = max(3, math.ceil(math.sqrt(1.15 * max(map(len, standing.values())))))
-    widths, heights = _tracks(cells, {room: len(numbers) for room, numbers in standing.items()}, columns)
-    surface = blank(max(sum(widths), 620) + 2 * _MARGIN, _HEADER + sum(heights) + _MARGIN + CAPTION_HEIGHT)
-    left, inner = (surface.get_width() - sum(widths)) // 2, surface.get_width() - 2 * _MARGIN
-    heading(surface, f"Task: {scenario.instruction}", 24, Rect(_MARGIN, 10, inner, _HEADER - 12))
-    caption(
-        surface,
-        Rect(_MARGIN, surface.get_height() - CAPTION_HEIGHT - 8, inner, CAPTION_HEIGHT),
-        command,
-        reply,
-    )
+    """Return the picture of a batch of one, with the task above it and the last command and reply below."""
+    return _FloorPlan(scenario, homes).draw(command, reply)
 
-    contents: dict[int, list[Seen]] = {number: [] for number in range(len(places))}
-    for item, number, _ in homes.placements[0].tolist():
-        contents.get(OVERLOOKED - number if number <= OVERLOOKED else number, []).append(
-            item_seen(scenario, homes, item)
+
+class _FloorPlan:
+    """One picture while it is being drawn. Places go by their numbers."""
+
+    def __init__(self, scenario: HouseholdScenario, homes: Homes) -> None:
+        self._scenario = scenario
+        self._homes = homes
+        self._places = places_of(scenario)
+        self._sight = sight_of(scenario, self._places, homes)
+        self._seen = homes.seen[0].tolist()
+        self._badges = _surprises_in_store(scenario, homes, self._places)
+        self._goal_kinds = {condition.kind for condition in scenario.goal}
+        self._contents: dict[int, list[SeenItem]] = {}
+        for item, place, _ in homes.placements[0].tolist():
+            self._contents.setdefault(true_place(place), []).append(seen_item(scenario, homes, item))
+
+        # A door is drawn in its wall. Where its rooms could not be put side by side, it has a card.
+        grid = arrange(scenario.rooms, scenario.doors)
+        self._doors_in_walls: list[int] = []
+        self._cards: dict[str, list[int]] = {room: [] for room in grid}
+        for number, place in enumerate(self._places):
+            if place.leads_to and math.dist(grid[place.room], grid[place.leads_to]) == 1:
+                self._doors_in_walls.append(number)
+            else:
+                self._cards[place.room].append(number)
+
+        widths, heights = _column_widths_and_row_heights(grid, self._cards)
+        self._canvas = blank(
+            max(sum(widths), _MIN_PLAN_WIDTH) + 2 * _MARGIN,
+            _HEADER_HEIGHT + sum(heights) + _MARGIN + CAPTION_HEIGHT,
         )
-    wanted = {part.kind for part in scenario.goal}
-    marks = _marks(scenario, homes)
-    visited = {sight.room} | {place.room for number, place in enumerate(places) if seen[number]}
-    boxes = {
-        room: Rect(left + sum(widths[:x]), _HEADER + sum(heights[:y]), widths[x], heights[y])
-        for room, (x, y) in cells.items()
-    }
-    agent = boxes[sight.room].centerx, boxes[sight.room].top + _TITLE + _HEIGHT + _AISLE // 2
-    for room, box in boxes.items():
-        draw.rect(
-            surface, _CURRENT_FLOOR if room == sight.room else FLOOR if room in visited else _UNVISITED, box
+        left = (self._canvas.get_width() - sum(widths)) // 2
+        self._room_boxes = {
+            room: Rect(left + sum(widths[:x]), _HEADER_HEIGHT + sum(heights[:y]), widths[x], heights[y])
+            for room, (x, y) in grid.items()
+        }
+        # The agent stands in the first aisle, unless a card or door turns out to be at hand.
+        box = self._room_boxes[self._sight.room]
+        self._agent_at = box.centerx, box.top + _ROOM_TITLE_HEIGHT + _CARD_HEIGHT + _AISLE // 2
+
+    def draw(self, command: str, reply: str) -> Canvas:
+        """Draw everything, and return the canvas."""
+        canvas = self._canvas
+        text_span = canvas.get_width() - 2 * _MARGIN
+        task_box = Rect(_MARGIN, 10, text_span, _HEADER_HEIGHT - 12)
+        heading(canvas, f"Task: {self._scenario.instruction}", 24, task_box)
+        caption_top = canvas.get_height() - CAPTION_HEIGHT - 8
+        caption(canvas, Rect(_MARGIN, caption_top, text_span, CAPTION_HEIGHT), command, reply)
+        for room, box in self._room_boxes.items():
+            self._draw_room(room, box)
+        for number in self._doors_in_walls:
+            self._draw_door(number)
+        _draw_agent(canvas, self._agent_at, self._sight.held, self._room_boxes[self._sight.room])
+        return canvas
+
+    def _floor_colour(self, room: str) -> str:
+        if room == self._sight.room:
+            return _CURRENT_FLOOR
+        visited = any(
+            seen and place.room == room for place, seen in zip(self._places, self._seen, strict=True)
         )
-        draw.rect(surface, WALL, box.inflate(6, 6), width=6)
-        surface.mark(room, box)
-        title = label(
-            surface, room, 24, INK, box.width // 2 - 64, topleft=(box.left + _PADDING, box.top + 16)
+        return FLOOR if visited else _UNVISITED_FLOOR
+
+    def _draw_room(self, room: str, box: Rect) -> None:
+        canvas = self._canvas
+        draw.rect(canvas, self._floor_colour(room), box)
+        draw.rect(canvas, WALL, box.inflate(6, 6), width=6)
+        canvas.mark(room, box)
+        left = box.left + _ROOM_PADDING
+        title = label(canvas, room, 24, INK, box.width // 2 - 64, topleft=(left, box.top + 16))
+        _draw_badges(canvas, self._badges.get(room, []), (box.right - _ROOM_PADDING, title.centery))
+        cards_across = (box.width - 2 * _ROOM_PADDING + _CARD_GAP) // (_CARD_WIDTH + _CARD_GAP)
+        for index, number in enumerate(self._cards[room]):
+            row, column = divmod(index, cards_across)
+            x = left + column * (_CARD_WIDTH + _CARD_GAP)
+            y = box.top + _ROOM_TITLE_HEIGHT + row * (_CARD_HEIGHT + _AISLE)
+            self._draw_card(number, Rect(x, y, _CARD_WIDTH, _CARD_HEIGHT))
+
+    def _draw_card(self, number: int, card: Rect) -> None:
+        canvas, place = self._canvas, self._places[number]
+        draw.rect(canvas, WHITE if self._seen[number] else _UNSEEN_FURNITURE, card, border_radius=6)
+        draw.rect(canvas, WOOD, card, width=1, border_radius=6)
+        label(canvas, place.name, 19, INK, card.width - 12, topleft=(card.left + 6, card.top + 8))
+        canvas.blit(icon(place.kind, _ICON_SIDE), (card.left + 3, card.top + 27))
+        text_box = Rect(
+            card.left + _ICON_SIDE + 7, card.top + 25, card.width - _ICON_SIDE - 11, card.height - 29
         )
-        _badges(surface, marks.get(room, []), (box.right - _PADDING, title.centery))
-        across = (box.width - 2 * _PADDING + _GAP) // (_WIDTH + _GAP)
-        for index, number in enumerate(standing[room]):
-            x, y = index % across * (_WIDTH + _GAP), index // across * (_HEIGHT + _AISLE)
-            cell, place = Rect(box.left + _PADDING + x, box.top + _TITLE + y, _WIDTH, _HEIGHT), places[number]
-            _furniture(
-                surface, cell, place, homes.closed.item(number), seen[number], contents[number], wanted
-            )
-            surface.mark(place.name, cell)
-            if any(
-                part.place
-                for bit, part in enumerate(scenario.goal)
-                if homes.places["wanted"].item(number) >> bit & 1
-            ):
-                draw.rect(surface, GOAL, cell, width=2, border_radius=6)
-            if number in sight.at_hand:
-                draw.rect(surface, AGENT, cell, width=3, border_radius=6)
-                agent = cell.centerx, cell.bottom + _AISLE // 2
-            _badges(surface, marks.get(place.name, []), (cell.right - 4, cell.top))
-    for number, place in enumerate(places):
-        if in_wall[number]:
-            doorstep = _door(
-                surface, boxes[place.room], boxes[place.leads_to], place.name, homes.closed.item(number)
-            )
-            if place.name in marks and place.room < place.leads_to:
-                wall = boxes[place.room].inflate(2, 2).clip(boxes[place.leads_to].inflate(2, 2))
-                corner = (
-                    (wall.centerx + 24, wall.centery - 40)
-                    if wall.height > wall.width
-                    else (wall.centerx + 90, wall.centery)
-                )
-                _badges(surface, marks[place.name], corner)
-            agent = doorstep if number in sight.at_hand else agent
-    _agent(surface, agent, sight.held, boxes[sight.room])
-    return surface
+        if place.leads_to:
+            paragraph(canvas, f"to {place.leads_to}", 16, FAINT, text_box)
+        else:
+            self._draw_contents(number, card, text_box)
+        if place.lid != "none":  # A lid lies along the front edge, and only partly covers it when open.
+            lid_width = card.width - 16 if self._homes.closed.item(number) else 22
+            draw.rect(canvas, WOOD, Rect(card.left + 8, card.bottom - 4, lid_width, 6), border_radius=3)
+        canvas.mark(place.name, card)
+        if self._is_named_by_goal(number):
+            draw.rect(canvas, GOAL, card, width=2, border_radius=6)
+        if number in self._sight.at_hand:
+            draw.rect(canvas, AGENT, card, width=3, border_radius=6)
+            self._agent_at = card.centerx, card.bottom + _AISLE // 2
+        _draw_badges(canvas, self._badges.get(place.name, []), (card.right - 4, card.top))
+
+    def _draw_contents(self, number: int, card: Rect, text_box: Rect) -> None:
+        """List a receptacle's items, the goal's first, and put an icon of such a one on its own."""
+        canvas, goal_kinds = self._canvas, self._goal_kinds
+        items = sorted(self._contents.get(number, []), key=lambda item: item.kind not in goal_kinds)
+        if self._seen[number]:
+            wrap_text(canvas, coloured_names(items, goal_kinds), 16, text_box)
+        elif items:
+            wrap_text(canvas, coloured_names(items, goal_kinds, ink=FAINT), 16, text_box)
+        if items and items[0].kind in goal_kinds:
+            centre = card.left + 32, card.top + 57
+            draw.circle(canvas, WHITE, centre, 12)
+            draw.circle(canvas, GOAL, centre, 12, width=1)
+            canvas.blit(icon(items[0].kind, 18), (card.left + 23, card.top + 48))
+
+    def _is_named_by_goal(self, number: int) -> bool:
+        wanted = self._homes.places["wanted"].item(number)
+        conditions = enumerate(self._scenario.goal)
+        return any(condition.place and wanted & (1 << position) for position, condition in conditions)
+
+    def _draw_door(self, number: int) -> None:
+        """Draw one side of a door, in the wall between its rooms."""
+        canvas, door = self._canvas, self._places[number]
+        room, beyond = self._room_boxes[door.room], self._room_boxes[door.leads_to]
+        wall = room.inflate(2, 2).clip(beyond.inflate(2, 2))
+        if wall.height > wall.width:
+            leaf = Rect(0, 0, 18, 60)
+            text = door.name.rpartition(" ")[2]  # Only its number fits.
+            doorstep = wall.centerx + (-20 if room.left < beyond.left else 20), wall.centery
+            badges_end = wall.centerx + 24, wall.centery - 40
+        else:
+            leaf = Rect(0, 0, 60, 18)
+            text = door.name
+            doorstep = wall.centerx, wall.centery + (-20 if room.top < beyond.top else 20)
+            badges_end = wall.centerx + 90, wall.centery
+        leaf.center = wall.center
+        closed = self._homes.closed.item(number)
+        canvas.mark(door.name, leaf)
+        draw.rect(canvas, WOOD if closed else PAPER, leaf, border_radius=3)
+        draw.rect(canvas, WOOD, leaf, width=1, border_radius=3)
+        label(canvas, text, 17, WHITE if closed else INK, leaf.width - 4, center=leaf.center)
+        if door.room < door.leads_to:  # Only one of its two sides draws the badges.
+            _draw_badges(canvas, self._badges.get(door.name, []), badges_end)
+        if number in self._sight.at_hand:
+            self._agent_at = doorstep
 
 
 def heading(surface: Surface, text: str, size: int, box: Rect) -> None:
-    """A paragraph, in smaller letters if that is what makes it fit."""
-    while size > 13 and text_width(text[:2000], size) > 0.88 * box.width * (box.height // (0.75 * size)):
+    """Write a paragraph in a box, in smaller letters than `size` if that is what makes it fit."""
+    while size > _MIN_HEADING_SIZE and not _fits_in(box, text, size):
         size -= 1
     paragraph(surface, text, size, INK, box)
 
 
-def _marks(scenario: HouseholdScenario, homes: Homes) -> dict[str, list[str]]:
-    """The surprises still in store at each room, receptacle and door."""
-    sticking, places = homes.agent["sticking"][0], places_of(scenario) if scenario.overlooked else []
-    hiding = {places[OVERLOOKED - n].name for n in homes.placements["place"][0].tolist() if n <= OVERLOOKED}
-    sticky = [name for bit, name in enumerate(scenario.sticky) if sticking >> bit & 1]
-    marks: dict[str, list[str]] = {}
-    for word, names in {
+def _fits_in(box: Rect, text: str, size: int) -> bool:
+    line_count = box.height // (0.75 * size)
+    usable_width = 0.88 * box.width  # Wrapping leaves the ends of lines empty.
+    return text_width(text[:2000], size) <= usable_width * line_count
+
+
+def coloured_names(
+    items: Iterable[SeenItem], goal_kinds: Collection[str] = (), ink: str = INK
+) -> list[tuple[str, str]]:
+    """Return a list of items as pieces of text, each with its colour. The goal's kinds stand out."""
+    pieces = [(f"{_name_and_states(item)},", GOAL if item.kind in goal_kinds else ink) for item in items]
+    if not pieces:
+        return [("nothing", FAINT)]
+    last_text, last_colour = pieces.pop()
+    return [*pieces, (last_text.removesuffix(","), last_colour)]
+
+
+def _name_and_states(item: SeenItem) -> str:
+    return f"{item.name} ({', '.join(item.states)})" if item.states else item.name
+
+
+def _surprises_in_store(
+    scenario: HouseholdScenario, homes: Homes, places: list[Place]
+) -> dict[str, list[str]]:
+    """The words of the badges at each room, receptacle and door."""
+    sticking = homes.agent["sticking"][0]
+    sticky = [name for position, name in enumerate(scenario.sticky) if sticking & (1 << position)]
+    item_places = homes.placements["place"][0].tolist()
+    hiding = {places[true_place(place)].name for place in item_places if place <= OVERLOOKED}
+    names_by_word = {
         "broken": scenario.broken,
         "sticks": sticky,
         "note": scenario.notes,
         "hides more": hiding,
-    }.items():
+    }
+    badges: dict[str, list[str]] = {}
+    for word, names in names_by_word.items():
         for name in names:
-            marks.setdefault(name, []).append(word)
-    return marks
+            badges.setdefault(name, []).append(word)
+    return badges
 
 
-def _badges(surface: Surface, words: list[str], right: tuple[int, int]) -> None:
+def _draw_badges(surface: Surface, words: list[str], right_end: Point) -> None:
+    """Draw badges in a row, from right to left."""
+    x, y = right_end
     for word in words:
+        fill, ink = (INK, WHITE) if word == "broken" else (_BADGE, INK)
         badge = Rect(0, 0, text_width(word, 15) + 10, 14)
-        badge.midright = right
-        draw.rect(surface, INK if word == "broken" else _NOTE, badge, border_radius=7)
-        label(surface, word, 15, WHITE if word == "broken" else INK, badge.width, center=badge.center)
-        right = badge.left - 3, right[1]
+        badge.midright = x, y
+        draw.rect(surface, fill, badge, border_radius=7)
+        label(surface, word, 15, ink, badge.width, center=badge.center)
+        x = badge.left - 3
 
 
-def _tracks(
-    cells: dict[str, tuple[int, int]], counts: dict[str, int], columns: int
-) -> tuple[list[int], list[int]]:
-    """The width of each column of rooms, and the height of each row."""
-    across, down = (1 + max(values) for values in zip(*cells.values(), strict=True))
-    rows = [
-        max([1, *(-(-counts[room] // columns) for room in cells if cells[room][1] == y)]) for y in range(down)
-    ]
-    widths = [
-        max([3, *(-(-counts[room] // rows[y]) for room, (column, y) in cells.items() if column == x)])
-        for x in range(across)
-    ]
-    return (
-        [2 * _PADDING + count * (_WIDTH + _GAP) - _GAP for count in widths],
-        [_TITLE + count * (_HEIGHT + _AISLE) + 16 for count in rows],
-    )
+def _column_widths_and_row_heights(grid: Grid, cards: dict[str, list[int]]) -> tuple[list[int], list[int]]:
+    """The pixels that each column and each row of rooms needs for its cards."""
+    most_cards = max(map(len, cards.values()))
+    max_across = max(_MIN_CARDS_ACROSS, math.ceil(math.sqrt(1.15 * most_cards)))  # A little wider than tall.
+    columns, rows = grid_size(grid)
+    cards_down = [1] * rows
+    for room, (_, row) in grid.items():
+        cards_down[row] = max(cards_down[row], math.ceil(len(cards[room]) / max_across))
+    cards_across = [_MIN_CARDS_ACROSS] * columns
+    for room, (column, row) in grid.items():
+        cards_across[column] = max(cards_across[column], math.ceil(len(cards[room]) / cards_down[row]))
+    widths = [2 * _ROOM_PADDING + count * (_CARD_WIDTH + _CARD_GAP) - _CARD_GAP for count in cards_across]
+    heights = [_ROOM_TITLE_HEIGHT + count * (_CARD_HEIGHT + _AISLE) + 16 for count in cards_down]
+    return widths, heights
 
 
-def _furniture(
-    surface: Surface,
-    cell: Rect,
-    place: Place,
-    closed: bool,
-    seen: bool,
-    contents: list[Seen],
-    wanted: Collection[str],
-) -> None:
-    draw.rect(surface, WHITE if seen else _UNSEEN, cell, border_radius=6)
-    draw.rect(surface, WOOD, cell, width=1, border_radius=6)
-    label(surface, place.name, 19, INK, cell.width - 12, topleft=(cell.left + 6, cell.top + 8))
-    surface.blit(icon(place.kind, _ICON), (cell.left + 3, cell.top + 27))
-    inside = Rect(cell.left + _ICON + 7, cell.top + 25, cell.width - _ICON - 11, cell.height - 29)
-    if place.leads_to:
-        paragraph(surface, f"to {place.leads_to}", 16, FAINT, inside)
-    else:
-        contents = sorted(contents, key=lambda item: item.kind not in wanted)
-        pieces = listed(contents, wanted) if seen or contents else []
-        wrap_text(
-            surface, [(text, FAINT if ink == INK and not seen else ink) for text, ink in pieces], 16, inside
-        )
-        if contents and contents[0].kind in wanted:
-            draw.circle(surface, WHITE, (cell.left + 32, cell.top + 57), 12)
-            draw.circle(surface, GOAL, (cell.left + 32, cell.top + 57), 12, width=1)
-            surface.blit(icon(contents[0].kind, 18), (cell.left + 23, cell.top + 48))
-    if place.lid != "none":  # A lid lies along the front edge, and only partly covers it when open.
-        lid = Rect(cell.left + 8, cell.bottom - 4, cell.width - 16 if closed else 22, 6)
-        draw.rect(surface, WOOD, lid, border_radius=3)
-
-
-def listed(items: Iterable[Seen], wanted: Collection[str] = ()) -> list[tuple[str, str]]:
-    pieces = [(f"{_described(item)},", GOAL if item.kind in wanted else INK) for item in items]
-    return [*pieces[:-1], (pieces[-1][0][:-1], pieces[-1][1])] if pieces else [("nothing", FAINT)]
-
-
-def _described(item: Seen) -> str:
-    return f"{item.name} ({', '.join(item.states)})" if item.states else item.name
-
-
-def _door(surface: Canvas, room: Rect, beyond: Rect, name: str, closed: bool) -> tuple[int, int]:
-    """Draw a door in the wall between two rooms, and return where one stands at it in the first."""
-    wall = room.inflate(2, 2).clip(beyond.inflate(2, 2))
-    upright = wall.height > wall.width
-    leaf = Rect(0, 0, *((18, 60) if upright else (60, 18)))
-    leaf.center = wall.center
-    surface.mark(name, leaf)
-    draw.rect(surface, WOOD if closed else PAPER, leaf, border_radius=3)
-    draw.rect(surface, WOOD, leaf, width=1, border_radius=3)
-    text = name.rpartition(" ")[2] if upright else name
-    label(surface, text, 17, WHITE if closed else INK, leaf.width - 4, center=leaf.center)
-    step = -20 if (room.left < beyond.left if upright else room.top < beyond.top) else 20
-    return (leaf.centerx + step, leaf.centery) if upright else (leaf.centerx, leaf.centery + step)
-
-
-def _agent(surface: Surface, position: tuple[int, int], held: Seen | None, room: Rect) -> None:
+def _draw_agent(surface: Surface, position: Point, held: SeenItem | None, room: Rect) -> None:
     x, y = position
     if held:
-        text = _described(held)
+        text = _name_and_states(held)
         tag = Rect(x + 14, y - 11, min(text_width(text, 17) + 34, room.width // 2), 22)
-        tag.right = tag.right if tag.right < room.right - 6 else x - 14
+        if tag.right >= room.right - 6:
+            tag.right = x - 14
         draw.rect(surface, WHITE, tag, border_radius=11)
         draw.rect(surface, AGENT, tag, width=2, border_radius=11)
         surface.blit(icon(held.kind, 16), (tag.left + 7, tag.top + 3))
         label(surface, text, 17, INK, tag.width - 32, midleft=(tag.left + 26, tag.centery))
     draw.circle(surface, WHITE, position, 13)
     draw.circle(surface, AGENT, position, 11)
-    for eye in (x - 4, x + 4):
-        draw.circle(surface, WHITE, (eye, y - 3), 2)
+    for eye_x in (x - 4, x + 4):
+        draw.circle(surface, WHITE, (eye_x, y - 3), 2)

@@ -1,69 +1,103 @@
-"""How near the goal is, as a kernel. It is met exactly when the progress is 1."""
+"""Measures progress towards the goal, as a kernel. The goal is met exactly when the progress is 1."""
 
 import numpy as np
 
 from ...core.jit import inlined
-from .arrays import Homes, Where, at_hand
+from .arrays import Homes, Where, has_bit, is_at_hand
 
 
 @inlined
-def _ready(home: Homes, item: int, part: int) -> bool:
-    """Whether an item has the kind and states that a condition asks for."""
-    states = home.goal[part].states
-    return bool(home.items[item].wanted >> part & 1 and home.states[item] & states == states)
+def progress(home: Homes) -> float:
+    """Return the share of the goal's milestones that are met."""
+    met = 0
+    total = 0
+    for condition in range(home.about.conditions):
+        met_here, total_here = _milestones(home, condition)
+        met += met_here
+        total += total_here
+    return met / total
 
 
 @inlined
-def _gathered(home: Homes, place: int, part: int) -> int:
-    """How many ready items a place holds, if it is one that the condition asks for."""
-    if place < 0 or not home.places[place].wanted >> part & 1:
-        return 0
-    if home.goal[part].where == Where.IN_PLACE_NEARBY and not at_hand(home, place):
-        return 0
-    count = 0
-    for index in range(home.about.placements):
-        count += home.placements[index].place == place and _ready(home, home.placements[index].item, part)
-    return count
-
-
-@inlined
-def _milestones(home: Homes, part: int) -> tuple[int, int]:
+def _milestones(home: Homes, condition: int) -> tuple[int, int]:
     """How many of a condition's milestones are met, and how many it has.
 
     Each item asked for has one for each state, one for being picked up if it must go somewhere, and a last
     one for being as asked.
     """
-    condition = home.goal[part]
-    done = carried = 0
-    for item in range(home.about.items):
-        if not home.items[np.uint32(item)].wanted >> part & 1:
-            continue
-        carried |= item == home.agent.held
-        if not _ready(home, item, part):
-            continue
-        if condition.where == Where.ANYWHERE:
-            done += 1
-        elif condition.where == Where.IN_HAND:
-            done += item == home.agent.held
-        else:
-            for index in range(home.items[item].first, home.items[item].end):
-                done = max(done, _gathered(home, home.placements[index].place, part))
-    met, total = min(done, condition.count), condition.count
-    if condition.where == Where.IN_PLACE:
-        met, total = met + min(done + carried, condition.count), total + condition.count
-    states = condition.states
+    amount = home.goal[condition].amount
+    done, carried = _count_done_and_carried(home, condition)
+    met = min(done, amount)
+    total = amount
+    if home.goal[condition].where == Where.IN_PLACE:
+        met += min(done + carried, amount)
+        total += amount
+    states = home.goal[condition].states
     while states:
-        state, having = states & -states, 0
-        for item in range(home.about.items):
-            having += home.items[item].wanted >> part & 1 and home.states[item] & state != 0
-        met, total, states = met + min(having, condition.count), total + condition.count, states - state
+        state = _lowest_bit(states)
+        met += min(_count_with_state(home, condition, state), amount)
+        total += amount
+        states -= state
     return met, total
 
 
 @inlined
-def progress(home: Homes) -> float:
-    met = total = 0
-    for part in range(home.about.conditions):
-        more_met, more = _milestones(home, part)
-        met, total = met + more_met, total + more
-    return met / total
+def _count_done_and_carried(home: Homes, condition: int) -> tuple[int, int]:
+    """How many items are as a condition asks, and how many of its kind are in the agent's hand."""
+    where = home.goal[condition].where
+    done = 0
+    carried = 0
+    for item in range(home.about.items):
+        # An unsigned index spares numba's check for a negative one, in the loop that runs most.
+        if not has_bit(home.items[np.uint32(item)].wanted, condition):
+            continue
+        if item == home.agent.held:
+            carried = 1
+        if not _is_ready(home, item, condition):
+            continue
+        if where == Where.ANYWHERE:
+            done += 1
+        elif where == Where.IN_HAND:
+            if item == home.agent.held:
+                done += 1
+        else:
+            for index in range(home.items[item].first, home.items[item].end):
+                done = max(done, _count_ready_in(home, home.placements[index].place, condition))
+    return done, carried
+
+
+@inlined
+def _is_ready(home: Homes, item: int, condition: int) -> bool:
+    """Whether an item has the kind and states that a condition asks for."""
+    states = home.goal[condition].states
+    return bool(has_bit(home.items[item].wanted, condition) and (home.states[item] & states) == states)
+
+
+@inlined
+def _count_ready_in(home: Homes, place: int, condition: int) -> int:
+    """How many ready items a place holds, or 0 if it is not one that the condition asks for."""
+    if place < 0 or not has_bit(home.places[place].wanted, condition):
+        return 0
+    if home.goal[condition].where == Where.IN_PLACE_NEARBY and not is_at_hand(home, place):
+        return 0
+    count = 0
+    for index in range(home.about.placements):
+        placement = home.placements[index]
+        if placement.place == place and _is_ready(home, placement.item, condition):
+            count += 1
+    return count
+
+
+@inlined
+def _count_with_state(home: Homes, condition: int, state: int) -> int:
+    """How many items of a condition's kind have a state."""
+    count = 0
+    for item in range(home.about.items):
+        if has_bit(home.items[item].wanted, condition) and home.states[item] & state:
+            count += 1
+    return count
+
+
+@inlined
+def _lowest_bit(bits: int) -> int:
+    return bits & -bits

@@ -1,4 +1,4 @@
-"""The household's rules, as kernels: what is refused, and what a move does."""
+"""The household's rules, as kernels: which moves are refused, and what the others do."""
 
 from enum import IntEnum
 
@@ -6,11 +6,27 @@ import numpy as np
 
 from ...core.jit import Array, hot_kernel, inlined, kernel
 from ..world import Ending
-from .arrays import BROKEN, HELD, NOTHING, OVERLOOKED, Has, Homes, Is, Verb, at_hand, one
+from .arrays import (
+    BROKEN,
+    HELD,
+    NOTHING,
+    OVERLOOKED,
+    Homes,
+    Move,
+    StateBit,
+    TraitBit,
+    Verb,
+    byte_and_mask,
+    home_in,
+    is_at_hand,
+    is_door,
+)
 from .goal import progress
 
 
 class Refusal(IntEnum):
+    """Why a move does nothing. A wording has a sentence for each, under its name in lower case."""
+
     NONE = 0
     UNKNOWN = 1
     ALREADY_THERE = 2
@@ -31,61 +47,58 @@ class Refusal(IntEnum):
     NO_BLADE = 17
 
 
-@inlined
-def _placement(home: Homes, item: int, place: int) -> int:
-    for index in range(home.items[item].first, home.items[item].end):
-        if home.placements[index].place == place:
-            return index
-    return NOTHING
-
-
-@inlined
-def _within_reach(home: Homes, item: int, verb: int) -> bool:
-    through = home.about.reach_through != 0
-    for index in range(home.items[item].first, home.items[item].end):
-        placement = home.placements[index]
-        if through and verb == Verb.SLICE:
-            if placement.spot >= 0 and placement.spot == home.agent.spot:
-                return True
-        elif at_hand(home, placement.place) and (through or not home.closed[placement.place]):
-            return True
-    return False
+# Preconditions.
 
 
 @inlined
 def refusal(home: Homes, verb: int, place: int, item: int) -> Refusal:
-    """Why a move would do nothing. Its place is in the agent's room, and an item not in view may be NOTHING.
+    """Return why a move would do nothing. Its place is in the agent's room, and its item may be NOTHING.
 
     What can be seen from afar is checked first, so that no reason tells of anything hidden.
     """
     if verb <= Verb.HELP:
-        known = home.about.has_help if verb == Verb.HELP else verb != Verb.ASK or home.about.has_user
-        return Refusal.NONE if known else Refusal.UNKNOWN
+        return _refuse_talking(home, verb)
     if verb == Verb.GO:
-        return Refusal.ALREADY_THERE if at_hand(home, place) else Refusal.NONE
+        return Refusal.ALREADY_THERE if is_at_hand(home, place) else Refusal.NONE
     if verb == Verb.ENTER:
-        if home.places[place].far_side < 0:
-            return Refusal.NOT_A_DOOR
-        return Refusal.CLOSED if home.closed[place] else Refusal.NONE
-    if verb <= Verb.TAKE and not at_hand(home, place):
+        return _refuse_entering(home, place)
+    if verb <= Verb.TAKE and not is_at_hand(home, place):
         return Refusal.NOT_THERE
-    if verb <= Verb.INSPECT:
-        return _refuse_opening(home, verb, place)
-    if verb <= Verb.CLEAN:
-        return _refuse_handling(home, verb, place, item)
+    if verb <= Verb.CLOSE:
+        return _refuse_opening_or_closing(home, verb, place)
+    if verb == Verb.INSPECT:
+        return Refusal.NONE
+    if verb == Verb.PUT:
+        return _refuse_putting(home, place, item)
+    if verb < Verb.TAKE:
+        return _refuse_treating(home, verb, place, item)
     if verb == Verb.TAKE:
         return _refuse_taking(home, place, item)
     if verb <= Verb.SLICE:
-        return _refuse_touching(home, verb, item)
+        return _refuse_using_or_slicing(home, verb, item)
     if verb == Verb.EXAMINE:
-        return Refusal.NONE if item >= 0 and item == home.agent.held else Refusal.NOT_HELD
+        return Refusal.NONE if _is_held(home, item) else Refusal.NOT_HELD
     return Refusal.UNKNOWN
 
 
 @inlined
-def _refuse_opening(home: Homes, verb: int, place: int) -> Refusal:
-    if verb == Verb.INSPECT:
-        return Refusal.NONE
+def _refuse_talking(home: Homes, verb: int) -> Refusal:
+    if verb == Verb.HELP and not home.about.has_help:
+        return Refusal.UNKNOWN
+    if verb == Verb.ASK and not home.about.has_user:
+        return Refusal.UNKNOWN
+    return Refusal.NONE
+
+
+@inlined
+def _refuse_entering(home: Homes, place: int) -> Refusal:
+    if not is_door(home, place):
+        return Refusal.NOT_A_DOOR
+    return Refusal.CLOSED if home.closed[place] else Refusal.NONE
+
+
+@inlined
+def _refuse_opening_or_closing(home: Homes, verb: int, place: int) -> Refusal:
     if not home.places[place].openable:
         return Refusal.DOES_NOT_OPEN
     if verb == Verb.OPEN:
@@ -94,51 +107,168 @@ def _refuse_opening(home: Homes, verb: int, place: int) -> Refusal:
 
 
 @inlined
-def _refuse_handling(home: Homes, verb: int, place: int, item: int) -> Refusal:
-    if item < 0 or item != home.agent.held:
+def _refuse_putting(home: Homes, place: int, item: int) -> Refusal:
+    if not _is_held(home, item):
         return Refusal.NOT_HELD
-    if verb == Verb.PUT:
-        if home.closed[place]:
-            return Refusal.CLOSED
-        return Refusal.NONE if home.fits[item, place >> 3] >> (place & 7) & 1 else Refusal.DOES_NOT_FIT
-    if home.places[place].does != verb:
+    if home.closed[place]:
+        return Refusal.CLOSED
+    byte, mask = byte_and_mask(place)
+    return Refusal.NONE if home.fits[item, byte] & mask else Refusal.DOES_NOT_FIT
+
+
+@inlined
+def _refuse_treating(home: Homes, verb: int, place: int, item: int) -> Refusal:
+    if not _is_held(home, item):
+        return Refusal.NOT_HELD
+    if home.places[place].treatment != verb:
         return Refusal.WRONG_APPLIANCE
-    trait = Has.HEATABLE if verb == Verb.HEAT else Has.COOLABLE if verb == Verb.COOL else Has.CLEANABLE
-    return Refusal.NONE if home.items[item].traits & trait.value else Refusal.UNSUITED
+    return Refusal.NONE if _has_trait(home, item, home.places[place].needs_trait) else Refusal.UNSUITED
 
 
 @inlined
 def _refuse_taking(home: Homes, place: int, item: int) -> Refusal:
     if home.closed[place]:
         return Refusal.CLOSED
-    if item < 0 or _placement(home, item, place) < 0:
+    if item == NOTHING or _find_placement(home, item, place) == NOTHING:
         return Refusal.NOT_INSIDE
-    if not home.items[item].traits & Has.PORTABLE.value:
+    if not _has_trait(home, item, TraitBit.PORTABLE.value):
         return Refusal.FIXED
-    return Refusal.HANDS_FULL if home.agent.held >= 0 else Refusal.NONE
+    return Refusal.NONE if home.agent.held == NOTHING else Refusal.HANDS_FULL
 
 
 @inlined
-def _refuse_touching(home: Homes, verb: int, item: int) -> Refusal:
+def _refuse_using_or_slicing(home: Homes, verb: int, item: int) -> Refusal:
     held = home.agent.held
-    if item < 0:
+    if item == NOTHING:
         return Refusal.UNSEEN
-    trait = Has.SWITCHABLE if verb == Verb.USE else Has.SLICEABLE
-    if not home.items[item].traits & trait.value:
+    trait = TraitBit.SWITCHABLE if verb == Verb.USE else TraitBit.SLICEABLE
+    if not _has_trait(home, item, trait.value):
         return Refusal.UNSUITED
-    if verb == Verb.SLICE and (held < 0 or not home.items[held].traits & Has.SHARP.value):
+    if verb == Verb.SLICE and (held == NOTHING or not _has_trait(home, held, TraitBit.SHARP.value)):
         return Refusal.NO_BLADE
-    if _within_reach(home, item, verb):
+    if _is_within_reach(home, item, verb):
         return Refusal.NONE
     return Refusal.HANDS_FULL if item == held else Refusal.UNSEEN
 
 
 @inlined
+def _is_held(home: Homes, item: int) -> bool:
+    return bool(item != NOTHING and item == home.agent.held)
+
+
+@inlined
+def _has_trait(home: Homes, item: int, trait: int) -> bool:
+    return bool(home.items[item].traits & trait)
+
+
+@inlined
+def _find_placement(home: Homes, item: int, place: int) -> int:
+    """The index of the item's placement in this place, or NOTHING."""
+    for index in range(home.items[item].first, home.items[item].end):
+        if home.placements[index].place == place:
+            return index
+    return NOTHING
+
+
+@inlined
+def _is_within_reach(home: Homes, item: int, verb: int) -> bool:
+    """Whether the item can be used or sliced from here. ALFWorld slices by where an item lies."""
+    reach_through = home.about.reach_through != 0
+    for index in range(home.items[item].first, home.items[item].end):
+        placement = home.placements[index]
+        if reach_through and verb == Verb.SLICE:
+            if placement.spot >= 0 and placement.spot == home.agent.spot:
+                return True
+        elif is_at_hand(home, placement.place) and (reach_through or not home.closed[placement.place]):
+            return True
+    return False
+
+
+@inlined
+def _fails(home: Homes, verb: int, place: int) -> bool:
+    """Whether a fault brings a move that is not refused to nothing. No view tells of it beforehand."""
+    if verb != Verb.OPEN and not Verb.PUT.value <= verb <= Verb.TAKE.value:
+        return False
+    site = home.places[place]
+    if site.fault != BROKEN:
+        return bool(site.fault & home.agent.sticking)
+    if site.treatment:  # A broken appliance still opens.
+        return bool(verb == site.treatment)
+    return verb == Verb.OPEN.value
+
+
+# Effects.
+
+
+@inlined
+def play(home: Homes, status: np.record, verb: int, place: int, item: int) -> None:
+    """Make a move in one home, unless it is refused or fails, and write the outcome into its status."""
+    why = refusal(home, verb, place, item)
+    if why == Refusal.NONE:
+        if _fails(home, verb, place):
+            _unstick(home, place)
+        elif verb == Verb.INSPECT and home.about.has_overlooked:
+            _uncover(home, place)
+            status.progress = progress(home)
+        else:
+            _carry_out(home, verb, place, item)
+            touches_goal_item = verb >= Verb.PUT and home.items[item].wanted != 0
+            if touches_goal_item or home.about.nearby_goal:
+                status.progress = progress(home)
+    won = status.progress == 1
+    status.refusal = why.value
+    status.reward = 1.0 if won else 0.0
+    status.ending = Ending.WON.value if won else Ending.NONE.value
+
+
+@inlined
+def _carry_out(home: Homes, verb: int, place: int, item: int) -> None:
+    if verb == Verb.GO:
+        home.agent.spot = home.places[place].spot
+        _look_around(home)
+    elif verb == Verb.ENTER:
+        _enter(home, place)
+    elif verb == Verb.OPEN or verb == Verb.CLOSE:
+        _set_closed(home, place, verb == Verb.CLOSE)
+    elif verb == Verb.TAKE:
+        _take(home, place, item)
+    elif verb == Verb.PUT:
+        _put(home, place, item)
+    elif Verb.TREAT.value <= verb < Verb.TAKE.value:
+        _treat(home, place, item)
+    elif verb == Verb.SLICE:
+        home.states[item] |= StateBit.SLICED.value
+    elif verb == Verb.USE:
+        home.states[item] |= StateBit.ON.value
+    elif verb == Verb.ASK:
+        home.agent.untold = 0
+
+
+@inlined
 def _look_around(home: Homes) -> None:
+    """Mark the receptacles at hand that are not closed as seen."""
     place = home.agent.spot
     while place >= 0:
-        home.seen[place] |= not home.closed[place] and home.places[place].far_side < 0
+        if not home.closed[place] and not is_door(home, place):
+            home.seen[place] = True
         place = home.places[place].next_here
+
+
+@inlined
+def _enter(home: Homes, door: int) -> None:
+    far_side = home.places[door].far_side
+    home.agent.room = home.places[far_side].room
+    home.agent.spot = NOTHING
+    home.seen[door] = True
+    home.seen[far_side] = True
+
+
+@inlined
+def _set_closed(home: Homes, place: int, closed: bool) -> None:
+    home.closed[place] = closed
+    if is_door(home, place):
+        home.closed[home.places[place].far_side] = closed
+    _look_around(home)
 
 
 @inlined
@@ -150,147 +280,138 @@ def _take(home: Homes, place: int, item: int) -> None:
         if placement.place == place:
             placement.place = HELD
     home.agent.held = item
-    if home.about.remembers:
-        home.left[item, place >> 3] |= 1 << (place & 7)
+    if home.about.tracks_taken:
+        byte, mask = byte_and_mask(place)
+        home.taken_from[item, byte] |= mask
 
 
 @inlined
 def _put(home: Homes, place: int, item: int) -> None:
-    placement = home.placements[_placement(home, item, HELD)]
-    placement.place = place if _placement(home, item, place) < 0 else NOTHING
+    placement = home.placements[_find_placement(home, item, HELD)]
+    # One of ALFWorld's items may be in this place already, by another of its placements.
+    is_there_already = _find_placement(home, item, place) != NOTHING
+    placement.place = NOTHING if is_there_already else place
     placement.spot = home.agent.spot
     home.agent.held = NOTHING
-    home.left[item, place >> 3] &= ~(1 << (place & 7))
+    byte, mask = byte_and_mask(place)
+    home.taken_from[item, byte] &= ~mask
 
 
 @inlined
-def _fails(home: Homes, verb: int, place: int) -> bool:
-    """Whether a move that is not refused comes to nothing. No view tells of it beforehand."""
-    if verb != Verb.OPEN and not Verb.PUT.value <= verb <= Verb.TAKE.value:
-        return False
-    faulty = home.places[place]
-    if faulty.fault == BROKEN:
-        return bool(verb == (faulty.does if faulty.does else Verb.OPEN.value))
-    return bool(faulty.fault & home.agent.sticking)
+def _treat(home: Homes, appliance: int, item: int) -> None:
+    home.states[item] &= ~home.places[appliance].removes_states
+    home.states[item] |= home.places[appliance].gives_state
+
+
+@inlined
+def _unstick(home: Homes, place: int) -> None:
+    """A sticky place fails only once."""
+    if home.places[place].fault != BROKEN:
+        home.agent.sticking &= ~home.places[place].fault
 
 
 @inlined
 def _uncover(home: Homes, place: int) -> None:
-    for index in range(0 if home.closed[place] else home.about.placements):
+    """Show the items that a glance at this place overlooks."""
+    if home.closed[place]:
+        return
+    for index in range(home.about.placements):
         if home.placements[index].place == OVERLOOKED - place:
             home.placements[index].place = place
 
 
-@inlined
-def _carry_out(home: Homes, verb: int, place: int, item: int) -> None:
-    if verb == Verb.GO:
-        home.agent.spot = home.places[place].spot
-        _look_around(home)
-    elif verb == Verb.ENTER:
-        far_side = home.places[place].far_side
-        home.agent.room, home.agent.spot = home.places[far_side].room, NOTHING
-        home.seen[place] = home.seen[far_side] = True
-    elif verb == Verb.OPEN or verb == Verb.CLOSE:
-        home.closed[place] = verb == Verb.CLOSE
-        if home.places[place].far_side >= 0:
-            home.closed[home.places[place].far_side] = verb == Verb.CLOSE
-        _look_around(home)
-    elif verb == Verb.TAKE:
-        _take(home, place, item)
-    elif verb == Verb.PUT:
-        _put(home, place, item)
-    elif verb == Verb.HEAT:
-        home.states[item] = home.states[item] & ~Is.COLD.value | Is.HOT.value
-    elif verb == Verb.COOL:
-        home.states[item] = home.states[item] & ~Is.HOT.value | Is.COLD.value
-    elif verb == Verb.CLEAN:
-        home.states[item] |= Is.CLEAN.value
-    elif verb == Verb.SLICE:
-        home.states[item] |= Is.SLICED.value
-    elif verb == Verb.USE:
-        home.states[item] |= Is.ON.value
-    elif verb == Verb.ASK:
-        home.agent.unsure = 0
-
-
-@inlined
-def play(home: Homes, status: np.record, verb: int, place: int, item: int) -> None:
-    why = refusal(home, verb, place, item)
-    if why == Refusal.NONE and _fails(home, verb, place):
-        home.agent.sticking &= ~max(home.places[place].fault, 0)
-    elif why == Refusal.NONE and verb == Verb.INSPECT and home.about.overlooks:
-        _uncover(home, place)
-        status.progress = progress(home)
-    elif why == Refusal.NONE:
-        _carry_out(home, verb, place, item)
-        if (verb >= Verb.PUT and home.items[item].wanted) or home.about.nearby_goal:
-            status.progress = progress(home)
-    won = status.progress == 1
-    status.refusal, status.reward, status.ending = (
-        why.value,
-        won,
-        Ending.WON.value if won else Ending.NONE.value,
-    )
+# What Python calls. Each takes a batch of one.
 
 
 @kernel
 def begin(homes: Homes, status: Array) -> None:
-    _look_around(one(homes, 0))
-    status[0].progress = progress(one(homes, 0))
+    """Finish a newly packed home: what the agent sees at the start, and the progress."""
+    home = home_in(homes, 0)
+    _look_around(home)
+    status[0].progress = progress(home)
 
 
 @hot_kernel
 def step(homes: Homes, status: Array, verb: int, place: int, item: int) -> bool:
-    """Make a move in a batch of one, and return whether a fault brought it to nothing."""
-    home = one(homes, 0)
+    """Make a move, and return whether a fault brought it to nothing."""
+    home = home_in(homes, 0)
     failed = refusal(home, verb, place, item) == Refusal.NONE and _fails(home, verb, place)
     play(home, status[0], verb, place, item)
     return failed
 
 
 @kernel
-def check(homes: Homes, verb: int, place: int, item: int) -> int:
-    return refusal(one(homes, 0), verb, place, item).value
+def refusal_code(homes: Homes, verb: int, place: int, item: int) -> int:
+    """Return the `Refusal` that a move would meet, as a number."""
+    return refusal(home_in(homes, 0), verb, place, item).value
 
 
 @kernel
-def inside(placements: Array, place: int, found: Array) -> int:
-    """List the items in a place, for a batch of one. Return their number."""
+def list_items_in(placements: Array, place: int, items: Array) -> int:
+    """Write the items that show in a place into `items`, an int64 array, and return how many there are."""
     count = 0
     for index in range(placements.shape[1]):
         if placements[0, index].place == place:
-            found[count] = placements[0, index].item
+            items[count] = placements[0, index].item
             count += 1
     return count
 
 
-@inlined
-def _offer(home: Homes, verb: int, place: int, item: int, found: Array, count: int) -> int:
-    found[count] = verb | (place + 1) << 8 | (item + 1) << 24
-    return count + (refusal(home, verb, place, item) == Refusal.NONE)
-
-
-def decode(code: int) -> tuple[int, int, int]:
-    return code & 0xFF, (code >> 8 & 0xFFFF) - 1, (code >> 24) - 1
-
-
 @hot_kernel
-def legal(homes: Homes, found: Array) -> int:
-    """List the moves of a batch of one that would not be refused, as codes to `decode`. Return their number.
+def list_legal_moves(homes: Homes, codes: Array) -> int:
+    """Write the moves that would not be refused into `codes`, an int64 array, and return how many there are.
 
-    A slice has its knife where the place would be, so that each code has one spelling.
+    `decode_move` reads a code. The array needs room for `max_legal_moves`.
     """
-    home, count = one(homes, 0), 0
-    for verb in range(Verb.LOOK.value, Verb.GO.value):
-        count = _offer(home, verb, NOTHING, NOTHING, found, count)
+    home = home_in(homes, 0)
+    held = home.agent.held
+    count = 0
+    for verb in range(Verb.LOOK.value, Verb.HELP.value + 1):
+        count = _add_if_legal(home, verb, NOTHING, NOTHING, codes, count)
     room = home.rooms[home.agent.room]
     for place in range(room.first, room.end):
-        for verb in range(Verb.GO.value, Verb.TAKE.value if at_hand(home, place) else Verb.OPEN.value):
-            count = _offer(home, verb, place, home.agent.held if verb >= Verb.PUT else NOTHING, found, count)
+        count = _add_if_legal(home, Verb.GO.value, place, NOTHING, codes, count)
+        count = _add_if_legal(home, Verb.ENTER.value, place, NOTHING, codes, count)
+        if is_at_hand(home, place):
+            for verb in range(Verb.OPEN.value, Verb.INSPECT.value + 1):
+                count = _add_if_legal(home, verb, place, NOTHING, codes, count)
+            count = _add_if_legal(home, Verb.PUT.value, place, held, codes, count)
+            if home.places[place].treatment:
+                count = _add_if_legal(home, home.places[place].treatment, place, held, codes, count)
     for index in range(home.about.placements):
         placement = home.placements[index]
-        count = _offer(home, Verb.TAKE.value, placement.place, placement.item, found, count)
+        count = _add_if_legal(home, Verb.TAKE.value, placement.place, placement.item, codes, count)
     for item in range(home.about.items):
-        for verb in range(Verb.USE.value, Verb.UNKNOWN.value):
-            count = _offer(home, verb, home.agent.held if verb == Verb.SLICE else NOTHING, item, found, count)
+        count = _add_if_legal(home, Verb.USE.value, NOTHING, item, codes, count)
+        count = _add_if_legal(home, Verb.SLICE.value, held, item, codes, count)
+        count = _add_if_legal(home, Verb.EXAMINE.value, NOTHING, item, codes, count)
     return count
+
+
+def max_legal_moves(place_count: int, item_count: int, placement_count: int) -> int:
+    """Return how many codes `list_legal_moves` may write in a home of this size."""
+    plain_verbs, place_verbs, item_verbs = 4, 7, 3
+    return plain_verbs + place_verbs * place_count + placement_count + item_verbs * item_count
+
+
+@inlined
+def _add_if_legal(home: Homes, verb: int, place: int, item: int, codes: Array, count: int) -> int:
+    if refusal(home, verb, place, item) != Refusal.NONE:
+        return count
+    codes[count] = _encode_move(verb, place, item)
+    return count + 1
+
+
+# A move's code has the verb in 8 bits, then the place in 16, then the item. Adding 1 makes NOTHING 0.
+_PLACE_SHIFT, _ITEM_SHIFT = 8, 24
+_VERB_MASK, _PLACE_MASK = 0xFF, 0xFFFF
+
+
+@inlined
+def _encode_move(verb: int, place: int, item: int) -> int:
+    return verb | ((place + 1) << _PLACE_SHIFT) | ((item + 1) << _ITEM_SHIFT)
+
+
+def decode_move(code: int) -> Move:
+    """Return the move that one of `list_legal_moves`'s codes stands for."""
+    return code & _VERB_MASK, ((code >> _PLACE_SHIFT) & _PLACE_MASK) - 1, (code >> _ITEM_SHIFT) - 1

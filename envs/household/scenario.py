@@ -5,36 +5,40 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.errors import did_you_mean
 from ...core.models import FailsFast
 from ..scenario import ANY_CASE, BY_KEY, Scenario, StepLimit, digest, spelled
+from .treatments import AS_SET, MAX_OWN_STATES, Treatment, TreatmentTable, Word, treatment_table
 
-MAX_ROOMS, MAX_DOORS, MAX_RECEPTACLES, MAX_ITEMS, MAX_CONDITIONS = 64, 128, 1000, 2000, 15
+MAX_ROOMS = 64
+MAX_DOORS = 128
+MAX_RECEPTACLES = 1000
+MAX_ITEMS = 2000
+MAX_COUNT = 4
+# Each condition and each sticky place has a bit in a signed 16-bit number.
+MAX_CONDITIONS = 15
 MAX_STICKY = 15
 
 Kind = Annotated[str, spelled("[A-Za-z]{1,30}", "one word of the letters a to z, such as 'coffeetable'")]
 Name = Annotated[str, spelled("[A-Za-z]{1,30} [0-9]{1,4}", "a word and a number, such as 'mug 1'")]
-State = Annotated[Literal["hot", "cold", "clean", "sliced", "on"], ANY_CASE]
-Trait = Annotated[
-    Literal["portable", "heatable", "coolable", "cleanable", "sliceable", "switchable", "sharp", "hollow"],
-    ANY_CASE,
-]
-Function = Annotated[Literal["heats", "cools", "cleans"], ANY_CASE]
 Text = Annotated[str, Field(min_length=1, max_length=2000)]
+Words = Annotated[tuple[Word, ...], AS_SET]
 
-_AS_SET = AfterValidator(lambda names: tuple(sorted(set(names))))  # Their order must not change the id.
 _NO_EXTRAS = ConfigDict(extra="forbid")
 
 
 def word_of(name: str) -> str:
+    """Return a name without its number: "mug" for "mug 1"."""
     return name.partition(" ")[0]
 
 
 @dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
 class Door:
+    """A door between two rooms."""
+
     name: Name
     rooms: tuple[Name, Name]
     closed: bool = True
@@ -42,10 +46,13 @@ class Door:
 
 @dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
 class Receptacle:
+    """A piece of furniture that items are in or on."""
+
     name: Name
     room: Name
     lid: Annotated[Literal["none", "open", "closed"], ANY_CASE] = "none"
-    function: Function | None = None
+    function: Word | None = None
+    """For an appliance, the treatment that it does, such as "heats"."""
     kind: Kind = ""
     """By default the name's word. Some of ALFWorld's "bathtubbasin"s are of the kind "sinkbasin"."""
     spot: Name | None = None
@@ -57,12 +64,17 @@ class Receptacle:
 
 @dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
 class Item(FailsFast):
+    """An object in the home, as it is at the start."""
+
     name: Name
     places: Annotated[tuple[Name, ...], Field(max_length=8)]
     """The receptacle that it is in. ALFWorld has items that are in several at once, or in none."""
-    traits: Annotated[tuple[Trait, ...], _AS_SET] = ("portable",)
-    states: Annotated[tuple[State, ...], _AS_SET] = ()
+    traits: Words = ("portable",)
+    """What can be done to it, such as "portable" or "heatable". They never change."""
+    states: Words = ()
+    """What has been done to it, such as "hot"."""
     kind: Kind = ""
+    """By default the name's word."""
     lies_at: Annotated[tuple[Name, ...], Field(max_length=8)] | None = None
     """The spots from which it can be sliced. By default, those of its receptacles."""
     holds: Annotated[tuple[Name, ...], Field(max_length=32)] = ()
@@ -77,20 +89,21 @@ class Condition(FailsFast):
     """There are `count` items of a kind with these states, all in one receptacle if anything says where."""
 
     kind: Kind
-    count: Annotated[int, Field(ge=1, le=4)] = 1
-    states: Annotated[tuple[State, ...], _AS_SET] = ()
+    count: Annotated[int, Field(ge=1, le=MAX_COUNT)] = 1
+    states: Words = ()
     place: Kind | None = None
+    """The kind of the receptacle."""
     room: Kind | None = None
+    """The kind of the receptacle's room."""
     nearby: bool = False
     """The receptacle is in the agent's reach."""
     held: bool = False
+    """The item is in the agent's hand."""
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
         if self.held and (self.count > 1 or self.place or self.room or self.nearby):
             raise ValueError("what is held is one item, and is in no place")
-        if {"hot", "cold"} <= set(self.states):
-            raise ValueError("heating and cooling undo each other")
         return self
 
 
@@ -101,94 +114,47 @@ class Clarification:
     answer: Text
     about: Annotated[Literal["kind", "place"], ANY_CASE] = "kind"
     condition: Annotated[int, Field(ge=0)] = 0
+    """The condition's position in the goal."""
 
 
 class HouseholdScenario(Scenario, frozen=True):
+    """A home, the items in it, and a goal whose conditions must all hold at once."""
+
     world: Literal["household"] = "household"
     max_steps: StepLimit = 50
     rooms: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_ROOMS)]
     doors: Annotated[tuple[Door, ...], Field(max_length=MAX_DOORS)] = ()
     receptacles: Annotated[tuple[Receptacle, ...], Field(min_length=1, max_length=MAX_RECEPTACLES)]
     items: Annotated[tuple[Item, ...], Field(max_length=MAX_ITEMS)]
-    accepts: Annotated[dict[Kind, Annotated[tuple[Kind, ...], _AS_SET]], BY_KEY] = Field(default={})
+    accepts: Annotated[dict[Kind, Annotated[tuple[Kind, ...], AS_SET]], BY_KEY] = Field(default={})
     """For each kind of receptacle, the kinds of item that can be put in it. One not listed takes any."""
     goal: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=MAX_CONDITIONS)]
     start: Name | None = None
     """A room, or a receptacle to stand at. By default, the first room."""
     wording: Annotated[Literal["afield", "alfworld", "alfworld-put"], ANY_CASE] = "afield"
+    """Whose commands and replies the text view has."""
     reach_through: bool = False
     """As in ALFWorld, `use` and `slice` work on what is shut away."""
-    broken: Annotated[tuple[Name, ...], _AS_SET] = ()
+    broken: Annotated[tuple[Name, ...], AS_SET] = ()
     """Appliances that never work, and other receptacles and doors that never open."""
-    sticky: Annotated[tuple[Name, ...], Field(max_length=MAX_STICKY), _AS_SET] = ()
+    sticky: Annotated[tuple[Name, ...], Field(max_length=MAX_STICKY), AS_SET] = ()
     """Receptacles and doors at which the first try to open, take, put or treat something fails."""
-    overlooked: Annotated[tuple[Name, ...], _AS_SET] = ()
+    overlooked: Annotated[tuple[Name, ...], AS_SET] = ()
     """Items that show only once their receptacle is examined."""
     notes: Annotated[dict[Name, Text], BY_KEY] = Field(default={})
     """What is written up in a room or at a receptacle."""
     clarification: Clarification | None = None
+    treatments: Annotated[tuple[Treatment, ...], Field(max_length=MAX_OWN_STATES)] = ()
+    """The treatments that this home has beside the built-in ones."""
 
-    @model_validator(mode="after")
-    def _refers_to_itself(self) -> Self:
-        rooms, receptacles = set(self.rooms), {receptacle.name for receptacle in self.receptacles}
-        names = [*self.rooms, *[door.name for door in self.doors], *[one.name for one in self.receptacles]]
-        names += [item.name for item in self.items]
-        if len(set(names)) < len(names):
-            raise ValueError(f"the name '{Counter(names).most_common(1)[0][0]}' is used twice")
-        _known("room", [receptacle.room for receptacle in self.receptacles], rooms)
-        _known("room", [room for door in self.doors for room in door.rooms], rooms)
-        _known("receptacle", [place for item in self.items for place in item.places], receptacles)
-        spots = {receptacle.spot or receptacle.name for receptacle in self.receptacles}
-        _known("spot", [spot for item in self.items for spot in item.lies_at or ()], spots)
-        _known("room or receptacle", [self.start or self.rooms[0]], rooms | receptacles)
-        if len({frozenset(door.rooms) for door in self.doors if door.rooms[0] != door.rooms[1]}) < len(
-            self.doors
-        ):
-            raise ValueError("a door joins two different rooms, and no two doors join the same ones")
-        if any(len(set(item.places)) < len(item.places) for item in self.items if len(item.places) > 1):
-            raise ValueError("an item is listed twice in one receptacle")
-        if self.wording != "afield" and len(rooms) > 1:
-            raise ValueError("ALFWorld's wording has no words for a home of several rooms")
-        _known("kind of item", [part.kind for part in self.goal], {item.kind for item in self.items})
-        _known(
-            "kind of receptacle",
-            [*self.accepts, *(p.place for p in self.goal if p.place)],
-            {r.kind for r in self.receptacles},
-        )
-        _known("kind of room", [part.room for part in self.goal if part.room], set(map(word_of, rooms)))
-        for part in self.goal:
-            if part.count > 1 and sum(item.kind == part.kind for item in self.items) < part.count:
-                raise ValueError(
-                    f"the goal asks for {part.count} of the kind '{part.kind}', and there are fewer"
-                )
-        if shared := spots.intersection(door.name for door in self.doors):
-            raise ValueError(f"'{min(shared)}' is a door, and cannot be a receptacle's spot")
-        return self
-
-    @model_validator(mode="after")
-    def _surprises_fit(self) -> Self:
-        if not (self.broken or self.sticky or self.overlooked or self.notes or self.clarification):
-            return self
-        if self.wording != "afield" or self.reach_through:
-            raise ValueError("ALFWorld's wording and rules have no surprises")
-        receptacles = [receptacle.name for receptacle in self.receptacles]
-        places = {*receptacles, *(door.name for door in self.doors)}
-        _known("receptacle or door", [*self.broken, *self.sticky], places)
-        _known("item", self.overlooked, {item.name for item in self.items})
-        _known("room or receptacle", self.notes, {*self.rooms, *receptacles})
-        working = {one.name for one in self.receptacles if one.function or one.lid == "closed"}
-        if idle := set(self.broken) - working - {door.name for door in self.doors if door.closed}:
-            raise ValueError(f"'{min(idle)}' is not closed and is no appliance, so it cannot be broken")
-        if both := set(self.broken).intersection(self.sticky):
-            raise ValueError(f"'{min(both)}' cannot be both broken and sticky")
-        if (unsaid := self.clarification) and not (
-            unsaid.condition < len(self.goal) and getattr(self.goal[unsaid.condition], unsaid.about)
-        ):
-            raise ValueError(f"the goal has no condition {unsaid.condition} with a {unsaid.about} to clarify")
-        return self
+    @property
+    def treatment_table(self) -> TreatmentTable:
+        """All of this home's treatments, built-in or not, with its states and traits."""
+        return treatment_table(self.treatments)
 
     @cached_property
     def layout_id(self) -> str:
+        """A hash of the rooms, furniture and working doors, blind to names and order."""
         furniture: dict[str, list[str]] = {room: [] for room in self.rooms}
         for receptacle in self.receptacles:
             furniture[receptacle.room].append(receptacle.kind)
@@ -196,7 +162,105 @@ class HouseholdScenario(Scenario, frozen=True):
 
     def shown_refusal(self, reason: str) -> str:
         """ALFWorld has one reply to every command that it refuses."""
-        return "Nothing happens." if reason and self.wording != "afield" else reason
+        if reason and self.wording != "afield":
+            return "Nothing happens."
+        return reason
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        self._check_names_are_unique()
+        self._check_rooms_and_doors()
+        self._check_places()
+        self._check_treatments()
+        self._check_goal()
+        if self.broken or self.sticky or self.overlooked or self.notes or self.clarification:
+            self._check_surprises()
+        return self
+
+    def _check_names_are_unique(self) -> None:
+        names = list(self.rooms)
+        names += [door.name for door in self.doors]
+        names += [receptacle.name for receptacle in self.receptacles]
+        names += [item.name for item in self.items]
+        if len(set(names)) < len(names):
+            ((commonest, _),) = Counter(names).most_common(1)
+            raise ValueError(f"the name '{commonest}' is used twice")
+
+    def _check_rooms_and_doors(self) -> None:
+        rooms = set(self.rooms)
+        _check_known("room", [receptacle.room for receptacle in self.receptacles], rooms)
+        _check_known("room", [room for door in self.doors for room in door.rooms], rooms)
+        joined = {frozenset(door.rooms) for door in self.doors}
+        if len(joined) < len(self.doors) or any(len(pair) == 1 for pair in joined):
+            raise ValueError("a door joins two different rooms, and no two doors join the same ones")
+        if self.wording != "afield" and len(rooms) > 1:
+            raise ValueError("ALFWorld's wording has no words for a home of several rooms")
+
+    def _check_places(self) -> None:
+        receptacles = {receptacle.name for receptacle in self.receptacles}
+        spots = {receptacle.spot or receptacle.name for receptacle in self.receptacles}
+        _check_known("receptacle", [place for item in self.items for place in item.places], receptacles)
+        _check_known("spot", [spot for item in self.items for spot in item.lies_at or ()], spots)
+        if self.start:
+            _check_known("room or receptacle", [self.start], receptacles.union(self.rooms))
+        for item in self.items:
+            if len(item.places) > 1 and len(set(item.places)) < len(item.places):
+                raise ValueError("an item is listed twice in one receptacle")
+        for door in self.doors:
+            if door.name in spots:
+                raise ValueError(f"'{door.name}' is a door, and cannot be a receptacle's spot")
+
+    def _check_treatments(self) -> None:
+        if self.treatments and self.wording != "afield":
+            raise ValueError("ALFWorld's wording has no words for treatments of a home's own")
+        table = self.treatment_table
+        functions = [receptacle.function for receptacle in self.receptacles if receptacle.function]
+        _check_known("function", functions, table.by_function)
+        # Turning names into bits refuses any that is unknown, and is cached.
+        for traits in {item.traits: None for item in self.items}:
+            table.trait_bits(traits)
+        for states in [item.states for item in self.items if item.states]:
+            table.state_bits(states)
+        for condition in self.goal:
+            table.state_bits(condition.states)
+            if len(condition.states) > 1:
+                table.in_working_order(condition.states)
+
+    def _check_goal(self) -> None:
+        goal = self.goal
+        item_kinds = [item.kind for item in self.items]
+        _check_known("kind of item", [condition.kind for condition in goal], item_kinds)
+        named_places = [*self.accepts, *[condition.place for condition in goal if condition.place]]
+        _check_known("kind of receptacle", named_places, {receptacle.kind for receptacle in self.receptacles})
+        for condition in goal:
+            if condition.room:
+                _check_known("kind of room", [condition.room], set(map(word_of, self.rooms)))
+            if condition.count > 1 and item_kinds.count(condition.kind) < condition.count:
+                raise ValueError(
+                    f"the goal asks for {condition.count} of the kind '{condition.kind}', and there are fewer"
+                )
+
+    def _check_surprises(self) -> None:
+        if self.wording != "afield" or self.reach_through:
+            raise ValueError("ALFWorld's wording and rules have no surprises")
+        receptacles = {receptacle.name for receptacle in self.receptacles}
+        doors = {door.name for door in self.doors}
+        _check_known("receptacle or door", [*self.broken, *self.sticky], receptacles | doors)
+        _check_known("item", self.overlooked, {item.name for item in self.items})
+        _check_known("room or receptacle", self.notes, receptacles.union(self.rooms))
+
+        breakable = {place.name for place in self.receptacles if place.function or place.lid == "closed"}
+        breakable.update(door.name for door in self.doors if door.closed)
+        for name in self.broken:
+            if name not in breakable:
+                raise ValueError(f"'{name}' is not closed and is no appliance, so it cannot be broken")
+            if name in self.sticky:
+                raise ValueError(f"'{name}' cannot be both broken and sticky")
+
+        if self.clarification:
+            position, about = self.clarification.condition, self.clarification.about
+            if position >= len(self.goal) or not getattr(self.goal[position], about):
+                raise ValueError(f"the goal has no condition {position} with a {about} to clarify")
 
 
 def layout_id(furniture: Mapping[str, Iterable[str]], doors: Iterable[Door]) -> str:
@@ -207,18 +271,20 @@ def layout_id(furniture: Mapping[str, Iterable[str]], doors: Iterable[Door]) -> 
     rooms = list(furniture)
     labels = {room: " ".join([word_of(room), *sorted(kinds)]) for room, kinds in furniture.items()}
     neighbours: dict[str, list[str]] = {room: [] for room in rooms}
-    for first, second in (door.rooms for door in doors):
+    for door in doors:
+        first, second = door.rooms
         neighbours[first].append(second)
         neighbours[second].append(first)
-    for _ in rooms[1:]:
-        labels = {
-            room: digest("|".join([labels[room], *sorted(map(labels.__getitem__, neighbours[room]))]))
-            for room in rooms
-        }
+    for _ in range(len(rooms) - 1):
+        previous = labels
+        labels = {}
+        for room in rooms:
+            around = sorted([previous[neighbour] for neighbour in neighbours[room]])
+            labels[room] = digest("|".join([previous[room], *around]))
     return digest("/".join(sorted(labels.values())))
 
 
-def _known(what: str, names: Iterable[str], valid: Collection[str]) -> None:
+def _check_known(what: str, names: Iterable[str], valid: Collection[str]) -> None:
     for name in names:
         if name not in valid:
-            raise ValueError(f"there is no {what} '{name}'{did_you_mean(name, valid)}")
+            raise ValueError(f"there is no {what} '{name}'{did_you_mean(name, set(valid))}")

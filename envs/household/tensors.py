@@ -1,4 +1,8 @@
-"""The tensor view: tables of what is in sight, and one action for each verb on each of their rows."""
+"""The tensor view: tables of what is in sight, and one action for each verb on each of their rows.
+
+The actions come in four blocks: those that take no row, and then those on a row of `places`, of `here` and of
+`objects`. Within a block they go verb by verb, and for each verb row by row.
+"""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -8,23 +12,40 @@ from gymnasium import spaces
 
 from ...core.errors import InputError
 from ...core.jit import Array, hot_kernel, inlined
-from .arrays import NOTHING, OVERLOOKED, Homes, Verb, one
+from .arrays import FIRST_OWN_TREATMENT, NOTHING, OVERLOOKED, Homes, Move, Verb, home_in, is_door
 from .packing import KIND_NUMBERS
 from .rules import Refusal, play, refusal
 from .wording import load_wording
 
-# Room enough for every generated home and every ALFWorld game, so that one network serves for both.
-_USUAL = {"places": 56, "here": 8, "objects": 40, "goal": 6}
-# Verbs that take no row, and verbs for each row of a table. Those to spare are always refused.
-PLAIN_VERBS, PLACE_VERBS, HERE_VERBS, ITEM_VERBS = 8, 2, 8, 4
-_WAIT, _ASK = 0, 1
+USUAL_ROWS = {"places": 56, "here": 8, "objects": 40, "goal": 6}
+"""Room enough for every generated home and every ALFWorld game, so that one network serves for both."""
+_COLUMNS = {"places": 2, "here": 2, "objects": 3, "goal": 6}
+_AGENT_COLUMNS = 3
+
+# The columns of `places` and `here`, of `objects`, and of `agent`. Those of `goal` are a `ConditionRow`.
+_KIND, _LOOK = 0, 1
+_STATES, _ROW_IN_HERE = 1, 2
+_ROOM_KIND, _HELD_KIND, _HELD_STATES = 0, 1, 2
+
+# How many verbs each block has. Those to spare are always refused.
+PLAIN_VERBS = 8
+"""Wait, ask, and six to spare."""
+PLACE_VERBS = 2
+"""Go to, and go through."""
+HERE_VERBS = 8
+"""Open, close, examine, put, each built-in treatment, and one for whichever other the appliance does."""
+ITEM_VERBS = 4
+"""Take, use, slice, and one to spare."""
+_WAIT_ACTION, _ASK_ACTION = 0, 1
+_NO_MOVE: Move = Verb.UNKNOWN.value, NOTHING, NOTHING
 
 
-class Looks(IntEnum):
-    """The second column of `places` and `here`."""
+class Look(IntEnum):
+    """How a place looks from where the agent stands."""
 
     AWAY = 1
     BARE = 2
+    """At hand, with no lid."""
     OPEN = 3
     CLOSED = 4
     OPEN_DOOR = 5
@@ -32,25 +53,34 @@ class Looks(IntEnum):
 
 
 class HouseholdTensors:
+    """Spaces that fit the usual homes and those given, and batched steps and observations in them."""
+
     def __init__(self, packed: Sequence[Homes]) -> None:
-        needs = [_USUAL, *map(_needs, packed)]
-        self._rows = {table: max(need[table] for need in needs) for table in _USUAL}
-        columns = {"places": 2, "here": 2, "objects": 3, "goal": 6}
-        self._shapes = {"agent": (3,)} | {table: (self._rows[table], columns[table]) for table in columns}
-        self._sizes = self._rows["places"], self._rows["here"], self._rows["objects"]
-        self._actions = PLAIN_VERBS + int(np.dot((PLACE_VERBS, HERE_VERBS, ITEM_VERBS), self._sizes))
+        needs = [USUAL_ROWS, *map(_rows_needed, packed)]
+        self._rows = {table: max(need[table] for need in needs) for table in USUAL_ROWS}
+        self._shapes: dict[str, tuple[int, ...]] = {"agent": (_AGENT_COLUMNS,)}
+        for table, columns in _COLUMNS.items():
+            self._shapes[table] = self._rows[table], columns
+        self._block_rows = self._rows["places"], self._rows["here"], self._rows["objects"]
+        self._action_count = (
+            PLAIN_VERBS
+            + PLACE_VERBS * self._rows["places"]
+            + HERE_VERBS * self._rows["here"]
+            + ITEM_VERBS * self._rows["objects"]
+        )
         highest = max(KIND_NUMBERS - 1, self._rows["here"])
         self.observation_space = spaces.Dict(
             {name: spaces.Box(0, highest, shape, np.int16) for name, shape in self._shapes.items()}
         )
-        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(self._actions)
+        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(self._action_count)
         wording = load_wording("afield")
         self.refusals: Sequence[str] = [
             wording.reason(why, "that", "that place", "that item") if why else "" for why in Refusal
         ]
 
     def admit(self, arrays: Homes) -> None:
-        for table, rows in _needs(arrays).items():
+        """Raise `InputError` if a packed scenario needs more rows than the spaces have."""
+        for table, rows in _rows_needed(arrays).items():
             if rows > self._rows[table]:
                 raise InputError(
                     f"it needs {rows} rows of '{table}', and the spaces have {self._rows[table]}; "
@@ -58,12 +88,14 @@ class HouseholdTensors:
                 )
 
     def step(self, arrays: Homes, status: Array, actions: Array) -> None:
-        _step(arrays, status, actions, *self._sizes)
+        """Take one action in each home of a batch."""
+        _step(arrays, status, actions, *self._block_rows)
 
     def observe(self, arrays: Homes) -> tuple[dict[str, Array], Array]:
+        """Return new int16 tables for a batch, and its (batch, actions) int8 action masks."""
         count = len(arrays.agent)
         tables = {name: np.zeros((count, *shape), np.int16) for name, shape in self._shapes.items()}
-        masks = np.zeros((count, self._actions), np.int8)
+        masks = np.zeros((count, self._action_count), np.int8)
         _observe(
             arrays,
             tables["agent"],
@@ -76,125 +108,218 @@ class HouseholdTensors:
         return tables, masks
 
 
-def _needs(homes: Homes) -> dict[str, int]:
-    spots, inside = homes.places["spot"][0], homes.placements["place"][0]
-    inside = np.where(inside <= OVERLOOKED, OVERLOOKED - inside, inside)
+def _rows_needed(homes: Homes) -> dict[str, int]:
+    """How many rows of each table a batch of one needs at its start."""
+    spot_of = homes.places["spot"][0]
+    item_places = homes.placements["place"][0]
+    item_places = np.where(item_places <= OVERLOOKED, OVERLOOKED - item_places, item_places)
+    item_spots = spot_of[item_places[item_places >= 0]]
     return {
         "places": int(np.bincount(homes.places["room"][0]).max()),
-        "here": int(np.bincount(spots).max()),
-        "objects": int(np.bincount(spots[inside[inside >= 0]], minlength=1).max()),
+        "here": int(np.bincount(spot_of).max()),
+        "objects": int(np.bincount(item_spots, minlength=1).max()),
         "goal": homes.goal.shape[1],
     }
 
 
-@inlined
-def _observe_room(home: Homes, places: Array, mask: Array) -> None:
-    room = home.rooms[home.agent.room]
-    first, standing = room.first, home.places[room.first : room.end]
-    may_go, may_enter = mask[PLAIN_VERBS:], mask[PLAIN_VERBS + len(places) :]
-    for row in range(len(standing)):
-        places[row, 0], places[row, 1], may_go[row] = standing[row].kind, Looks.AWAY.value, True
-    for row in range(len(standing) - 1, -1, -1):  # Doors come last.
-        if standing[row].far_side < 0:
-            break
-        places[row, 0] = home.rooms[home.places[standing[row].far_side].room].kind
-        places[row, 1] = Looks.CLOSED_DOOR.value if home.closed[first + row] else Looks.OPEN_DOOR.value
-        may_enter[row] = refusal(home, Verb.ENTER.value, first + row, NOTHING) == Refusal.NONE
-
-
-@inlined
-def _observe_here(home: Homes, places: Array, here: Array, items: Array, mask: Array) -> None:
-    may_handle = mask[PLAIN_VERBS + PLACE_VERBS * len(places) :]
-    may_touch = may_handle[HERE_VERBS * len(here) :]
-    place, row, shown = home.agent.spot, 0, 0
-    while place >= 0:
-        in_room, closed = place - home.rooms[home.agent.room].first, home.closed[place]
-        if home.places[place].far_side < 0:
-            lid = Looks.CLOSED if closed else Looks.OPEN if home.places[place].openable else Looks.BARE
-            places[in_room, 1] = lid.value
-        here[row, 0], here[row, 1], mask[PLAIN_VERBS + in_room] = (
-            places[in_room, 0],
-            places[in_room, 1],
-            False,
-        )
-        for verb in range((Verb.TAKE.value if home.agent.held >= 0 else Verb.PUT.value) - Verb.OPEN.value):
-            why = refusal(home, Verb.OPEN.value + verb, place, home.agent.held)
-            may_handle[verb * len(here) + row] = why == Refusal.NONE
-        for index in range(0 if closed else home.about.placements):
-            if home.placements[index].place == place and shown < len(items):
-                item = home.placements[index].item
-                items[shown, 0], items[shown, 1], items[shown, 2] = (
-                    home.items[item].kind,
-                    home.states[item],
-                    row,
-                )
-                for verb in range(Verb.EXAMINE.value - Verb.TAKE.value):
-                    why = refusal(home, Verb.TAKE.value + verb, place, item)
-                    may_touch[verb * len(items) + shown] = why == Refusal.NONE
-                shown += 1
-        place, row = home.places[place].next_here, row + 1
+# Observations.
 
 
 @hot_kernel
 def _observe(
-    homes: Homes, agent: Array, places: Array, here: Array, items: Array, goal: Array, masks: Array
+    homes: Homes, agent: Array, places: Array, here: Array, objects: Array, goal: Array, masks: Array
 ) -> None:
+    """Fill a batch's tables and masks, which start as zeros."""
     for slot in range(len(masks)):
-        home = one(homes, slot)
-        agent[slot, 0] = home.rooms[home.agent.room].kind
+        home = home_in(homes, slot)
+        agent[slot, _ROOM_KIND] = home.rooms[home.agent.room].kind
         if home.agent.held >= 0:
-            agent[slot, 1], agent[slot, 2] = home.items[home.agent.held].kind, home.states[home.agent.held]
-        masks[slot, _WAIT], masks[slot, _ASK] = True, home.about.has_user
+            agent[slot, _HELD_KIND] = home.items[home.agent.held].kind
+            agent[slot, _HELD_STATES] = home.states[home.agent.held]
+        masks[slot, _WAIT_ACTION] = True
+        masks[slot, _ASK_ACTION] = home.about.has_user
         _observe_room(home, places[slot], masks[slot])
-        _observe_here(home, places[slot], here[slot], items[slot], masks[slot])
-        for part in range(home.about.conditions):
-            condition, row = home.goal[part], goal[slot, part]
-            row[0], row[1], row[2] = condition.kind, condition.count, condition.states
-            row[3], row[4], row[5] = condition.where, condition.place, condition.room
-        if home.agent.unsure:
-            part, column = divmod(home.agent.unsure - 1, goal.shape[2])
-            goal[slot, part, column] = 0
+        _observe_spot(home, places[slot], here[slot], objects[slot], masks[slot])
+        _observe_goal(home, goal[slot])
 
 
 @inlined
-def _move(home: Homes, action: int, places: int, here: int, items: int) -> tuple[int, int, int]:
-    """The verb, place and item that an action stands for."""
-    unknown = Verb.UNKNOWN.value, NOTHING, NOTHING
+def _observe_room(home: Homes, places: Array, mask: Array) -> None:
+    """Fill `places` and its block of the mask, as they are from the middle of the room."""
     room = home.rooms[home.agent.room]
-    if action < PLAIN_VERBS:
-        verb = Verb.LOOK.value if action == _WAIT else Verb.ASK.value
-        return (verb, NOTHING, NOTHING) if action <= _ASK else unknown
-    action -= PLAIN_VERBS
-    if action < PLACE_VERBS * places:
-        verb, row = _verb_and_row(action, places)
-        return (Verb.GO.value + verb, room.first + row, NOTHING) if room.first + row < room.end else unknown
-    action -= PLACE_VERBS * places
-    place = home.agent.spot
-    if action < HERE_VERBS * here:
-        verb, row = _verb_and_row(action, here)
-        while place >= 0 and row:
-            place, row = home.places[place].next_here, row - 1
-        known = place >= 0 and Verb.OPEN.value + verb < Verb.TAKE.value
-        return (Verb.OPEN.value + verb, place, home.agent.held) if known else unknown
-    verb, row = _verb_and_row(action - HERE_VERBS * here, items)
-    while place >= 0 and Verb.TAKE.value + verb < Verb.EXAMINE.value:
-        for index in range(0 if home.closed[place] else home.about.placements):
-            row -= home.placements[index].place == place
-            if row < 0:
-                return Verb.TAKE.value + verb, place, home.placements[index].item
-        place = home.places[place].next_here
-    return unknown
+    first = room.first
+    in_room = home.places[first : room.end]
+    may_go = mask[PLAIN_VERBS:]
+    may_enter = mask[PLAIN_VERBS + len(places) :]
+    for row in range(len(in_room)):
+        places[row, _KIND] = in_room[row].kind
+        places[row, _LOOK] = Look.AWAY.value
+        may_go[row] = True
+    for row in range(len(in_room) - 1, -1, -1):  # Doors come last.
+        far_side = in_room[row].far_side
+        if far_side < 0:
+            break
+        places[row, _KIND] = home.rooms[home.places[far_side].room].kind
+        places[row, _LOOK] = Look.CLOSED_DOOR.value if home.closed[first + row] else Look.OPEN_DOOR.value
+        may_enter[row] = _is_legal(home, Verb.ENTER.value, first + row, NOTHING)
 
 
 @inlined
-def _verb_and_row(action: int, rows: int) -> tuple[int, int]:
-    verb = int(np.uint32(action) // np.uint32(rows))  # Several times faster than 64 signed bits.
-    return verb, action - verb * rows
+def _observe_spot(home: Homes, places: Array, here: Array, objects: Array, mask: Array) -> None:
+    """Fill `here`, `objects` and their blocks of the mask, and mend the rows of `places` that are at hand."""
+    may_go = mask[PLAIN_VERBS:]
+    here_mask = mask[PLAIN_VERBS + PLACE_VERBS * len(places) :]
+    objects_mask = here_mask[HERE_VERBS * len(here) :]
+    place = home.agent.spot
+    row = 0
+    shown = 0
+    while place >= 0:
+        row_in_places = place - home.rooms[home.agent.room].first
+        if not is_door(home, place):
+            places[row_in_places, _LOOK] = _look_from_close_by(home, place)
+        may_go[row_in_places] = False
+        here[row, _KIND] = places[row_in_places, _KIND]
+        here[row, _LOOK] = places[row_in_places, _LOOK]
+        _mask_place_at_hand(home, place, row, len(here), here_mask)
+        if not home.closed[place]:
+            shown = _observe_contents(home, place, row, objects, objects_mask, shown)
+        place = home.places[place].next_here
+        row += 1
+
+
+@inlined
+def _look_from_close_by(home: Homes, receptacle: int) -> int:
+    if home.closed[receptacle]:
+        return Look.CLOSED.value
+    return Look.OPEN.value if home.places[receptacle].openable else Look.BARE.value
+
+
+@inlined
+def _mask_place_at_hand(home: Homes, place: int, row: int, rows: int, here_mask: Array) -> None:
+    held = home.agent.held
+    for offset in range(Verb.PUT.value - Verb.OPEN.value + 1):
+        here_mask[offset * rows + row] = _is_legal(home, Verb.OPEN.value + offset, place, held)
+    treatment = home.places[place].treatment
+    if held >= 0 and treatment:
+        offset = min(treatment, FIRST_OWN_TREATMENT) - Verb.OPEN.value
+        here_mask[offset * rows + row] = _is_legal(home, treatment, place, held)
+
+
+@inlined
+def _observe_contents(home: Homes, place: int, row: int, objects: Array, mask: Array, shown: int) -> int:
+    """Add a place's items to `objects` after the `shown` rows that it has, and return how many it then has."""
+    for index in range(home.about.placements):
+        if home.placements[index].place == place and shown < len(objects):
+            item = home.placements[index].item
+            objects[shown, _KIND] = home.items[item].kind
+            objects[shown, _STATES] = home.states[item]
+            objects[shown, _ROW_IN_HERE] = row
+            for offset in range(Verb.SLICE.value - Verb.TAKE.value + 1):
+                mask[offset * len(objects) + shown] = _is_legal(home, Verb.TAKE.value + offset, place, item)
+            shown += 1
+    return shown
+
+
+@inlined
+def _observe_goal(home: Homes, goal: Array) -> None:
+    for row in range(home.about.conditions):
+        condition = home.goal[row]
+        cells = goal[row]
+        cells[0] = condition.kind
+        cells[1] = condition.amount
+        cells[2] = condition.states
+        cells[3] = condition.where
+        cells[4] = condition.place
+        cells[5] = condition.room
+    if home.agent.untold:
+        row, column = divmod(home.agent.untold - 1, goal.shape[1])
+        goal[row, column] = 0
+
+
+@inlined
+def _is_legal(home: Homes, verb: int, place: int, item: int) -> bool:
+    return refusal(home, verb, place, item) == Refusal.NONE
+
+
+# Actions.
 
 
 @hot_kernel
-def _step(homes: Homes, status: Array, actions: Array, places: int, here: int, items: int) -> None:
+def _step(
+    homes: Homes, status: Array, actions: Array, place_rows: int, here_rows: int, object_rows: int
+) -> None:
     for slot in range(len(actions)):
-        home = one(homes, slot)
-        verb, place, item = _move(home, actions[slot], places, here, items)
+        home = home_in(homes, slot)
+        verb, place, item = _move_of(home, actions[slot], place_rows, here_rows, object_rows)
         play(home, status[slot], verb, place, item)
+
+
+@inlined
+def _move_of(home: Homes, action: int, place_rows: int, here_rows: int, object_rows: int) -> Move:
+    """The move that an action stands for."""
+    if action == _WAIT_ACTION:
+        return Verb.LOOK.value, NOTHING, NOTHING
+    if action == _ASK_ACTION:
+        return Verb.ASK.value, NOTHING, NOTHING
+    if action < PLAIN_VERBS:
+        return _NO_MOVE
+    action -= PLAIN_VERBS
+    if action < PLACE_VERBS * place_rows:
+        return _move_to_place(home, action, place_rows)
+    action -= PLACE_VERBS * place_rows
+    if action < HERE_VERBS * here_rows:
+        return _move_at_hand(home, action, here_rows)
+    action -= HERE_VERBS * here_rows
+    return _move_on_object(home, action, object_rows)
+
+
+@inlined
+def _move_to_place(home: Homes, action: int, rows: int) -> Move:
+    offset, row = _verb_offset_and_row(action, rows)
+    room = home.rooms[home.agent.room]
+    if room.first + row >= room.end:
+        return _NO_MOVE
+    return Verb.GO.value + offset, room.first + row, NOTHING
+
+
+@inlined
+def _move_at_hand(home: Homes, action: int, rows: int) -> Move:
+    offset, row = _verb_offset_and_row(action, rows)
+    place = home.agent.spot
+    while place >= 0 and row > 0:
+        place = home.places[place].next_here
+        row -= 1
+    if place < 0:
+        return _NO_MOVE
+    verb = Verb.OPEN.value + offset
+    if verb == FIRST_OWN_TREATMENT:
+        if not home.about.has_own_treatments:
+            return _NO_MOVE
+        # An appliance does one treatment, so one action serves for all of a home's own.
+        verb = max(verb, home.places[place].treatment)
+    return verb, place, home.agent.held
+
+
+@inlined
+def _move_on_object(home: Homes, action: int, rows: int) -> Move:
+    offset, row = _verb_offset_and_row(action, rows)
+    verb = Verb.TAKE.value + offset
+    if verb > Verb.SLICE:
+        return _NO_MOVE
+    place = home.agent.spot
+    while place >= 0:
+        if not home.closed[place]:
+            for index in range(home.about.placements):
+                if home.placements[index].place == place:
+                    if row == 0:
+                        return verb, place, home.placements[index].item
+                    row -= 1
+        place = home.places[place].next_here
+    return _NO_MOVE
+
+
+@inlined
+def _verb_offset_and_row(action: int, rows: int) -> tuple[int, int]:
+    """`divmod(action, rows)`. Dividing 32 unsigned bits is several times faster than 64 signed ones."""
+    offset = int(np.uint32(action) // np.uint32(rows))
+    return offset, action - offset * rows

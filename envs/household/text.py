@@ -1,178 +1,268 @@
 """The text view: commands in, sentences out."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ...core.jit import Array
 from . import rules
-from .arrays import NOTHING, Homes, Verb
-from .sight import instruction_so_far, state_names
-from .speaker import REFUSED, VERB_NAMES, Speaker
+from .arrays import AGENT_HELD, AGENT_ROOM, AGENT_SPOT, NOTHING, Homes, Verb
+from .dialogue import REFUSED, HouseholdDialogue
+from .sight import instruction_so_far
+from .treatments import TreatmentTable
+from .wording import TREAT, VERB_KEYS
 
-_SLICE = Verb.SLICE.value
 
+class TextView(HouseholdDialogue):
+    """Carries out typed commands, and replies in the scenario's wording."""
 
-class TextView(Speaker):
     def spell(self, verb: int, place: int, item: int) -> str:
-        command, items = self.wording.commands[VERB_NAMES[verb]], self.scenario.items
-        if verb == _SLICE:
-            return command.format(item=items[item].name, blade=items[place].name)
-        return command.format(
-            item=items[item].name, place=self.places[place].name, beyond=self.places[place].leads_to
-        )
+        """Return the command for a move."""
+        key = VERB_KEYS[verb]
+        pattern = self.wording.commands[key]
+        items = self.scenario.items
+        if key == "slice":
+            return pattern.format(item=items[item].name, blade=items[place].name)
+        target = self.places[place]
+        if key == TREAT:
+            return pattern.format(verb=self.verb_name(verb), item=items[item].name, place=target.name)
+        return pattern.format(item=items[item].name, place=target.name, beyond=target.leads_to)
 
     def opening(self, arrays: Homes) -> str:
-        return self._reply("opening", arrays, NOTHING, NOTHING)
+        """Return the first observation: the room and the task."""
+        return self._reply("opening", arrays, Verb.LOOK, NOTHING, NOTHING)
 
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
-        if (code := admissible.get(command.strip())) is not None:
-            move, why = rules.decode(code), ""
+        """Carry out any string. Return the reply, and why the command did nothing (or "")."""
+        code = admissible.get(command.strip())
+        if code is not None:
+            move = rules.decode_move(code)
+            why = ""
         else:
             move, why = self.interpret(command, arrays)
             if self.wording.strict and not why:
-                move, why = REFUSED, self.wording.reason("inexact", item=self.spell(*move))
-        failed = rules.step(arrays, status, *move)
+                why = self.wording.reason("inexact", item=self.spell(*move))
+                move = REFUSED
+        verb, place, item = move
+        failed = rules.step(arrays, status, verb, place, item)
         if why:
             return self.wording.refused.format(reason=why), why
-        return self._reply(VERB_NAMES[move[0]] + "_fails" * failed, arrays, move[1], move[2]), ""
+        key = VERB_KEYS[verb]
+        if failed:
+            key += "_fails"
+        return self._reply(key, arrays, verb, place, item), ""
 
-    def _reply(self, key: str, homes: Homes, place: int, item: int) -> str:
-        replies, fields = self.wording.replies, _Fields(self, homes, place, item)
+    def _reply(self, key: str, homes: Homes, verb: int, place: int, item: int) -> str:
+        fields = _ReplyFields(self, homes, verb, place, item)
         if key == "examine":
-            has = {*self.scenario.items[item].traits, *state_names(homes.states.item(item))}
-            return next(one.say for one in self.wording.descriptions if one.needs <= has).format_map(fields)
-        if key in ("look", "opening") and homes.agent.item()[1] != NOTHING:
+            return self._description_pattern(homes, item).format_map(fields)
+        if key in ("look", "opening") and homes.agent.item()[AGENT_SPOT] != NOTHING:
             key += "_facing"
-        elif key == "inventory" and homes.agent.item()[2] == NOTHING:
+        elif key == "inventory" and homes.agent.item()[AGENT_HELD] == NOTHING:
             key += "_empty"
-        return replies[key].format_map(fields)
+        return self.wording.replies[key].format_map(fields)
+
+    def _description_pattern(self, homes: Homes, item: int) -> str:
+        qualities = {*self.scenario.items[item].traits, *self.table.state_names(homes.states.item(item))}
+        return next(entry.say for entry in self.wording.descriptions if entry.needs <= qualities)
 
 
-class _Fields:
-    """The fields of a wording's sentences: a method each, so that only those used are worked out."""
+class _ReplyFields:
+    """Fills a wording's replies: `{place}` is what the method `place` returns, and so on.
 
-    __slots__ = ("_homes", "_item", "_narrator", "_place")
+    Only the fields that a reply uses are worked out.
+    """
 
-    def __init__(self, narrator: TextView, homes: Homes, place: int, item: int) -> None:
-        self._narrator, self._homes, self._place, self._item = narrator, homes, place, item
+    __slots__ = ("_homes", "_item", "_place", "_verb", "_view")
+
+    def __init__(self, view: TextView, homes: Homes, verb: int, place: int, item: int) -> None:
+        self._view = view
+        self._homes = homes
+        self._verb = verb
+        self._place = place
+        self._item = item
 
     def __getitem__(self, field: str) -> str:
         text: str = getattr(self, field)()
         return text
 
+    # The task and the verbs.
+
     def instruction(self) -> str:
-        return self._narrator.scenario.instruction
+        """The task as it was first given."""
+        return self._view.scenario.instruction
 
     def answer(self) -> str:
-        return instruction_so_far(self._narrator.scenario, self._homes)
+        """What the user says when asked."""
+        return instruction_so_far(self._view.scenario, self._homes)
 
-    def room_note(self) -> str:
-        return self._note(self.room())
+    def verb(self) -> str:
+        """The move's verb."""
+        return self._view.verb_name(self._verb)
 
-    def place_note(self) -> str:
-        return self._note(self.place())
+    def treatment_verbs(self) -> str:
+        """All the verbs that appliances do."""
+        return self._view.table.verbs_in_words()
 
-    def _note(self, name: str) -> str:
-        note = self._narrator.scenario.notes.get(name)
-        return self._narrator.wording.replies["note"].format(note=note) if note else ""
+    def own_treatments(self) -> str:
+        """A sentence for each treatment that is not built in, since no agent could know of it otherwise."""
+        replies = self._view.wording.replies
+        sentences = ""
+        for treatment in self._view.table.own:
+            removed = "".join(replies["removed_state"].format(state=state) for state in treatment.removes)
+            sentences += replies["own_treatment"].format(
+                verb=treatment.verb, state=treatment.state, removed=removed
+            )
+        return sentences
+
+    # The move's place.
 
     def place(self) -> str:
-        return self._narrator.places[self._place].name
+        """Its name."""
+        return self._view.places[self._place].name
 
     def spot(self) -> str:
-        return self._narrator.places[self._place].spot
+        """The name of its spot."""
+        return self._view.places[self._place].spot
 
     def beyond(self) -> str:
-        return self._narrator.places[self._place].leads_to
+        """The room that it leads to, if it is a door."""
+        return self._view.places[self._place].leads_to
 
-    def item(self) -> str:
-        return self._narrator.scenario.items[self._item].name
-
-    def blade(self) -> str:
-        return self._narrator.scenario.items[self._place].name
-
-    def described(self) -> str:
-        return self._items([self._item])
-
-    def holds(self) -> str:
-        return self._names(list(self._narrator.scenario.items[self._item].holds))
-
-    def held(self) -> str:
-        return self._items([self._homes.agent.item()[2]])
+    def place_note(self) -> str:
+        """What is written up at it."""
+        return self._note_at(self.place())
 
     def contents(self) -> str:
-        place = self._narrator.places[self._place]
+        """A sentence about what it shows."""
+        place = self._view.places[self._place]
         if self._homes.closed.item(self._place):
             key = "closed"
+        elif place.leads_to:
+            key = "open_door"
+        elif place.lid == "none":
+            key = "bare"
         else:
-            key = "open_door" if place.leads_to else "bare" if place.lid == "none" else "opened"
-        return self._narrator.wording.replies[key].format_map(self)
+            key = "opened"
+        return self._view.wording.replies[key].format_map(self)
 
     def items(self) -> str:
-        found = np.empty(len(self._narrator.scenario.items), np.int64)
-        return self._items(found[: rules.inside(self._homes.placements, self._place, found)].tolist())
+        """The items in it."""
+        items = np.empty(len(self._view.scenario.items), np.int64)
+        count = rules.list_items_in(self._homes.placements, self._place, items)
+        return self._list_items(items[:count].tolist())
+
+    # The move's item, and the agent's hand.
+
+    def item(self) -> str:
+        """Its name."""
+        return self._view.scenario.items[self._item].name
+
+    def described(self) -> str:
+        """Its name and states."""
+        return self._list_items([self._item])
+
+    def holds(self) -> str:
+        """What is inside it, if it is hollow."""
+        return self._list_names(list(self._view.scenario.items[self._item].holds))
+
+    def blade(self) -> str:
+        """What it was sliced with."""
+        return self._view.scenario.items[self._place].name
+
+    def held(self) -> str:
+        """The name and states of the item in hand."""
+        return self._list_items([self._homes.agent.item()[AGENT_HELD]])
+
+    # The agent's room and spot.
 
     def room(self) -> str:
-        return self._narrator.scenario.rooms[int(self._homes.agent.item()[0])]
+        """The room's name."""
+        return self._view.scenario.rooms[int(self._homes.agent.item()[AGENT_ROOM])]
+
+    def room_note(self) -> str:
+        """What is written up in the room."""
+        return self._note_at(self.room())
 
     def furniture(self) -> str:
-        places = self._narrator.places
-        return self._names([places[number].name for number in self._in_room() if not places[number].leads_to])
+        """The room's receptacles."""
+        places = self._view.places
+        return self._list_names([places[n].name for n in self._places_in_room() if not places[n].leads_to])
 
     def ways_out(self) -> str:
-        return (
-            self._narrator.wording.replies["ways_out"].format_map(self)
-            if self._narrator.scenario.doors
-            else ""
-        )
+        """A sentence about the doors, in a home that has any."""
+        if not self._view.scenario.doors:
+            return ""
+        return self._view.wording.replies["ways_out"].format_map(self)
 
     def doors(self) -> str:
-        doors = [
-            (number, place) for number in self._in_room() if (place := self._narrator.places[number]).leads_to
-        ]
-        return self._narrator.wording.listing.join(
-            [
-                f"{door.name} to {door.leads_to} ({'closed' if self._homes.closed.item(number) else 'open'})"
-                for number, door in doors
-            ]
-        )
+        """The room's doors, with where each leads and whether it is open."""
+        places = self._view.places
+        entries = []
+        for number in self._places_in_room():
+            place = places[number]
+            if place.leads_to:
+                state = "closed" if self._homes.closed.item(number) else "open"
+                entries.append(f"{place.name} to {place.leads_to} ({state})")
+        return self._view.wording.listing.join(entries)
 
     def facing(self) -> str:
-        return self._narrator.wording.listing.join(
-            [self._narrator.places[place].name for place in self._at_hand()]
-        )
+        """The names of the places at hand."""
+        places = self._view.places
+        return self._view.wording.listing.join([places[number].name for number in self._places_at_hand()])
 
     def at_hand(self) -> str:
-        sentence = self._narrator.wording.replies["at_hand"]
-        each = (_Fields(self._narrator, self._homes, place, NOTHING) for place in self._at_hand())
-        return "".join(map(sentence.format_map, each))
+        """A sentence about each place at hand."""
+        pattern = self._view.wording.replies["at_hand"]
+        sentences = ""
+        for place in self._places_at_hand():
+            sentences += pattern.format_map(_ReplyFields(self._view, self._homes, self._verb, place, NOTHING))
+        return sentences
 
     def beside(self) -> str:
         """ALFWorld lists an item that lies here once for each receptacle here that it was taken from."""
-        placements, left = self._homes.placements[0], self._homes.left[0]
-        lying = dict.fromkeys(placements["item"][placements["spot"] == self._homes.agent.item()[1]].tolist())
-        here = self._at_hand()
-        return self._items(
-            [item for item in lying for place in here if left.item(item, place >> 3) >> (place & 7) & 1]
-        )
+        placements = self._homes.placements[0]
+        taken_from = self._homes.taken_from[0]
+        lies_here = placements["spot"] == self._homes.agent.item()[AGENT_SPOT]
+        at_hand = self._places_at_hand()
+        listed = []
+        for item in dict.fromkeys(placements["item"][lies_here].tolist()):
+            for place in at_hand:
+                byte, bit = divmod(place, 8)
+                if taken_from.item(item, byte) & (1 << bit):
+                    listed.append(item)
+        return self._list_items(listed)
 
-    def _in_room(self) -> range:
-        return range(*self._homes.rooms.item(self._homes.agent.item()[0])[1:])
+    def _note_at(self, name: str) -> str:
+        note = self._view.scenario.notes.get(name)
+        return self._view.wording.replies["note"].format(note=note) if note else ""
 
-    def _at_hand(self) -> list[int]:
-        places: list[int] = (
-            (self._homes.places["spot"][0] == self._homes.agent.item()[1]).nonzero()[0].tolist()
-        )
+    def _places_in_room(self) -> range:
+        _, first, end = self._homes.rooms.item(self._homes.agent.item()[AGENT_ROOM])
+        return range(first, end)
+
+    def _places_at_hand(self) -> list[int]:
+        is_at_hand = self._homes.places["spot"][0] == self._homes.agent.item()[AGENT_SPOT]
+        places: list[int] = is_at_hand.nonzero()[0].tolist()
         return places
 
-    def _names(self, names: list[str]) -> str:
-        listing = self._narrator.wording.listing
+    def _list_names(self, names: list[str]) -> str:
+        listing = self._view.wording.listing
         return listing.join([listing.article + name for name in names])
 
-    def _items(self, numbers: list[int]) -> str:
-        items, states = self._narrator.scenario.items, self._homes.states
-        if self._narrator.wording.listing.shows_states:
-            return self._names([items[number].name + _NOTES[states.item(number)] for number in numbers])
-        return self._names([items[number].name for number in numbers])
+    def _list_items(self, numbers: list[int]) -> str:
+        items = self._view.scenario.items
+        if not self._view.wording.listing.shows_states:
+            return self._list_names([items[number].name for number in numbers])
+        states = self._homes.states
+        suffixes = _state_suffixes(self._view.table)
+        return self._list_names([items[number].name + suffixes[states.item(number)] for number in numbers])
 
 
-_NOTES = [f" ({', '.join(state_names(states))})" if states else "" for states in range(32)]
+@lru_cache(maxsize=256)
+def _state_suffixes(table: TreatmentTable) -> list[str]:
+    """For each set of state bits, what follows an item's name, such as " (hot, sliced)"."""
+    suffixes = [""]
+    for bits in range(1, 1 << len(table.states)):
+        suffixes.append(f" ({', '.join(table.state_names(bits))})")
+    return suffixes

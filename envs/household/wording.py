@@ -1,4 +1,4 @@
-"""A wording: the sentences in which commands are given and answered, read from a data file."""
+"""A wording: the sentences in which commands are given and answered, read from a file in wordings/."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,51 +7,73 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ...core.data import packaged
+from .arrays import Verb
 from .rules import Refusal
-from .scenario import State, Trait
+
+TREAT = "treat"
+VERB_KEYS = [
+    TREAT if Verb.TREAT <= verb < Verb.TAKE else Verb(verb).name.lower() for verb in range(Verb.UNKNOWN + 1)
+]
+"""For each verb's number, its key in a wording's commands and replies. All treatments share one."""
 
 
 class Listing(BaseModel, frozen=True, extra="forbid"):
+    """How a wording lists things."""
+
     empty: str
     separator: str
     last_separator: str
     article: str
+    """What comes before each name."""
     shows_states: bool
+    """Whether an item's states follow its name, as in "egg 1 (hot)"."""
 
     def join(self, entries: Sequence[str]) -> str:
-        if len(entries) < 2:
-            return entries[0] if entries else self.empty
-        return self.separator.join(entries[:-1]) + self.last_separator + entries[-1]
+        """Return the entries as one phrase."""
+        if len(entries) > 1:
+            return self.separator.join(entries[:-1]) + self.last_separator + entries[-1]
+        return entries[0] if entries else self.empty
 
 
 class Description(BaseModel, frozen=True, extra="forbid"):
-    needs: frozenset[State | Trait] = Field(frozenset(), alias="if")
+    """What examining an item says, if it has all of these states and traits."""
+
+    needs: frozenset[str] = Field(frozenset(), alias="if")
     say: str
 
 
 class Wording(BaseModel, frozen=True, extra="forbid"):
+    """The patterns of one style of text. Their fields are in braces."""
+
     strict: bool
     """Whether a command must be exactly an admissible one."""
     refused: str
+    """The reply to a command that is refused."""
     listing: Listing = Field(alias="list")
     commands: dict[str, str]
     replies: dict[str, str]
     descriptions: tuple[Description, ...]
+    """The first that fits an item describes it. The last fits all."""
     refusals: dict[str, str]
 
     def reason(self, why: Refusal | str, verb: str = "", place: str = "", item: str = "") -> str:
+        """Return the sentence for one of the rules' refusals, or for the parser's by its key."""
         key = why if isinstance(why, str) else why.name.lower()
         return self.refusals[key].format(verb=verb, place=place, item=item)
 
 
 @cache
 def load_wording(name: str) -> Wording:
-    return Wording.model_validate(_read(name))
+    """Return the wording that a scenario's `wording` names."""
+    return Wording.model_validate(_read_with_base(name))
 
 
-def _read(name: str) -> dict[str, Any]:
-    own = packaged(__package__, f"wordings/{name}.toml", dict[str, Any])
-    base = _read(own.pop("extends")) if "extends" in own else {}
-    return base | {
-        key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in own.items()
-    }
+def _read_with_base(name: str) -> dict[str, Any]:
+    """A wording's file, laid over the one that it `extends`."""
+    changes = packaged(__package__, f"wordings/{name}.toml", dict[str, Any])
+    if "extends" not in changes:
+        return changes
+    merged = _read_with_base(changes.pop("extends"))
+    for key, value in changes.items():
+        merged[key] = merged[key] | value if isinstance(value, dict) else value
+    return merged

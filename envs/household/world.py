@@ -2,25 +2,28 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from ...core.data import packaged_text
 from ...core.jit import Array
 from ..episode import pack as packed
 from ..world import Target, World
 from .arrays import Homes
+from .facts import FactsView
 from .packing import pack, places_of
+from .pddl import domain_text, true_problem
 from .scenario import HouseholdScenario
 from .sight import instruction_so_far, sight_of
-from .symbols import FactsView, true_problem
 from .tensors import HouseholdTensors
 from .text import TextView
+from .treatments import treatment_table
 
 
 class Household(World[HouseholdScenario, Homes]):
+    """The household world. Its drawing methods import late, so that pygame loads only for those who draw."""
+
     scenario_type = HouseholdScenario
-    domain: str = packaged_text(__package__, "domain.pddl")
+    domain: str = domain_text(treatment_table(()))
     pixels = (384, 512)
     frame = (960, 1600)
-    state = ("agent", "closed", "states", "placements", "left", "seen")
+    state = ("agent", "closed", "states", "placements", "taken_from", "seen")
     trail = ("seen",)
 
     def pack(self, scenario: HouseholdScenario, status: Array) -> Homes:
@@ -32,6 +35,10 @@ class Household(World[HouseholdScenario, Homes]):
     def facts(self, scenario: HouseholdScenario) -> FactsView:
         return FactsView(scenario)
 
+    def domain_of(self, scenario: HouseholdScenario) -> str:
+        """Return the domain, with one more action for each of the scenario's own treatments."""
+        return domain_text(scenario.treatment_table)
+
     def problem(self, scenario: HouseholdScenario) -> str:
         return true_problem(scenario, packed(scenario).arrays)
 
@@ -39,7 +46,7 @@ class Household(World[HouseholdScenario, Homes]):
         return HouseholdTensors(packed)
 
     def look(self, scenario: HouseholdScenario, arrays: Homes) -> Array:
-        from .glimpse import draw_sight  # pygame loads only for those who draw.
+        from .pixels import draw_sight
 
         sight = sight_of(scenario, places_of(scenario), arrays)
         return draw_sight(sight, instruction_so_far(scenario, arrays), self.pixels)
@@ -56,7 +63,7 @@ class Household(World[HouseholdScenario, Homes]):
         return floor_plan(scenario, arrays, "", "").targets
 
     def sights(self, scenario: HouseholdScenario, arrays: Homes, reply: str) -> Iterator[Hashable]:
-        """Rooms, places from close by, their insides and items. Moving an item shows none of them anew."""
+        """Yield the room, the places at hand, their insides and the items. Moving one shows nothing new."""
         sight = sight_of(scenario, places_of(scenario), arrays)
         yield sight.room
         yield from (sight.places[number].name for number in sight.at_hand)

@@ -1,1 +1,1 @@
-"""Generated homes, and ALFWorld's games."""
+"""Household scenarios: generated homes, users' own content for them, and ALFWorld's games."""

@@ -5,42 +5,47 @@ import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import BaseModel
+
+from ...core.data import packaged
 from ...core.errors import InputError, input_errors, read_text
 from ...core.json_files import parse_json
 from ...envs.household.scenario import Condition, HouseholdScenario, Item, Receptacle
+from ...envs.household.treatments import treatment_table
 from ...envs.scenario import Scenario, digest
 from ...planners.s_expressions import Form, parse
 from ..splits import alfworld_split
-from .catalogue import HOME
-from .chores import combination, parts_of
+from .catalogue import HOME, built_in_catalogue
+from .chores import Chore, combination, conditions_of
 
 MAX_BYTES = 4 << 20
 ROOM = "room 1"
 Facts = dict[str, dict[str, list[str]]]
-"""By predicate and then first argument, the second arguments."""
+"""By predicate and then first argument, the second arguments. The arguments are ALFWorld's ids."""
 
+
+class _Names(BaseModel, frozen=True, extra="forbid"):
+    """alfworld_names.toml."""
+
+    blades: frozenset[str]
+    traits: dict[str, str]
+    states: dict[str, str]
+    functions: dict[str, str]
+    treating_tasks: dict[str, tuple[str, str]]
+
+
+_NAMES = packaged(__package__, "alfworld_names.toml", _Names)
 # Hashes of a domain's tokens and of a grammar less its task sentence, and the wording that the pair speaks.
 _WORDINGS = {
     ("d7b3ee0832c021bc", "2ee6c7f25c7472f4"): "alfworld",
     ("5b7a4bee54c3d798", "a546be9da25a71f6"): "alfworld-put",
 }
-_SENTENCE = re.compile(r'"Your task is to: ((?:[^"\\]|\\.)*)"')
-_TRAITS = {
-    "pickupable": "portable",
-    "heatable": "heatable",
-    "coolable": "coolable",
-    "cleanable": "cleanable",
-    "sliceable": "sliceable",
-    "toggleable": "switchable",
-    "isreceptacleobject": "hollow",
-}
-_STATES = {"ishot": "hot", "iscool": "cold", "isclean": "clean", "issliced": "sliced", "istoggled": "on"}
-_FUNCTIONS = {"microwave": "heats", "fridge": "cools", "sink": "cleans", "sinkbasin": "cleans"}
-_BLADES = ("knife", "butterknife")
+_TASK_SENTENCE = re.compile(r'"Your task is to: ((?:[^"\\]|\\.)*)"')
+# The predicates that a game may start with, and the types of their arguments.
 _SIGNATURES = {
-    **dict.fromkeys([*_TRAITS, *_STATES], ("object",)),
+    **dict.fromkeys([*_NAMES.traits, *_NAMES.states], ("object",)),
     "openable": ("receptacle",),
     "opened": ("receptacle",),
     "atlocation": ("agent", "location"),
@@ -57,37 +62,36 @@ _SIGNATURES = {
     "wasinreceptacle": ("object", "receptacle"),
 }
 
-# The six goals. O and R stand for kinds, and variables are numbered as they appear.
+# The task type of each of the six goals. O and R stand for kinds, and variables are numbered as they appear.
+_PLACING = "(and (exists (?0 - receptacle) (exists (?1 - object) (and {}))))"
 _PLACED = "(inreceptacle ?1 ?0) (objecttype ?1 O) (receptacletype ?0 R)"
-_TREATED = "({} ?1) (objecttype ?1 O) (receptacletype ?0 R) ({} ?1) (inreceptacle ?1 ?0)"
-_ONE = "(and (exists (?0 - receptacle) (exists (?1 - object) (and {}))))"
-_GOALS: dict[str, tuple[str, dict[str, Any]]] = {
-    _ONE.format(_PLACED): ("pick_and_place_simple", {}),
-    _ONE.format(_TREATED.format("cleanable", "isclean")): (
-        "pick_clean_then_place_in_recep",
-        {"states": ("clean",)},
-    ),
-    _ONE.format(_TREATED.format("heatable", "ishot")): (
-        "pick_heat_then_place_in_recep",
-        {"states": ("hot",)},
-    ),
-    _ONE.format(_TREATED.format("coolable", "iscool")): (
-        "pick_cool_then_place_in_recep",
-        {"states": ("cold",)},
-    ),
-    _ONE.format(
-        "(objecttype ?1 O) (receptacletype ?0 R) (inreceptacle ?1 ?0) (exists (?2 - object) "
-        "(and (not (= ?1 ?2)) (objecttype ?2 O) (receptacletype ?0 R) (inreceptacle ?2 ?0)))"
-    ): ("pick_two_obj_and_place", {"count": 2}),
+_TREATED = "({trait} ?1) (objecttype ?1 O) (receptacletype ?0 R) ({state} ?1) (inreceptacle ?1 ?0)"
+_TWO_PLACED = (
+    "(objecttype ?1 O) (receptacletype ?0 R) (inreceptacle ?1 ?0) (exists (?2 - object) "
+    "(and (not (= ?1 ?2)) (objecttype ?2 O) (receptacletype ?0 R) (inreceptacle ?2 ?0)))"
+)
+_UNDER_LAMP = (
     "(and (exists (?0 - object ?1 - receptacle ?2 - agent ?3 - location) (and (objecttype ?0 O) "
     "(toggleable ?0) (istoggled ?0) (receptacleatlocation ?1 ?3) (atlocation ?2 ?3) (inreceptacle ?0 ?1))) "
-    "(exists (?4 - object ?2 - agent) (and (objecttype ?4 R) (holds ?2 ?4))))": ("look_at_obj_in_light", {}),
+    "(exists (?4 - object ?2 - agent) (and (objecttype ?4 R) (holds ?2 ?4))))"
+)
+_TASK_OF_GOAL = {
+    _PLACING.format(_PLACED): "pick_and_place_simple",
+    _PLACING.format(_TWO_PLACED): "pick_two_obj_and_place",
+    _UNDER_LAMP: "look_at_obj_in_light",
+    **{
+        _PLACING.format(_TREATED.format(trait=trait, state=state)): task
+        for task, (trait, state) in _NAMES.treating_tasks.items()
+    },
 }
-_NEEDS = {"clean": "cleanable", "hot": "heatable", "cold": "coolable", "on": "switchable"}
 
 
 def load_game(path: Path) -> list[Scenario]:
-    """The game in a `game.tw-pddl`, or nothing if ALFWorld itself leaves it out as unsolvable."""
+    """Return the game in a `game.tw-pddl`, or nothing if ALFWorld itself leaves it out as unsolvable.
+
+    Raises:
+        InputError: If it is no ALFWorld game, or one that afield would not play exactly as ALFWorld does.
+    """
     game = parse_json(read_text(path, MAX_BYTES), path)
     with input_errors(path):
         for key in ("pddl_domain", "grammar", "pddl_problem"):
@@ -96,51 +100,49 @@ def load_game(path: Path) -> list[Scenario]:
         if not game.get("solvable", True):
             return []
         sentence, wording = _sentence_and_wording(game["pddl_domain"], game["grammar"])
-        sections = {
-            part.head: part for part in parse(game["pddl_problem"], "pddl_problem").forms(1, "a section")
-        }
-        if missing := {":objects", ":init", ":goal"} - sections.keys():
-            raise InputError(f"its problem has no {min(missing)}")
-        task, goal = _goal(sections[":goal"])
-        facts = _facts(sections[":objects"], sections[":init"])
-        names = _names(facts)
-        scenario = _home(facts, names, goal) | {"instruction": sentence, "wording": wording}
-        scenario["tags"] = _tags(path, task, goal)
-        if isinstance(walkthrough := game.get("walkthrough"), list):
-            # Some have ids where the names should be.
-            scenario["witness"] = [
-                " ".join(names.get(word, word) for word in str(step).split()) for step in walkthrough
-            ]
-        return [HouseholdScenario.model_validate(scenario)]
+        sections = _sections(game["pddl_problem"])
+        chore = _read_goal(sections[":goal"])
+        goal = conditions_of(built_in_catalogue(None), chore)
+        start = _InitialState(_read_facts(sections[":objects"], sections[":init"]))
+        fields = start.scenario_fields(goal)
+        fields.update(instruction=sentence, wording=wording, tags=_tags(path, chore))
+        walkthrough = game.get("walkthrough")
+        if isinstance(walkthrough, list):
+            fields["witness"] = [start.with_names(str(command)) for command in walkthrough]
+        return [HouseholdScenario.model_validate(fields)]
 
 
-def _tags(path: Path, task: str, goal: tuple[Condition, ...]) -> dict[str, str]:
+def _tags(path: Path, chore: Chore) -> dict[str, str]:
     folders = path.resolve().parent.parts
     tags = {
         "domain": HOME,
-        "task": task,
-        "combination": combination(task, parts_of(goal)),
+        "task": chore.task,
+        "combination": combination(chore.task, [chore]),
         "source": "alfworld",
         "game": "/".join(folders[-2:]),
     }
     split = alfworld_split(folders) or alfworld_split(path.absolute().parent.parts)
-    return tags | {"split": split} if split else tags
+    if split:
+        tags["split"] = split
+    return tags
 
 
 def _sentence_and_wording(domain: str, grammar: str) -> tuple[str, str]:
-    rules = _hash_of_rules(domain)
-    if rules not in {known for known, _ in _WORDINGS}:
+    """The game's task sentence, and the name of our wording that has the rest of its grammar."""
+    rules_hash = _hash_of_rules(domain)
+    if rules_hash not in {known for known, _ in _WORDINGS}:
         raise InputError(
             "its rules (pddl_domain) differ from ALFWorld's, which are the ones that afield implements"
         )
-    sentences = _SENTENCE.findall(grammar)
-    rest = _SENTENCE.sub("", grammar).strip()
-    wording = _WORDINGS.get((rules, digest("\n".join(rest.splitlines()))))
+    sentences = _TASK_SENTENCE.findall(grammar)
+    rest = _TASK_SENTENCE.sub("", grammar).strip()
+    wording = _WORDINGS.get((rules_hash, digest("\n".join(rest.splitlines()))))
     if wording is None or len(sentences) != 1:
         raise InputError("its wording (grammar) differs from the two of ALFWorld's that afield implements")
-    if re.search(r"[#{}\[\]]", sentences[0]):
+    (sentence,) = sentences
+    if re.search(r"[#{}\[\]]", sentence):
         raise InputError("its task sentence has one of # { } [ ], which ALFWorld would read as grammar")
-    return json.loads(f'"{sentences[0]}"'), wording
+    return json.loads(f'"{sentence}"'), wording
 
 
 @lru_cache(maxsize=4)
@@ -148,119 +150,173 @@ def _hash_of_rules(domain: str) -> str:
     return digest(str(parse(domain, "pddl_domain")))
 
 
-def _goal(section: Form) -> tuple[str, tuple[Condition, ...]]:
+def _sections(problem: str) -> dict[str, Form]:
+    sections = {section.head: section for section in parse(problem, "pddl_problem").forms(1, "a section")}
+    for needed in ":goal", ":init", ":objects":
+        if needed not in sections:
+            raise InputError(f"its problem has no {needed}")
+    return sections
+
+
+def _read_goal(section: Form) -> Chore:
+    """Match a goal against ALFWorld's six, whatever its variables and kinds are called."""
     variables: dict[str, str] = {}
-    text = re.sub(
-        r"\?[^\s()]+",
-        lambda v: variables.setdefault(v[0], f"?{len(variables)}"),
-        " ".join(map(str, section[1:])),
-    )
+
+    def numbered(variable: re.Match[str]) -> str:
+        return variables.setdefault(variable[0], f"?{len(variables)}")
+
+    text = re.sub(r"\?[^\s()]+", numbered, " ".join(map(str, section[1:])))
     # Receptacles and objects have separate kinds, but a lamp and what it lights are both objects.
-    items = list(dict.fromkeys(re.findall(r"\(objecttype \S+ (\w+)type\)", text)))
-    kinds = [*items, *dict.fromkeys(re.findall(r"\(receptacletype \S+ (\w+)type\)", text))]
+    item_kinds = dict.fromkeys(re.findall(r"\(objecttype \S+ (\w+)type\)", text))
+    place_kinds = dict.fromkeys(re.findall(r"\(receptacletype \S+ (\w+)type\)", text))
+    kinds = [*item_kinds, *place_kinds]
     if len(kinds) == 2:
-        text = text.replace(f" {kinds[0]}type)", " O)").replace(f" {kinds[1]}type)", " R)")
-    if text not in _GOALS:
-        raise InputError("its goal is not of one of ALFWorld's six task types")
-    task, more = _GOALS[text]
-    if len(items) == 2:
-        return task, (Condition(kinds[1], held=True), Condition(kinds[0], states=("on",), nearby=True))
-    return task, (Condition(kinds[0], place=kinds[1], **more),)
+        first, second = kinds
+        text = text.replace(f" {first}type)", " O)").replace(f" {second}type)", " R)")
+        if text == _UNDER_LAMP:
+            return Chore(_TASK_OF_GOAL[text], item=second, place=first)
+        if text in _TASK_OF_GOAL:
+            return Chore(_TASK_OF_GOAL[text], item=first, place=second)
+    raise InputError("its goal is not of one of ALFWorld's six task types")
 
 
-def _facts(objects: Form, init: Form) -> Facts:
-    sorts: dict[str, str] = {}
-    waiting: list[str] = []
+def _read_types(objects: Form) -> dict[str, str]:
+    """The type of each id, from a list such as `a b - object c - agent`."""
+    types: dict[str, str] = {}
+    untyped: list[str] = []
     words = iter(map(str, objects[1:]))
     for word in words:
         if word == "-":
-            sorts.update(dict.fromkeys(waiting, next(words, "")))
-            waiting = []
+            types.update(dict.fromkeys(untyped, next(words, "")))
+            untyped = []
         else:
-            waiting.append(word)
+            untyped.append(word)
+    return types
 
+
+def _read_facts(objects: Form, init: Form) -> Facts:
+    types = _read_types(objects)
     facts: Facts = defaultdict(dict)
     for fact in init.forms(1, "a fact"):
-        if fact.head != "=" and tuple(map(sorts.get, map(str, fact[1:]))) != _SIGNATURES.get(fact.head):
+        if fact.head == "=":  # The cost of the plan so far.
+            continue
+        arguments = list(map(str, fact[1:]))
+        if tuple(map(types.get, arguments)) != _SIGNATURES.get(fact.head):
             raise fact.error(f"afield does not implement games that start with {fact!s:.200}")
-        if fact.head != "=":
-            seconds = facts[fact[0]].setdefault(fact[1], [])
-            seconds += [second for second in fact[2:] if second not in seconds]
+        first, *rest = arguments
+        seconds = facts[fact.head].setdefault(first, [])
+        seconds += [second for second in rest if second not in seconds]
     return facts
 
 
-def _names(facts: Facts) -> dict[str, str]:
-    """ALFWorld sorts the ids and counts each word's numbers down."""
-    ids = {id for table in facts.values() for first, seconds in table.items() for id in (first, *seconds)}
-    words = {id: id.partition("_bar_")[0] + "basin" * ("basin" in id) for id in sorted(ids) if "_bar_" in id}
-    left = Counter(words.values())
+def _names_of_ids(facts: Facts) -> dict[str, str]:
+    """The name by which ALFWorld calls each id. It sorts the ids, and counts each word's numbers down."""
+    ids: set[str] = set()
+    for by_first in facts.values():
+        ids.update(by_first, *by_first.values())
+    words = {}
+    for id in sorted(ids):
+        if "_bar_" in id:
+            word = id.partition("_bar_")[0]
+            words[id] = word + "basin" if "basin" in id else word
+    numbers_left = Counter(words.values())
     names = {}
     for id, word in words.items():
-        names[id] = f"{word} {left[word]}"
-        left[word] -= 1
+        names[id] = f"{word} {numbers_left[word]}"
+        numbers_left[word] -= 1
     return names
 
 
-def _home(facts: Facts, names: dict[str, str], goal: tuple[Condition, ...]) -> dict[str, Any]:
-    def name(id: str) -> str:
-        if id not in names:
+class _InitialState:
+    """Turns the facts that a game starts with into the fields of a scenario."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._names = _names_of_ids(facts)
+        self._first_receptacle_at: dict[str, str] = {}
+        """By the id of each location that has any."""
+
+    def with_names(self, command: str) -> str:
+        """Return a command of a walkthrough with names for ids, as some have ids where names should be."""
+        return " ".join(self._names.get(word, word) for word in command.split())
+
+    def scenario_fields(self, goal: tuple[Condition, ...]) -> dict[str, Any]:
+        """Return the fields that describe the home."""
+        facts = self._facts
+        receptacle_ids = sorted(facts["receptacletype"].keys() | facts["receptacleatlocation"].keys())
+        receptacles = [self._receptacle(id) for id in receptacle_ids]
+        # What is in no receptacle and cannot be sliced never shows, and is left out.
+        item_ids = sorted(facts["inreceptacle"].keys() | facts["sliceable"].keys())
+        items = [self._item(id, goal) for id in item_ids]
+
+        agents = facts["atlocation"]
+        if len(agents) != 1:
+            raise InputError(f"it has {len(agents)} agents, where afield implements one")
+        (agent,) = agents
+        item_kinds = {item.kind for item in items}
+        accepts = {}
+        for kind in {receptacle.kind for receptacle in receptacles}:
+            contained_types = facts["cancontain"].get(f"{kind}type", ())
+            accepts[kind] = item_kinds.intersection(name.removesuffix("type") for name in contained_types)
+        return {
+            "rooms": (ROOM,),
+            "receptacles": receptacles,
+            "items": items,
+            "accepts": accepts,
+            "goal": goal,
+            "start": self._first_receptacle_at.get(self._only_value("atlocation", agent)),
+            "reach_through": True,
+        }
+
+    def _receptacle(self, id: str) -> Receptacle:
+        kind = self._only_value("receptacletype", id).removesuffix("type")
+        location = self._only_value("receptacleatlocation", id)
+        lid: Literal["none", "open", "closed"] = "none"
+        if id in self._facts["openable"]:
+            lid = "open" if id in self._facts["opened"] else "closed"
+        name = self._name(id)
+        self._first_receptacle_at.setdefault(location, name)
+        return Receptacle(name, ROOM, lid, _NAMES.functions.get(kind), kind, spot=self._name(location))
+
+    def _item(self, id: str, goal: tuple[Condition, ...]) -> Item:
+        facts = self._facts
+        kind = self._only_value("objecttype", id).removesuffix("type")
+        traits = [trait for predicate, trait in _NAMES.traits.items() if id in facts[predicate]]
+        if kind in _NAMES.blades:
+            traits.append("sharp")
+        states = [state for predicate, state in _NAMES.states.items() if id in facts[predicate]]
+        for condition in goal:
+            if condition.kind == kind:
+                _check_start_cannot_mislead(id, set(states).intersection(condition.states), traits)
+        locations = facts["objectatlocation"].get(id, ())
+        contents = [inner for inner, outers in sorted(facts["inreceptacleobject"].items()) if id in outers]
+        return Item(
+            name=self._name(id),
+            places=tuple(map(self._name, sorted(facts["inreceptacle"].get(id, ())))),
+            traits=tuple(traits),
+            states=tuple(states),
+            kind=kind,
+            lies_at=tuple(self._name(spot) for spot in locations if spot in self._first_receptacle_at),
+            holds=tuple(map(self._name, contents)),
+        )
+
+    def _name(self, id: str) -> str:
+        if id not in self._names:
             raise InputError(f"'{id}' is not named as ALFWorld's things are, with '_bar_' after the kind")
-        return names[id]
+        return self._names[id]
 
-    def only(predicate: str, id: str) -> str:
-        if len(found := facts[predicate].get(id, [])) != 1:
+    def _only_value(self, predicate: str, id: str) -> str:
+        values = self._facts[predicate].get(id, [])
+        if len(values) != 1:
             raise InputError(
-                f"'{id}' has {len(found)} facts of {predicate}, where afield implements exactly one"
+                f"'{id}' has {len(values)} facts of {predicate}, where afield implements exactly one"
             )
-        return found[0]
+        return values[0]
 
-    receptacles = []
-    first_at: dict[str, str] = {}
-    for id in sorted(facts["receptacletype"].keys() | facts["receptacleatlocation"].keys()):
-        kind, spot = only("receptacletype", id).removesuffix("type"), only("receptacleatlocation", id)
-        lid: Any = "none" if id not in facts["openable"] else "open" if id in facts["opened"] else "closed"
-        function: Any = _FUNCTIONS.get(kind)
-        receptacles.append(Receptacle(name(id), ROOM, lid, function, kind, name(spot)))
-        first_at.setdefault(spot, name(id))
 
-    items = []
-    # What is in no receptacle and cannot be sliced never shows, and is left out.
-    for id in sorted(facts["inreceptacle"].keys() | facts["sliceable"].keys()):
-        kind = only("objecttype", id).removesuffix("type")
-        traits: Any = [trait for predicate, trait in _TRAITS.items() if id in facts[predicate]]
-        states: Any = [state for predicate, state in _STATES.items() if id in facts[predicate]]
-        for state in (state for part in goal if part.kind == kind for state in part.states):
-            if state in states and _NEEDS[state] not in traits:
-                raise InputError(f"'{id}' starts {state} though it is not {_NEEDS[state]}")
-        items.append(
-            Item(
-                name(id),
-                tuple(map(name, sorted(facts["inreceptacle"].get(id, ())))),
-                (*traits, "sharp") if kind in _BLADES else traits,
-                states,
-                kind,
-                tuple(name(spot) for spot in facts["objectatlocation"].get(id, ()) if spot in first_at),
-                tuple(
-                    name(inner) for inner, outer in sorted(facts["inreceptacleobject"].items()) if id in outer
-                ),
-            )
-        )
-
-    if len(agents := facts["atlocation"]) != 1:
-        raise InputError(f"it has {len(agents)} agents, where afield implements one")
-    present = {item.kind for item in items}
-    accepts = {
-        kind: present.intersection(
-            item.removesuffix("type") for item in facts["cancontain"].get(f"{kind}type", ())
-        )
-        for kind in {receptacle.kind for receptacle in receptacles}
-    }
-    return {
-        "rooms": (ROOM,),
-        "receptacles": receptacles,
-        "items": items,
-        "accepts": accepts,
-        "goal": goal,
-        "start": first_at.get(only("atlocation", next(iter(agents)))),
-        "reach_through": True,
-    }
+def _check_start_cannot_mislead(id: str, goal_states_held: set[str], traits: list[str]) -> None:
+    """ALFWorld's goals ask for a trait as well as a state. Ours do not, so an item must not have just one."""
+    for state in sorted(goal_states_held):
+        trait = treatment_table(()).trait_for[state]
+        if trait not in traits:
+            raise InputError(f"'{id}' starts {state} though it is not {trait}")

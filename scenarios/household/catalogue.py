@@ -1,5 +1,6 @@
-"""What homes and chores are made of, read from the data files beside this one."""
+"""The catalogue: all that homes and chores are drawn from, and the data files that hold the built-in one."""
 
+from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Annotated, Literal, Self
 
@@ -8,21 +9,28 @@ from pydantic import BaseModel, Field, model_validator
 
 from ...core.data import packaged
 from ...core.jit import Array
-from ...envs.household.scenario import Function, Kind, State, Trait
+from ...envs.household.scenario import Kind
+from ...envs.household.treatments import Treatment, TreatmentTable, treatment_table
 
 HOME, WORKSHOP = "home", "workshop"
 """The domains. The second has only the rooms that are held out."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Counts = dict[Kind, Annotated[tuple[int, ...], Field(min_length=1)]]
+"""For each kind, the numbers from which one is drawn, evenly, as how many a room has."""
 
 
 class ReceptacleKind(BaseModel, frozen=True, extra="forbid"):
+    """A kind of furniture."""
+
     lid: Share = 0
     """The share that open and close."""
     crowded: Share = 0
     """The share of those that stand on the same spot as the one before."""
-    function: Function | None = None
+    function: str | None = None
+    """For an appliance, the treatment that it does, such as "heats"."""
+    treats_contents: bool = False
+    """Items that start in it have its treatment's state, as those in a fridge do."""
     takes_any: bool = False
     on: bool = False
     """Things are on it, rather than in it."""
@@ -31,33 +39,94 @@ class ReceptacleKind(BaseModel, frozen=True, extra="forbid"):
 
 
 class ItemKind(BaseModel, frozen=True, extra="forbid"):
+    """A kind of object."""
+
     places: dict[Kind, float]
+    """The kinds of receptacle that it can be put in, each with how likely it is to start in one."""
     refused_by: tuple[Kind, ...] = ()
     """Places where it can start, but cannot be put."""
-    traits: tuple[Trait, ...] = ()
+    traits: tuple[str, ...] = ()
+    states: tuple[str, ...] = ()
+    """Those that it starts with."""
     fixed: bool = False
+    """It cannot be carried."""
     lamp: bool = False
     a: str | None = None
+    """Its article, if that is not "a" or "an"."""
     plural: str | None = None
 
     @cached_property
-    def all_traits(self) -> tuple[Trait, ...]:
+    def all_traits(self) -> tuple[str, ...]:
+        """Its traits, with "portable" unless it is fixed."""
         return self.traits if self.fixed else ("portable", *self.traits)
 
     @cached_property
     def fits(self) -> tuple[str, ...]:
+        """The kinds of receptacle in which a goal may want it."""
         return tuple(kind for kind in self.places if kind not in self.refused_by)
 
 
 class RoomKind(BaseModel, frozen=True, extra="forbid"):
+    """A kind of room."""
+
     weight: float
-    most: int = 1
+    """How likely a home is to have one, relative to the others."""
+    max_count: int = 1
     opens_onto: tuple[Kind, ...] = ()
+    """The kinds of room that its door would rather lead to."""
     furniture: Counts
     items: Counts
 
 
-class Catalogue(BaseModel, frozen=True, extra="forbid"):
+class TaskType(BaseModel, frozen=True, extra="forbid"):
+    """A form of goal, and the ways to ask for it."""
+
+    shape: Literal["placed", "in_room", "lit", "held", "anywhere"] = "placed"
+    """Where the items end: in a receptacle, in one of a named room, held by a lit lamp, held, or anywhere."""
+    count: int = 1
+    states: tuple[str, ...] = ()
+    chores: int = 1
+    """If more than 1, the goal is that many chores of other types."""
+    alone: bool = True
+    """Whether it can be a whole goal, rather than only one chore of several."""
+    say: tuple[str, ...] = ()
+    """A pattern for each trained phrasing."""
+    alfworld: tuple[str, ...] = ()
+    """The same, in the `alfworld` preset."""
+
+    @property
+    def names_a_receptacle(self) -> bool:
+        """Whether the items end in a receptacle."""
+        return self.shape in ("placed", "in_room")
+
+    @property
+    def ends_in_hand(self) -> bool:
+        """Whether the agent ends with full hands, so that no other chore can follow."""
+        return self.shape in ("lit", "held")
+
+
+class HeldOut(BaseModel, frozen=True, extra="forbid"):
+    """What only the test splits have."""
+
+    rooms: frozenset[Kind] = frozenset()
+    tasks: frozenset[str] = frozenset()
+    pairs: dict[str, frozenset[Kind]] = {}
+    """For a task type, the kinds of item that it is about only in the `task` split."""
+
+
+class Phrasings(BaseModel, frozen=True, extra="forbid"):
+    """The phrasings of the `instruction` split."""
+
+    patterns: dict[str, dict[str, tuple[str, ...]]]
+    """By phrasing, and then by task type."""
+    synonyms: dict[Kind, str]
+    templates: dict[str, tuple[str, ...]]
+    """By phrasing: what the patterns of a content file's chores are made from."""
+
+
+class _KindsFile(BaseModel, frozen=True, extra="forbid"):
+    """homes.toml or alfworld.json."""
+
     receptacles: dict[Kind, ReceptacleKind]
     items: dict[Kind, ItemKind]
     rooms: dict[Kind, RoomKind]
@@ -75,70 +144,92 @@ class Catalogue(BaseModel, frozen=True, extra="forbid"):
             raise ValueError(f"unknown kinds: {', '.join(sorted(unknown))}")
         return self
 
-    def weights(self, items: list[str], places: list[str]) -> Array:
-        """How likely each of these kinds of item is to start in each of these kinds of receptacle."""
-        rows, columns, table = self._weights
-        return table.take([rows[kind] for kind in items], axis=0).take(
-            [columns[kind] for kind in places], axis=1
-        )
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Catalogue:
+    """The kinds, task types and phrasings of a generator. It hashes by identity, so caches can key on it."""
+
+    preset: str | None
+    receptacles: dict[str, ReceptacleKind]
+    items: dict[str, ItemKind]
+    rooms: dict[str, RoomKind]
+    task_types: dict[str, TaskType]
+    task_weights: dict[str, float]
+    """How often each task type that can be a whole goal comes up."""
+    held_out: HeldOut
+    held_out_phrasings: Phrasings
+    treatments: tuple[Treatment, ...] = ()
+    """Those that are not built in."""
+    has_own_content: bool = False
 
     @cached_property
-    def _weights(self) -> tuple[dict[str, int], dict[str, int], Array]:
-        rows, columns = (
-            {kind: n for n, kind in enumerate(kinds)} for kinds in (self.items, self.receptacles)
-        )
-        return (
-            rows,
-            columns,
-            np.array([[item.places.get(kind, 0) for kind in columns] for item in self.items.values()], float),
-        )
+    def treatment_table(self) -> TreatmentTable:
+        """All the treatments, built-in or not."""
+        return treatment_table(self.treatments)
 
     @cached_property
     def accepts(self) -> dict[str, frozenset[str]]:
+        """For each kind of receptacle that does not take just anything, the kinds of item that it takes."""
         return {
             kind: frozenset(name for name, item in self.items.items() if kind in item.fits)
             for kind, receptacle in self.receptacles.items()
             if not receptacle.takes_any
         }
 
+    @cached_property
+    def rooms_by_domain(self) -> dict[str, dict[str, RoomKind]]:
+        """The kinds of room of each domain."""
+        domains: dict[str, dict[str, RoomKind]] = {HOME: {}, WORKSHOP: {}}
+        for kind, room in self.rooms.items():
+            domains[WORKSHOP if kind in self.held_out.rooms else HOME][kind] = room
+        return domains
 
-class TaskType(BaseModel, frozen=True, extra="forbid"):
-    shape: Literal["placed", "in_room", "lit", "held", "anywhere"] = "placed"
-    count: int = 1
-    states: tuple[State, ...] = ()
-    parts: int = 1
-    alone: bool = True
-    say: tuple[str, ...] = ()
-    alfworld: tuple[str, ...] = ()
+    @cached_property
+    def functions_needed(self) -> dict[str, frozenset[str]]:
+        """For each task type, the functions of the appliances that it needs."""
+        by_state = self.treatment_table.by_state
+        return {
+            name: frozenset(by_state[state].function for state in task.states if state in by_state)
+            for name, task in self.task_types.items()
+        }
 
+    @cached_property
+    def suited_kinds(self) -> dict[str, frozenset[str]]:
+        """For each task type, the kinds of item that it can be about."""
+        suited = {}
+        for name, task in self.task_types.items():
+            traits = {self.treatment_table.trait_for[state] for state in task.states}
+            if task.shape != "anywhere":
+                traits.add("portable")
+            suited[name] = frozenset(k for k, item in self.items.items() if traits.issubset(item.all_traits))
+        return suited
 
-class HeldOut(BaseModel, frozen=True, extra="forbid"):
-    rooms: frozenset[Kind] = frozenset()
-    tasks: frozenset[str] = frozenset()
-    pairs: dict[str, frozenset[Kind]] = {}
+    def start_weights(self, items: list[str], places: list[str]) -> Array:
+        """Return an (items, places) array: how likely each kind of item is to start in each kind of place."""
+        rows, columns, weights = self._all_start_weights
+        of_items = weights.take([rows[kind] for kind in items], axis=0)
+        return of_items.take([columns[kind] for kind in places], axis=1)
 
-
-class Phrasings(BaseModel, frozen=True, extra="forbid"):
-    patterns: dict[str, dict[str, tuple[str, ...]]]
-    """By phrasing, and then by task type."""
-    synonyms: dict[Kind, str]
+    @cached_property
+    def _all_start_weights(self) -> tuple[dict[str, int], dict[str, int], Array]:
+        rows = {kind: row for row, kind in enumerate(self.items)}
+        columns = {kind: column for column, kind in enumerate(self.receptacles)}
+        weights = [[item.places.get(kind, 0) for kind in columns] for item in self.items.values()]
+        return rows, columns, np.array(weights, float)
 
 
 @cache
-def held_out_phrasings() -> Phrasings:
-    return packaged(__package__, "held_out_phrasings.toml", Phrasings)
-
-
-@cache
-def catalogue(preset: str | None) -> Catalogue:
-    return packaged(__package__, f"{preset}.json" if preset else "homes.toml", Catalogue)
-
-
-@cache
-def task_types() -> dict[str, TaskType]:
-    return packaged(__package__, "tasks.toml", dict[str, TaskType])
-
-
-@cache
-def held_out(preset: str | None) -> HeldOut:
-    return HeldOut() if preset else packaged(__package__, "held_out.toml", HeldOut)
+def built_in_catalogue(preset: str | None) -> Catalogue:
+    """Return afield's own catalogue or, for the preset "alfworld", one learned from ALFWorld's games."""
+    kinds = packaged(__package__, f"{preset}.json" if preset else "homes.toml", _KindsFile)
+    task_types = packaged(__package__, "tasks.toml", dict[str, TaskType])
+    return Catalogue(
+        preset=preset,
+        receptacles=kinds.receptacles,
+        items=kinds.items,
+        rooms=kinds.rooms,
+        task_types=task_types,
+        task_weights=kinds.tasks or {name: 1.0 for name, task in task_types.items() if task.alone},
+        held_out=HeldOut() if preset else packaged(__package__, "held_out.toml", HeldOut),
+        held_out_phrasings=packaged(__package__, "held_out_phrasings.toml", Phrasings),
+    )

@@ -1,187 +1,195 @@
-"""Draws a goal for a furnished home."""
+"""Chores, which are the parts of a goal, and how to draw them for a furnished home."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
 from ...core.rng import pick, pick_weighted
-from ...envs.household.scenario import Condition, Item, word_of
-from .catalogue import catalogue, held_out, task_types
+from ...envs.household.scenario import Condition, word_of
+from ...envs.household.treatments import ON, SLICED
+from .catalogue import Catalogue
+from .items import ItemsByKind
 from .layouts import Layout
 
-TRAIT_FOR = {
-    "hot": "heatable",
-    "cold": "coolable",
-    "clean": "cleanable",
-    "sliced": "sliceable",
-    "on": "switchable",
-}
-FUNCTION_FOR = {"hot": "heats", "cold": "cools", "clean": "cleans"}
 
+class Chore(NamedTuple):
+    """A task type, with the kinds of thing that it is about."""
 
-class Part(NamedTuple):
     task: str
     item: str
     place: str = ""
     """A kind of receptacle, or of lamp."""
     room: str = ""
 
-    def conditions(self) -> tuple[Condition, ...]:
-        return _conditions(self)
 
-
-@lru_cache(maxsize=1 << 14)  # Checking a condition takes longer than drawing it.
-def _conditions(part: Part) -> tuple[Condition, ...]:
-    task = task_types()[part.task]
+@lru_cache(maxsize=16384)  # Checking a condition takes longer than drawing it.
+def conditions_of(catalogue: Catalogue, chore: Chore) -> tuple[Condition, ...]:
+    """Return what must hold for a chore to be done."""
+    task = catalogue.task_types[chore.task]
     if task.shape == "lit":
-        return Condition(part.item, held=True), Condition(part.place, states=("on",), nearby=True)
-    where = part.place or None, part.room or None
-    return (Condition(part.item, task.count, task.states, *where, held=task.shape == "held"),)
+        return Condition(chore.item, held=True), Condition(chore.place, states=(ON,), nearby=True)
+    place, room = chore.place or None, chore.room or None
+    return (Condition(chore.item, task.count, task.states, place, room, held=task.shape == "held"),)
 
 
-def allows(layout: Layout, task: str) -> bool:
-    """Whether the home has the rooms and appliances for a task type."""
-    about = task_types()[task]
-    if about.shape == "in_room" and len(layout.rooms) == 1:
-        return False
-    return all(FUNCTION_FOR[state] in layout.functions for state in about.states if state in FUNCTION_FOR)
-
-
-@lru_cache(maxsize=4096)
-def might_allow(rooms: tuple[str, ...], task: str, preset: str | None) -> bool:
-    """Whether such rooms can ever have the lamp or appliances for a task type, before they are furnished."""
-    about, parts = task_types()[task], catalogue(preset)
-    kinds = [parts.rooms[word_of(room)] for room in rooms]
-    if about.shape == "lit":
-        return any(parts.items[item].lamp for room in kinds for item in room.items)
-    functions = {parts.receptacles[place].function for room in kinds for place in room.furniture}
-    return all(FUNCTION_FOR[state] in functions for state in about.states if state in FUNCTION_FOR)
-
-
-def parts_of(goal: Sequence[Condition]) -> list[Part]:
-    """The parts whose conditions these are. A typed condition that fits no task type gives none."""
+def chores_of(catalogue: Catalogue, goal: Sequence[Condition]) -> list[Chore]:
+    """Return the chores whose conditions these are. A typed condition that fits no task type gives none."""
     if len(goal) == 2 and goal[1].nearby:
-        return [Part("look_at_obj_in_light", goal[0].kind, goal[1].kind)]
-    parts = [_part_of(condition) for condition in goal]
-    return [part for part in parts if part]
+        held, lamp = goal
+        return [Chore("look_at_obj_in_light", held.kind, lamp.kind)]
+    chores = [_chore_of(catalogue, condition) for condition in goal]
+    return [chore for chore in chores if chore]
 
 
-@lru_cache(maxsize=1 << 14)
-def _part_of(condition: Condition) -> Part | None:
-    for task, about in task_types().items():
-        same_shape = (
-            (about.shape in ("placed", "in_room")) == bool(condition.place)
-            and (about.shape == "in_room") == bool(condition.room)
-            and about.shape != "lit"
-        )
-        if about.parts == 1 and same_shape:
-            part = Part(task, condition.kind, condition.place or "", condition.room or "")
-            if part.conditions() == (condition,):
-                return part
+@lru_cache(maxsize=16384)
+def _chore_of(catalogue: Catalogue, condition: Condition) -> Chore | None:
+    for name, task in catalogue.task_types.items():
+        if task.chores > 1 or task.shape == "lit":
+            continue
+        same_place = task.names_a_receptacle == bool(condition.place)
+        same_room = (task.shape == "in_room") == bool(condition.room)
+        if same_place and same_room:
+            chore = Chore(name, condition.kind, condition.place or "", condition.room or "")
+            if conditions_of(catalogue, chore) == (condition,):
+                return chore
     return None
 
 
-def combination(task: str, parts: Sequence[Part]) -> str:
-    """A task type with its things, as in "slice_and_place: apple desk". Several parts name their types."""
-    chores = []
-    for part in parts:
-        words = part[1:] if len(parts) == 1 else part
-        chores.append(" ".join(word for word in words if word))
-    return f"{task}: " + " + ".join(sorted(chores))
+def combination(task: str, chores: Sequence[Chore]) -> str:
+    """Return the "combination" tag, as in "slice_and_place: apple desk". Several chores name their types."""
+    phrases = []
+    for chore in chores:
+        words = chore if len(chores) > 1 else (chore.item, chore.place, chore.room)
+        phrases.append(" ".join(filter(None, words)))
+    return f"{task}: " + " + ".join(sorted(phrases))
 
 
-def is_open(part: Part, layout: Layout, items: Mapping[str, list[Item]]) -> bool:
-    """Whether the home has the things that a part names, and no item of its kind is in place already."""
-    task, of_kind = task_types()[part.task], items.get(part.item, [])
-    if len(of_kind) < task.count or not allows(layout, part.task):
+def layout_allows(catalogue: Catalogue, layout: Layout, task: str) -> bool:
+    """Whether a home has the rooms and appliances for a task type."""
+    if catalogue.task_types[task].shape == "in_room" and len(layout.rooms) == 1:
         return False
-    if task.shape not in ("placed", "in_room"):
-        return not part.place or bool(items.get(part.place))
-    return all(word_of(item.places[0]) != part.place for item in of_kind) and any(
-        one.kind == part.place and part.room in ("", word_of(one.room)) for one in layout.receptacles
-    )
+    return catalogue.functions_needed[task] <= layout.functions
 
 
-def draw_parts(
-    random: Random,
+@lru_cache(maxsize=4096)
+def rooms_might_allow(catalogue: Catalogue, rooms: tuple[str, ...], task: str) -> bool:
+    """Whether such rooms can ever have the lamp or appliances for a task type, before they are furnished."""
+    room_kinds = [catalogue.rooms[word_of(room)] for room in rooms]
+    if catalogue.task_types[task].shape == "lit":
+        return any(catalogue.items[item].lamp for room in room_kinds for item in room.items)
+    functions = {catalogue.receptacles[place].function for room in room_kinds for place in room.furniture}
+    return catalogue.functions_needed[task] <= functions
+
+
+def subjects_in(catalogue: Catalogue, domain: str, task: str) -> list[str]:
+    """Return the kinds of item that a task type can be about in a domain, in the catalogue's order."""
+    present = {kind for room in catalogue.rooms_by_domain[domain].values() for kind in room.items}
+    return [kind for kind in catalogue.items if kind in present and kind in catalogue.suited_kinds[task]]
+
+
+def domain_allows(catalogue: Catalogue, domain: str, task: str) -> bool:
+    """Whether a domain's rooms can have the items and appliances for a task type."""
+    rooms = tuple(catalogue.rooms_by_domain[domain])
+    return bool(subjects_in(catalogue, domain, task)) and rooms_might_allow(catalogue, rooms, task)
+
+
+def is_left_to_do(catalogue: Catalogue, chore: Chore, layout: Layout, items: ItemsByKind) -> bool:
+    """Whether a home has the things that a chore names, and no item of its kind is in place already."""
+    task = catalogue.task_types[chore.task]
+    subjects = items.get(chore.item, [])
+    if len(subjects) < task.count or not layout_allows(catalogue, layout, chore.task):
+        return False
+    if task.shape == "lit":
+        return bool(items.get(chore.place))
+    if not task.names_a_receptacle:
+        return True
+    if any(word_of(item.places[0]) == chore.place for item in subjects):
+        return False
+    targets = [receptacle for receptacle in layout.receptacles if receptacle.kind == chore.place]
+    return any(chore.room in ("", word_of(target.room)) for target in targets)
+
+
+def draw_chores(
+    rng: Random,
+    catalogue: Catalogue,
     task: str,
     layout: Layout,
-    items: Mapping[str, list[Item]],
-    preset: str | None,
-    kept: Sequence[Part] = (),
-    novel: bool = False,
-) -> list[Part] | None:
-    """A goal that can be met and of which no part is met yet, or None if this draw found none.
+    items: ItemsByKind,
+    kept: Sequence[Chore] = (),
+    held_out_pair: bool = False,
+) -> list[Chore] | None:
+    """Return a goal of a task type that can be met and is not met in any part, or None if this draw fails.
 
-    It begins with the parts that are kept. If it is to be novel, its first is a pair that is held out.
+    It begins with the chores that are `kept`. With `held_out_pair`, its first chore pairs a task type with a
+    kind of item that is held out for it. Otherwise no chore does.
     """
-    types = [task]
-    if (count := task_types()[task].parts) > 1:
-        simple = [
-            name
-            for name, about in task_types().items()
-            if about.parts == 1
-            and about.shape != "lit"
-            and name not in held_out(preset).tasks
-            and allows(layout, name)
-        ]
-        types = [part.task for part in kept] + [pick(random, simple) for _ in range(count - len(kept))]
-    # Each part has a kind of its own, and a knife that is needed for slicing is no part's subject.
-    parts, blades = list(kept), set()
-    if any("sliced" in task_types()[name].states for name in types):
+    task_types = catalogue.task_types
+    chore_types = [task]
+    if task_types[task].chores > 1:
+        choices = _combinable_types(catalogue, layout)
+        chore_types = [chore.task for chore in kept]
+        chore_types += [pick(rng, choices) for _ in range(task_types[task].chores - len(kept))]
+
+    # Each chore has a kind of its own, and a knife that is needed for slicing is no chore's subject.
+    taken = {chore.item for chore in kept}
+    if any(SLICED in task_types[name].states for name in chore_types):
         blades = {kind for kind, of_kind in items.items() if "sharp" in of_kind[0].traits}
-        if not blades or any(part.item in blades for part in kept):
+        if not blades or not blades.isdisjoint(taken):
             return None
-    for name in types[len(kept) :]:
-        aside = held_out(preset).pairs.get(name, frozenset())
-        taken = (
-            {part.item for part in parts} | blades | (items.keys() - aside if novel and not parts else aside)
-        )
-        if (part := _draw_part(random, name, layout, items, taken, preset)) is None:
+        taken |= blades
+
+    chores = list(kept)
+    for name in chore_types[len(kept) :]:
+        held_out_kinds = catalogue.held_out.pairs.get(name, frozenset())
+        if held_out_pair and not chores:
+            kinds = catalogue.suited_kinds[name] & held_out_kinds
+        else:
+            kinds = catalogue.suited_kinds[name] - held_out_kinds
+        chore = _draw_chore(rng, catalogue, name, layout, items, kinds - taken)
+        if chore is None:
             return None
-        parts.append(part)
-    return parts if any(task_types()[name].alone for name in types) else None
+        chores.append(chore)
+        taken.add(chore.item)
+    return chores if any(task_types[name].alone for name in chore_types) else None
 
 
-@cache
-def suited_kinds(task: str, preset: str | None) -> frozenset[str]:
-    """The kinds of item that a task type can be about."""
-    about = task_types()[task]
-    traits = {TRAIT_FOR[state] for state in about.states}
-    if about.shape != "anywhere":
-        traits.add("portable")
-    return frozenset(kind for kind, item in catalogue(preset).items.items() if traits <= {*item.all_traits})
+def _combinable_types(catalogue: Catalogue, layout: Layout) -> list[str]:
+    """The task types from which a goal of several chores draws."""
+    names = []
+    for name, task in catalogue.task_types.items():
+        if task.chores > 1 or task.ends_in_hand or name in catalogue.held_out.tasks:
+            continue
+        if layout_allows(catalogue, layout, name):
+            names.append(name)
+    return names
 
 
-def _draw_part(
-    random: Random,
-    name: str,
-    layout: Layout,
-    items: Mapping[str, list[Item]],
-    taken: set[str],
-    preset: str | None,
-) -> Part | None:
-    task, parts = task_types()[name], catalogue(preset)
-    suited, count = suited_kinds(name, preset) - taken, task.count
-    kinds = [kind for kind, of_kind in items.items() if kind in suited and len(of_kind) >= count]
+def _draw_chore(
+    rng: Random, catalogue: Catalogue, name: str, layout: Layout, items: ItemsByKind, allowed: frozenset[str]
+) -> Chore | None:
+    """A chore of one task type, about one of the allowed kinds of item."""
+    task = catalogue.task_types[name]
+    count = task.count
+    kinds = [kind for kind, of_kind in items.items() if kind in allowed and len(of_kind) >= count]
     if not kinds:
         return None
-    kind = pick(random, kinds)
-    if task.shape in ("anywhere", "held"):
-        return Part(name, kind)
+    kind = pick(rng, kinds)
     if task.shape == "lit":
-        lamps = [lamp for lamp in items if parts.items[lamp].lamp]
-        return Part(name, kind, pick(random, lamps)) if lamps else None
+        lamps = [lamp for lamp in items if catalogue.items[lamp].lamp]
+        return Chore(name, kind, pick(rng, lamps)) if lamps else None
+    if not task.names_a_receptacle:
+        return Chore(name, kind)
 
     occupied = {word_of(item.places[0]) for item in items[kind]}
-    fits = set(parts.items[kind].fits) - occupied
-    fitting = [receptacle for receptacle in layout.receptacles if receptacle.kind in fits]
-    targets = list(
-        dict.fromkeys((r.kind, word_of(r.room) if task.shape == "in_room" else "") for r in fitting)
-    )
-    if not targets:
+    free_kinds = set(catalogue.items[kind].fits) - occupied
+    fitting = [receptacle for receptacle in layout.receptacles if receptacle.kind in free_kinds]
+    if not fitting:
         return None
-    return Part(
-        name, kind, *pick_weighted(random, targets, [parts.receptacles[place].target for place, _ in targets])
-    )
+    if task.shape == "in_room":
+        targets = [(receptacle.kind, word_of(receptacle.room)) for receptacle in fitting]
+    else:
+        targets = [(receptacle.kind, "") for receptacle in fitting]
+    targets = list(dict.fromkeys(targets))
+    place, room = pick_weighted(rng, targets, [catalogue.receptacles[place].target for place, _ in targets])
+    return Chore(name, kind, place, room)

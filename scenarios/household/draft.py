@@ -1,20 +1,30 @@
-"""A scenario while it is being drawn, changed for a split or mutated."""
+"""A scenario while it is being drawn, changed for a split, given surprises or mutated."""
 
-from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from ...envs.household.scenario import Condition, Door, Item
-from .chores import Part
+from ...envs.household.scenario import Condition, Door
+from .catalogue import Catalogue
+from .chores import Chore, conditions_of
+from .items import ItemsByKind
 from .layouts import Layout
 
 
-class Draft(NamedTuple):
-    preset: str | None
+class Omission(NamedTuple):
+    """What a vague instruction leaves out of one of its chores."""
+
+    chore: int
+    about: Literal["kind", "place"]
+
+
+class HomeDraft(NamedTuple):
+    """All that was drawn for a scenario. It is cheap to change, since nothing checks it."""
+
+    catalogue: Catalogue
     layout: Layout
-    items: Mapping[str, list[Item]]
+    items: ItemsByKind
     start: str
     task: str
-    parts: list[Part]
+    chores: list[Chore]
     phrasing: str
     # What follows are its surprises.
     broken: tuple[str, ...] = ()
@@ -23,9 +33,10 @@ class Draft(NamedTuple):
     sticky: tuple[str, ...] = ()
     overlooked: frozenset[str] = frozenset()
     notes: tuple[tuple[str, str], ...] = ()
-    unsaid: tuple[int, Literal["kind", "place"]] | None = None
-    """The part about which the instruction is vague, and what it leaves out."""
+    """Each a room or receptacle, and what is written there."""
+    omission: Omission | None = None
 
     @property
     def goal(self) -> list[Condition]:
-        return [condition for part in self.parts for condition in part.conditions()]
+        """The conditions of all its chores."""
+        return [condition for chore in self.chores for condition in conditions_of(self.catalogue, chore)]

@@ -1,6 +1,13 @@
-"""Generates household scenarios for each split."""
+"""Generates household scenarios for each split.
 
+Generation has three stages. The first draws a draft: a layout, its items and a goal. The second changes one
+thing in it if the split is a test, and adds any surprises. The third builds and checks the scenario.
+"""
+
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -8,44 +15,62 @@ from pydantic import BaseModel, Field, model_validator
 
 from ...core.errors import InputError, did_you_mean
 from ...core.rng import pick, pick_weighted, seeded_rng
-from ...envs.household.scenario import Clarification, Condition, HouseholdScenario
+from ...envs.household.scenario import MAX_ITEMS, Clarification, HouseholdScenario
+from ...envs.household.tensors import USUAL_ROWS
 from ...envs.scenario import Scenario
+from ..content import ContentFiles
 from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
 from ..splits import is_validation, not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
 from . import labels
-from .catalogue import HOME, WORKSHOP, catalogue, held_out, task_types
-from .chores import allows, combination, draw_parts, is_open, might_allow
+from .catalogue import HOME, WORKSHOP, Catalogue, TaskType, built_in_catalogue
+from .chores import combination, domain_allows, draw_chores, is_left_to_do, layout_allows, rooms_might_allow
+from .content import load_catalogue
 from .counterparts import with_new_layout, with_new_phrasing, with_new_task
-from .draft import Draft
-from .layouts import MAX_FURNITURE, Layout, draw_layout, draw_rooms, draw_starts, items_at, training_layout
+from .draft import HomeDraft
+from .items import ItemsByKind, draw_starts, items_at
+from .layouts import MAX_FURNITURE, Layout, draw_layout, draw_rooms, training_layout
 from .mutation import draft_of, edit
 from .phrasing import instruction, trained_phrasings
 from .surprises import add_surprises
-from .witness import witness
+from .witness import Witness, find_witness
 
-_HOMES_A_TASK, _GOALS_A_HOME, _MAX_DRAFTS, _PRESET_STEPS = 300, 12, 300, 50
+_MAX_DRAFTS = 300
+_MAX_HOMES_A_TASK = 300
+_MAX_GOALS_A_HOME = 12
+_MAX_CHORES = 4
 _NO_HOME = "no home of these parameters allows the tasks and surprises asked for; allow more rooms or layouts"
+
+# A step limit allows for searching the whole home and then doing the chores. It tells nothing that is hidden.
+_STEPS_A_RECEPTACLE = 2
+_STEPS_A_CHORE = 20
+_STEPS_A_DOOR_A_CHORE = 10
+_TRIPS_A_CHORE = 3
+_ALFWORLD_STEP_LIMIT = 50
+
 RoomCount = Annotated[int, Field(ge=1, le=10)]
 
 
-def offered_tasks(preset: str | None, domain: str = HOME) -> dict[str, float]:
-    """How often each comes up, held out or not."""
-    weights = catalogue(preset).tasks or {name: 1.0 for name, task in task_types().items() if task.alone}
-    if domain == HOME:
-        return weights
-    rooms, aside = tuple(sorted(held_out(preset).rooms)), held_out(preset).tasks
-    return {name: w for name, w in weights.items() if name not in aside and might_allow(rooms, name, preset)}
+class HomeParameters(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+    """The household generator's parameters."""
 
-
-class HomeParameters(BaseModel, frozen=True, extra="forbid"):
     preset: Literal["alfworld"] | None = None
+    """"alfworld" for games like ALFWorld's: its rooms, kinds, six task types and wording."""
     rooms: Annotated[tuple[RoomCount, RoomCount], ONE_OR_TWO, IN_ORDER] | None = None
-    """The fewest and the most. By default 1 to 5, and 1 in the preset."""
+    """How many rooms a home has: a number, or the fewest and the most. By default 1 to 5; 1 in the preset."""
     tasks: Annotated[tuple[str, ...], Field(min_length=1), ONE_OR_SEVERAL] | None = None
+    """The task types to draw from, such as "two_chores". By default all of them."""
     layouts: Annotated[int, Field(ge=1)] | None = 1000
     """How many layouts `train` and `validation` draw on. None is unlimited."""
     surprises: Surprises = ()
+    """True for a mix, or those that every scenario is to have: fault, glitch, noise, decoy, ambiguity."""
+    content: ContentFiles = ()
+    """A TOML file of your own verbs, receptacles, items, rooms and chores, or a list of such files."""
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """All that these parameters' homes are drawn from."""
+        return load_catalogue(self.preset, self.content)
 
     @model_validator(mode="after")
     def _can_be_generated(self) -> Self:
@@ -53,14 +78,28 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
             raise ValueError("the alfworld preset has one room")
         if self.preset and self.surprises:
             raise ValueError("the alfworld preset has no surprises, as ALFWorld has none")
+        if self.preset and self.content:
+            raise ValueError("the alfworld preset keeps to ALFWorld's content, so it takes no `content`")
+        known_tasks = self.catalogue.task_weights
         for task in self.tasks or ():
-            if task not in (offered := offered_tasks(self.preset)):
-                raise ValueError(f"unknown task {task!r}{did_you_mean(task, offered)}")
+            if task not in known_tasks:
+                raise ValueError(f"unknown task {task!r}{did_you_mean(task, known_tasks)}")
         return self
 
 
-def goal_words(goal: Sequence[Condition]) -> list[str]:
-    return [f"{c.kind} {c.count} {sorted(c.states)} {c.place} {c.room} {c.held}" for c in goal]
+@lru_cache(maxsize=64)
+def offered_tasks(catalogue: Catalogue, domain: str) -> dict[str, float]:
+    """Return how often each of a domain's task types comes up. Only the home has those that are held out."""
+    offered = {}
+    for task, weight in catalogue.task_weights.items():
+        belongs = domain == HOME or task not in catalogue.held_out.tasks
+        if belongs and domain_allows(catalogue, domain, task):
+            offered[task] = weight
+    return offered
+
+
+def _ontology(catalogue: Catalogue) -> dict[str, tuple[str, ...]]:
+    return {domain: tuple(offered_tasks(catalogue, domain)) for domain in (HOME, WORKSHOP)}
 
 
 _PLACING = ("pick_and_place_simple",)
@@ -73,9 +112,11 @@ _ONE_STEP_MORE = (
 
 
 class HomeGenerator(Generator[HomeParameters]):
+    """Draws homes and chores for one split. `HomeParameters` lists its parameters."""
+
     parameters_type = HomeParameters
-    ontology: ClassVar = {domain: tuple(offered_tasks(None, domain)) for domain in (HOME, WORKSHOP)}
-    ladder: ClassVar = (
+    ontology: ClassVar = _ontology(built_in_catalogue(None))
+    ladder = (
         {"rooms": 1, "tasks": _PLACING},
         {"rooms": 1, "tasks": _ONE_STEP_MORE},
         {"rooms": (1, 2)},
@@ -86,149 +127,263 @@ class HomeGenerator(Generator[HomeParameters]):
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
-        self._preset, wanted = self.parameters.preset, set(self.parameters.tasks or ())
-        aside = held_out(self._preset).tasks
-        if self._preset and self.split in ("task", "domain"):
+        preset = self.parameters.preset
+        if preset and self.split in ("task", "domain"):
             raise InputError(f"the alfworld preset holds out no {self.split}: it keeps to ALFWorld's content")
-        if self.parameters.tasks and self.split != "task":
-            wanted = set(not_held_out(self.parameters.tasks, aside, "task"))
-        self._rooms = self.parameters.rooms or ((1, 1) if self._preset else (1, 5))
-        search, chore = 2 * MAX_FURNITURE * self._rooms[1], 20 + 10 * self._rooms[1]
-        self.max_steps = _PRESET_STEPS if self._preset else 2 * search + 4 * chore  # See `_scenario`.
         self._domain = WORKSHOP if self.split == "domain" else HOME
-        self._tasks = {
-            task: weight
-            for task, weight in offered_tasks(self._preset, self._domain).items()
-            if task not in aside
-            and (task in wanted or not wanted - aside)
-            and (task_types()[task].shape != "in_room" or self._rooms[1] > 1)
-        }
+        self._room_counts = self.parameters.rooms or ((1, 1) if preset else (1, 5))
+        self._task_weights = self._first_stage_tasks()
+        if self.parameters.content:
+            self._check_own_tasks_fit_split()
+        self.max_steps = _ALFWORLD_STEP_LIMIT if preset else self._highest_step_limit()
 
-    def make(self, random: Random, tags: dict[str, str]) -> HouseholdScenario:
+    def _first_stage_tasks(self) -> dict[str, float]:
+        """The task types that drafts are drawn with. None is held out, since those come in the second stage."""
+        catalogue = self.parameters.catalogue
+        held_out = catalogue.held_out.tasks
+        named = self.parameters.tasks or ()
+        if named and self.split != "task":
+            named = not_held_out(named, held_out, "task")
+        wanted = set(named) - held_out
+        _, max_rooms = self._room_counts
+        weights = {}
+        for task, weight in offered_tasks(catalogue, self._domain).items():
+            needs_more_rooms = catalogue.task_types[task].shape == "in_room" and max_rooms == 1
+            if task not in held_out and not needs_more_rooms and (task in wanted or not wanted):
+                weights[task] = weight
+        return weights
+
+    def _check_own_tasks_fit_split(self) -> None:
+        """Say why a split has none of the tasks named, where the cause is in a content file."""
+        catalogue = self.parameters.catalogue
+        named = self.parameters.tasks or ()
+        if not named or any(task in built_in_catalogue(None).task_types for task in named):
+            return
+        if offered_tasks(catalogue, self._domain).keys().isdisjoint(named):
+            rooms = ", ".join(catalogue.rooms_by_domain[self._domain])
+            raise InputError(
+                f"the rooms of the `{self.split}` split ({rooms}) lack the appliances or items for "
+                f"{named[0]!r}; add one of them to their `rooms` in the content file"
+            )
+        held_out = catalogue.held_out
+        if self.split == "task" and not any(task in held_out.tasks or held_out.pairs[task] for task in named):
+            raise InputError(
+                f"nothing of {named[0]!r} is held out for the `task` split; "
+                "it needs two kinds of item or more, and one in its `held_out_items`"
+            )
+
+    def _highest_step_limit(self) -> int:
+        _, max_rooms = self._room_counts
+        search = _STEPS_A_RECEPTACLE * MAX_FURNITURE * max_rooms
+        chore = _STEPS_A_CHORE + _STEPS_A_DOOR_A_CHORE * max_rooms
+        longest = max(map(_length_in_chores, self.parameters.catalogue.task_types.values()))
+        return 2 * search + _MAX_CHORES * longest * chore
+
+    def make(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:
+        """Return a scenario of this split with these tags. Raises `InputError` if the draws allow none."""
+        catalogue = self.parameters.catalogue
+        is_mix = self.parameters.surprises is True
         for _ in range(_MAX_DRAFTS):
-            if draft := self._counterpart(self._draft(random), random.random()):
-                wanted = draw_surprises(random, self.parameters.surprises)
-                draft, added = add_surprises(random, draft, wanted)
-                if wanted and not added and self.parameters.surprises is True:
-                    draft, added = add_surprises(random, draft, ["noise"])  # Every home has room for that.
-                if self.parameters.surprises is True or len(added) == len(wanted):
-                    return self._scenario(draft, added, tags)
+            # The split takes one number from the stream, so that all splits draw their surprises alike.
+            draft = self._counterpart(self._draw_draft(rng, catalogue), seed=rng.random())
+            if draft is None or (catalogue.has_own_content and not _fits_the_views(draft.items)):
+                continue
+            wanted = draw_surprises(rng, self.parameters.surprises)
+            draft, added = add_surprises(rng, draft, wanted)
+            if is_mix and wanted and not added:
+                draft, added = add_surprises(rng, draft, ["noise"])  # Every home has room for that.
+            if is_mix or len(added) == len(wanted):
+                witness = find_witness(draft)
+                if witness:
+                    return self._build(draft, witness, added, tags)
         raise InputError(_NO_HOME)
 
-    def mutate(self, scenario: Scenario, random: Random) -> HouseholdScenario:
-        if not (
-            isinstance(scenario, HouseholdScenario)
-            and scenario.tags.get("split") == self.split
-            and scenario.wording == (self._preset or "afield")
-            and {"task", "phrasing"} <= scenario.tags.keys()
-        ):
+    def mutate(self, scenario: Scenario, rng: Random) -> HouseholdScenario:
+        """Return a small edit of one of this generator's scenarios, or the scenario if no edit suits it."""
+        if not isinstance(scenario, HouseholdScenario) or not self._could_have_made(scenario):
             raise InputError(f"scenario {scenario.id} is not one that this `{self.split}` generator made")
-        parent = draft_of(scenario, self._preset)
-        wanted = [name for name in SURPRISES if name in scenario.tags.get("surprises", "").split(",")]
+        catalogue = self.parameters.catalogue
+        parent = draft_of(scenario, catalogue)
+        parent_surprises = scenario.tags.get("surprises", "").split(",")
+        wanted = [name for name in SURPRISES if name in parent_surprises]
+        new_goal_types = () if self.split == "task" else self._task_weights
         for _ in range(_MAX_DRAFTS):
-            draft = edit(random, parent, () if self.split == "task" else self._tasks)
-            if (
-                not draft
-                or draft == parent
-                or not all(is_open(p, draft.layout, draft.items) for p in draft.parts)
-            ):
+            child = edit(rng, parent, new_goal_types)
+            if child is None or not self._is_sound_edit(parent, child):
                 continue
-            if (draft.parts == parent.parts or self._owns_goal(draft)) and witness(draft):
-                draft, added = add_surprises(seeded_rng(scenario.layout_id), draft, wanted)
-                if added == wanted:
-                    return self._scenario(draft, added, {"split": self.split})
+            child, added = add_surprises(seeded_rng(scenario.layout_id), child, wanted)
+            witness = find_witness(child)
+            if witness and added == wanted:
+                return self._build(child, witness, added, {"split": self.split})
         return scenario
 
     @classmethod
     def parts(cls, scenario: Scenario) -> list[TaskLabels]:
+        """Return the labels of each chore of a goal, and of each smaller set of its chores."""
         return labels.parts(scenario)
 
     @classmethod
     def vocabulary(cls, domain: str, task: str) -> Vocabulary:
-        return labels.vocabulary(domain, task)
+        """Return every combination and phrasing that a built-in task type can have in a domain."""
+        return labels.vocabulary(built_in_catalogue(None), domain, task)
 
-    def _counterpart(self, draft: Draft, seed: float) -> Draft | None:
-        """It takes one number from the stream, so that the splits' surprises are drawn alike after it."""
+    @classmethod
+    def added_tasks(cls, parameters: Mapping[str, Any]) -> Mapping[tuple[str, str], Vocabulary]:
+        """Return every task type's vocabulary with the `content`, whose kinds widen the built-in ones too."""
+        if not parameters.get("content"):
+            return {}
+        catalogue = cls("train", {"content": parameters["content"]}).parameters.catalogue
+        return {
+            (domain, task): labels.vocabulary(catalogue, domain, task)
+            for domain, tasks in _ontology(catalogue).items()
+            for task in tasks
+        }
+
+    def _could_have_made(self, scenario: HouseholdScenario) -> bool:
+        catalogue = self.parameters.catalogue
+        return (
+            scenario.tags.get("split") == self.split
+            and scenario.tags.get("task") in catalogue.task_types
+            and "phrasing" in scenario.tags
+            and scenario.wording == (catalogue.preset or "afield")
+            and scenario.treatments == catalogue.treatments
+            and all(item.kind in catalogue.items for item in scenario.items)
+            and all(receptacle.kind in catalogue.receptacles for receptacle in scenario.receptacles)
+        )
+
+    def _is_sound_edit(self, parent: HomeDraft, child: HomeDraft) -> bool:
+        """Whether an edit changed something, and left a goal of this split that is to do and can be done."""
+        if child == parent:
+            return False
+        if not all(
+            is_left_to_do(child.catalogue, chore, child.layout, child.items) for chore in child.chores
+        ):
+            return False
+        if child.chores != parent.chores and not self._goal_is_in_split(child):
+            return False
+        return find_witness(child) is not None
+
+    def _draw_draft(self, rng: Random, catalogue: Catalogue) -> HomeDraft:
+        # The task type is drawn first, so that those that need a kitchen are as common as the others.
+        weights = dict(self._task_weights)
+        while weights:
+            task = pick_weighted(rng, list(weights), list(weights.values()))
+            for _ in range(_MAX_HOMES_A_TASK):
+                layout = self._draw_layout(rng, catalogue, task)
+                if layout and layout_allows(catalogue, layout, task):
+                    draft = self._draw_items_and_goal(rng, catalogue, task, layout)
+                    if draft:
+                        return draft
+            del weights[task]
+        raise InputError(_NO_HOME)
+
+    def _draw_layout(self, rng: Random, catalogue: Catalogue, task: str) -> Layout | None:
+        """A layout, or None if its rooms could never allow the task type."""
+        if self.parameters.layouts and self._domain == HOME:
+            index = int(rng.random() * self.parameters.layouts)
+            layout = training_layout(catalogue, self._room_counts, index)
+            return layout if layout and rooms_might_allow(catalogue, layout.rooms, task) else None
+        rooms = draw_rooms(rng, catalogue, self._room_counts, self._domain)
+        if not rooms_might_allow(catalogue, tuple(rooms), task):
+            return None
+        return draw_layout(rng, catalogue, rooms, unseen=False)
+
+    def _draw_items_and_goal(
+        self, rng: Random, catalogue: Catalogue, task: str, layout: Layout
+    ) -> HomeDraft | None:
+        items = items_at(catalogue, draw_starts(rng, catalogue, layout))
+        start = pick(rng, layout.rooms)
+        phrasing = pick(rng, trained_phrasings(catalogue))
+        for _ in range(_MAX_GOALS_A_HOME):
+            chores = draw_chores(rng, catalogue, task, layout, items)
+            if chores:
+                draft = HomeDraft(catalogue, layout, items, start, task, chores, phrasing)
+                if self._goal_is_in_split(draft):
+                    return draft
+        return None
+
+    def _goal_is_in_split(self, draft: HomeDraft) -> bool:
+        """A hash gives each goal in a layout either to `train`, or to `validation` and its counterparts."""
+        if self._domain != HOME:
+            return True
+        goal = [f"{c.kind} {c.count} {sorted(c.states)} {c.place} {c.room} {c.held}" for c in draft.goal]
+        return is_validation(draft.layout.id, goal) == (self.split != "train")
+
+    def _counterpart(self, draft: HomeDraft, seed: float) -> HomeDraft | None:
+        """The draft with the one thing changed that this split holds out."""
         if self.split == "instruction":
             return with_new_phrasing(Random(seed), draft)
         if self.split == "task":
             return with_new_task(Random(seed), draft, self.parameters.tasks)
-        return with_new_layout(Random(seed), draft) if self.split == "environment" else draft
+        if self.split == "environment":
+            return with_new_layout(Random(seed), draft)
+        return draft
 
-    def _draft(self, random: Random) -> Draft:
-        # The task type is drawn first, so that those that need a kitchen are as common as the others.
-        tasks = dict(self._tasks)
-        while tasks:
-            task = pick_weighted(random, list(tasks), list(tasks.values()))
-            for _ in range(_HOMES_A_TASK):
-                layout = self._layout(random, task)
-                if layout and allows(layout, task) and (draft := self._try_home(random, task, layout)):
-                    return draft
-            del tasks[task]
-        raise InputError(_NO_HOME)
-
-    def _layout(self, random: Random, task: str) -> Layout | None:
-        preset = self._preset
-        if self.parameters.layouts and self._domain == HOME:
-            layout = training_layout(preset, self._rooms, int(random.random() * self.parameters.layouts))
-            return layout if might_allow(layout.rooms, task, preset) else None
-        rooms = draw_rooms(random, preset, self._rooms, aside=self._domain != HOME)
-        return (
-            draw_layout(random, rooms, preset, unseen=False)
-            if might_allow(tuple(rooms), task, preset)
-            else None
-        )
-
-    def _try_home(self, random: Random, task: str, layout: Layout) -> Draft | None:
-        preset = self._preset
-        items = items_at(draw_starts(random, layout, preset), preset)
-        start, phrasing = pick(random, layout.rooms), pick(random, trained_phrasings(preset))
-        for _ in range(_GOALS_A_HOME):
-            parts = draw_parts(random, task, layout, items, preset)
-            if parts and self._owns_goal(draft := Draft(preset, layout, items, start, task, parts, phrasing)):
-                return draft
-        return None
-
-    def _owns_goal(self, draft: Draft) -> bool:
-        return (
-            is_validation(draft.layout.id, goal_words(draft.goal)) == (self.split != "train")
-            or self._domain != HOME
-        )
-
-    def _scenario(
-        self, draft: Draft, surprises: Sequence[Surprise], tags: dict[str, str]
+    def _build(
+        self, draft: HomeDraft, witness: Witness, surprises: Sequence[Surprise], tags: dict[str, str]
     ) -> HouseholdScenario:
-        layout, taken_by = draft.layout, catalogue(self._preset).accepts
-        kinds = {receptacle.kind for receptacle in layout.receptacles}
-        # Enough to search the whole home and then do the chores. It says nothing of where things are.
-        search, chore = 2 * len(layout.receptacles), 20 + 10 * len(layout.doors)
-        limit = search + len(draft.parts) * chore + (search + chore) * bool(surprises)
-        tags = tags | {"domain": self._domain, "task": draft.task}
-        tags |= {"combination": combination(draft.task, draft.parts), "phrasing": draft.phrasing}
+        catalogue, layout = draft.catalogue, draft.layout
+        tags = tags | {
+            "domain": self._domain,
+            "task": draft.task,
+            "combination": combination(draft.task, draft.chores),
+            "phrasing": draft.phrasing,
+        }
+        if surprises:
+            tags["surprises"] = ",".join(surprises)
+
         doors, broken = layout.doors, draft.broken
-        if stuck := draft.stuck_door:
-            doors, broken = tuple(sorted((*doors, stuck), key=lambda door: door.name)), (stuck.name,)
-        unsaid = draft.unsaid and Clarification(
-            instruction(draft, vague=False), draft.unsaid[1], draft.unsaid[0]
-        )
+        if draft.stuck_door:
+            doors = tuple(sorted((*doors, draft.stuck_door), key=lambda door: door.name))
+            broken = (draft.stuck_door.name,)
+        clarification = None
+        if draft.omission:
+            answer = instruction(draft, in_full=True)
+            clarification = Clarification(answer, draft.omission.about, draft.omission.chore)
+        choosy_kinds = {receptacle.kind for receptacle in layout.receptacles} & catalogue.accepts.keys()
+
         return HouseholdScenario(
             instruction=instruction(draft),
-            max_steps=_PRESET_STEPS if self._preset else limit,
-            tags=tags | ({"surprises": ",".join(surprises)} if surprises else {}),
-            witness=tuple(witness(draft) or ()),
+            max_steps=_step_limit(draft, has_surprises=bool(surprises)),
+            tags=tags,
+            witness=tuple(witness.commands),
             rooms=layout.rooms,
             doors=doors,
             receptacles=layout.receptacles,
             items=tuple([item for of_kind in draft.items.values() for item in of_kind]),
-            accepts={
-                kind: tuple(taken_by[kind].intersection(draft.items)) for kind in kinds if kind in taken_by
-            },
+            accepts={kind: tuple(catalogue.accepts[kind].intersection(draft.items)) for kind in choosy_kinds},
             goal=tuple(draft.goal),
             start=draft.start,
-            wording=self._preset or "afield",
+            wording=catalogue.preset or "afield",
             broken=broken,
             sticky=draft.sticky,
             overlooked=tuple(draft.overlooked),
             notes=dict(draft.notes),
-            clarification=unsaid,
+            clarification=clarification,
+            treatments=catalogue.treatments,
         )
+
+
+def _length_in_chores(task: TaskType) -> int:
+    """How many usual chores' worth of steps a task type may take. It is 1 for each built-in type."""
+    trips = task.count * (1 + len(task.states))
+    return math.ceil(trips / _TRIPS_A_CHORE)
+
+
+def _step_limit(draft: HomeDraft, has_surprises: bool) -> int:
+    if draft.catalogue.preset:
+        return _ALFWORLD_STEP_LIMIT
+    searches = 1
+    chores = sum([_length_in_chores(draft.catalogue.task_types[chore.task]) for chore in draft.chores])
+    if has_surprises:
+        searches += 1
+        chores += 1
+    steps_a_search = _STEPS_A_RECEPTACLE * len(draft.layout.receptacles)
+    steps_a_chore = _STEPS_A_CHORE + _STEPS_A_DOOR_A_CHORE * len(draft.layout.doors)
+    return searches * steps_a_search + chores * steps_a_chore
+
+
+def _fits_the_views(items: ItemsByKind) -> bool:
+    """Whether a scenario can have this many items, and the tensor view has rows for each receptacle's."""
+    counts = Counter(item.places[0] for of_kind in items.values() for item in of_kind)
+    return counts.total() <= MAX_ITEMS and max(counts.values(), default=0) <= USUAL_ROWS["objects"]

@@ -1,64 +1,78 @@
 """Labels the chores within a household scenario, and lists the labels that there are, for hold-outs."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import combinations
 
 from ...envs.household.scenario import HouseholdScenario
 from ...envs.scenario import Scenario
 from ..generator import TaskLabels, Vocabulary
-from .catalogue import HOME, catalogue, held_out, held_out_phrasings, task_types
-from .chores import Part, combination, parts_of, suited_kinds
+from .catalogue import HOME, Catalogue, built_in_catalogue
+from .chores import Chore, chores_of, combination, subjects_in
 from .phrasing import trained_phrasings
-
-_PRESETS = (None, "alfworld")
 
 
 def parts(scenario: Scenario) -> list[TaskLabels]:
-    """Each chore of the goal, and each smaller set of its chores: three chores contain `two_chores`."""
+    """Return the labels of each chore of a goal, and of each smaller set: three contain `two_chores`."""
     if not isinstance(scenario, HouseholdScenario):
         return []
-    chores, phrasing = parts_of(scenario.goal), scenario.tags.get("phrasing", "")
-    found = [TaskLabels(chore.task, combination(chore.task, [chore]), phrasing) for chore in chores]
-    if len(chores) > max(about.parts for about in task_types().values()):
-        return found  # A typed goal may have too many subsets to list.
-    for task, about in task_types().items():
-        if 1 < about.parts < len(chores):
-            for some in combinations(chores, about.parts):
-                found.append(TaskLabels(task, combination(task, some), phrasing))
-    return found
+    catalogue = built_in_catalogue(None)
+    chores = chores_of(catalogue, scenario.goal) + _own_chores(scenario, catalogue)
+    phrasing = scenario.tags.get("phrasing", "")
+    labels = [TaskLabels(chore.task, combination(chore.task, [chore]), phrasing) for chore in chores]
+    if len(chores) > max(task.chores for task in catalogue.task_types.values()):
+        return labels  # A typed goal may have too many subsets to list.
+    for name, task in catalogue.task_types.items():
+        if 1 < task.chores < len(chores):
+            for subset in combinations(chores, task.chores):
+                labels.append(TaskLabels(name, combination(name, subset), phrasing))
+    return labels
 
 
-@cache
-def vocabulary(domain: str, task: str) -> Vocabulary:
-    """The combinations and phrasings of a task type, with and without the `alfworld` preset."""
-    count = task_types()[task].parts
-    chore_types = [task] if count == 1 else [name for name, about in task_types().items() if about.parts == 1]
-    presets = _PRESETS if domain == HOME and task_types()[task].alfworld else (None,)
-    names, phrasings = set[str](), set(held_out_phrasings().patterns)
-    for preset in presets:
-        phrasings.update(trained_phrasings(preset))
+def _own_chores(scenario: HouseholdScenario, built_in: Catalogue) -> list[Chore]:
+    """The chores of a content file's types in a goal of several. Only the "combination" tag names those."""
+    phrases = scenario.tags.get("combination", "").partition(": ")[2].split(" + ")
+    if len(phrases) == 1:
+        return []
+    chores = []
+    for words in map(str.split, phrases):
+        if 2 <= len(words) <= len(Chore._fields) and words[0] not in built_in.task_types:
+            chores.append(Chore(*words))
+    return chores
+
+
+@lru_cache(maxsize=256)
+def vocabulary(catalogue: Catalogue, domain: str, task: str) -> Vocabulary:
+    """Return the combinations and phrasings of a task type, with and without the `alfworld` preset."""
+    catalogues = [catalogue]
+    if domain == HOME and catalogue.task_types[task].alfworld:
+        catalogues.append(built_in_catalogue("alfworld"))
+    chore_count = catalogue.task_types[task].chores
+    chore_types = [task]
+    if chore_count > 1:
+        chore_types = [name for name, other in catalogue.task_types.items() if other.chores == 1]
+
+    names: set[str] = set()
+    phrasings = set(catalogue.held_out_phrasings.patterns)
+    for source in catalogues:
+        phrasings.update(trained_phrasings(source))
         for chore_type in chore_types:
-            names.update(combination(task, [chore] * count) for chore in _chores(domain, chore_type, preset))
+            for chore in _possible_chores(source, domain, chore_type):
+                names.add(combination(task, [chore] * chore_count))
     return Vocabulary(names, phrasings)
 
 
-def _chores(domain: str, task: str, preset: str | None) -> Iterator[Part]:
+def _possible_chores(catalogue: Catalogue, domain: str, task: str) -> Iterator[Chore]:
     """Every chore of a type that the domain's rooms have the things for."""
-    content, shape = catalogue(preset), task_types()[task].shape
-    rooms = {
-        name: room
-        for name, room in content.rooms.items()
-        if (name in held_out(preset).rooms) == (domain != HOME)
-    }
-    items = {item for room in rooms.values() for item in room.items}
-    lamps = [item for item in items if content.items[item].lamp]
-    for item in items & suited_kinds(task, preset):
+    shape = catalogue.task_types[task].shape
+    rooms = catalogue.rooms_by_domain[domain]
+    lamps = {kind for room in rooms.values() for kind in room.items if catalogue.items[kind].lamp}
+    for item in subjects_in(catalogue, domain, task):
         if shape in ("anywhere", "held"):
-            yield Part(task, item)
+            yield Chore(task, item)
         elif shape == "lit":
-            yield from (Part(task, item, lamp) for lamp in lamps)
+            yield from (Chore(task, item, lamp) for lamp in lamps)
         else:
             for name, room in rooms.items():
-                places = room.furniture.keys() & content.items[item].fits
-                yield from (Part(task, item, place, name if shape == "in_room" else "") for place in places)
+                for place in room.furniture.keys() & catalogue.items[item].fits:
+                    yield Chore(task, item, place, name if shape == "in_room" else "")

@@ -1,145 +1,127 @@
-"""Draws a home's rooms, doors and furniture, and then the items that lie about in it."""
+"""Draws a home's layout: its rooms, doors and furniture."""
 
 from collections import Counter
-from collections.abc import Mapping
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
-from ...core.rng import pick, pick_weighted, seeded_rng, shuffled
-from ...envs.household.scenario import Door, Item, Receptacle, layout_id, word_of
+from ...core.rng import pick, pick_weighted, seeded_rng
+from ...envs.household.scenario import Door, Receptacle, layout_id, word_of
 from ..splits import is_unseen
-from .catalogue import Catalogue, Counts, catalogue, held_out
+from .catalogue import HOME, Catalogue, Counts
 
-_MAX_DOORS = 3
-_CLOSED_DOORS = 0.6
 MAX_FURNITURE = 56
 """In a room, which is as many as the tensor view has rows for."""
+_MAX_DOORS_A_ROOM = 3
+_SHARE_OF_DOORS_CLOSED = 0.6
+_REPEAT_PENALTY = 4
+"""Each room of a kind that a home has makes another that many times less likely."""
+_MAX_FURNISHINGS = 100
 
 
 class Layout(NamedTuple):
+    """A home without its items."""
+
     id: str
     rooms: tuple[str, ...]
     doors: tuple[Door, ...]
     receptacles: tuple[Receptacle, ...]
     functions: frozenset[str | None]
+    """Those of its appliances."""
 
 
 @lru_cache(maxsize=2048)
-def training_layout(preset: str | None, rooms: tuple[int, int], index: int) -> Layout:
-    random = seeded_rng("layout", index)
-    return draw_layout(random, draw_rooms(random, preset, rooms), preset, unseen=False)
+def training_layout(catalogue: Catalogue, room_counts: tuple[int, int], index: int) -> Layout | None:
+    """Return the `index`th of the layouts that `train` and `validation` draw on, whatever their seed."""
+    rng = seeded_rng("layout", index)
+    rooms = draw_rooms(rng, catalogue, room_counts, HOME)
+    return draw_layout(rng, catalogue, rooms, unseen=False)
 
 
-def draw_rooms(random: Random, preset: str | None, counts: tuple[int, int], aside: bool = False) -> list[str]:
-    """Of the kinds that are trained on, or of those that are set aside."""
-    allowed = {
-        kind: room
-        for kind, room in catalogue(preset).rooms.items()
-        if (kind in held_out(preset).rooms) == aside
-    }
-    chosen = dict.fromkeys(allowed, 0)
-    for _ in range(pick(random, range(counts[0], counts[1] + 1))):
-        # A second bedroom is less likely than a first.
+def draw_rooms(rng: Random, catalogue: Catalogue, room_counts: tuple[int, int], domain: str) -> list[str]:
+    """Return the names of some rooms of a domain. `room_counts` is the fewest and the most."""
+    kinds = catalogue.rooms_by_domain[domain]
+    min_rooms, max_rooms = room_counts
+    chosen = dict.fromkeys(kinds, 0)
+    for _ in range(pick(rng, range(min_rooms, max_rooms + 1))):
         weights = [
-            room.weight * (chosen[kind] < room.most) / 4 ** chosen[kind] for kind, room in allowed.items()
+            room.weight / _REPEAT_PENALTY ** chosen[kind] if chosen[kind] < room.max_count else 0
+            for kind, room in kinds.items()
         ]
-        chosen[pick_weighted(random, list(allowed), weights)] += 1
-    return [f"{kind} {number + 1}" for kind, count in chosen.items() for number in range(count)]
+        chosen[pick_weighted(rng, list(kinds), weights)] += 1
+    return [f"{kind} {number}" for kind, count in chosen.items() for number in range(1, count + 1)]
 
 
-def draw_layout(random: Random, rooms: list[str], preset: str | None, *, unseen: bool) -> Layout:
-    parts = catalogue(preset)
-    while True:
-        doors = _draw_doors(random, rooms, parts)
+def draw_layout(rng: Random, catalogue: Catalogue, rooms: list[str], *, unseen: bool) -> Layout | None:
+    """Join and furnish these rooms, as a layout of the `environment` split if `unseen`, or else of the others.
+
+    Returns None if no draw gives one, as when a user's room can be furnished in only one way.
+    """
+    for _ in range(_MAX_FURNISHINGS):
+        doors = _draw_doors(rng, catalogue, rooms)
         furniture = {
-            room: sorted(_draw_kinds(random, parts.rooms[word_of(room)].furniture)) for room in rooms
+            room: sorted(draw_kinds(rng, catalogue.rooms[word_of(room)].furniture)) for room in rooms
         }
-        if (
-            is_unseen(found := layout_id(furniture, doors)) == unseen
-            and max(map(len, furniture.values())) <= MAX_FURNITURE
-        ):
-            break
-
-    receptacles: list[Receptacle] = []
-    used: dict[str, int] = {}
-    for room, kinds in furniture.items():
-        for kind, count in Counter(kinds).items():
-            first, about = used.get(kind, 0), parts.receptacles[kind]
-            spot: str | None = None
-            used[kind] = first + count
-            for number in range(first + 1, used[kind] + 1)[:: -1 if preset else 1]:
-                name, closed = f"{kind} {number}", random.random() < about.lid
-                # Only closed receptacles share a spot, so that nothing is in reach that was not shown.
-                shared = spot if closed and random.random() < about.crowded else None
-                spot = (shared or name) if closed else None
-                receptacles.append(
-                    _receptacle(name, room, "closed" if closed else "none", about.function, kind, shared)
-                )
-    functions = frozenset(parts.receptacles[kind].function for kind in used)
-    return Layout(found, tuple(rooms), tuple(doors), tuple(receptacles), functions)
+        drawn_id = layout_id(furniture, doors)
+        if is_unseen(drawn_id) == unseen and max(map(len, furniture.values())) <= MAX_FURNITURE:
+            receptacles = _draw_receptacles(rng, catalogue, furniture)
+            functions = frozenset([receptacle.function for receptacle in receptacles])
+            return Layout(drawn_id, tuple(rooms), tuple(doors), tuple(receptacles), functions)
+    return None
 
 
-def _draw_doors(random: Random, rooms: list[str], parts: Catalogue) -> list[Door]:
+def _draw_doors(rng: Random, catalogue: Catalogue, rooms: list[str]) -> list[Door]:
+    """Join each room to an earlier one, so that the doors form a tree."""
     doors: list[Door] = []
+    door_counts = dict.fromkeys(rooms, 0)
     for index, room in enumerate(rooms[1:], 1):
-        free = [other for other in rooms[:index] if sum(other in door.rooms for door in doors) < _MAX_DOORS]
-        fitting = [other for other in free if word_of(other) in parts.rooms[word_of(room)].opens_onto]
-        doors.append(
-            Door(f"door {index}", (pick(random, fitting or free), room), random.random() < _CLOSED_DOORS)
-        )
+        free = [earlier for earlier in rooms[:index] if door_counts[earlier] < _MAX_DOORS_A_ROOM]
+        opens_onto = catalogue.rooms[word_of(room)].opens_onto
+        preferred = [earlier for earlier in free if word_of(earlier) in opens_onto]
+        neighbour = pick(rng, preferred or free)
+        doors.append(Door(f"door {index}", (neighbour, room), rng.random() < _SHARE_OF_DOORS_CLOSED))
+        door_counts[neighbour] += 1
+        door_counts[room] += 1
     return doors
 
 
-def _draw_kinds(random: Random, counts: Counts) -> list[str]:
+def draw_kinds(rng: Random, counts: Counts) -> list[str]:
+    """Return the kinds of furniture or item in one room, each as many times as the room has it."""
     kinds: list[str] = []
-    draw = random.random
+    random = rng.random
     for kind, choices in counts.items():
-        if count := choices[int(draw() * len(choices))]:
+        count = choices[int(random() * len(choices))]  # As `pick` does, without its call in this hot loop.
+        if count:
             kinds += [kind] * count
     return kinds
 
 
-def draw_starts(
-    random: Random, layout: Layout, preset: str | None, stock: Mapping[str, list[str]] | None = None
-) -> dict[str, tuple[str, ...]]:
-    """For each kind of item, the receptacles that hold one. `stock` gives each room's kinds, if known."""
-    parts, draw = catalogue(preset), random.random
-    starts: dict[str, tuple[str, ...]] = {}
-    for room in layout.rooms:
-        standing = [receptacle for receptacle in layout.receptacles if receptacle.room == room]
-        kinds = stock[room] if stock else _draw_kinds(random, parts.rooms[word_of(room)].items)
-        totals = parts.weights(kinds, [receptacle.kind for receptacle in standing]).cumsum(axis=1)
-        darts = np.array([draw() for _ in kinds]) * totals[:, -1]
-        for kind, hit in zip(kinds, (totals <= darts[:, None]).sum(axis=1).tolist(), strict=True):
-            if hit < len(standing):  # Or the room has nowhere for it.
-                starts[kind] = *starts.get(kind, ()), standing[hit].name
-    if len(layout.rooms) > 1:  # Or an item's number would tell its room.
-        return {kind: tuple(shuffled(random, starts[kind])) for kind in sorted(starts)}
-    return starts
+# Homes have many receptacles in common, and one that was checked once need not be checked again.
+_make_receptacle = lru_cache(maxsize=4096)(Receptacle)
 
 
-def items_at(starts: Mapping[str, tuple[str, ...]], preset: str | None) -> dict[str, list[Item]]:
-    """By kind, in the order in which replies list them."""
-    return {kind: _of_kind(preset, kind, starts[kind]) for kind in sorted(starts)}
-
-
-def _of_kind(preset: str | None, kind: str, places: tuple[str, ...]) -> list[Item]:
-    if len(places) == 1:  # As most are.
-        return [make_item(preset, kind, 1, places[0])]
-    items = [make_item(preset, kind, number, place) for number, place in enumerate(places, 1)]
-    return items[::-1] if preset else items
-
-
-# Homes have many parts in common, and a part that was checked once need not be checked again.
-_receptacle = lru_cache(maxsize=4096)(Receptacle)
-
-
-@lru_cache(maxsize=32768)
-def make_item(preset: str | None, kind: str, number: int, place: str) -> Item:
-    parts = catalogue(preset)
-    traits = parts.items[kind].all_traits
-    chilled = not preset and "coolable" in traits and parts.receptacles[word_of(place)].function == "cools"
-    return Item(f"{kind} {number}", (place,), traits, ("cold",) if chilled else ())
+def _draw_receptacles(rng: Random, catalogue: Catalogue, furniture: dict[str, list[str]]) -> list[Receptacle]:
+    """Number each room's furniture, and draw its lids and spots."""
+    receptacles: list[Receptacle] = []
+    last_numbers: dict[str, int] = {}
+    for room, kinds in furniture.items():
+        for kind, count in Counter(kinds).items():
+            about = catalogue.receptacles[kind]
+            first = last_numbers.get(kind, 0) + 1
+            numbers = range(first, first + count)
+            last_numbers[kind] = numbers[-1]
+            if catalogue.preset:  # ALFWorld lists them from the highest number down.
+                numbers = numbers[::-1]
+            # Only closed receptacles share a spot, so that nothing is in reach that was not shown.
+            previous_spot: str | None = None
+            for number in numbers:
+                name = f"{kind} {number}"
+                if rng.random() < about.lid:
+                    lid = "closed"
+                    spot = previous_spot if rng.random() < about.crowded else None
+                    previous_spot = spot or name
+                else:
+                    lid = "none"
+                    spot = previous_spot = None
+                receptacles.append(_make_receptacle(name, room, lid, about.function, kind, spot))
+    return receptacles

@@ -1,100 +1,118 @@
 """Small edits of a scenario. None changes the layout's id or the phrasing, which place it in its split."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
 from ...core.rng import pick
 from ...envs.household.scenario import HouseholdScenario, Item, word_of
-from .catalogue import catalogue, task_types
-from .chores import draw_parts, parts_of
-from .draft import Draft
-from .layouts import Layout, make_item
+from .catalogue import Catalogue
+from .chores import chores_of, draw_chores
+from .draft import HomeDraft
+from .items import make_item
+from .layouts import Layout
 
 _MAX_OF_A_KIND = 6
 _MAX_IN_A_PLACE = 30
 """Fewer than the tensor view has rows for."""
+_EDITS = ("move item", "move item", "add item", "remove item", "swing door", "move start", "change goal")
 
 
-def draft_of(scenario: HouseholdScenario, preset: str | None) -> Draft:
-    """A generated scenario as it was before its surprises."""
-    doors = [door for door in scenario.doors if door.name not in scenario.broken]
+def draft_of(scenario: HouseholdScenario, catalogue: Catalogue) -> HomeDraft:
+    """Return a generated scenario as it was before its surprises."""
+    working_doors = [door for door in scenario.doors if door.name not in scenario.broken]
     layout = Layout(
-        scenario.layout_id,
-        scenario.rooms,
-        tuple(replace(door, name=f"door {number}") for number, door in enumerate(doors, 1)),
-        scenario.receptacles,
-        frozenset(one.function for one in scenario.receptacles),
+        id=scenario.layout_id,
+        rooms=scenario.rooms,
+        doors=tuple(replace(door, name=f"door {number}") for number, door in enumerate(working_doors, 1)),
+        receptacles=scenario.receptacles,
+        functions=frozenset(receptacle.function for receptacle in scenario.receptacles),
     )
     items: dict[str, list[Item]] = {}
     for item in scenario.items:
         items.setdefault(item.kind, []).append(item)
-    task, phrasing, start = (
-        scenario.tags["task"],
-        scenario.tags["phrasing"],
-        scenario.start or scenario.rooms[0],
+    return HomeDraft(
+        catalogue=catalogue,
+        layout=layout,
+        items=items,
+        start=scenario.start or scenario.rooms[0],
+        task=scenario.tags["task"],
+        chores=chores_of(catalogue, scenario.goal),
+        phrasing=scenario.tags["phrasing"],
     )
-    return Draft(preset, layout, items, start, task, parts_of(scenario.goal), phrasing)
 
 
-def edit(random: Random, draft: Draft, tasks: Collection[str]) -> Draft | None:
-    """One edit, which may have changed nothing or spoilt the goal. The goal may become one of these tasks."""
-    change = pick(random, [_move_item, _move_item, _add_item, _remove_item, _swing_door, _move_start, None])
-    return change(random, draft) if change else _change_goal(random, draft, tasks)
+def edit(rng: Random, draft: HomeDraft, tasks: Collection[str]) -> HomeDraft | None:
+    """Return the draft after one random edit, or None if that edit cannot be made.
+
+    The edit may have changed nothing, or spoilt the goal. The goal may become one of these task types.
+    """
+    match pick(rng, _EDITS):
+        case "move item":
+            return _change_items(rng, draft, removed=1, added=1)
+        case "add item":
+            return _change_items(rng, draft, removed=0, added=1)
+        case "remove item":
+            return _change_items(rng, draft, removed=1, added=0)
+        case "swing door":
+            return _swing_door(rng, draft)
+        case "move start":
+            return draft._replace(start=pick(rng, draft.layout.rooms))
+        case _:
+            return _change_goal(rng, draft, tasks)
 
 
-def _move_item(random: Random, draft: Draft) -> Draft | None:
-    return _restock(random, draft, removed=1, added=1)
-
-
-def _add_item(random: Random, draft: Draft) -> Draft | None:
-    return _restock(random, draft, removed=0, added=1)
-
-
-def _remove_item(random: Random, draft: Draft) -> Draft | None:
-    return _restock(random, draft, removed=1, added=0)
-
-
-def _restock(random: Random, draft: Draft, removed: int, added: int) -> Draft | None:
-    """Change where the items of one of the goal's kinds start."""
-    kind = pick(random, draft.goal).kind
+def _change_items(rng: Random, draft: HomeDraft, removed: int, added: int) -> HomeDraft | None:
+    """Remove an item of one of the goal's kinds, add one, or both."""
+    kind = pick(rng, draft.goal).kind
     places = [item.places[0] for item in draft.items[kind]]
-    index, usual = pick(random, range(len(places))), catalogue(draft.preset).items[kind].places
-    filled = [item.places[0] for items in draft.items.values() for item in items]
-    free = [
-        one.name
-        for one in draft.layout.receptacles
-        if usual.get(word_of(one.name)) and filled.count(one.name) < _MAX_IN_A_PLACE
-    ]
-    if not free or not 0 < len(places) + added - removed <= max(_MAX_OF_A_KIND, len(places)):
+    index = pick(rng, range(len(places)))
+    free_places = _places_with_room_for(draft, kind)
+    new_count = len(places) + added - removed
+    if not free_places or not 0 < new_count <= max(_MAX_OF_A_KIND, len(places)):
         return None
-    places[index : index + removed] = [pick(random, free)] * added
-    numbers = range(1, len(places) + 1)[:: -1 if draft.preset else 1]
-    items = [make_item(draft.preset, kind, n, place) for n, place in zip(numbers, places, strict=True)]
+    new_place = pick(rng, free_places)
+    if removed:
+        del places[index]
+    if added:
+        places.insert(index, new_place)
+    numbers = list(range(1, len(places) + 1))
+    if draft.catalogue.preset:  # ALFWorld lists them from the highest number down.
+        numbers.reverse()
+    items = [make_item(draft.catalogue, kind, *start) for start in zip(numbers, places, strict=True)]
     return draft._replace(items={**draft.items, kind: items})
 
 
-def _swing_door(random: Random, draft: Draft) -> Draft | None:
-    if not (doors := draft.layout.doors):
+def _places_with_room_for(draft: HomeDraft, kind: str) -> list[str]:
+    """The receptacles in which an item of this kind may start, and that are not full."""
+    start_weights = draft.catalogue.items[kind].places
+    item_counts = Counter(item.places[0] for of_kind in draft.items.values() for item in of_kind)
+    usual = [place.name for place in draft.layout.receptacles if start_weights.get(word_of(place.name))]
+    return [name for name in usual if item_counts[name] < _MAX_IN_A_PLACE]
+
+
+def _swing_door(rng: Random, draft: HomeDraft) -> HomeDraft | None:
+    """Open a closed door, or close an open one."""
+    if not draft.layout.doors:
         return None
-    chosen = pick(random, doors)
-    doors = tuple(replace(door, closed=not door.closed) if door is chosen else door for door in doors)
-    return draft._replace(layout=draft.layout._replace(doors=doors))
+    doors = list(draft.layout.doors)
+    index = pick(rng, range(len(doors)))
+    doors[index] = replace(doors[index], closed=not doors[index].closed)
+    return draft._replace(layout=draft.layout._replace(doors=tuple(doors)))
 
 
-def _move_start(random: Random, draft: Draft) -> Draft:
-    return draft._replace(start=pick(random, draft.layout.rooms))
-
-
-def _change_goal(random: Random, draft: Draft, tasks: Collection[str]) -> Draft | None:
-    """Add a chore, drop the last, or draw the last anew."""
-    count = len(draft.parts) + pick(random, (-1, 0, 1))
-    kept = draft.parts[: count - (count == len(draft.parts))]
-    if count == 1:
-        task = draft.parts[0].task
+def _change_goal(rng: Random, draft: HomeDraft, tasks: Collection[str]) -> HomeDraft | None:
+    """Drop the last chore, draw it anew, or add one."""
+    task_types = draft.catalogue.task_types
+    change = pick(rng, (-1, 0, 1))
+    kept = draft.chores if change == 1 else draft.chores[:-1]
+    chore_count = len(draft.chores) + change
+    if chore_count == 1:
+        task = draft.chores[0].task
     else:
-        task = next((name for name in tasks if task_types()[name].parts == count), "")
-    if task not in tasks or any(task_types()[part.task].shape == "lit" for part in kept):
+        task = next((name for name in tasks if task_types[name].chores == chore_count), "")
+    if task not in tasks or any(task_types[chore.task].ends_in_hand for chore in kept):
         return None
-    parts = draw_parts(random, task, draft.layout, draft.items, draft.preset, kept)
-    return draft._replace(task=task, parts=parts) if parts else None
+    chores = draw_chores(rng, draft.catalogue, task, draft.layout, draft.items, kept)
+    return draft._replace(task=task, chores=chores) if chores else None

@@ -1,105 +1,128 @@
 """Writes down commands that win a generated scenario. They are short, though not always the shortest."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ...envs.household.scenario import Condition, Item, Receptacle, word_of
-from ...envs.household.wording import load_wording
-from .catalogue import catalogue
-from .chores import FUNCTION_FOR
-from .draft import Draft
+from ...envs.household.treatments import ON, SLICED
+from ...envs.household.wording import TREAT, load_wording
+from .draft import HomeDraft
 
-_VERB_FOR = {"hot": "heat", "cold": "cool", "clean": "clean"}
+_STEPS_THROUGH_OPEN_DOOR = 1
+_STEPS_THROUGH_CLOSED_DOOR = 3
+
+
+class Witness(NamedTuple):
+    """A way to win."""
+
+    commands: list[str]
+    handled: list[str]
+    """The receptacles and doors at which it opens, takes, puts or treats something, in order."""
 
 
 class _NoWay(Exception):
-    pass
+    """Something that a chore needs is missing or broken."""
 
 
-def witness(draft: Draft) -> list[str] | None:
-    """None if something that the chores need is missing or broken."""
+def find_witness(draft: HomeDraft) -> Witness | None:
+    """Return a way to win, or None if something that the chores need is missing or broken."""
     walker = _Walker(draft)
     try:
         for condition in draft.goal:
             walker.meet(condition)
     except _NoWay:
         return None
-    return walker.commands
+    return Witness(walker.commands, list(walker.handled))
 
 
 class _Walker:
-    """Does the chores with everything in view, and keeps the commands."""
+    """Does the chores greedily, with nothing hidden, and keeps the commands."""
 
-    def __init__(self, draft: Draft) -> None:
-        self.commands = ["ask"] * bool(draft.unsaid)
-        self._layout, self._items, self._broken = draft.layout, draft.items, draft.broken
-        self._accepts, self._wording = catalogue(draft.preset).accepts, load_wording(draft.preset or "afield")
-        self._sticking, self._overlooked = set(draft.sticky), draft.overlooked
-        self._room, self._spot = draft.start, ""
+    def __init__(self, draft: HomeDraft) -> None:
+        self.commands = ["ask"] if draft.omission else []
+        self.handled: dict[str, None] = {}
+        self._draft = draft
+        self._layout = draft.layout
+        self._patterns = load_wording(draft.catalogue.preset or "afield").commands
         self._receptacles = {receptacle.name: receptacle for receptacle in draft.layout.receptacles}
         self._jammed = {name for name in draft.broken if not self._receptacles[name].function}
+        # What changes as it goes.
+        self._room = draft.start
+        self._spot = ""
+        self._sticking = set(draft.sticky)
         self._opened = {door.name for door in draft.layout.doors if not door.closed}
         self._examined: set[str] = set()
         self._moved: dict[str, Receptacle] = {}
 
-    def meet(self, part: Condition) -> None:
-        items = self._handiest(self._items[part.kind], part.count)
+    def meet(self, condition: Condition) -> None:
+        """Add the commands that make a condition hold. Raises `_NoWay` if there are none."""
         target = None
-        for item in items:
-            if "sliced" in part.states:
+        for item in self._nearest_items(self._draft.items[condition.kind], condition.count):
+            if SLICED in condition.states:
                 self._slice(item)
-            if "on" in part.states:
+            if ON in condition.states:
                 self._find(item)
                 self._say("use", item=item.name)
+            if not (condition.place or condition.held):
                 continue
             self._take(item)
-            for state in (
-                state for state in part.states if state in FUNCTION_FOR and state not in item.states
-            ):
-                appliance = self._nearest(
-                    r
-                    for r in self._layout.receptacles
-                    if r.function == FUNCTION_FOR[state] and r.name not in self._broken
-                )
-                self._go(appliance)
-                self._try(_VERB_FOR[state], appliance.name, item.name)
-            if part.place:
-                target = target or self._nearest(
-                    r
-                    for r in self._layout.receptacles
-                    if r.kind == part.place and part.room in (None, word_of(r.room))
-                )
+            if condition.states:
+                self._treat(item, condition.states)
+            if condition.place:
+                target = target or self._nearest(self._targets(condition))
                 self._put(item, target)
 
+    def _targets(self, condition: Condition) -> list[Receptacle]:
+        of_kind = [place for place in self._layout.receptacles if place.kind == condition.place]
+        return [place for place in of_kind if condition.room in (None, word_of(place.room))]
+
+    def _treat(self, item: Item, wanted_states: tuple[str, ...]) -> None:
+        states = set(item.states)
+        for treatment in self._draft.catalogue.treatment_table.in_working_order(wanted_states):
+            if treatment.state in states:
+                continue
+            function = treatment.function
+            appliances = [place for place in self._layout.receptacles if place.function == function]
+            appliance = self._nearest(place for place in appliances if place.name not in self._draft.broken)
+            self._go(appliance)
+            self._try(TREAT, appliance.name, item.name, treatment.verb)
+            states.difference_update(treatment.removes)
+
     def _slice(self, item: Item) -> None:
-        blades = [blade for of_kind in self._items.values() for blade in of_kind if "sharp" in blade.traits]
-        (blade,) = self._handiest(blades, 1)
+        """Fetch a blade, slice the item, and put the blade down."""
+        all_items = [other for of_kind in self._draft.items.values() for other in of_kind]
+        (blade,) = self._nearest_items([other for other in all_items if "sharp" in other.traits], 1)
         self._take(blade)
         self._find(item)
         self._say("slice", item=item.name, blade=blade.name)
-        kind = blade.kind
-        rests = (r for r in self._layout.receptacles if kind in self._accepts.get(r.kind, [kind]))
-        self._put(blade, self._nearest(rests))
+        accepts = self._draft.catalogue.accepts
+        resting_places = [
+            place
+            for place in self._layout.receptacles
+            if place.kind not in accepts or blade.kind in accepts[place.kind]
+        ]
+        self._put(blade, self._nearest(resting_places))
 
     def _take(self, item: Item) -> None:
-        self._try("take", self._find(item), item.name)
+        place = self._find(item)
+        self._try("take", place.name, item.name)
 
-    def _find(self, item: Item) -> str:
-        self._reach(place := self._place_of(item))
-        if (
-            item.name in self._overlooked
-            and item.name not in self._moved
-            and place.name not in self._examined
-        ):
+    def _find(self, item: Item) -> Receptacle:
+        """Bring an item into view, and return where it is."""
+        place = self._place_of(item)
+        self._reach_into(place)
+        is_overlooked = item.name in self._draft.overlooked and item.name not in self._moved
+        if is_overlooked and place.name not in self._examined:
             self._examined.add(place.name)
             self._say("inspect", place=place.name)
-        return place.name
+        return place
 
     def _put(self, item: Item, place: Receptacle) -> None:
-        self._reach(place)
+        self._reach_into(place)
         self._try("put", place.name, item.name)
         self._moved[item.name] = place
 
-    def _reach(self, place: Receptacle) -> None:
+    def _reach_into(self, place: Receptacle) -> None:
         self._go(place)
         if place.lid == "closed":
             self._open(place.name)
@@ -110,51 +133,61 @@ class _Walker:
             self._try("open", name)
 
     def _go(self, place: Receptacle) -> None:
-        for door, room in self._route(place.room):
+        for door, room in self._route_to(place.room):
             if door not in self._opened:
                 self._say("go", place=door)
                 self._open(door)
             self._say("enter", beyond=room)
-            self._room, self._spot = room, ""
-        if self._spot != (place.spot or place.name):
-            self._spot = place.spot or place.name
+            self._room = room
+            self._spot = ""
+        spot = place.spot or place.name
+        if self._spot != spot:
+            self._spot = spot
             self._say("go", place=place.name)
 
-    def _route(self, goal: str) -> list[tuple[str, str]]:
+    def _route_to(self, room: str) -> list[tuple[str, str]]:
         """The doors to pass, each with the room behind it."""
         routes: dict[str, list[tuple[str, str]]] = {self._room: []}
-        while goal not in routes:  # The doors form a tree, so the first route found is the only one.
+        while room not in routes:  # The doors form a tree, so the first route found is the only one.
             for door in self._layout.doors:
                 for here, there in (door.rooms, door.rooms[::-1]):
                     if here in routes and there not in routes:
                         routes[there] = [*routes[here], (door.name, there)]
-        return routes[goal]
+        return routes[room]
 
-    def _effort(self, place: Receptacle) -> int:
-        travel = sum(1 if door in self._opened else 3 for door, _ in self._route(place.room))
-        return (
-            travel
-            + (self._spot != (place.spot or place.name))
-            + (place.lid == "closed" and place.name not in self._opened)
-        )
+    def _steps_to(self, place: Receptacle) -> int:
+        steps = 0
+        for door, _ in self._route_to(place.room):
+            steps += _STEPS_THROUGH_OPEN_DOOR if door in self._opened else _STEPS_THROUGH_CLOSED_DOOR
+        if self._spot != (place.spot or place.name):
+            steps += 1
+        if place.lid == "closed" and place.name not in self._opened:
+            steps += 1
+        return steps
 
     def _nearest(self, places: Iterable[Receptacle]) -> Receptacle:
-        if not (usable := [place for place in places if place.name not in self._jammed]):
+        usable = [place for place in places if place.name not in self._jammed]
+        if not usable:
             raise _NoWay
-        return min(usable, key=self._effort)
+        return min(usable, key=self._steps_to)
 
-    def _handiest(self, items: Iterable[Item], count: int) -> list[Item]:
-        if len(usable := [item for item in items if self._place_of(item).name not in self._jammed]) < count:
+    def _nearest_items(self, items: Iterable[Item], count: int) -> list[Item]:
+        usable = [item for item in items if self._place_of(item).name not in self._jammed]
+        if len(usable) < count:
             raise _NoWay
-        return sorted(usable, key=lambda item: self._effort(self._place_of(item)))[:count]
+        usable.sort(key=lambda item: self._steps_to(self._place_of(item)))
+        return usable[:count]
 
     def _place_of(self, item: Item) -> Receptacle:
         return self._moved.get(item.name) or self._receptacles[item.places[0]]
 
-    def _try(self, verb: str, place: str, item: str = "") -> None:
-        for _ in range(1 + (place in self._sticking)):
-            self._say(verb, place=place, item=item)
-        self._sticking.discard(place)
+    def _try(self, key: str, place: str, item: str = "", verb: str = "") -> None:
+        """Say a command that fails the first time at a sticky place."""
+        self.handled[place] = None
+        self._say(key, place=place, item=item, verb=verb)
+        if place in self._sticking:
+            self._sticking.remove(place)
+            self.commands.append(self.commands[-1])
 
-    def _say(self, verb: str, **fields: str) -> None:
-        self.commands.append(self._wording.commands[verb].format_map(fields))
+    def _say(self, key: str, **fields: str) -> None:
+        self.commands.append(self._patterns[key].format_map(fields))

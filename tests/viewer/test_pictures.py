@@ -12,7 +12,7 @@ from PIL import Image
 import afield
 from afield.core.registry import lookup
 from afield.envs.canvas import AGENT
-from afield.envs.household.floorplan import arrange
+from afield.envs.household.room_grid import arrange
 from support import FLAT_PLAN, flat, missing, refused, started
 
 

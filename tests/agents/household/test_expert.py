@@ -5,7 +5,7 @@ import pytest
 import afield
 from afield.agents.baselines import expert_advice
 from afield.envs.episode import Episode
-from afield.envs.household.symbols import true_problem
+from afield.envs.household.pddl import true_problem
 from afield.scenarios.splits import SPLITS
 from support import FLAT_PLAN, FOOD, data, flat, started
 

@@ -4,9 +4,9 @@ import gymnasium as gym
 import pytest
 
 import afield
-from afield.agents.household.knowledge import stem
+from afield.agents.household.instruction_parser import readings
+from afield.agents.household.lexicon import stem
 from afield.agents.household.planner import HouseholdPlanner
-from afield.agents.household.reading import readings
 from afield.envs.household.scenario import Condition
 from support import FLAT_PLAN, HOUSEHOLD, data, flat
 

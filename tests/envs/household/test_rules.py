@@ -7,7 +7,7 @@ import pytest
 
 import afield
 from afield.envs.episode import Episode
-from afield.envs.household.symbols import command_for, true_problem
+from afield.envs.household.pddl import command_for, true_problem
 from afield.envs.household.wording import load_wording
 from afield.planners.parser import read_task
 from afield.planners.plan_parser import read_step

@@ -4,7 +4,7 @@ import pytest
 
 import afield
 from afield.envs.household.packing import known_kinds
-from afield.scenarios.household.catalogue import catalogue
+from afield.scenarios.household.catalogue import built_in_catalogue
 from support import HOUSEHOLD, data, flat, refused, started
 
 
@@ -96,5 +96,5 @@ def test_alfworlds_games_have_the_same_spaces_as_generated_ones():
 
 @pytest.mark.parametrize("preset", [None, "alfworld"])
 def test_every_kind_in_a_catalogue_has_a_number_of_its_own(preset):
-    parts = catalogue(preset)
+    parts = built_in_catalogue(preset)
     assert {*parts.rooms, *parts.receptacles, *parts.items} <= known_kinds().keys()

@@ -10,7 +10,7 @@ import pytest
 
 import afield
 from afield.envs.household.scenario import word_of
-from afield.scenarios.household.catalogue import catalogue, held_out
+from afield.scenarios.household.catalogue import built_in_catalogue
 from support import HOUSEHOLD, ROOT, data, refused
 
 SPLITS, PRESETS = ["train", "validation", "environment"], [None, "alfworld"]
@@ -44,7 +44,10 @@ def test_splits_are_disjoint_by_content(preset, layouts):
 
 
 def test_homes_are_varied_and_nothing_held_out_is_in_them():
-    homes, aside = [scenario for split in SPLITS for scenario in sample(split)], held_out(None)
+    homes, aside = (
+        [scenario for split in SPLITS for scenario in sample(split)],
+        built_in_catalogue(None).held_out,
+    )
     rooms = {word_of(room) for home in homes for room in home.rooms}
     receptacles = {one.kind for home in homes for one in home.receptacles}
     items = {item.kind for home in homes for item in home.items}
@@ -55,7 +58,7 @@ def test_homes_are_varied_and_nothing_held_out_is_in_them():
 
     assert not aside.tasks & {home.tags["task"] for home in homes}
     assert not any(part.count > 2 or len(part.states) > 1 for home in homes for part in home.goal)
-    for room in map(catalogue(None).rooms.get, aside.rooms):
+    for room in map(built_in_catalogue(None).rooms.get, aside.rooms):
         assert not {*room.furniture, *room.items} & (receptacles | items)
     for home in homes:
         assert home.goal[0].kind not in aside.pairs.get(home.tags["task"], ())
@@ -65,8 +68,8 @@ def test_no_built_in_agent_knows_a_held_out_kind():
     known = "".join(
         path.read_text() for path in (ROOT / "agents").rglob("*.*") if path.suffix in (".toml", ".json")
     )
-    for kind in held_out(None).rooms:
-        room = catalogue(None).rooms[kind]
+    for kind in built_in_catalogue(None).held_out.rooms:
+        room = built_in_catalogue(None).rooms[kind]
         assert not {kind, *room.furniture, *room.items} & set(re.findall(r"\w+", known))
 
 

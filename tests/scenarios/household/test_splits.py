@@ -10,8 +10,8 @@ import pytest
 
 import afield
 from afield.envs.household.scenario import word_of
-from afield.scenarios.household.catalogue import held_out, held_out_phrasings
-from afield.scenarios.household.chores import parts_of
+from afield.scenarios.household.catalogue import built_in_catalogue
+from afield.scenarios.household.chores import chores_of
 from afield.scenarios.household.generator import HomeGenerator
 from afield.scenarios.splits import LEVELS, SPLITS
 from afield.scenarios.surprises import SURPRISES
@@ -28,9 +28,9 @@ def sample(split, surprises=False):
 
 def held_out_in(home):
     """The levels at which a scenario has something that is set aside, going by its content."""
-    aside, parts = held_out(None), parts_of(home.goal)
+    aside, parts = built_in_catalogue(None).held_out, chores_of(built_in_catalogue(None), home.goal)
     found = {
-        "instruction": home.tags["phrasing"] in held_out_phrasings().patterns,
+        "instruction": home.tags["phrasing"] in built_in_catalogue(None).held_out_phrasings.patterns,
         "task": len(parts) > 3
         or any(p.task in aside.tasks or p.item in aside.pairs.get(p.task, ()) for p in parts),
         "environment": int(home.layout_id, 16) % 2,
@@ -81,7 +81,7 @@ def test_no_split_is_simply_harder(split):
 
 
 def test_a_held_out_phrasing_names_all_of_its_goal_and_is_in_no_agents_file():
-    synonyms = held_out_phrasings().synonyms
+    synonyms = built_in_catalogue(None).held_out_phrasings.synonyms
     assert len({home.tags["phrasing"] for home in sample("instruction")}) == 5
     for home in sample("instruction"):
         for kind in {kind for part in home.goal for kind in (part.kind, part.place, part.room) if kind}:

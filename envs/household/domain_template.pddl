@@ -13,15 +13,15 @@
     ; Things, as they are now.
     (closed ?p - place)
     (inside ?i - item ?p - receptacle)
-    (is-hot ?i - item) (is-cold ?i - item) (is-clean ?i - item) (is-sliced ?i - item) (is-on ?i - item)
+    $state_predicates
     ; What never changes.
     (room-kind ?r - room ?k - kind) (place-kind ?p - receptacle ?k - kind) (item-kind ?i - item ?k - kind)
     (part-of ?p - place ?r - room)
     (together ?p ?q - place)  ; Reached from one spot. Every place is together with itself.
     (openable ?p - place)
     (fits ?i - item ?p - receptacle)
-    (heats ?p - receptacle) (cools ?p - receptacle) (cleans ?p - receptacle)
-    (portable ?i - item) (heatable ?i - item) (coolable ?i - item) (cleanable ?i - item)
+    $function_predicates
+    (portable ?i - item) $trait_predicates
     (sliceable ?i - item) (switchable ?i - item) (sharp ?i - item)
     (has-user)  ; Someone answers questions.
     ; ALFWorld's games use and slice what is shut away, and slice by where an item lies.
@@ -61,20 +61,7 @@
     :effect (and (inside ?i ?p) (empty-handed) (not (holding ?i))
                  (forall (?q - place) (when (and (reach-through) (together ?p ?q)) (lies-by ?i ?q)))))
 
-  (:action heat
-    :parameters (?i - item ?p - receptacle)
-    :precondition (and (holding ?i) (near ?p) (heats ?p) (heatable ?i))
-    :effect (and (is-hot ?i) (not (is-cold ?i))))
-
-  (:action cool
-    :parameters (?i - item ?p - receptacle)
-    :precondition (and (holding ?i) (near ?p) (cools ?p) (coolable ?i))
-    :effect (and (is-cold ?i) (not (is-hot ?i))))
-
-  (:action clean
-    :parameters (?i - item ?p - receptacle)
-    :precondition (and (holding ?i) (near ?p) (cleans ?p) (cleanable ?i))
-    :effect (is-clean ?i))
+$treatment_actions
 
   (:action use
     :parameters (?i - item)

@@ -1,0 +1,73 @@
+"""What the text view and the facts view share: the admissible commands, and why another is refused."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from . import rules
+from .arrays import AGENT_HELD, NOTHING, Homes, Move, Verb
+from .packing import places_of
+from .parser import UnclearCommand, parser_for
+from .rules import Refusal
+from .scenario import HouseholdScenario
+from .sight import Sight, sight_of
+from .wording import TREAT, VERB_KEYS, load_wording
+
+REFUSED: Move = Verb.UNKNOWN.value, NOTHING, NOTHING
+"""A move that the rules refuse. It spends the step of a command that means nothing."""
+
+
+class HouseholdDialogue(ABC):
+    """One scenario in words, for a batch of one. It keeps no state of an episode."""
+
+    def __init__(self, scenario: HouseholdScenario) -> None:
+        self.scenario = scenario
+        self.places = places_of(scenario)
+        self.wording = load_wording(scenario.wording)
+        self.table = scenario.treatment_table
+        placement_count = sum([len(item.places) for item in scenario.items])
+        self._max_moves = rules.max_legal_moves(len(self.places), len(scenario.items), placement_count)
+        self._spellings: dict[int, str] = {}
+
+    @abstractmethod
+    def spell(self, verb: int, place: int, item: int) -> str:
+        """Return this view's command for a move."""
+
+    def verb_name(self, verb: int) -> str:
+        """Return the word for a verb's number, such as "open" or "heat"."""
+        if VERB_KEYS[verb] == TREAT:
+            return self.table.treatments[verb - Verb.TREAT].verb
+        return VERB_KEYS[verb]
+
+    def commands(self, arrays: Homes) -> dict[str, int]:
+        """Return the commands that would not be refused, each with its move's code."""
+        codes = np.empty(self._max_moves, np.int64)
+        count = rules.list_legal_moves(arrays, codes)
+        known_spelling = self._spellings.get
+        return {known_spelling(code) or self._spell_anew(code): code for code in codes[:count].tolist()}
+
+    def _spell_anew(self, code: int) -> str:
+        spelling = self.spell(*rules.decode_move(code))
+        self._spellings[code] = spelling
+        return spelling
+
+    def sight(self, homes: Homes) -> Sight:
+        """Return what the agent sees."""
+        return sight_of(self.scenario, self.places, homes)
+
+    def interpret(self, command: str, homes: Homes) -> tuple[Move, str]:
+        """Return the legal move that a loosely typed command means and "", or else REFUSED and the reason."""
+        try:
+            verb, place, item, item_phrase = parser_for(self.table).parse(command, self.sight(homes))
+        except UnclearCommand as unclear:
+            verbs = self.table.verbs_in_words()
+            return REFUSED, self.wording.reason(unclear.why, verbs, unclear.place, unclear.item)
+        why = rules.refusal_code(homes, int(verb), place, item)
+        if why:
+            place_name = "" if place == NOTHING else self.places[place].name
+            item_name = item_phrase if item == NOTHING else self.scenario.items[item].name
+            return REFUSED, self.wording.reason(Refusal(why), self.verb_name(verb), place_name, item_name)
+        if verb == Verb.SLICE:
+            blade = homes.agent.item()[AGENT_HELD]
+            return (int(verb), blade, item), ""
+        return (int(verb), place, item), ""
