@@ -157,7 +157,8 @@ def _slot_names(phrasing: str) -> set[str]:
 
 def _check_slots(kind: SiteKind, keys: Keys, task: Task) -> None:
     """The instruction must give all that the task needs, and nothing that it has no use for."""
-    needed, allowed = [], []
+    needed: list[str] = []
+    allowed: list[str] = []
     for subtask in task.subtasks:
         if subtask.measure:
             allowed += kind.sections[subtask.section].filters
