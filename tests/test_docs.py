@@ -17,6 +17,8 @@ from servers import needs, run, server
 from support import ROOT, data
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+TUTORIAL = "docs/tutorial.md"
+OTHER_PAGES = [page for page in PAGES if page != TUTORIAL]
 AGENT = """
 class MyAgent:
     def reset(self, observation, info, seed): ...
@@ -30,6 +32,7 @@ DATA = {
     "webshop/data": "webshop",
 }
 PACKAGES = {"minigrid": "test", "stable_baselines3": "sb3", "trl": "trl"}
+SAVE = "# Save this as "
 SMALLER = {
     "run": "--episodes 4 --max-steps 12",
     "evaluate": "--episodes 1 --max-steps 3 --workers 1 --judge 0",
@@ -60,8 +63,24 @@ def folder(cli, tmp_path, own_registry):
         (tmp_path / f"{name}.py").write_text(AGENT)
     shutil.copy(ROOT / "examples" / "jugs.py", tmp_path)
     shutil.copy(ROOT / "examples" / "bank.toml", tmp_path)
+    shutil.copy(ROOT / "examples" / "laundry.toml", tmp_path)
     yield tmp_path
     for name in ("my_module", "my_agent", "jugs"):
+        sys.modules.pop(name, None)
+
+
+@pytest.fixture
+def saved_files(page, folder, monkeypatch):
+    """The files that the page tells its reader to save, with a first line such as `# Save this as tidy.py`."""
+    monkeypatch.syspath_prepend(folder)
+    modules = []
+    for _, block in blocks(page):
+        if block.startswith(SAVE):
+            file = folder / block.splitlines()[0].removeprefix(SAVE)
+            file.write_text(block, encoding="utf-8")
+            modules.append(file.stem)
+    yield
+    for name in modules:
         sys.modules.pop(name, None)
 
 
@@ -76,6 +95,12 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
 
 
+def test_the_api_page_lists_every_public_name():
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^::: afield\.(\w+)$", page, re.M)
+    assert sorted(listed) == sorted(afield.__all__)
+
+
 def test_every_public_name_is_there_and_documented():
     docs = "".join((ROOT / page).read_text(encoding="utf-8") for page in PAGES)
     for name in afield.__all__:
@@ -83,9 +108,9 @@ def test_every_public_name_is_there_and_documented():
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(kind == "python" for kind, _ in blocks(page))]
+    "page", [page for page in OTHER_PAGES if any(kind == "python" for kind, _ in blocks(page))]
 )
-def test_python_examples_run(page, folder):
+def test_python_examples_run(page, saved_files):
     names = {}
     for kind, example in blocks(page):
         if kind == "python":
@@ -98,8 +123,8 @@ def lines_that_begin(page, *starts):
     return [shlex.split(line, comments=True) for line in lines]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if lines_that_begin(page, "afield ")])
-def test_commands_run(page, folder, cli):
+@pytest.mark.parametrize("page", [page for page in OTHER_PAGES if lines_that_begin(page, "afield ")])
+def test_commands_run(page, saved_files, cli):
     afield.save_scenarios(afield.generate("household", count=2), "mine.jsonl")
     for _, command, *words in lines_that_begin(page, "afield "):
         provide(line := f" {shlex.join(words)}")
@@ -115,6 +140,24 @@ def test_commands_run(page, folder, cli):
             status, _, messages = cli(f"{command}{line} {SMALLER.get(command, '')}", "quit")
             leaks = command == "audit" and "valid_unseen" in words  # As docs/performance.md reports.
             assert status == leaks, messages
+
+
+@pytest.mark.parametrize("page", [TUTORIAL])
+def test_the_tutorial_prints_what_it_shows(page, saved_files, cli, capsys):
+    """It runs at full size. If its output changes, scripts/draw_tutorial.py remakes the pictures."""
+    names, printed = {}, ""
+    for kind, block in blocks(page):
+        if kind == "python":
+            exec(block, names)
+            printed = capsys.readouterr().out
+        elif kind == "sh":
+            command = block.removeprefix("afield ").strip()
+            if command.startswith("evaluate"):
+                command += " --judge 0"  # The tutorial shows no figure that the expert judges.
+            status, printed, messages = cli(command)
+            assert status == 0, messages
+        else:
+            assert " ".join(block.split()) in " ".join(printed.split())
 
 
 def test_the_servers_requests_are_answered():

@@ -1,7 +1,7 @@
 """The household cut down to what bears on its goal, for the expert to search. No shortest plan is lost.
 
-Left out are closing things, items of other kinds, and any receptacle that another in its room outdoes. One step
-of the search is several moves, such as going to a cabinet, opening it and taking a mug.
+Left out are closing things, items of other kinds, and any receptacle that another in its room outdoes. One
+step of the search is several moves, such as going to a cabinet, opening it and taking a mug.
 
 Places go by their numbers in the arrays, and items by their positions in `Abstraction.items`. A set of places
 or conditions is an integer with a bit for each, which hashes quickly: `bits >> n & 1` tests for the `n`th.

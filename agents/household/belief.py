@@ -131,7 +131,7 @@ class Belief:
         return contents
 
     def overhear(self, reply: str) -> None:
-        """Take in the reply to another agent's command. However that was worded, the reply says what it did."""
+        """Take in the reply to another agent's command. However that was worded, it says what was done."""
         if reply.startswith("You are in ") and "Around you, you see" in reply:
             self._read_room(reply)
             for name, contents in re.findall(rf"You are at ({NAME})\.(.*?)(?= You are at |$)", reply):

@@ -157,7 +157,7 @@ class GuessedProblem:
             self._guessed_facts.append(("inside", item, place.name))
 
     def _add_appliances(self, treatment: Treatment) -> None:
-        """Add the receptacles that may do a treatment: the expected kinds, or failing those, others to try."""
+        """Add the receptacles that may do a treatment: the expected kinds, or else others to try."""
         verb = treatment.verb
         seen_kinds = {place.kind for place in self._belief.places.values()}
         untried = seen_kinds - {word_of(name) for use, name in self._belief.failed if use == verb}

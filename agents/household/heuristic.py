@@ -133,7 +133,7 @@ class Heuristic:
     def _item_steps(
         self, subgoal: Subgoal, index: int, item_state: ItemState, held_at: Point | None, target: int
     ) -> float:
-        """The steps from taking an item, or from `held_at` if it is held, until it is as asked in a target."""
+        """The steps from taking an item, or from `held_at` if held, until it is as asked in a target."""
         abstraction = self._abstraction
         item = abstraction.items[index]
         states, places = item_state

@@ -208,7 +208,7 @@ def _place_names(sight: Sight, numbers: Iterable[int]) -> dict[int, str]:
 
 
 def _matching(phrase: str, names: Mapping[Key, str]) -> dict[Key, str]:
-    """The names that a phrase fits. Spaces do not matter ("coffee table 1"), and the number may be left out."""
+    """The names that a phrase fits. Spaces do not matter ("coffee table 1"), and the number is optional."""
     unspaced = re.sub(r"(?<=\D) ", "", phrase)  # But "cabinet 1 2" is not "cabinet 12".
     return {key: name for key, name in names.items() if unspaced in (name.replace(" ", ""), word_of(name))}
 

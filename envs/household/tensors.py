@@ -207,7 +207,7 @@ def _mask_place_at_hand(home: Homes, place: int, row: int, rows: int, here_mask:
 
 @inlined
 def _observe_contents(home: Homes, place: int, row: int, objects: Array, mask: Array, shown: int) -> int:
-    """Add a place's items to `objects` after the `shown` rows that it has, and return how many it then has."""
+    """Add a place's items to `objects` after its `shown` rows, and return how many rows it then has."""
     for index in range(home.about.placements):
         if home.placements[index].place == place and shown < len(objects):
             item = home.placements[index].item

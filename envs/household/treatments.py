@@ -18,9 +18,9 @@ SLICED, ON = "sliced", "on"
 BASIC_TRAITS = ("portable", "sliceable", "switchable", "sharp", "hollow")
 """The traits that no treatment names, in the order of `arrays.TraitBit`."""
 _COMMAND_WORDS = """
-    a action an and ask check close cut drop enter examine from get go goto grab help i in inspect inv inventory
-    l look move on open pick pickup place put return shut slice some switch take the then to turn under use
-    using walk with"""
+    a action an and ask check close cut drop enter examine from get go goto grab help i in inspect inv
+    inventory l look move on open pick pickup place put return shut slice some switch take the then to turn
+    under use using walk with"""
 _RESERVED_WORDS = frozenset(_COMMAND_WORDS.split())
 _RESERVED_PREDICATES = ("fits", *BASIC_TRAITS)
 

@@ -342,7 +342,7 @@ def _task_type(catalogue: Catalogue, keys: Keys, name: str, entry: ChoreEntry) -
 
 
 def _held_out_items(catalogue: Catalogue, keys: Keys, name: str, entry: ChoreEntry) -> frozenset[str]:
-    """The kinds that a chore is about only in the `task` split: by default the last, and every fourth back."""
+    """The kinds that a chore is about only in the `task` split: by default every fourth from the end."""
     subjects = subjects_in(catalogue, HOME, name)
     if entry.held_out_items is None:
         return frozenset(subjects[::-_HOLD_OUT_ONE_KIND_IN] if len(subjects) > 1 else ())

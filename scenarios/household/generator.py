@@ -138,7 +138,7 @@ class HomeGenerator(Generator[HomeParameters]):
         self.max_steps = _ALFWORLD_STEP_LIMIT if preset else self._highest_step_limit()
 
     def _first_stage_tasks(self) -> dict[str, float]:
-        """The task types that drafts are drawn with. None is held out, since those come in the second stage."""
+        """The task types that drafts are drawn with. Those that are held out come in the second stage."""
         catalogue = self.parameters.catalogue
         held_out = catalogue.held_out.tasks
         named = self.parameters.tasks or ()

@@ -53,7 +53,7 @@ def draw_rooms(rng: Random, catalogue: Catalogue, room_counts: tuple[int, int], 
 
 
 def draw_layout(rng: Random, catalogue: Catalogue, rooms: list[str], *, unseen: bool) -> Layout | None:
-    """Join and furnish these rooms, as a layout of the `environment` split if `unseen`, or else of the others.
+    """Join and furnish these rooms, for the `environment` split if `unseen`, or else for the others.
 
     Returns None if no draw gives one, as when a user's room can be furnished in only one way.
     """

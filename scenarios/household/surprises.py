@@ -92,7 +92,7 @@ def _add_noise(rng: Random, draft: HomeDraft) -> HomeDraft:
 
 
 def _add_decoy(rng: Random, draft: HomeDraft) -> HomeDraft | None:
-    """Put up orders for another chore, where the agent starts and at a receptacle that it may well come to."""
+    """Put up orders for another chore, where the agent starts and at a receptacle that it may come to."""
     named = {kind for chore in draft.chores for kind in (chore.item, chore.place)}
     other_items = {kind: of_kind for kind, of_kind in draft.items.items() if kind not in named}
     for _ in range(len(other_items)):
