@@ -71,7 +71,7 @@ def folder(cli, tmp_path, own_registry):
 
 @pytest.fixture
 def saved_files(page, folder, monkeypatch):
-    """The files that the page tells its reader to save, with a first line such as `# Save this as tidy.py`."""
+    """Write each block of the page whose first line is like `# Save this as tidy.py`."""
     monkeypatch.syspath_prepend(folder)
     modules = []
     for _, block in blocks(page):
