@@ -8,7 +8,7 @@ from support import ROOT
 
 
 def test_the_grpo_examples_groups_start_alike_and_their_advantages_cancel():
-    batches = runpy.run_path(ROOT / "examples" / "grpo.py")["batches"]("household", "learnability", 0)
+    batches = runpy.run_path(str(ROOT / "examples" / "grpo.py"))["batches"]("household", "learnability", 0)
     groups = next(batches) + next(batches) + next(batches)
     assert any(advantage for group in groups for _, advantage in group)
     for group in groups:
@@ -18,7 +18,7 @@ def test_the_grpo_examples_groups_start_alike_and_their_advantages_cancel():
 
 def test_the_grpo_example_runs_as_a_program(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["grpo.py", "--world", "web", "--rounds", "1"])
-    runpy.run_path(ROOT / "examples" / "grpo.py", run_name="__main__")
+    runpy.run_path(str(ROOT / "examples" / "grpo.py"), run_name="__main__")
     assert capsys.readouterr().out.startswith("round 1: ")
 
 
