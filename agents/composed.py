@@ -5,6 +5,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from .agent import Outage, Step, Stop, merge_notes
+from .awaiting import awaited
 from .config import AgentConfig
 from .memory.recall import Recalled, recall_for_episode
 from .memory.store import Memory
@@ -55,7 +56,7 @@ class ComposedAgent:
                 self.reasoner.priors = recalled.priors
         observation, info = self._perceive(observation, info)
         info = info | {"instruction": self._instruction, "recalled": recalled_lines}
-        self.reasoner.reset(observation, info, seed)
+        awaited(self.reasoner.reset(observation, info, seed))
 
     def act(self, observation: Any, info: dict[str, Any]) -> Step:
         """Ask the reasoner about the filtered observation, and again about all of it if it asks for that."""
@@ -85,7 +86,7 @@ class ComposedAgent:
         """
         notes: dict[str, Any] = {}
         if hasattr(self.reasoner, "finish"):
-            returned = self.reasoner.finish(*self._perceive(observation, info))
+            returned = awaited(self.reasoner.finish(*self._perceive(observation, info)))
             if isinstance(returned, dict):
                 notes.update(returned)
         if self._config.memory:
@@ -118,7 +119,7 @@ class ComposedAgent:
 
     def _ask_reasoner(self, observation: Any, info: dict[str, Any]) -> Step:
         """Return the reasoner's choice as a new `Step`, so that the reasoner's own is never changed."""
-        choice = self.reasoner.act(observation, info)
+        choice = awaited(self.reasoner.act(observation, info))
         if isinstance(choice, Step):
             return Step(choice.action, **choice.notes)
         return Step(choice)

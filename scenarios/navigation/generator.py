@@ -62,7 +62,7 @@ class GridGenerator(Generator[GridParameters]):
 
     parameters_type = GridParameters
     ontology: ClassVar = {domain: tasks_in(domain) for domain in get_args(Domain)}
-    ladder: ClassVar = (
+    ladder = (
         {"domains": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"},
         {
             "domains": ("rooms", "maze"),
