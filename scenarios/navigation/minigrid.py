@@ -123,7 +123,10 @@ def _state_of(obj: Any) -> Any:
 
 
 def _mission_of(level: Any, rules: str, objects: _ObjectIndex) -> list[list[Clause]]:
+    """Return a level's stages, given the name of its rules."""
+
     def exactly(obj: Any) -> Description:
+        """Describe this one object, and no other that looks like it."""
         return Description(obj.type, obj.color, things=(objects.index_of(obj),))
 
     if rules == BABYAI_RULES:
@@ -156,6 +159,7 @@ def _clause_of(instruction: Any, objects: _ObjectIndex, strict: bool) -> Clause:
         )
 
     def converted(description: Any) -> Description:
+        """Convert one of BabyAI's descriptions, with the very objects that it matched."""
         meant = description.obj_set
         if verb == "pick":  # "A grey object" matches the walls too.
             meant = [obj for obj in meant if obj.can_pickup()]
