@@ -1,4 +1,4 @@
-"""Hashes all that an agent is made of, so that a run can tell whether it goes on with the same agent.
+"""Hashes all that an agent is made of, so that a run can tell whether it resumes with the same agent.
 
 It follows the user's own code to the functions, classes and constants that it uses, and any object to
 the state that pickle would save. A library's functions and classes are known by their names.

@@ -19,7 +19,7 @@ def curriculum(
     strategy: Annotated[
         str, typer.Option(help="failures, uniform, ladder, plr, accel or learnability.")
     ] = "failures",
-    rounds: Annotated[int, typer.Option(min=1, help="Ask for more to go on from a finished run.")] = 5,
+    rounds: Annotated[int, typer.Option(min=1, help="Ask for more to extend a finished run.")] = 5,
     episodes: Annotated[int, typer.Option(min=1, help="Scenarios in each round.")] = 50,
     repeats: Annotated[int, typer.Option(min=1, help="Episodes of each scenario, with other seeds.")] = 1,
     seed: options.Seed = 0,

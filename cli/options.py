@@ -64,6 +64,6 @@ Threads = Annotated[
 ]
 SameAgent = Annotated[
     bool,
-    typer.Option("--same-agent", help="Go on with a stopped run, though the agent may seem to have changed."),
+    typer.Option("--same-agent", help="Resume a stopped run, though the agent may seem to have changed."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]

@@ -102,7 +102,10 @@ def lookup(name: str) -> Registration:
         return WORLDS[key]
     if key in installed_worlds():
         return _load_installed(key)
-    raise InputError(f"unknown world {name!r}{did_you_mean(str(name), {*WORLDS, *installed_worlds()})}")
+    hint = did_you_mean(str(name), {*WORLDS, *installed_worlds()})
+    if not hint.endswith("?"):  # It is no slip of the pen.
+        hint += ". For a world of your own, import the file that registers it, or give it with --load"
+    raise InputError(f"unknown world {name!r}{hint}")
 
 
 def is_world(name: str) -> bool:

@@ -1,6 +1,6 @@
 """The loop of `afield curriculum`: sample scenarios, play them, and tell the curriculum the outcomes.
 
-With a folder, the loop can go on after a kill. Only the folder's configuration and episodes are read again,
+With a folder, the loop can resume after a kill. Only the folder's configuration and episodes are read again,
 and every other file is made from those.
 """
 
@@ -49,7 +49,7 @@ def run_curriculum(
 ) -> Generator[Round, None, None]:
     """Play a curriculum's rounds, and yield each as it ends.
 
-    A round samples `episodes` scenarios and plays each `repeats` times. A run goes on after a stop by the
+    A round samples `episodes` scenarios and plays each `repeats` times. A run resumes after a stop by the
     same loop from the start, with the episodes that are stored at `destination` read instead of played.
     """
     whole_number("rounds", rounds, 1, MAX_ROUNDS)

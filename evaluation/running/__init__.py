@@ -1,1 +1,1 @@
-"""Playing episodes: the session, the runner, pools of workers, and going on after a stop."""
+"""Playing episodes: the session, the runner, pools of workers, and resuming."""

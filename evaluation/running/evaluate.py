@@ -52,7 +52,7 @@ def evaluate(
         splits: Those to play; by default all.
         scenarios: A list to play instead of generated ones, or a list for each split.
         hold_out: A TOML file of the user's own hold-outs.
-        out: A folder for the traces and the report. After a stop, the same call goes on from there.
+        out: A folder for the traces and the report. After a stop, the same call resumes it.
         seed: Decides the scenarios, and each episode's seed for the agent.
         max_steps: A step limit in place of each scenario's own.
         repeats: How many times each scenario is played, with other seeds.
@@ -67,7 +67,7 @@ def evaluate(
         workers: How many processes play.
         threads: How many episodes each process plays at once.
         ray: The address of a running Ray cluster to play on.
-        same_agent: Go on with a stopped run, though afield cannot tell that the agent is the same.
+        same_agent: Resume a stopped run, though afield cannot tell that the agent is the same.
         parameters: The generator's, such as `surprises=True`.
 
     Returns:

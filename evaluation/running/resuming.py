@@ -1,4 +1,4 @@
-"""Plays jobs into a run's folder, so that however it is stopped, the same call goes on from there."""
+"""Plays jobs into a run's folder, so that however it is stopped, the same call resumes it."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -27,7 +27,7 @@ _PLAYING = ".playing"
 
 @dataclass(frozen=True)
 class Destination:
-    """Where a run is kept, and on what terms it may go on."""
+    """Where a run is kept, and on what terms it may resume."""
 
     folder: Path
     same_agent: bool = False
@@ -56,7 +56,7 @@ def check_same_agent(folder: Path, stored: dict[str, Any], fingerprint: Fingerpr
             return
     raise InputError(
         f"{folder}: this folder already holds a run, and {reason}. Choose another folder or, if you know "
-        "that it plays as it did, go on with --same-agent (same_agent=True)"
+        "that it plays as it did, resume with --same-agent (same_agent=True)"
     )
 
 
@@ -229,7 +229,7 @@ class RunFolder:
                     self._note_the_agents_own_changes()
 
     def _note_the_agents_own_changes(self) -> None:
-        """An agent that counts its calls or fills a cache is still the same when the run goes on."""
+        """An agent that counts its calls or fills a cache is still the same when the run resumes."""
         if self._runner.factory.is_users_own:
             parts = self._runner.factory.fingerprint(self._samples, with_state=False).parts
             self._checkpoint["agent_parts"] = dict(parts.items() - self._stored["agent_parts"].items())

@@ -45,7 +45,7 @@ def run(
     Args:
         agent: A built-in name, a TOML file, "module:name", a class, or a function that acts or makes one.
         scenarios: Scenarios, or their dicts.
-        out: A folder for the traces. After a stop, the same call goes on from there.
+        out: A folder for the traces. After a stop, the same call resumes it.
         seed: Decides each episode's seed for the agent.
         max_steps: A step limit in place of each scenario's own.
         trials: The most tries at a scenario. Each is given the last one's lessons.
@@ -57,7 +57,7 @@ def run(
         timeout: The seconds that one call of the agent may take.
         workers: How many processes play.
         threads: How many episodes each process plays at once.
-        same_agent: Go on with a stopped run, though afield cannot tell that the agent is the same.
+        same_agent: Resume a stopped run, though afield cannot tell that the agent is the same.
 
     Returns:
         The run, with every trace.

@@ -1,4 +1,4 @@
-"""A run's `configuration.json`: what must be the same for the run to go on, and how long it was to be."""
+"""A run's `configuration.json`: what must be the same for the run to resume, and how long it was to be."""
 
 import json
 from collections.abc import Iterable
@@ -137,7 +137,7 @@ def _check_generators(folder: Path, stored: dict[str, Any], configuration: dict[
         before = stored["generators"].get(world, now) if "generators" in stored else _FIRST_GENERATOR
         if before != now:
             raise InputError(
-                f"{folder}: this run cannot go on. It began with version {before} of the {world} generator, "
+                f"{folder}: this run cannot resume. It began with version {before} of the {world} generator, "
                 f"and version {now} makes other scenarios. `afield report` still reads it; "
                 "to play, choose another folder"
             )
@@ -151,5 +151,5 @@ def _check_options(folder: Path, stored: dict[str, Any], configuration: dict[str
             raise InputError(
                 f"{folder}: this folder already holds a run, and the configuration has changed: "
                 f"{name} was {json.dumps(before):.200}, and is now {json.dumps(now):.200}. "
-                "Change it back to go on, or choose another folder"
+                "Change it back to resume, or choose another folder"
             )

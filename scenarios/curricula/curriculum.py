@@ -224,7 +224,7 @@ class Curriculum:
         write_state(path, header, rows)
 
     def load(self, path: PathLike) -> None:
-        """Go on from where a curriculum of the same arguments was saved.
+        """Resume from where a curriculum of the same arguments was saved.
 
         Args:
             path: A file that `save` wrote.

@@ -1,4 +1,4 @@
-"""A stopped run goes on only with the agent that began it."""
+"""A stopped run resumes only with the agent that began it."""
 
 import os
 import subprocess
@@ -176,6 +176,6 @@ def test_an_agent_whose_memory_has_changed_is_another(tmp_path):
 def test_a_run_of_an_older_generator_reports_and_says_why_it_cannot_go_on(tmp_path, monkeypatch):
     begin("random", tmp_path)
     monkeypatch.setattr(HomeGenerator, "version", HomeGenerator.version + 1)
-    with refused("cannot go on. It began with version . of the household generator"):
+    with refused("cannot resume. It began with version . of the household generator"):
         go_on("random", tmp_path, same_agent=True)
     assert afield.load_run(tmp_path / "run").report().summary()["episodes"] == 1
