@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # `make test EXTRA=dev` also installs PyTorch, Ray and the other heavy packages, whose tests otherwise skip.
 EXTRA ?= test
+# `make test SLOW=1` also runs the tests that are marked slow.
+SLOW ?=
 FOLDERS := agents cli core envs evaluation integrations planners scenarios training viewer
 
 .PHONY: demo test lint docs
@@ -13,7 +15,7 @@ demo: .venv/installed
 
 # A file's tests stay in one worker, so that its servers and other fixtures are set up once.
 test: .venv/installed-$(EXTRA)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(if $(SLOW),,-m "not slow")
 
 lint: .venv/installed-$(EXTRA)
 	$(BIN)/ruff check .

@@ -24,7 +24,7 @@ plugins:
           paths: [build/source]  # `make docs` copies the package there, under its own name.
           options:
             docstring_style: google
-            docstring_options: { warn_missing_types: false }
+            docstring_options: { warn_missing_types: false, returns_multiple_items: false }
             filters: ["!^_", "!^model_config$"]
             heading_level: 3
             members_order: source

@@ -51,7 +51,7 @@ _ALFWORLD_STEP_LIMIT = 50
 RoomCount = Annotated[int, Field(ge=1, le=10)]
 
 
-class HomeParameters(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+class HomeParameters(BaseModel, frozen=True, extra="forbid"):
     """The household generator's parameters."""
 
     preset: Literal["alfworld"] | None = None

@@ -15,7 +15,7 @@ Locks = Annotated[int, Field(ge=0, le=6)]
 Clutter = Annotated[int, Field(ge=0, le=2000)]
 
 
-class GridParameters(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+class GridParameters(BaseModel, frozen=True, extra="forbid"):
     """What kinds of grid to generate. A pair is a minimum and a maximum, and one number is both."""
 
     domains: Annotated[tuple[Domain, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Domain)

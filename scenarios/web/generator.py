@@ -38,7 +38,7 @@ _LADDER: Sequence[Mapping[str, Any]] = (
 Length = Annotated[int, Field(ge=1, le=100)]
 
 
-class SiteParameters(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     """The parameters of the web world's generator."""
 
     domains: Annotated[tuple[Annotated[str, ANY_CASE], ...], ONE_OR_SEVERAL] = ()

@@ -118,7 +118,9 @@ def test_an_agent_infers_its_place_from_what_it_sees(memory):
     for domain, seen, place in [("home", "fridge sofa", "drawer"), ("workshop", "lathe vice", "rack")]:
         memory.insert("episode", f"You see {seen}", about="fetch a cloth", place=f"household/{domain}/fetch")
         memory.insert("prior", place, about="cloth", place=f"household/{domain}")
-    found = recall_for_episode(memory, "household", "fetch a cloth", "Around you, you see lathe 1 and vice 1.")
+    found = recall_for_episode(
+        memory, "household", "fetch a cloth", "Around you, you see lathe 1 and vice 1."
+    )
     assert (found.place, found.priors) == ("household/workshop/fetch", {("cloth", "rack"): 1})
 
 

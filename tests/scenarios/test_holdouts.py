@@ -26,7 +26,8 @@ def test_what_is_held_out_leaves_every_split_and_makes_its_own(written):
 
     def tasks(split):
         return {
-            one.tags["task"] for one in stream_with_hold_outs(load_hold_outs(path), "household", split, 40, 0, {})
+            one.tags["task"]
+            for one in stream_with_hold_outs(load_hold_outs(path), "household", split, 40, 0, {})
         }
 
     assert HEAT in {one.tags["task"] for one in afield.generate("household", count=40)}
