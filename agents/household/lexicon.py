@@ -62,7 +62,8 @@ def lexicon(own_treatments: tuple[Treatment, ...] = ()) -> Lexicon:
     taken = {word for words in own_words.values() for word in words}
     states = {state: tuple(w for w in words if w not in taken) for state, words in known.states.items()}
     fields = {name: getattr(known, name) for name in Lexicon.model_fields}
-    return Lexicon.model_construct(**fields | {"states": states | own_words})
+    fields["states"] = states | own_words
+    return Lexicon.model_construct(**fields)
 
 
 @lru_cache(maxsize=4096)

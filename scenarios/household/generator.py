@@ -354,7 +354,7 @@ class HomeGenerator(Generator[HomeParameters]):
             accepts={kind: tuple(catalogue.accepts[kind].intersection(draft.items)) for kind in choosy_kinds},
             goal=tuple(draft.goal),
             start=draft.start,
-            wording=catalogue.preset or "afield",
+            wording=self.parameters.preset or "afield",
             broken=broken,
             sticky=draft.sticky,
             overlooked=tuple(draft.overlooked),
