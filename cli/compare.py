@@ -1,4 +1,8 @@
-"""`afield compare`: prints several runs side by side."""
+"""`afield compare`: prints several runs side by side.
+
+docs/evaluation.md describes the keys of a comparison. A run's generalisability cost is how much less it
+wins than the runs that were trained on each task type alone.
+"""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -26,7 +26,7 @@ def written_whole(path: Path) -> Iterator[TextIO]:
             file.close()
             partial.replace(path)
     finally:
-        with suppress(OSError):  # On a full disk, that would hide the first error.
+        with suppress(OSError):  # On a full disk closing fails too, and would hide the block's own error.
             file.close()
         partial.unlink(missing_ok=True)
 

@@ -53,7 +53,11 @@ class Solver:
         self._static_facts = self._static_among(facts)
 
     def covers(self, facts: Collection[Fact]) -> bool:
-        """Return whether all that can be reached from this other state was grounded too."""
+        """Return whether this solver can also plan from another state, without grounding the task again.
+
+        An agent replans often. The grounding still serves if the new state has the same static facts, and
+        each of its other facts was found reachable.
+        """
         if self._static_among(facts) != self._static_facts:
             return False
         return self._reachable_facts.issuperset(set(facts) - self._static_facts)
@@ -77,15 +81,18 @@ class Solver:
 
     def _unreachable_goals(self, state: Array) -> list[str]:
         """The goal's conjuncts, as PDDL, that stay false even if no action deletes anything."""
-        # At a dead end FF has explored the whole relaxation, so it leaves every literal's cost behind.
+        # `ff` writes each literal's relaxed cost into `self.relaxed`. It stops early if it reaches the goal,
+        # so those costs are complete only at a dead end.
         is_dead_end = ff(self.relaxed, state) == INFINITY
         unreachable = []
         for conjunct, literals in self._goal.items():
+            # The literals are None where grounding found that the conjunct can never hold.
             if literals is None or (is_dead_end and not all(map(self._was_reached, literals))):
                 unreachable.append(conjunct)
         return unreachable
 
     def _was_reached(self, ground_literal: int) -> bool:
+        """Whether the last call of `ff` reached a literal. Encoding gave the literals new numbers."""
         literal = self.encoded.new_literals[ground_literal]
         return bool(self.relaxed.literal_cost[literal] != INFINITY)
 

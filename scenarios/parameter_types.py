@@ -1,7 +1,8 @@
 """The keywords that `afield.generate` takes for each built-in world, typed for editors and type checkers.
 
-Each generator checks its parameters with a pydantic model of its own. Those models load their worlds, and
-their fields have the types that values are converted to. These are the types that a caller may give.
+At run time each generator checks its parameters with a pydantic model. The types are repeated here for two
+reasons. Importing a model would load its whole world, and a caller may give looser types than a model
+holds, such as one number for a range.
 """
 
 from collections.abc import Sequence

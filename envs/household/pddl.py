@@ -6,7 +6,7 @@ from string import Template
 
 from ...core.data import packaged_text
 from ...planners.task import Fact, format_fact
-from .arrays import NOTHING, AgentRow, Homes, ItemRow, true_place
+from .arrays import HELD, NOTHING, AgentRow, Homes, ItemRow, PlacementRow, true_place
 from .packing import Place, places_of
 from .scenario import Condition, HouseholdScenario, word_of
 from .treatments import Treatment, TreatmentTable, treatment_table
@@ -28,7 +28,10 @@ ACTION_PARAMETERS = {
     "slice": ("item", "blade"),
     "examine": ("item",),
 }
-"""For each of a wording's commands, the fields that its PDDL action's parameters fill."""
+"""The parameters of each PDDL action, by the names that its text command gives them.
+
+So `(take mug-1 desk-1)` fills in the command "take {item} from {place}".
+"""
 
 _TREATMENT_ACTION = """\
   (:action {verb}
@@ -115,7 +118,11 @@ def _condition_text(condition: Condition) -> str:
 def problem_text(
     objects: Mapping[str, Iterable[str]], facts: Collection[Fact], goal: Sequence[Condition]
 ) -> str:
-    """Return a PDDL problem. `objects` has the names of each type but `kind`, which the rest implies."""
+    """Return the text of a PDDL problem.
+
+    `objects` lists the names of each PDDL type. The objects of the type `kind`, such as `mug`, are not
+    given: they are collected from the facts and the goal.
+    """
     kinds = {fact[-1] for fact in facts if fact[0] in ("room-kind", "place-kind", "item-kind")}
     for condition in goal:
         kinds.update(filter(None, (condition.kind, condition.place, condition.room)))
@@ -143,8 +150,9 @@ def true_problem(scenario: HouseholdScenario, homes: Homes) -> str:
 
 
 def _true_facts(scenario: HouseholdScenario, homes: Homes) -> Iterator[Fact]:
+    """Yield every fact of the state. A spot is where the agent stands, and may reach several places."""
     places = places_of(scenario)
-    agent = AgentRow._make(homes.agent.item())
+    agent = AgentRow._make(homes.agent[0].tolist())
     names_at_spot: dict[int, list[str]] = {}
     for place, spot in zip(places, homes.places["spot"][0].tolist(), strict=True):
         names_at_spot.setdefault(spot, []).append(place.name)
@@ -156,13 +164,13 @@ def _true_facts(scenario: HouseholdScenario, homes: Homes) -> Iterator[Fact]:
         yield ("empty-handed",)
     else:
         yield "holding", scenario.items[agent.held].name
-    if scenario.reach_through:
+    if scenario.reach_through:  # As in ALFWorld, `use` and `slice` work on what is shut away.
         yield ("reach-through",)
-    if scenario.wording == "afield":
+    if scenario.wording == "afield":  # ALFWorld's games have no user, and so no `ask`.
         yield ("has-user",)
     for room in scenario.rooms:
         yield "room-kind", room, word_of(room)
-    for names in names_at_spot.values():
+    for names in names_at_spot.values():  # To go to one of these places is to be near them all.
         yield from (("together", first, second) for first in names for second in names)
     for place, closed in zip(places, homes.closed[0].tolist(), strict=True):
         yield from _place_facts(place, closed, broken=place.name in scenario.broken)
@@ -172,6 +180,11 @@ def _true_facts(scenario: HouseholdScenario, homes: Homes) -> Iterator[Fact]:
 
 
 def _place_facts(place: Place, closed: bool, broken: bool) -> Iterator[Fact]:
+    """Yield the facts of a receptacle or a door.
+
+    An appliance's `function` is the predicate for what it does, such as `heats`. A broken appliance opens
+    but does not work. Any other broken place is jammed shut.
+    """
     yield "part-of", place.name, place.room
     if not place.leads_to:
         yield "place-kind", place.name, place.kind
@@ -204,11 +217,14 @@ def _placement_facts(
     places: list[Place],
     names_at_spot: dict[int, list[str]],
 ) -> Iterator[Fact]:
+    """Yield the facts of where an item is. One in ALFWorld's games may be in several places at once."""
     name = scenario.items[number].name
-    row = ItemRow._make(homes.items.item(number))
-    for _, place, spot in homes.placements[0, row.first : row.end].tolist():
-        if true_place(place) >= 0:
-            yield "inside", name, places[true_place(place)].name
-        if scenario.reach_through:
-            for neighbour in names_at_spot.get(spot, ()):
+    item = ItemRow._make(homes.items.item(number))
+    placements = map(PlacementRow._make, homes.placements[0, item.first : item.end].tolist())
+    for placement in placements:
+        place = true_place(placement.place)
+        if place not in (HELD, NOTHING):
+            yield "inside", name, places[place].name
+        if scenario.reach_through:  # It can be used or sliced from any place at its spot.
+            for neighbour in names_at_spot.get(placement.spot, ()):
                 yield "lies-by", name, neighbour

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .language import Role
 
-_OPTION = Role.OPTION  # Looking up an enum's member is slow beside a step.
+_OPTION = Role.OPTION  # Every step uses it, and a module's constant is quicker to look up than an enum's.
 
 
 class PageElement(NamedTuple):
@@ -16,7 +16,10 @@ class PageElement(NamedTuple):
     role: Role
     name: str
     value: str
-    """What a text box holds. For any other element, the first value in its name."""
+    """What a text box holds. For any other element, the first value filled into its label.
+
+    For the label "Price: ${tea.price}", that is the price.
+    """
     state: str
     """The state that it can be in: "selected", "checked", "expanded", or "" if it has none."""
     on: bool
@@ -35,7 +38,7 @@ class Page(NamedTuple):
     roles: bytes
     """Each element's role. Bytes are quick to search."""
 
-    def positions(self, role: int) -> Iterator[int]:
+    def positions(self, role: Role) -> Iterator[int]:
         """The positions of the elements that have a role."""
         position = self.roles.find(role)
         while position >= 0:

@@ -28,9 +28,9 @@ class Suite:
     scenarios: Iterable[Scenario]
     count: int
     samples: list[Scenario]
-    """One of each world."""
+    """A scenario of each world, with which the agent is checked before any episode."""
     configuration: dict[str, Any]
-    """All that chose them."""
+    """The settings that selected the scenarios, as the run stores them."""
 
 
 def generated_suite(
@@ -55,7 +55,8 @@ def generated_suite(
     for world in world_names:
         for split in splits or _all_splits(world, hold_outs):
             stream = stream_with_hold_outs(hold_outs, world, split, count, seed, parameters)
-            first = next(stream)  # This refuses now what would otherwise stop the run halfway.
+            # Parameters that allow no scenario fail here, and not halfway through the run.
+            first = next(stream)
             samples.append(first)
             streams[f"{world}/{split}"] = chain([first], stream)
     configuration = {
@@ -86,7 +87,8 @@ def given_suite(given: Given, episodes: int | None) -> Suite:
 
     They are a list, in which tags tell the splits, or a dict with a list for each split.
     """
-    is_by_split = isinstance(given, Mapping) and "world" not in given  # Or it is one scenario's dict.
+    # A single scenario can be a dict too, and then has the key "world".
+    is_by_split = isinstance(given, Mapping) and "world" not in given
     by_split: dict[tuple[str, str], list[Scenario]] = {}
     for scenario in as_scenarios(_tagged(given) if is_by_split else given):
         by_split.setdefault((scenario.world, split_of(scenario)), []).append(scenario)
@@ -101,6 +103,7 @@ def given_suite(given: Given, episodes: int | None) -> Suite:
 
 
 def _tagged(lists: Any) -> Iterator[Scenario]:
+    """Yield the scenarios in a dict of lists, each tagged with its key as its split."""
     for split, scenarios in lists.items():
         for scenario in as_scenarios(scenarios):
             yield in_split(scenario, split)

@@ -1,4 +1,4 @@
-"""Words a goal as an instruction."""
+"""Words a goal as an instruction, by filling in a pattern such as "put {a_item} {at_place}"."""
 
 from collections.abc import Mapping, Sequence
 
@@ -31,7 +31,10 @@ def instruction(draft: HomeDraft, in_full: bool = False) -> str:
     """Return a draft's instruction. `in_full` also says what an ambiguity leaves out."""
     clauses = []
     for number, chore in enumerate(draft.chores):
-        pattern, fields = _pattern_and_fields(draft, chore)
+        if draft.phrasing in trained_phrasings(draft.catalogue):
+            pattern, fields = _trained_pattern(draft, chore)
+        else:
+            pattern, fields = _held_out_pattern(draft, chore)
         if draft.omission and draft.omission.chore == number and not in_full:
             fields |= _VAGUE_FIELDS[draft.omission.about]
         clauses.append(pattern.format_map(fields))
@@ -40,15 +43,20 @@ def instruction(draft: HomeDraft, in_full: bool = False) -> str:
     return "; ".join(clauses) + "."
 
 
-def _pattern_and_fields(draft: HomeDraft, chore: Chore) -> tuple[str, dict[str, str]]:
+def _trained_pattern(draft: HomeDraft, chore: Chore) -> tuple[str, dict[str, str]]:
+    """Return the chore's pattern in a phrasing of `train`, and the words that fill its braces."""
     catalogue = draft.catalogue
-    trained = trained_phrasings(catalogue)
-    if draft.phrasing in trained:
-        task = catalogue.task_types[chore.task]
-        patterns = task.alfworld if catalogue.preset else task.say
-        return patterns[trained.index(draft.phrasing)], _fields(catalogue, chore, {})
+    task = catalogue.task_types[chore.task]
+    patterns = task.alfworld if catalogue.preset else task.say
+    position = trained_phrasings(catalogue).index(draft.phrasing)
+    return patterns[position], _fields(catalogue, chore, {})
 
-    # With an rng of its own, surprises are drawn as they are for the trained phrasing.
+
+def _held_out_pattern(draft: HomeDraft, chore: Chore) -> tuple[str, dict[str, str]]:
+    """Return a pattern in a phrasing of the `instruction` split, and the words that fill its braces."""
+    catalogue = draft.catalogue
+    # Drawing from the scenario's own rng would shift its later draws. Its surprises would then differ from
+    # those of its partner in `validation`, from which only the sentence may differ.
     rng = seeded_rng(draft.layout.id, *chore)
     held_out = catalogue.held_out_phrasings
     fields = _fields(catalogue, chore, held_out.synonyms if draft.phrasing == "synonyms" else {})
@@ -59,7 +67,11 @@ def _pattern_and_fields(draft: HomeDraft, chore: Chore) -> tuple[str, dict[str, 
 
 
 def _kinds_said_by_mistake(draft: HomeDraft, chore: Chore) -> Sequence[str]:
-    """Kinds that the user might name and then correct, and that would not be held out if they were meant."""
+    """Return the kinds that can be the slip in a sentence such as "put a pan, no, a spoon on a table".
+
+    The slip must not be part of the goal. Nor may it form, with the task type, a combination that the
+    `task` split holds out.
+    """
     barred = {other.item for other in draft.chores}
     barred.add(chore.place)
     barred.update(draft.catalogue.held_out.pairs.get(chore.task, ()))
@@ -67,8 +79,8 @@ def _kinds_said_by_mistake(draft: HomeDraft, chore: Chore) -> Sequence[str]:
 
 
 def _fields(catalogue: Catalogue, chore: Chore, synonyms: Mapping[str, str]) -> dict[str, str]:
-    """What fills the braces of a pattern."""
-    about = catalogue.items[chore.item]
+    """Return the words that fill the braces of a pattern. A kind may name its own article, as `a`."""
+    kind = catalogue.items[chore.item]
     receptacle = catalogue.receptacles.get(chore.place)
     preposition = "on" if receptacle and receptacle.on else "in"
     item = synonyms.get(chore.item, chore.item)
@@ -76,10 +88,10 @@ def _fields(catalogue: Catalogue, chore: Chore, synonyms: Mapping[str, str]) -> 
     a_place = f"{article(place)} {place}"
     return {
         "item": item,
-        "a": about.a or "a",
-        "an": about.a or "an",
-        "a_item": f"{about.a or article(item)} {item}",
-        "items": about.plural or f"{item}s",
+        "a": kind.a or "a",
+        "an": kind.a or "an",
+        "a_item": f"{kind.a or article(item)} {item}",
+        "items": kind.plural or f"{item}s",
         "place": place,
         "a_place": a_place,
         "at_place": f"{preposition} {a_place}",

@@ -27,7 +27,7 @@ class GridParameters(BaseModel, frozen=True, extra="forbid"):
     locks: Annotated[tuple[Locks, Locks], ONE_OR_TWO, IN_ORDER] = (0, 2)
     """The number of locked doors in the domain "rooms", up to 6. Each has its key."""
     clutter: Annotated[tuple[Clutter, Clutter], ONE_OR_TWO, IN_ORDER] = (3, 8)
-    """The number of keys, balls and boxes lying about. The mission's own count, and are always there."""
+    """The number of keys, balls and boxes lying about, including any that the mission names."""
     tasks: Annotated[tuple[Task, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Task)
     """The task types: "reach", "find", "go_to", "pick_up", "open", "put_next", "and" and "then"."""
     layouts: Annotated[int, Field(ge=1, le=100_000)] | None = 1000
