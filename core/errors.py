@@ -11,7 +11,7 @@ PathLike = str | os.PathLike[str]
 MEGABYTE = 2**20
 _MAX_LISTED_ERRORS = 10_000
 _MAX_LISTED_NAMES = 12
-# Comparing names is slow, so a suggestion looks at only so much.
+# Comparing names is slow, so `did_you_mean` compares only this many names and letters.
 _MAX_COMPARED_NAMES = 20_000
 _MAX_COMPARED_LETTERS = 100
 _UNION_BRANCH = re.compile(r"constrained-|[\w-]+\[")
@@ -39,7 +39,8 @@ def _escaped(letter: str) -> str:
 def did_you_mean(name: str, valid: Iterable[str]) -> str:
     """Return the end of a message about an unknown name, such as "; did you mean 'train'?".
 
-    It suggests the closest valid name or, failing that, lists them if they are few. Otherwise it is "".
+    The text suggests the closest valid name. If none is close, it lists the valid names, or is "" if they
+    are too many.
     """
     names = sorted(valid)
     closest = difflib.get_close_matches(name[:_MAX_COMPARED_LETTERS], names[:_MAX_COMPARED_NAMES], n=1)
@@ -53,7 +54,7 @@ def did_you_mean(name: str, valid: Iterable[str]) -> str:
 def check_version(found: object, known: int) -> None:
     """Raise `InputError` unless a stored file's format version is the one that this afield reads.
 
-    Check it before any other field, since a later version may differ in all of them.
+    Check the version first, since a later format may differ in every other field.
     """
     if found not in (known, str(known)):
         raise InputError(f"its format version is {found!r:.60}; this afield reads {known}")
@@ -63,7 +64,7 @@ def path_of(given: PathLike) -> Path:
     """Return a user's path as a `Path`. As in a shell, `~` is the home folder where there is one."""
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"expected a path, not {given!r:.60}")
-    return Path(os.path.expanduser(given))  # noqa: PTH111  # pathlib's would raise where there is none.
+    return Path(os.path.expanduser(given))  # noqa: PTH111  # pathlib raises if there is no home.
 
 
 def read_text(path: PathLike, max_bytes: int, errors: str = "strict") -> str:
@@ -79,7 +80,10 @@ def read_text(path: PathLike, max_bytes: int, errors: str = "strict") -> str:
 
 @contextmanager
 def input_errors(place: object) -> Iterator[None]:
-    """Turn what goes wrong with a file or a model into an `InputError` that starts with the place."""
+    """Turn an `OSError` or `ValueError` in the block into an `InputError` whose message starts with `place`.
+
+    `place` says where the bad input is, as "episodes.jsonl:12" does. pydantic's errors are `ValueError`s.
+    """
     try:
         yield
     except UnicodeDecodeError as error:
@@ -87,7 +91,7 @@ def input_errors(place: object) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"{place}: {error.strerror or error}") from error
     except ValueError as error:
-        # A traceback would print the cause as it is, with whatever it quotes from the file.
+        # The cause is dropped: a traceback would print it unescaped, with any text quoted from the file.
         raise InputError(f"{place}: {_explain(error)}".removeprefix(": ")) from None
 
 
@@ -97,7 +101,7 @@ def _explain(error: ValueError) -> str:
 
     if not isinstance(error, ValidationError):
         return str(error)
-    if error.error_count() > _MAX_LISTED_ERRORS:  # pydantic gives the first only by listing them all.
+    if error.error_count() > _MAX_LISTED_ERRORS:  # To get the first error, pydantic must list them all.
         return f"{error.error_count():,} fields are unknown or wrong"
     first = error.errors(include_url=False)[0]
     message = first["msg"].removeprefix("Value error, ")

@@ -28,7 +28,8 @@ if not hasattr(CPUDispatcher.targetdescr.options, "_nrt"):
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk where there is a folder to write to.
 
-    Call it with one set of types only: processes that cache different ones at once can swap their files.
+    Call it with one set of types only: if two processes cache it for different types at once, their cache
+    files can be mixed up.
     """
     compiled = numba.njit(**_OPTIONS)(function)
     if not hasattr(compiled, "_cache"):
@@ -41,7 +42,7 @@ def kernel(function: Function) -> Function:
 def hot_kernel(function: Function) -> Function:
     """Compile a `kernel` whose arguments always have the same types, as a world's packed arrays do.
 
-    After the first call it skips numba's look at their types, which takes longer than a small step.
+    After the first call it skips numba's check of the arguments' types, which takes longer than a small step.
     """
     compiled: Any = kernel(function)
     entry = None

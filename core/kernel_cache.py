@@ -28,7 +28,7 @@ _COMPILER_PACKAGES = ("numba", "numpy", "llvmlite")
 class KernelCache(FunctionCache):  # type: ignore[misc]
     """A cache that is stale once anything compiled into its kernel has changed.
 
-    numba's own watches only the kernel's file, and misses a changed callee or constant elsewhere.
+    numba's own cache watches only the kernel's file, and misses a changed callee or constant elsewhere.
     """
 
     def __init__(self, kernel: Any) -> None:
@@ -45,14 +45,14 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """Store the machine code for a signature, if the disk allows."""
-        with suppress(OSError):  # A full disk only costs the next start its time.
+        with suppress(OSError):  # On a full disk, the next start just compiles the kernel again.
             super().save_overload(signature, compiled)
 
 
 def fingerprint(kernel: Callable[..., Any]) -> str:
     """Return a hash of all that is compiled into a kernel: its code, its callees and their constants.
 
-    It follows the names that the code uses, so it does not matter how they were imported.
+    Callees and constants are found by the names that the code uses, however they were imported.
     """
     digest = hashlib.sha256()
     for part in _describe(kernel, names=(), visited=set()):
@@ -61,7 +61,11 @@ def fingerprint(kernel: Callable[..., Any]) -> str:
 
 
 def _describe(value: Any, names: tuple[str, ...], visited: set[Any]) -> Iterator[str]:
-    """Texts that change when the value does. `names` are those used by the code that refers to it."""
+    """Yield texts that describe a value, and that change when the value does.
+
+    `names` are the global and attribute names in the code that refers to the value. If the value is a module,
+    only its attributes of those names are described.
+    """
     if isinstance(value, ModuleType):
         yield from _describe_module(value, names, visited)
     elif isinstance(value, EnumMeta):

@@ -14,14 +14,14 @@ def _unquoted(version: object) -> object:
 
 
 Version1 = Annotated[Literal[1], BeforeValidator(_unquoted)]
-"""The type of the `version` field of a stored format's first version. People also type it in quotes."""
+"""The type of the `version` field of a stored format's first version. It accepts both 1 and "1"."""
 
 
 class FailsFast:
     """A base for a model or pydantic dataclass whose lists and dicts stop at their first bad item.
 
     pydantic otherwise collects an error for every item, which takes hundreds of times a file's size in
-    memory. A nested class has a validator of its own, so one with a list or dict needs this base too.
+    memory. A nested class has a validator of its own, so it too needs this base if it has a list or dict.
     """
 
     __slots__ = ()

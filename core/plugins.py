@@ -37,7 +37,8 @@ def _offered(group: str, search_path: tuple[str, ...]) -> dict[str, str]:
 def import_users_module(name: str) -> ModuleType:
     """Import a Python file, or a module that is installed or in the working folder.
 
-    The folder stays on `sys.path`, which worker processes inherit. Raises `InputError` if the import fails.
+    The file's folder, or the working folder, stays on `sys.path`, which worker processes inherit.
+    Raises `InputError` if the import fails.
     """
     is_file = name.endswith(".py")
     file = path_of(name).absolute()

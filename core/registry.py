@@ -45,7 +45,7 @@ class Registration:
 
 
 WORLDS: dict[str, Registration] = {}
-"""The worlds registered so far, by name. An installed package's world joins them when it is looked up."""
+"""The worlds registered so far, by name. An installed package's world is added when it is looked up."""
 ON_REPLACE: list[Callable[[], None]] = []
 """Functions that clear a cache when a world is registered again, as when a notebook's cell is run twice."""
 
@@ -103,7 +103,7 @@ def lookup(name: str) -> Registration:
     if key in installed_worlds():
         return _load_installed(key)
     hint = did_you_mean(str(name), {*WORLDS, *installed_worlds()})
-    if not hint.endswith("?"):  # It is no slip of the pen.
+    if not hint.endswith("?"):  # No known name is close, so this is probably not a typo.
         hint += ". For a world of your own, import the file that registers it, or give it with --load"
     raise InputError(f"unknown world {name!r}{hint}")
 
@@ -128,7 +128,7 @@ def default_env_id(name: str) -> str:
 
 
 def announce_installed_worlds() -> None:
-    """Give Gymnasium an id for each installed world. Its package is imported when the id is first made."""
+    """Give Gymnasium an id for each installed world. Its package is imported when the id is first used."""
     for name in installed_worlds():
         env_id = default_env_id(name)
         if name not in WORLDS and env_id not in gymnasium.registry:
@@ -139,7 +139,7 @@ def announce_installed_worlds() -> None:
 def _register_with_gymnasium(env_id: str, name: str) -> None:
     earlier = gymnasium.registry.get(env_id)
     if earlier is not None and earlier.kwargs.get("world") == name:
-        return  # It would be the same again, and Gymnasium would warn of that.
+        return  # The id already names this world, and Gymnasium would warn of a second registration.
     gymnasium.register(
         env_id,
         entry_point=f"{_PACKAGE}.envs.env:Env",
@@ -149,6 +149,7 @@ def _register_with_gymnasium(env_id: str, name: str) -> None:
 
 
 def _load_installed(name: str) -> Registration:
+    """Import the module that an installed package names for this world, and return what it registers."""
     module = installed_worlds()[name]
     try:
         resolve_name(module)
@@ -162,4 +163,5 @@ def _load_installed(name: str) -> Registration:
 
 @cache
 def _only_instance(world_type: type) -> Any:
+    """Return the one shared instance of a world's class."""
     return world_type()

@@ -1,6 +1,7 @@
 """Seeds and random draws that are the same in every process and every version of Python.
 
-Python promises that only of `Random.random`, and not of `choice` or `shuffle`, so these use nothing else.
+Python keeps `Random.random` the same across versions, but not `choice` or `shuffle`. So the functions here
+draw only with `Random.random`.
 """
 
 import hashlib

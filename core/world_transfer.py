@@ -13,9 +13,11 @@ from .registry import WORLDS, Registration, register
 
 
 class _WorldPickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """A script's scenario usually pickles as its world's name and its fields, to be rebuilt by that world.
+    """A pickler that saves each scenario with its class.
 
-    One that the world's own code refers to is read before the world is registered, so it needs its class.
+    A scenario whose class is in a user's script usually pickles as its world's name and its fields, and the
+    world rebuilds it. That fails for a scenario that the world's own code refers to, since the worker
+    unpickles such a scenario before the world is registered.
     """
 
     def reducer_override(self, value: Any) -> Any:
@@ -48,7 +50,10 @@ def register_pickled(worlds: dict[str, bytes]) -> None:
 
 
 def _parts_for_worker(registration: Registration) -> dict[str, Any]:
-    """A worker has a `__main__` of its own, so parts that are named in the script's are sent whole."""
+    """Return a world's arguments for `register`, with each "__main__:name" replaced by the object it names.
+
+    A worker's `__main__` is not the user's script, so the worker could not look such a name up.
+    """
     parts = dict(vars(registration))
     for part, value in parts.items():
         if isinstance(value, str) and value.startswith("__main__:"):

@@ -34,9 +34,11 @@ def written_whole(path: Path) -> Iterator[TextIO]:
 def replaceable(path: Path, kind: str, is_own: Callable[[Path], bool]) -> Path:
     """Check that an output may be written to a user's `path`. Return it, or the file that it links to.
 
-    A file that is there already must be empty, or one that `is_own` knows by its content as afield's own
-    output of this kind. No command reads the kind of file that it writes, so this also protects every input,
-    however its path is spelled. Raises `InputError` for any other file, with `kind` in the message.
+    A file that is there already must be empty, or be an earlier output of afield's, which `is_own` tells
+    from its content. Any other file raises `InputError`, whose message uses `kind`, such as "a report".
+
+    No command reads the kind of file that it writes, so this check also keeps a command from overwriting its
+    own input, however the path is spelled.
     """
     with input_errors(path):
         if path.exists() and not (path.is_file() and _is_empty_or_own(path, is_own)):
@@ -54,5 +56,5 @@ def followed(path: Path) -> Path:
 def _is_empty_or_own(path: Path, is_own: Callable[[Path], bool]) -> bool:
     try:
         return path.stat().st_size == 0 or is_own(path)
-    except (OSError, ValueError):  # What cannot be read as that kind of file is not one.
+    except (OSError, ValueError):  # A file that `is_own` cannot read is not afield's output.
         return False

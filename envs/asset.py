@@ -17,7 +17,7 @@ MAX_BYTES = 512 * MEGABYTE
 def as_saved_anywhere(text: str) -> str:
     """Return a text with Unix line endings and no space at its end.
 
-    Files change those as they travel, and that must not change an id.
+    Editors and version control change both, and that must not change a scenario's id.
     """
     return text.replace("\r\n", "\n").rstrip()
 
@@ -46,7 +46,7 @@ class Asset:
 
     @classmethod
     def _unpickled(cls, text_hash: str, text: str) -> "Asset":
-        """A worker gets it with each scenario, and need not hash it each time."""
+        """Reuse the asset if it is in memory. A worker gets it with each scenario, and hashing is slow."""
         return cls._in_memory.get(text_hash) or cls(text)
 
     @classmethod
@@ -79,7 +79,10 @@ class Asset:
         return asset
 
     def _write(self, info: core_schema.SerializationInfo) -> Any:
-        """Dump the field as the context asks, and store the text if that is a folder."""
+        """Dump the field as `{"asset": hash}` if the context is a folder or `BY_HASH`, and else as its text.
+
+        If the context is a folder, the text is also stored there.
+        """
         if isinstance(info.context, Path):
             self._store(info.context)
         elif info.context != BY_HASH:

@@ -25,9 +25,9 @@ class Bank:
         """Start with equal weights. `pack_chosen` checks and packs what a user passes to `replace`."""
         self.rows = list(rows)
         self.changed_rows = set(range(len(rows)))
-        """Those that the slots have yet to copy."""
+        """The indices of the rows that have changed since the slots last copied them."""
         self.is_edited = False
-        """Once its user has changed it, slots draw from it, and fresh scenarios no longer push rows out."""
+        """Whether the user has changed the bank. Slots then draw from it, whatever `refresh` is."""
         self._pack_chosen = pack_chosen
         self.put_weights(np.ones(len(rows)))
 
@@ -83,5 +83,5 @@ class Bank:
         self._cumulative_shares /= self._cumulative_shares[-1]
 
     def sample_rows(self, rng: np.random.Generator, count: int) -> Array:
-        """Draw so many rows by weight, with replacement. Returns int64, (count,)."""
+        """Draw `count` rows by weight, with replacement. Returns int64, (count,)."""
         return self._cumulative_shares.searchsorted(rng.random(count), side="right")

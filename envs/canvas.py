@@ -11,7 +11,7 @@ from PIL import Image
 from ..core.jit import Array
 from .world import Target
 
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # Its greeting would spoil `--json`.
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # pygame's greeting would spoil `--json`.
 import pygame as pygame
 from pygame import Rect as Rect
 from pygame import Surface as Surface
@@ -60,12 +60,13 @@ def blank(width: int, height: int) -> Canvas:
 @cache
 def _font(size: int) -> pygame.font.Font:
     pygame.font.init()
-    pygame.register_quit(_font.cache_clear)  # Closing any pygame window ends every font.
+    pygame.register_quit(_font.cache_clear)  # Closing any pygame window makes every font unusable.
     return pygame.font.Font(None, size * _OVERSAMPLING)
 
 
 @lru_cache(maxsize=4096)
 def _rendered(text: str, size: int, colour: str, max_width: int) -> Surface:
+    """Return a line of text as a surface, squeezed to `max_width` if it is wider."""
     large = _font(size).render(text or " ", True, colour)
     width = max(1, large.get_width() // _OVERSAMPLING)
     height = max(1, large.get_height() // _OVERSAMPLING)

@@ -19,31 +19,31 @@ METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
 
 @runtime_checkable
 class CurriculumProtocol(Protocol):
-    """What an environment needs of a curriculum. The class itself is in a later layer."""
+    """What an environment needs of a curriculum. `envs` may not import the `Curriculum` class itself."""
 
     world: str
 
     def sample(self, count: int) -> list[Scenario]:
-        """Return so many scenarios to play next."""
+        """Return `count` scenarios to play next."""
 
     def update(self, ids: Sequence[str] | Array, successes: Any) -> None:
         """Learn whether the episode of each of these scenarios was won."""
 
     @property
     def is_copy(self) -> bool:
-        """Whether it is a copy of the one that was made, as each slot of an async vector environment has."""
+        """Whether this is a copy of the user's curriculum, as in each slot of an async vector environment."""
 
     def sample_for(self, seed: int) -> Scenario:
         """Return the next scenario for an environment with this seed. Other seeds get other scenarios."""
 
     def resize(self, size: int) -> None:
-        """Let the buffer hold so many scenarios."""
+        """Set the size of the buffer, which is the curriculum's store of scenarios to replay."""
 
     def stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
         """Fill the buffer, at this size if one is given, and then take `fresh` new scenarios into it.
 
-        Returns its scenarios and, for each: a serial number that changes when it is replaced, its weight,
-        and whether it has been played.
+        Returns the buffer's scenarios and, for each: a serial number that changes when it is replaced,
+        its weight, and whether it has been played.
         """
 
 
@@ -127,7 +127,7 @@ class EnvConfig:
 
     @cached_property
     def _given_by_id(self) -> dict[str, Scenario]:
-        """Of scenarios with one id, which can differ in their tags, it has the first."""
+        """The given scenarios by id. Scenarios that differ only in tags share an id, and the first wins."""
         return {scenario.id: scenario for scenario in reversed(self.given)}
 
     def _find_by_id(self, scenario_id: str) -> Scenario:
@@ -178,7 +178,7 @@ def _refuse_generator_arguments(split: str | None, parameters: Mapping[str, Any]
 def _build(
     builder: Callable[..., Any], split: str | None, parameters: Mapping[str, Any]
 ) -> tuple[Scenario, ...]:
-    """The scenarios that a world with no generator makes of an environment's arguments."""
+    """Call a world's builder with an environment's arguments, and return the scenarios that it makes."""
     arguments = dict(parameters)
     if split:
         arguments["split"] = split

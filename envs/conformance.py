@@ -64,7 +64,7 @@ class Subject:
     """What a check is run on: one view of some scenarios of one world."""
 
     scenarios: Sequence[Scenario]
-    """At least three, best of different sizes, each with a witness."""
+    """At least three scenarios, each with a witness. They should differ in size."""
     view: str
 
     @property
@@ -95,7 +95,7 @@ class Subject:
         return rng.randrange(len(info["action_mask"]))
 
     def walk(self, env: Any, info: Info, steps: int, seed: int = 0) -> list[StepResult]:
-        """Take so many random steps from the state whose info is given, and return their results."""
+        """Take `steps` random steps from the state whose info is given, and return their results."""
         rng = Random(seed)
         results = []
         for _ in range(steps):
@@ -105,7 +105,7 @@ class Subject:
         return results
 
     def reset_and_walk(self, env: Any, seed: int, steps: int) -> Info:
-        """Reset with a seed, take so many random steps, and return the last info."""
+        """Reset with a seed, take `steps` random steps, and return the last info."""
         _, info = env.reset(seed=seed)
         last_info: Info = self.walk(env, info, steps)[-1].info
         return last_info
@@ -127,8 +127,8 @@ def check_world(scenarios: Iterable[object]) -> None:
     """Run the conformance suite that the built-in worlds pass, in each view of these scenarios' world.
 
     Args:
-        scenarios: Three or more of one world, each with a witness. A `TextWorld`'s need none if its
-            `search` can win them.
+        scenarios: Three or more of one world, each with a witness. A `TextWorld`'s scenarios need no
+            witness if its `search` can win them.
 
     Raises:
         AssertionError: At the first check that fails. The message names the check and the view.
@@ -331,7 +331,7 @@ def a_batch_equals_its_single_environments(subject: Subject) -> None:
 
 
 class _ShadowedBatch:
-    """A vector environment with a single one beside each slot, which follows it to each new scenario."""
+    """A vector environment, and for each slot a single environment that plays the same episodes."""
 
     def __init__(self, subject: Subject, mode: AutoresetMode) -> None:
         slots = _MIN_SCENARIOS
@@ -406,7 +406,10 @@ def copies_and_snapshots_of_a_batch_go_on_alike(subject: Subject) -> None:
 
 @_check
 def gymnasiums_own_batches_agree_with_the_native_one(subject: Subject) -> None:
-    """They agree until the first restart, after which the native one's slots share one round of the list."""
+    """Gymnasium's sync and async vector environments give what afield's does, until an episode ends.
+
+    After that they differ, since afield's slots share one position in the list of scenarios.
+    """
     native = _first_steps(subject, "vector_entry_point")
     assert _same(native, _first_steps(subject, "sync"))
     assert _same(native, _first_steps(subject, "async"))

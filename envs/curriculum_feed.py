@@ -8,7 +8,7 @@ from .config import CurriculumProtocol, EnvConfig
 from .episode import PackedScenario
 
 _UPDATES_PER_PASS = 8
-"""The bank is updated about this often in as many episodes as it has rows."""
+"""The bank is updated about this many times in a pass, which is as many episodes as the bank has rows."""
 
 
 class CurriculumFeed:

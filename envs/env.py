@@ -31,7 +31,7 @@ class Env(gymnasium.Env[Any, Any]):
     - `progress`: from 0 to 1. It can reveal hidden state, so do not show it to an agent.
     - `refusal`: why the action did nothing, or "". A refused action still costs a step.
     - `scenario_id`: the scenario's id on an episode's last step, and "" before.
-    - `replayed`, only with a curriculum: whether it has given this scenario before.
+    - `replayed`, only with a curriculum: whether the curriculum has given this scenario before.
 
     Args:
         world: The world's name. `gymnasium.make` fills it in from the id.
@@ -76,15 +76,15 @@ class Env(gymnasium.Env[Any, Any]):
         self._is_reported = False
         """Whether the curriculum has been told how the current episode went."""
         self._scenarios_taken = 0
-        """How far along the seed's sequence of scenarios it is."""
+        """How many scenarios have been taken from the seed's sequence."""
         self._seed: int | None = None
-        """None until a reset is given one, or draws one."""
+        """The seed of the sequence of scenarios. It is None until a reset is given a seed, or draws one."""
         if self._config.given or (curriculum and not curriculum.is_copy):
             self._seed = 0  # Unseeded, a list starts at its beginning, and a curriculum has its own seed.
 
     @property
     def spec(self) -> EnvSpec | None:
-        """Gymnasium's, with the step limit filled in, since wrappers such as `TimeAwareObservation` ask."""
+        """Gymnasium's spec, with the step limit filled in for wrappers such as `TimeAwareObservation`."""
         return self._spec
 
     @spec.setter
@@ -187,7 +187,7 @@ class Env(gymnasium.Env[Any, Any]):
         """Return to the scenario, state, step count and step limit of a snapshot.
 
         Args:
-            snapshot: One from any environment of this world, in any view; or its dict or JSON.
+            snapshot: A snapshot from any environment of this world, in any view; or its dict or JSON.
 
         Raises:
             InputError: If it is not a snapshot, was changed, or has a scenario that cannot be played here.
@@ -226,7 +226,8 @@ class Env(gymnasium.Env[Any, Any]):
     def _report_if_cut_short(self) -> None:
         """Tell the curriculum that an episode which was begun and then left has failed.
 
-        A wrapper such as `TimeLimit` ends only episodes that are not won. Left out, all would seem won.
+        A wrapper such as `TimeLimit` cuts short only episodes that are not won. If those went unreported,
+        the curriculum would hear only of wins.
         """
         curriculum = self._config.curriculum
         episode = self._current

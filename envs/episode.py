@@ -70,9 +70,9 @@ class Snapshot:
     exchange: tuple[str, str, str]
     """The last step's command, reply and refusal."""
     checksum: int
-    """Kernels check no bounds, so they take only a state that came from them."""
+    """A checksum of the scenario's id, state and status. Kernels check no bounds, so edits are refused."""
     moves: list[Move] = field(compare=False, repr=False)
-    """The episode's own list, which only grows, so a snapshot need not copy it."""
+    """The episode's own list of moves. It only grows, so a snapshot need not copy it."""
     move_count: int = field(compare=False)
     """How many of `moves` led here."""
     objects: tuple[Any, ...] = field(default=(), compare=False, repr=False)
@@ -111,9 +111,9 @@ class Episode:
         self.packed = packed
         self.arrays = copied(packed.arrays, (*world.state, *world.object_state))
         self.status: Array = packed.status.copy()
-        """STATUS, (1,)."""
+        """`STATUS` records, (1,): the reward, progress, step count and so on."""
         self.steps = self.status["steps"]
-        """A numpy view of that field, which is quicker to count in than the record."""
+        """A numpy view of `status["steps"]`, which is quicker to add to than a field of the record."""
         if max_steps is not None:
             self.status["limit"] = max_steps
         self.moves: list[Move] = []

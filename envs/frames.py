@@ -15,7 +15,7 @@ from .world import World
 Size = tuple[int, int]
 """A height and a width."""
 _MAX_MEASURED = 16
-"""With more given scenarios than this, drawing each to measure it would take too long."""
+"""The most given scenarios that are drawn to find the frame's size. Drawing more would take too long."""
 _MAX_SHOWN = 16
 _WINDOW_HEIGHT = 900
 _WINDOW_WIDTH = 1600

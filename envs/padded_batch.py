@@ -14,7 +14,7 @@ class PaddedBatch:
     """A world's named tuple of arrays with a row for each episode. It widens to fit what is written to it."""
 
     def __init__(self, rows: int, example: PackedScenario) -> None:
-        """Make so many blank rows, each as wide as the example's arrays."""
+        """Make `rows` blank rows, each as wide as the example's arrays."""
         self._batched_names = [name for name in example.arrays._fields if name not in example.world.shared]
         blanks = {}
         for name, array in self._batched(example.arrays):
@@ -55,7 +55,7 @@ class PaddedBatch:
                 wider = np.zeros((len(old), *row_shape), old.dtype)
                 wider[_unpadded(slice(None), old)] = old
                 self.arrays = self.arrays._replace(**{name: wider})
-                self.__dict__.pop("_as_bytes", None)  # Those are views of the old arrays.
+                self.__dict__.pop("_as_bytes", None)  # The cached byte views are of the old arrays.
 
     def copy_from(self, source: "PaddedBatch", source_rows: Array, rows: Array) -> None:
         """Copy another batch's `source_rows` into these `rows`. The two batches must be equally wide."""

@@ -22,7 +22,7 @@ StepLimit = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 BY_HASH = "by hash"
 """The pydantic context in which assets are dumped as their hashes alone."""
 _DRAW_START = "afield.envs.frames:start_as_png"
-"""It is named and not imported, since the code that draws imports this module."""
+"""The function is named and not imported, since the code that draws imports this module."""
 
 
 def _in_lower_case(value: object) -> object:
@@ -78,13 +78,13 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
 
     @cached_property
     def id(self) -> str:
-        """A hash of all that bears on an episode. Adding a field with a default leaves it alone."""
+        """A hash of all that affects an episode. Adding a field with a default does not change the id."""
         fields = self.model_dump_json(exclude={"tags", "witness"}, exclude_defaults=True, context=BY_HASH)
         return digest(self.world + fields)
 
     @property
     def layout_id(self) -> str:
-        """A hash of the place alone, by which an audit tells whether two scenarios share one.
+        """A hash of the place alone, by which an audit tells whether two scenarios share a layout.
 
         By default it covers every field that the subclass adds. Override it to leave out the goal.
         """
@@ -127,7 +127,7 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
         return {"version": self.version, "world": self.world, **fields}
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """Make a copy with some fields changed. Unlike pydantic's own, it checks them and has a new id.
+        """Make a copy with some fields changed. Unlike pydantic's, the copy is validated and has its own id.
 
         Args:
             update: The new value of each field that changes.
@@ -143,7 +143,7 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
         return {name: getattr(self, name) for name in type(self).model_fields}
 
     def __getstate__(self) -> dict[Any, Any]:
-        return super().__getstate__() | {"__dict__": self._fields()}  # Without what is cached.
+        return super().__getstate__() | {"__dict__": self._fields()}  # Leave out cached properties.
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         # A worker process cannot import a class from the user's script, but it is sent the script's worlds.
@@ -155,7 +155,7 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
         return self  # Gymnasium copies an environment's arguments several times over.
 
     def __eq__(self, other: object) -> bool:
-        # pydantic's own would first compare what is cached, and arrays have no one truth value.
+        # pydantic's `__eq__` would also compare cached properties, and comparing arrays in them would raise.
         return isinstance(other, Scenario) and self._fields() == other._fields()
 
     def __hash__(self) -> int:

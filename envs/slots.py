@@ -40,7 +40,7 @@ class Slots(ABC):
 
     @abstractmethod
     def step(self, actions: Any, ended: Array) -> None:
-        """Take an action in each slot. Those marked in `ended` are about to restart, so may be skipped."""
+        """Take an action in each slot. Slots marked in `ended` are about to restart, so may be skipped."""
 
     @abstractmethod
     def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Array]]:

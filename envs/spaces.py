@@ -14,10 +14,13 @@ _MAX_BYTES_PER_LETTER = 4  # In UTF-8.
 
 
 class AnyText(Text):
-    """Contains every string. Its character set only serves sampling: one for all of Unicode takes 193 MB."""
+    """A space that contains every string.
+
+    Its character set is used only for sampling, since a set of all of Unicode would take 193 MB.
+    """
 
     def contains(self, x: Any) -> bool:
-        """Return whether it is a string, of any length and letters."""
+        """Return whether `x` is a string, of any length and letters."""
         return isinstance(x, str)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -43,7 +46,7 @@ def _prototype(max_length: int) -> AnyText:
 class _LiveStrings(Sequence[str]):
     """The strings in shared memory, decoded whenever they are read.
 
-    Gymnasium reads shared memory once, and expects what it got to follow later writes.
+    Gymnasium calls `read_from_shared_memory` only once, and expects the result to show later writes.
     """
 
     def __init__(self, buffers: list[Any]) -> None:

@@ -1,7 +1,7 @@
 """Reads a snapshot that was stored as JSON.
 
-The JSON holds a scenario and the actions taken, and they are played again. So no stored number reaches a
-kernel as state, whoever wrote or edited it, and it outlives a change in how a world lays out its arrays.
+The JSON holds a scenario and the actions taken, and the state is rebuilt by playing those actions again. So
+an edited file cannot give a kernel a bad state, and a snapshot still works after a world's arrays change.
 """
 
 import json
@@ -70,7 +70,10 @@ def _parse(snapshot: Mapping[str, Any] | str | bytes) -> _StoredSnapshot:
 
 
 def _view_with(signature: str, config: EnvConfig, packed: PackedScenario) -> View:
-    """A view in which the stored actions mean what they did. Numbered ones depend on the spaces' sizes."""
+    """Return a view with this signature, in which the stored actions mean what they meant when taken.
+
+    The meaning of a numbered action depends on the sizes of the spaces. Raises `InputError` if no view fits.
+    """
     if signature == config.view.signature:
         return config.view
     name, _, _sizes = signature.partition(" ")

@@ -99,7 +99,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
 
         limits = (self._config.max_steps, self._max_step_calls)
         self._arguments = (world, view, num_envs, limits, self._mode, self.single_action_space)
-        """What a snapshot's environment must have in common with this one."""
+        """The arguments that another environment must share for this one to restore its snapshots."""
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -217,7 +217,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return [episode.packed.scenario for episode in self._episodes()]
 
     def snapshot(self) -> VectorState:
-        """Save every slot, and what decides their next scenarios. A curriculum is saved by itself.
+        """Save every slot, and what decides their next scenarios. A curriculum is not included.
 
         Returns:
             A snapshot for `restore`. It pickles, and has no JSON form.
@@ -229,7 +229,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         """Return every slot to a snapshot.
 
         Args:
-            snapshot: One of this environment, or of one with the same arguments.
+            snapshot: A snapshot of this environment, or of another with the same arguments.
 
         Raises:
             InputError: If it is of an environment with other arguments, or another curriculum.
@@ -275,7 +275,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return observations, _with_masks(infos, self._every_slot) | self._scenario_id_info()
 
     def _scenario_id_info(self) -> dict[str, Any]:
-        """The info `scenario_id`. Its mask marks the slots that have ended, whose ids alone are told."""
+        """The info `scenario_id`. Only the slots that have ended show an id, and the mask marks them."""
         state = self._state
         ids = self._blank_ids.copy()
         ids[state.ended] = state.slots.ids[state.ended]
@@ -310,7 +310,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return mask
 
     def _slot_seeds(self, seed: int | Sequence[int | None] | None) -> dict[int, int]:
-        """The seed of each slot that has one. At the first reset, those that were given none get one."""
+        """The seed of each slot that has one. At the first reset, every slot is given a seed."""
         seeds: dict[int, int] = {}
         if isinstance(seed, Sequence | np.ndarray):
             if len(seed) != self.num_envs:

@@ -29,7 +29,7 @@ class VectorConfig:
         """`bank_size` and `refresh` are `VectorEnv`'s. Raises `InputError` if either is wrong."""
         self.env = env
         self.slots = slots
-        self.steps_in_kernels = type(env.view) is TensorView  # Its subclass for pixels draws slot by slot.
+        self.steps_in_kernels = type(env.view) is TensorView  # Not `PixelView`, which draws slot by slot.
         self.is_bank_size_given = bank_size is not None
         if env.given and (self.is_bank_size_given or refresh):
             raise InputError(
@@ -73,20 +73,20 @@ class VectorState:
         starts: Mapping[int, PackedScenario],
         seed: int,
     ) -> None:
-        """`starts` has the slots' first scenarios. A curriculum chooses for the slots that it lacks."""
+        """`starts` has the slots' first scenarios. A curriculum chooses for any slot not in `starts`."""
         env = config.env
         self._config = config
         self.arguments = arguments
-        """Those that another environment must share to restore this state."""
+        """The arguments that another environment must share to restore this state."""
         self.ended = np.zeros(config.slots, np.bool_)
         """bool, (slots,): whether each slot's episode has ended, and is yet to be restarted."""
         self.step_calls = np.zeros(config.slots, np.int64)
-        """int64, (slots,): the calls of `step` in each episode. Only `max_episode_steps` has them counted."""
+        """int64, (slots,): the calls of `step` in each episode. Counted only with `max_episode_steps`."""
 
         self._seed = seed
         self._rng = np.random.default_rng(seed)
-        # Given scenarios are one sequence, of which each slot has taken one. Generated ones are a sequence
-        # for each seed, and only the first slot started on this seed's.
+        # Given scenarios form one sequence, from which each slot has already taken a scenario. Generated
+        # scenarios form a sequence for each seed, and only the first slot has taken from this seed's.
         self._scenarios_taken = config.slots if env.given else 1
         self._fresh_owed = 0.0
         """How many fresh scenarios the bank is due. Each finished episode adds `refresh`."""
@@ -146,8 +146,8 @@ class VectorState:
         return observations, infos
 
     def copy_for(self, config: VectorConfig) -> "VectorState":
-        """Return an independent copy for the environment with this config, which may not be its own."""
-        # `deepcopy` takes what its memo has for an object's id in place of a copy of that object.
+        """Return an independent copy for the environment with this config, which may be another one."""
+        # `deepcopy` uses `memo[id(x)]` instead of copying x. So these are shared, and the config is swapped.
         env = config.env
         memo: dict[int, Any] = {id(shared): shared for shared in (env, env.view, env.curriculum)}
         memo[id(self._config)] = config
@@ -158,11 +158,12 @@ class VectorState:
         return self._bank is not None and (self._config.refresh < 1 or self._bank.is_edited)
 
     def _start_slots(self, starts: dict[int, PackedScenario]) -> None:
+        """Make the slots. Each starts on its scenario in `starts` or, if it has none, on the next one due."""
         env = self._config.env
         every_slot = range(self._config.slots)
         unchosen = np.array([slot for slot in every_slot if slot not in starts], np.int64)
         if self._restarts_from_bank:
-            placeholder = self.bank.rows[0]  # Until they restart, below.
+            placeholder = self.bank.rows[0]  # The unchosen slots hold this until they restart, below.
             starts.update(dict.fromkeys(unchosen.tolist(), placeholder))
         elif len(unchosen):
             starts.update(zip(unchosen.tolist(), self._fresh_scenarios(unchosen), strict=True))
@@ -207,7 +208,7 @@ class VectorState:
         return packed
 
     def _refresh_bank(self, bank: Bank, finished: int) -> None:
-        """Put in the fresh scenarios that are owed, now that so many more episodes have finished."""
+        """Put in the fresh scenarios that are owed, now that `finished` more episodes have ended."""
         if self.feed or not bank.is_edited:
             self._fresh_owed += finished * self._config.refresh
         if self.feed and not self.feed.is_update_due(bank):
@@ -221,7 +222,11 @@ class VectorState:
                 self._generate_into_bank()
 
     def _choose_rows(self, bank: Bank, count: int) -> Array:
-        """Given scenarios are taken in turn, so that none comes again before all have. Others are drawn."""
+        """Return the bank's rows for `count` slots to restart from.
+
+        Given scenarios are taken in turn, so that none repeats before all have been played. If the scenarios
+        are generated or the user has edited the bank, rows are drawn by weight.
+        """
         if bank.is_edited or not self._config.env.given:
             return bank.sample_rows(self._rng, count)
         first = (self._seed + self._scenarios_taken) % len(bank)

@@ -34,7 +34,7 @@ class View(ABC):
     observation_space: Space[Any]
     action_space: Space[Any]
     signature: str
-    """It is equal for two views in which each action means the same."""
+    """A text that two views share if each action means the same in both, such as "text" or "facts"."""
 
     def admit(self, packed: PackedScenario) -> PackedScenario:
         """Return the scenario. Raises `InputError` if it does not fit this view's spaces."""
@@ -84,7 +84,7 @@ class WordView(View):
         episode.command = action
         dialogue = getattr(episode.packed, self._name)
         admissible = episode.admissible or dialogue.commands(episode.arrays)
-        episode.admissible = None  # The step is about to make them stale.
+        episode.admissible = None  # The step is about to make the cached commands stale.
         episode.reply, episode.refusal = dialogue.step(episode.arrays, episode.status, action, admissible)
 
     def _observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:

@@ -94,7 +94,7 @@ class World(ABC, Generic[S, A]):
     Attributes:
         scenario_type: The world's subclass of `Scenario`.
         state: The names of the arrays that a step changes. The others are fixed for an episode.
-        trail: Those of `state` that only pictures read. Snapshots keep them, and state keys leave them out.
+        trail: The names in `state` that only pictures read. Snapshots keep those arrays; state keys do not.
         shared: The names of read-only fields with no batch axis, which a batch does not copy.
         views: Which of "text", "facts", "tensor" and "pixels" it has. Leave out the methods of the others.
         domain: The text of its PDDL domain, unless it has none or each scenario brings its own.
@@ -217,7 +217,9 @@ class World(ABC, Generic[S, A]):
         return (reply,)
 
     def situation(self, arrays: A) -> bytes:
-        """Identify the state, less any record of the way to it. An agent that comes back to one is looping.
+        """Identify the state, leaving out any record of how it was reached.
+
+        An agent that comes back to the same situation is in a loop.
 
         Returns:
             By default, the bytes of the `state` arrays that are not in `trail`.

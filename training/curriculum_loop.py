@@ -49,8 +49,8 @@ def run_curriculum(
 ) -> Generator[Round, None, None]:
     """Play a curriculum's rounds, and yield each as it ends.
 
-    A round samples `episodes` scenarios and plays each `repeats` times. A run resumes after a stop by the
-    same loop from the start, with the episodes that are stored at `destination` read instead of played.
+    A round samples `episodes` scenarios and plays each `repeats` times. To resume a stopped run, the loop
+    starts again from the first round, and reads the episodes stored at `destination` instead of playing them.
     """
     whole_number("rounds", rounds, 1, MAX_ROUNDS)
     whole_number("repeats", repeats, 1, MAX_TRIES)
@@ -101,7 +101,10 @@ def _jobs(curriculum: Curriculum, scenarios: list[Scenario], round_number: int, 
 
 
 def _refuse_anothers_files(folder: Path) -> None:
-    """Results are written after the episodes, so those in a folder with no episodes are not its own."""
+    """Raise `InputError` if a folder with no episodes has a file that this run's results would overwrite.
+
+    Results are written after the episodes, so such a file cannot be from an earlier start of this run.
+    """
     episodes = folder / EPISODES
     if episodes.is_file() and episodes.stat().st_size:
         return
@@ -115,7 +118,8 @@ def _swap_in_played_scenarios(
 ) -> None:
     """Change a round's list of scenarios so that it has all those that its stored traces played.
 
-    They differ only if another release's generator or strategy chose the stored ones. What was played stands.
+    The list lacks a stored scenario only if another release's generator or strategy chose it. Each such
+    scenario takes the place of one that has not been played.
     """
     played = {trace.scenario.id: trace.scenario for trace in traces}
     unmatched_episodes = Counter(trace.scenario.id for trace in traces)
@@ -136,14 +140,14 @@ def _swap_in_played_scenarios(
 
 
 def _in_job_order(jobs: Sequence[Job], traces: Iterable[Trace]) -> list[Trace]:
-    """Put traces in the order of their jobs. Those that were waiting at a stop are stored out of order."""
+    """Put traces in the order of their jobs. A run that was stopped may have stored some out of order."""
     played = {(trace.scenario.id, trace.seed): trace for trace in traces}
     return [played[job.scenario.id, job.seed] for job in jobs]
 
 
 def _report_outcomes(curriculum: Curriculum, scenarios: list[Scenario], traces: Sequence[Trace]) -> Round:
     """Tell the curriculum how a round went, and return the round's figures."""
-    rung = curriculum.rung  # The update may raise it.
+    rung = curriculum.rung  # Read first, since the update may move the ladder up a rung.
     curriculum.update(
         ids=[trace.scenario.id for trace in traces],
         successes=[trace.success for trace in traces],

@@ -69,7 +69,7 @@ def conversation(trace: Trace, system: str | None = None, commands: bool = False
 
 
 def _admissible_before_each_step(trace: Trace) -> Iterator[list[str]]:
-    """A trace does not store the admissible commands, so this replays it."""
+    """Yield the admissible commands before each step. A trace does not store them, so it is replayed."""
     env = Env(trace.scenario.world, scenarios=[trace.scenario], **trace.env_arguments.model_dump())
     _, info = env.reset()
     yield info["admissible_commands"]
@@ -85,10 +85,10 @@ def export_chats(
     commands: bool = False,
     include: Collection[str] = (),
 ) -> ExportSummary:
-    """Write each won episode as a chat, but for those of test splits that `include` does not name.
+    """Write each won episode as a chat. A test split's episodes are left out unless `include` names it.
 
     The file appears only once it is whole. Raises `InputError` if there is nothing to write, if no episode is
-    of an included split, or if `out` is some other file than an earlier export.
+    of an included split, or if `out` exists and is not an earlier export.
     """
     path = path_of(out)
     if path.suffix.lower() != ".jsonl" or path.name.lower() == EPISODES:
@@ -129,7 +129,11 @@ def _check_export(summary: ExportSummary, included: set[str], splits_read: set[s
 
 
 def _line(messages: object) -> str:
-    """Return a chat's line. Spaces inside the braces mark it as afield's, as tools may refuse another key."""
+    """Return a chat as a line of JSON.
+
+    The spaces inside the braces mark the line as afield's. An extra key would be a plainer mark, but
+    fine-tuning tools may refuse one.
+    """
     return f'{{ "messages": {json.dumps(messages)} }}'
 
 

@@ -28,7 +28,7 @@ from ..scenarios.ontology import category_of, ontology
 
 MEMORY = "memory.db"
 _MAX_DRAWS_PER_SCENARIO = 50
-"""A generator has only a few domains, so one that has not come up in this many draws is not in the split."""
+"""A generator has only a few domains, so a domain not seen in this many draws is not in the split."""
 
 
 class Stage(NamedTuple):
@@ -62,7 +62,11 @@ def stages_of(names: Sequence[str], count: int, seed: int, parameters: Mapping[s
 
 
 def _stage(world: str, domain: str, count: int, seed: int, parameters: Mapping[str, Any]) -> Stage:
-    """A trained domain is learned on `train` and tested on `environment`. A held-out one is cut in two."""
+    """Return one domain's stage, with `count` scenarios to learn from and `count` to test on.
+
+    A domain that occurs in `train` is learned there, and tested on the `environment` split. A held-out domain
+    occurs only in the `domain` split, so half of its scenarios are for learning and half for testing.
+    """
 
     def draw(split: str, wanted: int) -> list[Scenario]:
         drawn = islice(
@@ -168,7 +172,10 @@ def _has_episodes(folder: Path) -> bool:
 
 
 def _destination_of_run(destination: Destination, name: str, count: int) -> Destination:
-    """Return one run's subfolder. A finished run's agent is not checked, as its memory has learned since."""
+    """Return the destination of one test or learning run of `count` scenarios, in the subfolder `name`.
+
+    If that run is finished, its agent is not checked, since the memory has learned more since then.
+    """
     folder = destination.folder / name
     is_finished = _has_episodes(folder) and sum(trace.trial == 1 for trace in read_traces(folder)) >= count
     return Destination(folder, same_agent=destination.same_agent or is_finished)
@@ -179,6 +186,9 @@ def transfer(table: list[list[float]], better: int) -> dict[str, Any]:
 
     `table[n][d]` is a measure on domain `d` after `n` domains were learned. `better` is 1 if a higher
     measure is better, and -1 if a lower one is.
+
+    Forward transfer is the mean gain on a domain from learning the domains before it. Forgetting is the mean
+    fall on a domain, from its best after it was learned to the end.
     """
     at_start = table[0]
     at_end = table[-1]

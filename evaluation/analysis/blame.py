@@ -16,11 +16,11 @@ Cause = Literal[
     "won", "error", "unwinnable", "dead end", "lost", "refusals", "loops", "still searching", "out of steps"
 ]
 _FINAL_STEPS = 20
-"""An episode that ran out of steps takes its cause from this many at its end."""
+"""If an episode ran out of steps, its cause is found from this many final steps."""
 _MIN_STUCK_SHARE = 0.5
-"""The share of those that must be refused, looping or wasted for the cause to be "refusals" or "loops"."""
+"""The share of the final steps that must be refused, looping or wasted for "refusals" or "loops"."""
 _MIN_EXPLORING_SHARE = 0.25
-"""The share that must be exploring for it to be "still searching"."""
+"""The share of the final steps that must be exploring for the cause to be "still searching"."""
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,8 @@ class Blame:
         """Stretches of steps that end where they began, with nothing learned on the way."""
         loops: list[range] = []
         situations = self.review.situations
-        # The way here since the agent last learned something, with its loops erased: when each situation on
-        # it was last visited, in the order of the visits.
+        # `path` holds the situations that the agent has passed through since it last learned something, in
+        # order and with loops cut out. Each maps to the number of steps taken when it was last visited.
         path = {situations[0]: 0}
         for step, (before, after) in enumerate(pairwise(situations)):
             if self._exploration_reasons[step]:
@@ -138,7 +138,7 @@ class Blame:
 
     @cached_property
     def quick_judgements(self) -> list[Judgement]:
-        """A judgement of each step without distances. Where one would be needed, the verdict is "unknown"."""
+        """A judgement of each step without distances. A verdict that needs a distance is "unknown"."""
         loop_of_step = {step: loop for loop in self.loops for step in loop}
         return [self._judge_quickly(step, loop_of_step.get(step)) for step in range(len(self._trace.steps))]
 
@@ -146,6 +146,7 @@ class Blame:
         return f"<{self.cause}: {self.explanation}>"
 
     def _judge_quickly(self, step: int, loop: range | None) -> Judgement:
+        """Judge a step without its distance to the goal. `loop` is the loop that the step is in, if any."""
         refusal = self._trace.steps[step].refusal
         if self._first_dead_moment is not None and step >= self._first_dead_moment:
             return Judgement("doomed", "The goal was already out of reach.", quality="dead")
@@ -212,7 +213,10 @@ class Blame:
 
     @cached_property
     def _first_dead_moment(self) -> int | None:
-        """The first moment at which the goal is out of reach. It stays so, so a binary search finds it."""
+        """The number of steps after which the goal is first out of reach, or None if it never is.
+
+        A goal that is out of reach stays out of reach, so a binary search finds the moment.
+        """
 
         def is_dead(moment: int) -> bool:
             return self.review.advice(moment).quality == "dead"

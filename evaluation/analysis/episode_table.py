@@ -66,7 +66,7 @@ WHERE rowid = (
 )
 """
 _BANDS_PER_DOUBLING = 4
-"""So each band of witness lengths is about a fifth wider than the one before."""
+"""With 4, each band of witness lengths is about a fifth wider than the band before."""
 
 
 class EpisodeTable:
@@ -86,7 +86,7 @@ class EpisodeTable:
         self.first_errors: dict[int, str] = {}
 
     def add(self, trace: Trace, run: int = 0) -> None:
-        """Add an episode to the run with this number. Raises `InputError` for a later try with no first."""
+        """Add an episode to the run with this number. Raises `InputError` for a retry with no first try."""
         known_label = self.labels.get(run, trace.agent)
         self.labels[run] = _merge_labels(known_label, trace.agent)
         if trace.error:
@@ -205,6 +205,7 @@ def _outcome_columns(trace: Trace) -> dict[str, Any]:
 
 
 def _play_columns(trace: Trace) -> dict[str, Any]:
+    """Return the columns that say how a first try was played."""
     confidences = []
     invalid_notes = 0
     for turn in trace.steps:

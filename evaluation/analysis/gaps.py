@@ -10,7 +10,8 @@ PairingColumn = Literal["pair", "scenario"]
 """The column whose value two episodes share if they are partners."""
 
 _SCENARIO_COUNT = "SELECT COUNT(DISTINCT scenario) FROM {episodes}"
-# Each episode is weighted so that its band of lengths counts as much as on the side that has fewer of it.
+# Episodes are weighted so that both sides have the same mix of witness lengths. If a band of lengths has 10
+# episodes on this side and 4 on the other, each of the 10 has the weight 0.4.
 _WINS_MATCHED_BY_LENGTH = """
 WITH these_bands AS (SELECT length_band, COUNT(won) AS size FROM {episodes} GROUP BY length_band),
     other_bands AS (SELECT length_band, COUNT(won) AS size FROM {others} GROUP BY length_band)
@@ -26,9 +27,10 @@ WHERE other_bands.size > 0
 def success_gap(
     table: EpisodeTable, first: EpisodeFilter, second: EpisodeFilter, paired_by: PairingColumn
 ) -> dict[str, Any] | None:
-    """Return the first's success rate less the second's, as an `Estimate` with the further key `paired`.
+    """Return the success rate of `first` less that of `second`, as an `Estimate` with the added key `paired`.
 
-    It is paired if most scenarios of the smaller side have a partner. It is None if a side has no episodes.
+    Two episodes are partners if they agree in the column `paired_by`. The gap is paired if most scenarios of
+    the smaller side have a partner. The result is None if a side has no episodes.
     """
     first_wins = clustered_sample(table, WINS, episodes=first)
     second_wins = clustered_sample(table, WINS, episodes=second)
@@ -55,7 +57,8 @@ def _paired_gap(
 ) -> Estimate | None:
     """Return the mean difference between partners, or None if there are none.
 
-    Partners may be in different layouts, so each side's layouts are tried, and the wider interval is kept.
+    Partners may be in different layouts. So the pairs are clustered by each side's layouts in turn, and the
+    wider interval is kept.
     """
     estimates = []
     for side in ("first_side", "second_side"):

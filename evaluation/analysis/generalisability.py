@@ -19,7 +19,7 @@ class Generalisability:
         run_names: Each run's name, in the order of their numbers.
 
     Attributes:
-        warnings: One for each name that a run was trained on and that matches no episode.
+        warnings: A sentence for each name that a run was trained on and that matches no episode.
     """
 
     def __init__(self, table: EpisodeTable, run_names: list[str]) -> None:
@@ -54,7 +54,8 @@ class Generalisability:
     def costs(self) -> list[dict[str, Any]]:
         """Return, for each generalist, the specialists' success less its own: by task type, and the mean.
 
-        A generalist was trained on more than some other run, and no run was trained on more than it.
+        A generalist is a run whose training tasks include all of some other run's and more, and are not
+        themselves a part of a wider run's.
         """
         results = []
         for run, tasks in self._training_tasks.items():
@@ -72,7 +73,11 @@ class Generalisability:
         return results
 
     def _specialists(self, task: TaskType, generalist_tasks: set[TaskType]) -> list[int]:
-        """Return the runs that were trained and tested on this task type, and trained on the least else."""
+        """Return the runs that specialise in a task type.
+
+        They were trained and tested on it, and trained on only a part of `generalist_tasks`. Of such runs,
+        only those trained on the fewest task types count.
+        """
         breadth = {}
         for run, tasks in self._training_tasks.items():
             is_narrower = tasks < generalist_tasks

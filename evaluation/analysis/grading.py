@@ -34,9 +34,10 @@ def grade(trace: Trace, max_steps: int) -> Grades:
 
 
 def _sample_steps(trace: Trace, max_steps: int) -> list[int]:
-    """Return consecutive steps from a random one on.
+    """Return the numbers of up to `max_steps` consecutive steps, starting at a random step.
 
-    Consecutive steps share their states, which halves the searches. Wrapping round keeps the odds even.
+    Each step ends in the state where the next begins, which halves the expert's searches. The sample wraps
+    round from the last step to the first, so that every step is equally likely to be judged.
     """
     count = len(trace.steps)
     first = int(Random(trace.seed).random() * count)
@@ -44,7 +45,10 @@ def _sample_steps(trace: Trace, max_steps: int) -> list[int]:
 
 
 def _shortest_path_length(trace: Trace, plans: Iterable[Iterable[str]]) -> int | None:
-    """Return the shortest of the winning plans and the agent's own path. None unless it and some plan won."""
+    """Return the shortest length among the agent's own path and the plans that win.
+
+    The result is None if the agent did not win, or if none of the plans wins.
+    """
     if not trace.success:
         return None
     lengths = [_path_length(trace.scenario, plan) for plan in plans]

@@ -1,8 +1,8 @@
 """95% confidence intervals for success rates and their differences, from a cluster bootstrap.
 
 Episodes in one layout rise and fall together, so a layout is a cluster, and the bootstrap resamples whole
-layouts. It gives only the standard error. Its own percentiles would be too narrow with few layouts, and would
-have no width at all for an agent that always wins.
+layouts. The bootstrap supplies only the standard error. Its percentiles would be too narrow with few layouts,
+and would have no width at all for an agent that always wins.
 """
 
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ from typing import TypedDict
 import numpy as np
 
 MIN_LAYOUTS = 10
-"""Reports warn of an interval that rests on fewer."""
+"""Reports warn of an interval that rests on fewer layouts than this."""
 FEW_LAYOUTS_WARNING = (
     f"Intervals are rough with fewer than {MIN_LAYOUTS} layouts, and with one they hold only for it."
 )
@@ -21,7 +21,7 @@ _RESAMPLES = 2000
 _RESAMPLES_AT_ONCE = 100
 _NO_VARIANCE = 1e-12
 _SMALL_T_CRITICAL_VALUES = {1: 12.706, 2: 4.303, 3: 3.182}
-"""By degrees of freedom, where the series in `t_critical_value` is not close enough."""
+"""Critical values for the few degrees of freedom at which the series in `t_critical_value` is inaccurate."""
 
 
 class Estimate(TypedDict):
@@ -33,9 +33,10 @@ class Estimate(TypedDict):
 
 
 class ClusteredSample:
-    """Weighted values, such as wins, summed within each cluster. It is false if it is empty.
+    """Weighted values, such as wins, summed within each cluster. An empty sample is falsy.
 
-    Clusters with equal sums are counted rather than listed, so its size does not grow with their number.
+    Clusters with equal sums are counted rather than listed, so the memory used stays small. Such
+    clusters are called one kind.
 
     Args:
         rows: For each kind of cluster: how many values it has, their total weight, their weighted sum, and
@@ -82,14 +83,14 @@ class ClusteredSample:
 def wilson_interval(sample: ClusteredSample) -> Estimate:
     """Return a success rate with Wilson's score interval, for the effective sample size.
 
-    That is the number of independent episodes whose mean would have the bootstrap's variance.
+    The effective size is the number of independent episodes whose mean would have the bootstrap's variance.
     """
     if sample.clusters < 2:
         return sample.estimate(0, 1)
     rate = min(1, sample.mean)
     bernoulli_variance = rate * (1 - rate)
     if bernoulli_variance < _NO_VARIANCE:
-        # All won or all lost. Nothing shows how alike one cluster's episodes are, so assume the worst.
+        # All won or all lost. Nothing shows how alike a cluster's episodes are, so each cluster counts once.
         effective_size = float(sample.clusters)
     else:
         variance_if_independent = bernoulli_variance / sample.count

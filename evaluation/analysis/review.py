@@ -12,7 +12,10 @@ from ...envs.world import Ending, world_named
 from ..traces.trace import Trace
 
 _ENDED = b""
-"""Stands for the state after an episode's end. An answer can end one and change nothing else."""
+"""Stands for the state after an episode's end.
+
+The end needs a state of its own, since an answer can end an episode and change nothing else.
+"""
 _MAX_STEPS_TO_DISCOVERY = 50
 """How far ahead `Review.leads_to_discovery` looks."""
 
@@ -65,7 +68,7 @@ class Review:
 
     Attributes:
         snapshots: The episode at each moment.
-        situations: A hash of `World.situation` at each moment. Equal ones mean that the agent got nowhere.
+        situations: A hash of `World.situation` at each moment. Equal hashes mean the same situation.
         revealed: `StepEffect.revealed` for each step. It needs no expert.
     """
 
@@ -104,9 +107,9 @@ class Review:
         return self.situations[step] == self.situations[step + 1]
 
     def leads_to_discovery(self, step: int) -> bool:
-        """Return whether a step was needed for the next one that revealed something.
+        """Return whether a step was needed for the next discovery, which is a step that revealed something.
 
-        The steps up to that one are played again without it, to see whether they still reveal the same.
+        The steps up to the discovery are played again without this step, to see whether they reveal the same.
         """
         ahead = self.revealed[step + 1 : step + _MAX_STEPS_TO_DISCOVERY]
         if not any(ahead):
@@ -115,12 +118,13 @@ class Review:
         episode = Episode.restored(self.snapshots[step])
         for turn in self._trace.steps[step + 1 : discovery + 1]:
             self._view.step(episode, turn.action)
-        if self.changed_nothing(discovery):  # What it revealed was in the reply alone.
+        if self.changed_nothing(discovery):  # The discovery was in the reply alone.
             _command, original_reply, _refusal = self.snapshots[discovery + 1].exchange
             return episode.reply != original_reply
         return not self._first_seen_at[discovery + 1].issubset(self._in_sight(episode))
 
     def _replay(self) -> None:
+        """Play the trace's actions again, recording each moment and whether each step revealed something."""
         trace = self._trace
         episode = Episode(pack(trace.scenario), trace.env_arguments.max_steps)
         self._record_moment(episode)
@@ -130,8 +134,8 @@ class Review:
             self._view.step(episode, turn.action)
             self._record_moment(episode)
             is_new = bool(self._first_seen_at[-1])
-            # A reply may tell something though nothing changed, as that an appliance is broken. A world that
-            # hides nothing has nothing in `_seen`, and its replies never do.
+            # A reply can be news though nothing changed, as when it says that an appliance is broken. In a
+            # world that hides nothing, `_seen` is empty and no reply is news.
             if not is_new and self._seen and self.changed_nothing(step):
                 is_new = episode.reply not in earlier_replies and episode.reply not in first_observation
             earlier_replies.add(episode.reply)

@@ -33,7 +33,7 @@ class _NamedRun(NamedTuple):
 
 
 def compare(*runs: PathLike | Run) -> dict[str, Any]:
-    """Set each run against the first.
+    """Compare each run with the first.
 
     Args:
         *runs: Two or more, each a run's folder or a `Run`.
@@ -71,6 +71,7 @@ def _open(number: int, run: PathLike | Run) -> _NamedRun:
 
 
 def _run_figures(table: EpisodeTable, number: int, run: _NamedRun) -> dict[str, Any]:
+    """Return one run's entry in a comparison: its metrics and its difference, overall and for each split."""
     whole_run = {"run": number}
     figures = {"run": run.name, **agent_fields(table, number), **metrics.all_metrics(table, whole_run)}
     figures |= completeness_fields(figures["episodes"], run.origin)

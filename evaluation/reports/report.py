@@ -78,7 +78,7 @@ def _is_report_json(path: Path) -> bool:
 
 
 def report_of(traces: Iterable[Trace], origin: Origin | None = None) -> Report:
-    """Work out every metric of a run's traces. The origin tells whether they are all its episodes."""
+    """Work out every metric of a run's traces. `origin` tells whether the run is finished."""
     sampler = FailureSampler()
     with EpisodeTable() as table:
         for number, trace in enumerate(traces):
@@ -96,6 +96,7 @@ def report_of(traces: Iterable[Trace], origin: Origin | None = None) -> Report:
 
 
 def _scores(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any]:
+    """Return every metric of these episodes and, under "overall", the mean success of their task types."""
     return {**metrics.all_metrics(table, episodes), "overall": metrics.macro_average(table, episodes)}
 
 

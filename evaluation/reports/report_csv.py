@@ -9,7 +9,7 @@ from typing import Any
 from ...core.data import packaged_text
 
 _COLUMNS = packaged_text(__package__, "columns.txt").split()
-"""They are the same whatever the run."""
+"""The names of the CSV's columns, which are the same for every run."""
 _RUN_COLUMNS = (
     "version",
     "agent",
@@ -20,7 +20,7 @@ _RUN_COLUMNS = (
     "partial",
     "afield_version",
 )
-"""Those that describe the whole run, and are repeated in every row."""
+"""The columns that describe the whole run, and are repeated in every row."""
 _FORMULA_PREFIXES = ("=", "+", "-", "@")
 
 
@@ -67,7 +67,7 @@ def _escape_for_spreadsheet(value: Any) -> Any:
     """Keep text as text: a spreadsheet would run a cell that begins like a formula."""
     if not isinstance(value, str):
         return value
-    text = " ".join(value.splitlines())  # Nor may a new line begin a cell of its own.
+    text = " ".join(value.splitlines())  # A line break could start a new cell, and so a formula.
     if text.lstrip().startswith(_FORMULA_PREFIXES):
         return f"'{text}"
     return text

@@ -20,7 +20,7 @@ class Run:
 
     Attributes:
         traces: A trace for each episode. A later try at a scenario comes after the one before it.
-        origin: What the configuration in its folder says of it, if it was loaded from one.
+        origin: The run's planned length and afield's version, if the run was loaded from a folder.
     """
 
     traces: list[Trace]

@@ -39,7 +39,7 @@ def agent_fields(table: EpisodeTable, run: int) -> dict[str, Any]:
 
 
 def completeness_fields(episodes: int, origin: Origin | None) -> dict[str, Any]:
-    """Return whether so many episodes are only a part of their run, and which version of afield played it."""
+    """Return the fields that say whether a run with this many episodes is partial, and afield's version."""
     origin = origin or Origin()
     return {
         "partial": origin.planned is not None and episodes < origin.planned,

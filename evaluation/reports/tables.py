@@ -74,7 +74,7 @@ def format_pairs(gap: Figures | None) -> str:
 
 
 def success_columns(rows: Mapping[str, Figures]) -> dict[str, Column]:
-    """Return the column of success, and one for each other measure of it that differs in some row."""
+    """Return the column of success, and a column for each related measure that adds something in some row."""
     columns: dict[str, Column] = {
         "success": lambda row: format_rate(row["success_rate"], row.get("interval"))
     }
@@ -168,7 +168,7 @@ def gap_table(splits: Mapping[str, Figures]) -> ResultTable:
 
 
 def detail_table(splits: Mapping[str, Figures]) -> ResultTable:
-    """Return how the agent played, with a row for each metric, since there are more of them than splits."""
+    """Return how the agent played, with a row for each metric, since metrics outnumber splits."""
     columns = {
         "progress": column("mean_progress", spec=".1%"),
         "steps": column("mean_steps", spec=".1f"),

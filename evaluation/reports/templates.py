@@ -1,4 +1,4 @@
-"""Loads the template of any of afield's HTML pages, and saves what is made from one."""
+"""Loads the templates of afield's HTML pages, and saves the finished text."""
 
 from pathlib import Path
 
@@ -17,6 +17,6 @@ def template(package: str, name: str) -> Template:
 
 
 def save_text(text: str, path: Path) -> None:
-    """Write a file whole. What UTF-8 cannot hold, as a model's broken reply may have, becomes a "?"."""
+    """Write a file whole. A character that UTF-8 cannot encode, as in a model's broken reply, becomes "?"."""
     with written_whole(path_of(path)) as file, input_errors(path):
         file.write(text.encode(errors="replace").decode())

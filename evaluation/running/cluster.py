@@ -1,4 +1,4 @@
-"""Lanes that play on a Ray cluster. It joins one that is running, and never starts one."""
+"""Plays jobs on a Ray cluster that is already running. afield never starts a cluster."""
 
 import pickle
 from collections.abc import Iterator
@@ -13,7 +13,10 @@ from .worker import Lane, parcel_of, play_batch
 
 @contextmanager
 def ray_lanes(address: str, workers: int, runner: EpisodeRunner) -> Iterator[list[Lane]]:
-    """Join a cluster, and give a lane for each of its CPUs, unless more than one worker is asked for."""
+    """Join a cluster, and yield a list of lanes, each of which plays one batch of jobs at a time.
+
+    There are `workers` lanes or, if `workers` is 1, as many as the cluster has CPUs.
+    """
     if address.strip() in ("", "local"):
         raise InputError("give the address of a running Ray cluster; on one machine, use workers instead")
     try:
@@ -35,7 +38,7 @@ def ray_lanes(address: str, workers: int, runner: EpisodeRunner) -> Iterator[lis
             if len(batch) == 1:
                 yield 0, runner.crashed(batch[0])
                 return
-            for position, job in enumerate(batch):  # Play each one alone, to find the one that did it.
+            for position, job in enumerate(batch):  # Play each job alone, to find which one crashed.
                 for _, tries in lane([job]):
                     yield position, tries
             return
@@ -54,7 +57,10 @@ def ray_lanes(address: str, workers: int, runner: EpisodeRunner) -> Iterator[lis
 
 
 def _played(parcel: bytes, jobs: bytes) -> tuple[list[tuple[int, Tries]], Outage | None]:
-    """An outage is returned, so that the jobs which were finished are not lost with it."""
+    """Play a batch as a Ray task. Return each finished job's position and tries, and any outage.
+
+    The outage is returned and not raised, so that the finished jobs are not lost.
+    """
     played = []
     try:
         for finished in play_batch(parcel, jobs):

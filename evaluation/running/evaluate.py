@@ -47,16 +47,16 @@ def evaluate(
 
     Args:
         agent: A built-in name, a TOML file, "module:name", a class, or a function that acts or makes one.
-        worlds: Those to generate scenarios of; by default all.
+        worlds: The worlds to generate scenarios of; by default all.
         episodes: How many scenarios of each split; by default 100, or all the given ones.
-        splits: Those to play; by default all.
+        splits: The splits to play; by default all.
         scenarios: A list to play instead of generated ones, or a list for each split.
         hold_out: A TOML file of the user's own hold-outs.
         out: A folder for the traces and the report. After a stop, the same call resumes it.
         seed: Decides the scenarios, and each episode's seed for the agent.
         max_steps: A step limit in place of each scenario's own.
         repeats: How many times each scenario is played, with other seeds.
-        trials: The most tries at a scenario. Each is given the last one's lessons.
+        trials: The most tries at a scenario. Each try is given the lessons of the try before.
         trained_on: Worlds, domains or task types, as a label for `afield.compare`.
         model: The language model's name, for an agent that calls one.
         base_url: The address of that model's OpenAI-compatible server.
@@ -68,7 +68,7 @@ def evaluate(
         threads: How many episodes each process plays at once.
         ray: The address of a running Ray cluster to play on.
         same_agent: Resume a stopped run, though afield cannot tell that the agent is the same.
-        parameters: The generator's, such as `surprises=True`.
+        parameters: The generator's parameters, such as `surprises=True`.
 
     Returns:
         The report.
@@ -108,7 +108,7 @@ def conduct(
             runner.factory.check(scenario)
         with closing(pool.play(runner, jobs)) as traces:
             return report_of(watch(traces, planned), Origin(planned))
-    report_paths(destination.folder)  # Refuse now what could not be saved at the end.
+    report_paths(destination.folder)  # Fail now, and not at the end, if the report cannot be saved.
     configuration = {"command": "evaluate", **suite.configuration, "seed": seed, "repeats": repeats}
     configuration["planned"] = planned
     with (

@@ -17,9 +17,9 @@ from .runner import EpisodeRunner, Job
 
 
 def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
-    """Return the episode that follows if an agent takes over after so many of a trace's steps.
+    """Return the episode that follows if an agent takes over after a trace's first `step` steps.
 
-    It is labelled as privileged, or as having seen the legal actions, if either agent was.
+    The new trace is labelled as privileged, or as having seen the legal actions, if either agent was.
 
     Raises:
         InputError: If the trace has no such step, or the agent's view is not the trace's.
@@ -42,7 +42,10 @@ def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
 
 
 def _opening_at(trace: Trace, step: int) -> str | None:
-    """Describe the state after a step as a start is described. A reply alone would not tell the task."""
+    """Describe the state after `step` steps as a first observation would, or return None if not in text.
+
+    The agent that takes over needs this, since the reply to the last step would not tell it the task.
+    """
     if trace.observation is None:
         return None
     snapshot = trace.fork(step).unwrapped.snapshot()  # type: ignore[attr-defined]
@@ -53,7 +56,7 @@ def _opening_at(trace: Trace, step: int) -> str | None:
 
 @dataclass(frozen=True)
 class _TakeoverFactory(AgentFactory):
-    """Makes agents that first repeat the past."""
+    """Makes agents that first repeat the steps in `past`, and then begin with `opening` as an observation."""
 
     past: tuple[Turn, ...] = ()
     opening: str | None = None

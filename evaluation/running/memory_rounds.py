@@ -1,4 +1,7 @@
-"""Teaches an agent's memory between rounds of episodes, so that no result depends on the workers."""
+"""Teaches an agent's memory between rounds of episodes, so that no result depends on the workers.
+
+A round is a group of jobs that are all played with the same memory, which then learns from them in order.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
@@ -26,15 +29,15 @@ def remembering(
     unlearned: Mapping[JobKey, Tries] = MappingProxyType({}),
     mark_round: Callable[[bool], None] = lambda is_open: None,
 ) -> Generator[Tries, None, None]:
-    """Play jobs, and give their tries. Those that teach the memory are played in rounds.
+    """Play jobs, and yield each job's tries. Jobs that teach the memory are played in rounds.
 
-    The memory changes only when a round is whole, so a stop changes no later episode.
+    The memory changes only once a whole round is played, so stopping and resuming changes no episode.
 
     Args:
-        factory: The agent's, which names its memory if it has one.
-        jobs: All that are yet to be played or learned from.
-        play: Plays some jobs, but for those in `unlearned`.
-        unlearned: What was played of a round before a stop.
+        factory: The agent's factory, which has the path of any memory.
+        jobs: The jobs that are yet to be played or learned from.
+        play: Plays the jobs that it is given, skipping any that are in `unlearned`.
+        unlearned: The tries of a round that was stopped, which the memory has not yet learned from.
         mark_round: Called with True before a round is played, and with False once it is learned.
     """
     if factory.memory_path is None:
@@ -58,7 +61,10 @@ def remembering(
 
 
 def _rounds(jobs: Iterator[Job], memory: Memory) -> Iterator[list[Job]]:
-    """A young memory gains the most from each episode, so its rounds are short."""
+    """Divide jobs into rounds, each of as many jobs as the memory has episodes, from 1 to a limit.
+
+    A nearly empty memory gains the most from each episode, so its rounds are short.
+    """
     while True:
         size = min(_MAX_ROUND_SIZE, max(1, memory.episode_count()))
         round_jobs = list(islice(jobs, size))
@@ -68,18 +74,22 @@ def _rounds(jobs: Iterator[Job], memory: Memory) -> Iterator[list[Job]]:
 
 
 def _experience(tries: Tries) -> Experience:
+    """Return all that one job's tries teach a memory, labelled with the job and its "world/split"."""
     scenario = tries[0].scenario
     source = f"{scenario.world}/{split_of(scenario)}"
     return Experience(f"{scenario.id}/{tries[0].seed}", source, _taught(tries))
 
 
 def _is_training(scenario: Scenario) -> bool:
-    """Whether it was generated for `train`. An imported benchmark's scenarios have a "source"."""
+    """Whether a scenario was generated for `train`. An imported benchmark's scenarios have a "source" tag."""
     return split_of(scenario) == "train" and "source" not in scenario.tags
 
 
 def _taught(tries: Tries) -> Iterator[NewEntry]:
-    """The entries that a scenario adds to a memory: its episode, and its priors, lessons and plans."""
+    """Yield the entries that a scenario adds to a memory: its episode, and its priors, lessons and plans.
+
+    A prior counts how often the agent found a kind of thing in a kind of place.
+    """
     first, last = tries[0], tries[-1]
     scenario = first.scenario
     world, domain, task = (level.replace("/", " ") for level in category_of(scenario))
@@ -103,7 +113,10 @@ def _taught(tries: Tries) -> Iterator[NewEntry]:
 
 
 def _subtask_plans(trace: Trace) -> Iterator[list[str]]:
-    """A subtask ends with a command that takes up a word of the instruction. Its plan is what led there."""
+    """Cut an episode's accepted commands into subtasks, and yield the last few commands of each.
+
+    A subtask ends at a command that shares a word with the instruction, or at the episode's last step.
+    """
     instruction_words = words(trace.scenario.instruction)
     observation = trace.observation or ""
     plan: list[str] = []

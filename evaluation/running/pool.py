@@ -26,18 +26,21 @@ from .worker import Lane
 
 MAX_WORKERS = MAX_THREADS = 1024
 _AHEAD = 8
-"""How far each lane may run ahead of the oldest unfinished job. It bounds memory, and what SIGKILL loses."""
+"""How many batches, for each lane, may be handed out before the oldest one is given back.
+
+The limit bounds the memory in use, and the finished episodes that SIGKILL can lose.
+"""
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Pool:
-    """Where episodes are played, on which no result depends."""
+    """Where episodes are played: in threads, in processes or on Ray. The results are the same in each."""
 
     workers: int = 1
     threads: int = 1
-    """In each worker."""
+    """How many episodes each worker plays at once."""
     ray: str | None = None
     isolated: bool = False
     """Whether even a single worker is a process of its own, so that a crash costs one episode."""
@@ -57,17 +60,17 @@ class Pool:
         return 1 if self.threads == 1 else _AHEAD * self.threads
 
     def play(self, runner: EpisodeRunner, jobs: Iterable[Job]) -> Generator[Trace, None, None]:
-        """Give every trace in order, and let any memory learn. Close it, if it is left unfinished."""
+        """Yield every trace in order, and teach any memory. Close the generator if you do not finish it."""
         with self.open(runner) as play_jobs, closing(remembering(runner.factory, jobs, play_jobs)) as played:
             for tries in played:
                 yield from tries
 
     @contextmanager
     def open(self, runner: EpisodeRunner) -> Iterator[Callable[..., Generator[Tries, None, None]]]:
-        """Start the workers, and give a function that plays jobs on them.
+        """Start the workers, and yield a function that plays jobs on them.
 
-        It gives each job's tries in order. An optional second argument is called with them sooner: as
-        they end, in any order and any thread.
+        The function yields each job's tries in the jobs' order. Its optional second argument is a callback,
+        which gets each job's tries as soon as the job ends, in any order and on any thread.
         """
         with ExitStack() as stack:
             lanes: Sequence[Lane]
@@ -85,7 +88,7 @@ class Pool:
 
 @contextmanager
 def _crashes_reported() -> Iterator[None]:
-    """If compiled code ends this process, Python first prints where it was."""
+    """Make Python print a traceback if compiled code crashes this process during the block."""
     if faulthandler.is_enabled() or sys.__stderr__ is None:
         yield
         return
@@ -102,6 +105,8 @@ def _play_on(
     jobs: Iterable[Job],
     on_finished: Callable[[Tries], None] = lambda _: None,
 ) -> Generator[Tries, None, None]:
+    """Play jobs on the lanes in batches, and yield their tries in order. See `Pool.open`."""
+
     def play_batch(lane: Lane, batch: list[Job]) -> list[Tries]:
         played = {}
         for position, tries in lane(batch):
@@ -119,9 +124,10 @@ def _play_on(
 def in_order(
     lanes: Sequence[Callable[[Task], Result]], tasks: Iterable[Task]
 ) -> Generator[Result, None, None]:
-    """Each lane does one task at a time, and none begins another once a task has raised.
+    """Run tasks on the lanes, with a thread for each lane, and yield the results in the tasks' order.
 
-    The threads are daemons, so that none can hold up an exit.
+    Each lane does one task at a time, and no lane begins another once a task has raised. The threads are
+    daemons, so that they cannot hold up an exit.
     """
     if len(lanes) == 1:
         yield from map(lanes[0], tasks)

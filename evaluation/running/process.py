@@ -20,9 +20,10 @@ _ENVIRONMENT = {
 
 
 class Process:
-    """A lane that plays in a process of its own, whose death costs only the episode that caused it.
+    """A lane that plays in a process of its own, so that a crash costs only the episode that caused it.
 
-    Unlike the standard library's workers, loky's never run the caller's script again.
+    Call it with a batch of jobs, and it yields each job's position and tries. It uses loky, whose workers,
+    unlike the standard library's, never run the caller's script again.
     """
 
     def __init__(self, runner: EpisodeRunner) -> None:
@@ -45,7 +46,7 @@ class Process:
         except TerminatedWorkerError:
             self._stop()
             yield from self._after_crash(unfinished, was_alone=len(batch) == 1)
-        if has_timed_out:  # Ending its process is the only way to end the thread that was left behind.
+        if has_timed_out:  # The timed-out agent's thread still runs, and ends only with its process.
             self._stop()
 
     def close(self) -> None:
@@ -54,14 +55,16 @@ class Process:
         self._stop()
 
     def _after_crash(self, unfinished: dict[int, Job], was_alone: bool) -> Iterator[tuple[int, Tries]]:
+        """Yield tries for the jobs that a crash left unfinished. A job that crashed alone gets an error."""
         for position, job in unfinished.items():
             if was_alone and not self._closed:
                 yield position, self._runner.crashed(job)
-            else:  # Play each one alone, to find the one that did it.
+            else:  # Play each job alone, to find which one crashed.
                 for _, tries in self([job]):
                     yield position, tries
 
     def _started(self) -> Any:
+        """Return the executor, starting its process if none is running."""
         with self._lock:
             if self._closed:
                 raise CancelledError

@@ -88,7 +88,10 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
             super().close()
 
     def _follow(self, notes: dict[str, Any], seconds: float) -> None:
-        """Repeat in a session what has reached the world, so that the trace is sure to replay."""
+        """Repeat in a `Session` the resets and actions that have reached the world since the last call.
+
+        The session makes the trace, so the trace is sure to replay.
+        """
         for event in self._tap.take():
             if isinstance(event, Scenario):
                 self._finish()
@@ -100,16 +103,17 @@ class RecordTraces(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     @uninterrupted()
     def _finish(self, even_with_no_steps: bool = False) -> None:
+        """Make a trace of the episode under way, and write the waiting traces if there is a folder."""
         session, self._session = self._session, None
         if session and (session.turns or even_with_no_steps):
             self.traces.append(session.trace(self._seed))
-        while self._writer and self.traces:  # One that does not fit on the disk stays for the next time.
+        while self._writer and self.traces:  # A trace that cannot be written stays for the next call.
             self._writer.write(self.traces[0])
             del self.traces[0]
 
 
 class _ActionTap(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """Sits right on the world, and lists each scenario that starts and each action that is taken."""
+    """The innermost wrapper. It records each scenario that starts, and each action that reaches the world."""
 
     def __init__(self, core: Env) -> None:
         super().__init__(core)
@@ -118,7 +122,7 @@ class _ActionTap(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     @classmethod
     def under(cls, outer: gymnasium.Wrapper[Any, Any, Any, Any], core: Env) -> Self:
-        """Put one between the world and the innermost of the wrappers."""
+        """Insert a new tap between the `core` environment and the innermost of `outer`'s wrappers."""
         innermost = outer
         while isinstance(innermost.env, gymnasium.Wrapper):
             innermost = innermost.env
@@ -139,6 +143,6 @@ class _ActionTap(gymnasium.Wrapper[Any, Any, Any, Any]):
         return result
 
     def take(self) -> list[Any]:
-        """What has happened since the last call."""
+        """Return the scenarios started and the actions taken since the last call, in order."""
         events, self._events = self._events, []
         return events

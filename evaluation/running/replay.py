@@ -29,7 +29,7 @@ class Difference(NamedTuple):
 
 
 def _shared_length(first: str, second: str) -> int:
-    """How many characters the two begin with alike."""
+    """Return the length of the two texts' common prefix."""
     length = 0
     while length < min(len(first), len(second)) and first[length] == second[length]:
         length += 1

@@ -22,7 +22,10 @@ from .runner import CRASH, EpisodeRunner, Job, JobKey, Tries, key_of
 
 _MEMORY = "its memory"
 _PLAYING = ".playing"
-"""It is there while episodes are played, and holds how many were stored before. A dead process leaves it."""
+"""The name of a marker file that exists while episodes are played, and that a dead process leaves behind.
+
+The file holds the number of traces that were stored when playing began.
+"""
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,10 @@ class Destination:
 
 
 def destination_of(out: PathLike | None, same_agent: bool) -> Destination | None:
-    """Call it before any code of the agent's runs, since that may change the working folder."""
+    """Return the `Destination` for a user's `out`, with an absolute path, or None if there is no `out`.
+
+    Call this before any of the agent's code runs, since the agent may change the working folder.
+    """
     return None if out is None else Destination(path_of(out).absolute(), same_agent)
 
 
@@ -65,7 +71,7 @@ class RunFolder:
 
     Args:
         destination: The folder. It may be new, or hold the same run, stopped.
-        configuration: What the command was given. The player's own settings are added to it.
+        configuration: What the command was given. The runner's own settings are added to it.
         runner: Who plays, and how.
         samples: A scenario of each world that will be played.
 
@@ -100,7 +106,7 @@ class RunFolder:
         self._needs_isolation = False
 
     def stored(self) -> Iterator[Tries]:
-        """The tries at each scenario that the folder held when it was opened."""
+        """Yield each job's tries from the stored traces. If the last job is unfinished, delete its traces."""
         if not self._writer.count:
             return
         tries: Tries = []
@@ -113,11 +119,11 @@ class RunFolder:
                 yield tries
                 kept += len(tries)
                 tries = []
-        if tries:  # Their lessons were not kept, so the scenario begins again.
+        if tries:  # The lessons that the next try needs were not stored, so this job begins again.
             self._writer.keep(kept)
 
     def play(self, pool: Pool, jobs: Iterable[Job], stored: Iterable[Tries]) -> Generator[Trace, None, None]:
-        """Give the stored traces, and then play the other jobs. Close it, if it is left unfinished.
+        """Yield the stored traces, then play the other jobs. Close the generator if you do not finish it.
 
         Raises:
             InputError: If a stored trace is of none of the jobs.
@@ -140,7 +146,12 @@ class RunFolder:
     def _play_rest(
         self, pool: Pool, jobs: Iterator[Job], unlearned: dict[JobKey, Tries]
     ) -> Generator[Trace, None, None]:
-        """`unlearned` holds what was played of the memory's last round. That round goes on as it began."""
+        """Play and write the jobs that remain, and yield their traces.
+
+        `unlearned` holds the stored tries of a round (see memory_rounds.py) that was stopped before the
+        memory learned from it. Those jobs are not played again, but the memory learns from them when the
+        round ends.
+        """
         first = next(jobs, None)
         if first is None:
             return
@@ -166,10 +177,10 @@ class RunFolder:
                     yield from tries
 
     def _may_have_crashed(self, pool: Pool) -> bool:
-        """Whether the process last died in a way that makes it worth trying its episodes in a worker.
+        """Whether the agent may have crashed the last process, so that its next jobs should be tried apart.
 
-        It may only have been killed. With threads there are many suspects, so they are tried only once
-        a run has died without getting any further.
+        The marker file shows that the process died, but it may only have been killed. With threads, many jobs
+        could be to blame, so they are tried in a worker only if the last process stored no new trace.
         """
         marker = self.path / _PLAYING
         if pool.uses_processes or not self._runner.factory.is_users_own or not marker.exists():
@@ -179,7 +190,11 @@ class RunFolder:
     def _play_and_write(
         self, play_jobs: Callable[..., Generator[Tries, None, None]], jobs: Iterable[Job]
     ) -> Generator[Tries, None, None]:
-        """They are written in the jobs' order. Those that were waiting their turn are written at a stop."""
+        """Play jobs, and write and yield their tries in the jobs' order.
+
+        A job that ends early waits for the jobs before it. If the run stops, the waiting jobs are written
+        too.
+        """
         waiting: dict[int, Tries] = {}
 
         def hold(tries: Tries) -> None:
@@ -192,12 +207,12 @@ class RunFolder:
                         self._writer.write(*waiting.pop(id(tries)))
                     yield tries
         finally:
-            with uninterrupted(), suppress(InputError):  # What stopped the run is the thing to report.
+            with uninterrupted(), suppress(InputError):  # Do not hide the error that stopped the run.
                 for tries in waiting.copy().values():
                     self._writer.write(*tries)
 
     def _mark_round(self, is_open: bool) -> None:
-        """Record where a round of the memory's learning begins, or what the memory is at its end."""
+        """Record how many traces come before a round of learning or, at its end, the memory's new hash."""
         if is_open:
             self._checkpoint.setdefault("round_began", self._writer.count)
         else:
@@ -206,6 +221,7 @@ class RunFolder:
         self._save_checkpoint()
 
     def _memory_part(self) -> dict[str, str]:
+        """Return the memory's hash as a part of the agent's fingerprint, or {} if there is no memory."""
         path = self._runner.factory.memory_path
         return {_MEMORY: contents_hash(path)} if path else {}
 
@@ -225,11 +241,14 @@ class RunFolder:
         with self._files:
             if self.has_played:
                 (self.path / _PLAYING).unlink(missing_ok=True)
-                with suppress(InputError):  # Without it, the run at worst asks for --same-agent.
+                with suppress(InputError):  # If this fails, resuming at worst needs --same-agent.
                     self._note_the_agents_own_changes()
 
     def _note_the_agents_own_changes(self) -> None:
-        """An agent that counts its calls or fills a cache is still the same when the run resumes."""
+        """Record the parts of the agent's fingerprint that changed while it played.
+
+        An agent that counts its calls or fills a cache then still counts as the same when the run resumes.
+        """
         if self._runner.factory.is_users_own:
             parts = self._runner.factory.fingerprint(self._samples, with_state=False).parts
             self._checkpoint["agent_parts"] = dict(parts.items() - self._stored["agent_parts"].items())
@@ -247,6 +266,7 @@ class _Remaining:
         self._passed: dict[JobKey, Job] = {}
 
     def find(self, key: JobKey) -> bool:
+        """Read ahead through the jobs to the one with this key, and return whether there is such a job."""
         while key not in self._passed:
             job = next(self._later, None)
             if job is None:
@@ -262,7 +282,7 @@ class _Remaining:
 
 
 def _crashes_a_worker(pool: Pool, runner: EpisodeRunner, jobs: list[Job]) -> bool:
-    """Try some jobs in another process. Their traces are not kept."""
+    """Play jobs in another process, and return whether any of them crashes it. The traces are not kept."""
     try:
         with replace(pool, isolated=True).open(runner) as play_jobs, closing(play_jobs(jobs)) as played:
             return any(tries[0].error.startswith(CRASH) for tries in played)

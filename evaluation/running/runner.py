@@ -48,7 +48,7 @@ class Job(NamedTuple):
 
     @property
     def key(self) -> JobKey:
-        """What tells it from the other jobs of its run."""
+        """The scenario's id and the seed, which tell this job from the others of its run."""
         return self.scenario.id, self.seed
 
 
@@ -58,7 +58,10 @@ def key_of(tries: Tries) -> JobKey:
 
 
 def jobs_of(scenarios: Iterable[Scenario], seed: int, repeats: int = 1) -> Iterator[Job]:
-    """Give each scenario its seeds. They go by id, not by position, so an episode can be run again alone."""
+    """Return an iterator of `repeats` jobs for each scenario, each job with its own seed for the agent.
+
+    A job's seed depends on the scenario's id and not on its position, so an episode can be run again alone.
+    """
     seed = whole_number("seed", seed, 0, MAX_SEED)
 
     def jobs() -> Iterator[Job]:
@@ -82,7 +85,7 @@ class EpisodeRunner:
     max_steps: int | None = None
     trials: int = 1
     timeout: float | None = None
-    """Seconds that one call of the agent may take. With 0 or None, any time."""
+    """Seconds that one call of the agent may take. 0 or None means no limit."""
     judge: int | None = None
     """How many of an episode's steps the expert judges. With None there are no grades at all."""
 
@@ -97,7 +100,7 @@ class EpisodeRunner:
             raise InputError(f"timeout must be from 0 (for none) to a million seconds, not {self.timeout!r}")
 
     def configuration(self) -> dict[str, Any]:
-        """Its settings that bear on results."""
+        """Return the runner's settings that affect the results, as a run's configuration stores them."""
         return {
             "agent": self.factory.name,
             "trained_on": self.factory.trained_on,
@@ -127,7 +130,7 @@ class EpisodeRunner:
         return trace.outcome in ("success", "error") or trace.trial >= self.trials
 
     def crashed(self, job: Job) -> Tries:
-        """What stands for a job whose process died."""
+        """Return the tries to record for a job whose process died: one trace, with no steps and an error."""
         return [_Attempt(self, job, 1, None).trace(f"{CRASH}the agent's process ended")]
 
 
@@ -147,7 +150,7 @@ class _Attempt:
         self._abandoned = False
 
     def play(self) -> Trace:
-        """Whatever the agent raises ends the episode as an error, unless it is Ctrl-C or an outage."""
+        """Play the episode. Whatever the agent raises, except Ctrl-C or an outage, ends it as an error."""
         try:
             return self._play()
         except Stop as stop:
@@ -173,7 +176,7 @@ class _Attempt:
         return result.result()
 
     def trace(self, error: str = "", **fields: Any) -> Trace:
-        """The episode so far. Time since its last step, as in `finish`, counts as that step's."""
+        """Return the episode so far. The agent's time after the last step is added to that step's time."""
         runner = self._runner
         session = self._session or Session(
             self._scenario, runner.factory.label(None), max_steps=runner.max_steps
@@ -216,6 +219,7 @@ class _Attempt:
         return {}
 
     def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        """Call one of the agent's methods and time it. Raises `_Abandoned` if it timed out meanwhile."""
         began = perf_counter()
         self._call_began = began
         try:
@@ -227,11 +231,11 @@ class _Attempt:
                 raise _Abandoned
 
     def _abandon(self, timeout: float) -> Trace:
+        """Give up on a call that timed out, and return the trace. For a language model, raise `Outage`."""
         self._abandoned = True
         config = self._runner.factory.config
-        if (
-            config and config.reasoner in LANGUAGE_REASONERS
-        ):  # All that takes them long is waiting for the server.
+        # These reasoners are slow only when their model's server is, so the agent is not to blame.
+        if config and config.reasoner in LANGUAGE_REASONERS:
             raise Outage(f"the model gave no answer in {timeout:g} s; if it needs longer, raise --timeout")
         return self.trace(f"{TIMEOUT}the agent gave no answer in {timeout:g} s")
 
@@ -245,6 +249,7 @@ def _is_outage_of_a_model(error: BaseException) -> bool:
 
 
 def _graded(trace: Trace, most_steps: int) -> Grades:
+    """Return the expert's grades for an episode or, if the expert raises, grades that hold only the error."""
     try:
         return grade(trace, most_steps)
     except Exception as error:  # Otherwise one such episode would end the run, each time that it resumed.
@@ -252,6 +257,7 @@ def _graded(trace: Trace, most_steps: int) -> Grades:
 
 
 def _in_words(error: BaseException) -> str:
+    """Return an error's type and message, with the function and line that raised it."""
     where = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} (in {where.name}, line {where.lineno})"
 

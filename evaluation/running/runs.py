@@ -14,7 +14,7 @@ from .resuming import Destination, RunFolder, destination_of
 from .runner import EpisodeRunner, jobs_of
 
 Watcher = Callable[[Iterable[Trace], int], Iterable[Trace]]
-"""It is given traces as they are played, and how many scenarios there are, and passes them on."""
+"""A function such as a progress bar. It takes the traces and their planned count, and yields the traces."""
 
 
 def unwatched(traces: Iterable[Trace], total: int) -> Iterable[Trace]:
@@ -48,7 +48,7 @@ def run(
         out: A folder for the traces. After a stop, the same call resumes it.
         seed: Decides each episode's seed for the agent.
         max_steps: A step limit in place of each scenario's own.
-        trials: The most tries at a scenario. Each is given the last one's lessons.
+        trials: The most tries at a scenario. Each try is given the lessons of the try before.
         trained_on: Worlds, domains or task types, as a label for `afield.compare`.
         model: The language model's name, for an agent that calls one.
         base_url: The address of that model's OpenAI-compatible server.
@@ -84,7 +84,11 @@ def episodes(
     *,
     may_be_finished: bool = False,
 ) -> Generator[Trace, None, None]:
-    """`run` on `count` scenarios, a trace at a time. Close it, if it is left unfinished."""
+    """Play `count` scenarios as `run` does, and yield each trace.
+
+    Close the generator if you do not finish it. If the destination's run is finished already, this raises
+    `InputError` after yielding the stored traces, unless `may_be_finished` is set.
+    """
     jobs = jobs_of(scenarios, seed)
     first = next(jobs)
     jobs = chain([first], jobs)
@@ -107,7 +111,7 @@ def one_of_each_world(scenarios: Iterable[Scenario]) -> list[Scenario]:
 
 
 def names_in(names: str | Iterable[str]) -> tuple[str, ...]:
-    """Return the distinct names, in lower case, in a list or in words joined by commas."""
+    """Return the distinct names in a list or a comma-separated text: "Web, web,home" gives web and home."""
     text = names if isinstance(names, str) else ",".join(names)
     words = [word.strip() for word in text.lower().split(",")]
     return tuple(dict.fromkeys(word for word in words if word))

@@ -16,12 +16,12 @@ from ...envs.world import world_named
 from ..traces.trace import EnvArguments, Trace, Turn
 
 _FOR_EVERY_AGENT = ("success", "refusal")
-"""The keys of `info` that any agent is shown. `progress` is not one: it can tell of what is hidden."""
+"""The keys of `info` that any agent is shown. `progress` is left out, as it can reveal hidden state."""
 _LEGAL_ACTIONS = ("admissible_commands", "action_mask")
 
 
 class Session:
-    """One agent's episode of one scenario. Every way of playing drives one, so all have the same rules.
+    """One agent's episode of one scenario. Every way of playing uses a session, so the rules are shared.
 
     Give the agent what `shown` returns, pass its action to `step` until the episode is `over`, and
     keep the `trace`. The attributes `env` and `info` hold what is hidden, and are not for the agent.
@@ -45,7 +45,7 @@ class Session:
         self._first_observation = _text(self.observation)
         self._seconds: list[float] = []
         self._start = self._before_turns = self.env.snapshot()
-        """The scenario's start, and the moment from which `turns` lead. A trace needs them to be the same."""
+        """Snapshots of the start, and of the moment before `turns`. A trace needs the two to be equal."""
 
     @property
     def over(self) -> bool:
@@ -62,8 +62,8 @@ class Session:
 
         On a real benchmark, `info["refusal"]` holds no more than that benchmark's own reply.
 
-        A privileged agent gets the whole refusal, and `info["env"]`. That is a copy, which each call puts in
-        the episode's present state, so nothing that the agent does to it changes the episode that is scored.
+        A privileged agent gets the whole refusal, and `info["env"]`. That environment is a copy, which each
+        call sets to the episode's present state, so the agent cannot change the episode that is scored.
         """
         allowed = _FOR_EVERY_AGENT + _LEGAL_ACTIONS if self.agent.sees_legal_actions else _FOR_EVERY_AGENT
         info = {key: self.info[key] for key in allowed if key in self.info}
@@ -106,7 +106,10 @@ class Session:
             self.step(turn.action, turn.notes, seconds)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Go to a snapshot of this scenario, and forget the turns. Only from its start is there a trace."""
+        """Go to a snapshot of this scenario, and forget the turns.
+
+        After this, `trace` raises `InputError` unless the snapshot is of the scenario's start.
+        """
         self.env.restore(snapshot)
         episode = Episode.restored(snapshot)
         self.observation, self.info = self._observer.observe(episode)
@@ -120,7 +123,7 @@ class Session:
         self.turns, self._seconds = [], []
 
     def trace(self, seed: int = 0, error: str = "", **fields: Any) -> Trace:
-        """Return the episode so far. One that is not over counts as truncated.
+        """Return the episode so far. An episode that is not over counts as truncated.
 
         Args:
             seed: The agent's seed.
@@ -168,14 +171,14 @@ class Session:
 
 
 def as_json(notes: dict[str, Any] | None) -> dict[str, Any]:
-    """Notes as they will be when they are read back."""
+    """Return an agent's notes as they will be after they are written as JSON and read back."""
     if not notes:
         return {}
     return dict(json.loads(json.dumps(notes, default=_plain, skipkeys=True), parse_constant=str))
 
 
 def _plain(value: Any) -> Any:
-    """A number from numpy or torch stays a number."""
+    """Convert a value that JSON cannot hold: a numpy or torch scalar to a number, and any other to text."""
     return value.item() if getattr(value, "shape", None) == () else str(value)
 
 

@@ -43,7 +43,7 @@ def generated_suite(
 ) -> Suite:
     """Return the suite of `episodes` generated scenarios for each split of each world.
 
-    With no worlds or no splits named, it has all. The scenarios are made as they are played.
+    Empty `worlds` or `splits` means all of them. The scenarios are made as they are played.
     """
     count = EPISODES_A_SPLIT
     if episodes is not None:
@@ -77,7 +77,7 @@ def _all_splits(world: str, hold_outs: HoldOuts | None) -> list[str]:
 
 
 def _as_stored(world: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """A generator's parameters in one spelling, however they were typed."""
+    """Return a generator's parameters in a standard form, so that equal settings are stored alike."""
     checked: BaseModel = lookup(world).load("generator").parameters_type.model_validate(parameters)
     return checked.model_dump(mode="json", exclude_defaults=True)
 
@@ -85,7 +85,7 @@ def _as_stored(world: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
 def given_suite(given: Given, episodes: int | None) -> Suite:
     """Return the suite of some given scenarios, or of the first `episodes` of each split.
 
-    They are a list, in which tags tell the splits, or a dict with a list for each split.
+    `given` is a list of scenarios whose tags name their splits, or a dict with a list for each split.
     """
     # A single scenario can be a dict too, and then has the key "world".
     is_by_split = isinstance(given, Mapping) and "world" not in given

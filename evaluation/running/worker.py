@@ -19,13 +19,15 @@ from ...core.world_transfer import pickle_worlds, register_pickled
 from .runner import EpisodeRunner, Job, Tries, settle
 
 Lane = Callable[[list[Job]], Iterable[tuple[int, Tries]]]
-"""It plays a batch, and gives each job's position and tries as soon as it has them."""
+"""A function that plays a batch of jobs, and yields each job's position and tries as the job ends."""
 _HEARTBEAT_SECONDS = 0.2
 _GRACE_SECONDS = 30
 
 
 def parcel_of(runner: EpisodeRunner) -> bytes:
-    """Pickle what another process needs. The player is pickled apart, since reading it needs the path.
+    """Return the parcel that another process needs to play: `sys.path`, the worlds and the runner, pickled.
+
+    The runner is a pickle inside the pickle, since it can be read only once the path and worlds are set up.
 
     Raises:
         InputError: If the agent cannot be pickled.
@@ -40,6 +42,7 @@ def parcel_of(runner: EpisodeRunner) -> bytes:
 
 @lru_cache(maxsize=1)
 def _unpacked(parcel: bytes) -> EpisodeRunner:
+    """Take on a parcel's `sys.path` and worlds in this process, and return its runner."""
     path, worlds, pickled = pickle.loads(parcel)
     sys.path += [folder for folder in path if folder not in sys.path]
     register_pickled(worlds)
@@ -48,7 +51,10 @@ def _unpacked(parcel: bytes) -> EpisodeRunner:
 
 
 def play_batch(parcel: bytes, jobs: bytes) -> Iterator[tuple[int, Tries]]:
-    """Play each job in a thread, and give its position and tries as it ends. An error comes last."""
+    """Play each job in a thread, and yield its position and tries as it ends.
+
+    If a job raises, its error is raised only after all the other jobs have ended.
+    """
     runner = _unpacked(parcel)
     batch: list[Job] = pickle.loads(jobs)
     if len(batch) == 1:
@@ -78,7 +84,7 @@ def begin(parcel: bytes, parent_id: int, timeout: float | None) -> None:
     """Set up a worker process."""
     _STATE.parcel = parcel
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends its workers.
-    os.dup2(2, 1)  # What an agent prints is not a result.
+    os.dup2(2, 1)  # Send what an agent prints to stderr, since stdout is for results.
     Thread(target=_watch, args=(parent_id, timeout), daemon=True).start()
 
 
@@ -93,11 +99,11 @@ def next_finished(new_jobs: bytes | None) -> tuple[int, Tries]:
 
 
 def _watch(parent_id: int, timeout: float | None) -> None:
-    """End this process when its parent is killed, or when it hangs in code that holds Python's lock."""
+    """End this process when its parent is killed, or when it hangs in code that holds the GIL."""
     try:
         parent = psutil.Process(parent_id)
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            if timeout:  # This timer needs no lock, and goes off only if it is not set again.
+            if timeout:  # The timer needs no GIL. It ends the process if this loop stops resetting it.
                 faulthandler.dump_traceback_later(timeout + _GRACE_SECONDS, exit=True, file=2)
             time.sleep(_HEARTBEAT_SECONDS)
     finally:

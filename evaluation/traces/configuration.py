@@ -1,4 +1,4 @@
-"""A run's `configuration.json`: what must be the same for the run to resume, and how long it was to be."""
+"""A run's `configuration.json`: what must be the same for the run to resume, and its planned length."""
 
 import json
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ _NOT_COMPARED = {
 
 @dataclass(frozen=True)
 class Origin:
-    """What a report says of a run that its traces cannot."""
+    """The facts about a run that a report needs and its traces do not hold."""
 
     planned: int | None = None
     """How many episodes the whole run has, not counting later tries. None if that is not known."""
@@ -38,7 +38,10 @@ class Origin:
 
 
 def origin_of(run: PathLike) -> Origin:
-    """Of a run's folder, or of its `episodes.jsonl`."""
+    """Return the `Origin` of a run, given its folder or its `episodes.jsonl`.
+
+    If the run has no configuration that can be read, the fields have their defaults.
+    """
     path = path_of(run)
     try:
         stored = read_configuration(path.parent if path.name == EPISODES else path)
@@ -69,7 +72,7 @@ def read_configuration(folder: Path) -> dict[str, Any] | None:
 
 
 def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
-    """Add what the first release did not record."""
+    """Return a stored configuration with the fields that afield 0.1.0 did not record filled in."""
     added: dict[str, Any] = {"afield_version": _FIRST_RELEASE}
     if "planned" not in stored and stored.keys() >= {"splits", "episodes", "repeats"}:
         added["planned"] = len(stored["splits"]) * stored["episodes"] * stored["repeats"]
@@ -84,12 +87,12 @@ def write_configuration(folder: Path, configuration: dict[str, Any]) -> None:
 
 
 def generator_versions(worlds: Iterable[str]) -> dict[str, int]:
-    """What a configuration holds under "generators"."""
+    """Return the version of each world's generator, which a configuration stores under "generators"."""
     return {world: lookup(world).load("generator").version for world in worlds if lookup(world).generator}
 
 
 def refuse_foreign_configuration(folder: Path) -> None:
-    """Raise `InputError` if the folder has a file of that name which afield did not write."""
+    """Raise `InputError` if the folder has a `configuration.json` that afield did not write."""
     path = folder / CONFIGURATION
     if path.exists() and read_configuration(folder) is None:
         raise InputError(
@@ -101,16 +104,16 @@ def agree(folder: Path, configuration: dict[str, Any], *, is_new: bool) -> dict[
     """Store a new run's configuration, or check that a stopped run has the same one.
 
     Args:
-        folder: The run's.
-        configuration: All that bears on results, with the `command` that plays. Its `planned` count of
-            episodes may change from one call to the next.
+        folder: The run's folder.
+        configuration: Every setting that affects the results, and under "command" the name of the command,
+            such as "evaluate". Its "planned" count of episodes may change from one call to the next.
         is_new: Whether the folder has no episodes yet.
 
     Returns:
         The configuration that the run began with.
 
     Raises:
-        InputError: If the folder is another command's, or the configuration has changed.
+        InputError: If another command began the folder's run, or the configuration has changed.
     """
     refuse_foreign_configuration(folder)
     stored = read_configuration(folder)
@@ -133,6 +136,7 @@ def agree(folder: Path, configuration: dict[str, Any], *, is_new: bool) -> dict[
 
 
 def _check_generators(folder: Path, stored: dict[str, Any], configuration: dict[str, Any]) -> None:
+    """Raise `InputError` if the version of a world's generator has changed since the run began."""
     for world, now in configuration.get("generators", {}).items():
         before = stored["generators"].get(world, now) if "generators" in stored else _FIRST_GENERATOR
         if before != now:
@@ -144,6 +148,7 @@ def _check_generators(folder: Path, stored: dict[str, Any], configuration: dict[
 
 
 def _check_options(folder: Path, stored: dict[str, Any], configuration: dict[str, Any]) -> None:
+    """Raise `InputError` if a setting differs from the stored one, unless it is in `_NOT_COMPARED`."""
     wanted = json.loads(json.dumps(configuration, default=int))
     for name in wanted | stored:
         before, now = stored.get(name), wanted.get(name)

@@ -1,6 +1,7 @@
 """Reads the traces in a run's folder, one at a time.
 
-Times have a file of their own, so that the same episodes are the same bytes.
+The agent's time for each step is kept apart, in `seconds.log`. So two runs that play the same episodes write
+identical `episodes.jsonl` files.
 """
 
 import warnings
@@ -34,10 +35,10 @@ class StepTimes(FailsFast, BaseModel):
 
 
 def read_traces(path: PathLike) -> Iterator[Trace]:
-    """Give each trace of a run's folder, or of a file of traces.
+    """Yield each trace of a run's folder, or of a file of traces.
 
     Raises:
-        InputError: If there is no trace, or a line is not one. A last line that was cut off only warns.
+        InputError: If there is no trace, or a line is not a trace. A last line that was cut off only warns.
     """
     file = _episodes_file(path_of(path))
     times = _times_beside(file)
@@ -64,6 +65,7 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
 
 
 def _episodes_file(path: Path) -> Path:
+    """Return the file of traces that a user's path means: the path itself, or a folder's episodes file."""
     with input_errors(path):
         if not path.is_dir():
             if path.suffix.lower() in (".csv", ".html", ".json", ".log"):
@@ -77,7 +79,10 @@ def _episodes_file(path: Path) -> Path:
 
 
 def _times_beside(episodes_file: Path) -> Iterator[StepTimes]:
-    """Times that cannot be read only warn, since the episodes stand without them."""
+    """Yield the lines of the `seconds.log` that is beside an `episodes.jsonl`, if there is one.
+
+    A line that cannot be read ends the times with a warning, since the episodes are usable without them.
+    """
     file = episodes_file.with_name(SECONDS)
     if episodes_file.name != EPISODES or not file.is_file():
         return
@@ -93,7 +98,7 @@ def _times_beside(episodes_file: Path) -> Iterator[StepTimes]:
 
 
 def _with_times(trace: Trace, later_times: Iterator[StepTimes]) -> Trace:
-    """Read on to this trace's times, past those of any episodes that were deleted."""
+    """Return the trace with its `seconds` set, skipping the times of any episodes that were deleted."""
     for times in later_times:
         if times.seed == trace.seed and times.scenario == trace.scenario.id:
             return trace.model_copy(update={"seconds": times.seconds})

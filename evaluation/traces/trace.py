@@ -21,8 +21,8 @@ from ...envs.scenario import Scenario, StepLimit, as_scenario
 FORMAT_VERSION = 1
 _MAX_TOKENS = 2**40
 _HAND_OVER = "afield.evaluation.running.handover:hand_over"
-"""Named as the registry names a world's parts, since the code that plays episodes imports this module."""
-# A field typed as the base class would drop a world's own fields, both ways.
+"""The function is named and not imported, since the code that plays episodes imports this module."""
+# A field typed as the base class would drop a world's own fields, both when read and when written.
 AnyScenario = Annotated[
     Scenario,
     BeforeValidator(lambda value, info: as_scenario(value, "", info.context)),
@@ -79,13 +79,13 @@ class Grades(BaseModel, frozen=True, extra="forbid"):
     judged: int = 0
     """The steps for which the expert could tell whether they brought the goal nearer."""
     nearer: int = 0
-    """Those of them that did."""
+    """The judged steps that brought the goal nearer."""
     exploring: int = 0
-    """Those that did not, but showed the agent something new."""
+    """The judged steps that brought the goal no nearer, but showed the agent something new."""
     exact: int = 0
-    """Those whose judgement is proved."""
+    """The judged steps whose judgement is proved."""
     error: str = ""
-    """What the expert raised, if it did. The episode stands, ungraded."""
+    """The error that the expert raised, if any. The episode still counts, but has no grades."""
 
 
 class EnvArguments(BaseModel, frozen=True, extra="forbid"):
@@ -102,7 +102,7 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """
 
     version: Version1
-    """The format's."""
+    """The version of the stored format."""
     env_id: str
     """The Gymnasium id of the scenario's world."""
     env_arguments: EnvArguments
@@ -114,7 +114,10 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
     trial: Annotated[int, Field(ge=1)] = 1
     """Which try at the scenario this is."""
     outcome: Literal["success", "failure", "truncated", "error"]
-    """A failure was ended by the world. A truncated episode ran out of steps, or was left."""
+    """"failure" means that the world ended the episode as lost.
+
+    "truncated" means that the episode reached its step limit, or was stopped before its end.
+    """
     error: str = ""
     """What went wrong with the agent, if the outcome is "error"."""
     progress: FiniteFloat
@@ -126,13 +129,13 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
     steps: tuple[Turn, ...]
     """Each action, and what came of it."""
     extra_moves: Annotated[int, Field(ge=0)] = 0
-    """What commands of several moves used of the step limit, beyond one each."""
+    """How much of the step limit was used beyond one for each step. One command can make several moves."""
     notes: dict[str, Any] = {}
     """What the agent's `finish` returned."""
     grades: Grades | None = None
     """In an evaluation, what the world's expert made of a first try."""
     seconds: Annotated[tuple[float, ...], Field(exclude=True)] = ()
-    """The agent's time for each step. It is stored apart, and equal traces may differ in it."""
+    """The agent's time for each step. It is stored in `seconds.log`, and `==` ignores it."""
 
     def __eq__(self, other: object) -> bool:
         names = type(self).model_fields.keys() - {"seconds"}
@@ -140,7 +143,7 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def _is_of_its_world(self) -> Self:
-        # Gymnasium would import any module that an id names.
+        # The id must be checked, since `gymnasium.make` imports the module in an id such as "module:Name".
         expected = lookup(self.scenario.world).env_id
         if self.env_id != expected:
             raise ValueError(f"env_id is {self.env_id!r}, but the scenario is of {expected}")
@@ -207,20 +210,24 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
         return played
 
     def _repr_png_(self) -> bytes:
-        """What a notebook shows: the end."""
+        """Return a picture of the episode's last state, which a notebook shows."""
         from ...envs.canvas import png
 
         return png(np.asarray(self.fork(len(self.steps), render_mode="rgb_array").render()))
 
 
 def json_of(trace: Trace, folder: Path | None) -> str:
-    """Return a trace as one line. Its assets are stored in the folder or, with none, in the line."""
+    """Return a trace as one line of JSON.
+
+    Its scenario's assets (large shared texts, such as a PDDL domain) are stored in `folder`. With no folder,
+    they are inside the line.
+    """
     # The standard library escapes what UTF-8 cannot hold, as a model's broken reply may have.
     return json.dumps(trace.model_dump(exclude_defaults=True, context=folder))
 
 
 def moments(trace: Trace, render_mode: str | None = None) -> Iterator[gymnasium.Env[Any, Any]]:
-    """Replay a trace, and give the one environment at the start and again after each step."""
+    """Replay a trace, and yield its environment at the start and after each step. It is always one object."""
     arguments = trace.env_arguments.model_dump()
     env = gymnasium.make(trace.env_id, scenarios=[trace.scenario], render_mode=render_mode, **arguments)
     env.reset()

@@ -1,4 +1,4 @@
-"""Adds traces to a run's folder, so that no stop leaves half of one behind."""
+"""Adds traces to a run's folder, so that a stopped run never keeps half a trace."""
 
 import json
 import os
@@ -97,19 +97,22 @@ def _append_lines(file: FileIO, lines: list[str]) -> None:
 
 
 def _refuse_anothers_files(folder: Path, *, resumes: bool) -> None:
-    """Raise `InputError` if writing here would harm other files. It runs before anything is made or cut."""
+    """Raise `InputError` if writing here would harm other files. Call it before changing any file."""
     if resumes:
         refuse_foreign_configuration(folder)
     configuration = read_configuration(folder)
     if configuration and configuration.get("command") == "lifelong":
         raise InputError(f"{folder}: this folder already holds a run, which `lifelong` began; choose another")
     has_episodes = _begins_as_ours(folder / EPISODES, '{"version":1,"env_id":', '"env_id":')
-    if not has_episodes:  # Beside episodes it is only added to.
+    if not has_episodes:  # Only then is `seconds.log` emptied. Otherwise lines are just added to it.
         _begins_as_ours(folder / SECONDS, '{"version":1,"scenario":', '"seconds":')
 
 
 def _begins_as_ours(path: Path, opening: str, field: str) -> bool:
-    """Return whether the file has a first line. It may have been cut off, or saved again with other spacing.
+    """Check that afield wrote the file's first line, and return whether that line is there and whole.
+
+    afield's line starts with `opening`, or with a part of it if the line was cut off. A line that another
+    tool has saved again is recognised by having both `field` and "seed".
 
     Raises:
         InputError: If that line is not one that afield wrote.
@@ -127,7 +130,7 @@ def _begins_as_ours(path: Path, opening: str, field: str) -> bool:
 
 
 def _lock_for_this_process(file: FileIO) -> None:
-    """The system lets go of the lock when the process dies."""
+    """Lock a file against other runs, except on Windows. The system frees the lock when the process dies."""
     if sys.platform != "win32":
         import fcntl
 
@@ -138,7 +141,10 @@ def _lock_for_this_process(file: FileIO) -> None:
 
 
 def _keep_whole_lines(file: FileIO, max_lines: int | None = None) -> int:
-    """Drop any last line that a kill cut off, and any past `max_lines`. Return how many are not blank."""
+    """Truncate a file to its whole lines, at most `max_lines` of them. Return how many are not blank.
+
+    The last line is not whole if the process was killed while writing it.
+    """
     count = 0
     size = 0
     ends_in_newline = True
