@@ -114,7 +114,7 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
     trial: Annotated[int, Field(ge=1)] = 1
     """Which try at the scenario this is."""
     outcome: Literal["success", "failure", "truncated", "error"]
-    """"failure" means that the world ended the episode as lost.
+    """How the episode ended. "failure" means that the world ended the episode as lost.
 
     "truncated" means that the episode reached its step limit, or was stopped before its end.
     """
