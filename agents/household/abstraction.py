@@ -1,7 +1,8 @@
 """The household cut down to what bears on its goal, for the expert to search. No shortest plan is lost.
 
-Left out are closing things, items of other kinds, and any receptacle that another in its room outdoes. One
-step of the search is several moves, such as going to a cabinet, opening it and taking a mug.
+The search never closes anything. It ignores items that the goal does not need, and any receptacle for which
+another in the same room is at least as useful. One step of the search is several moves, such as going to a
+cabinet, opening it and taking a mug.
 
 Places go by their numbers in the arrays, and items by their positions in `Abstraction.items`. A set of places
 or conditions is an integer with a bit for each, which hashes quickly: `bits >> n & 1` tests for the `n`th.
@@ -38,10 +39,10 @@ IN_PLACE, NEARBY = Where.IN_PLACE.value, Where.IN_PLACE_NEARBY.value
 
 
 class RelevantItem(NamedTuple):
-    """What never changes of an item that the goal asks for, that is held, or that is a needed blade."""
+    """The fixed facts of an item that matters: one of the goal's kinds, a needed blade or the held item."""
 
     number: int
-    """Its number in the arrays."""
+    """The item's number in the arrays."""
     wanted: int
     """The conditions that ask for its kind."""
     traits: int
@@ -59,7 +60,7 @@ class Subgoal(NamedTuple):
     states: int
     where: int
     candidates: tuple[int, ...]
-    """The items of its kind."""
+    """The items of the kind that the condition asks for."""
 
 
 class NeededTreatment(NamedTuple):
@@ -71,11 +72,11 @@ class NeededTreatment(NamedTuple):
 
 
 ItemState = tuple[int, tuple[int, ...]]
-"""Those of an item's states that the goal asks for, and the places that it is in."""
+"""The bits of an item's states that the goal asks for, and the places that the item is in."""
 
 
 class SearchState(NamedTuple):
-    """All that changes and matters."""
+    """The part of a home's state that can change and that matters to the goal."""
 
     room: int
     spot: int
@@ -91,7 +92,7 @@ Successor = tuple[list[Move], SearchState]
 
 
 class _Uses(NamedTuple):
-    """What a receptacle is good for, and the ways in which it costs no extra step."""
+    """What a receptacle is good for, and whether using it costs an extra step to open it or to try again."""
 
     takes: int
     """The items that can be put in it."""
@@ -131,7 +132,7 @@ class Abstraction:
         self.items, item_states = _relevant_items(homes, goal, agent.held, self._needs_blade)
         self.subgoals = [self._subgoal(position, condition) for position, condition in enumerate(goal)]
         self.is_separable = all(self._purpose_count(item) < 2 for item in self.items)
-        """Whether each item serves one purpose only."""
+        """Whether each item serves at most one purpose: one condition, or being the blade."""
 
         numbers = [item.number for item in self.items]
         held = NOTHING if agent.held == NOTHING else numbers.index(agent.held)
@@ -140,9 +141,9 @@ class Abstraction:
 
         rooms = [range(first, end) for _, first, end in homes.rooms[0].tolist()]
         self.doors = [[place for place in room if self.places[place].far_side >= 0] for room in rooms]
-        """For each room."""
+        """The doors of each room."""
         self.receptacles = [self._receptacles_worth_using(room) for room in rooms]
-        """For each room."""
+        """The receptacles worth using in each room."""
 
     def _subgoal(self, position: int, condition: ConditionRow) -> Subgoal:
         candidates = tuple(index for index, item in enumerate(self.items) if item.wanted >> position & 1)
@@ -158,7 +159,11 @@ class Abstraction:
         return bool(row.fault == BROKEN and not row.treatment and self.start.closed >> place & 1)
 
     def _receptacles_worth_using(self, room: range) -> list[int]:
-        """Those that hold a relevant item or share a spot, and of the rest those that no other covers."""
+        """The receptacles of a room that the search may use.
+
+        A receptacle is always kept if it holds a relevant item, is at the agent's spot, or shares its spot
+        with another. Any other is kept only if no kept receptacle has all of its uses.
+        """
         occupied = {true_place(place) for _, places in self.start.items for place in places}
         kept: dict[int, _Uses] = {}
         first_with: dict[_Uses, int] = {}
@@ -230,6 +235,7 @@ class Abstraction:
                 yield from self._with_held_item(state, place)
 
     def _at_door(self, state: SearchState, door: int) -> Iterator[Successor]:
+        """Go through a door, opening it if need be. At a closed door, also yield just opening it."""
         far_side = self.places[door].far_side
         moves: list[Move] = []
         if state.closed >> door & 1:
@@ -245,7 +251,11 @@ class Abstraction:
         yield [*moves, (ENTER, door, NOTHING)], entered
 
     def _items_worth_handling(self, state: SearchState) -> list[int]:
-        """A plan that touches more items than a condition asks for is longer than it need be."""
+        """The items that the search may handle next.
+
+        A plan that touches more items than a condition asks for is longer than it need be. So once enough of
+        a condition's items have been touched, only those are offered, with the item held at the start.
+        """
         if not self.is_separable:
             return list(range(len(self.items)))
         worth = []
@@ -265,6 +275,7 @@ class Abstraction:
         return worth
 
     def _was_touched(self, state: SearchState, index: int) -> bool:
+        """Whether an item's states or places have changed since the start. Being uncovered does not count."""
         states, places = state.items[index]
         first_states, first_places = self.start.items[index]
         if states != first_states:
@@ -339,6 +350,7 @@ class Abstraction:
 
 
 def _with_item(state: SearchState, index: int, item_state: ItemState, held: int) -> SearchState:
+    """Return the state with one item's state replaced, and with `held` in the agent's hand."""
     items = (*state.items[:index], item_state, *state.items[index + 1 :])
     return SearchState(state.room, state.spot, held, state.closed, state.sticking, items)
 

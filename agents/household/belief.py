@@ -43,7 +43,7 @@ class KnownReceptacle:
     name: str
     room: str
     spot: str
-    """The name of a receptacle that is at hand whenever this one is, or else its own."""
+    """The name of a receptacle that is in reach whenever this one is. By default, this one's own name."""
     closed: bool | None = None
     """None until the agent has been there."""
     contents: list[str] | None = None
@@ -66,7 +66,7 @@ class KnownDoor:
 
 @dataclass
 class Belief:
-    """The planner's picture of one home. Everything goes by its name in the text."""
+    """The planner's picture of one home. Rooms, places and items are given by their names in the text."""
 
     room: str = "room 1"
     spot: str = ""
@@ -75,23 +75,24 @@ class Belief:
     places: dict[str, KnownReceptacle] = field(default_factory=dict)
     doors: dict[str, KnownDoor] = field(default_factory=dict)
     states: dict[str, set[str]] = field(default_factory=dict)
-    """For each item seen so far."""
+    """The states of each item seen so far."""
     seen_in: set[tuple[str, str]] = field(default_factory=set)
-    """Kinds of item, each with a kind of receptacle that held one."""
+    """Pairs of a kind of item, and a kind of receptacle in which such an item was seen."""
     failed: set[tuple[str, str]] = field(default_factory=set)
-    """What lessons rule out: a verb with the place or item that it fails on, or an item with a place."""
+    """What lessons rule out: (verb, a place or item that it fails on), or (item, a place refusing it)."""
     hides: dict[str, set[str]] = field(default_factory=dict)
-    """Receptacles that showed more when examined, with the kinds that they showed."""
+    """Receptacles that showed more items when examined, each with the kinds of those items."""
     glances_suffice: bool = False
-    """Whether it takes for granted that a glance shows all."""
+    """Whether to assume that a glance (going to a receptacle or opening it) shows all of its items."""
     findings: list[Association] = field(default_factory=list)
+    """What was found where, for a memory to count, such as ("mug", "cabinet") or ("mug", "kitchen")."""
     wording: str = "alfworld"
-    """Whose commands to speak. afield's own homes take ALFWorld's too."""
+    """The wording in which to give commands. afield's own homes accept ALFWorld's commands too."""
     table: TreatmentTable = field(default_factory=lambda: treatment_table(()))
     """The built-in treatments, and any that the first observation told of."""
 
     def read_opening(self, text: str) -> None:
-        """Take in the first observation, less its task."""
+        """Take in the first observation, without its task sentence."""
         own = [
             Treatment(verb, state, tuple(removals.split(" and not ")[1:]))
             for verb, state, removals in _OWN_TREATMENT.findall(text)
@@ -125,13 +126,13 @@ class Belief:
         return False
 
     def _remove_from(self, place: str, item: str) -> list[str]:
-        """Return the receptacle's contents, which then lack the item."""
+        """Remove an item from a receptacle's contents if it is there, and return the list of contents."""
         contents = [other for other in self.places[place].contents or () if other != item]
         self.places[place].contents = contents
         return contents
 
     def overhear(self, reply: str) -> None:
-        """Take in the reply to another agent's command. However that was worded, it says what was done."""
+        """Take in the reply to another agent's command. The reply alone says what was done."""
         if reply.startswith("You are in ") and "Around you, you see" in reply:
             self._read_room(reply)
             for name, contents in re.findall(rf"You are at ({NAME})\.(.*?)(?= You are at |$)", reply):
@@ -140,7 +141,7 @@ class Belief:
             self._overhear_place(reply)
 
     def _overhear_handling(self, reply: str) -> bool:
-        """Return whether the reply told of something done to an item."""
+        """Take in a reply if it tells of something done to an item, and return whether it did."""
         match = _ABOUT_AN_ITEM.match(reply)
         if not match or not (match["verb"] in _ACTION_OF_REPLY_VERB or match["verb"] in self.table.by_verb):
             return False
@@ -171,7 +172,7 @@ class Belief:
         verb, name = action[0], action[-1]
         if name not in self.places:
             return
-        if verb == "go":  # Only a place that is at hand already cannot be gone to.
+        if verb == "go":  # `go` is refused only for a place already at hand, so it shares the agent's spot.
             old_spot = self.places[name].spot
             self.spot = self.spot or name
             for place in self.places.values():
@@ -185,7 +186,7 @@ class Belief:
         return {name: door for name, door in self.doors.items() if ("open", name) not in self.failed}
 
     def steps_to_rooms(self) -> dict[str, int]:
-        """Return the steps to each room that it knows a way to."""
+        """Return the fewest steps to each room that the known doors lead to."""
         steps = {self.room: 0}
         usable_doors = self.usable_doors().values()
         for _ in range(len(self.doors)):  # No shortest way passes more doors than there are.

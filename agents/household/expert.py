@@ -50,7 +50,10 @@ def _advise_by_pddl(scenario: HouseholdScenario, homes: Homes) -> Advice:
 def _weighted_a_star(
     abstraction: Abstraction, heuristic: Heuristic, weight: int, max_states: int
 ) -> tuple[list[Move] | None, bool]:
-    """A plan if one is found, and whether the search ran out of states, which proves that there is none."""
+    """Return a plan or None, and whether the search has proved that there is no plan.
+
+    It proves that by running out of states to expand before it reaches `max_states`.
+    """
     start = abstraction.start
     plans: dict[SearchState, list[Move]] = {start: []}
     estimate = heuristic(start)

@@ -14,7 +14,7 @@ from .lexicon import lexicon
 from .priors import AnyPriors, built_in_priors
 
 _ASSUMED_TRAITS = {"portable": "take", "switchable": "use", "sliceable": "slice"}
-"""Each trait that it assumes of an item, until this action is refused."""
+"""The traits that the planner assumes of every item, each with the verb whose refusal disproves it."""
 
 
 class GuessedProblem:
@@ -27,7 +27,7 @@ class GuessedProblem:
         self.guesses: dict[str, str] = {}
         """Each imagined item or receptacle, with where it is taken to be."""
         self.stand_ins: dict[str, str] = {}
-        """Imagined receptacles that stand in for real ones, with the names of those."""
+        """For each imagined receptacle that stands in for a real one, the real one's name."""
         self._item_kinds = {belief.held: word_of(belief.held)} if belief.held else {}
         self._places = {place.name: place for place in belief.places.values() if place.spot == belief.spot}
         self._imagined_kinds: dict[str, str] = {}
@@ -56,7 +56,10 @@ class GuessedProblem:
             self._add_places(self._resting_places(kind), None, self._needs_for_putting(kind), imagine=False)
 
     def _places_that_would_win(self, kind: str) -> list[KnownReceptacle]:
-        """Nobody asks for what is done already, so an item is unlikely to be where it is wanted."""
+        """The receptacles in which an item of this kind would meet a condition already.
+
+        Nobody asks for what is done already, so the item is unlikely to be in one of them.
+        """
         simple = [c for c in self._goal if c.kind == kind and c.count == 1 and not c.states]
         return [place for place in self._belief.places.values() if _is_target(place, simple)]
 
@@ -124,7 +127,7 @@ class GuessedProblem:
                 yield "fits", item, place.name
 
     def _add_items(self, kinds: Sequence[str], count: int, unlikely: Collection[KnownReceptacle]) -> None:
-        """Add all that were seen of these kinds, and as many imagined ones as are then lacking."""
+        """Add the usable items of these kinds that were seen, and imagine more until there are `count`."""
         failed = self._belief.failed
         for place in self._belief.places.values():
             for item in place.contents or ():
@@ -140,12 +143,13 @@ class GuessedProblem:
             self._imagine_items(kinds, lacking, unlikely)
 
     def _imagine_items(self, kinds: Sequence[str], count: int, unlikely: Collection[KnownReceptacle]) -> None:
+        """Imagine `count` items in the best place to look next, if any place is left."""
         guess = guess_item(self._belief, self._priors, kinds, unlikely)
         if guess is None:
             return
         if isinstance(guess, str):
             place = self._imagine_place("furniture", room=guess)
-        elif _is_target(guess, self._goal):  # A guess must not meet the goal by itself.
+        elif _is_target(guess, self._goal):  # An item imagined here might meet the goal, so use a stand-in.
             place = replace(guess, name=self._imagine_place("furniture", guess.name).name, contents=None)
             self.stand_ins[place.name] = guess.name
         else:
@@ -157,12 +161,16 @@ class GuessedProblem:
             self._guessed_facts.append(("inside", item, place.name))
 
     def _add_appliances(self, treatment: Treatment) -> None:
-        """Add the receptacles that may do a treatment: the expected kinds, or else others to try."""
+        """Add the receptacles that may do a treatment.
+
+        The kinds expected to do it come first. Failing those, it adds untried kinds that the priors do not
+        know and, for a verb that is new to the planner, any untried kind.
+        """
         verb = treatment.verb
         seen_kinds = {place.kind for place in self._belief.places.values()}
         untried = seen_kinds - {word_of(name) for use, name in self._belief.failed if use == verb}
         known_kinds = lexicon().appliances.get(treatment.state)
-        # Of a verb that is new to it, it expects only that the appliance is named after it.
+        # For a new verb, the planner expects only that the appliance is named after it: a "dryer" for "dry".
         named_after = sorted(kind for kind in seen_kinds if verb.removesuffix("e") in kind)
         names = self._add_places(known_kinds or [*named_after, "appliance"], None, {verb})
         if not names:
@@ -175,9 +183,11 @@ class GuessedProblem:
     def _add_places(
         self, kinds: Sequence[str], room_kind: str | None, needs: set[str], imagine: bool = True
     ) -> list[str]:
-        """Add the receptacles of these kinds that differ in what is known of them, or else an imagined one.
+        """Add known receptacles of these kinds or, if there are none and `imagine` is set, an imagined one.
 
-        Those at which one of `needs` has failed are left out. Returns the names of those added.
+        Of new receptacles with the same room and the same `closed`, only one is added. A receptacle is left
+        out if `Belief.failed` pairs it with one of `needs`, which are verbs or items. Returns the names of
+        those added.
         """
         belief = self._belief
         unfit = {name for need, name in belief.failed if need in needs}
@@ -197,7 +207,7 @@ class GuessedProblem:
         return [place.name for place in places]
 
     def _needs_for_putting(self, kind: str) -> set[str]:
-        """What must not have failed at a receptacle, if an item of this kind is to be put there."""
+        """The verbs and items that must not have failed at a receptacle, for this kind to be put there."""
         return {"open", "put", *(item for item in self._belief.states if word_of(item) == kind)}
 
     def _resting_places(self, kind: str) -> list[str]:
@@ -212,6 +222,7 @@ class GuessedProblem:
         return KnownReceptacle(name, room, spot=name)
 
     def _imagine(self, kind: str, where: str) -> str:
+        """Record a guess that a thing of this kind is at `where`. Return its name, such as "somemug 1"."""
         name = f"some{kind} {len(self.guesses) + 1}"
         self.guesses[name] = where
         return name

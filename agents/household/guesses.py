@@ -1,4 +1,4 @@
-"""Guesses where an unseen thing is: wherever a look promises the most for the steps that it takes."""
+"""Guesses where an unseen thing is, by choosing the look with the best chance of a find for each step."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -10,16 +10,18 @@ from .priors import AnyPriors, built_in_priors
 Guess = KnownReceptacle | str
 """A receptacle to search, or a room to enter."""
 
-# A room that has not been entered is taken to show this share of what it has within this many steps.
+# If a room not yet entered has the item, a search is assumed to find it with this chance in this many steps.
 _NEW_ROOM_SHARE = 0.7
 _NEW_ROOM_STEPS = 4
 _SHARE_OVERLOOKED = 0.3
-"""The share of items that a glance is taken to miss, once it is known to miss any."""
+"""The share of items assumed to show only when their receptacle is examined, once any has done so."""
 _UNLIKELY_PLACE_FACTOR = 1e-3
 _SHARE_OF_UNKNOWN_KINDS_WITH_LIDS = 0.3
 
 
 class _Look(NamedTuple):
+    """A search of one receptacle, with the chance that it finds the item and the steps that it takes."""
+
     probability: float
     steps: float
     place: KnownReceptacle
@@ -37,7 +39,7 @@ def guess_item(
     guess = _best_guess(belief, priors, kinds, unlikely, share_missed)
     if guess or belief.glances_suffice:
         return guess
-    # It was nowhere, so some glance must have missed it.
+    # The item was not seen anywhere, so it must be overlooked in a receptacle that was not examined.
     return _best_guess(belief, priors, kinds, unlikely, share_missed=1)
 
 
@@ -48,7 +50,10 @@ def _best_guess(
     unlikely: Collection[KnownReceptacle],
     share_missed: float,
 ) -> Guess | None:
-    """The guess with the highest probability of a find for each step."""
+    """The guess with the highest probability of a find for each step.
+
+    `share_missed` is the chance that an item was overlooked in a receptacle that was seen but not examined.
+    """
     best_rate = 0.0
     best: Guess | None = None
     for room, travel in belief.steps_to_rooms().items():
@@ -78,7 +83,10 @@ def _looks_in(
     unlikely: Collection[KnownReceptacle],
     share_missed: float,
 ) -> Iterator[_Look]:
-    """Each receptacle of a room that may still hold what is sought."""
+    """Yield a look for each receptacle of a room that may still hold an item of these kinds.
+
+    `presence` is the chance that the room has such an item.
+    """
     places = [place for place in belief.places.values() if place.room == room]
     weights = [sum(priors.weight(kind, place.kind) for kind in kinds) for place in places]
     total_weight = sum(weights)
@@ -96,7 +104,10 @@ def _looks_in(
 
 
 def _best_rate(looks: list[_Look], travel: int) -> float:
-    """The best probability a step from taking the first few looks. One walk to the room pays for them all."""
+    """The highest probability of a find for each step, from taking the first one, two or more looks.
+
+    The `travel` steps to the room count only once, however many looks follow.
+    """
     probability = 0.0
     steps = float(travel)
     best = 0.0

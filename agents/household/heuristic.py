@@ -1,7 +1,8 @@
-"""The expert's heuristic: a number of steps that no plan can beat. It is infinite only where there is none.
+"""The expert's heuristic: a lower bound on the steps left. It is infinite only if no plan exists.
 
-The steps spent holding one item are not spent holding another, so the least for each condition can be added
-up. To those come the steps before the next item is picked up, and the doors that must be opened.
+The agent holds one item at a time, so the bounds for the separate conditions can be added up. If an item can
+serve two purposes, only the largest bound counts. The steps to reach the next item and to open doors are
+added.
 """
 
 from functools import cache
@@ -28,23 +29,23 @@ from .abstraction import (
 Point = tuple[int, int]
 """A room and a spot."""
 _STEPS_TO_OPEN_A_DOOR = 2
-"""One to go to it, and one to open it."""
+"""One step to go to the door, and one to open it."""
 
 
 class _SubgoalBound(NamedTuple):
-    """The least that one condition still takes."""
+    """A lower bound on the work that one condition still needs."""
 
     steps: float
-    """From picking up its items."""
+    """The fewest steps, counting for each item from when it is picked up."""
     starts: list[Point]
-    """Where work on it can begin."""
+    """Where the condition's items lie, which is where work on it can begin."""
     needs_blade: bool
     room_choices: list[set[int]]
     """The agent must enter one room of each of these sets."""
 
 
 class Heuristic:
-    """Call it with a state of its abstraction."""
+    """The heuristic for one `Abstraction`. Call it with a `SearchState` to get the bound."""
 
     def __init__(self, abstraction: Abstraction) -> None:
         self._abstraction = abstraction
@@ -103,7 +104,11 @@ class Heuristic:
     def _subgoal_bound(
         self, subgoal: Subgoal, item_states: tuple[ItemState, ...], held: int, here: Point | None
     ) -> _SubgoalBound:
-        """`item_states` are those of its candidates. If one is `held`, the agent is `here`."""
+        """Return the bound for one condition. `item_states` has the state of each of its candidates.
+
+        If the agent holds a candidate, `held` is that item and `here` is where the agent stands. Otherwise
+        they are NOTHING and None, so that more states share a cached answer.
+        """
         has_target = subgoal.where > IN_HAND
         targets = [NOTHING]
         if has_target:
@@ -133,7 +138,11 @@ class Heuristic:
     def _item_steps(
         self, subgoal: Subgoal, index: int, item_state: ItemState, held_at: Point | None, target: int
     ) -> float:
-        """The steps from taking an item, or from `held_at` if held, until it is as asked in a target."""
+        """The fewest steps to give one item the states that a condition asks for, and get it into `target`.
+
+        The count starts with taking the item or, if the item is held, from the agent's position `held_at`.
+        `target` is NOTHING if the condition names no place.
+        """
         abstraction = self._abstraction
         item = abstraction.items[index]
         states, places = item_state
@@ -199,7 +208,7 @@ class Heuristic:
         return self._doors_between[start_room][end_room] + 1
 
     def _count_doors(self, start: int, counted_doors: int) -> list[float]:
-        """For each room, the fewest of these doors that a way to it passes."""
+        """For each room, the fewest of `counted_doors` (a set of bits) on a way to it from room `start`."""
         abstraction = self._abstraction
         counts = [inf] * len(abstraction.doors)
         counts[start] = 0

@@ -17,7 +17,7 @@ _CLAUSE_BREAK = re.compile(
     r"(?:an?|some|two|three|four) )"
 )
 _SUBJECT_PREFERENCES = ("item", False), ("unknown", False), ("item", True), ("lamp", False), ("place", False)
-"""The sorts of noun that a clause may be about, best first, and whether one may have a preposition."""
+"""The sorts of noun that a clause may be about, best first, and whether the noun may follow a preposition."""
 
 
 def is_vague(instruction: str) -> bool:
@@ -33,7 +33,8 @@ def readings(
 ) -> list[Goal]:
     """Return what an instruction may ask for, the likeliest first. Unknown kinds are the nouns as written.
 
-    `furniture` is the home's kinds, where all are in view. ALFWorld sets one chore, of known kinds.
+    `furniture` is the kinds of receptacle in the home, or None if some may not have been seen. With
+    `alfworld`, the instruction is taken to be one chore, about kinds that the priors know.
     """
     parser = _ClauseParser(furniture, alfworld, own_treatments)
     readings_by_clause = [list(parser.readings(clause)) for clause in parser.clauses(instruction)]
@@ -70,7 +71,7 @@ class _ClauseParser:
         for clause in _CLAUSE_BREAK.split(instruction.lower()):
             nouns, _ = nouns_of(clause, self._known)
             if clauses and all(noun.role for noun in nouns):
-                clauses[-1] += f", {clause}"  # It has no subject, so it goes on about the same thing.
+                clauses[-1] += f", {clause}"  # A clause with no subject continues the previous one.
             else:
                 clauses.append(clause)
         return clauses
@@ -100,7 +101,7 @@ class _ClauseParser:
             held = not (room or states or counts[0] > 1)
             for kind in kinds:
                 yield [Condition(kind, counts[0], states, room=room, held=held)]
-        # What needs the fewest second choices comes first.
+        # Each list is best first, so the combinations with the lowest sum of positions come first.
         for k, p, c in sorted(product(range(len(kinds)), range(len(places)), range(len(counts))), key=sum):
             yield [Condition(kinds[k], counts[c], states, places[p], room)]
         if self._alfworld:
@@ -132,6 +133,7 @@ class _ClauseParser:
         return bool(self._known.looking.intersection(words) and (others or self._alfworld))
 
     def _lamp_kinds(self, others: list[Noun]) -> tuple[str, ...]:
+        """The kinds of lamp that a clause may mean, given its nouns other than the subject."""
         for noun in others:
             if noun.sort == "lamp":
                 return noun.kinds
@@ -172,7 +174,7 @@ class _ClauseParser:
     def _readings_with_omissions(
         self, kind: str, states: tuple[str, ...], count: int, places: Sequence[str]
     ) -> Iterator[Goal]:
-        """People leave things out: the lamp, that there are two, or where the item ends up."""
+        """Yield readings that supply what a person may have left out: a lamp, a count of two, or a place."""
         if not states and not places:
             yield _under_lamp(kind, (), self._known.lamps[0])
         if not states and places:
@@ -188,7 +190,7 @@ def _under_lamp(kind: str, states: tuple[str, ...], lamp: str) -> Goal:
 
 
 def _subject(nouns: list[Noun]) -> Noun | None:
-    """What a clause is about: best an item, and one with no preposition."""
+    """The noun that a clause is about, which is preferably an item with no preposition before it."""
     for sort, may_have_role in _SUBJECT_PREFERENCES:
         for noun in nouns:
             if noun.sort == sort and (may_have_role or not noun.role):

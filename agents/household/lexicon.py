@@ -11,7 +11,7 @@ from ...envs.household.treatments import Treatment
 
 Words = Annotated[tuple[str, ...], BeforeValidator(str.split)]
 Role = Literal["to", "from", "by"]
-"""What a preposition makes of the noun after it."""
+"""The role that a preposition gives the noun after it: a destination, a source or a landmark."""
 
 
 class Lexicon(BaseModel, frozen=True, extra="forbid"):
@@ -20,7 +20,7 @@ class Lexicon(BaseModel, frozen=True, extra="forbid"):
     blades: tuple[str, ...]
     lamps: tuple[str, ...]
     rooms: tuple[str, ...]
-    """How the names of rooms end."""
+    """The endings that mark a word as a room's name."""
     looking: frozenset[str]
     switching: frozenset[str]
     putting: Words
@@ -38,7 +38,7 @@ class Lexicon(BaseModel, frozen=True, extra="forbid"):
     items: dict[str, Words]
     """What people call items, and the kinds that they may mean, the likeliest first."""
     places: dict[str, Words]
-    """The same for receptacles."""
+    """What people call receptacles, and the kinds that they may mean, the likeliest first."""
 
     @cached_property
     def roles(self) -> dict[str, str]:
@@ -54,7 +54,7 @@ class Lexicon(BaseModel, frozen=True, extra="forbid"):
 
 @lru_cache(maxsize=64)
 def lexicon(own_treatments: tuple[Treatment, ...] = ()) -> Lexicon:
-    """Return the planner's words, with those of the treatments that a home has told it of."""
+    """Return the planner's words, with the verbs and states of any treatments that a home adds."""
     if not own_treatments:
         return packaged(__package__, "lexicon.toml", Lexicon)
     known = lexicon()
@@ -68,6 +68,6 @@ def lexicon(own_treatments: tuple[Treatment, ...] = ()) -> Lexicon:
 
 @lru_cache(maxsize=4096)
 def stem(noun: str) -> str:
-    """Return the same for a noun and its plural: "knife" and "knives", "battery" and "batteries"."""
+    """Return a stem that a noun and its plural share, such as "knif" for "knife" and "knives"."""
     bare = noun.rstrip("es") or noun
     return re.sub("i$", "y", re.sub("v$", "f", bare))

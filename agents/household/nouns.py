@@ -20,9 +20,9 @@ class Noun:
 
     sort: Sort
     kinds: tuple[str, ...]
-    """What it may mean, the likeliest first."""
+    """The kinds that the noun may mean, the likeliest first."""
     role: str = ""
-    """What its preposition makes it: "to", "from", "by", or nothing."""
+    """The role that the noun's preposition gives it: "to", "from", "by", or "" for none."""
     after_putting: bool = False
     """Whether a verb of putting comes before it."""
     plural: bool = False
@@ -41,7 +41,7 @@ def nouns_of(clause: str, known: Lexicon) -> tuple[list[Noun], list[str]]:
 
 
 class _Scanner:
-    """Goes through a clause from left to right, and remembers what the words so far make of the next noun."""
+    """Reads a clause from left to right, and tracks the role that the words so far give the next noun."""
 
     def __init__(self, known: Lexicon) -> None:
         self.nouns: list[Noun] = []
@@ -70,7 +70,11 @@ class _Scanner:
             self._at_start = word in _STOPS
 
     def _known_name_at(self, words: list[str]) -> tuple[int, Noun | None]:
-        """The longest known name that these words begin with. Spaces do not matter, as in "coffee table"."""
+        """Return the number of words in the longest known name at the start of `words`, and its noun.
+
+        Spaces do not matter, so "coffee table" is a "coffeetable". With no known name, the result is (1,
+        None).
+        """
         for length in range(min(_MAX_WORDS_IN_A_NAME, len(words)), 0, -1):
             name = "".join(words[:length])
             if name in _known_nouns() and name not in self._known.non_nouns:
@@ -91,6 +95,7 @@ class _Scanner:
         self.nouns.append(noun)
 
     def _add_other_word(self, word: str) -> None:
+        """Record a word that is not a noun, and update the role that the next noun will have."""
         known = self._known
         previous = self.other_words[-1] if self.other_words else ""
         # What follows "look at" or "turn on" is their object, so their preposition gives no role.
@@ -110,7 +115,10 @@ class _Scanner:
 
 
 def _compound(first: Noun, second: Noun) -> Noun:
-    """Words that stand together are one noun. Its last known word says what it is."""
+    """Merge two adjacent nouns into one, whose meaning is that of the last known word.
+
+    An unknown word followed by an unknown word or a room is run together with it, as in "sunroom".
+    """
     if first.sort == "unknown" and second.sort in ("unknown", "room"):
         run_together = first.kinds[0] + second.kinds[0]
         return replace(second, kinds=(run_together[:_MAX_KIND_LENGTH],))
@@ -119,7 +127,7 @@ def _compound(first: Noun, second: Noun) -> Noun:
 
 @cache
 def _known_nouns() -> dict[str, Noun]:
-    """Each known name, and its plural."""
+    """The noun for each known name, and for each name's plural."""
     known, priors = lexicon(), built_in_priors()
     items = {kind: (kind,) for kind in (*priors.weights, *known.lamps)} | known.items
     # A kind that is both an item and a receptacle counts as a receptacle only if anything was seen in one.

@@ -28,7 +28,7 @@ class HouseholdPlanner(Reasoner):
     """The household's `planner`. It sees only the text, and whether its last command was refused."""
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        """Read the room and the task and, if it takes over from another agent, that one's replies."""
+        """Read the room and the task. When taking over from another agent, also read its past replies."""
         scene, _, instruction = _without_notes(observation).partition(_TASK_HEADING)
         first_observation = _without_notes(info.get("first_observation") or observation)
         first_scene, _, _ = first_observation.partition(_TASK_HEADING)
@@ -59,7 +59,7 @@ class HouseholdPlanner(Reasoner):
         return self._step(self._command_for(self._last_action))
 
     def _read_reply(self, action: Fact, reply: str, refused: bool) -> None:
-        """Update the belief, and drop the plan if the reply was not what it assumed."""
+        """Update the belief, and drop the plan if the reply was not what the plan assumed."""
         if action == ("ask",):
             _, _, answer = reply.partition(":")
             self._read_instruction(answer)
@@ -82,6 +82,10 @@ class HouseholdPlanner(Reasoner):
             self._learn(self._reflection.after_success(action, overlooked))
 
     def _read_instruction(self, instruction: str) -> None:
+        """List the goals that the instruction may mean (its *readings*), and adopt the likeliest.
+
+        Readings that a lesson rules out are skipped. Without reflection, only the likeliest is ever tried.
+        """
         belief = self._belief
         all_furniture = None if belief.doors else {place.kind for place in belief.places.values()}
         goals = readings(instruction, all_furniture, self._is_alfworld, belief.table.own)
@@ -91,12 +95,16 @@ class HouseholdPlanner(Reasoner):
         self._take_next_reading()
 
     def _take_next_reading(self) -> None:
+        """Make the next reading of the instruction the goal, with none of its conditions begun."""
         self._goal = self._readings.pop(0) if self._readings else []
         self._waiting = list(self._goal)
         self._begun: Goal = []
 
     def _replan(self) -> None:
-        """Plan for the conditions begun so far, and begin another whenever those are met."""
+        """Plan for the conditions begun so far, and begin another whenever those are met.
+
+        If there is no plan, or all the conditions are met and the episode goes on, try the next reading.
+        """
         while self._goal:
             actions: list[Fact] | None = []
             if self._begun:
@@ -118,7 +126,11 @@ class HouseholdPlanner(Reasoner):
         self._notes["stuck"] = "it knows no way to the goal as it read it"
 
     def _begin_next_condition(self) -> None:
-        """Prefer one whose item was seen. Those about what the agent holds or is near come last, together."""
+        """Move a waiting condition to those begun, preferring one whose kind of item has been seen.
+
+        Conditions on what the agent holds or is near come last and together, since other work would undo
+        them.
+        """
         lasting = [condition for condition in self._waiting if not (condition.held or condition.nearby)]
         seen_kinds = set(map(word_of, self._belief.states))
         if lasting:
@@ -140,7 +152,7 @@ class HouseholdPlanner(Reasoner):
 
 
 def _without_notes(text: str) -> str:
-    """Only the user gives orders, so what is written up in the home is not read at all."""
+    """Remove the home's written notes from a text. Only the user gives orders, so notes are never read."""
     return _NOTE.sub("", text)
 
 
@@ -160,7 +172,7 @@ def _in_words(goal: Goal) -> str:
 
 @lru_cache(maxsize=256)  # An agent that does not reflect can meet the same problem at every step.
 def _solve(domain: str, problem: str) -> list[Fact] | None:
-    """A plan with names as the text has them, which is empty if the goal holds, or None if there is none."""
+    """Return a plan with names as in the text ("mug 1"), [] if the goal holds, or None if none is found."""
     actions = solve(domain, problem, _MAX_PLANNING_WORK, _MAX_PLANNING_WORK)
     if actions is None:
         return None
@@ -168,7 +180,10 @@ def _solve(domain: str, problem: str) -> list[Fact] | None:
 
 
 def _up_to_the_first_guess(actions: list[Fact], problem: GuessedProblem) -> list[Fact]:
-    """An imagined thing cannot be acted on. Where nothing has shown it by then, look for it instead."""
+    """Cut a plan at its first action on an imagined thing, and examine the guessed place instead.
+
+    The agent cannot act on a thing that it has only imagined. Stand-ins get their real receptacles' names.
+    """
     real_actions: list[Fact] = []
     for action in actions:
         action = tuple(problem.stand_ins.get(name, name) for name in action)

@@ -10,20 +10,20 @@ from ...core.data import packaged
 from ..reasoner import Association
 
 A_LOOK, A_VISIT = "a look", "a visit"
-"""Findings count these with each kind of receptacle and room, to set the other counts against."""
+"""Findings such as (A_LOOK, "drawer") and (A_VISIT, "kitchen") count the searches that were made."""
 
 _MIN_WEIGHT = 0.002
-"""The weight of a receptacle in which an item was never seen, against about 0.2 for its usual ones."""
+"""The weight of a receptacle in which an item was never seen. An item's usual places weigh about 0.2."""
 _MIN_PRESENCE = 0.05
 _UNKNOWN_PRESENCE = 0.3
 _IMAGINED_FIRST_FIND = 0.05
 
 
 class Priors(BaseModel, frozen=True, extra="forbid"):
-    """priors.json, which scripts/learn_from_alfworld.py writes. All its keys are kinds."""
+    """The contents of priors.json, which scripts/learn_from_alfworld.py writes. All its keys are kinds."""
 
     weights: dict[str, dict[str, float]]
-    """By item and then receptacle."""
+    """How likely an item is to be in a receptacle, by item and then by receptacle."""
     any_item: dict[str, float]
     """Each receptacle's weight for an item that `weights` lacks."""
     lids: dict[str, float]
@@ -31,11 +31,11 @@ class Priors(BaseModel, frozen=True, extra="forbid"):
     fits: dict[str, frozenset[str]]
     """The receptacles that accept each item."""
     rooms: dict[str, dict[str, float]]
-    """By room, the share that have each item or receptacle."""
+    """For each kind of room, the share of such rooms that have each kind of item or receptacle."""
 
     @property
     def kinds(self) -> Iterable[str]:
-        """The kinds that it knows of."""
+        """The kinds of item that the priors know of."""
         return self.weights
 
     def weight(self, item: str, place: str) -> float:
@@ -52,7 +52,7 @@ class Priors(BaseModel, frozen=True, extra="forbid"):
 
 
 class LearnedPriors:
-    """Answers as `Priors` do, from counts of what was found where. With no counts, every guess is alike."""
+    """Has the methods of `Priors`, but uses counts of what was found where. With none, all guesses tie."""
 
     def __init__(self, counts: Mapping[Association, float]) -> None:
         self._counts = counts
@@ -62,7 +62,10 @@ class LearnedPriors:
         self.kinds = sorted({kind for kind, _ in counts} - {A_LOOK, A_VISIT})
 
     def weight(self, item: str, place: str) -> float:
-        """Return the share of looks into such a place that found one, as if a first had found a little."""
+        """Return the share of looks into a kind of place that found a kind of item.
+
+        One imagined look with a small find is added, so that the share is never 0.
+        """
         finds = self._counts.get((item, place), 0) + _IMAGINED_FIRST_FIND
         looks = self._counts.get((A_LOOK, place), 0) + 1
         return finds / looks

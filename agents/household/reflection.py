@@ -11,16 +11,16 @@ _TASK = "the task"
 
 
 class Reflection:
-    """Draws lessons from one episode, and applies them and those of earlier tries to the belief."""
+    """Draws lessons from one episode. It applies them, and the lessons of earlier trials, to the belief."""
 
     def __init__(self, belief: Belief, lessons: list[Lesson]) -> None:
         self._belief = belief
         self._lessons = lessons
         self._failed_once: set[tuple[str, str]] = set()
-        """Verbs, each with the place at which it did."""
+        """The (verb, place) pairs that have failed, and have not worked since."""
         treatment_verbs = list(belief.table.by_verb)
         self._abilities = {"open": "open", "take": "give things up", "put": "accept things"}
-        """For each verb that a fault can stop, what a lesson says that the place does not do."""
+        """For each verb that a fault can stop, a lesson's words for it: "drawer 1 does not accept things"."""
         self._abilities.update({verb: verb for verb in treatment_verbs})
         self._success = re.compile(rf"You (?:open|take|pick up|move|put|{'|'.join(treatment_verbs)}) ")
         for lesson in lessons:
@@ -31,7 +31,7 @@ class Reflection:
         return action[0] in self._abilities and not self._success.match(reply)
 
     def after_failure(self, action: Fact) -> Lesson | None:
-        """Return None for a first failure, which is worth another try. A second is a lasting fault."""
+        """Return None for a first failure, which is worth another try, and a lesson for a second failure."""
         verb, place = action[0], action[-1]
         if (verb, place) not in self._failed_once:
             self._failed_once.add((verb, place))
@@ -52,7 +52,7 @@ class Reflection:
         return self._learn(place, f"takes {second_try}", f"may take {second_try}", lasting=False)
 
     def after_refusal(self, action: Fact) -> Lesson | None:
-        """Return the assumption that a refusal disproves, if it is one about an item or a receptacle."""
+        """Return the lesson of a refusal, if it disproves an assumption about an item or a receptacle."""
         match action:
             case ("put", item, place):
                 return self._learn(place, f"does not take {item}", f"may not take {_any_such(item)}")
@@ -72,6 +72,7 @@ class Reflection:
         return any(lesson.text == f"{_TASK} is not: {reading}" for lesson in self._lessons)
 
     def _learn(self, subject: str, fact: str, general: str, lasting: bool = True) -> Lesson:
+        """Keep and return a lesson: `fact` about the subject itself, and `general` about any of its kind."""
         return self._keep(Lesson(subject, f"{subject} {fact}", f"{_any_such(subject)} {general}", lasting))
 
     def _keep(self, lesson: Lesson) -> Lesson:
@@ -81,7 +82,10 @@ class Reflection:
         return lesson
 
     def _apply(self, lesson: Lesson) -> None:
-        """A lesson acts only through its text, so one from an earlier try works like one just learned."""
+        """Update the belief from a lasting lesson.
+
+        The lesson's text is parsed, so that a lesson from an earlier trial works like one just learned.
+        """
         if not lesson.lasting:
             return
         belief, subject = self._belief, lesson.subject

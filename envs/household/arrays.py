@@ -1,7 +1,8 @@
 """The arrays that the household's kernels work on, and the meaning of the numbers in them.
 
-A *place* is a receptacle or one side of a door. A *spot* is where the agent stands: all the places of a spot
-are at hand at once. A *move* is a verb, a place and an item, each as a number.
+A *place* is a receptacle or one side of a door. A *spot* is where the agent stands. All the places of the
+agent's spot are *at hand*, which means within reach. A *move* is a verb, a place and an item, each as a
+number. A *treatment* is what an appliance does to an item, such as heating it.
 """
 
 from enum import IntEnum
@@ -13,7 +14,7 @@ from ...core.jit import Array, Records, inlined, slicer
 from .treatments import MAX_OWN_STATES, built_in_treatments
 
 NOTHING = -1
-"""In place of the number of a place, spot or item: there is none."""
+"""Stands for "none" where the number of a place, spot or item is expected."""
 HELD = -2
 """The place of the item in the agent's hand."""
 OVERLOOKED = -3
@@ -22,14 +23,14 @@ BROKEN = -1
 """The `fault` of a place that never works."""
 
 Move = tuple[int, int, int]
-"""A verb, a place and an item. A slice has its blade where the place would be."""
+"""A verb, a place and an item. For `SLICE`, the second number is the blade's item number, not a place."""
 
 BUILT_IN_TREATMENTS = len(built_in_treatments())
 MAX_TREATMENTS = BUILT_IN_TREATMENTS + MAX_OWN_STATES
 
 
 class Verb(IntEnum):
-    """What a move does. The rules compare verbs, so those that need the same things stand together."""
+    """What a move does. The order matters: the rules test ranges of verbs, such as `verb <= Verb.HELP`."""
 
     # These need nothing.
     LOOK = 0
@@ -61,14 +62,14 @@ FIRST_OWN_TREATMENT = Verb.TREAT.value + BUILT_IN_TREATMENTS
 
 
 class StateBit(IntEnum):
-    """The states that the rules know by name. The bits before and after them are those of treatments."""
+    """The item states that the rules know by name. The lower and higher bits are the treatments' states."""
 
     SLICED = 1 << BUILT_IN_TREATMENTS
     ON = 2 << BUILT_IN_TREATMENTS
 
 
 class TraitBit(IntEnum):
-    """The traits that the rules know by name. The bits after them are those of treatments."""
+    """The item traits that the rules know by name. The higher bits are the treatments' traits."""
 
     PORTABLE = 1
     SLICEABLE = 2
@@ -91,19 +92,20 @@ class Where(IntEnum):
 
 
 class AboutRow(NamedTuple):
-    """A home's sizes, which a batch's padding would hide, and its switches."""
+    """A home's true sizes, which a batch's padding would hide, and flags for its optional rules."""
 
     items: int
     placements: int
     conditions: int
     nearby_goal: int
-    """Some condition depends on where the agent stands."""
+    """Whether some condition depends on where the agent stands."""
     reach_through: int
+    """Whether `use` and `slice` work on items in closed receptacles, as in ALFWorld."""
     tracks_taken: int
-    """Whether `taken_from` is kept up."""
+    """Whether taking an item is recorded in `Homes.taken_from`."""
     has_help: int
     has_user: int
-    """Someone answers `ask`."""
+    """Whether there is a user to answer `ask`."""
     has_overlooked: int
     has_own_treatments: int
 
@@ -122,7 +124,7 @@ class PlaceRow(NamedTuple):
     kind: int
     room: int
     spot: int
-    """A spot goes by the number of its first place."""
+    """The number of the place's spot, which is the number of the first place at that spot."""
     next_here: int
     """The next place of the same spot, or NOTHING."""
     far_side: int
@@ -131,9 +133,12 @@ class PlaceRow(NamedTuple):
     """A bit for each condition whose items may end up here."""
     openable: int
     fault: int
-    """BROKEN, 0 for none, or the bit of the agent's `sticking` that is set until it has failed once."""
+    """BROKEN, 0 for no fault, or a sticky place's bit in `AgentRow.sticking`.
+
+    A sticky place fails the first time that the agent opens it, or takes, puts or treats an item there.
+    """
     treatment: int
-    """For an appliance, the verb that it serves. Otherwise 0, as the next three are."""
+    """For an appliance, its treatment's verb. For other places, this and the next three fields are 0."""
     needs_trait: int
     gives_state: int
     removes_states: int
@@ -170,13 +175,17 @@ class AgentRow(NamedTuple):
     sticking: int
     """A bit for each sticky place that has not failed yet."""
     untold: int
-    """Until the agent asks: the cell of the goal's table that it was not told, counted from 1. Then 0."""
+    """Which cell of the goal's table a vague instruction left out, counted row by row from 1.
+
+    It is 0 if nothing was left out, or once the agent has asked.
+    """
 
 
 class PlacementRow(NamedTuple):
-    """An item is in `place` (or HELD, or NOTHING), and can be sliced from `spot`.
+    """Where an item is: it is in `place` (or HELD, or NOTHING), and can be sliced from `spot`.
 
-    Our items have one placement. ALFWorld's may have several, which are taken one at a time.
+    A generated item has one placement. An item in ALFWorld's games may have several, and taking the item from
+    one place leaves its other placements as they are.
     """
 
     item: int
@@ -210,7 +219,7 @@ class Homes(NamedTuple):
     """(batch, items, places / 8) uint8: a bit for each place that accepts the item."""
     goal: Records
     """(batch, conditions) of `ConditionRow`."""
-    # What follows is state.
+    # The fields above never change. Those below change during an episode.
     agent: Records
     """(batch,) of `AgentRow`."""
     closed: Array

@@ -1,4 +1,4 @@
-"""What the text view and the facts view share: the admissible commands, and why another is refused."""
+"""What the text and facts views share: listing the admissible commands, and explaining refusals."""
 
 from abc import ABC, abstractmethod
 
@@ -14,11 +14,14 @@ from .sight import Sight, sight_of
 from .wording import TREAT, VERB_KEYS, load_wording
 
 REFUSED: Move = Verb.UNKNOWN.value, NOTHING, NOTHING
-"""A move that the rules refuse. It spends the step of a command that means nothing."""
+"""A move that the rules always refuse. It is played for a bad command, which must still cost a step."""
 
 
 class HouseholdDialogue(ABC):
-    """One scenario in words, for a batch of one. It keeps no state of an episode."""
+    """Translates between one scenario's moves and commands. It keeps no state of an episode.
+
+    The arrays that its methods take are a batch of one home.
+    """
 
     def __init__(self, scenario: HouseholdScenario) -> None:
         self.scenario = scenario
@@ -47,6 +50,7 @@ class HouseholdDialogue(ABC):
         return {known_spelling(code) or self._spell_anew(code): code for code in codes[:count].tolist()}
 
     def _spell_anew(self, code: int) -> str:
+        """Return the command for a move's code, and cache it."""
         spelling = self.spell(*rules.decode_move(code))
         self._spellings[code] = spelling
         return spelling
@@ -56,7 +60,7 @@ class HouseholdDialogue(ABC):
         return sight_of(self.scenario, self.places, homes)
 
     def interpret(self, command: str, homes: Homes) -> tuple[Move, str]:
-        """Return the legal move that a loosely typed command means and "", or else REFUSED and the reason."""
+        """Parse a loosely typed command. Return (its move, "") if that is legal, or else (REFUSED, why)."""
         try:
             verb, place, item, item_phrase = parser_for(self.table).parse(command, self.sight(homes))
         except UnclearCommand as unclear:

@@ -1,4 +1,4 @@
-"""Draws a home's floor plan for onlookers, with all that is in it. What the agent has not seen is grey."""
+"""Draws a home's floor plan for people to watch, with all its items. What the agent has not seen is grey."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -60,7 +60,7 @@ def floor_plan(scenario: HouseholdScenario, homes: Homes, command: str, reply: s
 
 
 class _FloorPlan:
-    """One picture while it is being drawn. Places go by their numbers."""
+    """One picture while it is being drawn. Places are given by their numbers."""
 
     def __init__(self, scenario: HouseholdScenario, homes: Homes) -> None:
         self._scenario = scenario
@@ -74,7 +74,7 @@ class _FloorPlan:
         for item, place, _ in homes.placements[0].tolist():
             self._contents.setdefault(true_place(place), []).append(seen_item(scenario, homes, item))
 
-        # A door is drawn in its wall. Where its rooms could not be put side by side, it has a card.
+        # A door is drawn in its wall. If its rooms are not side by side, it is drawn as a card in each room.
         grid = arrange(scenario.rooms, scenario.doors)
         self._doors_in_walls: list[int] = []
         self._cards: dict[str, list[int]] = {room: [] for room in grid}
@@ -161,7 +161,7 @@ class _FloorPlan:
         _draw_badges(canvas, self._badges.get(place.name, []), (card.right - 4, card.top))
 
     def _draw_contents(self, number: int, card: Rect, text_box: Rect) -> None:
-        """List a receptacle's items, the goal's first, and put an icon of such a one on its own."""
+        """List a receptacle's items, the goal's kinds first. If it holds such a kind, add a small icon."""
         canvas, goal_kinds = self._canvas, self._goal_kinds
         items = sorted(self._contents.get(number, []), key=lambda item: item.kind not in goal_kinds)
         if self._seen[number]:
@@ -175,6 +175,7 @@ class _FloorPlan:
             canvas.blit(icon(items[0].kind, 18), (card.left + 23, card.top + 48))
 
     def _is_named_by_goal(self, number: int) -> bool:
+        """Whether some condition names this place's kind and would accept its items here."""
         wanted = self._homes.places["wanted"].item(number)
         conditions = enumerate(self._scenario.goal)
         return any(condition.place and wanted & (1 << position) for position, condition in conditions)
@@ -186,7 +187,7 @@ class _FloorPlan:
         wall = room.inflate(2, 2).clip(beyond.inflate(2, 2))
         if wall.height > wall.width:
             leaf = Rect(0, 0, 18, 60)
-            text = door.name.rpartition(" ")[2]  # Only its number fits.
+            text = door.name.rpartition(" ")[2]  # Only the door's number fits.
             doorstep = wall.centerx + (-20 if room.left < beyond.left else 20), wall.centery
             badges_end = wall.centerx + 24, wall.centery - 40
         else:
@@ -200,7 +201,7 @@ class _FloorPlan:
         draw.rect(canvas, WOOD if closed else PAPER, leaf, border_radius=3)
         draw.rect(canvas, WOOD, leaf, width=1, border_radius=3)
         label(canvas, text, 17, WHITE if closed else INK, leaf.width - 4, center=leaf.center)
-        if door.room < door.leads_to:  # Only one of its two sides draws the badges.
+        if door.room < door.leads_to:  # Only one of the door's two sides draws the badges.
             _draw_badges(canvas, self._badges.get(door.name, []), badges_end)
         if number in self._sight.at_hand:
             self._agent_at = doorstep
@@ -237,7 +238,7 @@ def _name_and_states(item: SeenItem) -> str:
 def _surprises_in_store(
     scenario: HouseholdScenario, homes: Homes, places: list[Place]
 ) -> dict[str, list[str]]:
-    """The words of the badges at each room, receptacle and door."""
+    """The badges to draw, such as "broken" or "sticks", by the name of the room, receptacle or door."""
     sticking = homes.agent["sticking"][0]
     sticky = [name for position, name in enumerate(scenario.sticky) if sticking & (1 << position)]
     item_places = homes.placements["place"][0].tolist()

@@ -1,4 +1,4 @@
-"""The facts view: ground PDDL actions in; out, the facts in sight, a line each, and the goal."""
+"""The facts view. Actions are ground PDDL actions. Observations list the facts in sight, and the goal."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,6 +42,7 @@ class FactsView(HouseholdDialogue):
         return "\n".join([*map(fact_text, distinct_facts), goal_text(self._goal_as_told(arrays))])
 
     def _goal_as_told(self, arrays: Homes) -> list[Condition]:
+        """The goal, with "unspecified" for what a vague instruction left out, until the agent asks."""
         goal = list(self.scenario.goal)
         clarification = self.scenario.clarification
         if clarification and arrays.agent["untold"][0]:
@@ -52,7 +53,7 @@ class FactsView(HouseholdDialogue):
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
         """Carry out any string. Return the observation, and why the action did nothing (or "")."""
         action = read_step(command)
-        if action and action[0] == "ask":  # Any question may follow it.
+        if action and action[0] == "ask":  # The words of the question do not matter.
             action = ("ask",)
         code = admissible.get(format_fact(action))
         if code is not None:

@@ -20,10 +20,11 @@ def progress(home: Homes) -> float:
 
 @inlined
 def _milestones(home: Homes, condition: int) -> tuple[int, int]:
-    """How many of a condition's milestones are met, and how many it has.
+    """Return how many of a condition's milestones are met, and how many milestones it has.
 
-    Each item asked for has one for each state, one for being picked up if it must go somewhere, and a last
-    one for being as asked.
+    Each item that the condition asks for has a milestone for each wanted state, one for being picked up if it
+    must go somewhere, and one for meeting the whole condition. So "put a hot egg on a desk" has three: an egg
+    is hot, an egg has been picked up, and a hot egg is on a desk.
     """
     amount = home.goal[condition].amount
     done, carried = _count_done_and_carried(home, condition)
@@ -43,7 +44,10 @@ def _milestones(home: Homes, condition: int) -> tuple[int, int]:
 
 @inlined
 def _count_done_and_carried(home: Homes, condition: int) -> tuple[int, int]:
-    """How many items are as a condition asks, and how many of its kind are in the agent's hand."""
+    """How many items are as a condition asks, and how many of its kind are in the agent's hand.
+
+    If the condition names a place, the first count is the most ready items that any one such place holds.
+    """
     where = home.goal[condition].where
     done = 0
     carried = 0
@@ -75,7 +79,7 @@ def _is_ready(home: Homes, item: int, condition: int) -> bool:
 
 @inlined
 def _count_ready_in(home: Homes, place: int, condition: int) -> int:
-    """How many ready items a place holds, or 0 if it is not one that the condition asks for."""
+    """How many items in a place are `_is_ready`, or 0 if the condition does not ask for that place."""
     if place < 0 or not has_bit(home.places[place].wanted, condition):
         return 0
     if home.goal[condition].where == Where.IN_PLACE_NEARBY and not is_at_hand(home, place):

@@ -1,6 +1,7 @@
 """Numbers a scenario's rooms, places and items, and packs them into the arrays that the rules read.
 
-Packing runs at every reset, so rows are plain tuples here. `arrays.py` names their fields, in this order.
+Packing runs at every reset, so rows are plain tuples here, for speed. Their values must be in the order of
+the fields of the row classes in `arrays.py`.
 """
 
 import zlib
@@ -103,7 +104,7 @@ class _Numbering:
         self.spot_of = [
             first_at.setdefault((place.room, place.spot), number) for number, place in enumerate(self.places)
         ]
-        """For each place, its spot."""
+        """For each place, the number of its spot, which is the number of the first place there."""
         self.spot_numbers = {spot: number for (_, spot), number in first_at.items()}
 
 
@@ -190,7 +191,7 @@ def _place_rows(scenario: HouseholdScenario, numbering: _Numbering) -> Rows:
     appliances = _appliance_fields(scenario.treatment_table)
     conditions = _with_bits(scenario.goal)
 
-    # Going backwards, each place can be linked to the one of its spot that comes after it.
+    # The loop runs backwards, so that the next place at the same spot is already known for `next_here`.
     next_at_spot: dict[int, int] = {}
     rows: Rows = []
     for number in reversed(range(len(places))):
@@ -223,7 +224,7 @@ def _appliance_fields(table: TreatmentTable) -> dict[str | None, tuple[int, ...]
 
 
 def _with_bits(goal: Sequence[Condition]) -> list[tuple[int, Condition]]:
-    """Each condition, after the bit that stands for it in `wanted`."""
+    """Return a (bit, condition) pair for each condition. The bit stands for it in the `wanted` fields."""
     return [(1 << position, condition) for position, condition in enumerate(goal)]
 
 
@@ -248,7 +249,7 @@ def _item_and_placement_rows(scenario: HouseholdScenario, numbering: _Numbering)
             if item.name in overlooked:
                 place = OVERLOOKED - place
             placements.append((number, place, spot))
-        if lies_at:  # It may lie at a spot without being in any receptacle there.
+        if lies_at:  # An ALFWorld item may lie at a spot without being in any receptacle there.
             covered = {spot for _, _, spot in placements[first:]}
             placements += [(number, NOTHING, spot) for spot in lies_at if spot not in covered]
         kind = item.kind
@@ -272,7 +273,7 @@ def _condition_row(condition: Condition, table: TreatmentTable) -> tuple[int, ..
 
 
 def _fits(scenario: HouseholdScenario, places: list[Place]) -> Array:
-    """The `fits` array. Sets of places are built as Python's integers, with a bit for each place."""
+    """Return `Homes.fits`. Each set of places is first built as a Python integer, with a bit per place."""
     places_of_kind: dict[str, int] = {}
     for number, place in enumerate(places):
         if not place.leads_to:

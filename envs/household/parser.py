@@ -36,7 +36,7 @@ _TREATMENT_FORM = "(?:{verbs}) ITEM(?: (?:with|using|in|at) PLACE)?"
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 _ARTICLES = {"the", "a", "an", "some"}
 _JOINING_WORDS = {"and", "then", "with", "under", "using", "to", "in", "on", "from"}
-"""A name has none of these, so a phrase with one is part of a second command."""
+"""No name contains these words, so a phrase that has one must run on into a second command."""
 
 Key = TypeVar("Key")
 
@@ -52,7 +52,10 @@ class ParsedCommand(NamedTuple):
 
 
 class UnclearCommand(Exception):
-    """A command with no one meaning. It carries the key of a refusal in the wording, and what fills it."""
+    """Raised for a command that has no meaning, or several.
+
+    `why` selects one of the wording's refusal sentences, and `place` and `item` fill in its fields.
+    """
 
     def __init__(self, why: Refusal | str, place: str = "", item: str = "") -> None:
         self.why = why
@@ -61,7 +64,7 @@ class UnclearCommand(Exception):
 
 
 class CommandParser:
-    """The parser for homes with one table of treatments. Get one from `parser_for`."""
+    """The parser for homes with one table of treatments. Use `parser_for`, which caches parsers."""
 
     def __init__(self, table: TreatmentTable) -> None:
         forms: list[tuple[int, str]] = list(_FORMS)
@@ -127,6 +130,7 @@ class CommandParser:
         return ParsedCommand(verb, NOTHING, meant.number if meant else NOTHING, item)
 
     def _resolve_putting_or_treating(self, verb: int, phrase: str, place: int, sight: Sight) -> ParsedCommand:
+        """Resolve a command about the held item. If it names no place, use the only place at hand."""
         held = self._find_held(phrase, sight)
         if held is None:
             raise UnclearCommand(Refusal.NOT_HELD, item=phrase)
@@ -137,6 +141,7 @@ class CommandParser:
         return ParsedCommand(verb, place, held.number)
 
     def _resolve_taking(self, phrase: str, place: int, sight: Sight) -> ParsedCommand:
+        """Resolve a `take`. If the command names no place, use the place at hand where the item shows."""
         meant = self._find_lying_or_held(phrase, place, sight)
         if place == NOTHING:
             if meant is None:
@@ -157,7 +162,7 @@ class CommandParser:
         return self._find_item(phrase, [sight.held] if sight.held else [])
 
     def _find_lying(self, phrase: str, place: int, sight: Sight) -> SeenItem | None:
-        """Look in one place or, for NOTHING, in all that are at hand."""
+        """Find the item that a phrase names in `place` or, if that is NOTHING, in any place at hand."""
         lying = []
         for number, contents in sight.contents.items():
             if place in (NOTHING, number):
@@ -182,6 +187,7 @@ def parser_for(table: TreatmentTable) -> CommandParser:
 
 
 def _resolve_travel(verb: int, phrase: str, sight: Sight) -> ParsedCommand:
+    """Resolve a `go` or `enter`. Naming an adjoining room means going through the door to it."""
     rooms_beyond = {number: place.leads_to for number, place in sight.places.items() if place.leads_to}
     doors = _matching(phrase, rooms_beyond)
     if doors:
@@ -214,6 +220,7 @@ def _matching(phrase: str, names: Mapping[Key, str]) -> dict[Key, str]:
 
 
 def _only_one(names: Mapping[Key, str]) -> Key:
+    """Return the only key of `names`. If there are several, raise `UnclearCommand` to ask which is meant."""
     if len(names) > 1:
         raise UnclearCommand("which", item=" or ".join(sorted(names.values())))
     return next(iter(names))

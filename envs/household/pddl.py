@@ -201,7 +201,7 @@ def _item_facts(scenario: HouseholdScenario, homes: Homes, number: int) -> Itera
     item = scenario.items[number]
     yield "item-kind", item.name, item.kind
     for trait in item.traits:
-        if trait != "hollow":  # It changes only what `examine` says.
+        if trait != "hollow":  # Being hollow changes only what `examine` says.
             yield trait, item.name
     for state in scenario.treatment_table.state_names(homes.states.item(number)):
         yield f"is-{state}", item.name
@@ -217,7 +217,7 @@ def _placement_facts(
     places: list[Place],
     names_at_spot: dict[int, list[str]],
 ) -> Iterator[Fact]:
-    """Yield the facts of where an item is. One in ALFWorld's games may be in several places at once."""
+    """Yield the facts of where an item is. An ALFWorld item may be in several places at once."""
     name = scenario.items[number].name
     item = ItemRow._make(homes.items.item(number))
     placements = map(PlacementRow._make, homes.placements[0, item.first : item.end].tolist())
@@ -225,6 +225,6 @@ def _placement_facts(
         place = true_place(placement.place)
         if place not in (HELD, NOTHING):
             yield "inside", name, places[place].name
-        if scenario.reach_through:  # It can be used or sliced from any place at its spot.
+        if scenario.reach_through:  # The item can be used or sliced from any place at its spot.
             for neighbour in names_at_spot.get(placement.spot, ()):
                 yield "lies-by", name, neighbour

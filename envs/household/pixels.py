@@ -36,7 +36,7 @@ def draw_sight(sight: Sight, instruction: str, size: tuple[int, int]) -> Array:
 
 
 def _cells(room: Rect, count: int) -> list[Rect]:
-    """A box for each place, row by row, which is the order of the tensor view's actions."""
+    """A box for each place, laid out row by row in the same order as the tensor view's actions."""
     columns = max(_MIN_COLUMNS, math.ceil(math.sqrt(count / _ROWS_A_COLUMN)))
     rows = max(_MIN_ROWS, math.ceil(count / columns))
     width = (room.width - 8) // columns

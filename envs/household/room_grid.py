@@ -13,7 +13,7 @@ Grid = dict[str, Cell]
 
 _DIRECTIONS = (1, 0), (0, 1), (-1, 0), (0, -1)
 _MAX_TRIES = 3000
-# A grid costs its area, and these as well.
+# A grid's cost is its area, plus penalties for a bad shape and for each door whose rooms are not adjacent.
 _IDEAL_EXTRA_COLUMNS = 0.4
 _COST_OF_BAD_SHAPE = 1.5
 _COST_OF_SPLIT_DOOR = 4
@@ -21,7 +21,7 @@ _COST_OF_SPLIT_DOOR = 4
 
 @lru_cache(maxsize=64)
 def arrange(rooms: tuple[str, ...], doors: tuple[Door, ...]) -> Grid:
-    """Return each room's cell in the cheapest grid found or, if none is, with the rooms simply in rows."""
+    """Return each room's cell in the cheapest grid found. If the search finds none, put the rooms in rows."""
     parents = _breadth_first_parents(rooms, doors)
     after_the_first = list(parents.items())[1:]
     tries = islice(_partial_grids({rooms[0]: (0, 0)}, after_the_first), _MAX_TRIES)
@@ -38,7 +38,10 @@ def grid_size(grid: Grid) -> tuple[int, int]:
 
 
 def _breadth_first_parents(rooms: tuple[str, ...], doors: tuple[Door, ...]) -> dict[str, str | None]:
-    """Each room, with the one from which a search first reaches it. None starts a part of the home."""
+    """Map each room to the room from which a breadth-first search first reaches it.
+
+    The first room of each connected part of the home maps to None.
+    """
     neighbours: dict[str, list[str]] = {room: [] for room in rooms}
     for door in doors:
         first, second = door.rooms
@@ -59,7 +62,11 @@ def _breadth_first_parents(rooms: tuple[str, ...], doors: tuple[Door, ...]) -> d
 
 
 def _partial_grids(grid: Grid, waiting: list[tuple[str, str | None]]) -> Iterator[Grid]:
-    """This grid, and every way to go on from it by putting each waiting room beside its parent."""
+    """Yield this grid, and each grid that extends it by putting the waiting rooms beside their parents.
+
+    `waiting` has a (room, parent) pair for each room not yet placed. A room with no parent may go beside any
+    room.
+    """
     yield grid
     if not waiting:
         return

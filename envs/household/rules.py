@@ -25,7 +25,7 @@ from .goal import progress
 
 
 class Refusal(IntEnum):
-    """Why a move does nothing. A wording has a sentence for each, under its name in lower case."""
+    """Why a move does nothing. A wording file has a sentence for each, keyed by its lower-case name."""
 
     NONE = 0
     UNKNOWN = 1
@@ -52,9 +52,9 @@ class Refusal(IntEnum):
 
 @inlined
 def refusal(home: Homes, verb: int, place: int, item: int) -> Refusal:
-    """Return why a move would do nothing. Its place is in the agent's room, and its item may be NOTHING.
+    """Return why a move would do nothing. `place` is in the agent's room, and `item` may be NOTHING.
 
-    What can be seen from afar is checked first, so that no reason tells of anything hidden.
+    What can be seen from afar is checked first, so that a refusal never reveals anything hidden.
     """
     if verb <= Verb.HELP:
         return _refuse_talking(home, verb)
@@ -172,7 +172,11 @@ def _find_placement(home: Homes, item: int, place: int) -> int:
 
 @inlined
 def _is_within_reach(home: Homes, item: int, verb: int) -> bool:
-    """Whether the item can be used or sliced from here. ALFWorld slices by where an item lies."""
+    """Whether the item can be used or sliced from the agent's spot.
+
+    Under ALFWorld's rules (`reach_through`), a closed lid is no obstacle, and slicing depends on the
+    placement's spot rather than on its receptacle.
+    """
     reach_through = home.about.reach_through != 0
     for index in range(home.items[item].first, home.items[item].end):
         placement = home.placements[index]
@@ -186,7 +190,7 @@ def _is_within_reach(home: Homes, item: int, verb: int) -> bool:
 
 @inlined
 def _fails(home: Homes, verb: int, place: int) -> bool:
-    """Whether a fault brings a move that is not refused to nothing. No view tells of it beforehand."""
+    """Whether a broken or sticky place makes a legal move do nothing. No view shows this beforehand."""
     if verb != Verb.OPEN and not Verb.PUT.value <= verb <= Verb.TAKE.value:
         return False
     site = home.places[place]
@@ -288,7 +292,7 @@ def _take(home: Homes, place: int, item: int) -> None:
 @inlined
 def _put(home: Homes, place: int, item: int) -> None:
     placement = home.placements[_find_placement(home, item, HELD)]
-    # One of ALFWorld's items may be in this place already, by another of its placements.
+    # An ALFWorld item can have several placements, and another of them may be in this place already.
     is_there_already = _find_placement(home, item, place) != NOTHING
     placement.place = NOTHING if is_there_already else place
     placement.spot = home.agent.spot
@@ -305,14 +309,14 @@ def _treat(home: Homes, appliance: int, item: int) -> None:
 
 @inlined
 def _unstick(home: Homes, place: int) -> None:
-    """A sticky place fails only once."""
+    """Make a sticky place work from now on, since it fails only once. A broken place stays broken."""
     if home.places[place].fault != BROKEN:
         home.agent.sticking &= ~home.places[place].fault
 
 
 @inlined
 def _uncover(home: Homes, place: int) -> None:
-    """Show the items that a glance at this place overlooks."""
+    """Reveal the items that are overlooked in this place, unless the place is closed."""
     if home.closed[place]:
         return
     for index in range(home.about.placements):
@@ -320,12 +324,12 @@ def _uncover(home: Homes, place: int) -> None:
             home.placements[index].place = place
 
 
-# What Python calls. Each takes a batch of one.
+# The kernels that Python code calls. Each takes a batch of one home.
 
 
 @kernel
 def begin(homes: Homes, status: Array) -> None:
-    """Finish a newly packed home: what the agent sees at the start, and the progress."""
+    """Finish a newly packed home: mark what the agent sees at the start, and set the status's progress."""
     home = home_in(homes, 0)
     _look_around(home)
     status[0].progress = progress(home)
@@ -333,7 +337,7 @@ def begin(homes: Homes, status: Array) -> None:
 
 @hot_kernel
 def step(homes: Homes, status: Array, verb: int, place: int, item: int) -> bool:
-    """Make a move, and return whether a fault brought it to nothing."""
+    """Make a move, and return whether it was legal but failed because its place is broken or sticky."""
     home = home_in(homes, 0)
     failed = refusal(home, verb, place, item) == Refusal.NONE and _fails(home, verb, place)
     play(home, status[0], verb, place, item)
@@ -396,6 +400,7 @@ def max_legal_moves(place_count: int, item_count: int, placement_count: int) -> 
 
 @inlined
 def _add_if_legal(home: Homes, verb: int, place: int, item: int, codes: Array, count: int) -> int:
+    """Write a move's code at `codes[count]` unless the move would be refused. Return the new count."""
     if refusal(home, verb, place, item) != Refusal.NONE:
         return count
     codes[count] = _encode_move(verb, place, item)

@@ -78,7 +78,7 @@ class Item(FailsFast):
     lies_at: Annotated[tuple[Name, ...], Field(max_length=8)] | None = None
     """The spots from which it can be sliced. By default, those of its receptacles."""
     holds: Annotated[tuple[Name, ...], Field(max_length=32)] = ()
-    """What examining a hollow item names. It never changes."""
+    """The names that examining a hollow item lists as its contents. They never change."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", self.kind or word_of(self.name))
@@ -127,14 +127,14 @@ class HouseholdScenario(Scenario, frozen=True):
     receptacles: Annotated[tuple[Receptacle, ...], Field(min_length=1, max_length=MAX_RECEPTACLES)]
     items: Annotated[tuple[Item, ...], Field(max_length=MAX_ITEMS)]
     accepts: Annotated[dict[Kind, Annotated[tuple[Kind, ...], AS_SET]], BY_KEY] = Field(default={})
-    """For each kind of receptacle, the kinds of item that can be put in it. One not listed takes any."""
+    """For each kind of receptacle, the kinds of item that fit in it. A kind not listed takes any item."""
     goal: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=MAX_CONDITIONS)]
     start: Name | None = None
     """A room, or a receptacle to stand at. By default, the first room."""
     wording: Annotated[Literal["afield", "alfworld", "alfworld-put"], ANY_CASE] = "afield"
-    """Whose commands and replies the text view has."""
+    """The style of the text view's commands and replies: afield's own, or one of ALFWorld's two."""
     reach_through: bool = False
-    """As in ALFWorld, `use` and `slice` work on what is shut away."""
+    """Whether `use` and `slice` work on items in closed receptacles, as they do in ALFWorld."""
     broken: Annotated[tuple[Name, ...], AS_SET] = ()
     """Appliances that never work, and other receptacles and doors that never open."""
     sticky: Annotated[tuple[Name, ...], Field(max_length=MAX_STICKY), AS_SET] = ()
@@ -142,7 +142,7 @@ class HouseholdScenario(Scenario, frozen=True):
     overlooked: Annotated[tuple[Name, ...], AS_SET] = ()
     """Items that show only once their receptacle is examined."""
     notes: Annotated[dict[Name, Text], BY_KEY] = Field(default={})
-    """What is written up in a room or at a receptacle."""
+    """The text of each written note, by the room or receptacle where the agent sees it."""
     clarification: Clarification | None = None
     treatments: Annotated[tuple[Treatment, ...], Field(max_length=MAX_OWN_STATES)] = ()
     """The treatments that this home has beside the built-in ones."""
@@ -154,14 +154,14 @@ class HouseholdScenario(Scenario, frozen=True):
 
     @cached_property
     def layout_id(self) -> str:
-        """A hash of the rooms, furniture and working doors, blind to names and order."""
+        """A hash of the rooms, furniture and working doors, which ignores their names and order."""
         furniture: dict[str, list[str]] = {room: [] for room in self.rooms}
         for receptacle in self.receptacles:
             furniture[receptacle.room].append(receptacle.kind)
         return layout_id(furniture, [door for door in self.doors if door.name not in self.broken])
 
     def shown_refusal(self, reason: str) -> str:
-        """ALFWorld has one reply to every command that it refuses."""
+        """Return the reason as the agent sees it. ALFWorld's wordings give one reply to every refusal."""
         if reason and self.wording != "afield":
             return "Nothing happens."
         return reason
@@ -216,7 +216,7 @@ class HouseholdScenario(Scenario, frozen=True):
         table = self.treatment_table
         functions = [receptacle.function for receptacle in self.receptacles if receptacle.function]
         _check_known("function", functions, table.by_function)
-        # Turning names into bits refuses any that is unknown, and is cached.
+        # The bits are not needed here. Computing them raises for an unknown name, and is cached.
         for traits in {item.traits: None for item in self.items}:
             table.trait_bits(traits)
         for states in [item.states for item in self.items if item.states]:
@@ -264,9 +264,11 @@ class HouseholdScenario(Scenario, frozen=True):
 
 
 def layout_id(furniture: Mapping[str, Iterable[str]], doors: Iterable[Door]) -> str:
-    """Hash each room's kind and kinds of furniture, then those of its neighbours, and theirs, and so on.
+    """Return a hash of a layout. `furniture` gives the kinds of furniture in each room.
 
-    Two homes that differ only in names or order always share an id, which is what keeps splits apart.
+    Each room starts with a label made of its kind and furniture. Each round hashes a room's label together
+    with its neighbours' labels. Two homes that differ only in names or order therefore share an id, so a
+    renamed training layout cannot pass for a new one.
     """
     rooms = list(furniture)
     labels = {room: " ".join([word_of(room), *sorted(kinds)]) for room, kinds in furniture.items()}

@@ -19,19 +19,19 @@ class SeenItem(NamedTuple):
 
 @dataclass(frozen=True)
 class Sight:
-    """The agent's room, and what is at hand in it. Places go by their numbers."""
+    """The agent's room, and what is at hand (within reach) in it. Places are given by their numbers."""
 
     room: str
     places: dict[int, Place]
-    """Those of this room. Their `lid` and `function` are not to be seen."""
+    """The places in this room. Views must not show their `lid` or `function`, which the agent cannot see."""
     at_hand: list[int]
     lids: dict[int, str]
-    """For doors and for what is at hand: "none", "open" or "closed"."""
+    """For each door and each place at hand: "none", "open" or "closed"."""
     contents: dict[int, list[SeenItem]]
-    """For the receptacles at hand that are not closed."""
+    """The items in each receptacle that is at hand and not closed."""
     held: SeenItem | None
     notes: list[str]
-    """What is written up in the room and at hand."""
+    """The text of the written notes in the room and at the places at hand."""
 
 
 def seen_item(scenario: HouseholdScenario, homes: Homes, number: int) -> SeenItem:
@@ -42,7 +42,7 @@ def seen_item(scenario: HouseholdScenario, homes: Homes, number: int) -> SeenIte
 
 
 def instruction_so_far(scenario: HouseholdScenario, homes: Homes) -> str:
-    """Return the instruction or, once the agent has asked about a vague one, the answer."""
+    """Return the instruction or, if it was vague and the agent has asked about it, the user's answer."""
     if scenario.clarification and not homes.agent["untold"][0]:
         return scenario.clarification.answer
     return scenario.instruction

@@ -1,5 +1,8 @@
 """The tensor view: tables of what is in sight, and one action for each verb on each of their rows.
 
+`places` has a row for each receptacle and door in the agent's room, `here` has a row for each of those that
+is at hand (within reach), and `objects` has a row for each item that shows there.
+
 The actions come in four blocks: those that take no row, and then those on a row of `places`, of `here` and of
 `objects`. Within a block they go verb by verb, and for each verb row by row.
 """
@@ -18,22 +21,22 @@ from .rules import Refusal, play, refusal
 from .wording import load_wording
 
 USUAL_ROWS = {"places": 56, "here": 8, "objects": 40, "goal": 6}
-"""Room enough for every generated home and every ALFWorld game, so that one network serves for both."""
+"""Enough rows for every generated home and every ALFWorld game, so that one network can play both."""
 _COLUMNS = {"places": 2, "here": 2, "objects": 3, "goal": 6}
 _AGENT_COLUMNS = 3
 
-# The columns of `places` and `here`, of `objects`, and of `agent`. Those of `goal` are a `ConditionRow`.
+# The columns of `places` and `here`, of `objects`, and of `agent`. `goal` has `ConditionRow`'s fields.
 _KIND, _LOOK = 0, 1
 _STATES, _ROW_IN_HERE = 1, 2
 _ROOM_KIND, _HELD_KIND, _HELD_STATES = 0, 1, 2
 
-# How many verbs each block has. Those to spare are always refused.
+# How many verbs each block has. The spare verbs mean nothing, and are always refused.
 PLAIN_VERBS = 8
 """Wait, ask, and six to spare."""
 PLACE_VERBS = 2
 """Go to, and go through."""
 HERE_VERBS = 8
-"""Open, close, examine, put, each built-in treatment, and one for whichever other the appliance does."""
+"""Open, close, examine, put, each built-in treatment, and one verb for any treatment that a home adds."""
 ITEM_VERBS = 4
 """Take, use, slice, and one to spare."""
 _WAIT_ACTION, _ASK_ACTION = 0, 1
@@ -53,7 +56,7 @@ class Look(IntEnum):
 
 
 class HouseholdTensors:
-    """Spaces that fit the usual homes and those given, and batched steps and observations in them."""
+    """The tensor view of a batch. Its spaces fit `USUAL_ROWS`, and grow to fit the `packed` homes."""
 
     def __init__(self, packed: Sequence[Homes]) -> None:
         needs = [USUAL_ROWS, *map(_rows_needed, packed)]
@@ -166,7 +169,7 @@ def _observe_room(home: Homes, places: Array, mask: Array) -> None:
 
 @inlined
 def _observe_spot(home: Homes, places: Array, here: Array, objects: Array, mask: Array) -> None:
-    """Fill `here`, `objects` and their blocks of the mask, and mend the rows of `places` that are at hand."""
+    """Fill `here`, `objects` and their blocks of the mask, and update the `places` that are at hand."""
     may_go = mask[PLAIN_VERBS:]
     here_mask = mask[PLAIN_VERBS + PLACE_VERBS * len(places) :]
     objects_mask = here_mask[HERE_VERBS * len(here) :]
@@ -196,6 +199,7 @@ def _look_from_close_by(home: Homes, receptacle: int) -> int:
 
 @inlined
 def _mask_place_at_hand(home: Homes, place: int, row: int, rows: int, here_mask: Array) -> None:
+    """Mark the legal actions on one row of `here`, a table that has `rows` rows."""
     held = home.agent.held
     for offset in range(Verb.PUT.value - Verb.OPEN.value + 1):
         here_mask[offset * rows + row] = _is_legal(home, Verb.OPEN.value + offset, place, held)
@@ -207,7 +211,10 @@ def _mask_place_at_hand(home: Homes, place: int, row: int, rows: int, here_mask:
 
 @inlined
 def _observe_contents(home: Homes, place: int, row: int, objects: Array, mask: Array, shown: int) -> int:
-    """Add a place's items to `objects` after its `shown` rows, and return how many rows it then has."""
+    """Add a place's items to `objects`, of which `shown` rows are filled. Return how many then are.
+
+    `row` is the place's row in `here`, and `mask` is the block of the action mask for `objects`.
+    """
     for index in range(home.about.placements):
         if home.placements[index].place == place and shown < len(objects):
             item = home.placements[index].item
@@ -222,6 +229,7 @@ def _observe_contents(home: Homes, place: int, row: int, objects: Array, mask: A
 
 @inlined
 def _observe_goal(home: Homes, goal: Array) -> None:
+    """Fill `goal`, with a 0 in the cell that a vague instruction left out, until the agent asks."""
     for row in range(home.about.conditions):
         condition = home.goal[row]
         cells = goal[row]
@@ -275,6 +283,7 @@ def _move_of(home: Homes, action: int, place_rows: int, here_rows: int, object_r
 
 @inlined
 def _move_to_place(home: Homes, action: int, rows: int) -> Move:
+    """The move for an action of the `places` block. `action` counts from the block's start."""
     offset, row = _verb_offset_and_row(action, rows)
     room = home.rooms[home.agent.room]
     if room.first + row >= room.end:
@@ -284,6 +293,7 @@ def _move_to_place(home: Homes, action: int, rows: int) -> Move:
 
 @inlined
 def _move_at_hand(home: Homes, action: int, rows: int) -> Move:
+    """The move for an action of the `here` block. `action` counts from the block's start."""
     offset, row = _verb_offset_and_row(action, rows)
     place = home.agent.spot
     while place >= 0 and row > 0:
@@ -295,13 +305,14 @@ def _move_at_hand(home: Homes, action: int, rows: int) -> Move:
     if verb == FIRST_OWN_TREATMENT:
         if not home.about.has_own_treatments:
             return _NO_MOVE
-        # An appliance does one treatment, so one action serves for all of a home's own.
+        # An appliance does one treatment, so one action serves for every treatment that a home adds.
         verb = max(verb, home.places[place].treatment)
     return verb, place, home.agent.held
 
 
 @inlined
 def _move_on_object(home: Homes, action: int, rows: int) -> Move:
+    """The move for an action of the `objects` block. `action` counts from the block's start."""
     offset, row = _verb_offset_and_row(action, rows)
     verb = Verb.TAKE.value + offset
     if verb > Verb.SLICE:

@@ -53,6 +53,7 @@ class TextView(HouseholdDialogue):
         return self._reply(key, arrays, verb, place, item), ""
 
     def _reply(self, key: str, homes: Homes, verb: int, place: int, item: int) -> str:
+        """Fill in the wording's reply called `key`, or the variant of it that suits the agent's state."""
         fields = _ReplyFields(self, homes, verb, place, item)
         if key == "examine":
             return self._description_pattern(homes, item).format_map(fields)
@@ -63,6 +64,7 @@ class TextView(HouseholdDialogue):
         return self.wording.replies[key].format_map(fields)
 
     def _description_pattern(self, homes: Homes, item: int) -> str:
+        """The first of the wording's descriptions that fits an item's traits and states."""
         qualities = {*self.scenario.items[item].traits, *self.table.state_names(homes.states.item(item))}
         return next(entry.say for entry in self.wording.descriptions if entry.needs <= qualities)
 
@@ -105,7 +107,7 @@ class _ReplyFields:
         return self._view.table.verbs_in_words()
 
     def own_treatments(self) -> str:
-        """A sentence for each treatment that is not built in, since no agent could know of it otherwise."""
+        """A sentence for each treatment that the home adds, since an agent could not otherwise know it."""
         replies = self._view.wording.replies
         sentences = ""
         for treatment in self._view.table.own:
@@ -118,23 +120,23 @@ class _ReplyFields:
     # The move's place.
 
     def place(self) -> str:
-        """Its name."""
+        """The place's name."""
         return self._view.places[self._place].name
 
     def spot(self) -> str:
-        """The name of its spot."""
+        """The name of the place's spot."""
         return self._view.places[self._place].spot
 
     def beyond(self) -> str:
-        """The room that it leads to, if it is a door."""
+        """The room that the place leads to, if it is a door."""
         return self._view.places[self._place].leads_to
 
     def place_note(self) -> str:
-        """What is written up at it."""
+        """A sentence that quotes the note at the place, or "" if there is none."""
         return self._note_at(self.place())
 
     def contents(self) -> str:
-        """A sentence about what it shows."""
+        """A sentence that says that the place is closed, or is an open door, or else lists its items."""
         place = self._view.places[self._place]
         if self._homes.closed.item(self._place):
             key = "closed"
@@ -147,7 +149,7 @@ class _ReplyFields:
         return self._view.wording.replies[key].format_map(self)
 
     def items(self) -> str:
-        """The items in it."""
+        """The items that show in the place."""
         items = np.empty(len(self._view.scenario.items), np.int64)
         count = rules.list_items_in(self._homes.placements, self._place, items)
         return self._list_items(items[:count].tolist())
@@ -155,19 +157,19 @@ class _ReplyFields:
     # The move's item, and the agent's hand.
 
     def item(self) -> str:
-        """Its name."""
+        """The item's name."""
         return self._view.scenario.items[self._item].name
 
     def described(self) -> str:
-        """Its name and states."""
+        """The item's name and states."""
         return self._list_items([self._item])
 
     def holds(self) -> str:
-        """What is inside it, if it is hollow."""
+        """What is inside the item, if it is hollow."""
         return self._list_names(list(self._view.scenario.items[self._item].holds))
 
     def blade(self) -> str:
-        """What it was sliced with."""
+        """The blade that sliced the item. A slicing move has the blade's number where its place would be."""
         return self._view.scenario.items[self._place].name
 
     def held(self) -> str:
@@ -181,7 +183,7 @@ class _ReplyFields:
         return self._view.scenario.rooms[int(self._homes.agent.item()[AGENT_ROOM])]
 
     def room_note(self) -> str:
-        """What is written up in the room."""
+        """A sentence that quotes the note in the room, or "" if there is none."""
         return self._note_at(self.room())
 
     def furniture(self) -> str:
@@ -220,7 +222,10 @@ class _ReplyFields:
         return sentences
 
     def beside(self) -> str:
-        """ALFWorld lists an item that lies here once for each receptacle here that it was taken from."""
+        """The items that ALFWorld's `look` lists as next to the agent.
+
+        An item that lies at the agent's spot is listed once for each receptacle there that it was taken from.
+        """
         placements = self._homes.placements[0]
         taken_from = self._homes.taken_from[0]
         lies_here = placements["spot"] == self._homes.agent.item()[AGENT_SPOT]

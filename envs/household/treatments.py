@@ -12,7 +12,7 @@ from ...core.errors import did_you_mean
 from ..scenario import spelled
 
 MAX_OWN_STATES = 5
-"""With the five built-in states, these fill the ten bits that a number in the tensor view has."""
+"""How many states a home may add. With the five built-in states, they fill a tensor cell's ten bits."""
 SLICED, ON = "sliced", "on"
 """The states that `slice` and `use` give. They need no appliance, so they are not treatments."""
 BASIC_TRAITS = ("portable", "sliceable", "switchable", "sharp", "hollow")
@@ -47,7 +47,7 @@ class Treatment:
 
     @property
     def function(self) -> str:
-        """The `function` of an appliance that does this: the verb as in "it dries"."""
+        """The `function` of an appliance that does this treatment: "dries" for the verb "dry"."""
         if self.verb.endswith("y") and not self.verb.endswith(("ay", "ey", "oy", "uy")):
             return self.verb.removesuffix("y") + "ies"
         if self.verb.endswith(("s", "x", "z", "ch", "sh", "o")):
@@ -56,12 +56,12 @@ class Treatment:
 
     @property
     def trait(self) -> str:
-        """The trait of an item that allows this, such as "dryable"."""
+        """The trait that an item needs for this treatment, such as "dryable"."""
         return self.verb + "able"
 
 
 class TreatmentError(ValueError):
-    """A treatment that cannot stand beside the others. `field` names the part of it that is wrong."""
+    """A treatment clashes with another, or with a reserved word. `field` names its field that is wrong."""
 
     def __init__(self, field: str, cause: str) -> None:
         super().__init__(cause)
@@ -69,9 +69,10 @@ class TreatmentError(ValueError):
 
 
 class TreatmentTable:
-    """The built-in treatments and a home's own, with the states and traits that items can then have.
+    """The built-in treatments and those that a home adds (`own`), with the states and traits of items.
 
-    Get one from `treatment_table`. A state's or trait's bit in the arrays is its position here.
+    Use `treatment_table`, which caches tables. A state's bit in the arrays is its position in `states`, and a
+    trait's bit is its position in `traits`.
     """
 
     def __init__(self, own: tuple[Treatment, ...]) -> None:

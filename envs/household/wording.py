@@ -14,7 +14,7 @@ TREAT = "treat"
 VERB_KEYS = [
     TREAT if Verb.TREAT <= verb < Verb.TAKE else Verb(verb).name.lower() for verb in range(Verb.UNKNOWN + 1)
 ]
-"""For each verb's number, its key in a wording's commands and replies. All treatments share one."""
+"""For each verb's number, its key in a wording's commands and replies. Every treatment's key is `TREAT`."""
 
 
 class Listing(BaseModel, frozen=True, extra="forbid"):
@@ -36,14 +36,14 @@ class Listing(BaseModel, frozen=True, extra="forbid"):
 
 
 class Description(BaseModel, frozen=True, extra="forbid"):
-    """What examining an item says, if it has all of these states and traits."""
+    """What examining an item says, if the item has all the states and traits in `needs`."""
 
     needs: frozenset[str] = Field(frozenset(), alias="if")
     say: str
 
 
 class Wording(BaseModel, frozen=True, extra="forbid"):
-    """The patterns of one style of text. Their fields are in braces."""
+    """The sentence patterns of one style of text, with fields in braces: "take {item} from {place}"."""
 
     strict: bool
     """Whether a command must be exactly an admissible one."""
@@ -53,11 +53,11 @@ class Wording(BaseModel, frozen=True, extra="forbid"):
     commands: dict[str, str]
     replies: dict[str, str]
     descriptions: tuple[Description, ...]
-    """The first that fits an item describes it. The last fits all."""
+    """An item is described by the first entry that fits it. The last entry fits every item."""
     refusals: dict[str, str]
 
     def reason(self, why: Refusal | str, verb: str = "", place: str = "", item: str = "") -> str:
-        """Return the sentence for one of the rules' refusals, or for the parser's by its key."""
+        """Return the sentence for a refusal. `why` is a `Refusal`, or a key such as "two_commands"."""
         key = why if isinstance(why, str) else why.name.lower()
         return self.refusals[key].format(verb=verb, place=place, item=item)
 
@@ -69,7 +69,7 @@ def load_wording(name: str) -> Wording:
 
 
 def _read_with_base(name: str) -> dict[str, Any]:
-    """A wording's file, laid over the one that it `extends`."""
+    """Read a wording's file. If it `extends` another wording, take from that one whatever it leaves out."""
     changes = packaged(__package__, f"wordings/{name}.toml", dict[str, Any])
     if "extends" not in changes:
         return changes

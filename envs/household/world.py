@@ -17,7 +17,7 @@ from .treatments import treatment_table
 
 
 class Household(World[HouseholdScenario, Homes]):
-    """The household world. Its drawing methods import late, so that pygame loads only for those who draw."""
+    """The household world. Its drawing methods import late, so that pygame loads only when it is needed."""
 
     scenario_type = HouseholdScenario
     domain: str = domain_text(treatment_table(()))
@@ -36,7 +36,7 @@ class Household(World[HouseholdScenario, Homes]):
         return FactsView(scenario)
 
     def domain_of(self, scenario: HouseholdScenario) -> str:
-        """Return the domain, with one more action for each of the scenario's own treatments."""
+        """Return the PDDL domain, with one more action for each treatment that the scenario adds."""
         return domain_text(scenario.treatment_table)
 
     def problem(self, scenario: HouseholdScenario) -> str:
@@ -63,7 +63,10 @@ class Household(World[HouseholdScenario, Homes]):
         return floor_plan(scenario, arrays, "", "").targets
 
     def sights(self, scenario: HouseholdScenario, arrays: Homes, reply: str) -> Iterator[Hashable]:
-        """Yield the room, the places at hand, their insides and the items. Moving one shows nothing new."""
+        """Yield a key for each thing in sight: the room, the places at hand, their insides and the items.
+
+        An item's key is only its name, so that moving an item does not count as seeing something new.
+        """
         sight = sight_of(scenario, places_of(scenario), arrays)
         yield sight.room
         yield from (sight.places[number].name for number in sight.at_hand)

@@ -23,11 +23,11 @@ from .chores import Chore, combination, conditions_of
 MAX_BYTES = 4 << 20
 ROOM = "room 1"
 Facts = dict[str, dict[str, list[str]]]
-"""By predicate and then first argument, the second arguments. The arguments are ALFWorld's ids."""
+"""A game's facts, in ALFWorld's ids. `facts[predicate][first argument]` lists the second arguments."""
 
 
 class _Names(BaseModel, frozen=True, extra="forbid"):
-    """alfworld_names.toml."""
+    """The contents of alfworld_names.toml, which maps ALFWorld's names to afield's."""
 
     blades: frozenset[str]
     traits: dict[str, str]
@@ -37,7 +37,8 @@ class _Names(BaseModel, frozen=True, extra="forbid"):
 
 
 _NAMES = packaged(__package__, "alfworld_names.toml", _Names)
-# Hashes of a domain's tokens and of a grammar less its task sentence, and the wording that the pair speaks.
+# The wording for each known version of ALFWorld. A key is the hash of the PDDL domain's tokens, and the hash
+# of the grammar without its task sentence.
 _WORDINGS = {
     ("d7b3ee0832c021bc", "2ee6c7f25c7472f4"): "alfworld",
     ("5b7a4bee54c3d798", "a546be9da25a71f6"): "alfworld-put",
@@ -128,7 +129,7 @@ def _tags(path: Path, chore: Chore) -> dict[str, str]:
 
 
 def _sentence_and_wording(domain: str, grammar: str) -> tuple[str, str]:
-    """The game's task sentence, and the name of our wording that has the rest of its grammar."""
+    """Return the game's task sentence, and the name of the wording that matches the rest of its grammar."""
     rules_hash = _hash_of_rules(domain)
     if rules_hash not in {known for known, _ in _WORDINGS}:
         raise InputError(
@@ -210,7 +211,10 @@ def _read_facts(objects: Form, init: Form) -> Facts:
 
 
 def _names_of_ids(facts: Facts) -> dict[str, str]:
-    """The name by which ALFWorld calls each id. It sorts the ids, and counts each word's numbers down."""
+    """The name by which ALFWorld calls each id, such as "mug 2".
+
+    ALFWorld sorts the ids, and numbers those with the same word downwards, so the last mug is "mug 1".
+    """
     ids: set[str] = set()
     for by_first in facts.values():
         ids.update(by_first, *by_first.values())
@@ -234,10 +238,10 @@ class _InitialState:
         self._facts = facts
         self._names = _names_of_ids(facts)
         self._first_receptacle_at: dict[str, str] = {}
-        """By the id of each location that has any."""
+        """The name of the first receptacle at each location, by the location's id."""
 
     def with_names(self, command: str) -> str:
-        """Return a command of a walkthrough with names for ids, as some have ids where names should be."""
+        """Return a walkthrough's command with each id replaced by its name. Some walkthroughs contain ids."""
         return " ".join(self._names.get(word, word) for word in command.split())
 
     def scenario_fields(self, goal: tuple[Condition, ...]) -> dict[str, Any]:
@@ -315,7 +319,11 @@ class _InitialState:
 
 
 def _check_start_cannot_mislead(id: str, goal_states_held: set[str], traits: list[str]) -> None:
-    """ALFWorld's goals ask for a trait as well as a state. Ours do not, so an item must not have just one."""
+    """Raise `InputError` if an item starts with one of the goal's states but lacks the matching trait.
+
+    ALFWorld's goals ask for both, such as hot and heatable. afield's goals ask only for the state, so such an
+    item would meet the goal here and not in ALFWorld.
+    """
     for state in sorted(goal_states_held):
         trait = treatment_table(()).trait_for[state]
         if trait not in traits:

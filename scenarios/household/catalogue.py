@@ -13,29 +13,29 @@ from ...envs.household.scenario import Kind
 from ...envs.household.treatments import Treatment, TreatmentTable, treatment_table
 
 HOME, WORKSHOP = "home", "workshop"
-"""The domains. The second has only the rooms that are held out."""
+"""The two domains. The workshop domain has only the kinds of room that are held out."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Counts = dict[Kind, Annotated[tuple[int, ...], Field(min_length=1)]]
-"""For each kind, the numbers from which one is drawn, evenly, as how many a room has."""
+"""For each kind, how many a room may have. One entry is picked: (0, 1, 1) gives 1 two times in three."""
 
 
 class ReceptacleKind(BaseModel, frozen=True, extra="forbid"):
     """A kind of furniture."""
 
     lid: Share = 0
-    """The share that open and close."""
+    """The share of receptacles of this kind that open and close."""
     crowded: Share = 0
-    """The share of those that stand on the same spot as the one before."""
+    """How often one with a lid shares a spot with the previous one of its kind, so both are in reach."""
     function: str | None = None
     """For an appliance, the treatment that it does, such as "heats"."""
     treats_contents: bool = False
-    """Items that start in it have its treatment's state, as those in a fridge do."""
+    """Whether items that start in it have its treatment's state, as items in a fridge start cold."""
     takes_any: bool = False
     on: bool = False
-    """Things are on it, rather than in it."""
+    """Whether instructions say that things go "on" it, rather than "in" it."""
     target: float = 1
-    """How often goals name it, relative to the others."""
+    """How often goals name this kind, relative to other kinds."""
 
 
 class ItemKind(BaseModel, frozen=True, extra="forbid"):
@@ -47,7 +47,7 @@ class ItemKind(BaseModel, frozen=True, extra="forbid"):
     """Places where it can start, but cannot be put."""
     traits: tuple[str, ...] = ()
     states: tuple[str, ...] = ()
-    """Those that it starts with."""
+    """The states that an item of this kind starts with."""
     fixed: bool = False
     """It cannot be carried."""
     lamp: bool = False
@@ -73,7 +73,7 @@ class RoomKind(BaseModel, frozen=True, extra="forbid"):
     """How likely a home is to have one, relative to the others."""
     max_count: int = 1
     opens_onto: tuple[Kind, ...] = ()
-    """The kinds of room that its door would rather lead to."""
+    """The kinds of room that the generator prefers to join this room to."""
     furniture: Counts
     items: Counts
 
@@ -82,7 +82,11 @@ class TaskType(BaseModel, frozen=True, extra="forbid"):
     """A form of goal, and the ways to ask for it."""
 
     shape: Literal["placed", "in_room", "lit", "held", "anywhere"] = "placed"
-    """Where the items end: in a receptacle, in one of a named room, held by a lit lamp, held, or anywhere."""
+    """Where the items must end up.
+
+    "placed" is in a receptacle, and "in_room" is in a receptacle of a named room. "held" is in the agent's
+    hand, and "lit" is in the agent's hand by a lamp that is on. "anywhere" asks only for states.
+    """
     count: int = 1
     states: tuple[str, ...] = ()
     chores: int = 1
@@ -90,9 +94,9 @@ class TaskType(BaseModel, frozen=True, extra="forbid"):
     alone: bool = True
     """Whether it can be a whole goal, rather than only one chore of several."""
     say: tuple[str, ...] = ()
-    """A pattern for each trained phrasing."""
+    """A sentence pattern for each phrasing that `train` has, such as "put {a_item} {at_place}"."""
     alfworld: tuple[str, ...] = ()
-    """The same, in the `alfworld` preset."""
+    """The patterns that replace `say` in the `alfworld` preset."""
 
     @property
     def names_a_receptacle(self) -> bool:
@@ -118,14 +122,14 @@ class Phrasings(BaseModel, frozen=True, extra="forbid"):
     """The phrasings of the `instruction` split."""
 
     patterns: dict[str, dict[str, tuple[str, ...]]]
-    """By phrasing, and then by task type."""
+    """The sentence patterns, by phrasing and then by task type."""
     synonyms: dict[Kind, str]
     templates: dict[str, tuple[str, ...]]
-    """By phrasing: what the patterns of a content file's chores are made from."""
+    """For each phrasing, the templates from which the patterns of a content file's chores are made."""
 
 
 class _KindsFile(BaseModel, frozen=True, extra="forbid"):
-    """homes.toml or alfworld.json."""
+    """The contents of homes.toml or alfworld.json."""
 
     receptacles: dict[Kind, ReceptacleKind]
     items: dict[Kind, ItemKind]
@@ -135,6 +139,7 @@ class _KindsFile(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def _refers_to_itself(self) -> Self:
+        """Check that the file defines every kind that it mentions."""
         rooms = self.rooms.values()
         unknown = {kind for item in self.items.values() for kind in item.places} - self.receptacles.keys()
         unknown |= {kind for room in rooms for kind in room.furniture} - self.receptacles.keys()
@@ -159,7 +164,7 @@ class Catalogue:
     held_out: HeldOut
     held_out_phrasings: Phrasings
     treatments: tuple[Treatment, ...] = ()
-    """Those that are not built in."""
+    """The treatments that content files add to the built-in ones."""
     has_own_content: bool = False
 
     @cached_property

@@ -1,4 +1,8 @@
-"""Makes the sentence patterns that ask for a content file's chore, and checks those that a user writes."""
+"""Makes the sentence patterns that ask for a content file's chore, and checks those that a user writes.
+
+A *template*, such as "$put $ready $where", suits any task type. Filling it in for one task type gives a
+*pattern*, such as "put {a} dry {item} {at_place}". `phrasing.py` fills in a pattern for each chore.
+"""
 
 from collections.abc import Iterable
 from functools import cache
@@ -29,12 +33,14 @@ def patterns_from(templates: Iterable[str], task: TaskType, table: TreatmentTabl
 
 
 def _verbs_in_order(task: TaskType, table: TreatmentTable) -> str:
+    """The words for a template's `$verbs`, such as "slice and dry", or "fetch" if no state is asked for."""
     verbs = [verb for state, verb in ((SLICED, "slice"), (ON, "turn on")) if state in task.states]
     verbs += [treatment.verb for treatment in table.in_working_order(task.states)]
     return " and ".join(verbs) or "fetch"
 
 
 def _words_about_items(task: TaskType) -> dict[str, str]:
+    """The words for a template's fields about the items. chore_templates.toml explains the fields."""
     adjectives = ", ".join("switched-on" if state == ON else state for state in task.states)
     if task.count > 1:
         number = _NUMBER_WORDS[task.count]
@@ -48,6 +54,7 @@ def _words_about_items(task: TaskType) -> dict[str, str]:
 
 
 def _words_about_end(task: TaskType) -> dict[str, str]:
+    """The words for a template's fields about where the items end up."""
     if task.shape == "held":
         return {"where": "in your hand", "put": "hold", "leave": "keep", "deposit": "grasp"}
     where = "together {at_place}" if task.count > 1 else "{at_place}"
@@ -57,7 +64,7 @@ def _words_about_end(task: TaskType) -> dict[str, str]:
 
 
 def check_pattern(pattern: str, task: TaskType) -> None:
-    """Raise `ValueError` unless a pattern has only plain, known fields, and names all that the goal does."""
+    """Raise `ValueError` unless a pattern has only plain, known fields, and names each part of the goal."""
     needed: list[tuple[str, ...]] = [_ITEM_FIELDS]
     if task.names_a_receptacle:
         needed.append(_PLACE_FIELDS)

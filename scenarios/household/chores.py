@@ -19,7 +19,7 @@ class Chore(NamedTuple):
     task: str
     item: str
     place: str = ""
-    """A kind of receptacle, or of lamp."""
+    """The kind of receptacle that the item goes in or, for looking at it under a lamp, the kind of lamp."""
     room: str = ""
 
 
@@ -34,7 +34,7 @@ def conditions_of(catalogue: Catalogue, chore: Chore) -> tuple[Condition, ...]:
 
 
 def chores_of(catalogue: Catalogue, goal: Sequence[Condition]) -> list[Chore]:
-    """Return the chores whose conditions these are. A typed condition that fits no task type gives none."""
+    """Return the chores that make up a goal. A condition that fits no task type is left out."""
     if len(goal) == 2 and goal[1].nearby:
         held, lamp = goal
         return [Chore("look_at_obj_in_light", held.kind, lamp.kind)]
@@ -57,7 +57,10 @@ def _chore_of(catalogue: Catalogue, condition: Condition) -> Chore | None:
 
 
 def combination(task: str, chores: Sequence[Chore]) -> str:
-    """Return the "combination" tag, as in "slice_and_place: apple desk". Several chores name their types."""
+    """Return a goal's "combination" tag, such as "slice_and_place: apple desk".
+
+    With several chores, each starts with its own task type, and they are joined by " + ".
+    """
     phrases = []
     for chore in chores:
         words = chore if len(chores) > 1 else (chore.item, chore.place, chore.room)
@@ -119,10 +122,10 @@ def draw_chores(
     kept: Sequence[Chore] = (),
     held_out_pair: bool = False,
 ) -> list[Chore] | None:
-    """Return a goal of a task type that can be met and is not met in any part, or None if this draw fails.
+    """Draw the chores of a goal of a task type, none of them done already. Return None if this draw fails.
 
-    It begins with the chores that are `kept`. With `held_out_pair`, its first chore pairs a task type with a
-    kind of item that is held out for it. Otherwise no chore does.
+    The result begins with the chores in `kept`. With `held_out_pair`, the first chore is about a kind of item
+    that is held out for its task type. Otherwise no new chore is.
     """
     task_types = catalogue.task_types
     chore_types = [task]
@@ -131,7 +134,7 @@ def draw_chores(
         chore_types = [chore.task for chore in kept]
         chore_types += [pick(rng, choices) for _ in range(task_types[task].chores - len(kept))]
 
-    # Each chore has a kind of its own, and a knife that is needed for slicing is no chore's subject.
+    # No two chores are about the same kind of item. If any chore needs slicing, none is about a blade.
     taken = {chore.item for chore in kept}
     if any(SLICED in task_types[name].states for name in chore_types):
         blades = {kind for kind, of_kind in items.items() if "sharp" in of_kind[0].traits}

@@ -1,4 +1,4 @@
-"""Adds a user's content files to the catalogue, and names the keys of any mistake in them."""
+"""Adds a user's content files to the catalogue. An error names the keys at which the mistake is."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -33,7 +33,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 @lru_cache(maxsize=32)
 def load_catalogue(preset: str | None, files: tuple[ContentFile, ...]) -> Catalogue:
-    """Return the built-in catalogue with what these files add. A file may use the names of those before it.
+    """Return the built-in catalogue with what these files add. A file may use names from earlier files.
 
     Raises:
         InputError: For a mistake in a file, with its line.
@@ -63,7 +63,7 @@ class _KindAdder:
         """Return the new catalogue. Raises `ContentError` for a mistake."""
         content = self._content
         self._check_new_kinds()
-        # First each entry is defined, in an order in which it needs only those before it.
+        # First define the entries, in an order in which each needs only earlier entries.
         for name, verb in content.verbs.items():
             self._add_verb(name, verb)
         for name, receptacle in content.receptacles.items():
@@ -72,7 +72,7 @@ class _KindAdder:
             self._add_item(name, item)
         for name, room in content.rooms.items():
             self._add_room(name, room)
-        # Then each is tied to the others that it names.
+        # Then link each entry to the entries that it names.
         for name, receptacle in content.receptacles.items():
             self._put_in_rooms_and_fill(name, receptacle)
         for name, item in content.items.items():
@@ -94,7 +94,7 @@ class _KindAdder:
         )
 
     def _check_new_kinds(self) -> None:
-        """Receptacles, items and rooms share one set of names, since commands name them all."""
+        """Check that each new name is free. Receptacles, items and rooms may not share a name."""
         taken = {"door": "the name of every door"}
         taken |= dict.fromkeys(self._rooms, "a kind of room already")
         taken |= dict.fromkeys(self._items, "a kind of item already; a verb can name it in its `items`")
@@ -165,7 +165,7 @@ class _KindAdder:
         )
 
     def _surfaces(self) -> dict[str, float]:
-        """Where an item goes by default: in the furniture that takes anything, appliances apart."""
+        """An item's default `places`: each kind of furniture that takes anything and is not an appliance."""
         receptacles = self._receptacles.items()
         return {
             kind: 1 for kind, receptacle in receptacles if receptacle.takes_any and not receptacle.function
@@ -189,6 +189,7 @@ class _KindAdder:
         )
 
     def _put_in_rooms_and_fill(self, name: str, entry: ReceptacleEntry) -> None:
+        """Add a new kind of receptacle to its rooms, and to the `places` of each kind of item it `holds`."""
         keys = ["receptacles", name]
         listed_in = [kind for kind, room in self._rooms.items() if name in room.furniture]
         rooms = entry.rooms or listed_in or list(self._rooms)
@@ -205,6 +206,10 @@ class _KindAdder:
                 self._items[kind] = _changed(item, places=item.places | {name: as_its_likeliest_place})
 
     def _put_item_in_rooms(self, name: str, entry: ItemEntry) -> None:
+        """Add a new kind of item to its rooms.
+
+        These are the entry's `rooms`, or else the rooms that list the item, or else all that it can start in.
+        """
         keys = ["items", name]
         listed_in = [kind for kind, room in self._rooms.items() if name in room.items]
         suitable = [kind for kind in self._rooms if self._can_start_in(name, kind)]
@@ -250,6 +255,7 @@ class _KindAdder:
             raise ContentError(keys, cause)
 
     def _check_rooms(self) -> None:
+        """Check that each new room has somewhere for its items, and that no room has too much furniture."""
         for name, entry in self._content.rooms.items():
             for kind in entry.items:
                 if not self._can_start_in(kind, name):
@@ -264,7 +270,7 @@ class _KindAdder:
 
 
 def _with_chores(catalogue: Catalogue, content: Content) -> Catalogue:
-    """Add a file's chores. A verb that none of them asks for gets one, so that goals come to use it."""
+    """Add a file's chores, and a chore "VERB_and_place" for each new verb that none of them needs."""
     for name, entry in content.chores.items():
         catalogue = _with_chore(catalogue, ["chores", name], name, entry)
     asked_for = {state for entry in content.chores.values() for state in entry.states}
@@ -276,6 +282,7 @@ def _with_chores(catalogue: Catalogue, content: Content) -> Catalogue:
 
 
 def _with_chore(catalogue: Catalogue, keys: Keys, name: str, entry: ChoreEntry) -> Catalogue:
+    """Add one task type, with its phrasings and hold-outs. `keys` locates its entry, for errors."""
     task = _task_type(catalogue, keys, name, entry)
     table = catalogue.treatment_table
     phrasings = catalogue.held_out_phrasings
@@ -304,7 +311,7 @@ def _with_chore(catalogue: Catalogue, keys: Keys, name: str, entry: ChoreEntry) 
 
 
 def _task_type(catalogue: Catalogue, keys: Keys, name: str, entry: ChoreEntry) -> TaskType:
-    """Check a chore's entry, and return it with a pattern for each trained phrasing."""
+    """Check a chore's entry, and return its task type, with a pattern for each trained phrasing."""
     table = catalogue.treatment_table
     if not re.fullmatch("[a-z][a-z0-9_]{0,59}", name):
         raise ContentError(keys, "a chore's name has small letters, digits and _, such as 'dry_and_place'")
@@ -320,7 +327,8 @@ def _task_type(catalogue: Catalogue, keys: Keys, name: str, entry: ChoreEntry) -
 
     task = TaskType(shape=entry.ends, count=entry.count, states=tuple(sorted(set(entry.states))))
     for other_name, other in catalogue.task_types.items():
-        # Or a goal would not tell its type, and what is held out under one name could come under the other.
+        # Two task types may not have the same goal. A goal would then not identify its type, and a goal held
+        # out under one name could be trained on under the other.
         same_goal = (other.shape, other.count, set(other.states)) == (
             task.shape,
             task.count,
@@ -342,7 +350,10 @@ def _task_type(catalogue: Catalogue, keys: Keys, name: str, entry: ChoreEntry) -
 
 
 def _held_out_items(catalogue: Catalogue, keys: Keys, name: str, entry: ChoreEntry) -> frozenset[str]:
-    """The kinds that a chore is about only in the `task` split: by default every fourth from the end."""
+    """The kinds of item that a chore is about only in the `task` split.
+
+    By default these are the last of the kinds that suit the chore, and every fourth kind before it.
+    """
     subjects = subjects_in(catalogue, HOME, name)
     if entry.held_out_items is None:
         return frozenset(subjects[::-_HOLD_OUT_ONE_KIND_IN] if len(subjects) > 1 else ())

@@ -11,9 +11,9 @@ from ..generator import ONE_OR_SEVERAL
 from .catalogue import Share
 
 MAX_ENTRIES = 200
-"""In each table of a file, and in each list."""
+"""The most entries in each table of a file, and in each list."""
 _MAX_OF_A_KIND = 8
-"""In a room."""
+"""The most receptacles or items of one kind in a room."""
 
 
 def _as_list(value: Any) -> Any:
@@ -27,7 +27,10 @@ def _not_always_zero(counts: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def _each_with(default: object) -> BeforeValidator:
-    """Marks a table by kind that may also be given as one kind or a list of kinds, which get the default."""
+    """A validator for a table keyed by kind, which also accepts one kind or a list of kinds.
+
+    Each kind given that way gets the value `default`, so `["desk"]` means `{"desk": default}`.
+    """
 
     def as_table(value: Any) -> Any:
         names = [value] if isinstance(value, str) else value
@@ -47,7 +50,7 @@ Count = Annotated[
     BeforeValidator(_as_list),
     AfterValidator(_not_always_zero),
 ]
-"""The numbers from which one is drawn, evenly, as how many of a kind a room has."""
+"""How many of a kind a room may have. One entry is picked: (0, 1, 1) gives 1 two times in three."""
 CountsByKind = Annotated[dict[Kind, Count], Field(max_length=MAX_ENTRIES), _each_with([1, 2])]
 Noun = Annotated[str, spelled("[A-Za-z][A-Za-z -]{0,39}", "a few words of the letters a to z")]
 Pattern = Annotated[str, Field(min_length=1, max_length=200)]

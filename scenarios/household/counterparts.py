@@ -25,7 +25,7 @@ def with_new_phrasing(rng: Random, draft: HomeDraft) -> HomeDraft:
 def with_new_task(rng: Random, draft: HomeDraft, tasks: Collection[str] | None) -> HomeDraft | None:
     """Return the draft with a goal that is held out, of one of these task types, or None if it allows none.
 
-    The new goal takes about as many steps as the old, so that it is not just harder.
+    The new goal takes about as many steps as the old, so that the split tests novelty and not length.
     """
     old_steps = _witness_length(draft)
     by_gap: dict[int, list[HomeDraft]] = {}
@@ -41,7 +41,10 @@ def with_new_task(rng: Random, draft: HomeDraft, tasks: Collection[str] | None) 
 
 
 def _with_held_out_goal(rng: Random, draft: HomeDraft, task: str) -> HomeDraft | None:
-    """A task type that is not itself held out needs a kind of item that is held out for it."""
+    """Return the draft with a held-out goal of this task type, or None if the draws give none.
+
+    If the task type is not itself held out, the goal is about a kind of item that is held out for that type.
+    """
     catalogue = draft.catalogue
     needs_pair = task not in catalogue.held_out.tasks
     for _ in range(_TRIES_A_TASK):
@@ -59,7 +62,7 @@ def _witness_length(draft: HomeDraft) -> int:
 def with_new_layout(rng: Random, draft: HomeDraft) -> HomeDraft | None:
     """Return the same rooms with the same kinds of item in them, furnished and joined in an unseen way.
 
-    Built-in rooms always have such a way. A user's may be too alike to, and then the result is None.
+    This always works for built-in rooms. A user's rooms may vary too little, and then the result is None.
     """
     catalogue = draft.catalogue
     kinds_by_room = _item_kinds_by_room(draft)

@@ -13,6 +13,7 @@ class Omission(NamedTuple):
     """What a vague instruction leaves out of one of its chores."""
 
     chore: int
+    """The chore's position in the draft's `chores`."""
     about: Literal["kind", "place"]
 
 
@@ -26,17 +27,17 @@ class HomeDraft(NamedTuple):
     task: str
     chores: list[Chore]
     phrasing: str
-    # What follows are its surprises.
+    # The remaining fields are the surprises.
     broken: tuple[str, ...] = ()
     stuck_door: Door | None = None
-    """A short cut that never opens. It is no part of the layout."""
+    """An extra door that looks like a short cut but never opens. It is not in `layout.doors`."""
     sticky: tuple[str, ...] = ()
     overlooked: frozenset[str] = frozenset()
     notes: tuple[tuple[str, str], ...] = ()
-    """Each a room or receptacle, and what is written there."""
+    """Pairs of a room or receptacle, and the text of the note there."""
     omission: Omission | None = None
 
     @property
     def goal(self) -> list[Condition]:
-        """The conditions of all its chores."""
+        """The conditions of all the draft's chores."""
         return [condition for chore in self.chores for condition in conditions_of(self.catalogue, chore)]

@@ -41,7 +41,7 @@ _MAX_GOALS_A_HOME = 12
 _MAX_CHORES = 4
 _NO_HOME = "no home of these parameters allows the tasks and surprises asked for; allow more rooms or layouts"
 
-# A step limit allows for searching the whole home and then doing the chores. It tells nothing that is hidden.
+# A step limit allows for searching the whole home and then doing the chores. It reveals nothing hidden.
 _STEPS_A_RECEPTACLE = 2
 _STEPS_A_CHORE = 20
 _STEPS_A_DOOR_A_CHORE = 10
@@ -69,7 +69,7 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def catalogue(self) -> Catalogue:
-        """All that these parameters' homes are drawn from."""
+        """The kinds, task types and phrasings that these parameters' homes are drawn from."""
         return load_catalogue(self.preset, self.content)
 
     @model_validator(mode="after")
@@ -89,7 +89,7 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
 
 @lru_cache(maxsize=64)
 def offered_tasks(catalogue: Catalogue, domain: str) -> dict[str, float]:
-    """Return how often each of a domain's task types comes up. Only the home has those that are held out."""
+    """Return the weight of each task type that a domain allows. Only the home domain has held-out types."""
     offered = {}
     for task, weight in catalogue.task_weights.items():
         belongs = domain == HOME or task not in catalogue.held_out.tasks
@@ -138,7 +138,7 @@ class HomeGenerator(Generator[HomeParameters]):
         self.max_steps = _ALFWORLD_STEP_LIMIT if preset else self._highest_step_limit()
 
     def _first_stage_tasks(self) -> dict[str, float]:
-        """The task types that drafts are drawn with. Those that are held out come in the second stage."""
+        """The task types that drafts are drawn with, and their weights. Held-out types come later."""
         catalogue = self.parameters.catalogue
         held_out = catalogue.held_out.tasks
         named = self.parameters.tasks or ()
@@ -154,7 +154,7 @@ class HomeGenerator(Generator[HomeParameters]):
         return weights
 
     def _check_own_tasks_fit_split(self) -> None:
-        """Say why a split has none of the tasks named, where the cause is in a content file."""
+        """Raise `InputError` if `tasks` names only a content file's chores, and this split can have none."""
         catalogue = self.parameters.catalogue
         named = self.parameters.tasks or ()
         if not named or any(task in built_in_catalogue(None).task_types for task in named):
@@ -173,6 +173,7 @@ class HomeGenerator(Generator[HomeParameters]):
             )
 
     def _highest_step_limit(self) -> int:
+        """An upper bound on the step limit of any scenario that this generator makes."""
         _, max_rooms = self._room_counts
         search = _STEPS_A_RECEPTACLE * MAX_FURNITURE * max_rooms
         chore = _STEPS_A_CHORE + _STEPS_A_DOOR_A_CHORE * max_rooms
@@ -184,14 +185,15 @@ class HomeGenerator(Generator[HomeParameters]):
         catalogue = self.parameters.catalogue
         is_mix = self.parameters.surprises is True
         for _ in range(_MAX_DRAFTS):
-            # The split takes one number from the stream, so that all splits draw their surprises alike.
+            # Every split takes exactly one number from `rng` here, so that the later draws of surprises
+            # are the same in all splits.
             draft = self._counterpart(self._draw_draft(rng, catalogue), seed=rng.random())
             if draft is None or (catalogue.has_own_content and not _fits_the_views(draft.items)):
                 continue
             wanted = draw_surprises(rng, self.parameters.surprises)
             draft, added = add_surprises(rng, draft, wanted)
             if is_mix and wanted and not added:
-                draft, added = add_surprises(rng, draft, ["noise"])  # Every home has room for that.
+                draft, added = add_surprises(rng, draft, ["noise"])  # Noise can be added to any home.
             if is_mix or len(added) == len(wanted):
                 witness = find_witness(draft)
                 if witness:
@@ -199,7 +201,7 @@ class HomeGenerator(Generator[HomeParameters]):
         raise InputError(_NO_HOME)
 
     def mutate(self, scenario: Scenario, rng: Random) -> HouseholdScenario:
-        """Return a small edit of one of this generator's scenarios, or the scenario if no edit suits it."""
+        """Return a small edit of one of this generator's scenarios, or the same scenario if no edit works."""
         if not isinstance(scenario, HouseholdScenario) or not self._could_have_made(scenario):
             raise InputError(f"scenario {scenario.id} is not one that this `{self.split}` generator made")
         catalogue = self.parameters.catalogue
@@ -229,7 +231,10 @@ class HomeGenerator(Generator[HomeParameters]):
 
     @classmethod
     def added_tasks(cls, parameters: Mapping[str, Any]) -> Mapping[tuple[str, str], Vocabulary]:
-        """Return every task type's vocabulary with the `content`, whose kinds widen the built-in ones too."""
+        """Return the vocabulary of each domain's task types when `content` is given, and otherwise nothing.
+
+        The built-in task types are included, because they can be about the content's new kinds too.
+        """
         if not parameters.get("content"):
             return {}
         catalogue = cls("train", {"content": parameters["content"]}).parameters.catalogue
@@ -252,7 +257,7 @@ class HomeGenerator(Generator[HomeParameters]):
         )
 
     def _is_sound_edit(self, parent: HomeDraft, child: HomeDraft) -> bool:
-        """Whether an edit changed something, and left a goal of this split that is to do and can be done."""
+        """Whether an edit changed the draft, and left a goal that is in this split, unmet and winnable."""
         if child == parent:
             return False
         if not all(
@@ -264,7 +269,7 @@ class HomeGenerator(Generator[HomeParameters]):
         return find_witness(child) is not None
 
     def _draw_draft(self, rng: Random, catalogue: Catalogue) -> HomeDraft:
-        # The task type is drawn first, so that those that need a kitchen are as common as the others.
+        # The task type is drawn before the layout, so that types that need a kitchen do not become rarer.
         weights = dict(self._task_weights)
         while weights:
             task = pick_weighted(rng, list(weights), list(weights.values()))
@@ -278,7 +283,7 @@ class HomeGenerator(Generator[HomeParameters]):
         raise InputError(_NO_HOME)
 
     def _draw_layout(self, rng: Random, catalogue: Catalogue, task: str) -> Layout | None:
-        """A layout, or None if its rooms could never allow the task type."""
+        """Draw a layout. Return None if the draw fails, or if its rooms could never allow the task type."""
         if self.parameters.layouts and self._domain == HOME:
             index = int(rng.random() * self.parameters.layouts)
             layout = training_layout(catalogue, self._room_counts, index)
@@ -303,14 +308,18 @@ class HomeGenerator(Generator[HomeParameters]):
         return None
 
     def _goal_is_in_split(self, draft: HomeDraft) -> bool:
-        """A hash gives each goal in a layout either to `train`, or to `validation` and its counterparts."""
+        """Whether this split may have the draft's goal in the draft's layout.
+
+        A hash of the two assigns them either to `train`, or to `validation` and the test splits that are made
+        from it. The workshop domain is never trained on, so it may have any goal.
+        """
         if self._domain != HOME:
             return True
         goal = [f"{c.kind} {c.count} {sorted(c.states)} {c.place} {c.room} {c.held}" for c in draft.goal]
         return is_validation(draft.layout.id, goal) == (self.split != "train")
 
     def _counterpart(self, draft: HomeDraft, seed: float) -> HomeDraft | None:
-        """The draft with the one thing changed that this split holds out."""
+        """Return the draft with the one thing changed that this split holds out, or None if that fails."""
         if self.split == "instruction":
             return with_new_phrasing(Random(seed), draft)
         if self.split == "task":
@@ -365,7 +374,7 @@ class HomeGenerator(Generator[HomeParameters]):
 
 
 def _length_in_chores(task: TaskType) -> int:
-    """How many usual chores' worth of steps a task type may take. It is 1 for each built-in type."""
+    """How many ordinary chores a task type counts as in the step limit. It is 1 for each built-in type."""
     trips = task.count * (1 + len(task.states))
     return math.ceil(trips / _TRIPS_A_CHORE)
 
@@ -384,6 +393,6 @@ def _step_limit(draft: HomeDraft, has_surprises: bool) -> int:
 
 
 def _fits_the_views(items: ItemsByKind) -> bool:
-    """Whether a scenario can have this many items, and the tensor view has rows for each receptacle's."""
+    """Whether the items are few enough for a scenario, and each receptacle's fit the tensor view's rows."""
     counts = Counter(item.places[0] for of_kind in items.values() for item in of_kind)
     return counts.total() <= MAX_ITEMS and max(counts.values(), default=0) <= USUAL_ROWS["objects"]

@@ -35,9 +35,9 @@ def draw_starts(
         thresholds = np.array([random() for _ in kinds]) * running_totals[:, -1]
         choices = (running_totals <= thresholds[:, None]).sum(axis=1).tolist()
         for kind, choice in zip(kinds, choices, strict=True):
-            if choice < len(receptacles):  # Or the room has nowhere for it.
+            if choice < len(receptacles):  # Otherwise the room has nowhere for the item, which is left out.
                 starts[kind] = *starts.get(kind, ()), receptacles[choice].name
-    if len(layout.rooms) > 1:  # Or an item's number would tell its room.
+    if len(layout.rooms) > 1:  # Shuffle, so that an item's number does not give away its room.
         return {kind: tuple(shuffled(rng, starts[kind])) for kind in sorted(starts)}
     return starts
 
@@ -48,10 +48,10 @@ def items_at(catalogue: Catalogue, starts: Mapping[str, tuple[str, ...]]) -> dic
 
 
 def _items_of_kind(catalogue: Catalogue, kind: str, places: tuple[str, ...]) -> list[Item]:
-    if len(places) == 1:  # As most are.
+    if len(places) == 1:  # A short cut for the usual case.
         return [make_item(catalogue, kind, 1, places[0])]
     items = [make_item(catalogue, kind, number, place) for number, place in enumerate(places, 1)]
-    if catalogue.preset:  # ALFWorld lists them from the highest number down.
+    if catalogue.preset:  # ALFWorld lists items from the highest number down.
         items.reverse()
     return items
 

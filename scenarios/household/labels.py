@@ -13,7 +13,10 @@ from .phrasing import trained_phrasings
 
 
 def parts(scenario: Scenario) -> list[TaskLabels]:
-    """Return the labels of each chore of a goal, and of each smaller set: three contain `two_chores`."""
+    """Return the labels of each chore of a goal, and of each smaller set of its chores.
+
+    For example, a `three_chores` goal contains three `two_chores` goals.
+    """
     if not isinstance(scenario, HouseholdScenario):
         return []
     catalogue = built_in_catalogue(None)
@@ -21,7 +24,7 @@ def parts(scenario: Scenario) -> list[TaskLabels]:
     phrasing = scenario.tags.get("phrasing", "")
     labels = [TaskLabels(chore.task, combination(chore.task, [chore]), phrasing) for chore in chores]
     if len(chores) > max(task.chores for task in catalogue.task_types.values()):
-        return labels  # A typed goal may have too many subsets to list.
+        return labels  # A goal that a user wrote may have too many subsets to list.
     for name, task in catalogue.task_types.items():
         if 1 < task.chores < len(chores):
             for subset in combinations(chores, task.chores):
@@ -30,7 +33,10 @@ def parts(scenario: Scenario) -> list[TaskLabels]:
 
 
 def _own_chores(scenario: HouseholdScenario, built_in: Catalogue) -> list[Chore]:
-    """The chores of a content file's types in a goal of several. Only the "combination" tag names those."""
+    """The chores whose task types come from a content file, in a goal of several chores.
+
+    The built-in catalogue does not know these types, so they are read from the "combination" tag.
+    """
     phrases = scenario.tags.get("combination", "").partition(": ")[2].split(" + ")
     if len(phrases) == 1:
         return []

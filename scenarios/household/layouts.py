@@ -11,11 +11,11 @@ from ..splits import is_unseen
 from .catalogue import HOME, Catalogue, Counts
 
 MAX_FURNITURE = 56
-"""In a room, which is as many as the tensor view has rows for."""
+"""The most receptacles in a room. The tensor view's `places` table has this many rows."""
 _MAX_DOORS_A_ROOM = 3
 _SHARE_OF_DOORS_CLOSED = 0.6
 _REPEAT_PENALTY = 4
-"""Each room of a kind that a home has makes another that many times less likely."""
+"""A kind of room becomes this many times less likely for each room of that kind that the home has."""
 _MAX_FURNISHINGS = 100
 
 
@@ -27,7 +27,7 @@ class Layout(NamedTuple):
     doors: tuple[Door, ...]
     receptacles: tuple[Receptacle, ...]
     functions: frozenset[str | None]
-    """Those of its appliances."""
+    """The functions of the home's appliances, such as "heats"."""
 
 
 @lru_cache(maxsize=2048)
@@ -55,7 +55,8 @@ def draw_rooms(rng: Random, catalogue: Catalogue, room_counts: tuple[int, int], 
 def draw_layout(rng: Random, catalogue: Catalogue, rooms: list[str], *, unseen: bool) -> Layout | None:
     """Join and furnish these rooms, for the `environment` split if `unseen`, or else for the others.
 
-    Returns None if no draw gives one, as when a user's room can be furnished in only one way.
+    A layout's id decides which of the two it is for. Returns None if no draw gives a suitable layout, as can
+    happen when a user's room can be furnished in only one way.
     """
     for _ in range(_MAX_FURNISHINGS):
         doors = _draw_doors(rng, catalogue, rooms)
@@ -90,7 +91,7 @@ def draw_kinds(rng: Random, counts: Counts) -> list[str]:
     kinds: list[str] = []
     random = rng.random
     for kind, choices in counts.items():
-        count = choices[int(random() * len(choices))]  # As `pick` does, without its call in this hot loop.
+        count = choices[int(random() * len(choices))]  # This is `pick`, inlined for speed.
         if count:
             kinds += [kind] * count
     return kinds
@@ -110,7 +111,7 @@ def _draw_receptacles(rng: Random, catalogue: Catalogue, furniture: dict[str, li
             first = last_numbers.get(kind, 0) + 1
             numbers = range(first, first + count)
             last_numbers[kind] = numbers[-1]
-            if catalogue.preset:  # ALFWorld lists them from the highest number down.
+            if catalogue.preset:  # ALFWorld lists receptacles from the highest number down.
                 numbers = numbers[::-1]
             # Only closed receptacles share a spot, so that nothing is in reach that was not shown.
             previous_spot: str | None = None

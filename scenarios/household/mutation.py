@@ -1,4 +1,4 @@
-"""Small edits of a scenario. None changes the layout's id or the phrasing, which place it in its split."""
+"""Small edits of a scenario. No edit changes the layout's id or the phrasing, on which the split depends."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -15,7 +15,7 @@ from .layouts import Layout
 
 _MAX_OF_A_KIND = 6
 _MAX_IN_A_PLACE = 30
-"""Fewer than the tensor view has rows for."""
+"""The most items that an edit fills a receptacle to. The tensor view has rows for more than this."""
 _EDITS = ("move item", "move item", "add item", "remove item", "swing door", "move start", "change goal")
 
 
@@ -46,7 +46,7 @@ def draft_of(scenario: HouseholdScenario, catalogue: Catalogue) -> HomeDraft:
 def edit(rng: Random, draft: HomeDraft, tasks: Collection[str]) -> HomeDraft | None:
     """Return the draft after one random edit, or None if that edit cannot be made.
 
-    The edit may have changed nothing, or spoilt the goal. The goal may become one of these task types.
+    The edit may have changed nothing, or spoilt the goal. A new goal has one of the types in `tasks`.
     """
     match pick(rng, _EDITS):
         case "move item":
@@ -78,7 +78,7 @@ def _change_items(rng: Random, draft: HomeDraft, removed: int, added: int) -> Ho
     if added:
         places.insert(index, new_place)
     numbers = list(range(1, len(places) + 1))
-    if draft.catalogue.preset:  # ALFWorld lists them from the highest number down.
+    if draft.catalogue.preset:  # ALFWorld lists items from the highest number down.
         numbers.reverse()
     items = [make_item(draft.catalogue, kind, *start) for start in zip(numbers, places, strict=True)]
     return draft._replace(items={**draft.items, kind: items})
@@ -103,7 +103,7 @@ def _swing_door(rng: Random, draft: HomeDraft) -> HomeDraft | None:
 
 
 def _change_goal(rng: Random, draft: HomeDraft, tasks: Collection[str]) -> HomeDraft | None:
-    """Drop the last chore, draw it anew, or add one."""
+    """Drop the last chore, draw it anew, or add a chore. Return None if that gives no goal of `tasks`."""
     task_types = draft.catalogue.task_types
     change = pick(rng, (-1, 0, 1))
     kept = draft.chores if change == 1 else draft.chores[:-1]

@@ -1,4 +1,4 @@
-"""Gives the surprises their household forms. Each leaves a way to win."""
+"""Adds surprises, such as a broken appliance, to a household draft. Each leaves a way to win."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -27,7 +27,7 @@ _DECOY_ORDERS = (
 def add_surprises(
     rng: Random, draft: HomeDraft, wanted: Iterable[Surprise]
 ) -> tuple[HomeDraft, list[Surprise]]:
-    """Return the draft with those of the wanted surprises that it has room for, and their names."""
+    """Add each wanted surprise that the draft allows. Return the new draft, and the names of those added."""
     added = []
     for name in wanted:
         changed = _ADDERS[name](rng, draft)
@@ -38,6 +38,7 @@ def add_surprises(
 
 
 def _add_fault(rng: Random, draft: HomeDraft) -> HomeDraft | None:
+    """Add a door that never opens, or break a receptacle."""
     joined = {frozenset(door.rooms) for door in draft.layout.doors}
     unjoined = [pair for pair in combinations(draft.layout.rooms, 2) if frozenset(pair) not in joined]
     if unjoined and rng.random() < _SHARE_OF_FAULTS_IN_DOORS:
@@ -46,8 +47,9 @@ def _add_fault(rng: Random, draft: HomeDraft) -> HomeDraft | None:
 
 
 def _add_stuck_door(rng: Random, draft: HomeDraft, unjoined: list[tuple[str, str]]) -> HomeDraft:
-    """Add a short cut that never opens, from the first room if it can be."""
-    # It takes another door's name, or having the last number would give it away.
+    """Add a door that never opens between two unjoined rooms, from the starting room if possible."""
+    # Always having the last number would give the stuck door away. So it gets a random number, and any door
+    # that had that number gets the last.
     door_count = len(draft.layout.doors) + 1
     name = f"door {pick(rng, range(1, door_count + 1))}"
     doors = tuple(
@@ -59,7 +61,10 @@ def _add_stuck_door(rng: Random, draft: HomeDraft, unjoined: list[tuple[str, str
 
 
 def _break_a_receptacle(rng: Random, draft: HomeDraft) -> HomeDraft | None:
-    """Break one that there is a way round: best one that the witness uses, and then best an appliance."""
+    """Break a receptacle without which the draft can still be won, or return None if there is none.
+
+    Receptacles that the witness uses are tried first. Within each group, appliances come first.
+    """
     handled = _handled_by_witness(draft)
 
     def rank(receptacle: Receptacle) -> tuple[bool, bool, float]:
@@ -74,11 +79,13 @@ def _break_a_receptacle(rng: Random, draft: HomeDraft) -> HomeDraft | None:
 
 
 def _add_glitch(rng: Random, draft: HomeDraft) -> HomeDraft | None:
+    """Make one of the places that the witness uses sticky, so that the first try there fails."""
     places = [name for name in _handled_by_witness(draft) if name not in draft.broken]
     return draft._replace(sticky=(pick(rng, places),)) if places else None
 
 
 def _add_noise(rng: Random, draft: HomeDraft) -> HomeDraft:
+    """Make some items overlooked, so that they show only once their receptacle is examined."""
     goal_kinds = {condition.kind for condition in draft.goal}
     items = [item for of_kind in draft.items.values() for item in of_kind]
     overlooked = []
@@ -92,7 +99,7 @@ def _add_noise(rng: Random, draft: HomeDraft) -> HomeDraft:
 
 
 def _add_decoy(rng: Random, draft: HomeDraft) -> HomeDraft | None:
-    """Put up orders for another chore, where the agent starts and at a receptacle that it may come to."""
+    """Add notes that order a different chore, in the starting room and at a goal item's receptacle."""
     named = {kind for chore in draft.chores for kind in (chore.item, chore.place)}
     other_items = {kind: of_kind for kind, of_kind in draft.items.items() if kind not in named}
     for _ in range(len(other_items)):
@@ -108,6 +115,7 @@ def _add_decoy(rng: Random, draft: HomeDraft) -> HomeDraft | None:
 
 
 def _add_ambiguity(rng: Random, draft: HomeDraft) -> HomeDraft:
+    """Leave the kind of item, or the place, of one chore out of the instruction."""
     number = pick(rng, range(len(draft.chores)))
     if draft.goal[number].place and rng.random() < _SHARE_OF_AMBIGUITIES_IN_PLACES:
         return draft._replace(omission=Omission(number, "place"))

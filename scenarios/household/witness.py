@@ -17,7 +17,7 @@ class Witness(NamedTuple):
 
     commands: list[str]
     handled: list[str]
-    """The receptacles and doors at which it opens, takes, puts or treats something, in order."""
+    """The receptacles and doors at which the commands open, take, put or treat something, in order."""
 
 
 class _NoWay(Exception):
@@ -46,7 +46,7 @@ class _Walker:
         self._patterns = load_wording(draft.catalogue.preset or "afield").commands
         self._receptacles = {receptacle.name: receptacle for receptacle in draft.layout.receptacles}
         self._jammed = {name for name in draft.broken if not self._receptacles[name].function}
-        # What changes as it goes.
+        # The state, which changes as commands are added.
         self._room = draft.start
         self._spot = ""
         self._sticking = set(draft.sticky)
@@ -55,7 +55,7 @@ class _Walker:
         self._moved: dict[str, Receptacle] = {}
 
     def meet(self, condition: Condition) -> None:
-        """Add the commands that make a condition hold. Raises `_NoWay` if there are none."""
+        """Add the commands that make a condition hold. Raises `_NoWay` if the condition cannot be met."""
         target = None
         for item in self._nearest_items(self._draft.items[condition.kind], condition.count):
             if SLICED in condition.states:
@@ -182,7 +182,7 @@ class _Walker:
         return self._moved.get(item.name) or self._receptacles[item.places[0]]
 
     def _try(self, key: str, place: str, item: str = "", verb: str = "") -> None:
-        """Say a command that fails the first time at a sticky place."""
+        """Add a command that handles a place. If the place is still sticky, add the command twice."""
         self.handled[place] = None
         self._say(key, place=place, item=item, verb=verb)
         if place in self._sticking:
@@ -190,4 +190,5 @@ class _Walker:
             self.commands.append(self.commands[-1])
 
     def _say(self, key: str, **fields: str) -> None:
+        """Add the command that the wording has under `key`, with its fields filled in."""
         self.commands.append(self._patterns[key].format_map(fields))
