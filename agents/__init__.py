@@ -1,1 +1,1 @@
-"""Deciding what to do, and each world's privileged expert."""
+"""The built-in agents, the parts that agents are made from, and each world's expert."""

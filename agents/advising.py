@@ -66,7 +66,10 @@ def breadth_first(scenario: Scenario, state: Any) -> Advice:
 
 
 def _rest_of_witness(episode: Episode) -> Advice:
-    """What is left of the scenario's witness, if that passes through the episode's state and wins."""
+    """Return the rest of the witness (the scenario's stored solution) from the episode's state onwards.
+
+    The advice is "unknown" unless the witness passes through that state and wins.
+    """
     witness = episode.packed.scenario.witness
     wanted_key = episode.key()
     replay = Episode(episode.packed, MAX_STEPS)

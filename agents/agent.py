@@ -29,14 +29,14 @@ class Step:
 
 
 class Agent(Protocol):
-    """What a run needs of an agent. A fresh one plays each episode.
+    """What a run needs of an agent. A fresh agent plays each episode.
 
-    Three optional attributes say what it is given: `view` ("text"), `sees_legal_actions` (True), and
-    `privileged` (False), which adds `info["env"]`.
+    Three optional attributes say what the agent is given: `view` ("text"), `sees_legal_actions` (True),
+    and `privileged` (False), which adds `info["env"]`.
 
-    For another try at a failed scenario, the last agent's `lessons`, if it has any, are set on the next
-    before its `reset`. An optional `finish(observation, info)` is shown how the episode ended, so that it
-    can add to them, and may return notes.
+    For another try at a failed scenario, the last agent's `lessons`, if it has any, are set on the next agent
+    before its `reset`. An optional `finish(observation, info)` is shown how the episode ended, so that the
+    agent can add to its lessons. `finish` may return notes for the trace.
     """
 
     def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
@@ -44,7 +44,7 @@ class Agent(Protocol):
 
         Args:
             observation: The first observation, which `act` is given too.
-            info: What came with it.
+            info: The information that came with the first observation.
             seed: For any randomness of the agent's own.
         """
 
@@ -92,7 +92,7 @@ class Advice:
 
 
 class Stop(Exception):
-    """Raised by an agent to end its episode at once, as truncated or as an error. Its notes are kept."""
+    """Raised by an agent to end its episode at once, as truncated or as an error. The trace keeps `notes`."""
 
     def __init__(self, reason: str, notes: dict[str, Any], is_error: bool = False) -> None:
         super().__init__(reason)
@@ -103,15 +103,16 @@ class Stop(Exception):
 class Outage(Exception):
     """Raised by an agent when a service that it needs is down, or refuses every call.
 
-    That says nothing of the agent, so the episode is not scored. The run stops, and the same call plays
-    the episode again.
+    An outage says nothing about the agent, so the episode is not scored. The run stops, and starting the same
+    run again plays the episode again.
     """
 
 
 def merge_notes(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    """Return the notes of two calls that make one step.
+    """Return the combined notes of two calls, such as two calls to a model, that make one step.
 
-    Token counts are added, and texts are joined by a line "---". Of any other note, the second stands.
+    Token counts are added, and texts are joined by a line "---". For any other note that both have, the value
+    in `second` is kept.
     """
     merged = first | second
     for key in first.keys() & second.keys():

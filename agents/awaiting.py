@@ -1,4 +1,4 @@
-"""The async driver: it awaits what an agent's `async def` methods return, on one shared event loop."""
+"""Lets an agent have `async def` methods, by awaiting their results on one shared event loop."""
 
 import asyncio
 import inspect
@@ -11,7 +11,7 @@ from typing import Any
 class _SharedLoop:
     """An event loop in a thread of its own, which starts at its first use.
 
-    There is one for the whole process, since an async client belongs to the loop that first used it. The
+    The whole process shares one loop, since an async client belongs to the loop that first used it. The
     caller's own loop, as in a notebook, is left free.
     """
 
@@ -42,11 +42,12 @@ def awaited(value: Any) -> Any:
     try:
         return result.result()
     finally:
-        running.cancel()  # It is still running only after Ctrl-C.
+        running.cancel()  # The coroutine is still running only if Ctrl-C interrupted the wait.
 
 
 async def _settle(result: Future[Any], awaitable: Awaitable[Any]) -> None:
+    """Await `awaitable`, and pass its value or its exception to the thread that waits on `result`."""
     try:
         result.set_result(await awaitable)
-    except BaseException as error:  # Even `SystemExit` is the episode's affair, and must not stop the loop.
+    except BaseException as error:  # Even `SystemExit` goes to the episode, and must not stop the loop.
         result.set_exception(error)

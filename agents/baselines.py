@@ -13,7 +13,7 @@ class RandomAgent:
     """Picks evenly among the admissible commands."""
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        """Seed its choices."""
+        """Seed the agent's random choices."""
         self._rng = Random(seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> str:
@@ -36,7 +36,7 @@ class Oracle:
     def act(self, observation: str, info: dict[str, Any]) -> Step:
         """Return the plan's next command, or "" once it has run out."""
         step = Step(next(self._commands, ""), **self._notes)
-        self._notes = {}  # Only the first step has them.
+        self._notes = {}  # Only the first step has notes.
         return step
 
 

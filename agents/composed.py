@@ -15,9 +15,9 @@ from .wording import element_id_in, without_numbers
 
 
 class ComposedAgent:
-    """Wraps a reasoner, which is any agent, in the parts that `config` chooses.
+    """Wraps a reasoner in the parts that `config` chooses. The reasoner is the agent that picks the actions.
 
-    Of its scenario it is told only the world and the instruction, which any player knows.
+    A composed agent is told only its scenario's world and instruction, which any player would know.
     """
 
     def __init__(self, config: AgentConfig, reasoner: Any, world: str, instruction: str) -> None:
@@ -59,7 +59,7 @@ class ComposedAgent:
         awaited(self.reasoner.reset(observation, info, seed))
 
     def act(self, observation: Any, info: dict[str, Any]) -> Step:
-        """Ask the reasoner about the filtered observation, and again about all of it if it asks for that."""
+        """Ask the reasoner about the filtered observation, and about the whole one if it says "show all"."""
         filtered_observation, filtered_info = self._perceive(observation, info)
         step = self._ask_reasoner(filtered_observation, filtered_info)
         notes = self._first_step_notes | step.notes
@@ -82,7 +82,8 @@ class ComposedAgent:
     def finish(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
         """Show the reasoner how the episode ended, and return the trace's last notes.
 
-        With a memory, those include what it has learned. The run files that, unless the memory is frozen.
+        If the agent has a memory, the note "learned" holds the reasoner's lessons and findings. The run
+        stores those in the memory, unless the memory is frozen.
         """
         notes: dict[str, Any] = {}
         if hasattr(self.reasoner, "finish"):
@@ -98,6 +99,7 @@ class ComposedAgent:
         return notes
 
     def _recall(self, path: Path, observation: Any) -> Recalled:
+        """Return what the memory offers for this episode. Raises `Outage` if the file cannot be read."""
         opening = observation if isinstance(observation, str) else ""
         try:
             return recall_for_episode(Memory(path, frozen=True), self._world, self._instruction, opening)
@@ -118,7 +120,7 @@ class ComposedAgent:
         return page.text, info
 
     def _ask_reasoner(self, observation: Any, info: dict[str, Any]) -> Step:
-        """Return the reasoner's choice as a new `Step`, so that the reasoner's own is never changed."""
+        """Return the reasoner's choice as a new `Step`, so that a `Step` that it keeps is never changed."""
         choice = awaited(self.reasoner.act(observation, info))
         if isinstance(choice, Step):
             return Step(choice.action, **choice.notes)
@@ -126,6 +128,7 @@ class ComposedAgent:
 
 
 def _parts_that_ran(notes: dict[str, Any], was_filtered: bool) -> list[str]:
+    """Return the names of the agent's parts that had a hand in a step, judging by the step's notes."""
     parts = []
     if was_filtered:
         parts.append("perception")
@@ -138,7 +141,10 @@ def _parts_that_ran(notes: dict[str, Any], was_filtered: bool) -> list[str]:
 
 
 def _general_lessons(lessons: Any) -> list[str]:
-    """Word a reasoner's lessons so that they fit any scenario. A user's may be one string, or None."""
+    """Reword a reasoner's lessons to fit any scenario, so that "microwave 1" becomes "microwave".
+
+    A user's own reasoner may have one string, or None, in place of a list of lessons.
+    """
     if isinstance(lessons, str):
         lessons = [lessons]
     return [

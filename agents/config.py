@@ -27,21 +27,21 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "reflexion": {"reasoner": "react", "reflection": True},
     "llm-pddl": {"reasoner": "llm-pddl"},
 }
-"""The built-in agents that are made from parts, each as the lines of its file."""
+"""The built-in agents that are made from parts, each with the settings that its TOML file would have."""
 LANGUAGE_REASONERS = ("react", "llm-pddl")
 """The reasoners that need a language model."""
 KEY_VARIABLE = "OPENAI_API_KEY"
 
 
 def _beside_the_file(path: object, info: ValidationInfo) -> Path:
-    """Resolve a relative path against the TOML file's folder, which is the context of the validation."""
+    """Resolve a relative path against the TOML file's folder, which pydantic passes as `info.context`."""
     if not (isinstance(path, str | os.PathLike) and os.fspath(path).strip()):
         raise ValueError("expected a path")
     return Path(info.context or "", path_of(path)).absolute()
 
 
 def _tidy_name(name: str) -> str:
-    """A built-in name may be in any letter case, but "module:name" must keep its own."""
+    """Strip a name, and put a built-in name in lower case. A "module:name" keeps its letter case."""
     name = name.strip()
     return name if ":" in name else name.lower()
 
@@ -52,17 +52,17 @@ Name = Annotated[str, AfterValidator(_tidy_name)]
 
 
 class ModelSettings(BaseModel, frozen=True, extra="forbid"):
-    """A language model and how to call it. It holds no key, only the name of the variable that does."""
+    """A language model and how to call it. The API key is not here, only its environment variable's name."""
 
     name: Stripped = ""
     base_url: Stripped = ""
     key_variable: Stripped = KEY_VARIABLE
     request: dict[str, JsonValue] = {}
-    """Sent with each call as it stands. Reasoning models refuse `max_tokens` and `temperature`."""
+    """Extra fields, sent unchanged with each call. Reasoning models refuse `max_tokens` and `temperature`."""
     context: Annotated[int, Field(ge=256)] = 8192
     """The most tokens in a prompt and its reply together."""
     tokens_per_episode: Annotated[int, Field(ge=1)] | None = None
-    """Each episode's budget. One for a whole run would make results depend on the order of its episodes."""
+    """Each episode's budget. A budget for a whole run would make results depend on the episodes' order."""
     timeout: Annotated[float, Field(gt=0, le=1e6)] = 600
     """Seconds for each request. A thinking model takes minutes."""
     retries: Annotated[int, Field(ge=0, le=100)] = 4
@@ -83,6 +83,7 @@ class ModelSettings(BaseModel, frozen=True, extra="forbid"):
     @field_validator("request")
     @classmethod
     def _leaves_the_protocol_alone(cls, request: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        """Refuse the fields of a request that afield must set itself."""
         for key in ("model", "messages", "stream"):
             if request.get(key, False) is not False:
                 raise ValueError(f"'{key}' is set by afield")
@@ -93,9 +94,9 @@ class SearchSettings(BaseModel, frozen=True, extra="forbid"):
     """The settings of the reasoner `mcts`, which are the table `[search]`."""
 
     prior: Name = "words"
-    """What weighs the commands of a state: a name in `mcts_heuristics.PRIORS`, or "module:name"."""
+    """The function that weighs a state's commands: a name in `mcts_heuristics.PRIORS`, or "module:name"."""
     value: Name = "progress"
-    """What judges a state: a name in `mcts_heuristics.VALUES`, or "module:name"."""
+    """The function that scores a state: a name in `mcts_heuristics.VALUES`, or "module:name"."""
     simulations: Annotated[int, Field(ge=1, le=1_000_000)] = 1000
     """The most steps that one search tries."""
     searches: Annotated[int, Field(ge=1)] = 20
@@ -110,19 +111,19 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
     perception: Annotated[Literal["whole", "relevant", "similar"], ANY_CASE] = "whole"
     """The filter that pages go through."""
     memory: Location | None = None
-    """The file of its memory."""
+    """The file of the agent's memory."""
     reasoner: Name = "planner"
     """The agent that decides: a built-in one's name, or "module:name"."""
     reflection: bool | None = None
-    """Whether it draws lessons. See `reflects` for the default."""
+    """Whether the agent draws lessons. See `reflects` for the default."""
     priors: Annotated[Literal["built-in", "uniform", "learned"] | None, ANY_CASE] = None
-    """By default learned where there is a memory, and built in where there is none."""
+    """The agent's guesses at where things are. The default is "learned" with a memory, else "built-in"."""
     model: ModelSettings = ModelSettings()
     search: SearchSettings = SearchSettings()
 
     @property
     def reflects(self) -> bool:
-        """Whether it draws lessons. By default it does, unless each would cost a call to a language model."""
+        """Whether the agent draws lessons. By default it does, unless a lesson costs a call to a model."""
         if self.reflection is None:
             return self.reasoner not in LANGUAGE_REASONERS
         return self.reflection
@@ -130,6 +131,7 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
     @field_validator("model", mode="before")
     @classmethod
     def _is_laid_out_rightly(cls, model: object) -> object:
+        """Explain two common mistakes in writing the table `[model]`."""
         if isinstance(model, str):
             raise ValueError('this is a table: write name = "..." under [model]')
         if isinstance(model, dict):
@@ -140,6 +142,7 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
+        """Refuse settings that cannot work, or that would have no effect, without some other setting."""
         if self.priors == "learned" and self.memory is None:
             raise ValueError("learned priors need a memory")
         given = self.model_fields_set
@@ -156,7 +159,7 @@ def find_config(
 ) -> AgentConfig | None:
     """Return the settings of a built-in agent or a TOML file, or None if `name` is neither.
 
-    The other arguments, where given, stand in for its own lines. Raises `InputError` for wrong settings.
+    The other arguments, where given, override those settings. Raises `InputError` for wrong settings.
     """
     if name.lower() in BUILT_IN:
         fields = BUILT_IN[name.lower()]
@@ -177,7 +180,10 @@ def find_config(
 
 
 def _with_endpoint(config: AgentConfig, model: str | None, base_url: str | None) -> AgentConfig:
-    """An argument overrides the file, and the file overrides the environment."""
+    """Return the settings with the model's name and address filled in.
+
+    An argument overrides the TOML file, and the file overrides the variable OPENAI_BASE_URL.
+    """
     endpoint = {
         "name": model or config.model.name,
         "base_url": base_url or config.model.base_url or os.environ.get("OPENAI_BASE_URL", ""),

@@ -42,16 +42,16 @@ class AgentLabel(FailsFast, BaseModel, frozen=True, extra="forbid"):
     sees_legal_actions: bool
     hand_built: bool = False
     trained_on: tuple[str, ...] = ()
-    """The worlds, domains or task types that its user says it was trained on, or "all"."""
+    """The worlds, domains or task types that the user says the agent was trained on, or "all"."""
     learned_from: tuple[str, ...] = ()
-    """Each "world/split" that had taught its memory when the episode began."""
+    """Each "world/split" that the agent's memory had learned from when the episode began."""
 
 
 @dataclass(frozen=True)
 class AgentFactory:
     """Makes a fresh agent for each episode.
 
-    It is pickled to other processes, so it holds a description and never an agent.
+    The factory is pickled to other processes, so it holds a description and never an agent.
     """
 
     description: Description
@@ -60,9 +60,9 @@ class AgentFactory:
     base_url: str | None = None
     memory: PathLike | None = None
     lifelong: bool = False
-    """Whether the memory learns from every episode, and not only from those of the train split."""
+    """Whether the memory learns from every episode, and not only from the train split's episodes."""
     config: AgentConfig | None = field(init=False, default=None)
-    """Its settings, if it is made from parts. They are read once, so editing the file cannot change a run."""
+    """The settings of an agent made from parts. They are read once, so editing the file changes no run."""
 
     def __post_init__(self) -> None:
         given = os.fspath(self.description) if isinstance(self.description, str | os.PathLike) else ""
@@ -98,7 +98,7 @@ class AgentFactory:
         return self.config.memory if self.config else None
 
     def make(self, scenario: Scenario) -> Agent:
-        """Return a fresh agent for a scenario. It is told at most the world and the instruction."""
+        """Return a fresh agent for a scenario. The agent is told at most the world and the instruction."""
         source = self._source(scenario.world)
         makes_agents = isinstance(source, type) or _accepts_arguments(source, 0)
         agent: Agent = source() if makes_agents else _FunctionAgent(source)
@@ -107,7 +107,7 @@ class AgentFactory:
         return agent
 
     def label(self, agent: Agent | None) -> AgentLabel:
-        """Return what results say of this agent. None stands for one that could not be made."""
+        """Return the agent's label for results. `agent` is None if the agent could not be made."""
         name = self.name
         if name == "<lambda>" and agent is not None:
             name = type(agent).__name__
@@ -144,7 +144,7 @@ class AgentFactory:
     def fingerprint(self, samples: Iterable[Scenario], *, with_state: bool = True) -> Fingerprint:
         """Hash the agent's code, settings and state, as it would be made for each of these scenarios.
 
-        Without `with_state` no agent is made, and what a fresh one would hold is left out.
+        Without `with_state` no agent is made, and a fresh agent's attributes are left out.
 
         Raises:
             InputError: If the description gives no agent.
@@ -173,7 +173,7 @@ class AgentFactory:
         return fingerprint
 
     def _source(self, world: str) -> Callable[..., Any]:
-        """Return the class or function behind the description: one that makes an agent, or one that acts."""
+        """Return the class or function that the description names. A function makes an agent, or acts."""
         source: Any = self.description
         if self.config:
             source = _reasoner_source(self.config, world)
@@ -187,7 +187,7 @@ class AgentFactory:
 
 
 class _FunctionAgent:
-    """A plain function as an agent. Attributes such as `view` are the function's."""
+    """Wraps a plain function as an agent. Attributes such as `view` are read from the function."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -207,7 +207,7 @@ class _FunctionAgent:
 
 
 def _reasoner_source(config: AgentConfig, world: str) -> Callable[[], Agent] | str:
-    """Return a function that makes the reasoner if it takes settings, and otherwise its name."""
+    """Return a function that makes the reasoner, or just the reasoner's name if it takes no settings."""
     if config.reasoner == "mcts":
         return partial(TreeSearch, config.search)
     if config.reasoner == "react":
@@ -229,9 +229,10 @@ def _reasoner_of(agent: Agent) -> Any:
 
 
 def _add_state(fingerprint: Fingerprint, agent: Any, twin: Any, world: str) -> None:
-    """Hash what a fresh agent holds, such as a model that it loaded.
+    """Add a fresh agent's class and attributes, such as a model that it loaded, to the fingerprint.
 
-    What differs between two fresh ones, such as the time or a random id, does not define them.
+    `twin` is a second fresh agent. An attribute that differs between the two, such as the time or a random
+    id, does not define the agent, and is left out.
     """
     if not isinstance(agent, _FunctionAgent):
         fingerprint.add(f"its class for {world}", type(agent))
@@ -240,7 +241,7 @@ def _add_state(fingerprint: Fingerprint, agent: Any, twin: Any, world: str) -> N
                 fingerprint.add(f"self.{name} for {world}", value)
     if hasattr(agent, "configuration"):
         fingerprint.add(f"its configuration for {world}", agent.configuration)
-        fingerprint.unreadable.clear()  # Its author has said what else it depends on.
+        fingerprint.unreadable.clear()  # `configuration` stands in for whatever could not be hashed.
 
 
 def _load_by_name(name: str, world: str) -> Any:

@@ -1,7 +1,7 @@
 """Hashes all that an agent is made of, so that a run can tell whether it resumes with the same agent.
 
-It follows the user's own code to the functions, classes and constants that it uses, and any object to
-the state that pickle would save. A library's functions and classes are known by their names.
+The user's own code is hashed together with the functions, classes and constants that it uses. An object is
+hashed by the state that pickle would save. A library's functions and classes are hashed by name only.
 """
 
 import copyreg
@@ -64,7 +64,7 @@ class Fingerprint:
         if type(value) in (type(None), bool, float, complex):
             return repr(value)
         if id(value) not in self._hashes:
-            self._hashes[id(value)] = value, "itself"  # In case it holds itself.
+            self._hashes[id(value)] = value, "itself"  # A placeholder, in case the value contains itself.
             try:
                 digest = _digest(*self._describe(value))
             except Exception:  # Whatever pickle's protocol raises, or nesting past Python's limit.
@@ -105,6 +105,7 @@ class Fingerprint:
             yield self.hash(_state_of(value))
 
     def _describe_module(self, module: ModuleType) -> Iterator[str]:
+        """Yield a module's name. If the module is the user's own, add each of its variables as a part."""
         yield module.__name__
         if self._is_own(module.__name__, getattr(module, "__file__", None)):
             for name, value in list(vars(module).items()):
@@ -112,6 +113,7 @@ class Fingerprint:
                     self.add(f"{module.__name__}.{name}", value)
 
     def _describe_class(self, kind: type) -> Iterator[str]:
+        """Yield a class's name and, for a built-in agent or a class of the user's, hashes of its code."""
         yield _name_of(kind)
         if kind.__module__.startswith(f"{__package__}.") and hasattr(kind, "act"):
             yield _built_in_agents()
@@ -122,6 +124,10 @@ class Fingerprint:
                     yield self.hash((name, value))
 
     def _describe_function(self, function: FunctionType) -> Iterator[str]:
+        """Yield a function's name and closure and, if the function is the user's own, hashes of its code.
+
+        Each global variable that a user's function reads is added as a part.
+        """
         yield function.__qualname__
         # A library's decorator holds the user's function in its closure.
         for cell in function.__closure__ or ():
@@ -153,10 +159,10 @@ class Fingerprint:
                 yield __import__(module_name, namespace, None, names, dots)
 
     def _add_file(self, text: str) -> None:
-        """If a string names a file, add its contents as a part. It may be a prompt or a checkpoint."""
+        """If a string names a file, such as a prompt or a checkpoint, add the file's contents as a part."""
         if len(text) >= _MAX_PATH_LENGTH or "." not in text or text.endswith(".log"):  # Logs are not read.
             return
-        if os.path.isfile(text) and Path(text).stat().st_size:  # noqa: PTH113  # pathlib's may raise.
+        if os.path.isfile(text) and Path(text).stat().st_size:  # noqa: PTH113  # `Path.is_file` may raise.
             with Path(text).open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256")
             self.parts[f"the file {text}"] = digest.hexdigest()[:_HASH_LENGTH]
@@ -197,13 +203,14 @@ def _state_of(value: Any) -> Any:
 
 
 def _describe_tensor(tensor: Any) -> Iterator[str | bytes]:
-    """Yield a tensor's type, shape and bytes. Its pickle will not do, since that holds a memory address."""
+    """Yield a tensor's type, shape and bytes. A tensor's pickle holds a memory address, so it would vary."""
     yield from (str(tensor.dtype), str(tensor.shape))
     flat = tensor.detach().cpu().contiguous().reshape(-1)
     yield flat.view(sys.modules["torch"].uint8).numpy().tobytes()
 
 
 def _globals_in(block: CodeType) -> Iterator[str]:
+    """Yield the names of the global variables that a block of code reads."""
     for instruction in dis.get_instructions(block):
         if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME") and not _is_special(instruction.argval):
             yield instruction.argval
@@ -217,6 +224,7 @@ def _built_in_agents() -> str:
 
 
 def _is_plumbing(kind: type) -> bool:
+    """Whether objects of this type, such as locks and counters, say nothing about how an agent plays."""
     if kind is itertools.count:
         return True
     return kind.__module__.partition(".")[0] in _PLUMBING or kind.__module__.startswith("numpy.random")
@@ -251,10 +259,13 @@ def _digest(*pieces: str | bytes) -> str:
 def first_change(stored: Mapping[str, str], at_stop: Mapping[str, str], now: Mapping[str, str]) -> str | None:
     """Name a part that is neither as it was when a run began nor as it was when the run stopped.
 
-    An agent may change its own variables as it plays. A part that only one side has is no change: the
-    code that leads to it is a part too, and a file that has appeared is the agent's own output.
+    The arguments are `Fingerprint.parts` from the run's start, from its stop, and from now. Either earlier
+    hash is accepted, because an agent may change its own variables as it plays.
+
+    A part that is in only one of `stored` and `now` is not a change. The code that leads to such a part is
+    itself a part, and a file that has appeared since the start is the agent's own output.
     """
-    # A part comes before those that it leads to, so the last one that changed is nearest the cause.
+    # A part is listed before the parts that it uses, so the last changed part is nearest the cause.
     for name in reversed(list(stored)):
         if name in now and now[name] not in (stored[name], at_stop.get(name)):
             return name

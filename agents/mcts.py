@@ -1,4 +1,7 @@
-"""Monte Carlo tree search over snapshots. It is privileged, and bounded by counted work."""
+"""Monte Carlo tree search over snapshots of the environment, which makes the agent privileged.
+
+A search is limited by a count of simulations and not by time, so it gives the same plan on any machine.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -27,16 +30,16 @@ class _Node:
 
     snapshot: Snapshot
     admissible: dict[str, Any] | None
-    """What its commands mean. Working that out again would take longer than a step."""
+    """The state's `Episode.admissible`, kept because working it out again takes longer than a step."""
     plan: Plan
     """The commands that lead here from the root."""
     prior: float
-    """The prior probability of the last of those commands."""
+    """The prior probability of the last command of `plan`."""
     value: float
     untried: list[tuple[float, str]]
-    """Each command that is yet to be tried, after its prior. The likeliest is last."""
+    """A (prior, command) pair for each command that is yet to be tried. The likeliest is last."""
     children: list["_Node"] = field(default_factory=list)
-    """Only those below which something is left to try."""
+    """The child nodes below which something is left to try. `_back_up` removes the others."""
     visits: int = 0
     total_value: float = 0
 
@@ -52,7 +55,7 @@ class TreeSearch:
         self._value = _load_heuristic("value", settings.value, VALUES)
 
     def reset(self, observation: str, info: Info, seed: int) -> None:
-        """Make an environment of its own for the heuristics to step, and forget the last episode."""
+        """Make a scratch environment for the heuristics to step, and forget the last episode."""
         scenario = info["env"].scenario
         self._rng = Random(seed)
         self._scratch_env = Env(scenario.world, scenarios=[scenario])
@@ -68,7 +71,7 @@ class TreeSearch:
         self._searches = 0
 
     def act(self, observation: str, info: Info) -> Step:
-        """Take the plan's next command, first searching if there is none. Gives up after its last search."""
+        """Take the plan's next command, or search for a plan. Raises `Stop` if no searches are left."""
         self._visited.add(info["env"].state_key())
         if self._plan:
             return Step(self._plan.pop(0))
@@ -80,7 +83,7 @@ class TreeSearch:
         return Step(self._plan.pop(0), plan=plan, simulations=simulations)
 
     def _search(self, start: Episode) -> tuple[Plan, int]:
-        """Return a plan that wins, or else one to the best state found, and how many simulations it took."""
+        """Return a plan that wins, or else leads to the best state found, and the count of simulations."""
         root = self._make_node(start, plan=(), prior=1)
         in_tree = {start.key()}
         best = root
@@ -106,7 +109,7 @@ class TreeSearch:
                 node = self._make_node(episode, plan, prior)
                 leaf.children.append(node)
                 path.append(node)
-                # Of equally good states, the new and the far one is best: the next search starts there.
+                # The next search starts from `best`, so ties go to an unvisited state, then to a far one.
                 gain = (node.value - root.value) * DISCOUNT ** len(plan)
                 rank = (gain, key not in self._visited, len(plan))
                 if rank > best_rank:
@@ -116,7 +119,11 @@ class TreeSearch:
         return best.plan, simulations
 
     def _select(self, root: _Node) -> list[_Node]:
-        """Follow the best PUCT scores down to a node whose best choice is an untried command."""
+        """Follow the best PUCT scores down to a node whose best choice is an untried command.
+
+        A command's PUCT score, as in AlphaZero, is its mean value plus a bonus that grows with its prior and
+        shrinks with its visits. Return the nodes on the way, from the root.
+        """
         path = [root]
         while True:
             node = path[-1]
@@ -136,13 +143,14 @@ class TreeSearch:
             path.append(best_child)
 
     def _make_node(self, episode: Episode, plan: Plan, prior: float) -> _Node:
+        """Return a node for the episode's state, with the state's value and its commands ranked by prior."""
         observation, info = _TEXT.observe(episode)
         info |= self._extra_info
         snapshot = episode.snapshot()
         commands = info["admissible_commands"]
 
         def evaluate(heuristic: Callable[[str, Info], Any]) -> Any:
-            if heuristic not in NEEDING_NO_ENV:  # Each may step the environment as it likes.
+            if heuristic not in NEEDING_NO_ENV:  # An earlier heuristic may have stepped the environment.
                 self._scratch_env.restore(snapshot)
             return heuristic(observation, info)
 
@@ -158,7 +166,7 @@ class TreeSearch:
 
 
 def _back_up(path: list[_Node]) -> None:
-    """Credit each node of a path with the last one's value, and prune those with nothing left to try."""
+    """Credit each node of a path with the last node's value, and prune nodes with nothing left to try."""
     value = path[-1].value
     for depth in reversed(range(len(path))):
         node = path[depth]

@@ -1,4 +1,7 @@
-"""The priors and values that guide tree search. Each is a function of an observation and its info."""
+"""The priors and values that guide tree search. Each is a function of an observation and its info.
+
+A prior gives a weight to each admissible command. A value says how good the state is.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -66,4 +69,4 @@ VALUES: dict[str, Callable[[str, Info], float]] = {
     "expert": expert_value,
 }
 NEEDING_NO_ENV = (words_prior, uniform_prior, progress_value)
-"""These never look at `info["env"]`, so the search need not put it in their state."""
+"""These heuristics never use `info["env"]`, so the search need not restore that environment for them."""

@@ -1,4 +1,4 @@
-"""The PDDL world's planning agent and its expert. Nothing is hidden there, so they differ little."""
+"""The PDDL world's planning agent and its expert. That world hides nothing, so the two differ little."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from .agent import Advice, Step
 from .solving import advice_from
 
 _MAX_WORK = 1e10
-"""For one search. See `Limits.work`."""
+"""The most work that one search may do. See `Limits.work`."""
 
 
 class PddlPlanner:
@@ -22,7 +22,7 @@ class PddlPlanner:
     sees_legal_actions = False
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        """Plan from the initial state or, if it takes over from another agent, from where that one is."""
+        """Plan from the initial state or, when taking over, from the state after `info["past"]`."""
         domain, problem, _instruction = observation.split("\n\n", 2)
         state = None
         if info.get("past"):
@@ -34,14 +34,14 @@ class PddlPlanner:
             self._notes = {"stuck": result.reason}
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        """Return the plan's next action, or "" if it has none. The first step notes the plan or its lack."""
+        """Return the plan's next action, or "". The first step notes the plan, or why there is none."""
         step = Step(next(self._actions, ""), **self._notes)
         self._notes = {}
         return step
 
 
 def _facts_after(domain: str, problem: str, commands: list[str]) -> list[str]:
-    """The basic facts that hold after these commands. One that is refused changes nothing."""
+    """Return the basic (not derived) facts that hold after these commands. A refused one changes nothing."""
     task = read_task(domain, problem)
     state = State(task, set(task.init))
     for command in commands:
@@ -56,7 +56,7 @@ def _facts_after(domain: str, problem: str, commands: list[str]) -> list[str]:
 
 
 def advise(scenario: PddlScenario, arrays: PddlArrays) -> Advice:
-    """The expert: return a plan from the true state of a batch of one, or say that there is none."""
+    """The expert: return a plan from the true state of one episode, or say that there is none."""
     simulator = arrays.simulator
     derived = simulator.task.domain.derived
     basic_facts = [fact for fact in simulator.true_facts(arrays.state) if fact[0] not in derived]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from .wording import words
 
 SHOW_ALL = "show all"
-"""A reasoner's request for what was dropped. It costs no step."""
+"""The command by which a reasoner (the agent behind the filter) asks for the whole page. It costs no step."""
 
 _NODE_LINE = re.compile(r"""(\t+)(?:\[(\d+)\] )?(\w+) ('.*?'|".*?")(?= value=|, \w+=|$)(.*)""")
-"""Its groups are the indentation, any id, the role, the quoted name, and the state."""
+"""A line of the tree, such as `[7] link 'Cart'`. The groups are indentation, id, role, name and state."""
 _QUOTED_PHRASE = re.compile(r'"([^"]+)"')
 _SUPERLATIVE = re.compile(r"\b(\w{2,}est|most|least)\b")
 _IS_SELECTED = re.compile("=True|='true'")
@@ -45,7 +45,7 @@ class FilteredPage(NamedTuple):
     text: str
     dropped_lines: list[str]
     dropped_ids: set[str]
-    """The ids of the elements on those lines."""
+    """The ids of the elements on the dropped lines."""
 
 
 @dataclass(eq=False)
@@ -59,11 +59,11 @@ class _Node:
     name: str
     state: str
     ancestors: list["_Node"]
-    """The outermost comes first."""
+    """The nodes that contain this node, the outermost first."""
     descendants: list["_Node"] = field(default_factory=list)
 
     def within(self, *roles: str) -> "_Node | None":
-        """Return the nearest of itself and its ancestors that has one of these roles."""
+        """Return this node or its nearest ancestor that has one of these roles, or None."""
         for node in (self, *reversed(self.ancestors)):
             if node.role in roles:
                 return node
@@ -71,14 +71,14 @@ class _Node:
 
     @property
     def region(self) -> str:
-        """The role of the part of the page that it is in, such as "main"."""
+        """The role of the top-level part of the page that holds this node, such as "main"."""
         return self.ancestors[0].role if self.ancestors else self.role
 
 
 def filter_page(method: str, page: str, goal: str) -> FilteredPage:
     """Shorten a page by the method "relevant" or "similar", and add a line that says what is hidden.
 
-    The page stays whole if that line would be no shorter than what it replaces.
+    The page stays whole if the added line would be at least as long as the hidden lines together.
     """
     lines = page.split("\n")
     nodes = _parse_tree(lines)
@@ -119,7 +119,11 @@ def _parse_tree(lines: list[str]) -> list[_Node]:
 
 
 class _Scorer:
-    """Scores how much each node of one page bears on the goal."""
+    """Scores how much each node of one page bears on the goal.
+
+    A *record* is a table's row or a list's item. A *quoted phrase* is text that the goal has in double
+    quotes. A goal *compares* if it has a superlative, such as "cheapest".
+    """
 
     def __init__(self, nodes: list[_Node], goal: str) -> None:
         phrases = [words(phrase) for phrase in _QUOTED_PHRASE.findall(goal)]
@@ -158,23 +162,24 @@ class _Scorer:
         """Return the rows and list items that the goal is about."""
         records = [node for node in nodes if node.role in _RECORD_ROLES]
         if self._goal_compares and any(self._is_quoted_and_selected(node) for node in nodes):
-            return set(records)  # The list is already narrowed to those that are to be compared.
+            return set(records)  # The list is already narrowed to the records to compare.
         return {record for record in records if any(map(self._is_quoted, record.descendants))}
 
     def _is_wanted_field(self, node: _Node, record: _Node) -> bool:
-        """Whether a node says something in a wanted record, or heads a column of a page that has one."""
+        """Whether a node is text in a wanted record, or a column's header on a page with a wanted record."""
         if not node.name or not self._wanted_records:
             return False
         return record in self._wanted_records or node.role == "columnheader"
 
     def _similarity(self, node: _Node) -> float:
-        """Return the share of its words that the goal has, or 1 if it holds a whole quoted phrase."""
+        """Return the share of a node's words that the goal has, or 1 if the node has a quoted phrase."""
         if self._is_quoted(node):
             return 1
         node_words = words(node.name)
         return len(node_words & self._unquoted_words) / max(len(node_words), 1)
 
     def _is_quoted(self, node: _Node) -> bool:
+        """Whether a node's name has all the words of one of the goal's quoted phrases."""
         return any(phrase <= words(node.name) for phrase in self._quoted_phrases)
 
     def _is_quoted_and_selected(self, node: _Node) -> bool:
@@ -190,7 +195,10 @@ def _is_form_page(nodes: list[_Node]) -> bool:
 
 
 def _relevant_nodes(nodes: list[_Node], scorer: _Scorer) -> set[_Node]:
-    """Return the relevant nodes with their ancestors. Text brings its whole group, which says the rest."""
+    """The filter "relevant": return the nodes that score at least `_RELEVANT`, with their ancestors.
+
+    Relevant text inside a "group" keeps the whole group, since the rest of the group is its context.
+    """
     relevant = [node for node in nodes if scorer.score(node) >= _RELEVANT]
     kept = set(relevant)
     for node in relevant:
@@ -202,7 +210,7 @@ def _relevant_nodes(nodes: list[_Node], scorer: _Scorer) -> set[_Node]:
 
 
 def _best_nodes_that_fit(nodes: list[_Node], scorer: _Scorer) -> set[_Node]:
-    """Take nodes from the best down, each with its ancestors, for as long as there is room."""
+    """The filter "similar": take the best-scoring nodes, with their ancestors, while there is room."""
     room = max(_MIN_KEPT_CHARACTERS, _KEPT_SHARE * sum(len(node.line) for node in nodes))
     scores = {node: scorer.score(node) for node in nodes}
     kept: set[_Node] = set()

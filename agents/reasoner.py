@@ -1,4 +1,4 @@
-"""The base class of the worlds' `planner` agents: their switches, and what they learn in an episode."""
+"""The base class of the worlds' `planner` agents: their options, and what they learn in an episode."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,11 +15,11 @@ class Lesson:
     """An assumption that proved wrong."""
 
     subject: str
-    """The thing that it is about, by its name in this scenario: "microwave 1"."""
+    """The thing that the lesson is about, by its name in this scenario: "microwave 1"."""
     text: str
     """The lesson in words, such as "microwave 1 does not heat"."""
     general: str
-    """The same without this scenario's details: "a microwave may not heat"."""
+    """The lesson without this scenario's details: "a microwave may not heat"."""
     lasting: bool
     """Whether the fault stayed when the agent tried again."""
 
@@ -32,7 +32,7 @@ class Reasoner:
     """
 
     hand_built = True
-    """Its author knew the world, and results say so."""
+    """The agent's author knew the world, and results are labelled to say so."""
     sees_legal_actions = False
 
     def __init__(
@@ -43,18 +43,18 @@ class Reasoner:
         priors: Mapping[Association, float] | None = None,
     ) -> None:
         self.reflection = reflection
-        """Without it the agent asks no questions, and never revises an assumption."""
+        """If False, the agent asks no questions, and never revises an assumption."""
         self.lessons = list(lessons)
-        """The lessons of earlier tries at the same scenario, and then of this one."""
+        """The lessons of earlier tries at the same scenario, followed by the lessons of this try."""
         self.priors = priors
         """How often each association was met before. None means the built-in guesses, and {} none at all."""
         self.findings: list[Association] = []
-        """The associations met in this episode, which a memory adds to those counts."""
+        """The associations met in this episode. A memory counts them to make later episodes' `priors`."""
         self._notes: dict[str, Any] = {}
-        """The notes for the step that it is about to take."""
+        """The notes for the step that the agent is about to take."""
 
     def _step(self, command: str) -> Step:
-        """Return a command with the notes that have gathered since the last one."""
+        """Return a command as a `Step`, with the notes that have gathered since the last step."""
         step = Step(command, **self._notes)
         self._notes = {}
         return step
@@ -71,7 +71,7 @@ class Reasoner:
             self._notes["lesson"] = lesson.text
 
     def _ruled_out(self) -> set[str]:
-        """Return the names of the things that it has learned never work."""
+        """Return the names of the things that, by the agent's lessons, never work."""
         if not self.reflection:
             return set()
         return {lesson.subject for lesson in self.lessons if lesson.lasting}

@@ -23,7 +23,7 @@ def solve(domain: str, problem: str, optimal_work: float, greedy_work: float) ->
 
 
 def advice_from(result: PlanResult, to_command: Callable[[str], str] = str) -> Advice:
-    """Turn the result of a search that was not optimal into advice.
+    """Turn a planner's result into advice. The plan is not assumed to be a shortest one.
 
     `to_command` turns an action such as "(pick a)" into the world's own command.
     """

@@ -1,4 +1,4 @@
-"""Picks apart the words of goals and commands, for the parts of an agent that know no world."""
+"""Picks apart the words of goals and commands, for the parts of an agent that work in any world."""
 
 import re
 from functools import lru_cache
@@ -49,6 +49,7 @@ def with_element_name(command: str, page: str) -> str:
     return f"{start['verb']}({element}{command[start.end() :]}"
 
 
-@lru_cache(maxsize=16)  # A page is asked about once for each of its commands.
+@lru_cache(maxsize=16)  # The same page is looked up once for each of its commands.
 def _elements_by_id(page: str) -> dict[str, str]:
+    """Return the role and name of each element of a page, as in `{"7": "link 'Cart'"}`."""
     return {element["id"]: element["role_and_name"] for element in _ELEMENT_LINE.finditer(page)}

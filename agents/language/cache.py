@@ -26,7 +26,7 @@ class ReplyCache:
         path = self._path(request)
         with input_errors(f"the reply cache's file {path}"):
             saved = path.read_bytes() if path.exists() else b""
-            if not saved:  # A power cut can leave it empty.
+            if not saved:  # A power cut can leave the file empty.
                 return None
             try:
                 fields = json.loads(saved)

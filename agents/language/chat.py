@@ -29,15 +29,16 @@ class _Prompt(NamedTuple):
 
     messages: list[Message]
     left_out: int
-    """How many of the oldest exchanges are not in it."""
+    """How many of the oldest exchanges (a question and its answer) were left out."""
     is_clipped: bool
-    """Whether the middle of its rules or its question is missing."""
+    """Whether the middle was cut out of the rules or of the question."""
 
 
 class Chat:
     """Asks a model questions, keeps the history, and gathers notes for the trace.
 
-    The system message is `examples` and then `rules`. `seed` keeps episodes' cached samples apart.
+    The system message is `examples` and then `rules`. `seed` goes into the cache's keys, so that episodes
+    with different seeds do not share sampled replies.
     """
 
     def __init__(
@@ -54,7 +55,8 @@ class Chat:
         self._noted_system = ""
         """The system message that the trace last recorded."""
 
-        # These are all in tokens. The reply has a quarter of the context, or its own limit up to a half.
+        # These four are in tokens. A quarter of the context is kept for the reply. If the request sets
+        # `max_tokens`, that much is kept instead, up to half of the context.
         self._reply_room = min(model.reply_limit or model.context // 4, model.context // 2)
         self._prompt_room = model.context - self._reply_room
         self._spent = 0
@@ -64,7 +66,7 @@ class Chat:
     def ask(self, question: str, brief: str | None = None) -> str:
         """Return the model's answer, without its thinking. It is never empty, cut off or filtered.
 
-        `brief` is what stands for the question in the history from then on.
+        `brief` is a shorter form of the question, which the history keeps in place of the whole.
         Raises `Stop` if the budget is spent, and `Outage` if no answer can be had.
         """
         for reminder in ("", *_REMINDERS):
@@ -86,7 +88,7 @@ class Chat:
         self._exchanges.clear()
 
     def take_notes(self) -> dict[str, Any]:
-        """Return the notes on the calls made since this was last called."""
+        """Return and clear the trace's notes on the calls to the model."""
         notes = self.notes
         self.notes = {}
         return notes
@@ -112,9 +114,9 @@ class Chat:
         return reply
 
     def _shrink_prompt_room(self, prompt_size: int, reply: Reply) -> None:
-        """Allow a third less after a prompt that was too long. Raises `Outage` if too little is left."""
+        """Cut the room for prompts by a third after one was too long. Raises `Outage` if little is left."""
         self._prompt_room = min(prompt_size, self._prompt_room) * 2 // 3
-        if reply.prompt_tokens:  # The server cut the prompt to this many, so stay well below that.
+        if reply.prompt_tokens:  # The server cut the prompt to this many tokens, so stay well below.
             self._prompt_room = min(self._prompt_room, reply.prompt_tokens * 3 // 4)
         if self._prompt_room < _MIN_PROMPT_TOKENS:
             raise Outage(
@@ -140,7 +142,7 @@ class Chat:
         raise Stop(f"its budget of {budget} tokens is spent (model.tokens_per_episode)", self.take_notes())
 
     def _note(self, prompt: _Prompt, reply: Reply) -> None:
-        """Note a call. Only what is new in the prompt is kept, or a trace would grow quadratically."""
+        """Add a call to the notes. The history is left out, or a trace would grow quadratically."""
         system = prompt.messages[0]["content"]
         question = prompt.messages[-1]["content"]
         new_text = question if system == self._noted_system else f"{system}\n\n{question}"
@@ -156,10 +158,10 @@ class Chat:
         self.notes = merge_notes(self.notes, notes)
 
     def _fit_prompt(self, question: str) -> _Prompt:
-        """Return a prompt that fits the room.
+        """Return a prompt that fits in `_prompt_room`.
 
-        The oldest exchanges are left out first, then the examples, and then the middle of long texts. `room`
-        is in characters. Against long rules, the question is sure of a third of it.
+        The oldest exchanges are left out first, then the examples, and then the middle of long texts. However
+        long the rules are, the question may take a third of the room. The variable `room` counts characters.
         """
         room = self._prompt_room * CHARACTERS_PER_TOKEN - 2 * _MESSAGE_OVERHEAD
         system = f"{self._examples}\n\n{self._rules}".strip()

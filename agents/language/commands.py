@@ -1,4 +1,8 @@
-"""Finds the one command in a model's answer, however the model laid it out."""
+"""Finds the one command in a model's answer, however the model laid it out.
+
+A *mark* is anything by which a model points out its command, such as the label "Action:", an `<action>` tag
+or a JSON field.
+"""
 
 import json
 import re
@@ -16,11 +20,11 @@ _COLON = r"(?: ?#?\d{1,3})?[*_ ]{0,4}[:\uff1a](?:[*_]{1,3}(?=\s))?"
 _LABEL = re.compile(  # "Action:" at the start of a line, "## Action" or "[Action]"
     rf"{_BULLET}(?:final )?action{_COLON}|^[#* ]{{1,8}}action[* ]{{0,4}}$|^\[action\]:?", _FLAGS
 )
-_TAG = re.compile(  # A stop word may have taken the closing tag.
+_TAG = re.compile(  # The closing tag is optional, since a server's stop word may have removed it.
     r"<(action|command|answer)>((?:(?!<(?:action|command|answer)>).)*?)(?:</\1>|\Z)", _FLAGS | re.DOTALL
 )
 _JSON_FIELD = re.compile(r'"(?:action|command)"\s*:\s*("(?:[^"\\]|\\.)*")', re.IGNORECASE)
-_MID_LINE_LABEL = re.compile(  # After a sentence, or with a capital inside the thought
+_MID_LINE_LABEL = re.compile(  # "Action:" after a sentence, or later on a "Thought:" line
     rf"(?<=[.!?;|]) ?[*_]{{0,3}}(?i:action){_COLON}|^Thought:.*? Action{_COLON}", re.MULTILINE
 )
 _BOX = re.compile(r"\\boxed\{(?:\\text\w*\{)?([^{}]*)\}")
@@ -51,11 +55,12 @@ def command_in(answer: str, admissible: Iterable[str]) -> str:
     """Return the command that an answer gives, or "" if it gives none or may be read as giving two.
 
     A command that is clearly marked is returned even if it is not admissible, since that is the model's
-    mistake. One that differs from an admissible command only in letter case is returned as that command.
+    mistake. If a command differs from an admissible one only in letter case, the admissible one is returned.
     """
     known = _Admissible(admissible)
     answer = "\n".join(answer.splitlines())
-    # What follows an "Observation:" is the model imagining the rest of the episode, unless it came first.
+    # Text after "Observation:" is usually the model imagining the rest of the episode. So the text after the
+    # first such label is read only if no command is marked before the label.
     for part in _OBSERVATION.split(answer)[:2]:
         commands = _marked_commands(part, known)
         if commands:
@@ -71,7 +76,10 @@ class _Admissible:
         self._by_folded = {command.casefold(): command for command in self._exact}
 
     def find(self, text: str) -> str:
-        """Return the admissible command that this text is, or a call such as `click('7')`, or ""."""
+        """Return the admissible command that the text spells, or "" if there is none.
+
+        Any call, such as `click('7')` or `search[socks]`, is accepted even if it is not listed.
+        """
         text = _without_markup(text)
         if text in self._exact:
             return text
@@ -91,7 +99,7 @@ class _Admissible:
 
 
 def _marked_commands(text: str, known: _Admissible) -> set[str]:
-    """Return the commands under the surest kind of mark that the text has. "" is one that is ambiguous."""
+    """Return the commands after the surest kind of mark that the text has. "" stands for an unclear one."""
     by_kind = [
         _after_labels(_LABEL, text) + [tag[2] for tag in _TAG.finditer(text)],
         list(_json_values(text)),
@@ -118,7 +126,7 @@ def _json_values(text: str) -> Iterator[str]:
 
 
 def _is_placeholder(value: str) -> bool:
-    """Whether what follows a mark is no command, but nothing, a thought, or an echo of the prompt."""
+    """Whether the text after a mark is not a command: it is empty, a thought, or an echo of the prompt."""
     lines = _lines(value)
     return (
         not lines or _without_markup(lines[0]).casefold() in _PLACEHOLDERS or bool(_THOUGHT.match(lines[0]))
@@ -126,7 +134,7 @@ def _is_placeholder(value: str) -> bool:
 
 
 def _read_marked_value(value: str, known: _Admissible) -> str:
-    """Return the command at the start of what follows a mark, or "" if there is a second one."""
+    """Return the command that starts the text after a mark, or "" if the text has a second command."""
     value = _FENCE.sub("", value.strip()).strip()
     if value.startswith("{"):
         commands = {_read_line(field, known) for field in _json_values(value)}
@@ -177,7 +185,10 @@ def _possible_ends(text: str) -> list[int]:
 
 
 def _unmarked_command(answer: str, known: _Admissible) -> str:
-    """Return the command that stands alone on the last line, or "" if any line has a different one."""
+    """Return the command that stands alone on the last line, or "" if another line has a different one.
+
+    An answer of one line also counts if it begins with the verb of an admissible command.
+    """
     lines = _lines(_THOUGHT.sub("", answer))
     if not lines or len(lines[-1]) > MAX_COMMAND_LENGTH:
         return ""
@@ -190,12 +201,13 @@ def _unmarked_command(answer: str, known: _Admissible) -> str:
 
 
 def _lines(text: str) -> list[str]:
+    """Return the text's lines that are not blank, stripped, and without Markdown's code fences."""
     stripped = (line.strip() for line in _FENCE.sub("\n", text).split("\n"))
     return [line for line in stripped if line]
 
 
 def _without_markup(text: str) -> str:
-    """Strip a bullet, closing punctuation, and the quotes or Markdown around it."""
+    """Strip a bullet, closing punctuation, and any quotes or Markdown from around a text."""
     text = re.sub(r"\A(?:[-*>$]|\d{1,2}[.)]) +", "", text.strip())
     for _ in range(_MAX_NESTED_WRAPPERS):
         text = text.strip().removesuffix(".").removesuffix(";")

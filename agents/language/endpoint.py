@@ -11,7 +11,7 @@ from .truncation import PromptCounts, probe_for
 
 
 class Endpoint:
-    """A model's server, behind any cache. Making one raises `InputError` if the settings cannot work."""
+    """A model's server, behind any cache. The constructor raises `InputError` if the settings cannot work."""
 
     def __init__(self, model: ModelSettings) -> None:
         self._model = model
@@ -19,6 +19,7 @@ class Endpoint:
         self._cache = ReplyCache(model.cache) if model.cache else None
         self._counts = PromptCounts()
         self._unsaved: list[tuple[object, Reply]] = []
+        """The requests and replies that wait to be cached until a usable reply comes. See `_cached_call`."""
 
     def discard_unsaved(self) -> None:
         """Drop the unusable replies since the last answer, so that they are never saved."""
@@ -27,7 +28,8 @@ class Endpoint:
     def complete(self, messages: list[Message], draw: tuple[int, int]) -> Reply:
         """Return the model's reply, whose `fault` says whether it can be used.
 
-        `draw` tells apart the calls that should be sampled anew although their messages are the same.
+        `draw` is the episode's seed and the call's number. It is part of the cache's key, so that calls with
+        the same messages still get separate samples, unless the temperature is 0.
         Raises `Outage` if the server gives no reply, or the cache cannot be read or written.
         """
         try:
@@ -42,9 +44,9 @@ class Endpoint:
         """Return the saved reply if there is one, and otherwise call the server.
 
         An unusable reply is saved only once asking again has led to an answer. So a cached run takes the same
-        path to that answer, and a failure is never replayed once its cause is mended.
+        path to that answer, and a failure that never led to an answer is not replayed from the cache.
         """
-        request = {  # Saved replies are found by its hash, so it is part of the cache's format.
+        request = {  # This dict's hash names the cache's file, so changing a key loses saved replies.
             "base_url": self._model.base_url.rstrip("/"),
             "model": self._model.name,
             "request": self._model.request,
@@ -56,12 +58,12 @@ class Endpoint:
             reply = self._call(messages)
             self._unsaved.append((request, reply))
         if not reply.fault:
-            while self._unsaved:  # The answer first, so that no failure is on file without it.
+            while self._unsaved:  # Save the answer first, so that no failure is on file without its answer.
                 cache.put(*self._unsaved.pop())
         return reply
 
     def _call(self, messages: list[Message]) -> Reply:
-        """Send a prompt. If the server may have cut it, find out with a probe (see `truncation`)."""
+        """Send a prompt. If the server may have cut the prompt, check with a probe (see truncation.py)."""
         reply = self._transport.send(messages)
         if not self._counts.looks_cut(messages, reply.prompt_tokens):
             return reply

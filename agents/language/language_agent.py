@@ -28,7 +28,7 @@ class Prompts(BaseModel, frozen=True, extra="forbid"):
 
 
 class Example(BaseModel, frozen=True, extra="forbid"):
-    """A task that no generator sets, so that no hold-out can apply to it."""
+    """A worked example for prompts. No generator sets its task, so it cannot give away a held-out task."""
 
     task: str
     goal: str
@@ -59,7 +59,7 @@ class LanguageAgent:
         self._refusals_in_a_row = 0
 
     def finish(self, observation: str, info: dict[str, Any]) -> dict[str, Any]:
-        """Draw a lesson from a lost episode, if it reflects, and return the notes on that."""
+        """If the agent reflects and the episode was lost, draw a lesson. Return the trace's last notes."""
         try:
             if self.reflection and not info["success"]:
                 self._draw_lesson(f"{observation[:_MAX_LESSON_LENGTH]}\n{PROMPTS.failed}")
@@ -81,6 +81,7 @@ class LanguageAgent:
             self._draw_lesson(f"{refusal}\n{PROMPTS.stuck}")
 
     def _draw_lesson(self, trouble: str) -> None:
+        """Tell the model what went wrong, and keep its answer as a lesson."""
         answer = self._chat.ask(PROMPTS.reflect.format(trouble=trouble))
         lesson = " ".join(answer.split())[:_MAX_LESSON_LENGTH]
         self.lessons = [*self.lessons, lesson]

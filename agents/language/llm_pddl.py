@@ -32,9 +32,10 @@ class _Proposal(NamedTuple):
 
 
 class LlmPddl(LanguageAgent):
-    """Asks the model for a goal whenever it has no plan, and lets it repair one that cannot be planned for.
+    """Asks the model for a goal whenever there is no plan, and for a repair if the goal gives no plan.
 
-    The facts view may state the goal. The model is not shown that, unless the user's answer changes it.
+    The facts view may state the true goal. The model is not shown that goal, unless it changes because the
+    user has answered a question.
     """
 
     view = "facts"
@@ -54,7 +55,7 @@ class LlmPddl(LanguageAgent):
         """What has happened lately, in lines for the model."""
         self._steps_without_plan = 0
         self._replanned_for: set[str] = set()
-        """The blocked actions that the present proposal has already been planned again for."""
+        """The blocked actions that have already caused a new plan for the present proposal."""
 
         domain = re.sub(" +", " ", self._known.domain_text)
         rules = f"{PROMPTS.pddl}\n\n{domain}\n{conventions(self._world).advice}"
@@ -65,7 +66,7 @@ class LlmPddl(LanguageAgent):
         self._start_chat(rules, examples, info, seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        """Take the plan's next action, first getting a new plan if it is done or blocked."""
+        """Take the plan's next action, first getting a new plan if the old one is done or blocked."""
         self._observe(observation)
         self._reflect_if_stuck(info["refusal"])
         legal = info["admissible_commands"]
@@ -95,7 +96,10 @@ class LlmPddl(LanguageAgent):
             self._events += [f"The user means: {goal}" for goal in goals]
 
     def _replan(self, legal: list[str]) -> None:
-        """Plan again without the model: something seen since, such as a closed lid, may need no new guess."""
+        """Plan again for the same proposal, without the model, after the plan's next action was blocked.
+
+        What has been seen since the last plan, such as a closed lid, may be all that the planner needs.
+        """
         blocked = self._plan[0]
         self._plan = []
         if self._proposal and blocked not in self._replanned_for:
@@ -105,7 +109,7 @@ class LlmPddl(LanguageAgent):
             self._events.append(f"Could not {blocked}")
 
     def _ask_for_plan(self, legal: list[str]) -> None:
-        """Ask the model for a proposal, and let it repair one that gives no plan a few times."""
+        """Ask the model for a proposal. If it gives no plan, ask for up to `_MAX_REPAIRS` corrections."""
         self._replanned_for.clear()
         self._chat.forget()
         facts = " ".join(map(format_fact, self._known.facts))
@@ -121,7 +125,7 @@ class LlmPddl(LanguageAgent):
             question = PROMPTS.pddl_again.format(error=error[:_MAX_ERROR_LENGTH])
 
     def _plan_for(self, proposal: _Proposal, legal: list[str]) -> str:
-        """Take up a plan for a proposal and return "", or else return why there is none."""
+        """Plan for a proposal. Adopt the plan and return "", or else return why there is no plan."""
         problem = self._known.problem(proposal.goal, proposal.guesses)
         result = plan_repeatably(self._known.domain_text, problem, _MAX_PLANNER_WORK)
         if not result.actions:

@@ -26,17 +26,18 @@ _PLACEHOLDER = re.compile(r"\(\s*:\w+\s*(\.\.\.|…|<[a-z ,]+>)?\s*\)")
 
 
 class Conventions(BaseModel, frozen=True, extra="forbid"):
-    """What a world's facts view leaves unsaid. It is `pddl.toml`, beside the world's planner."""
+    """What a world's facts view leaves unsaid, as read from the `pddl.toml` beside the world's planner."""
 
     advice: str = ""
+    """Text about the world that is added to the model's prompt."""
     lasting: frozenset[str] = frozenset()
     """Predicates whose facts stay true once seen."""
     remembered: frozenset[str] = frozenset()
     """Predicates whose facts are believed for as long as their first argument is out of sight."""
     assumed: tuple[str, ...] = ()
-    """Facts, with variables, that are taken to hold of everything."""
+    """Facts with variables, such as "(portable ?i)", that are taken to hold of every object of the type."""
     narrowed: dict[str, str] = {}
-    """The type that an object has if its facts show only this wider one."""
+    """Maps a type to the subtype that its objects are assumed to have, such as "place" to "door"."""
 
 
 @cache
@@ -59,7 +60,7 @@ class KnownFacts:
         self._domain = read_domain(self.domain_text, "<domain>")
 
     def observe(self, observation: str) -> None:
-        """Believe an observation's facts, and those earlier ones that it cannot have overturned."""
+        """Believe an observation's facts. Keep only the earlier facts that the conventions say still hold."""
         seen = [read_step(line) for line in observation.split("\n") if _FACT_LINE.match(line)]
         in_sight = {name for _, *names in seen for name in names}
         kept = [fact for fact in self.facts if self._is_still_believed(fact, in_sight)]
@@ -86,7 +87,7 @@ class KnownFacts:
         return predicate in self._conventions.remembered and arguments[0] not in in_sight
 
     def _infer_types(self, atoms: Iterable[Fact]) -> dict[str, str]:
-        """Return each object's narrowest type among those that the predicates ask of it."""
+        """Return each object's type: the narrowest that any predicate requires of the object."""
         types: dict[str, str] = {}
         for predicate, *names in atoms:
             parameter_types = self._domain.predicates.get(predicate, ())
@@ -113,9 +114,10 @@ class KnownFacts:
 
 
 def find_section(answer: str, head: str) -> Form | None:
-    """Return the form with this head in a model's answer, whatever prose stands around it.
+    """Return the form that starts with `head`, such as `(:goal ...)`, from among a model's prose.
 
-    Raises `InputError` if it is badly formed, or if the answer has two that differ.
+    Return None if there is no such form. Raises `InputError` if the form is malformed, or if the answer has
+    two that differ.
     """
     starts = [match.start() for match in re.finditer(rf"\(\s*{head}\b", answer, re.IGNORECASE)]
     if len(starts) > _MAX_MENTIONS:
@@ -128,7 +130,7 @@ def find_section(answer: str, head: str) -> Form | None:
 
 
 def _balanced(text: str) -> str:
-    """Return the text up to the bracket that closes its first, without comments."""
+    """Return the text, without PDDL comments, up to the bracket that closes the first opening bracket."""
     text = re.sub(";.*", "", text)
     depth = 0
     for bracket in re.finditer("[()]", text):

@@ -10,7 +10,7 @@ from .reply import Reply, without_thinking
 
 Message = dict[str, str]
 CHARACTERS_PER_TOKEN = 3
-"""A cautious guess. If a server disagrees, the prompt is shortened again."""
+"""A cautious guess. If a server still finds a prompt too long, the prompt is shortened again."""
 MAX_ANSWER_CHARACTERS = 65_536
 _TOKENS_PER_MESSAGE = 4
 
@@ -54,7 +54,7 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    """One of a completion's answers. Only the first is read."""
+    """One of a completion's answers. afield reads only the first answer."""
 
     message: _Message
     finish_reason: str | None = None
@@ -80,9 +80,10 @@ def estimate_tokens(messages: list[Message]) -> int:
 
 
 def read_completion(body: str, messages: list[Message]) -> Reply:
-    """Return the reply in the body of a chat completion. `messages` are counted if the server gives no count.
+    """Return the reply in the body of a chat completion.
 
-    Raises `ValueError` if the body is no chat completion, or says that the server failed while writing it.
+    `messages` is the prompt, whose tokens are estimated if the server gives no count. Raises `ValueError` if
+    the body is not a chat completion, or says that the server failed while writing the reply.
     """
     completion = _Completion.model_validate(json.loads(body))
     choice = completion.choices[0]
@@ -109,9 +110,9 @@ def read_completion(body: str, messages: list[Message]) -> Reply:
 
 
 def is_quota_spent(body: str) -> bool:
-    """Whether a 429 is for want of credit, which waiting does not mend.
+    """Whether a refusal, such as a 429, says that the account is out of credit, so that waiting is useless.
 
-    This goes by the error's code, since Gemini speaks of a "quota" for a limit by the minute too.
+    Only the error's code is matched, because Gemini also says "quota" for a limit on requests per minute.
     """
     return bool(_QUOTA_SPENT.search(body))
 
@@ -129,7 +130,8 @@ def is_prompt_too_long(status: int, body: str) -> bool:
 def blames_reply_limit(status: int, body: str, reply_limit: int | None) -> bool:
     """Whether the request's `max_tokens`, given as `reply_limit`, is at fault rather than the prompt.
 
-    vLLM has one message for both. The limit is at fault if it leaves the prompt less than half the window.
+    vLLM gives the same message in both cases. The limit is taken to be at fault if it leaves the prompt less
+    than half of the context window.
     """
     if status not in (400, 422):
         return False
@@ -143,6 +145,7 @@ def blames_reply_limit(status: int, body: str, reply_limit: int | None) -> bool:
 
 
 def _parts_of(content: str | list[_Part | str] | list[_Part] | None) -> list[_Part]:
+    """Return a message's content as a list of parts, in whichever form the server sent it."""
     if isinstance(content, str):
         return [_Part(text=content)]
     return [_Part(text=item) if isinstance(item, str) else item for item in content or []]

@@ -18,7 +18,7 @@ class React(LanguageAgent):
         self._start_chat(PROMPTS.react, examples, info, seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
-        """Ask the model for a command, and once more if its answer has none or two."""
+        """Ask the model for a command. Ask once more if the answer has no command, or has two."""
         self._reflect_if_stuck(info["refusal"])
         commands = info["admissible_commands"]
         listed = " | ".join(commands[:_MAX_LISTED_COMMANDS])
@@ -27,6 +27,7 @@ class React(LanguageAgent):
         answer = self._chat.ask(f"{observation}\n\nCommands: {listed}", brief=observation)
         command = command_in(answer, commands)
         if not command:
-            # A second whole answer with no command is the model's own play, and costs it the step.
+            # If the second answer has no command either, the model is at fault: "" is played, and costs
+            # a step.
             command = command_in(self._chat.ask(PROMPTS.react_again), commands)
         return Step(command, **self._chat.take_notes())

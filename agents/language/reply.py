@@ -21,9 +21,9 @@ class Reply(BaseModel, frozen=True, extra="forbid"):
     prompt_tokens: NonNegativeInt = 0
     """The server's own count for the prompt, or 0 if it gave none."""
     cut_short: bool = False
-    """Whether it reached a limit on its length before its end."""
+    """Whether the reply hit a limit on its length before it was finished."""
     filtered: bool = False
-    """Whether a content filter stopped it, or the server marked it as a refusal."""
+    """Whether a content filter stopped the reply, or the server marked the reply as a refusal."""
     too_long: bool = False
     """Whether the server refused the prompt for its length, or read only a part of it."""
 

@@ -1,4 +1,4 @@
-"""One HTTP request to a chat endpoint, with its retries. Only this file sees the key."""
+"""One HTTP request to a chat endpoint, with its retries. Only this file sees the API key."""
 
 import os
 import random
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MAX_REPLY_BYTES = 8 * 2**20
 _MAX_MESSAGE_LENGTH = 500
 _MIN_SECRET_LENGTH = 6
-"""A shorter key, such as "none", is a stand-in. Hiding it would garble replies."""
+"""A shorter key, such as "none", is a placeholder. Hiding such a key in replies would garble them."""
 
 # In seconds.
 _MAX_BACK_OFF = 8
@@ -43,7 +43,7 @@ class _TransientError(Exception):
 
 
 class Transport:
-    """Sends prompts to `model`. Making one raises `InputError` if the model's settings cannot work."""
+    """Sends prompts to `model`. The constructor raises `InputError` if the settings cannot work."""
 
     def __init__(self, model: ModelSettings) -> None:
         if not (model.base_url and model.name):
@@ -53,7 +53,7 @@ class Transport:
                 "http://127.0.0.1:8080/v1; in a TOML file, name and base_url under [model]. "
                 "Any key is read from OPENAI_API_KEY"
             )
-        if not _ADDRESS.fullmatch(model.base_url):  # It is not quoted, since it may hold a password.
+        if not _ADDRESS.fullmatch(model.base_url):  # The URL may hold a password, so the error omits it.
             raise InputError(
                 "the base URL must be like http://127.0.0.1:8080/v1, with no password or query; "
                 "a key is read from OPENAI_API_KEY"
@@ -63,7 +63,7 @@ class Transport:
         self._model = model
         self._key = os.environ.get(model.key_variable, "").strip()
         if not self._key and model.key_variable != KEY_VARIABLE:
-            # Not quoted, since it may be the key itself.
+            # The error omits the setting's value, since the user may have put the key itself there.
             raise InputError("model.key_variable must name an environment variable that is set to the key")
         if not re.fullmatch("[!-~]*", self._key):
             raise InputError("the key has a space in it, or a character that is not ASCII")
@@ -86,6 +86,7 @@ class Transport:
             retries += 1
 
     def _send_once(self, messages: list[Message]) -> Reply:
+        """Make one request. Raises `_TransientError` if a retry may help, and `Outage` if it cannot."""
         import openai
 
         try:
@@ -109,7 +110,8 @@ class Transport:
     def _fetch(self, messages: list[Message]) -> str:
         """Return the body of the server's response.
 
-        The client's time-out is for each read, so alone it would wait for ever on a trickle.
+        The client's own time-out applies to each read, so a server that trickles bytes would never reach it.
+        The body is therefore streamed, and checked against a deadline for the whole response.
         """
         import openai
 
@@ -132,7 +134,10 @@ class Transport:
         return body.decode(errors="replace")
 
     def _read_refusal(self, error: "openai.APIStatusError") -> Reply:
-        """Return a reply if another prompt might be accepted, and otherwise raise."""
+        """Handle an HTTP error. If the prompt was filtered or too long, return a `Reply` that says so.
+
+        Otherwise raise `_TransientError` if a retry may help, and `Outage` if it cannot.
+        """
         status, body = error.status_code, error.response.text
         if protocol.is_prompt_filtered(status, body):
             return Reply(text="", filtered=True)
@@ -153,6 +158,7 @@ class Transport:
         raise self._outage(f"answered {status}: {body}") from None
 
     def _outage(self, what: str) -> Outage:
+        """Return an `Outage` whose message is one short, printable line without the key."""
         words = self._without_key(f"the model at {self._model.base_url} {what}").split()
         printable = "".join(filter(str.isprintable, " ".join(words)))
         return Outage(printable[:_MAX_MESSAGE_LENGTH])
@@ -178,8 +184,8 @@ def _retry_after(error: "openai.APIStatusError") -> float:
 def _client(base_url: str, key: str) -> "openai.OpenAI":
     """Return a client whose connections all episodes share.
 
-    It must be given some key, though a local server needs none. Its own retries are off, since it would retry
-    a spent quota.
+    The client must be given some key, though a local server needs none. The client's own retries are off,
+    since it would retry even when the quota is spent.
     """
     import openai
 

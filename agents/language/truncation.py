@@ -1,18 +1,19 @@
 """Notices from a server's token counts that it has cut a prompt without saying so.
 
-Ollama drops the oldest messages that do not fit its window, and then cuts what is left to the window or to
-half of it. It counts only what it kept. But a count may also be low because the text has long tokens, or
-because the server leaves out what it had cached. So a low count is only a reason to send a probe: the same
-prompt with a few words more in its oldest message. If the count stays the same, those words were not read.
+Ollama drops the oldest messages that do not fit its context window, and then cuts what is left to the window
+or to half of the window. It counts only the tokens that it kept. But a count may also be low because the text
+has long tokens, or because the server leaves out what it had cached. So a low count is only a reason to send
+a *probe*: the same prompt with a few words more in its oldest message. If the count stays the same, the
+server did not read the added words.
 """
 
 from .protocol import Message
 
 _PADDING = "(This is the earliest message that is shown to you here.)\n"
 _MIN_WINDOW = 1000
-"""A lower count of tokens is suspect only if it fills a window exactly."""
+"""A count of this many tokens or fewer is suspect only if it fills a window exactly."""
 _MIN_GROWTH = 32
-"""A prompt that grew by fewer characters than this is judged together with the next."""
+"""Growth by fewer characters than this is too little to judge, so it adds up until a later prompt."""
 _MAX_CHARACTERS_PER_TOKEN = 6
 
 
@@ -21,9 +22,9 @@ class PromptCounts:
 
     def __init__(self) -> None:
         self._length = 0
-        """That prompt's characters."""
+        """The longest prompt's length in characters."""
         self._count = 0
-        """Its tokens."""
+        """The server's count of the longest prompt's tokens."""
 
     def looks_cut(self, messages: list[Message], count: int) -> bool:
         """Whether `count` is what a full window gives, or has not grown in step with the prompt."""
@@ -60,6 +61,9 @@ def _length_of(messages: list[Message]) -> int:
 
 
 def _fills_a_window(count: int) -> bool:
-    """Ollama's versions cut a prompt to the window, to one token less, or to two more than half of it."""
+    """Whether a count of tokens is what Ollama leaves after cutting a prompt to a window of a usual size.
+
+    Depending on its version, Ollama keeps the whole window, one token less, or half the window plus two.
+    """
     windows = count, count + 1, count - 2
     return any(window in (256, 512) or (window > 0 and window % 1024 == 0) for window in windows)

@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"afld")
 _MAX_LOCK_SECONDS = 60
 _PRIMARY_CODE_MASK = 0xFF
-"""An extended result code of SQLite's has its primary code in the lowest byte."""
+"""The lowest byte of an extended SQLite result code is the primary code, such as `SQLITE_BUSY`."""
 _NOT_OURS = "this file is not an afield memory"
 _ERROR_MESSAGES = {
     sqlite3.SQLITE_NOTADB: _NOT_OURS,
@@ -26,7 +26,7 @@ _ERROR_MESSAGES = {
 
 
 def prepare(path: Path) -> None:
-    """Make the file, or any table that it lacks, and refuse now what could not be written later."""
+    """Make the memory's file, or any table that it lacks. Raises `InputError` if it cannot be written."""
     with input_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
     with _connected(path, "rwc") as database:
@@ -39,11 +39,12 @@ def prepare(path: Path) -> None:
 
 @contextmanager
 def opened(path: Path, writing: bool = False) -> Iterator[sqlite3.Connection]:
-    """Open the file for one transaction. Raises `InputError` if it is missing, damaged or no memory."""
+    """Open the file for one transaction. Raises `InputError` if it is missing, damaged or not a memory."""
     with input_errors(path):
         if not path.exists():
             raise InputError("there is no such memory; a run on the train split makes one")
-    # Not "ro", which could not roll back a write that was killed. "rw" still opens a read-only file.
+    # Even reading uses mode "rw", because mode "ro" cannot roll back the write of a killed process.
+    # Mode "rw" still opens a read-only file.
     with _connected(path, "rw") as database:
         database.executescript("BEGIN IMMEDIATE" if writing else "PRAGMA query_only = ON; BEGIN")
         _check_format(database)
@@ -52,6 +53,7 @@ def opened(path: Path, writing: bool = False) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+    """Connect in an SQLite mode such as "rw", commit on success, and raise any error as `InputError`."""
     with input_errors(path):
         try:
             address = f"{path.as_uri()}?mode={mode}"

@@ -1,8 +1,8 @@
 """What a memory offers an agent at the start of an episode.
 
 A place is a path in the ontology: "world", "world/domain" or "world/domain/task". An agent is never told its
-scenario's domain or task type. It takes its place to be that of the remembered episodes that began most like
-this one.
+scenario's domain or task type. So it guesses its place: the commonest place among the remembered episodes
+that began most like the present episode.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ from ..reasoner import Association
 from .store import Entry, Kind, Memory
 
 MAX_OPENING_LENGTH = 600
-"""How many characters of its first observation an episode is known by."""
+"""How many characters of an episode's first observation are used to find similar episodes."""
 _MAX_SIMILAR_EPISODES = 5
 _MAX_LESSONS = 5
 _MAX_PLANS = 4
@@ -28,7 +28,7 @@ class Recalled:
     place: str
     """Where in the ontology the episode seems to be."""
     priors: dict[Association, float]
-    """How often each association was met in that domain."""
+    """How often each association, such as ("mug", "cabinet"), was met in the domain of `place`."""
     lines: list[str]
     """Lessons and plans, in words."""
 
@@ -45,6 +45,7 @@ def recall_for_episode(memory: Memory, world: str, instruction: str, opening: st
 
 
 def _guess_place(memory: Memory, world: str, beginning: str) -> str:
+    """Return the commonest place of the remembered episodes most like `beginning`, or else the world."""
     similar = memory.recall("episode", place=world, like=beginning, limit=_MAX_SIMILAR_EPISODES)
     if not similar:
         return world
@@ -64,7 +65,7 @@ def _nearest_entries(
 
 
 def _priors_in(memory: Memory, world: str, domain: str) -> dict[Association, float]:
-    """Add up the priors of the domain, and those that were filed for the world as a whole."""
+    """Add up the priors that were stored for the domain, and for the world as a whole."""
     priors: dict[Association, float] = {}
     for entry in memory.recall("prior", place=world):
         is_in_domain = f"{entry.place}/".startswith(f"{domain}/")

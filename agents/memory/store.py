@@ -47,7 +47,7 @@ class Experience(NamedTuple):
     """What one episode teaches."""
 
     key: str
-    """Names the episode, so that it is learned once."""
+    """A name for the episode, by which the memory avoids learning it twice."""
     source: str
     """Where the episode came from, as "world/split"."""
     entries: Iterable[NewEntry]
@@ -67,17 +67,17 @@ class Entry:
     """One thing that a memory holds."""
 
     id: int
-    """The number by which it is updated or deleted."""
+    """The number by which the entry is updated or deleted."""
     kind: Kind
     """One of "episode", "lesson", "prior" and "plan"."""
     place: str
-    """A path in the ontology, such as "household/home/pick_and_place_simple", or any beginning of that."""
+    """A path in the ontology, such as "household/home/pick_and_place_simple" or just "household"."""
     about: str
-    """Its subject: an episode's instruction, what a prior says was sought, or a plan's last command."""
+    """The subject: an episode's instruction, what a prior says was sought, or a plan's last command."""
     text: str
     """What is remembered of that subject."""
     count: float
-    """How often it was met."""
+    """How often the entry was met."""
 
 
 class Memory:
@@ -87,20 +87,20 @@ class Memory:
 
     Args:
         path: The file. Unless `frozen`, it is made if it is absent.
-        frozen: Whether it may only be read.
+        frozen: Whether the memory may only be read.
 
     Attributes:
         path: The file's absolute path.
 
     Raises:
-        InputError: If the file is no memory, is damaged, or cannot be opened.
+        InputError: If the file is not a memory, is damaged, or cannot be opened.
     """
 
     def __init__(self, path: PathLike, *, frozen: bool = False) -> None:
         self.path = path_of(path).absolute()
         self._frozen = frozen
         if frozen:
-            self.episode_count()  # Refuses a file that is no memory.
+            self.episode_count()  # Refuses a file that is not a memory.
         else:
             prepare(self.path)
 
@@ -110,9 +110,9 @@ class Memory:
         Args:
             kind: "episode", "lesson", "prior" or "plan".
             text: What is to be remembered.
-            about: Its subject.
-            place: Where in the ontology it holds, such as "household/home".
-            count: How often it was met.
+            about: The entry's subject.
+            place: Where in the ontology the entry holds, such as "household/home".
+            count: How often the entry was met.
 
         Returns:
             The entry's id.
@@ -181,11 +181,11 @@ class Memory:
             return [Entry(*row) for row in rows]
 
     def learned_from(self) -> dict[str, int]:
-        """Say what has taught it.
+        """Say which worlds and splits the memory has learned from.
 
         Returns:
-            The number of episodes for each "world/split". Those that were learned by a release which kept no
-            such record are counted under "unknown".
+            The number of episodes for each "world/split". Episodes for which the file records no source
+            are counted under "unknown".
         """
         with opened(self.path) as database:
             has_record = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'sources'").fetchone()
@@ -197,14 +197,14 @@ class Memory:
         return sources
 
     def __fspath__(self) -> str:
-        """Give its path, so that a run takes a memory as well as its path."""
+        """Return the file's path, so that a `Memory` can be passed wherever a path is expected."""
         return str(self.path)
 
     def __repr__(self) -> str:
         return f"Memory({str(self.path)!r}, frozen={self._frozen})"
 
     def learn_episodes(self, episodes: Iterable[Experience]) -> None:
-        """File what some episodes teach, in one transaction, as a run does. No episode is learned twice."""
+        """Store what some episodes teach, in one transaction. An episode learned before is skipped."""
         with self._writing() as database:
             for episode in episodes:
                 inserted = database.execute("INSERT OR IGNORE INTO learned VALUES (?)", [episode.key])
@@ -213,7 +213,7 @@ class Memory:
                     database.executemany(_ADD, map(dict, episode.entries))
 
     def episode_count(self) -> int:
-        """Return how many episodes have taught it."""
+        """Return how many episodes the memory has learned from."""
         with opened(self.path) as database:
             (count,) = database.execute("SELECT count(*) FROM learned").fetchone()
             return int(count)
@@ -225,7 +225,7 @@ class Memory:
 
 
 def contents_hash(path: Path) -> str:
-    """Return a hash of a memory's entries. One that is not made yet hashes as an empty one does."""
+    """Return a hash of a memory's entries. A file that does not exist yet hashes like an empty memory."""
     digest = hashlib.sha256()
     if path.is_file() and path.stat().st_size:
         with opened(path) as database:
@@ -235,7 +235,7 @@ def contents_hash(path: Path) -> str:
 
 
 def _any_word_of(text: str) -> str:
-    """Return an FTS5 query for any keyword of a text. Each is quoted, so that none is taken for syntax."""
+    """Return an SQLite full-text query for any keyword of a text. Quotes keep words from being syntax."""
     quoted = [f'"{word}"' for word in keywords(text)[:_MAX_QUERY_WORDS]]
     return " OR ".join(quoted) or '""'
 

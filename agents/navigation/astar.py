@@ -1,8 +1,8 @@
 """A* over whole states (pose, hands, doors, things and mission), by the world's own rules.
 
-A node keeps the agent's part of a state itself. The rest is an *arrangement*: where the doors and portable
-things are, and how they stand. Nodes that differ only by walking share one. To try a move, the search loads
-a node into a single grid, and plays the move there.
+A node holds the agent's part of a state. The rest of the state is an *arrangement*: where the doors and
+portable things are, and whether each door is open, closed or locked. Nodes that differ only by walking share
+one arrangement. To try a move, the search loads a node into a single grid, and plays the move there.
 """
 
 from typing import NamedTuple
@@ -26,7 +26,7 @@ _ROOT = 0
 _NONE_SHORTER, _OUT_OF_MEMORY = -1, -2
 """What the kernel returns in place of a winning node."""
 _NO_NODE = 0
-"""An empty slot of the hash table. The others hold a node's index plus 1."""
+"""Marks an empty slot of the hash table. A full slot holds a node's index plus 1."""
 _NOT_LOADED = -1
 _MAX_PLACEMENTS = 2**22
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D
@@ -44,16 +44,16 @@ _NODE = np.dtype(
     align=True,
 )
 _PLACEMENT = np.dtype([(field, "i2") for field in ("x", "y", "last_x", "last_y", "code")])
-"""One thing in an arrangement. `code` is that of its cell, or 0 if it is off the grid."""
+"""One thing in an arrangement. `code` is the code of the thing's cell, or 0 if it is off the grid."""
 
 
 class SearchResult(NamedTuple):
     """How a search ended."""
 
     moves: list[Move] | None
-    """The win that it found, if any."""
+    """The winning moves that the search found, if any."""
     is_complete: bool
-    """False if it ran out of nodes. True with no moves proves that there is no win within the bound."""
+    """False if the search ran out of nodes. True with no moves proves that no win is within the bound."""
 
 
 class _Workspace(NamedTuple):
@@ -62,7 +62,7 @@ class _Workspace(NamedTuple):
     nodes: Records
     """_NODE (max_nodes,)."""
     arrangements: Records
-    """_PLACEMENT (arrangements, things): its columns are the rows of `HeuristicTables.roles`."""
+    """_PLACEMENT (arrangements, things): the things are in the order of `HeuristicTables.roles`."""
     cheapest: Array
     """int32 (a power of two,): a hash table, with linear probing, of each state's cheapest node."""
     heap: Array
@@ -104,7 +104,7 @@ def _search(
     """Return the index of a winning node, `_NONE_SHORTER` or `_OUT_OF_MEMORY`."""
     grid = grid_in_slot(grids, 0)
     nodes, arrangements, status = workspace.nodes, workspace.arrangements, workspace.status[0]
-    # What is seen does not matter here, and this makes the rules quickest.
+    # The search does not use what the agent sees, and the rules run quickest with these settings.
     grid.settings.see_through = True
     grid.settings.noise = 0
     _add_root(grid, tables, workspace)
@@ -117,7 +117,8 @@ def _search(
         if not _is_cheapest(workspace, index):
             continue
         node = nodes[index]
-        # Waiting, the last move, can only meet a clause that was never yet judged.
+        # Only the root tries waiting, which is the last move. Waiting can meet a clause only if the rules
+        # have not yet checked the state, and every other node's state was checked by the move that made it.
         move_count = MOVE_COUNT if index == _ROOT else MOVE_COUNT - 1
         for move in range(move_count):
             if node_count == len(nodes) or arrangement_count == len(arrangements):
@@ -149,7 +150,8 @@ def _search(
             if status.ending != Ending.NONE:
                 continue
 
-            # At least 1, so that a win that is met while nodes are expanded in order is a shortest one.
+            # The search returns a win as soon as it generates one. That win is a shortest one only if
+            # every state that is not won has an estimate of at least 1.
             estimate = max(1, _heuristic(grid, tables, child, arrangements))
             if estimate >= UNREACHABLE or child.cost + estimate >= bound:
                 continue
@@ -177,6 +179,7 @@ def _add_root(grid: GridArrays, tables: HeuristicTables, workspace: _Workspace) 
 
 @inlined
 def _can_change_state(grid: GridArrays, move: int) -> bool:
+    """Return whether a move is worth trying. A move that the rules would refuse usually is not."""
     if move == Move.DROP and grid.settings.minigrid:
         return True  # In MiniGrid even a refused drop changes where things count as being.
     agent = grid.agent
@@ -186,13 +189,16 @@ def _can_change_state(grid: GridArrays, move: int) -> bool:
 
 @inlined
 def _priority(total: int, estimate: int) -> int:
-    """Order nodes by their total, and among equals take first the one that is nearest to a win."""
+    """Return a heap key that orders nodes by `total`, and breaks ties by the smaller `estimate`."""
     return total << 24 | estimate
 
 
 @inlined
 def _heuristic(grid: GridArrays, tables: HeuristicTables, node: Records, arrangements: Records) -> int:
-    """Return a lower bound on the moves left: the walking, plus the toggles, pick-ups and drops."""
+    """Return a lower bound on the moves left: the walking, plus the toggles, pick-ups and drops.
+
+    heuristic_tables.py explains the landmarks and the roles.
+    """
     visited = 0  # Landmarks, as bits.
     toggles = 0
     keys_to_fetch = 0  # Colours, as bits.
@@ -217,7 +223,7 @@ def _heuristic(grid: GridArrays, tables: HeuristicTables, node: Records, arrange
         if held_type == CellType.KEY:
             keys_to_fetch &= ~bit(colour)
 
-    # Only if all that is left is to put things somewhere must the last thing be dropped too.
+    # The last thing that is picked up must be dropped too only if every unmet clause is a "put".
     ends_empty_handed = clauses_to_fetch_for != 0
     for clause in range(grid.settings.clause_count):
         if has_bit(node.done, clause):
@@ -265,7 +271,7 @@ def _save_arrangement(grid: GridArrays, roles: Records, arrangement: Records) ->
 
 @inlined
 def _load_arrangement(grid: GridArrays, roles: Records, arrangement: Records) -> None:
-    """Take every thing that can change off the grid, and put it back as an arrangement has it."""
+    """Take every thing that can change off the grid, and put each back where an arrangement has it."""
     for index in range(len(roles)):
         thing = grid.things[roles[index].thing]
         if thing.x != NOTHING:
@@ -281,19 +287,20 @@ def _load_arrangement(grid: GridArrays, roles: Records, arrangement: Records) ->
 
 @inlined
 def _key_of(node: Records) -> int:
+    """Return a hash of a node's whole state: its arrangement and the agent's part."""
     key = _hash_in(node.arrangement_key, _side_by_side(0, node.x, node.y, node.heading))
     return _hash_in(key, _side_by_side(node.held, node.done, node.stage, node.glitched))
 
 
 @inlined
 def _side_by_side(first: int, second: int, third: int, fourth: int) -> int:
-    """Return one number for four small ones, to be hashed in one go. All but the first get 12 bits."""
+    """Pack four small numbers into one, to be hashed in one go. All but the first get 12 bits."""
     return (first << 36) + (second << 24) + (third << 12) + fourth
 
 
 @inlined
 def _hash_in(key: int, value: int) -> int:
-    """Return a multiplicative hash of a hash so far and one more number."""
+    """Mix one more number into the hash `key`, and return the new hash."""
     key = (key + int(np.int64(value)) + 2) * _HASH_MULTIPLIER
     return key ^ (key >> 29)
 

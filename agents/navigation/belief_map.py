@@ -12,11 +12,11 @@ _MIN_BORDER = VIEW_SIZE + 1
 """The cells kept between the agent and each edge of the map, so that a view never reaches the edge."""
 _GROWTH = 8
 _TERRAIN_KINDS = ("goal", "floor", "wall", "lava")
-"""The text names these as it does things, but the map keeps them only as cells."""
+"""The text lists these kinds among the things in sight, but the map keeps them only as cells."""
 
 
 class BeliefMap:
-    """What the agent believes about its grid. It is not told the size, so `map` grows as it walks."""
+    """What the agent believes about its grid. The agent is not told the size, so `map` grows as it walks."""
 
     def __init__(self, first: ParsedObservation) -> None:
         side = 2 * _MIN_BORDER + 1
@@ -26,7 +26,7 @@ class BeliefMap:
         self.map = GridMap(cells, start, start, things={})
         self._next_index = 0
         self._walled_off: set[Cell] = set()
-        """Offsets from the start, since the map's own coordinates shift when it grows."""
+        """The cells treated as wall, as offsets from the start, since coordinates shift as the map grows."""
         if first.held is not None:
             self._add_thing(KnownThing(first.held, at=None, origin=None))
 

@@ -1,6 +1,7 @@
 """The navigation world's expert: a plan from any state, with the whole map in view.
 
-Its commands are single moves, so a distance counts steps of the limit. A "go to" is several of them.
+The expert's commands are single moves, so its distances are in the same steps as the step limit. It never
+uses the command "go to", which stands for several moves.
 """
 
 from contextlib import suppress
@@ -50,9 +51,9 @@ def advise(scenario: NavigationScenario, grids: GridArrays) -> Advice:
 
 
 def _improve_by_search(grids: GridArrays, best: list[Move] | None) -> tuple[list[Move] | None, bool]:
-    """Search for a win that is shorter than `best`, or for any if that is None.
+    """Search for a win that is shorter than `best`, or for any win if `best` is None.
 
-    Return the best that is then known, and whether it is proved that there is none better.
+    Return the shortest win that is then known, or None, and whether it is proved that no better one exists.
     """
     grids = grids._replace(cells=true_cells(grids)[np.newaxis])
     tables = build_tables(grids)
@@ -72,7 +73,10 @@ def _improve_by_search(grids: GridArrays, best: list[Move] | None) -> tuple[list
 
 
 def _plan_over_places(scenario: NavigationScenario, grids: GridArrays) -> list[Move] | None:
-    """This copes where there is much to move, in a grid that is too large for A*."""
+    """Play `PlacePlanner` on the true map, and return its moves if they win.
+
+    This is the last resort, for a grid with so much to move that it is too large for A*.
+    """
     rollout = Rollout(grids)
     planner = PlacePlanner(scenario.stages)
     with suppress(RolloutOver):

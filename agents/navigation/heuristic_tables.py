@@ -1,9 +1,12 @@
 """Builds the tables from which A*'s heuristic reads a lower bound on the moves that are left.
 
-Walking and handling are counted apart, so the two add up. Walking is measured in a relaxed world, in which
-loose things are no obstacle, hands hold any number of keys, and a thing once moved is wherever it is needed.
-There a plan only has to visit *landmarks*: sets of cells, of which it must face one. Each thing that the
-mission names gives a landmark, and so do the keys of each colour of lock. A set of landmarks is kept as bits.
+Walking (turns and steps) and handling (toggles, pick-ups and drops) are counted separately, so the two counts
+can be added. Walking is measured in a *relaxed* world, in which loose things are no obstacle, hands hold any
+number of keys, and a thing once moved is wherever it is needed.
+
+In the relaxed world a plan only has to visit *landmarks*. A landmark is a set of cells, and the agent visits
+it by facing any one of the cells. Each thing that the mission names gives a landmark, and so do the keys of
+each colour of lock. A set of landmarks is kept as the bits of an integer.
 """
 
 from functools import lru_cache
@@ -42,9 +45,10 @@ ROLE = np.dtype(
         ("thing", "i4"),  # The index of a door or of a portable thing.
         ("landmarks", "i4"),  # The landmarks that count as visited once the thing has moved or changed.
         ("must_open", "i4"),  # 1 for a door that every plan opens.
-        ("fetched_for", "i4"),  # As a bit, the clause for which it or one like it must be picked up, if any.
+        ("fetched_for", "i4"),  # The bit of the clause that needs this thing, or a like one, picked up.
     ]
 )
+"""A thing's *role*: what the heuristic needs to know about one door or portable thing."""
 
 
 class HeuristicTables(NamedTuple):
@@ -65,11 +69,14 @@ class _Landmark(NamedTuple):
     after: int = 0
     """The landmarks that must be visited first."""
     unlocks: int | None = None
-    """If the cells hold keys, the code of the doors that those open."""
+    """If the cells hold keys, the code of the locked doors that the keys open."""
 
 
 def build_tables(grids: GridArrays) -> HeuristicTables | None:
-    """Return the tables for a state with a wall in place of any jammed door, or None if too large."""
+    """Return the heuristic's tables for a state, or None if they would be too large.
+
+    The caller must already have replaced any jammed door in `grids` with a wall.
+    """
     analysis = _LandmarkAnalysis(grids)
     cells = grids.cells[0]
     if 2 ** len(analysis.landmarks) * cells.size * len(DIRECTIONS) > _MAX_TABLE_ENTRIES:
@@ -121,6 +128,7 @@ class _LandmarkAnalysis:
         self._mark_things_to_fetch(locks)
 
     def _sort_things(self) -> None:
+        """Fill in `changeable`, `_shut_doors` and `_box_around`."""
         for index, thing in enumerate(self._things):
             if thing.contains != NOTHING:
                 self._box_around[thing.contains] = index
@@ -134,7 +142,7 @@ class _LandmarkAnalysis:
     def _add_clause_landmarks(self, clause: int) -> list[Array]:
         """Add a landmark for each of a clause's descriptions, unless the agent holds such a thing.
 
-        Return, for each, its *destination*: the mask of the cells of which the agent must get to one.
+        Return each new landmark's *destination*: a mask of cells, one of which the agent must reach.
         """
         verb = self._mission[clause][VERB]
         destinations = []
@@ -149,7 +157,7 @@ class _LandmarkAnalysis:
                 cells += [(thing.last_x, thing.last_y) for thing in things if thing.last_x != NOTHING]
             if is_beside:
                 cells += [(x + dx, y + dy) for x, y in cells for dx, dy in DIRECTIONS]
-            # What can be carried can be fetched ahead of its stage.
+            # A portable thing can be fetched early, so its landmark need not wait for earlier stages.
             can_be_carried = any(is_portable(thing.code) for thing in things)
             after = 0 if can_be_carried else self._landmarks_of_earlier_stages(clause)
             self.landmarks_of_clause[clause] |= landmark_bit
@@ -181,9 +189,10 @@ class _LandmarkAnalysis:
             self.landmarks.append(_Landmark(tuple(cells), unlocks=lock))
 
     def _link_to_landmark(self, things: list[int], landmark_bit: int) -> list[Cell] | None:
-        """Note that moving any of these things, or a box that hides it, visits a landmark.
+        """Note that moving any of these things, or a box that hides one, visits a landmark.
 
-        Return their cells. If one of them is held there is no landmark, so do nothing and return None.
+        Return the things' cells. If the agent holds one of the things, no landmark is needed: do nothing, and
+        return None.
         """
         outermost = [self._outermost(index) for index in things]
         if self._agent.held in outermost:
@@ -199,7 +208,7 @@ class _LandmarkAnalysis:
 
     def _outermost(self, index: int) -> int:
         """Return the thing itself if it is on the grid or held, and otherwise the box that hides it."""
-        visited = set()  # A typed scenario's boxes may hold each other.
+        visited = set()  # In a hand-written scenario, boxes may hold each other.
         while self._things[index].x == NOTHING and index != self._agent.held and index not in visited:
             visited.add(index)
             index = self._box_around.get(index, index)
@@ -225,7 +234,10 @@ class _LandmarkAnalysis:
         return locks
 
     def _reach_without_each_door(self) -> dict[int, Array]:
-        """Return, for as many shut doors as there is room for, the mask of what is in reach without it."""
+        """Return, for each shut door, a mask of the cells that the agent can reach without using that door.
+
+        Doors are left out if their masks would take more than `_MAX_TABLE_ENTRIES` cells in all.
+        """
         passable = of_type(self._cells, *_PASSABLE)
         max_doors = _MAX_TABLE_ENTRIES // self._cells.size
         reach_without = {}
@@ -236,7 +248,11 @@ class _LandmarkAnalysis:
         return reach_without
 
     def _mark_things_to_fetch(self, locks: set[int]) -> None:
-        """Only a clause that shares no thing with a lock or another clause surely needs its own pick-up."""
+        """Set `fetched_for` on the things of each "pick" or "put" clause that surely needs its own pick-up.
+
+        A clause is skipped if one of its things is a key to one of `locks`, or is counted for an earlier
+        clause. One pick-up might serve both, and the heuristic must never count too many moves.
+        """
         counted = {key for lock in locks for key in self._keys_to(lock)}
         for clause in self.unmet_clauses:
             meant = self._things_meant(clause, is_beside=False)
@@ -245,6 +261,7 @@ class _LandmarkAnalysis:
                 self.roles["fetched_for"][meant] = bit(clause)
 
     def _things_meant(self, clause: int, is_beside: bool) -> list[int]:
+        """Return the indices of the things that fit a clause's `what` or, with `is_beside`, its `beside`."""
         wanted = clause, is_beside
         return [thing for its_clause, thing, beside in self._targets if (its_clause, beside) == wanted]
 
@@ -259,7 +276,8 @@ def _walking_moves(
 ) -> Array:
     """Return `HeuristicTables.walking_moves` for a relaxed grid, which comes as bytes to be a cache's key.
 
-    Each set of visited landmarks has a layer, which is worked out from those of the sets with one more.
+    The table has a layer for each set of visited landmarks. A layer is worked out from the layers in which
+    one more landmark is visited, so the layers are filled from the fullest set down.
     """
     cells = np.frombuffer(codes, np.uint8).reshape(shape)
     table = np.full((2 ** len(landmarks), *shape, len(DIRECTIONS)), UNREACHABLE, np.int32)
@@ -285,7 +303,11 @@ def _walking_moves(
 
 
 def _allow_visit(landmark: _Landmark, passable: Array, layer: Array, next_layer: Array) -> None:
-    """Let each pose that faces a landmark go on, at no cost, in the layer where that one is visited."""
+    """Lower the moves left in `layer`, at each pose that faces a landmark, to those in `next_layer`.
+
+    `next_layer` is the layer in which the landmark is visited too. Facing the landmark is all that a visit
+    takes, so passing to that layer costs no move.
+    """
     for landmark_x, landmark_y in landmark.cells:
         for heading, (dx, dy) in enumerate(DIRECTIONS):
             x, y = landmark_x - dx, landmark_y - dy

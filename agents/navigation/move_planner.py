@@ -1,4 +1,4 @@
-"""Plans move by move with A*, for where a map is too cramped for a plan over places to work."""
+"""Plans move by move with A*, for a map that is too cramped for place_planner.py's plans to work."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -35,7 +35,8 @@ _HEURISTIC_WEIGHT = 3
 def plan_move_by_move(grid_map: GridMap, meant_by: MeantBy, due: Iterable[Clause]) -> list[Move] | None:
     """Return moves that meet one of the clauses, or else reach a goal square, or else face an unseen cell.
 
-    It imagines a scenario that holds only what is on the map, with wall for what was never seen.
+    A* needs a whole scenario, so it runs on an *imagined* one. That scenario holds only what is on the map,
+    with wall in every cell that was never seen.
     """
     cells = grid_map.cells.copy()
     cells[of_type(cells, CellType.WALL, CellType.UNKNOWN)] = WALL
@@ -63,13 +64,17 @@ def plan_move_by_move(grid_map: GridMap, meant_by: MeantBy, due: Iterable[Clause
 
 
 def _with_known_things(description: Description, grid_map: GridMap, meant_by: MeantBy) -> Description:
-    """Return a description that lists the things on the map that fit it, by their imagined indices."""
+    """Return the description with the known things that fit it, numbered as in the imagined scenario."""
     imagined_index = {index: position for position, index in enumerate(grid_map.things)}
     known = tuple(imagined_index[index] for index in meant_by(description) if index in imagined_index)
     return replace(description, things=known)
 
 
 def _solve_imagined(grid_map: GridMap, cells: Array, mission: Mission) -> list[Move] | None:
+    """Make a scenario of these cells, the map's things and a mission, and return moves that win it.
+
+    With an empty mission, a win is to reach a goal square. Return None if the search finds no win.
+    """
     x, y, heading = grid_map.pose
     held = grid_map.held
     imagined = NavigationScenario.model_construct(

@@ -29,7 +29,7 @@ class ParsedObservation(NamedTuple):
 
 
 def parse_observation(text: str) -> ParsedObservation:
-    """Parse an observation that ends with its picture."""
+    """Parse an observation, whose last lines must be the picture of the agent's view in letters."""
     summary = _SUMMARY.search(text)
     assert summary
     held = _code_in(summary) if summary["kind"] else None

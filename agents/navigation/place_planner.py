@@ -1,4 +1,8 @@
-"""Chooses the next few moves on a map: plans over places in PDDL, and walks one action by grid search."""
+"""Chooses the next few moves on a map: plans over places in PDDL, and walks one action by grid search.
+
+A *place* is a connected stretch of empty cells, or the one cell of a door, a goal square or a thing. See
+envs/navigation/place_graph.py.
+"""
 
 import zlib
 from collections.abc import Collection
@@ -28,9 +32,9 @@ class _Subgoal(NamedTuple):
     """Something to plan for."""
 
     pddl: str
-    """Its `(:goal ...)` section."""
+    """The subgoal as a PDDL `(:goal ...)` section."""
     things: Collection[int] = ()
-    """The indices of the things that it is about."""
+    """The indices of the things that the subgoal is about."""
 
 
 _EXPLORE = _Subgoal("(:goal (explored))")
@@ -50,7 +54,7 @@ class PlacePlanner:
         """Each problem that was planned for, with the pose and a checksum of the cells at that time."""
 
     def due_clauses(self, done: int) -> list[int]:
-        """Return the unmet clauses of the first unfinished stage. `done` has a bit for each that is met."""
+        """Return the unmet clauses of the first unfinished stage. `done` has a bit for each met clause."""
         unmet = [index for index in range(len(self.clauses)) if not has_bit(done, index)]
         return [index for index in unmet if self._stage_of[index] == self._stage_of[unmet[0]]]
 
@@ -84,7 +88,10 @@ class PlacePlanner:
         return through_doors.walk_to_face(of_type(grid_map.cells, CellType.BOX), Move.TOGGLE)
 
     def _known_subgoals(self, grid_map: GridMap, meant_by: MeantBy, done: int) -> list[_Subgoal]:
-        """Return the due clauses whose things are on the map or, with no mission, a goal square that is."""
+        """Return a subgoal for each due clause whose things are on the map.
+
+        If there is no mission, the one subgoal is to reach a goal square, once the map has one.
+        """
         if not self.clauses and of_type(grid_map.cells, CellType.GOAL).any():
             return [_Subgoal(goal_of([]))]
         subgoals = []
@@ -146,7 +153,10 @@ def _relevant_things(grid_map: GridMap, subgoal: _Subgoal, may_move_things: bool
 
 
 def _first_that_is_not_a_walk(actions: list[Fact]) -> Fact:
-    """Grid search goes straight to where that action happens. A plan of only walks gives its last."""
+    """Return a plan's first action that is not a walk, or its last action if all are walks.
+
+    The walks before that action can be skipped, since grid search finds its own way to where it happens.
+    """
     for action in actions:
         if action[0] != "walk":
             return action

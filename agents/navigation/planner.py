@@ -25,11 +25,11 @@ _EXPECTED_OF_CELL = {
     Move.DROP: "take what I drop",
     Move.TOGGLE: "open",
 }
-"""For each move that can fail, what a lesson says that the cell in front "does not" do."""
+"""For each move that can fail, the words that end its lesson, as in "the red door ... does not open"."""
 
 
 class NavigationPlanner(Reasoner):
-    """Builds a belief map from the text, explores until it knows a clause's things, and plans for that."""
+    """Builds a map from the text, explores until it has seen a clause's things, and plans for the clause."""
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         """Read the instruction, and start a new map from the first observation."""
@@ -67,15 +67,20 @@ class NavigationPlanner(Reasoner):
         return self._step(COMMANDS[self._last_move])
 
     def _adopt_instruction(self, instruction: str) -> None:
+        """Start afresh on a first or a clarified instruction. The map is kept."""
         self._instruction = instruction
         self._planner = PlacePlanner(_mission_in(instruction))
         self._done = 0
-        """A bit for each clause that it believes is met."""
+        """A bit for each clause that the agent believes is met."""
         self._queued_moves: list[Move] = []
         self._is_stuck = False
 
     def _unclear_words(self) -> str | None:
-        """Return words that only point ("that ball"), or that say "the ball" when unlike balls were seen."""
+        """Return the words of the instruction that are worth asking the user about, or None.
+
+        Words are unclear if they only point, as in "that ball". "The ball" is unclear too, once the agent has
+        seen balls of different colours.
+        """
         vague = _VAGUE_WORDS.search(self._instruction)
         if vague:
             return vague.group()
@@ -102,7 +107,7 @@ class NavigationPlanner(Reasoner):
             self._notes["stuck"] = "nothing is left to try"
 
     def _walk_to_find_furniture(self) -> list[Move] | None:
-        """If all that is due is to find furniture that was not seen yet, return a walk to a likely room."""
+        """If the only due clause is about furniture that is not yet seen, return a walk to a likely room."""
         due = self._planner.due_clauses(self._done)
         if len(due) != 1:
             return None
@@ -113,6 +118,7 @@ class NavigationPlanner(Reasoner):
         return walk_to_likely_room(sought.kind, self._map, priors)
 
     def _take_in_outcome(self, move: Move, reply: str) -> None:
+        """Update the map, the queued moves and the met clauses from the world's reply to a move."""
         observation = parse_observation(reply)
         if reply.startswith(_REFUSALS):
             self._take_in(observation)
@@ -126,7 +132,7 @@ class NavigationPlanner(Reasoner):
         held_before = self._map.held
         self._belief.apply_move(move)
         saw_new_thing = self._take_in(observation)
-        # A walk that was only meant to explore is thought over as soon as it has shown something.
+        # A walk that only explores is dropped as soon as it reveals something, so that the agent plans again.
         is_exploring = not self._planner.plan
         if is_exploring and (saw_new_thing or self._has_seen_destination()):
             self._queued_moves = []
@@ -141,7 +147,7 @@ class NavigationPlanner(Reasoner):
         front_now = observation.things.get(IN_FRONT, EMPTY)
         if front_now != front_before:
             return True
-        return kind_of(front_before) == "box" and not is_reported_failed  # A box may hold its like.
+        return kind_of(front_before) == "box" and not is_reported_failed  # A box may hold a like box.
 
     def _reflect(self, move: Move, worked: bool) -> None:
         """Try a failed move once more, to tell a passing fault from a lasting one, and learn which it was."""
@@ -156,6 +162,7 @@ class NavigationPlanner(Reasoner):
             self._queued_moves.insert(0, move)
 
     def _lesson_about_front(self, move: Move, lasting: bool) -> Lesson:
+        """Return the lesson that a move failed on the cell in front, for good or only at the first try."""
         code = self._map.code_at(self._map.front)
         subject = self._name_in_lessons(self._map.front)
         kind = "cell" if code == EMPTY else kind_of(code)
@@ -185,14 +192,14 @@ class NavigationPlanner(Reasoner):
         return bool(new_things)
 
     def _has_seen_destination(self) -> bool:
-        """Return whether it knows the cell that the queued moves would leave it facing."""
+        """Return whether the agent has already seen the cell that the queued moves would leave it facing."""
         pose = self._map.pose
         for move in self._queued_moves:
             pose = pose_after(pose, move)
         return self._map.code_at(cell_ahead(pose)) != UNKNOWN
 
     def _note_progress(self, move: Move, held_before: int | None) -> None:
-        """The text never says that a clause is met, so the agent keeps its own account."""
+        """Mark the clauses that the last move has met. The text never says so, so the agent keeps track."""
         for index in self._planner.due_clauses(self._done):
             if self._has_met(self._planner.clauses[index], move, held_before):
                 self._done |= bit(index)
@@ -205,7 +212,7 @@ class NavigationPlanner(Reasoner):
         return clause.beside is None or self._is_front_next_to(clause.beside)
 
     def _thing_acted_on(self, verb: str, move: Move, held_before: int | None) -> int | None:
-        """Return the thing, if any, that the move just made has done this verb to."""
+        """Return the thing, if any, that the last move went to, opened, picked up or put, as `verb` asks."""
         front = self._map.front
         if verb == "go":
             return self._map.thing_at(front)

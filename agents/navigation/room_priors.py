@@ -1,4 +1,4 @@
-"""Guesses which room a piece of furniture is in. A room has no name, so it is known by what else is in it."""
+"""Guesses which room a piece of furniture is in. Rooms have no names, so each is known by its furniture."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -33,8 +33,8 @@ def walk_to_likely_room(
 ) -> list[Move] | None:
     """Return a walk to an unseen part of a room that is likely to have this kind of furniture.
 
-    Failing that, it goes to an unseen cell that is not part of an unlikely room. Return None if there is
-    neither, or if the priors say nothing of the kind.
+    Failing that, the walk goes to an unseen cell outside the rooms where furniture was seen. Return None if
+    there is neither, or if the priors say nothing of the kind.
     """
     if not any(sought == kind for sought, _ in priors):
         return None

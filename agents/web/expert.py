@@ -1,4 +1,8 @@
-"""The web world's expert: from any state, the shortest way that it finds to rejoin the witness and win."""
+"""The web world's expert: from any state, the shortest way that it finds to rejoin the witness and win.
+
+The *witness* is the list of commands, stored in the scenario, that wins from the start. An *ending* is the
+witness from some command onwards. A *cell* is one value in one of the site's tables.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,15 +23,18 @@ from ..agent import Advice
 Commands = tuple[str, ...]
 _COMMANDS_ON_ELEMENTS = ("click", "fill", "select_option")
 _MAX_STATES = 400
-"""How many states the search looks at before it says that it does not know."""
+"""How many states the search looks at before it gives the advice "unknown"."""
 _MAX_PROVEN_LENGTH = 2
-"""Only a message wins, and every message is tried first, so a way of two steps is a shortest one."""
+"""A plan of at most this many steps is known to be a shortest one.
+
+Only a message to the user can win, and every message is tried first, so no win in one step is missed.
+"""
 
 
 def advise(scenario: WebScenario, sites: SiteArrays) -> Advice:
     """Return the commands that win from this state, if any are found, and whether they are the fewest.
 
-    An answer counts only from a page that shows it, as among the admissible commands.
+    The expert uses only admissible commands, so it answers a question only from a page that shows the answer.
     """
     if _is_lost(sites):
         return Advice("dead")
@@ -39,7 +46,7 @@ def advise(scenario: WebScenario, sites: SiteArrays) -> Advice:
 
 
 def _wrong_cells(sites: SiteArrays) -> list[int]:
-    """The addresses of the tables' cells that do not hold what they must at the end."""
+    """Return the addresses of the cells that do not yet hold the values that a win requires."""
     memory, wanted = sites.memory[0], sites.wanted[0]
     first_cell = sites.header["first_column"].item()
     unequal = np.flatnonzero(memory[first_cell:] != wanted[first_cell:]) + first_cell
@@ -60,7 +67,8 @@ def _is_lost(sites: SiteArrays) -> bool:
     set_by_controls = nodes["offset"][holds_a_value]
     written_columns = np.unique(np.concatenate([assignments["offset"], set_by_controls, [0]]))
     for cell in _wrong_cells(sites):
-        # The nearest written column stands in for the cell's own. If it is another, this only proves less.
+        # Take the cell to be in the last written column that starts at or before it. If the cell is really in
+        # a column that nothing writes, a lost state may be missed, but no winnable state is called lost.
         column = written_columns[written_columns <= cell].max()
         writes = assignments[assignments["offset"] == column]
         present, wanted = sites.memory[0, cell], sites.wanted[0, cell]
@@ -76,7 +84,7 @@ def _could_write(writes: Records, present: int, wanted: int) -> bool:
         return True
     if (writes["op"] == Op.SUBTRACT).any():
         return True
-    can_count_up = wanted >= max(present, 0) or len(sets) > 0  # A set may start the count again.
+    can_count_up = wanted >= max(present, 0) or len(sets) > 0  # A SET may lower the value first.
     return bool(can_count_up and (writes["op"] == Op.ADD).any())
 
 
@@ -88,7 +96,7 @@ class _Node(NamedTuple):
 
 
 class _Search:
-    """Searches one scenario's states for one from which some end of its witness wins."""
+    """Searches one scenario's states for a state from which some ending of the witness wins."""
 
     def __init__(self, scenario: WebScenario) -> None:
         self._view = text_view_of(scenario)
@@ -104,7 +112,10 @@ class _Search:
         return None
 
     def way_from(self, start: SiteArrays) -> Commands | None:
-        """Search breadth first over clicks and going back for a state that the witness's end wins from."""
+        """Return commands that win from `start`, or None if none are found.
+
+        The search is breadth first, over clicks and going back, until an ending of the witness wins.
+        """
         level = [_Node(start, ())]
         seen = {start.memory.tobytes()}
         while level and len(seen) < _MAX_STATES:
@@ -119,7 +130,7 @@ class _Search:
         return None
 
     def _next_level(self, level: list[_Node], seen: set[bytes]) -> list[_Node]:
-        """The new states that are one move on. They are added to `seen`."""
+        """Return a node for each new state one move beyond `level`, and add the states to `seen`."""
         next_level = []
         for node in level:
             for command, after in self._harmless_moves(node.sites):
@@ -130,7 +141,7 @@ class _Search:
         return next_level
 
     def _winning_ending(self, sites: SiteArrays) -> Commands | None:
-        """The shortest end of the witness that wins from here, if any does."""
+        """Return the shortest ending of the witness that wins from this state, if any does."""
         if not self._witness:
             return (DONE,) if self._wins(sites, [DONE]) else None
         on_page = {str(element.id) for element in self._view.reader.page(sites).elements}
@@ -142,7 +153,10 @@ class _Search:
         return None
 
     def _harmless_moves(self, sites: SiteArrays) -> Iterator[tuple[str, SiteArrays]]:
-        """Each click or step back that leaves no more cells wrong than before. The witness's come first."""
+        """Yield each click or step back that leaves no more cells wrong than before, with the state after.
+
+        Commands that are in the witness come first.
+        """
         commands = self._view.commands(sites)
         wrong_count = len(_wrong_cells(sites))
         for command in sorted(commands, key=lambda command: command not in self._witness):
@@ -155,7 +169,7 @@ class _Search:
                 yield command, after
 
     def _without_needless_commands(self, start: SiteArrays, commands: Commands) -> Commands:
-        """Drop each command without which the rest still win, such as one that fills a full box."""
+        """Drop each command without which the rest still win, such as retyping a box's text."""
         sites = copied(start, STATE)
         kept = []
         for number, command in enumerate(commands):
@@ -165,6 +179,7 @@ class _Search:
         return tuple(kept)
 
     def _wins(self, start: SiteArrays, commands: Sequence[str]) -> bool:
+        """Whether these commands, played on a copy of the state, are all admissible and win."""
         sites = copied(start, STATE)
         status = np.zeros(1, STATUS)
         for command in commands:

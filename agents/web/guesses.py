@@ -1,4 +1,7 @@
-"""Guesses which of a screen's controls serve a subtask, and scores each by how unlikely that is."""
+"""Guesses which of a screen's controls serve a subtask, and scores each by how unlikely that is.
+
+A *record* is one of the things that a site lists, such as a product, an order or a thread.
+"""
 
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
@@ -10,12 +13,12 @@ from .site_map import Guess, Move
 from .words import WORDS, extra_words, field_distance, is_a, mentions, verb_of
 
 _COST_PER_EXTRA_WORD = 2
-"""Of a link whose label has the right words and others too."""
+"""What each word adds to a link's cost, if the label has the words sought and others too."""
 _PAGING_COST = 2
 
 
 class Cost(IntEnum):
-    """What a guess costs, in steps. The agent walks that much further for a better one."""
+    """What a guess costs, in steps. The agent will go two steps further for a guess that costs two less."""
 
     SURE = 1
     LIKELY = 3
@@ -28,7 +31,11 @@ class Cost(IntEnum):
 
 
 class Guesser:
-    """Makes the guesses for one subtask. `priors` counts which links led to what in earlier episodes."""
+    """Makes the guesses for one subtask.
+
+    `priors` counts how often a link led to a topic in earlier episodes, by (topic, the link's label). The
+    `topic` is the subtask's verb if that verb has its own `places`, and is otherwise "things".
+    """
 
     def __init__(self, subtask: Subtask, priors: Mapping[Association, float] | None) -> None:
         self.subtask = subtask
@@ -40,14 +47,14 @@ class Guesser:
             self._is_searchable = False
             self._page_labels = verb.places
             self.topic = subtask.verb
-        else:  # Its record is among the site's main things, such as products, which a search finds.
+        else:  # The record is among the site's main things, such as products, which a search finds.
             self._is_searchable = True
             self._page_labels = (*WORDS.categories["collections"], *subtask.nouns)
             self.topic = "things"
         if priors == {}:  # Uniform priors: the agent has no idea where things are.
             self._page_labels = ()
         self.placed: set[str] = set()
-        """The words of the subtask's values for which it has seen a field."""
+        """The keys of `subtask.values` for which the agent has seen a field in some form."""
 
     def page_cost(self, label: str) -> int:
         """Return the cost of guessing that a link or a page with this label is where to look."""
@@ -84,7 +91,7 @@ class Guesser:
             if not control.ancestor("navigation", "menu", "contentinfo") or is_a(control.name, "sign_out"):
                 continue
             is_in_body = control.ancestor("main") is not None
-            if is_in_body and screen.rows:  # It turns a list's pages.
+            if is_in_body and screen.rows:  # Navigation in the body of a list only turns its pages.
                 continue
             if control.is_folded and not is_in_body:
                 yield Guess(Cost.MAY_HIDE_IT, control)
@@ -120,7 +127,8 @@ class Guesser:
     def action_guesses(self, screen: Screen, name: str, open_form: str) -> Iterator[Guess]:
         """Yield the controls that start or go on with the subtask's action.
 
-        `name` is that of its record, or "" if it has none. `open_form` is the title of a form under way.
+        `name` is the name of the record to act on, or "" if the subtask has no record. `open_form` is the
+        title of a form that the agent is part-way through.
         """
         body = screen.body
         if body.role == "dialog" or any(form.name == screen.title for form in body.descendants("form")):
@@ -133,7 +141,7 @@ class Guesser:
                 yield guess._replace(cost=min(guess.cost, cost_as_action))
 
     def _form_screen_guesses(self, screen: Screen, open_form: str) -> Iterator[Guess]:
-        """On a screen that is one form: send it or, if it is the wrong dialog, close it."""
+        """For a screen that is one form, yield the button that sends it, or any that close a wrong dialog."""
         buttons = list(screen.body.descendants("button"))
         onward = [button for button in buttons if not is_a(button.name, "retreat")]
         cost = Cost.SURE if screen.title == open_form else self.action_cost(screen.title)
@@ -147,7 +155,7 @@ class Guesser:
                     yield Guess(Cost.MAY_HIDE_IT, button)
 
     def _button_guesses(self, screen: Screen, name: str) -> Iterator[Guess]:
-        """On a list or a record's page: the buttons that act on the right record."""
+        """For a list or a record's page, yield the buttons that act on the record called `name`."""
         for control in screen.body.descendants("button", "menuitem"):
             if not _acts_on(screen, control, name) or control.ancestor("search"):
                 continue
@@ -166,7 +174,7 @@ class Guesser:
                 yield Guess(cost, control)
 
     def _moves_to_fill_in(self, form: Node) -> list[Move]:
-        """What the subtask's values ask of a form, and is not yet so."""
+        """Return the moves still needed to put the subtask's values in a form, and accept its terms."""
         values = self.subtask.values
         moves = self.moves_to_choose(form)
         for box, word in self._match_boxes(form).items():
@@ -178,7 +186,7 @@ class Guesser:
         return moves
 
     def _match_boxes(self, form: Node) -> dict[Node, str]:
-        """For each text box that should be filled, the word of its value. It also updates `placed`."""
+        """Return, for each text box to be filled, its key in `subtask.values`. Also update `placed`."""
         values = self.subtask.values
         boxes = list(form.descendants("textbox"))
         candidates = []
@@ -194,7 +202,7 @@ class Guesser:
         self.placed.update(matches.values())
         self.placed.update(word for word, value in values.items() if _options_named(form, value))
 
-        # One box is left whose label it does not know. Free text is mostly the longest value.
+        # If one empty box matched no value, give it the longest value left, which is likely to be free text.
         unplaced = [word for word in values if word not in self.placed]
         empty_boxes = [box for box in boxes if box not in matches and not box.value]
         if len(empty_boxes) == 1 and unplaced:
@@ -232,7 +240,7 @@ def next_page_link(screen: Screen) -> Node | None:
 
 
 def _acts_on(screen: Screen, control: Node, name: str) -> bool:
-    """Whether a control is about the named record or, if the name is "", about no row's."""
+    """Whether a control acts on the record called `name` or, if `name` is "", is outside every row."""
     row = screen.row_of(control)
     if row:
         return row.name == name
@@ -240,10 +248,11 @@ def _acts_on(screen: Screen, control: Node, name: str) -> bool:
 
 
 def _opens_search(control: Node) -> bool:
-    """Whether it reads like "Open search". A button that reads just "Search" sends one."""
+    """Whether a control's label is like "Open search". A button labelled just "Search" submits a search."""
     return bool(extra_words(control.name, ["search"]))
 
 
 def _options_named(within: Node, value: str) -> list[Node]:
+    """Return the options, radio buttons and links below a node that are named `value`, except in rows."""
     options = within.descendants("option", "radio", "link")
     return [option for option in options if option.name == value and not option.ancestor(*ROW_ROLES)]

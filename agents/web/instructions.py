@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .words import WORDS, is_a, mentions
 
 UNSAID = "?"
-"""Stands for a value that the instruction only alludes to."""
+"""Stands for a value that the instruction only alludes to, as in "the one I told you about"."""
 _QUOTE_MARK = "\0"
 """Takes the place of each quoted value, so that the patterns never match inside one."""
 _ALLUSION = re.compile(r"\(?the one I told you about\)?|I usually choose")
@@ -35,20 +35,20 @@ class Subtask:
     """One clause of an instruction: a question, or something to do."""
 
     verb: str = ""
-    """One that words.toml knows, or else the clause's own first word."""
+    """A verb that words.toml knows, or else the clause's first word."""
     names: list[str] = field(default_factory=list)
-    """The records that it is about."""
+    """The names of the records, such as products or threads, that the subtask is about."""
     values: dict[str, str] = field(default_factory=dict)
-    """What to type or choose, by the instruction's word for the field."""
+    """What to type or choose, by the instruction's word for the field, as in `{"colour": "teal"}`."""
     fact: str = ""
-    """What a question asks about."""
+    """What a question asks about, such as "price". It is "" if the subtask is not a question."""
     extreme: Extreme | None = None
     nouns: tuple[str, ...] = ()
     """Words that may name the page to look on."""
 
     @property
     def is_vague(self) -> bool:
-        """Whether the instruction only alludes to one of its names or values."""
+        """Whether the instruction only alludes to one of the subtask's names or values."""
         return UNSAID in self.names or UNSAID in self.values.values()
 
     def clarify(self, meant: str) -> None:
@@ -69,7 +69,8 @@ def parse_instruction(instruction: str) -> list[Subtask]:
         subtask = _parse_clause(clause, own_quotes)
         if clause.startswith("sign in"):
             subtasks.insert(0, replace(subtask, verb="login"))
-        elif clause.startswith("buy"):  # The two share one dict of values, and each takes those it can place.
+        elif clause.startswith("buy"):  # To buy is to add to the cart, and then to check out.
+            # The two subtasks share one dict of values, and each uses the values that its forms ask for.
             subtasks += [subtask, replace(subtask, verb="checkout", names=[])]
         else:
             subtasks.append(subtask)
@@ -77,6 +78,10 @@ def parse_instruction(instruction: str) -> list[Subtask]:
 
 
 def _parse_clause(clause: str, quotes: list[str]) -> Subtask:
+    """Return the subtask of a clause in which `_QUOTE_MARK` stands for each of `quotes`.
+
+    A quote after words such as "with the colour" is that field's value. Any other quote is a record's name.
+    """
     subtask = Subtask()
     for text_before, quote in zip(clause.split(_QUOTE_MARK), quotes, strict=False):
         introduction = _FIELD.search(text_before)

@@ -23,7 +23,7 @@ from .site_map import Guess, Move, SiteMap
 from .words import field_distance, is_a
 
 Attempt = Generator[str, None, bool]
-"""Yields commands, and then returns whether they did what they were for."""
+"""A generator that yields commands, and then returns whether the commands achieved their purpose."""
 GuessesOnScreen = Callable[[Screen], Iterable[Guess]]
 _NO_ANSWER = "done"
 _INSTRUCTION = re.compile(r"Your task is to: (.*)")
@@ -37,7 +37,7 @@ class WebPlanner(Reasoner):
         self._site_map = SiteMap()
         self._has_asked = False
         self._open_form = ""
-        """The title of the form that is under way."""
+        """The title of the form that the agent is part-way through."""
         self._confirmation = ""
         """The site's status message after the last click, which shows that an action was carried out."""
         instruction = _INSTRUCTION.match(observation)
@@ -50,6 +50,7 @@ class WebPlanner(Reasoner):
         return self._step(next(self._commands, DONE))
 
     def _play(self, subtasks: list[Subtask]) -> Iterator[str]:
+        """Yield the whole episode's commands, one subtask after another."""
         yield from self._dismiss_dialogs()
         for subtask in subtasks:
             if subtask.is_vague:
@@ -100,7 +101,7 @@ class WebPlanner(Reasoner):
             return _offers_record(self._screen, guesser, names[index])
 
         def is_ambiguous() -> bool:
-            """Whether the name has turned out to be only the end of several records' names."""
+            """Whether to ask the user: several records' names end with this name, and none equals it."""
             listed = [row.name for row in self._screen.rows]
             namesakes.update(name for name in listed if name.endswith(f" {names[index]}"))
             can_ask = self.reflection and not self._has_asked
@@ -129,7 +130,11 @@ class WebPlanner(Reasoner):
             del subtask.values[word]
 
     def _find_answer(self, guesser: Guesser) -> Generator[str, None, str]:
-        """Read the fact on each named record's page. Return it or, of several, the name of the greatest."""
+        """Read the fact on each named record's page, and return the answer to the subtask's question.
+
+        For one record the answer is the fact. For several it is the name of the record with the highest
+        value.
+        """
         subtask = guesser.subtask
         facts: dict[str, str] = {}
 
@@ -148,7 +153,10 @@ class WebPlanner(Reasoner):
         return next(iter(facts.values()), "") or _NO_ANSWER
 
     def _find_extreme(self, guesser: Guesser, extreme: Extreme) -> Iterator[str]:
-        """Filter a list by the subtask's values, read every page of it, and give the subtask that name."""
+        """Find the record that a phrase such as "the cheapest" means, and put its name in the subtask.
+
+        The agent filters a list by the subtask's values, and then reads every page of the list.
+        """
 
         def can_filter() -> bool:
             return bool(self._screen.rows and guesser.moves_to_choose(self._screen.body))
@@ -175,7 +183,7 @@ class WebPlanner(Reasoner):
         guesser.subtask.names = ranking[:1]
 
     def _try_guesses(self, guesser: Guesser, guesses: GuessesOnScreen, until: Callable[[], bool]) -> Attempt:
-        """Go to the best untried guess and try it, again and again, until the aim is met or none is left."""
+        """Go to the best untried guess and try it, again and again, until `until()` or none is left."""
         tried: set[Hashable] = set()
         findings: list[Association] = []
         while not until():
@@ -194,7 +202,7 @@ class WebPlanner(Reasoner):
                 if not has_worked:
                     break
                 if control.role in ("link", "menuitem") and self._screen.title == control.name:
-                    findings = [(guesser.topic, control.name.casefold())]  # The last such link led there.
+                    findings = [(guesser.topic, control.name.casefold())]  # Only the last such link is kept.
         self.findings += findings
         return True
 
@@ -209,7 +217,11 @@ class WebPlanner(Reasoner):
         return untried
 
     def _make_move(self, move: Move) -> Attempt:
-        """Make a move, and note on the map where it led."""
+        """Make a move, note on the map where it led, and return whether it worked.
+
+        An alert means that the move failed. If the screen is the same and the alert names no field, an agent
+        that reflects tries once more.
+        """
         before = self._screen
         control = before.controls.get(move.control.id, move.control)
         yield str(move)
@@ -251,7 +263,10 @@ def _offers_record(screen: Screen, guesser: Guesser, name: str) -> bool:
 
 
 def _guess_key(screen: Screen, control: Node) -> Hashable:
-    """What counts as the same guess. A control is one guess anywhere, but "Next" is new on each page."""
+    """Return the key by which a guess is known to have been tried.
+
+    A control is the same guess on every screen, except that a list's "Next" is a new guess on each page.
+    """
     next_link = next_page_link(screen)
     if next_link and next_link.id == control.id:
         return screen.key, control.id

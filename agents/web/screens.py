@@ -28,14 +28,14 @@ class Node:
     name: str
     value: str = ""
     state: str = ""
-    """The name of its one state, if it has one: "checked", "selected" or "expanded"."""
+    """The name of the element's state, if it has one: "checked", "selected" or "expanded"."""
     is_on: bool = False
     """Whether that state is true."""
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
 
     def descendants(self, *roles: str) -> Iterator["Node"]:
-        """Yield the nodes of these roles that are below it, in the page's order."""
+        """Yield the nodes of these roles that are below this node, in the page's order."""
         for child in self.children:
             if child.role in roles:
                 yield child
@@ -46,7 +46,7 @@ class Node:
         return next(self.descendants(*roles), None)
 
     def ancestor(self, *roles: str) -> "Node | None":
-        """Return the nearest node of these roles that it is inside, if there is one."""
+        """Return the nearest node of these roles that contains this node, if there is one."""
         node = self.parent
         while node is not None and node.role not in roles:
             node = node.parent
@@ -54,12 +54,12 @@ class Node:
 
     @property
     def unfolds(self) -> bool:
-        """Whether it only shows more of the page, as a tab or a menu's button does."""
+        """Whether this control only shows more of the page, as a tab or a menu's button does."""
         return self.role == "tab" or self.state == "expanded"
 
     @property
     def is_folded(self) -> bool:
-        """Whether clicking it would show more of the page."""
+        """Whether clicking this control now would show more of the page."""
         return self.unfolds and not self.is_on
 
     def __str__(self) -> str:
@@ -73,11 +73,11 @@ class Row:
     node: Node
     name: str
     facts: dict[str, str]
-    """Its values, by their labels."""
+    """The record's values, by their labels, such as `{"Price": "$4"}`."""
 
 
 class Screen:
-    """A page, with whatever is open on it."""
+    """A page, with whatever tab, menu or dialog is open on it."""
 
     def __init__(self, observation: str) -> None:
         self.root = _parse_tree(observation)
@@ -118,7 +118,7 @@ class Screen:
 
 
 def _parse_tree(observation: str) -> Node:
-    """Lines that are not elements, such as the instruction, are passed over."""
+    """Return the root of an observation's tree. Lines that are not elements are passed over."""
     root = Node("", "RootWebArea", "")
     ancestors = [root]
     for line in observation.split("\n"):
@@ -138,6 +138,7 @@ def _parse_tree(observation: str) -> Node:
 
 
 def _labelled_values(node: Node) -> dict[str, str]:
+    """Return the values that the texts below a node show as "Label: value", by their labels."""
     values = {}
     for text in node.descendants("StaticText"):
         label, _, value = text.name.partition(": ")

@@ -17,11 +17,11 @@ from .screens import TEXT_BOXES, Node, Screen, ScreenKey
 _MAX_WORK = 5e7
 _MAX_GUESSES = 8
 _GOAL = "errand"
-"""The one object of the domain's type of that name: whatever the agent is trying to do."""
+"""The only object of the PDDL type `errand`. It stands for whatever the agent is trying to do."""
 
 
 class Move(NamedTuple):
-    """One use of a control. As a string, it is the command."""
+    """One use of a control. `str(move)` is the command, such as `click('7')`."""
 
     control: Node
     text: str = ""
@@ -36,13 +36,13 @@ class Move(NamedTuple):
 
 
 class Guess(NamedTuple):
-    """A control that may be the way on."""
+    """A control that may bring the agent nearer to its goal."""
 
     cost: int
-    """How unlikely that is, as a number of steps."""
+    """How unlikely the control is to help, as a number of steps. See `guesses.Cost`."""
     control: Node
     preparation: Sequence[Move] = ()
-    """What must be typed or chosen before it is clicked."""
+    """What must be typed or chosen before the control is clicked."""
 
 
 Transitions = dict[tuple[ScreenKey, str], ScreenKey]
@@ -79,7 +79,10 @@ class SiteMap:
                 del self._transitions[screen_key, control_id]
 
     def plan(self, here: Screen, guesses: Iterable[tuple[Screen, Guess]]) -> list[Move]:
-        """Return the moves that reach and try the guess that is cheapest with the way to it, or []."""
+        """Return the moves that reach and try the best guess, or [] if no guess can be reached.
+
+        The best guess has the lowest sum of its own cost and the steps to its screen.
+        """
         transitions = self._transitions_from(here)
         reachable = _reachable(here.key, transitions)
         shortlist = _shortlist(
@@ -121,7 +124,7 @@ def _reachable(start: ScreenKey, transitions: Transitions) -> set[ScreenKey]:
 
 
 def _shortlist(here: Screen, guesses: list[tuple[Screen, Guess]]) -> list[tuple[Screen, Guess]]:
-    """The cheapest few. A control that is also on this screen is not worth a trip to another."""
+    """Return the cheapest few guesses. A control that is a guess here is dropped from other screens."""
     at_hand = {guess.control.id for screen, guess in guesses if screen is here}
     kept = [(screen, guess) for screen, guess in guesses if screen is here or guess.control.id not in at_hand]
     return sorted(kept, key=lambda pair: pair[1].cost)[:_MAX_GUESSES]
@@ -143,7 +146,7 @@ class _RouteProblem:
         self._facts.append(("leads", name, screen, target))
 
     def add_guess(self, screen: str, guess: Guess, cost: int) -> None:
-        """State that a guess reaches the goal, once its form is filled in."""
+        """State that a guess reaches the goal, once the moves of its `preparation` are made."""
         name = f"guess{len(self._costs)}"
         self._costs[name] = cost
         self._add_click(name, screen, Move(guess.control))

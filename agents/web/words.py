@@ -15,11 +15,11 @@ class Verb(BaseModel, frozen=True, extra="forbid"):
     """Something that an instruction can ask for, such as adding to the cart."""
 
     in_instructions: tuple[str, ...] = ()
-    """The words by which an instruction asks for it."""
+    """The words by which an instruction asks for this verb."""
     on_controls: tuple[str, ...]
-    """The labels of controls that do it."""
+    """The labels of the controls that carry out this verb."""
     places: tuple[str, ...] | None = None
-    """The labels of pages on which to look for it. None stands for wherever the site lists its records."""
+    """The labels of the pages on which to look for such a control. None means the site's lists of records."""
 
 
 class Vocabulary(BaseModel, frozen=True, extra="forbid"):
@@ -27,7 +27,7 @@ class Vocabulary(BaseModel, frozen=True, extra="forbid"):
 
     verbs: dict[str, Verb]
     categories: dict[str, tuple[str, ...]]
-    """Phrases that mark a label as of some sort, such as "small_print"."""
+    """For each category of label, such as "small_print", the phrases that put a label in it."""
     fields: dict[str, tuple[str, ...]]
     """Other labels for the fields that instructions name."""
 
@@ -36,9 +36,10 @@ WORDS = packaged(__package__, "words.toml", Vocabulary)
 
 
 def extra_words(label: str, phrases: Iterable[str]) -> int | None:
-    """Return how many words a label has beyond the closest phrase that it contains, or None if it has none.
+    """Return how many words a label has beyond the closest phrase that it contains.
 
-    So 0 is a perfect match.
+    For the phrase "add to cart", the label "Add to cart" gives 0 and "Add to my cart" gives 1. A label that
+    contains none of the phrases gives None.
     """
     label_words = _word_set(label)
     counts = []
@@ -71,13 +72,16 @@ def verb_of(label: str) -> str:
 
 
 def field_distance(label: str, field: str) -> int | None:
-    """Return `extra_words` for a label and the instruction's word for a field, or that word's synonyms."""
+    """Return how many words a label has beyond a field's name or a synonym, or None if it has neither."""
     return extra_words(label, (field, *WORDS.fields.get(field, ())))
 
 
 @lru_cache(maxsize=8192)
 def _word_set(text: str) -> frozenset[str]:
-    """A text's words, in a form that ignores plurals and swapped letters, the commonest slip in typing."""
+    """Return a text's words, in a form that ignores plurals and swapped letters, the commonest typo.
+
+    A long word's letters after the first are sorted, so that "basket" and "bakset" have the same form.
+    """
     forms = set()
     for word in re.findall(r"\w+", text.casefold()):
         singular = word.removesuffix("s") or word

@@ -19,7 +19,7 @@ def advise(scenario: ShopScenario, arrays: ShopArrays) -> Advice:
         return Advice("exact" if has_won else "dead")
 
     plans: list[list[str]] = []
-    lower_bounds: list[int] = []  # What each product would take if some search put it on the first page.
+    lower_bounds: list[int] = []  # Each product's steps if some search put it on the first page.
     for number in scenario.candidates():
         product = shop.products[number]
         option_values = fewest_clicks(product, scenario.options)
@@ -43,7 +43,7 @@ def advise(scenario: ShopScenario, arrays: ShopArrays) -> Advice:
 
 
 def _buy_open_product(scenario: ShopScenario, state: ShopState) -> list[str]:
-    """From the product's page or one of its tabs, keeping the options that are already right."""
+    """Return the clicks that buy the product whose page or tab is open, keeping options already right."""
     product = scenario.shop.products[state.product_number]
     chosen = [state.chosen.get(option) for option in product.options]
     option_values = fewest_clicks(product, scenario.options, chosen) or ()
@@ -53,7 +53,7 @@ def _buy_open_product(scenario: ShopScenario, state: ShopState) -> list[str]:
 
 
 def _searches_that_list(shop: Catalogue, number: int) -> list[list[str]]:
-    """Ways to a page of results with the product on it: a search, and the pages to turn."""
+    """Return ways to reach a page of results that lists a product: each is a search and any page turns."""
     product = shop.products[number]
     ways = []
     for text in (product.title.lower(), product.document, f"<q> {product.query}"):

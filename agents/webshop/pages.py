@@ -17,7 +17,11 @@ _PHRASE_BREAK = re.compile(", | with | for ")
 _PRICE = re.compile(r"\$(?P<lowest>[\d.]+)(?: to \$(?P<highest>[\d.]+))?")
 _ASIN = re.compile(r"\w{1,10}")
 _QUALITY_WORDS = 2
-"""The last quality runs into the kind of product, as in "warm socks", and few qualities are longer."""
+"""How many of a phrase's first words are taken as a quality that the product must have.
+
+Nothing marks where the last quality ends and the kind of product begins, as in "warm socks". Few qualities
+are longer than two words.
+"""
 _HEADER_TEXTS = 3
 """A product's pages begin with the instruction, "Back to Search" and "< Prev"."""
 _TEXTS_AFTER_TITLE = 6
@@ -35,7 +39,7 @@ class Request(NamedTuple):
 
 
 class SearchResult(NamedTuple):
-    """A product on a page of results. Its price may be a range."""
+    """A product on a page of results. `asin` is the product's id, and its price may be a range."""
 
     asin: str
     lowest_price: float
@@ -104,7 +108,7 @@ def click(name: str) -> str:
 
 
 def search(words: str) -> str:
-    """Return the command that searches for some words, less any brackets, which would end it."""
+    """Return the command that searches for some words. Brackets would end it, so they are dropped."""
     return f"search[{words.replace('[', ' ').replace(']', ' ')}]"
 
 

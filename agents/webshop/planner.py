@@ -18,9 +18,9 @@ from .pages import SearchResult, click, parse_item, parse_request, parse_results
 
 _MAX_PAGES = 3
 _MAX_BROWSING_STEPS = 36
-"""After so many steps it settles for the best so far, so that it has bought within 50."""
+"""After this many steps the agent settles for the best product so far, so as to buy within 50 steps."""
 _OPTION_REPEATS = 3
-"""How often the query has each option's value. They tell products apart best."""
+"""How many times the query repeats each option's value, since those values tell products apart best."""
 _MAX_GUESSED_OPTIONS = 3
 
 
@@ -28,11 +28,11 @@ class _Candidate(NamedTuple):
     """A product that has been looked at."""
 
     score: float
-    """The share of what is asked for that it was seen to have."""
+    """The share of the request that the product was seen to meet, from 0 to 1."""
     results_page: int
     asin: str
     option_values: list[str]
-    """Those to click before buying it."""
+    """The option values to click before buying the product."""
 
 
 class ShopPlanner(Reasoner):
@@ -49,6 +49,7 @@ class ShopPlanner(Reasoner):
         return self._step(next(self._commands, ""))
 
     def _shop(self) -> Iterator[str]:
+        """Yield the whole episode's commands: search, open the results in turn, and buy."""
         options = self._request.options
         option_values = list(options.values()) * _OPTION_REPEATS
         command = search(" ".join([self._request.description, *options, *option_values]))
@@ -81,6 +82,7 @@ class ShopPlanner(Reasoner):
             yield from self._click_all([*way_back, best.asin, *best.option_values, BUY])
 
     def _worth_opening(self, results: list[SearchResult]) -> list[SearchResult]:
+        """Return the results that may be cheap enough, and that no lesson rules out."""
         ruled_out = self._ruled_out()
         affordable = [result for result in results if result.lowest_price <= self._request.max_price]
         return [result for result in affordable if result.asin not in ruled_out]
@@ -124,10 +126,12 @@ class ShopPlanner(Reasoner):
                 yield click(PREVIOUS)
 
     def _values_to_click(self, option_texts: list[str]) -> list[str]:
+        """Return the values among an item page's options that the instruction asks for."""
         request = self._request
         if request.options:
             return [value for value in request.options.values() if value in option_texts]
-        # People name values in passing. The longest is clicked last, and so stays chosen.
+        # An instruction that a person wrote lists no options, but may mention a value in its description.
+        # The longest such value is clicked last, so that it stays chosen.
         mentioned = [text for text in option_texts if f" {text} " in f" {request.description} "]
         return sorted(mentioned, key=len)[-_MAX_GUESSED_OPTIONS:]
 
@@ -140,5 +144,6 @@ class ShopPlanner(Reasoner):
         yield from commands
 
     def _note_fault(self, asin: str, fault: str, in_general: str, *, lasting: bool) -> None:
+        """Learn a lesson about a product, if the agent reflects. `in_general` words it for any product."""
         if self.reflection:
             self._learn(Lesson(asin, f"{asin} {fault}", f"a result {in_general}", lasting))
