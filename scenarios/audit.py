@@ -1,4 +1,8 @@
-"""Measures how much of one set of scenarios, such as a test set, is already in another."""
+"""Measures how much of one set of scenarios, such as a test set, is already in another.
+
+The first set is what was trained on, and the second set is what is tested on. A measure is one respect in
+which two scenarios can be the same, such as their layout.
+"""
 
 import os
 import re
@@ -18,39 +22,46 @@ from .ontology import UNTAGGED, Labels, category_of, labels_of, labels_of_parts,
 from .splits import CUSTOM, LEVELS
 
 MEASURES = (
-    "scenario",  # Its id.
-    "situation",  # Its place and goal, whatever the instruction's wording.
+    "scenario",  # The scenario's id.
+    "situation",  # The place and the goal, whatever the instruction's wording.
     "sentence",  # The instruction's words.
     "pattern",  # The instruction with its names and numbers blanked out.
-    "phrasing",  # The tag, or else the pattern.
+    "phrasing",  # The tag "phrasing", or the pattern if there is no such tag.
     "task",  # The task type.
-    "combination",  # The tag, or else the task type with the names in the instruction.
+    "combination",  # The tag "combination", or else the task type with the names in the instruction.
     "layout",
     "domain",
-    "names",  # The words of its things' names, which are shared if the first set has them all.
+    "names",  # The words in the names of things. They count as shared if the first set has them all.
 )
-"""The respects in which a scenario can be the same as one of the first set."""
+"""The respects in which a scenario of the second set can be the same as a scenario of the first."""
 _MUST_BE_NEW = {
     "instruction": ("scenario", "phrasing", "sentence"),
     "task": ("scenario", "combination", "situation"),
     "environment": ("scenario", "layout", "situation"),
     "domain": ("scenario", "domain", "situation"),
 }
-"""For each level, its tag's measure, and measures of content that a wrong tag cannot deceive."""
+"""For each test split, the measures that its scenarios may not share with the first set.
+
+The middle measure is what the split holds out. The other two come from the scenario's content, so they find a
+leak even if its tags are wrong.
+"""
 _MAX_EXAMPLES = 5
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r'"((?:[^\W\d_]+[ _-]?){1,3}+)\d*"(?!:)')
-"""In JSON, a value of up to three words, and perhaps a number."""
+"""Finds the names in a scenario's JSON: string values of up to three words, such as "coffee table 2".
+
+The group leaves out the final number. A string that is followed by a colon is a key, and does not match.
+"""
 Scenarios = PathLike | Iterable[object]
 
 
 class _Measured(NamedTuple):
-    """What is compared of one scenario."""
+    """The values by which one scenario is compared with others."""
 
     hashes: dict[str, int]
-    """A hash for each measure that can be told of it, but for "names"."""
+    """A hash for each measure that the scenario has a value for. The measure "names" is kept in `names`."""
     names: set[tuple[str, str]]
-    """Each word of its things' names, after its world."""
+    """A (world, word) pair for each word in the names of the scenario's things."""
 
 
 @dataclass
@@ -60,9 +71,9 @@ class _Tally:
     witness_lengths: Counter[int] = field(default_factory=Counter)
     layouts: set[int] = field(default_factory=set)
     measured: Counter[str] = field(default_factory=Counter)
-    """For each measure, how many scenarios it can be told of."""
+    """For each measure, how many scenarios have a value for it. An untagged scenario may have none."""
     shared: Counter[str] = field(default_factory=Counter)
-    """For each measure, how many of those share it with the first set."""
+    """For each measure, how many scenarios have a value that the first set has too."""
     leaks: int = 0
     examples: list[dict[str, str]] = field(default_factory=list)
 
@@ -78,11 +89,11 @@ class _Tally:
             self.examples.append({"id": scenario.id, "instruction": scenario.instruction, "shares": shares})
 
     def overlap(self) -> dict[str, int | None]:
-        """Return how many scenarios share each measure, or None where it can be told of none."""
+        """Return how many scenarios share each measure, or None for a measure that no scenario has."""
         return {measure: self.shared[measure] if self.measured[measure] else None for measure in MEASURES}
 
     def figures(self) -> dict[str, Any]:
-        """Return its part of the audit's result."""
+        """Return this tally's part of the audit's result."""
         lengths = [length for length in self.witness_lengths.elements() if length > 0]
         witness_length = None
         if lengths:
@@ -109,7 +120,7 @@ class _FirstSet:
     names: set[tuple[str, str]] = field(default_factory=set)
     labels: set[Labels] = field(default_factory=set)
     _labels_by_fields: dict[tuple[str, ...], set[tuple[str, ...]]] = field(default_factory=dict)
-    """A cache of `labels`, cut down to some of their fields."""
+    """A cache: for a tuple of field names, `labels` cut down to those fields."""
 
     def add(self, scenario: Scenario) -> None:
         """Take in a scenario, and each task that it contains."""
@@ -123,9 +134,10 @@ class _FirstSet:
                 self.hashes.add(stable_hash(scenario.world, measure, getattr(part, measure)))
 
     def has_what_is_held_out(self, scenario: Scenario) -> bool:
-        """Whether it has the labels for which a scenario is in the split `custom`.
+        """Whether the first set has the labels that put this scenario in the split `custom`.
 
-        The scenario's tag "held_out" says which fields those are. Without it, they are all four.
+        The scenario's tag "held_out" names the fields to compare, such as "task,phrasing". Without that tag,
+        all four of `FIELDS` are compared.
         """
         tagged = scenario.tags.get("held_out", "").split(",")
         held_out_fields = [name for name in FIELDS if name in tagged] or list(FIELDS)
@@ -215,6 +227,11 @@ def _scenarios_in(given: Scenarios) -> Iterator[Scenario]:
 
 
 def _measure(scenario: Scenario) -> _Measured:
+    """Work out a scenario's value for each of `MEASURES`.
+
+    Names are found in the scenario's JSON, so that this works in any world. If "mug" and "coffee table" are
+    names, "put a mug on the coffee table" has the pattern "put a _ on the _".
+    """
     situation = scenario.model_dump_json(
         exclude={"world", "instruction", "max_steps", "tags", "witness"},
         exclude_defaults=True,

@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 ENTRY_POINTS = "afield.content"
 MAX_FILES = 100
 Keys = Sequence[str | int]
-"""The way to a value in a TOML file, such as `("tasks", "dry", "say", 0)`."""
+"""The keys and list indices that lead to a value in a TOML file, such as `("tasks", "dry", "say", 0)`."""
 
 
 class ContentError(InputError):
@@ -47,10 +47,10 @@ class ContentFile(BaseModel, frozen=True, extra="forbid"):
         return cls(name=path.name, text=text)
 
     def table(self, world: str) -> dict[str, Any]:
-        """Parse the file, and return all but its `world` and `version`.
+        """Parse the file, and return its table without the keys `world` and `version`.
 
         Raises:
-            InputError: If it is not TOML, or is of another world or a later format.
+            InputError: If the file is not TOML, is for another world, or has a later format version.
         """
         with self.mistakes():
             try:
@@ -65,7 +65,7 @@ class ContentFile(BaseModel, frozen=True, extra="forbid"):
 
     @contextmanager
     def mistakes(self) -> Iterator[None]:
-        """Turn a `ContentError`, or pydantic's error for the file's table, into one that names the line."""
+        """Add the file's name and line to a `ContentError` or a pydantic error that the block raises."""
         try:
             yield
         except ValueError as error:
@@ -77,7 +77,10 @@ class ContentFile(BaseModel, frozen=True, extra="forbid"):
                 raise
 
     def line_of(self, keys: Keys) -> int:
-        """Return the line on which a value begins or, if it is missing, that of the table which lacks it."""
+        """Return the line on which a value begins or, if the value is missing, the line of its table.
+
+        `tomllib` gives no line numbers, so this searches for the fewest first lines that contain the value.
+        """
         lines = self.text.split("\n")
         wanted = _depth(tomllib.loads(self.text), keys)
 
@@ -88,13 +91,14 @@ class ContentFile(BaseModel, frozen=True, extra="forbid"):
 
 
 def _keys_of(error: ValueError) -> Keys:
+    """Return the keys of the value that an error is about, or no keys if the error does not say."""
     if isinstance(error, ValidationError):
         return error.errors(include_url=False)[0]["loc"]
     return error.keys if isinstance(error, ContentError) else ()
 
 
 def _parsed_through(lines: list[str], line_count: int) -> dict[str, Any]:
-    """Parse the first lines, with as many more as it takes to finish a value."""
+    """Parse the first `line_count` lines, and more if those end in the middle of a value."""
     for end in range(line_count, len(lines)):
         with suppress(tomllib.TOMLDecodeError):
             return tomllib.loads("\n".join(lines[:end]))
@@ -102,7 +106,7 @@ def _parsed_through(lines: list[str], line_count: int) -> dict[str, Any]:
 
 
 def _depth(value: Any, keys: Keys) -> int:
-    """Return how many of the keys can be followed."""
+    """Return how many of the keys, from the first, can be followed into nested tables and lists."""
     for depth, key in enumerate(keys):
         try:
             value = value[key]
@@ -112,6 +116,7 @@ def _depth(value: Any, keys: Keys) -> int:
 
 
 def _read_each(given: Any) -> Any:
+    """Turn the `content` parameter into a tuple of files, reading each that is given by path or by name."""
     if given is None:
         return ()
     if isinstance(given, str | PathLike | Mapping | ContentFile):

@@ -20,6 +20,7 @@ _CURRICULUM_SCENARIOS = "scenarios.jsonl"
 """In a curriculum's run, the scenarios of every round."""
 _JSON_ENDINGS = (".json", ".jsonl")
 _PLAYED = "played"
+"""The format of a scenario that comes from a run's folder, where one scenario may occur many times."""
 
 
 class _Loaded(NamedTuple):
@@ -27,7 +28,7 @@ class _Loaded(NamedTuple):
 
     scenario: Scenario
     format: str
-    """Its file's ending, or `_PLAYED` for the record of a scenario that was played."""
+    """The file's ending, such as ".pddl", or `_PLAYED` if the scenario comes from a run."""
 
 
 def load_scenarios(path: PathLike) -> list[Scenario]:
@@ -40,7 +41,7 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
             PDDL problem), or a folder that has any of those under it.
 
     Returns:
-        The scenarios. One that is there in two formats is given once.
+        The scenarios. A scenario that is there in two formats is given once.
 
     Raises:
         InputError: If there are none, or if one cannot be read.
@@ -73,7 +74,7 @@ def load_scenarios(path: PathLike) -> list[Scenario]:
 def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
     """Write scenarios as JSON Lines, one a line. The file appears only once it is whole.
 
-    What many of them share, such as a PDDL domain, is saved once in a folder `assets` beside the file.
+    Data that many scenarios share, such as a PDDL domain, is saved once in a folder `assets` beside the file.
 
     Args:
         scenarios: The scenarios, or their dicts.
@@ -94,7 +95,7 @@ def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
 
 
 def _was_saved(path: Path) -> bool:
-    """Whether each line is just as `save_scenarios` writes it, which a typed one is not."""
+    """Whether each line is exactly as `save_scenarios` writes it. A file typed by hand will differ."""
     for number, line in lines_of(path):
         scenario = as_scenario(parse_json(line, path, number), folder=path.parent)
         if json.dumps(scenario.to_dict(path.parent)) != line.rstrip():
@@ -115,6 +116,7 @@ def _read_if_scenarios(file: Path, ending: str, importers: Mapping[str, str]) ->
 
 
 def _has_scenarios(file: Path) -> bool:
+    """Whether a JSON or JSON Lines file seems meant to hold scenarios or traces."""
     for _, record in _records(file):
         if resembles_scenario(record):
             return True
@@ -124,6 +126,7 @@ def _has_scenarios(file: Path) -> bool:
 
 
 def _read(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded]:
+    """Read a file with a world's importer if there is one for its ending, and otherwise as afield's JSON."""
     if ending in importers:
         return [_Loaded(scenario, ending) for scenario in resolve_name(importers[ending])(file)]
     is_in_run = file.name == _CURRICULUM_SCENARIOS and file.with_name(EPISODES).exists()
@@ -138,7 +141,10 @@ def _read(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded
 
 
 def _records(file: Path) -> Iterator[tuple[str, object]]:
-    """Yield each value in a JSON or JSON Lines file, after its place for use in messages."""
+    """Yield (place, value) for each record of a JSON or JSON Lines file.
+
+    The place is for error messages, such as "tasks.jsonl:3".
+    """
     if ending_of(file, [".jsonl"]):
         # An agent's notes can make a trace of any length.
         for number, line in lines_of(file, None if file.name == EPISODES else MAX_JSON_BYTES):
@@ -153,15 +159,15 @@ def _records(file: Path) -> Iterator[tuple[str, object]]:
 
 
 def _without_repeats(loaded: list[_Loaded]) -> list[Scenario]:
-    """Drop a scenario's further episodes, and its copies in other formats.
+    """Drop the repeats of a scenario that a run played several times, or that is there in several formats.
 
-    Copies in one format stay, since a benchmark may have the same task twice.
+    Copies within one format are kept, since a benchmark may have the same task twice.
     """
     formats = {item.format for item in loaded}
     if len(formats) == 1 and _PLAYED not in formats:
         return [item.scenario for item in loaded]
 
-    # Each scenario is taken from the first format that it is in, and from a run only if it is in no other.
+    # Take each scenario from the first format that has it, and from a run only if no other file has it.
     chosen_format: dict[str, str] = {}
     for scenario, file_format in loaded:
         if file_format != _PLAYED:
@@ -172,7 +178,8 @@ def _without_repeats(loaded: list[_Loaded]) -> list[Scenario]:
         if file_format != chosen_format.get(scenario.id, _PLAYED):
             continue
         if file_format == _PLAYED:
-            key = (scenario.id, scenario.tags.get("split"))  # An audit must see one that is in two splits.
+            # The split is part of the key, because an audit must see a scenario that is in two splits.
+            key = (scenario.id, scenario.tags.get("split"))
             if key in played:
                 continue
             played.add(key)

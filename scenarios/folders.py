@@ -24,9 +24,10 @@ def ending_of(file: Path, endings: Iterable[str]) -> str:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Return the files in the order of their paths, less hidden ones and a benchmark's companion files.
+    """Return the files under a folder, sorted by path, without hidden files or companion files.
 
-    Links to folders are followed, once each. Raises `InputError` if a folder cannot be listed.
+    A companion file is one that a benchmark keeps beside its scenarios, and that holds no scenario. Links to
+    folders are followed, once each. Raises `InputError` if a folder cannot be listed.
     """
     files: list[Path] = []
     visited: set[Path] = set()
@@ -50,7 +51,7 @@ def _refuse(error: OSError) -> None:
 
 
 def resembles_scenario(record: object) -> bool:
-    """Whether a JSON value was meant as a scenario or a trace, though it may be a wrong one."""
+    """Whether a JSON value was meant as a scenario or a trace, even if it has mistakes."""
     if not isinstance(record, dict):
         return False
     if isinstance(record.get("scenario"), dict):
@@ -60,13 +61,13 @@ def resembles_scenario(record: object) -> bool:
         return True
     if "world" not in keys and "instruction" not in keys:
         return False
-    # With just one of those, most of its keys must be the fields of some world's scenario.
+    # The record has only one of those two keys, so most of its keys must be fields of some world's scenario.
     scenario_types = [world.load("world").scenario_type for world in WORLDS.values()]
     return any(len(keys & kind.model_fields.keys()) > len(keys) / 2 for kind in scenario_types)
 
 
 def resembles_drawing(file: Path) -> bool:
-    """Whether a text file was meant as a map: it has a mission, or two lines running of walls and floor."""
+    """Whether a text file was meant as a map: it has a mission, or two adjacent lines of walls and floor."""
     with input_errors(file), file.open(encoding="utf-8-sig", errors="replace") as opened:
         lines = opened.read(_MAX_CHARACTERS_READ).replace("\0", "").splitlines()
     if any(re.match(r"\s*mission\s*[:=]", line, re.IGNORECASE) for line in lines):

@@ -77,7 +77,7 @@ def generate(
     """Make new scenarios: those that an environment plays after `reset(seed=seed)`, less any repeats.
 
     Each world's parameters are listed here with their defaults. A range is a minimum and a maximum, or one
-    number for both. Where several names are taken, one will do. `afield ontology` lists the names.
+    number for both. A parameter that takes several names also takes one. `afield ontology` lists the names.
 
     Parameters of `household`:
 
@@ -132,7 +132,7 @@ def generate(
 def stream(
     world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
 ) -> Iterator[Scenario]:
-    """Check the arguments now, and make the scenarios as they are asked for."""
+    """Return an iterator of new scenarios. The arguments are checked at once, before any scenario is made."""
     generator: Generator[Any] = lookup(world).load("generator")(split, parameters)
     whole_number("seed", seed, 0, MAX_SEED)
     return generator.distinct(seed, whole_number("count", count, 1, MAX_SCENARIOS))
@@ -141,9 +141,9 @@ def stream(
 def stream_with_hold_outs(
     hold_outs: HoldOuts | None, world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
 ) -> Iterator[Scenario]:
-    """Like `stream`, but leave out whatever is or contains something held out.
+    """Like `stream`, but leave out each scenario that is held out, or that contains a task which is.
 
-    The split `custom` is the other side of that: the `validation` scenarios that are held out.
+    The split `custom` is the reverse: it has only the `validation` scenarios that are held out.
     """
     if str(split).lower() == CUSTOM:
         return _custom_stream(hold_outs, world, count, seed, parameters)
@@ -157,6 +157,7 @@ def stream_with_hold_outs(
 def _custom_stream(
     hold_outs: HoldOuts | None, world: str, count: int, seed: int, parameters: Mapping[str, Any]
 ) -> Iterator[Scenario]:
+    """Return the scenarios of the split `custom`: the `validation` scenarios that the user holds out."""
     if hold_outs is None:
         raise InputError(f"the split '{CUSTOM}' needs a file of hold-outs")
     if not hold_outs.apply_to(lookup(world).name):
@@ -168,7 +169,11 @@ def _custom_stream(
 
 
 def _tagged_as_custom(scenario: Scenario, hold_outs: HoldOuts) -> Scenario:
-    """The tag "held_out" names the fields of the scenario's rule, so that an audit knows what must be new."""
+    """Return a copy of a held-out scenario, tagged as in the split `custom`.
+
+    The tag "held_out" names the fields of the rule that holds the scenario out, such as "task,phrasing". That
+    tells an audit what must be new.
+    """
     rule = hold_outs.rule_for(scenario)
     assert rule is not None
     tags = scenario.tags | {"split": CUSTOM, "held_out": ",".join(rule.patterns)}
@@ -178,7 +183,10 @@ def _tagged_as_custom(scenario: Scenario, hold_outs: HoldOuts) -> Scenario:
 def _filtered(
     scenarios: Iterable[Scenario], is_wanted: Callable[[Scenario], bool], how_many_fit: str
 ) -> Iterator[Scenario]:
-    """Yield the wanted scenarios. If none seems to come, raise `InputError` with `how_many_fit` in it."""
+    """Yield the wanted scenarios, and raise `InputError` if thousands in a row are unwanted.
+
+    `how_many_fit` is a word for the error's message, "all" or "none": how many the hold-outs fit.
+    """
     rejected = 0
     for scenario in scenarios:
         if is_wanted(scenario):

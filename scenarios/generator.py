@@ -39,9 +39,9 @@ def _as_tuple(value: Any) -> Any:
 
 # Annotations for the fields of a generator's parameters.
 ONE_OR_TWO = BeforeValidator(_as_range)
-"""Lets one number stand for the range from it to itself."""
+"""Lets one number stand for a range: 3 means (3, 3)."""
 ONE_OR_SEVERAL = BeforeValidator(_as_tuple)
-"""Lets one name stand for a tuple of it."""
+"""Lets one name stand for a tuple: "maze" means ("maze",)."""
 IN_ORDER = AfterValidator(_in_order)
 """Refuses a range whose minimum is above its maximum."""
 
@@ -58,7 +58,10 @@ class Vocabulary(NamedTuple):
     """The values that the tags "combination" and "phrasing" can have in one task type."""
 
     combinations: Collection[str]
-    """Those that join several parts with " + " are too many to list: each part need only occur in one."""
+    """Combinations that join several parts with " + " are too many to list, so a few examples will do.
+
+    Each possible part must occur in at least one of the examples.
+    """
     phrasings: Collection[str]
 
 
@@ -84,16 +87,17 @@ class Generator(ABC, Generic[P]):
 
     parameters_type: type[P] = NoParameters  # type: ignore[assignment]
     splits: ClassVar[Sequence[str]] = SPLITS
-    """The splits that it keeps apart. `evaluate` plays these, and any other is refused."""
+    """The splits that this generator can make. `evaluate` plays these, and any other is refused."""
     version: ClassVar[int] = 1
-    """It rises whenever a seed comes to give other scenarios, so that a run can record which ones it had."""
+    """Increase this whenever a change makes a seed give different scenarios. A run records the version."""
     ontology: ClassVar[Mapping[str, Sequence[str]]] = {}
     """Each domain's task types, held out or not."""
     ladder: Sequence[Mapping[str, Any]] = ({},)
-    """Parameters, from the easiest scenarios to the hardest."""
+    """The parameters for each rung of the `ladder` curriculum, from the easiest scenarios to the hardest."""
     max_steps: int = MAX_STEPS
     """No scenario of these parameters has a higher step limit."""
     _is_feasible = False
+    """Whether this generator has made a scenario, which proves that its parameters allow one."""
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         self.split = str(split).lower()
@@ -119,7 +123,8 @@ class Generator(ABC, Generic[P]):
             The same scenario for the same arguments, in any process.
 
         Raises:
-            InputError: If the parameters allow no scenario. Once one call has succeeded, none raises it.
+            InputError: If the parameters allow no scenario. After one call has succeeded, no call raises
+                this.
         """
         address = [seed, index]
         retries = 0
@@ -132,7 +137,10 @@ class Generator(ABC, Generic[P]):
             address = [seed, index, retries]
 
     def check_feasible(self) -> None:
-        """Raise `InputError` unless these parameters allow a scenario. If they do, a failure is bad luck."""
+        """Raise `InputError` if these parameters seem to allow no scenario.
+
+        One attempt may fail by bad luck, so several are made. A single success, now or earlier, is enough.
+        """
         for attempt in range(_FEASIBILITY_ATTEMPTS):
             if self._is_feasible:
                 return
@@ -143,7 +151,11 @@ class Generator(ABC, Generic[P]):
                     raise
 
     def _attempt(self, address: Sequence[int]) -> Scenario:
-        """Call `make` with random numbers that are seeded by the split and the address."""
+        """Call `make` with random numbers that are seeded by the split and the address.
+
+        The address is [seed, index], followed by the retry's number if this is a retry. The `PAIRED` splits
+        all use the random numbers of `validation`, and scenarios of the same address get the same tag "pair".
+        """
         if self.split in PAIRED:
             tags = {"split": self.split, "pair": "/".join(map(str, address))}
             scenario = self.make(seeded_rng("validation", *address), tags)
@@ -166,14 +178,15 @@ class Generator(ABC, Generic[P]):
             The scenario.
 
         Raises:
-            InputError: If the draws leave no room for a scenario. It is then called again with other draws.
+            InputError: If the random draws leave no room for a scenario. `make` is then called again with
+                other draws.
         """
 
     def mutate(self, scenario: Scenario, rng: Random) -> Scenario:
         """Make a small edit of a scenario. The curriculum `accel` needs this.
 
         Args:
-            scenario: One that this generator made.
+            scenario: A scenario that this generator made.
             rng: The source of all its randomness.
 
         Returns:
@@ -203,7 +216,7 @@ class Generator(ABC, Generic[P]):
         """List the names that a hold-out's patterns are checked against.
 
         Args:
-            domain: One of its domains.
+            domain: One of this generator's domains.
             task: One of that domain's task types.
 
         Returns:
@@ -220,12 +233,12 @@ class Generator(ABC, Generic[P]):
             parameters: The generator's parameters, as the user gave them.
 
         Returns:
-            The vocabulary of each, by its domain and name. By default there are none.
+            The vocabulary of each added task type, by (domain, task type). By default there are none.
         """
         return {}
 
     def identity(self, scenario: Scenario) -> str:
-        """Return what no two scenarios of a generated list may share. By default it is the id."""
+        """Return the key by which `distinct` recognises a repeat. By default it is the scenario's id."""
         return scenario.id
 
     def distinct(self, seed: int, wanted: int) -> Iterator[Scenario]:
@@ -253,7 +266,7 @@ class Generator(ABC, Generic[P]):
 
 @cache
 def sampled_labels(generator_type: type[Generator[Any]]) -> set[Labels]:
-    """Return the labels in a sample of each split, for a generator that does not list its own."""
+    """Return the labels in a sample of each split, for a generator that lists no ontology or vocabulary."""
     labels = set[Labels]()
     for split in SPLITS:
         with suppress(InputError):  # A generator need not have every split.

@@ -1,4 +1,4 @@
-"""A user's own hold-outs: parts of the ontology that leave every split and make one of their own."""
+"""A user's own hold-outs: rules that move scenarios out of every built-in split and into `custom`."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -41,6 +41,7 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def _names_what_there_is(self, info: ValidationInfo) -> Self:
+        """Refuse a rule that could match no scenario, since it probably has a typing mistake."""
         if info.context:
             self._added = info.context  # type: ignore[misc]  # Pydantic freezes only the fields.
         if not self.patterns:
@@ -57,7 +58,7 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
         return self
 
     def fits(self, labels: Labels) -> bool:
-        """Whether it holds out a scenario, or a part of one, that has these labels."""
+        """Whether this rule holds out a scenario, or a part of a scenario, that has these labels."""
         if self.world not in (None, labels.world):
             return False
         for field, patterns in self.patterns.items():
@@ -67,12 +68,13 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
         return True
 
     def applies_to(self, world: str) -> bool:
-        """Whether it names anything that the world generates."""
+        """Whether this rule could match any scenario that the world generates."""
         if self.world not in (None, world):
             return False
         return any(self._applies_to_category(category) for category in _categories_of(world, self._added))
 
     def _applies_to_category(self, category: Category) -> bool:
+        """Whether each field of this rule has a pattern that could match in one task type of one domain."""
         for field, patterns in self.patterns.items():
             if not any(self._can_match_in(category, field, pattern) for pattern in patterns):
                 return False
@@ -93,7 +95,10 @@ class HoldOuts(BaseModel, frozen=True, extra="forbid"):
         return any(rule.fits(labels) for rule in self.hold_out for labels in whole_and_parts)
 
     def rule_for(self, scenario: Scenario) -> Rule | None:
-        """Return the first rule that names a scenario as a whole, and so puts it in the split `custom`."""
+        """Return the first rule that fits a scenario's own tags, and so puts it in the split `custom`.
+
+        Unlike `holds`, this does not look at the tasks that the scenario contains.
+        """
         labels = labels_of(scenario)
         for rule in self.hold_out:
             if rule.fits(labels):
@@ -108,9 +113,10 @@ class HoldOuts(BaseModel, frozen=True, extra="forbid"):
 def load_hold_outs(
     path: PathLike | None, worlds: Iterable[str] = (), parameters: Mapping[str, Any] | None = None
 ) -> HoldOuts | None:
-    """Read a TOML file of hold-outs, if there is one. Raises `InputError` if a pattern matches nothing.
+    """Read a TOML file of hold-outs, or return None if `path` is None.
 
-    It may also name what the `content` among these worlds' generator parameters adds.
+    `worlds` and `parameters` say which generators will be used, so that the file may also name the task types
+    that a `content` parameter adds. Raises `InputError` if a pattern matches nothing.
     """
     if path is None:
         return None
@@ -124,7 +130,10 @@ def load_hold_outs(
 
 
 def _categories_of(world: str, added: AddedTasks) -> list[Category]:
-    """Return each task type of each domain: those that the generator lists, or else those that it makes."""
+    """Return each task type of each of a world's domains.
+
+    If the generator lists no ontology, the task types are found in a sample of its scenarios.
+    """
     generator = lookup(world).load("generator")
     if not generator.ontology:
         return sorted({Category(world, labels.domain, labels.task) for labels in sampled_labels(generator)})
@@ -145,8 +154,8 @@ def _values_of(category: Category, field: str, added: AddedTasks) -> Collection[
 def _can_match(pattern: str, names: Collection[str]) -> bool:
     """Whether a pattern could match some scenario's tag, given the names that the generator lists.
 
-    Names that join several parts with " + " are too many to list, so those given are only examples. It is
-    enough that each piece of the pattern matches one of them.
+    Names that join several parts with " + " are too many to list, so the generator lists only examples. The
+    pattern is therefore cut at each `*` and " + ", and it is enough that each piece occurs in some example.
     """
     if _matches_any(pattern, names):
         return True

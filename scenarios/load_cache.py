@@ -12,7 +12,7 @@ _results: ContextVar[dict[object, Any] | None] = ContextVar("results", default=N
 
 @contextmanager
 def one_load() -> Iterator[None]:
-    """Keep the results of `once_per_load` until the block ends. Files may change before the next load."""
+    """Keep the results of `once_per_load` until the block ends, and no longer, since files may change."""
     token = _results.set({})
     try:
         yield

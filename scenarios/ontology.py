@@ -24,7 +24,7 @@ class Category(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """All that a hold-out can name of a scenario, or of one part of it."""
+    """The names by which a hold-out can pick out a scenario, or one part of a scenario's task."""
 
     world: str
     domain: str
@@ -83,10 +83,11 @@ def source_split(scenario: Scenario) -> str:
 
 
 def is_test(scenario: Scenario) -> bool:
-    """Whether nothing may learn from a scenario: it is in a split, and not in one that is for training.
+    """Whether a scenario is for testing, so that nothing may learn from it.
 
-    That covers every generated split but `train`, `custom`, an imported benchmark's validation and test
-    splits, and an ALFWorld game whose split is unknown. A typed or untagged scenario is no test.
+    The test scenarios are those of every generated split except `train`, of `custom`, and of an imported
+    benchmark's validation and test splits, and any ALFWorld game whose split is unknown. A scenario with no
+    split, such as one typed by hand, is not for testing.
     """
     return source_split(scenario) not in (*TRAINING_SPLITS, GIVEN)
 

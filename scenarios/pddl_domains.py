@@ -19,7 +19,7 @@ class _Header(NamedTuple):
 
     is_domain: bool
     domain_name: str
-    """Of the domain that it is or is for, in lower case. Empty for a problem that names no domain."""
+    """In lower case, the domain that the file defines or, in a problem, asks for. Empty if it names none."""
 
 
 def is_domain(file: Path) -> bool:
@@ -37,7 +37,7 @@ def find_domain(problem: Path) -> Path:
         domain = _domain_in(folder, problem)
         if domain is not None:
             return domain
-    # So far off, only the domain's own name shows that it belongs.
+    # Two folders up, a file's name proves nothing, so the file must declare the domain that is asked for.
     domain = _domain_by_declared_name(_folder_above(parent), problem)
     if domain is not None:
         return domain
@@ -48,7 +48,12 @@ def find_domain(problem: Path) -> Path:
 
 
 def _domain_in(folder: Path, problem: Path) -> Path | None:
-    """The file in this folder that is most surely the problem's domain, if any may be."""
+    """Return the file in this folder that is most likely to be the problem's domain, or None.
+
+    In order of preference, that is a file named after the problem, such as `p01-domain.pddl`; a file with a
+    conventional name that declares the right domain; any file that declares the right domain; and any file
+    with a conventional name.
+    """
     stem = problem.stem.lower()
     stems_after_problem = [f"{stem}-domain", f"{stem}_domain", f"domain-{stem}", f"domain_{stem}"]
     named_after_problem = _domains_with_stems(folder, stems_after_problem)
@@ -64,7 +69,8 @@ def _domain_in(folder: Path, problem: Path) -> Path | None:
     by_declared_name = _domain_by_declared_name(folder, problem)
     if by_declared_name is not None:
         return by_declared_name
-    if conventional:  # It declares another name than the problem asks for, which the parser will warn of.
+    # This file declares another domain than the problem asks for, and the parser will warn of that.
+    if conventional:
         return conventional[0]
     return None
 
@@ -91,7 +97,10 @@ def _domains_with_stems(folder: Path, stems: list[str]) -> list[Path]:
 
 
 def _domain_by_declared_name(folder: Path, problem: Path) -> Path | None:
-    """The folder's file that defines the domain that the problem names. Raises `InputError` if two differ."""
+    """Return the folder's file that defines the domain that the problem names, or None.
+
+    Raises `InputError` if two files with different text both define that domain.
+    """
     wanted_name = _domain_name(problem)
     files = [file for file, name in once_per_load(_declared_names, folder).items() if name == wanted_name]
     if not files:
@@ -114,7 +123,7 @@ def _declared_names(folder: Path) -> dict[Path, str]:
     for file in once_per_load(_pddl_files_by_stem, folder).values():
         try:
             header = once_per_load(_read_header, file)
-        except InputError:  # It is reported if it is ever asked for.
+        except InputError:  # An unreadable file is reported only when that file itself is needed.
             continue
         if header.is_domain:
             names[file] = header.domain_name
@@ -145,5 +154,5 @@ def _read_header(file: Path) -> _Header:
 
 
 def _folder_above(folder: Path) -> Path:
-    """Unlike `folder.parent`, this goes on past the start of a relative path."""
+    """Return the folder's parent. Unlike `folder.parent`, this gives ".." for "."."""
     return Path(os.path.normpath(folder / ".."))

@@ -19,7 +19,7 @@ Surprise = Literal["fault", "glitch", "noise", "decoy", "ambiguity"]
 """
 SURPRISES: tuple[Surprise, ...] = get_args(Surprise)
 _MIX_PROBABILITY = 0.4
-"""The probability of each surprise in the standard mix."""
+"""The probability of each surprise in the standard mix, which is what `surprises=True` asks for."""
 
 
 def _read_surprises(value: Any) -> Any:
@@ -47,7 +47,7 @@ Surprises = Annotated[tuple[Surprise, ...] | Literal[True], BeforeValidator(_rea
 def draw_surprises(rng: Random, wanted: Surprises) -> tuple[Surprise, ...]:
     """Return one scenario's surprises: the wanted ones, or for the standard mix at least one at random.
 
-    Call it after every other draw, so that a scenario is otherwise the same with and without them.
+    Call this after every other draw, so that a scenario is otherwise the same with and without surprises.
     """
     if wanted is not True:
         return tuple(name for name in SURPRISES if name in wanted)

@@ -1,1 +1,1 @@
-"""Curricula: they take outcomes, choose the next scenarios, and run nothing."""
+"""Curricula choose the next training scenarios from earlier outcomes. They play no episodes themselves."""

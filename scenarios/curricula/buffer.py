@@ -12,7 +12,7 @@ from ...envs.scenario import Scenario
 MAX_BUFFER = 1_000_000
 NO_ROW = -1
 _DECAY = 15 / 16
-"""How much of a row's earlier outcomes still counts after each new one, so that they follow the learner."""
+"""A row's earlier outcomes are multiplied by this at each new outcome, so that recent episodes count most."""
 _COLUMNS = {"serial": "i8", "seen": "i8", "rung": "i8", "tries": "f8", "wins": "f8", "score": "f8"}
 
 
@@ -31,7 +31,10 @@ class Buffer:
     def __init__(self, size: int) -> None:
         self.scenarios: list[Scenario] = []
         self.missed: list[str] = []
-        """For each row, the verb that was due at the first wrong step of its latest failure, if known."""
+        """For each row, the verb that was missed in the latest failure, or "" if that is not known.
+
+        The missed verb is the first word of the command that should have been given at the first wrong step.
+        """
         self.row_of: dict[str, int] = {}
         """Each scenario's row, by its id."""
         self.clock = 0
@@ -55,12 +58,12 @@ class Buffer:
 
     @property
     def success_rates(self) -> Array:
-        """Each row's share of wins, which is 0 for one that has not been played."""
+        """Each row's share of wins, which is 0 for a row that has not been played."""
         rates: Array = self["wins"] / np.maximum(self["tries"], 1)
         return rates
 
     def put(self, row: int, scenario: Scenario, serial: int, rung: int) -> None:
-        """Store an unplayed scenario, either over a row that is in use or in the first free one."""
+        """Store an unplayed scenario. `row` is either a row to overwrite, or `len(self)` to add a row."""
         if row < len(self):
             del self.row_of[self.scenarios[row].id]
             self.scenarios[row] = scenario
@@ -80,7 +83,7 @@ class Buffer:
         return record
 
     def append(self, scenario: Scenario, record: dict[str, Any]) -> None:
-        """Add a row from what `record` returned for it."""
+        """Add a row for a scenario, with the values that the method `record` returned for that scenario."""
         row = len(self)
         self.put(row, scenario, record["serial"], record["rung"])
         for column in ("seen", "tries", "wins", "score"):
@@ -89,11 +92,11 @@ class Buffer:
         self.missed[row] = record["missed"]
 
     def find(self, ids: Sequence[str]) -> Array:
-        """Return each id's row (int64), or `NO_ROW` for one that the buffer does not hold."""
+        """Return each id's row (int64), or `NO_ROW` for an id that the buffer does not hold."""
         return np.fromiter(map(self.row_of.get, ids, repeat(NO_ROW)), np.int64, len(ids))
 
     def add_outcomes(self, rows: Array, successes: Array) -> None:
-        """Count one episode for each entry. A row may be named several times."""
+        """Count an episode for each entry of `rows`, with its success from 0 to 1. A row may occur often."""
         self.clock += len(rows)
         played, tries, wins = _totals_by_row(rows, successes)
         decay = _DECAY**tries

@@ -47,8 +47,8 @@ class Curriculum:
         world: The world's name.
         strategy: The strategy's name.
         seed: The seed that decides its scenarios.
-        arguments: What it was made with, as a saved state records it. The defaults are left out, since a
-            later release may add to them or change them.
+        arguments: The arguments that the curriculum was made with, as a saved state records them. Defaults
+            are left out, since a later release may add to them or change them.
     """
 
     def __init__(
@@ -73,6 +73,7 @@ class Curriculum:
         self._made = 0
         """How many scenarios have been offered to the buffer."""
         self._original_identity = (os.getpid(), id(self))
+        """The process and the object that were first made. `is_copy` compares with these."""
         self.arguments: dict[str, Any] = {
             "world": self.world,
             "strategy": self.strategy,
@@ -99,7 +100,7 @@ class Curriculum:
         rng = seeded_rng("sample", self.seed, buffer.clock)
         self._strategy.prepare()
         rows = self._strategy.rows_to_replay(rng, count)
-        # A time still to come keeps these rows from being evicted by the rest of this sample.
+        # Marking these rows as seen in the future keeps the sample's new scenarios from evicting them.
         buffer["seen"][rows] = buffer.clock + count
         scenarios = [_with_origin(buffer.scenarios[row], is_replay=True) for row in rows]
         for _ in range(count - len(rows)):
@@ -116,8 +117,8 @@ class Curriculum:
             count: How many, up to a million.
 
         Returns:
-            For each, its `id`, a `prompt` with the first observation, whether it is `replayed`, and the
-            `scenario`. Only the `prompt` is for the learner's eyes.
+            For each scenario, a dict with its `id`, a `prompt` with the first observation, whether it is
+            `replayed`, and the `scenario`. Show the learner only the `prompt`.
         """
         view = WordView("text")
         rows = []
@@ -143,11 +144,12 @@ class Curriculum:
         """Report episodes' outcomes, the learner's own scores, or both.
 
         Args:
-            ids: The id of each episode's scenario. Ids may repeat and come late. One that has left the
-                buffer is ignored.
+            ids: The id of each episode's scenario. Ids may repeat and come late. An id whose scenario has
+                left the buffer is ignored.
             successes: For each episode, a boolean or a number from 0 to 1.
-            scores: For each episode, the learner's own score. A higher one is replayed more.
-            missed: For each episode, None or the command that was due at its first wrong step.
+            scores: For each episode, the learner's own score. A scenario with a higher score is replayed
+                more.
+            missed: For each episode, None or the command that should have been given at its first wrong step.
 
         Raises:
             InputError: If there are neither successes nor scores, or a list has a wrong length or entry.
@@ -180,7 +182,7 @@ class Curriculum:
         return find_weaknesses(self._buffer, self._traits)
 
     def traits(self, scenario: Scenario) -> list[Trait]:
-        """List all that a weakness could name in a scenario.
+        """List a scenario's traits: the things that a weakness could name, such as its task type.
 
         Args:
             scenario: A scenario of this world, or its dict.
@@ -197,7 +199,7 @@ class Curriculum:
 
     @property
     def buffer_size(self) -> int:
-        """The most scenarios that it remembers."""
+        """The most scenarios that the curriculum remembers."""
         return self._buffer.size
 
     def save(self, path: PathLike) -> None:
@@ -248,15 +250,19 @@ class Curriculum:
     def __repr__(self) -> str:
         return f"<{self.strategy} curriculum of {self.world}, holding {len(self._buffer)} scenarios>"
 
-    # Environments and the training loop use the next five.
+    # The next five members are for environments and the training loop.
 
     @property
     def is_copy(self) -> bool:
-        """Whether it is a copy of the one that was made, as each slot of an async vector environment has."""
+        """Whether this is a copy of the user's curriculum, as in each slot of an async vector environment."""
         return self._original_identity != (os.getpid(), id(self))
 
     def sample_for(self, seed: int) -> Scenario:
-        """Return the next scenario for an environment with this seed. For 0, it is what `sample` gives."""
+        """Return the next scenario for an environment with this seed.
+
+        The environment's seed is mixed into the curriculum's for this one call, so that copies of a
+        curriculum give different scenarios. With the seed 0, the result is what `sample` gives.
+        """
         own_seed = self.seed
         if seed:
             self.seed = self._source.seed = stable_hash(own_seed, seed)
@@ -273,10 +279,11 @@ class Curriculum:
             self._buffer.resize(size)
 
     def stock(self, fresh: int, size: int | None = None) -> tuple[list[Scenario], Array, Array, Array]:
-        """Fill the buffer, at `size` if that is given, and then take `fresh` more new scenarios into it.
+        """Fill the buffer for a vector environment's bank, and then put `fresh` more new scenarios into it.
 
-        Returns its scenarios and three arrays with an entry for each: a serial number that changes when it is
-        replaced (int64), its weight (float64), and whether it has been played (bool).
+        If `size` is given, the buffer is first resized. Returns the buffer's scenarios and three arrays with
+        an entry for each row: a serial number that changes when the row's scenario is replaced (int64), the
+        row's weight in a draw (float64), and whether the scenario has been played (bool).
         """
         buffer = self._buffer
         self.resize(size or buffer.size)
@@ -295,7 +302,7 @@ class Curriculum:
         return buffer.scenarios, buffer["serial"], self._strategy.weights(), buffer["tries"] > 0
 
     def admit(self, scenario: Scenario) -> bool:
-        """Put a scenario in the buffer, evicting another if it is full. Return whether it was new to it."""
+        """Put a scenario in the buffer, evicting another if need be. Return False if it was already there."""
         buffer = self._buffer
         self._made += 1
         if scenario.id in buffer.row_of:
@@ -322,6 +329,7 @@ class Curriculum:
         return self._strategy.new_scenario(seeded_rng("new", self.seed, self._made), self._made)
 
     def _note_missed(self, rows: Array, missed: Sequence[str | None]) -> None:
+        """Store in each row the verb of the command that its episode missed, where one is given."""
         if len(missed) != len(rows) or not set(map(type, missed)) <= {str, type(None)}:
             raise InputError(f"missed must list {len(rows)}: a command or None for each id")
         for row, command in zip(rows.tolist(), missed, strict=True):
@@ -329,7 +337,7 @@ class Curriculum:
                 self._buffer.missed[row] = verb_of(command)
 
     def _rows_of(self, ids: Any) -> Array:
-        """Return each id's row, or `NO_ROW`. For speed, only those that are not found are checked."""
+        """Return each id's row, or `NO_ROW`. For speed, only the ids that are not found are validated."""
         try:
             rows = self._buffer.find(ids)
         except TypeError:
@@ -405,6 +413,7 @@ def _only(names: Collection[str], arguments: Mapping[str, Any]) -> dict[str, Any
 
 
 def _with_origin(scenario: Scenario, is_replay: bool) -> Scenario:
+    """Return a copy of the scenario whose tag "origin" is "replay", "mutant" or "fresh"."""
     if is_replay:
         origin = "replay"
     elif "parent" in scenario.tags:

@@ -16,7 +16,7 @@ _MAX_FOCUS = 0.95
 _MAX_DRAWS_FOR_A_TRAIT = 300
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _PARAMETER_FOR_TRAIT = {"task": "tasks", "surprise": "surprises"}
-"""The generator's parameter that asks for a kind of trait. That is quicker than waiting for it to come up."""
+"""For a kind of trait, the generator's parameter that asks for it. That is quicker than random draws."""
 
 
 class FailureSettings(Settings, frozen=True):
@@ -27,12 +27,16 @@ class FailureSettings(Settings, frozen=True):
 
 
 class Failures(Strategy):
-    """Gives most new scenarios a trait that goes with failure. The rest are how other weaknesses show."""
+    """Aims most new scenarios at a weakness, by giving them a trait that goes with failure.
+
+    The share that is aimed is called the focus. The other scenarios are ordinary, so that further weaknesses
+    can show.
+    """
 
     settings_type = FailureSettings
 
     def prepare(self) -> None:
-        """Find the weaknesses, and share the aimed scenarios between them by their evidence."""
+        """Find the weaknesses, and give each a share of the aimed scenarios in proportion to its evidence."""
         weaknesses = find_weaknesses(self.buffer, self.traits)
         total = sum(weakness.evidence for weakness in weaknesses)
         self._shares = {weakness.trait: weakness.evidence / total for weakness in weaknesses}
@@ -40,7 +44,8 @@ class Failures(Strategy):
 
     def new_scenario(self, rng: Random, made: int) -> Scenario:
         """Return a scenario with one weakness's trait, or now and then an ordinary one."""
-        # The golden ratio spaces the unaimed ones evenly. Drawn at random, a round would often have none.
+        # Multiples of the golden ratio space the unaimed scenarios evenly. With random draws, a round would
+        # often have no unaimed scenario.
         is_aimed = made * _GOLDEN_RATIO % 1 < self._focus
         if not is_aimed:
             return self.source.make()
@@ -57,11 +62,13 @@ class Failures(Strategy):
         return weights
 
     def _focus_for(self, weaknesses: list[Weakness]) -> float:
+        """Return the share of new scenarios to aim at these weaknesses."""
         if not weaknesses:
             return 0
         if self.settings.focus is not None:
             return float(self.settings.focus)
-        # Each side's share follows its failure rate: where little else fails, there is little left to find.
+        # Aimed and ordinary scenarios get shares in proportion to their failure rates. If ordinary scenarios
+        # seldom fail, there are few weaknesses left to find.
         weak_rate = sum(weakness.failure_rate * self._shares[weakness.trait] for weakness in weaknesses)
         other_rate = weaknesses[-1].other_failure_rate
         return min(max(weak_rate / (weak_rate + other_rate), _MIN_FOCUS), _MAX_FOCUS)

@@ -14,7 +14,7 @@ from .strategy import Settings, Share, Strategy
 from .traits import TraitTable
 
 _PASSED_RUNG_WEIGHT = 0.05
-"""A bank's weight for a scenario of a rung that is passed. One of the present rung weighs 1."""
+"""How often a bank draws a scenario of an earlier rung, relative to a scenario of the present rung."""
 
 
 class LadderSettings(Settings, frozen=True):
@@ -50,7 +50,8 @@ class Ladder(Strategy):
         """Go up a rung if the latest outcomes on this one reach the threshold."""
         window = self.settings.window
         reported = successes[self.buffer["rung"][rows] == self.rung].tolist()
-        # A report is judged whole, since its order may be that of success.
+        # Judge all of these outcomes, even if they are more than the window. They may be sorted by success,
+        # as when wins finish first, and then the last few would mislead.
         judged = max(window, len(reported))
         recent = (self.recent_outcomes + reported)[-judged:]
         self.recent_outcomes = recent
@@ -75,8 +76,8 @@ def _default_rungs(source: ScenarioSource) -> list[Generator[Any]]:
 def _changes_by_rung(generator: Generator[Any]) -> list[dict[str, Any]]:
     """Return how each rung of the world's ladder changes the user's parameters.
 
-    A range that the user gave caps every rung, and a last rung is added that has it in full. The user's other
-    parameters hold on every rung.
+    A range that the user gave caps that range on every rung, and a last rung is added with the user's range
+    in full. The user's other parameters are the same on every rung.
     """
     given = generator.parameters.model_dump(exclude_unset=True)
     rungs = []

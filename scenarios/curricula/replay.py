@@ -14,9 +14,9 @@ from ...envs.scenario import Scenario
 from .strategy import Settings, Share, Strategy
 
 _UNSCORED_WEIGHT = 10
-"""In a bank, a row without a score is drawn this many times as often as the average one."""
+"""A bank draws a row without a score this many times as often as the average row with a score."""
 _MIN_LEARNABILITY = 0.1
-"""A scenario falls below this after three like outcomes. A new one is then the better bet."""
+"""A score falls below this after three wins and no loss, or the reverse. A new scenario then teaches more."""
 
 
 class ReplaySettings(Settings, frozen=True):
@@ -38,15 +38,15 @@ class Plr(Strategy):
     def scores(self) -> Array:
         """Return each row's score, or NaN where it has none yet.
 
-        Until the learner gives scores of its own, they are the failure rates. Every scenario can be won, so
-        that is its regret.
+        Until the learner gives scores of its own, the scores are the failure rates. Every scenario can be
+        won, so a failure rate is the learner's regret: how far it falls short of the best possible play.
         """
         if np.isnan(self.buffer["score"]).all():
             return np.where(self.buffer["tries"] > 0, 1 - self.buffer.success_rates, np.nan)
         return self.buffer["score"]
 
     def rows_to_replay(self, rng: Random, count: int) -> list[int]:
-        """Toss a coin for each place in the sample, and draw a different row for each that is a replay."""
+        """Decide at random how many of `count` scenarios are replays, and draw that many different rows."""
         scores = self.scores()
         probabilities = self._replay_probabilities(scores)
         wanted = sum(rng.random() < self.settings.replay for _ in range(count))
@@ -65,9 +65,10 @@ class Plr(Strategy):
         return np.where(is_unscored, _UNSCORED_WEIGHT, self._replay_probabilities(scores) * scored_count)
 
     def row_to_evict(self) -> int:
-        """Return the row with the lowest score, and of several, the one that has waited longest.
+        """Return the row with the lowest score or, if several tie, the one that has waited longest.
 
-        A row whose outcome is still awaited is spared. If most rows are like that, the oldest of them goes.
+        A row is spared while its outcome is awaited: it has no score yet, or it is in the present sample. If
+        most rows are awaited, the awaited row that has waited longest is returned instead.
         """
         scores = self.scores()
         seen = self.buffer["seen"]
@@ -80,7 +81,10 @@ class Plr(Strategy):
         return int(rows[seen[rows].argmin()])
 
     def _replay_probabilities(self, scores: Array) -> Array:
-        """Mix a distribution by score with one by waiting time. A row without a score gets 0."""
+        """Return each row's probability of being replayed. A row without a score gets 0.
+
+        One distribution favours high scores, and another favours long waits. `staleness` mixes the two.
+        """
         probabilities = np.zeros(len(scores))
         rows = np.flatnonzero(~np.isnan(scores))
         if len(rows):
@@ -100,6 +104,7 @@ class Plr(Strategy):
         return priorities
 
     def _is_worth_replaying(self, score: float) -> bool:
+        """Whether to keep a row that was drawn for a replay. If not, a new scenario takes its place."""
         return True
 
 
@@ -141,7 +146,10 @@ class Learnability(Plr):
     settings_type = LearnabilitySettings
 
     def scores(self) -> Array:
-        """Return the expected p(1 - p) under Jeffreys' prior, so that one outcome does not settle it."""
+        """Return the expected p(1 - p) of each row, or NaN for a row that has not been played.
+
+        p has Jeffreys' prior, which adds half a win and half a loss, so one outcome does not settle a score.
+        """
         tries = self.buffer["tries"]
         wins = self.buffer["wins"]
         expected = (wins + 0.5) * (tries - wins + 0.5) / ((tries + 1) * (tries + 2))

@@ -1,7 +1,7 @@
 """A curriculum's state as JSON Lines: a header, then a line for each row of its buffer.
 
-It holds what was asked for and what happened, and nothing that a strategy can work out from those, so it
-stays readable when a strategy, a generator or a default changes.
+The file holds the curriculum's arguments and the outcomes, and nothing that a strategy can work out from
+them. It therefore stays readable when a strategy, a generator or a default changes.
 """
 
 import json
@@ -48,7 +48,7 @@ class SavedHeader(FailsFast, BaseModel, frozen=True, extra="forbid"):
 
 
 class SavedRow(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
-    """A further line, less its scenario. `Buffer` says what each field means."""
+    """A line after the header, without its scenario. `Buffer` says what each field means."""
 
     serial: Count
     seen: Count
@@ -101,6 +101,7 @@ def check_training(scenario: Scenario, world: str) -> None:
 
 
 def _read_header(fields: dict[str, Any], arguments: dict[str, Any]) -> SavedHeader:
+    """Parse the first line, and check that it was saved by a curriculum with these arguments."""
     if "curriculum" not in fields:
         raise InputError("this is not a saved curriculum")
     check_version(fields.get("version"), FORMAT_VERSION)

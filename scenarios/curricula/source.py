@@ -37,7 +37,7 @@ class ScenarioSource:
         return generator
 
     def variant(self, changes: Mapping[str, Any]) -> Generator[Any] | None:
-        """Like `generator_with`, but cached, and None if there is no scenario or every one is held out."""
+        """Like `generator_with`, but cached. Returns None if there is no scenario, or all are held out."""
         key = repr(changes)
         if key not in self._variants:
             try:
@@ -67,6 +67,7 @@ class ScenarioSource:
         return self._hold_outs is not None and self._hold_outs.holds(scenario)
 
     def _first_allowed(self, draw: Callable[[int], Scenario]) -> Scenario:
+        """Call `draw(0)`, `draw(1)` and so on, and return the first scenario that is not held out."""
         for attempt in range(_MAX_HELD_OUT_IN_A_ROW):
             scenario = draw(attempt)
             if not self.is_held_out(scenario):

@@ -43,10 +43,10 @@ class Strategy:
         """The latest successes and failures on that rung."""
 
     def prepare(self) -> None:
-        """Get ready for a sample or a restocking. What is worked out here need not be saved."""
+        """Get ready for a call of `Curriculum.sample` or `stock`. Nothing worked out here need be saved."""
 
     def new_scenario(self, rng: Random, made: int) -> Scenario:
-        """Return a scenario to add to the buffer. `made` is how many came before it."""
+        """Return a scenario to add to the buffer. `made` is how many scenarios were offered to it before."""
         return self.source.make(self.rungs[self.rung])
 
     def rows_to_replay(self, rng: Random, count: int) -> list[int]:

@@ -24,9 +24,9 @@ TRAIT_PHRASES = {
     "size": "the {} quarter of places",
     "length": "the {} quarter of solutions",
 }
-"""How each kind of trait is said. Of traits that explain the same failures, the earlier kind is named."""
+"""The phrase for each kind of trait. If two traits explain the same failures, the earlier kind is named."""
 _REFERENCE_SAMPLE = 100
-"""How many scenarios show what size and length are usual."""
+"""How many scenarios are generated to find the usual range of sizes and of witness lengths."""
 
 
 class Trait(NamedTuple):
@@ -47,13 +47,13 @@ class _Quartiles(NamedTuple):
 
 
 class TraitTable:
-    """The traits of a buffer's rows, as integer codes. A row's are worked out when they are first needed."""
+    """The traits of a buffer's rows, as integer codes. A row's traits are worked out when first needed."""
 
     def __init__(self, source: ScenarioSource, buffer: Buffer) -> None:
         self._source = source
         self._buffer = buffer
         self.codes: dict[Trait, int] = {}
-        """The code of each trait met so far. They count from 1, in this order."""
+        """The code of each trait met so far. Codes count from 1, in the order that the traits were met."""
         self._table = np.zeros((0, MAX_TRAITS), np.int64)
         """int64 (buffer.size, MAX_TRAITS): each row's codes, padded with `NO_TRAIT`."""
         self._serials = np.zeros(0, np.int64)
@@ -119,7 +119,10 @@ def verb_of(command: str) -> str:
 
 
 def _size_of(scenario: Scenario) -> int:
-    """Return the bytes in a scenario's own arrays, which is a measure of size that every world has."""
+    """Return the bytes in a scenario's packed arrays, which is a measure of size that every world has.
+
+    The arrays that the world shares between scenarios are not counted.
+    """
     packed = PackedScenario(scenario)
     arrays = packed.arrays._asdict()
     return sum(array.nbytes for name, array in arrays.items() if name not in packed.world.shared)

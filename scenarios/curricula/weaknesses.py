@@ -1,4 +1,8 @@
-"""Finds a learner's weaknesses: the traits of scenarios that go with its failures, by a G-test."""
+"""Finds a learner's weaknesses: the traits of scenarios that go with its failures.
+
+The evidence for a trait is its G statistic: twice the gain in log likelihood when the scenarios with the
+trait and those without it have separate failure rates.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,7 +16,7 @@ from .traits import MAX_TRAITS, NO_TRAIT, TRAIT_PHRASES, Trait, TraitTable
 _MAX_RECENT_SCENARIOS = 500
 _MAX_WEAKNESSES = 3
 _MIN_EVIDENCE = 11
-"""A G statistic. Luck gives one trait this much, in the direction of failure, once in 2,000 times."""
+"""The least G statistic of a weakness. A harmless trait reaches it by luck about once in 2,000 times."""
 _TIE_DECIMALS = 6
 """G statistics that agree to this many decimals are a tie."""
 _EPSILON = 1e-12
@@ -28,11 +32,11 @@ class Weakness:
     failure_rate: float
     """The failure rate on those scenarios."""
     other_failure_rate: float
-    """The failure rate on the scenarios with neither this trait nor that of a greater weakness."""
+    """The failure rate on the scenarios that have neither this trait nor a clearer weakness's trait."""
     evidence: float
     """The G statistic."""
     missed: str
-    """The verb that was due at the first wrong step of most of these failures, or "" if there is none."""
+    """The verb that should have been used at the first wrong step of most of these failures, or ""."""
 
     def __str__(self) -> str:
         text = (
@@ -47,8 +51,8 @@ class Weakness:
 def find_weaknesses(buffer: Buffer, traits: TraitTable) -> list[Weakness]:
     """Return the weaknesses that the recently played scenarios show, the clearest first.
 
-    The first is the trait that best separates failures from successes. Each further one is the best among
-    the scenarios that have none of the earlier traits.
+    The first weakness is the trait that best separates failures from successes. Each further weakness is the
+    best trait among the scenarios that have none of the earlier traits.
     """
     played = np.flatnonzero(buffer["tries"])
     oldest_first = np.argsort(buffer["seen"][played], kind="stable")
@@ -67,7 +71,7 @@ def find_weaknesses(buffer: Buffer, traits: TraitTable) -> list[Weakness]:
         trait = min(tied, key=_naming_order)
         has_trait = (codes == traits.codes[trait]).any(axis=1)
 
-        # The command at which these episodes went wrong is a better explanation than any tied with it.
+        # Of the tied traits, prefer needing the verb that these episodes missed, since that explains most.
         verb = _usually_missed_verb(buffer, rows[has_trait & (failures > 0)])
         if Trait("needs", verb) in tied:
             trait = Trait("needs", verb)
@@ -88,6 +92,7 @@ def find_weaknesses(buffer: Buffer, traits: TraitTable) -> list[Weakness]:
 
 
 def _naming_order(trait: Trait) -> tuple[int, str]:
+    """Return a sort key for tied traits: by their kind's place in `TRAIT_PHRASES`, then by value."""
     return list(TRAIT_PHRASES).index(trait.kind), trait.value
 
 
@@ -101,7 +106,7 @@ def _usually_missed_verb(buffer: Buffer, failed_rows: Array) -> str:
 
 
 def _evidence_by_code(codes: Array, failures: Array) -> Array:
-    """Return each trait's G statistic for having a failure rate of its own, or 0 unless that is higher.
+    """Return each trait's G statistic, or 0 for a trait whose scenarios fail no more often than the rest.
 
     `codes` has shape `(scenarios, MAX_TRAITS)` and `failures` `(scenarios,)`. The result is indexed by code.
     """
@@ -120,7 +125,7 @@ def _evidence_by_code(codes: Array, failures: Array) -> Array:
 
 
 def _log_likelihood(failed: Array, counts: Array) -> Array:
-    """Return the log likelihood of `failed` failures in `counts` scenarios, at their own rate."""
+    """Return the log likelihood of `failed` failures in `counts` scenarios, at the rate `failed / counts`."""
     rate = np.clip(failed / np.maximum(counts, 1), _EPSILON, 1 - _EPSILON)
     likelihood: Array = failed * np.log(rate) + (counts - failed) * np.log1p(-rate)
     return likelihood
