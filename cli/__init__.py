@@ -1,4 +1,4 @@
-"""The `afield` command: arguments and printing, and nothing that a Python caller would miss.
+"""The `afield` command. It only parses arguments and prints: all the work can also be done from Python.
 
-Each command imports its work inside its functions, so that `afield --help` does not wait for numba.
+Each command imports what it needs inside its functions, so that `afield --help` does not wait for numba.
 """

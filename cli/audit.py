@@ -41,7 +41,7 @@ def audit(
     if second is None and not is_world(world):
         if Path(first).exists():
             raise InputError(f"give a second set of scenarios to set against {first}")
-        lookup(world)  # It raises, and names the nearest world.
+        lookup(world)  # This raises an error that suggests the nearest world's name.
     first_set = _scenarios_named(first, generation)
     second_set = _scenarios_named(second or world, generation, other_than=split or "train")
     results = auditing.audit(first_set, second_set, level=level, hold_out=hold_outs)

@@ -1,7 +1,8 @@
 """`afield compare`: prints several runs side by side.
 
-docs/evaluation.md describes the keys of a comparison. A run's generalisability cost is how much less it
-wins than the runs that were trained on each task type alone.
+docs/evaluation.md describes the keys of a comparison. A generalist is a run that was trained on several task
+types, and a specialist is a run that was trained on one. The generalisability cost is how much less often the
+generalist wins than the specialists.
 """
 
 from pathlib import Path

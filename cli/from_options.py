@@ -33,10 +33,10 @@ def choose_scenarios(
     default_world: str,
     hold_out: Path | None = None,
 ) -> tuple[Iterable["Scenario"], int]:
-    """Return the scenarios that a command asks for, and how many they are.
+    """Return the scenarios that a command asks for, and their number.
 
-    They are loaded if it gives `paths` with --scenarios. Otherwise they are generated as they are needed,
-    in the world that its positional `arguments` name.
+    If --scenarios gave `paths`, the scenarios are loaded from there. Otherwise they are generated as they are
+    needed, in the world that the positional `arguments` name.
     """
     from ..scenarios.files import load_scenarios
     from ..scenarios.generate import stream_with_hold_outs
@@ -60,6 +60,7 @@ def choose_scenarios(
 
 
 def _only_world(arguments: list[str]) -> str:
+    """Return the world that the arguments name. Raises `InputError` for a path or a second name."""
     name, *extra = arguments
     if extra:
         raise InputError(f"unexpected argument {extra[0]!r}; give one world, or files with --scenarios")
@@ -117,9 +118,10 @@ def agent_factory(
 
 
 def worker_pool(runner: "EpisodeRunner", workers: int, threads: int, ray: str | None = None) -> "Pool":
-    """Return the pool to play in.
+    """Return the pool of workers that will play the episodes.
 
-    With a time-out, a user's own agent plays in a separate process, which can crash or be ended.
+    If there is a time-out and only one thread, a user's own agent plays in a separate process. That process
+    can crash, or be ended for taking too long, without stopping the run.
     """
     from ..evaluation.running.pool import Pool
 
@@ -146,7 +148,10 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
 
 
 def _parse_value(text: str) -> list[str] | str | None:
-    """Tell apart a list, `none` and a single value. The parameters' model reads numbers from strings."""
+    """Parse the VALUE of a `--set`: "2,4" is a list, "none" is None, and anything else is one string.
+
+    Numbers stay as strings, which the pydantic model of the parameters converts.
+    """
     values = [value.strip(" \"'") for value in text.strip("[]() ").split(",")]
     if len(values) > 1:
         return values

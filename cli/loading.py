@@ -16,7 +16,7 @@ _Load = Annotated[
 
 
 def with_load_option(command: Callable[..., None]) -> Callable[..., None]:
-    """Return a command that takes `--load` as well as the given one's options."""
+    """Return a command that takes `--load` as well as the given command's options."""
 
     @wraps(command)
     def load_and_run(*, load: list[str] | None = None, **options: Any) -> None:

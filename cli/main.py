@@ -1,4 +1,4 @@
-"""The list of commands. Each imports its work when it runs, so that `--help` is quick."""
+"""The list of commands. Each imports what it needs only when it runs, so that `--help` is quick."""
 
 import sys
 import warnings
@@ -68,7 +68,8 @@ for command in (
     serve.serve,
     mcp.mcp,
 ):
-    app.command(short_help=command.__doc__)(with_load_option(command))  # Or the list cuts the help short.
+    # Without `short_help`, the list of commands would cut each description short.
+    app.command(short_help=command.__doc__)(with_load_option(command))
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -81,6 +82,7 @@ def main() -> None:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             app(prog_name="afield")
-    except (InputError, OSError) as error:  # Standard output, too, may be on a full disk.
+    # An OSError can come from printing, if standard output goes to a full disk.
+    except (InputError, OSError) as error:
         print(printable(f"afield: {error}"), file=sys.stderr)
         sys.exit(2)

@@ -27,8 +27,9 @@ def mcp(
     chosen, count = from_options.choose_scenarios(
         world, scenarios, split, episodes, seed, settings, "household"
     )
-    if scenarios:  # Files may hold one twice, and it counts once.
+    if scenarios:  # The files may hold a scenario twice, and the run counts it once.
         chosen = list(chosen)
         count = len({scenario.id for scenario in chosen})
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that an open episode is written.
+    # Treat SIGTERM as Ctrl-C, so that the trace of an open episode is written.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     serve(chosen, count, max_steps=max_steps, commands=commands, out=out)

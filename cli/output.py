@@ -33,7 +33,7 @@ def note(message: str) -> None:
 
 
 def announce_compiling() -> None:
-    """Say so, once, if numba finds a kernel missing from its cache."""
+    """Arrange to print a note, once, if numba has to compile a kernel that is missing from its cache."""
     from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]
@@ -77,7 +77,7 @@ def while_playing(out: Path | None) -> Iterator[None]:
 def progress(
     items: Iterable[Item], total: int, description: str, is_counted: Callable[[Item], bool] = lambda _: True
 ) -> Iterable[Item]:
-    """Pass items on, with a progress bar if standard error is a terminal."""
+    """Yield the items, with a progress bar if standard error is a terminal."""
     if not _stderr.is_terminal:  # Older versions of rich print a blank line even for a bar that is off.
         yield from items
         return
@@ -91,7 +91,7 @@ def progress(
 
 
 def episode_progress(traces: Iterable["Trace"], total: int) -> Iterable["Trace"]:
-    """Pass traces on, with a progress bar that counts only first tries."""
+    """Yield the traces, with a progress bar that counts only first tries."""
     return progress(traces, total, "playing", lambda trace: trace.trial == 1)
 
 

@@ -50,7 +50,8 @@ def play(
         episodes = [resumed]
         max_steps = trace.env_arguments.max_steps
         if out:
-            resumed.session.trace()  # If it cannot be recorded, say so before it is played.
+            # This raises if the episode cannot be recorded, before the person spends time on it.
+            resumed.session.trace()
     else:
         if step:
             raise InputError("--step goes with --from RUN")

@@ -31,5 +31,6 @@ def serve(
 
     output.announce_compiling()
     chosen, _ = from_options.choose_scenarios(world, scenarios, split, episodes, seed, settings, "web")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that open episodes are written.
+    # Treat SIGTERM as Ctrl-C, so that the traces of open episodes are written.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     server.serve(list(chosen), host=host, port=port, pages=pages, expire=expire, out=out)

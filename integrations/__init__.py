@@ -1,1 +1,1 @@
-"""Other tools' interfaces, and the one server. Each is thin, with its own extra."""
+"""Thin adapters to other tools' interfaces, and afield's server. Most need an optional extra installed."""

@@ -22,11 +22,12 @@ from ..scenarios.generate import MAX_SCENARIOS, generate
 
 __all__ = ["AlfredTWEnv", "get_environment"]
 
-# Importing ALFWorld does the same, and its configurations and its users' code rely on that.
+# Importing ALFWorld gives ALFWORLD_DATA this default too. Its configurations and its users' code rely on
+# that.
 _CACHE = os.path.expanduser("~/.cache/alfworld")  # noqa: PTH111 - A Path raises where there is no home.
 os.environ.setdefault("ALFWORLD_DATA", _CACHE)
 
-# In the order of ALFWorld's numbers, from 1.
+# ALFWorld's configurations number the task types in this order, from 1.
 _TASKS = (
     "pick_and_place_simple",
     "look_at_obj_in_light",
@@ -41,11 +42,13 @@ class _Dataset(NamedTuple):
     """One of ALFWorld's three sets of games."""
 
     folder_setting: str
+    """The configuration's key for the folder of these games."""
     count_setting: str
+    """The configuration's key for how many of these games to use."""
     split: str
-    """The split of afield's that stands in for it when games are generated."""
+    """The afield split that stands in for this set when games are generated."""
     size: int
-    """How many games ALFWorld has in it."""
+    """How many games this set has in ALFWorld."""
 
 
 _DATASETS = {
@@ -55,11 +58,12 @@ _DATASETS = {
 }
 _MAX_BATCH_SIZE = 100_000
 _DEFAULT_SEED = 1234
-"""TextWorld's."""
+"""TextWorld's default seed."""
 _TaskNumbers = Annotated[list[Annotated[int, Field(ge=1, le=len(_TASKS))]], Field(min_length=1)]
 _GameCount = Annotated[int, Field(ge=-1, le=MAX_SCENARIOS)]
 _Expert = Literal["handcoded", "planner", "downward"] | None
 _GENERATED = re.compile(r"generated/(\w+)/(\d+)(?:/\w+)?")
+"""The name of a generated game: "generated/SPLIT/SEED", perhaps followed by "/TASK"."""
 _REQUIRED = object()
 
 
@@ -167,7 +171,7 @@ class AlfredTWEnv:
         return BatchEnv(self.game_files, tasks, batch_size, max_steps, expert_type)
 
     def _tasks(self) -> tuple[str, ...]:
-        """Return the names of the task types that the configuration numbers."""
+        """Return the names of the task types whose numbers are in the setting `env.task_types`."""
         numbers = self._setting("env.task_types", _TaskNumbers)
         return tuple(task for number, task in enumerate(_TASKS, 1) if number in numbers)
 
@@ -244,7 +248,7 @@ class BatchEnv:
         """Give each game a command. A game that is done repeats its last turn.
 
         Args:
-            commands: A list or tuple with one for each game.
+            commands: A list or tuple with one command for each game.
 
         Returns:
             The observations, scores, dones and infos.
@@ -273,6 +277,7 @@ class BatchEnv:
         return self._order[index]
 
     def _latest_turns(self) -> tuple[Any, ...]:
+        """Return the latest observations, scores and dones as tuples, and the infos as a dict of lists."""
         turns = [rollout.latest for rollout in self._rollouts]
         observations, scores, dones, infos = zip(*turns, strict=True)
         return observations, scores, dones, {key: [info[key] for info in infos] for key in infos[0]}
@@ -295,13 +300,15 @@ class _Rollout:
         if self.latest.done:
             return
         observation, _, terminated, truncated, info = self._env.step(command)
-        if self._plan and self._plan[0] == command.strip():  # The rest of the plan holds, with no search.
+        # The agent followed the plan, so the rest of the plan still holds and no new search is needed.
+        if self._plan and self._plan[0] == command.strip():
             self._plan = self._plan[1:]
             self._plan_state = self._env.state_key()
         # As in ALFWorld, only the first turn names the game.
         self.latest = self._turn(observation, terminated or truncated, info, name=None)
 
     def _turn(self, observation: str, done: bool, info: dict[str, Any], name: str | None) -> _Turn:
+        """Return a turn with ALFWorld's keys in its info. The "handcoded" expert gives only one command."""
         alfworld_info = {
             "won": info["success"],
             "admissible_commands": info["admissible_commands"],
@@ -314,6 +321,7 @@ class _Rollout:
         return _Turn(observation, int(info["success"]), done, alfworld_info)
 
     def _expert_plan(self) -> list[str]:
+        """Return the expert's commands from the present state. Search only if the plan is out of date."""
         state = self._env.state_key()
         if state != self._plan_state:
             self._plan = list(expert_advice(self._env).commands)
@@ -346,7 +354,7 @@ def _json_field(path: Path, name: str) -> object:
 
 @lru_cache(maxsize=256)
 def _load(name: str, tasks: tuple[str, ...]) -> tuple[str, Scenario]:
-    """Read or generate a game, and return it with the name that its first turn gives."""
+    """Read or generate a game. Return the name for its first turn's "extra.gamefile", and the game."""
     generated = _GENERATED.fullmatch(name)
     if not generated:
         return name, load_scenarios(name)[0]

@@ -1,4 +1,4 @@
-"""Checks a client's scenario or parameters, so that they make the server read no file and do little work."""
+"""Checks a client's scenario or parameters, so that they cannot make the server read files or work long."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..envs.web.scenario import WebScenario
 from .api_messages import MAX_OF_PARAMETER, MAX_PAGE_LENGTH, Create
 
 _MAX_VALUE_LENGTH = 2000
-"""No value that a site shows in a placeholder is longer."""
+"""The most characters that a site can show in place of one placeholder."""
 
 
 def checked_env(request: Create, scenario: Scenario | None) -> Env:
@@ -43,7 +43,7 @@ def checked_scenario(fields: dict[str, Any]) -> Scenario:
 def _generated_world(name: object) -> Registration:
     """Look up a world, and refuse one with no generator.
 
-    Such a world's arguments are paths, and its scenarios name assets and can be slow to load.
+    A world with no generator takes paths as arguments, and its scenarios name files and can be slow to load.
     """
     if name is None:
         raise InputError("name a world")
@@ -54,7 +54,10 @@ def _generated_world(name: object) -> Registration:
 
 
 def _check_parameters(world: Registration, parameters: dict[str, Any]) -> None:
-    """Pass only the generator's own parameters, never another argument of an environment, within limits."""
+    """Raise `InputError` unless these are all the generator's parameters, and within the server's limits.
+
+    The parameters are passed to `Env` as keywords, so any other name could set one of `Env`'s own arguments.
+    """
     model = world.load("generator").parameters_type
     unknown = sorted(parameters.keys() - model.model_fields.keys())
     if unknown:
@@ -72,7 +75,10 @@ def _check_parameters(world: Registration, parameters: dict[str, Any]) -> None:
 
 
 def _page_length_bound(scenario: WebScenario) -> int:
-    """Bound a page's length. A short site can repeat a long value in each placeholder of each row."""
+    """Return an upper bound on the characters in any page of a scenario's site.
+
+    A small scenario can have huge pages, by repeating a long value in each placeholder of each row.
+    """
     site = scenario.compiled
     longest_line = max(len(line.element.label) + _MAX_VALUE_LENGTH * len(line.shows) for line in site.lines)
     return site.max_shown * longest_line

@@ -12,14 +12,14 @@ MEGABYTE = 2**20
 MAX_BODY_BYTES = 8 * MEGABYTE
 MAX_SCENARIO_BYTES = 100_000
 MAX_PAGE_LENGTH = 2_000_000
-"""In characters, for any page that a client's own web scenario could show."""
+"""The most characters in any page that a client's own web scenario could show."""
 MAX_IN_BATCH = 256
 MAX_SESSIONS = 4096
 MAX_SNAPSHOTS = 100
 MAX_SNAPSHOT_BYTES = 2 * MEGABYTE
-"""These two are for each session."""
+"""`MAX_SNAPSHOTS` and `MAX_SNAPSHOT_BYTES` apply to each session."""
 MAX_OF_PARAMETER = {"size": 48, "rooms": 50, "clutter": 50, "layouts": 1000, "length": 25}
-"""With these, a generator makes its scenario, or gives up, in a second or so."""
+"""Limits on a generator's parameters. Within them, it makes a scenario or gives up in a second or so."""
 
 Name = Annotated[str, Field(max_length=100)]
 Setting = Name | int | bool | None

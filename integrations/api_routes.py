@@ -47,7 +47,8 @@ def router(sessions: ApiSessions, has_token: bool) -> APIRouter:
         """What the server has."""
         return _json_response(sessions.status())
 
-    # Starting an episode can take a second. It has its own few threads, so that steps never queue behind it.
+    # Starting an episode can take a second, so starts have a few threads of their own and steps never wait
+    # for them.
     starting_threads = CapacityLimiter(_MAX_STARTING_AT_ONCE)
     _add_routes(routes, sessions.create, Create, Turn, starting_threads)
     _add_routes(routes, sessions.reset, Reset, Turn, starting_threads)
@@ -61,7 +62,10 @@ def router(sessions: ApiSessions, has_token: bool) -> APIRouter:
 def _add_routes(
     routes: APIRouter, call: Call, request_type: Any, reply_type: Any, threads: CapacityLimiter | None = None
 ) -> None:
-    """Add `/NAME` and `/batch/NAME` for a call. A slow call is given the `threads` that it may run in."""
+    """Add the routes `/NAME` and `/batch/NAME` for a method of `ApiSessions`.
+
+    `threads` is given for a slow method, and limits how many of its calls run at once.
+    """
     name = call.__name__
 
     def call_each(requests: list[Any]) -> list[Reply]:
@@ -73,7 +77,7 @@ def _add_routes(
     async def single(request: request_type) -> Response:
         if threads:
             reply = await to_thread.run_sync(_reply_or_problem, call, request, limiter=threads)
-        else:  # It takes less time than handing it to a thread would.
+        else:  # A quick call takes less time than handing it to a thread would.
             reply = _reply_or_problem(call, request)
         return _json_response(reply, reply.get("status", 200))
 
@@ -88,7 +92,8 @@ def _add_routes(
         if not threads:
             return _json_response(await to_thread.run_sync(call_each, requests))
         replies = []
-        for request in requests:  # Slow entries queue one by one, so that others' requests get in between.
+        # Slow entries queue one by one, so that other clients' requests get in between.
+        for request in requests:
             replies.append(await to_thread.run_sync(_reply_or_problem, call, request, limiter=threads))
         return _json_response(replies)
 
@@ -112,7 +117,10 @@ def _problem(status: int, message: str) -> Reply:
 
 
 async def _on_invalid_request(_: Request, error: RequestValidationError) -> Response:
-    """Name one mistake. FastAPI's own reply repeats the input, however large, and can fail on it."""
+    """Reply with just one of a request's mistakes.
+
+    FastAPI's own reply repeats the input, however large it is, and can fail to encode that input.
+    """
     mistake = max(error.errors(), key=_specificity)
     source, *keys = mistake["loc"]
     if mistake["type"] == "json_invalid":
@@ -127,7 +135,11 @@ async def _on_invalid_request(_: Request, error: RequestValidationError) -> Resp
 
 
 def _specificity(mistake: Mapping[str, Any]) -> tuple[int, bool]:
-    """A union reports a mistake for each member. The deepest, and not just a wrong type, says the most."""
+    """Return a key that is greatest for the most informative of a request's mistakes.
+
+    For a field of several possible types, pydantic reports a mistake for each type. The most deeply nested
+    mistake says the most, and a mere wrong type says the least.
+    """
     is_wrong_type = mistake["type"].endswith("_type")
     return len(mistake["loc"]), not is_wrong_type
 
@@ -148,5 +160,5 @@ EXCEPTION_HANDLERS: dict[Any, Any] = {
 
 
 def _json_response(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    # In ASCII, since a client's text can hold what UTF-8 cannot.
+    # `json.dumps` escapes all but ASCII. A client's text may hold lone surrogates, which UTF-8 cannot encode.
     return Response(json.dumps(content, separators=(",", ":")), status, headers, "application/json")

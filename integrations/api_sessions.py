@@ -1,4 +1,4 @@
-"""What the JSON API's calls do: it keeps each client's environment, and plays it. Any thread may call it."""
+"""Carries out the JSON API's calls, and keeps each client's environment. Any thread may make a call."""
 
 import base64
 import io
@@ -41,10 +41,10 @@ class RemoteEnv:
     """What the API calls a session: a client's environment, which plays one `Session` after another.
 
     Attributes:
-        name: What the client calls it. It cannot be guessed.
+        name: The id by which the client refers to this environment. It cannot be guessed.
         scenario_source: An environment that is only ever reset, to choose each episode's scenario.
         session: The present episode.
-        last_used: When the client last named it, by `time.monotonic`.
+        last_used: When the client last made a request about this environment, by `time.monotonic`.
     """
 
     session: Session
@@ -62,7 +62,7 @@ class RemoteEnv:
         self._snapshots_taken = 0
 
     def begin(self, session: Session) -> None:
-        """Go on to another episode, and forget the last one's snapshots."""
+        """Go on to another episode, and forget the previous episode's snapshots."""
         self.session = session
         self._saved.clear()
 
@@ -114,10 +114,10 @@ class ApiSessions:
     """The API's calls. Their docstrings are their descriptions in the OpenAPI document.
 
     Args:
-        scenarios: The server's own, which requests name by number.
-        is_withheld: Says whether a scenario is refused, because it would give away one that browsers play.
+        scenarios: The server's own scenarios, which requests name by number.
+        is_withheld: Says whether to refuse a scenario, because it would give away a task that browsers play.
         expire: The seconds after which an unused environment is closed.
-        run: Where every episode of one of the server's own scenarios is scored.
+        run: The run that records every episode of the server's own scenarios, if there is one.
     """
 
     def __init__(
@@ -132,8 +132,9 @@ class ApiSessions:
         self._expire = expire
         self._run = run
         self._scored = {scenario.id: scenario for scenario in scenarios} if run else {}
+        """By id, the scenarios whose episodes the run records."""
         self._open: OrderedDict[str, RemoteEnv] = OrderedDict()
-        """By name, from the one that has been unused for longest."""
+        """The open environments by name, with the least recently used first."""
         self._lock = Lock()
 
     def status(self) -> Reply:
@@ -184,7 +185,8 @@ class ApiSessions:
         with self._using(request) as remote:
             if not remote.has_snapshot(request.snapshot):
                 raise HttpError(404, "the session has no such snapshot: it keeps only its episode's newest")
-            if remote.session.turns:  # To take steps back is no fair try, so the scored one ends here.
+            # Taking steps back is not a fair try, so the recorded episode ends here.
+            if remote.session.turns:
                 self._end(remote)
             return remote.restore(request.snapshot)
 
@@ -206,6 +208,11 @@ class ApiSessions:
         return self._scenarios[request.scenario]
 
     def _next_session(self, remote: RemoteEnv, seed: int | None, requested: Scenario | None) -> Session:
+        """Return a session of the requested scenario or, if none is requested, of the environment's next one.
+
+        Raises `HttpError` if the scenario is withheld, or if it is scored and the client has set its own step
+        limit or asked to see progress.
+        """
         remote.scenario_source.reset(seed=seed, options={"scenario": requested})
         scenario = remote.scenario_source.scenario
         if self._is_withheld(scenario):
@@ -250,7 +257,7 @@ class ApiSessions:
                 raise HttpError(404, "there is no such session: it may have been closed, or have expired")
             envs.move_to_end(remote.name)
             remote.last_used = monotonic()
-        # To wait here would let one session's requests take up every thread.
+        # Refuse rather than wait for the lock, or one session's requests could take up every thread.
         if not remote.lock.acquire(blocking=False):
             raise HttpError(409, "the session is busy with another request")
         try:

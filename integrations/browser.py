@@ -1,4 +1,7 @@
-"""Web scenarios as real pages. The browser learns what the text view shows, and never the outcome."""
+"""Serves web scenarios as real pages. A browser sees only what the text view shows, and never the outcome.
+
+A visit is one episode that a browser plays.
+"""
 
 import secrets
 from collections import OrderedDict
@@ -22,7 +25,7 @@ from ..evaluation.running.session import Session
 from .served_run import ServedRun
 
 MAX_VISITS = 1000
-"""Past this many open at once, the one that has waited longest is ended."""
+"""The most visits that can be open at once. A further visit ends the one that has been idle longest."""
 VISITOR = AgentLabel(name="browser", privileged=False, sees_legal_actions=False)
 _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:"
@@ -49,9 +52,9 @@ class Visits:
         self._data_digests = {_data_digest(scenario) for scenario in self.scenarios.values()}
 
     def would_give_away(self, scenario: Scenario) -> bool:
-        """Return whether playing a scenario could tell a visit's goal.
+        """Return whether playing this scenario through the JSON API could reveal a visit's goal.
 
-        A task's site has the same records in every variant of it, so those are what is compared.
+        Every variant of a task has the same records in its site's tables, so the records are compared.
         """
         return isinstance(scenario, WebScenario) and _data_digest(scenario) in self._data_digests
 
@@ -69,7 +72,7 @@ class Visits:
         return token
 
     def act(self, token: str, commands: Sequence[str]) -> Session | None:
-        """Take the commands in a visit, and return its session, unless it is over."""
+        """Carry out commands in a visit. Return its session, or None if the visit is over or unknown."""
         session = self._open.get(token)
         if session is None:
             return None
@@ -92,7 +95,7 @@ def _data_digest(scenario: WebScenario) -> str:
 
 def router(visits: Visits) -> APIRouter:
     """Return the routes for browsers: the list of tasks, the start of each, and a visit's page."""
-    # Its routes are coroutines, so that they all run in one thread and need no locks.
+    # The routes are coroutines, so that they all run in one thread and need no locks.
     routes = APIRouter(include_in_schema=False)
 
     @routes.get("/")
@@ -121,7 +124,7 @@ def router(visits: Visits) -> APIRouter:
 
 
 def _visit_response(session: Session | None) -> Response:
-    """Return the page that a session is on or, for None, one that says that the episode is over."""
+    """Return the page that a session is on or, for None, a page that says that the episode is over."""
     if session is None:
         return _html_response(title="The episode is over")
     episode = Episode.restored(session.env.snapshot())

@@ -30,12 +30,12 @@ __all__ = ["make_task"]
 
 _MAX_TOOL_OUTPUT_BYTES = 2**20
 _MESSAGES_PER_STEP = 4
-"""A step takes two. The rest allow for calls that are malformed, which use up no step."""
+"""A step takes two messages. The other two allow for malformed tool calls, which use up no step."""
 _DEFAULT_EPISODES = 100
 _WRITE_WHEN_SCORED: dict[str, Callable[[], None]] = {}
 """By a sample's uuid, a function that writes its trace.
 
-Inspect does not score a sample whose model failed, and so that has no trace either.
+Inspect does not score a sample whose model failed, so such a sample gets no trace either.
 """
 
 
@@ -154,9 +154,10 @@ def success() -> Scorer:
 
 
 class _RunFolder:
-    """Where a task's traces go. It is open only while it is written, since a task is not told when it ends.
+    """The run's folder that a task's traces go to.
 
-    A trace's seed stands for its sample and epoch.
+    The folder is opened for each write and closed again, since Inspect does not tell a task when it ends. A
+    trace's seed identifies its sample and epoch: (epoch - 1) * number of samples + the sample's index.
     """
 
     def __init__(
@@ -171,7 +172,7 @@ class _RunFolder:
             "max_steps": max_steps,
         }
         self._seeds: set[int] | None = None
-        """Those of the traces in the folder, once it has been read."""
+        """The seeds of the traces in the folder, or None until the folder has been read."""
 
     def check_can_write(self, session: Session, seed: int) -> None:
         """Refuse a sample that the folder could not take, before the model is paid for it."""
@@ -191,6 +192,7 @@ class _RunFolder:
 
     @contextmanager
     def _writer(self, session: Session) -> Iterator[TraceWriter]:
+        """Open the folder for appending, and check that its run has this configuration and this model."""
         with TraceWriter(self._folder, append=True) as writer:
             agree(self._folder, self._configuration | {"agent": session.agent.name}, is_new=not writer.count)
             yield writer

@@ -22,7 +22,7 @@ with needing("mcp"):
 class Tools:
     """The tools `start` and `act`. The model reads their docstrings.
 
-    They are coroutines, so that they run in the order of the calls.
+    The tools are coroutines, so that they run in the order in which they are called.
     """
 
     def __init__(
@@ -60,7 +60,7 @@ class Tools:
         return reply(self._session)
 
     def _next_session(self) -> Session | None:
-        """Start the next scenario that the run has not had yet, if there is one."""
+        """Start the next scenario that the run has not yet recorded, or return None if there is none."""
         for scenario in self._scenarios:
             if self._run is None or not self._run.has_counted(scenario):
                 return Session(scenario, self._agent, max_steps=self._max_steps)
@@ -70,7 +70,7 @@ class Tools:
 def serve(
     scenarios: Iterable[Scenario], count: int, *, max_steps: int | None, commands: bool, out: PathLike | None
 ) -> None:
-    """Offer `count` scenarios in turn until the client leaves, less those that the run in `out` has had."""
+    """Offer `count` scenarios in turn until the client leaves. Skip any already recorded in `out`."""
     agent = model_label("mcp", commands)
     with ExitStack() as stack:
         run = None
@@ -78,12 +78,13 @@ def serve(
             scenarios, checked = tee(scenarios)
             run = ServedRun(out, "mcp", agent, scenarios=checked, planned=count, max_steps=max_steps)
             stack.enter_context(run)
-            del checked  # Or it would hold on to every scenario that is served.
+            del checked  # While `checked` exists, `tee` keeps every served scenario in memory.
         tools = Tools(scenarios, agent, max_steps, run)
         server = MCPServer("afield", instructions=f"Call `start` for a task. {RULES}", log_level="WARNING")
         for tool in (tools.start, tools.act):
             server.add_tool(tool, structured_output=False)
-        # While it waits for input it cannot be interrupted, so it has a thread that can be left behind.
+        # The server cannot be interrupted while it waits for input, so it runs in a daemon thread, which
+        # Ctrl-C can leave behind.
         ended: Future[None] = Future()
         Thread(target=_listen, args=(server, ended), daemon=True).start()
         ended.result()

@@ -16,12 +16,7 @@ Headers = dict[bytes, bytes]
 
 @dataclass
 class RequestGuard:
-    """Checks each request's host, token, origin and length, and passes on to `app` those that are right.
-
-    Attributes:
-        token: The secret that the JSON API needs, if it needs one.
-        has_pages: Whether the server also has pages for browsers, which need no token.
-    """
+    """Checks each request's host, token, origin and length, and passes the acceptable requests to `app`."""
 
     app: ASGIApp
     token: str | None = field(repr=False)
@@ -36,7 +31,9 @@ class RequestGuard:
         await self.app(scope, receive, send)
 
     def _rejection(self, path: str, headers: Headers) -> Response | None:
-        # Otherwise any site could reach what needs no token, by pointing its own name at this address.
+        """Return the error reply for a request with this path and these headers, or None to accept it."""
+        # Without this check, any web site could reach the routes that need no token, by pointing its own
+        # domain name at this address (DNS rebinding).
         must_be_loopback = self.has_pages or not self.token
         host, _, _port = headers.get(b"host", b"").partition(b":")
         if must_be_loopback and host not in _LOOPBACK_NAMES:
@@ -45,7 +42,7 @@ class RequestGuard:
             if self.token and not _has_token(headers, self.token):
                 message = "send the server's token as a bearer token"
                 return problem_response(401, message, {"WWW-Authenticate": "Bearer"})
-            # A browser adds these, and no page's script can take them away.
+            # Browsers add these headers, and a page's script cannot remove them.
             if b"origin" in headers or b"sec-fetch-site" in headers:
                 return problem_response(403, "the JSON API does not answer browsers")
         if b"transfer-encoding" in headers:

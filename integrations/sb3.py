@@ -1,4 +1,4 @@
-"""A Stable-Baselines3 `VecEnv` over the native batch."""
+"""A Stable-Baselines3 `VecEnv` that wraps afield's own vector environment."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -99,7 +99,7 @@ class VecEnv(base_vec_env.VecEnv):
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
-        """Return each slot's legal actions for "action_masks", as MaskablePPO asks, and refuse any other."""
+        """Return each slot's legal actions for "action_masks", as MaskablePPO asks. Refuse other methods."""
         if method_name != "action_masks":
             raise InputError("the slots are rows of one batch, with no methods of their own: use `batch`")
         return [self._masks[slot].astype(np.bool_) for slot in self._get_indices(indices)]
@@ -108,6 +108,7 @@ class VecEnv(base_vec_env.VecEnv):
         return [False for _ in self._get_indices(indices)]
 
     def _convert(self, observation: Any) -> VecEnvObs:
+        """Return an observation, or a batch of them, in the form that `observation_space` describes."""
         space = self.batch.single_observation_space
         if not isinstance(space, spaces.Dict):
             return np.asarray(observation)
@@ -117,7 +118,8 @@ class VecEnv(base_vec_env.VecEnv):
 def _float_space(space: Space[Any]) -> Space[Any]:
     """Return the space as a `Box` of floats, which is all that SB3's frame stacking and normalising take.
 
-    SB3 would take a grid of bytes for a picture, and its buffers round normalised values to a space's type.
+    SB3 would also mistake a grid of bytes for a picture, and its buffers would round normalised values to an
+    integer space's type.
     """
     if isinstance(space, spaces.Discrete):
         return spaces.Box(0, 1, (int(space.n),), np.float32)

@@ -22,24 +22,29 @@ from ..evaluation.traces.trace import Trace, Turn
 from ..evaluation.traces.writer import TraceWriter
 
 _OPENED = ".opened"
-"""A subfolder with a file for each scenario that was shown and has no trace yet, in case of a kill."""
+"""A subfolder with a file for each scenario that was shown and has no trace yet.
+
+If the process is killed, the next one reads these files and records their scenarios as not won.
+"""
 
 
 class ServedRun:
     """Keeps the traces of sessions that a client starts, plays and leaves as it likes.
 
-    A scenario's first try is the first session of it in which a step is taken, and it ends, at the latest,
-    when a step is taken in another. So nothing learned elsewhere can help it. Later tries are written with a
-    higher `trial`. A scenario that was opened and never played gets one trace of no steps.
+    A client may have several sessions of one scenario. The scenario's first try is the first of those
+    sessions in which a step is taken. That try ends, at the latest, when a step is taken in another of them,
+    so nothing learned in a second session can help the first try. Later tries are written with a higher
+    `trial`. A scenario that was opened and never played gets one trace with no steps.
 
-    Any thread may call it. A disk that is full for a while loses no trace.
+    Any thread may call the methods. While the disk is full, traces wait in memory until there is room.
 
     Args:
         folder: A new folder, or one that the same command began.
-        command: The name of that command.
+        command: The name of the afield command, such as "serve".
         agent: Who plays.
-        scenarios: All that may be played, or None for any. They are read only as far as the folder needs.
-        planned: How many they are.
+        scenarios: All the scenarios that may be played, or None if any may be. They are read only as far as
+            it takes to find those that the folder already holds.
+        planned: How many scenarios may be played.
         max_steps: The step limit in place of each scenario's own.
 
     Raises:
@@ -64,6 +69,7 @@ class ServedRun:
         self._under_way: dict[str, list[Session]] = {}
         """The sessions that have begun and not ended, by their scenario's id."""
         self._unwritten: deque[Trace] = deque()
+        """The traces that wait to be written, oldest first. They pile up only while the disk is full."""
         configuration: dict[str, Any] = {
             "command": command,
             "agent": agent.name,
@@ -96,7 +102,7 @@ class ServedRun:
         with self._lock:
             self._under_way.setdefault(scenario.id, []).append(session)
             if not self.has_counted(scenario):
-                # A full disk is reported when the trace cannot be written.
+                # A full disk is ignored here. It is reported later, when the trace cannot be written.
                 with suppress(InputError, OSError), written_whole(self._opened / scenario.id) as file:
                     json.dump(scenario.to_dict(self._writer.folder), file)
 
@@ -113,7 +119,7 @@ class ServedRun:
             return turn
 
     def end(self, session: Session) -> None:
-        """Write a session's trace, unless it has ended already. One that is not over is not won."""
+        """End a session and write its trace, unless it has ended already. An unfinished one is not won."""
         with self._lock:
             if not self.is_recording(session):
                 return
@@ -121,7 +127,7 @@ class ServedRun:
             sessions.remove(session)
             if not sessions:
                 del self._under_way[session.scenario.id]
-            # A session with no steps is written only if nothing else could stand for its scenario.
+            # A session with no steps is written only if its scenario has no trace and no other open session.
             is_only_record = not sessions and not self.has_counted(session.scenario)
             if session.turns or is_only_record:
                 self._record_try(session)
@@ -141,7 +147,7 @@ class ServedRun:
                 written = self._writer.count
                 lost = len(self._unwritten)
                 raise InputError(f"{error}. Traces written: {written}; lost: {lost}") from error
-            with suppress(OSError):  # It is there only if a scenario was opened.
+            with suppress(OSError):  # The subfolder exists only if a scenario was opened.
                 self._opened.rmdir()
 
     def __enter__(self) -> Self:
@@ -151,7 +157,10 @@ class ServedRun:
         self.close()
 
     def _resume(self, configuration: dict[str, Any], scenarios: Iterable[Scenario] | None) -> None:
-        """Check what the folder holds, and count as not won what was open when its last server was killed."""
+        """Check that the folder's run matches this one, and take up where that run stopped.
+
+        Each scenario that was still open when an earlier server was killed is recorded as not won.
+        """
         folder = self._writer.folder
         left_open = self._left_open()
         is_configured = (folder / CONFIGURATION).exists() and bool(self._writer.count or left_open)
@@ -200,7 +209,7 @@ class ServedRun:
             if is_first_to_wait:
                 print(f"warning: {error}. Traces wait in memory: make room before stopping.", file=sys.stderr)
 
-    @uninterrupted()  # Or a trace could be written and still be waiting.
+    @uninterrupted()  # Otherwise Ctrl-C could leave a trace both written and still in the queue.
     def _flush(self) -> None:
         while self._unwritten:
             self._writer.write(self._unwritten[0])
@@ -212,7 +221,7 @@ class ServedRun:
 
 
 def _are_among(ids: set[str], scenarios: Iterable[Scenario]) -> bool:
-    """Whether each id is that of one of the scenarios, which are read no further than it takes to tell."""
+    """Whether every id belongs to one of the scenarios. Reading stops as soon as all the ids are found."""
     missing = set(ids)
     for scenario in scenarios:
         missing.discard(scenario.id)

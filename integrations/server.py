@@ -22,7 +22,7 @@ from .request_guard import LOOPBACK, RequestGuard
 from .served_run import ServedRun
 
 TOKEN_VARIABLE = "AFIELD_TOKEN"
-"""It holds the API's secret. On a command line, other users of the machine could read that."""
+"""The environment variable that holds the API's secret. Other users could read a secret on a command line."""
 _VALID_TOKEN = re.compile(r"[!-~]{16,}")
 
 
@@ -55,8 +55,8 @@ def serve(
     """Serve until interrupted.
 
     Args:
-        scenarios: The server's own, which clients name by number.
-        host: An address to listen on in place of the loopback one. It needs a token, and has no pages.
+        scenarios: The server's own scenarios, which clients name by number.
+        host: An address to listen on in place of 127.0.0.1. The server then needs a token, and has no pages.
         port: The port, or 0 for any that is free.
         pages: Whether web scenarios are for browsers, not the JSON API.
         expire: The seconds after which an unused session is closed.
@@ -84,6 +84,7 @@ def serve(
 
 
 def _read_token(is_required: bool) -> str | None:
+    """Return the API's secret from the environment, or None if it is neither set nor required."""
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     if not token and not is_required:
         return None

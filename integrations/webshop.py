@@ -32,7 +32,7 @@ _SESSION_NAME_LENGTH = 10
 
 
 class SimServer:
-    """The list of goals, whose indices are the sessions' numbers. Environments can share one."""
+    """WebShop's list of goals. A session's number is an index into it. Environments can share the list."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -40,14 +40,14 @@ class SimServer:
         self._price_seed = settings.price_seed
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out the catalogue. A copy shares it or, in another process, reads it again."""
+        """Pickle without the catalogue, which a copy shares or, in another process, reads again."""
         return {name: value for name, value in vars(self).items() if name != "_source"}
 
     @cached_property
     def goals(self) -> list[GoalDict]:
-        """WebShop's dict for each goal. They take megabytes, so they are made only when first read or set.
+        """WebShop's dict for each goal. The dicts take megabytes, so they are made only when first asked for.
 
-        From then on this list is used, and so changes to it count.
+        Once this list has been read or set, scenarios are made from it, so a caller's changes take effect.
         """
         return [self._describe(number) for number in range(len(self._source))]
 
@@ -77,7 +77,7 @@ class SimServer:
         self.goals = [goal for index, goal in enumerate(self.goals) if is_kept(index, goal)]
 
     def keep_at_most(self, count: int) -> None:
-        """Keep only so many goals, drawn by weight."""
+        """Keep only `count` goals, drawn by weight."""
         if count >= len(self.goals):
             return
         count = whole_number("limit_goals", count, 1, len(self.goals))
@@ -92,9 +92,11 @@ class SimServer:
 
     @property
     def _has_goal_list(self) -> bool:
+        """Whether `goals` has been read or set. `cached_property` keeps its value in the instance's dict."""
         return "goals" in vars(self)
 
     def _describe(self, number: int) -> GoalDict:
+        """Return WebShop's dict for the goal with this index."""
         goal = self._source.goal(number, self._price_seed)
         shop = self._source.shop
         product = shop.products[shop.numbers[goal.asin]]
@@ -130,7 +132,7 @@ class WebAgentTextEnv:
         limit_goals: How many goals to keep, drawn by weight, or -1 for all.
         session_prefix: Text to put before each session's name.
         num_prev_obs: How many earlier pages an observation includes.
-        num_prev_actions: How many earlier actions it includes.
+        num_prev_actions: How many earlier actions an observation includes.
         get_image: Must be false.
         show_attrs: Must be false.
         **ignored: As in WebShop, other arguments are accepted and ignored.
@@ -186,7 +188,7 @@ class WebAgentTextEnv:
         self.reset()
 
     def initialize(self, goals: list[GoalDict] | None = None) -> None:
-        """Replace the goals, as some versions of verl-agent do to give each worker the first one's.
+        """Replace the goals, as some versions of verl-agent do to give every worker the first worker's goals.
 
         Args:
             goals: Another environment's `server.goals`, or None to change nothing.
@@ -200,8 +202,9 @@ class WebAgentTextEnv:
         """Start an episode.
 
         Args:
-            session: A goal's number. A name draws a goal by weight, the same each time. None draws afresh.
-            instruction_text: A value for the attribute of that name. It does not change the goal.
+            session: A goal's number; or a name, which always draws the same goal; or None, for a random goal.
+                Goals are drawn by weight.
+            instruction_text: A value for the attribute `instruction_text`. It does not change the goal.
 
         Returns:
             The search page, and None.
@@ -227,10 +230,11 @@ class WebAgentTextEnv:
             action: `search[words]` or `click[label]`.
 
         Returns:
-            The page after any earlier pages and actions that were asked for, the reward, whether this
-            action made the purchase, and None.
+            The observation, the reward, whether this action made the purchase, and None. The observation is
+            the page, after any earlier pages and actions that `num_prev_obs` and `num_prev_actions` ask for.
         """
-        if self._has_bought and read_command(str(action))[0] == "search":  # It shops again.
+        # A search after a purchase starts the same episode again.
+        if self._has_bought and read_command(str(action))[0] == "search":
             self._episode = Episode(self._episode.packed)
         reward = 0.0
         done = False
@@ -257,7 +261,7 @@ class WebAgentTextEnv:
         return {"has_search_bar": state.page == PageKind.SEARCH, "clickables": state.clickables()}
 
     def get_instruction_text(self) -> str:
-        """Return the instruction as WebShop reads it off the page: with a space only on the search page."""
+        """Return the instruction as WebShop does: only the search page has a space after "Instruction:"."""
         instruction = self._episode.packed.scenario.instruction
         if self._state.page == PageKind.SEARCH:
             return f"Instruction: {instruction}"
@@ -292,7 +296,8 @@ class WebAgentTextEnv:
         return ShopState(scenario.shop, self._episode.arrays)
 
 
-# Importing WebShop registers it with the old `gym` package, which its users have imported by then.
+# Importing WebShop registers its environment with the old `gym` package, so this module does too. Code that
+# uses `gym` has imported it by now.
 _gym = sys.modules.get("gym")
 if _gym:
     _gym.register("WebAgentTextEnv-v0", entry_point=f"{__name__}:WebAgentTextEnv")

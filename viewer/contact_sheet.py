@@ -14,7 +14,7 @@ from ..scenarios.ontology import category_of
 
 MAX_SCENARIOS = 100
 _MAX_IN_SINGLE_ROW = 3
-# In pixels.
+# These lengths are in pixels.
 _CARD_WIDTH = 600
 _MAX_PICTURE_HEIGHT = 480
 _GAP = 14
@@ -64,7 +64,7 @@ def _card(picture: Image.Image, picture_height: int, label: str) -> Image.Image:
 
 
 def _picture_of(scenario: Scenario) -> Image.Image:
-    """Draw a scenario's start. A site's first page says little of it, so a site is shown half-way through."""
+    """Draw a scenario's start. A site's first page shows little, so a site is drawn half-way through."""
     episode = Episode(pack(scenario))
     world = episode.packed.world
     is_site = world.markup(scenario, episode.arrays, "") is not None

@@ -33,7 +33,7 @@ class _Chart(NamedTuple):
     title: str
     curves: dict[str, list[tuple[int, float]]]
     labels: list[str]
-    """Those of the vertical axis: at its bottom, middle and top."""
+    """The labels at the bottom, middle and top of the vertical axis."""
 
 
 def round_table(rounds: Sequence[Round]) -> ResultTable:
@@ -104,7 +104,7 @@ def _origin_shares(rounds: Sequence[Round]) -> Series:
 
 
 def _chart(title: str, series: Series, top: int | None = None) -> _Chart:
-    """Return a chart whose vertical axis runs from 0 to `top`. Without one, the values are shares."""
+    """Return a chart whose vertical axis runs from 0 to `top` or, if `top` is None, from 0% to 100%."""
     labels = ["0%", "50%", "100%"] if top is None else ["0", f"{top / 2:g}", str(top)]
     scale = top or 1
     curves = {}
@@ -114,7 +114,7 @@ def _chart(title: str, series: Series, top: int | None = None) -> _Chart:
 
 
 def _evenly_spaced(count: int, max_indices: int) -> list[int]:
-    """Return a few indices, evenly from the first to the last of `count`."""
+    """Return up to `max_indices` indices, evenly spaced from 0 to `count - 1`."""
     return sorted(set(np.linspace(0, count - 1, max_indices).round().astype(int).tolist()))
 
 

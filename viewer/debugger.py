@@ -1,6 +1,6 @@
 """The debugger: one run, or two side by side, as an HTML page with nothing to fetch.
 
-This chooses what the page holds. debugger_data.py encodes each episode, and debugger.js shows it.
+This module chooses what the page holds. debugger_data.py encodes each episode, and debugger.js shows it.
 """
 
 import base64
@@ -24,12 +24,13 @@ from ..scenarios.ontology import category_of, split_of
 from .debugger_data import episode_record, episode_summary
 
 DEFAULT_DETAIL = 2000
-"""How many steps get pictures and distances, unless more or fewer are asked for."""
+"""By default, how many steps over all episodes get a picture and a distance to the goal."""
 MAX_EPISODES = 10_000
 MAX_BYTES = 40 * 2**20
-"""Once the episodes' records take this much, later episodes are only listed."""
+"""Once the episodes' records take this many bytes, later episodes are listed without their steps."""
 _TITLE_END = " · afield debugger</title>"
 _MAX_TITLE_OFFSET = 2**16
+"""A debugger's page is recognised by `_TITLE_END` within this many characters of its start."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +46,7 @@ class DebuggerPage:
     causes: list[Counter[str]]
 
     def _repr_html_(self) -> str:
-        """What a notebook shows. The frame keeps the page's styles and keys to itself."""
+        """Return HTML for a notebook. The iframe keeps the page's styles and keys out of the notebook."""
         return f'<iframe srcdoc="{escape(self.html)}" style="width: 100%; height: 820px; border: 0"></iframe>'
 
 
@@ -57,7 +58,7 @@ class _Row:
     traces: list[Trace]
     summaries: list[dict[str, Any]] = field(default_factory=list)
     records: list[str] = field(default_factory=list)
-    """Empty if the page has no room for the steps."""
+    """Each episode's steps, as `episode_record` encodes them. Empty if the page has no room for them."""
     is_detailed: bool = False
 
     @property
@@ -108,9 +109,9 @@ def _is_debugger_page(path: Path) -> bool:
 
 
 def _pair_with(rows: list[_Row], others: Iterable[Trace]) -> list[_Row]:
-    """Give each row the other run's episode of the same scenario and try. Return the rows that got one."""
+    """Add to each row the second run's episode of the same scenario and trial. Return the paired rows."""
     waiting: dict[tuple[str, int], list[_Row]] = {}
-    for row in reversed(rows):  # So that `pop` takes them in the order of their run.
+    for row in reversed(rows):  # In reverse, so that `pop` takes the rows in the order of their run.
         trace = row.traces[0]
         waiting.setdefault((trace.scenario.id, trace.trial), []).append(row)
     for other in others:
@@ -137,7 +138,7 @@ def _add_summaries_and_steps(rows: list[_Row]) -> None:
 
 def _add_detail(rows: list[_Row], detail: int) -> None:
     """Give the most interesting rows pictures and distances, for at most `detail` steps in all."""
-    is_only_row = len(rows) == 1 and detail > 0  # It is what was asked for, however long it is.
+    is_only_row = len(rows) == 1 and detail > 0  # A single episode gets its pictures, however long it is.
     for row in _by_interest(rows):
         pictures = sum(len(trace.steps) + 1 for trace in row.traces)
         if pictures <= detail or is_only_row:
@@ -149,7 +150,8 @@ def _add_detail(rows: list[_Row], detail: int) -> None:
 def _by_interest(rows: list[_Row]) -> list[_Row]:
     """Sort rows: those that only one run won, then failures, then wins.
 
-    Within each of those, one of every cause comes before a second of any, and then task types take turns.
+    Within each of those three groups, the first episode of every cause comes before the second of any cause.
+    After that, the task types take turns.
     """
     times_seen: Counter[tuple[str, ...]] = Counter()
     times_seen_in_task: Counter[tuple[Any, ...]] = Counter()
@@ -169,6 +171,7 @@ def _by_interest(rows: list[_Row]) -> list[_Row]:
 
 
 def _omission_notices(rows: list[_Row]) -> list[str]:
+    """Return sentences that tell the reader how many episodes lack pictures, and how many lack steps."""
     notices = []
     detailed = sum(1 for row in rows if row.is_detailed)
     if detailed < len(rows):
@@ -192,6 +195,7 @@ def _first_different_step(traces: Sequence[Trace]) -> int | None:
 
 
 def _list_entry(row: _Row) -> dict[str, Any]:
+    """Return what debugger.js needs to list a row. "parting" is the first step at which the runs differ."""
     trace = row.traces[0]
     return {
         "number": row.number,

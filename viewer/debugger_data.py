@@ -30,7 +30,7 @@ def episode_summary(trace: Trace, blame: Blame) -> dict[str, Any]:
 
 
 def episode_record(trace: Trace, blame: Blame, *, detailed: bool) -> str:
-    """Return an episode's steps as gzipped JSON in base64, which the page unpacks only when it is opened.
+    """Return an episode's steps as gzipped JSON in base64. The page unpacks them when the episode is opened.
 
     A detailed record also has the distance to the goal and a picture of each state.
     """
@@ -59,9 +59,12 @@ def episode_record(trace: Trace, blame: Blame, *, detailed: bool) -> str:
 
 
 def _true_states(trace: Trace, snapshots: Sequence[Snapshot]) -> dict[str, Any]:
-    """Return each state as HTML under "pages" if the world has such, and otherwise as frames under "film"."""
+    """Return every state of an episode: as HTML under "pages", or as encoded frames under "film".
+
+    A world that has HTML pages, as the web does, gives "pages". The other worlds give "film".
+    """
     world = world_named(trace.scenario.world)
-    # A page marks the element that the next command acts on. None follows the last state.
+    # A page marks the element that the next command acts on. The last state has no next command.
     next_commands = []
     for snapshot in snapshots[1:]:
         command, _reply, _refusal = snapshot.exchange
@@ -87,7 +90,10 @@ def _frames(snapshots: Sequence[Snapshot]) -> Iterator[Array]:
 
 
 def _observations(trace: Trace, snapshots: Sequence[Snapshot]) -> dict[str, Any]:
-    """Make again what the agent saw in the pixels or the tensor view. A trace holds only text."""
+    """Recreate what the agent saw in the pixels or the tensor view, since a trace stores only text.
+
+    Returns frames under "seen", or text under "tensors", or nothing if the trace has its observations.
+    """
     if trace.observation is not None:
         return {}
     view = make_view(trace.env_arguments.view, world_named(trace.scenario.world), [trace.scenario])

@@ -15,9 +15,9 @@ from ..core.jit import Array
 from ..envs.canvas import trimmed
 
 _TILE_SIDE = 32
-"""In pixels."""
+"""A tile's side, in pixels."""
 _SHEET_SIDE = 64
-"""In tiles. A sheet is one picture that holds many tiles, row by row."""
+"""A sheet's side, in tiles. A sheet is one picture that holds many tiles, row by row."""
 _TILES_PER_SHEET = _SHEET_SIDE**2
 _CHANNELS = 3
 
@@ -26,9 +26,10 @@ def encode_frames(frames: Iterable[Array]) -> dict[str, Any]:
     """Encode one or more frames of the same size, losing nothing.
 
     Returns:
-        `sheets`: the tiles, as WebP pictures in base64. `frames`: for each frame, the tiles to lay over the
-        one before it, as (tile number, row, column). `width` and `height`: a frame's size, less any blank
-        space at the bottom of them all. `side` and `across`: the sides of a tile and of a sheet.
+        A dict. `sheets` has the tiles, as WebP pictures in base64. `frames` has, for each frame, the tiles to
+        lay over the previous frame, as (tile number, row, column). `width` and `height` are a frame's size,
+        less any space at the bottom that is blank in every frame. `side` is a tile's side in pixels, and
+        `across` is a sheet's side in tiles.
     """
     tile_numbers: dict[bytes, int] = {}
     changes_by_frame = []
@@ -58,7 +59,7 @@ def encode_frames(frames: Iterable[Array]) -> dict[str, Any]:
 
 
 def _changed_tiles(frame: Array, previous: Array | None) -> list[tuple[int, int]]:
-    """Return the row and column of each tile that differs from the previous frame, or of all without one."""
+    """Return (row, column) for each tile that differs from `previous`, or for every tile if that is None."""
     if frame is previous:
         return []
     height, width, _ = frame.shape
@@ -78,7 +79,7 @@ def _changed_tiles(frame: Array, previous: Array | None) -> list[tuple[int, int]
 
 
 def _tile(frame: Array, row: int, column: int) -> bytes:
-    """Return a tile's pixels. One that overhangs the frame is padded with black."""
+    """Return a tile's pixels. A tile that overhangs the frame is padded with black."""
     top = row * _TILE_SIDE
     left = column * _TILE_SIDE
     tile = frame[top : top + _TILE_SIDE, left : left + _TILE_SIDE]
@@ -89,7 +90,7 @@ def _tile(frame: Array, row: int, column: int) -> bytes:
 
 
 def _encode_sheet(tiles: Sequence[bytes]) -> str:
-    """Return tiles as one lossless WebP picture in base64. The last is repeated to fill its row."""
+    """Return tiles as one lossless WebP picture in base64. The last tile is repeated to fill its row."""
     missing = -len(tiles) % _SHEET_SIDE
     data = b"".join(tiles) + tiles[-1] * missing
     # (rows of tiles, columns of tiles, rows of pixels, bytes in a row of pixels) uint8

@@ -19,7 +19,7 @@ _FRAME_MS = 900
 _LAST_FRAME_MS = 3000
 _PALETTE_SAMPLES = 6
 _COMMENT = "Drawn by afield"
-"""In each picture's file, so that it can be told from a user's own."""
+"""Each picture's file has this comment, so that afield can tell its pictures from a user's own."""
 
 
 def final_frame(trace: Trace) -> Image.Image:
@@ -35,7 +35,10 @@ def save_png(picture: Image.Image, path: Path) -> None:
 
 
 def save_gif(trace: Trace, path: Path) -> None:
-    """Write a frame for each state. Raises `InputError` as `save_png` does, or if there are too many."""
+    """Write a GIF with a frame for each state of an episode.
+
+    Raises `InputError` if there are too many frames, or rather than replace a file that afield did not draw.
+    """
     if len(trace.steps) >= MAX_FRAMES:
         raise InputError(
             f"the episode has {len(trace.steps)} steps, and a GIF is limited to {MAX_FRAMES} frames"
@@ -54,7 +57,7 @@ def save_gif(trace: Trace, path: Path) -> None:
 def _shared_palette(trace: Trace) -> Image.Image:
     """Return one palette for all frames, which keeps a GIF small and free of flicker.
 
-    A few frames give it every colour that matters.
+    The palette is made from a few of the frames, which is enough to find every colour that matters.
     """
     stride = len(trace.steps) // _PALETTE_SAMPLES + 1
     samples = [final_frame(trace)]
@@ -73,7 +76,7 @@ def _save(picture: Image.Image, path: Path, file_format: str, **options: Any) ->
 
 def _is_drawn_by_afield(path: Path) -> bool:
     with Image.open(path) as picture:
-        return picture.info.get("comment") in (_COMMENT, _COMMENT.encode())  # A GIF's comes as bytes.
+        return picture.info.get("comment") in (_COMMENT, _COMMENT.encode())  # A GIF's comment comes as bytes.
 
 
 def _frame(env: gymnasium.Env[Any, Any]) -> Image.Image:

@@ -14,7 +14,7 @@ from ..evaluation.running.session import Session
 from ..evaluation.traces.trace import Trace, moments
 
 PERSON = AgentLabel(name="person", privileged=True, sees_legal_actions=True)
-"""A person has hints, undo and a picture of the true state."""
+"""The label on a person's traces. It is privileged, since a person has hints, undo and the true state."""
 
 
 def mentions(command: str, words: str) -> bool:
@@ -41,11 +41,11 @@ class InteractiveEpisode:
         self.remark = ""
         self.suggestion = ""
         self._earlier: list[Snapshot] = []
-        """The moments before the session's turns, if it goes on from steps of another view."""
+        """The states before the session's first turn, for undo, if it resumes a trace of another view."""
 
     @classmethod
     def resumed(cls, trace: Trace, step: int) -> "InteractiveEpisode":
-        """Return the episode after this many of a trace's steps. Undo goes back into those too."""
+        """Return an episode that goes on after `step` of a trace's steps. Undo can take those back too."""
         whole_number("step", step, 0, len(trace.steps))
         resumed = cls(trace.scenario, trace.env_arguments.max_steps)
         if trace.env_arguments.view == "text":
@@ -54,7 +54,8 @@ class InteractiveEpisode:
             return resumed
         for env in islice(moments(trace), step + 1):
             snapshot = env.unwrapped.snapshot()  # type: ignore[attr-defined]
-            # With no reply, the text view describes the state as it does a start.
+            # Blank the last command and reply, so that the text view describes the state as it would at a
+            # start.
             resumed._earlier.append(replace(snapshot, exchange=("", "", "")))
         resumed.session.restore(resumed._earlier.pop())
         return resumed

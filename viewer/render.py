@@ -87,7 +87,7 @@ def _render_episode(traces: Sequence[Trace], path: Path, beside: Traces | None) 
 
 
 def _traces_or_scenarios(subject: Any) -> Sequence[Any]:
-    """Return whatever `render` takes as a list, not empty, of only traces or only scenarios."""
+    """Return any subject of `render` as a list that is not empty, and has only traces or only scenarios."""
     if isinstance(subject, str | os.PathLike):
         subject = load_run(subject)
     items: list[Any]

@@ -18,6 +18,7 @@ _DRIVERS_WITHOUT_SCREEN = ("offscreen", "dummy")
 _IGNORED_EVENTS = (pygame.NOEVENT, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP, pygame.KEYUP)
 _ENTER_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER)
 _PLACEHOLDER = re.compile(r"<[a-z ]+>")
+"""A part of a listed command that the person must fill in, such as "<text>"."""
 
 
 def has_display() -> bool:
@@ -101,7 +102,7 @@ class Window:
             self._move_selection(-1, len(listed))
 
     def _move_selection(self, rows: int, row_count: int) -> None:
-        """Select another row of the list, or at first its top one, and scroll to keep that in view."""
+        """Move the selection by `rows`, or select the top row if none is selected. Keep it in view."""
         line = self._line
         if line.selected_row is None:
             line.selected_row = 0
@@ -131,7 +132,7 @@ class Window:
             self._episode.remark = "Nothing can be done with that from here."
 
     def _choose(self, command: str) -> None:
-        """Give a listed command. One with a <placeholder> is put in the line, to be completed."""
+        """Carry out a listed command or, if it has a <placeholder>, start typing it for the person."""
         placeholder = _PLACEHOLDER.search(command)
         if placeholder:
             self._line = CommandLine(command[: placeholder.start()])
@@ -142,6 +143,7 @@ class Window:
         self._line = CommandLine(text, self._line.clicked)
 
     def _enter(self, text: str) -> None:
+        """Carry out a command, and clear the line. After a hint, the line holds the suggested command."""
         self._episode.enter(text)
         self._line = CommandLine(self._episode.suggestion)
 

@@ -22,7 +22,7 @@ _INPUT_TOP = 92
 _INPUT_HEIGHT = 32
 _HELP_HEIGHT = 80
 _FOOTER_HEIGHT = 110
-"""Below the list of commands: the count of those that do not fit, and the help."""
+"""The space below the list of commands, for the count of commands that do not fit and for the help."""
 _INPUT_FONT_SIZE = 22
 _MAX_INPUT_CHARACTERS_SHOWN = 80
 _BORDER_COLOUR = "#d0d7de"
@@ -41,8 +41,8 @@ class CommandLine:
     Attributes:
         text: What was typed.
         clicked: The name of what was clicked in the picture, or "".
-        selected_row: The listed command that the arrow keys have selected, if any.
-        first_row: The listed command that is scrolled to the top.
+        selected_row: The index of the listed command that the arrow keys have selected, if any.
+        first_row: The index of the listed command that is scrolled to the top.
     """
 
     text: str = ""
@@ -62,10 +62,11 @@ class WorldPicture:
     def __init__(self, episode: InteractiveEpisode) -> None:
         self._episode = episode
         self._made_for: tuple[Snapshot, Rect] | None = None
+        """The state and the area that the cached picture was made for."""
         self._surface = Surface((0, 0))
         self._box = Rect()
         self._targets: list[tuple[str, Rect]] = []
-        """The name and box of each thing that can be clicked, from the bottom one up."""
+        """The name and box of each thing that can be clicked. Later things lie on top of earlier ones."""
 
     def draw(self, screen: Surface, area: Rect, highlighted: str) -> None:
         """Draw the picture in an area, with a frame around each thing that `highlighted` mentions."""
@@ -87,6 +88,7 @@ class WorldPicture:
         return ""
 
     def _make(self, area: Rect) -> None:
+        """Draw the state, shrink the picture to fit the area, and note where things can be clicked."""
         state = self._episode.state
         picture = Image.fromarray(state.draw())
         self._box = Rect((0, 0), picture.size).move_to(center=area.center)
