@@ -1,8 +1,8 @@
 """`afield compare`: prints several runs side by side.
 
 docs/evaluation.md describes the keys of a comparison. A generalist is a run that was trained on several task
-types, and a specialist is a run that was trained on one. The generalisability cost is how much less often the
-generalist wins than the specialists.
+types, and a specialist is a run that was trained on only some of those. The generalisability cost is how much
+less often the generalist wins than the specialists do on their own task types.
 """
 
 from pathlib import Path

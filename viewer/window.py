@@ -18,7 +18,7 @@ _DRIVERS_WITHOUT_SCREEN = ("offscreen", "dummy")
 _IGNORED_EVENTS = (pygame.NOEVENT, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP, pygame.KEYUP)
 _ENTER_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER)
 _PLACEHOLDER = re.compile(r"<[a-z ]+>")
-"""A part of a listed command that the person must fill in, such as "<text>"."""
+"""A part of a listed command that the person must fill in, as in "search[<your query>]"."""
 
 
 def has_display() -> bool:
