@@ -16,7 +16,7 @@ _ARGUMENT = re.compile(
 )
 """One argument. Its groups are its keyword, and then a list of one string, a string or a number."""
 _COMMENT = re.compile(rf"""({_STRING}|['"].*)|#[^\n]*""", re.DOTALL)
-"""A comment or, in its group, a string, in which a # starts none."""
+"""Matches a comment, or a string as group 1. Replacing a match by group 1 drops comments and keeps '#1'."""
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _PARAMETERS: dict[str, tuple[str, ...]] = {
@@ -54,7 +54,7 @@ def read_call(command: str) -> Call | None:
         return None
     if "#" in command:
         command = _COMMENT.sub(r"\1", command)
-    if is_question(command):  # The user has one thing to say, whatever the question.
+    if is_question(command):  # The user's reply is the same for any question, so its text is dropped.
         return Call("ask", ("",))
     call = _CALL.fullmatch(command.strip())
     if not call:

@@ -1,7 +1,8 @@
-"""Reads a message to the user as the answer to a question, if it has exactly one reading.
+"""Reads the agent's message to the user as the answer to a question, if it has exactly one reading.
 
-A message is a value, alone or after one of a few plain openings. A reader is given the question's column
-and never told which record is the right one, so whether it reads a message cannot depend on that.
+A message must be a value, alone or after one of a few plain *openings*, such as "The answer is". Any other
+message is refused, and the episode goes on. An `AnswerReader` is given the values of all the records and is
+never told which is right, so a refusal tells the agent nothing about the answer.
 """
 
 import re
@@ -100,7 +101,11 @@ class AnswerReader:
         yield text.removeprefix("the ")
 
     def _values_spelled_by(self, text: str) -> set[str] | None:
-        """The column's values that a text spells. An amount that it lacks has none; other text gives None."""
+        """The column's values that a text spells.
+
+        The set is empty for an amount, such as "$12", that the column lacks. Any other text that is not in
+        the column gives None.
+        """
         if text in self._by_text:
             return self._by_text[text]
         amount = _AMOUNT.fullmatch(text)
@@ -115,10 +120,12 @@ class AnswerReader:
         return self._by_number.get(_decimal(amount["number"]), set())
 
     def _is_another_value(self, candidates: Sequence[str]) -> bool:
-        """Whether a message could have been in the column. To refuse it would give the agent a free guess.
+        """Whether a message is not in the column but looks like its values, and so is a wrong answer.
 
-        There is nothing to guess where the instruction offers the values. A part of a value, or a value
-        with more words, may be meant as that value, so it is not another.
+        Refusing such a message would give the agent a free guess. If the instruction itself quotes the values
+        to choose from, there is nothing to guess. A part of a value, or a value with more words, may be meant
+        as that value, so it is not counted as wrong. `candidates` are the forms of the message from
+        `_without_openings`.
         """
         bare = candidates[-1]
         if bare in _AGREEING_OR_NOT:

@@ -1,9 +1,12 @@
 """The arrays that hold a batch of sites, as the kernels read them.
 
 A site runs like a small machine. Its *memory* is one row of integers (see values.py): registers, then
-variables, then the tables column by column. Each line of the site is a *node*, and the line's guards and
-statements are *instructions*. An operand is a base and an offset, and is at `memory[memory[base] + offset]`.
-The base is a register that holds a record's number, and the offset is where a column or variable starts.
+variables, then the tables column by column. Each line of the site is a *node*. The line's *guards* (the
+conditions after `if`) and *effects* (the statements after `do`) are *instructions*.
+
+An operand is a base and an offset, and is at `memory[memory[base] + offset]`. The base is a register that
+holds a record's number, and the offset is where a column or variable starts. For `row.price`, the base is
+`Register.ROW` and the offset is the first cell of the column `price`.
 """
 
 from enum import IntEnum
@@ -28,7 +31,11 @@ HISTORY_WIDTH = 1 + MAX_TABLES
 
 
 class Register(IntEnum):
-    """The first cells of a site's memory. Passing variables follow, then lasting ones, then the tables."""
+    """The first cells of a site's memory.
+
+    After the registers come the *passing* variables, which are blank on each new page, then the *lasting*
+    variables, which keep their values, and then the tables.
+    """
 
     ZERO = 0
     """Always 0. It is the base of a plain variable."""
@@ -74,10 +81,13 @@ class Op(IntEnum):
     LESS = 2
     GREATER = 3
     ALIKE = 4
-    """This and the next stand for `EQUAL` and `UNEQUAL` where one side can hold typed text."""
+    """`ALIKE` and `UNALIKE` replace `EQUAL` and `UNEQUAL` where one side can hold typed text.
+
+    They ignore letter case and closing punctuation.
+    """
     UNALIKE = 5
     FITS = 6
-    """`a ~ b`: `b` is blank, or alike `a`."""
+    """`a ~ b`, which filters use: `b` is blank, or `a` and `b` are `alike`."""
     HAS = 7
     """`row has query`: a search for the query finds the record."""
     SET = 8
@@ -115,18 +125,18 @@ INSTRUCTION = np.dtype(
 
 NODE = np.dtype(
     [
-        ("value", "i8"),  # What a click sets its variable to. For an `each`, the records on a page.
-        ("code", "i4"),  # Its first instruction. Its guards come first, and then its effects.
+        ("value", "i8"),  # What a click sets the node's variable to. For an `each`, its page size.
+        ("code", "i4"),  # The index of the node's first instruction. Guards come before effects.
         ("end", "u2"),  # The first node after its descendants.
-        ("offset", "u2"),  # With `base`: the cell that it holds or shows.
+        ("offset", "u2"),  # With `base`: the cell of the node's variable, or of its first placeholder.
         ("name", "i2"),  # Its label's 16-bit code.
         ("role", "u1"),
         ("base", "u1"),
-        ("guards", "u1"),  # How many instructions of each sort it has.
+        ("guards", "u1"),  # With `effects`: how many instructions follow the line's `if` and its `do`.
         ("effects", "u1"),
-        ("table", "u1"),  # The table of the `each` that it is, or is under.
+        ("table", "u1"),  # For an `each` and the nodes under it, the number of the table that it lists.
         ("fault", "u1"),
-        ("is_plain", "u1"),  # Whether it is shown whenever its parent is, with its cell's value as it is.
+        ("is_plain", "u1"),  # 1 if the node has no guard and no special role, so layout.py just shows it.
     ]
 )
 """A line of a site."""
@@ -147,20 +157,20 @@ HEADER = np.dtype(
     [
         ("answer", "i8"),  # The value that answers the question.
         ("node_count", "i8"),
-        ("first_page", "i8"),  # The nodes before this one are on every page,
-        ("after_pages", "i8"),  # and so are those from this one on.
+        ("first_page", "i8"),  # The first page's node. The nodes before it are on every page.
+        ("after_pages", "i8"),  # The first node after the last page. All from here are on every page too.
         ("first_lasting", "i4"),  # Where the lasting variables begin in memory.
         ("first_column", "i4"),  # Where the tables begin in memory.
         ("memory_size", "i4"),
         ("condition_count", "i4"),
-        ("given_phrases", "u1"),  # How many phrases the agent has before it asks,
-        ("all_phrases", "u1"),  # and after.
+        ("given_phrases", "u1"),  # How many quoted phrases the agent can type before it asks the user.
+        ("all_phrases", "u1"),  # How many it can type after asking.
         ("is_question", "u1"),
-        ("first_record", "i2", (MAX_TABLES + 1,)),  # Of each table, counting through all tables.
+        ("first_record", "i2", (MAX_TABLES + 1,)),  # Where each table starts in a count of all records.
     ],
     align=True,
 )
-"""A site's sizes, which a padded batch does not show, and its answer."""
+"""A site's answer and its sizes. A batch pads its arrays to one length, so their shapes do not give these."""
 
 
 class SiteArrays(NamedTuple):
@@ -171,7 +181,7 @@ class SiteArrays(NamedTuple):
     nodes: Records
     """`NODE` (lines)."""
     code: Records
-    """`INSTRUCTION` (instructions + 1). The spare one keeps the array from being empty."""
+    """`INSTRUCTION` (instructions + 1). The spare entry keeps the array from being empty."""
     pages: Records
     """`PAGE_ENTRY` (pages)."""
     wanted: Array
@@ -179,7 +189,7 @@ class SiteArrays(NamedTuple):
     lenient: Array
     """bool (memory size): the cells where a value that is `alike` the wanted one will do."""
     conditions: Records
-    """`CONDITION` (conditions + 1). The spare one keeps the array from being empty."""
+    """`CONDITION` (conditions + 1). The spare entry keeps the array from being empty."""
     words: Array
     """int16 (MAX_WORDS): the codes of the instruction's words."""
     memory: Array

@@ -16,14 +16,15 @@ from .values import value_of
 MAX_SHOWN = 30_000
 MAX_DEPTH = 30
 _ROOT = -1
-"""In place of a line's number, for what is in no element, or in no page or dialog."""
-_DIALOG = Role.DIALOG  # Looking up an enum's member is slow beside the rest of the loop over lines.
+"""Stands for a line's number as the parent of a top-level line, or the container of a line on every page."""
+_DIALOG = Role.DIALOG  # Every line uses it, and a module's constant is quicker to look up than an enum's.
 
 _Scope = tuple[str, int, int, int]
 """What a line inherits from its ancestors.
 
-That is: the table of the `each` that it is under, or ""; how many ids it takes; how many times a page can
-show it; and the line of its page or dialog.
+The four parts are: the table of the `each` that the line is under, or ""; how many ids the line takes, which
+is one for each record of that table; how many times a page can show the line; and the number of the line of
+its page or dialog, which is its *container*.
 """
 _Ancestor = tuple[int, int, Role | None, _Scope]
 """An element's indent, line and role, and the scope of its children.
@@ -68,7 +69,7 @@ class CompiledSite:
         """Fill in `lines`, `ids` and `_ends`. Returns how many elements each page or dialog can show."""
         schema, lines, ids, ends = self._schema, self.lines, self.ids, self._ends
         sizes = {_ROOT: 0}
-        ancestors: list[_Ancestor] = []  # Those above the parent.
+        ancestors: list[_Ancestor] = []  # The ancestors above the parent, outermost first.
         root: _Ancestor = (-1, _ROOT, None, ("", 1, 1, _ROOT))
         parent_indent, parent_line, parent_role, scope = root
         try:
@@ -82,7 +83,7 @@ class CompiledSite:
                 lines.append(line)
                 ids.append(ids[-1] + id_count)
 
-                # The line becomes the parent of the next one, until that one's indent says otherwise.
+                # The line becomes the parent of the next one, unless the next is indented no further.
                 ancestors.append((parent_indent, parent_line, parent_role, scope))
                 if len(ancestors) >= MAX_DEPTH:
                     raise InputError(f"elements are nested more than {MAX_DEPTH} deep")
@@ -102,6 +103,7 @@ class CompiledSite:
         return sizes
 
     def _check_pages(self, page_lines: list[int]) -> None:
+        """Raise `InputError` if pages are missing, share a name, or have other lines between them."""
         if not page_lines or len(self.pages) < len(page_lines):
             raise InputError('a site needs pages, each with its own name, as in: page "Welcome" = "home"')
         for page, next_page in pairwise(page_lines):
@@ -141,7 +143,11 @@ class CompiledSite:
 
     @cached_property
     def lenient(self) -> Array:
-        """bool (memory size): the cells that typed text can reach, unless it is typed as a secret."""
+        """bool (memory size): the cells where letter case and closing punctuation do not count.
+
+        These are the variables of text boxes, and every cell that an `a = b` can copy their text to. A box
+        for a secret, such as a password, does not make its cells lenient.
+        """
         copied_to: dict[int, list[int]] = {}
         reached = []
         for line in self.lines:
@@ -158,7 +164,10 @@ class CompiledSite:
         return lenient
 
     def labels_of(self, column: int) -> set[tuple[str, str]]:
-        """The texts before and after a column's value, in each label that shows it and nothing else."""
+        """The texts before and after a column's value, in each label whose only placeholder is that column.
+
+        The label "Weight: {tea.weight} g" gives ("Weight: ", " g").
+        """
         labels = set()
         for line in self.lines:
             if len(line.shows) == 1 and line.shows[0].offset == column:

@@ -50,7 +50,7 @@ _PANEL_COLOURS = {
 
 
 def draw_view(scenario: WebScenario, arrays: SiteArrays, size: tuple[int, int]) -> Array:
-    """The pixel view, of a (height, width). Each control has its number, the action that clicks it."""
+    """Draw the pixel view at `size`, a (height, width). A control's number is the action that clicks it."""
     return canvas.pixels(_draw_window(scenario, arrays, size, numbered=True, command=""))
 
 
@@ -72,7 +72,7 @@ def draw_episode(
 
 
 def _remark_in(reply: str) -> str:
-    """A reply's first line, unless that is where the page begins, in the text view or the facts view."""
+    """The remark, such as a refusal, on a reply's first line, or "" if the reply begins with the page."""
     remark, _, _ = reply.partition("\n")
     for start_of_page in ("RootWebArea", "(at here)"):
         remark, _, _ = remark.partition(start_of_page)

@@ -14,7 +14,7 @@ from .spelling import without_accents
 from .text import ParsedCommand, TextView
 
 HERE, BEFORE = "here", "before"
-"""The facts view has no map, so these are its only screens."""
+"""The only two screens that the facts view names: the open page, and the page that `back` returns to."""
 _MAX_NAME_LENGTH = 120
 _NOT_APPLICABLE = "That is not an action of the domain whose precondition holds."
 
@@ -62,7 +62,7 @@ class FactsView(TextView):
     ) -> tuple[str, str]:
         """Carry out a PDDL action. Unlike the text view, this refuses whatever is not admissible."""
         action = read_step(command)
-        if action[:1] == ("ask",):  # The user has one thing to say, whatever the question.
+        if action[:1] == ("ask",):  # The user's reply is the same for any question, so its text is dropped.
             action = ("ask",)
         tidied = format_fact(action)
         if tidied in admissible:
@@ -96,7 +96,7 @@ def enabling_fact(action: Fact) -> Fact | None:
 def _facts_of_element(page: Page, position: int) -> Iterator[Fact]:
     element = page.elements[position]
     role = element.role
-    if role is Role.OPTION:  # Its combobox `offers` it instead.
+    if role is Role.OPTION:  # An option appears only in its combobox's `offers` facts.
         return
     name = f"e{element.id}"
     if element.name:
@@ -112,6 +112,7 @@ def _facts_of_element(page: Page, position: int) -> Iterator[Fact]:
 
 
 def _as_action(page: Page, parsed: ParsedCommand) -> Fact:
+    """A parsed command of the text view as an action of domain.pddl, such as `("click", "e12", "here")`."""
     move, position, text = parsed
     if move == Move.ASK:
         return ("ask",)

@@ -47,7 +47,7 @@ class FlowLayout:
         self.boxes: list[tuple[Branch, Rect]] = []
         self._numbered = numbered
         self._column_count = 0
-        """That of the table being placed."""
+        """The number of columns in the table that is being placed."""
 
     def flow(self, children: list[Branch], left: int, top: int, width: int, *, compact: bool = False) -> int:
         """Place elements side by side, and blocks one under another. Returns the y where they end.
@@ -89,7 +89,7 @@ class FlowLayout:
     def _place_children(self, branch: Branch, box: Rect, compact: bool) -> None:
         """Flow a container's children inside its box, and make the box as tall as they are."""
         role = branch.element.role
-        if role is Role.TABLE:  # A row may be short of cells, as a header over a column of links is.
+        if role is Role.TABLE:  # A row may lack cells: a column of links has no header.
             self._column_count = max(len(row.children) for row in branch.children)
         if role in (Role.PAGE, Role.DIALOG):
             compact = False
@@ -107,6 +107,7 @@ class FlowLayout:
         box.height = bottom - box.top - _LINE_GAP + padding // 2
 
     def _natural_width(self, branch: Branch) -> int:
+        """The width that an element needs when it shares a line with others."""
         role = branch.element.role
         if role in _BAR_ROLES:
             return sum(self._natural_width(child) + GAP for child in branch.children)
@@ -135,7 +136,7 @@ def legend_of(branch: Branch) -> str:
 
 
 def visible_options(combobox: Branch, numbered: bool) -> list[Branch]:
-    """The options to draw. An agent that has only the picture must see all, and an onlooker the chosen."""
+    """The options to draw: all in the agent's numbered picture, and only the chosen one for an onlooker."""
     if numbered:
         return combobox.children
     selected = [option for option in combobox.children if option.element.on]
@@ -150,6 +151,7 @@ def option_text(option: Branch, numbered: bool) -> str:
 
 
 def _is_block(branch: Branch, compact: bool) -> bool:
+    """Whether an element takes the whole width, instead of sharing a line with its neighbours."""
     role = branch.element.role
     if compact and role in _BAR_ROLES:  # Only a bar with an open menu needs its own lines.
         return any(child.element.role is Role.MENU for child in branch.children)

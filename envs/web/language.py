@@ -14,7 +14,11 @@ from ..scenario import digest
 PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
 """A name in braces in a label, which the page replaces with its value."""
 MARKS = ("broken", "flaky", "extra")
-"""A control that never works, one that fails the first time, and what is added for a surprise's sake."""
+"""The words that may come before a line's role.
+
+A `broken` control never works, and a `flaky` control fails the first time. An `extra` line was added by a
+surprise, and does not count towards the layout's id.
+"""
 COMPARISONS = ("==", "!=", "<", ">", "~", "has")
 ASSIGNMENTS = ("=", "+=", "-=")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\w.]+|[-+!=]=|\S')
@@ -102,12 +106,12 @@ class Statement(NamedTuple):
     verb: str
     """One of =, +=, -=, go, fail, sort, reverse, open and stop."""
     target: Name | None
-    """What it changes, or sorts by."""
+    """The variable or field that the statement changes, or sorts by."""
     source: Operand
     """The value that it assigns, the page that it goes to, or the message that it fails with."""
     guards: tuple[Guard, ...]
     each: str
-    """The table for whose every record it is carried out, if any."""
+    """For `each tea row.ordered = 0`, the table "tea": the statement runs once for each record. Else ""."""
 
 
 class Element(NamedTuple):
@@ -144,7 +148,7 @@ def quoted(text: object) -> str:
 
 
 def structure_of(lines: Iterable[str]) -> str:
-    """What is left of a site without its words and surprises. Its hash is the layout's id."""
+    """A fingerprint of a site's lines that ignores their words and surprises. Its hash is the layout's id."""
     return "".join(map(_structure_of_line, lines))
 
 

@@ -10,12 +10,15 @@ from .memory import as_number, cell_of, code_of_value, guard_holds, record_count
 _UNSORTED, _ASCENDING, _DESCENDING = 0, 1, -1
 """The directions of a sort. A key is multiplied by its direction."""
 _NO_LOOP = 0
-"""In place of the first child of an `each`, which is never node 0."""
+"""The value of `loop_start` outside an `each`. Inside one, it is the first child, which is never node 0."""
 
 
 @inlined
 def lay_out(sites: SiteArrays, slot: int) -> None:
-    """Fill `shown` with what is before the pages, the open page, and what is after the pages."""
+    """Fill `shown` with the elements before the pages, on the open page, and after the pages.
+
+    If a dialog is open, only the dialog is shown.
+    """
     memory = sites.memory[slot]
     header = sites.header[slot]
     memory[Register.FOUND.value] = 0
@@ -54,7 +57,7 @@ def _lay_out_nodes(sites: SiteArrays, slot: int, at: int, end: int, count: int) 
     memory = sites.memory[slot]
     nodes = sites.nodes[slot]
     shown = sites.shown[slot]
-    stop = end  # Or, under an `each`, the end of its children.
+    stop = end  # Under an `each`, `stop` is the end of the loop's children instead.
     loop_start = _NO_LOOP
     next_found = 0  # The `each` has yet to show `found[next_found:found_end]`.
     found_end = 0
@@ -93,7 +96,7 @@ def _lay_out_nodes(sites: SiteArrays, slot: int, at: int, end: int, count: int) 
                 is_dialog = True
                 count = 0
                 end = stop = _end_of(node)
-            if node.role != Role.OPTION.value:  # An option goes by its combobox's variable.
+            if node.role != Role.OPTION.value:  # An option reuses the value that its combobox holds.
                 held = _held_by(memory, node)
             _show(shown[count], node, at, row, _shown_value(node, held))
             count += 1
@@ -103,7 +106,7 @@ def _lay_out_nodes(sites: SiteArrays, slot: int, at: int, end: int, count: int) 
 
 @inlined
 def _end_of(node: Records) -> int:
-    """The first node after a node's descendants, in the type that counters have."""
+    """The first node after a node's descendants, as an int64, which is the type of the loops' counters."""
     return np.int64(node.end)  # type: ignore[return-value]
 
 
@@ -133,7 +136,11 @@ def _show(element: Records, node: Records, node_number: int, row: int, value: in
 
 @inlined
 def _shown_value(node: Records, held: int) -> int:
-    """A choice shows 1 if it is the chosen one, else 0. Any other element shows its cell's code."""
+    """The `value` of a node's element. `held` is the value of the node's cell.
+
+    A choice (see `_is_choice`) shows 1 if it is chosen, and else 0. Any other element shows the 16-bit code
+    of `held`.
+    """
     if _is_choice(node):
         return int(held == node.value)
     return code_of_value(held)
@@ -150,7 +157,7 @@ def _is_choice(node: Records) -> bool:
 
 @inlined
 def _page_of_results(sites: SiteArrays, slot: int, each: Records) -> tuple[int, int]:
-    """Put the records that an `each` lists in `found`, and return the stretch of them that it shows."""
+    """Filter and sort the records of an `each` into `found`. Returns the start and end of the part shown."""
     memory = sites.memory[slot]
     count = _filter_records(sites, slot, each)
     column, direction = _sort_order(sites, slot, each)
@@ -198,8 +205,8 @@ def _keep_passing(
 ) -> int:
     """Move the records that pass a guard to the front of `found`, and count them.
 
-    Every record is written, and the count moves on only for one that passes. The processor could not
-    predict a branch on that.
+    The loop writes every record, and advances `kept` only for a record that passes. An `if` would be slower,
+    because the processor cannot predict which records pass.
     """
     kept = 0
     for index in range(count):

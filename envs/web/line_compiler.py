@@ -27,7 +27,8 @@ from .values import code_of, value_of
 _MAX_INSTRUCTIONS = 250
 """The limit on a line's guards, and on its effects. A node counts each in a byte."""
 _MAX_STATEMENT_GUARDS = 100
-# These have the fields of `arrays.INSTRUCTION` and `arrays.NODE`. Bytes are much quicker to join than arrays.
+# These structs have the fields of `arrays.INSTRUCTION` and `arrays.NODE`. A line is compiled to bytes,
+# because bytes are much quicker to join than arrays.
 _INSTRUCTION = struct.Struct("=BBBBiq")
 _NODE = struct.Struct("=qiHHhBBBBBBB")
 _OPS = {
@@ -54,17 +55,17 @@ class CompiledLine(NamedTuple):
     code: bytes
     """Its `INSTRUCTION`s."""
     held: Address | None
-    """Where its variable is."""
+    """Where the line's variable, the name after `as`, is in memory."""
     shows: tuple[Address, ...]
     """Where the values of its label's placeholders are."""
     shows_only_row: bool
-    """Whether all that it shows comes from its own record."""
+    """Whether the line has no variable, and every placeholder in its label is a `row.field`."""
     texts: dict[int, str]
-    """The constants that it can put in a variable, by their values."""
+    """The texts that the line can put in memory, by their values, so that a page can show them again."""
     linked_pages: tuple[str, ...]
     """The pages that it goes to by name."""
     takes_text: bool
-    """Whether it is a text box, and not one for a secret."""
+    """Whether the line is a text box, other than a box for a secret such as a password."""
     copies: tuple[tuple[int, int], ...]
     """For each `a = b` among its statements, the offsets of `b` and `a`."""
 
@@ -173,10 +174,11 @@ def _pack_node(element: Element, address: Address, table: int, guard_count: int,
 
 
 def _node_value(element: Element) -> int:
+    """The `value` field of a line's node: the page size of an `each`, or else what a click assigns."""
     if element.role is Role.EACH:
         return element.per
     if element.role is Role.BUTTON and not element.variable:
-        return 0  # Only a button that opens something has a value.
+        return 0  # The kernels take a button with a value for a toggle, such as a menu's button.
     return value_of(_value_or_label(element))
 
 
@@ -225,7 +227,7 @@ def _compile_operand(schema: Schema, row_table: str, operand: Operand) -> Addres
 
 
 def _compile_guard(schema: Schema, row_table: str, guard: Guard, skip: int) -> bytes:
-    """A guard's instruction, which skips that many more if it fails."""
+    """A guard's instruction. If the guard fails, the next `skip` instructions are skipped."""
     if guard.comparison != "has":
         left = schema.address(guard.left, row_table)
     elif guard.left.text == "row" and row_table:

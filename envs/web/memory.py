@@ -41,7 +41,7 @@ def record_count(header: Records, table: int) -> int:
 
 @inlined
 def _search_finds_row(sites: SiteArrays, slot: int, table: int, query: int) -> bool:
-    """Whether a search finds the current row. Python worked out the hits when the query was typed."""
+    """Whether a search finds the current row. `hits` has the answer for each quoted or typed text."""
     record = sites.header[slot].first_record[table] + sites.memory[slot, Register.ROW.value]
     for text in range(sites.texts.shape[1]):
         if sites.texts[slot, text] == query:

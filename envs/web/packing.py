@@ -38,7 +38,7 @@ def pack(scenario: WebScenario, status: Array) -> SiteArrays:
     for cell, value in conditions:
         wanted[0, cell] = value
         first_value = memory.item(cell)
-        if first_value != value and alike(first_value, value):  # The task is to mend the spelling.
+        if first_value != value and alike(first_value, value):  # The task is only to mend spelling.
             lenient[0, cell] = False
 
     texts, hits = _phrase_arrays(scenario)

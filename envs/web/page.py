@@ -21,9 +21,9 @@ class PageElement(NamedTuple):
     For the label "Price: ${tea.price}", that is the price.
     """
     state: str
-    """The state that it can be in: "selected", "checked", "expanded", or "" if it has none."""
+    """The state that the element can be in: "selected", "checked", "expanded", or "" if it has none."""
     on: bool
-    """Whether it is in that state."""
+    """Whether the element is in that state now."""
     line: str
     """Its line in the accessibility tree, without a combobox's value."""
     command: str

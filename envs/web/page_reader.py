@@ -21,7 +21,7 @@ _SHOWN_AS_BYTES = np.dtype((np.void, SHOWN.itemsize))
 _unpack_shown = struct.Struct("=5h").unpack_from
 """Gives the fields of a `SHOWN` record from its bytes."""
 
-# Looking up an enum's member is slow beside a step.
+# Every step uses these, and a module's constant is quicker to look up than an enum's.
 _SHOWN_COUNT, _ROW = Register.SHOWN_COUNT.value, Register.ROW.value
 _OPTION, _TEXT, _DIALOG, _PAGE = Role.OPTION.value, Role.TEXT.value, Role.DIALOG.value, Role.PAGE.value
 
@@ -42,7 +42,7 @@ class PageReader:
         self._texts: dict[int, int | str] = {value_of(text): text for text in (WENT_WRONG, *scenario.phrases)}
         self._texts.update(zip(scenario.first_values, scenario.first_contents, strict=True))
         self._last_read: tuple[bytes, Page, _ElementCache] = b"", Page("", [], b""), {}
-        """The last memory, its page, and the cache. They are one tuple, since threads share a reader."""
+        """The last memory read, its page, and the cache. Threads share a reader, so these change as one."""
 
     def page(self, arrays: SiteArrays) -> Page:
         """The page that a batch of one shows."""
@@ -77,7 +77,11 @@ class PageReader:
         return kept
 
     def _read_element(self, arrays: SiteArrays, record: bytes, cache: _ElementCache) -> PageElement:
-        """The element for a `SHOWN` record that is not in the cache by itself."""
+        """The element for a `SHOWN` record whose bytes alone are not a key of the cache.
+
+        An element that shows a variable, or a field of an open record, is cached under a longer key that
+        includes those values. If the cache lacks the element, it is made and added.
+        """
         role, _, shown_value, node, row = _unpack_shown(record)
         line = self._site.lines[node]
         is_on = shown_value != 0

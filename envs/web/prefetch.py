@@ -1,4 +1,4 @@
-"""Asks the processor for memory ahead of its use. A batch of sites is far larger than its caches."""
+"""Asks the processor to load memory into its caches early, since a batch of sites is too large for them."""
 
 from typing import Any
 

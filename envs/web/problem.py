@@ -32,7 +32,7 @@ _ARGUMENT_TYPES = {
     "said": ("text",),
     "asked": (),
 }
-"""The predicates of domain.pddl, by which a problem's objects get their types."""
+"""The types of the arguments of domain.pddl's predicates. A problem's objects get their types from these."""
 _ACTIONS_ON_CONTROLS = ("click", "fill", "select")
 
 
@@ -61,9 +61,10 @@ def format_problem(facts: Iterable[Fact], goal: Iterable[Fact], click_costs: Map
 
 
 def witness_problem(scenario: WebScenario) -> str:
-    """A scenario as a problem whose screens are the states along its witness, with every way between them.
+    """A scenario as a PDDL problem. Raises `InputError` if the scenario's witness does not win.
 
-    A site has too many states to list them all. Raises `InputError` if the witness does not win.
+    A site has too many states to list them all. So the problem's *screens* are only the states that the
+    witness passes through, and its facts give the actions that lead from one screen to another.
     """
     states = _states_along_witness(scenario)
     screens = {_screen_key(state): number for number, state in enumerate(states)}
@@ -95,7 +96,7 @@ def _states_along_witness(scenario: WebScenario) -> list[SiteArrays]:
 
 
 def _screen_key(state: SiteArrays) -> bytes:
-    """What tells one screen from another: memory, whatever the history and whether the agent has asked."""
+    """What tells one screen from another: memory, without the registers `VISITED` and `ASKED`."""
     memory = state.memory[0].copy()
     memory[[Register.VISITED, Register.ASKED]] = 0
     return bytes(memory)
@@ -120,7 +121,7 @@ def _facts_of_screen(view: FactsView, state: SiteArrays, screens: dict[bytes, in
             action_on_screen = (*action[:-1], screen)  # The view calls every screen "here".
             transitions.append((destination, action_on_screen))
 
-    # The domain lets a control lead to one screen only, so each keeps the one that is nearest the end.
+    # The domain lets a control lead to one screen only, so keep the screen that is latest in the witness.
     by_control = {}
     for destination, action in sorted(transitions):
         _, control, *_ = action

@@ -79,7 +79,7 @@ def refresh(sites: SiteArrays, slot: int, status: Records) -> None:
 
 @inlined
 def _cell_matches(sites: SiteArrays, slot: int, cell: int, wanted: int) -> bool:
-    """Whether a cell holds the wanted value or, where typed text can reach it, one that is alike."""
+    """Whether a cell holds the wanted value. In a `lenient` cell, a value that is `alike` will do."""
     held = sites.memory[slot, cell]
     return bool(held == wanted or (alike(held, wanted) and sites.lenient[slot, cell]))
 
@@ -96,10 +96,11 @@ def _is_task_done(sites: SiteArrays, slot: int, answer: int) -> bool:
 
 @inlined
 def _click(sites: SiteArrays, slot: int, node_number: int) -> None:
+    """Click a control: set its variable, run its effects, and add to the history if they go to a page."""
     memory = sites.memory[slot]
     nodes = sites.nodes[slot]
     clicked = nodes[node_number]
-    while nodes[node_number].role == Role.OPTION.value:  # Its combobox has the variable and the effects.
+    while nodes[node_number].role == Role.OPTION.value:  # An option's combobox has the variable and effects.
         node_number -= 1
     control = nodes[node_number]
 
@@ -110,7 +111,7 @@ def _click(sites: SiteArrays, slot: int, node_number: int) -> None:
         return
     _set_variable(memory, clicked, control)
 
-    # The effects overwrite the page, so it goes into the history's spare entry in case they leave it.
+    # The effects may go to another page, so first save the present page in the history's next free entry.
     history = sites.history[slot]
     visited = memory[Register.VISITED.value]
     for register in range(HISTORY_WIDTH):
@@ -120,13 +121,18 @@ def _click(sites: SiteArrays, slot: int, node_number: int) -> None:
         _drop_oldest_entry(history)
     elif went_to_page:
         memory[Register.VISITED.value] += 1
-    for register in range(HISTORY_WIDTH):  # Equal states must have equal arrays.
+    # Blank the history's next free entry again, since equal states must have equal arrays.
+    for register in range(HISTORY_WIDTH):
         history[memory[Register.VISITED.value], register] = 0
 
 
 @inlined
 def _malfunctions(memory: Array, control: Records) -> bool:
-    """Whether a click on a control fails. Flaky controls fail once between them, which this records."""
+    """Whether a click on a control fails.
+
+    Of all the clicks on flaky controls in an episode, only the first fails. This function records that
+    failure in `Register.GLITCHED`.
+    """
     if control.fault == Fault.FLAKY.value and not memory[Register.GLITCHED.value]:
         memory[Register.GLITCHED.value] = 1
         return True
@@ -135,7 +141,10 @@ def _malfunctions(memory: Array, control: Records) -> bool:
 
 @inlined
 def _set_variable(memory: Array, clicked: Records, control: Records) -> None:
-    """Do to a control's variable what a click does. `clicked` is the control itself, or its option."""
+    """Set a clicked control's variable: flip a checkbox or a toggle button, or else store the chosen value.
+
+    `clicked` is the control itself or, if the control is a combobox, the chosen option.
+    """
     role = np.int64(clicked.role)
     value = clicked.value
     is_toggle_button = role == Role.BUTTON and value != 0
@@ -208,7 +217,7 @@ def _run_effects(sites: SiteArrays, slot: int, control: Records) -> bool:
 
 @inlined
 def _change_each_record(sites: SiteArrays, slot: int, table: int, first_guard: int, effect: int) -> None:
-    """Run the instruction `effect` for each record that passes the guards from `first_guard` up to it."""
+    """Run the instruction `effect` for each record that passes the guards `code[first_guard:effect]`."""
     memory = sites.memory[slot]
     code = sites.code[slot]
     clicked_row = memory[Register.ROW.value]

@@ -1,4 +1,4 @@
-"""A web scenario: a site, its records, and what they must be at the end."""
+"""A web scenario: a site, its records, and what the records must hold at the end."""
 
 import re
 from functools import cached_property
@@ -122,7 +122,11 @@ class WebScenario(Scenario, frozen=True):
 
     @cached_property
     def record_names(self) -> list[str]:
-        """What searches look in: each record's first field that the site lists, as it began."""
+        """The name of each record of every table, in lower case and without accents. Searches look in these.
+
+        A record's name is the value, at the start of the episode, of the first of its fields that the site
+        shows in a list.
+        """
         ranks = self.compiled.listed_columns
         offsets = self.memory_schema.columns
         names = []
@@ -153,5 +157,6 @@ class WebScenario(Scenario, frozen=True):
 
 
 def _first_distinct(phrases: list[str]) -> list[str]:
+    """The first `MAX_PHRASES` different phrases, without the blanks round them."""
     distinct = dict.fromkeys(map(str.strip, phrases))
     return list(distinct)[:MAX_PHRASES]

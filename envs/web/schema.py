@@ -31,6 +31,9 @@ class Address(NamedTuple):
 class Schema:
     """The layout of a site's memory: registers, passing variables, lasting variables, and then columns.
 
+    A *passing* variable, such as which menu is open, is blank on each new page. A *lasting* variable keeps
+    its value from page to page. A *column* holds one field of a table, with a cell for each record.
+
     Attributes:
         variables: Each variable's cell.
         tables: Each table's number.

@@ -12,7 +12,7 @@ def as_on_a_keyboard(text: str) -> str:
 
 
 def normal_form(text: str) -> str:
-    """What is compared of typed text: not its letter case, its blanks or its closing punctuation."""
+    """The form in which typed texts are compared: lower case, single blanks and no closing punctuation."""
     if not text.isascii():
         text = as_on_a_keyboard(unicodedata.normalize("NFC", text))
     text = " ".join(text.casefold().split())

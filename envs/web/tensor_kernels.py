@@ -53,7 +53,7 @@ def step(sites: SiteArrays, status: Array, actions: Array) -> None:
     """Take one action in each slot.
 
     A batch is far larger than the processor's caches, so the loop is a pipeline of four stages. Each stage
-    works one slot behind the stage before it, which has asked for the memory that it needs.
+    works one slot behind the stage before it, and prefetches the memory that the later stages will need.
     """
     count = len(actions)
     for front in range(count + _PIPELINE_DEPTH):
@@ -68,7 +68,8 @@ def step(sites: SiteArrays, status: Array, actions: Array) -> None:
             _take_action(sites, slot, status[slot], actions[slot])
             prefetch(sites.nodes, slot, sites.memory[slot, Register.PAGE_NODE.value], _NODES_OF_PAGE)
         slot = front - _PIPELINE_DEPTH
-        if slot >= 0 and not status[slot].refusal and actions[slot] != ASK:  # Else the page is as it was.
+        # A refused action or a question leaves the page as it was.
+        if slot >= 0 and not status[slot].refusal and actions[slot] != ASK:
             refresh(sites, slot, status[slot])
 
 
@@ -101,7 +102,7 @@ def _take_action(sites: SiteArrays, slot: int, status: Records, action: int) -> 
 
 @inlined
 def _move_of(sites: SiteArrays, slot: int, action: int) -> tuple[int, int, int]:
-    """An action's move, position and value. One that the page does not offer is a `LOOK`."""
+    """An action's move, position and value. An action that the page does not offer becomes a `LOOK`."""
     memory = sites.memory[slot]
     shown = sites.shown[slot]
     count = memory[Register.SHOWN_COUNT.value]
@@ -130,7 +131,7 @@ def _move_of(sites: SiteArrays, slot: int, action: int) -> tuple[int, int, int]:
 
 @inlined
 def _full_value(sites: SiteArrays, slot: int, element: Records) -> int:
-    """The value that an element shows, of which its own record keeps only the 16-bit code."""
+    """The whole value that an element shows. The element's `SHOWN` record has only its 16-bit code."""
     memory = sites.memory[slot]
     node = sites.nodes[slot, element.node]
     record = element.row if node.base == Register.ROW.value else memory[node.base]
@@ -140,7 +141,7 @@ def _full_value(sites: SiteArrays, slot: int, element: Records) -> int:
 
 @inlined
 def _position_of_box(shown: Records, count: int, box: int) -> int:
-    """Where the page's text box with this number is, or `count` if it has too few."""
+    """The position of the page's text box number `box`, or `count` if the page has too few boxes."""
     boxes_seen = 0
     for position in range(count):
         if _is_box(shown[position].role):

@@ -1,4 +1,4 @@
-"""The tensor view: a row for each element of the page, and the instruction's words as the same codes."""
+"""The tensor view: a row of codes for each element of the page, and the instruction's words as codes."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ class WebTensors:
     """The tensor view's spaces, and its step and observation for a batch. It implements `Tensors`."""
 
     refusals: Sequence[str] = ("", "The page offers no such action.", NO_HISTORY)
-    """In the order of `tensor_kernels.Refusal`."""
+    """The message for each `tensor_kernels.Refusal`, in its order."""
 
     def __init__(self) -> None:
         shapes = {"instruction": (MAX_WORDS,), "page": _PAGE_SHAPE, "phrases": (MAX_PHRASES,)}

@@ -30,7 +30,7 @@ _NO_ANSWER_VALUE = -1
 """No text has this value, so it answers no question."""
 _command_of = attrgetter("command")
 
-# Looking up an enum's member is slow beside a step.
+# Every step uses these, and a module's constant is quicker to look up than an enum's.
 _CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
 _TEXTBOX, _SEARCHBOX, _COMBOBOX = Role.TEXTBOX.value, Role.SEARCHBOX.value, Role.COMBOBOX.value
 _VISITED, _ASKED = Register.VISITED.value, Register.ASKED.value
@@ -66,15 +66,16 @@ class TextView:
         return f"The user says: {self.scenario.clarification or NOTHING_TO_ADD}"
 
     def commands(self, arrays: SiteArrays) -> dict[str, ParsedCommand]:
-        """The admissible commands.
+        """The admissible commands, each with its move.
 
-        Any text can be typed or said. These type what the instruction quotes, and say what the page shows.
+        An agent may type or say any text, so not every command can be listed. The list has the commands that
+        type a phrase that the task quotes, and those that answer with a value that the page shows.
         """
         page = self.reader.page(arrays)
-        # Backwards, so that of two options that read alike, the first is chosen.
+        # Two options with the same name have the same command. Going backwards leaves the first in the dict.
         clicks = map(_command_of, reversed(page.elements))
         commands = dict(zip(clicks, _clicks_backwards(len(page.elements)), strict=True))
-        commands.pop("", None)  # The elements that cannot be clicked.
+        commands.pop("", None)  # The elements that cannot be clicked all have the command "".
         commands[QUESTION] = _ASK, 0, ""
         if arrays.memory.item(_VISITED):
             commands["go_back()"] = _BACK, 0, ""
@@ -121,6 +122,7 @@ class TextView:
         return move
 
     def _parse(self, arrays: SiteArrays, command: str) -> ParsedCommand:
+        """The move that a command spells. Raises `RefusedError` if there is no such move on this page."""
         match read_call(command):
             case Call("ask", _):
                 return _ASK, 0, ""
@@ -135,7 +137,7 @@ class TextView:
         raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
 
     def _answer_value(self, arrays: SiteArrays, message: str) -> int:
-        """The value that a message gives as the answer. One without a single reading is refused."""
+        """The value that a message gives as its answer. Raises `RefusedError` if that is unclear."""
         if self._answer_reader is None:
             return _NO_ANSWER_VALUE
         reading = self._answer_reader.read(message, _sayable_values(self.reader.page(arrays)))
@@ -168,7 +170,7 @@ def accessibility_tree(page: Page) -> str:
     for position in page.positions(_COMBOBOX):
         lines[position] += f" value={page.choice(position)!r}"
     hidden_depth = page.elements[0].depth if lines else 0
-    if hidden_depth:  # A dialog hides the elements that it is inside, so it loses their tabs.
+    if hidden_depth:  # An open dialog is shown without its ancestors, so take off their indentation.
         lines = [line[hidden_depth:] for line in lines]
     return "\n".join([f"RootWebArea {page.title!r}", *lines])
 

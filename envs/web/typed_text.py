@@ -10,9 +10,9 @@ from .values import is_count, value_of
 
 
 def store_typed_text(scenario: WebScenario, arrays: SiteArrays, position: int, text: str) -> int:
-    """Keep a text that is typed into the box at a position, with what a search for it finds.
+    """Keep a text that is typed into the box at a position, with the records that a search for it finds.
 
-    Returns the text's value. Raises `RefusedError` if it is too long, or there is no room for another.
+    Returns the text's value. Raises `RefusedError` if the text is too long, or there is no room for another.
     """
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
     text = " ".join(printable.split())

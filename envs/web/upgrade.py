@@ -16,7 +16,7 @@ class _Commit(BaseModel, frozen=True, extra="forbid"):
 
 
 class _Upgrade(BaseModel, frozen=True, extra="forbid"):
-    """The contents of upgrade.toml. A site that has all of these variables was generated."""
+    """The contents of upgrade.toml. A site that has all of `variables` is taken to be a generated site."""
 
     variables: tuple[str, ...]
     commits: tuple[_Commit, ...]

@@ -1,8 +1,9 @@
 """Numbers and texts as the integers that a site's memory holds.
 
-A value is 0 for blank, a positive number for itself, or a negative hash of a text. So a kernel compares
-typed text with no table of strings. A hash has two parts. Its low bits depend on the exact spelling, and the
-bits above them only on the text's normal form, which is what `alike` compares.
+A value is 0 for blank, a positive number for itself, or a negative hash of a text. So a kernel can compare
+typed text without a table of strings. A hash has two parts. The low bits, its *spelling*, depend on the exact
+text. The bits above, its *meaning*, depend only on the text's `normal_form`, and `alike` compares only those.
+So "Green tea" and "green tea." have different values, but are alike.
 """
 
 import hashlib
@@ -34,7 +35,7 @@ def value_of(text: str | int) -> int:
 def _meaning_of(text: str) -> int:
     """The part of a text's hash that depends only on its normal form."""
     normal = normal_form(text)
-    if is_count(normal):  # So that "4." is alike 4.
+    if is_count(normal):  # The text "4." must be `alike` the number 4.
         return int(normal)
     return _ABOVE_EVERY_NUMBER + _hash(normal, _MEANING_BITS)
 

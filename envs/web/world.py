@@ -22,7 +22,7 @@ class Web(World[WebScenario, SiteArrays]):
     domain: str = packaged_text(__package__, "domain.pddl")
     pixels = (640, 800)
     state = STATE
-    trail = ("shown", "found")  # They follow from the rest.
+    trail = ("shown", "found")  # These two are worked out from the other arrays of the state.
 
     def pack(self, scenario: WebScenario, status: Array) -> SiteArrays:
         return pack(scenario, status)
@@ -40,7 +40,7 @@ class Web(World[WebScenario, SiteArrays]):
         return WebTensors()
 
     def look(self, scenario: WebScenario, arrays: SiteArrays) -> Array:
-        from .draw import draw_view  # pygame loads only for those who draw.
+        from .draw import draw_view  # Imported here, so that pygame loads only when it is needed.
 
         return draw_view(scenario, arrays, self.pixels)
 

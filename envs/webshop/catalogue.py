@@ -35,7 +35,7 @@ class DrawnPrices(NamedTuple):
     prices: Array
     """float64 (products)."""
     rng_state: tuple[object, ...]
-    """The state of the `Random` that drew them. WebShop goes on from there to draw its goals' limits."""
+    """The state of the `Random` after it drew the prices. WebShop goes on from there to draw price limits."""
 
 
 class Catalogue:
@@ -60,12 +60,16 @@ class Catalogue:
             self._by_query.setdefault(product.query, []).append(number)
         self._index: SearchIndex | None = None
         self._index_lock = Lock()
-        # Each catalogue has its own caches, so that they go when it does.
+        # Each catalogue has its own caches, so that they are freed with the catalogue.
         self.search = lru_cache(maxsize=4096)(self._search)
         self.draw_prices = lru_cache(maxsize=64)(self._draw_prices)
 
     def rivals(self, number: int) -> Sequence[int]:
-        """The products that might do in this one's place: all, or in a large shop those with its query."""
+        """The numbers of the products to try as substitutes for a product.
+
+        These are all the products or, in a shop of more than `MAX_RIVALS`, at most that many with the same
+        `query`.
+        """
         if len(self.products) <= MAX_RIVALS:
             return range(len(self.products))
         return self._by_query[self.products[number].query][:MAX_RIVALS]
@@ -81,7 +85,7 @@ class Catalogue:
                 rng = Random(ascii(query))
                 return rng.sample(range(len(self.products)), min(MAX_HITS, len(self.products)))
         with self._index_lock:
-            if self._index is None:  # Building it is slow, so it waits for the first search.
+            if self._index is None:  # Building the index is slow, so that is left until the first search.
                 documents = (product.document for product in self.products)
                 self._index = SearchIndex(documents, list(self.numbers))
         return self._index.rank(query)
@@ -110,7 +114,7 @@ def catalogue_of(asset: Asset) -> Catalogue:
 
 def asset_of(products: Sequence[Product]) -> Asset:
     """An asset that holds these products. `catalogue_of` will not need to parse it."""
-    # Escaped to ASCII: one emoji would make Python spend four bytes on every character.
+    # The JSON is escaped to ASCII, since one emoji would make Python spend four bytes on every character.
     lines = (json.dumps(product.model_dump(exclude_defaults=True)) for product in products)
     asset = Asset('{"version": 1, "products": [\n' + ",\n".join(lines) + "\n]}")
     _CATALOGUES.setdefault(asset, Catalogue(products))

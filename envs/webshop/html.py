@@ -82,5 +82,5 @@ def _controls(template: Markup, names: Iterable[str], clicked: str | None, selec
 
 
 def _tags(name: str, *contents: str) -> Markup:
-    """An element with this tag for each of the contents."""
+    """One HTML element called `name` round each of the contents, such as `<p>a</p><p>b</p>`."""
     return Markup("").join(Markup("<{0}>{1}</{0}>").format(name, content) for content in contents)

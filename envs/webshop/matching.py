@@ -12,7 +12,7 @@ GoalOption = tuple[str, str] | str
 
 _COLOURS = packaged_text(__package__, "colours.txt").split()
 _DELETE_LATIN_1 = dict.fromkeys(range(128, 256))
-"""A table for `str.translate`. `thefuzz` drops these characters, and keeps all later ones."""
+"""A table for `str.translate`. WebShop's fuzzy matcher, `thefuzz`, drops only these non-ASCII characters."""
 _THRESHOLD = 85
 """Texts match if they are more than this many percent alike."""
 
@@ -35,10 +35,11 @@ def meets_option(value: str, goal_option: GoalOption) -> bool:
 
 @lru_cache(maxsize=1 << 15)
 def _reduced_to_colour(option: GoalOption) -> str:
-    """The first colour in an option, or else all of it.
+    """The first colour of colours.txt that is in an option, or else the whole option as text.
 
-    WebShop hands whole pairs to its test for strings. So a pair's colour counts only if it is the whole
-    value, and otherwise the option's name is compared too. This is why some goals cannot score 1.
+    WebShop runs `colour in option` on (name, value) pairs as well as on strings. In a pair, that finds a
+    colour only if it is the whole value. Otherwise the pair is compared as text, with the option's name in
+    it. This is why some goals cannot score 1.
     """
     for colour in _COLOURS:
         if colour in option:

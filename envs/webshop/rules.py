@@ -26,7 +26,7 @@ BUY = "Buy Now"
 
 
 class PageKind(IntEnum):
-    """The kinds of page. Those from `ITEM` on are about one product."""
+    """The kinds of page. `ITEM` and the kinds after it are about one product."""
 
     SEARCH = 0
     RESULTS = 1
@@ -82,7 +82,11 @@ def read_command(command: str) -> tuple[str, str]:
 
 
 def can_click(value: str) -> bool:
-    """Whether an option's value can be chosen. WebShop cannot read some, and takes others for its buttons."""
+    """Whether a click can choose this value of an option.
+
+    WebShop misreads a command whose value has a "[" or a newline, and takes a value such as "buy now" for its
+    own button.
+    """
     return bool(value) and "[" not in value[:-1] and "\n" not in value and value not in _RESERVED_NAMES
 
 

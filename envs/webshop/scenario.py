@@ -26,7 +26,7 @@ class ShopScenario(Scenario, frozen=True):
     catalogue: Asset
     """The shop's products. `shop` has them parsed."""
     asin: str
-    """The id of the product that the instruction was written for. Others can score as well."""
+    """The id of the product that the instruction was written for. Other products can score 1 too."""
     attributes: tuple[str, ...]
     options: Annotated[tuple[GoalOption, ...], Field(max_length=MAX_OPTIONS)] = ()
     price_limit: FiniteFloat

@@ -23,7 +23,7 @@ _LENGTH_BITS = 4
 
 
 class SearchIndex:
-    """An index of documents, which must be in lower case. Those that tie are ranked by their names.
+    """An index of documents, which must be in lower case. Documents that tie are ranked by their names.
 
     A *posting* is one term in one document. Postings are sorted by term, and then by document.
     """
@@ -84,7 +84,7 @@ def _length_norms(lengths: list[int], nonempty_count: int) -> Array:
 
 
 def _as_lucene_stores(length: int) -> int:
-    """Lucene keeps a length in a byte: of what is over 24, it keeps only the top four bits."""
+    """A document's length, rounded down as Lucene does to fit a byte: the part over 24 keeps four bits."""
     excess = max(length - _MAX_EXACT_LENGTH, 0)
     dropped_bits = max(excess.bit_length() - _LENGTH_BITS, 0)
     return length - excess % (1 << dropped_bits)

@@ -17,7 +17,11 @@ _NO_OPTIONS = 0
 def suitable_products(
     shop: Catalogue, target: int, attributes: Sequence[str], rivals: Iterable[int]
 ) -> list[int]:
-    """Of the target and its rivals, the numbers of those that lose nothing for their kind or attributes."""
+    """The numbers of the products that have a `kind_score` of 1 and all of a goal's attributes.
+
+    Only `target`, the product that the goal was written for, and its `rivals` are tried. Options and prices
+    are not checked.
+    """
     target_product = shop.products[target]
     suitable = []
     for number in dict.fromkeys([target, *rivals]):
@@ -34,8 +38,10 @@ def fewest_clicks(
 ) -> _Clicks | None:
     """The fewest values to click on a product's page to meet all of a goal's options, or None if none do.
 
-    `chosen` has the present value of each of the product's options, or None where it has none. One value
-    can meet several of the goal's options, so this keeps the best way to each set of them, option by option.
+    `chosen` has the present value of each of the product's options, or None where nothing is chosen.
+
+    One value can meet several of the goal's options. So the search takes the product's options in turn, and
+    keeps the shortest list of clicks for each set of the goal's options that can be met so far.
     """
     best: dict[_OptionSet, _Clicks] = {_NO_OPTIONS: ()}
     for alternatives in _alternatives_by_option(product, goal_options, chosen):
@@ -57,7 +63,11 @@ def _click_count(way: tuple[_OptionSet, _Clicks]) -> int:
 def _alternatives_by_option(
     product: Product, goal_options: Sequence[GoalOption], chosen: Sequence[str | None]
 ) -> list[dict[_OptionSet, _Clicks]]:
-    """For each of a product's options, the sets of the goal's that it can meet, with one click or none."""
+    """For each of a product's options, a dict from the goal's options that it can meet to the click needed.
+
+    A key is a set of the goal's options. Its value is one click, or no clicks if the set is empty or the
+    value that is already chosen meets it.
+    """
     alternatives: list[dict[_OptionSet, _Clicks]] = [{_NO_OPTIONS: ()} for _ in product.options]
     for value, choice in product.choices.items():
         if can_click(value):

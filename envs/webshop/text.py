@@ -1,7 +1,7 @@
 """The text view: WebShop's commands in, and its pages out, in its `text` and `text_rich` modes.
 
-WebShop renders HTML and then joins the pieces of text in it. This makes the same pieces directly, with their
-stray spaces and misspellings, so that each page is the same to the character.
+WebShop renders HTML and then joins the pieces of text in it. This module makes the same pieces directly, with
+their stray spaces and misspellings, so that each page is the same as WebShop's to the character.
 """
 
 import json
@@ -36,7 +36,7 @@ class TextView:
         self._is_rich = scenario.mode == "text_rich"
 
     def opening(self, arrays: ShopArrays) -> str:
-        """The page that is open. Every observation is just that, the first one included."""
+        """The open page as text. The first observation, like every later one, is only the page."""
         pieces = _as_html_parser_finds(self._pieces(ShopState(self._shop, arrays)))
         if self._is_rich:
             return "\n".join([*pieces, ""])
@@ -132,7 +132,8 @@ class TextView:
 
     def _rich_options(self, state: ShopState) -> tuple[list[str], list[str]]:
         """In `text_rich`: a notice for each clicked value, last first, and the options as buttons."""
-        # WebShop marks a value that stands in quotes anywhere in the page's address, which escapes some.
+        # WebShop marks a value as clicked if it is in double quotes anywhere in the page's URL. The URL has
+        # the chosen values as JSON, so a value with a character that JSON escapes is not marked.
         address = f"{state.query.replace(' ', '+')}/{json.dumps(state.chosen)}"
         notices = []
         options = []
@@ -155,7 +156,11 @@ class TextView:
 
 
 def _as_html_parser_finds(pieces: list[str]) -> list[str]:
-    """What WebShop keeps of these texts. A blank one shrinks to a space, or goes if it has a newline."""
+    """The pieces as WebShop reads them back from its HTML.
+
+    A piece that is all whitespace becomes one space, or is dropped if it has a newline. An empty piece is
+    dropped too.
+    """
     kept = []
     for piece in pieces:
         if piece.strip(_HTML_SPACES):

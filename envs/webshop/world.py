@@ -30,9 +30,9 @@ class WebShop(World[ShopScenario, ShopArrays]):
         return goal_problem(scenario)
 
     def draw(self, scenario: ShopScenario, arrays: ShopArrays, command: str, reply: str) -> Array:
-        from .draw import draw_episode  # pygame loads only for those who draw.
+        from .draw import draw_episode  # Imported here, so that pygame loads only when it is needed.
 
-        return draw_episode(scenario, arrays, command)  # The reply is the page itself.
+        return draw_episode(scenario, arrays, command)  # `reply` is only the page again, so it is not drawn.
 
     def targets(self, scenario: ShopScenario, arrays: ShopArrays) -> Sequence[Target]:
         from .draw import targets

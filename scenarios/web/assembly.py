@@ -20,7 +20,7 @@ _SEED_LIMIT = 2**48
 
 
 class Seeds(NamedTuple):
-    """All that a scenario is made from. A tag keeps this, so that the scenario can be mutated."""
+    """The choices and seeds that decide a scenario. The tag "recipe" keeps them, for use in mutation."""
 
     kind: str
     task: str
@@ -90,7 +90,7 @@ def assemble(
     }
     if surprise_names:
         tags["surprises"] = ",".join(surprise_names)
-    if not kind.is_built_in:  # An audit must be able to tell these without the user's file.
+    if not kind.is_built_in:  # An audit must know the contained tasks even without the user's file.
         parts = contained_combinations(instance)
         if parts:
             tags[PARTS_TAG] = PARTS_SEPARATOR.join(parts)
@@ -115,7 +115,7 @@ def contained_combinations(instance: TaskInstance) -> list[str]:
 
 
 def _choose_phrasing(instance: TaskInstance, seeds: Seeds, split: str) -> tuple[str | int, str]:
-    """A style, which for a trained phrasing is its number, and the phrasing."""
+    """Return a phrasing's style and its text. The style is a name if held out, and otherwise a number."""
     phrasings: list[tuple[str | int, str]] = list(enumerate(instance.task.phrasings))
     if split == "instruction":
         phrasings = list(instance.task.held_out_phrasings.items())

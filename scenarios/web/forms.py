@@ -15,7 +15,7 @@ _OPPOSITES = {"==": "!=", "!=": "=="}
 
 
 class Form:
-    """One action as one site presents it. Making it draws its style; the methods then write its lines."""
+    """One action as one site presents it. The constructor draws a style, and the methods write the lines."""
 
     def __init__(self, site: SiteWriter, name: str, action: Action) -> None:
         self.site = site
@@ -193,6 +193,7 @@ class Form:
         return REQUIRE_LOGIN if self.action.login else ()
 
     def _condition_check(self) -> list[str]:
+        """The statements that fail if the action's `when` no longer holds."""
         if not self.action.when:
             return []
         left, comparison, right = self.action.when.split(" ", 2)
@@ -204,6 +205,7 @@ class Form:
         return ["found = 0", f'each {section.table} found += 1 if row.{section.having} != ""', check]
 
     def _required_checks(self, names: Sequence[str]) -> list[str]:
+        """For each of these fields that is not optional, a statement that fails if the field is blank."""
         checks = []
         for name in names:
             field = self.site.kind.fields[name]
@@ -214,7 +216,10 @@ class Form:
         return checks
 
     def _open_new_record(self) -> list[str]:
-        """Open a blank record, or fail when none is left, so that no earlier one is overwritten."""
+        """The statements that open a blank record in the table that the action `adds` to, if there is one.
+
+        They fail when no blank record is left, so that an earlier record is never overwritten.
+        """
         table = self.action.adds
         if not table:
             return []

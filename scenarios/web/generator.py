@@ -1,4 +1,8 @@
-"""The web world's generator: it draws seeds until their scenario suits the split and the parameters."""
+"""The web world's generator: it draws seeds until their scenario suits the split and the parameters.
+
+A *draft* is the `Seeds` of a scenario before the split changes it. The `environment` split gives a draft an
+unseen layout, and the `task` split gives it a held-out task.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
@@ -28,7 +32,7 @@ _MAX_DRAFTS = 20
 _INSTANCES_PER_LAYOUT = 8
 _SIGNED_IN_PROBABILITY = 0.4
 _WANTS_VALIDATION_GOAL = {"train": False, "validation": True, "instruction": True}
-"""The other splits take any goal, since something else about them is new."""
+"""Whether a split's goals must be among those kept for `validation`. The splits not listed take any goal."""
 _LADDER: Sequence[Mapping[str, Any]] = (
     {"tasks": ("find", "lookup"), "length": (3, 25)},
     {"tasks": ("cart", "cheapest", "top", "upvote")},
@@ -70,7 +74,7 @@ class SiteGenerator(Generator[SiteParameters]):
         super().__init__(split, parameters)
         self._kinds = kinds_with(self.parameters.content)
         self._tasks = self._allowed_tasks(self._allowed_domains())
-        """For each kind of site that may come up, the task types that may."""
+        """The task types that the split and the parameters allow, by kind of site."""
         self._draft_tasks = list(self._tasks_of_drafts())
         self.ladder = _ladder_with(self._kinds.values())
 
@@ -106,7 +110,7 @@ class SiteGenerator(Generator[SiteParameters]):
         """Each kind and task type that a draft may have."""
         for domain, allowed in self._tasks.items():
             for name, task in self._kinds[domain].tasks.items():
-                # The `task` split replaces the draft's task, which so need not be among those asked for.
+                # The `task` split replaces the draft's task, so that task need not be an allowed one.
                 will_be_replaced = self.split == "task" and bool(allowed)
                 if (name in allowed or will_be_replaced) and not task.held_out:
                     yield domain, name
@@ -185,6 +189,7 @@ class SiteGenerator(Generator[SiteParameters]):
         return draft
 
     def _draw_other_tasks(self, rng: Random, draft: Seeds) -> Iterator[Seeds]:
+        """Yield the draft with its task replaced by many instances of each allowed task type in turn."""
         for task in shuffled(rng, self._tasks[draft.kind]):
             for _ in range(_MAX_TRIES):
                 yield draft._replace(task=task, instance=draw_seed(rng))
@@ -254,7 +259,11 @@ def _ladder_with(kinds: Iterable[SiteKind]) -> list[dict[str, Any]]:
 
 
 def _rung_of(kind: SiteKind, task: Task) -> int:
-    """A question is 0, one click 1, a form or a comparison 2, and a wizard or several actions 3."""
+    """The ladder's rung for a task type.
+
+    A question is on rung 0, an action without a form on 1, a form of one step or a comparison on 2, and a
+    form of several steps or several actions on 3.
+    """
     first, *others = task.subtasks
     if first.read:
         return 2 if others else 0

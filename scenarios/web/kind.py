@@ -24,7 +24,11 @@ ACCOUNT = "account"
 LOGIN = "login"
 """The action that signs the user in."""
 SLOT = re.compile(r"\{(?P<slip>~?)(?P<name>\w+)\}")
-"""In a phrasing, `{name}` is a value, and `{~name}` is a slip of the tongue and then the value."""
+"""A *slot* in a phrasing.
+
+`{colour}` becomes a value, such as "Teal". `{~colour}` becomes a slip of the tongue and then the value, as in
+"Red", no, sorry, "Teal".
+"""
 FACT_SLOT = "fact"
 """The slot that stands for the label of the field that a question asks about."""
 
@@ -46,7 +50,7 @@ def _without_markup(text: str) -> str:
 
 
 def _as_option(given: Any) -> Value:
-    """A site cannot tell the text "4" from the number 4, so both become the number."""
+    """Check one option of a field. A site cannot tell the text "4" from 4, so both become the number."""
     if isinstance(given, bool) or not isinstance(given, str | int):
         raise ValueError("expected a text or a whole number")
     text = _without_markup(_one_line(str(given)))
@@ -84,21 +88,21 @@ class Field(_Model):
     range: tuple[Number, Number] | None = None
     options: Options = ()
     among: Name = ""
-    """A table whose records' names it holds."""
+    """Another table. Each of the field's values is the name of one of that table's records."""
     checkbox: bool = False
     labels: Texts = ()
     """Synonyms, of which each site picks one."""
     shown: Template = "{}"
     """How a page shows a value, such as "${}"."""
     orders: tuple[tuple[Text, Text], ...] = ()
-    """Synonyms for sorting by it, upwards and downwards."""
+    """Pairs of labels for sorting by the field, upwards and downwards. Each site picks one pair."""
     optional: bool = False
     secret: bool = False
-    """Whether a task gives the account's own value, which no page shows."""
+    """Whether a task gives the value that the user's account holds, as for a password, and not a new one."""
 
     @property
     def has_values(self) -> bool:
-        """Whether a value can be drawn for it."""
+        """Whether the field says how to draw its values."""
         return bool(self.pattern or self.range or self.options or self.among)
 
     @property
@@ -130,11 +134,14 @@ class Table(_Model):
     blank: Names = ()
     """The columns that are blank until an action writes them."""
     grouped: Name = ""
-    """The field that sorts records into groups, for combinations and for a name's `{member}`."""
+    """The field that sorts records into *groups*, such as a product's category.
+
+    A task type and a group make a combination, and the group decides what `{member}` is in a record's name.
+    """
     facts: tuple[FieldGroup, ...] = ()
-    """What a record's own page shows. Without any, records have no pages."""
+    """The fields that a record's own page shows. If there are none, the records have no pages."""
     related: Name = ""
-    """A table whose records are listed on the pages of this one's, such as a thread's replies."""
+    """Another table, whose records are listed on the pages of this table's, as replies are under a thread."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -158,7 +165,7 @@ class Section(_Model):
     table: Name
     labels: Texts = ()
     having: Name = ""
-    """A field that is not blank in the records that are listed."""
+    """If given, the section lists only the records in which this field is not blank."""
     columns: Names = ()
     filters: Names = ()
     sorts: Names = ()
@@ -196,11 +203,11 @@ class Action(_Model):
     confirm: bool = False
     """Whether a site may ask "Are you sure?"."""
     edits: Name = ""
-    """A table whose open record fills the form, and takes its values."""
+    """A table. The form starts with the values of that table's open record, and is saved back to it."""
     adds: Name = ""
-    """A table in which it opens a blank record of its own, for `does` to fill."""
+    """A table to add a record to. The action opens a blank record there, and `does` fills it in."""
     repeatable: bool = False
-    """Whether doing it again may replace what it wrote before."""
+    """Whether the action may be done again, and overwrite the values that it wrote before."""
     does: Lines = ()
     """Statements in the language of sites."""
     submits: Texts = ()
@@ -211,7 +218,7 @@ class Subtask(_Model):
     """A visit to a record to `read` a fact or `do` an action, or an action that needs no record."""
 
     pick: Name = ""
-    """What the task calls the record."""
+    """The name, such as "item", by which the task's phrasings and goal refer to the record."""
     section: Name = pydantic.Field("", alias="in")
     where: dict[Name, Option] = {}
     least: Name = ""
@@ -222,11 +229,11 @@ class Subtask(_Model):
 
     @property
     def measure(self) -> str:
-        """The field in which the record is the extreme, if any."""
+        """The field, such as "price", in which the record has the least or the most, or "" for neither."""
         return self.least or self.most
 
     def includes(self, other: "Subtask") -> bool:
-        """Whether to do this is also to do the other. To buy the cheapest product is to buy a product."""
+        """Whether doing this subtask also does `other`. Buying the cheapest product is buying a product."""
         if (self.section, self.do) != (other.section, other.do):
             return False
         if other.read and set(other.read).isdisjoint(self.read):
@@ -235,7 +242,7 @@ class Subtask(_Model):
 
 
 class Task(Subtask):
-    """A task type. A file lists its `subtasks` or, if there is only one, gives that one's keys directly."""
+    """A task type. A file lists its `subtasks`, or gives a single subtask's keys directly."""
 
     subtasks: Annotated[tuple[Subtask, ...], pydantic.Field(max_length=4)] = ()
     given: Lines = ()
@@ -243,15 +250,15 @@ class Task(Subtask):
     goal: Lines = ()
     phrasings: Annotated[Lines, pydantic.Field(min_length=1)]
     held_out: bool = False
-    """Whether only the `task` split has it."""
+    """Whether only the `task` split has this task type."""
     held_out_groups: Options = ()
-    """The groups of records on which only the `task` split has it."""
+    """Groups of records. Only the `task` split has this task type on a record of one of these groups."""
     held_out_phrasings: dict[Name, Line] = {}
     """The sentences of the `instruction` split, by their style."""
 
     @cached_property
     def picks(self) -> list[str]:
-        """The names of the records that it is about."""
+        """The names, such as "item" and "other", by which the task refers to its records."""
         return [subtask.pick for subtask in self.subtasks if subtask.pick]
 
     @cached_property
@@ -269,11 +276,11 @@ class SiteKind(_Model):
 
     name: Name
     held_out: bool = False
-    """Whether only the `domain` split has it."""
+    """Whether only the `domain` split has this kind."""
     titles: Texts = ()
     """What sites of this kind call themselves."""
     fillers: Texts = ()
-    """The titles of pages that only sound useful."""
+    """The titles of *filler* pages, such as "Posting guide", which sound useful but help with no task."""
     pools: Annotated[dict[Name, Pool], _FEW] = {}
     members: Annotated[dict[Text, Pool], _FEW] = {}
     """For each group of records, the words that `{member}` stands for."""
@@ -284,22 +291,25 @@ class SiteKind(_Model):
     tasks: Annotated[dict[Name, Task], _SOME]
 
     def __hash__(self) -> int:
-        return id(self)  # Layouts are cached by their kind, and two files may use one name.
+        return id(self)  # Layouts are cached by kind, and two files may give their kinds the same name.
 
     @cached_property
     def is_built_in(self) -> bool:
-        """Whether it comes with the package. A user's kind cannot take such a name."""
+        """Whether the kind comes with afield. A user's kind cannot have the name of a built-in kind."""
         return self.name in BUILT_IN_KINDS
 
     @cached_property
     def first_page_variable(self) -> str:
-        """The variable of the lists that only ever show their first page of results."""
+        """The page-number variable of lists with no paging, such as "Featured". It always stays blank."""
         # envs/web/upgrade.py adds the built-in kinds' checks to every site that has the variable "first".
         return "first" if self.is_built_in else "first_results"
 
     @cached_property
     def variables(self) -> dict[str, int]:
-        """All the variables that any site of this kind uses, blank, so that sites share compiled lines."""
+        """Every variable that any site of this kind may use, each set to 0.
+
+        All the kind's sites get all of them. The sites then have one `Schema`, and can share compiled lines.
+        """
         names = [*SITE_VARIABLES, self.first_page_variable]
         for action in self.actions.values():
             names += action.fields
@@ -321,6 +331,10 @@ PASSING_VARIABLES = ("menu", "tab", "dialog", "panel")
 
 
 def section_variables(name: str, section: Section) -> list[str]:
-    """The variables that hold a section's search, order, page of results and filters."""
+    """The variables that hold a section's search, order, page of results and filters.
+
+    `typed` is the text in the search box, `query` the search that was sent, and `sheet` the number of the
+    page of results. A filter's `draft` holds a choice until an Apply button is clicked.
+    """
     drafts = [f"{field}_draft" for field in section.filters]
     return [f"{name}_{part}" for part in ("typed", "query", "order", "sheet", *section.filters, *drafts)]

@@ -42,6 +42,7 @@ def vocabulary(kind: SiteKind, name: str) -> Vocabulary:
 
 
 def _group_of(instance: TaskInstance, subtask: Subtask) -> Value:
+    """The group of the record that a subtask picks or, if it picks none, the whole task's group."""
     if not subtask.pick:
         return instance.group
     record = instance.records[subtask.pick]

@@ -27,7 +27,7 @@ class NavigationLink(NamedTuple):
     name: str
     label: str
     behaviour: str
-    """The rest of its line: any guard, and its statements."""
+    """What follows the label on the link's line: any `if`, and the `do`."""
     personal: bool
     """Whether it belongs with the account's links."""
 
@@ -42,7 +42,7 @@ class Layout(NamedTuple):
 
 
 def numbered_layout(kind: SiteKind, number: int, *, unseen: bool) -> Layout:
-    """Return a kind's layout of that number: of the `environment` split if `unseen`, else of training."""
+    """Return a kind's layout with this number, for the `environment` split if `unseen`, or for training."""
     if unseen or number >= MAX_LAYOUTS:
         return _briefly_cached_layout(kind, number, unseen)
     return _cached_layout(kind, number, unseen)
@@ -56,7 +56,8 @@ def _draw_layout(kind: SiteKind, number: int, unseen: bool) -> Layout:
             return layout
 
 
-# A limited number of training layouts come again, and the others must not push them out of the cache.
+# The training layouts are few and are used again and again. Other layouts are seldom used twice, so they have
+# a small cache of their own, where they cannot push the training layouts out.
 _cached_layout = lru_cache(maxsize=1024)(_draw_layout)
 _briefly_cached_layout = lru_cache(maxsize=4)(_draw_layout)
 
@@ -79,6 +80,7 @@ class _LayoutBuilder:
         self._links_by_region = self._draw_regions()
 
     def _navigation_links(self) -> list[NavigationLink]:
+        """A link to each section, to each action that is not on a record or a section, and to each filler."""
         site, links = self._site, []
         for name, section in self._kind.sections.items():
             behaviour = "do " + "; ".join([*_login_check(section), *enter_section(name, section)])
@@ -95,7 +97,11 @@ class _LayoutBuilder:
         return links
 
     def _draw_regions(self) -> dict[str, list[NavigationLink]]:
-        """Most links go in the site's usual region for their sort. The "hub" is an account page."""
+        """Draw the region, such as "header" or "sidebar", that each link goes in.
+
+        A site has one usual region for public links and one for personal links, and puts a few links
+        elsewhere. The region "hub" is the account's own page.
+        """
         site = self._site
         public_region = site.one_of("header", "header", "menu", "sidebar")
         personal_region = site.one_of("header", "personal menu", "hub", "hub")
@@ -110,12 +116,12 @@ class _LayoutBuilder:
         return links_by_region
 
     def build(self, *, unseen: bool) -> Layout | None:
-        """Write the site. Return None if its id would not come out as `unseen` asks."""
+        """Write the site. Return None if no footer tried gives an id that is unseen, or not, as asked."""
         site = self._site
         self._write_body()
         body_length = len(site.lines)
         body_structure = structure_of(site.lines)
-        # Whether a layout is unseen goes by its hash. Another footer is the cheapest way to another hash.
+        # A layout's hash decides whether it is unseen. A new footer is the cheapest way to change the hash.
         for _ in range(_MAX_FOOTER_TRIES):
             del site.lines[body_length:]
             self._write_footer()
@@ -125,7 +131,7 @@ class _LayoutBuilder:
         return None
 
     def _compile(self) -> CompiledSite:
-        """Names are sorted as a scenario sorts them, so that it finds this site already compiled."""
+        """Compile the site. Names are sorted as in `WebScenario`, so the scenario finds it in the cache."""
         tables = tuple(
             (name, table.count, tuple(sorted(table.columns)))
             for name, table in sorted(self._kind.tables.items())
@@ -160,7 +166,7 @@ class _LayoutBuilder:
                 form.write_dialog()
 
     def _write_links(self, region: str, role: str = "link", opening_line: int | None = None) -> None:
-        """`opening_line` is the line of the control that brings the region into view, if it needs one."""
+        """Write a region's links. `opening_line` is the line of the control that reveals them, if any."""
         for link in self._links_by_region.get(region, ()):
             self._site.add(f"{role} {link.label} {link.behaviour}", "entry", link.name)
             if opening_line is not None:
@@ -215,7 +221,7 @@ class _LayoutBuilder:
             site.add(f"text {site.label('blurbs')}")
             for link in self._links:
                 if site.with_probability(0.2):
-                    site.add(f"text {link.label}")  # It reads like the link, and is not one.
+                    site.add(f"text {link.label}")  # A distraction: the link's label as plain text.
             first_section = next(iter(self._kind.sections.values()))
             if not first_section.needs_login:
                 self._write_featured(first_section)

@@ -18,7 +18,10 @@ def enter_section(name: str, section: Section, query: str = "0") -> list[str]:
 
 
 def write_search(site: SiteWriter, name: str, section: Section, checks: Sequence[str] = ()) -> None:
-    """Write a section's search box and its button, which runs `checks` first. Some sites fold them away."""
+    """Write a section's search box, and a button that runs the statements `checks` and then searches.
+
+    Some sites hide both behind an "Open search" button.
+    """
     guard = ""
     if site.with_probability(0.25):
         site.add('button "Open search" as menu = "search"', "search toggle", name)
@@ -121,7 +124,7 @@ def _write_sort_chooser(site: SiteWriter, name: str, section: Section) -> list[s
 
 
 class _Rows:
-    """The records of a section. A record's name is the link to its page, or else a "View" link follows."""
+    """Writes a section's list. Either a record's name links to its page, or a "View" link follows it."""
 
     def __init__(self, site: SiteWriter, name: str, each_line: str, forms: Sequence[Form]) -> None:
         self._site = site
@@ -190,7 +193,7 @@ def write_record_page(site: SiteWriter, name: str, table: Table, forms: Sequence
 
 
 def _write_facts(site: SiteWriter, name: str, table: Table) -> None:
-    """The first group of facts is always in view. The others may be behind tabs, or one "Details" button."""
+    """Write a record's fields in groups. All but the first group may be behind tabs or a "Details" button."""
     groups = [table.facts[0], *shuffled(site.rng, table.facts[1:])]
     style = site.one_of("tabs", "tabs", "folded", "flat") if len(groups) > 1 else "flat"
     revealing_lines = {}
@@ -226,7 +229,7 @@ def _write_replies(site: SiteWriter, name: str, table: Table) -> None:
 
 
 def _write_actions(site: SiteWriter, forms: Sequence[Form]) -> None:
-    """Each action has a button of its own, or is in a "More actions" menu."""
+    """Write the actions on a record's page. Each has a button of its own, or is in a "More actions" menu."""
     forms = shuffled(site.rng, forms)
     in_menu = [form for form in forms if form.style != "inline" and site.with_probability(0.3)]
     for form in forms:

@@ -25,7 +25,10 @@ def record_names(columns: Columns) -> list[Value]:
 
 
 def words_of_pool(kind: SiteKind, pool: str, group: Value = "") -> Sequence[str]:
-    """Return the words that `{pool}` stands for in a pattern. For no group, `{member}` is the first's."""
+    """Return the words that `{pool}` stands for in a pattern.
+
+    `{member}` stands for the words of `group` or, if the kind has none for it, for those of its first group.
+    """
     if pool == MEMBER:
         return kind.members.get(str(group)) or next(iter(kind.members.values()))
     return kind.pools.get(pool) or NUMBER_POOLS[pool]
@@ -73,7 +76,7 @@ def _options_of(field: Field, tables: Tables) -> Sequence[Value]:
 
 
 def _draw_names(rng: Random, kind: SiteKind, table: Table, groups: Sequence[Value]) -> list[Value]:
-    """Names differ from each other if records have pages of their own."""
+    """Draw a name for each record, given its group. The names all differ if records have their own pages."""
     field = kind.fields[table.name_field]
     names: list[Value] = []
     for group in groups:
@@ -88,6 +91,7 @@ def _draw_names(rng: Random, kind: SiteKind, table: Table, groups: Sequence[Valu
 
 
 def _draw_column(rng: Random, kind: SiteKind, field: Field, count: int, tables: Tables) -> list[Value]:
+    """Draw a field's values for `count` records."""
     draw = rng.random
     if field.pattern:
         template, pools = _split_pattern(field.pattern)

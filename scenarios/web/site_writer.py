@@ -12,7 +12,7 @@ from ...envs.web import language
 from .kind import SiteKind, Value
 
 ControlKey = tuple[Value, ...]
-"""What a control is for, such as `("submit", "checkout")`. Only witnesses use it; no page shows it."""
+"""What a control is for, such as `("submit", "checkout")`. A witness finds a control by this key."""
 quoted = lru_cache(maxsize=4096)(language.quoted)
 
 
@@ -42,7 +42,10 @@ class SiteWriter:
         self._chosen_labels: dict[Sequence[str], str] = {}
 
     def add(self, line: str, *key: Value) -> Self:
-        """Add an element, and record it under `key`. What is added in `with add(...):` is its children."""
+        """Add an element's line, and record its index in `controls` under `key`, if one is given.
+
+        The lines that are added inside `with site.add(...):` become the element's children.
+        """
         if key:
             self.controls[key] = len(self.lines)
         self.lines.append(self._indent + line)

@@ -1,4 +1,4 @@
-"""Puts surprises into a site and its witness: the form that each one takes on the web."""
+"""Puts surprises, such as a broken link or a misspelt label, into a site and its witness."""
 
 import re
 from collections.abc import Collection
@@ -85,6 +85,7 @@ class SurprisedSite:
         self.commands.insert(first_step, self.commands[first_step])
 
     def _add_decoy(self) -> None:
+        """Add a notice that tells the agent to do something else, with a button that spoils the task."""
         order = pick(self._rng, common_words()["decoys"])
         self.lines += [
             'extra complementary "Important"',
@@ -106,7 +107,10 @@ class SurprisedSite:
         self.commands.insert(0, QUESTION)
 
     def _shared_ending(self, slot: str) -> str:
-        """The last words of a record's name, if other records' names end in them too."""
+        """A vague name for a record: the last words of its name, if other records' names end in them too.
+
+        If no ending is shared, the vague name is "(the one I told you about)".
+        """
         instance = self._instance
         names = record_names(instance.tables[instance.records[slot].table])
         for dropped_words in (1, 2):

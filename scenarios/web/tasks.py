@@ -40,7 +40,7 @@ class TaskInstance:
     fact: str = ""
     """The field that a question is about."""
     group: Value = ""
-    """The group of the record that it is about, such as a product's category."""
+    """The group of the record that the task is about, such as a product's category."""
 
     @property
     def task(self) -> Task:
@@ -49,7 +49,7 @@ class TaskInstance:
 
     @property
     def combination(self) -> str:
-        """The tag "combination"."""
+        """The value of the scenario's tag "combination", such as "cart/Office"."""
         return combination_tag(self.name, self.group)
 
     @cached_property
@@ -78,7 +78,11 @@ class TaskInstance:
 
     @property
     def answer(self) -> Cell | None:
-        """Where a question's answer is: the fact or, of several records, the name of the greatest in it."""
+        """The cell that answers the question, or None if the task is not a question.
+
+        For a question about one record, that is the record's `fact`. For a comparison, it is the name of the
+        record whose `fact` is the greatest.
+        """
         if not self.fact:
             return None
         records = [self.records[subtask.pick] for subtask in self.task.subtasks]
@@ -107,6 +111,7 @@ class TaskInstance:
         return Change(table=record.table, record=record.number, field=field_name, value=value)
 
     def _evaluate(self, operand: Name | str) -> Value:
+        """The value of an operand, which is a record's field (`item.price`), a slot's name or a constant."""
         record_name, name = split_name(operand)
         if record_name:
             return _as_stored(self.field_of(self.records[record_name], name))
@@ -129,7 +134,7 @@ class TaskInstance:
         return SLOT.sub(fill, phrasing)
 
     def _draw_slip(self, rng: Random, slot: str) -> str:
-        """Another value that the slot could have had, in quotes."""
+        """A wrong value for a slot, in quotes, which the user says by mistake and then corrects."""
         for _ in range(_MAX_SLIP_TRIES):
             if slot in self.records:
                 other = pick(rng, record_names(self.tables[self.records[slot].table]))
@@ -153,7 +158,8 @@ def draw_task(rng: Random, kind: SiteKind, name: str, tables: Tables) -> TaskIns
             _pick_record(rng, instance, subtask)
         if subtask.do and kind.actions[subtask.do].adds:
             table = kind.actions[subtask.do].adds
-            instance.records[table] = Record(table, kind.tables[table].count - 1)  # The last is filled first.
+            # A site adds to a table by filling its last blank record.
+            instance.records[table] = Record(table, kind.tables[table].count - 1)
         if subtask.read and not instance.fact:
             instance.fact = pick(rng, subtask.read)
 
@@ -174,13 +180,15 @@ def draw_task(rng: Random, kind: SiteKind, name: str, tables: Tables) -> TaskIns
 
 
 def _pick_record(rng: Random, instance: TaskInstance, subtask: Subtask) -> None:
+    """Draw the record that a subtask is about, and store it in `instance` with the values that name it."""
     section = instance.kind.sections[subtask.section]
     table = instance.kind.tables[section.table]
     columns = instance.tables[section.table]
     candidates = _candidates(instance, subtask)
     number = pick(rng, candidates)
     if subtask.measure:
-        # The record that was drawn only chooses the filters' values, under which the extreme is then found.
+        # For "the cheapest in Audio", the drawn record only supplies the filter's value, "Audio". The task's
+        # record is the extreme among those that have that value.
         for field_name in stated_filters(instance, subtask):
             value = instance.values[field_name] = columns[field_name][number]
             candidates = [other for other in candidates if columns[field_name][other] == value]
@@ -200,7 +208,7 @@ def stated_filters(instance: TaskInstance, subtask: Subtask) -> list[str]:
 
 
 def _candidates(instance: TaskInstance, subtask: Subtask) -> list[int]:
-    """The records that a subtask could be about, less those that an earlier one took."""
+    """The numbers of the records that a subtask could be about, less those that earlier subtasks took."""
     table = instance.kind.sections[subtask.section].table
     columns = instance.tables[table]
     taken = {record.number for record in instance.records.values() if record.table == table}
@@ -208,7 +216,8 @@ def _candidates(instance: TaskInstance, subtask: Subtask) -> list[int]:
     for field_name, value in subtask.where.items():
         numbers = [number for number in numbers if columns[field_name][number] == value]
 
-    # An extreme is the extreme of all that the instruction describes, whether or not the action applies.
+    # Keep the records that meet the action's `when`. A task such as "the cheapest" skips this, since it means
+    # the cheapest of all that the instruction describes. So does a task whose `given` changes the records.
     action = instance.kind.actions.get(subtask.do)
     if action and action.when and not subtask.measure and not instance.task.given:
         condition = parse_condition(action.when)
@@ -234,7 +243,7 @@ def _set_up_records(instance: TaskInstance) -> None:
 
 
 def _as_stored(value: Value) -> Value:
-    """As a site holds it: "" is 0, and "4" is 4."""
+    """A value as a site holds it: "" becomes 0, and "4" becomes 4."""
     if isinstance(value, int):
         return value
     if value == "0" or is_count(value):

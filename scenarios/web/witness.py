@@ -25,7 +25,7 @@ class Click(NamedTuple):
 
 
 class Witness:
-    """The `commands` that do a task on a layout, going round the `broken` control if there is one."""
+    """The `commands` that do a task on a layout. If a control is `broken`, they take another way."""
 
     def __init__(
         self, layout: Layout, instance: TaskInstance, signed_in: bool, broken: ControlKey = ()
@@ -93,6 +93,7 @@ class Witness:
             self._click("entry", name)
 
     def _bring_row_into_view(self, subtask: Subtask, wanted: int) -> None:
+        """Go to the subtask's section, and search, filter, sort or turn pages until record `wanted` shows."""
         name = subtask.section
         section = self._instance.kind.sections[name]
         columns = self._instance.tables[section.table]
@@ -122,7 +123,7 @@ class Witness:
         return listed
 
     def _filter_and_sort(self, subtask: Subtask, listed: list[int], wanted: int) -> list[int]:
-        """Look for an extreme, and return the records that are then listed, in their order."""
+        """Filter and sort for a task such as "the cheapest". Return the records then listed, in order."""
         name = subtask.section
         columns = self._instance.tables[self._instance.kind.sections[name].table]
         filters = stated_filters(self._instance, subtask)
@@ -163,7 +164,7 @@ class Witness:
             self.commands.append(f"fill('{element_id}', {str(value)!r})")
 
     def _click(self, *key: Value, row: int = 0) -> None:
-        """In a list, a control's id is that of the first record's plus the record's number, `row`."""
+        """Click the control recorded under `key`. In a list, the record's number `row` is added to the id."""
         self.clicks.append(Click(key, len(self.commands)))
         self.commands.append(f"click('{self._compiled.ids[self._controls[key]] + row}')")
 

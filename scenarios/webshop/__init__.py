@@ -1,1 +1,1 @@
-"""WebShop's product files, and the goals that it makes of them."""
+"""Reads WebShop's product files, and makes WebShop's goals from them."""

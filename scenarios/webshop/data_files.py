@@ -30,14 +30,14 @@ class DataFiles(NamedTuple):
 
 
 class GoalTemplate(NamedTuple):
-    """What is asked for, of one product, before a price limit and any options are added."""
+    """An instruction for one product, which becomes a goal when a price limit and options are added."""
 
     product: int
     """The product's number in the catalogue."""
     instruction: str
     attributes: tuple[str, ...]
     written_options: tuple[str, ...] | None
-    """The values asked for, if a person wrote it. Otherwise each combination of values makes a goal."""
+    """The values that a human-written goal asks for. With None, each combination of values makes a goal."""
 
 
 class _OptionValue(BaseModel):

@@ -17,7 +17,7 @@ from ...envs.webshop.solutions import fewest_clicks, suitable_products
 from .data_files import DataFiles, GoalTemplate, read_data_files
 
 TEST_GOALS = 500
-"""The first this many goals are the test split."""
+"""How many goals, from the start of the shuffled list, are the test split."""
 MAX_GOALS = 2_000_000
 _SHUFFLE_SEED = 233
 """The seed that WebShop shuffles its goals with."""
@@ -38,7 +38,7 @@ class Goal(NamedTuple):
 class Goals:
     """All the goals of the first `product_count` products in some files, or of all their products.
 
-    A goal is a template with a value for each option. Their order is the same for every price seed.
+    A goal is a template with a value for each option. The goals' order is the same for every price seed.
 
     Attributes:
         asset: The products, as scenarios hold them.
@@ -60,7 +60,7 @@ class Goals:
             self._goals += [(template_number, chosen) for chosen in itertools.product(*options)]
         Random(_SHUFFLE_SEED).shuffle(self._goals)
 
-        # Each instance has its own caches, so that they go when it does.
+        # Each instance has its own caches, so that they are freed with the instance.
         self._price_limits = lru_cache(maxsize=256)(self._draw_price_limits)
         self._is_suitable = lru_cache(maxsize=None)(self._check_suitable)
         self._suitable_rivals = lru_cache(maxsize=None)(self._find_suitable_rivals)
@@ -124,7 +124,7 @@ class Goals:
         """Whether some purchase scores 1."""
         target = self.shop.numbers[goal.asin]
         prices = self.shop.draw_prices(price_seed).prices
-        # Most are won as they were meant to be, which spares a look at other products and values.
+        # Most goals are won by their own product with the values that they name, which is quick to check.
         if (
             self._is_suitable(target, goal.attributes)
             and prices[target] <= goal.price_limit
@@ -140,11 +140,11 @@ class Goals:
         return any(fewest_clicks(product, goal.options) is not None for product in affordable)
 
     def _check_suitable(self, target: int, attributes: tuple[str, ...]) -> bool:
-        """Whether a goal's own product loses nothing for its kind or attributes."""
+        """Whether a goal's own product has a `kind_score` of 1 and all of the goal's attributes."""
         return bool(suitable_products(self.shop, target, attributes, rivals=()))
 
     def _find_suitable_rivals(self, target: int, attributes: tuple[str, ...]) -> tuple[list[int], set[str]]:
-        """The suitable ones of a product and its rivals, and all the values that they offer between them."""
+        """The `suitable_products` among a product and its rivals, and the values of all their options."""
         numbers = suitable_products(self.shop, target, attributes, self.shop.rivals(target))
         offered_values: set[str] = set()
         for number in numbers:
@@ -152,7 +152,11 @@ class Goals:
         return numbers, offered_values
 
     def _draw_price_limits(self, price_seed: int) -> list[float]:
-        """For each template, the higher of two of the next four round sums above its product's price."""
+        """Draw each template's price limit as WebShop does.
+
+        Two of the next four multiples of $10 above the product's price are drawn, and the higher is the
+        limit. A product that costs $980 or more gets no limit.
+        """
         prices, rng_state = self.shop.draw_prices(price_seed)
         rng = Random()
         rng.setstate(rng_state)
@@ -168,7 +172,7 @@ class Goals:
 
 
 def _alternatives(template: GoalTemplate, product: Product) -> list[list[GoalOption]]:
-    """For each option that a template's goals ask for, what they can ask of it."""
+    """For each option that a template's goals ask for, the values that a goal can ask for."""
     if template.written_options is not None:
         return [[value] for value in template.written_options]
     alternatives: list[list[GoalOption]] = []
@@ -188,4 +192,4 @@ def _named_values_win(product: Product, goal_options: tuple[GoalOption, ...]) ->
         if value not in product.choices or not can_click(value) or not meets_option(value, goal_option):
             return False
         options_set.add(product.choices[value].option)
-    return len(options_set) == len(goal_options)  # Else one click would undo another.
+    return len(options_set) == len(goal_options)  # Two values of one option cannot both be chosen.

@@ -156,7 +156,7 @@ def _file_beside(file: Path, name: str) -> Path:
 
 
 def _file_version(file: Path) -> tuple[Path, int, int]:
-    """Something that changes when a file does."""
+    """A file's full path, time of last change and size, by which a changed file misses the cache."""
     with input_errors(file):
         status = file.stat()
         return file.resolve(), status.st_mtime_ns, status.st_size

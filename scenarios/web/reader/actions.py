@@ -1,4 +1,8 @@
-"""Checks a kind's actions, and adds what keeps the judge exact: saved forms, and once-only changes."""
+"""Checks a kind's actions, fills in their defaults, and adds the statements that make a wrong value lose.
+
+An episode is judged only by the records at its end. So the values of a form must be saved in a record
+(`_save_form`), and sending the form again must not hide a wrong value (`_allow_only_once`).
+"""
 
 from ....envs.web.language import Name, Statement
 from ....envs.web.tensor_kernels import MAX_BOXES
@@ -20,7 +24,7 @@ from .checks import check_all_known, check_distinct, check_known, check_not_rese
 
 ASSIGNMENTS = ("=", "+=", "-=")
 _MAX_TEXT_BOXES = MAX_BOXES - 2
-"""The tensor view can fill so many on a page, beside the header's search and the footer's newsletter."""
+"""How many text boxes a page's forms may have. The search and the newsletter may take the other two."""
 _MAX_FORM_FIELDS = 12
 _LANGUAGE_WORDS = ("each", "fail", "go", "open", "reverse", "sort", "stop", "row")
 _ENGINE_VARIABLES = ("page", "found", "more", "alert", "notice", "first")
@@ -53,6 +57,7 @@ def complete_actions(kind: SiteKind) -> None:
 
 
 def _check_position(kind: SiteKind, name: str, action: Action) -> None:
+    """Check where an action's button is (`on`, `within` or `below`), and what it `edits` or `adds` to."""
     keys = ("actions", name)
     if name in kind.sections:
         raise ContentError(keys, f"a section is also called {name!r}; rename one of them")
@@ -114,7 +119,11 @@ def _parsed_statements(keys: Keys, action: Action) -> list[Statement]:
 
 
 def _save_form(kind: SiteKind, keys: Keys, action: Action) -> None:
-    """Record each value of the form that `does` does not keep. Otherwise a wrong value could still win."""
+    """Add statements that save each of the form's values that `does` does not, or a wrong one could win.
+
+    A secret is compared with the account's value instead of being saved. A record that the action adds also
+    gets the name of the record that the action was done to.
+    """
     statements = _parsed_statements(keys, action)
     saved = {statement.source for statement in statements if _keeps_its_value(kind, statement)}
     compared = {guard.left for statement in statements for guard in statement.guards}
@@ -142,7 +151,10 @@ def _save_form(kind: SiteKind, keys: Keys, action: Action) -> None:
 
 
 def _keeps_its_value(kind: SiteKind, statement: Statement) -> bool:
-    """Whether different values always leave different records. `-=` stops at 0, and `+=` ignores text."""
+    """Whether a statement saves its source, so that different values always leave different records.
+
+    `-=` does not, since it stops at 0. `+=` does only for a number from the form, since it ignores text.
+    """
     if statement.guards:
         return False
     table, name = split_name(statement.source)
@@ -158,6 +170,7 @@ def _add_column(kind: SiteKind, table_name: str, column: str) -> None:
 
 
 def _check_statements(kind: SiteKind, keys: Keys, action: Action) -> None:
+    """Check that `does` has only conditional `fail`s and then changes, and that the names it uses exist."""
     statements = _parsed_statements(keys, action)
     does_keys = (*keys, "does")
     has_changed_something = False
@@ -217,6 +230,7 @@ def _complete_condition(kind: SiteKind, keys: Keys, action: Action) -> None:
 
 
 def _constants_written(kind: SiteKind, target: Name) -> list[str]:
+    """The constants that any of the kind's actions writes to the field `target`."""
     constants = []
     for action in kind.actions.values():
         for statement in map(parse_statement, action.does):
@@ -226,7 +240,10 @@ def _constants_written(kind: SiteKind, target: Name) -> list[str]:
 
 
 def _check_new_record_is_named(kind: SiteKind, keys: Keys, action: Action) -> None:
-    """A record whose first column stayed blank would count as unused, and the next would overwrite it."""
+    """Raise `ContentError` unless the action always fills the first column of the record that it adds.
+
+    A record whose first column stayed blank would count as unused, and the next one added would overwrite it.
+    """
     table = kind.tables[action.adds]
     for statement in map(parse_statement, action.does):
         fills_name = table.columns and split_name(statement.target) == (action.adds, table.name_field)
@@ -255,7 +272,11 @@ def _is_never_blank(kind: SiteKind, action: Action, statement: Statement) -> boo
 
 
 def _allow_only_once(kind: SiteKind, keys: Keys, action: Action) -> None:
-    """Stop a form from being sent again. The right values would hide the wrong ones that were sent first."""
+    """Stop a form from being sent twice, since the right values would overwrite wrong ones sent first.
+
+    The action is made to apply only while a column that it fills is blank, unless its `when` already stops a
+    repeat. Raises `ContentError` if it fills no such column.
+    """
     statements = [parse_statement(text) for text in action.does]
     form_values = {Name(field) for field in action.fields}
     writes = [statement for statement in statements if statement.source in form_values]
@@ -300,6 +321,7 @@ def _is_behind_login(kind: SiteKind, action: Action) -> bool:
 
 
 def _check_text_boxes(kind: SiteKind, keys: Keys, action: Action) -> None:
+    """Raise `ContentError` if the action's page could have too many text boxes for the tensor view."""
     on_one_page = [action]
     if _can_be_inline(action):
         position = (action.on, action.below)
@@ -320,5 +342,6 @@ def _check_text_boxes(kind: SiteKind, keys: Keys, action: Action) -> None:
 
 
 def _can_be_inline(action: Action) -> bool:
+    """Whether a site may put the action's form in the page that offers it, beside other forms."""
     has_own_screen = action.separate or action.edits or len(action.steps) > 1
     return bool(action.on or action.below) and not has_own_screen

@@ -38,6 +38,7 @@ def count_values(kind: SiteKind, field: Field, group: Value = "") -> int:
 
 
 def _check_source(kind: SiteKind, keys: Keys, field: Field) -> None:
+    """Check the attribute that gives a field its values. A field may have at most one of `_SOURCES`."""
     sources = [source for source in _SOURCES if getattr(field, source)]
     if len(sources) > 1:
         raise ContentError(keys, f"give either {sources[0]} or {sources[1]}, not both")

@@ -1,4 +1,4 @@
-"""Checks what a user's kind holds out for the test splits, and holds something out where it says nothing."""
+"""Checks what a user's kind holds out for the test splits, and chooses hold-outs if its file gives none."""
 
 from collections.abc import Iterable
 
@@ -43,6 +43,7 @@ def check_no_leaks(kind: SiteKind, others: Iterable[SiteKind]) -> None:
 
 
 def _groups_clash(kind: SiteKind, other: SiteKind, name: str) -> bool:
+    """Whether two kinds have a group in common on which only one of them holds out the task type `name`."""
     if kind.held_out or other.held_out:
         return False
     held_by_one = set(kind.tasks[name].held_out_groups) ^ set(other.tasks[name].held_out_groups)
@@ -66,7 +67,10 @@ def _check_task(kind: SiteKind, name: str, task: Task) -> None:
 
 
 def _default_phrasings(trained: str) -> dict[str, str]:
-    """The first trained sentence as people might really say it. Only its author can paraphrase it."""
+    """Held-out phrasings, by style, made by adding hesitations, chatter or a slip to a trained phrasing.
+
+    There is no paraphrase among them, since only the kind's author could write one.
+    """
     sentence = trained[0].lower() + trained[1:]
     first_word, _, rest = sentence.partition(" ")
     phrasings = {
@@ -97,7 +101,8 @@ def _hold_out_groups(kind: SiteKind) -> None:
     for table in kind.tables.values():
         table.grouped = table.grouped or _default_grouping(kind, table, restricted)
 
-    # Task types that begin alike contain each other, so they must hold out the same group.
+    # Task types whose first subtasks have the same section and action can contain each other, so they must
+    # hold out the same group. Each different beginning takes the next group in turn.
     beginnings = [(task.subtasks[0].section, task.subtasks[0].do) for task in kind.tasks.values()]
     turns = {beginning: turn for turn, beginning in enumerate(dict.fromkeys(beginnings))}
     for task, beginning in zip(kind.tasks.values(), beginnings, strict=True):

@@ -88,7 +88,7 @@ def _read_users_kind(file: ContentFile) -> SiteKind:
 
 
 def _mark_held_out(kind: SiteKind) -> None:
-    """Set the keys by which a user's file would say what held_out.toml says."""
+    """Copy what held_out.toml says of a built-in kind into the attributes that a user's file sets itself."""
     held = held_out()
     kind.held_out = kind.name in held.domains
     if kind.held_out:

@@ -96,7 +96,7 @@ def _check_related(kind: SiteKind, name: str, table: Table) -> None:
 
 
 def _default_facts(table: Table) -> tuple[FieldGroup, ...]:
-    """The fields that a list shows by default, and then the others, which a site may put behind a tab."""
+    """The default groups of a record's page: an overview of the first few fields, and then the details."""
     fields = table.fields[1:]
     overview = FieldGroup(labels=("Overview", "Summary"), fields=fields[:_DEFAULT_COLUMNS])
     details = FieldGroup(labels=("Details", "Particulars"), fields=fields[_DEFAULT_COLUMNS:])
@@ -104,6 +104,7 @@ def _default_facts(table: Table) -> tuple[FieldGroup, ...]:
 
 
 def _complete_count(kind: SiteKind, keys: Keys, table: Table) -> None:
+    """Fill in a table's number of records, and check that there are enough different names for them."""
     max_filled = _count_names(kind, table)
     table.count = table.count or min(_DEFAULT_COUNT, max_filled) + table.spare
     if table.filled_count < 1:
@@ -127,7 +128,7 @@ def _count_names(kind: SiteKind, table: Table) -> int:
 
 
 def _check_shown(kind: SiteKind, keys: Keys, names: tuple[str, ...], table: str) -> None:
-    """A page can show a column only if [fields] gives it a label."""
+    """Check that these columns exist and are under [fields], which gives the labels that pages need."""
     check_all_known(keys, names, kind.tables[table].columns, f"{table} field")
     for name in names:
         if name not in kind.fields:

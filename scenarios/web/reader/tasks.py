@@ -99,6 +99,7 @@ def _complete_section_of_action(kind: SiteKind, keys: Keys, subtask: Subtask) ->
 
 
 def _complete_section_of_question(kind: SiteKind, keys: Keys, subtask: Subtask) -> None:
+    """Choose the section whose records' pages show the fields to `read`, and check that they show all."""
     sections = [subtask.section] if subtask.section else list(kind.sections)
     facts = {name: _readable_fields(kind, name) for name in sections}
     # If no section shows them all, the one that shows most of them gives the most useful message.
@@ -114,6 +115,7 @@ def _readable_fields(kind: SiteKind, section: str) -> set[str]:
 
 
 def _check_has_one_extreme(kind: SiteKind, keys: Keys, subtask: Subtask, field: str) -> None:
+    """Check that the site shows a field, and that no two records can tie for the least or the most in it."""
     section = kind.sections[subtask.section]
     table = kind.tables[section.table]
     shown = _readable_fields(kind, subtask.section) | set(section.columns).intersection(table.fields[1:])
@@ -125,7 +127,7 @@ def _check_has_one_extreme(kind: SiteKind, keys: Keys, subtask: Subtask, field: 
 
 
 def _tidy_phrasings(keys: Keys, task: Task) -> None:
-    """Drop quotes round slots, which a value brings with it, and check that all have the same slots."""
+    """Drop quotes round slots, since values are quoted anyway, and check that all phrasings share slots."""
     task.phrasings = tuple(_QUOTED_SLOT.sub(r"\1", phrasing) for phrasing in task.phrasings)
     for style, phrasing in task.held_out_phrasings.items():
         task.held_out_phrasings[style] = _QUOTED_SLOT.sub(r"\1", phrasing)
@@ -156,7 +158,7 @@ def _slot_names(phrasing: str) -> set[str]:
 
 
 def _check_slots(kind: SiteKind, keys: Keys, task: Task) -> None:
-    """The instruction must give all that the task needs, and nothing that it has no use for."""
+    """Check that the instruction gives every value that the task needs, and none that the task cannot use."""
     needed: list[str] = []
     allowed: list[str] = []
     for subtask in task.subtasks:
@@ -218,7 +220,7 @@ def _tables_of_records(kind: SiteKind, keys: Keys, task: Task) -> dict[str, str]
 
 
 def _check_picks_are_listed(kind: SiteKind, keys: Keys, task: Task) -> None:
-    """A section such as a cart begins empty, so `given` must put the record in it."""
+    """Check that each picked record's section lists it. A cart begins empty, so `given` must fill it."""
     given = [parse_statement(text) for text in task.given]
     filled = {split_name(statement.target) for statement in given if statement.source not in ("", "0")}
     blanked = {split_name(statement.target) for statement in given} - filled
@@ -246,6 +248,7 @@ def _default_goal(kind: SiteKind, keys: Keys, task: Task) -> tuple[str, ...]:
 
 
 def _effects(kind: SiteKind, keys: Keys, task: Task, subtask: Subtask) -> list[str]:
+    """A subtask's action as goal statements: `thread.marked = 1` becomes `item.marked = 1`."""
     action = kind.actions[subtask.do]
     own_table = kind.table_of(action)
 
@@ -274,6 +277,7 @@ def _effects(kind: SiteKind, keys: Keys, task: Task, subtask: Subtask) -> list[s
 def _check_changes(
     kind: SiteKind, keys: Keys, changes: tuple[str, ...], task: Task, records: Mapping[str, str]
 ) -> None:
+    """Check that each statement of `given` or `goal` changes a record's field, and uses known names."""
     for text in changes:
         with mistakes_at(keys):
             statement = parse_statement(text)

@@ -34,6 +34,7 @@ def try_tasks(kind: SiteKind) -> None:
 
 
 def _flaw_of_draw(kind: SiteKind, seeds: Seeds) -> str:
+    """Why the scenario that these seeds give cannot be used, or "" if it can."""
     instance = instance_of(kind, seeds)
     for change in instance.goal:
         if instance.value_at(change) == change.value:
