@@ -27,7 +27,7 @@ def eliminate_actions(task: TaskArrays, initial_state: Array, plan: list[int]) -
 def _eliminate(
     task: TaskArrays, plan: Array, kept: Array, state: Array, trial: Array, scratch: Array
 ) -> None:
-    """Try the plan without each step in turn, and clear `kept` for those that can go.
+    """Try the plan without each step in turn, and set `kept` to false for the steps that it can do without.
 
     `state` starts as the initial state and follows the kept steps. `trial` and `scratch` are spare states.
     """
@@ -49,9 +49,9 @@ def _eliminate(
 def _play_after(
     task: TaskArrays, plan: Array, kept: Array, step: int, state: Array, scratch: Array, drop_skipped: bool
 ) -> None:
-    """Apply to `state` the kept steps after this one, skipping any that does not apply.
+    """Apply to `state` the kept steps that follow `step`, skipping any that does not apply.
 
-    With `drop_skipped`, the steps that it skips are no longer kept.
+    With `drop_skipped`, `kept` is set to false for the skipped steps.
     """
     for later in range(step + 1, len(plan)):
         if kept[later] and is_applicable(task, state, plan[later]):

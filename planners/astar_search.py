@@ -25,7 +25,10 @@ _MAX_OVERTIME = 20_000_000
 
 
 class AStarSearch(Search):
-    """A* with LM-cut or, if `blind`, with a heuristic that is the cheapest action's cost outside the goal."""
+    """A* with the LM-cut heuristic or, if `blind`, with the blind heuristic.
+
+    The blind heuristic is 0 in a goal state, and the cheapest action's cost in any other.
+    """
 
     def __init__(
         self, task: TaskArrays, relaxed: Relaxation, initial_state: Array, limits: Limits, *, blind: bool
@@ -58,6 +61,7 @@ def _search(
     applicable: Array,
     until_work: int,
 ) -> SearchStatus:
+    """Expand states, lowest f first, until the search ends, needs room, or has done `until_work` in all."""
     progress = space.progress[0]
     if progress.states == 0:
         _open_initial_state(task, space, open_list)
@@ -67,7 +71,7 @@ def _search(
         if not has_room(space, open_list, len(applicable)):
             return SearchStatus.NEEDS_ROOM
         key, parent = heap.pop(open_list)
-        if key != _key(space.nodes[parent]):  # It has since been opened again, by a cheaper way.
+        if key != _key(space.nodes[parent]):  # The entry is stale: a cheaper way here was found since.
             continue
         state = space.states[parent]
         if all_hold(state, task.goal):
@@ -100,7 +104,8 @@ def _search(
                 heap.push(open_list, _key(node), number)
 
             if is_new and not blind and progress.work > until_work + _MAX_OVERTIME:
-                # Python must look at the limits. The other successors wait until the state is expanded again.
+                # Return so that Python can check the limits. The parent goes back on the open list, and
+                # its other successors are made when it is expanded again.
                 heap.push(open_list, key, parent)
                 break
     return SearchStatus.IN_PROGRESS
@@ -108,7 +113,7 @@ def _search(
 
 @inlined
 def _open_initial_state(task: TaskArrays, space: SearchSpace, open_list: Array) -> None:
-    """Its g and h stay 0: it is expanded first whatever its heuristic value."""
+    """Put the initial state on the open list. Its h is left at 0, since it is expanded first in any case."""
     number, _ = register_candidate(space, task.basic_words)
     space.nodes[number].parent = NO_PARENT
     heap.push(open_list, _key(space.nodes[number]), number)

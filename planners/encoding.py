@@ -27,7 +27,7 @@ from .task import Fact
 from .transitions import TaskArrays, add_derived_facts
 
 MAX_COST = 2**31
-"""Of one action, in multiples of the largest unit that measures every cost."""
+"""The most that one action may cost, in the largest unit of which every cost is a whole multiple."""
 
 
 class EncodedTask:
@@ -39,10 +39,10 @@ class EncodedTask:
         arrays: The task as kernels read it.
         words: The length of a packed state.
         fact_numbers: The new number of each named fact.
-        new_literals: From the ground task's literals to the new ones.
+        new_literals: The new number of each literal, by its number in the ground task.
         action_names: Each action's name and arguments, by its new number.
         cost_unit: What a cost of 1 in `arrays` stands for.
-        preconditions: Each action's literals. This and the next four hold the task as lists, to be relaxed.
+        preconditions: Each action's literals. This and the next four hold the task as lists, for `relax`.
         effects: Each action's pairs of a condition and the literals that it brings about.
         axioms: Pairs of a derived fact and the literals that it follows from.
         derived_facts: The derived facts' numbers.
@@ -56,7 +56,7 @@ class EncodedTask:
         else:
             facts, actions = set(range(len(task.facts))), task.actions
 
-        # Derived facts start a word of their own, so that states can be compared by the words before it.
+        # Derived facts start in a new 64-bit word, so that states can be compared by the earlier words alone.
         basic = sorted(facts - task.derived)
         derived = sorted(facts & task.derived)
         basic_words = words_for(len(basic))
@@ -112,6 +112,7 @@ class EncodedTask:
         return [new_literals[literal] for literal in literals if literal in new_literals]
 
     def _renumber_effects(self, action: GroundAction) -> list[tuple[list[int], list[int]]]:
+        """The action's effects with their literals renumbered, less the effects that set nothing relevant."""
         effects = []
         for condition, literals in action.effects:
             relevant_literals = self._renumber(literals)
@@ -144,7 +145,10 @@ def _goal_literals(task: GroundTask) -> list[int]:
 
 
 def _whole_costs(actions: Sequence[GroundAction]) -> tuple[Fraction, list[int]]:
-    """The largest unit that measures every cost, and each action's cost in that unit."""
+    """The largest unit of which every cost is a whole multiple, and each action's cost in that unit.
+
+    For example, costs of 0.5 and 1.5 give the unit 1/2 and the costs 1 and 3.
+    """
     distinct_costs = {action.cost for action in actions}
     denominator = math.lcm(*(cost.denominator for cost in distinct_costs))
     numerator = math.gcd(*(int(cost * denominator) for cost in distinct_costs))

@@ -21,7 +21,8 @@ _MAX_ADDITIVE_COST = 2**30
 def ff(relaxed: Relaxation, state: Array) -> int:
     """Return the number of actions in a relaxed plan from the state, or `INFINITY` if there is none.
 
-    It leaves that plan's actions marked in `relaxed.action_marked`. Those that apply are the preferred ones.
+    That plan's actions are left marked in `relaxed.action_marked`. The marked actions that apply in the state
+    are FF's preferred actions, which greedy search favours.
     """
     _compute_h_add(relaxed, state)
     if relaxed.literal_cost[goal_literal(relaxed)] == INFINITY:
@@ -39,7 +40,7 @@ def _compute_h_add(relaxed: Relaxation, state: Array) -> None:
     start_exploration(relaxed, state)
     while heap.size(relaxed.queue) > 0 and relaxed.literal_cost[goal] == INFINITY:
         cost, literal = heap.pop(relaxed.queue)
-        if cost != relaxed.literal_cost[literal]:  # It has since been queued at a lower cost.
+        if cost != relaxed.literal_cost[literal]:  # The literal has since been queued at a lower cost.
             continue
         for operator in row(relaxed.precondition_of, literal):
             relaxed.precondition_cost[operator] += cost
@@ -53,7 +54,7 @@ def _compute_h_add(relaxed: Relaxation, state: Array) -> None:
 
 @inlined
 def _mark_relaxed_plan(relaxed: Relaxation) -> int:
-    """Work back from the goal through each subgoal's achiever. Mark their actions, and return how many."""
+    """Work back from the goal through each subgoal's achiever. Mark the achievers' actions and count them."""
     for action in range(len(relaxed.action_marked)):
         relaxed.action_marked[action] = False
     relaxed.action_marked[free_action(relaxed)] = True  # So that it is not counted.

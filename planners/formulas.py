@@ -22,17 +22,17 @@ _NONDETERMINISTIC = {"oneof", "probabilistic"}
 
 
 class ScopedVariable(NamedTuple):
-    """A variable that formulas may use where they stand."""
+    """A variable that is in scope, being declared by an enclosing action, axiom or quantifier."""
 
     unique_name: str
-    """Its name as written, unless it shadows another variable."""
+    """The name as written, with a comma added for each outer variable of that name that it shadows."""
     types: Types
 
 
 Scope = Mapping[str, ScopedVariable]
-"""The variables in reach, by their names as written."""
+"""The variables that a formula may use, by their names as written."""
 TypeCheck = Callable[[str, Form, int], None]
-"""Takes a type's name, with the form and the index at which it stands."""
+"""A function that checks a type's name. It also takes the form and the index at which the name stands."""
 
 
 def typed_list(form: Form, start: int, check_type: TypeCheck | None = None) -> Iterator[tuple[int, Types]]:
@@ -59,11 +59,11 @@ def typed_list(form: Form, start: int, check_type: TypeCheck | None = None) -> I
 
 
 def _types_at(form: Form, index: int, check_type: TypeCheck | None) -> Types:
-    """The one type, or those of the `(either ...)`, that stands at this index."""
+    """The type that stands at this index or, if an `(either ...)` stands there, the types in it."""
     is_either = index < len(form) and isinstance(form[index], Form) and form[index].head == "either"
     if is_either:
         form = form[index]
-        # An empty `(either)` is asked for a first type all the same, which raises the error.
+        # Index 1 is always read, so that an empty `(either)` raises an error for its missing type.
         indices = [1, *range(2, len(form))]
     else:
         indices = [index]
@@ -100,14 +100,14 @@ class FormulaParser:
     functions: Mapping[str, tuple[Types, ...]]
     derived: frozenset[str] = frozenset()
     allows_undeclared: bool = False
-    """True in a domain, whose problem may yet declare the objects and types that it lacks."""
+    """True while parsing a domain, since the problem may still declare objects and types that it lacks."""
     undeclared_objects: dict[str, Form] = field(default_factory=dict)
     """Each object that was used without being declared, with the first form that used it."""
     undeclared_types: dict[str, str] = field(default_factory=dict)
-    """Each type that was used without being declared, with the error that it may turn out to be."""
+    """Each type that was used without being declared, with the error to give if no problem object has it."""
 
     def declare_objects(self, section: Form) -> None:
-        """Add the objects of a `:constants` or `:objects` section. One listed twice has both types."""
+        """Add the objects of a `:constants` or `:objects` section. An object listed twice has both types."""
         for index, types in typed_list(section, 1, self._check_type):
             name = section[index]
             if name.startswith("?"):
@@ -122,7 +122,7 @@ class FormulaParser:
         return tuple(types for _, types in self._typed_variables(declaration, 1))
 
     def declare_variables(self, form: Form, scope: Scope, start: int = 0) -> tuple[Variables, Scope]:
-        """Return the variables that a form declares from index `start` on, and the scope that they make."""
+        """Return the variables that a form declares from index `start` on, and `scope` with them added."""
         inner_scope = dict(scope)
         variables: dict[str, Types] = {}
         written_names: set[str] = set()
@@ -132,7 +132,7 @@ class FormulaParser:
             written_names.add(name)
             unique_name = name
             if name in scope:
-                # No word has a comma, so this name can clash with none.
+                # No PDDL word contains a comma, so the new name cannot clash with a written one.
                 unique_name = scope[name].unique_name + ","
             variables[unique_name] = types
             inner_scope[name] = ScopedVariable(unique_name, types)
@@ -141,7 +141,7 @@ class FormulaParser:
         return variables, inner_scope
 
     def atom(self, form: Form, scope: Scope, positive: bool = True, kind: str = "predicate") -> Literal:
-        """Parse a predicate with its arguments or, if `kind` is "function", a cost function with its own."""
+        """Parse an atom such as `(on ?a b)` or, if `kind` is "function", a cost such as `(length ?a b)`."""
         name = form.word(0, f"a {kind}")
         signatures = self.predicates if kind == "predicate" else self.functions
         if name == "=":
@@ -155,7 +155,7 @@ class FormulaParser:
         return Literal(name, tuple(terms), positive)
 
     def basic_atom(self, form: Form, scope: Scope, positive: bool = True) -> Literal:
-        """Parse an atom that an effect or the initial state can set, so not an equality or a derived one."""
+        """Parse an atom that an effect or `:init` sets. Equalities and derived predicates are refused."""
         if form.head == "=" or form.head in self.derived:
             raise form.error(f"'{form.head}' follows from other facts and cannot be set", 0)
         return self.atom(form, scope, positive)
@@ -265,7 +265,7 @@ class FormulaParser:
         return term
 
     def _are_related(self, types: Types, other_types: Types) -> bool:
-        """Whether some type of one set is, or is above, some type of the other."""
+        """Whether some type in one set is the same as, or an ancestor of, some type in the other."""
         for first in types:
             for second in other_types:
                 if first in self.ancestors[second] or second in self.ancestors[first]:

@@ -1,10 +1,11 @@
 """Lazy greedy best-first search, which finds some plan quickly and ignores costs.
 
-It is lazy in that an open list holds edges, each a state and an action that applies there, ranked by that
-state's own value. A successor is made and evaluated only when its edge is taken.
+It is lazy in that an open list holds edges rather than states. An edge is a state and an action that applies
+there, and is ranked by that state's value. A successor is made and evaluated only when its edge is taken.
 
-Four open lists take turns. One is ordered by the FF heuristic. One is ordered by novelty among the states
-with as many goals left. Each has a twin that holds only the edges of FF's preferred actions.
+Four open lists take turns. The first is ordered by the FF heuristic. The second puts novel states first:
+those with a fact that no earlier state with the same number of goals left had. The other two are ordered in
+the same two ways, but hold only the edges of FF's preferred actions.
 """
 
 import numpy as np
@@ -41,9 +42,10 @@ class GreedySearch(Search):
     """Greedy best-first search with FF and novelty. Its plan is then shortened by action elimination.
 
     Attributes:
-        turns_taken: int64 (open lists,). The list with the fewest goes next. A boost lowers the count.
-        seen_facts: uint64 (goal literals + 1, words). For each number of goals left, the facts that any
-            state with that many has had.
+        turns_taken: int64 (open lists,). How many turns each list has had, less its boosts (see `_BOOST`).
+            The list with the lowest count goes next.
+        seen_facts: uint64 (goal literals + 1, words). Row n has every fact that has held in a state with n
+            goals left.
     """
 
     def __init__(self, task: TaskArrays, relaxed: Relaxation, initial_state: Array, limits: Limits) -> None:
@@ -66,7 +68,7 @@ class GreedySearch(Search):
         )
 
     def plan(self) -> list[int]:
-        """Return the actions that lead to the goal state, less those that it can do without."""
+        """Return the actions that lead to the goal state, less those that the plan can do without."""
         return eliminate_actions(self.task, self.space.states[0], super().plan())
 
 
@@ -81,6 +83,7 @@ def _search(
     applicable: Array,
     until_work: int,
 ) -> SearchStatus:
+    """Take edges from the open lists until the search ends, needs room, or has done `until_work` in all."""
     progress = space.progress[0]
     while progress.work < until_work:
         for index in range(len(open_lists)):
@@ -110,7 +113,7 @@ def _search(
             progress.goal_state = number
             return SearchStatus.SOLVED
 
-        # Evaluate it.
+        # Evaluate the new state.
         progress.work += len(relaxed.preconditions.items) + len(relaxed.literal_cost)
         h = ff(relaxed, state)
         if h == INFINITY:
@@ -123,7 +126,7 @@ def _search(
             turns_taken[_BY_FF_PREFERRED] -= _BOOST
             turns_taken[_BY_NOVELTY_PREFERRED] -= _BOOST
 
-        # Expand it.
+        # Expand the new state: put an edge on the open lists for each action that applies.
         progress.expanded += 1
         ff_key = _ff_key(h, number)
         novelty_key = _novelty_key(is_novel, goals_left, h, number)

@@ -1,7 +1,7 @@
 """The ground task: numbered facts, and actions and axioms without variables.
 
 A ground literal is one integer, so that literals can index arrays: twice its fact's number, plus one if it
-is negated. The functions here pack and unpack it, and those of `states.py` do so in kernels.
+is negated. The functions here pack and unpack literals in Python, and `states.py` unpacks them in kernels.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .task import Fact
 
 Conjunction = tuple[int, ...]
-"""Ground literals that must all hold. The empty one is always true."""
+"""Ground literals that must all hold. The empty conjunction is always true."""
 
 TRUE_FACT = 0
 """The number of a fact that holds in every state."""
@@ -67,7 +67,10 @@ class GroundAxiom(NamedTuple):
 
 @dataclass
 class GroundTask:
-    """All that is reachable from one state. Static facts are compiled away, and have no numbers."""
+    """The facts, actions and axioms that are reachable from one state.
+
+    Static facts, which no action or axiom sets, are compiled away and have no numbers.
+    """
 
     facts: list[Fact]
     """Each fact's name, by its number."""
@@ -77,6 +80,6 @@ class GroundTask:
     axioms: list[GroundAxiom]
     """In the order of their strata."""
     goal: dict[str, Conjunction | None]
-    """For each conjunct of the goal, as PDDL, its literals, or `None` if it can never hold."""
+    """The literals of each conjunct of the goal, by its PDDL text. `None` if the conjunct can never hold."""
     fluent_predicates: set[str]
     """The predicates that actions or axioms set. The others are static."""

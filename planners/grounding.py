@@ -1,10 +1,11 @@
 """Grounding: turns a lifted task into numbered facts and actions without variables.
 
-Every condition becomes a conjunction of literals. A disjunction inside one becomes a derived fact of its
-own, so that it does not multiply its action.
+Every condition becomes a conjunction of literals. A disjunction inside a condition becomes a new derived
+fact, so that the action need not be copied once for each alternative.
 
-A schema has many instances, so each of its parts is first compiled into a function of a row, the values of
-its variables. `columns` lists those variables in the row's order.
+An action schema has many instances, so each of its parts is first compiled into a function of a *row*:
+a tuple of values for the variables. `columns` lists those variables in the row's order. For example, with the
+columns `["?x", "?y"]`, the row `("a", "b")` turns `(on ?x ?y)` into `(on a b)`.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -47,11 +48,11 @@ from .task import (
 )
 
 CompiledCondition = Callable[[Row], Conjunction | None]
-"""From a row to the literals that the condition comes to, or to `None` if it can never hold."""
+"""A function from a row to the condition's ground literals, or to `None` if the condition can never hold."""
 CompiledQuantifier = Callable[[Row], Iterable[Row]]
-"""From a row to its extensions by values for further variables."""
+"""A function from a row to longer rows, each with values for the quantifier's variables appended."""
 CompiledCost = Callable[[Row], Fraction | int | None]
-"""From a row to the action's cost, or to `None` if that has no value."""
+"""A function from a row to the action's cost, or to `None` if the problem gives that cost no value."""
 
 _ALWAYS: Conjunction = ()
 # Estimates, for the memory limit.
@@ -60,10 +61,10 @@ _BYTES_PER_LITERAL = 120
 
 
 def ground(task: Task, init: Collection[Fact], limits: Limits, *, only_relevant: bool) -> GroundTask:
-    """Return all that is reachable from the state `init`.
+    """Return the ground task, with every fact and action that is reachable from the state `init`.
 
     With `only_relevant`, schemas that cannot bear on the goal are left out. Raises `InputError` if the task
-    is too large, and `LimitReached`.
+    is too large, and `LimitReached` if time or memory runs out.
     """
     actions = list(task.domain.actions.values())
     strata: Sequence[Sequence[Axiom]] = task.domain.strata
@@ -89,10 +90,10 @@ def ground(task: Task, init: Collection[Fact], limits: Limits, *, only_relevant:
 
 class _CompiledEffect(NamedTuple):
     extend: CompiledQuantifier
-    """Adds values for the effect's own variables to the action's row. The other fields take the result."""
+    """Appends values for the effect's `forall` variables to the action's row. The other fields read that."""
     condition: CompiledCondition
     literals: list[tuple[dict[Row, int], Projection]]
-    """For each literal: its ground literals by their arguments, and a function from a row to those."""
+    """For each literal, a table from arguments to ground literals, and a function from a row to arguments."""
 
 
 class _Grounder:
@@ -106,10 +107,10 @@ class _Grounder:
         self._task = database.task
         self._limits = database.limits
         self._stratum = 0
-        """Of the axioms that are being made. Those for actions' and the goal's disjunctions come last."""
+        """The stratum of the axioms being made. Disjunctions in actions and the goal get the last stratum."""
         self._open_quantifiers = 0
         self._bindings_made = 0
-        """By the outermost open quantifier, and those inside it."""
+        """How many bindings the outermost open quantifier, with the quantifiers inside it, has made."""
         self._fact_for_disjunction: dict[tuple[Conjunction, ...], int] = {}
 
         # For each fluent predicate, from the arguments of a reachable fact to one of its two literals.
@@ -150,6 +151,7 @@ class _Grounder:
         return compiled(())
 
     def _number_facts_of(self, predicate: str) -> None:
+        """Give the next free numbers to a predicate's reachable facts, and record their literals."""
         rows = self._database.rows[predicate]
         numbers = range(len(self.facts), len(self.facts) + len(rows))
         self.facts += [(predicate, *row) for row in rows]
@@ -159,6 +161,7 @@ class _Grounder:
             self.derived.update(numbers)
 
     def _add_axiom(self, axiom: Axiom) -> None:
+        """Add the ground axioms of a lifted one: for each reachable head, one for each way to derive it."""
         columns = list(axiom.parameters)
         alternatives = [self._compile(part, columns) for part in disjuncts(axiom.body)]
         allowed = [self._task.objects_of(types) for types in axiom.parameters.values()]
@@ -174,6 +177,7 @@ class _Grounder:
         self.axioms += [GroundAxiom(self._stratum, fact, body) for body in bodies]
 
     def _compile(self, condition: Condition, columns: list[str]) -> CompiledCondition:
+        """A function that grounds the condition for a row with these columns."""
         if isinstance(condition, Literal):
             return self._compile_literal(condition, columns)
         combine = _conjoin if condition.conjunctive else self._disjoin
@@ -186,7 +190,7 @@ class _Grounder:
 
     def _compile_literal(self, literal: Literal, columns: list[str]) -> CompiledCondition:
         arguments_of = projection(literal.terms, columns)
-        if literal.predicate not in self._positive_literals:  # It is static, so its value is known now.
+        if literal.predicate not in self._positive_literals:  # A static fact's value is known now.
             true_rows = self._database.rows[literal.predicate]
             if literal.positive:
                 return lambda row: _ALWAYS if arguments_of(row) in true_rows else None
@@ -202,7 +206,7 @@ class _Grounder:
         return ground_literal
 
     def _ground_literals_of(self, literal: Literal) -> dict[Row, int]:
-        """The ground literals with this one's predicate and sign, by their arguments."""
+        """The ground literals that have this literal's predicate and sign, by their arguments."""
         by_predicate = self._positive_literals if literal.positive else self._negative_literals
         return by_predicate[literal.predicate]
 
@@ -250,7 +254,7 @@ class _Grounder:
             return lambda row: 1
         fixed_cost = sum(cost for cost in action.costs if isinstance(cost, Fraction))
         functions = [cost for cost in action.costs if isinstance(cost, Literal)]
-        # The function's name is no column, so it is passed through as a constant would be.
+        # `projection` copies any term that is not a column, so the function's name is kept as it is.
         ground_functions = [projection((atom.predicate, *atom.terms), columns) for atom in functions]
 
         def cost_of(row: Row) -> Fraction | int | None:
@@ -270,7 +274,7 @@ class _Grounder:
         return cost_of
 
     def _disjoin(self, options: Iterable[Conjunction | None]) -> Conjunction | None:
-        """The `or` of ground conditions. Where two or more can hold, a derived fact stands for them."""
+        """The `or` of ground conditions. Where two or more can hold, a derived fact stands for their `or`."""
         bodies = tuple(dict.fromkeys([option for option in options if option is not None]))
         if not bodies:
             return None

@@ -15,9 +15,9 @@ from .task import Literal, Task, Types, Variables
 
 Row = tuple[str, ...]
 Projection = Callable[[Row], Row]
-"""Makes a row of some of another's values."""
+"""A function that picks values from one row to make another."""
 Index = dict[Row, list[Row]]
-"""A predicate's facts that match a pattern: from the known arguments' values to the new variables' values."""
+"""A predicate's facts that match a pattern, as a table from known arguments to the new variables' values."""
 Pattern = tuple[Types | str | int | None, ...]
 """How a query uses each argument of a predicate.
 
@@ -34,7 +34,10 @@ _BYTES_PER_ROW = 200
 
 
 def projection(terms: Sequence[str], columns: Sequence[str]) -> Projection:
-    """Return a function from a row with these columns to the values of these variables and constants."""
+    """Return a function from a row with these columns to the values of these variables and constants.
+
+    With the terms `["?y", "table"]` and the columns `["?x", "?y"]`, it maps `("a", "b")` to `("b", "table")`.
+    """
     if all(term in columns for term in terms):
         return _pick([columns.index(term) for term in terms])
     # For each term, a variable's position in the row, or the constant itself.
@@ -90,7 +93,7 @@ class Database:
         return new_rows
 
     def index(self, predicate: str, pattern: Pattern) -> Index:
-        """Return the index of a predicate's rows for this pattern. Rows that are added later join it."""
+        """Return the index of a predicate's rows for this pattern. `add` keeps the index up to date."""
         indexes = self._indexes[predicate]
         if pattern not in indexes:
             self.limits.check(len(self.rows[predicate]) * _BYTES_PER_ROW)
@@ -105,7 +108,7 @@ class Database:
         return index.get((), [])
 
     def count_joined(self, rows: int) -> None:
-        """Raise `InputError` once joins have made too many rows, so that grounding ends without a clock."""
+        """Count joined rows. Too many raise `InputError`, so grounding ends even without a time limit."""
         self._joined_rows += rows
         if self._joined_rows > MAX_JOINED_ROWS:
             raise InputError(
@@ -114,6 +117,7 @@ class Database:
             )
 
     def _add_to_index(self, index: Index, pattern: Pattern, rows: Collection[Row]) -> None:
+        """File each row that matches the pattern in the index, under the values of its known arguments."""
         known_positions = []
         new_positions = []
         for position, use in enumerate(pattern):
@@ -143,9 +147,9 @@ class _Join(NamedTuple):
 
 
 class Query:
-    """Extends rows over the `given` variables to rows over the `wanted` ones, in every way that atoms allow.
+    """Finds, for each row of values of the `given` variables, the `wanted` values that make the atoms true.
 
-    The order of the joins is chosen once, when the query is made. `run` sees facts that were added since.
+    The order of the joins is chosen once, when the query is made. `run` also sees facts that are added later.
     """
 
     def __init__(
@@ -228,6 +232,7 @@ class Query:
         self._columns = kept
 
     def _add_join(self, atom: Literal, drop_unneeded: Projection | None) -> None:
+        """Add a join that looks an atom up by its constants and by its variables that are columns already."""
         known = [term for term in atom.terms if term in self._columns or term not in self._variables]
         index = self._database.index(atom.predicate, pattern_of(atom, self._variables, known))
         self._joins.append(_Join(index, projection(known, self._columns), drop_unneeded))

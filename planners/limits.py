@@ -23,14 +23,14 @@ class LimitReached(Exception):
 
 @dataclass
 class Limits:
-    """One call's limits, and how much of them it has used. The clock starts when this is made."""
+    """One call's limits, and how much of them it has used. The clock starts when the object is made."""
 
     seconds: float | None = None
     megabytes: float = 4096
     work: float = math.inf
     """How much searching is allowed, in units of a few nanoseconds each.
 
-    Searches count their work themselves, so unlike time it runs out alike on every machine.
+    Searches count their own work, so unlike a time limit this runs out at the same point on every machine.
     """
     bytes_held: int = 0
     started: float = field(default_factory=time.perf_counter)
@@ -41,7 +41,7 @@ class Limits:
         _check_positive(self.megabytes, "memory")
 
     def check(self, more_bytes: int = 0) -> None:
-        """Count memory that is about to be taken. Raises `LimitReached` if that or the time is too much."""
+        """Count memory that is about to be taken. Raises `LimitReached` if memory or time has run out."""
         if self.bytes_held + more_bytes > self.megabytes * _BYTES_PER_MEGABYTE:
             raise LimitReached(f"the memory limit of {self.megabytes:g} MB ran out")
         self.bytes_held += more_bytes

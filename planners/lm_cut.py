@@ -1,7 +1,11 @@
 """The LM-cut heuristic (Helmert and Domshlak): a lower bound on the cost to the goal, for optimal search.
 
-Each round finds a cut, a set of actions of which every plan has one. It adds the cheapest one's cost to the
-bound and takes that much off them all, until the relaxed goal costs nothing.
+Each round finds a cut: a set of actions of which every plan uses at least one. The cost of the cut's cheapest
+action is added to the bound and taken off every action in the cut. Rounds go on until the relaxed goal costs
+nothing.
+
+An operator's *supporter* is its costliest precondition. The *goal zone* is the literals from which the goal
+is reached by operators that cost nothing, going from supporter to effect.
 """
 
 import numpy as np
@@ -21,7 +25,7 @@ def lm_cut(relaxed: Relaxation, state: Array, costs: Array) -> tuple[int, int]:
     """Return the bound, which is `INFINITY` at a dead end, and the number of cuts that it took.
 
     `costs` has each action's cost. The operators of an action's conditional effects share that cost, so the
-    bound holds for them too.
+    bound also holds for tasks with conditional effects.
     """
     goal = goal_literal(relaxed)
     for action in range(len(costs)):
@@ -34,7 +38,8 @@ def lm_cut(relaxed: Relaxation, state: Array, costs: Array) -> tuple[int, int]:
     bound = 0
     cut_count = 0
     work_per_cut = len(relaxed.preconditions.items)
-    # On a huge task it stops early, lest one state outlast a time limit. The goal's cost is a bound too.
+    # On a huge task the loop stops early, so that one state cannot outlast a time limit. The goal's remaining
+    # h-max cost is a lower bound on the rest, so it is added to the result.
     while relaxed.literal_cost[goal] > 0 and cut_count * work_per_cut < _MAX_WORK_PER_STATE:
         cut = relaxed.cut[: _find_cut(relaxed)]
         cut_cost = INFINITY
@@ -62,7 +67,7 @@ def _compute_h_max(relaxed: Relaxation, state: Array) -> None:
         relaxed.supporter[operator] = _NO_SUPPORTER
     while heap.size(relaxed.queue) > 0:
         cost, literal = heap.pop(relaxed.queue)
-        if cost != relaxed.literal_cost[literal]:  # It has since been queued at a lower cost.
+        if cost != relaxed.literal_cost[literal]:  # The literal has since been queued at a lower cost.
             continue
         for operator in row(relaxed.precondition_of, literal):
             relaxed.unsatisfied[operator] -= 1
@@ -76,7 +81,7 @@ def _compute_h_max(relaxed: Relaxation, state: Array) -> None:
 def _find_cut(relaxed: Relaxation) -> int:
     """Mark the actions that lead into the goal zone, list them in `relaxed.cut`, and return their number.
 
-    As in Lauer and Fickert's quick cuts, no pass from the state's side weeds out the redundant ones.
+    As in Lauer and Fickert's quick cuts, there is no forward pass from the state to drop redundant actions.
     """
     goal_zone = relaxed.marked_literals[: _mark_goal_zone(relaxed)]
     cut_size = 0
@@ -94,7 +99,7 @@ def _find_cut(relaxed: Relaxation) -> int:
 
 @inlined
 def _mark_goal_zone(relaxed: Relaxation) -> int:
-    """Mark the literals from which the goal is free, list them in `marked_literals`, and count them."""
+    """Mark the literals of the goal zone, list them in `relaxed.marked_literals`, and return their number."""
     goal = goal_literal(relaxed)
     zone = relaxed.marked_literals
     relaxed.literal_marked[goal] = True
@@ -116,7 +121,7 @@ def _mark_goal_zone(relaxed: Relaxation) -> int:
 def _is_supported_from_outside(relaxed: Relaxation, operator: int) -> bool:
     """Whether an operator is reached, and its supporter is not in the goal zone."""
     supporter = relaxed.supporter[operator]
-    # An unsigned index spares the check for a negative one.
+    # With an unsigned index, numba skips its check for a negative index.
     return bool(supporter != _NO_SUPPORTER and not relaxed.literal_marked[np.uint32(supporter)])
 
 
@@ -134,7 +139,7 @@ def _reduce_costs(relaxed: Relaxation, cut: Array, amount: int) -> None:
 
 @inlined
 def _update_h_max(relaxed: Relaxation) -> None:
-    """Pass the queued literals' lower costs on to all that they support, rather than start again."""
+    """Update h-max by spreading the queued literals' lower costs, which is quicker than computing it anew."""
     while heap.size(relaxed.queue) > 0:
         cost, literal = heap.pop(relaxed.queue)
         if cost != relaxed.literal_cost[literal]:
@@ -150,7 +155,10 @@ def _update_h_max(relaxed: Relaxation) -> None:
 
 @inlined
 def _costliest_precondition(relaxed: Relaxation, operator: int) -> int:
-    """Among equals, it takes one whose achiever still costs something: that keeps the goal zone small."""
+    """The operator's precondition that has the highest h-max cost.
+
+    A tie goes to a precondition whose achiever still costs something, which keeps the goal zone small.
+    """
     costliest = _NO_SUPPORTER
     highest_rank = -1
     for literal in row(relaxed.preconditions, operator):

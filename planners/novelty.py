@@ -5,7 +5,7 @@ from ..core.jit import Array, inlined
 
 @inlined
 def record_novelty(state: Array, seen_facts: Array) -> bool:
-    """Add a state's facts to `seen_facts`, a packed state too, and return whether any was new there."""
+    """Add a state's facts to the packed state `seen_facts`, and return whether any of them was new there."""
     is_novel = False
     for word in range(len(state)):
         new_facts = state[word] & ~seen_facts[word]

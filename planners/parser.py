@@ -67,7 +67,7 @@ def read_domain(text: str, file: str) -> Domain:
         actions=actions,
         strata=_stratify(axioms, sections[":derived"]),
         undeclared_objects=undeclared_objects,
-        # Where no type is declared, none can be a misspelling of one that is.
+        # If the domain has no `:types`, an undeclared type cannot be a misspelling, so it is never an error.
         undeclared_types=formulas.undeclared_types if sections[":types"] else {},
         warnings=_warnings(definition),
     )
@@ -147,7 +147,7 @@ def _warnings(definition: Form) -> tuple[str, ...]:
 
 
 def _type_ancestors(sections: list[Form]) -> dict[str, Types]:
-    """For each type of the `:types` sections, itself and all above it."""
+    """For each type of the `:types` sections, a set of that type and all its ancestors."""
     parents: dict[str, set[str]] = {"object": set()}
     for section in sections:
         for index, its_parents in typed_list(section, 1):
@@ -254,7 +254,10 @@ def _axiom(section: Form, formulas: FormulaParser) -> Axiom:
 
 
 def _stratify(axioms: list[Axiom], sections: list[Form]) -> tuple[tuple[Axiom, ...], ...]:
-    """Group the axioms so that each negates only what earlier groups derive. `sections` are their forms."""
+    """Group the axioms into strata, so that an axiom negates only what earlier strata derive.
+
+    `sections` has each axiom's form, for the error that a cycle through `not` raises.
+    """
     stratum_of = {axiom.predicate: 0 for axiom in axioms}
     changed = True
     while changed:
@@ -275,7 +278,7 @@ def _stratify(axioms: list[Axiom], sections: list[Form]) -> tuple[tuple[Axiom, .
 
 
 def _lowest_stratum(axiom: Axiom, stratum_of: dict[str, int]) -> int:
-    """An axiom comes no earlier than the derived predicates that it reads, and after any it negates."""
+    """The earliest stratum for an axiom: not before a predicate that it reads, and after any it negates."""
     lowest = 0
     for literal in literals_in(axiom.body):
         if literal.predicate in stratum_of:
@@ -298,6 +301,10 @@ def _report_undeclared_objects(first_uses: dict[str, Form]) -> dict[str, str]:
 
 
 def _check_declares_what_domain_lacks(objects: dict[str, Types], domain: Domain, file: str) -> None:
+    """Raise `InputError` unless the problem supplies what the domain used without declaring.
+
+    The problem must declare each undeclared object, and have an object of each undeclared type.
+    """
     for name, place in domain.undeclared_objects.items():
         if name not in objects:
             hint = did_you_mean(name, [*objects, f"?{name}"])

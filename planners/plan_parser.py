@@ -41,7 +41,7 @@ class PlanStep:
 
     action: Fact
     offset: int
-    """Where it starts in the text."""
+    """The offset in the plan's text at which the step starts."""
     time: float | None
     """Its time stamp, if it has one."""
     label: float | None
@@ -135,7 +135,7 @@ def _why_not_a_step(action: Fact, has_parentheses: bool, task: Task) -> str:
         return f"give the values of the :vars of '{name}' too, after those of its parameters"
 
     if has_parentheses:
-        # A wrong name is the plan's fault, and makes it invalid. Stray punctuation is the layout's.
+        # A step with an unknown name can be read, and makes the plan invalid. Stray punctuation cannot.
         if all(_NAME.fullmatch(word) for word in unknown_words):
             return ""
         return not_a_step

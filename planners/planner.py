@@ -1,4 +1,4 @@
-"""The planner as its users meet it: PDDL in, and a plan or the reason for none out."""
+"""The planner's public interface, which takes PDDL and returns a plan or the reason why there is none."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -38,7 +38,8 @@ class Planner:
     ) -> PlanResult:
         """Plan from the problem's initial state, or from another.
 
-        The task is grounded again only if a static fact has changed, or a fact was out of reach before.
+        The task is grounded again only if a static fact has changed, or if the state has a fact that the last
+        grounding found unreachable.
 
         Args:
             state: All the facts that hold, static ones included, such as `["(on a b)"]`. By default, those
@@ -114,5 +115,5 @@ def _load_kernels(optimal: bool) -> None:
     task = read_task(domain, "(define (problem p) (:goal (p)))")
     limits = Limits()
     Solver(task, task.init, limits).solve(task.init, optimal, limits)
-    # So small a search never grows its hash table.
+    # So small a search never grows its hash table, so `rehash` is compiled by a call of its own.
     rehash(np.zeros(1, np.uint64), np.zeros(1, np.uint64))

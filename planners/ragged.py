@@ -13,7 +13,7 @@ class Ragged(NamedTuple):
     """Rows of different lengths, end to end, as in a compressed sparse row matrix."""
 
     start: Array
-    """int32 (rows + 1,). Where each row starts in `items`, and last where they all end."""
+    """int32 (rows + 1,). Where each row starts in `items`. The last entry is the total length."""
     items: Array
     """uint32 (total length,). They are unsigned, which makes them faster indices."""
 
@@ -21,12 +21,12 @@ class Ragged(NamedTuple):
 @slicer
 def row(rows: Ragged, index: int) -> Array:
     """Return a view of one row."""
-    # Unsigned bounds spare the checks for negative ones.
+    # With unsigned bounds, numba skips its checks for negative indices.
     return rows.items[np.uint32(rows.start[index]) : np.uint32(rows.start[index + 1])]
 
 
 def offsets(lengths: Iterable[int]) -> Array:
-    """Return where each of rows with these lengths starts, and last where they all end, as int32."""
+    """Return each row's start and then the total, as int32: the lengths 2 and 3 give `[0, 2, 5]`."""
     return np.array([0, *accumulate(lengths)], np.int32)
 
 

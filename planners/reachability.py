@@ -17,7 +17,7 @@ MAX_INSTANCES = 1_000_000
 """The limit on ground actions, and also on facts."""
 _MAX_ALTERNATIVES = 32
 _ACTION_PREFIX = "action "
-"""No predicate's name has a space, so an action's relation can clash with none."""
+"""Starts the name of an action's relation. No predicate's name has a space, so the two cannot clash."""
 
 
 def relation_of(action: Action) -> str:
@@ -30,7 +30,7 @@ def explore(
 ) -> Database:
     """Return a database of the facts, and the instances of these actions, that are reachable from `init`.
 
-    Raises `InputError` if there are more than `MAX_INSTANCES` of either, and `LimitReached`.
+    Raises `InputError` at more than `MAX_INSTANCES` of either, and `LimitReached` if time or memory runs out.
     """
     database = Database(task, limits)
     initial_rows: dict[str, list[Row]] = defaultdict(list)
@@ -63,7 +63,7 @@ class _Rule:
         self.heads = [(head.predicate, projection(head.terms, self.head_variables)) for head in heads]
         """Each head's predicate, and a function from an answer to the head's arguments."""
         self.finished = False
-        """A rule whose heads have no variables has nothing more to give once it has held."""
+        """Whether the rule can be skipped from now on: its heads have no variables, and are already true."""
         self._queries: dict[Literal, Query] = {}
 
     def all_answers(self, database: Database) -> Iterator[list[Row]]:
@@ -130,6 +130,7 @@ class _Exploration:
 
 
 def _datalog_rules(actions: Iterable[Action], axioms: Iterable[Axiom]) -> Iterator[_Rule]:
+    """The rules that make actions reachable, and the facts that the actions add or the axioms derive."""
     for action in actions:
         is_reachable = Literal(relation_of(action), tuple(action.parameters))
         yield from _rules_for(action.parameters, [], action.precondition, heads=[is_reachable])
@@ -146,7 +147,7 @@ def _datalog_rules(actions: Iterable[Action], axioms: Iterable[Axiom]) -> Iterat
 def _rules_for(
     variables: Variables, atoms: list[Literal], condition: Condition, heads: list[Literal]
 ) -> Iterator[_Rule]:
-    """Rules that give the heads where the atoms and the condition hold: one for each way that it can hold."""
+    """Rules that give the heads where the atoms and the condition hold, one for each of `_alternatives`."""
     all_variables = dict(variables)
     for alternative in _alternatives(condition, {}, all_variables, count()):
         yield _Rule(all_variables, atoms + alternative, heads)
@@ -157,8 +158,8 @@ def _alternatives(
 ) -> list[list[Literal]]:
     """Lists of atoms, of which at least one holds in full wherever the condition does.
 
-    This is a disjunctive normal form that may ask for less than the condition, which is safe: it only makes
-    more seem reachable. Negations, `forall`s and whatever would give too many alternatives ask for nothing.
+    This is a disjunctive normal form that may be weaker than the condition. That is safe, since it only makes
+    more seem reachable. Negations, `forall`s and parts that would give too many alternatives count as true.
     The variables of each `exists` get new names, which `renamed` tracks, and are added to `variables`.
     """
     no_requirement: list[list[Literal]] = [[]]

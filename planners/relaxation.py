@@ -24,8 +24,9 @@ NO_OPERATOR = -1
 class Relaxation(NamedTuple):
     """Operators that reach their effects once their preconditions are reached, with room to explore them.
 
-    It has one literal and one action more than the task, each numbered last. The goal literal is reached
-    once the whole goal is. The free action costs nothing, and has the operators that belong to no other.
+    The relaxation has one literal and one action more than the task, each numbered last. The extra *goal
+    literal* is reached once the whole goal is. The extra *free action* costs nothing, and owns the operators
+    that come from no action, such as those of the axioms and the goal.
     """
 
     preconditions: Ragged
@@ -35,7 +36,7 @@ class Relaxation(NamedTuple):
     action_of: Array
     """uint32 (operators,). The action that each operator belongs to."""
     first_operator: Array
-    """int32 (actions + 1,). An action's operators are numbered from its entry up to the next action's."""
+    """int32 (actions + 1,). The first operator of each action. An action's operators are consecutive."""
     precondition_of: Ragged
     """For each literal, the operators that need it."""
     effect_of: Ragged
@@ -63,7 +64,7 @@ class Relaxation(NamedTuple):
     supporter: Array
     """int32 (operators,). For LM-cut, each operator's costliest precondition."""
     cut: Array
-    """uint32 (operators,). Starts with the actions of LM-cut's current cut."""
+    """uint32 (operators,). Its first entries are the actions of LM-cut's current cut."""
     queue: Array
     """int64 (capacity + 1, 2). A heap of literals by their cost."""
 
@@ -124,14 +125,14 @@ def _operators(task: EncodedTask, limits: Limits, *, free_action: int, goal: int
             operators.append(_Operator(action, preconditions, literals))
     for head, body in task.axioms:
         operators.append(_Operator(free_action, body, [positive_literal(head)]))
-    # Nothing says what it takes to make a derived fact false. Calling it free never overestimates.
+    # No axiom says what makes a derived fact false, so that is taken to be free, which never overestimates.
     operators.append(_Operator(free_action, [], [negative_literal(fact) for fact in task.derived_facts]))
     operators.append(_Operator(free_action, task.goal, [goal]))
     return operators
 
 
 def _useful_operators(operators: list[_Operator], needed: set[int], limits: Limits) -> list[_Operator]:
-    """The operators that reach a needed literal, with only those effects."""
+    """The operators that reach a needed literal, each with its unneeded effects removed."""
     useful = []
     for action, preconditions, effects in limits.watch(operators):
         needed_effects = [literal for literal in effects if literal in needed]

@@ -16,7 +16,8 @@ def predicates_set_by(action: Action) -> set[str]:
 def relevant_schemas(task: Task) -> tuple[list[Action], list[list[Axiom]]]:
     """Return the action schemas, and the axioms by stratum, that set a relevant predicate.
 
-    A predicate is relevant if it is in the goal, or in a condition of whatever sets a relevant one.
+    A predicate is relevant if it is in the goal, or in a condition of an action or axiom that sets a relevant
+    predicate.
     """
     actions = task.domain.actions.values()
     strata = task.domain.strata
@@ -36,7 +37,7 @@ def relevant_schemas(task: Task) -> tuple[list[Action], list[list[Axiom]]]:
             relevant.add(literal.predicate)
             for conditions in conditions_of_setters.pop(literal.predicate, ()):
                 pending += conditions
-                conditions.clear()  # The action's other predicates share the list, and need not visit it.
+                conditions.clear()  # The action's other predicates share this list, so it is queued once.
 
     relevant_actions = [action for action in actions if predicates_set_by(action) & relevant]
     relevant_strata = [[axiom for axiom in stratum if axiom.predicate in relevant] for stratum in strata]
@@ -76,7 +77,7 @@ def relevant_facts_and_actions(
         new_actions -= useful_actions
         useful_actions |= new_actions
 
-        # A plan may have to make such a condition true, or to make it false.
+        # A plan may have to make an effect's condition or an axiom's body true, or to make it false.
         frontier = in_conditions | set(map(negation, in_conditions))
         for action_number in new_actions:
             frontier.update(task.actions[action_number].precondition)

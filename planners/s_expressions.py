@@ -31,7 +31,7 @@ class Source:
     def place_of_token(self, token: int) -> str:
         """Return "file:line:column" for the token with this number.
 
-        Only messages need places, so parsing keeps none, and the text is scanned again here.
+        Only messages need lines and columns, so the parser stores none, and the text is scanned again here.
         """
         starts = (match.start() for match in _TOKEN.finditer(code_of(self)))
         offset = next(islice(starts, token, None), len(self.text))
@@ -47,8 +47,8 @@ class Source:
 class Form(list[Any]):
     """What stands between two parentheses: a list of words and further forms.
 
-    `word`, `form` and `forms` fetch members. If one is missing or of the other kind, they raise `InputError`
-    with its place and with `what`, a description of what was expected.
+    `word`, `form` and `forms` fetch members. If a member is missing, or is a word where a form is wanted or
+    the reverse, they raise `InputError` with its place and with `what`, which describes what was expected.
     """
 
     __slots__ = ("first_token", "source")

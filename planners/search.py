@@ -1,7 +1,7 @@
-"""What every search shares: it runs in slices of work, grows its arrays, and stops at the limits.
+"""The base of every search, which runs in slices of work, grows its arrays, and stops at the limits.
 
-A search's inner loop is a kernel, which can neither allocate nor look at the clock. So it returns to Python
-whenever it needs more room or has done a slice of work, and goes on from there when it is called again.
+A search's inner loop is a kernel, which can neither allocate nor look at the clock. So the kernel returns to
+Python whenever it needs more room or has done a slice of work (see `Limits.work`), and resumes when called.
 """
 
 import math
@@ -18,7 +18,7 @@ from .search_space import NO_PARENT, NODE, PROGRESS, SearchSpace, rehash
 from .transitions import TaskArrays
 
 _WORK_PER_SLICE = 2_000_000
-"""The work between two looks at the limits."""
+"""How much work a search does between two checks of the limits."""
 _MIN_SPARE_STATES = 64
 
 
@@ -115,7 +115,7 @@ class Search(ABC):
             self.limits.release(array.nbytes)
 
     def _grow(self) -> None:
-        """Double the search space if that is what is full, and otherwise the open lists."""
+        """Double the search space if it is full, and otherwise double the open lists."""
         states_fit = self.state_count + len(self.applicable) + 1 < len(self.space.states)
         if states_fit:
             self.open_lists = self._doubled(self.open_lists, axis=1)
@@ -141,7 +141,9 @@ class Search(ABC):
 
 
 def run_in_turns(searches: list[Search], limits: Limits) -> list[int] | None:
-    """Give equal work to complete searches until one ends. Return its plan, or `None` if there is no plan.
+    """Give the searches equal work until one ends. Return its plan, or `None` if there is no plan.
+
+    Every search must be complete, so that one search's failure proves that there is no plan.
 
     If memory runs out, the search that holds the most states is removed from the list and the rest go on.
     Raises `LimitReached` when the time or work runs out, or the last search's memory does.

@@ -17,7 +17,7 @@ NODE = np.dtype(
 )
 PROGRESS = np.dtype(
     [
-        ("states", "i8"),  # How many have been registered.
+        ("states", "i8"),  # How many states have been registered.
         ("expanded", "i8"),  # How many times a state's successors have been generated.
         ("work", "i8"),  # An estimate of the effort so far. See `Limits.work`.
         ("goal_state", "i8"),  # The number of the state that meets the goal, once one is found.
@@ -34,7 +34,7 @@ _EMPTY = np.uint64(0)
 
 
 class SearchSpace(NamedTuple):
-    """States are numbered in the order that they are met. `Search` enlarges the arrays as they fill."""
+    """A search's states, numbered in the order in which they are met. `Search` enlarges the arrays."""
 
     states: Array
     """uint64 (capacity, words). The packed states."""
@@ -57,7 +57,7 @@ def candidate_state(space: SearchSpace) -> Array:
 def register_candidate(space: SearchSpace, basic_words: int) -> tuple[int, bool]:
     """Look up the candidate state, and keep it if it is new. Return its number, and whether it is new.
 
-    States are compared by their first `basic_words`, since the derived facts follow from those.
+    Only the first `basic_words` words of two states are compared, since the derived facts follow from them.
     """
     table = space.hash_table
     new_number = space.progress[0].states
@@ -98,7 +98,7 @@ def _hash(words: Array) -> np.uint64:
 
 @inlined
 def _pack_entry(state_hash: np.uint64, number: int) -> np.uint64:
-    """The hash in the high half, and the state's number plus one in the low, so that none is `_EMPTY`."""
+    """A table entry: the hash in the high half, and in the low the state's number plus 1, as 0 is empty."""
     return (state_hash << _HALF_WORD) | np.uint64(number + 1)
 
 

@@ -51,8 +51,8 @@ class Change:
 class State:
     """The facts that hold at one moment.
 
-    `basic` holds the facts that were given, and `facts` those and the derived ones. Its methods raise
-    `InputError` if quantifiers have more bindings than the limits.
+    `basic` holds the facts that were given, and `facts` adds the derived facts to them. The methods raise
+    `InputError` if quantifiers have more bindings than the limits allow.
     """
 
     def __init__(self, task: Task, basic: Set[Fact], includes_derived: bool = False) -> None:
@@ -61,7 +61,7 @@ class State:
         self.basic = basic
         self.facts = set(basic)
         self._missing_derived: set[Fact] = set()
-        """The derived facts that `holds` has looked for in vain."""
+        """The derived facts that `holds` has looked for and not found. `_derive` reads and resets the set."""
         self._open_quantifiers = 0
         self._bindings_tried = 0
         self._tried_before_outermost_quantifier = 0
@@ -85,7 +85,7 @@ class State:
         return combine(self.holds(*operand) for operand in self._operands(condition, binding))
 
     def unmet(self, condition: Condition, binding: Binding) -> str:
-        """Return, as PDDL, the smallest part of a false condition that is to blame."""
+        """Return, as PDDL, why a condition is false: the first false part inside its `and`s and `forall`s."""
         while not isinstance(condition, Literal) and condition.conjunctive:
             condition, binding = self._first_false_operand(condition, binding)
         return format_condition(condition, binding)
@@ -137,7 +137,10 @@ class State:
         return change
 
     def _derive(self, stratum: Iterable[Axiom]) -> None:
-        """Add all that these axioms derive. One is tried again only once a fact that it missed is derived."""
+        """Add every fact that these axioms derive.
+
+        An axiom that fails for a binding is tried again only once a derived fact that it lacked is added.
+        """
         pending = [(axiom, binding) for axiom in stratum for binding in self._bindings(axiom.parameters, {})]
         waiting_for: dict[Fact, list[tuple[Axiom, Binding]]] = {}
         while pending:
@@ -184,6 +187,7 @@ class State:
         return total
 
     def _atoms(self, condition: Condition, binding: Binding) -> Iterator[Fact]:
+        """Every fact that a condition mentions, for all values of its quantified variables."""
         if isinstance(condition, Literal):
             yield fact_of(condition, binding)
         else:

@@ -26,7 +26,7 @@ class PlanResult:
         actions: The plan's actions, such as `["(pick a)"]`. Empty unless it is solved.
         cost: The plan's cost, or `None` if there is no plan. Without a `:metric`, every action costs 1.
         reason: Why there is no plan, or "" if there is one.
-        warnings: What was loose in the PDDL, each with its place.
+        warnings: The slips in the PDDL that the parser tolerated, each with its file, line and column.
     """
 
     status: Literal["solved", "unsolvable", "timeout"]
@@ -38,9 +38,9 @@ class PlanResult:
 
 
 class Solver:
-    """A task that is ready to search: all that is reachable from one state and bears on the goal.
+    """A task that is ready to search, cut down to what is reachable from one state and bears on the goal.
 
-    Making one, and solving, raise `LimitReached` if a limit runs out.
+    The constructor and `solve` raise `LimitReached` if a limit runs out.
     """
 
     def __init__(self, task: Task, facts: Collection[Fact], limits: Limits) -> None:
@@ -63,7 +63,7 @@ class Solver:
         return self._reachable_facts.issuperset(set(facts) - self._static_facts)
 
     def solve(self, facts: Collection[Fact], optimal: bool, limits: Limits) -> PlanResult:
-        """Search from a state that this `covers`, for a cheapest plan if `optimal` and else for any."""
+        """Search from a state that this solver `covers`: for a cheapest plan if `optimal`, else for any."""
         encoded = self.encoded
         initial_state = encoded.state(facts)
         unreachable = self._unreachable_goals(initial_state)
@@ -100,7 +100,7 @@ class Solver:
         task = self.encoded.arrays
         if not optimal:
             return [GreedySearch(task, self.relaxed, initial_state, limits)]
-        # Where LM-cut knows little, blind search is many times faster. So the two take turns.
+        # Where LM-cut's estimates are weak, blind search is many times faster. So the two take turns.
         return [
             AStarSearch(task, self.relaxed, initial_state, limits, blind=False),
             AStarSearch(task, self.relaxed, initial_state, limits, blind=True),

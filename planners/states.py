@@ -12,7 +12,7 @@ from ..core.jit import Array, inlined
 
 BITS_PER_WORD = 64
 _WORD_SHIFT = 6
-"""Shifting by this divides by `BITS_PER_WORD`, without the care for negative numbers that `//` takes."""
+"""Shifting right by this divides by `BITS_PER_WORD`. `//` is slower, as it allows for negative numbers."""
 _ONE = np.uint64(1)
 
 
@@ -46,7 +46,7 @@ def deletes(literal: int) -> bool:
 
 @inlined
 def _word_and_bit(fact: int) -> tuple[np.uint32, np.uint64]:
-    """Where a state keeps a fact. An unsigned index spares the check for a negative one."""
+    """The word and the bit that hold a fact. Both are unsigned, so numba skips its negative-index check."""
     return np.uint32(fact >> _WORD_SHIFT), np.uint64(fact & (BITS_PER_WORD - 1))
 
 

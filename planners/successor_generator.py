@@ -1,9 +1,10 @@
 """The successor generator: finds the actions that apply in a state without testing each one.
 
-It is the prefix tree of the actions' preconditions, as an int32 array of shape (nodes + 1, 3) with the nodes
-in preorder. Each node tests one literal, and a false one rules out its whole subtree. The actions are
-numbered in the same order, so those whose preconditions end at a node are a range, which ends where the next
-node's begins. The last row is there only to end the last range.
+The generator is the prefix tree of the actions' preconditions, stored as an int32 array of shape
+(nodes + 1, 3) with the nodes in preorder. Each node tests one literal, and a false literal rules out the
+node's whole subtree. The actions are numbered in the same order as the nodes. So the actions whose
+preconditions end at a node are a range, from that node's first action up to the next node's. The last row is
+there only to end the last range.
 """
 
 from collections.abc import Iterable
@@ -14,7 +15,7 @@ from ..core.jit import Array, kernel
 from .ground_task import TRUE_LITERAL
 from .states import holds
 
-# The columns: the literal to test, the first node after this one's subtree, and this one's first action.
+# A node's columns: the literal to test, the first node after its subtree, and its first action.
 _LITERAL, _SUBTREE_END, _FIRST_ACTION = range(3)
 _NOT_YET_KNOWN = 0
 
@@ -51,7 +52,7 @@ def _shared_prefix_length(first: list[int], second: list[int]) -> int:
 
 @kernel
 def find_applicable(tree: Array, state: Array, applicable: Array) -> int:
-    """Write the actions that apply at the start of `applicable`, int32 (actions,). Return their number."""
+    """Fill the start of `applicable`, int32 (actions,), with the actions that apply. Return their number."""
     count = 0
     node = 0
     while node < len(tree) - 1:

@@ -94,7 +94,7 @@ class Domain:
 
     name: str
     ancestors: Mapping[str, Types]
-    """For each type, itself and all above it."""
+    """For each type, a set of that type and all its ancestors."""
     constants: Mapping[str, Types]
     predicates: Mapping[str, tuple[Types, ...]]
     """The types of each predicate's arguments."""
@@ -102,11 +102,11 @@ class Domain:
     """The types of each cost function's arguments."""
     actions: Mapping[str, Action]
     strata: tuple[tuple[Axiom, ...], ...]
-    """Axioms in the order of evaluation: one negates only what earlier strata derive."""
+    """Axioms in groups, in the order of evaluation. An axiom negates only what earlier groups derive."""
     undeclared_objects: Mapping[str, str]
-    """Names that it uses and leaves to the problem to declare, with the place of first use."""
+    """Objects that the domain uses and leaves to the problem to declare, each with where it is first used."""
     undeclared_types: Mapping[str, str]
-    """Types that its `:types` lack, with the error to give if the problem has no such objects either."""
+    """Types that the domain uses but omits from `:types`, with the error to give if no object has one."""
     warnings: tuple[str, ...]
 
     @cached_property
@@ -128,7 +128,7 @@ class Task:
     """The values that the problem gives to cost functions."""
     goal: Condition
     has_metric: bool
-    """Without a metric every action costs 1."""
+    """Whether the problem minimises `(total-cost)`. If not, every action costs 1."""
     warnings: tuple[str, ...]
 
     def objects_of(self, types: Types) -> dict[str, None]:
@@ -144,7 +144,7 @@ class Task:
 
 
 def junction_of(parts: list[Condition], *, conjunctive: bool) -> Condition:
-    """Return the `and` or the `or` of the parts, with no other of its own sort directly inside it."""
+    """Return the `and` or the `or` of the parts, flattened: `(and a (and b c))` becomes `(and a b c)`."""
     operands_of = conjuncts if conjunctive else disjuncts
     operands = [operand for part in parts for operand in operands_of(part)]
     if len(operands) == 1:

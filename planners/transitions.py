@@ -15,7 +15,7 @@ class TaskArrays(NamedTuple):
     preconditions: Ragged
     """For each action, its precondition's literals."""
     first_effect: Array
-    """int32 (actions + 1,). An action's effects are numbered from its entry up to the next action's."""
+    """int32 (actions + 1,). The first effect of each action. An action's effects are consecutive."""
     effect_conditions: Ragged
     """For each effect, the literals that must hold for it to take place."""
     effect_literals: Ragged
@@ -23,7 +23,7 @@ class TaskArrays(NamedTuple):
     costs: Array
     """int64 (actions,). In multiples of `EncodedTask.cost_unit`."""
     first_axiom: Array
-    """int32 (strata + 1,). A stratum's axioms are numbered from its entry up to the next stratum's."""
+    """int32 (strata + 1,). The first axiom of each stratum. A stratum's axioms are consecutive."""
     axiom_heads: Array
     """int32 (axioms,). The fact that each axiom derives."""
     axiom_bodies: Ragged

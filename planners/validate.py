@@ -17,7 +17,7 @@ from .task import Fact, cost_as_number, format_fact
 
 @dataclass(frozen=True)
 class Verdict:
-    """What `validate` found. As a condition, it is true only if the plan is valid.
+    """What `validate` found. `bool(verdict)` is true only if the plan is valid.
 
     Attributes:
         valid: Whether every step applies and the goal holds at the end.
@@ -36,10 +36,10 @@ class Verdict:
 
 
 class _Conflict(NamedTuple):
-    """A step that interferes with an earlier one of the same happening."""
+    """A step that interferes with an earlier step of the same happening (a group of simultaneous steps)."""
 
     position: int
-    """Among the happening's steps."""
+    """The step's index among the happening's steps."""
     reason: str
 
 
@@ -64,7 +64,7 @@ def validate(domain: PathLike, problem: PathLike, actions: Iterable[str] | PathL
 
     state = State(task, set(task.init))
     cost = Fraction(0)
-    first_number = 1  # Of the steps in the next happening.
+    first_number = 1  # The number of the next happening's first step.
     for steps in happenings:
         changes = []
         for number, step in enumerate(steps, first_number):

@@ -8,13 +8,16 @@ import numpy as np
 from ...core.jit import Array, Records, inlined, slicer
 
 NOTHING = -1
-"""In place of a thing's index where there is none, and of a coordinate of a thing that is off the grid."""
+"""Stands for a thing's index where there is no thing, and for the coordinates of a thing off the grid."""
 
 MAX_CLAUSES = 4
 CLAUSE_SIZE = 8
-"""The numbers in a clause: its stage, its verb, and the kind, colour and side of two descriptions."""
+"""How many numbers encode a clause: its stage, its verb, and the kind, colour and side of two descriptions.
+
+A clause is one part of a mission, such as "put the red ball next to a box".
+"""
 STAGE, VERB = 0, 1
-"""Where in those numbers the stage (from 1) and the `VerbNumber` are."""
+"""The positions, among a clause's numbers, of its stage (counted from 1) and its `VerbNumber`."""
 MISSION_SIZE = MAX_CLAUSES * CLAUSE_SIZE
 
 
@@ -30,8 +33,8 @@ class VerbNumber(IntEnum):
 class Trail(IntEnum):
     """The planes of `GridArrays.trail`, each of which has one bit for each cell.
 
-    A row of the view is marked in one write, so it must lie along a line of its plane. That is why there
-    are two planes of what was seen. A cell was seen if either says so.
+    A row of the agent's view is marked in one write, so it must lie along a line of its plane. That is why
+    there are two planes of what was seen. A cell was seen if it is marked in either plane.
     """
 
     SEEN_BY_ROW = 0
@@ -41,7 +44,7 @@ class Trail(IntEnum):
     WALKED_EAST = 2
     """The agent has walked, either way, between this cell and the one to its east. Indexed [y, x]."""
     WALKED_SOUTH = 3
-    """The same for the cell to its south."""
+    """The agent has walked, either way, between this cell and the one to its south. Indexed [y, x]."""
 
 
 SETTINGS = np.dtype(
@@ -64,28 +67,28 @@ TARGET = np.dtype(
     [
         ("clause", "i2"),
         ("thing", "i2"),  # A thing that fits one of the clause's descriptions.
-        ("beside", "i2"),  # 1 if that is the Y of "put X next to Y".
+        ("beside", "i2"),  # 1 if the description that the thing fits is the Y of "put X next to Y".
     ]
 )
 AGENT = np.dtype(
     [
-        ("sight", "u1", 8),  # For each row of the view, its visible columns as bits. The eighth is unused.
+        ("sight", "u1", 8),  # For each of the view's 7 rows, its visible columns as bits. Byte 8 is unused.
         ("x", "i2"),
         ("y", "i2"),
         ("heading", "i2"),
         ("held", "i2"),  # A thing's index, or NOTHING.
         ("done", "i2"),  # The clauses that are met, as bits.
-        ("stage", "i2"),  # The stage of the mission that it is at, from 1.
+        ("stage", "i2"),  # The stage of the mission that the agent has reached, from 1.
         ("glitched", "u1"),  # Whether the glitch has happened.
-        ("asked", "u1"),  # Whether it has asked the user.
+        ("asked", "u1"),  # Whether the agent has asked the user.
     ]
 )
 THING = np.dtype(
     [
-        ("code", "i2"),  # At the start. A door's present state is in `cells`.
-        ("x", "i2"),  # NOTHING while it is held or in a box, and for a box that was opened.
+        ("code", "i2"),  # The thing's cell code at the start. A door's present state is in `cells`.
+        ("x", "i2"),  # NOTHING while the thing is held or in a box, and for a box that was opened.
         ("y", "i2"),
-        ("last_x", "i2"),  # Where "go to" takes it to be, which in MiniGrid can be out of date.
+        ("last_x", "i2"),  # Where "go to" takes the thing to be, which in MiniGrid can be out of date.
         ("last_y", "i2"),
         ("contains", "i2"),  # A thing's index, or NOTHING.
     ]
@@ -125,7 +128,7 @@ def grid_in_slot(grids: GridArrays, slot: int) -> GridArrays:
 @inlined
 def code_at(grid: GridArrays, x: int, y: int) -> int:
     """Return the code of one grid's cell."""
-    # Unsigned indices spare numba its check for negative ones.
+    # With unsigned indices, numba skips its check for negative indices.
     return int(np.int64(grid.cells[np.uint32(y), np.uint32(x)]))
 
 

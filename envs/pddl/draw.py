@@ -52,7 +52,7 @@ def draw_episode(arrays: PddlArrays, command: str, reply: str) -> Array:
     state_box = Rect(_FRAME_SIDE_MARGIN, _FRAME_TOP_MARGIN, width, state_height)
     _draw_state(surface, arrays, state_box, _FRAME_FONT_SIZE)
 
-    if reply.startswith((FACTS_PREFIX, "(")):  # It only lists what the picture shows.
+    if reply.startswith((FACTS_PREFIX, "(")):  # Such a reply only lists facts that the picture shows.
         reply = ""
     caption_top = _FRAME_HEIGHT - _FRAME_BOTTOM_MARGIN - CAPTION_HEIGHT
     caption(surface, Rect(_FRAME_SIDE_MARGIN, caption_top, width, CAPTION_HEIGHT), command, reply)

@@ -1,7 +1,7 @@
 """The PDDL world's rules, as kernels over a batch of packed states of one task.
 
 The environment numbers facts and actions in alphabetical order, and the encoded task numbers them to suit
-its arrays. `Simulator` holds the tables between the two, and calls these kernels.
+its arrays. `Simulator` holds the tables that convert between the two numberings, and calls these kernels.
 """
 
 from enum import IntEnum
@@ -37,7 +37,7 @@ def step_slots(
     scratch: Array,
     applicable: Array,
 ) -> None:
-    """Take each of these slots' action, and write its status.
+    """Take the action of each of these slots, and write the slot's status.
 
     `states`, `status` and `actions` have a row for each slot of the batch. `scratch` is a spare state, and
     `applicable` has room for every action.
@@ -57,7 +57,7 @@ def step_slots(
 
 @inlined
 def _judge(task: TaskArrays, impossible_goals: int, state: Array, status: Records, applicable: Array) -> None:
-    """The episode is won at the goal, and lost in any other state where no action applies."""
+    """Write the reward, progress and ending. The goal wins, and any other state with no action loses."""
     goals_met = count_true(state, task.goal)
     goal_count = len(task.goal) + impossible_goals
     if goals_met == goal_count:

@@ -14,7 +14,7 @@ from ..episode import pack
 from ..scenario import Scenario, StepLimit, digest
 
 _MAX_GOAL_IN_INSTRUCTION = 1899
-"""In characters. A longer goal would not fit in an instruction, which then only refers to it."""
+"""The longest goal, in characters, that fits in an instruction. A longer goal is only referred to."""
 
 
 class PddlScenario(Scenario, frozen=True):

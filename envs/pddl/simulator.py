@@ -25,7 +25,7 @@ _ONLY_SLOT = np.zeros(1, np.int64)
 class Simulator:
     """One ground task. It holds no state, so every episode of the task shares it.
 
-    Facts and actions are numbered in alphabetical order, so that their numbers owe nothing to the grounder.
+    Facts and actions are numbered in alphabetical order, so that the numbers do not depend on the grounder.
     A `states` argument is a uint64 array of shape (batch, words), with a packed state for each slot.
 
     Attributes:
@@ -58,7 +58,7 @@ class Simulator:
         self._encoded_actions = np.array(alphabetical, np.int64)
         """int64 (actions,). The encoded task's number for each action."""
         self._env_actions = np.argsort(self._encoded_actions)
-        """int64 (actions,). The inverse of that."""
+        """int64 (actions,). The environment's number for each action of the encoded task."""
         self._impossible_goals = list(ground_task.goal.values()).count(None)
         """How many of the goal's conjuncts can never hold. The encoded goal leaves them out."""
 
@@ -111,7 +111,7 @@ class PddlArrays(NamedTuple):
     """A batch of episodes of the PDDL world."""
 
     simulator: Simulator
-    """For a batch of one, its task's. In a larger batch, the tensor view finds each slot's by its id."""
+    """In a batch of one, the task's simulator. The tensor view finds each slot's by `scenario_id` instead."""
     scenario_id: Array
     """uint64 (batch,). Each slot's scenario's id, as a number."""
     state: Array

@@ -12,10 +12,10 @@ from .simulator import UNWANTED, WANTED, PddlArrays, Simulator
 
 
 class PddlTensors:
-    """Spaces that fit the largest of some tasks. A smaller task's observations are padded with zeros.
+    """The tensor view, with spaces that fit the largest task given. Smaller tasks are padded with zeros.
 
-    An observation has `facts`, which is 1 for each fact that holds, and `goal`, which is 1 for each that is
-    wanted and -1 for each that is unwanted. Both are int8 of shape (batch, facts).
+    An observation has `facts`, which is 1 for each fact that holds, and `goal`, which is 1 for each fact that
+    must hold and -1 for each that must not. Both are int8 of shape (batch, facts).
     """
 
     refusals: Sequence[str] = REFUSALS
@@ -25,7 +25,7 @@ class PddlTensors:
         self._max_facts = max(1, *(len(arrays.simulator.facts) for arrays in packed))
         self._max_actions = max(1, *(len(arrays.simulator.actions) for arrays in packed))
         self._simulators: dict[int, Simulator] = {}
-        """By the ids of the scenarios that have been admitted."""
+        """The simulator of each scenario that has been admitted, by the scenario's id."""
         self.observation_space = spaces.Dict(
             facts=spaces.Box(0, 1, (self._max_facts,), np.int8),
             goal=spaces.Box(UNWANTED, WANTED, (self._max_facts,), np.int8),

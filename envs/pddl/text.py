@@ -37,7 +37,7 @@ class FactsView:
     def step(
         self, arrays: PddlArrays, status: Array, command: str, admissible: dict[str, int]
     ) -> tuple[str, str]:
-        """Take a command, given the state's `commands`. Return the observation, and a refusal or ""."""
+        """Take a command. `admissible` is what `commands` gave. Return the observation, and any refusal."""
         action = read_step(command)
         number = admissible.get(format_fact(action), NO_ACTION)
         refusal = _why_refused(action, arrays) if number == NO_ACTION else ""
@@ -83,6 +83,6 @@ def _why_refused(action: Fact, arrays: PddlArrays) -> str:
         State(simulator.task, facts, includes_derived=True).after(action)
     except Inapplicable as why:
         return f"Cannot take {written}: {why}."
-    except InputError:  # The grounder's joins cope with quantifiers that are too large to try value by value.
+    except InputError:  # `State` tries a quantifier's values one by one, and there are too many.
         return f"Cannot take {written}: its precondition does not hold."
     raise AssertionError(f"the grounder missed {written}")

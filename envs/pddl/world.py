@@ -43,7 +43,7 @@ class Pddl(World[PddlScenario, PddlArrays]):
         return PddlTensors(packed)
 
     def look(self, scenario: PddlScenario, arrays: PddlArrays) -> Array:
-        from .draw import draw_facts  # pygame loads only for those who draw.
+        from .draw import draw_facts  # Imported here, so that pygame loads only when something is drawn.
 
         return draw_facts(arrays, self.pixels)
 
