@@ -12,9 +12,9 @@ import numpy as np
 from ...core.jit import inlined_or_python
 
 COLOURS = ("red", "green", "blue", "purple", "yellow", "grey")
-"""In MiniGrid's order."""
+"""The colours, in MiniGrid's order."""
 _COLOURS_BY_NUMBER = ("grey", "red", "green", "blue", "purple", "yellow")
-"""In a code, grey is 0 as wall is, so that the zeros that pad an array are grey wall."""
+"""The colours by their numbers in a code. Grey and wall are both 0, so an array's zero padding is wall."""
 FURNITURE = (
     *("bed", "wardrobe", "sofa", "television", "table", "chair", "fridge", "stove", "sink", "toilet"),
     *("bathtub", "desk", "bookcase", "plant", "rock", "tree", "bench", "car"),
@@ -57,7 +57,7 @@ KINDS = (*("door" if member in DOOR_STATES else member.name.lower() for member i
 
 _MINIGRID_KINDS = ("unknown", "empty", "wall", "floor", "door", "key", "ball", "box", "goal", "lava", "agent")
 KIND_NUMBERS = {kind: number for number, kind in enumerate(_MINIGRID_KINDS + FURNITURE) if kind != "agent"}
-"""Each kind's number in the tensor view. Those that MiniGrid has are the same as there."""
+"""Each kind's number in the tensor view. A kind that MiniGrid has keeps MiniGrid's number."""
 
 
 @inlined_or_python
@@ -155,6 +155,7 @@ TYPES = np.array([type_of(code) for code in range(CODE_COUNT)], np.uint8)
 
 
 def _minigrid_encoding(code: int) -> tuple[int, int, int]:
+    """A code's kind, colour and door state as MiniGrid's numbers. A code that is not in use is "unknown"."""
     cell_type, colour_number = unpack_cell(code)
     if code == EMPTY:
         return KIND_NUMBERS["empty"], 0, 0

@@ -1,6 +1,6 @@
 """Draws the whole grid for an onlooker, with what the agent has seen and where it has walked.
 
-For speed, a kernel copies ready-made tiles into the frame. It treats each line of pixels as a row of bytes.
+For speed, a kernel copies ready-made tiles into the frame, treating each line of pixels as a row of bytes.
 """
 
 from enum import IntEnum
@@ -22,7 +22,7 @@ from .pixels import clarified_instruction
 from .scenario import NavigationScenario
 from .unpacking import agent_state, held_code
 
-# Only now, since the canvas silences pygame's greeting.
+# Imported after the canvas module, which silences the greeting that pygame prints on import.
 from pygame.image import frombuffer  # isort: skip
 
 # Lengths are in pixels.
@@ -36,7 +36,7 @@ _MIN_AGENT_SIZE = 12
 _TILE_TO_PATH_WIDTH = 12
 _LARGE_FONT, _SMALL_FONT = 24, 18
 _LONG_TASK = 120
-"""From so many characters on, the task is written in the small font."""
+"""A task of at least this many characters is written in the small font."""
 _BYTES_PER_PIXEL = 3
 _PATH_COLOUR = np.array([86, 160, 211], np.uint8)
 
@@ -68,12 +68,12 @@ class _Board:
 
         codes = _possible_codes(scenario)
         self.tiles = np.array([_shaded_tiles(code, self.tile_size) for code in codes])
-        """uint8 (codes, shades, tile_size, 3 * tile_size)."""
+        """uint8 (codes, shades, tile_size, 3 * tile_size): each possible cell's picture, in each shade."""
         self.tile_by_code = np.zeros(CODE_COUNT, np.int64)
         self.tile_by_code[codes] = range(len(codes))
         self.marks = self._surprise_marks(scenario)
         """Pictures to lay over the grid, each with its left and top."""
-        if self.tile_size < _MIN_AGENT_SIZE:  # What is sought would be a speck.
+        if self.tile_size < _MIN_AGENT_SIZE:  # The mission's things would be too small to find.
             self.marks += self._rings(scenario)
 
     def corner(self, x: int, y: int) -> tuple[int, int]:
@@ -94,6 +94,7 @@ class _Board:
         return [(tiles.mark_tile(name, self.tile_size), self.corner(*cell)) for name, cell in marked if cell]
 
     def _rings(self, scenario: NavigationScenario) -> list[tuple[Surface, tuple[int, int]]]:
+        """Return a ring to draw round each of `_sought_cells`, with the ring's left and top."""
         ring = tiles.mark_tile("ring", 2 * _MIN_AGENT_SIZE)
         overhang = _MIN_AGENT_SIZE - self.tile_size // 2
         corners = [self.corner(*cell) for cell in _sought_cells(scenario)]
@@ -125,7 +126,10 @@ def _sought_cells(scenario: NavigationScenario) -> list[Cell]:
 
 @lru_cache(maxsize=2048)
 def _shaded_tiles(code: int, size: int) -> Array:
-    """Return uint8 (shades, size, 3 * size). Walls are never tinted, so that the floor plan stays clear."""
+    """Return a cell's tile in each `_Shade`, as uint8 (shades, size, 3 * size).
+
+    Walls are never tinted, so that the floor plan stays clear.
+    """
     shaded = []
     for shade in _Shade:
         tint = _TINTS[_Shade.SEEN if code == WALL else shade]
@@ -143,7 +147,7 @@ def _draw_caption(width: int, command: str, words: str) -> Array:
 
 
 def _words_of(reply: str) -> str:
-    """Return a text observation without its picture, or "" for one of the facts view."""
+    """Return a text observation without the map that ends it, or "" if the reply is of the facts view."""
     if reply.startswith("("):
         return ""
     words, *_ = reply.rsplit("\n", VIEW_SIZE)
@@ -163,7 +167,7 @@ def draw_grid(scenario: NavigationScenario, grids: GridArrays, command: str, rep
     shades = np.empty((board.rows, board.columns), np.uint8)
     _paint(grids, board.tiles, board.tile_by_code, blank_line, board.grid_left, shades, lines)
 
-    surface = frombuffer(frame.data, (board.width, len(frame)), "RGB")  # It draws straight into `frame`.
+    surface = frombuffer(frame.data, (board.width, len(frame)), "RGB")  # It shares `frame`'s memory.
     surface.blits(board.marks)
     agent = agent_state(grids)
     agent_cell = Rect(board.corner(agent.x - MARGIN, agent.y - MARGIN), (tile_size, tile_size))
@@ -195,7 +199,8 @@ def _paint(
     """Paint the cells, the background beside them, and the path.
 
     `lines` is uint8 (rows * tile_size, 3 * width), the part of the frame that is level with the grid.
-    `shades` is uint8 (rows, columns), as room to work in. The other arguments are a `_Board`'s.
+    `shades` is uint8 (rows, columns) of scratch space. The tiles, their table and `grid_left` are those of a
+    `_Board`, and `blank_line` is one line of the board's background.
     """
     grid = grid_in_slot(grids, 0)
     rows, columns = shades.shape
@@ -228,6 +233,7 @@ def _paint(
 
 @inlined
 def _fill_shades(grid: GridArrays, shades: Array) -> None:
+    """Write each cell's `_Shade`: in sight now, seen earlier, or never seen."""
     rows, columns = shades.shape
     for y in range(rows):
         for x in range(columns):

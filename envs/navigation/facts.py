@@ -13,11 +13,11 @@ from .scenario import NavigationScenario
 from .unpacking import agent_state, seen_map
 
 _FIRST_CLAUSE_WANTS = [(f"wants-{verb}", clause_name(0)) for verb in VERBS]
-"""How the facts begin that say what the first clause is about."""
+"""The first two words of each fact that names what the first clause is about, such as `wants-go clause0`."""
 
 
 class FactsView:
-    """One scenario in PDDL facts. It keeps no state: that is all in the arrays."""
+    """The facts view of one scenario. The view keeps no state: the episode's state is all in the arrays."""
 
     def __init__(self, scenario: NavigationScenario) -> None:
         self.scenario = scenario
@@ -54,7 +54,11 @@ class FactsView:
         return self.opening(arrays), refusal
 
     def _known(self, grids: GridArrays) -> tuple[PlaceGraph, dict[Fact, None]]:
-        """Return the places that the agent has seen, and the facts that it knows, as an ordered set."""
+        """Return the places that the agent has seen, and the facts that it knows, as an ordered set.
+
+        While an ambiguous instruction has not been asked about, `(unclear)` replaces the facts that would
+        give away which thing the first clause means.
+        """
         grid_map = seen_map(self.scenario, grids)
         graph = PlaceGraph(grid_map)
         mission = list(graph.mission_facts(self.scenario.stages, grid_map.meant_by))

@@ -1,7 +1,7 @@
 """Cells, headings and the agent's view, as coordinates. x grows to the east and y to the south.
 
 A cell is `(x, y)`, but arrays are indexed `[y, x]`. A scenario's fields count from the corner of its grid.
-Arrays count from the corner of the margin of wall around it.
+An array's coordinates count from the corner of a margin of wall, which is added around the grid.
 """
 
 import numpy as np
@@ -18,15 +18,18 @@ EAST, SOUTH, WEST, NORTH = range(4)
 DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 """For each heading, what a step forward adds to x and y."""
 DX, DY = np.array(DIRECTIONS).T.copy()
-"""The same for kernels: two int64 arrays of shape (4,)."""
+"""`DIRECTIONS` for kernels, as two int64 arrays of shape (4,)."""
 _TURNS_TO_SIDE = {"front": 0, "right": 1, "behind": 2, "left": 3}
 
 VIEW_SIZE = 7
-"""The agent sees a square of cells. It has a row for each distance ahead, and columns from left to right."""
+"""The side of the square of cells that the agent sees.
+
+The view has a row for each distance ahead, from 0, and its columns run from left to right.
+"""
 AGENT_COLUMN = VIEW_SIZE // 2
 """The agent stands in this column of the view's row 0."""
 MARGIN = VIEW_SIZE - 1
-"""Cells of wall around every grid, so that no view leaves the array."""
+"""How many cells of wall are added on each side of a grid, so that no view reaches outside the array."""
 
 
 @inlined_or_python

@@ -17,14 +17,14 @@ class KnownThing(NamedTuple):
 
     code: int
     at: Cell | None
-    """Where it is now, or None if it is held."""
+    """Where the thing is now, or None if it is held."""
     origin: Cell | None
-    """Where it stood at the start, or None if it was held or in a box."""
+    """Where the thing stood at the start, or None if it was held or in a box."""
 
 
 @dataclass
 class GridMap:
-    """What someone knows of a grid. Each `walk_to_...` method returns moves, or None if it knows no way."""
+    """What is known of a grid. Each `walk_to_...` method returns moves, or None if the map shows no way."""
 
     cells: Array
     """uint8 (height, width): codes, with UNKNOWN for what was never seen. No outermost cell is walkable."""
@@ -83,9 +83,9 @@ class GridMap:
         return walk
 
     def walk_to_drop(self, within: Array | None = None) -> list[Move] | None:
-        """Return a walk that ends by dropping in a cell of a mask, or anywhere.
+        """Return a walk that ends by dropping the held thing in a cell of the mask `within`, or anywhere.
 
-        It prefers a cell that is out of the way, and then one that is at least not next to a door.
+        A cell that is `out_of_the_way` is preferred, and failing that a cell that is not next to a door.
         """
         empty = self.cells == EMPTY
         if within is not None:

@@ -19,7 +19,7 @@ _MOVES = tuple(Move)
 _STATES_PER_CELL = 8
 _NOT_REACHED = -1
 _START = len(Move)
-"""In place of the move that led to the first state."""
+"""What `came_by` holds for a walk's first state, to which no move led."""
 
 
 @inlined_or_python
@@ -61,7 +61,10 @@ def shortest_walk(cells: Array, pose: Pose, targets: Array, opens_doors: bool) -
 def _shortest_walk(
     cells: Array, targets: Array, width: int, start: int, opens_doors: bool, came_by: Array, queue: Array
 ) -> int:
-    """Search breadth first. Leave the moves in `queue`, last first, and return their number or -1."""
+    """Search breadth first. Leave the moves in `queue`, last first, and return their number or -1.
+
+    `came_by` records, for each state that is reached, the move that led to it.
+    """
     came_by[start] = _START
     queue[0] = start
     end = 1
@@ -114,7 +117,10 @@ def _retrace(cells: Array, width: int, state: int, came_by: Array, moves: Array)
 
 
 def distances(passable: Array, start: Cell) -> Array:
-    """Return int32 (height, width): the steps from a cell to each other through a mask, or UNREACHABLE."""
+    """Return the steps from `start` to each cell, walking only on the cells of the mask `passable`.
+
+    The result is int32 (height, width), with UNREACHABLE where there is no way. Turns are not counted.
+    """
     x, y = start
     width = passable.shape[1]
     steps = np.full(passable.shape, UNREACHABLE, np.int32)
@@ -190,7 +196,10 @@ def _relax(moves_to_go: Array, heap: Array, x: int, y: int, heading: int, cost: 
 
 
 def components(mask: Array) -> Array:
-    """Return int32 (height, width): a mask's connected parts, numbered from 1 in reading order, or 0."""
+    """Number a mask's connected parts from 1, in reading order.
+
+    The result is int32 (height, width), with each cell's part, or 0 for a cell outside the mask.
+    """
     labels = np.zeros(mask.shape, np.int32)
     stack = np.empty((mask.size, 2), np.int32)
     _components(np.ascontiguousarray(mask), labels, stack)

@@ -35,7 +35,7 @@ def cells_in(mask: Array) -> list[Cell]:
 
 
 def next_to(mask: Array) -> Array:
-    """Return the mask of the cells that share an edge with one of this mask's."""
+    """Return the mask of the cells that share an edge with some cell of `mask`."""
     near = np.zeros_like(mask)
     near[1:] |= mask[:-1]
     near[:-1] |= mask[1:]
@@ -75,7 +75,11 @@ def _out_of_the_way(cells: Array, mask: Array) -> None:
 
 @inlined
 def _is_out_of_the_way(cells: Array, x: int, y: int) -> bool:
-    """Go clockwise round the cell. If the ground beside it is all one stretch, one can walk round it."""
+    """Return whether a thing in this cell would block no path, and touch only ground, wall or lava.
+
+    The test goes clockwise round the cell and counts the separate stretches of ground beside it. If there is
+    at most one, the agent can walk round the thing.
+    """
     stretch_ends = 0
     for heading in range(4):
         dx, dy = DX[heading], DY[heading]

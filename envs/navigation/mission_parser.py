@@ -28,7 +28,7 @@ _CLAUSE = re.compile(
 
 
 def parse_mission(text: str) -> Mission:
-    """Return the mission that an instruction gives. It has no stages if it names the goal square.
+    """Return the mission that an instruction gives. An instruction that names the goal square gives `()`.
 
     Raises:
         ValueError: If the words are not one of the trained phrasings, or ask for what cannot be done.

@@ -22,8 +22,8 @@ def follow_mission(grid: GridArrays, status: Records, move: int, held_before: in
         if grid.settings.mission[clause, STAGE] > agent.stage:
             if agent.done != first_bits(clause):
                 break
-            # The move that ends a stage counts for the next too. It cannot break that one, which also
-            # knows nothing of what was held before.
+            # The move that ends a stage may also meet clauses of the next stage. But it cannot break a
+            # strict clause there, and the new stage takes the hands to have been empty before the move.
             agent.stage += 1
             is_new_stage = True
             held_before = NOTHING
@@ -83,6 +83,7 @@ def _is_target(grid: GridArrays, clause: int, thing: int) -> bool:
 
 @inlined
 def _has_target_at(grid: GridArrays, clause: int, x: int, y: int) -> bool:
+    """Return whether one of the clause's things is in this cell now."""
     for index in range(grid.settings.target_count):
         target = grid.targets[index]
         thing = grid.things[target.thing]
@@ -93,6 +94,7 @@ def _has_target_at(grid: GridArrays, clause: int, x: int, y: int) -> bool:
 
 @inlined
 def _has_target_last_at(grid: GridArrays, clause: int, x: int, y: int) -> bool:
+    """Return whether one of the clause's things was last recorded in this cell. See `arrays.THING`."""
     for index in range(grid.settings.target_count):
         target = grid.targets[index]
         thing = grid.things[target.thing]

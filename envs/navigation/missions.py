@@ -99,7 +99,7 @@ class Clause:
 
 
 Mission = tuple[tuple[Clause, ...], ...]
-"""Stages to do in order, each with clauses to do in any order. With none, the aim is the goal square."""
+"""Stages to do in order, each with clauses to do in any order. An empty mission means the goal square."""
 Stages = Sequence[Sequence[Clause]]
 """A `Mission` in any kind of sequence."""
 

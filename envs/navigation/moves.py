@@ -54,7 +54,7 @@ FAILED = "Your move fails."
 @inlined_or_python
 def heading_after(heading: int, turn: int) -> int:
     """Return the heading after `Move.LEFT` or `Move.RIGHT`."""
-    # LEFT (0) gives -1 and RIGHT (1) gives +1, without a branch that random actions would make slow.
+    # LEFT (0) gives -1 and RIGHT (1) gives +1. An `if` would be slow when actions are unpredictable.
     return turned(heading, 2 * turn - 1)
 
 

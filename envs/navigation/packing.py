@@ -33,11 +33,12 @@ def pack(scenario: NavigationScenario) -> GridArrays:
 
 
 def _batch_of_one(rows: list[tuple[int, ...]], dtype: np.dtype[np.void]) -> Records:
-    """Return records of shape (1, rows). With no rows there is one of zeros, so that no array is empty."""
+    """Return records of shape (1, rows). No rows give one record of zeros, so that no array is empty."""
     return np.array([rows], dtype) if rows else np.zeros((1, 1), dtype)
 
 
 def _target_rows(scenario: NavigationScenario) -> list[tuple[int, ...]]:
+    """Return a `TARGET` row for each thing that fits each description of each clause."""
     rows: list[tuple[int, ...]] = []
     for index, clause in enumerate(clauses_of(scenario.stages)):
         rows += [(index, thing, False) for thing in scenario.meant_by(clause.what)]
@@ -80,7 +81,10 @@ def _pack_settings(scenario: NavigationScenario, target_count: int) -> Records:
 
 
 def _encode(description: Description | None) -> tuple[int, int, int]:
-    """Return a description's kind, colour and side as numbers. 0 is any, so a colour is MiniGrid's plus 1."""
+    """Return a description's kind, colour and side as numbers.
+
+    0 stands for "any", so a colour's number is MiniGrid's plus 1.
+    """
     if description is None:
         return 0, 0, 0
     kind = KIND_NUMBERS[description.kind] if description.kind else 0

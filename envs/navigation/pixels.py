@@ -13,7 +13,7 @@ _PADDING_X, _PADDING_Y = 3, 2
 
 
 def clarified_instruction(scenario: NavigationScenario) -> str:
-    """Return the instruction with what the user means by it, for a picture, where nobody can ask."""
+    """Return the instruction with its clarification, if any, since the pixel view has no way to ask."""
     if scenario.clarification:
         return f"{scenario.instruction} (That is {scenario.clarification}.)"
     return scenario.instruction

@@ -11,7 +11,7 @@ from .moves import Move
 from .place_graph import PlaceGraph, clause_name
 
 _LAST_MOVES = {"face": None, "pick": Move.PICK_UP, "open": Move.TOGGLE, "close": Move.TOGGLE}
-"""What each action on a thing does once the agent faces that thing."""
+"""The move that ends each action on a thing, once the agent faces that thing. "face" needs none."""
 
 
 def applicable_actions(graph: PlaceGraph, facts: Collection[Fact]) -> Iterator[Fact]:
@@ -56,6 +56,7 @@ def _verbs_for(thing: str, held: list[str], facts: Collection[Fact]) -> Iterator
 
 
 def _is_wanted_beside(moved: str, other: str, facts: Collection[Fact]) -> bool:
+    """Return whether some clause asks to put `moved` next to `other`."""
     return any(
         ("wants-put", clause, moved) in facts and ("wants-beside", clause, other) in facts
         for clause in map(clause_name, range(MAX_CLAUSES))
@@ -63,7 +64,7 @@ def _is_wanted_beside(moved: str, other: str, facts: Collection[Fact]) -> bool:
 
 
 def moves_for(graph: PlaceGraph, action: Fact) -> list[Move] | None:
-    """Return the moves for an action whose precondition holds, or None if the cells are too tight for it."""
+    """Return the moves for an action whose precondition holds, or None if no walk on the grid does it."""
     grid_map = graph.map
     match action:
         case ("walk", _, there):
@@ -76,7 +77,7 @@ def moves_for(graph: PlaceGraph, action: Fact) -> list[Move] | None:
             return grid_map.walk_to_drop(next_to(_mask_of_thing(graph, other)))
     verb, thing, _, _ = action
     walk = grid_map.walk_to_face(_mask_of_thing(graph, thing), _LAST_MOVES[verb])
-    if walk == []:  # It faces the thing already, but a clause is only judged after a move.
+    if walk == []:  # The agent faces the thing already, but a clause is only judged after a move.
         return [Move.WAIT]
     return walk
 

@@ -32,15 +32,15 @@ from .scenario import NavigationScenario
 from .unpacking import agent_state, true_map
 
 MeantBy = Callable[[Description], Iterable[int]]
-"""Gives the indices of the things that fit a description: the `meant_by` of a scenario or of a map."""
+"""A function from a description to the indices of the things that fit: a scenario's or map's `meant_by`."""
 _NO_PLACE = 0
 
 
 class PlaceGraph:
     """A map's places and things, with their PDDL names.
 
-    If `including` is given, the other things count as walls, which keeps a problem small. What the agent
-    holds or stands on is always included.
+    If `including` is given, only the things with those indices are kept. The others count as walls, which
+    keeps a problem small. What the agent holds or stands on is always kept.
     """
 
     def __init__(self, grid_map: GridMap, including: Collection[int] | None = None) -> None:
@@ -56,7 +56,7 @@ class PlaceGraph:
         self._add_spots()
 
     def _name(self, word: str, cell: Cell | None) -> str:
-        """Name something by where it is from the start, as in "spot-3e1n"."""
+        """Name something by its offset from the start: "spot-3e1n" is 3 cells east and 1 north."""
         if cell is None:
             return f"{word}-held"
         x, y = self.map.offset_from_start(cell)
@@ -83,6 +83,10 @@ class PlaceGraph:
         return names
 
     def _add_spots(self) -> None:
+        """Make a spot for each thing that may be in the way, each goal square, and the agent if off ground.
+
+        A portable thing that only one stretch of ground (and walls) touches lies on that ground instead.
+        """
         spots = []
         for index in self.things.values():
             cell = self.map.things[index].at
@@ -177,7 +181,7 @@ class PlaceGraph:
                 yield from (("opens", key, name) for key, other in things.items() if other.code == key_code)
 
     def mission_facts(self, stages: Stages, meant_by: MeantBy, done: int = 0) -> Iterator[Fact]:
-        """Yield the facts about a mission's clauses. `done` has a bit for each that is met."""
+        """Yield the facts about a mission's clauses. `done` has a bit for each clause that is met."""
         stage_of = stage_numbers(stages)
         for index, clause in enumerate(clauses_of(stages)):
             name = clause_name(index)

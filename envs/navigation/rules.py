@@ -28,10 +28,10 @@ def step(grids: GridArrays, status: Records, moves: Array) -> None:
 
 @hot_kernel
 def play_walk(grids: GridArrays, statuses: Records, moves: Array) -> tuple[int, bool]:
-    """Play several moves in a batch of one, until one fails or the episode ends.
+    """Play several moves in a batch of one, until a move fails, the episode ends or the steps run out.
 
-    The caller has counted the first move as a step already, and each further one costs another.
-    Return how many were played, and whether the last of those failed.
+    The caller has counted the first move as a step already, and each further move costs another step.
+    Return how many moves were played, and whether the last of them failed.
     """
     grid = grid_in_slot(grids, 0)
     status = statuses[0]
@@ -50,7 +50,7 @@ def play_walk(grids: GridArrays, statuses: Records, moves: Array) -> tuple[int, 
 def play_move(grid: GridArrays, status: Records, move: int) -> bool:
     """Play one move in one grid, and write its outcome to `status`.
 
-    Return whether it failed, at a glitch or a jammed door. A move that is refused has not failed.
+    Return whether the move failed, at a glitch or a jammed door. A move that is refused has not failed.
     """
     agent = grid.agent
     held_before = agent.held
@@ -72,7 +72,7 @@ def play_move(grid: GridArrays, status: Records, move: int) -> bool:
     elif move == Move.FORWARD and type_of(front) == CellType.LAVA:
         status.ending = Ending.LOST.value
     if grid.settings.clause_count > 0:
-        # BabyAI looks up where its targets are only on a drop, even a refused one.
+        # BabyAI updates its targets' positions only on a drop, even a refused drop. Imported levels copy it.
         if move == Move.DROP or not grid.settings.minigrid:
             _refresh_target_positions(grid)
         follow_mission(grid, status, move, held_before)
@@ -117,9 +117,9 @@ def _holds_key_to(grid: GridArrays, door: int) -> bool:
 
 @inlined
 def _fails(grid: GridArrays, move: int, x: int, y: int) -> bool:
-    """Return whether an allowed move towards (x, y) comes to nothing. This uses up the glitch.
+    """Return whether an allowed move towards (x, y) does nothing. A glitch fails one move and is then spent.
 
-    A failure is not a refusal, or the action mask would give it away.
+    A failure does not count as a refusal, since the action mask would then reveal the glitch or the jam.
     """
     settings = grid.settings
     faces_glitch = x == settings.glitch_x and y == settings.glitch_y
@@ -160,7 +160,7 @@ def _step_to(grid: GridArrays, x: int, y: int) -> None:
 
 @inlined
 def _open_box(grid: GridArrays, x: int, y: int) -> None:
-    """The box vanishes, and leaves what was in it."""
+    """Remove the box in a cell, and leave its contents there."""
     box = _take_off_grid(grid, x, y)
     contents = grid.things[box].contains
     if contents != NOTHING:
@@ -188,6 +188,7 @@ def _put_on_grid(grid: GridArrays, index: int, x: int, y: int) -> None:
 
 @inlined
 def _refresh_target_positions(grid: GridArrays) -> None:
+    """Copy the present position of each of the mission's things to its `last_x` and `last_y`."""
     for index in range(grid.settings.target_count):
         thing = grid.things[grid.targets[index].thing]
         thing.last_x, thing.last_y = thing.x, thing.y

@@ -38,7 +38,7 @@ class Thing:
     kind: Annotated[str, ANY_CASE, AfterValidator(check_kind)]
     colour: Colour = "grey"
     at: Cell | None = None
-    """Its column and row, or None if it is held or in a box."""
+    """The thing's column and row, or None if it is held or in a box."""
     state: Annotated[Literal["open", "closed", "locked"], ANY_CASE] = "closed"
     """For a door, whether it is open, closed or locked."""
     contains: Annotated[int, Field(ge=0)] | None = None
@@ -46,7 +46,7 @@ class Thing:
 
     @property
     def code(self) -> int:
-        """The code of a cell that holds it."""
+        """The code of a cell that holds this thing."""
         return code_of(self.kind, self.colour, self.state)
 
     @property
@@ -74,9 +74,9 @@ class NavigationScenario(Scenario, frozen=True):
     start: Cell
     """The cell in which the agent starts."""
     heading: Annotated[Literal["east", "south", "west", "north"], ANY_CASE] = "east"
-    """The way that it faces at the start."""
+    """The way that the agent faces at the start."""
     held: Annotated[int, Field(ge=0)] | None = None
-    """The index of the thing that it holds at the start."""
+    """The index of the thing that the agent holds at the start."""
     stages: Annotated[tuple[Stage, ...], Field(max_length=2)] = ()
     """The mission. With no stages, the aim is to step on a goal square."""
     see_through: bool = False
@@ -88,7 +88,7 @@ class NavigationScenario(Scenario, frozen=True):
     glitch: Cell | None = None
     """The first try to enter this cell, or to pick up, drop or toggle there, fails."""
     noise: Annotated[int, Field(ge=0, lt=2**31)] = 0
-    """Unless it is 0, it seeds which of the cells two or more ahead each view leaves out."""
+    """The seed that picks the cells, two or more ahead, that each view leaves out. 0 means no noise."""
     signs: Annotated[tuple[Sign, ...], Field(max_length=100)] = ()
     """Signs to be read. They are not the user's words."""
     clarification: Line = ""
@@ -173,7 +173,7 @@ class NavigationScenario(Scenario, frozen=True):
         meant = []
         for index, thing in enumerate(self.things):
             if description.kind not in (None, thing.kind):
-                continue  # A short cut, which rules out most.
+                continue  # `fits` would say so too, but this quick test rules out most things.
             if description.fits(thing.code, thing.origin, start, start_room):
                 meant.append(index)
         return tuple(meant)

@@ -1,6 +1,8 @@
 """Kernels that work out which cells the agent sees, as MiniGrid does, and remember which it has seen.
 
-The view is worked out a row at a time, from the agent's own. A set of a row's columns is kept as bits.
+The view is worked out a row at a time, starting from the agent's row. A set of a row's columns is kept as
+bits. Sight is treated as light that starts at the agent: a cell is *lit* if the light reaches it, and *clear*
+if it lets light through.
 """
 
 import numpy as np
@@ -21,8 +23,8 @@ _HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 def _light_table() -> Array:
     """Work out how light spreads in a row, for every set of lit columns and every set of clear ones.
 
-    It spreads from a lit, clear cell to its neighbour, first rightwards and then leftwards. Each time it
-    also lights the cells beyond those two.
+    Light spreads from a lit, clear cell to its neighbour, first rightwards and then leftwards. Each time, it
+    also lights the two cells in the next row that are beyond that cell and its neighbour.
     """
     lit, clear = np.indices((_COLUMN_SETS, _COLUMN_SETS))
     lit_beyond = np.zeros_like(lit)
@@ -36,7 +38,10 @@ def _light_table() -> Array:
 
 
 _LIGHT = _light_table()
-"""uint8 (128, 128, 2): by a row's lit and clear columns, its visible ones and those lit in the next row."""
+"""uint8 (128, 128, 2), indexed by a row's lit columns and its clear columns.
+
+The last axis has the row's visible columns, and the columns that are lit in the next row.
+"""
 _MIRRORED = np.array([int(f"{row:0{VIEW_SIZE}b}"[::-1], 2) for row in range(_COLUMN_SETS)], np.uint8)
 """uint8 (128,): each set of columns with left and right swapped."""
 
@@ -78,15 +83,19 @@ def _clear_columns(grid: GridArrays, x: int, y: int, heading: int, ahead: int) -
 
 @inlined
 def _columns_lost_to_noise(seed: int, x: int, y: int, heading: int, ahead: int) -> int:
-    """Return a quarter of a row's columns, on average. A hash picks them, so a pose always loses the same."""
+    """Return the columns of a row that noise hides, which are a quarter of them on average.
+
+    A hash picks the columns, so the same pose always loses the same cells.
+    """
     row_number = ((y * 1024 + x) * 4 + heading) * 8 + ahead  # Different for each row of each pose.
     mixed = (seed + row_number) * _HASH_MULTIPLIER
     mixed = (mixed ^ (mixed >> 32)) * _HASH_MULTIPLIER
-    return (mixed >> 48) & (mixed >> 56) & _WHOLE_ROW  # Each of the two top bytes keeps half.
+    return (mixed >> 48) & (mixed >> 56) & _WHOLE_ROW  # Two random bytes share a bit one time in four.
 
 
 @inlined
 def _mark_seen(grid: GridArrays, x: int, y: int, heading: int, ahead: int, visible: int) -> None:
+    """Record the visible columns of one row of the view in the grid's trail."""
     # Facing south or west, the view's columns run against the grid's coordinates.
     if SOUTH <= heading <= WEST:
         visible = _MIRRORED[visible]

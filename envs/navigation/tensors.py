@@ -81,6 +81,6 @@ def _fill_image(grid: GridArrays, image: Array) -> None:
 
 @inlined
 def _write_cell(image: Array, ahead: int, column: int, code: int) -> None:
-    """MiniGrid's images are indexed by column, and then by row from the farthest."""
+    """Write a cell of the view into an image, which MiniGrid indexes by column and then row, far to near."""
     for channel in range(IMAGE_CHANNELS):
         image[column, VIEW_SIZE - 1 - ahead, channel] = MINIGRID_ENCODING[np.uint8(code), channel]

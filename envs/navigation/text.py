@@ -40,7 +40,7 @@ _MOVE_BY_WORDS = {
 
 
 class TextView:
-    """One scenario in text. It keeps no state: that is all in the arrays."""
+    """The text view of one scenario. The view keeps no state: the episode's state is all in the arrays."""
 
     def __init__(self, scenario: NavigationScenario) -> None:
         self.scenario = scenario
@@ -140,7 +140,7 @@ def _normalised(command: str) -> str:
 
 
 def _refused(reason: str) -> tuple[str, str]:
-    """The reason is the observation too."""
+    """Return what `TextView.step` gives for a refused command: the reason, as observation and as refusal."""
     return reason, reason
 
 

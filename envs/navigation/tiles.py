@@ -1,6 +1,6 @@
 """The small pictures of cells, of the agent and of marks, from which a grid's pictures are made.
 
-Each is drawn on 64 by 64 pixels, which is what the coordinates here count, and then shrunk to smooth it.
+Each is drawn at 64 by 64 pixels, which is the scale of the coordinates here, and then shrunk to smooth it.
 """
 
 from functools import cache, lru_cache
@@ -113,7 +113,7 @@ def _draw_door_panel(surface: Surface, paint: str) -> None:
 
 @lru_cache(maxsize=256)
 def agent_tile(heading: int, held_code: int | None, size: int) -> Surface:
-    """Return the agent as a triangle on a clear ground, with what it holds in a corner."""
+    """Return the agent as a triangle on a transparent background, with what it holds in a corner."""
     surface = translucent_square(_SIDE, _TRANSPARENT)
     draw.polygon(surface, WHITE, _triangle(heading, tip=32, base=26, half_width=29))
     draw.polygon(surface, AGENT, _triangle(heading, tip=26, base=22, half_width=23))
@@ -131,7 +131,7 @@ def _triangle(heading: int, tip: int, base: int, half_width: int) -> list[tuple[
 
 @lru_cache(maxsize=64)
 def mark_tile(name: str, size: int) -> Surface:
-    """Return a mark on a clear ground: a "sign", "jammed", "glitch", or the "ring" round what is sought."""
+    """Return a mark on a transparent background: "sign", "jammed", "glitch", or a "ring" round a target."""
     surface = translucent_square(_SIDE, _TRANSPARENT)
     if name == "ring":
         draw.circle(surface, WHITE, _CENTRE, 32, width=11)

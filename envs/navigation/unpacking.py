@@ -33,7 +33,7 @@ class AgentState(NamedTuple):
 
     @property
     def pose(self) -> Pose:
-        """Its x, y and heading."""
+        """The agent's x, y and heading."""
         return self.x, self.y, self.heading
 
 
@@ -49,7 +49,7 @@ class ThingState(NamedTuple):
 
     @property
     def cell(self) -> Cell | None:
-        """Where it is, or None if it is off the grid."""
+        """Where the thing is, or None if it is off the grid."""
         return None if self.x == NOTHING else (self.x, self.y)
 
 
@@ -125,7 +125,10 @@ def true_cells(grids: GridArrays) -> Array:
 
 
 def seen_map(scenario: NavigationScenario, grids: GridArrays) -> GridMap:
-    """Return the map of what the agent has seen. Only it moves things, so that is never out of date."""
+    """Return the map of what the agent has seen.
+
+    Only the agent moves things, so a cell that it saw earlier can be read as it is now.
+    """
     cells = np.where(seen_cells(grids), grids.cells[0], np.uint8(UNKNOWN))
     return _map_of(scenario, grids, cells, left_out=None)
 
@@ -137,7 +140,7 @@ def true_map(scenario: NavigationScenario, grids: GridArrays) -> GridMap:
 
 
 def _map_of(scenario: NavigationScenario, grids: GridArrays, cells: Array, left_out: Cell | None) -> GridMap:
-    """Return a map with these cells, the thing in hand, and the things in known cells but `left_out`."""
+    """Return a map with these cells, the held thing, and the things in known cells other than `left_out`."""
     agent = agent_state(grids)
     things = {}
     for index, thing in enumerate(thing_states(grids)):

@@ -69,9 +69,10 @@ class Navigation(World[NavigationScenario, GridArrays]):
         return click_targets(scenario, arrays)
 
     def sights(self, scenario: NavigationScenario, arrays: GridArrays, reply: str) -> Iterable[Hashable]:
-        """Return one item for all the cells seen so far, since they only grow, and one for each thing seen.
+        """Return what the agent has discovered: a hash of the cells seen so far, and each seen thing's index.
 
-        Things count apart from cells because one may come out of a box.
+        One hash serves for all the cells, since the set of seen cells only grows. Things are listed as well
+        because a thing may come out of a box in a cell that was seen before.
         """
         seen = seen_cells(arrays)
         held = agent_state(arrays).held

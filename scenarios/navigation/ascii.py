@@ -26,7 +26,7 @@ _THING_LETTERS = {
 }
 _SETTING = re.compile(r"\s*(mission|max[ _]steps|\S)\s*[:=]\s*(\w.*?)\s*", re.IGNORECASE)
 _OTHER_AIM = re.compile(rf"\b(?:put|ball|box|{'|'.join(FURNITURE)})\b", re.IGNORECASE)
-"""Words that ask for more than the goal square. Keys and doors may be only the means of reaching it."""
+"""Words that ask for more than the goal square. "key" and "door" are left out: they may be the way there."""
 
 
 class _Row(NamedTuple):
@@ -115,7 +115,7 @@ def _legend_of(settings: dict[str, str], rows: list[_Row]) -> dict[str, str]:
 
 
 class _GridReader:
-    """Turns rows of letters into terrain, things and agents, each as a scenario's fields have it."""
+    """Turns rows of letters into terrain, things and agents, in the form that a scenario's fields take."""
 
     def __init__(self, name: str, legend: dict[str, str], indent: int) -> None:
         self._name = name
@@ -170,6 +170,7 @@ class _GridReader:
 
 
 def _checked_mission(instruction: str, has_goal_square: bool) -> Mission:
+    """Parse an instruction. Raises `InputError` if it is for a missing goal square, or for that and more."""
     mission = parse_mission(instruction)
     if not mission and _OTHER_AIM.search(instruction):
         raise InputError("the goal square wins at once, so a mission to reach it can ask for nothing else")

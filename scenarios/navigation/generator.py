@@ -1,7 +1,8 @@
 """Generates navigation scenarios.
 
-It draws a layout and a mission, places things in the layout, and keeps the result if a witness wins it.
-A paired test split then changes the one part that it holds out. Surprises are added last.
+The generator draws a layout and a mission, and places things in the layout. It keeps the result if it finds a
+witness, which is a list of moves that wins. For the splits `instruction`, `task` and `environment`, which are
+paired with `validation`, it then changes the one part that the split holds out. Surprises are added last.
 """
 
 from collections.abc import Mapping
@@ -32,17 +33,17 @@ from .surprises import add_surprises
 from .tasks import combination_of, draw_mission, task_of, tasks_in
 
 _MAX_NAMED = 4
-"""A generated mission has at most two clauses, each of which names at most two things."""
+"""The most things that a generated mission names: it has at most two clauses, each with at most two."""
 _MAX_TRIES = 600
 _MAX_TRIES_FOR_LENGTH = 40
-"""After so many tries, a mission that is won in few moves is accepted too."""
+"""After this many tries, a mission is accepted even if its witness is short."""
 _LONG_ENOUGH = 24
-"""A witness of so many moves is long enough in any grid."""
+"""A witness of this many moves is long enough in any grid."""
 _MOVES_PER_CELL = 3
 _TINY_SIZE = 6
-"""In a smaller grid, a witness need only have `_MOVES_PER_CELL` moves for each cell of size beyond this."""
+"""A small grid's witness need only have `_MOVES_PER_CELL * (size - _TINY_SIZE)` moves."""
 _SPLITS_WITH_ANY_WALLS = ("train", "environment", "domain")
-"""A mutation may change walls in these. The other splits keep to the training layouts."""
+"""The splits in which a mutation may change walls. The other splits keep to the training layouts."""
 _NO_ROOM = "no grid of these parameters has room for the locks, clutter and tasks asked for"
 
 
@@ -54,7 +55,7 @@ class _Outline:
     mission: Mission
     phrasing: str
     placement_seed: float
-    """It decides where the agent and the things stand."""
+    """The seed that decides where the agent and the things stand."""
 
 
 class GridGenerator(Generator[GridParameters]):
@@ -111,13 +112,13 @@ class GridGenerator(Generator[GridParameters]):
         return possible
 
     def identity(self, scenario: Scenario) -> str:
-        """Return what no two scenarios of a list may share: the layout, unless layouts are reused."""
+        """Return what no two scenarios of a list may share: the layout, or the id if layouts are reused."""
         reuses_layouts = self._layout_seeds and self.split != "environment"
         return scenario.id if reuses_layouts else scenario.layout_id
 
     def make(self, rng: Random, tags: dict[str, str]) -> NavigationScenario:
         outline, scenario = self._draw_base(rng, tags)
-        # Drawn in every split, so that the surprises that follow are the same in each.
+        # The seed is drawn in every split, so that the two scenarios of a pair get the same surprises.
         split_seed = rng.random()
         if self.split == "instruction":
             scenario = _with_held_out_phrasing(Random(split_seed), scenario)
@@ -160,10 +161,10 @@ class GridGenerator(Generator[GridParameters]):
         return solvable_scenario(fields)
 
     def _is_in_split(self, layout_id: str, mission: Mission, grid: tuple[str, ...] = ()) -> bool:
-        """Return whether this goal in this layout is for the split, or for the one that it is paired with.
+        """Return whether this goal in this layout belongs to the generator's split.
 
-        Train and validation share out the goals of each training layout. Only an empty mission needs the
-        grid, since its goal is the position of the goal square.
+        Each goal of a training layout belongs to either train or validation. A paired test split starts from
+        validation's goals. `grid` is needed only for an empty mission, whose goal is the goal square's cell.
         """
         if self.split == "domain" or is_unseen(layout_id):
             return True
@@ -206,7 +207,7 @@ class GridGenerator(Generator[GridParameters]):
         if task == "then":
             task = "and"
         elif task == "reach" or (task == "find" and domain in held_out().domains):
-            task = "go_to"  # These have no held-out clause.
+            task = "go_to"  # There is no held-out clause for "reach", or for "find" in such a domain.
         for attempt in range(_MAX_TRIES):
             mission = draw_mission(rng, task, domain, held_out_clause=task not in held_out().tasks)
             outline = replace(base, mission=mission, placement_seed=base.placement_seed + attempt)
@@ -234,7 +235,11 @@ class GridGenerator(Generator[GridParameters]):
         raise InputError(_NO_ROOM)
 
     def _build(self, outline: _Outline, tags: dict[str, str], attempt: int) -> NavigationScenario | None:
-        """Return an outline's scenario, or None if it has no room, is in another split or is not a test."""
+        """Return an outline's scenario, or None if the caller should draw again.
+
+        That is if the things do not fit, the goal is another split's, no witness is found, or the witness is
+        too short. Shortness is forgiven once `attempt` reaches `_MAX_TRIES_FOR_LENGTH`.
+        """
         layout, mission = outline.layout, outline.mission
         rng = Random(seed_from(outline.placement_seed))
         try:
@@ -253,7 +258,7 @@ class GridGenerator(Generator[GridParameters]):
         scenario = solvable_scenario(fields)
         if scenario is None:
             return None
-        # Where the grid has room for a long way, a mission that stumbling would win is no test.
+        # Reject a mission that random moves might win, if the grid has room for a longer one.
         min_moves = min(_MOVES_PER_CELL * (layout.size - _TINY_SIZE), _LONG_ENOUGH)
         if mission and attempt < _MAX_TRIES_FOR_LENGTH and len(scenario.witness) < min_moves:
             return None

@@ -15,7 +15,10 @@ from .tasks import SIMPLE_TASKS, combination_of, task_of
 
 
 def parts(scenario: Scenario) -> list[TaskLabels]:
-    """Return the labels of a mission and of each of its clauses, in every phrasing that words it alike."""
+    """Return the labels of a mission and of each of its clauses, so that a hold-out can match any of them.
+
+    Each is labelled once for every phrasing that would give it the same words as the scenario's phrasing.
+    """
     if not isinstance(scenario, NavigationScenario):
         return []
     clauses = clauses_of(scenario.stages)
@@ -50,7 +53,7 @@ def _clauses_with(verb: str) -> list[str]:
 
 
 def _phrasings_like(name: str, mission: Stages) -> list[str]:
-    """Return the phrasings that word a mission as this one does.
+    """Return the phrasings that give a mission the same words as the phrasing `name` does.
 
     Phrasings share patterns: `plain` and `after` differ only in how they join two clauses.
     """

@@ -1,4 +1,4 @@
-"""Draws layouts (walls, doorways and lava), and keeps each split to its own."""
+"""Draws layouts (walls, doorways and lava), and keeps the training layouts apart from the unseen ones."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -54,7 +54,7 @@ class Layout:
         self.ground = np.flatnonzero(self.cells == EMPTY)
         """int64 (cells,): the empty cells."""
         self.free = np.flatnonzero(out_of_the_way(self.cells))
-        """int64 (cells,): those of them where a thing is in nobody's way."""
+        """int64 (cells,): the empty cells where a thing would be in nobody's way."""
         self.room_of = components(self.cells == EMPTY).ravel()
         """int32 (width * width,): each cell's room, from 1."""
         self.doorways: list[int] = np.flatnonzero(self.cells == terrain.DOORWAY).tolist()
@@ -81,7 +81,7 @@ def seed_from(draw: float) -> int:
 
 
 def draw_layout(rng: Random, parameters: LayoutParameters, *, unseen: bool) -> Layout:
-    """Draw one of the layouts that training never sees, or one of the others.
+    """Draw a layout that training never sees if `unseen`, and otherwise a layout that training may use.
 
     Raises:
         InputError: If the parameters seem to allow none.
@@ -126,7 +126,7 @@ def _usual_room_counts(size: int) -> tuple[int, int]:
 
 @lru_cache(maxsize=8)
 def training_seeds(parameters: LayoutParameters, count: int) -> list[int]:
-    """Return the seeds of so many different training layouts, or of all that there seem to be."""
+    """Return the seeds of `count` different training layouts, or fewer if new ones stop turning up."""
     seed_by_layout: dict[str, int] = {}
     seed = last_new_seed = 0
     while len(seed_by_layout) < count and seed - last_new_seed < _MAX_TRIES:

@@ -144,7 +144,7 @@ def _stages_of(instruction: Any, objects: _ObjectIndex) -> list[list[Clause]]:
     if class_name in ("BeforeInstr", "AfterInstr") and not instruction.strict:
         stages = _stages_of(instruction.instr_a, objects) + _stages_of(instruction.instr_b, objects)
         return stages if class_name == "BeforeInstr" else stages[::-1]
-    if class_name == "AndInstr":  # It takes no notice of a part's failure.
+    if class_name == "AndInstr":  # BabyAI's "and" ignores a part's failure, so neither part is strict.
         return [
             [_clause_of(part, objects, strict=False) for part in (instruction.instr_a, instruction.instr_b)]
         ]

@@ -12,11 +12,11 @@ from ...envs.navigation.geometry import VIEW_SIZE
 BASE_RULES = "MiniGridEnv"
 """The agent must reach the goal square."""
 BABYAI_RULES = "RoomGridLevel"
-"""It must carry out `level.instrs`."""
+"""The agent must carry out `level.instrs`."""
 UNLOCK_RULES = "UnlockEnv"
-"""It must open `level.door`."""
+"""The agent must open `level.door`."""
 FETCHING_RULES = ("UnlockPickupEnv", "BlockedUnlockPickupEnv", "KeyCorridorEnv", "ObstructedMazeEnv")
-"""It must pick up `level.obj`."""
+"""The agent must pick up `level.obj`."""
 _IMPLEMENTED_RULES = (BASE_RULES, BABYAI_RULES, UNLOCK_RULES, *FETCHING_RULES)
 
 _PASSIVE_WRAPPERS = (
@@ -36,7 +36,7 @@ _PASSIVE_WRAPPERS = (
 
 
 def defining_class(value: Any, method: str, package: str = "minigrid") -> str:
-    """Return the name of the class that gives a value its method, or "" if that is not the package's."""
+    """Return the name of the class that defines a value's method, or "" if the class is outside `package`."""
     for ancestor in type(value).__mro__:
         if method in vars(ancestor):
             return ancestor.__name__ if ancestor.__module__.startswith(f"{package}.") else ""
@@ -74,6 +74,7 @@ def check_wrappers(env: Any, level: Any) -> None:
 
 
 def _keeps_the_rules(wrapper: Any, level: Any) -> bool:
+    """Return whether a wrapper leaves the level's actions, rewards, endings and view size as they are."""
     step_class = defining_class(wrapper, "step", "gymnasium")
     if step_class == "TimeLimit":
         return bool(wrapper._max_episode_steps >= level.max_steps)

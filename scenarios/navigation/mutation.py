@@ -19,7 +19,7 @@ _FIELD_NAMES = tuple(NavigationScenario.model_fields)
 class Mutation:
     """A scenario with one change, which may have left it unwinnable or moved it to another split.
 
-    Making one raises `NoRoom` if the change that it drew cannot be made.
+    The constructor draws and makes the change, and raises `NoRoom` if that change cannot be made.
     """
 
     def __init__(self, scenario: NavigationScenario, rng: Random, may_change_walls: bool) -> None:
@@ -32,7 +32,7 @@ class Mutation:
         self._heading: str = scenario.heading
 
         changes = [self._move_agent, self._move_goal, self._add_thing, self._remove_thing]
-        if may_change_walls:  # Adding is the likelier, so that grids grow harder.
+        if may_change_walls:  # Adding a wall is likelier than removing one, so that grids grow harder.
             changes += [self._add_wall, self._add_wall, self._add_wall, self._remove_wall]
         change = pick(rng, changes)
         change()
@@ -77,7 +77,10 @@ class Mutation:
         self._things.append(make_thing(kind, colour, self._draw_cell(EMPTY)))
 
     def _remove_thing(self) -> None:
-        """Remove nothing of a kind that the mission names, since that may be what makes it ambiguous."""
+        """Remove a key, ball or box of a kind that the mission does not name.
+
+        Things of a named kind are kept, since a second one may be what makes the instruction ambiguous.
+        """
         unnamed_kinds = set(PORTABLE) - {description.kind for description in self._named}
         clutter = [thing for thing in self._things if thing.kind in unnamed_kinds]
         if not clutter:

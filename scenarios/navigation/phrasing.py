@@ -23,12 +23,12 @@ class Phrasing(BaseModel, frozen=True, extra="forbid"):
     both: str = "{first} and {second}"
     then: str = "{first}, then {second}"
     thing: str = "{thing}"
-    """It may also name a `{wrong}` thing, as a speaker does who then corrects the slip."""
+    """How a thing is named. The pattern may also use `{wrong}`, a thing named in error and corrected."""
     words: dict[str, str] = {}
     """Synonyms for single words in the names of things."""
 
     def instruction(self, stages: Stages, vague: bool = False) -> str:
-        """Return a mission's instruction. A vague one only points at its first thing: "that ball"."""
+        """Return a mission's instruction. If `vague`, its first thing is only pointed at: "that ball"."""
         if not stages:
             return self.sentence.format(mission=self.reach.format(what=self._word_thing(None, vague)))
         first, *others = clauses_of(stages)
@@ -62,7 +62,7 @@ def _vague_name(thing: Description | None) -> str:
 
 
 def _wrong_name(thing: Description | None, seed: int) -> str:
-    """Return the name of the same kind in another colour or, if it has no colour, of other furniture."""
+    """Return a name that could be said by mistake: the same kind in another colour, or other furniture."""
     if thing and thing.colour:
         colours = [colour for colour in COLOURS if colour != thing.colour]
         return f"a {colours[seed % len(colours)]} {thing.kind}"

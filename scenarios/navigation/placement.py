@@ -20,10 +20,10 @@ _FAR_SHARE = 0.3
 """The share of the free cells that count as far from the start."""
 _MAX_TRIES = 30
 _WIDTH_PER_OUTDOOR_SET = 16
-"""Outdoors there is one more of each kind of furniture for each so many cells of the layout's width."""
+"""Outdoors there is one of each kind of furniture, and one more for every so many cells of width."""
 
 make_thing = lru_cache(maxsize=32_768)(Thing)
-"""`Thing`, cached, since checking one takes longer than placing it."""
+"""A cached `Thing` constructor, since validating a thing takes longer than placing it."""
 
 
 class NoRoom(Exception):
@@ -35,7 +35,8 @@ def place_things(
 ) -> dict[str, Any]:
     """Return a scenario's `grid`, `things`, `start`, `heading` and `stages`.
 
-    Each of the mission's things looks like nothing else in the grid. The last that it names is far away.
+    No other thing in the grid looks like one of the mission's. The thing that the mission names last is put
+    far from the start.
 
     Raises:
         NoRoom: If something did not fit.
@@ -60,7 +61,7 @@ def place_things(
 
 
 class _GridDraft:
-    """A layout with the agent and the things placed so far. Its cells are flat, as the layout's are."""
+    """A layout with the agent and the things placed so far. A cell is flat: it is `y * width + x`."""
 
     def __init__(self, rng: Random, layout: Layout, named: list[Description]) -> None:
         self._rng = rng
@@ -100,9 +101,12 @@ class _GridDraft:
         self._add_keys(locked)
 
     def _add_keys(self, locked: dict[int, str]) -> None:
-        """Given each lock's cell and colour, put its key where the locks before it let the agent go."""
+        """Add a key for each lock, in a cell that the agent can reach once the nearer locks are open.
+
+        `locked` has each locked door's colour, by its cell.
+        """
         layout = self._layout
-        # Rooms form a tree, so the nearest lock has no other before it.
+        # Rooms form a tree, so no other lock is on the way to the nearest lock.
         still_locked = sorted(locked, key=self._steps_from_start.item)
         while still_locked:
             passable = layout.cells != WALL
@@ -123,16 +127,17 @@ class _GridDraft:
             raise NoRoom
 
     def _furnish_rooms(self, sought: set[str]) -> None:
+        """Give each room of a flat a suite: furniture that stands together. Sought kinds go in a far room."""
         layout = self._layout
         rooms = shuffled(self._rng, layout.free_along_walls)
         suites = shuffled(self._rng, furniture().rooms)
-        # A far room and the suite with what is sought each go first, so that they are paired.
+        # Sort a far room and the suite with the sought furniture to the front, so that they are paired.
         far_room = layout.room_of.item(pick(self._rng, self.far_cells.tolist()))
         rooms.sort(key=lambda room: room != far_room)
         suites.sort(key=sought.isdisjoint)
         for index, room in enumerate(rooms):
             for kind in suites[index % len(suites)]:
-                with suppress(NoRoom):  # A small room does without.
+                with suppress(NoRoom):  # A piece that does not fit in a small room is left out.
                     self._add(kind, "grey", layout.free_along_walls[room])
 
     def add_portable_things(self, count: int) -> None:

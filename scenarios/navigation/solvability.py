@@ -15,8 +15,9 @@ _SPARE_STEPS = 40
 def step_limit(ground_cells: int, things_named: int, locks: int, *, is_winding: bool) -> int:
     """Return enough steps to see a whole grid and then do its mission.
 
-    It allows one crossing of the grid to explore it, and one for each lock and each thing that the mission
-    names. It does not depend on where things are, so it gives nothing away.
+    The limit allows one crossing of the grid to explore it, and one for each lock and each thing that the
+    mission names. A winding grid, such as a maze, gets half as much again. The limit does not depend on where
+    things are, so it gives nothing away.
     """
     crossings = 1 + max(1, things_named) + locks
     steps = ground_cells * crossings
@@ -26,9 +27,9 @@ def step_limit(ground_cells: int, things_named: int, locks: int, *, is_winding: 
 
 
 def solvable_scenario(fields: dict[str, Any]) -> NavigationScenario | None:
-    """Return the scenario of these fields with its `witness` and `max_steps`, or None if none was found.
+    """Return the scenario of these fields with its `witness` and `max_steps`, or None if no win is found.
 
-    Only the result is checked, so every cell that the fields name must be on the grid.
+    The fields are validated only after the search, so every cell that they name must be on the grid.
     """
     unchecked = NavigationScenario.model_construct(**fields)
     moves = find_witness(unchecked, pack(unchecked))

@@ -73,12 +73,12 @@ class _WitnessStep(NamedTuple):
 
     @property
     def front(self) -> Cell:
-        """The cell that it faces."""
+        """The cell that the agent faces."""
         return cell_ahead(self.pose)
 
 
 class _SurpriseDraft:
-    """Collects the changes that surprises make to a scenario's fields. Its cells count the margin."""
+    """Collects the changes that surprises make to a scenario's fields. Its coordinates count the margin."""
 
     def __init__(self, scenario: NavigationScenario, rng: Random) -> None:
         self._scenario = scenario
@@ -99,7 +99,7 @@ class _SurpriseDraft:
         x, y = pick(self._rng, cells_in(lengths == lengths.min()))
         first = self._first_thing
         if first and first.kind == "door" and first.colour:
-            colour: str = first.colour  # So that it can be taken for the mission's door.
+            colour: str = first.colour  # So that the jammed door can be mistaken for the mission's door.
         else:
             colour = pick(self._rng, COLOURS)
         self._cells[y, x] = code_of("door")
@@ -108,13 +108,16 @@ class _SurpriseDraft:
         self.changes["things"].append(make_thing("door", colour, without_margin((x, y))))
 
     def _short_cut_lengths(self) -> Array:
-        """Return, for each wall cell, how far it would be from the start to the witness's end through it."""
+        """Return, for each wall cell, the distance from the start to the witness's end through that cell.
+
+        Cells that are not wall, or that are next to a door, get the largest possible length.
+        """
         cells = self._cells
         walkable = (cells != WALL) & (cells != LAVA)
         from_start = distances(walkable, self._steps[0].cell).astype(np.int64)
         to_end = distances(walkable, self._steps[-1].cell).astype(np.int64)
         from_start[cells != EMPTY] = UNREACHABLE
-        to_end[cells != EMPTY] = cells.size  # A wall that leads nowhere, as the outer one, is a last resort.
+        to_end[cells != EMPTY] = cells.size  # A wall with no floor behind it is a last resort.
         by_direction = []
         for dx, dy in DIRECTIONS:
             before_wall = np.roll(from_start, (dy, dx), axis=(0, 1))
@@ -155,6 +158,7 @@ class _SurpriseDraft:
         self.changes["signs"] = [Sign(without_margin(self._cell_for_sign()), text)]
 
     def _cell_for_sign(self) -> Cell:
+        """Return the first wall that the witness sees straight ahead or, failing that, the starting cell."""
         for step in self._steps:
             wall = self._wall_in_sight_ahead(step.pose)
             if wall:
@@ -172,7 +176,7 @@ class _SurpriseDraft:
         return None
 
     def add_ambiguity(self) -> None:
-        """Make the instruction only point at its first thing, and add a second of that kind if need be."""
+        """Make the instruction vague ("that ball"), and add a second thing of that kind if there is none."""
         scenario, first = self._scenario, self._first_thing
         phrasing = phrasing_named(scenario.tags["phrasing"])
         self.changes["instruction"] = phrasing.instruction(scenario.stages, vague=True)

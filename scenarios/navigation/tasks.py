@@ -42,7 +42,10 @@ def task_of(stages: Stages) -> str:
 
 
 def combination_of(stages: Stages) -> str:
-    """Return the tag "combination": the task type and the first clause, where anything held out stands."""
+    """Return the tag "combination", such as "pick_up/pick red ball": the task type and the first clause.
+
+    Only the first clause is named, because a held-out clause always comes first.
+    """
     if not stages:
         return "reach/goal"
     first = stages[0][0]
@@ -59,7 +62,8 @@ def draw_mission(rng: Random, task: str, domain: Domain, held_out_clause: bool =
     if task == "reach":
         return ()
     drawer = _ClauseDrawer(rng, domain)
-    # A side puts the thing in the starting room, so only a mission that goes on elsewhere may have one.
+    # A side ("on your left") puts the thing in the starting room, which is too easy unless the mission then
+    # goes on to another thing.
     if task not in ("and", "then"):
         return ((drawer.draw(task, held_out_clause, may_have_side=task == "put_next"),),)
     simple_tasks = [simple for simple in tasks_in(domain) if simple in SIMPLE_TASKS]
@@ -82,7 +86,7 @@ class _ClauseDrawer:
         """Draw the clause of "find" or of a simple task type."""
         side = None
         if task != "open" and self._domain in DOMAINS_WITH_ROOMS:
-            # This is drawn even where no side is allowed. Not to would change every seed's scenarios.
+            # The number is drawn even where no side is allowed: skipping it would change seeds' scenarios.
             wants_side = self._rng.random() < _SIDE_PROBABILITY
             if wants_side and may_have_side:
                 side = pick(self._rng, list(SIDES))
@@ -97,7 +101,7 @@ class _ClauseDrawer:
     def _draw_thing(
         self, verb: Verb, kinds: tuple[str, ...], is_held_out: bool, side: Any = None
     ) -> Description:
-        """Draw a thing that the mission has not named yet, and that is held out with this verb or is not."""
+        """Draw a thing that the mission has not named yet, held out with this verb only if `is_held_out`."""
         while True:
             kind = pick(self._rng, kinds)
             colour: Any = None if kind in FURNITURE else pick(self._rng, COLOURS)

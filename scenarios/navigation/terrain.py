@@ -1,7 +1,7 @@
 """Kernels that lay out walls, doorways and lava.
 
-Each fills `grid`, which is uint8 (height, width), has no margin and starts as solid wall. Each draws its
-random numbers from `rng_state`, which is uint64 (1,), since a kernel cannot call Python's `Random`.
+Each kernel fills `grid`, which is uint8 (height, width), has no margin and starts as solid wall. Random
+numbers come from `rng_state`, which is uint64 (1,), since a kernel cannot call Python's `Random`.
 """
 
 import numpy as np
@@ -18,7 +18,7 @@ _LCG_INCREMENT = np.uint64(1442695040888963407)
 _LCG_WEAK_BITS = np.uint64(33)
 
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
-"""The columns of a room's row. The right and the bottom are just outside it."""
+"""Where a row of `rooms` keeps each edge. The right and bottom edges are the first cells outside the room."""
 _MIN_ROOM_SIDE = 3
 _MAX_PILLARS = 2
 _TRIES_PER_ROOM = 60
@@ -61,15 +61,17 @@ def _clear(grid: Array, left: int, top: int, width: int, height: int) -> None:
 
 @kernel
 def divide_into_rooms(grid: Array, rng_state: Array, rooms: Array) -> int:
-    """Split one room again and again, until each row of `rooms`, int64 (rooms, 4), has one.
+    """Start from one big room, and split rooms in two until there is a room for each row of `rooms`.
 
-    Return how many rooms there are, which is fewer if they did not fit.
+    `rooms` is int64 (rooms, 4), and receives each room's edges. Return how many rooms were made, which is
+    fewer than asked for if they did not fit.
     """
     height, width = grid.shape
     _clear(grid, 1, 1, width, height)
     rooms[0, _LEFT], rooms[0, _RIGHT] = 1, width - 1
     rooms[0, _TOP], rooms[0, _BOTTOM] = 1, height - 1
-    if len(rooms) == 1:  # Without pillars a size would have one layout, and only one split could have it.
+    # Without pillars, each size would have just one single-room layout, which only one split could use.
+    if len(rooms) == 1:
         for _ in range(_draw_between(rng_state, 0, _MAX_PILLARS)):
             y = _draw_between(rng_state, 2, height - 3)
             x = _draw_between(rng_state, 2, width - 3)
@@ -78,7 +80,7 @@ def divide_into_rooms(grid: Array, rng_state: Array, rooms: Array) -> int:
     for _ in range(_TRIES_PER_ROOM * len(rooms)):
         if count == len(rooms):
             break
-        # Splitting the larger of two, across its longer side, keeps the rooms alike.
+        # Splitting the larger of two random rooms, across its longer side, keeps the rooms alike in size.
         first = rooms[_draw_below(rng_state, count)]
         second = rooms[_draw_below(rng_state, count)]
         room = first if _area(first) > _area(second) else second
@@ -96,7 +98,10 @@ def _area(room: Array) -> int:
 
 @inlined
 def _split_room(grid: Array, rng_state: Array, room: Array, new_room: Array, is_tall: bool) -> bool:
-    """Build a wall with a doorway across a room. Return False if it is too small, or a door is in the way."""
+    """Build a wall with a doorway across `room`, and write the far part's edges to `new_room`.
+
+    Return False, and build nothing, if the room is too small or the wall would end at a doorway.
+    """
     # What follows builds a wall from north to south. For a tall room it works on the transposed grid.
     if is_tall:
         view = grid.T
@@ -121,7 +126,7 @@ def _split_room(grid: Array, rng_state: Array, room: Array, new_room: Array, is_
 
 @kernel
 def dig_maze(grid: Array, rng_state: Array, stack: Array) -> None:
-    """Dig corridors depth first, and then a few loops. `stack` is int64 (cells, 2), for an x and a y a row.
+    """Dig corridors depth first, and then a few loops. `stack` is int64 (cells, 2) of scratch space.
 
     The corridors join the cells whose x and y are both odd.
     """
@@ -165,7 +170,7 @@ def _heading_to_undug(grid: Array, rng_state: Array, x: int, y: int) -> int:
 
 @kernel
 def dig_cave(grid: Array, rng_state: Array) -> None:
-    """Dig out half the grid by a random walk, so that it is connected, and put lava in the rock beside it."""
+    """Dig out half the grid by a random walk, so that the cave is connected, and put lava in its walls."""
     height, width = grid.shape
     x, y = width // 2, height // 2
     heading = 0

@@ -19,7 +19,8 @@ from .rollout import Rollout, RolloutOver
 def find_witness(scenario: NavigationScenario, grids: GridArrays) -> list[Move] | None:
     """Return moves that win from a state, or None.
 
-    It unlocks the doors that it must, but moves nothing else out of its way, so None proves nothing.
+    The search unlocks the doors that it must, but moves nothing out of its way. So None does not prove that
+    there is no way to win.
     """
     rollout = Rollout(grids)
     with suppress(RolloutOver):
@@ -28,7 +29,7 @@ def find_witness(scenario: NavigationScenario, grids: GridArrays) -> list[Move] 
 
 
 class _GreedySolver:
-    """Meets a mission's clauses one after the other. Any method may end in `RolloutOver`, as a win does."""
+    """Meets a mission's clauses in order. Any method may raise `RolloutOver`, on a win or when stuck."""
 
     def __init__(self, scenario: NavigationScenario, rollout: Rollout) -> None:
         self._scenario = scenario
@@ -48,7 +49,7 @@ class _GreedySolver:
         if clause.beside:
             self._put(clause.what, clause.beside)
             return
-        if self._holds(clause.what):  # It must be on the grid to be faced or picked up.
+        if self._holds(clause.what):  # The thing must be on the grid to be faced or picked up.
             self._free_hands()
         if clause.verb == "pick":
             self._pick_up(clause.what)
@@ -66,7 +67,8 @@ class _GreedySolver:
 
     def _open(self, door: Description) -> None:
         self._play([*self._unlock_way_to(self._mask_of(door)), Move.TOGGLE])
-        if type_of(self._map.code_at(self._map.front)) == CellType.CLOSED_DOOR:  # It was open already.
+        # If the door was open already, that toggle closed it.
+        if type_of(self._map.code_at(self._map.front)) == CellType.CLOSED_DOOR:
             self._play([Move.TOGGLE])
 
     def _pick_up(self, what: Description) -> None:
