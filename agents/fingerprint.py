@@ -8,11 +8,12 @@ import copyreg
 import dis
 import hashlib
 import itertools
-import os
 import sys
 import sysconfig
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime
 from functools import cache, cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path, PurePath
@@ -20,8 +21,10 @@ from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
+import psutil
 
 from ..core.bytecode import code_blocks, contents_of
+from .named_files import hashes_of_files
 
 _AFIELD = __name__.partition(".")[0]
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -29,11 +32,11 @@ _INSTALLED = {"site-packages", "dist-packages"}
 _PLUMBING = {
     *("_thread", "threading", "queue", "_queue", "asyncio", "_asyncio", "concurrent", "multiprocessing"),
     *("_io", "socket", "ssl", "httpcore", "httpcore2", "urllib3"),
-    *("logging", "os", "weakref", "_weakrefset", "_contextvars", "random"),
+    *("logging", "os", "weakref", "_weakrefset", "_contextvars", "random", "rich", "tqdm"),
 }
 """Modules whose objects, such as locks, connections and streams of random numbers, do not define an agent."""
-_MAX_PATH_LENGTH = 1000
 _HASH_LENGTH = 16
+_PROCESS_BEGAN = psutil.Process().create_time() - 1  # The system gives it only to the second.
 _PICKLE_PROTOCOL = 4
 
 
@@ -50,6 +53,8 @@ class Fingerprint:
         self.unreadable: set[str] = set()
         """The types of the objects that could not be looked into."""
         self._own_packages = own_packages - {_AFIELD, *sys.stdlib_module_names}
+        self._bases = [Path.cwd()]
+        """The folders that a relative path may start from: the working one, and those of the user's code."""
         self._hashes: dict[int, tuple[Any, str]] = {}
         """Each object and its hash, by its `id`. Holding the object keeps its `id` from being used again."""
 
@@ -61,6 +66,8 @@ class Fingerprint:
 
     def hash(self, value: Any) -> str:
         """Return a hash that is the same for equal values, in any process."""
+        if _is_a_reading_of_the_clock(value):
+            return "now"
         if type(value) in (type(None), bool, float, complex):
             return repr(value)
         if id(value) not in self._hashes:
@@ -79,7 +86,7 @@ class Fingerprint:
         kind = type(value)
         yield _name_of(kind)
         if kind is str or isinstance(value, PurePath):
-            self._add_file(str(value))
+            self._add_files(str(value))
             yield str(value)
         elif kind is int:
             yield hex(value)
@@ -88,7 +95,7 @@ class Fingerprint:
         elif kind in (list, tuple):
             yield from map(self.hash, value)
         elif kind in (dict, MappingProxyType):
-            yield from map(self.hash, value.items())
+            yield from sorted(map(self.hash, value.items()))  # One that was made from a set has any order.
         elif isinstance(value, set | frozenset):
             yield from sorted(map(self.hash, value))
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
@@ -136,6 +143,9 @@ class Fingerprint:
         module_name = function.__globals__.get("__name__", "")
         if not self._is_own(module_name, function.__code__.co_filename):
             return
+        folder = Path(function.__code__.co_filename).absolute().parent
+        if folder not in self._bases:
+            self._bases.append(folder)
         yield self.hash((function.__defaults__, function.__kwdefaults__, vars(function)))
         for block in code_blocks(function.__code__):
             yield self.hash(contents_of(block))
@@ -158,14 +168,11 @@ class Fingerprint:
             if dots > 0 or self._is_own_package(module_name.partition(".")[0]):
                 yield __import__(module_name, namespace, None, names, dots)
 
-    def _add_file(self, text: str) -> None:
-        """If a string names a file, such as a prompt or a checkpoint, add the file's contents as a part."""
-        if len(text) >= _MAX_PATH_LENGTH or "." not in text or text.endswith(".log"):  # Logs are not read.
-            return
-        if os.path.isfile(text) and Path(text).stat().st_size:  # noqa: PTH113  # `Path.is_file` may raise.
-            with Path(text).open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256")
-            self.parts[f"the file {text}"] = digest.hexdigest()[:_HASH_LENGTH]
+    def _add_files(self, text: str) -> None:
+        """If a string names a file or a folder, add each file as a part, since it may be read later."""
+        for base in self._bases:
+            for name, digest in hashes_of_files(text, base):
+                self.parts.setdefault(f"the file {name}", digest)
 
     def _is_own_package(self, package: str) -> bool:
         spec = find_spec(package)
@@ -180,6 +187,13 @@ class Fingerprint:
             return False
         path = Path(file or "")
         return not (_INSTALLED & set(path.parts) or path.is_relative_to(_STANDARD_LIBRARY))
+
+
+def _is_a_reading_of_the_clock(value: Any) -> bool:
+    """Whether a value is a time since this process began, as in `STARTED = time.time()`."""
+    if type(value) is datetime:
+        value = value.timestamp()
+    return type(value) is float and _PROCESS_BEGAN <= value <= time.time()
 
 
 def _state_of(value: Any) -> Any:
@@ -231,7 +245,9 @@ def _is_plumbing(kind: type) -> bool:
 
 
 def _is_bookkeeping(name: str, value: Any) -> bool:
-    """Whether Python itself put this attribute on a class, as it does `__doc__` and `__module__`."""
+    """Whether Python itself put this attribute on a class, as it does `__module__`."""
+    if name == "__doc__":  # Some frameworks use it as the prompt.
+        return False
     return name == "_abc_impl" or (_is_special(name) and type(value) is not FunctionType)
 
 

@@ -31,7 +31,7 @@ def written_whole(path: Path) -> Iterator[TextIO]:
         partial.unlink(missing_ok=True)
 
 
-def replaceable(path: Path, kind: str, is_own: Callable[[Path], bool]) -> Path:
+def checked_output_path(path: Path, kind: str, is_own: Callable[[Path], bool]) -> Path:
     """Check that an output may be written to a user's `path`. Return it, or the file that it links to.
 
     A file that is there already must be empty, or be an earlier output of afield's, which `is_own` tells
@@ -45,10 +45,10 @@ def replaceable(path: Path, kind: str, is_own: Callable[[Path], bool]) -> Path:
             raise InputError(
                 f"it exists, and is not {kind} that afield wrote; choose another name, or delete it"
             )
-    return followed(path)
+    return resolve_symlink(path)
 
 
-def followed(path: Path) -> Path:
+def resolve_symlink(path: Path) -> Path:
     """Return the file that a link points to, so that writing keeps the link. Leave other paths alone."""
     return Path(os.path.realpath(path)) if path.is_symlink() else path
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..core.errors import InputError, PathLike, input_errors, path_of, read_text
 from ..core.json_files import MAX_JSON_BYTES, lines_of, parse_json
 from ..core.registry import every_world
-from ..core.writing import replaceable, written_whole
+from ..core.writing import checked_output_path, written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
 from .folders import ending_of, files_under, resembles_drawing, resembles_scenario
 from .load_cache import one_load
@@ -88,7 +88,10 @@ def save_scenarios(scenarios: Iterable[object], path: PathLike) -> None:
         raise InputError(f"{path}: scenarios are saved as JSON Lines, so the name must end in .jsonl")
     if path.name.lower() == EPISODES:
         raise InputError(f"{path}: that is the name of a run's traces; choose another")
-    with written_whole(replaceable(path, "a file of scenarios", _was_saved)) as file, input_errors(path):
+    with (
+        written_whole(checked_output_path(path, "a file of scenarios", _was_saved)) as file,
+        input_errors(path),
+    ):
         file.writelines(
             json.dumps(scenario.to_dict(path.parent)) + "\n" for scenario in each_scenario(scenarios)
         )

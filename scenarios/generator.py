@@ -38,7 +38,7 @@ def _as_tuple(value: Any) -> Any:
 
 
 # Annotations for the fields of a generator's parameters.
-ONE_OR_TWO = BeforeValidator(_as_range)
+NUMBER_OR_RANGE = BeforeValidator(_as_range)
 """Lets one number stand for a range: 3 means (3, 3)."""
 ONE_OR_SEVERAL = BeforeValidator(_as_tuple)
 """Lets one name stand for a tuple: "maze" means ("maze",)."""

@@ -1,21 +1,27 @@
 """Loads PDDL files as scenarios, and saves scenarios as PDDL files."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..core.errors import PathLike, input_errors, path_of
-from ..core.writing import replaceable, written_whole
+from ..core.writing import checked_output_path, written_whole
 from ..envs.pddl.scenario import PddlScenario, from_files
 from ..envs.scenario import Scenario, each_scenario
 from ..envs.world import domain
+from .ontology import in_split, is_test, source_split
 from .pddl_domains import find_domain, is_domain
+
+_SPLIT_COMMENT = re.compile(r"^; afield split: (\w+)", re.MULTILINE)
 
 
 def load_problem(path: Path) -> list[Scenario]:
     """Return a problem file's one scenario, looking nearby for its domain. A domain's file has none."""
     if is_domain(path):
         return []
-    return [from_files(find_domain(path), path)]
+    scenario = from_files(find_domain(path), path)
+    marked = _SPLIT_COMMENT.search(scenario.problem)
+    return [in_split(scenario, marked[1]) if marked else scenario]
 
 
 def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:
@@ -40,7 +46,16 @@ def save_pddl(scenarios: Iterable[object], folder: PathLike) -> None:
         if domain_path.exists() and not _has_text(domain_path, domain_text):
             domain_path = folder / f"{scenario.id}-domain.pddl"
         _write_if_absent(domain_path, domain_text)
-        _write_if_absent(folder / f"{scenario.id}.pddl", scenario.to_pddl())
+        _write_if_absent(folder / f"{scenario.id}.pddl", _problem_of(scenario))
+
+
+def _problem_of(scenario: Scenario) -> str:
+    """A test scenario's problem ends with a comment that names its split, so that it stays a test."""
+    text = scenario.to_pddl()
+    if is_test(scenario) and not _SPLIT_COMMENT.search(text):
+        split = re.sub(r"\W", "_", source_split(scenario))
+        return f"{text.rstrip()}\n; afield split: {split}\n"
+    return text
 
 
 def _domain_of(scenario: Scenario) -> str:
@@ -59,6 +74,6 @@ def _write_if_absent(path: Path, text: str) -> None:
     """Write a file unless it has this text already. Raises `InputError` if it has other text."""
     if path.is_file() and _has_text(path, text):
         return
-    target = replaceable(path, "the PDDL", lambda existing: _has_text(existing, text))
+    target = checked_output_path(path, "the PDDL", lambda existing: _has_text(existing, text))
     with written_whole(target) as file, input_errors(path):
         file.write(text)

@@ -110,6 +110,7 @@ def test_every_public_name_is_there_and_documented():
 @pytest.mark.parametrize(
     "page", [page for page in OTHER_PAGES if any(kind == "python" for kind, _ in blocks(page))]
 )
+@pytest.mark.slow
 def test_python_examples_run(page, saved_files):
     names = {}
     for kind, example in blocks(page):
@@ -124,6 +125,7 @@ def lines_that_begin(page, *starts):
 
 
 @pytest.mark.parametrize("page", [page for page in OTHER_PAGES if lines_that_begin(page, "afield ")])
+@pytest.mark.slow
 def test_commands_run(page, saved_files, cli):
     afield.save_scenarios(afield.generate("household", count=2), "mine.jsonl")
     for _, command, *words in lines_that_begin(page, "afield "):
@@ -143,6 +145,7 @@ def test_commands_run(page, saved_files, cli):
 
 
 @pytest.mark.parametrize("page", [TUTORIAL])
+@pytest.mark.slow
 def test_the_tutorial_prints_what_it_shows(page, saved_files, cli, capsys):
     """It runs at full size. If its output changes, scripts/draw_tutorial.py remakes the pictures."""
     names, printed = {}, ""
@@ -171,6 +174,7 @@ def test_the_servers_requests_are_answered():
     assert reply["observation"].startswith("You are in ")
 
 
+@pytest.mark.slow
 def test_inspects_commands_run(folder):
     needs("inspect", "inspect_ai")
     for _, *words in lines_that_begin("docs/integrations.md", "inspect "):

@@ -1,4 +1,4 @@
-"""The examples that extend afield from outside the package can be evaluated, and every scenario can be won."""
+"""The examples that extend afield from outside the package can be evaluated and won."""
 
 import json
 

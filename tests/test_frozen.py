@@ -24,6 +24,7 @@ def test_seeds_give_the_scenarios_that_they_did():
     assert generated() == (FROZEN / "generated.txt").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_bytes_whatever_the_hash_seed(tmp_path):
     code = """
 import sys, afield

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..core.errors import InputError, PathLike, did_you_mean, input_errors, path_of
 from ..core.json_files import lines_of, parse_json
-from ..core.writing import followed, replaceable, written_whole
+from ..core.writing import checked_output_path, resolve_symlink, written_whole
 from ..envs.env import Env
 from ..envs.scenario import digest
 from ..evaluation.traces.trace import Trace
@@ -97,7 +97,7 @@ def export_chats(
     summary = ExportSummary()
     splits_read: set[str] = set()
     written_hashes: set[str] = set()
-    with written_whole(followed(path)) as file:
+    with written_whole(resolve_symlink(path)) as file:
         for trace in traces:
             split = source_split(trace.scenario)
             splits_read.add(split)
@@ -114,7 +114,7 @@ def export_chats(
             summary.splits[split] += 1
             summary.privileged |= trace.agent.privileged
         _check_export(summary, included, splits_read)
-        replaceable(path, "a file of chats", lambda old: _loses_nothing(old, written_hashes))
+        checked_output_path(path, "a file of chats", lambda old: _loses_nothing(old, written_hashes))
     return summary
 
 

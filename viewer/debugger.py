@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 
 from ..core.data import packaged_text
 from ..core.errors import InputError, path_of
-from ..core.writing import replaceable
+from ..core.writing import checked_output_path
 from ..evaluation.analysis.blame import Blame
 from ..evaluation.reports.templates import save_text, template
 from ..evaluation.traces.trace import Trace
@@ -100,7 +100,7 @@ def debugger_page(
 
 def save_page(page: DebuggerPage, path: Path) -> None:
     """Write the page. Raises `InputError` rather than replace any file but an earlier such page."""
-    save_text(page.html, replaceable(path_of(path), "a debugger's page", _is_debugger_page))
+    save_text(page.html, checked_output_path(path_of(path), "a debugger's page", _is_debugger_page))
 
 
 def _is_debugger_page(path: Path) -> bool:

@@ -11,7 +11,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from ..core.errors import InputError, input_errors
-from ..core.writing import replaceable, written_whole
+from ..core.writing import checked_output_path, written_whole
 from ..evaluation.traces.trace import Trace, moments
 
 MAX_FRAMES = 1000
@@ -67,7 +67,7 @@ def _shared_palette(trace: Trace) -> Image.Image:
 
 
 def _save(picture: Image.Image, path: Path, file_format: str, **options: Any) -> None:
-    target = replaceable(path, "a picture", _is_drawn_by_afield)
+    target = checked_output_path(path, "a picture", _is_drawn_by_afield)
     encoded = io.BytesIO()
     picture.save(encoded, file_format, **options)
     with written_whole(target) as file, input_errors(path):

@@ -37,6 +37,8 @@ _LOOSE_LABEL = re.compile(  # Such as "Next action:", "Command:" or "Answer:"
 _INPUT = re.compile(r"action input:(.*)", re.IGNORECASE)
 _OBSERVATION = re.compile(rf"{_BULLET}observation{_COLON}|<observation>", _FLAGS)
 _THOUGHT = re.compile(rf"{_BULLET}(?:thought|think|reasoning){_COLON}.*", _FLAGS)
+_RECAP = re.compile(r"\b(?:previous|earlier|past|last|so far|history|recap)\b", re.IGNORECASE)
+_SPECIAL_TOKEN = re.compile(r"<\|\w{1,40}\|>|</s>|<end_of_turn>")  # A server may leave these in.
 _FENCE = re.compile(r"^ *```(?:\w* *$)?|```$", re.MULTILINE)
 
 # The inside of a line that may hold a command.
@@ -58,7 +60,9 @@ def command_in(answer: str, admissible: Iterable[str]) -> str:
     mistake. If a command differs from an admissible one only in letter case, the admissible one is returned.
     """
     known = _Admissible(admissible)
-    answer = "\n".join(answer.splitlines())
+    answer = _SPECIAL_TOKEN.sub("", "\n".join(answer.splitlines()))
+    if _recalls_earlier_steps(answer):
+        return ""
     # Text after "Observation:" is usually the model imagining the rest of the episode. So the text after the
     # first such label is read only if no command is marked before the label.
     for part in _OBSERVATION.split(answer)[:2]:
@@ -66,6 +70,19 @@ def command_in(answer: str, admissible: Iterable[str]) -> str:
         if commands:
             return commands.pop() if len(commands) == 1 else ""
     return _unmarked_command(answer, known)
+
+
+def _recalls_earlier_steps(answer: str) -> bool:
+    """Whether an answer lists earlier actions with their observations, and then gives another action.
+
+    Its first action is then not the one that is meant, though it would be if the rest were imagined.
+    """
+    before_observation, *rest = _OBSERVATION.split(answer)
+    first_label = _LABEL.search(before_observation)
+    if not (first_label and any(map(_LABEL.search, rest))):
+        return False
+    heading = _THOUGHT.sub("", before_observation[: first_label.start()])
+    return bool(_RECAP.search(heading))
 
 
 class _Admissible:

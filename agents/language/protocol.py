@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, NonNegativeInt
 
@@ -15,9 +15,19 @@ MAX_ANSWER_CHARACTERS = 65_536
 _TOKENS_PER_MESSAGE = 4
 
 # Values of `finish_reason`.
-_CUT_OFF = ("length", "model_length", "max_tokens")
+_CUT_OFF = ("length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
 _FAILED = ("error", "abort", "aborted", "insufficient_system_resource")
-_FILTERED = ("content_filter", "refusal")
+_FILTERED = (
+    "content_filter",
+    "refusal",
+    "sensitive",
+    "safety",
+    "recitation",
+    "blocklist",
+    "prohibited_content",
+    "spii",
+    "guardrail_intervened",
+)
 
 # What the bodies of refusals say.
 _QUOTA_SPENT = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active")
@@ -58,6 +68,8 @@ class _Choice(BaseModel):
 
     message: _Message
     finish_reason: str | None = None
+    error: Any = None
+    """OpenRouter reports a failure in the middle of an answer here, with the status 200."""
 
 
 class _Usage(BaseModel):
@@ -87,8 +99,11 @@ def read_completion(body: str, messages: list[Message]) -> Reply:
     """
     completion = _Completion.model_validate(json.loads(body))
     choice = completion.choices[0]
-    if choice.finish_reason in _FAILED:
-        raise ValueError(f"its finish_reason is {choice.finish_reason}")
+    finish_reason = (choice.finish_reason or "").lower()
+    if finish_reason in _FAILED:
+        raise ValueError(f"its finish_reason is {finish_reason}")
+    if choice.error:
+        raise ValueError("it holds an error")
     message = choice.message
     parts = _parts_of(message.content)
     text = "".join(part.text or "" for part in parts if part.type in ("text", "output_text"))
@@ -104,8 +119,8 @@ def read_completion(body: str, messages: list[Message]) -> Reply:
         reasoning=_storable(reasoning),
         tokens=read + written,
         prompt_tokens=usage.prompt_tokens or 0,
-        cut_short=choice.finish_reason in _CUT_OFF or len(without_thinking(text)) > MAX_ANSWER_CHARACTERS,
-        filtered=choice.finish_reason in _FILTERED or refused,
+        cut_short=finish_reason in _CUT_OFF or len(without_thinking(text)) > MAX_ANSWER_CHARACTERS,
+        filtered=finish_reason in _FILTERED or refused,
     )
 
 

@@ -27,11 +27,13 @@ _UNITS = (
     {"£", "gbp", "pound", "pounds"},
     {"%", "percent"},
     {"g", "gram", "grams"},
-    {"kg", "kilogram", "kilograms"},
+    {"kg", "kgs", "kilogram", "kilograms"},
     {"min", "mins", "minute", "minutes"},
 )
 """The spellings of each unit."""
 _VERBS = {"weight": "weighs", "price": "costs"}
+_RECORD_NOUNS = ("product", "item", "thread", "flight", "article", "record")
+"""What an instruction calls the thing that it asks about, as in 'the product "Isley Tent"'."""
 _NUMBER = r"-?(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]*|0)(?:\.[0-9]+)?"
 _AMOUNT = re.compile(rf"(?P<sign>[$€£])? ?(?P<number>{_NUMBER}) ?(?P<unit>[^\W\d]+|[$€£%])?")
 _DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -179,12 +181,15 @@ def _opening_pattern(
     names = {field.replace("_", " ")} | {_simplified(before).rstrip(":$€£ ") for before, _ in labels}
     name = "|".join(re.escape(spelling) for spelling in sorted(names) if spelling)
     named_subjects = [f"(?:the )?{re.escape(phrase)}" for phrase in subjects]
-    subject = "|".join(["it", *named_subjects])
+    noun = "|".join(_RECORD_NOUNS)
+    described_subjects = [f"the (?:{noun})(?: {re.escape(phrase)})?" for phrase in subjects]
+    subject = "|".join(["it", *named_subjects, *described_subjects])
     verb = "|".join([f"has an? (?:{name}) of", "has", _VERBS.get(field, "has")])
     openings = [
-        r"(?:the |my )?(?:final )?answer(?: is:?|:)",
+        r"(?:the |my )?(?:final |correct )?answer(?: is:?|:)",
         rf"(?:the |its )?(?:{name})(?: (?:of|for) (?:{subject}))?(?: is:?|:)",
         rf"(?:{subject}) (?:{verb})",
         r"it is|it's",
+        rf"(?:{name})(?! (?:of|for) )",
     ]
     return re.compile(f"(?:{'|'.join(openings)}) ")

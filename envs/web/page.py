@@ -38,8 +38,8 @@ class Page(NamedTuple):
     roles: bytes
     """Each element's role. Bytes are quick to search."""
 
-    def positions(self, role: Role) -> Iterator[int]:
-        """The positions of the elements that have a role."""
+    def positions(self, role: int) -> Iterator[int]:
+        """Yield the positions of the elements that have a role, given as the number of a `Role`."""
         position = self.roles.find(role)
         while position >= 0:
             yield position

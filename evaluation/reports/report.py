@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core.errors import PathLike, path_of
 from ...core.json_files import parse_json
-from ...core.writing import replaceable
+from ...core.writing import checked_output_path
 from ..analysis import gaps, metrics
 from ..analysis.episode_table import EpisodeFilter, EpisodeTable
 from ..analysis.intervals import FEW_LAYOUTS_WARNING, MIN_LAYOUTS
@@ -66,9 +66,9 @@ class Report:
 def report_paths(folder: Path) -> list[Path]:
     """Return where a report's JSON, CSV and page go. Raises `InputError` if one is a file of the user's."""
     return [
-        replaceable(folder / "report.json", "a report", _is_report_json),
-        replaceable(folder / "report.csv", "a report", is_report_csv),
-        replaceable(folder / "report.html", "a report", is_report_page),
+        checked_output_path(folder / "report.json", "a report", _is_report_json),
+        checked_output_path(folder / "report.csv", "a report", is_report_csv),
+        checked_output_path(folder / "report.html", "a report", is_report_page),
     ]
 
 

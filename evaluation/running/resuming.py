@@ -21,7 +21,7 @@ from .pool import Pool
 from .runner import CRASH, EpisodeRunner, Job, JobKey, Tries, key_of
 
 _MEMORY = "its memory"
-_PLAYING = ".playing"
+_PLAYING = ".afield-playing"
 """The name of a marker file that exists while episodes are played, and that a dead process leaves behind.
 
 The file holds the number of traces that were stored when playing began.

@@ -19,21 +19,13 @@ from ...core.rng import stable_hash
 from ...envs.scenario import MAX_STEPS, Scenario
 from ..analysis.grading import grade
 from ..traces.trace import Grades, Trace
+from .outages import outage_behind
 from .session import Session, as_json
 
 MAX_TRIES = 1000
 CRASH, TIMEOUT = "Crash: ", "Timeout: "
 """How a trace's error begins, if the agent's process died or it took too long."""
 _LONGEST_TIMEOUT = 1e6
-_MODEL_CLIENTS = {"openai", "anthropic"}
-_CLIENTS_OUTAGES = {
-    "APIConnectionError",
-    "AuthenticationError",
-    "InternalServerError",
-    "OverloadedError",
-    "PermissionDeniedError",
-    "RateLimitError",
-}
 
 Tries = list[Trace]
 """Each try at one scenario, in order."""
@@ -158,8 +150,9 @@ class _Attempt:
         except (KeyboardInterrupt, Outage, _Abandoned):
             raise
         except BaseException as error:  # SystemExit and asyncio's CancelledError too.
-            if _is_outage_of_a_model(error):
-                raise Outage(f"the agent's model is out of reach: {type(error).__name__}") from error
+            outage = outage_behind(error)
+            if outage:
+                raise Outage(f"a service that the agent calls has failed ({outage})") from error
             return self.trace(_in_words(error))
 
     def play_with_timeout(self, timeout: float) -> Trace:
@@ -238,14 +231,6 @@ class _Attempt:
         if config and config.reasoner in LANGUAGE_REASONERS:
             raise Outage(f"the model gave no answer in {timeout:g} s; if it needs longer, raise --timeout")
         return self.trace(f"{TIMEOUT}the agent gave no answer in {timeout:g} s")
-
-
-def _is_outage_of_a_model(error: BaseException) -> bool:
-    """Whether a model's own client library says that its server is down, or refuses every call."""
-    return any(
-        kind.__name__ in _CLIENTS_OUTAGES and kind.__module__.partition(".")[0] in _MODEL_CLIENTS
-        for kind in type(error).__mro__
-    )
 
 
 def _graded(trace: Trace, most_steps: int) -> Grades:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from ...core.errors import InputError, PathLike, check_version, input_errors, path_of
 from ...core.json_files import lines_of, parse_json
 from ...core.models import FailsFast, Version1
-from ...core.writing import replaceable, written_whole
+from ...core.writing import checked_output_path, written_whole
 from ...envs.scenario import Scenario, as_scenario
 from .buffer import MAX_BUFFER
 from .strategy import Share
@@ -61,7 +61,7 @@ class SavedRow(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
 def write_state(path: PathLike, header: SavedHeader, rows: Sequence[tuple[SavedRow, Scenario]]) -> None:
     """Write a state. The file appears only once it is whole, and replaces no file but a saved curriculum."""
-    path = replaceable(path_of(path), "a saved curriculum", _is_saved_curriculum)
+    path = checked_output_path(path_of(path), "a saved curriculum", _is_saved_curriculum)
     with written_whole(path) as file, input_errors(path):
         file.write(json.dumps(header.model_dump(mode="json")) + "\n")
         for row, scenario in rows:

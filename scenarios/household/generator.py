@@ -19,7 +19,7 @@ from ...envs.household.scenario import MAX_ITEMS, Clarification, HouseholdScenar
 from ...envs.household.tensors import USUAL_ROWS
 from ...envs.scenario import Scenario
 from ..content import ContentFiles
-from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
+from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
 from ..splits import is_validation, not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
 from . import labels
@@ -56,7 +56,7 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
 
     preset: Literal["alfworld"] | None = None
     """"alfworld" for games like ALFWorld's: its rooms, kinds, six task types and wording."""
-    rooms: Annotated[tuple[RoomCount, RoomCount], ONE_OR_TWO, IN_ORDER] | None = None
+    rooms: Annotated[tuple[RoomCount, RoomCount], NUMBER_OR_RANGE, IN_ORDER] | None = None
     """How many rooms a home has: a number, or the fewest and the most. By default 1 to 5; 1 in the preset."""
     tasks: Annotated[tuple[str, ...], Field(min_length=1), ONE_OR_SEVERAL] | None = None
     """The task types to draw from, such as "two_chores". By default all of them."""

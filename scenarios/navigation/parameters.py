@@ -4,7 +4,7 @@ from typing import Annotated, get_args
 
 from pydantic import BaseModel, Field
 
-from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO
+from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL
 from ..surprises import Surprises
 from .layouts import Domain
 from .tasks import Task
@@ -20,13 +20,13 @@ class GridParameters(BaseModel, frozen=True, extra="forbid"):
 
     domains: Annotated[tuple[Domain, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Domain)
     """The kinds of layout: "rooms", "maze" and "flat" indoors, and the held-out "cave" and "streets"."""
-    size: Annotated[tuple[Size, Size], ONE_OR_TWO, IN_ORDER] = (13, 21)
+    size: Annotated[tuple[Size, Size], NUMBER_OR_RANGE, IN_ORDER] = (13, 21)
     """The cells along each side of the grid, outer walls included, from 5 to 256."""
-    rooms: Annotated[tuple[Rooms, Rooms], ONE_OR_TWO, IN_ORDER] | None = None
+    rooms: Annotated[tuple[Rooms, Rooms], NUMBER_OR_RANGE, IN_ORDER] | None = None
     """The number of rooms in the domains "rooms" and "flat". By default it follows from the size."""
-    locks: Annotated[tuple[Locks, Locks], ONE_OR_TWO, IN_ORDER] = (0, 2)
+    locks: Annotated[tuple[Locks, Locks], NUMBER_OR_RANGE, IN_ORDER] = (0, 2)
     """The number of locked doors in the domain "rooms", up to 6. Each has its key."""
-    clutter: Annotated[tuple[Clutter, Clutter], ONE_OR_TWO, IN_ORDER] = (3, 8)
+    clutter: Annotated[tuple[Clutter, Clutter], NUMBER_OR_RANGE, IN_ORDER] = (3, 8)
     """The number of keys, balls and boxes lying about, including any that the mission names."""
     tasks: Annotated[tuple[Task, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Task)
     """The task types: "reach", "find", "go_to", "pick_up", "open", "put_next", "and" and "then"."""

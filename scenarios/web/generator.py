@@ -16,7 +16,7 @@ from ...core.rng import pick, shuffled
 from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.web.scenario import WebScenario
 from ..content import ContentFiles
-from ..generator import IN_ORDER, ONE_OR_SEVERAL, ONE_OR_TWO, Generator, TaskLabels, Vocabulary
+from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
 from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
@@ -50,7 +50,7 @@ class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     that the split has."""
     tasks: Annotated[tuple[Annotated[str, ANY_CASE], ...], ONE_OR_SEVERAL] = ()
     """The task types, such as "find" or "checkout". By default, all that the split has."""
-    length: Annotated[tuple[Length, Length], ONE_OR_TWO, IN_ORDER] = (5, 25)
+    length: Annotated[tuple[Length, Length], NUMBER_OR_RANGE, IN_ORDER] = (5, 25)
     """The fewest and the most steps of the witness, before any surprises."""
     layouts: Annotated[int, Field(ge=1, le=MAX_LAYOUTS)] | None = 500
     """How many training layouts each kind has, or None for no limit."""

@@ -81,6 +81,7 @@ def test_bad_input_exits_2_with_one_message(cli, line, message):
     assert (code, out) == (2, "") and message in err and len(err.splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_it_says_when_kernels_compile_and_only_then(tmp_path):
     (tmp_path / "d.pddl").write_text("(define (domain d) (:predicates (p)) (:action a :effect (p)))")
     (tmp_path / "p.pddl").write_text("(define (problem p) (:goal (p)))")

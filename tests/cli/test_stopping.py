@@ -87,6 +87,7 @@ def but_for_time(printed):
         (f"{LIFELONG} --threads 2", FIRST_TEST, [1, 5], [0, 2, 3, 4]),
     ],
 )
+@pytest.mark.slow
 def test_ctrl_c_keeps_even_the_episodes_that_ended_out_of_turn(cli, line, inner, stalled, kept):
     alone = line.partition(" --workers")[0]
     result = cli(f"{alone} --out whole --json")[1]
@@ -114,6 +115,7 @@ def test_a_full_disk_keeps_what_fitted(cli, line):
     assert lines_in("out") == whole
 
 
+@pytest.mark.slow
 def test_a_lifelong_run_goes_on_after_a_full_disk_but_not_with_other_domains(cli):
     result = cli(f"{LIFELONG} --out whole --json")[1]
     with room_for(1000):

@@ -31,6 +31,7 @@ def toy(folder):
         ("from .middle import Number", "Number.ONLY.value"),
     ],
 )
+@pytest.mark.slow
 def test_a_kernel_is_cached_until_something_that_it_uses_changes(tmp_path, statement, expression):
     toy(tmp_path)
     (tmp_path / "toy/middle.py").write_text(

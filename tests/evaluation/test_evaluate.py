@@ -65,6 +65,7 @@ cluster.shutdown()
 """
 
 
+@pytest.mark.slow
 def test_a_ray_cluster_of_two_nodes_gives_the_same_bytes(alone, tmp_path):
     if not find_spec("ray"):
         missing("needs the ray extra")
@@ -259,6 +260,7 @@ FEATURES = {
 
 
 @pytest.mark.parametrize("world", generated_worlds())
+@pytest.mark.slow
 def test_an_agent_that_depends_on_one_thing_drops_at_that_level_alone(world):
     trained = afield.generate(world, "train", 500, layouts=40)
     # Most of the `task` split is new combinations, so it takes more to meet enough new task types.

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 
 import afield
@@ -85,6 +86,30 @@ def test_a_users_own_client_that_cannot_reach_its_model_is_an_outage():
             afield.run(lambda _: client.models.list(), [flat()])
 
 
+def failing_with(status, wrap):
+    """An agent whose call of a web service gets this status."""
+
+    def act(observation):
+        try:
+            httpx.Response(status, request=httpx.Request("POST", "http://127.0.0.1/")).raise_for_status()
+        except httpx.HTTPStatusError as error:
+            if wrap == "in a group":
+                raise ExceptionGroup("tasks", [error]) from None
+            if wrap == "as a cause":
+                raise RuntimeError("out of retries") from error
+            raise
+
+    return act
+
+
+@pytest.mark.parametrize("wrap", ["bare", "in a group", "as a cause"])
+def test_a_status_that_refuses_the_caller_is_an_outage_and_a_bad_request_is_the_agents_error(wrap):
+    for status in (402, 429, 503):
+        with pytest.raises(afield.Outage, match=f"status {status}"):
+            afield.run(failing_with(status, wrap), [flat()])
+    assert afield.run(failing_with(400, wrap), [flat()]).summary()["errors"] == 1
+
+
 def test_every_form_of_a_stopped_runs_report_says_that_it_is_partial(cli, tmp_path):
     save(tmp_path, "first", "Xanadu", "last")
     Path("down").touch()
@@ -108,6 +133,7 @@ def test_a_segfault_in_the_commands_one_worker_costs_one_episode(cli, tmp_path):
     assert (code, json.loads(printed)["success_rate"]) == (0, 2 / 3) and "Crash" in said
 
 
+@pytest.mark.slow
 def test_a_segfault_in_the_callers_process_says_where_and_the_same_call_gets_past_it(tmp_path):
     save(tmp_path, "first", "Segfault", "last")
     call = "import afield, winner; afield.run(winner.Winner, afield.load_scenarios('homes.jsonl'), out='out')"

@@ -53,6 +53,18 @@ AGENTS = {
     "another module": "import words\ndef act(observation):\n    return getattr(words, 'WORD')",
     "a late import": "def act(observation):\n    from words import WORD\n    return WORD",
     "a file read late": "from pathlib import Path\ndef act(_):\n    return Path('word.txt').read_text()",
+    "a file in a folder": (
+        "from pathlib import Path\nFOLDER = Path(__file__).parent / 'prompts'\n"
+        "def act(_):\n    return next(FOLDER.iterdir()).read_text()"
+    ),
+    "a docstring": (
+        "class act:\n    '{word}'\n    def reset(self, *_): ...\n"
+        "    def act(self, *_):\n        return self.__doc__"
+    ),
+    "a word beside a clock and a console": (
+        "import time, rich.console\nBEGAN, CONSOLE = time.time(), rich.console.Console()\n"
+        "def act(_):\n    CONSOLE.print(time.time() - BEGAN)\n    return '{word}'"
+    ),
     "a cached helper": (
         "import functools\n@functools.cache\ndef say():\n    return '{word}'\n"
         "def act(observation):\n    return say()"
@@ -76,6 +88,8 @@ def test_an_agent_is_another_once_any_part_of_it_has_changed(write, tmp_path, pa
     def saying(word):
         write("words.py", f"WORD = '{word}'")
         write("word.txt", word)
+        (tmp_path / "prompts").mkdir(exist_ok=True)
+        write("prompts/SYSTEM", word)
         write("mine.py", AGENTS[part].format(word=word))
         return "mine:act"
 
@@ -127,7 +141,8 @@ import functools, sys, afield
 def act(words, observation, info):
     return "look" if observation in {"up", "down", "left"} else min(words)
 homes = afield.generate("household", count=int(sys.argv[1]), rooms=1)
-afield.run(functools.partial(act, set("abcdefgh")), homes, max_steps=1, out="run")
+words = dict.fromkeys(set("abcdefgh"), set("abcdefgh"))
+afield.run(functools.partial(act, words), homes, max_steps=1, out="run")
 """
 
 

@@ -266,6 +266,7 @@ def test_a_host_without_a_long_token_is_refused():
     assert done.returncode == 2 and "AFIELD_TOKEN" in done.stderr and "brief" not in done.stderr
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(address, call, tmp_path):
     needs("test", "schemathesis")
     # Without these it would hardly ever name a world or a session that exists.

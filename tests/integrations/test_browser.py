@@ -85,6 +85,7 @@ def carry_out(page, command):
         page.locator(f"[data-id='{arguments[0]}']").click()
 
 
+@pytest.mark.slow
 def test_witnesses_win_by_real_clicks_and_the_browser_sees_the_text_views_controls(browser, tmp_path):
     chosen = [
         ("environment", "shopping", "checkout"), ("environment", "shopping", "compare"),

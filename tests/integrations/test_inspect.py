@@ -3,6 +3,8 @@ import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+import pytest
+
 import afield
 from afield.evaluation.running.replay import first_difference
 from servers import needs, run
@@ -34,6 +36,7 @@ class Model(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(reply).encode())
 
 
+@pytest.mark.slow
 def test_inspect_eval_scores_what_happened_in_each_episode(tmp_path):
     needs("inspect and llm", "inspect_ai", "openai")
     limit = len(WINNER.witness)

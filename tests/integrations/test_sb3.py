@@ -94,6 +94,7 @@ def test_normalised_observations_reach_ppos_buffer_unrounded():
     assert (model.rollout_buffer.observations["image"] % 1).any()
 
 
+@pytest.mark.slow
 def test_the_examples_ppo_learns_to_reach_the_goal(capsys):
     runpy.run_path(str(ROOT / "examples/sb3_ppo.py"))
     before, after = (float(line.split()[1]) for line in capsys.readouterr().out.splitlines())

@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 from servers import needs, run
 from support import ROOT
 
@@ -46,6 +48,7 @@ print(json.dumps([trainer.state.log_history[0], openings, [tool.__name__ for too
 """
 
 
+@pytest.mark.slow
 def test_grpo_gives_a_group_one_scenario_and_learns_from_the_rollout_that_wins(tmp_path):
     needs("trl", "trl")
     output = run(

@@ -23,6 +23,7 @@ def test_tasks_that_planners_are_known_to_misread():
             assert str(result.cost or "") == row["optimal_cost"], row["name"]
 
 
+@pytest.mark.slow
 def test_every_competition_task_is_solved_and_val_accepts_the_plan(tmp_path):
     tasks = list(competition_tasks())
     for _, domain, problem in tasks:
@@ -32,6 +33,7 @@ def test_every_competition_task_is_solved_and_val_accepts_the_plan(tmp_path):
     assert len(tasks) == 105
 
 
+@pytest.mark.slow
 def test_optimal_plans_have_the_reference_cost():
     """Within a small share of work. benchmarks/planner.py runs them all to the end."""
     solved = 0
@@ -54,6 +56,7 @@ def test_alfworlds_own_pddl_is_solved_with_warnings():
         assert any(cause in warning for warning in result.warnings), cause
 
 
+@pytest.mark.slow
 def test_exported_scenarios_are_accepted_by_val(tmp_path):
     homes = afield.generate("household", count=12) + afield.generate("household", count=3, preset="alfworld")
     afield.save_pddl(homes, tmp_path)

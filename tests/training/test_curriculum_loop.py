@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 
+import pytest
 from typer.testing import CliRunner
 
 import afield
@@ -44,6 +45,7 @@ def command(*words):
     return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_the_command_names_a_weakness_and_a_stopped_run_ends_as_one_left_alone(tmp_path, monkeypatch):
     def started(*more, **variables):
         words = [*AFIELD, *LOOP.split(), "--out", stopped, *more]

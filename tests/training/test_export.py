@@ -123,3 +123,11 @@ def test_chats_are_replaced_only_if_they_were_exported_or_are_written_again(tmp_
     with refused("is not a file of chats that afield wrote"):
         command(*export)
     assert out.read_text() == mixed
+
+
+def test_a_test_scenario_stays_one_when_it_is_saved_as_pddl(cli):
+    cli("generate household --split environment --count 1 --set rooms=1 --pddl tasks")
+    cli("run --scenarios tasks --agent oracle --out run")
+    code, _, said = cli("export run --out chats.jsonl")
+    assert code == 2 and "environment" in said
+    assert cli("export run --out chats.jsonl --include environment")[0] == 0

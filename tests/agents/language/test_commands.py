@@ -71,6 +71,9 @@ ADMISSIBLE = ["look", "inventory", "go to desk 1", "go to desk 12", "click('17')
         "<ACTION>\ngo to desk 1\n</ACTION>",
         "I will go. <action> go to desk 1 </action> Done.",
         "<action>go to desk 1",
+        "Action: go to desk 1<|im_end|>",
+        "Action: <|begin_of_box|>go to desk 1<|end_of_box|>",
+        "Thought: my last try failed.\nAction: go to desk 1\nObservation: a mug\nAction: look",
         "<answer>go to desk 1</answer>",
         "<answer>\nThought: hm\nAction: go to desk 1\n</answer>",
         "Action: <action>go to desk 1</action>",
@@ -153,4 +156,11 @@ def test_a_call_is_found_in_code(answer):
     ],
 )
 def test_an_answer_with_no_reading_or_two_gives_no_command(answer):
+    assert command_in(answer, ADMISSIBLE) == ""
+
+
+def test_an_earlier_action_that_an_answer_recalls_is_not_played_again():
+    answer = (
+        "Previous steps:\n- Action: inventory\n- Observation: nothing\n\nThought: now look.\nAction: look"
+    )
     assert command_in(answer, ADMISSIBLE) == ""

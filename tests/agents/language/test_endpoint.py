@@ -12,6 +12,7 @@ from models import STALL, TRICKLE, design, fake, said
 import afield
 from afield.agents.agent import Outage
 from afield.agents.language import transport
+from afield.agents.language.protocol import read_completion
 from support import FLAT_PLAN, flat, refused
 
 KEY = "sk-test/0123456789abcdef"
@@ -153,6 +154,8 @@ UNUSABLE = [
     (said("Action: go to cabinet 1", "length"), "cut off"),
     (said("Action: help\nNo, wait", "length"), "cut off"),
     (said("Action: help", "content_filter"), "filtered"),
+    (said("Action: go to cab", "SAFETY"), "filtered"),
+    (said("Action: go to cab", "MAX_TOKENS"), "cut off"),
     (said(None, refusal="I cannot help with that."), "filtered"),
     (said([{"type": "refusal", "refusal": "No."}]), "filtered"),
     (error(400, "The response was filtered due to the prompt", "content_filter"), "filtered"),
@@ -380,3 +383,9 @@ def test_threads_wait_on_the_server_together(tmp_path):
     with fake(lambda _: together.wait() * "" + f"Action: {FLAT_PLAN[0]}") as server:
         play(tmp_path, server, "retries = 0", steps=1, scenarios=[flat()] * 4, threads=4)
     assert len(server.requests) == 4 and not together.broken
+
+
+def test_a_completion_that_holds_an_error_is_no_reply():
+    choice = {"message": {"content": "Action: go to cab"}, "finish_reason": None, "error": {"code": 502}}
+    with pytest.raises(ValueError, match="holds an error"):
+        read_completion(json.dumps({"choices": [choice]}), [])

@@ -109,6 +109,7 @@ def test_kernels_and_domain_agree_in_a_crowded_home_with_alfworlds_oddities(seed
     assert_agreement(scenario, seed, 120)
 
 
+@pytest.mark.slow
 def test_kernels_and_domain_agree_in_alfworlds_games():
     for seed, path in enumerate(sorted(data("alfworld/valid_train").rglob("*.tw-pddl"))[::40]):
         assert_agreement(afield.load_scenarios(path)[0], seed, 30)

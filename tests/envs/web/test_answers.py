@@ -23,12 +23,19 @@ UNITS = {
 PLAIN = [
     "{v}", "{v}.", " {v}\n", "{v}!", "**{v}**", "`{v}`", '"{v}"', "“{v}”.", "{lower}", "{upper}",
     "The answer is {v}.", "the answer is: {v}", "Answer: {v}", "**Answer:** {v}", "Final answer: **{v}**.",
-    "It is {v}.", "It\u2019s {v}",
+    "It is {v}.", "It\u2019s {v}", "The correct answer is {v}",
 ]  # fmt: skip
-PLAIN_FACTS = ["The {field} is {v}.", "{field}: {v}", 'The {field} of "{item}" is {v}.', "Its {field} is {v}"]
+PLAIN_FACTS = [
+    "The {field} is {v}.",
+    "{field}: {v}",
+    'The {field} of "{item}" is {v}.',
+    "Its {field} is {v}",
+    'The {field} of the item "{item}" is {v}.',
+    "{field} {v}",
+]
 PLAIN_AMOUNTS = [
     "{v} {unit}", "{v}{unit}", "{v} {long_unit}.", "{commas}", "{commas} {unit}", "{v}.0", "{v}\xa0{unit}",
-    "{item} has a {field} of {v} {unit}.", "It has **{commas} {long_unit}**.",
+    "{item} has a {field} of {v} {unit}.", "It has **{commas} {long_unit}**.", "The item has {v} {unit}.",
 ]  # fmt: skip
 WORDY = [
     "I found it: {v}.", "{v}, not {o}.", "Not {o}, but {v}.", "I first thought {o}, but it is {v}.",

@@ -22,6 +22,7 @@ def test_the_grpo_example_runs_as_a_program(monkeypatch, capsys):
     assert capsys.readouterr().out.startswith("round 1: ")
 
 
+@pytest.mark.slow
 def test_the_ppo_example_learns_to_cross_a_small_room():
     needs("torch", "torch")
     code = """
