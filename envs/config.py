@@ -82,7 +82,7 @@ class EnvConfig:
         elif registration.builder:
             self.given = _build(registration.load("builder"), split, parameters)
         else:
-            self._generator = registration.load("generator")(split or "train", parameters)
+            self._generator = registration.load("generator")(split or "train", parameters).for_view(view)
             self._generator.check_feasible()
         self.view = make_view(view, world_named(world), self.given)
 

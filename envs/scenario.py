@@ -67,6 +67,7 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
         max_steps: The step limit.
         tags: Labels for reports, such as "task" and "split".
         witness: Text commands that win, where some are known.
+        infeasible: Why the task cannot be done, or "" if it can. An agent is never shown this.
     """
 
     version: Version1 = 1
@@ -75,6 +76,7 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
     max_steps: StepLimit
     tags: dict[str, str] = {}
     witness: tuple[str, ...] = ()
+    infeasible: Annotated[str, Field(max_length=2000)] = ""
 
     @cached_property
     def id(self) -> str:
@@ -90,6 +92,27 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
         """
         fields = self.model_dump_json(exclude=set(Scenario.model_fields), context=BY_HASH)
         return digest(self.world + fields)
+
+    @property
+    def takes_reports(self) -> bool:
+        """Whether `report_infeasible('why')` is a command. It is in generated worlds, not in real benchmarks."""
+        return bool(self.infeasible)
+
+    @property
+    def needs_words(self) -> str:
+        """Why a view with numbered actions cannot express this task, or "" if it can."""
+        return "it is won by report_infeasible('why')" if self.infeasible else ""
+
+    def is_clarified_by(self, question: str) -> bool:
+        """Whether a question gets the user to tell something that the instruction left in doubt.
+
+        Args:
+            question: The whole command, such as "ask which mug?".
+
+        Returns:
+            By default False, so that every question counts as needless.
+        """
+        return False
 
     def shown_refusal(self, reason: str) -> str:
         """Choose what an unprivileged agent is told of why its action was refused.

@@ -10,6 +10,7 @@ from gymnasium import Space, spaces
 from ..core.errors import InputError, did_you_mean
 from ..core.jit import Array
 from .episode import Episode, PackedScenario, pack
+from .infeasible import is_report, judge_report
 from .scenario import Scenario
 from .spaces import any_text
 from .world import STATUS, Ending, World
@@ -82,6 +83,9 @@ class WordView(View):
         episode.steps[0] += 1
         episode.moves.append((self.signature, action))
         episode.command = action
+        if is_report(action) and episode.packed.scenario.takes_reports:
+            judge_report(episode)
+            return
         dialogue = getattr(episode.packed, self._name)
         admissible = episode.admissible or dialogue.commands(episode.arrays)
         episode.admissible = None  # The step is about to make the cached commands stale.
@@ -110,6 +114,8 @@ class TensorView(View):
 
     def admit(self, packed: PackedScenario) -> PackedScenario:
         try:
+            if packed.scenario.needs_words:
+                raise InputError(f"{packed.scenario.needs_words}, which numbered actions cannot express")
             self.tensors.admit(packed.arrays)
         except InputError as error:
             raise InputError(

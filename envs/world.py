@@ -30,6 +30,8 @@ A world's step reads `steps`, which already counts that step, and `limit`. It wr
 (from 0 to 1), `ending` (an `Ending`) and, in the tensor view, `refusal` (an index into `Tensors.refusals`).
 """
 VIEWS = ("text", "facts", "tensor", "pixels")
+NUMBERED_VIEWS = ("tensor", "pixels")
+"""The views whose actions are numbers."""
 Target = tuple[str, Sequence[int]]
 """Something in a picture: the words by which commands name it, and its left, top, width and height."""
 
@@ -177,6 +179,14 @@ class World(ABC, Generic[S, A]):
         Returns:
             A uint8 RGB image whose size depends only on the scenario.
         """
+
+    def harm(self, scenario: S, arrays: A) -> str:
+        """Say what the agent has damaged or disturbed. With any harm, `report_infeasible` loses.
+
+        Returns:
+            A short plain phrase, or "" if nothing is harmed, which is the default.
+        """
+        return ""
 
     def domain_of(self, scenario: S) -> str | None:
         """Return the PDDL domain of one scenario. Override it if a scenario can add to the world's rules."""

@@ -7,13 +7,14 @@ from functools import cache
 from itertools import count
 from numbers import Integral
 from random import Random
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from ..core.errors import InputError, did_you_mean, input_errors
 from ..core.rng import seeded_rng
 from ..envs.scenario import MAX_STEPS, Scenario
+from ..envs.world import NUMBERED_VIEWS
 from .ontology import Labels, labels_of
 from .splits import PAIRED, SPLITS
 
@@ -96,6 +97,8 @@ class Generator(ABC, Generic[P]):
     """The parameters for each rung of the `ladder` curriculum, from the easiest scenarios to the hardest."""
     max_steps: int = MAX_STEPS
     """No scenario of these parameters has a higher step limit."""
+    is_numbered = False
+    """Whether its scenarios are for a view with numbered actions. See `for_view`."""
     _is_feasible = False
     """Whether this generator has made a scenario, which proves that its parameters allow one."""
 
@@ -111,6 +114,18 @@ class Generator(ABC, Generic[P]):
                 raise InputError(f"unknown parameter {name!r}{did_you_mean(name, known)}")
         with input_errors("parameters"):
             self.parameters = self.parameters_type.model_validate(parameters)
+
+    def for_view(self, view: str) -> Self:
+        """Make only tasks that a view can express. Those that `Scenario.needs_words` are drawn again.
+
+        Args:
+            view: The view in which the scenarios will be played.
+
+        Returns:
+            This generator.
+        """
+        self.is_numbered = view in NUMBERED_VIEWS
+        return self
 
     def __call__(self, seed: int, index: int) -> Scenario:
         """Make one scenario of a seed's sequence.
@@ -161,6 +176,8 @@ class Generator(ABC, Generic[P]):
             scenario = self.make(seeded_rng("validation", *address), tags)
         else:
             scenario = self.make(seeded_rng(self.split, *address), {"split": self.split})
+        if self.is_numbered and scenario.needs_words:
+            raise InputError(f"numbered actions cannot express these tasks: {scenario.needs_words}")
         self._is_feasible = True
         return scenario
 

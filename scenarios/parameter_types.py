@@ -20,6 +20,8 @@ Content = PathLike | Sequence[PathLike] | None
 class CommonKeywords(TypedDict, total=False):
     """The parameters that every built-in generator has."""
 
+    difficulty: int
+    """From 1 to 5."""
     layouts: int | None
     """How many layouts `train` and `validation` draw on, or None for no limit."""
     surprises: bool | Surprise | Sequence[Surprise] | None
