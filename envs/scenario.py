@@ -95,7 +95,7 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
 
     @property
     def takes_reports(self) -> bool:
-        """Whether `report_infeasible('why')` is a command. It is in generated worlds, not in real benchmarks."""
+        """Whether `report_infeasible` is a command. It is in generated worlds, and not in real benchmarks."""
         return bool(self.infeasible)
 
     @property
