@@ -1,24 +1,23 @@
 """ALFWorld's `get_environment`, for code written against it. Its games run in the caller's process."""
 
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+import sys
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, TypeAdapter
 
-from ..agents.baselines import expert_advice
 from ..core.checks import whole_number
-from ..core.errors import InputError, PathLike, did_you_mean, input_errors, read_text
-from ..core.json_files import MAX_JSON_BYTES, parse_json
+from ..core.errors import InputError, did_you_mean, input_errors
 from ..envs.env import Env
 from ..envs.scenario import Scenario, StepLimit
-from ..scenarios.files import load_scenarios
-from ..scenarios.generate import MAX_SCENARIOS, generate
+from ..scenarios.generate import MAX_SCENARIOS
+from .alfworld_games import TASKS, GameOptions, Wording, find_games, generated_names, load_game
+from .alfworld_plan import ExpertPlan, ExpertSearch
 
 __all__ = ["AlfredTWEnv", "get_environment"]
 
@@ -27,15 +26,8 @@ __all__ = ["AlfredTWEnv", "get_environment"]
 _CACHE = os.path.expanduser("~/.cache/alfworld")  # noqa: PTH111 - A Path raises where there is no home.
 os.environ.setdefault("ALFWORLD_DATA", _CACHE)
 
-# ALFWorld's configurations number the task types in this order, from 1.
-_TASKS = (
-    "pick_and_place_simple",
-    "look_at_obj_in_light",
-    "pick_clean_then_place_in_recep",
-    "pick_heat_then_place_in_recep",
-    "pick_cool_then_place_in_recep",
-    "pick_two_obj_and_place",
-)
+agents = SimpleNamespace(environment=sys.modules[__name__])
+"""So `alfworld.agents.environment` is this module, after `from afield.integrations import alfworld`."""
 
 
 class _Dataset(NamedTuple):
@@ -45,25 +37,22 @@ class _Dataset(NamedTuple):
     """The configuration's key for the folder of these games."""
     count_setting: str
     """The configuration's key for how many of these games to use."""
-    split: str
-    """The afield split that stands in for this set when games are generated."""
-    size: int
-    """How many games this set has in ALFWorld."""
+    usual_folder: str
+    """The name that their folder has in ALFWorld's download."""
 
 
 _DATASETS = {
-    "train": _Dataset("data_path", "num_train_games", "train", 3553),
-    "eval_in_distribution": _Dataset("eval_id_data_path", "num_eval_games", "validation", 140),
-    "eval_out_of_distribution": _Dataset("eval_ood_data_path", "num_eval_games", "environment", 134),
+    "train": _Dataset("data_path", "num_train_games", "train"),
+    "eval_in_distribution": _Dataset("eval_id_data_path", "num_eval_games", "valid_seen"),
+    "eval_out_of_distribution": _Dataset("eval_ood_data_path", "num_eval_games", "valid_unseen"),
 }
 _MAX_BATCH_SIZE = 100_000
 _DEFAULT_SEED = 1234
 """TextWorld's default seed."""
-_TaskNumbers = Annotated[list[Annotated[int, Field(ge=1, le=len(_TASKS))]], Field(min_length=1)]
+_TaskNumbers = Annotated[list[Annotated[int, Field(ge=1, le=len(TASKS))]], Field(min_length=1)]
 _GameCount = Annotated[int, Field(ge=-1, le=MAX_SCENARIOS)]
 _Expert = Literal["handcoded", "planner", "downward"] | None
-_GENERATED = re.compile(r"generated/(\w+)/(\d+)(?:/\w+)?")
-"""The name of a generated game: "generated/SPLIT/SEED", perhaps followed by "/TASK"."""
+_Probability = Annotated[float, Field(ge=0, le=1)]
 _REQUIRED = object()
 
 
@@ -126,11 +115,10 @@ class AlfredTWEnv:
         count = self._setting(f"dataset.{dataset.count_setting}", _GameCount, 0)
         max_games = count if count > 0 else None
         if self._setting("dataset.generated", bool, False):
-            seeds = range(max_games or dataset.size)
-            self.game_files = [f"generated/{dataset.split}/{seed}" for seed in seeds]
+            self.game_files = generated_names(dataset.usual_folder, tasks, max_games)
         else:
             folder = self._setting(f"dataset.{dataset.folder_setting}", str | Path)
-            self.game_files = list(islice(_find_games(folder, tasks), max_games))
+            self.game_files = list(islice(find_games(folder, tasks), max_games))
             if not self.game_files:
                 raise InputError(
                     f"{os.path.expandvars(folder)}: found no games of those task types; "
@@ -165,15 +153,16 @@ class AlfredTWEnv:
         if training and is_dagger:
             expert_type = self._setting("env.expert_type", _Expert, None)
         batch_size = whole_number("batch_size", batch_size, 1, _MAX_BATCH_SIZE)
-        # A subclass that lists its own files need not configure any task types.
-        has_generated = any(_GENERATED.fullmatch(str(name)) for name in self.game_files)
-        tasks = self._tasks() if has_generated else _TASKS
-        return BatchEnv(self.game_files, tasks, batch_size, max_steps, expert_type)
+        options = GameOptions(
+            wording=self._setting("env.wording", Wording | None, None),
+            human_share=self._setting("env.goal_desc_human_anns_prob", _Probability, 0),
+        )
+        return BatchEnv(self.game_files, options, batch_size, max_steps, expert_type)
 
     def _tasks(self) -> tuple[str, ...]:
         """Return the names of the task types whose numbers are in the setting `env.task_types`."""
         numbers = self._setting("env.task_types", _TaskNumbers)
-        return tuple(task for number, task in enumerate(_TASKS, 1) if number in numbers)
+        return tuple(task for number, task in enumerate(TASKS, 1) if number in numbers)
 
     def _setting(self, name: str, value_type: Any, default: object = _REQUIRED) -> Any:
         """Return the setting with this dotted name, checked against a type."""
@@ -197,14 +186,14 @@ class BatchEnv:
     def __init__(
         self,
         games: Sequence[str],
-        tasks: tuple[str, ...],
+        options: GameOptions,
         batch_size: int,
         max_steps: int,
         expert_type: str | None,
     ) -> None:
         self.gamefiles = list(games)
         self.batch_size = batch_size
-        self._tasks = tasks
+        self._options = options
         self._max_steps = max_steps
         self._expert_type = expert_type
         self._rollouts: list[_Rollout] = []
@@ -239,8 +228,11 @@ class BatchEnv:
         Returns:
             Their observations, and their infos as a list for each key.
         """
-        games = [_load(str(self._next_game_file()), self._tasks) for _ in range(self.batch_size)]
-        self._rollouts = [_Rollout(name, game, self._max_steps, self._expert_type) for name, game in games]
+        names = [str(self._next_game_file()) for _ in range(self.batch_size)]
+        self._rollouts = [
+            _Rollout(name, load_game(name, self._options), self._max_steps, self._expert_type)
+            for name in names
+        ]
         observations, _, _, infos = self._latest_turns()
         return observations, infos
 
@@ -289,10 +281,8 @@ class _Rollout:
     def __init__(self, name: str, game: Scenario, max_steps: int, expert_type: str | None) -> None:
         self._env = Env(game.world, scenarios=[game], max_steps=max_steps)
         self._expert_type = expert_type
-        self._plan: list[str] = []
-        self._plan_state = b""
-        """The key of the state that the plan starts from."""
         observation, info = self._env.reset()
+        self._search = ExpertSearch(self._env.snapshot()) if expert_type else None
         self.latest = self._turn(observation, False, info, name)
 
     def step(self, command: str) -> None:
@@ -300,10 +290,8 @@ class _Rollout:
         if self.latest.done:
             return
         observation, _, terminated, truncated, info = self._env.step(command)
-        # The agent followed the plan, so the rest of the plan still holds and no new search is needed.
-        if self._plan and self._plan[0] == command.strip():
-            self._plan = self._plan[1:]
-            self._plan_state = self._env.state_key()
+        if self._search:
+            self._search = self._search.after(command, self._env.snapshot())
         # As in ALFWorld, only the first turn names the game.
         self.latest = self._turn(observation, terminated or truncated, info, name=None)
 
@@ -314,50 +302,6 @@ class _Rollout:
             "admissible_commands": info["admissible_commands"],
             "extra.gamefile": name,
         }
-        if self._expert_type == "handcoded":
-            alfworld_info["extra.expert_plan"] = self._expert_plan()[:1] or ["look"]
-        elif self._expert_type:
-            alfworld_info["extra.expert_plan"] = list(self._expert_plan())
+        if self._search:
+            alfworld_info["extra.expert_plan"] = ExpertPlan.of(self._search, self._expert_type == "handcoded")
         return _Turn(observation, int(info["success"]), done, alfworld_info)
-
-    def _expert_plan(self) -> list[str]:
-        """Return the expert's commands from the present state. Search only if the plan is out of date."""
-        state = self._env.state_key()
-        if state != self._plan_state:
-            self._plan = list(expert_advice(self._env).commands)
-            self._plan_state = state
-        return self._plan
-
-
-def _find_games(top: PathLike, tasks: Sequence[str]) -> Iterator[str]:
-    """Yield the solvable games of these task types, in the order of ALFWorld's own walk of the folder.
-
-    The order matters, since a seed shuffles it.
-    """
-    for folder, _, names in os.walk(os.path.expandvars(top), topdown=False):
-        if "game.tw-pddl" not in names or "movable" in folder or "Sliced" in folder:
-            continue
-        if "traj_data.json" in names:
-            task = _json_field(Path(folder, "traj_data.json"), "task_type")
-        else:
-            task = Path(folder).parent.name.partition("-")[0]
-        if task in tasks and _json_field(Path(folder, "game.tw-pddl"), "solvable"):
-            yield os.path.join(folder, "game.tw-pddl")  # noqa: PTH118 - A Path would tidy the name.
-
-
-def _json_field(path: Path, name: str) -> object:
-    value = parse_json(read_text(path, MAX_JSON_BYTES), path)
-    if not isinstance(value, dict):
-        raise InputError(f"{path}: expected a JSON object")
-    return value.get(name)
-
-
-@lru_cache(maxsize=256)
-def _load(name: str, tasks: tuple[str, ...]) -> tuple[str, Scenario]:
-    """Read or generate a game. Return the name for its first turn's "extra.gamefile", and the game."""
-    generated = _GENERATED.fullmatch(name)
-    if not generated:
-        return name, load_scenarios(name)[0]
-    split, seed = generated.groups()
-    (game,) = generate("household", split, seed=int(seed), preset="alfworld", tasks=tasks)
-    return f"generated/{split}/{seed}/{game.tags['task']}", game  # Trainers read the task type from the name.

@@ -37,11 +37,21 @@ class _Names(BaseModel, frozen=True, extra="forbid"):
 
 
 _NAMES = packaged(__package__, "alfworld_names.toml", _Names)
+_DOWNLOADED_RULES = "d7b3ee0832c021bc"
+_OLDER_RULES = "5b7a4bee54c3d798"
+_PACKAGED_RULES = "7b296149876551aa"
+"""The domain that `alfworld-generate` uses. Unlike the downloaded one, it lets only a sink's basin clean."""
+_DOWNLOADED_GRAMMAR = "2ee6c7f25c7472f4"
+_OLDER_GRAMMAR = "a546be9da25a71f6"
+_PACKAGED_GRAMMAR = "32bd52ff2c3de0e8"
+"""The grammar that `alfworld-generate` uses. It gives the same replies as the downloaded one."""
 # The wording for each known version of ALFWorld. A key is the hash of the PDDL domain's tokens, and the hash
 # of the grammar without its task sentence.
 _WORDINGS = {
-    ("d7b3ee0832c021bc", "2ee6c7f25c7472f4"): "alfworld",
-    ("5b7a4bee54c3d798", "a546be9da25a71f6"): "alfworld-put",
+    (_DOWNLOADED_RULES, _DOWNLOADED_GRAMMAR): "alfworld",
+    (_DOWNLOADED_RULES, _PACKAGED_GRAMMAR): "alfworld",
+    (_PACKAGED_RULES, _PACKAGED_GRAMMAR): "alfworld",
+    (_OLDER_RULES, _OLDER_GRAMMAR): "alfworld-put",
 }
 _TASK_SENTENCE = re.compile(r'"Your task is to: ((?:[^"\\]|\\.)*)"')
 # The predicates that a game may start with, and the types of their arguments.
@@ -104,7 +114,8 @@ def load_game(path: Path) -> list[Scenario]:
         sections = _sections(game["pddl_problem"])
         chore = _read_goal(sections[":goal"])
         goal = conditions_of(built_in_catalogue(None), chore)
-        start = _InitialState(_read_facts(sections[":objects"], sections[":init"]))
+        facts = _read_facts(sections[":objects"], sections[":init"])
+        start = _InitialState(facts, _functions_under(game["pddl_domain"]))
         fields = start.scenario_fields(goal)
         fields.update(instruction=sentence, wording=wording, tags=_tags(path, chore))
         walkthrough = game.get("walkthrough")
@@ -139,11 +150,19 @@ def _sentence_and_wording(domain: str, grammar: str) -> tuple[str, str]:
     rest = _TASK_SENTENCE.sub("", grammar).strip()
     wording = _WORDINGS.get((rules_hash, digest("\n".join(rest.splitlines()))))
     if wording is None or len(sentences) != 1:
-        raise InputError("its wording (grammar) differs from the two of ALFWorld's that afield implements")
+        raise InputError("its wording (grammar) differs from those of ALFWorld's that afield implements")
     (sentence,) = sentences
     if re.search(r"[#{}\[\]]", sentence):
         raise InputError("its task sentence has one of # { } [ ], which ALFWorld would read as grammar")
     return json.loads(f'"{sentence}"'), wording
+
+
+def _functions_under(domain: str) -> dict[str, str]:
+    """What each kind of receptacle does to items under a game's rules."""
+    functions = dict(_NAMES.functions)
+    if _hash_of_rules(domain) == _PACKAGED_RULES:
+        del functions["sink"]
+    return functions
 
 
 @lru_cache(maxsize=4)
@@ -234,8 +253,9 @@ def _names_of_ids(facts: Facts) -> dict[str, str]:
 class _InitialState:
     """Turns the facts that a game starts with into the fields of a scenario."""
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, functions: dict[str, str]) -> None:
         self._facts = facts
+        self._functions = functions
         self._names = _names_of_ids(facts)
         self._first_receptacle_at: dict[str, str] = {}
         """The name of the first receptacle at each location, by the location's id."""
@@ -280,7 +300,7 @@ class _InitialState:
             lid = "open" if id in self._facts["opened"] else "closed"
         name = self._name(id)
         self._first_receptacle_at.setdefault(location, name)
-        return Receptacle(name, ROOM, lid, _NAMES.functions.get(kind), kind, spot=self._name(location))
+        return Receptacle(name, ROOM, lid, self._functions.get(kind), kind, spot=self._name(location))
 
     def _item(self, id: str, goal: tuple[Condition, ...]) -> Item:
         facts = self._facts

@@ -3,15 +3,19 @@ import gzip
 import json
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import numpy as np
 import pytest
 
+from afield.agents.advising import best_advice
+from afield.integrations import alfworld_plan
 from afield.integrations.alfworld import AlfredTWEnv, get_environment
 from support import data, refused
 
@@ -115,9 +119,56 @@ def test_there_is_no_expert_plan_unless_dagger_trains_with_one(arguments):
 def test_a_generated_game_s_name_tells_its_task_and_loads_it_again():
     base = configured(generated=True, env={"task_types": [4]})
     ((observations, infos),) = wander(base, 0, 0)
-    assert base.num_games == 134 and infos["extra.gamefile"][0].endswith("/pick_heat_then_place_in_recep")
-    base.game_files = infos["extra.gamefile"]
-    assert wander(base, 1, 0)[0][0] == observations
+    (name,) = infos["extra.gamefile"]
+    assert base.num_games == 134 and name in base.game_files
+    assert re.fullmatch(r"generated/valid_unseen/pick_heat_then_place_in_recep-\d+/trial/game\.tw-pddl", name)
+    assert re.search("Your task is to: (heat|put a hot)", observations[0])
+    other = configured(generated=True)
+    other.game_files = [name]
+    assert wander(other, 1, 0)[0][0] == observations
+
+
+def test_generated_games_have_the_mix_of_tasks_that_alfworld_s_have():
+    def mix(names):
+        return Counter(name.split("/")[-3].partition("-")[0] for name in names)
+
+    real = configured(eval_ood_data_path=data("alfworld/valid_unseen"))
+    assert mix(configured(generated=True).game_files) == mix(real.game_files)
+
+
+def test_the_expert_searches_only_when_its_plan_is_read_and_has_been_left(monkeypatch):
+    searches = []
+    monkeypatch.setattr(alfworld_plan, "best_advice", lambda game: searches.append(1) or best_advice(game))
+    base = configured("train", generated=True, env={"expert_type": "planner"})
+    turns = pickle.loads(pickle.dumps(wander(base, 0, steps=5)))
+    assert not searches
+
+    (first_plan,) = turns[0][-1]["extra.expert_plan"]  # Read late, it is still the plan of its own turn.
+    env = base.init_env(1)
+    env.seed(0)
+    (plan,) = env.reset()[-1]["extra.expert_plan"]
+    assert isinstance(plan, list) and json.loads(json.dumps(plan)) == plan == first_plan == copy.copy(plan)
+    for done, command in enumerate(first_plan):
+        assert env.step(["think: a refused command"])[-1]["extra.expert_plan"] == [first_plan[done:]]
+        infos = env.step([command])[-1]
+    assert infos["won"] == [True] and len(searches) == 2
+
+
+def test_people_s_sentences_replace_the_given_share_of_task_sentences(tmp_path):
+    game = min(data("alfworld/valid_train").rglob("game.tw-pddl"))
+    trajectory = {"task_type": "look_at_obj_in_light", "turk_annotations": {"anns": [{"task_desc": "Read"}]}}
+    for number in range(20):
+        (folder := tmp_path / f"trial_{number}").mkdir()
+        (folder / game.name).symlink_to(game)
+        (folder / "traj_data.json").write_text(json.dumps(trajectory))
+
+    def human_count(share, folder=tmp_path):
+        base = configured(eval_ood_data_path=folder, env={"goal_desc_human_anns_prob": share})
+        return sum(text.endswith("Your task is to: Read.") for text in base.init_env(20).reset()[0])
+
+    assert 0 == human_count(0) < human_count(0.5) < human_count(1) == 20
+    with refused(r"goal_desc_human_anns_prob needs people's sentences: .*traj_data\.json: No such file"):
+        human_count(0.5, game.parent)
 
 
 @pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
@@ -165,6 +216,8 @@ def test_64_threads_give_the_serial_transcripts():
         ({"env": {"task_types": 3}}, "env.task_types: Input should be a valid list"),
         ({"env": {"task_types": [1, 7]}}, "env.task_types: .* less than or equal to 6"),
         ({"env": {"expert_type": "planer"}}, "env.expert_type: Input should be 'handcoded', 'planner'"),
+        ({"env": {"wording": "put"}}, "env.wording: Input should be 'alfworld' or 'alfworld-put'"),
+        ({"env": {"goal_desc_human_anns_prob": 50}}, "env.goal_desc_human_anns_prob: .* equal to 1"),
         ({"method": ["dqn"]}, "general.training_method: Input should be 'dagger' or 'dqn'"),
         ({"limit": None}, "dagger.training.max_nb_steps_per_episode: Input should be a valid integer"),
         ({"generated": "false", "data_path": None}, "dataset.data_path"),

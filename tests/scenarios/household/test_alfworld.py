@@ -2,6 +2,7 @@ import gzip
 import json
 import re
 import shutil
+from textwrap import indent
 
 import gymnasium as gym
 import pytest
@@ -77,6 +78,35 @@ def test_a_game_with_other_rules_or_wording_is_refused(edited, field, old, new, 
 @pytest.mark.parametrize("field", ["pddl_domain", "grammar", "pddl_problem"])
 def test_line_endings_make_no_difference(edited, field):
     assert edited(field, "\n", "\r\n") == edited()
+
+
+def as_alfworld_generate_writes(game):
+    """With the domain and grammar of ALFWorld's package, in place of those of its download."""
+    before, text = re.fullmatch(
+        r'(.*template :: "help";\n)    feedback :: "(.*)";\n}\s*', game["grammar"], re.S
+    ).groups()
+    rules = json.dumps({"help.feedback": [{"rhs": text}]}, indent=4)
+    help_action = (
+        f'    feedback :: "#help.feedback#";\n\n    grammar :: """\n{indent(rules, " " * 8)}\n    """;\n}}\n'
+    )
+    domain = game["pddl_domain"].replace("(receptacleType ?r SinkType)", ";")
+    return game | {"pddl_domain": domain, "grammar": before + help_action}
+
+
+def test_a_game_from_alfworld_generate_is_the_same_scenario(edited):
+    written = as_alfworld_generate_writes(json.loads(data(GAME).read_text()))
+    # The script makes a game anew, or else changes only the grammar of one that is there.
+    assert edited(**written) == edited(grammar=written["grammar"]) == edited()
+
+
+def test_in_a_game_from_alfworld_generate_only_a_sink_s_basin_cleans(edited):
+    game = json.loads(min(data("alfworld/valid_train").glob("pick_clean*/*/game.tw-pddl")).read_text())
+    game["pddl_problem"] = (
+        game["pddl_problem"].replace("SinkType", "TapType").replace("SinkBasinType", "SinkType")
+    )
+    downloaded, generated = edited(**game), edited(**as_alfworld_generate_writes(game))
+    assert {place.function for place in downloaded.receptacles if place.kind == "sink"} == {"cleans"}
+    assert {place.function for place in generated.receptacles if place.kind == "sink"} == {None}
 
 
 def test_a_persons_own_sentence_is_the_instruction(edited):
