@@ -7,7 +7,7 @@ from ..core.errors import InputError, did_you_mean
 
 Quality = Literal["exact", "bound", "dead", "unknown"]
 _QUALITIES = get_args(Quality)
-_TEXT_NOTES = ("prompt", "reply", "reasoning", "lesson")
+_TEXT_NOTES = ("prompt", "reply", "reasoning", "tool_call", "lesson")
 
 
 @dataclass(init=False)

@@ -59,6 +59,12 @@ class ModelSettings(BaseModel, frozen=True, extra="forbid"):
     key_variable: Stripped = KEY_VARIABLE
     request: dict[str, JsonValue] = {}
     """Extra fields, sent unchanged with each call. Reasoning models refuse `max_tokens` and `temperature`."""
+    system: Stripped = ""
+    """The user's own opening for the system message. How to answer, and the task, still follow it."""
+    tools: bool = False
+    """Whether the model gives its commands by calling a tool, and not in words."""
+    sees: Annotated[Literal["text", "screenshot", "both"], ANY_CASE] = "text"
+    """What the model is shown of each observation."""
     context: Annotated[int, Field(ge=256)] = 8192
     """The most tokens in a prompt and its reply together."""
     tokens_per_episode: Annotated[int, Field(ge=1)] | None = None
@@ -149,6 +155,8 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
         for table in ("model", "search"):
             if table in given and "reasoner" not in given:
                 raise ValueError(f"[{table}] has no effect on 'planner'; name a reasoner above it")
+        if self.model.sees != "text" and self.perception != "whole":
+            raise ValueError("a filter works on text alone, so it does not go with model.sees")
         if self.reasoner == "reflexion":
             raise ValueError('reflexion is reasoner = "react" with reflection = true')
         return self

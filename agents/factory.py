@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,16 +19,18 @@ from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from ..envs.views import VIEWS
 from .agent import Agent, Outage
+from .awaiting import awaited, is_async
 from .composed import ComposedAgent
 from .config import BUILT_IN, AgentConfig, find_config
 from .fingerprint import Fingerprint
+from .language.chat_function import ChatFunction, is_chat_function
 from .language.llm_pddl import LlmPddl
 from .language.react import React
 from .mcts import TreeSearch
 from .memory.store import UNKNOWN_SOURCE, Memory
 
 Description = PathLike | Callable[..., Any]
-"""A built-in name, a TOML file, "module:name", a class, or a function that makes an agent or acts."""
+"""A built-in name, a TOML file, "module:name", a class, or a function: to make an agent, act or chat."""
 
 _BASELINES = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
 _CONNECTION_SETTINGS = {"base_url", "key_variable", "timeout", "retries", "cache", "unanswered"}
@@ -56,17 +59,31 @@ class AgentFactory:
 
     description: Description
     trained_on: tuple[str, ...] = ()
-    model: str | None = None
+    model: str | ChatFunction | None = None
+    """The name of the language model, or a chat function that stands for it."""
     base_url: str | None = None
     memory: PathLike | None = None
     lifelong: bool = False
     """Whether the memory learns from every episode, and not only from the train split's episodes."""
     config: AgentConfig | None = field(init=False, default=None)
     """The settings of an agent made from parts. They are read once, so editing the file changes no run."""
+    chat: ChatFunction | None = field(init=False, default=None)
+    """The chat function that was given as the model, or as the agent, which is then `react`."""
 
     def __post_init__(self) -> None:
         given = os.fspath(self.description) if isinstance(self.description, str | os.PathLike) else ""
-        config = find_config(given, self.model, self.base_url, self.memory)
+        chat = _chat_function_in(self.description)
+        if chat and self.model:
+            raise InputError("a chat function is the model, so it takes no other")
+        if chat:
+            given = "react"
+        elif callable(self.model):
+            chat = self.model
+        model = _name_of(chat) if chat else self.model
+        config = find_config(given, str(model or ""), self.base_url, self.memory)
+        if chat and config:
+            _check_chat_function(chat, config, self.base_url)
+            object.__setattr__(self, "chat", chat)
         if config:
             object.__setattr__(self, "config", config)
         elif self.model or self.base_url or self.memory:
@@ -82,12 +99,12 @@ class AgentFactory:
         if isinstance(self.description, str | os.PathLike):
             name = Path(self.description).name
             return f"{name} (lifelong)" if self.lifelong else name
-        return str(getattr(_unwrapped(self.description), "__name__", type(self.description).__name__))
+        return _name_of(self.description)
 
     @property
     def is_users_own(self) -> bool:
         """Whether the agent's code is the user's, and not a built-in one's."""
-        if not isinstance(self.description, str | os.PathLike):
+        if self.chat or not isinstance(self.description, str | os.PathLike):
             return True
         name = self.config.reasoner if self.config else os.fspath(self.description)
         return ":" in name or name.lower() in installed_agents()
@@ -101,7 +118,7 @@ class AgentFactory:
         """Return a fresh agent for a scenario. The agent is told at most the world and the instruction."""
         source = self._source(scenario.world)
         makes_agents = isinstance(source, type) or _accepts_arguments(source, 0)
-        agent: Agent = source() if makes_agents else _FunctionAgent(source)
+        agent: Agent = awaited(source()) if makes_agents else _FunctionAgent(source)
         if self.config:
             return ComposedAgent(self.config, agent, scenario.world, scenario.instruction)
         return agent
@@ -109,7 +126,7 @@ class AgentFactory:
     def label(self, agent: Agent | None) -> AgentLabel:
         """Return the agent's label for results. `agent` is None if the agent could not be made."""
         name = self.name
-        if name == "<lambda>" and agent is not None:
+        if name == "<lambda>" and agent is not None and not self.chat:
             name = type(agent).__name__
         sources: tuple[str, ...] = ()
         if self.memory_path:
@@ -153,6 +170,8 @@ class AgentFactory:
         own_packages = set()
         if isinstance(self.description, str | os.PathLike):
             own_packages = {_package_of(source) for source in sources.values()}
+            if self.chat and ":" in os.fspath(self.description):
+                own_packages.add(_package_of(self.chat))
         fingerprint = Fingerprint(own_packages)
         if self.config:
             settings = self.config.model_dump_json(exclude={"memory": True, "model": _CONNECTION_SETTINGS})
@@ -160,8 +179,10 @@ class AgentFactory:
             for name in (self.config.search.prior, self.config.search.value):
                 if ":" in name:
                     fingerprint.add(name, resolve_name(name))
+        if self.chat:
+            fingerprint.add("its chat function", self.chat)
         for scenario, source in sources.items():
-            if not self.is_users_own:
+            if self.chat or not self.is_users_own:
                 self.check(scenario)
                 fingerprint.add("afield's built-in agents", _unwrapped(source))
                 continue
@@ -176,7 +197,7 @@ class AgentFactory:
         """Return the class or function that the description names. A function makes an agent, or acts."""
         source: Any = self.description
         if self.config:
-            source = _reasoner_source(self.config, world)
+            source = _reasoner_source(self.config, world, self.chat)
         if isinstance(source, str | os.PathLike):
             source = _load_by_name(os.fspath(source), world)
         is_an_instance = hasattr(source, "act") and not isinstance(source, type)
@@ -191,6 +212,7 @@ class _FunctionAgent:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+        self.is_async = is_async(function)
         self._takes_info = _accepts_arguments(function, 2)
         if not (self._takes_info or _accepts_arguments(function, 1)):
             raise InputError("a function that acts takes (observation, info), or just the observation")
@@ -206,14 +228,37 @@ class _FunctionAgent:
         return self._function(observation)
 
 
-def _reasoner_source(config: AgentConfig, world: str) -> Callable[[], Agent] | str:
+def acts_asynchronously(agent: Agent) -> bool:
+    """Whether an agent chooses its actions in an `async def` method or function."""
+    reasoner = _reasoner_of(agent)
+    return getattr(reasoner, "is_async", False) is True or is_async(getattr(reasoner, "act", None))
+
+
+def _chat_function_in(description: Description) -> ChatFunction | None:
+    """Return the chat function that a description is or names, or None if it is of another kind."""
+    source: Any = description
+    if isinstance(description, str) and ":" in description and not description.lower().endswith(".toml"):
+        with suppress(Exception):  # `_load_by_name` says what is wrong with the name.
+            source = resolve_name(description)
+    return source if is_chat_function(source) else None
+
+
+def _check_chat_function(chat: ChatFunction, config: AgentConfig, base_url: str | None) -> None:
+    """Raise `InputError` if the function cannot be called as one, or a setting would have no effect on it."""
+    if not (_accepts_arguments(chat, 1) or _accepts_arguments(partial(chat, tools=None), 1)):
+        raise InputError("a chat function takes (messages), or (messages, tools)")
+    if base_url or config.model.request or config.model.cache:
+        raise InputError("a chat function makes its own requests, so it takes no base URL, request or cache")
+
+
+def _reasoner_source(config: AgentConfig, world: str, chat: ChatFunction | None) -> Callable[[], Agent] | str:
     """Return a function that makes the reasoner, or just the reasoner's name if it takes no settings."""
     if config.reasoner == "mcts":
         return partial(TreeSearch, config.search)
     if config.reasoner == "react":
-        return partial(React, config.model, world)
+        return partial(React, config.model, world, chat)
     if config.reasoner == "llm-pddl":
-        return partial(LlmPddl, config.model, world)
+        return partial(LlmPddl, config.model, world, chat)
     return config.reasoner
 
 
@@ -263,9 +308,13 @@ def _load_by_name(name: str, world: str) -> Any:
 def _accepts_arguments(function: Callable[..., Any], count: int) -> bool:
     try:
         inspect.signature(function).bind(*range(count))
-    except TypeError:
+    except (TypeError, ValueError):
         return False
     return True
+
+
+def _name_of(source: Callable[..., Any]) -> str:
+    return str(getattr(_unwrapped(source), "__name__", type(source).__name__))
 
 
 def _package_of(source: Callable[..., Any]) -> str:

@@ -35,7 +35,7 @@ def curriculum(
     base_url: options.BaseUrl = None,
     timeout: options.Timeout = 600,
     workers: options.Workers = 1,
-    threads: options.Threads = 1,
+    threads: options.Threads = None,
     out: options.ResumedOut = None,
     same_agent: options.SameAgent = False,
     as_json: options.AsJson = False,

@@ -117,7 +117,7 @@ def agent_factory(
     return AgentFactory(agent, names_in(trained_on or ()), model, base_url, memory, lifelong)
 
 
-def worker_pool(runner: "EpisodeRunner", workers: int, threads: int, ray: str | None = None) -> "Pool":
+def worker_pool(runner: "EpisodeRunner", workers: int, threads: int | None, ray: str | None = None) -> "Pool":
     """Return the pool of workers that will play the episodes.
 
     If there is a time-out and only one thread, a user's own agent plays in a separate process. That process
@@ -125,7 +125,7 @@ def worker_pool(runner: "EpisodeRunner", workers: int, threads: int, ray: str | 
     """
     from ..evaluation.running.pool import Pool
 
-    isolated = bool(runner.timeout) and runner.factory.is_users_own and threads == 1
+    isolated = bool(runner.timeout) and runner.factory.is_users_own and threads in (None, 1)
     return Pool(workers, threads, ray, isolated)
 
 

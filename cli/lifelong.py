@@ -26,7 +26,7 @@ def lifelong(
     ] = None,
     timeout: options.Timeout = 600,
     workers: options.Workers = 1,
-    threads: options.Threads = 1,
+    threads: options.Threads = None,
     out: options.ResumedOut = None,
     same_agent: options.SameAgent = False,
     as_json: options.AsJson = False,

@@ -60,7 +60,10 @@ Timeout = Annotated[
 ]
 Workers = Annotated[int, typer.Option(min=1, help="Processes.")]
 Threads = Annotated[
-    int, typer.Option(min=1, help="Episodes at once in each process, for an agent that waits.")
+    int | None,
+    typer.Option(
+        min=1, help="Episodes at once in each process; by default 256 for an async agent, or else 1."
+    ),
 ]
 SameAgent = Annotated[
     bool,

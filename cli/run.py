@@ -23,7 +23,7 @@ def run(
     lifelong: options.Lifelong = False,
     timeout: options.Timeout = 0,
     workers: options.Workers = 1,
-    threads: options.Threads = 1,
+    threads: options.Threads = None,
     out: options.ResumedOut = None,
     same_agent: options.SameAgent = False,
     as_json: options.AsJson = False,

@@ -4,6 +4,7 @@ import json
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 from servers import needs
 
@@ -13,6 +14,23 @@ def said(text, finish="stop", tokens=(100, 10), **more):
     usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}
     choice = {"index": 0, "message": {"role": "assistant", "content": text, **more}, "finish_reason": finish}
     return 200, {}, json.dumps({"choices": [choice], "usage": usage})
+
+
+_CALL_NUMBERS = count()
+
+
+def called(*commands, thought=None, name="act", **fields):
+    """A chat completion that calls a tool once for each command. `fields` go in each call."""
+    calls = [
+        {
+            "id": f"call-{next(_CALL_NUMBERS)}",
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps({"command": command})},
+            **fields,
+        }
+        for command in commands
+    ]
+    return said(thought, "tool_calls", tool_calls=calls)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -40,7 +40,7 @@ class ReplyCache:
     def put(self, request: object, reply: Reply) -> None:
         """Save the reply to this request."""
         with input_errors("the reply cache cannot be written"), written_whole(self._path(request)) as file:
-            json.dump({"version": FORMAT_VERSION, **dict(reply)}, file)
+            json.dump({"version": FORMAT_VERSION, **reply.model_dump(exclude_none=True)}, file)
 
     def _path(self, request: object) -> Path:
         digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()

@@ -1,18 +1,16 @@
 """One episode's conversation with a model, kept within the model's context and the episode's budget."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..agent import Outage, Stop, merge_notes
 from ..config import ModelSettings
 from .endpoint import Endpoint
-from .protocol import CHARACTERS_PER_TOKEN, Message, estimate_tokens
+from .prompt import Briefing, Exchange, Prompt, Question, fit_prompt
+from .protocol import CHARACTERS_PER_TOKEN, estimate_tokens
 from .reply import Reply
 
 _MIN_PROMPT_TOKENS = 128
 """The tokens of the shortest prompt that is worth sending."""
-_MESSAGE_OVERHEAD = 16
-"""The characters that a chat template is taken to add to each message."""
-_ELLIPSIS = " [...] "
 _REMINDERS = (
     "\n\nYour last reply did not arrive whole. Think less, and answer briefly.",
     "\n\nYour last two replies did not arrive whole. Give only the answer, at once.",
@@ -24,33 +22,18 @@ _REMEDIES = {
 }
 
 
-class _Prompt(NamedTuple):
-    """The messages of one call, and what had to be left out of them."""
-
-    messages: list[Message]
-    left_out: int
-    """How many of the oldest exchanges (a question and its answer) were left out."""
-    is_clipped: bool
-    """Whether the middle was cut out of the rules or of the question."""
-
-
 class Chat:
     """Asks a model questions, keeps the history, and gathers notes for the trace.
 
-    The system message is `examples` and then `rules`. `seed` goes into the cache's keys, so that episodes
-    with different seeds do not share sampled replies.
+    `seed` goes into the cache's keys, so that episodes with different seeds do not share sampled replies.
     """
 
-    def __init__(
-        self, endpoint: Endpoint, model: ModelSettings, seed: int, rules: str, examples: str
-    ) -> None:
+    def __init__(self, endpoint: Endpoint, model: ModelSettings, seed: int, briefing: Briefing) -> None:
         self._endpoint = endpoint
         self._model = model
         self._seed = seed
-        self._rules = rules
-        self._examples = examples
-        self._exchanges: list[tuple[str, str]] = []
-        """Each question so far, with its answer."""
+        self._briefing = briefing
+        self._exchanges: list[Exchange] = []
         self._calls = 0
         self._noted_system = ""
         """The system message that the trace last recorded."""
@@ -63,17 +46,21 @@ class Chat:
         self._longest_reply = 0
         self.notes: dict[str, Any] = {"model": model.name}
 
-    def ask(self, question: str, brief: str | None = None) -> str:
-        """Return the model's answer, without its thinking. It is never empty, cut off or filtered.
+    def ask(self, question: str) -> str:
+        """Return the model's answer to a question in words, without its thinking. See `reply_to`."""
+        return self.reply_to(Question(question), question).answer
 
-        `brief` is a shorter form of the question, which the history keeps in place of the whole.
+    def reply_to(self, question: Question, brief: str) -> Reply:
+        """Return the model's reply. It is never empty, cut off or filtered.
+
+        `brief` is a form of the question, perhaps shorter, which the history keeps in place of the whole.
         Raises `Stop` if the budget is spent, and `Outage` if no answer can be had.
         """
         for reminder in ("", *_REMINDERS):
-            reply = self._complete(question + reminder)
+            reply = self._complete(question._replace(text=question.text + reminder))
             if not reply.fault:
-                self._exchanges.append((brief or question, reply.answer))
-                return reply.answer
+                self._exchanges.append(Exchange(brief, reply.answer, reply.tool_call))
+                return reply
         self._endpoint.discard_unsaved()
         trouble = f"the model gave no answer in {1 + len(_REMINDERS)} tries; the last reply was {reply.fault}"
         if self._model.unanswered == "lose":
@@ -93,13 +80,13 @@ class Chat:
         self.notes = {}
         return notes
 
-    def _complete(self, question: str) -> Reply:
+    def _complete(self, question: Question) -> Reply:
         """Return the reply to a question, shortening the prompt until the server reads it whole."""
         while True:
-            prompt = self._fit_prompt(question)
+            prompt = fit_prompt(self._briefing, self._exchanges, question, self._prompt_room)
             size = estimate_tokens(prompt.messages)
             self._check_budget(size)
-            reply = self._endpoint.complete(prompt.messages, (self._seed, self._calls))
+            reply = self._endpoint.complete(prompt.messages, list(question.tools), (self._seed, self._calls))
             self._spent += reply.tokens
             if not reply.too_long:
                 break
@@ -124,10 +111,10 @@ class Chat:
                 "and delete any cache of its replies"
             )
 
-    def _crowds_out_reply(self, prompt: _Prompt, written: int) -> bool:
+    def _crowds_out_reply(self, prompt: Prompt, written: int) -> bool:
         """Whether a reply was cut off so early that the history must have filled the server's window."""
-        history = prompt.messages[1:-1]
-        can_make_room = estimate_tokens(history) >= estimate_tokens(prompt.messages) // 3
+        history_tokens = prompt.history_length // CHARACTERS_PER_TOKEN
+        can_make_room = history_tokens >= estimate_tokens(prompt.messages) // 3
         return can_make_room and written < self._reply_room
 
     def _check_budget(self, prompt_size: int) -> None:
@@ -141,51 +128,19 @@ class Chat:
         self._endpoint.discard_unsaved()
         raise Stop(f"its budget of {budget} tokens is spent (model.tokens_per_episode)", self.take_notes())
 
-    def _note(self, prompt: _Prompt, reply: Reply) -> None:
+    def _note(self, prompt: Prompt, reply: Reply) -> None:
         """Add a call to the notes. The history is left out, or a trace would grow quadratically."""
         system = prompt.messages[0]["content"]
-        question = prompt.messages[-1]["content"]
+        question = prompt.question
         new_text = question if system == self._noted_system else f"{system}\n\n{question}"
         self._noted_system = system
         notes = {"prompt": new_text, "reply": reply.text, "tokens": reply.tokens}
         optional_notes = {
             "reasoning": reply.reasoning,
+            "tool_call": reply.tool_call and f"{reply.tool_call.name}({reply.tool_call.arguments})",
             "asked_again": reply.fault,
             "left_out": prompt.left_out,
             "clipped": prompt.is_clipped,
         }
         notes |= {key: value for key, value in optional_notes.items() if value}
         self.notes = merge_notes(self.notes, notes)
-
-    def _fit_prompt(self, question: str) -> _Prompt:
-        """Return a prompt that fits in `_prompt_room`.
-
-        The oldest exchanges are left out first, then the examples, and then the middle of long texts. However
-        long the rules are, the question may take a third of the room. The variable `room` counts characters.
-        """
-        room = self._prompt_room * CHARACTERS_PER_TOKEN - 2 * _MESSAGE_OVERHEAD
-        system = f"{self._examples}\n\n{self._rules}".strip()
-        crowds_out_question = len(system) + min(len(question), room // 2) > room
-        if crowds_out_question or len(self._examples) > room // 2:
-            system = _clipped(self._rules, room - min(len(question), room // 3))
-        asked_now = _clipped(question, room - len(system))
-        is_clipped = asked_now != question or not system.endswith(self._rules.strip())
-        room -= len(system) + len(asked_now)
-
-        history: list[Message] = []
-        for asked, answered in reversed(self._exchanges):
-            room -= len(asked) + len(answered) + 2 * _MESSAGE_OVERHEAD
-            if room < 0:
-                break
-            history += [{"role": "assistant", "content": answered}, {"role": "user", "content": asked}]
-        history.reverse()
-        messages = [{"role": "system", "content": system}, *history, {"role": "user", "content": asked_now}]
-        return _Prompt(messages, len(self._exchanges) - len(history) // 2, is_clipped)
-
-
-def _clipped(text: str, max_length: int) -> str:
-    """Cut the middle out of a text that is too long."""
-    if len(text) <= max_length:
-        return text
-    half = max(1, (max_length - len(_ELLIPSIS) - 1) // 2)
-    return text[:half] + _ELLIPSIS + text[-half:]

@@ -36,7 +36,9 @@ _LOOSE_LABEL = re.compile(  # Such as "Next action:", "Command:" or "Answer:"
 # The other parts of an answer.
 _INPUT = re.compile(r"action input:(.*)", re.IGNORECASE)
 _OBSERVATION = re.compile(rf"{_BULLET}observation{_COLON}|<observation>", _FLAGS)
-_THOUGHT = re.compile(rf"{_BULLET}(?:thought|think|reasoning){_COLON}.*", _FLAGS)
+_THOUGHT_LABEL = re.compile(rf"{_BULLET}(?:thought|think|reasoning){_COLON}", _FLAGS)
+_THOUGHT = re.compile(rf"{_THOUGHT_LABEL.pattern}.*", _FLAGS)
+_MID_LINE_ACTION = re.compile(rf"[*_]{{0,3}}\bAction{_COLON}")
 _RECAP = re.compile(r"\b(?:previous|earlier|past|last|so far|history|recap)\b", re.IGNORECASE)
 _SPECIAL_TOKEN = re.compile(r"<\|\w{1,40}\|>|</s>|<end_of_turn>")  # A server may leave these in.
 _FENCE = re.compile(r"^ *```(?:\w* *$)?|```$", re.MULTILINE)
@@ -44,6 +46,8 @@ _FENCE = re.compile(r"^ *```(?:\w* *$)?|```$", re.MULTILINE)
 # The inside of a line that may hold a command.
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _CALL = re.compile(rf"""\w+\((?:{_QUOTED}|[^'"()\n])*\)|\w+\[[^\[\]\n]*\]""")
+_FREE_TEXT = re.compile(r"ask(?: .+|: .+|\(.*\))|report_infeasible\(.*\)", re.IGNORECASE)
+"""A question or a report. No list can hold it, and nothing inside it is a remark or a second command."""
 _WRAPPED = re.compile(
     r"""`+([^`]+)`+|\*+([^*]+)\*+|_+([^_]+)_+|"([^"]+)"|'([^']+)'|“([^”]+)”|<(.+)>|\[(.+)\]"""
 )
@@ -70,6 +74,16 @@ def command_in(answer: str, admissible: Iterable[str]) -> str:
         if commands:
             return commands.pop() if len(commands) == 1 else ""
     return _unmarked_command(answer, known)
+
+
+def thought_in(answer: str) -> str:
+    """Return what an answer says before it marks its command, without a label such as "Thought:"."""
+    for mark in (_LABEL, _TAG, _MID_LINE_ACTION, _LOOSE_LABEL):
+        found = mark.search(answer)
+        if found:
+            return _THOUGHT_LABEL.sub("", answer[: found.start()]).strip()
+    labelled = _THOUGHT.search(answer)
+    return _THOUGHT_LABEL.sub("", labelled[0]).strip() if labelled else ""
 
 
 def _recalls_earlier_steps(answer: str) -> bool:
@@ -178,6 +192,9 @@ def _read_line(line: str, known: _Admissible) -> str:
     """Return a line's command without any remark after it, or "" if the line also offers another."""
     if len(line) > MAX_COMMAND_LENGTH:
         return ""
+    for text in (line, _without_markup(line)):
+        if _FREE_TEXT.fullmatch(text) and not _CALL.match(text):  # A well-formed call is read below.
+            return text
     whole = known.find(line)
     if whole:
         return whole
@@ -212,7 +229,7 @@ def _unmarked_command(answer: str, known: _Admissible) -> str:
     commands = {known.find(line) for line in lines} - {""}
     if len(commands) == 1:
         return known.find(lines[-1])
-    if len(lines) == 1 and known.shares_verb(_without_markup(lines[0])):
+    if len(lines) == 1 and (known.shares_verb(_without_markup(lines[0])) or _FREE_TEXT.fullmatch(lines[0])):
         return _read_line(lines[0], known)
     return ""
 

@@ -4,18 +4,19 @@ from ...core.errors import InputError
 from ..agent import Outage
 from ..config import ModelSettings
 from .cache import ReplyCache
-from .protocol import Message
+from .chat_function import ChatFunction, FunctionTransport
+from .protocol import Message, Tool
 from .reply import Reply
 from .transport import Transport
 from .truncation import PromptCounts, probe_for
 
 
 class Endpoint:
-    """A model's server, behind any cache. The constructor raises `InputError` if the settings cannot work."""
+    """A model's server or a chat function, behind any cache. Settings that cannot work raise `InputError`."""
 
-    def __init__(self, model: ModelSettings) -> None:
+    def __init__(self, model: ModelSettings, function: ChatFunction | None = None) -> None:
         self._model = model
-        self._transport = Transport(model)
+        self._transport = FunctionTransport(function) if function else Transport(model)
         self._cache = ReplyCache(model.cache) if model.cache else None
         self._counts = PromptCounts()
         self._unsaved: list[tuple[object, Reply]] = []
@@ -25,7 +26,7 @@ class Endpoint:
         """Drop the unusable replies since the last answer, so that they are never saved."""
         self._unsaved.clear()
 
-    def complete(self, messages: list[Message], draw: tuple[int, int]) -> Reply:
+    def complete(self, messages: list[Message], tools: list[Tool], draw: tuple[int, int]) -> Reply:
         """Return the model's reply, whose `fault` says whether it can be used.
 
         `draw` is the episode's seed and the call's number. It is part of the cache's key, so that calls with
@@ -33,14 +34,19 @@ class Endpoint:
         Raises `Outage` if the server gives no reply, or the cache cannot be read or written.
         """
         try:
-            reply = self._cached_call(self._cache, messages, draw) if self._cache else self._call(messages)
+            if self._cache:
+                reply = self._cached_call(self._cache, messages, tools, draw)
+            else:
+                reply = self._call(messages, tools)
         except InputError as error:
             raise Outage(str(error)) from None
         if not reply.too_long:
             self._counts.record(messages, reply.prompt_tokens)
         return reply
 
-    def _cached_call(self, cache: ReplyCache, messages: list[Message], draw: tuple[int, int]) -> Reply:
+    def _cached_call(
+        self, cache: ReplyCache, messages: list[Message], tools: list[Tool], draw: tuple[int, int]
+    ) -> Reply:
         """Return the saved reply if there is one, and otherwise call the server.
 
         An unusable reply is saved only once asking again has led to an answer. So a cached run takes the same
@@ -53,21 +59,25 @@ class Endpoint:
             "messages": messages,
             "draw": None if self._model.request.get("temperature") == 0 else draw,
         }
+        if tools:
+            request["tools"] = tools
         reply = cache.get(request)
         if reply is None:
-            reply = self._call(messages)
+            reply = self._call(messages, tools)
             self._unsaved.append((request, reply))
         if not reply.fault:
             while self._unsaved:  # Save the answer first, so that no failure is on file without its answer.
                 cache.put(*self._unsaved.pop())
         return reply
 
-    def _call(self, messages: list[Message]) -> Reply:
+    def _call(self, messages: list[Message], tools: list[Tool]) -> Reply:
         """Send a prompt. If the server may have cut the prompt, check with a probe (see truncation.py)."""
-        reply = self._transport.send(messages)
+        reply = self._transport.send(messages, tools)
+        if not tools:
+            reply = reply.model_copy(update={"tool_call": None})
         if not self._counts.looks_cut(messages, reply.prompt_tokens):
             return reply
-        probe = self._transport.send(probe_for(messages))
+        probe = self._transport.send(probe_for(messages), tools)
         tokens = reply.tokens + probe.tokens
         if probe.prompt_tokens == reply.prompt_tokens:
             return Reply(text="", tokens=tokens, prompt_tokens=reply.prompt_tokens, too_long=True)

@@ -6,21 +6,38 @@ from pydantic import BaseModel
 
 from ...core.data import packaged
 from ..agent import Stop
+from ..awaiting import is_async
 from ..config import ModelSettings
 from .chat import Chat
+from .chat_function import ChatFunction
 from .endpoint import Endpoint
+from .prompt import Briefing
 
 _REFUSALS_BEFORE_REFLECTING = 3
 _MAX_LESSONS = 5
 _MAX_LESSON_LENGTH = 400
 
 
+class AnswerPrompts(BaseModel, frozen=True, extra="forbid"):
+    """How `react` asks for a command: in words, or as a tool call."""
+
+    form: str
+    again: str
+    label: str
+    """What stands before each command in the examples."""
+
+
 class Prompts(BaseModel, frozen=True, extra="forbid"):
     """The contents of prompts.toml."""
 
     react: str
-    react_again: str
+    with_text: AnswerPrompts
+    with_tools: AnswerPrompts
+    ask: str
+    screenshot: str
+    screenshot_commands: str
     pddl: str
+    pddl_form: str
     pddl_again: str
     reflect: str
     stuck: str
@@ -51,28 +68,40 @@ class LanguageAgent:
 
     reflection = False
 
-    def __init__(self, model: ModelSettings, world: str) -> None:
+    def __init__(self, model: ModelSettings, world: str, function: ChatFunction | None = None) -> None:
         self._model = model
         self._world = world
-        self._endpoint = Endpoint(model)
+        self._endpoint = Endpoint(model, function)
+        self.is_async = is_async(function)
         self.lessons: list[str] = []
         self._refusals_in_a_row = 0
 
-    def finish(self, observation: str, info: dict[str, Any]) -> dict[str, Any]:
+    def finish(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
         """If the agent reflects and the episode was lost, draw a lesson. Return the trace's last notes."""
         try:
             if self.reflection and not info["success"]:
-                self._draw_lesson(f"{observation[:_MAX_LESSON_LENGTH]}\n{PROMPTS.failed}")
+                ending = self._text_of(observation, info)[:_MAX_LESSON_LENGTH]
+                self._draw_lesson(f"{ending}\n{PROMPTS.failed}")
         except Stop as stop:  # The episode was played to its end, so its outcome stands.
             return stop.notes | {"no_lesson": str(stop)}
         return self._chat.take_notes()
 
-    def _start_chat(self, rules: str, examples: list[str], info: dict[str, Any], seed: int) -> None:
-        """Begin an episode's chat. The task and lessons go in the system message, which is shortened last."""
+    def _text_of(self, observation: Any, info: dict[str, Any]) -> str:
+        """Return the words that the model is shown of an observation."""
+        return str(observation)
+
+    def _start_chat(
+        self, role: str, rules: str, examples: list[str], info: dict[str, Any], seed: int
+    ) -> None:
+        """Begin an episode's chat. The task and lessons go in the system message, which is shortened last.
+
+        A system prompt of the user's takes the place of `role`.
+        """
         lessons = [f"From an earlier try: {lesson}" for lesson in self.lessons[-_MAX_LESSONS:]]
         rules = "\n\n".join([rules, *info["recalled"], *lessons, f"The task: {info['instruction']}"])
         shown = "\n\n".join(f"An example from another place:\n{example}" for example in examples)
-        self._chat = Chat(self._endpoint, self._model, seed, rules, shown)
+        briefing = Briefing(self._model.system or role, shown, rules)
+        self._chat = Chat(self._endpoint, self._model, seed, briefing)
 
     def _reflect_if_stuck(self, refusal: str) -> None:
         """Draw a lesson when several commands in a row did nothing."""

@@ -11,6 +11,7 @@ from ...planners.s_expressions import Form
 from ...planners.task import format_fact
 from ..agent import Step, Stop
 from ..config import ModelSettings
+from .chat_function import ChatFunction
 from .language_agent import PROMPTS, LanguageAgent, examples_for
 from .pddl_problems import KnownFacts, conventions, find_section
 
@@ -40,10 +41,12 @@ class LlmPddl(LanguageAgent):
 
     view = "facts"
 
-    def __init__(self, model: ModelSettings, world: str) -> None:
+    def __init__(self, model: ModelSettings, world: str, function: ChatFunction | None = None) -> None:
         if world_named(world).domain is None or "facts" not in world_named(world).views:
             raise InputError(f"llm-pddl needs a fixed domain and a facts view, which the {world} world lacks")
-        super().__init__(model, world)
+        if model.tools or model.sees != "text":
+            raise InputError("model.tools and model.sees are settings of react, and not of llm-pddl")
+        super().__init__(model, world, function)
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         """Begin a chat whose rules hold the world's domain, and whose examples are tasks with their goals."""
@@ -58,12 +61,12 @@ class LlmPddl(LanguageAgent):
         """The blocked actions that have already caused a new plan for the present proposal."""
 
         domain = re.sub(" +", " ", self._known.domain_text)
-        rules = f"{PROMPTS.pddl}\n\n{domain}\n{conventions(self._world).advice}"
+        rules = f"{PROMPTS.pddl_form}\n\n{domain}\n{conventions(self._world).advice}"
         examples = [
             f"The task: {example.task}\nIts final goal: {example.goal}"
             for example in examples_for(self._world, self._model.examples)
         ]
-        self._start_chat(rules, examples, info, seed)
+        self._start_chat(PROMPTS.pddl, rules, examples, info, seed)
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
         """Take the plan's next action, first getting a new plan if the old one is done or blocked."""

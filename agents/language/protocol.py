@@ -6,11 +6,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, NonNegativeInt
 
-from .reply import Reply, without_thinking
+from .reply import Reply, ToolCall, without_thinking
 
-Message = dict[str, str]
+Message = dict[str, Any]
+Tool = dict[str, Any]
 CHARACTERS_PER_TOKEN = 3
 """A cautious guess. If a server still finds a prompt too long, the prompt is shortened again."""
+PICTURE_TOKENS = 1200
+"""A guess at what one screenshot costs."""
 MAX_ANSWER_CHARACTERS = 65_536
 _TOKENS_PER_MESSAGE = 4
 
@@ -54,6 +57,21 @@ class _Part(BaseModel):
     thinking: "str | list[_Part] | None" = None
 
 
+class _Function(BaseModel):
+    """The tool that a call names. A few servers send its arguments parsed."""
+
+    name: str | None = None
+    arguments: str | dict[str, Any] | None = None
+
+
+class _ToolCall(BaseModel):
+    """One of a message's calls."""
+
+    id: str | None = None
+    function: _Function
+    extra_content: Any = None
+
+
 class _Message(BaseModel):
     """The model's message. Servers differ in where they put its thinking."""
 
@@ -61,6 +79,7 @@ class _Message(BaseModel):
     reasoning_content: str | None = None
     reasoning: str | None = None
     refusal: str | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(BaseModel):
@@ -88,7 +107,17 @@ class _Completion(BaseModel):
 
 def estimate_tokens(messages: list[Message]) -> int:
     """Return a guess at a prompt's tokens, which is more often too high than too low."""
-    return sum(_TOKENS_PER_MESSAGE + len(message["content"]) // CHARACTERS_PER_TOKEN for message in messages)
+    return sum(_TOKENS_PER_MESSAGE + length_of(message) // CHARACTERS_PER_TOKEN for message in messages)
+
+
+def length_of(message: Message) -> int:
+    """Return a message's length in characters. A picture counts as text of the same cost."""
+    length = sum(len(call["function"]["arguments"]) for call in message.get("tool_calls", ()))
+    if isinstance(message["content"], str):
+        return length + len(message["content"])
+    for part in message["content"] or ():
+        length += len(part["text"]) if part["type"] == "text" else PICTURE_TOKENS * CHARACTERS_PER_TOKEN
+    return length
 
 
 def read_completion(body: str, messages: list[Message]) -> Reply:
@@ -110,16 +139,20 @@ def read_completion(body: str, messages: list[Message]) -> Reply:
     thoughts = [_thinking_in(part) for part in parts if part.type in ("thinking", "reasoning")]
     reasoning = message.reasoning_content or message.reasoning or "".join(thoughts)
     refused = bool(message.refusal) or any(part.type == "refusal" for part in parts)
+    call = _first_call(message, position=len(messages))
+    arguments = call.arguments if call else ""
 
     usage = completion.usage or _Usage()
     read = usage.prompt_tokens or estimate_tokens(messages)
-    written = usage.completion_tokens or len(text + reasoning) // CHARACTERS_PER_TOKEN
+    written = usage.completion_tokens or len(text + reasoning + arguments) // CHARACTERS_PER_TOKEN
     return Reply(
         text=_storable(text or message.refusal or ""),
         reasoning=_storable(reasoning),
+        tool_call=call,
         tokens=read + written,
         prompt_tokens=usage.prompt_tokens or 0,
-        cut_short=finish_reason in _CUT_OFF or len(without_thinking(text)) > MAX_ANSWER_CHARACTERS,
+        cut_short=finish_reason in _CUT_OFF
+        or len(without_thinking(text) + arguments) > MAX_ANSWER_CHARACTERS,
         filtered=finish_reason in _FILTERED or refused,
     )
 
@@ -157,6 +190,20 @@ def blames_reply_limit(status: int, body: str, reply_limit: int | None) -> bool:
     if stated_limit:
         reply_limit = int(stated_limit[0])
     return reply_limit is not None and reply_limit > int(window[1]) // 2
+
+
+def _first_call(message: _Message, position: int) -> ToolCall | None:
+    """Return a message's first tool call, if it has one. `position` makes an id for a call that has none."""
+    if not message.tool_calls:
+        return None
+    call = message.tool_calls[0]
+    arguments = call.function.arguments
+    return ToolCall(
+        id=_storable(call.id or f"call_{position}"),
+        name=_storable(call.function.name or ""),
+        arguments=_storable(arguments) if isinstance(arguments, str) else json.dumps(arguments),
+        extra_content=call.extra_content,
+    )
 
 
 def _parts_of(content: str | list[_Part | str] | list[_Part] | None) -> list[_Part]:

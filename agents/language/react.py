@@ -1,33 +1,102 @@
 """ReAct: the model thinks and gives a command at each step. With reflection it is Reflexion."""
 
+from base64 import b64encode
+from io import BytesIO
 from typing import Any
 
+from PIL import Image
+
+from ...core.errors import InputError
+from ...core.questions import is_question
+from ...envs.world import world_named
 from ..agent import Step
-from .commands import command_in
+from ..config import ModelSettings
+from .act_tool import ACT_TOOL, command_of
+from .chat_function import ChatFunction, takes_tools
+from .commands import command_in, thought_in
 from .language_agent import PROMPTS, LanguageAgent, examples_for
+from .prompt import Question
 
 _MAX_LISTED_COMMANDS = 150
 
 
 class React(LanguageAgent):
-    """An agent whose model reads each observation and the admissible commands, and gives one command."""
+    """An agent whose model reads each observation and the admissible commands, and gives one command.
 
-    def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
+    The settings say whether the model writes its command or calls a tool, and whether it sees screenshots.
+    """
+
+    def __init__(self, model: ModelSettings, world: str, function: ChatFunction | None = None) -> None:
+        super().__init__(model, world, function)
+        if function and model.tools and not takes_tools(function):
+            raise InputError("with model.tools, the chat function needs a parameter named `tools`")
+        if model.sees != "text" and "multimodal" not in world_named(world).views:
+            raise InputError(f"model.sees needs the multimodal view, which the {world} world lacks")
+        calls_tools = takes_tools(function) if function else model.tools
+        self._tools = [ACT_TOOL] if calls_tools else []
+        self._prompts = PROMPTS.with_tools if calls_tools else PROMPTS.with_text
+        self.view = "text" if model.sees == "text" else "multimodal"
+        self.sees_legal_actions = model.sees != "screenshot"
+
+    def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
         """Begin a chat whose examples are whole episodes."""
-        examples = [example.episode for example in examples_for(self._world, self._model.examples)]
-        self._start_chat(PROMPTS.react, examples, info, seed)
+        rules = [self._prompts.form]
+        if any(map(is_question, info.get("admissible_commands", ()))):
+            rules.append(PROMPTS.ask)
+        examples = examples_for(self._world, self._model.examples)
+        if self._model.sees == "screenshot":
+            rules.append(PROMPTS.screenshot_commands)
+            examples = []  # They show pages as text.
+        episodes = [example.episode.replace("\nAction:", f"\n{self._prompts.label}") for example in examples]
+        self._start_chat(PROMPTS.react, "\n\n".join(rules), episodes, info, seed)
 
-    def act(self, observation: str, info: dict[str, Any]) -> Step:
+    def act(self, observation: Any, info: dict[str, Any]) -> Step:
         """Ask the model for a command. Ask once more if the answer has no command, or has two."""
         self._reflect_if_stuck(info["refusal"])
-        commands = info["admissible_commands"]
-        listed = " | ".join(commands[:_MAX_LISTED_COMMANDS])
-        if len(commands) > _MAX_LISTED_COMMANDS:
-            listed += " | ..."
-        answer = self._chat.ask(f"{observation}\n\nCommands: {listed}", brief=observation)
-        command = command_in(answer, commands)
+        commands = info.get("admissible_commands", [])
+        text = self._text_of(observation, info)
+        picture = "" if self.view == "text" else _data_url(observation["screenshot"])
+        question = Question(text + _listing(commands), picture, self._tools)
+        command = self._ask_for_command(question, text, commands)
         if not command:
             # If the second answer has no command either, the model is at fault: "" is played, and costs
             # a step.
-            command = command_in(self._chat.ask(PROMPTS.react_again), commands)
+            again = question._replace(text=self._prompts.again)
+            command = self._ask_for_command(again, again.text, commands)
         return Step(command, **self._chat.take_notes())
+
+    def _ask_for_command(self, question: Question, brief: str, admissible: list[str]) -> str:
+        """Return the command in the model's reply, or "", and note the thought that came with it."""
+        reply = self._chat.reply_to(question, brief)
+        if reply.tool_call:
+            command = command_of(reply.tool_call)
+            thought = reply.answer
+        else:
+            command = command_in(reply.answer, admissible)
+            thought = thought_in(reply.answer)
+        if command and thought:
+            self._chat.notes["thought"] = thought
+        return command
+
+    def _text_of(self, observation: Any, info: dict[str, Any]) -> str:
+        """Return the words that the model is shown of an observation."""
+        if self._model.sees == "screenshot":
+            height, width, _channels = observation["screenshot"].shape
+            return f"{info['refusal']}\n{PROMPTS.screenshot.format(width=width, height=height)}".strip()
+        text: str = observation if self.view == "text" else observation["text"]
+        return text
+
+
+def _listing(commands: list[str]) -> str:
+    if not commands:
+        return ""
+    listed = " | ".join(commands[:_MAX_LISTED_COMMANDS])
+    if len(commands) > _MAX_LISTED_COMMANDS:
+        listed += " | ..."
+    return f"\n\nCommands: {listed}"
+
+
+def _data_url(screenshot: Any) -> str:
+    file = BytesIO()
+    Image.fromarray(screenshot).save(file, "png")
+    return f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"

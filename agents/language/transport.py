@@ -14,7 +14,7 @@ from ...core.errors import InputError
 from ..agent import Outage
 from ..config import KEY_VARIABLE, ModelSettings
 from . import protocol
-from .protocol import Message
+from .protocol import Message, Tool
 from .reply import Reply
 
 if TYPE_CHECKING:
@@ -68,13 +68,13 @@ class Transport:
         if not re.fullmatch("[!-~]*", self._key):
             raise InputError("the key has a space in it, or a character that is not ASCII")
 
-    def send(self, messages: list[Message]) -> Reply:
+    def send(self, messages: list[Message], tools: list[Tool]) -> Reply:
         """Return the server's reply, which may be unusable. Raises `Outage` if the server gives none."""
         deadline = time.monotonic() + _MAX_RETRYING
         retries = 0
         while True:
             try:
-                return self._send_once(messages)
+                return self._send_once(messages, tools)
             except _TransientError as fault:
                 jitter = random.SystemRandom().uniform(0.75, 1)
                 back_off = min(2**retries / 2, _MAX_BACK_OFF) * jitter
@@ -85,12 +85,12 @@ class Transport:
             time.sleep(wait)
             retries += 1
 
-    def _send_once(self, messages: list[Message]) -> Reply:
+    def _send_once(self, messages: list[Message], tools: list[Tool]) -> Reply:
         """Make one request. Raises `_TransientError` if a retry may help, and `Outage` if it cannot."""
         import openai
 
         try:
-            body = self._fetch(messages)
+            body = self._fetch(messages, tools)
         except openai.APIStatusError as error:
             return self._read_refusal(error)
         except (openai.APITimeoutError, TimeoutError):
@@ -104,10 +104,16 @@ class Transport:
             reply = protocol.read_completion(body, messages)
         except (ValueError, RecursionError):
             raise _TransientError(f"sent no whole chat completion: {body.strip() or 'nothing'}") from None
-        hidden = {"text": self._without_key(reply.text), "reasoning": self._without_key(reply.reasoning)}
+        hidden: dict[str, Any] = {
+            "text": self._without_key(reply.text),
+            "reasoning": self._without_key(reply.reasoning),
+        }
+        if reply.tool_call:
+            arguments = self._without_key(reply.tool_call.arguments)
+            hidden["tool_call"] = reply.tool_call.model_copy(update={"arguments": arguments})
         return reply.model_copy(update=hidden)
 
-    def _fetch(self, messages: list[Message]) -> str:
+    def _fetch(self, messages: list[Message], tools: list[Tool]) -> str:
         """Return the body of the server's response.
 
         The client's own time-out applies to each read, so a server that trickles bytes would never reach it.
@@ -122,7 +128,7 @@ class Transport:
         with chat.with_streaming_response.create(
             model=self._model.name,
             messages=messages,
-            extra_body=self._model.request,
+            extra_body=({"tools": tools} if tools else {}) | self._model.request,
             timeout=openai.Timeout(seconds, connect=min(seconds, _MAX_CONNECTING)),
         ) as response:
             for chunk in response.iter_bytes():

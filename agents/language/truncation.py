@@ -7,7 +7,7 @@ a *probe*: the same prompt with a few words more in its oldest message. If the c
 server did not read the added words.
 """
 
-from .protocol import Message
+from .protocol import Message, length_of
 
 _PADDING = "(This is the earliest message that is shown to you here.)\n"
 _MIN_WINDOW = 1000
@@ -52,12 +52,15 @@ def probe_for(messages: list[Message]) -> list[Message]:
     """Return the prompt with a few words more at the place that a server would cut first."""
     probe = [dict(message) for message in messages]
     oldest = next(message for message in probe if message["role"] != "system")
-    oldest["content"] = _PADDING + oldest["content"]
+    if isinstance(oldest["content"], str):
+        oldest["content"] = _PADDING + oldest["content"]
+    else:
+        oldest["content"] = [{"type": "text", "text": _PADDING}, *oldest["content"]]
     return probe
 
 
 def _length_of(messages: list[Message]) -> int:
-    return sum(len(message["content"]) for message in messages)
+    return sum(map(length_of, messages))
 
 
 def _fills_a_window(count: int) -> bool:

@@ -9,14 +9,17 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from queue import SimpleQueue
 from threading import Event, Thread
 from typing import TypeVar
 
+from ...agents.awaiting import Cancelled, CancelScope, is_cancelled
+from ...agents.factory import AgentFactory, acts_asynchronously
 from ...core.checks import whole_number
+from ...envs.scenario import Scenario
 from ..traces.trace import Trace
 from .cluster import ray_lanes
 from .memory_rounds import remembering
@@ -25,6 +28,8 @@ from .runner import EpisodeRunner, Job, Tries, settle
 from .worker import Lane
 
 MAX_WORKERS = MAX_THREADS = 1024
+_ASYNC_EPISODES = 256
+"""How many episodes of an async agent are under way at once, in all the workers together, by default."""
 _AHEAD = 8
 """How many batches, for each lane, may be handed out before the oldest one is given back.
 
@@ -39,15 +44,24 @@ class Pool:
     """Where episodes are played: in threads, in processes or on Ray. The results are the same in each."""
 
     workers: int = 1
-    threads: int = 1
-    """How many episodes each worker plays at once."""
+    threads: int | None = None
+    """How many episodes each worker plays at once. With None, `suited_to` chooses."""
     ray: str | None = None
     isolated: bool = False
     """Whether even a single worker is a process of its own, so that a crash costs one episode."""
 
     def __post_init__(self) -> None:
         whole_number("workers", self.workers, 1, MAX_WORKERS)
-        whole_number("threads", self.threads, 1, MAX_THREADS)
+        if self.threads is not None:
+            whole_number("threads", self.threads, 1, MAX_THREADS)
+
+    def suited_to(self, factory: AgentFactory, scenario: Scenario) -> "Pool":
+        """Return the pool with `threads` chosen, if it was not given: hundreds for an async agent, or one."""
+        if self.threads is not None:
+            return self
+        if factory.is_users_own and self.ray is None and acts_asynchronously(factory.check(scenario)):
+            return replace(self, threads=max(1, _ASYNC_EPISODES // self.workers), isolated=False)
+        return replace(self, threads=1)
 
     @property
     def uses_processes(self) -> bool:
@@ -57,11 +71,18 @@ class Pool:
     @property
     def max_under_way(self) -> int:
         """In the caller's process, how many jobs can have begun and not yet been given back."""
-        return 1 if self.threads == 1 else _AHEAD * self.threads
+        return _AHEAD * self.threads if self.threads and self.threads > 1 else 1
 
     def play(self, runner: EpisodeRunner, jobs: Iterable[Job]) -> Generator[Trace, None, None]:
         """Yield every trace in order, and teach any memory. Close the generator if you do not finish it."""
-        with self.open(runner) as play_jobs, closing(remembering(runner.factory, jobs, play_jobs)) as played:
+        jobs = iter(jobs)
+        first = next(jobs, None)
+        if first is None:
+            return
+        with (
+            self.suited_to(runner.factory, first.scenario).open(runner) as play_jobs,
+            closing(remembering(runner.factory, chain([first], jobs), play_jobs)) as played,
+        ):
             for tries in played:
                 yield from tries
 
@@ -74,14 +95,18 @@ class Pool:
         """
         with ExitStack() as stack:
             lanes: Sequence[Lane]
-            batch_size = self.threads
+            threads = self.threads or 1
+            batch_size = threads
             if self.ray is not None:
                 lanes = stack.enter_context(ray_lanes(self.ray, self.workers, runner))
             elif self.uses_processes:
                 lanes = [stack.enter_context(closing(Process(runner))) for _ in range(self.workers)]
             else:
                 stack.enter_context(_crashes_reported())
-                lanes = [lambda batch: enumerate(map(runner.play, batch))] * self.threads
+                scope = CancelScope()
+                stack.callback(scope.cancel)  # Or a stopped run's episodes would go on calling their model.
+                play_job = partial(scope.run, runner.play)
+                lanes = [lambda batch: enumerate(map(play_job, batch))] * threads
                 batch_size = 1
             yield partial(_play_on, lanes, batch_size)
 
@@ -119,6 +144,8 @@ def _play_on(
     with closing(in_order([partial(play_batch, lane) for lane in lanes], batches)) as results:
         for result in results:
             yield from result
+            if is_cancelled():  # Episodes in other processes cannot notice this.
+                raise Cancelled
 
 
 def in_order(
@@ -146,9 +173,9 @@ def in_order(
                 return
 
     try:
-        for lane in lanes:
-            Thread(target=serve, args=(lane,), daemon=True).start()
-        for task in tasks:
+        for number, task in enumerate(tasks):
+            if number < len(lanes):
+                Thread(target=serve, args=(lanes[number],), daemon=True).start()
             pending.append(Future())
             queue.put((pending[-1], task))
             while pending and (pending[0].done() or len(pending) >= _AHEAD * len(lanes)):

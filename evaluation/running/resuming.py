@@ -156,6 +156,7 @@ class RunFolder:
         if first is None:
             return
         jobs = chain([first], jobs)
+        pool = pool.suited_to(self._runner.factory, first.scenario)
         if not self.has_played:
             if self._may_have_crashed(pool):
                 suspects = list(islice(jobs, pool.max_under_way))

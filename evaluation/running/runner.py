@@ -10,9 +10,9 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ...agents.agent import Agent, Outage, Step, Stop, merge_notes
-from ...agents.awaiting import awaited
+from ...agents.awaiting import Cancelled, CancelScope, awaited
 from ...agents.config import LANGUAGE_REASONERS
-from ...agents.factory import AgentFactory
+from ...agents.factory import AgentFactory, acts_asynchronously
 from ...core.checks import MAX_SEED, whole_number
 from ...core.errors import InputError
 from ...core.rng import stable_hash
@@ -21,6 +21,7 @@ from ..analysis.grading import grade
 from ..traces.trace import Grades, Trace
 from .outages import outage_behind
 from .session import Session, as_json
+from .stopwatch import Stopwatch
 
 MAX_TRIES = 1000
 CRASH, TIMEOUT = "Crash: ", "Timeout: "
@@ -126,10 +127,6 @@ class EpisodeRunner:
         return [_Attempt(self, job, 1, None).trace(f"{CRASH}the agent's process ended")]
 
 
-class _Abandoned(BaseException):
-    """Ends the thread of an agent that was timed out, once its call returns."""
-
-
 class _Attempt:
     """One try at a job: it moves messages between a fresh agent and a session."""
 
@@ -137,9 +134,9 @@ class _Attempt:
         self._runner, self._scenario, self._trial, self.lessons = runner, job.scenario, trial, lessons
         self._seed = job.seed if trial == 1 else stable_hash(job.seed, trial) % 2**31
         self._session: Session | None = None
-        self._call_began: float | None = None
+        self._stopwatch = Stopwatch()
+        self._is_async = False
         self._unrecorded_seconds = 0.0
-        self._abandoned = False
 
     def play(self) -> Trace:
         """Play the episode. Whatever the agent raises, except Ctrl-C or an outage, ends it as an error."""
@@ -147,7 +144,7 @@ class _Attempt:
             return self._play()
         except Stop as stop:
             return self.trace(str(stop), notes=as_json(stop.notes))
-        except (KeyboardInterrupt, Outage, _Abandoned):
+        except (KeyboardInterrupt, Outage, Cancelled):
             raise
         except BaseException as error:  # SystemExit and asyncio's CancelledError too.
             outage = outage_behind(error)
@@ -156,17 +153,18 @@ class _Attempt:
             return self.trace(_in_words(error))
 
     def play_with_timeout(self, timeout: float) -> Trace:
-        """Play in a thread, which is left behind if a call of the agent takes too long."""
+        """Play in a thread. If a call takes too long, cancel it if it is async, or else leave it behind."""
         result: Future[Trace] = Future()
-        thread = Thread(target=settle, args=(result, self.play), daemon=True)
+        scope = CancelScope()
+        thread = Thread(target=settle, args=(result, scope.run, self.play), daemon=True)
         thread.start()
-        while not result.done():
-            began = self._call_began
-            seconds_left = timeout if began is None else timeout - (perf_counter() - began)
-            if seconds_left <= 0:
-                return self._abandon(timeout)
-            thread.join(seconds_left)
-        return result.result()
+        try:
+            while not result.done() and self._stopwatch.seconds < timeout:
+                thread.join(timeout - self._stopwatch.seconds)
+            has_ended = result.done()
+        finally:
+            scope.cancel()
+        return result.result() if has_ended else self._timed_out(timeout)
 
     def trace(self, error: str = "", **fields: Any) -> Trace:
         """Return the episode so far. The agent's time after the last step is added to that step's time."""
@@ -183,6 +181,7 @@ class _Attempt:
     def _play(self) -> Trace:
         factory = self._runner.factory
         agent: Agent = self._call(factory.make, self._scenario)
+        self._is_async = acts_asynchronously(agent)
         view = getattr(agent, "view", "text")
         session = Session(self._scenario, factory.label(agent), view, self._runner.max_steps)
         self._session = session
@@ -212,20 +211,17 @@ class _Attempt:
         return {}
 
     def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        """Call one of the agent's methods and time it. Raises `_Abandoned` if it timed out meanwhile."""
+        """Call one of the agent's methods and time it. Raises `Cancelled` if it timed out meanwhile."""
         began = perf_counter()
-        self._call_began = began
+        self._stopwatch.start(self._is_async)
         try:
             return awaited(method(*arguments))
         finally:
-            self._call_began = None
+            self._stopwatch.stop()
             self._unrecorded_seconds += perf_counter() - began
-            if self._abandoned:
-                raise _Abandoned
 
-    def _abandon(self, timeout: float) -> Trace:
-        """Give up on a call that timed out, and return the trace. For a language model, raise `Outage`."""
-        self._abandoned = True
+    def _timed_out(self, timeout: float) -> Trace:
+        """Return the trace of an episode whose agent took too long. For a language model, raise `Outage`."""
         config = self._runner.factory.config
         # These reasoners are slow only when their model's server is, so the agent is not to blame.
         if config and config.reasoner in LANGUAGE_REASONERS:

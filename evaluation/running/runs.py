@@ -5,6 +5,7 @@ from contextlib import closing
 from itertools import chain
 
 from ...agents.factory import AgentFactory, Description
+from ...agents.language.chat_function import ChatFunction
 from ...core.errors import InputError, PathLike
 from ...envs.scenario import Scenario, as_scenarios
 from ..reports.results import Run
@@ -31,32 +32,33 @@ def run(
     max_steps: int | None = None,
     trials: int = 1,
     trained_on: str | Sequence[str] = (),
-    model: str | None = None,
+    model: str | ChatFunction | None = None,
     base_url: str | None = None,
     memory: PathLike | None = None,
     lifelong: bool = False,
     timeout: float | None = None,
     workers: int = 1,
-    threads: int = 1,
+    threads: int | None = None,
     same_agent: bool = False,
 ) -> Run:
     """Play each scenario with a fresh agent.
 
     Args:
-        agent: A built-in name, a TOML file, "module:name", a class, or a function that acts or makes one.
+        agent: A built-in name, a TOML file, "module:name", a class, a function that acts or makes an agent,
+            or a chat function, whose first parameter is named `messages`.
         scenarios: Scenarios, or their dicts.
         out: A folder for the traces. After a stop, the same call resumes it.
         seed: Decides each episode's seed for the agent.
         max_steps: A step limit in place of each scenario's own.
         trials: The most tries at a scenario. Each try is given the lessons of the try before.
         trained_on: Worlds, domains or task types, as a label for `afield.compare`.
-        model: The language model's name, for an agent that calls one.
+        model: The language model's name, for an agent that calls one, or a chat function in its place.
         base_url: The address of that model's OpenAI-compatible server.
         memory: The file of the agent's memory.
         lifelong: Whether the memory learns from every split, and not only from `train`.
         timeout: The seconds that one call of the agent may take.
         workers: How many processes play.
-        threads: How many episodes each process plays at once.
+        threads: How many episodes each process plays at once; by default 256 for an async agent, or else 1.
         same_agent: Resume a stopped run, though afield cannot tell that the agent is the same.
 
     Returns:

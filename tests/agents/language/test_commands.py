@@ -2,7 +2,7 @@
 
 import pytest
 
-from afield.agents.language.commands import command_in
+from afield.agents.language.commands import command_in, thought_in
 
 ADMISSIBLE = ["look", "inventory", "go to desk 1", "go to desk 12", "click('17')", "click[Buy Now]", "ask"]
 
@@ -164,3 +164,41 @@ def test_an_earlier_action_that_an_answer_recalls_is_not_played_again():
         "Previous steps:\n- Action: inventory\n- Observation: nothing\n\nThought: now look.\nAction: look"
     )
     assert command_in(answer, ADMISSIBLE) == ""
+
+
+@pytest.mark.parametrize("admissible", [ADMISSIBLE, ["ask", "look"], ["ask('...')", "go_back()"], []])
+@pytest.mark.parametrize("layout", ["Action: {}", "Thought: hm.\nAction: `{}`", "<action>{}</action>", "{}"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "report_infeasible('There is no mug, and no cup (or glass).')",
+        "report_infeasible('there isn't a mug, or a cup')",
+        'report_infeasible("I looked; actually, it is sold out")',
+        "ask which mug, the red or the blue?",
+        "ask - should I look, or wait instead?",
+        "ask('Which order: the first or the last?')",
+        "ask('What's the name, then?')",
+    ],
+)
+def test_a_question_or_a_report_passes_unchanged(command, layout, admissible):
+    assert command_in(layout.format(command), admissible) == command
+
+
+def test_a_report_beside_another_command_is_two_commands():
+    assert command_in("Action: report_infeasible('no') or click('17')", ADMISSIBLE) == ""
+
+
+@pytest.mark.parametrize(
+    ("answer", "thought"),
+    [
+        ("Thought: It may be here.\nAction: look", "It may be here."),
+        ("**Thought:** One.\nTwo.\n**Action:** look", "One.\nTwo."),
+        ("Thought: It may be here. Action: look", "It may be here."),
+        ("It may be here.\n<action>look</action>", "It may be here."),
+        ("Thought: It may be here.\nlook", "It may be here."),
+        ("Action: look\nObservation: A desk.\nThought: Imagined.", ""),
+        ("look", ""),
+    ],
+)
+def test_the_thought_is_what_comes_before_the_command(answer, thought):
+    assert thought_in(answer) == thought

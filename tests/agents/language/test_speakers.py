@@ -64,6 +64,22 @@ def test_no_prompt_shows_a_generated_task_but_the_one_in_play(agent):
     assert not trace.error and tasks == [EXAMPLES["household"][0].task, scenario.instruction]
 
 
+@pytest.mark.parametrize("tools", ["true", "false"])
+def test_reacts_prompt_hints_at_no_surprise(tmp_path, tools):
+    with fake("Action: look") as server:
+        play(design(tmp_path, 'reasoner = "react"', f"model.tools = {tools}"), server, flat(), max_steps=1)
+    system = server.requests[0]["messages"][0]["content"]
+    assert not re.search("ambig|vague|unclear|decoy|an order|ignore|trust|impossible", system, re.IGNORECASE)
+
+
+def test_react_wins_an_impossible_task_by_reporting_it():
+    with fake(
+        "Thought: I have looked.\nAction: report_infeasible('There's no pear, or any fruit.')"
+    ) as server:
+        (trace,) = play("react", server, flat(infeasible="There is no pear."))
+    assert trace.success and len(server.requests) == 1
+
+
 @pytest.mark.parametrize(
     "answer",
     [
