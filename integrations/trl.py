@@ -8,6 +8,7 @@ from ..core.registry import lookup
 from ..envs.env import Env
 from ..evaluation.running.session import Session
 from ..scenarios.generate import MAX_SCENARIOS
+from ..training.distance_reward import Potential, checked_weight
 from . import tool_replies
 from .extras import needing
 
@@ -28,6 +29,8 @@ class Environment:
     Args:
         world: The world's name, such as "household".
         commands: Whether replies list the admissible commands.
+        distance_reward: The weight of a reward for how near to its goal the episode ends, as in
+            `afield.DistanceReward`. It tells apart the rollouts of a group in which none wins.
         **arguments: Any of `gym.make`'s but `view`, such as `max_steps` or a generator's parameters.
 
     Raises:
@@ -36,11 +39,14 @@ class Environment:
 
     _session: Session
 
-    def __init__(self, world: str, *, commands: bool = True, **arguments: Any) -> None:
+    def __init__(
+        self, world: str, *, commands: bool = True, distance_reward: float = 0, **arguments: Any
+    ) -> None:
         if "view" in arguments:
             raise InputError("a model calls tools in the text view, so `view` is no argument here")
         self._env = Env(lookup(world).name, view="text", **arguments)
         self._max_steps = arguments.get("max_steps")
+        self._distance_weight = checked_weight("distance_reward", distance_reward)
         self._agent = tool_replies.model_label("trl", commands)
 
     def reset(self, seed: int | None = None, **_: Any) -> str:
@@ -62,6 +68,7 @@ class Environment:
             )
         self._env.reset(seed=whole_number("seed", seed, 0, MAX_SEED))
         self._session = Session(self._env.scenario, self._agent, max_steps=self._max_steps)
+        self._potential = Potential(self._session.env) if self._distance_weight else None
         return tool_replies.reply(self._session)
 
     def act(self, command: str) -> str:
@@ -74,7 +81,11 @@ class Environment:
 
     def get_reward(self) -> float:
         """Return the episode's reward so far."""
-        return self._session.reward
+        session = self._session
+        if self._potential is None:
+            return session.reward
+        rise = self._potential.update(session.info["success"], session.terminated) - Potential.AT_START
+        return session.reward + self._distance_weight * rise
 
 
 def dataset(count: int, *, seed: int = 0) -> Dataset:
