@@ -57,11 +57,13 @@ nav:
   - Reference:
       - Environments: environments.md
       - Scenarios: scenarios.md
+      - Difficulty: difficulty.md
       - Agents and runs: agents.md
       - Language models: language-models.md
       - Memory: memory.md
       - Evaluation: evaluation.md
       - Curricula: curricula.md
+      - Training data: training-data.md
       - Debugging: debugger.md
       - Other tools: integrations.md
       - The JSON API: server.md

@@ -41,7 +41,7 @@ def evaluate(
     ] = 10,
     timeout: options.Timeout = 600,
     workers: options.Workers = 1,
-    threads: options.Threads = 1,
+    threads: options.Threads = None,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a running Ray cluster.")] = None,
     out: options.ResumedOut = None,
     same_agent: options.SameAgent = False,

@@ -52,7 +52,13 @@ def _print_tables(figures: dict[str, Any]) -> None:
         output.say(tables.describe_partial(figures))
     for world, world_figures in figures["worlds"].items():
         splits = world_figures["splits"]
-        for table in (tables.success_table(splits), tables.gap_table(splits), tables.detail_table(splits)):
+        for table in (
+            tables.success_table(splits),
+            tables.gap_table(splits),
+            tables.difficulty_table(world_figures["difficulties"]),
+            tables.hardness_table(world_figures["hardness"]),
+            tables.detail_table(splits),
+        ):
             output.print_table(table._replace(title=f"{world}: {table.title.lower()}"))
     print()
     output.say(tables.describe_overall(figures["overall"]))

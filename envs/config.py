@@ -12,7 +12,7 @@ from ..core.registry import lookup
 from .episode import Episode, PackedScenario, pack
 from .scenario import MAX_STEPS, Scenario, as_scenario, as_scenarios
 from .views import make_view
-from .world import world_named
+from .world import NUMBERED_VIEWS, world_named
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
 
@@ -32,6 +32,9 @@ class CurriculumProtocol(Protocol):
     @property
     def is_copy(self) -> bool:
         """Whether this is a copy of the user's curriculum, as in each slot of an async vector environment."""
+
+    def for_view(self, view: str) -> None:
+        """From now on, make only tasks that this view can express."""
 
     def sample_for(self, seed: int) -> Scenario:
         """Return the next scenario for an environment with this seed. Other seeds get other scenarios."""
@@ -76,9 +79,10 @@ class EnvConfig:
         registration = lookup(world)
         if curriculum is not None:
             _check_curriculum(curriculum, world, {"scenarios": scenarios, "split": split, **parameters})
+            if view in NUMBERED_VIEWS:
+                curriculum.for_view(view)
         elif scenarios is not None:
-            _refuse_generator_arguments(split, parameters)
-            self.given = tuple(map(self._check_world, as_scenarios(scenarios)))
+            self.given = self._with_settings(as_scenarios(scenarios), split, parameters)
         elif registration.builder:
             self.given = _build(registration.load("builder"), split, parameters)
         else:
@@ -125,6 +129,17 @@ class EnvConfig:
             self._frame_size = frame_size(world_named(self.world), self.given, episode)
         return fitted(episode.draw(), self._frame_size)
 
+    def _with_settings(
+        self, scenarios: Iterable[Scenario], split: str | None, parameters: Mapping[str, Any]
+    ) -> tuple[Scenario, ...]:
+        """Check given scenarios, and set in each the fields that the world takes as keywords."""
+        known = world_named(self.world).settings
+        _refuse_generator_arguments(split, [name for name in parameters if name not in known])
+        checked = tuple(map(self._check_world, scenarios))
+        if not parameters:
+            return checked
+        return tuple(scenario.model_copy(update=parameters) for scenario in checked)
+
     @cached_property
     def _given_by_id(self) -> dict[str, Scenario]:
         """The given scenarios by id. Scenarios that differ only in tags share an id, and the first wins."""
@@ -167,7 +182,7 @@ def _check_curriculum(curriculum: object, world: str, other_arguments: Mapping[s
             raise InputError(f"'{name}' is not an argument of an environment that is given a curriculum")
 
 
-def _refuse_generator_arguments(split: str | None, parameters: Mapping[str, Any]) -> None:
+def _refuse_generator_arguments(split: str | None, parameters: Iterable[str]) -> None:
     names = list(parameters)
     if split:
         names.append("split")

@@ -103,6 +103,7 @@ class World(ABC, Generic[S, A]):
         pixels: The height and width of the pixel view.
         frame: The height and width that `Env.render` fits pictures into. By default, the first picture's.
         keys: The text command for each key that a person can press, by pygame's name for the key.
+        settings: The scenario's fields that an environment takes as keywords, and sets in each given one.
     """
 
     scenario_type: type[S]
@@ -114,6 +115,7 @@ class World(ABC, Generic[S, A]):
     pixels: tuple[int, int]
     frame: tuple[int, int] | None = None
     keys: Mapping[str, str] = {}
+    settings: tuple[str, ...] = ()
 
     object_state: tuple[str, ...] = ()
     """For `TextWorld`: arrays of one Python object, which a step replaces and a snapshot refers to."""

@@ -28,6 +28,7 @@ MEASURES = (
     "pattern",  # The instruction with its names and numbers blanked out.
     "phrasing",  # The tag "phrasing", or the pattern if there is no such tag.
     "task",  # The task type.
+    "composition",  # The tag "composition": how the goal is put together, whatever things it is about.
     "combination",  # The tag "combination", or else the task type with the names in the instruction.
     "layout",
     "domain",
@@ -36,14 +37,14 @@ MEASURES = (
 """The respects in which a scenario of the second set can be the same as a scenario of the first."""
 _MUST_BE_NEW = {
     "instruction": ("scenario", "phrasing", "sentence"),
-    "task": ("scenario", "combination", "situation"),
+    "task": ("scenario", "composition", "combination", "situation"),
     "environment": ("scenario", "layout", "situation"),
     "domain": ("scenario", "domain", "situation"),
 }
 """For each test split, the measures that its scenarios may not share with the first set.
 
-The middle measure is what the split holds out. The other two come from the scenario's content, so they find a
-leak even if its tags are wrong.
+The first and last come from the scenario's content, so they find a leak even if its tags are wrong. Those
+between are what the split holds out.
 """
 _MAX_EXAMPLES = 5
 _WORD = re.compile(r"[^\W_]+")
@@ -253,6 +254,7 @@ def _measure(scenario: Scenario) -> _Measured:
         "pattern": pattern,
         "phrasing": scenario.tags.get("phrasing", pattern),
         "task": task,
+        "composition": scenario.tags.get("composition", ""),
         "combination": scenario.tags.get("combination", task_with_names),
         "layout": scenario.layout_id,
         "domain": domain,

@@ -79,6 +79,11 @@ def generate(
     Each world's parameters are listed here with their defaults. A range is a minimum and a maximum, or one
     number for both. A parameter that takes several names also takes one. `afield ontology` lists the names.
 
+    Parameters of every built-in world:
+
+    - `difficulty=2`: From 1 to 5. From 3, tasks are composed of harder parts, and one in ten is impossible.
+    - `view="text"`: With "tensor" or "pixels", only tasks that numbered actions can express.
+
     Parameters of `household`:
 
     - `rooms=None`: The range of rooms in a home, up to 10. By default 1 to 5.
@@ -133,7 +138,9 @@ def stream(
     world: str, split: str, count: int, seed: int, parameters: Mapping[str, Any]
 ) -> Iterator[Scenario]:
     """Return an iterator of new scenarios. The arguments are checked at once, before any scenario is made."""
-    generator: Generator[Any] = lookup(world).load("generator")(split, parameters)
+    own_parameters = {name: value for name, value in parameters.items() if name != "view"}
+    generator: Generator[Any] = lookup(world).load("generator")(split, own_parameters)
+    generator.for_view(parameters.get("view", "text"))
     whole_number("seed", seed, 0, MAX_SEED)
     return generator.distinct(seed, whole_number("count", count, 1, MAX_SCENARIOS))
 

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator
 from ..core.errors import InputError, did_you_mean, input_errors
 from ..core.rng import seeded_rng
 from ..envs.scenario import MAX_STEPS, Scenario
-from ..envs.world import NUMBERED_VIEWS
+from ..envs.world import NUMBERED_VIEWS, VIEWS
 from .ontology import Labels, labels_of
 from .splits import PAIRED, SPLITS
 
@@ -123,7 +123,12 @@ class Generator(ABC, Generic[P]):
 
         Returns:
             This generator.
+
+        Raises:
+            InputError: If there is no such view.
         """
+        if view not in VIEWS:
+            raise InputError(f"unknown view {view!r}{did_you_mean(str(view), VIEWS)}")
         self.is_numbered = view in NUMBERED_VIEWS
         return self
 
@@ -189,7 +194,7 @@ class Generator(ABC, Generic[P]):
             rng: The source of all its randomness.
             tags: Tags that the scenario must have. Add "domain", "task", "combination" (the task type with
                 the kinds of thing that it is about), "phrasing" (the name of the instruction's pattern), and
-                any "surprises", joined by commas.
+                any "surprises", joined by commas. `goals.goal_tags` gives the tags of a composed task.
 
         Returns:
             The scenario.

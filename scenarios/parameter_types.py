@@ -22,6 +22,8 @@ class CommonKeywords(TypedDict, total=False):
 
     difficulty: int
     """From 1 to 5."""
+    view: str
+    """With "tensor" or "pixels", only tasks that numbered actions can express."""
     layouts: int | None
     """How many layouts `train` and `validation` draw on, or None for no limit."""
     surprises: bool | Surprise | Sequence[Surprise] | None

@@ -27,8 +27,11 @@ CREATE TABLE episodes (
     pair,               -- A tag that it shares with its counterpart in another split, or NULL.
     witness_length,     -- The steps of its known solution, or NULL if it has none.
     length_band,        -- Scenarios whose witnesses are of about the same length share a band.
-    unwinnable,
+    unwinnable,         -- No action wins it, as in a few of the real benchmarks' tasks.
     has_surprises,
+    difficulty,         -- The generator's level, or NULL.
+    hardness,           -- The kinds of hardness in its task, joined by commas.
+    is_impossible,      -- It is won only by `report_infeasible`.
 
     -- How the first try ended.
     is_error, steps, score, won,
@@ -41,6 +44,7 @@ CREATE TABLE episodes (
     path_length,        -- How much of the step limit was used.
     refused_steps,
     questions,
+    needless_questions, -- Those that got the user to tell nothing new.
     confidence,         -- The mean of the agent's `confidence` notes.
     invalid_notes,      -- How many `confidence` and `tokens` notes could not be used.
 
@@ -181,10 +185,14 @@ def _scenario_columns(trace: Trace) -> dict[str, Any]:
         "split": split_of(scenario),
         "scenario": scenario.id,
         "layout": scenario.layout_id,
-        "pair": scenario.tags.get("pair"),
         "unwinnable": scenario.tags.get("winnable") == "no",
         "has_surprises": bool(scenario.tags.get("surprises")),
+        "difficulty": scenario.tags.get("difficulty"),
+        "hardness": scenario.tags.get("hardness"),
+        "is_impossible": bool(scenario.infeasible),
     }
+    if "pair" in scenario.tags:
+        columns["pair"] = f"{scenario.tags['pair']} at {columns['difficulty']}"
     if scenario.witness:
         columns["witness_length"] = len(scenario.witness)
         columns["length_band"] = int(_BANDS_PER_DOUBLING * log2(len(scenario.witness)))
@@ -217,11 +225,14 @@ def _play_columns(trace: Trace) -> dict[str, Any]:
             invalid_notes += 1
         if turn.tokens is None and turn.notes.get("tokens") is not None:
             invalid_notes += 1
+    questions = [str(turn.action) for turn in trace.steps if turn.is_question]
+    needed_questions = int(any(map(trace.scenario.is_clarified_by, questions)))
     return {
         "progress": trace.progress,
         "path_length": trace.path_length,
         "refused_steps": sum(1 for turn in trace.steps if turn.refusal),
-        "questions": sum(1 for turn in trace.steps if turn.is_question),
+        "questions": len(questions),
+        "needless_questions": len(questions) - needed_questions,
         "confidence": fmean(confidences) if confidences else None,
         "invalid_notes": invalid_notes,
     }

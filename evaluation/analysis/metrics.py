@@ -3,6 +3,7 @@
 To add one, add its formula to `_BASIC_METRICS` or `_DETAILED_METRICS`. episode_table.py lists the columns.
 """
 
+from collections import Counter
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
@@ -17,6 +18,9 @@ _BASIC_METRICS = {
     "with_surprises": "SUM(has_surprises)",
     "success_rate": "AVG(won)",
     "success_without_errors": "AVG(CASE WHEN NOT is_error THEN won END)",
+    "impossible": "SUM(is_impossible)",
+    "success_when_possible": "AVG(CASE WHEN NOT is_impossible THEN won END)",
+    "success_when_impossible": "AVG(CASE WHEN is_impossible THEN won END)",
     "success_within_trials": "AVG(won_any_try)",
     "most_trials": "MAX(tries)",
     "mean_score": "AVG(score)",
@@ -36,6 +40,7 @@ _DETAILED_METRICS = {
     "shortest_is_exact": "AVG(shortest_is_exact)",
     "refusal_rate": "TOTAL(refused_steps) / SUM(CASE WHEN NOT is_error THEN steps END)",
     "mean_questions": "AVG(questions)",
+    "mean_needless_questions": "AVG(needless_questions)",
     "mean_seconds": "AVG(seconds)",
 }
 
@@ -115,6 +120,20 @@ def macro_average(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any
     rates = [task.success_rate for task in tasks]
     worst = min(tasks, key=lambda task: (task.success_rate, -task.episodes))
     return {"score": fmean(rates), "deviation": pstdev(rates), "tasks": len(tasks), "worst": worst._asdict()}
+
+
+def success_by_hardness(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, dict[str, Any]]:
+    """Return the episodes and success of each kind of hardness. An episode counts for all of its kinds."""
+    played: Counter[str] = Counter()
+    won: Counter[str] = Counter()
+    sql = "SELECT hardness, COUNT(*), SUM(won) FROM {episodes} WHERE hardness != '' GROUP BY hardness"
+    for kinds, count, successes in table.query(sql, episodes=episodes):
+        for kind in kinds.split(","):
+            played[kind] += count
+            won[kind] += successes
+    return {
+        kind: {"episodes": count, "success_rate": won[kind] / count} for kind, count in sorted(played.items())
+    }
 
 
 def clustered_sample(table: EpisodeTable, values_sql: str, **filters: EpisodeFilter) -> ClusteredSample:

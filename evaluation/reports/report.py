@@ -104,6 +104,9 @@ def _world_figures(table: EpisodeTable, world: EpisodeFilter) -> dict[str, Any]:
     splits = sorted_by_split(table.group_by(world, "split"))
     figures = _scores(table, world)
     figures["splits"] = {split["split"]: _split_figures(table, split) for split in splits}
+    levels = [level for level in table.group_by(world, "difficulty") if level["difficulty"]]
+    figures["difficulties"] = {level["difficulty"]: metrics.all_metrics(table, level) for level in levels}
+    figures["hardness"] = metrics.success_by_hardness(table, world)
     return figures
 
 

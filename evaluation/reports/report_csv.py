@@ -1,4 +1,4 @@
-"""The report as CSV: a row for each split of each world, and one for each of its task types."""
+"""The report as CSV. A world has a row for each split, each task type of a split, and each difficulty."""
 
 import csv
 import io
@@ -47,6 +47,10 @@ def _rows(figures: dict[str, Any]) -> Iterator[dict[str, Any]]:
             whole_split = {"domain": "all", "task": "all", **split_figures}
             for cell in (whole_split, *split_figures["cells"]):
                 yield {**run_columns, "world": world, "split": split, **_flatten(cell)}
+        if len(world_figures["difficulties"]) > 1:
+            whole_world = {**run_columns, "world": world, "split": "all", "domain": "all", "task": "all"}
+            for difficulty, level_figures in world_figures["difficulties"].items():
+                yield {**whole_world, "difficulty": difficulty, **_flatten(level_figures)}
 
 
 def _flatten(figures: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -81,6 +81,9 @@ def success_columns(rows: Mapping[str, Figures]) -> dict[str, Column]:
     if any(row["errors"] for row in rows.values()):
         columns["errors"] = column("errors", spec="d")
         columns["without errors"] = column("success_without_errors", spec=".1%")
+    if any(row["impossible"] for row in rows.values()):
+        columns["if possible"] = column("success_when_possible", spec=".1%")
+        columns["if impossible"] = _success_when_impossible
     max_trials = max(row["most_trials"] for row in rows.values())
     if max_trials > 1:
         columns[f"within {max_trials} tries"] = column("success_within_trials", spec=".1%")
@@ -89,6 +92,13 @@ def success_columns(rows: Mapping[str, Figures]) -> dict[str, Column]:
     if any(row["unwinnable"] for row in rows.values()):
         columns["unwinnable"] = column("unwinnable", spec="d")
     return columns
+
+
+def _success_when_impossible(row: Figures) -> str:
+    """Return the rate with its count, since such tasks are few: "50.0% of 4"."""
+    if not row["impossible"]:
+        return ""
+    return f"{row['success_when_impossible']:.1%} of {row['impossible']}"
 
 
 def describe_agent(figures: Figures) -> str:
@@ -155,6 +165,25 @@ def success_table(splits: Mapping[str, Figures]) -> ResultTable:
     return make_table("Success", "split", splits, columns)
 
 
+def difficulty_table(levels: Mapping[str, Figures]) -> ResultTable:
+    """Return the success at each difficulty. The table has no rows unless there are several."""
+    if len(levels) < 2:
+        return ResultTable("Success by difficulty", [], [])
+    columns = {
+        "episodes": column("episodes", spec="d"),
+        **success_columns(levels),
+        "steps": column("mean_steps", spec=".1f"),
+        "witness length": column("mean_witness_length", spec=".1f"),
+    }
+    return make_table("Success by difficulty", "difficulty", levels, columns)
+
+
+def hardness_table(kinds: Mapping[str, Figures]) -> ResultTable:
+    """Return the success in tasks that have each kind of hardness."""
+    columns = {"episodes": column("episodes", spec="d"), "success": column("success_rate", spec=".1%")}
+    return make_table("Success by hardness", "hardness", kinds, columns)
+
+
 def gap_table(splits: Mapping[str, Figures]) -> ResultTable:
     """Return each split's gap from validation. The table has no rows if no split has a gap."""
     columns: dict[str, Column] = {
@@ -180,6 +209,7 @@ def detail_table(splits: Mapping[str, Figures]) -> ResultTable:
         "judged exactly": column("steps_judged_exactly", spec=".0%"),
         "refused": column("refusal_rate", spec=".1%"),
         "questions": column("mean_questions", spec=".2f"),
+        "needless questions": column("mean_needless_questions", spec=".2f"),
         "calibration error": column("calibration", "error", spec=".3f"),
         "Brier score": column("calibration", "brier", spec=".3f"),
         "tokens": column("mean_tokens", spec=",.0f"),

@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from ...agents.factory import AgentFactory, Description
+from ...agents.language.chat_function import ChatFunction
 from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
 from ..reports.report import Report, report_of, report_paths
@@ -31,14 +32,14 @@ def evaluate(
     repeats: int = 1,
     trials: int = 1,
     trained_on: str | Sequence[str] = (),
-    model: str | None = None,
+    model: str | ChatFunction | None = None,
     base_url: str | None = None,
     memory: PathLike | None = None,
     lifelong: bool = False,
     judge: int = 10,
     timeout: float | None = 600,
     workers: int = 1,
-    threads: int = 1,
+    threads: int | None = None,
     ray: str | None = None,
     same_agent: bool = False,
     **parameters: Any,
@@ -58,17 +59,17 @@ def evaluate(
         repeats: How many times each scenario is played, with other seeds.
         trials: The most tries at a scenario. Each try is given the lessons of the try before.
         trained_on: Worlds, domains or task types, as a label for `afield.compare`.
-        model: The language model's name, for an agent that calls one.
+        model: The language model's name, or a chat function, for an agent that calls one.
         base_url: The address of that model's OpenAI-compatible server.
         memory: The file of the agent's memory.
         lifelong: Whether the memory learns from every split, and not only from `train`.
         judge: How many steps of each episode the world's expert judges.
         timeout: The seconds that one call of the agent may take.
         workers: How many processes play.
-        threads: How many episodes each process plays at once.
+        threads: How many episodes each process plays at once; by default 256 for an async agent, or else 1.
         ray: The address of a running Ray cluster to play on.
         same_agent: Resume a stopped run, though afield cannot tell that the agent is the same.
-        parameters: The generator's parameters, such as `surprises=True`.
+        parameters: The generator's parameters, such as `surprises=True`. Here `difficulty` may be a list.
 
     Returns:
         The report.

@@ -17,6 +17,7 @@ from ...core.checks import MAX_SEED, whole_number
 from ...core.errors import InputError
 from ...core.rng import stable_hash
 from ...envs.scenario import MAX_STEPS, Scenario
+from ...envs.world import NUMBERED_VIEWS
 from ..analysis.grading import grade
 from ..traces.trace import Grades, Trace
 from .outages import outage_behind
@@ -31,6 +32,10 @@ _LONGEST_TIMEOUT = 1e6
 Tries = list[Trace]
 """Each try at one scenario, in order."""
 JobKey = tuple[str, int]
+
+
+class UnplayableError(InputError):
+    """The agent's view cannot express a scenario's task. That is no loss of the agent's, so the run stops."""
 
 
 class Job(NamedTuple):
@@ -107,6 +112,7 @@ class EpisodeRunner:
 
         Raises:
             Outage: If a service that the agent needs has failed. Nothing of the job is scored.
+            UnplayableError: If the agent's view cannot express the task.
         """
         tries: Tries = []
         lessons = None
@@ -144,7 +150,7 @@ class _Attempt:
             return self._play()
         except Stop as stop:
             return self.trace(str(stop), notes=as_json(stop.notes))
-        except (KeyboardInterrupt, Outage, Cancelled):
+        except (KeyboardInterrupt, Outage, Cancelled, UnplayableError):
             raise
         except BaseException as error:  # SystemExit and asyncio's CancelledError too.
             outage = outage_behind(error)
@@ -183,6 +189,7 @@ class _Attempt:
         agent: Agent = self._call(factory.make, self._scenario)
         self._is_async = acts_asynchronously(agent)
         view = getattr(agent, "view", "text")
+        _check_playable(self._scenario, view)
         session = Session(self._scenario, factory.label(agent), view, self._runner.max_steps)
         self._session = session
         if self.lessons is not None:
@@ -227,6 +234,14 @@ class _Attempt:
         if config and config.reasoner in LANGUAGE_REASONERS:
             raise Outage(f"the model gave no answer in {timeout:g} s; if it needs longer, raise --timeout")
         return self.trace(f"{TIMEOUT}the agent gave no answer in {timeout:g} s")
+
+
+def _check_playable(scenario: Scenario, view: str) -> None:
+    if view in NUMBERED_VIEWS and scenario.needs_words:
+        raise UnplayableError(
+            f"the {view} view cannot express scenario {scenario.id}, since {scenario.needs_words}; "
+            f'generate scenarios for this agent with view="{view}" (--set view={view})'
+        )
 
 
 def _graded(trace: Trace, most_steps: int) -> Grades:

@@ -11,6 +11,7 @@ from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
 from ...core.registry import lookup
 from ...envs.scenario import Scenario, as_scenarios, digest
+from ...envs.world import NUMBERED_VIEWS
 from ...scenarios.generate import MAX_SCENARIOS, stream_with_hold_outs
 from ...scenarios.holdouts import HoldOuts, load_hold_outs
 from ...scenarios.ontology import generated_worlds, in_split, split_of
@@ -43,30 +44,45 @@ def generated_suite(
 ) -> Suite:
     """Return the suite of `episodes` generated scenarios for each split of each world.
 
-    Empty `worlds` or `splits` means all of them. The scenarios are made as they are played.
+    Empty `worlds` or `splits` means all of them. The parameter `difficulty` may list several levels, and each
+    split then has `episodes` scenarios of each. The scenarios are made as they are played.
     """
     count = EPISODES_A_SPLIT
     if episodes is not None:
         count = whole_number("episodes", episodes, 1, MAX_SCENARIOS)
     world_names = [lookup(world).name for world in worlds] or generated_worlds()
     hold_outs = load_hold_outs(hold_out, world_names, parameters)
+    levels = _for_each_difficulty(parameters)
     streams: dict[str, Iterator[Scenario]] = {}
     samples = []
     for world in world_names:
         for split in splits or _all_splits(world, hold_outs):
-            stream = stream_with_hold_outs(hold_outs, world, split, count, seed, parameters)
-            # Parameters that allow no scenario fail here, and not halfway through the run.
-            first = next(stream)
-            samples.append(first)
-            streams[f"{world}/{split}"] = chain([first], stream)
+            parts: list[Iterable[Scenario]] = []
+            for level in levels:
+                stream = stream_with_hold_outs(hold_outs, world, split, count, seed, level)
+                # Parameters that allow no scenario fail here, and not halfway through the run.
+                first = next(stream)
+                samples.append(first)
+                parts += [[first], stream]
+            streams[f"{world}/{split}"] = chain.from_iterable(parts)
     configuration = {
         "splits": list(streams),
         "episodes": count,
-        "parameters": {world: _as_stored(world, parameters) for world in world_names},
+        "parameters": {world: _as_stored(world, levels) for world in world_names},
         "hold_out": hold_outs.model_dump(mode="json", exclude_defaults=True) if hold_outs else None,
     }
     scenarios = chain.from_iterable(streams.values())
-    return Suite(scenarios, count * len(streams), one_of_each_world(samples), configuration)
+    return Suite(scenarios, count * len(streams) * len(levels), one_of_each_world(samples), configuration)
+
+
+def _for_each_difficulty(parameters: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Return the parameters once for each level that `difficulty` lists, or as they are if it is no list."""
+    levels = parameters.get("difficulty")
+    if not isinstance(levels, list | tuple | range):
+        return [parameters]
+    if not levels or len({str(level) for level in levels}) < len(levels):
+        raise InputError(f"difficulty: list each level once, not {levels!r:.60}")
+    return [{**parameters, "difficulty": level} for level in levels]
 
 
 def _all_splits(world: str, hold_outs: HoldOuts | None) -> list[str]:
@@ -76,10 +92,17 @@ def _all_splits(world: str, hold_outs: HoldOuts | None) -> list[str]:
     return splits
 
 
-def _as_stored(world: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+def _as_stored(world: str, levels: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """Return a generator's parameters in a standard form, so that equal settings are stored alike."""
+    parameters = dict(levels[0])
+    view = parameters.pop("view", "text")
     checked: BaseModel = lookup(world).load("generator").parameters_type.model_validate(parameters)
-    return checked.model_dump(mode="json", exclude_defaults=True)
+    stored = checked.model_dump(mode="json", exclude_defaults=True)
+    if len(levels) > 1:
+        stored["difficulty"] = [int(level["difficulty"]) for level in levels]
+    if view in NUMBERED_VIEWS:
+        stored["view"] = view
+    return stored
 
 
 def given_suite(given: Given, episodes: int | None) -> Suite:

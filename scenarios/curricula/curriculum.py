@@ -250,12 +250,16 @@ class Curriculum:
     def __repr__(self) -> str:
         return f"<{self.strategy} curriculum of {self.world}, holding {len(self._buffer)} scenarios>"
 
-    # The next five members are for environments and the training loop.
+    # The next six members are for environments and the training loop.
 
     @property
     def is_copy(self) -> bool:
         """Whether this is a copy of the user's curriculum, as in each slot of an async vector environment."""
         return self._original_identity != (os.getpid(), id(self))
+
+    def for_view(self, view: str) -> None:
+        """From now on, make only tasks that this view can express."""
+        self._source.for_view(view)
 
     def sample_for(self, seed: int) -> Scenario:
         """Return the next scenario for an environment with this seed.

@@ -76,8 +76,8 @@ def _default_rungs(source: ScenarioSource) -> list[Generator[Any]]:
 def _changes_by_rung(generator: Generator[Any]) -> list[dict[str, Any]]:
     """Return how each rung of the world's ladder changes the user's parameters.
 
-    A range that the user gave caps that range on every rung, and a last rung is added with the user's range
-    in full. The user's other parameters are the same on every rung.
+    A range or a difficulty that the user gave caps that parameter on every rung, and a last rung is added
+    with the user's value in full. The user's other parameters are the same on every rung.
     """
     given = generator.parameters.model_dump(exclude_unset=True)
     rungs = []
@@ -86,6 +86,8 @@ def _changes_by_rung(generator: Generator[Any]) -> list[dict[str, Any]]:
         for name in sorted(rung.keys() & given.keys()):
             if _is_range(given[name]):
                 changes[name] = tuple(np.minimum(rung[name], given[name]).tolist())
+            elif name == "difficulty":
+                changes[name] = min(rung[name], given[name])
         rungs.append(changes)
     last_rung = {name: value for name, value in rungs[-1].items() if name not in given}
     return [*rungs, last_rung]

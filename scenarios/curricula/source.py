@@ -27,14 +27,23 @@ class ScenarioSource:
         self._parameters = dict(parameters)
         self._generator_type: type[Generator[Any]] = lookup(world).load("generator")
         self._variants: dict[str, Generator[Any] | None] = {}
+        self._view = "text"
+        self._generators: list[Generator[Any]] = []
         self.generator = self.generator_with({})
         """The generator with the user's own parameters."""
 
     def generator_with(self, changes: Mapping[str, Any]) -> Generator[Any]:
         """Return a generator with some parameters changed. Raises `InputError` if they allow no scenario."""
-        generator = self._generator_type("train", {**self._parameters, **changes})
+        generator = self._generator_type("train", {**self._parameters, **changes}).for_view(self._view)
         generator.check_feasible()
+        self._generators.append(generator)
         return generator
+
+    def for_view(self, view: str) -> None:
+        """From now on, give only tasks that this view can express."""
+        self._view = view
+        for generator in self._generators:
+            generator.for_view(view)
 
     def variant(self, changes: Mapping[str, Any]) -> Generator[Any] | None:
         """Like `generator_with`, but cached. Returns None if there is no scenario, or all are held out."""
@@ -58,9 +67,11 @@ class ScenarioSource:
         return self._first_allowed(draw_next)
 
     def mutate(self, scenario: Scenario, rng: Random) -> Scenario:
-        """Return a small edit of a scenario, or the scenario itself if that edit is held out."""
+        """Return a small edit of a scenario, or the scenario itself if that edit cannot be played."""
         mutant = self.generator.mutate(scenario, rng)
-        return scenario if self.is_held_out(mutant) else mutant
+        if self.is_held_out(mutant) or (self.generator.is_numbered and mutant.needs_words):
+            return scenario
+        return mutant
 
     def is_held_out(self, scenario: Scenario) -> bool:
         """Whether the user's hold-outs keep this scenario from the learner."""

@@ -18,6 +18,7 @@ NO_TRAIT = 0
 TRAIT_PHRASES = {
     "task": "tasks of the type '{}'",
     "surprise": "scenarios with the surprise '{}'",
+    "hardness": "tasks with the hardness '{}'",
     "domain": "scenarios in the domain '{}'",
     "needs": "scenarios that need the command '{}'",
     "combination": "the combination '{}'",
@@ -64,6 +65,7 @@ class TraitTable:
         tags = scenario.tags
         traits = [Trait(kind, tags[kind]) for kind in ("task", "domain", "combination") if kind in tags]
         traits += [Trait("surprise", name) for name in tags.get("surprises", "").split(",") if name]
+        traits += [Trait("hardness", name) for name in tags.get("hardness", "").split(",") if name]
 
         usual_sizes, usual_lengths = self._quartiles
         size = _size_of(scenario)

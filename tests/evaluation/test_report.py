@@ -60,6 +60,8 @@ def test_the_csv_has_the_same_columns_for_any_run_and_each_can_be_filled(folder,
     assert [name for name in rows[0] if not any(row[name] for row in rows)] == [
         "shortest_is_exact",
         "learned_from",
+        "difficulty",  # tests/test_difficulty.py fills these two.
+        "success_when_impossible",
     ]
 
 
