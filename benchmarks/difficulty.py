@@ -1,4 +1,4 @@
-"""What each level of `difficulty` is like: who wins it, and whether its impossible tasks give themselves away.
+"""Who wins each level of `difficulty`, and whether its impossible tasks give themselves away.
 
 python benchmarks/difficulty.py agents|witnesses|tells [WORLD...] [--count N] [--levels N...]
 """
