@@ -50,7 +50,7 @@ class Register(IntEnum):
     SHOWN_COUNT = VISITED + 1
     """How many elements the page shows."""
     ASKED = VISITED + 2
-    """1 once the agent has asked the user a question."""
+    """An `Asked`: whether the agent has asked the user a question."""
     GLITCHED = VISITED + 3
     """1 once a flaky control has failed."""
     FOUND = VISITED + 4
@@ -65,6 +65,14 @@ class Register(IntEnum):
     """The site's message that something was done."""
     VARIABLES = VISITED + 9
     """Where the site's own variables begin."""
+
+
+class Asked(IntEnum):
+    """What has come of the agent's questions. One is in vain if it is not about the thing in doubt."""
+
+    NOT_YET = 0
+    ANSWERED = 1
+    IN_VAIN = 2
 
 
 NO_PAGE = -1
@@ -144,8 +152,15 @@ NODE = np.dtype(
 PAGE_ENTRY = np.dtype([("name", "i8"), ("node", "i8")])
 """A page's name, as a value, and its node."""
 
-CONDITION = np.dtype([("cell", "i8"), ("wanted", "i8")])
-"""A cell of memory that the goal changes, and the value that it must have."""
+CONDITION = np.dtype([("wanted", "i8"), ("cell", "i4"), ("leg_end", "i4")])
+"""A cell of memory and the value that it must have, for the goal or for a waypoint.
+
+A waypoint's `leg_end` is the index of the last waypoint of its leg.
+"""
+NOT_BLANK = np.iinfo(np.int64).min
+"""In place of a waypoint's value, if any value but a blank will do. No text has this value."""
+NO_ANSWER = NOT_BLANK
+"""In place of the answer, for a task that cannot be done. No message has this value, so none wins."""
 
 TENSOR_ROW = np.dtype([("role", "i2"), ("name", "i2"), ("value", "i2")])
 """An element as the tensor view shows it."""
@@ -155,14 +170,15 @@ SHOWN = np.dtype([*TENSOR_ROW.descr, ("node", "i2"), ("row", "i2")])
 
 HEADER = np.dtype(
     [
-        ("answer", "i8"),  # The value that answers the question.
+        ("answer", "i8"),  # The value that answers the question, or `NO_ANSWER`.
         ("node_count", "i8"),
         ("first_page", "i8"),  # The first page's node. The nodes before it are on every page.
         ("after_pages", "i8"),  # The first node after the last page. All from here are on every page too.
         ("first_lasting", "i4"),  # Where the lasting variables begin in memory.
         ("first_column", "i4"),  # Where the tables begin in memory.
         ("memory_size", "i4"),
-        ("condition_count", "i4"),
+        ("condition_count", "i2"),  # How many of `conditions` are the goal's. The waypoints follow them.
+        ("waypoint_count", "i2"),
         ("given_phrases", "u1"),  # How many quoted phrases the agent can type before it asks the user.
         ("all_phrases", "u1"),  # How many it can type after asking.
         ("is_question", "u1"),
@@ -189,7 +205,7 @@ class SiteArrays(NamedTuple):
     lenient: Array
     """bool (memory size): the cells where a value that is `alike` the wanted one will do."""
     conditions: Records
-    """`CONDITION` (conditions + 1). The spare entry keeps the array from being empty."""
+    """`CONDITION` (conditions + waypoints + 1). The spare entry keeps the array from being empty."""
     words: Array
     """int16 (MAX_WORDS): the codes of the instruction's words."""
     memory: Array

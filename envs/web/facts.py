@@ -57,12 +57,15 @@ class FactsView(TextView):
         """The applicable actions, as text."""
         return {format_fact(action): parsed for action, parsed in self.actions(arrays)}
 
+    def _misses(self, question: str) -> bool:
+        return False  # The domain's `ask` has no words, so it always gets the answer.
+
     def step(
         self, arrays: SiteArrays, status: Array, command: str, admissible: dict[str, ParsedCommand]
     ) -> tuple[str, str]:
         """Carry out a PDDL action. Unlike the text view, this refuses whatever is not admissible."""
         action = read_step(command)
-        if action[:1] == ("ask",):  # The user's reply is the same for any question, so its text is dropped.
+        if action[:1] == ("ask",):
             action = ("ask",)
         tidied = format_fact(action)
         if tidied in admissible:

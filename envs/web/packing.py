@@ -16,12 +16,15 @@ from .arrays import (
     MAX_TYPED,
     MAX_TYPED_BYTES,
     MAX_WORDS,
+    NO_ANSWER,
+    NOT_BLANK,
     SHOWN,
     Register,
     SiteArrays,
 )
+from .phrases import split_at_phrases
 from .rules import Move, make_move
-from .scenario import QUOTED, WebScenario
+from .scenario import WebScenario
 from .values import alike, code_of, value_of
 
 _WORD = re.compile(r"\w+")
@@ -51,8 +54,8 @@ def pack(scenario: WebScenario, status: Array) -> SiteArrays:
         pages=pages,
         wanted=wanted,
         lenient=lenient,
-        conditions=np.array([[*conditions, (0, 0)]], CONDITION),
-        words=_instruction_codes(scenario.instruction),
+        conditions=_condition_array(scenario, conditions),
+        words=_instruction_codes(scenario),
         memory=memory,
         history=np.zeros((1, MAX_HISTORY + 1, HISTORY_WIDTH), np.int64),
         texts=texts,
@@ -74,10 +77,23 @@ def _first_memory(scenario: WebScenario) -> Array:
     return memory
 
 
+def _condition_array(scenario: WebScenario, goal: list[tuple[int, int]]) -> Array:
+    """The `conditions` array: the goal's cells and values, and then the waypoints."""
+    rows = [(value, cell, 0) for cell, value in goal]
+    for leg in scenario.waypoints:
+        leg_end = len(rows) + len(leg) - 1
+        for waypoint in leg:
+            wanted = NOT_BLANK if waypoint.value is None else value_of(waypoint.value)
+            rows.append((wanted, scenario.address_of_waypoint(waypoint), leg_end))
+    return np.array([[*rows, (0, 0, 0)]], CONDITION)
+
+
 def _header(scenario: WebScenario, memory: Array) -> Array:
     site = scenario.compiled
     schema = scenario.memory_schema
     answer = memory.item(scenario.address(scenario.answer)) if scenario.answer else 0
+    if scenario.infeasible:
+        answer = NO_ANSWER
     first_records = list(accumulate(schema.record_counts.values(), initial=0))
     first_records += [0] * (MAX_TABLES + 1 - len(first_records))
     fields = (  # In the order of `HEADER`.
@@ -89,6 +105,7 @@ def _header(scenario: WebScenario, memory: Array) -> Array:
         schema.first_column,
         schema.size,
         len(scenario.goal),
+        sum(map(len, scenario.waypoints)),
         len(scenario.given_phrases),
         len(scenario.phrases),
         scenario.answer is not None,
@@ -108,15 +125,19 @@ def _phrase_arrays(scenario: WebScenario) -> tuple[Array, Array]:
     return texts, hits
 
 
-def _instruction_codes(instruction: str) -> Array:
-    """The `words` array. A quoted phrase is one word, with the code that it has on a page."""
+def words_of(scenario: WebScenario) -> list[str]:
+    """An instruction's words as the tensor view counts them, where a phrase is one word."""
     words = []
-    for index, part in enumerate(QUOTED.split(instruction)):
-        is_quoted = index % 2 == 1
-        if is_quoted:
+    for part, is_phrase in split_at_phrases(scenario.instruction, scenario.unquoted):
+        if is_phrase:
             words.append(part)
         else:
             words += _WORD.findall(part.lower())
-    codes = [code_of(word) for word in words[:MAX_WORDS]]
+    return words
+
+
+def _instruction_codes(scenario: WebScenario) -> Array:
+    """The `words` array. A phrase has the code that it has on a page."""
+    codes = [code_of(word) for word in words_of(scenario)[:MAX_WORDS]]
     codes += [0] * (MAX_WORDS - len(codes))
     return np.array([codes], np.int16)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
 from ..world import Ending
-from .arrays import HISTORY_WIDTH, MAX_HISTORY, Fault, Op, Register, SiteArrays
+from .arrays import HISTORY_WIDTH, MAX_HISTORY, NO_ANSWER, NOT_BLANK, Asked, Fault, Op, Register, SiteArrays
 from .language import Role
 from .layout import lay_out, open_page_node
 from .memory import alike, as_number, cell_of, guard_holds, record_count, source_of
@@ -39,6 +39,7 @@ def apply_move(sites: SiteArrays, slot: int, status: Records, move: int, positio
     """Make a move that is known to be legal. `refresh` must follow.
 
     `position` is the place on the page of the element to click or fill, and `value` is what to type or say.
+    For a question, `value` is 1 if it is not about the thing in doubt.
     """
     memory = sites.memory[slot]
     element = sites.shown[slot, position]
@@ -53,7 +54,8 @@ def apply_move(sites: SiteArrays, slot: int, status: Records, move: int, positio
     elif move == Move.BACK:
         _go_back(sites, slot)
     elif move == Move.ASK:
-        memory[Register.ASKED.value] = 1
+        is_answered = value == 0 or memory[Register.ASKED.value] == Asked.ANSWERED.value
+        memory[Register.ASKED.value] = Asked.ANSWERED.value if is_answered else Asked.IN_VAIN.value
     elif move == Move.SAY:
         if _is_task_done(sites, slot, value):
             status.reward = 1
@@ -69,12 +71,43 @@ def refresh(sites: SiteArrays, slot: int, status: Records) -> None:
     """Lay the page out again, and set the progress. A winning message counts as one more condition."""
     lay_out(sites, slot)
     condition_count = sites.header[slot].condition_count
-    met = status.reward
+    waypoint_count = sites.header[slot].waypoint_count
+    met = 0
     for index in range(condition_count):
         condition = sites.conditions[slot, index]
         if _cell_matches(sites, slot, condition.cell, condition.wanted):
             met += 1
-    status.progress = met / (condition_count + 1)
+    if status.reward or (met == condition_count and met > 0):
+        met += waypoint_count
+    else:
+        met += _waypoints_passed(sites, slot, condition_count, condition_count + waypoint_count)
+    status.progress = (met + status.reward) / (condition_count + waypoint_count + 1)
+
+
+@inlined
+def _waypoints_passed(sites: SiteArrays, slot: int, at: int, end: int) -> int:
+    """Count the waypoints of each finished leg, and those that hold in the first leg that is not finished."""
+    waypoints = sites.conditions[slot]
+    passed = 0
+    has_counted_open_leg = False
+    while at < end:
+        leg_end = waypoints[at].leg_end
+        if _waypoint_holds(sites, slot, waypoints[leg_end]):
+            passed += leg_end + 1 - at
+        elif not has_counted_open_leg:
+            has_counted_open_leg = True
+            for index in range(at, leg_end):
+                passed += int(_waypoint_holds(sites, slot, waypoints[index]))
+        at = leg_end + 1
+    return passed
+
+
+@inlined
+def _waypoint_holds(sites: SiteArrays, slot: int, waypoint: Records) -> bool:
+    held = sites.memory[slot, waypoint.cell]
+    if waypoint.wanted == NOT_BLANK:
+        return bool(held != 0)
+    return alike(held, waypoint.wanted)
 
 
 @inlined
@@ -88,6 +121,8 @@ def _cell_matches(sites: SiteArrays, slot: int, cell: int, wanted: int) -> bool:
 def _is_task_done(sites: SiteArrays, slot: int, answer: int) -> bool:
     """Whether all of the tables are as they must be, and any question has the right answer."""
     header = sites.header[slot]
+    if header.answer == NO_ANSWER:
+        return False
     for cell in range(header.first_column, header.memory_size):
         if not _cell_matches(sites, slot, cell, sites.wanted[slot, cell]):
             return False

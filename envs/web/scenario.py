@@ -2,22 +2,23 @@
 
 import re
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from ...core.errors import InputError
+from ...core.questions import is_about
 from ..scenario import BY_KEY, Scenario, StepLimit, digest, spelled
-from .arrays import MAX_PHRASES, MAX_TABLES
+from .arrays import MAX_PHRASES, MAX_TABLES, Register
 from .compiler import CompiledSite, compile_site
-from .language import structure_of
+from .language import Name, structure_of
+from .phrases import QUOTED, phrases_in
 from .schema import Schema, schema_of
 from .spelling import without_accents
 from .values import MAX_NUMBER, value_of
 
 MAX_LINES = 20_000
 MAX_RECORDS = 1000
-QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _WORD = re.compile(r"\w+")
 
 
@@ -46,6 +47,21 @@ class Change(Cell, frozen=True):
     value: Value
 
 
+class Waypoint(NamedTuple):
+    """Something that holds on the way to the goal, and so counts towards the progress."""
+
+    name: Text
+    """A variable, a column as `table.field`, or `open table` for the number of a table's open record."""
+    value: Value | None = None
+    """What it must hold. With None, any value but a blank will do."""
+    record: Annotated[int, Field(ge=0)] = 0
+    """For a column, the record."""
+
+
+Leg = Annotated[tuple[Waypoint, ...], Field(min_length=1, max_length=100)]
+"""The waypoints of one piece of work, such as signing in. The piece is finished while the last one holds."""
+
+
 class WebScenario(Scenario, frozen=True):
     """A site and a task on it. The task is a `goal`, a question with an `answer`, or both."""
 
@@ -63,8 +79,18 @@ class WebScenario(Scenario, frozen=True):
     """The changes that the task asks for. Everything else in the tables must end as it began."""
     answer: Cell | None = None
     """The cell that holds the answer, if the instruction is a question."""
+    unquoted: Annotated[dict[Text, Text], Field(max_length=100), BY_KEY] = Field(default={})
+    """The values that the instruction gives without quotes: its words for each, and the site's text."""
     clarification: Text = ""
     """What the user says to an `ask`."""
+    subjects: Annotated[tuple[Text, ...], Field(max_length=100)] = ()
+    """The names of the thing in doubt. If there are any, a question must use one to get the clarification."""
+    revision: Text = ""
+    """What the user says, unasked, when a record first changes. The goal is that of the revised request."""
+    waypoints: Annotated[tuple[Leg, ...], Field(max_length=100)] = ()
+    """What counts towards the progress besides the goal, leg by leg. It has no effect on winning."""
+    needs_reading: bool = False
+    """Whether the task depends on sentences that the tensor view would cut short, or show as one code."""
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
@@ -79,8 +105,31 @@ class WebScenario(Scenario, frozen=True):
             raise InputError("a web scenario needs a goal or an answer")
         if len(goal_cells) < len(self.goal):
             raise InputError("the goal names a field twice")
+        for leg in self.waypoints:
+            for waypoint in leg:
+                self.address_of_waypoint(waypoint)
         self.compiled  # noqa: B018  # Compiling the site checks its lines.
         return self
+
+    @property
+    def takes_reports(self) -> bool:
+        """Always True: `report_infeasible` is a command on every site."""
+        return True
+
+    @property
+    def needs_words(self) -> str:
+        """Why a view with numbered actions cannot express this task, or "" if it can."""
+        if self.revision:
+            return "the user revises it in words"
+        if self.needs_reading:
+            return "it depends on reading whole sentences"
+        return super().needs_words
+
+    def is_clarified_by(self, question: str) -> bool:
+        """Whether something is in doubt, and the question names it. With no `subjects`, any question does."""
+        if not self.clarification:
+            return False
+        return not self.subjects or is_about(question, self.subjects)
 
     @cached_property
     def memory_schema(self) -> Schema:
@@ -112,12 +161,12 @@ class WebScenario(Scenario, frozen=True):
 
     @cached_property
     def given_phrases(self) -> list[str]:
-        """The texts that the instruction quotes."""
-        return _first_distinct(QUOTED.findall(self.instruction))
+        """The names and values that the instruction gives, whether in quotes or in `unquoted`."""
+        return _first_distinct(phrases_in(self.instruction, self.unquoted))
 
     @cached_property
     def phrases(self) -> list[str]:
-        """The texts that the instruction quotes, and then those that the clarification adds."""
+        """The instruction's phrases, and then those that the clarification adds."""
         return _first_distinct(self.given_phrases + QUOTED.findall(self.clarification))
 
     @cached_property
@@ -149,6 +198,16 @@ class WebScenario(Scenario, frozen=True):
         if cell.record >= self.memory_schema.record_counts[cell.table]:
             raise InputError(f"{cell.table} has no record {cell.record}; they are counted from 0")
         return column + cell.record
+
+    def address_of_waypoint(self, waypoint: Waypoint) -> int:
+        """Where the value that a waypoint tests is. Raises `InputError` if the site has no such place."""
+        schema = self.memory_schema
+        if waypoint.name.startswith("open "):
+            return Register.OPEN + schema.table(waypoint.name.removeprefix("open "))
+        table, _, field = waypoint.name.partition(".")
+        if field:
+            return self.address(Cell(table=table, record=waypoint.record, field=field))
+        return schema.address(Name(waypoint.name), row_table="").offset
 
     @cached_property
     def layout_id(self) -> str:

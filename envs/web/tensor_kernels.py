@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
-from .arrays import MAX_PHRASES, Register, SiteArrays
+from .arrays import MAX_PHRASES, Asked, Register, SiteArrays
 from .language import Role
 from .memory import code_of_value
 from .prefetch import prefetch
@@ -154,7 +154,7 @@ def _position_of_box(shown: Records, count: int, box: int) -> int:
 @inlined
 def _known_phrase_count(sites: SiteArrays, slot: int) -> int:
     header = sites.header[slot]
-    if sites.memory[slot, Register.ASKED.value]:
+    if sites.memory[slot, Register.ASKED.value] == Asked.ANSWERED.value:
         return int(header.all_phrases)
     return int(header.given_phrases)
 

@@ -6,6 +6,7 @@ from operator import attrgetter
 from ...core.jit import Array
 from ..episode import pack
 from ..scenario import Scenario
+from . import user
 from .actions import USAGE, Call, RefusedError, read_call
 from .answers import NOT_AN_ANSWER, AnswerReader
 from .arrays import Register, SiteArrays
@@ -23,7 +24,6 @@ ParsedCommand = tuple[int, int, str]
 
 QUESTION = "ask('Which do you mean?')"
 DONE = "send_msg_to_user('done')"
-NOTHING_TO_ADD = "I have nothing to add."
 NO_HISTORY = "There is no page to go back to."
 _SAYABLE_ROLES = TEXT_ROLES | {Role.LINK}
 _NO_ANSWER_VALUE = -1
@@ -33,7 +33,7 @@ _command_of = attrgetter("command")
 # Every step uses these, and a module's constant is quicker to look up than an enum's.
 _CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
 _TEXTBOX, _SEARCHBOX, _COMBOBOX = Role.TEXTBOX.value, Role.SEARCHBOX.value, Role.COMBOBOX.value
-_VISITED, _ASKED = Register.VISITED.value, Register.ASKED.value
+_VISITED = Register.VISITED.value
 
 
 class TextView:
@@ -55,15 +55,13 @@ class TextView:
 
     def phrases(self, arrays: SiteArrays) -> list[str]:
         """The quoted phrases that the agent has been told so far."""
-        if arrays.memory.item(_ASKED):
+        if user.is_answered(arrays):
             return self.scenario.phrases
         return self.scenario.given_phrases
 
     def clarification(self, arrays: SiteArrays) -> str:
-        """What the user has said, or "" if the agent has not asked."""
-        if not arrays.memory.item(_ASKED):
-            return ""
-        return f"The user says: {self.scenario.clarification or NOTHING_TO_ADD}"
+        """What the user has said since the instruction, or ""."""
+        return user.said_so_far(self.scenario, arrays)
 
     def commands(self, arrays: SiteArrays) -> dict[str, ParsedCommand]:
         """The admissible commands, each with its move.
@@ -94,6 +92,7 @@ class TextView:
         self, arrays: SiteArrays, status: Array, command: str, admissible: dict[str, ParsedCommand]
     ) -> tuple[str, str]:
         """Carry out any string. Returns the observation, and why the command did nothing (or "")."""
+        was_revised = user.revision(self.scenario, arrays)
         try:
             move = self.act(arrays, status, command, admissible)
         except RefusedError as refusal:
@@ -101,7 +100,10 @@ class TextView:
             return self.reply(arrays, str(refusal)), str(refusal)
         if move == _SAY:
             return "You have told the user. The episode is over.", ""
-        remark = self.clarification(arrays) if move == _ASK else ""
+        if move == _ASK:
+            remark = user.reply_to(self.scenario, self._misses(command))
+        else:
+            remark = "" if was_revised else user.revision(self.scenario, arrays)
         return self.reply(arrays, remark), ""
 
     def act(
@@ -117,9 +119,15 @@ class TextView:
             value = store_typed_text(self.scenario, arrays, position, text)
         elif move == _SAY:
             value = self._answer_value(arrays, text)
+        elif move == _ASK:
+            value = int(self._misses(command))
         make_move(arrays, status, move, position, value)
         forget_unused_texts(arrays)
         return move
+
+    def _misses(self, question: str) -> bool:
+        """Whether a question fails to name what is in doubt."""
+        return user.misses(self.scenario, question)
 
     def _parse(self, arrays: SiteArrays, command: str) -> ParsedCommand:
         """The move that a command spells. Raises `RefusedError` if there is no such move on this page."""

@@ -7,6 +7,7 @@ from ...core.jit import Array
 from ..world import Target, World
 from .arrays import STATE, Register, SiteArrays
 from .facts import FactsView
+from .harm import harm_done
 from .html import accent_of, aimed_element_id, markup, with_style
 from .packing import pack
 from .problem import witness_problem
@@ -32,6 +33,9 @@ class Web(World[WebScenario, SiteArrays]):
 
     def facts(self, scenario: WebScenario) -> FactsView:
         return FactsView(scenario)
+
+    def harm(self, scenario: WebScenario, arrays: SiteArrays) -> str:
+        return harm_done(scenario, arrays)
 
     def problem(self, scenario: WebScenario) -> str:
         return witness_problem(scenario)
