@@ -234,7 +234,7 @@ def _measure(scenario: Scenario) -> _Measured:
     names, "put a mug on the coffee table" has the pattern "put a _ on the _".
     """
     situation = scenario.model_dump_json(
-        exclude={"world", "instruction", "max_steps", "tags", "witness"},
+        exclude={"world", "instruction", "unquoted", "max_steps", "tags", "witness"},
         exclude_defaults=True,
         context=BY_HASH,
     )
