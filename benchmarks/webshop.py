@@ -75,7 +75,7 @@ def loading(folder):
     """Seconds to read the files, make every goal and answer a first search; the goals; and the peak MB."""
     from afield.envs.webshop.search_index import SearchIndex
 
-    afield.from_webshop, SearchIndex(["imports"], ["and kernels"]).rank("do not count")
+    afield.from_webshop, SearchIndex.of_documents(["imports"], ["and kernels"]).rank("do not count")
     start = time.process_time()
     goals = afield.load_scenarios(folder)
     goals[0].shop.search("socks")

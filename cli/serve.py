@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..core.errors import InputError
 from . import from_options, options
 
 
@@ -24,6 +25,9 @@ def serve(
     ] = True,
     expire: Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For a session left unused.")] = 3600,
     out: options.ResumedOut = None,
+    webshop: Annotated[
+        bool, typer.Option("--webshop", help="Serve WebShop's goals at its own addresses, and nothing else.")
+    ] = False,
 ) -> None:
     """Serve environments as a JSON API, and web scenarios as pages for a browser."""
     from ..integrations import server
@@ -33,4 +37,9 @@ def serve(
     chosen, _ = from_options.choose_scenarios(world, scenarios, split, episodes, seed, settings, "web")
     # Treat SIGTERM as Ctrl-C, so that the traces of open episodes are written.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    server.serve(list(chosen), host=host, port=port, pages=pages, expire=expire, out=out)
+    if not webshop:
+        server.serve(list(chosen), host=host, port=port, pages=pages, expire=expire, out=out)
+    elif host is None:
+        server.serve_webshop(list(chosen), port=port, out=out)
+    else:
+        raise InputError("--webshop serves only this machine, so it takes no --host")

@@ -6,6 +6,7 @@ import socket
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import Any
 
 from ..core.errors import InputError, PathLike, input_errors
 from ..envs.scenario import Scenario
@@ -14,16 +15,20 @@ from .extras import needing
 
 with needing("serve"):
     import uvicorn
-    from fastapi import FastAPI
+    from fastapi import APIRouter, FastAPI
 
 from . import api_routes, browser
 from .api_sessions import CLIENT, ApiSessions
 from .request_guard import LOOPBACK, RequestGuard
 from .served_run import ServedRun
+from .webshop_site import routes as webshop_routes
+from .webshop_site import visits as webshop_visits
 
 TOKEN_VARIABLE = "AFIELD_TOKEN"
 """The environment variable that holds the API's secret. Other users could read a secret on a command line."""
 _VALID_TOKEN = re.compile(r"[!-~]{16,}")
+_HOW_TO_STOP = "Ctrl-C stops the server."
+_NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 
 
 def create_app(visits: browser.Visits | None, sessions: ApiSessions, token: str | None) -> FastAPI:
@@ -34,7 +39,7 @@ def create_app(visits: browser.Visits | None, sessions: ApiSessions, token: str 
         docs_url=None,
         redoc_url=None,
         exception_handlers=api_routes.EXCEPTION_HANDLERS,
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        telemetry=_NO_TELEMETRY,
     )
     app.add_middleware(RequestGuard, token, visits is not None)
     app.include_router(api_routes.router(sessions, bool(token)))
@@ -77,10 +82,37 @@ def serve(
         else:
             app = create_app(None, ApiSessions(scenarios, lambda _: False, expire, run), token)
         _announce(_url_of(host, listener), len(scenarios), has_pages, out)
-        settings = uvicorn.Config(
-            app, log_level="warning", lifespan="off", proxy_headers=False, timeout_keep_alive=300
-        )
-        uvicorn.Server(settings).run([listener])
+        _http_server(app).run([listener])
+
+
+def serve_webshop(scenarios: Sequence[Scenario], *, port: int, out: PathLike | None) -> None:
+    """Serve WebShop's own site on 127.0.0.1 until interrupted. The arguments are as for `serve`."""
+    goals = webshop_visits.goals_by_number(scenarios)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(LOOPBACK, port))
+        run = None
+        if out is not None:
+            planned = len({scenario.id for scenario in scenarios})
+            run = ServedRun(out, "serve", webshop_visits.SHOPPER, scenarios=scenarios, planned=planned)
+            stack.enter_context(run)
+        app = _app_of_pages(webshop_routes.router(webshop_visits.Visits(goals, run)))
+        print(f"WebShop is at {_url_of(LOOPBACK, listener)}\n{_HOW_TO_STOP}", file=sys.stderr, flush=True)
+        _http_server(app).run([listener])
+
+
+def _app_of_pages(routes: APIRouter) -> FastAPI:
+    """Return an application that has only these pages, and no JSON API."""
+    app = FastAPI(openapi_url=None, telemetry=_NO_TELEMETRY)
+    app.add_middleware(RequestGuard, None, True)
+    app.include_router(routes)
+    return app
+
+
+def _http_server(app: FastAPI) -> uvicorn.Server:
+    settings = uvicorn.Config(
+        app, log_level="warning", lifespan="off", proxy_headers=False, timeout_keep_alive=300
+    )
+    return uvicorn.Server(settings)
 
 
 def _read_token(is_required: bool) -> str | None:
@@ -132,5 +164,5 @@ def _announce(url: str, scenario_count: int, has_pages: bool, out: PathLike | No
         lines.append(f"Give --out to keep {scored}.")
     else:
         lines.append(f"The run in {out} keeps {scored}.")
-    lines.append("Ctrl-C stops the server.")
+    lines.append(_HOW_TO_STOP)
     print("\n".join(lines), file=sys.stderr, flush=True)

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import gymnasium as gym
 
 import afield
+from servers import needs
 from support import data
 
 WEBSHOP = "afield/WebShop-v0"
@@ -92,3 +93,18 @@ def shopping(scenario, *commands):
 def recorded(name):
     with gzip.open(data("webshop") / f"{name}.jsonl.gz") as file:
         return [json.loads(line) for line in file]
+
+
+def text_nodes(html):
+    """The texts that WebShop and its clients read from a page. Each has its `parent` tag."""
+    needs("test", "bs4")
+    from bs4 import BeautifulSoup
+
+    nodes = BeautifulSoup(html, "html.parser").find_all(string=True)
+    unseen = ("[document]", "head", "title", "style", "script")
+    return [node for node in nodes if node.parent.name not in unseen and node != "\n"]
+
+
+def page_text(html):
+    """A page as WebShop's `text` mode has it."""
+    return " [SEP] ".join(node.strip() for node in text_nodes(html))

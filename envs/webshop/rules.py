@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
@@ -62,8 +63,14 @@ def first_state(shop: Catalogue) -> ShopArrays:
         location=np.zeros((1, 4), np.int32),
         query=np.zeros((1, MAX_QUERY_BYTES), np.uint8),
         picks=np.zeros((1, MAX_OPTIONS), np.int32),
-        opened=np.zeros((1, ceil(len(shop.products) / _BITS_PER_BYTE)), np.uint8),
+        opened=_none_opened(len(shop.products)),
     )
+
+
+@lru_cache(maxsize=8)
+def _none_opened(product_count: int) -> Array:
+    """First states share this array, which is 150 kB in the full catalogue. Each episode copies it."""
+    return np.zeros((1, ceil(product_count / _BITS_PER_BYTE)), np.uint8)
 
 
 def read_command(command: str) -> tuple[str, str]:
@@ -88,6 +95,24 @@ def can_click(value: str) -> bool:
     own button.
     """
     return bool(value) and "[" not in value[:-1] and "\n" not in value and value not in _RESERVED_NAMES
+
+
+def search_refusal(query: str) -> str:
+    """Why a query cannot be searched for, or "" if it can."""
+    if len(query.encode(errors="surrogatepass")) > MAX_QUERY_BYTES:
+        return f"A query is limited to {MAX_QUERY_BYTES:,} bytes."
+    if len(query) > _MAX_TERMS and len(set(terms(query))) > _MAX_TERMS:
+        return f"A query is limited to {_MAX_TERMS:,} different words."
+    first_word, _, _ = query.partition(" ")
+    if query == "<c>" or first_word == "<a>":  # These crash WebShop.
+        return "WebShop cannot search for that."
+    return ""
+
+
+def listed_on(shop: Catalogue, query: str, page_number: int) -> Sequence[int]:
+    """The numbers of the products on one page of a query's results."""
+    end = page_number * PAGE_SIZE
+    return shop.search(query)[end - PAGE_SIZE : end]
 
 
 class ShopState:
@@ -118,8 +143,7 @@ class ShopState:
     @property
     def shown(self) -> Sequence[int]:
         """The numbers of the products on the present page of results."""
-        end = self.page_number * PAGE_SIZE
-        return self.results[end - PAGE_SIZE : end]
+        return listed_on(self._shop, self.query, self.page_number)
 
     @property
     def product(self) -> Product:
@@ -163,14 +187,10 @@ class ShopState:
 
     def search(self, query: str) -> str:
         """Search, from any page. Returns why it did nothing, or ""."""
+        refusal = search_refusal(query)
+        if refusal:
+            return refusal
         encoded = query.encode(errors="surrogatepass")
-        if len(encoded) > MAX_QUERY_BYTES:
-            return f"A query is limited to {MAX_QUERY_BYTES:,} bytes."
-        if len(query) > _MAX_TERMS and len(set(terms(query))) > _MAX_TERMS:
-            return f"A query is limited to {_MAX_TERMS:,} different words."
-        first_word, _, _ = query.partition(" ")
-        if query == "<c>" or first_word == "<a>":  # These crash WebShop.
-            return "WebShop cannot search for that."
         self._arrays.query[0, : self._query_length] = 0
         self._arrays.query[0, : len(encoded)] = np.frombuffer(encoded, np.uint8)
         self._query_length = len(encoded)

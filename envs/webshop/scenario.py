@@ -11,7 +11,7 @@ from ..scenario import ANY_CASE, Scenario, StepLimit
 from .catalogue import Catalogue, catalogue_of
 from .matching import GoalOption
 from .product import MAX_OPTIONS
-from .scoring import purchase_score
+from .scoring import judge_purchase
 from .solutions import suitable_products
 
 Mode = Annotated[Literal["text", "text_rich"], ANY_CASE]
@@ -57,7 +57,7 @@ class ShopScenario(Scenario, frozen=True):
 
     def score(self, number: int, values: Collection[str]) -> float:
         """The score for buying the product with this number, with these values of its options chosen."""
-        return purchase_score(
+        verdict = judge_purchase(
             self.shop.products[number],
             values,
             target=self.shop.products[self.shop.numbers[self.asin]],
@@ -65,6 +65,7 @@ class ShopScenario(Scenario, frozen=True):
             options=self.options,
             is_affordable=self.is_affordable(number),
         )
+        return verdict.score
 
     def candidates(self) -> Iterator[int]:
         """The numbers of the products that score 1 if their options can be set as the goal asks."""

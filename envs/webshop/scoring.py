@@ -1,6 +1,7 @@
 """WebShop's score for a purchase."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from .matching import GoalOption, has_attribute, meets_option
 from .product import Product
@@ -12,7 +13,24 @@ _MIN_SHARED_CATEGORIES = 2
 _CATEGORY_SEPARATOR = "\u203a"
 
 
-def purchase_score(
+class Verdict(NamedTuple):
+    """How much of a goal a purchase meets."""
+
+    attributes_met: int
+    options_met: int
+    is_affordable: bool
+    asked: int
+    """How many attributes and options the goal has, and 1 for its price limit."""
+    kind: float
+    """The product's `kind_score`."""
+
+    @property
+    def score(self) -> float:
+        """The score, from 0 to 1: the share that is met of what was asked, times `kind`."""
+        return (self.attributes_met + self.options_met + self.is_affordable) / self.asked * self.kind
+
+
+def judge_purchase(
     product: Product,
     values: Collection[str],
     *,
@@ -20,20 +38,18 @@ def purchase_score(
     attributes: Sequence[str],
     options: Sequence[GoalOption],
     is_affordable: bool,
-) -> float:
-    """The score, from 0 to 1, for buying a product with these values of its options chosen.
+) -> Verdict:
+    """Judge the purchase of a product with these values of its options chosen.
 
-    It is the share that is met of the goal's attributes, options and price limit, times `kind_score`.
     `target` is the product that the goal was written for.
     """
-    met = sum(has_attribute(product, attribute) for attribute in attributes)
+    attributes_met = sum(has_attribute(product, attribute) for attribute in attributes)
+    options_met = 0
     for option in options:
         if any(meets_option(value, option) for value in values):
-            met += 1
-    if is_affordable:
-        met += 1
+            options_met += 1
     asked = len(attributes) + len(options) + 1
-    return met / asked * kind_score(product, target)
+    return Verdict(attributes_met, options_met, is_affordable, asked, kind_score(product, target))
 
 
 def kind_score(product: Product, target: Product) -> float:

@@ -7,11 +7,14 @@ float32, so the order of the operations here matters.
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.jit import Array, hot_kernel
+from .disk_tables import NameTable, map_array, save_array
 from .terms import terms
 
 MAX_HITS = 50
@@ -22,51 +25,85 @@ _MAX_EXACT_LENGTH = 24
 _LENGTH_BITS = 4
 
 
+class _Arrays(NamedTuple):
+    """A *posting* is one term in one document. Postings are sorted by term, and then by document."""
+
+    by_name: Array
+    """int64 (documents): the documents in the order of their names."""
+    starts: Array
+    """int64 (terms + 1): each term's first posting."""
+    idfs: Array
+    """float32 (terms)."""
+    documents: Array
+    """int32 (postings): each posting's document."""
+    divisors: Array
+    """float32 (postings): each posting's `1 + frequency * norm`."""
+
+
 class SearchIndex:
-    """An index of documents, which must be in lower case. Documents that tie are ranked by their names.
+    """An index of documents. Make one with `of_documents`, or open a saved one with `mapped`."""
 
-    A *posting* is one term in one document. Postings are sorted by term, and then by document.
-    """
+    def __init__(self, term_numbers: Mapping[str, int], arrays: _Arrays) -> None:
+        self._term_numbers = term_numbers
+        self._arrays = arrays
 
-    def __init__(self, documents: Iterable[str], names: Sequence[str]) -> None:
+    @classmethod
+    def of_documents(cls, documents: Iterable[str], names: Sequence[str]) -> "SearchIndex":
+        """Index documents, which must be in lower case. Documents that tie are ranked by their names."""
         term_numbers: defaultdict[str, int] = defaultdict(lambda: len(term_numbers))
         posted_terms = array("i")
         frequencies = array("f")
-        distinct_counts = []
+        ends = array("q")
         lengths = []
         for document in documents:
             term_counts = Counter(terms(document))
             posted_terms.extend(map(term_numbers.__getitem__, term_counts))
             frequencies.extend(term_counts.values())
-            distinct_counts.append(len(term_counts))
+            ends.append(len(posted_terms))
             lengths.append(term_counts.total())
-        by_term = np.argsort(posted_terms, kind="stable")
         document_frequencies = np.bincount(posted_terms, minlength=1)
         nonempty_count = max(len(lengths) - lengths.count(0), 1)
+        arrays = _Arrays(
+            by_name=np.argsort(np.array(names)),
+            starts=np.concatenate([[0], document_frequencies.cumsum()]),
+            idfs=_inverse_document_frequencies(document_frequencies, nonempty_count),
+            documents=np.empty(len(posted_terms), np.int32),
+            divisors=np.empty(len(posted_terms), np.float32),
+        )
+        _sort_postings(
+            np.asarray(posted_terms),
+            np.asarray(frequencies),
+            np.asarray(ends),
+            _length_norms(lengths, nonempty_count),
+            arrays.starts.copy(),
+            arrays.documents,
+            arrays.divisors,
+        )
+        return cls(dict(term_numbers), arrays)
 
-        self._term_numbers = dict(term_numbers)
-        self._by_name = np.argsort(np.array(names))
-        """int64 (documents): the documents in the order of their names."""
-        self._starts = np.concatenate([[0], document_frequencies.cumsum()])
-        """int64 (terms + 1): each term's first posting."""
-        self._idfs = _inverse_document_frequencies(document_frequencies, nonempty_count)
-        """float32 (terms)."""
-        self._documents = np.repeat(np.arange(len(lengths), dtype=np.int32), distinct_counts)[by_term]
-        """int32 (postings): each posting's document."""
-        norms = _length_norms(lengths, nonempty_count)
-        self._divisors = _ONE + np.array(frequencies)[by_term] * norms[self._documents]
-        """float32 (postings): each posting's `1 + frequency * norm`."""
+    @classmethod
+    def mapped(cls, folder: Path) -> "SearchIndex":
+        """Open the files that `save` wrote."""
+        arrays = _Arrays(*(map_array(folder / f"search-{name}") for name in _Arrays._fields))
+        return cls(NameTable(folder, "terms"), arrays)
+
+    def save(self, folder: Path) -> None:
+        """Write the files that `mapped` opens."""
+        NameTable.save(folder, "terms", self._term_numbers)
+        for name, values in self._arrays._asdict().items():
+            save_array(folder / f"search-{name}", values)
 
     def rank(self, query: str) -> list[int]:
         """The numbers of the best documents for a query in lower case, best first."""
+        by_name, starts, idfs, documents, divisors = self._arrays
         counts = Counter(map(self._term_numbers.get, terms(query)))
         del counts[None]  # The terms that no document has.
         query_terms = np.fromiter(counts, np.int64)
-        weights = np.fromiter(counts.values(), np.float32) * self._idfs[query_terms]
-        scores = np.zeros(len(self._by_name))
-        _add_scores(query_terms, weights, self._starts, self._documents, self._divisors, scores)
+        weights = np.fromiter(counts.values(), np.float32) * idfs[query_terms]
+        scores = np.zeros(len(by_name))
+        _add_scores(query_terms, weights, starts, documents, divisors, scores)
         hits = np.empty(MAX_HITS + 1, np.int64)
-        hit_count = _keep_best(scores, self._by_name, hits)
+        hit_count = _keep_best(scores, by_name, hits)
         best: list[int] = hits[:hit_count].tolist()
         return best
 
@@ -88,6 +125,30 @@ def _as_lucene_stores(length: int) -> int:
     excess = max(length - _MAX_EXACT_LENGTH, 0)
     dropped_bits = max(excess.bit_length() - _LENGTH_BITS, 0)
     return length - excess % (1 << dropped_bits)
+
+
+@hot_kernel
+def _sort_postings(
+    posted_terms: Array,
+    frequencies: Array,
+    ends: Array,
+    norms: Array,
+    next_places: Array,
+    documents: Array,
+    divisors: Array,
+) -> None:
+    """Fill `documents` and `divisors` by a counting sort of postings that are in their documents' order.
+
+    `ends` has the end of each document's postings, and `next_places` starts as each term's first posting.
+    """
+    start = 0
+    for document in range(len(ends)):
+        for posting in range(start, ends[document]):
+            term = posted_terms[posting]
+            documents[next_places[term]] = document
+            divisors[next_places[term]] = _ONE + frequencies[posting] * norms[document]
+            next_places[term] += 1
+        start = ends[document]
 
 
 @hot_kernel

@@ -5,6 +5,7 @@ their stray spaces and misspellings, so that each page is the same as WebShop's 
 """
 
 import json
+from typing import NamedTuple
 
 from jinja2.utils import htmlsafe_json_dumps
 
@@ -15,16 +16,35 @@ from .scenario import ShopScenario
 
 ANY_SEARCH = "search[<your query>]"
 _HTML_SPACES = " \n\t\f\r"
-_RECEIPT_BEFORE_PURCHASE = (
-    "Thank you for shopping with us!", "Your code: ", "None", " (Paste it in your MTurk interface.)",
-    "Purchased",
-)  # fmt: skip
-_RECEIPT_BEFORE_SCORE = (
+_RECEIPT_BEFORE_PURCHASE = ("Your code: ", "None", " (Paste it in your MTurk interface.)", "Purchased")
+_RECEIPT_AFTER_PURCHASE = (
     "attrs", "None", "category", "None", "query", "None", "product category", "None",
     "Target", "asin", "options", "attrs", "price upper", "instuction text", "category", "product category",
-    "query", "Goal ", "None", "Reward", "Your score (min 0.0, max 1.0)",
+    "query", "Goal ", "None", "Reward",
 )  # fmt: skip
-_RECEIPT_AFTER_SCORE = ("Reward Details ", "None")
+
+
+class Receipt(NamedTuple):
+    """The texts of the page after a purchase, in order."""
+
+    thanks: str
+    before_score: tuple[str, ...]
+    score_label: str
+    score: str
+    after_score: tuple[str, ...]
+
+
+def receipt(scenario: ShopScenario, state: ShopState) -> Receipt:
+    """The receipt for the product that is open, with the options that are chosen."""
+    options = str(htmlsafe_json_dumps(state.chosen, sort_keys=True))
+    purchase = ("asin", state.product.asin, "options", options)
+    return Receipt(
+        thanks="Thank you for shopping with us!",
+        before_score=(*_RECEIPT_BEFORE_PURCHASE, *purchase, *_RECEIPT_AFTER_PURCHASE),
+        score_label="Your score (min 0.0, max 1.0)",
+        score=str(scenario.score(state.product_number, state.chosen.values())),
+        after_score=("Reward Details ", "None"),
+    )
 
 
 class TextView:
@@ -70,21 +90,19 @@ class TextView:
         else:
             state.click(argument)
             if argument == BUY.lower():
-                score = self._score(state)
+                score = self._scenario.score(state.product_number, state.chosen.values())
                 status["reward"] = score
                 status["progress"] = score
                 status["ending"] = Ending.WON if score == 1 else Ending.LOST
         return self.opening(arrays), refusal
-
-    def _score(self, state: ShopState) -> float:
-        return self._scenario.score(state.product_number, state.chosen.values())
 
     def _pieces(self, state: ShopState) -> list[str]:
         """The texts of the page's HTML elements, in order."""
         if state.page == PageKind.SEARCH:
             return ["WebShop", "Instruction: ", self._scenario.instruction, self._button(SEARCH)]
         if state.page == PageKind.RECEIPT:
-            return self._receipt(state)
+            thanks, before_score, score_label, score, after_score = receipt(self._scenario, state)
+            return [thanks, *before_score, score_label, score, *after_score]
         header = ["Instruction:", self._scenario.instruction, self._button(BACK)]
         if state.page == PageKind.RESULTS:
             return header + self._results(state)
@@ -96,12 +114,6 @@ class TextView:
         if state.page == PageKind.DESCRIPTION:
             return [*header, state.product.description]
         return header  # WebShop has no reviews.
-
-    def _receipt(self, state: ShopState) -> list[str]:
-        options = str(htmlsafe_json_dumps(state.chosen, sort_keys=True))
-        purchase = ["asin", state.product.asin, "options", options]
-        score = str(self._score(state))
-        return [*_RECEIPT_BEFORE_PURCHASE, *purchase, *_RECEIPT_BEFORE_SCORE, score, *_RECEIPT_AFTER_SCORE]
 
     def _results(self, state: ShopState) -> list[str]:
         pieces = [f"Page {state.page_number} (Total results: {len(state.results)})"]

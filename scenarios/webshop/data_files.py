@@ -1,7 +1,8 @@
 """Reads WebShop's data files: products, their attributes and instructions, and the nouns in their titles."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -9,10 +10,12 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from ...core.errors import InputError, input_errors, read_text
 from ...core.json_files import parse_json
+from ...core.json_stream import items_of
 from ...core.models import FailsFast, checked_as
 from ...envs.webshop.product import Product
 
 MAX_BYTES = 512 << 20
+"""The largest file that is read whole. Only the product file can be larger."""
 _MAX_ASIN_LENGTH = 10
 _DEFAULT_PRICE = 100.0
 """What WebShop charges for a product that has no price."""
@@ -76,36 +79,52 @@ class _AttributeEntry(_InstructionEntry):
     attributes: tuple[str, ...] = ("DUMMY_ATTR",)
 
 
-def read_data_files(files: DataFiles, product_count: int | None) -> tuple[list[Product], list[GoalTemplate]]:
-    """The first `product_count` products, less those that WebShop skips, and the templates of their goals.
+def read_products(
+    files: DataFiles, product_count: int | None
+) -> Iterator[tuple[Product, list[GoalTemplate]]]:
+    """Yield the first `product_count` products, less those that WebShop skips, with their goals' templates.
 
     Raises `InputError`, naming the file, if one is not as WebShop's are.
     """
-    raw_products = _read_json(files.products, list[dict[str, Any]])[:product_count]
+    raw_products = islice(_raw_products(files.products), product_count)
     attribute_entries = _read_json(files.attributes, dict[str, _AttributeEntry])
     nouns = _read_json(files.nouns, dict[str, tuple[str, ...]]) if files.nouns else {}
     human_goals = (
         _read_json(files.human_goals, dict[str, list[_InstructionEntry]]) if files.human_goals else {}
     )
 
-    products: dict[str, Product] = {}
-    templates = []
+    asins: set[str] = set()
+    has_goals = False
     for position, raw_product in enumerate(raw_products, 1):
+        if not isinstance(raw_product, dict):
+            raise InputError(f"{files.products}: product {position}: expected a JSON object")
         asin = str(raw_product.get("asin"))
-        if asin == "nan" or len(asin) > _MAX_ASIN_LENGTH or asin in products:
+        if asin == "nan" or len(asin) > _MAX_ASIN_LENGTH or asin in asins:
             continue
         if files.nouns and asin not in nouns:
             raise InputError(f"{files.nouns}: it has no nouns for product {asin}")
         attribute_entry = attribute_entries.get(asin) or _AttributeEntry()
         instructions = human_goals.get(asin, []) if files.human_goals else [attribute_entry]
-        templates += _templates(len(products), instructions)
+        templates = _templates(len(asins), instructions)
         with input_errors(f"{files.products}: product {position}"):
             entry = _ProductEntry.model_validate(raw_product)
-            products[asin] = _make_product(entry, attribute_entry.attributes, nouns.get(asin))
-    if not templates:
+            product = _make_product(entry, attribute_entry.attributes, nouns.get(asin))
+        asins.add(asin)
+        has_goals = has_goals or bool(templates)
+        yield product, templates
+    if not has_goals:
         instruction_file = files.human_goals or files.attributes
         raise InputError(f"{instruction_file}: no instruction is for a product in {files.products}")
-    return list(products.values()), templates
+
+
+def is_large(products: Path) -> bool:
+    """Whether a product file is too large to read whole."""
+    with input_errors(products):
+        return products.stat().st_size > MAX_BYTES
+
+
+def _raw_products(path: Path) -> Iterable[Any]:
+    return items_of(path) if is_large(path) else _read_json(path, list[Any])
 
 
 def _read_json(path: Path, shape: type[T]) -> T:

@@ -1,26 +1,27 @@
 """Makes WebShop's goals from its products, in its order and with its random draws."""
 
-import itertools
-from collections import Counter
-from functools import cached_property, lru_cache
-from math import prod
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
 
-from ...core.errors import InputError
-from ...envs.webshop.catalogue import asset_of, catalogue_of
+import numpy as np
+
+from ...core.jit import Array
+from ...envs.webshop.catalogue import catalogue_of
+from ...envs.webshop.disk_tables import map_array, save_array
 from ...envs.webshop.matching import GoalOption, meets_option
 from ...envs.webshop.product import Product
 from ...envs.webshop.rules import can_click
 from ...envs.webshop.scenario import Mode, ShopScenario
 from ...envs.webshop.solutions import fewest_clicks, suitable_products
-from .data_files import DataFiles, GoalTemplate, read_data_files
+from .goal_list import options_of
+from .shop_reading import Shop
 
 TEST_GOALS = 500
 """How many goals, from the start of the shuffled list, are the test split."""
-MAX_GOALS = 2_000_000
-_SHUFFLE_SEED = 233
-"""The seed that WebShop shuffles its goals with."""
 _PRICE_LIMITS = [10.0 * tens for tens in range(1, 100)]
 _NO_PRICE_LIMIT = 1_000_000
 
@@ -36,60 +37,46 @@ class Goal(NamedTuple):
 
 
 class Goals:
-    """All the goals of the first `product_count` products in some files, or of all their products.
+    """All the goals of a shop.
 
     A goal is a template with a value for each option. The goals' order is the same for every price seed.
 
     Attributes:
         asset: The products, as scenarios hold them.
         shop: The products, as a `Catalogue`.
+        is_on_disk: Whether the products and goals are mapped from an index on disk.
     """
 
-    def __init__(self, files: DataFiles, product_count: int | None) -> None:
-        products, self._templates = read_data_files(files, product_count)
-        self.asset = asset_of(products)
+    def __init__(self, shop: Shop) -> None:
+        self.asset, self._templates, self._list, self._folder = shop
         self.shop = catalogue_of(self.asset)
-
-        alternatives = [_alternatives(template, products[template.product]) for template in self._templates]
-        goal_count = sum(prod(map(len, options)) for options in alternatives)
-        if goal_count > MAX_GOALS:
-            raise InputError(f"{files.products}: its options make more than the limit of {MAX_GOALS:,} goals")
-        self._goals: list[tuple[int, tuple[GoalOption, ...]]] = []
-        """Each goal's template number and options."""
-        for template_number, options in enumerate(alternatives):
-            self._goals += [(template_number, chosen) for chosen in itertools.product(*options)]
-        Random(_SHUFFLE_SEED).shuffle(self._goals)
+        self.is_on_disk = self._folder is not None
 
         # Each instance has its own caches, so that they are freed with the instance.
-        self._price_limits = lru_cache(maxsize=256)(self._draw_price_limits)
+        self._price_limits = lru_cache(maxsize=256)(self._find_price_limits)
         self._is_suitable = lru_cache(maxsize=None)(self._check_suitable)
         self._suitable_rivals = lru_cache(maxsize=None)(self._find_suitable_rivals)
 
     def __len__(self) -> int:
-        return len(self._goals)
+        return len(self._list.places)
 
-    @cached_property
-    def weights(self) -> list[float]:
-        """How often WebShop draws each goal when it is given no number.
+    def weight(self, number: int) -> float:
+        """How often WebShop draws the goal with this number, when it is not told which to take."""
+        template_number, _ = self._list.locate(number)
+        return float(self._list.weights[template_number])
 
-        A synthetic goal weighs more, the rarer its attributes are. Those that people wrote all weigh 1.
-        """
-        templates = [self._templates[template_number] for template_number, _ in self._goals]
-        counts = Counter(attribute for template in templates for attribute in template.attributes)
-        weights: list[float] = []
-        for template in templates:
-            if template.written_options is None:
-                rarities = [1 / counts[attribute] for attribute in template.attributes]
-                weights.append(sum(rarities) / len(rarities))
-            else:
-                weights.append(1)
-        return weights
+    @property
+    def cumulative_weights(self) -> Array:
+        """float64 (goals): the sum of the weights of each goal and those before it."""
+        return self._list.cumulative_weights
 
     def goal(self, number: int, price_seed: int) -> Goal:
         """The goal with this number, and with the price limit that the seed draws for it."""
-        template_number, options = self._goals[number]
+        template_number, combination = self._list.locate(number)
         template = self._templates[template_number]
-        price_limit = self._price_limits(price_seed)[template_number]
+        product = self.shop.products[template.product]
+        options = options_of(template, product, combination)
+        price_limit = self._price_limits(price_seed).item(template_number)
         instruction = template.instruction
         if template.written_options is not None:
             instruction = instruction.strip(".")
@@ -97,11 +84,25 @@ class Goals:
             instruction += " with " + ", and ".join(map(": ".join, options))
         if price_limit != _NO_PRICE_LIMIT:
             instruction += f", and price lower than {price_limit:.2f} dollars"
-        asin = self.shop.products[template.product].asin
-        return Goal(asin, instruction, template.attributes, options, price_limit)
+        return Goal(product.asin, instruction, template.attributes, options, price_limit)
 
-    def scenario(self, number: int, price_seed: int, mode: Mode) -> ShopScenario:
-        """The goal with this number as a scenario, with its tags."""
+    def scenarios(self, numbers: range, price_seed: int, mode: Mode) -> tuple[ShopScenario, ...]:
+        """The goals with these numbers as scenarios, with their tags."""
+
+        def check_each() -> Iterable[bool]:
+            return (self._is_winnable(self.goal(number, price_seed), price_seed) for number in numbers)
+
+        winnable = self._kept(f"winnable-{price_seed}-{numbers.start}-{numbers.stop}", check_each, bool)
+        return tuple(
+            self._scenario(number, price_seed, mode, is_winnable)
+            for number, is_winnable in zip(numbers, winnable, strict=True)
+        )
+
+    def scenario_of(self, goal: Goal, **fields: Any) -> ShopScenario:
+        """Any goal in this shop as a scenario, with these other fields."""
+        return ShopScenario(catalogue=self.asset, **goal._asdict(), **fields)
+
+    def _scenario(self, number: int, price_seed: int, mode: Mode, is_winnable: bool) -> ShopScenario:
         goal = self.goal(number, price_seed)
         product = self.shop.products[self.shop.numbers[goal.asin]]
         noun = "option" if len(goal.options) == 1 else "options"
@@ -112,13 +113,21 @@ class Goals:
             "domain": product.category,
             "task": f"buy_with_{len(goal.options)}_{noun}",
             "nouns": "words" if product.nouns is None else "table",
-            "winnable": "yes" if self._is_winnable(goal, price_seed) else "no",
+            "winnable": "yes" if is_winnable else "no",
         }
         return self.scenario_of(goal, price_seed=price_seed, mode=mode, tags=tags)
 
-    def scenario_of(self, goal: Goal, **fields: Any) -> ShopScenario:
-        """Any goal in this shop as a scenario, with these other fields."""
-        return ShopScenario(catalogue=self.asset, **goal._asdict(), **fields)
+    def _kept(self, name: str, compute: Callable[[], Iterable[Any]], dtype: type) -> Array:
+        """Return the values that a slow function gives. An index on disk keeps them under a name."""
+        if self._folder is None:
+            return np.fromiter(compute(), dtype)
+        path = self._folder / f"{name}.npy"
+        if path.exists():
+            return map_array(path)
+        values: Array = np.fromiter(compute(), dtype)
+        with suppress(OSError):  # A cache that is shared between users may be read-only.
+            save_array(path, values)
+        return values
 
     def _is_winnable(self, goal: Goal, price_seed: int) -> bool:
         """Whether some purchase scores 1."""
@@ -151,6 +160,10 @@ class Goals:
             offered_values.update(self.shop.products[number].choices)
         return numbers, offered_values
 
+    def _find_price_limits(self, price_seed: int) -> Array:
+        """float32 (templates): the price limits that a seed gives."""
+        return self._kept(f"limits-{price_seed}", lambda: self._draw_price_limits(price_seed), np.float32)
+
     def _draw_price_limits(self, price_seed: int) -> list[float]:
         """Draw each template's price limit as WebShop does.
 
@@ -161,24 +174,14 @@ class Goals:
         rng = Random()
         rng.setstate(rng_state)
         limits = []
-        for template in self._templates:
-            price = prices.item(template.product)
-            next_four = [limit for limit in _PRICE_LIMITS if limit > price][:4]
+        for price in prices[self._list.products].tolist():
+            first_above = bisect_right(_PRICE_LIMITS, price)
+            next_four = _PRICE_LIMITS[first_above : first_above + 4]
             if len(next_four) >= 2:
                 limits.append(max(rng.sample(next_four, 2)))
             else:
                 limits.append(_NO_PRICE_LIMIT)
         return limits
-
-
-def _alternatives(template: GoalTemplate, product: Product) -> list[list[GoalOption]]:
-    """For each option that a template's goals ask for, the values that a goal can ask for."""
-    if template.written_options is not None:
-        return [[value] for value in template.written_options]
-    alternatives: list[list[GoalOption]] = []
-    for name, values in sorted(product.options.items()):
-        alternatives.append([(name, value) for value in values])
-    return alternatives
 
 
 def _named_values_win(product: Product, goal_options: tuple[GoalOption, ...]) -> bool:

@@ -10,9 +10,11 @@ from pydantic import BaseModel, PositiveInt
 from ...core.data import read_toml
 from ...core.errors import InputError, PathLike, input_errors, path_of
 from ...envs.scenario import ANY_CASE, Scenario
+from ...envs.webshop.disk_catalogue import cache_folder
 from ...envs.webshop.scenario import Mode, PriceSeed
-from .data_files import DataFiles
+from .data_files import DataFiles, is_large
 from .goals import TEST_GOALS, Goals
+from .shop_reading import MAX_GOALS_IN_MEMORY, shop_in_memory, shop_on_disk
 
 FORMAT_VERSION = 1
 """The version of the `.webshop` file."""
@@ -20,6 +22,8 @@ _PRODUCTS_PREFIX = "items_shuffle"
 _ATTRIBUTES_PREFIX = "items_ins_v2"
 _NOUNS_FILE = "title_nouns.json"
 _HUMAN_GOALS_FILE = "items_human_ins.json"
+_MAX_PRODUCTS_IN_MEMORY = 100_000
+"""So many products, from the start of a large file, are not indexed on disk unless that is asked for."""
 _READING_LOCK = Lock()
 """Keeps threads that ask for the same files from each reading them."""
 
@@ -41,6 +45,9 @@ def from_webshop(path: PathLike, **settings: Any) -> list[Scenario]:
             takes `title_nouns.json` if it is beside the products, and False takes none.
         products (int): Keep only the first so many products. By default, all.
         human_goals (bool): Take the goals from `items_human_ins.json` beside the products.
+        max_goals (int): Keep only the first so many goals of the split. By default, all.
+        on_disk (bool): Whether to index the products on disk, where processes share them. By default, only
+            a product file of more than 512 MB is.
 
     Returns:
         A scenario for each goal. They share one catalogue.
@@ -77,6 +84,8 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     nouns: bool | Path = True
     products: PositiveInt | None = None
     human_goals: bool = False
+    max_goals: PositiveInt | None = None
+    on_disk: bool | None = None
 
     def goals(self, base: Path = Path()) -> Goals:
         """All the goals in the files, whatever the split. They are read again only if a file has changed."""
@@ -89,7 +98,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         )
         with _READING_LOCK:
             versions = tuple(_file_version(file) for file in files if file)
-            return _read_goals(files, self.products, versions)
+            return _read_goals(files, self.products, versions, self._cache_for(products))
 
     def scenarios(self, base: Path = Path()) -> list[Scenario]:
         """The goals of the split, as scenarios."""
@@ -99,8 +108,27 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
                 f"{base / self.path}: it has no train goals: the first {TEST_GOALS} are for test; "
                 "to play those, ask for the split 'test'"
             )
+        numbers = range(len(goals))
+        if self.split == "test":
+            numbers = numbers[:TEST_GOALS]
+        elif self.split == "train":
+            numbers = numbers[TEST_GOALS:]
+        numbers = numbers[: self.max_goals]
         with input_errors(base / self.path):
-            return list(_scenarios_of_split(goals, self.split, self.price_seed, self.mode))
+            if len(numbers) > MAX_GOALS_IN_MEMORY:
+                raise InputError(
+                    f"its {len(numbers):,} goals are more than the limit of {MAX_GOALS_IN_MEMORY:,} "
+                    "in one list; set human_goals, max_goals or the split 'test'"
+                )
+            return list(_scenarios(goals, numbers, self.price_seed, self.mode))
+
+    def _cache_for(self, products: Path) -> Path | None:
+        """The folder in which to index a product file, or None to keep its products in memory."""
+        on_disk = self.on_disk
+        if on_disk is None:
+            wants_few = self.products is not None and self.products <= _MAX_PRODUCTS_IN_MEMORY
+            on_disk = is_large(products) and not wants_few
+        return cache_folder() if on_disk else None
 
     def _attribute_file(self, base: Path, products: Path) -> Path:
         if self.attributes:
@@ -163,16 +191,11 @@ def _file_version(file: Path) -> tuple[Path, int, int]:
 
 
 @lru_cache(maxsize=2)
-def _read_goals(files: DataFiles, product_count: int | None, versions: object) -> Goals:
-    """Read the files. `versions` is only there to be part of the cache's key."""
-    return Goals(files, product_count)
+def _read_goals(files: DataFiles, product_count: int | None, versions: object, cache: Path | None) -> Goals:
+    """Read these `versions` of the files: into memory or, if there is a `cache`, by way of an index there."""
+    if cache is None:
+        return Goals(shop_in_memory(files, product_count))
+    return Goals(shop_on_disk(files, product_count, versions))
 
 
-@lru_cache(maxsize=4)
-def _scenarios_of_split(goals: Goals, split: str | None, price_seed: int, mode: Mode) -> tuple[Scenario, ...]:
-    numbers = range(len(goals))
-    if split == "test":
-        numbers = numbers[:TEST_GOALS]
-    elif split == "train":
-        numbers = numbers[TEST_GOALS:]
-    return tuple(goals.scenario(number, price_seed, mode) for number in numbers)
+_scenarios = lru_cache(maxsize=4)(Goals.scenarios)

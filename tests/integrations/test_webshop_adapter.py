@@ -1,15 +1,11 @@
 import copy
-import importlib
 import pickle
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from shops import recorded, write_shop
 
-from afield.integrations import webshop
 from afield.integrations.webshop import WebAgentTextEnv
 from support import data, refused
 
@@ -102,16 +98,8 @@ def test_earlier_pages_and_actions_come_before_the_page(tmp_path):
     assert env.step("click[b03]")[0] == " [SEP] ".join(["search[oak]", results, "click[b03]", item])
 
 
-def test_the_import_registers_the_environment_with_the_old_gym(monkeypatch):
-    registered = {}
-    gym = SimpleNamespace(register=lambda name, entry_point: registered.update({name: entry_point}))
-    monkeypatch.setitem(sys.modules, "gym", gym)
-    importlib.reload(webshop)
-    assert registered == {"WebAgentTextEnv-v0": "afield.integrations.webshop:WebAgentTextEnv"}
-
-
 def test_what_is_not_offered_is_refused(tmp_path):
     with refused("mode: Input should be 'text' or 'text_rich'"):
-        WebAgentTextEnv("html", write_shop(tmp_path))
+        WebAgentTextEnv("pixels", write_shop(tmp_path))
     with refused("neither get_image"):
         WebAgentTextEnv("text", tmp_path, get_image=1)

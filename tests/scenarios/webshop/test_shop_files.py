@@ -140,8 +140,8 @@ def test_bad_files_and_settings_are_named(tmp_path, files, settings, message):
         afield.from_webshop(write_shop(tmp_path, **files), **settings)
 
 
-def test_a_product_file_needs_its_attributes_and_has_a_limit(tmp_path):
-    with (write_shop(tmp_path) / "items_shuffle.json").open("wb") as file:
+def test_a_product_file_needs_its_attributes_which_have_a_limit(tmp_path):
+    with (write_shop(tmp_path) / "items_ins_v2.json").open("wb") as file:
         file.truncate(5 << 30)
     with refused("larger than the limit of 512 MB"):
         afield.load_scenarios(tmp_path)
