@@ -17,7 +17,7 @@ from ..core.models import FailsFast
 from ..core.plugins import installed_agents
 from ..core.registry import lookup
 from ..envs.scenario import Scenario
-from ..envs.views import VIEWS
+from ..envs.world import ALL_VIEWS
 from .agent import Agent, Outage
 from .awaiting import awaited, is_async
 from .composed import ComposedAgent
@@ -154,8 +154,8 @@ class AgentFactory:
         if not (hasattr(reasoner, "reset") and hasattr(reasoner, "act")):
             raise InputError("an agent needs reset(observation, info, seed) and act(observation, info)")
         view = getattr(agent, "view", "text")
-        if view not in VIEWS:
-            raise InputError(f"the agent has an unknown view {view!r}{did_you_mean(str(view), VIEWS)}")
+        if view not in ALL_VIEWS:
+            raise InputError(f"the agent has an unknown view {view!r}{did_you_mean(str(view), ALL_VIEWS)}")
         return agent
 
     def fingerprint(self, samples: Iterable[Scenario], *, with_state: bool = True) -> Fingerprint:

@@ -23,7 +23,7 @@ from ..core.errors import InputError
 from ..core.registry import lookup
 from .scenario import Scenario, as_scenario, as_scenarios
 from .text_world import TextWorld
-from .world import world_named
+from .world import NUMBERED_VIEWS, world_named
 
 Info = dict[str, Any]
 Check = Callable[["Subject"], None]
@@ -75,7 +75,7 @@ class Subject:
     @property
     def in_words(self) -> bool:
         """Whether the view's actions are strings."""
-        return self.view in ("text", "facts")
+        return self.view not in NUMBERED_VIEWS
 
     def env(self, **arguments: Any) -> Any:
         """Make an environment of these scenarios."""

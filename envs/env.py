@@ -35,7 +35,7 @@ class Env(gymnasium.Env[Any, Any]):
 
     Args:
         world: The world's name. `gymnasium.make` fills it in from the id.
-        view: "text", "facts", "tensor" or "pixels".
+        view: "text", "facts", "tensor", "pixels" or, in the web world, "multimodal".
         split: Which split to generate scenarios from. By default, "train".
         scenarios: Scenarios, or their dicts, to play in turn instead of generated ones.
         curriculum: What `afield.curriculum` returns. It chooses each scenario, and is told each outcome.

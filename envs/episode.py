@@ -15,7 +15,7 @@ from ..core.errors import InputError
 from ..core.jit import Array
 from ..core.registry import ON_REPLACE
 from .scenario import Scenario
-from .world import STATUS, Dialogue, copied, world_named
+from .world import STATUS, Browser, Dialogue, copied, world_named
 
 SNAPSHOT_VERSION = 1
 Move = tuple[str, str | int]
@@ -41,6 +41,11 @@ class PackedScenario:
     def facts(self) -> Dialogue[Any]:
         """The scenario's facts view."""
         return self.world.facts(self.scenario)
+
+    @cached_property
+    def browser(self) -> Browser | None:
+        """The browser round the scenario's text view, if its world has one."""
+        return self.world.browser(self.scenario)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pack, (self.scenario,)
@@ -77,6 +82,8 @@ class Snapshot:
     """How many of `moves` led here."""
     objects: tuple[Any, ...] = field(default=(), compare=False, repr=False)
     """The value of each of the world's `object_state` arrays."""
+    window: Any = field(default=None, compare=False, repr=False)
+    """The episode's `window`."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain data that `Env.restore` takes: the scenario, and the actions that led here."""
@@ -122,6 +129,8 @@ class Episode:
         self.refusal = ""
         self.admissible: dict[str, Any] | None = None
         """The dialogue's commands for this state, once a view has asked for them."""
+        self.window: Any = None
+        """The state of the world's `Browser`, once it is needed. A step replaces it, and never changes it."""
 
     def snapshot(self) -> Snapshot:
         """Save this moment."""
@@ -133,7 +142,8 @@ class Episode:
         for name in self.packed.world.object_state:
             objects += (getattr(self.arrays, name)[0],)
         checksum = _checksum(scenario, state, status)
-        return Snapshot(scenario, state, status, exchange, checksum, self.moves, len(self.moves), objects)
+        moves = self.moves
+        return Snapshot(scenario, state, status, exchange, checksum, moves, len(moves), objects, self.window)
 
     @classmethod
     def restored(cls, snapshot: Snapshot) -> "Episode":
@@ -153,6 +163,7 @@ class Episode:
         episode.status[0] = snapshot.status
         episode.command, episode.reply, episode.refusal = snapshot.exchange
         episode.moves = snapshot.moves[: snapshot.move_count]
+        episode.window = snapshot.window
         return episode
 
     def key(self) -> bytes:

@@ -38,7 +38,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     Args:
         world: The world's name. `gymnasium.make_vec` fills it in from the id.
         num_envs: How many slots it has.
-        view: "text", "facts", "tensor" or "pixels".
+        view: "text", "facts", "tensor", "pixels" or, in the web world, "multimodal".
         split: Which split to generate scenarios from. By default, "train".
         scenarios: Scenarios, or their dicts, to play instead. The slots go round the list together.
         curriculum: What `afield.curriculum` returns. It chooses each scenario, and is told each outcome.

@@ -1,4 +1,4 @@
-"""The four ways in which an agent can observe and act on an episode: text, facts, tensors and pixels."""
+"""The ways in which an agent observes and acts on an episode: text, facts, tensors, pixels, multimodal."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from .episode import Episode, PackedScenario, pack
 from .infeasible import is_report, judge_report
 from .scenario import Scenario
 from .spaces import any_text
-from .world import STATUS, Ending, World
+from .world import ALL_VIEWS, STATUS, Browser, Ending, World
 from .world import VIEWS as VIEWS
 
 _MAX_OBSERVATION_LETTERS = 2**18
@@ -79,23 +79,61 @@ class WordView(View):
 
     def _act(self, episode: Episode, action: Any) -> None:
         if not isinstance(action, str):
-            raise InputError(f"an action in the {self._name} view is a string, not {action!r:.60}")
+            raise InputError(f"an action in the {self.signature} view is a string, not {action!r:.60}")
         episode.steps[0] += 1
-        episode.moves.append((self.signature, action))
         episode.command = action
         if is_report(action) and episode.packed.scenario.takes_reports:
             judge_report(episode)
-            return
+        else:
+            self._carry_out(episode, action)
+        episode.moves.append((self.signature, action))
+
+    def _carry_out(self, episode: Episode, command: str) -> None:
         dialogue = getattr(episode.packed, self._name)
         admissible = episode.admissible or dialogue.commands(episode.arrays)
         episode.admissible = None  # The step is about to make the cached commands stale.
-        episode.reply, episode.refusal = dialogue.step(episode.arrays, episode.status, action, admissible)
+        if episode.window or command not in admissible:
+            browser = self._browser_of(episode)
+            if browser and (episode.window or browser.is_needed_for(command)):
+                browser.step(episode, command, has_screen=False)
+                return
+        episode.reply, episode.refusal = dialogue.step(episode.arrays, episode.status, command, admissible)
 
     def _observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
         dialogue = getattr(episode.packed, self._name)
         text = episode.reply or dialogue.opening(episode.arrays)
-        episode.admissible = dialogue.commands(episode.arrays)
+        browser = self._browser_of(episode) if episode.window else None
+        episode.admissible = browser.commands(episode) if browser else dialogue.commands(episode.arrays)
         return text, {"admissible_commands": sorted(episode.admissible)}
+
+    def _browser_of(self, episode: Episode) -> Browser | None:
+        return episode.packed.browser if self._name == "text" else None
+
+
+class MultimodalView(WordView):
+    """The text view with a screenshot beside it. Actions are strings, and may give a point on the screen."""
+
+    def __init__(self, world: World[Any, Any]) -> None:
+        super().__init__("text")
+        self.signature = "multimodal"
+        screenshots = spaces.Box(0, 255, (*world.screenshot, 3), np.uint8)
+        self.observation_space = spaces.Dict(text=self.observation_space, screenshot=screenshots)
+
+    def _carry_out(self, episode: Episode, command: str) -> None:
+        assert episode.packed.browser
+        episode.packed.browser.step(episode, command, has_screen=True)
+
+    def _observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
+        assert episode.packed.browser
+        text, info = super()._observe(episode)
+        return {"text": text, "screenshot": episode.packed.browser.screenshot(episode)}, info
+
+
+def text_of(observation: Any) -> str | None:
+    """Return the text of an observation in any view, or None if it has none."""
+    if isinstance(observation, dict):
+        observation = observation.get("text")
+    return observation if isinstance(observation, str) else None
 
 
 class TensorView(View):
@@ -176,12 +214,14 @@ def make_view(name: str, world: World[Any, Any], scenarios: Sequence[Scenario]) 
 
     Raises `InputError` if the world has no such view.
     """
-    if name not in VIEWS:
-        raise InputError(f"unknown view {name!r}{did_you_mean(str(name), VIEWS)}")
+    if name not in ALL_VIEWS:
+        raise InputError(f"unknown view {name!r}{did_you_mean(str(name), ALL_VIEWS)}")
     if name not in world.views:
         raise InputError(f"this world has no {name} view; it has only: {', '.join(world.views)}")
     if name == "tensor":
         return TensorView(world, scenarios)
     if name == "pixels":
         return PixelView(world, scenarios)
+    if name == "multimodal":
+        return MultimodalView(world)
     return WordView(name)

@@ -30,6 +30,8 @@ A world's step reads `steps`, which already counts that step, and `limit`. It wr
 (from 0 to 1), `ending` (an `Ending`) and, in the tensor view, `refusal` (an index into `Tensors.refusals`).
 """
 VIEWS = ("text", "facts", "tensor", "pixels")
+"""The views that a world has by default."""
+ALL_VIEWS = (*VIEWS, "multimodal")
 NUMBERED_VIEWS = ("tensor", "pixels")
 """The views whose actions are numbers."""
 Target = tuple[str, Sequence[int]]
@@ -64,6 +66,22 @@ class Dialogue(Protocol[A_in]):
 
         Returns the observation, and why the command did nothing (or "").
         """
+
+
+class Browser(Protocol):
+    """What a world of web pages puts round its text view. Each `episode` is an `Episode`."""
+
+    def is_needed_for(self, command: str) -> bool:
+        """Return whether a command is more than the text view's `Dialogue` can carry out."""
+
+    def step(self, episode: Any, command: str, *, has_screen: bool) -> None:
+        """Carry out any string, and set the episode's `window`, `reply` and `refusal`."""
+
+    def commands(self, episode: Any) -> dict[str, Any]:
+        """Return the admissible commands."""
+
+    def screenshot(self, episode: Any) -> Array:
+        """Return a uint8 RGB image of the size `World.screenshot`."""
 
 
 class Tensors(Protocol[A_in]):
@@ -101,6 +119,8 @@ class World(ABC, Generic[S, A]):
         views: Which of "text", "facts", "tensor" and "pixels" it has. Leave out the methods of the others.
         domain: The text of its PDDL domain, unless it has none or each scenario brings its own.
         pixels: The height and width of the pixel view.
+        screenshot: The height and width of the screenshot, if the world has a `browser` and so also the
+            view "multimodal".
         frame: The height and width that `Env.render` fits pictures into. By default, the first picture's.
         keys: The text command for each key that a person can press, by pygame's name for the key.
         settings: The scenario's fields that an environment takes as keywords, and sets in each given one.
@@ -113,6 +133,7 @@ class World(ABC, Generic[S, A]):
     views: tuple[str, ...] = VIEWS
     domain: str | None = None
     pixels: tuple[int, int]
+    screenshot: tuple[int, int]
     frame: tuple[int, int] | None = None
     keys: Mapping[str, str] = {}
     settings: tuple[str, ...] = ()
@@ -148,6 +169,14 @@ class World(ABC, Generic[S, A]):
             An object like `text`'s, whose observations and commands are PDDL.
         """
         raise NotImplementedError
+
+    def browser(self, scenario: S) -> Browser | None:
+        """Make the browser in which a scenario's pages are shown.
+
+        Returns:
+            By default, None.
+        """
+        return None
 
     def tensors(self, packed: Sequence[A]) -> Tensors[A]:
         """Make the tensor view.

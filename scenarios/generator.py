@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator
 from ..core.errors import InputError, did_you_mean, input_errors
 from ..core.rng import seeded_rng
 from ..envs.scenario import MAX_STEPS, Scenario
-from ..envs.world import NUMBERED_VIEWS, VIEWS
+from ..envs.world import ALL_VIEWS, NUMBERED_VIEWS
 from .ontology import Labels, labels_of
 from .splits import PAIRED, SPLITS
 
@@ -127,8 +127,8 @@ class Generator(ABC, Generic[P]):
         Raises:
             InputError: If there is no such view.
         """
-        if view not in VIEWS:
-            raise InputError(f"unknown view {view!r}{did_you_mean(str(view), VIEWS)}")
+        if view not in ALL_VIEWS:
+            raise InputError(f"unknown view {view!r}{did_you_mean(str(view), ALL_VIEWS)}")
         self.is_numbered = view in NUMBERED_VIEWS
         return self
 

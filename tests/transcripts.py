@@ -78,7 +78,7 @@ def walk_in_brief(scenario, view):
 def transcript(path):
     """Pixels are left out: their lettering and edges differ between builds of SDL."""
     scenarios = afield.load_scenarios(path)
-    views = [view for view in world_named(scenarios[0].world).views if view != "pixels"]
+    views = [view for view in world_named(scenarios[0].world).views if view not in ("pixels", "multimodal")]
     lines = [lookup(scenarios[0].world).env_id, *witness_in_full(scenarios[0])]
     for scenario in scenarios:
         lines.append(f"\nscenario {scenario.id}, layout {scenario.layout_id}")

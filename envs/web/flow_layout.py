@@ -1,7 +1,10 @@
 """Gives each element of a page its rectangle in a picture, much as a browser's flow layout would."""
 
+from enum import Enum, auto
+from functools import lru_cache
+
 from ..canvas import Rect, text_width
-from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, Role
+from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, TEXT_ROLES, Role
 from .page import Branch
 
 # Sizes are in pixels.
@@ -9,8 +12,12 @@ FONT_SIZE = 19
 LINE_HEIGHT = 26
 GAP = 8
 """The space between elements that are side by side."""
-NUMBER_WIDTH = 18
-"""The room for a control's number."""
+MARGIN = 16
+MARK_FONT_SIZE = 18
+"""The size of an id's digits."""
+_ID_PADDING = 10
+_POSITION_WIDTH = 18
+_DIALOG_TOP = 90
 OPTION_GAP = 12
 PANEL_PADDING = 6
 _DIALOG_PADDING = 18
@@ -37,15 +44,44 @@ _CONTAINER_ROLES = _BLOCK_ROLES | {Role.SEARCH, Role.CELL}
 _BAR_ROLES = (Role.SEARCH, Role.NAVIGATION)
 
 
-class FlowLayout:
-    """Places elements, and collects their rectangles in `boxes`, each parent before its children.
+class Marks(Enum):
+    """The numbers that a picture puts on controls."""
 
-    With `numbered`, it leaves room for each control's number and for all of a combobox's options.
-    """
+    NONE = auto()
+    POSITIONS = auto()
+    """For the pixel view: the action that clicks each control. A combobox shows all of its options."""
+    IDS = auto()
+    """For the multimodal view: each control's id in the text."""
 
-    def __init__(self, numbered: bool) -> None:
+
+def lay_out(
+    roots: list[Branch], width: int, room: int, marks: Marks
+) -> tuple[list[tuple[Branch, Rect]], int]:
+    """Each element's rectangle, parents first, and the page's height, which is at least `room`."""
+    layout = _FlowLayout(marks)
+    if is_dialog(roots):
+        bottom = layout.flow(roots, width // 4, _DIALOG_TOP, width // 2) + GAP
+    else:
+        bottom = layout.flow(roots, MARGIN, GAP, width - 2 * MARGIN) + GAP
+    ends_in_footer = bool(roots) and roots[-1].element.role is Role.CONTENTINFO
+    if bottom < room and ends_in_footer:  # A footer stands at the foot of the window.
+        for branch, box in layout.boxes:
+            if branch.position >= roots[-1].position:
+                box.y += room - bottom
+    return layout.boxes, max(bottom, room)
+
+
+def is_dialog(roots: list[Branch]) -> bool:
+    """Whether a page shows only a dialog."""
+    return len(roots) == 1 and roots[0].element.role is Role.DIALOG
+
+
+class _FlowLayout:
+    """Places elements, and collects their rectangles in `boxes`, each parent before its children."""
+
+    def __init__(self, marks: Marks) -> None:
         self.boxes: list[tuple[Branch, Rect]] = []
-        self._numbered = numbered
+        self._marks = marks
         self._column_count = 0
         """The number of columns in the table that is being placed."""
 
@@ -60,13 +96,13 @@ class FlowLayout:
             box_width = width if is_block else min(self._natural_width(branch), width)
             if x > left and x + box_width > left + width:
                 x, y = left, y + LINE_HEIGHT + _LINE_GAP
-            box = Rect(x, y, box_width, LINE_HEIGHT)
+            box = Rect(x, y, box_width, LINE_HEIGHT * len(lines_of(branch, box_width, self._marks)))
             self.boxes.append((branch, box))
             if branch.element.role is Role.ROW:
                 self._place_cells(branch.children, box)
             elif branch.element.role in _CONTAINER_ROLES and branch.children:
                 self._place_children(branch, box, compact)
-            if is_block:
+            if is_block or box.height > LINE_HEIGHT:
                 x, y = left, box.bottom + _LINE_GAP
             else:
                 x = box.right + GAP
@@ -81,9 +117,10 @@ class FlowLayout:
         for column, cell in enumerate(cells):
             cell_width = 2 * share if column == 0 else share
             box = Rect(x, row_box.top, cell_width - GAP, LINE_HEIGHT)
+            box.height *= len(lines_of(cell, box.width, self._marks))
             self.boxes.append((cell, box))
             bottom = self.flow(cell.children, x, row_box.top, box.width)
-            row_box.height = max(row_box.height, bottom - row_box.top - _LINE_GAP)
+            row_box.height = max(row_box.height, box.height, bottom - row_box.top - _LINE_GAP)
             x += cell_width
 
     def _place_children(self, branch: Branch, box: Rect, compact: bool) -> None:
@@ -111,18 +148,49 @@ class FlowLayout:
         role = branch.element.role
         if role in _BAR_ROLES:
             return sum(self._natural_width(child) + GAP for child in branch.children)
-        width = text_width(branch.element.name, FONT_SIZE)
-        if self._numbered and role in CONTROL_ROLES:
-            width += NUMBER_WIDTH
+        width = text_width(branch.element.name, FONT_SIZE) + mark_width(branch, self._marks)
         if role is Role.COMBOBOX:
-            for option in visible_options(branch, self._numbered):
-                width += text_width(option_text(option, self._numbered), FONT_SIZE) + OPTION_GAP
+            for option in visible_options(branch, self._marks):
+                width += text_width(option_text(option, self._marks), FONT_SIZE) + OPTION_GAP
             return width + _COMBOBOX_WIDTH
         if role in BOX_ROLES:
             return width + _TEXT_BOX_WIDTH
         if role in (Role.LINK, Role.TEXT):
             return width + _TEXT_PADDING
         return width + _BUTTON_PADDING
+
+
+def mark_width(branch: Branch, marks: Marks) -> int:
+    """The room at an element's left for its number, or 0 if it has none."""
+    if marks is Marks.NONE or branch.element.role not in CONTROL_ROLES:
+        return 0
+    if marks is Marks.POSITIONS:
+        return _POSITION_WIDTH
+    return text_width(str(branch.element.id), MARK_FONT_SIZE) + _ID_PADDING
+
+
+def lines_of(branch: Branch, width: int, marks: Marks) -> tuple[str, ...]:
+    """An element's name, as the lines that fit a width. Only texts and links take more than one."""
+    role = branch.element.role
+    if role not in TEXT_ROLES and role is not Role.LINK:
+        return (branch.element.name,)
+    padding = 2 * GAP if role in PANEL_ROLES else 0
+    return wrapped(branch.element.name, width - mark_width(branch, marks) - padding)
+
+
+@lru_cache(maxsize=4096)
+def wrapped(text: str, width: int) -> tuple[str, ...]:
+    """A text as one or more lines, broken between words."""
+    if text_width(text, FONT_SIZE) <= width:
+        return (text,)
+    lines = [""]
+    for word in text.split():
+        longer = f"{lines[-1]} {word}".lstrip()
+        if lines[-1] and text_width(longer, FONT_SIZE) > width:
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    return tuple(lines)
 
 
 def legend_of(branch: Branch) -> str:
@@ -135,17 +203,17 @@ def legend_of(branch: Branch) -> str:
     return ""
 
 
-def visible_options(combobox: Branch, numbered: bool) -> list[Branch]:
-    """The options to draw: all in the agent's numbered picture, and only the chosen one for an onlooker."""
-    if numbered:
+def visible_options(combobox: Branch, marks: Marks) -> list[Branch]:
+    """The options to draw in a combobox's frame: all in the pixel view, and otherwise the chosen one."""
+    if marks is Marks.POSITIONS:
         return combobox.children
     selected = [option for option in combobox.children if option.element.on]
     return selected or combobox.children[:1]
 
 
-def option_text(option: Branch, numbered: bool) -> str:
-    """An option's name, after its number if the picture has numbers."""
-    if numbered:
+def option_text(option: Branch, marks: Marks) -> str:
+    """An option's name in a combobox's frame. In the pixel view, its number comes first."""
+    if marks is Marks.POSITIONS:
         return f"{option.position} {option.element.name}"
     return option.element.name
 

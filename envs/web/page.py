@@ -45,6 +45,28 @@ class Page(NamedTuple):
             yield position
             position = self.roles.find(role, position + 1)
 
+    def position_of(self, element_id: str) -> int | None:
+        """The position of the element with an id, or None. The tree shows no id for plain text."""
+        for position, element in enumerate(self.elements):
+            if str(element.id) == element_id and element.role is not Role.TEXT:
+                return position
+        return None
+
+    def ancestors(self, position: int) -> Iterator[int]:
+        """Yield the positions of the elements that hold the one at a position, innermost first."""
+        depth = self.elements[position].depth
+        for earlier in reversed(range(position)):
+            if self.elements[earlier].depth < depth:
+                depth = self.elements[earlier].depth
+                yield earlier
+
+    def descendants(self, position: int) -> range:
+        """The positions of all that is inside the element at a position."""
+        end = position + 1
+        while end < len(self.elements) and self.elements[end].depth > self.elements[position].depth:
+            end += 1
+        return range(position + 1, end)
+
     def options(self, position: int) -> range:
         """The positions of the options of the combobox at a position."""
         end = position + 1

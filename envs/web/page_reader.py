@@ -100,7 +100,7 @@ class PageReader:
             if key in cache:
                 return cache[key]
 
-        texts = [self._text_of(arrays, value) for value in values]
+        texts = [self.text_of(arrays, value) for value in values]
         name = _label_template(line.element.label) % tuple(texts[: len(line.shows)])
         if not is_box:
             value = texts[0]
@@ -110,7 +110,7 @@ class PageReader:
             value = ""  # A label shows a blank as 0, and a box shows nothing.
         return cache.setdefault(key, self._make_element(node, row, is_on, name, value))
 
-    def _text_of(self, arrays: SiteArrays, value: int) -> str:
+    def text_of(self, arrays: SiteArrays, value: int) -> str:
         """What a value stands for: a number, a text of the scenario, a constant of the site or typed text."""
         if value >= 0:
             return str(value)

@@ -140,7 +140,7 @@ class TextView:
                 return _BACK, 0, ""
             case Call("go_back", _):
                 raise RefusedError(NO_HISTORY)
-            case Call(verb, (element_id, *text)):
+            case Call("click" | "fill" | "select_option" as verb, (element_id, *text)):
                 return _act_on_element(self.reader.page(arrays), verb, element_id.strip("[] "), "".join(text))
         raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
 
@@ -200,7 +200,7 @@ def _clicks_backwards(count: int) -> list[ParsedCommand]:
 
 def _act_on_element(page: Page, verb: str, element_id: str, text: str) -> ParsedCommand:
     """The move for a `click`, `fill` or `select_option`. Raises `RefusedError` if it does not fit."""
-    position = _position_of(page, element_id)
+    position = position_of(page, element_id)
     role = page.elements[position].role
     if role not in CONTROL_ROLES:
         raise RefusedError(f"Element {element_id} is not a control.")
@@ -218,11 +218,13 @@ def _act_on_element(page: Page, verb: str, element_id: str, text: str) -> Parsed
     raise RefusedError(f"Element {element_id} has no option {text!a:.60}.")
 
 
-def _position_of(page: Page, element_id: str) -> int:
-    for position, element in enumerate(page.elements):
-        if str(element.id) == element_id and element.role is not Role.TEXT:  # The tree shows no id for text.
-            return position
-    raise RefusedError(f"There is no element {element_id!a:.40} on this page.")
+def position_of(page: Page, element_id: str) -> int:
+    """The position of the element with an id. Raises `RefusedError` if the page has none."""
+    element_id = element_id.strip("[] ")
+    position = page.position_of(element_id)
+    if position is None:
+        raise RefusedError(f"There is no element {element_id!a:.40} on this page.")
+    return position
 
 
 def _verb_for(role: Role) -> str:

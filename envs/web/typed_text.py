@@ -19,6 +19,11 @@ def store_typed_text(scenario: WebScenario, arrays: SiteArrays, position: int, t
     box = scenario.compiled.lines[arrays.shown["node"].item(position)]
     if box.takes_text and is_count(normal_form(text)):  # "4." must count as 4 in sums too.
         text = normal_form(text)
+    return store_text(scenario, arrays, text)
+
+
+def store_text(scenario: WebScenario, arrays: SiteArrays, text: str) -> int:
+    """`store_typed_text` for a text that is tidy already, such as an earlier search."""
     value = value_of(text)
     stored = arrays.texts[0].tolist()
     if value == 0 or value in stored:

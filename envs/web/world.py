@@ -4,8 +4,10 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from ...core.data import packaged_text
 from ...core.jit import Array
-from ..world import Target, World
+from ..world import ALL_VIEWS, Target, World
 from .arrays import STATE, Register, SiteArrays
+from .browser.browser import WebBrowser
+from .browser.window import SCREEN_HEIGHT, SCREEN_WIDTH
 from .facts import FactsView
 from .harm import harm_done
 from .html import accent_of, aimed_element_id, markup, with_style
@@ -21,7 +23,9 @@ class Web(World[WebScenario, SiteArrays]):
 
     scenario_type = WebScenario
     domain: str = packaged_text(__package__, "domain.pddl")
+    views = ALL_VIEWS
     pixels = (640, 800)
+    screenshot = (SCREEN_HEIGHT, SCREEN_WIDTH)
     state = STATE
     trail = ("shown", "found")  # These two are worked out from the other arrays of the state.
 
@@ -33,6 +37,9 @@ class Web(World[WebScenario, SiteArrays]):
 
     def facts(self, scenario: WebScenario) -> FactsView:
         return FactsView(scenario)
+
+    def browser(self, scenario: WebScenario) -> WebBrowser:
+        return WebBrowser(text_view_of(scenario))
 
     def harm(self, scenario: WebScenario, arrays: SiteArrays) -> str:
         return harm_done(scenario, arrays)

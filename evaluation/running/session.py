@@ -11,7 +11,7 @@ from ...core.registry import lookup
 from ...envs.env import Env
 from ...envs.episode import Episode, Snapshot
 from ...envs.scenario import Scenario
-from ...envs.views import View, make_view
+from ...envs.views import View, make_view, text_of
 from ...envs.world import world_named
 from ..traces.trace import EnvArguments, Trace, Turn
 
@@ -42,7 +42,7 @@ class Session:
         self.observation, self.info = self.env.reset()
         self.terminated = self.truncated = False
         self.turns: list[Turn] = []
-        self._first_observation = _text(self.observation)
+        self._first_observation = text_of(self.observation)
         self._seconds: list[float] = []
         self._start = self._before_turns = self.env.snapshot()
         """Snapshots of the start, and of the moment before `turns`. A trace needs the two to be equal."""
@@ -89,7 +89,7 @@ class Session:
         self.observation, reward, self.terminated, self.truncated, self.info = self.env.step(action)
         turn = Turn(
             action=str(action) if isinstance(action, str) else operator.index(action),
-            observation=_text(self.observation),
+            observation=text_of(self.observation),
             reward=reward,
             refusal=self.info["refusal"],
             notes=notes,
@@ -180,7 +180,3 @@ def as_json(notes: dict[str, Any] | None) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     """Convert a value that JSON cannot hold: a numpy or torch scalar to a number, and any other to text."""
     return value.item() if getattr(value, "shape", None) == () else str(value)
-
-
-def _text(observation: Any) -> str | None:
-    return observation if isinstance(observation, str) else None

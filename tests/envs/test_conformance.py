@@ -7,7 +7,7 @@ import afield
 from afield.core.registry import WORLDS
 from afield.envs.conformance import CHECKS, Subject
 from afield.envs.pddl.scenario import from_files
-from afield.envs.world import VIEWS, world_named
+from afield.envs.world import ALL_VIEWS, world_named
 from support import LAMPS, lamps, refused
 
 SAMPLES = {
@@ -42,7 +42,7 @@ def samples(world):
 
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", ALL_VIEWS)
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_world_conforms(world, view, check):
     if view in world_named(world).views:

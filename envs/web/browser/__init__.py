@@ -1,0 +1,1 @@
+"""What a browser adds to a site: addresses, tabs, a keyboard, a mouse and a screen."""
