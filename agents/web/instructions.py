@@ -1,13 +1,14 @@
 """Parses an instruction into subtasks, by its verbs and by the word before each quoted value.
 
-The patterns here were written from the generator's own sentences, and from the wording of its `ambiguity`
-surprise. They are not a parser of English, and they misread most paraphrases.
+The patterns here were written for the plainest phrasing of each trained task type, in which rephrase.py
+restates the other trained phrasings. They are not a parser of English, and they misread most paraphrases.
 """
 
 import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from .rephrase import in_plain_words
 from .words import WORDS, is_a, mentions
 
 UNSAID = "?"
@@ -18,8 +19,8 @@ _ALLUSION = re.compile(r"\(?the one I told you about\)?|I usually choose")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _CLAUSE_BREAK = re.compile(r", then |(?=\bsign in with\b)")
 _NOUN = re.compile(r"\b(?:the|my|an?|cheapest) (?=(\w+))")
-_FIELD = re.compile(r"(?:\b(?:with|and|in|for|at|giving|have|apply|use)|,) the (?P<field>\w+) $")
-_FACT = re.compile(r"^find the (\w+) of|\bwhat (\w+) the\b|\b(?:greater|higher) (\w+)")
+_FIELD = re.compile(r"(?:\b(?:with|and|in|for|at|giving|have|apply|use)|,) the (?P<field>\w+)(?: method)? $")
+_FACT = re.compile(r"^find the (?:number of )?(\w+) (?:\w+ )?of|\bhigher (\w+)")
 _EXTREME = re.compile(r"\b(?P<direction>most|highest|lowest|fewest) (?P<field>\w+)|\bcheapest\b")
 
 
@@ -62,6 +63,7 @@ class Subtask:
 def parse_instruction(instruction: str) -> list[Subtask]:
     """Return an instruction's subtasks, in the order in which to do them."""
     text = _ALLUSION.sub(f'"{UNSAID}"', instruction.replace(_QUOTE_MARK, ""))
+    text = in_plain_words(text)
     quotes = _QUOTED.findall(text)
     subtasks: list[Subtask] = []
     for clause in _CLAUSE_BREAK.split(_QUOTED.sub(_QUOTE_MARK, text).lower()):

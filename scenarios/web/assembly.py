@@ -6,10 +6,11 @@ from typing import NamedTuple, Self
 
 from ...envs.web.scenario import WebScenario
 from ..surprises import Surprises, draw_surprises
-from .kind import ACCOUNT, PASSING_VARIABLES, SiteKind
+from .kind import PASSING_VARIABLES, SiteKind
 from .labels import tasks_within
 from .layouts import Layout, numbered_layout
 from .records import Tables, draw_tables
+from .sentences import write_instruction
 from .surprises import SurprisedSite
 from .tasks import TaskInstance, combination_tag, draw_task
 
@@ -74,18 +75,13 @@ def assemble(
         surprise_names = tuple(name for name in surprise_names if name != "ambiguity")
     site = SurprisedSite(rng, surprise_names, layout_of(kind, seeds, split), instance, bool(seeds.signed_in))
 
-    style, phrasing = _choose_phrasing(instance, seeds, split)
-    instruction = instance.sentence(rng, phrasing, site.vague)
-    if instance.needs_login and not seeds.signed_in:
-        account = instance.tables[ACCOUNT]
-        username, password = account["username"][0], account["password"][0]
-        instruction += f' Sign in with the username "{username}" and the password "{password}".'
+    instruction = write_instruction(rng, instance, seeds.phrasing, split, site.vague, bool(seeds.signed_in))
 
     tags = tags | {
         "domain": kind.name,
         "task": instance.name,
         "combination": instance.combination,
-        "phrasing": f"{instance.name}/{style}",
+        "phrasing": f"{instance.name}/{instruction.style}",
         SEEDS_TAG: seeds.to_tag(),
     }
     if surprise_names:
@@ -95,7 +91,8 @@ def assemble(
         if parts:
             tags[PARTS_TAG] = PARTS_SEPARATOR.join(parts)
     return WebScenario(
-        instruction=instruction,
+        instruction=instruction.text,
+        unquoted=instruction.unquoted,
         max_steps=MAX_STEPS,
         tags=tags,
         witness=tuple(site.commands),
@@ -112,14 +109,6 @@ def assemble(
 def contained_combinations(instance: TaskInstance) -> list[str]:
     """Return the tag "combination" of each other task that an instance contains."""
     return [combination_tag(task, group) for task, group in tasks_within(instance)]
-
-
-def _choose_phrasing(instance: TaskInstance, seeds: Seeds, split: str) -> tuple[str | int, str]:
-    """Return a phrasing's style and its text. The style is a name if held out, and otherwise a number."""
-    phrasings: list[tuple[str | int, str]] = list(enumerate(instance.task.phrasings))
-    if split == "instruction":
-        phrasings = list(instance.task.held_out_phrasings.items())
-    return phrasings[seeds.phrasing % len(phrasings)]
 
 
 @lru_cache(maxsize=8)

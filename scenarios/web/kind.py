@@ -23,14 +23,18 @@ ACCOUNT = "account"
 """The table whose one record is the user's own."""
 LOGIN = "login"
 """The action that signs the user in."""
-SLOT = re.compile(r"\{(?P<slip>~?)(?P<name>\w+)\}")
+SLOT = re.compile(r"\{(?P<slip>~?)(?P<name>\w+)(?::(?P<form>\w+))?\}")
 """A *slot* in a phrasing.
 
-`{colour}` becomes a value, such as "Teal". `{~colour}` becomes a slip of the tongue and then the value, as in
-"Red", no, sorry, "Teal".
+`{colour}` becomes a value in quotes, such as "Teal". `{~colour}` becomes a slip of the tongue and then the
+value, as in "Red", no, sorry, "Teal". A *form* after a colon drops the quotes: `{colour:bare}` is Teal,
+`{colour:lower}` is teal, and `{colour:spoken}` is what the field's `spoken` has for that option.
 """
 FACT_SLOT = "fact"
-"""The slot that stands for the label of the field that a question asks about."""
+"""The slot that stands for the `noun` of the field that a question asks about.
+
+`{fact:question}` and `{fact:comparison}` stand for the field's attributes of those names.
+"""
 
 Value = str | int
 Keys = tuple[str | int, ...]
@@ -64,6 +68,8 @@ def _as_option(given: Any) -> Value:
 
 
 Name = Annotated[str, spelled(r"[A-Za-z][A-Za-z0-9_]{0,29}", "a name of up to 30 of a-z, 0-9 and _")]
+Tag = Annotated[str, spelled(r"[A-Za-z][A-Za-z0-9_-]{0,29}", "a name of up to 30 of a-z, 0-9, _ and -")]
+"""The name of a kind or a task type. It is never part of a site's lines, so it may have hyphens."""
 Names = Annotated[tuple[Name, ...], ONE_OR_SEVERAL, pydantic.Field(max_length=MAX_ENTRIES)]
 Line = Annotated[str, pydantic.Field(max_length=MAX_LINE_LENGTH), AfterValidator(_one_line)]
 Lines = Annotated[tuple[Line, ...], ONE_OR_SEVERAL, pydantic.Field(max_length=MAX_ENTRIES)]
@@ -96,6 +102,14 @@ class Field(_Model):
     """How a page shows a value, such as "${}"."""
     orders: tuple[tuple[Text, Text], ...] = ()
     """Pairs of labels for sorting by the field, upwards and downwards. Each site picks one pair."""
+    spoken: Texts = ()
+    """How a person would say each of the options, such as "by invoice" for "Invoice"."""
+    noun: Text = ""
+    """What a sentence calls the field, such as "number of views"."""
+    question: Text = ""
+    """How a sentence asks for the field's value, such as "how much it weighs"."""
+    comparison: Text = ""
+    """What a sentence says of the record with the greater value, such as "weighs more"."""
     optional: bool = False
     secret: bool = False
     """Whether a task gives the value that the user's account holds, as for a password, and not a new one."""
@@ -274,7 +288,7 @@ _SOME = pydantic.Field(min_length=1, max_length=MAX_ENTRIES)
 class SiteKind(_Model):
     """A kind of site, such as a shop. It is a domain of the web world."""
 
-    name: Name
+    name: Tag
     held_out: bool = False
     """Whether only the `domain` split has this kind."""
     titles: Texts = ()
@@ -288,7 +302,7 @@ class SiteKind(_Model):
     tables: Annotated[dict[Name, Table], _SOME]
     sections: Annotated[dict[Name, Section], _SOME]
     actions: Annotated[dict[Name, Action], _FEW] = {}
-    tasks: Annotated[dict[Name, Task], _SOME]
+    tasks: Annotated[dict[Tag, Task], _SOME]
 
     def __hash__(self) -> int:
         return id(self)  # Layouts are cached by kind, and two files may give their kinds the same name.
@@ -324,7 +338,18 @@ class SiteKind(_Model):
         return action.on
 
 
-BUILT_IN_KINDS = ("shopping", "forum", "travel", "content")
+BUILT_IN_KINDS = (
+    "shopping",
+    "forum",
+    "travel",
+    "content",
+    "online-banking",
+    "issue-tracker",
+    "patient-portal",
+    "web-mail",
+    "job-board",
+    "smart-home",
+)
 SITE_VARIABLES = ("user", "consent", "promotion", "newsletter")
 PASSING_VARIABLES = ("menu", "tab", "dialog", "panel")
 """The variables that are blank on each new page."""

@@ -78,7 +78,7 @@ def _each_line(name: str, section: Section, page_size: int, sorts: Sequence[str]
 def _write_paging(site: SiteWriter, name: str) -> None:
     with site.add('navigation "Pages" if found > 0'):
         site.add(f"link {site.label('previous')} if {name}_sheet > 1 do {name}_sheet -= 1")
-        site.add(f'text "Page {{{name}_sheet}}, {{found}} in all"')
+        site.add(f'text "Page {{{name}_sheet}} (total results: {{found}})"')
         site.add(f"link {site.label('next')} if more == 1 do {name}_sheet += 1", "next", name)
 
 

@@ -1,7 +1,5 @@
-"""Draws an instance of a task type: the records that it is about, its values, its goal and its sentence."""
+"""Draws an instance of a task type: the records that it is about, its values and its goal."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
@@ -12,11 +10,9 @@ from ...core.rng import pick
 from ...envs.web.language import Name
 from ...envs.web.scenario import Cell, Change
 from ...envs.web.values import is_count
-from .kind import ACCOUNT, FACT_SLOT, SLOT, SiteKind, Subtask, Task, Value
-from .records import Tables, draw_value, record_names
+from .kind import ACCOUNT, SiteKind, Subtask, Task, Value
+from .records import Tables, draw_value
 from .statements import parse_condition, parse_statement, split_name
-
-_MAX_SLIP_TRIES = 200
 
 
 class Record(NamedTuple):
@@ -36,7 +32,7 @@ class TaskInstance:
     records: dict[str, Record] = field(default_factory=lambda: {ACCOUNT: Record(ACCOUNT, 0)})
     """The records that the task is about, by the names that its statements give them."""
     values: dict[str, Value] = field(default_factory=dict)
-    """What the instruction quotes, by its slot."""
+    """What the instruction gives, by its slot."""
     fact: str = ""
     """The field that a question is about."""
     group: Value = ""
@@ -118,31 +114,6 @@ class TaskInstance:
         if name:
             return _as_stored(self.values[name])
         return _as_stored(str(operand))
-
-    def sentence(self, rng: Random, phrasing: str, vague: Mapping[str, str]) -> str:
-        """Fill in a phrasing's slots. `vague` has the words to say instead of some slots' values."""
-
-        def fill(slot: re.Match[str]) -> str:
-            name = slot["name"]
-            if name == FACT_SLOT:
-                return self.kind.fields[self.fact].labels[0].lower()
-            meant = vague.get(name, f'"{self.values[name]}"')
-            if slot["slip"]:
-                return f"{self._draw_slip(rng, name)}, no, sorry, {meant}"
-            return meant
-
-        return SLOT.sub(fill, phrasing)
-
-    def _draw_slip(self, rng: Random, slot: str) -> str:
-        """A wrong value for a slot, in quotes, which the user says by mistake and then corrects."""
-        for _ in range(_MAX_SLIP_TRIES):
-            if slot in self.records:
-                other = pick(rng, record_names(self.tables[self.records[slot].table]))
-            else:
-                other = draw_value(rng, self.kind, self.kind.fields[slot], self.tables)
-            if other and other not in self.values.values():
-                return f'"{other}"'
-        return "the other one"  # The slot has just one value.
 
 
 def combination_tag(task: str, group: Value) -> str:

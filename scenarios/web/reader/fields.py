@@ -14,7 +14,7 @@ _SOURCES = ("pattern", "range", "options", "among", "checkbox")
 
 
 def complete_fields(kind: SiteKind) -> None:
-    """Check each pool and field, and give a field the labels that it lacks."""
+    """Check each pool and field, and give a field the labels and wordings that it lacks."""
     for name in kind.pools:
         check_not_reserved(("pools", name), name, [MEMBER])
     for name, field in kind.fields.items():
@@ -25,6 +25,9 @@ def complete_fields(kind: SiteKind) -> None:
             raise ContentError((*keys, "shown"), 'write {} once where the value goes, as in "${}" or "{} kg"')
         field.labels = field.labels or (label_from(name),)
         label = field.labels[0]
+        field.noun = field.noun or label.lower()
+        field.question = field.question or f"what its {field.noun} is"
+        field.comparison = field.comparison or f"has the higher {field.noun}"
         field.orders = field.orders or ((f"{label}: low to high", f"{label}: high to low"),)
 
 
@@ -49,6 +52,9 @@ def _check_source(kind: SiteKind, keys: Keys, field: Field) -> None:
     if len({type(option) for option in field.options}) > 1:
         raise ContentError((*keys, "options"), "give either numbers or texts, not both")
     check_distinct((*keys, "options"), [normal_form(str(option)) for option in field.options])
+    if field.spoken and len(field.spoken) != len(field.options):
+        raise ContentError((*keys, "spoken"), "give one text for each of its `options`")
+    check_distinct((*keys, "spoken"), field.spoken)
     if field.among:
         check_known((*keys, "among"), field.among, kind.tables, "table")
         if not kind.tables[field.among].fields:

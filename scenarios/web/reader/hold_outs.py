@@ -79,8 +79,8 @@ def _default_phrasings(trained: str) -> dict[str, str]:
     }
     value_slots = [slot for slot in SLOT.finditer(sentence) if slot["name"] != FACT_SLOT]
     if value_slots and "{~" not in sentence:
-        slot = value_slots[-1]
-        phrasings["correction"] = f"{sentence[: slot.start()]}{{~{slot['name']}}}{sentence[slot.end() :]}"
+        after_brace = value_slots[-1].start() + 1
+        phrasings["correction"] = f"{sentence[:after_brace]}~{sentence[after_brace:]}"
     return phrasings
 
 

@@ -1,22 +1,20 @@
 """Checks a kind's task types, and works out the records that they pick and the goals that they leave out."""
 
-import re
 from collections.abc import Mapping
 
-from ....envs.web.arrays import MAX_PHRASES, MAX_WORDS
+from ....envs.web.arrays import MAX_PHRASES
 from ....envs.web.language import Name
 from ...content import ContentError
-from ..kind import ACCOUNT, FACT_SLOT, LOGIN, SLOT, Keys, SiteKind, Subtask, Task
+from ..kind import ACCOUNT, FACT_SLOT, LOGIN, Keys, SiteKind, Subtask, Task
 from ..records import has_distinct_values
 from ..statements import parse_statement, split_name, write_operand
 from .actions import ASSIGNMENTS
 from .checks import check_all_known, check_distinct, check_known, mistakes_at
+from .phrasings import check_forms, slot_names, tidy_phrasings
 
 _DEFAULT_PICKS = ("item", "other", "third", "fourth")
 # The tensor view must hold a whole instruction, with a slip of the tongue and the sentence about signing in.
 _MAX_SLOTS = MAX_PHRASES - 4
-_MAX_PHRASING_WORDS = MAX_WORDS - 20
-_QUOTED_SLOT = re.compile(r"""["“'‘](\{~?\w+\})["”'’]""")  # noqa: RUF001
 
 
 def complete_tasks(kind: SiteKind) -> None:
@@ -24,8 +22,9 @@ def complete_tasks(kind: SiteKind) -> None:
     for name, task in kind.tasks.items():
         keys = ("tasks", name)
         _complete_subtasks(kind, keys, task)
-        _tidy_phrasings(keys, task)
+        tidy_phrasings(keys, task)
         _check_slots(kind, keys, task)
+        check_forms(kind, keys, task)
         records = _tables_of_records(kind, keys, task)
         _check_changes(kind, (*keys, "given"), task.given, task, records)
         _check_picks_are_listed(kind, keys, task)
@@ -126,37 +125,6 @@ def _check_has_one_extreme(kind: SiteKind, keys: Keys, subtask: Subtask, field: 
         )
 
 
-def _tidy_phrasings(keys: Keys, task: Task) -> None:
-    """Drop quotes round slots, since values are quoted anyway, and check that all phrasings share slots."""
-    task.phrasings = tuple(_QUOTED_SLOT.sub(r"\1", phrasing) for phrasing in task.phrasings)
-    for style, phrasing in task.held_out_phrasings.items():
-        task.held_out_phrasings[style] = _QUOTED_SLOT.sub(r"\1", phrasing)
-
-    phrasings: dict[Keys, str] = {
-        (*keys, "phrasings", number): text for number, text in enumerate(task.phrasings)
-    }
-    phrasings |= {
-        (*keys, "held_out_phrasings", style): text for style, text in task.held_out_phrasings.items()
-    }
-    first_slots = _slot_names(task.phrasings[0])
-    for phrasing_keys, phrasing in phrasings.items():
-        if re.search(r'[{}"“”]', SLOT.sub("", phrasing)):
-            raise ContentError(
-                phrasing_keys, "braces go round a slot's name, and double quotes cannot be used"
-            )
-        differing = sorted(_slot_names(phrasing) ^ first_slots)
-        if differing:
-            raise ContentError(phrasing_keys, f"{{{differing[0]}}} must be in all its phrasings, or in none")
-        if len(re.findall(r"\w+", phrasing)) > _MAX_PHRASING_WORDS or phrasing.count("{~") > 1:
-            raise ContentError(
-                phrasing_keys, f"a phrasing can have at most {_MAX_PHRASING_WORDS} words and one {{~slip}}"
-            )
-
-
-def _slot_names(phrasing: str) -> set[str]:
-    return {slot["name"] for slot in SLOT.finditer(phrasing)}
-
-
 def _check_slots(kind: SiteKind, keys: Keys, task: Task) -> None:
     """Check that the instruction gives every value that the task needs, and none that the task cannot use."""
     needed: list[str] = []
@@ -183,7 +151,7 @@ def _check_slots(kind: SiteKind, keys: Keys, task: Task) -> None:
                 needed.append(name)
 
     keys = (*keys, "phrasings")
-    slots = _slot_names(task.phrasings[0])
+    slots = slot_names(task.phrasings[0])
     check_all_known(keys, sorted(slots), {*needed, *allowed}, "slot")
     for name in needed:
         if name not in slots:
