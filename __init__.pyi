@@ -19,6 +19,8 @@ from .evaluation.reports.compare import compare as compare
 from .evaluation.reports.results import Run as Run
 from .evaluation.reports.results import load_run as load_run
 from .evaluation.running.evaluate import evaluate as evaluate
+from .evaluation.running.on_callers_loop import evaluate_async as evaluate_async
+from .evaluation.running.on_callers_loop import run_async as run_async
 from .evaluation.running.record_traces import RecordTraces as RecordTraces
 from .evaluation.running.runs import run as run
 from .evaluation.traces.trace import Trace as Trace
@@ -36,4 +38,5 @@ from .scenarios.navigation.ascii import from_ascii as from_ascii
 from .scenarios.navigation.minigrid import from_minigrid as from_minigrid
 from .scenarios.pddl import save_pddl as save_pddl
 from .scenarios.webshop.importer import from_webshop as from_webshop
+from .training.distance_reward import DistanceReward as DistanceReward
 from .viewer.render import render as render
