@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 import subprocess
 from importlib.util import find_spec
@@ -28,6 +29,12 @@ def data(path):
     if not found.exists():
         missing(f"needs the reference data in ../shared/data/{path}")
     return found
+
+
+def examples_under(page, heading):
+    """The code in a section of the docs. test_docs.py leaves a block that is marked `py` to other tests."""
+    section = (ROOT / "docs" / page).read_text(encoding="utf-8").split(f"\n## {heading}\n")[1]
+    return re.findall(r"^```\w*\n(.*?)^```", section.split("\n## ")[0], re.S | re.M)
 
 
 def flat(**changes):
@@ -181,3 +188,40 @@ def chromium():
         )
         yield browser
         browser.close()
+
+
+SHOP = {
+    "site": [
+        'banner ""',
+        '  link "Home" do go "home"',
+        '  link "Members" do go "sign-in" if size == ""; stop if size == ""; go "secret"',
+        '  link "Teas" do query = ""; sheet = 1; go "teas"',
+        '  broken link "Help" do go "help"',
+        '  search ""',
+        '    searchbox "Search" as typed',
+        '    button "Find" do query = typed; sheet = 1; go "teas"',
+        'alert "{alert}" if alert != ""',
+        'page "Welcome" = "home"',
+        'page "All teas" = "teas"',
+        "  each tea per 2 as sheet if row has query",
+        '    listitem ""',
+        '      link "{row.name}" do open; go "tea"',
+        '      text "${row.price}"',
+        '  link "Next" if more == 1 do sheet += 1',
+        'page "{tea.name}" = "tea"',
+        '  heading "{tea.name}"',
+        '  button "Order" do tea.ordered += 1',
+        'page "Sign in" = "sign-in"',
+        'page "Members" = "secret"',
+        'page "Help" = "help"',
+    ],
+    "variables": {"typed": "", "query": "", "sheet": 1, "size": ""},
+    "tables": {
+        "tea": {
+            "name": ["Black tea", "Green tea", "Mint", "Oolong", "Rooibos", "White tea"],
+            "price": [4, 3, 5, 6, 2, 7],
+            "ordered": [0] * 6,
+        }
+    },
+}
+"""For `site(**SHOP)`: a shop with a search form, a list of three pages, a sign-in and a broken link."""
