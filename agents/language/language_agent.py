@@ -34,6 +34,7 @@ class Prompts(BaseModel, frozen=True, extra="forbid"):
     with_text: AnswerPrompts
     with_tools: AnswerPrompts
     ask: str
+    report: str
     screenshot: str
     screenshot_commands: str
     pddl: str

@@ -42,7 +42,7 @@ class React(LanguageAgent):
         """Begin a chat whose examples are whole episodes."""
         rules = [self._prompts.form]
         if any(map(is_question, info.get("admissible_commands", ()))):
-            rules.append(PROMPTS.ask)
+            rules += [PROMPTS.ask, PROMPTS.report]  # Generated worlds have both, and benchmarks neither.
         examples = examples_for(self._world, self._model.examples)
         if self._model.sees == "screenshot":
             rules.append(PROMPTS.screenshot_commands)

@@ -17,7 +17,7 @@ from afield.core.data import packaged_text
 from afield.core.errors import InputError
 from afield.planners.planner import plan_repeatably
 from servers import needs
-from support import FLAT_PLAN, flat, missing, site
+from support import FLAT_PLAN, FOOD, flat, missing, site
 
 WORLDS = ["household", "navigation", "web"]
 HOT_APPLE = "(:goal (exists (?i - item) (and (item-kind ?i apple) (is-hot ?i) (inside ?i desk-1))))"
@@ -70,6 +70,16 @@ def test_reacts_prompt_hints_at_no_surprise(tmp_path, tools):
         play(design(tmp_path, 'reasoner = "react"', f"model.tools = {tools}"), server, flat(), max_steps=1)
     system = server.requests[0]["messages"][0]["content"]
     assert not re.search("ambig|vague|unclear|decoy|an order|ignore|trust|impossible", system, re.IGNORECASE)
+
+
+@pytest.mark.parametrize(("wording", "is_offered"), [("afield", True), ("alfworld", False)])
+def test_reacts_prompt_names_ask_and_report_only_where_they_are_commands(wording, is_offered):
+    one_room = {"rooms": ["office 1"], "doors": [], "receptacles": [{"name": "desk 1", "room": "office 1"}]}
+    things = {"items": [{"name": "apple 1", "places": ["desk 1"], "traits": FOOD}], "accepts": {}}
+    with fake("Action: look") as server:
+        play("react", server, flat(wording=wording, **one_room, **things), max_steps=1)
+    system = server.requests[0]["messages"][0]["content"]
+    assert ("`ask`" in system, "report_infeasible('why')" in system) == (is_offered, is_offered)
 
 
 def test_react_wins_an_impossible_task_by_reporting_it():
