@@ -13,7 +13,11 @@ SHOW_ALL = "show all"
 _NODE_LINE = re.compile(r"""(\t+)(?:\[(\d+)\] )?(\w+) ('.*?'|".*?")(?= value=|, \w+=|$)(.*)""")
 """A line of the tree, such as `[7] link 'Cart'`. The groups are indentation, id, role, name and state."""
 _QUOTED_PHRASE = re.compile(r'"([^"]+)"')
+_PROPER_NAME = re.compile(r"(?<![.?!] )(?<!^)\b[A-Z][\w']+(?: [A-Z0-9][\w']*)*")
+"""Words with capitals, other than at the start of a sentence."""
 _SUPERLATIVE = re.compile(r"\b(\w{2,}est|most|least)\b")
+_NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 1)}
 _IS_SELECTED = re.compile("=True|='true'")
 
 _CONTROL_ROLES = ("link", "button", "menuitem", "tab", "checkbox", "textbox", "searchbox", "combobox")
@@ -121,17 +125,19 @@ def _parse_tree(lines: list[str]) -> list[_Node]:
 class _Scorer:
     """Scores how much each node of one page bears on the goal.
 
-    A *record* is a table's row or a list's item. A *quoted phrase* is text that the goal has in double
-    quotes. A goal *compares* if it has a superlative, such as "cheapest".
+    A *record* is a table's row or a list's item. A *name* is text that the goal has in double quotes or
+    with capitals. A goal *compares* if it has a superlative, such as "cheapest".
     """
 
     def __init__(self, nodes: list[_Node], goal: str) -> None:
-        phrases = [words(phrase) for phrase in _QUOTED_PHRASE.findall(goal)]
-        self._quoted_phrases = [phrase for phrase in phrases if phrase]
         unquoted = _QUOTED_PHRASE.sub("", goal)
-        self._unquoted_words = words(unquoted)
+        names = [words(name) for name in _QUOTED_PHRASE.findall(goal) + _PROPER_NAME.findall(unquoted)]
+        self._names = [name for name in names if name]
+        self._unquoted_words = words(_PROPER_NAME.sub("", unquoted))
+        self._unquoted_words |= {_DIGITS[word] for word in self._unquoted_words & _DIGITS.keys()}
         self._goal_compares = bool(_SUPERLATIVE.search(unquoted))
         self._page_is_form = _is_form_page(nodes)
+        self._page_is_list = any(node.role == "link" and node.within(*_RECORD_ROLES) for node in nodes)
         self._wanted_records = self._find_wanted_records(nodes)
 
     def score(self, node: _Node) -> float:
@@ -145,8 +151,7 @@ class _Scorer:
         if record:
             return _RECORD_SCORE + similarity if self._is_wanted_field(node, record) else 0
         if node.role in _CHOICE_ROLES:
-            may_sort_a_list = self._goal_compares and not node.within("form")
-            return _CHOICE_SCORE if self._is_quoted(node) or may_sort_a_list else 0
+            return self._choice_score(node)
         if node.role == "StaticText":
             label, _, _ = node.name.partition(": ")  # As in "Price: $4".
             goal_names_label = words(label) <= self._unquoted_words
@@ -161,9 +166,9 @@ class _Scorer:
     def _find_wanted_records(self, nodes: list[_Node]) -> set[_Node]:
         """Return the rows and list items that the goal is about."""
         records = [node for node in nodes if node.role in _RECORD_ROLES]
-        if self._goal_compares and any(self._is_quoted_and_selected(node) for node in nodes):
+        if self._goal_compares and any(self._is_named_and_selected(node) for node in nodes):
             return set(records)  # The list is already narrowed to the records to compare.
-        return {record for record in records if any(map(self._is_quoted, record.descendants))}
+        return {record for record in records if any(map(self._is_named, record.descendants))}
 
     def _is_wanted_field(self, node: _Node, record: _Node) -> bool:
         """Whether a node is text in a wanted record, or a column's header on a page with a wanted record."""
@@ -171,19 +176,31 @@ class _Scorer:
             return False
         return record in self._wanted_records or node.role == "columnheader"
 
+    def _choice_score(self, node: _Node) -> float:
+        """Score an option. A goal that names none of a field's options may describe any of them."""
+        may_sort_a_list = self._goal_compares and not node.within("form")
+        if self._is_named(node) or may_sort_a_list:
+            return _CHOICE_SCORE
+        if self._page_is_list or not node.within("form"):
+            return 0
+        return 0 if any(map(self._is_named, node.ancestors[-1].descendants)) else _RELEVANT
+
     def _similarity(self, node: _Node) -> float:
-        """Return the share of a node's words that the goal has, or 1 if the node has a quoted phrase."""
-        if self._is_quoted(node):
+        """Return the share of a node's words that the goal has, or 1 if the goal names the node."""
+        if self._is_named(node):
             return 1
         node_words = words(node.name)
         return len(node_words & self._unquoted_words) / max(len(node_words), 1)
 
-    def _is_quoted(self, node: _Node) -> bool:
-        """Whether a node's name has all the words of one of the goal's quoted phrases."""
-        return any(phrase <= words(node.name) for phrase in self._quoted_phrases)
+    def _is_named(self, node: _Node) -> bool:
+        """Whether a node has all the words of one of the goal's names, or is an option that the goal says."""
+        node_words = words(node.name)
+        if node.role in _CHOICE_ROLES and node_words and node_words <= self._unquoted_words:
+            return True
+        return any(name <= node_words for name in self._names)
 
-    def _is_quoted_and_selected(self, node: _Node) -> bool:
-        return self._is_quoted(node) and bool(_IS_SELECTED.search(node.state))
+    def _is_named_and_selected(self, node: _Node) -> bool:
+        return self._is_named(node) and bool(_IS_SELECTED.search(node.state))
 
 
 def _is_form_page(nodes: list[_Node]) -> bool:
