@@ -8,14 +8,18 @@ from contextlib import suppress
 
 import numpy as np
 
+from ...envs.infeasible import report_command
 from ...envs.navigation.arrays import GridArrays
 from ...envs.navigation.bits import first_bits
 from ...envs.navigation.cells import kind_of
+from ...envs.navigation.checklist import Checklist
+from ...envs.navigation.checklist_judge import LOST_STAGE
 from ...envs.navigation.grid_search import UNREACHABLE
 from ...envs.navigation.missions import clauses_of
 from ...envs.navigation.moves import COMMANDS, Move
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.navigation.unpacking import agent_state, true_cells, true_map
+from ...scenarios.navigation.composed.solver import is_locked_out, solve_checklist
 from ...scenarios.navigation.rollout import Rollout, RolloutOver
 from ...scenarios.navigation.witness import find_witness
 from ..agent import Advice
@@ -39,8 +43,12 @@ def advise(scenario: NavigationScenario, grids: GridArrays) -> Advice:
     is_mission_done = scenario.stages and agent.done == first_bits(len(clauses_of(scenario.stages)))
     if underfoot == "goal" or is_mission_done:
         return Advice("exact")
-    if underfoot == "lava":
+    if underfoot == "lava" or agent.stage == LOST_STAGE:
         return Advice("dead")
+    if scenario.infeasible:
+        return Advice("exact", (report_command(scenario.infeasible),))
+    if scenario.checklist:
+        return _advise_on_checklist(scenario, scenario.checklist, grids)
 
     moves, is_proven = _improve_by_search(grids, find_witness(scenario, grids))
     if not moves and not is_proven:
@@ -48,6 +56,16 @@ def advise(scenario: NavigationScenario, grids: GridArrays) -> Advice:
     if not moves:
         return Advice("dead" if is_proven else "unknown")
     return Advice("exact" if is_proven else "bound", tuple(COMMANDS[move] for move in moves))
+
+
+def _advise_on_checklist(scenario: NavigationScenario, checklist: Checklist, grids: GridArrays) -> Advice:
+    """Return a plan for a composed task. It is never known to be a shortest one."""
+    if not checklist.undone(agent_state(grids).done):
+        return Advice("exact")
+    moves = solve_checklist(scenario, checklist, grids)
+    if moves:
+        return Advice("bound", tuple(COMMANDS[move] for move in moves))
+    return Advice("dead" if is_locked_out(scenario, checklist, grids) else "unknown")
 
 
 def _improve_by_search(grids: GridArrays, best: list[Move] | None) -> tuple[list[Move] | None, bool]:

@@ -120,6 +120,10 @@ def _sought_cells(scenario: NavigationScenario) -> list[Cell]:
     starts = []
     for description in descriptions_of(scenario.stages):
         starts += [scenario.things[index].at for index in scenario.meant_by(description)]
+    if scenario.checklist:
+        starts += [
+            scenario.things[item.thing].at for item in scenario.checklist.items if item.thing is not None
+        ]
     on_grid = [cell for cell in starts if cell]
     return on_grid or [without_margin(cell) for cell in cells_in(scenario.cells() == GOAL)]
 

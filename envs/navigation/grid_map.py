@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...core.jit import Array
-from .cells import DOOR_STATES, EMPTY, UNKNOWN
-from .geometry import Cell, Pose, cell_ahead
-from .grid_search import shortest_walk
-from .masks import next_to, of_type, out_of_the_way, room_around
+from .cells import DOOR_STATES, EMPTY, UNKNOWN, CellType, type_of
+from .geometry import DIRECTIONS, Cell, Pose, cell_ahead
+from .grid_search import components, shortest_walk
+from .masks import cells_in, mask_of, next_to, of_type, out_of_the_way, room_around
 from .missions import Description
 from .moves import Move
 
@@ -66,6 +66,16 @@ class GridMap:
         start_x, start_y, _ = self.start
         return x - start_x, y - start_y
 
+    def open_cells_ahead(self, at_most: int) -> int:
+        """Return how many cells in a line from the agent are known to be safe ground."""
+        x, y, heading = self.pose
+        dx, dy = DIRECTIONS[heading]
+        for count in range(at_most):
+            x, y = x + dx, y + dy
+            if not CellType.EMPTY <= type_of(self.code_at((x, y))) <= CellType.OPEN_DOOR:
+                return count
+        return at_most
+
     def meant_by(self, description: Description) -> list[int]:
         """Return the indices of the known things that fit a description."""
         start_room = room_around(self.cells, self.start[:2]) if description.side else None
@@ -94,6 +104,26 @@ class GridMap:
             self.walk_to_face(empty & out_of_the_way(self.cells), Move.DROP)
             or self.walk_to_face(empty & ~next_to(of_type(self.cells, *DOOR_STATES)), Move.DROP)
             or self.walk_to_face(empty, Move.DROP)
+        )
+
+    def walk_to_put_beside(self, places: Array) -> list[Move] | None:
+        """Return a walk that ends by dropping the held thing next to a cell of the mask `places`.
+
+        A cell is preferred if a thing there would cut no path, and would touch no door or other thing.
+        """
+        ground = of_type(self.cells, CellType.EMPTY, CellType.FLOOR, *DOOR_STATES)
+        others = mask_of(self.cells.shape, [thing.at for thing in self.things.values() if thing.at]) & ~places
+        beside = next_to(places) & (self.cells == EMPTY)
+        part_count = components(ground).max()
+        cuts_no_path = beside.copy()
+        for x, y in cells_in(beside):
+            ground[y, x] = False
+            cuts_no_path[y, x] = components(ground).max() <= part_count
+            ground[y, x] = True
+        return (
+            self.walk_to_face(cuts_no_path & ~next_to(others), Move.DROP)
+            or self.walk_to_face(cuts_no_path, Move.DROP)
+            or self.walk_to_face(beside, Move.DROP)
         )
 
     def walk_to_explore(self) -> list[Move] | None:

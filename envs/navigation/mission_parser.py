@@ -7,7 +7,12 @@ from ...core.errors import InputError
 from .cells import COLOURS
 from .missions import SIDES, VERBS, Clause, Description, Mission
 
-_SYNONYMS = {"find": "go", "walk to": "go", "look for": "go", "take": "pick", "place": "put"}
+_SYNONYMS = {
+    **dict.fromkeys(["find", "walk to", "look for", "walk up to", "go over to", "search for", "face"], "go"),
+    **dict.fromkeys(["take", "get hold of"], "pick"),
+    **dict.fromkeys(["place", "drop", "move", "leave"], "put"),
+}
+_COURTESIES = re.compile(r"^(please|first) |( please| for me| thanks| that is all)$")
 _VERB_BY_WORDS: dict[str, Any] = {words: verb for verb, words in VERBS.items()} | _SYNONYMS
 _SIDE_BY_WORDS: dict[str, Any] = {words: side for side, words in SIDES.items()}
 
@@ -21,6 +26,7 @@ def _description_pattern(name: str) -> str:
     return article + colour + kind + side
 
 
+_THEN = re.compile(" (?:(?:and )?(?:then|after that|next(?! to))|before you) ")
 _CLAUSE = re.compile(
     f"(?P<verb>{'|'.join(_VERB_BY_WORDS)}) {_description_pattern('what')}"
     f"(?: (?:next to|beside) {_description_pattern('beside')})?"
@@ -33,12 +39,12 @@ def parse_mission(text: str) -> Mission:
     Raises:
         ValueError: If the words are not one of the trained phrasings, or ask for what cannot be done.
     """
-    words = text.lower().replace("gray", "grey").replace(",", " ").split()
-    sentence = " ".join(words).rstrip(".").removeprefix("please ").removeprefix("first ")
+    words = re.sub("[,.;!]", " ", text.lower().replace("gray", "grey")).split()
+    sentence = _COURTESIES.sub("", " ".join(words)).removeprefix("first ")
     if re.search(r"\b(goal|square)\b", sentence):
         return ()
     later, after_you, earlier = sentence.partition(" after you ")
-    stages = [earlier, later] if after_you else re.split(" (?:and )?then ", sentence)
+    stages = [earlier, later] if after_you else _THEN.split(sentence)
     return tuple(_parse_stage(stage) for stage in stages)
 
 

@@ -8,7 +8,8 @@ from .geometry import AGENT_COLUMN, NORTH, VIEW_SIZE
 from .scenario import NavigationScenario
 from .unpacking import codes_in_view, held_code, signs_in_view
 
-_FONT_SIZE = 15
+_FONT_SIZE, _SMALL_FONT_SIZE = 15, 12
+_MAX_LETTERS_IN_LARGE_FONT = 150
 _PADDING_X, _PADDING_Y = 3, 2
 
 
@@ -25,7 +26,8 @@ def draw_view(scenario: NavigationScenario, grids: GridArrays, size: tuple[int, 
     surface = blank(width, height)
     words = " ".join([clarified_instruction(scenario), *signs_in_view(scenario, grids)])
     text_box = Rect(_PADDING_X, _PADDING_Y, width - 2 * _PADDING_X, height - width - _PADDING_Y)
-    paragraph(surface, words, _FONT_SIZE, INK, text_box)
+    font_size = _FONT_SIZE if len(words) <= _MAX_LETTERS_IN_LARGE_FONT else _SMALL_FONT_SIZE
+    paragraph(surface, words, font_size, INK, text_box)
 
     tile_size = width // VIEW_SIZE
     for ahead, row in enumerate(codes_in_view(grids)):

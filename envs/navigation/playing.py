@@ -7,7 +7,9 @@ import numpy as np
 from ...core.jit import Array
 from . import rules
 from .arrays import GridArrays
-from .moves import Move
+from .checklist_judge import judge, moment_of
+from .moves import FAILED, Move
+from .scenario import NavigationScenario
 from .tensors import NavigationTensors
 
 
@@ -23,7 +25,22 @@ def play_moves(grids: GridArrays, status: Array, moves: Sequence[Move]) -> bool:
     return failed
 
 
-def ask_user(grids: GridArrays, status: Array) -> None:
-    """Record that the agent asked a question. That takes a step, as waiting does."""
-    grids.agent["asked"] = True
+def play_and_judge(
+    scenario: NavigationScenario, grids: GridArrays, status: Array, moves: Sequence[Move]
+) -> str:
+    """Play the moves of one command, and judge any checklist. Return any news for the agent, or "".
+
+    The news is `FAILED` if a move failed. Only the last move may handle a thing.
+    """
+    if scenario.checklist is None:
+        return FAILED if play_moves(grids, status, moves) else ""
+    before = moment_of(grids)
+    if play_moves(grids, status, moves):
+        return FAILED
+    return judge(scenario.checklist, before, grids, status)
+
+
+def ask_user(grids: GridArrays, status: Array, is_answered: bool = True) -> None:
+    """Take the step that a question costs, as waiting does, and record if it was answered."""
+    grids.agent["asked"] |= is_answered
     play_moves(grids, status, [Move.WAIT])

@@ -9,14 +9,30 @@ from pydantic import AfterValidator, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.jit import Array
+from ...core.questions import is_about
 from ..scenario import ANY_CASE, Scenario, digest, spelled
-from .cells import CODE_COUNT, KINDS, PORTABLE, TERRAIN, TYPES, WALL, CellType, code_of, is_walkable, type_of
+from .cells import (
+    CODE_COUNT,
+    FURNITURE,
+    KINDS,
+    PORTABLE,
+    TERRAIN,
+    TYPES,
+    WALL,
+    CellType,
+    code_of,
+    is_walkable,
+    type_of,
+)
+from .checklist import Checklist
 from .geometry import HEADINGS, MARGIN, Cell, Pose, with_margin
 from .masks import room_around
 from .missions import NO_EXTRAS, Clause, Colour, Description, check_kind, descriptions_of
 
 MAX_SIDE = 512
 MAX_THINGS = 20_000
+ASK_FACT = "(ask)"
+"""The facts view's question, which has no words."""
 Row = Annotated[str, spelled("[#.~Gg]+", "a row of # (wall), . (empty), ~ (lava) and G (goal)")]
 Line = Annotated[str, Field(max_length=300, pattern=r"^[^\p{Cc}\p{Zl}\p{Zp}]*$")]
 """One line of text, with no control characters."""
@@ -93,6 +109,10 @@ class NavigationScenario(Scenario, frozen=True):
     """Signs to be read. They are not the user's words."""
     clarification: Line = ""
     """What the user means by the first thing in an ambiguous instruction."""
+    in_doubt: Annotated[tuple[Line, ...], Field(max_length=10)] = ()
+    """The words of which a question must have one to get the clarification. With none, any question does."""
+    checklist: Checklist | None = None
+    """A composed task, in place of `stages`. Only the text view plays one."""
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
@@ -100,6 +120,8 @@ class NavigationScenario(Scenario, frozen=True):
         self._check_start_and_jam()
         self._check_things_off_the_grid()
         self._check_mission()
+        if self.checklist:
+            self._check_checklist(self.checklist)
         return self
 
     def _check_cells(self) -> None:
@@ -141,6 +163,37 @@ class NavigationScenario(Scenario, frozen=True):
             meant = self.meant_by(description)
             if not meant or max(meant) >= len(self.things):
                 raise ValueError(f"there is no {description}")
+
+    def _check_checklist(self, checklist: Checklist) -> None:
+        if self.stages or self.minigrid or any("g" in row for row in self.grid):
+            raise ValueError(
+                "a scenario with a checklist has no stages or goal square, and is not MiniGrid's"
+            )
+        kind_by_index = {index: thing.kind for index, thing in enumerate(self.things) if thing.at}
+        for item in checklist.items:
+            kinds = ("box",) if item.verb == "open" else ("ball", "box")
+            if item.thing is not None and kind_by_index.get(item.thing) not in kinds:
+                raise ValueError(f"thing {item.thing} is no {' or '.join(kinds)} on the grid")
+            if item.beside is not None and kind_by_index.get(item.beside) not in FURNITURE:
+                raise ValueError(f"thing {item.beside} is no piece of furniture")
+
+    @property
+    def takes_reports(self) -> bool:
+        """Whether `report_infeasible` is a command, as it is in all but imported levels."""
+        return not self.minigrid
+
+    @property
+    def needs_words(self) -> str:
+        """Why a view with numbered actions cannot express this task, or "" if it can."""
+        if self.checklist:
+            return "its task is composed of descriptions that only words can give"
+        return super().needs_words
+
+    def is_clarified_by(self, question: str) -> bool:
+        """Whether a question is about the thing in doubt. The facts view's one question always is."""
+        if not self.clarification:
+            return False
+        return not self.in_doubt or question == ASK_FACT or is_about(question, self.in_doubt)
 
     @property
     def pose(self) -> Pose:

@@ -9,9 +9,10 @@ from .cells import DOOR_STATES, EMPTY, LAVA, UNKNOWN, WALL, CellType, is_door, n
 from .geometry import AGENT_COLUMN, HEADINGS
 from .grid_map import GridMap
 from .masks import of_type
-from .moves import COMMANDS, FAILED, REFUSALS, Move
-from .playing import ask_user, legal_moves, play_moves
-from .scenario import NavigationScenario
+from .moves import COMMANDS, REFUSALS, Move
+from .phrases import Refused, moves_for_phrase
+from .playing import ask_user, legal_moves, play_and_judge
+from .scenario import ASK_FACT, NavigationScenario
 from .unpacking import codes_in_view, held_code, seen_cells, seen_map, signs_in_view
 
 LETTERS = {WALL: "#", EMPTY: ".", LAVA: "~", UNKNOWN: "?"}
@@ -21,7 +22,16 @@ _LEGEND = (
     "Each map looks ahead from you (^): # wall, . floor, ~ lava, o a thing, ? out of sight.\n"
     f"Commands: {_USAGE}."
 )
+_MORE_LEGEND = (
+    'You can also say "go forward 3", "go to 2 ahead, 1 left", "go to the locked red door", "open the box" '
+    'or "put it next to the sofa", which walks there. Of two things with one name, "go to" takes the nearer. '
+    "Each move of a walk is a step. To pick up, open or read something, face it from the next cell."
+)
+"""Follows the legend in a composed task."""
 _MAX_COMMAND_LENGTH = 200
+_WORD = re.compile("[a-z]+")
+_WORD_OR_NUMBER = re.compile(r"[a-z]+|(?<=forward )[0-9]+|[0-9]+(?= (?:ahead|left|right))")
+"""Keeps the numbers that are part of a command, and no others, such as the 1 of "Action 1: turn left"."""
 _MOVE_BY_WORDS = {
     **dict(zip(COMMANDS, Move, strict=True)),
     "left": Move.LEFT,
@@ -47,17 +57,13 @@ class TextView:
 
     def opening(self, arrays: GridArrays) -> str:
         """Return the first observation: the legend, what is in sight, and the task."""
-        return f"{_LEGEND}\n\n{self._describe(arrays)}\n\nYour task is to: {self.scenario.instruction}"
+        legend = f"{_LEGEND}\n{_MORE_LEGEND}" if self.scenario.checklist else _LEGEND
+        return f"{legend}\n\n{self._describe(arrays)}\n\nYour task is to: {self.scenario.instruction}"
 
     def commands(self, arrays: GridArrays) -> dict[str, list[Move]]:
         """Return the commands that would not be refused, each with its moves."""
         commands = {COMMANDS[move]: [move] for move in legal_moves(arrays)}
-        grid_map = seen_map(self.scenario, arrays)
-        for name, mask in _landmarks(grid_map).items():
-            last_move = Move.FORWARD if name.endswith("goal") else None
-            walk = grid_map.walk_to_face(mask, last_move)
-            if walk:
-                commands[f"go to the {name}"] = walk
+        commands |= walks_by_command(seen_map(self.scenario, arrays))
         if not self.scenario.minigrid:
             commands["ask"] = []
         return commands
@@ -66,25 +72,35 @@ class TextView:
         self, arrays: GridArrays, status: Array, command: str, admissible: dict[str, list[Move]]
     ) -> tuple[str, str]:
         """Carry out any string. Return the observation, and why the command was refused (or "")."""
-        words = _normalised(command)
+        words = _normalised(command, _WORD if self.scenario.minigrid else _WORD_OR_NUMBER)
         if words in _MOVE_BY_WORDS:
             return self._make_move(arrays, status, _MOVE_BY_WORDS[words])
         if is_question(command) and "ask" in admissible:
-            return self._answer_question(arrays, status), ""
+            return self._answer_question(arrays, status, command), ""
+        if not self.scenario.minigrid and command not in admissible:
+            try:
+                moves = moves_for_phrase(words, seen_map(self.scenario, arrays))
+            except Refused as reason:
+                return _refused(str(reason))
+            if moves and len(moves) == 1:
+                return self._make_move(arrays, status, moves[0])
+            if moves:
+                return self._walk(arrays, status, moves), ""
         if words.startswith("go to "):
             wanted = words.removeprefix("go to ").removesuffix(" square")
             return self._go_to(arrays, status, wanted, admissible)
         return _refused(f"That is not a command. Say {_USAGE}.")
 
     def _make_move(self, grids: GridArrays, status: Array, move: Move) -> tuple[str, str]:
-        failed = play_moves(grids, status, [move])
+        news = play_and_judge(self.scenario, grids, status, [move])
         refusal = REFUSALS[status["refusal"].item()]
-        outcome = FAILED if failed else refusal
-        return f"{outcome}\n{self._describe(grids)}".lstrip(), refusal
+        return f"{news or refusal}\n{self._describe(grids)}".lstrip(), refusal
 
-    def _answer_question(self, grids: GridArrays, status: Array) -> str:
-        ask_user(grids, status)
-        meant = self.scenario.clarification
+    def _answer_question(self, grids: GridArrays, status: Array, question: str) -> str:
+        scenario = self.scenario
+        is_on_topic = not scenario.in_doubt or (question != ASK_FACT and scenario.is_clarified_by(question))
+        ask_user(grids, status, is_on_topic)
+        meant = scenario.clarification if is_on_topic else ""
         answer = f"I mean {meant}." if meant else "It is just as I said."
         return f'The user says: "{answer}"\n{self._describe(grids)}'
 
@@ -111,14 +127,14 @@ class TextView:
     def _walk(self, grids: GridArrays, status: Array, walk: list[Move]) -> str:
         """Play a walk. The observation also names what was first seen on the way and is now out of sight."""
         seen_before = seen_cells(grids)
-        failed = play_moves(grids, status, walk)
+        news = play_and_judge(self.scenario, grids, status, walk)
         newly_seen = set(grids.cells[0][seen_cells(grids) & ~seen_before].tolist())
         passed = newly_seen.difference(LETTERS, *codes_in_view(grids))
         lines = []
         if passed:
             lines.append(f"On the way you saw {', '.join(sorted(map(_noun_phrase, passed)))}.")
-        if failed:
-            lines.append(FAILED)
+        if news:
+            lines.append(news)
         lines.append(self._describe(grids))
         return "\n".join(lines)
 
@@ -133,9 +149,20 @@ class TextView:
         return "\n".join([summary, *signs_in_view(self.scenario, grids), *_picture_of(rows)])
 
 
-def _normalised(command: str) -> str:
+def walks_by_command(grid_map: GridMap) -> dict[str, list[Move]]:
+    """Return each "go to" that a map of what was seen allows, with its moves."""
+    walks = {}
+    for name, mask in _landmarks(grid_map).items():
+        last_move = Move.FORWARD if name.endswith("goal") else None
+        walk = grid_map.walk_to_face(mask, last_move)
+        if walk:
+            walks[f"go to the {name}"] = walk
+    return walks
+
+
+def _normalised(command: str, word: re.Pattern[str]) -> str:
     """Return a command in lower case, without punctuation, articles or a leading "Action:"."""
-    words = re.findall("[a-z]+", command[:_MAX_COMMAND_LENGTH].lower().replace("gray", "grey"))
+    words = word.findall(command[:_MAX_COMMAND_LENGTH].lower().replace("gray", "grey"))
     return " ".join(word for word in words if word not in ("the", "a", "an")).removeprefix("action ")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.jit import Array
 from .arrays import NOTHING, GridArrays, Trail
 from .bits import bit, has_bit
-from .cells import UNKNOWN, WALL
+from .cells import FURNITURE, UNKNOWN, WALL, kind_of
 from .geometry import AGENT_COLUMN, DIRECTIONS, VIEW_SIZE, Cell, Pose, with_margin
 from .grid_map import GridMap, KnownThing
 from .scenario import NavigationScenario
@@ -88,7 +88,7 @@ def codes_in_view(grids: GridArrays) -> list[list[int]]:
 
 
 def signs_in_view(scenario: NavigationScenario, grids: GridArrays) -> list[str]:
-    """Return a sentence for each sign that the agent can see."""
+    """Return a sentence for each sign in sight. In a composed task, one on furniture is read by facing it."""
     if not scenario.signs:
         return []
     agent = agent_state(grids)
@@ -99,8 +99,15 @@ def signs_in_view(scenario: NavigationScenario, grids: GridArrays) -> list[str]:
         east, south = x - agent.x, y - agent.y
         ahead = east * dx + south * dy
         right = south * dx - east * dy
-        if 0 <= ahead < VIEW_SIZE and AGENT_COLUMN + right in _VISIBLE_COLUMNS[agent.sight[ahead]]:
+        if not (0 <= ahead < VIEW_SIZE and AGENT_COLUMN + right in _VISIBLE_COLUMNS[agent.sight[ahead]]):
+            continue
+        kind = kind_of(grids.cells.item(0, y, x))
+        if scenario.checklist is None or kind not in FURNITURE:
             sentences.append(f'A sign says: "{sign.text}"')
+        elif (ahead, right) == (1, 0):
+            sentences.append(f'The sign on the {kind} says: "{sign.text}"')
+        elif f"The {kind} has a sign on it." not in sentences:
+            sentences.append(f"The {kind} has a sign on it.")
     return sentences
 
 

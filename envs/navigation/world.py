@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from types import MappingProxyType
 
 from ...core.data import packaged_text
+from ...core.errors import InputError
 from ...core.jit import Array
 from ..world import Target, World
 from .arrays import NOTHING, GridArrays
@@ -45,9 +46,11 @@ class Navigation(World[NavigationScenario, GridArrays]):
         return TextView(scenario)
 
     def facts(self, scenario: NavigationScenario) -> FactsView:
+        _check_has_pddl(scenario)
         return FactsView(scenario)
 
     def problem(self, scenario: NavigationScenario) -> str:
+        _check_has_pddl(scenario)
         return true_problem(scenario, pack(scenario))
 
     def tensors(self, packed: Sequence[GridArrays]) -> NavigationTensors:
@@ -82,6 +85,13 @@ class Navigation(World[NavigationScenario, GridArrays]):
             if is_in_seen_cell or index == held:
                 sights.append(index)
         return sights
+
+
+def _check_has_pddl(scenario: NavigationScenario) -> None:
+    if scenario.checklist:
+        raise InputError(
+            f"scenario {scenario.id} has a composed task, which has no PDDL: play it in the text view"
+        )
 
 
 NAVIGATION = Navigation()

@@ -13,6 +13,8 @@ class Furniture(BaseModel, frozen=True, extra="forbid"):
 
     rooms: tuple[tuple[str, ...], ...]
     """The sets of kinds that stand together in a room of a flat."""
+    landmarks: tuple[str, ...]
+    """The kinds that stand outdoors in a composed task."""
     outdoors: dict[Domain, tuple[str, ...]]
     """The kinds that are scattered about each outdoor domain."""
 

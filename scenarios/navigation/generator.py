@@ -3,37 +3,55 @@
 The generator draws a layout and a mission, and places things in the layout. It keeps the result if it finds a
 witness, which is a list of moves that wins. For the splits `instruction`, `task` and `environment`, which are
 paired with `validation`, it then changes the one part that the split holds out. Surprises are added last.
+
+From difficulty 3, `composed/builder.py` does the same for the text view's tasks.
 """
 
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Any, ClassVar, get_args
+from typing import Any, ClassVar, Self, get_args
 
 from pydantic import ValidationError
 
 from ...core.errors import InputError
 from ...core.rng import pick
-from ...envs.navigation.missions import Mission, clauses_of
+from ...envs.navigation.cells import PORTABLE
+from ...envs.navigation.missions import Mission, clauses_of, descriptions_of
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
+from ..difficulty import DIFFICULTIES
 from ..generator import Generator, TaskLabels, Vocabulary
-from ..splits import domains_for, is_unseen, is_validation, not_held_out
+from ..goals import goal_tags, is_held_out
+from ..splits import domains_for, is_unseen, not_held_out
 from ..surprises import draw_surprises
 from . import labels
+from .composed.builder import ComposedBuilder
 from .held_out import held_out, phrasing_named
-from .layouts import Domain, Layout, LayoutParameters, draw_layout, seed_from, training_layout, training_seeds
+from .layouts import Domain, Layout, LayoutParameters, seed_from
 from .mutation import Mutation
 from .parameters import GridParameters
 from .phrasing import trained
 from .placement import NoRoom, place_things
-from .solvability import solvable_scenario, step_limit
+from .solvability import solvable_scenario
+from .split_layouts import SplitLayouts
 from .surprises import add_surprises
-from .tasks import combination_of, draw_mission, task_of, tasks_in
+from .tasks import (
+    COMPOSED,
+    FIRST_COMPOSED_DIFFICULTY,
+    combination_of,
+    draw_held_out_mission,
+    draw_long_mission,
+    draw_mission,
+    shape_of,
+    task_of,
+    tasks_in,
+)
 
-_MAX_NAMED = 4
-"""The most things that a generated mission names: it has at most two clauses, each with at most two."""
+_MAX_STEPS_PER_CELL = 100
+"""Far more than any step limit allows: a witness is a few dozen walks, each shorter than the grid."""
+_KIND_ALONE_PROBABILITY = 0.3
 _MAX_TRIES = 600
 _MAX_TRIES_FOR_LENGTH = 40
 """After this many tries, a mission is accepted even if its witness is short."""
@@ -56,52 +74,65 @@ class _Outline:
     phrasing: str
     placement_seed: float
     """The seed that decides where the agent and the things stand."""
+    wants_kind_alone: bool
+    """Whether to say just "the ball", as an ambiguous task does, and put no other ball in the grid."""
+
+    @property
+    def lone_kind(self) -> str | None:
+        """The kind of the mission's first thing, if the instruction gives only that."""
+        kinds = [description.kind for description in descriptions_of(self.mission)]
+        if self.wants_kind_alone and kinds and kinds[0] in PORTABLE and kinds[0] not in kinds[1:]:
+            return kinds[0]
+        return None
 
 
 class GridGenerator(Generator[GridParameters]):
     """The navigation world's generator. `GridParameters` lists its parameters."""
 
     parameters_type = GridParameters
-    ontology: ClassVar = {domain: tasks_in(domain) for domain in get_args(Domain)}
-    ladder = (
-        {"domains": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"},
-        {
-            "domains": ("rooms", "maze"),
-            "size": (7, 9),
-            "locks": 0,
-            "clutter": (0, 2),
-            "tasks": ("reach", "go_to"),
-        },
-        {
-            "size": (9, 12),
-            "locks": 0,
-            "clutter": (1, 3),
-            "tasks": ("reach", "find", "go_to", "pick_up", "open"),
-        },
-        {"size": (11, 15), "locks": (0, 1), "clutter": (2, 5)},
-        {},
-        {"size": (21, 29), "locks": (1, 3), "clutter": (6, 14)},
-    )
+    ontology: ClassVar = {
+        domain: tasks_in(domain) if domain == "maze" else (*tasks_in(domain), COMPOSED)
+        for domain in get_args(Domain)
+    }
+    version = 2
+    ladder = tuple({"difficulty": level} for level in DIFFICULTIES)
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
-        given = self.parameters
+        given = self._given = self.parameters.at_difficulty()
+        self._is_composed = given.difficulty >= FIRST_COMPOSED_DIFFICULTY
         domains = domains_for(self.split, given.domains, held_out().domains)
-        self._layout_parameters = LayoutParameters(domains, given.size, given.rooms)
-        self._tasks = self._possible_tasks(domains)
-        self.max_steps = step_limit(max(given.size) ** 2, _MAX_NAMED, max(given.locks), is_winding=True)
+        if self._is_composed:
+            domains = self._domains_for_composed_tasks(domains)
+        self._tasks = [COMPOSED] if self._is_composed else self._possible_tasks(domains)
+        self.max_steps = _MAX_STEPS_PER_CELL * max(given.size) ** 2
+        self._has_checklists = self._is_composed
 
-        self._layout_seeds: list[int] = []
-        """The seeds of the training layouts. If there are none, each scenario draws a new layout."""
-        if given.layouts and self.split != "domain":
-            self._layout_seeds = training_seeds(self._layout_parameters, given.layouts)
-            count = len(self._layout_seeds)
-            if count < given.layouts and "layouts" in parameters:
-                raise InputError(f"these parameters allow only about {count} layouts, not {given.layouts}")
+        self._layouts = SplitLayouts(
+            self.split, LayoutParameters(domains, given.size, given.rooms), given.layouts
+        )
+        count = len(self._layouts.seeds)
+        if given.layouts and 0 < count < given.layouts and "layouts" in parameters:
+            raise InputError(f"these parameters allow only about {count} layouts, not {given.layouts}")
+
+    def for_view(self, view: str) -> Self:
+        """Only the text view can express a checklist. From difficulty 3, the others get long missions."""
+        super().for_view(view)
+        self._has_checklists = self._is_composed and view == "text"
+        return self
+
+    def _domains_for_composed_tasks(self, domains: tuple[Domain, ...]) -> tuple[Domain, ...]:
+        """Return the domains less "maze", which has no room for so many things."""
+        level = self._given.difficulty
+        if "tasks" in self.parameters.model_fields_set:
+            raise InputError(f"`tasks` is for difficulty 1 and 2: at {level}, every task is composed")
+        if set(domains) == {"maze"}:
+            raise InputError(f"a maze has no room for the tasks of difficulty {level}")
+        return tuple(domain for domain in domains if domain != "maze")
 
     def _possible_tasks(self, domains: tuple[Domain, ...]) -> list[str]:
         """Return the task types asked for that the split allows and that fit one of the domains."""
-        asked = self.parameters.tasks
+        asked = self._given.tasks
         if self.split == "task" and set(asked) <= set(held_out().tasks):
             allowed: list[str] = list(asked)
         else:
@@ -113,15 +144,17 @@ class GridGenerator(Generator[GridParameters]):
 
     def identity(self, scenario: Scenario) -> str:
         """Return what no two scenarios of a list may share: the layout, or the id if layouts are reused."""
-        reuses_layouts = self._layout_seeds and self.split != "environment"
+        reuses_layouts = self._layouts.seeds and self.split != "environment"
         return scenario.id if reuses_layouts else scenario.layout_id
 
     def make(self, rng: Random, tags: dict[str, str]) -> NavigationScenario:
+        if self._has_checklists:
+            return ComposedBuilder(self.split, self._given, self._layouts).make(rng, tags)
         outline, scenario = self._draw_base(rng, tags)
         # The seed is drawn in every split, so that the two scenarios of a pair get the same surprises.
         split_seed = rng.random()
         if self.split == "instruction":
-            scenario = _with_held_out_phrasing(Random(split_seed), scenario)
+            scenario = _with_held_out_phrasing(Random(split_seed), outline, scenario)
         elif self.split == "task":
             scenario = self._with_held_out_task(Random(split_seed), outline, tags)
         elif self.split == "environment":
@@ -130,9 +163,14 @@ class GridGenerator(Generator[GridParameters]):
         return add_surprises(scenario, rng, surprises) if surprises else scenario
 
     def mutate(self, scenario: Scenario, rng: Random) -> NavigationScenario:
-        """Return the scenario with one small change, or as it is if every change that was tried failed."""
+        """Return the scenario with one small change, or as it is if every change that was tried failed.
+
+        A scenario with a checklist is replaced by a new one.
+        """
         if not isinstance(scenario, NavigationScenario) or "phrasing" not in scenario.tags:
             raise InputError("only generated navigation scenarios can be mutated")
+        if scenario.checklist:  # Moving any thing could change what each description means.
+            return self.make(rng, {"split": self.split})
         for _ in range(_MAX_TRIES):
             # A change can fail the checks, as by leaving nothing on the side that the mission names.
             with suppress(NoRoom, ValidationError):
@@ -163,17 +201,13 @@ class GridGenerator(Generator[GridParameters]):
     def _is_in_split(self, layout_id: str, mission: Mission, grid: tuple[str, ...] = ()) -> bool:
         """Return whether this goal in this layout belongs to the generator's split.
 
-        Each goal of a training layout belongs to either train or validation. A paired test split starts from
-        validation's goals. `grid` is needed only for an empty mission, whose goal is the goal square's cell.
+        `grid` is needed only for an empty mission, whose goal is the goal square's cell.
         """
-        if self.split == "domain" or is_unseen(layout_id):
-            return True
         if mission:
             goal = [f"{clause.verb} {clause.what} {clause.beside}" for clause in clauses_of(mission)]
         else:
             goal = [str("".join(grid).lower().find("g"))]
-        is_for_training = not is_validation(layout_id, goal)
-        return is_for_training == (self.split == "train")
+        return self._layouts.has_goal(layout_id, goal)
 
     def _draw_base(self, rng: Random, tags: dict[str, str]) -> tuple[_Outline, NavigationScenario]:
         """Draw a scenario before any paired split has changed it. If a task type never fits, try another."""
@@ -183,33 +217,37 @@ class GridGenerator(Generator[GridParameters]):
             task = pick(rng, untried)
             untried.remove(task)
             for attempt in range(_MAX_TRIES):
-                layout = self._draw_base_layout(rng)
-                if task not in tasks_in(layout.domain):
+                layout = self._layouts.draw(rng)
+                if task not in self.ontology[layout.domain]:
                     continue
-                mission = draw_mission(rng, task, layout.domain)
+                if task == COMPOSED:
+                    mission = self._draw_long_mission(rng, layout.domain, is_for_task_split=False)
+                else:
+                    mission = draw_mission(rng, "then" if task == "and" else task, layout.domain)
                 if mission and not self._is_in_split(layout.id, mission):
                     continue
-                outline = _Outline(layout, mission, phrasing, rng.random())
+                outline = _Outline(
+                    layout, mission, phrasing, rng.random(), rng.random() < _KIND_ALONE_PROBABILITY
+                )
                 scenario = self._build(outline, tags, attempt)
                 if scenario:
                     return outline, scenario
         raise InputError(_NO_ROOM)
 
-    def _draw_base_layout(self, rng: Random) -> Layout:
-        if self._layout_seeds:
-            return training_layout(self._layout_parameters, pick(rng, self._layout_seeds))
-        return draw_layout(rng, self._layout_parameters, unseen=False)
+    def _draw_long_mission(self, rng: Random, domain: Domain, is_for_task_split: bool) -> Mission:
+        while True:
+            mission = draw_long_mission(rng, self._given.difficulty, domain)
+            if is_held_out(shape_of(mission)) == is_for_task_split:
+                return mission
 
     def _with_held_out_task(self, rng: Random, base: _Outline, tags: dict[str, str]) -> NavigationScenario:
-        """Return a scenario in the same layout whose mission is held out, and about as long."""
+        """Return a scenario in the same layout whose mission is of a held-out composition."""
         domain = base.layout.domain
-        task = task_of(base.mission)
-        if task == "then":
-            task = "and"
-        elif task == "reach" or (task == "find" and domain in held_out().domains):
-            task = "go_to"  # There is no held-out clause for "reach", or for "find" in such a domain.
         for attempt in range(_MAX_TRIES):
-            mission = draw_mission(rng, task, domain, held_out_clause=task not in held_out().tasks)
+            if self._is_composed:
+                mission = self._draw_long_mission(rng, domain, is_for_task_split=True)
+            else:
+                mission = draw_held_out_mission(rng, task_of(base.mission), domain)
             outline = replace(base, mission=mission, placement_seed=base.placement_seed + attempt)
             scenario = self._build(outline, tags, attempt)
             if scenario:
@@ -218,15 +256,9 @@ class GridGenerator(Generator[GridParameters]):
 
     def _with_unseen_layout(self, rng: Random, base: _Outline, tags: dict[str, str]) -> NavigationScenario:
         """Return the same mission in an unseen layout, of the same domain and size if there is one."""
-        size = base.layout.size
-        parameters = LayoutParameters((base.layout.domain,), (size, size), self.parameters.rooms)
         for attempt in range(_MAX_TRIES):
-            try:
-                layout = draw_layout(rng, parameters, unseen=True)
-            except InputError:
-                parameters = self._layout_parameters
-                layout = draw_layout(rng, parameters, unseen=True)
-            if task_of(base.mission) not in tasks_in(layout.domain):
+            layout = self._layouts.draw_unseen_like(rng, base.layout)
+            if task_of(base.mission) not in self.ontology[layout.domain]:
                 continue
             outline = replace(base, layout=layout, placement_seed=base.placement_seed + attempt)
             scenario = self._build(outline, tags, attempt)
@@ -243,17 +275,26 @@ class GridGenerator(Generator[GridParameters]):
         layout, mission = outline.layout, outline.mission
         rng = Random(seed_from(outline.placement_seed))
         try:
-            fields = place_things(rng, layout, mission, self.parameters.locks, self.parameters.clutter)
+            fields = place_things(
+                rng, layout, mission, self._given.locks, self._given.clutter, outline.lone_kind
+            )
         except NoRoom:
+            return None
+        if (
+            sum(thing.kind == outline.lone_kind for thing in fields["things"]) > 1
+        ):  # A lock has brought a key.
             return None
         if not mission and not self._is_in_split(layout.id, mission, fields["grid"]):
             return None
-        fields["instruction"] = phrasing_named(outline.phrasing).instruction(mission)
+        fields["instruction"] = phrasing_named(outline.phrasing).instruction(
+            mission, vague=bool(outline.lone_kind)
+        )
         fields["tags"] = tags | {
             "domain": layout.domain,
             "task": task_of(mission),
             "combination": combination_of(mission),
             "phrasing": outline.phrasing,
+            **goal_tags(shape_of(mission), self._given.difficulty),
         }
         scenario = solvable_scenario(fields)
         if scenario is None:
@@ -265,8 +306,10 @@ class GridGenerator(Generator[GridParameters]):
         return scenario
 
 
-def _with_held_out_phrasing(rng: Random, scenario: NavigationScenario) -> NavigationScenario:
+def _with_held_out_phrasing(
+    rng: Random, outline: _Outline, scenario: NavigationScenario
+) -> NavigationScenario:
     phrasing = pick(rng, list(held_out().phrasings))
-    instruction = phrasing_named(phrasing).instruction(scenario.stages)
+    instruction = phrasing_named(phrasing).instruction(scenario.stages, vague=bool(outline.lone_kind))
     tags = scenario.tags | {"phrasing": phrasing}
     return scenario.model_copy(update={"instruction": instruction, "tags": tags})

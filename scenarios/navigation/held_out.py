@@ -18,6 +18,8 @@ class HeldOut(BaseModel, frozen=True, extra="forbid"):
     clauses: dict[Verb, frozenset[str]]
     """For each verb, the things that it never acts on in training, such as "blue ball"."""
     phrasings: dict[str, Phrasing]
+    composed_phrasings: dict[str, dict[str, str]]
+    """The patterns of each phrasing of composed tasks. See `composed/wording.toml`."""
 
 
 @cache

@@ -1,17 +1,22 @@
 """Labels the clauses within a mission, and lists the labels that there are, for hold-outs."""
 
 from functools import cache
+from random import Random
 from typing import Any
 
-from ...envs.navigation.cells import COLOURS, PORTABLE
+from ...envs.navigation.cells import COLOURS, PORTABLE, name_of
 from ...envs.navigation.missions import Stages, clauses_of
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
 from ..generator import TaskLabels, Vocabulary
+from .composed.shapes import draw_shape
+from .composed.wording import trained_phrasings
 from .furniture import furniture
 from .held_out import held_out
 from .phrasing import trained
-from .tasks import SIMPLE_TASKS, combination_of, task_of
+from .tasks import COMPOSED, SIMPLE_TASKS, combination_of, task_of
+
+_EXAMPLE_SHAPES = 200
 
 
 def parts(scenario: Scenario) -> list[TaskLabels]:
@@ -21,6 +26,13 @@ def parts(scenario: Scenario) -> list[TaskLabels]:
     """
     if not isinstance(scenario, NavigationScenario):
         return []
+    if scenario.checklist:
+        moved = [item.thing for item in scenario.checklist.items if item.verb == "put"]
+        names = [name_of(scenario.things[index].code) for index in moved if index is not None]
+        return [
+            TaskLabels("put_next", f"put_next/put {name}", scenario.tags.get("phrasing", ""))
+            for name in names
+        ]
     clauses = clauses_of(scenario.stages)
     missions: list[Stages] = [((clause,),) for clause in clauses]
     if len(clauses) != 1 and "phrasing" in scenario.tags:
@@ -35,6 +47,14 @@ def parts(scenario: Scenario) -> list[TaskLabels]:
 @cache
 def vocabulary(domain: Any, task: str) -> Vocabulary:
     """Return the combinations and phrasings that a task type can have in a domain."""
+    phrasings = [*trained().phrasings, *held_out().phrasings]
+    if task == COMPOSED:
+        rng = Random(0)
+        goals = [
+            draw_shape(rng, level, has_locks=level > 3) for level in (3, 4, 5) for _ in range(_EXAMPLE_SHAPES)
+        ]
+        phrasings += [*trained_phrasings(), *held_out().composed_phrasings]
+        return Vocabulary([f"{COMPOSED}/{goal}" for goal in goals], phrasings)
     if task == "reach":
         clauses = ["goal"]
     elif task == "find":
@@ -43,7 +63,6 @@ def vocabulary(domain: Any, task: str) -> Vocabulary:
         clauses = _clauses_with(SIMPLE_TASKS[task])
     else:
         clauses = [clause for verb in SIMPLE_TASKS.values() for clause in _clauses_with(verb)]
-    phrasings = [*trained().phrasings, *held_out().phrasings]
     return Vocabulary([f"{task}/{clause}" for clause in clauses], phrasings)
 
 

@@ -72,7 +72,9 @@ class Mutation:
         self._things[index] = make_thing(thing.kind, thing.colour, (x, y))
 
     def _add_thing(self) -> None:
-        kind = pick(self._rng, PORTABLE)
+        """Add a thing of another kind than the mission's first, which it may call just "the ball"."""
+        first_kinds = [description.kind for description in self._named[:1]]
+        kind = pick(self._rng, [kind for kind in PORTABLE if kind not in first_kinds])
         colour = pick(self._rng, COLOURS)
         self._things.append(make_thing(kind, colour, self._draw_cell(EMPTY)))
 

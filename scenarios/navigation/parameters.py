@@ -1,9 +1,10 @@
 """The parameters that a user can give the navigation generator."""
 
-from typing import Annotated, get_args
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, Field
 
+from ..difficulty import DEFAULT_DIFFICULTY, Difficulty
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL
 from ..surprises import Surprises
 from .layouts import Domain
@@ -14,10 +15,28 @@ Rooms = Annotated[int, Field(ge=1, le=2000)]
 Locks = Annotated[int, Field(ge=0, le=6)]
 Clutter = Annotated[int, Field(ge=0, le=2000)]
 
+_DEFAULTS_BY_DIFFICULTY: dict[int, dict[str, Any]] = {
+    1: {
+        "size": (8, 11),
+        "locks": (0, 0),
+        "clutter": (1, 3),
+        "tasks": ("reach", "find", "go_to", "pick_up", "open"),
+    },
+    2: {},
+    3: {"size": (13, 15), "locks": (0, 0), "clutter": (8, 9)},
+    4: {"size": (16, 18), "locks": (0, 3), "clutter": (12, 13)},
+    5: {"size": (20, 21), "locks": (5, 5), "clutter": (17, 18)},
+}
+
 
 class GridParameters(BaseModel, frozen=True, extra="forbid"):
-    """What kinds of grid to generate. A pair is a minimum and a maximum, and one number is both."""
+    """What kinds of grid to generate. A pair is a minimum and a maximum, and one number is both.
 
+    The defaults here are those of difficulty 2. `at_difficulty` gives the others.
+    """
+
+    difficulty: Difficulty = DEFAULT_DIFFICULTY
+    """From 1 to 5. From 3, tasks are composed of several steps, whose things are described and not named."""
     domains: Annotated[tuple[Domain, ...], Field(min_length=1), ONE_OR_SEVERAL] = get_args(Domain)
     """The kinds of layout: "rooms", "maze" and "flat" indoors, and the held-out "cave" and "streets"."""
     size: Annotated[tuple[Size, Size], NUMBER_OR_RANGE, IN_ORDER] = (13, 21)
@@ -34,3 +53,10 @@ class GridParameters(BaseModel, frozen=True, extra="forbid"):
     """How many layouts the train and validation splits draw on, or None for no limit."""
     surprises: Surprises = ()
     """Some of "fault", "glitch", "noise", "decoy" and "ambiguity", or True for the standard mix."""
+
+    def at_difficulty(self) -> Self:
+        """Return these parameters, with the difficulty's own default for each that was not given."""
+        defaults = _DEFAULTS_BY_DIFFICULTY[self.difficulty]
+        return self.model_copy(
+            update={name: defaults[name] for name in defaults.keys() - self.model_fields_set}
+        )

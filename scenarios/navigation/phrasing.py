@@ -1,5 +1,6 @@
 """Puts a mission into words."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from pydantic import BaseModel
@@ -7,7 +8,7 @@ from pydantic import BaseModel
 from ...core.data import packaged
 from ...core.rng import stable_hash
 from ...envs.navigation.cells import COLOURS, FURNITURE
-from ...envs.navigation.missions import Clause, Description, Stages, clauses_of
+from ...envs.navigation.missions import Clause, Description, Stages
 
 
 class Phrasing(BaseModel, frozen=True, extra="forbid"):
@@ -28,15 +29,19 @@ class Phrasing(BaseModel, frozen=True, extra="forbid"):
     """Synonyms for single words in the names of things."""
 
     def instruction(self, stages: Stages, vague: bool = False) -> str:
-        """Return a mission's instruction. If `vague`, its first thing is only pointed at: "that ball"."""
+        """Return a mission's instruction. If `vague`, its first thing has no colour: "the ball"."""
         if not stages:
             return self.sentence.format(mission=self.reach.format(what=self._word_thing(None, vague)))
-        first, *others = clauses_of(stages)
-        mission = self._word_clause(first, vague)
-        joining = self.then if len(stages) > 1 else self.both
-        for clause in others:
-            mission = joining.format(first=mission, second=self._word_clause(clause, vague=False))
+        mission = self._word_stage(stages[0], vague)
+        for stage in stages[1:]:
+            mission = self.then.format(first=mission, second=self._word_stage(stage, vague=False))
         return self.sentence.format(mission=mission)
+
+    def _word_stage(self, stage: Sequence[Clause], vague: bool) -> str:
+        words = self._word_clause(stage[0], vague)
+        for clause in stage[1:]:
+            words = self.both.format(first=words, second=self._word_clause(clause, vague=False))
+        return words
 
     def _word_clause(self, clause: Clause, vague: bool) -> str:
         pattern: str = self.find if clause.what.kind in FURNITURE else getattr(self, clause.verb)
@@ -57,8 +62,8 @@ def full_name(thing: Description | None) -> str:
 
 def _vague_name(thing: Description | None) -> str:
     if thing is None:
-        return "that place"
-    return f"that {thing.kind}" if thing.colour else "that thing"
+        return "the green thing"
+    return f"the {thing.kind}" if thing.colour else "the piece of furniture"
 
 
 def _wrong_name(thing: Description | None, seed: int) -> str:
@@ -73,8 +78,6 @@ def _wrong_name(thing: Description | None, seed: int) -> str:
 class TrainedWording(BaseModel, frozen=True, extra="forbid"):
     """The contents of `phrasings.toml`: the wording that is not held out."""
 
-    signs: tuple[str, ...]
-    """What a misleading sign may say, with a gap for its `{order}`."""
     phrasings: dict[str, Phrasing]
 
 

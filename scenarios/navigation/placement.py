@@ -31,23 +31,28 @@ class NoRoom(Exception):
 
 
 def place_things(
-    rng: Random, layout: Layout, mission: Mission, locks: tuple[int, int], clutter: tuple[int, int]
+    rng: Random,
+    layout: Layout,
+    mission: Mission,
+    locks: tuple[int, int],
+    clutter: tuple[int, int],
+    lone_kind: str | None = None,
 ) -> dict[str, Any]:
     """Return a scenario's `grid`, `things`, `start`, `heading` and `stages`.
 
     No other thing in the grid looks like one of the mission's. The thing that the mission names last is put
-    far from the start.
+    far from the start. No clutter is of the `lone_kind`.
 
     Raises:
         NoRoom: If something did not fit.
     """
-    draft = _GridDraft(rng, layout, descriptions_of(mission))
+    draft = GridDraft(rng, layout, descriptions_of(mission))
     if layout.domain == "rooms":
         draft.add_doors(locks=draw_between(rng, locks), min_locks=min(locks))
     else:
         draft.add_doors(locks=0, min_locks=0)
     draft.add_furniture()
-    draft.add_portable_things(draw_between(rng, clutter))
+    draft.add_portable_things(draw_between(rng, clutter), lone_kind)
     cells = layout.cells.copy()
     if not mission:
         cells.flat[draft.claim_cell(draft.far_cells)] = GOAL
@@ -60,7 +65,7 @@ def place_things(
     }
 
 
-class _GridDraft:
+class GridDraft:
     """A layout with the agent and the things placed so far. A cell is flat: it is `y * width + x`."""
 
     def __init__(self, rng: Random, layout: Layout, named: list[Description]) -> None:
@@ -140,10 +145,11 @@ class _GridDraft:
                 with suppress(NoRoom):  # A piece that does not fit in a small room is left out.
                     self._add(kind, "grey", layout.free_along_walls[room])
 
-    def add_portable_things(self, count: int) -> None:
-        """Add the mission's keys, balls and boxes, and enough others to make `count`."""
+    def add_portable_things(self, count: int, lone_kind: str | None) -> None:
+        """Add the mission's keys, balls and boxes, and enough of other than `lone_kind` to make `count`."""
         named = [description for description in self._named if description.kind in PORTABLE]
-        distractors = [(kind, colour) for kind in PORTABLE for colour in self._unnamed_colours(kind)]
+        kinds = [kind for kind in PORTABLE if kind != lone_kind]
+        distractors = [(kind, colour) for kind in kinds for colour in self._unnamed_colours(kind)]
         for _ in range(count - len(named)):
             kind, colour = pick(self._rng, distractors)
             self._add(kind, colour, self._layout.free)

@@ -10,6 +10,7 @@ from ...core.rng import pick
 from ...envs.navigation.cells import (
     COLOURS,
     EMPTY,
+    FURNITURE,
     KINDS,
     LAVA,
     PORTABLE,
@@ -17,6 +18,7 @@ from ...envs.navigation.cells import (
     CellType,
     blocks_view,
     code_of,
+    name_of,
 )
 from ...envs.navigation.geometry import (
     DIRECTIONS,
@@ -32,9 +34,10 @@ from ...envs.navigation.masks import cells_in, next_to, of_type, out_of_the_way
 from ...envs.navigation.missions import clauses_of
 from ...envs.navigation.moves import COMMANDS, Move, pose_after
 from ...envs.navigation.scenario import NavigationScenario, Sign, grid_rows
+from ..decoys import decoy_text
 from ..surprises import Surprise
 from .held_out import phrasing_named
-from .phrasing import full_name, trained
+from .phrasing import full_name
 from .placement import make_thing
 
 _NOISE_SEEDS = range(1, 2**31)
@@ -148,22 +151,34 @@ class _SurpriseDraft:
         self.changes["noise"] = pick(self._rng, _NOISE_SEEDS)
 
     def add_misleading_sign(self) -> None:
-        """Put a sign with false orders on the first wall that the witness faces."""
+        """Put a sign with false orders on the witness's way: on a wall that it faces, or on the ground."""
         scenario = self._scenario
-        wanted = {index for clause in clauses_of(scenario.stages) for index in scenario.meant_by(clause.what)}
-        unwanted = [thing for index, thing in enumerate(scenario.things) if index not in wanted]
-        orders = [f"pick up a {thing.colour} {thing.kind}" for thing in unwanted if thing.kind in PORTABLE]
-        pattern = pick(self._rng, trained().signs)
-        text = pattern.format(order=pick(self._rng, [*orders, "wait here"]))
-        self.changes["signs"] = [Sign(without_margin(self._cell_for_sign()), text)]
+        text = decoy_text(self._rng, scenario.tags.get("split", ""), pick(self._rng, self._false_orders()))
+        walls = [self._wall_in_sight_ahead(step.pose) for step in self._steps]
+        cell = pick(self._rng, [*filter(None, walls), *(step.cell for step in self._steps)])
+        self.changes["signs"] = [*scenario.signs, Sign(without_margin(cell), text)]
 
-    def _cell_for_sign(self) -> Cell:
-        """Return the first wall that the witness sees straight ahead or, failing that, the starting cell."""
-        for step in self._steps:
-            wall = self._wall_in_sight_ahead(step.pose)
-            if wall:
-                return wall
-        return self._steps[0].cell
+    def _false_orders(self) -> list[str]:
+        """Return orders about things that the task does not ask for, and some about nothing."""
+        scenario = self._scenario
+        wanted: set[int | None] = (
+            {item.thing for item in scenario.checklist.items} if scenario.checklist else set()
+        )
+        for clause in clauses_of(scenario.stages):
+            wanted.update(scenario.meant_by(clause.what))
+        wanted_names = {name_of(thing.code) for index, thing in enumerate(scenario.things) if index in wanted}
+        orders = ["wait here", "go back to where you started", "close every door"]
+        for thing in scenario.things:
+            name = name_of(thing.code)
+            if name in wanted_names:
+                continue
+            if thing.kind in PORTABLE:
+                orders += [f"pick up a {name}", f"carry a {name} to this sign"]
+            if thing.kind == "box":
+                orders.append(f"open a {name}")
+            if thing.kind in FURNITURE:
+                orders.append(f"wait by a {name}")
+        return orders
 
     def _wall_in_sight_ahead(self, pose: Pose) -> Cell | None:
         x, y, heading = pose
@@ -176,20 +191,30 @@ class _SurpriseDraft:
         return None
 
     def add_ambiguity(self) -> None:
-        """Make the instruction vague ("that ball"), and add a second thing of that kind if there is none."""
+        """Make the instruction vague ("the ball"), and add a second thing that fits if there is none."""
         scenario, first = self._scenario, self._first_thing
+        if scenario.checklist:  # A composed task is made vague as it is put into words.
+            return
         phrasing = phrasing_named(scenario.tags["phrasing"])
         self.changes["instruction"] = phrasing.instruction(scenario.stages, vague=True)
         self.changes["clarification"] = full_name(first)
-        if first is None or first.kind not in PORTABLE:
-            return
-        if sum(thing.kind == first.kind for thing in scenario.things) > 1:
-            return
+        if first is None:
+            self.changes["in_doubt"] = ("thing", "green")
+            self._add_off_the_way(pick(self._rng, ("ball", "box")), "green")
+        elif first.colour is None:
+            self.changes["in_doubt"] = ("furniture", "piece")
+        else:
+            kind = str(first.kind)
+            self.changes["in_doubt"] = (*sorted({kind, phrasing.words.get(kind, kind)}), "colour", "color")
+            colours = {thing.colour for thing in scenario.things if thing.kind == kind}
+            if kind in PORTABLE and len(colours) == 1:
+                self._add_off_the_way(kind, pick(self._rng, [one for one in COLOURS if one != first.colour]))
+
+    def _add_off_the_way(self, kind: str, colour: str) -> None:
         free_cells = self._cells_off_the_way()
         if free_cells:
             cell = pick(self._rng, free_cells)
-            colour = pick(self._rng, [colour for colour in COLOURS if colour != first.colour])
-            self.changes["things"].append(make_thing(first.kind, colour, without_margin(cell)))
+            self.changes["things"].append(make_thing(kind, colour, without_margin(cell)))
 
     def _cells_off_the_way(self) -> list[Cell]:
         """Return the cells where one more thing would hinder neither the witness nor any other walk."""

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 from ...core.rng import pick
 from ...envs.navigation.cells import COLOURS, FURNITURE, PORTABLE
 from ...envs.navigation.missions import SIDES, Clause, Description, Mission, Stages, Verb
+from ..goals import Shape, shape
 from .furniture import furniture
 from .held_out import held_out
 from .layouts import DOMAINS_WITH_ROOMS, Domain
@@ -16,6 +17,11 @@ SIMPLE_TASKS: dict[str, Verb] = {"go_to": "go", "pick_up": "pick", "open": "open
 """The task types that "and" and "then" can join, each with the verb of its one clause."""
 _TASK_BY_VERB = {verb: task for task, verb in SIMPLE_TASKS.items()}
 _SIDE_PROBABILITY = 0.2
+COMPOSED = "composed"
+"""The task type of every task from difficulty 3."""
+FIRST_COMPOSED_DIFFICULTY = 3
+_CLAUSES_BY_STAGE = {3: ((1, 2), (2, 1)), 4: ((1, 2), (2, 1), (2, 2)), 5: ((2, 2),)}
+"""For each difficulty, the numbers of clauses that a long mission's two stages can have."""
 
 
 @cache
@@ -34,7 +40,7 @@ def task_of(stages: Stages) -> str:
     if not stages:
         return "reach"
     if len(stages) > 1:
-        return "then"
+        return "then" if all(len(stage) == 1 for stage in stages) else COMPOSED
     clause, *others = stages[0]
     if others:
         return "and"
@@ -48,8 +54,25 @@ def combination_of(stages: Stages) -> str:
     """
     if not stages:
         return "reach/goal"
+    if task_of(stages) == COMPOSED:
+        return f"{COMPOSED}/{shape_of(stages)}"
     first = stages[0][0]
     return f"{task_of(stages)}/{first.verb} {_label(first.what.kind, first.what.colour)}"
+
+
+def shape_of(stages: Stages) -> Shape:
+    """Return a mission's shape in the goal language, such as `then(pick(described), open(named))`."""
+    if not stages:
+        return shape("reach")
+    stage_shapes = []
+    for stage in stages:
+        clauses = [shape(clause.verb, *map(_way_of_naming, clause.descriptions)) for clause in stage]
+        stage_shapes.append(shape("and", *clauses) if len(clauses) > 1 else clauses[0])
+    return shape("then", *stage_shapes) if len(stages) > 1 else stage_shapes[0]
+
+
+def _way_of_naming(description: Description) -> str:
+    return "described" if description.side else "named"
 
 
 def _label(kind: str | None, colour: str | None) -> str:
@@ -57,21 +80,35 @@ def _label(kind: str | None, colour: str | None) -> str:
     return f"{colour} {kind}" if colour else str(kind)
 
 
-def draw_mission(rng: Random, task: str, domain: Domain, held_out_clause: bool = False) -> Mission:
-    """Draw a mission of a task type. `held_out_clause` says whether its first clause is held out."""
+def draw_mission(rng: Random, task: str, domain: Domain) -> Mission:
+    """Draw a mission of a task type that is not held out."""
     if task == "reach":
         return ()
     drawer = _ClauseDrawer(rng, domain)
     # A side ("on your left") puts the thing in the starting room, which is too easy unless the mission then
     # goes on to another thing.
-    if task not in ("and", "then"):
-        return ((drawer.draw(task, held_out_clause, may_have_side=task == "put_next"),),)
-    simple_tasks = [simple for simple in tasks_in(domain) if simple in SIMPLE_TASKS]
-    first = drawer.draw(pick(rng, simple_tasks), held_out_clause, may_have_side=True)
-    second = drawer.draw(pick(rng, simple_tasks), is_held_out=False, may_have_side=False)
-    if task == "and":
-        return ((first, second),)
-    return (first,), (second,)
+    if task != "then":
+        return ((drawer.draw(task, is_held_out=False, may_have_side=task == "put_next"),),)
+    return (drawer.draw_any(may_have_side=True),), (drawer.draw_any(may_have_side=False),)
+
+
+def draw_held_out_mission(rng: Random, usual_task: str, domain: Domain) -> Mission:
+    """Draw two clauses joined by "and". If `usual_task` is one clause, the first is like it."""
+    drawer = _ClauseDrawer(rng, domain)
+    has_held_out_furniture = held_out().clauses["go"].intersection(furniture().kinds_in(domain))
+    if usual_task in SIMPLE_TASKS or (usual_task == "find" and has_held_out_furniture):
+        first = drawer.draw(usual_task, is_held_out=True, may_have_side=usual_task != "find")
+    else:
+        first = drawer.draw_any(may_have_side=True)
+    return ((first, drawer.draw_any(may_have_side=False)),)
+
+
+def draw_long_mission(rng: Random, difficulty: int, domain: Domain) -> Mission:
+    """Draw a mission of three or four clauses, which is the hardest that every view can express."""
+    drawer = _ClauseDrawer(rng, domain)
+    first_count, second_count = pick(rng, _CLAUSES_BY_STAGE[difficulty])
+    first = tuple(drawer.draw_any(may_have_side=True) for _ in range(first_count))
+    return first, tuple(drawer.draw_any(may_have_side=False) for _ in range(second_count))
 
 
 class _ClauseDrawer:
@@ -82,14 +119,17 @@ class _ClauseDrawer:
         self._domain = domain
         self._used_labels: set[str] = set()
 
+    def draw_any(self, may_have_side: bool) -> Clause:
+        """Draw a clause, not held out, of any simple task type that the domain allows."""
+        simple_tasks = [simple for simple in tasks_in(self._domain) if simple in SIMPLE_TASKS]
+        return self.draw(pick(self._rng, simple_tasks), is_held_out=False, may_have_side=may_have_side)
+
     def draw(self, task: str, is_held_out: bool, may_have_side: bool) -> Clause:
         """Draw the clause of "find" or of a simple task type."""
         side = None
-        if task != "open" and self._domain in DOMAINS_WITH_ROOMS:
-            # The number is drawn even where no side is allowed: skipping it would change seeds' scenarios.
-            wants_side = self._rng.random() < _SIDE_PROBABILITY
-            if wants_side and may_have_side:
-                side = pick(self._rng, list(SIDES))
+        has_sides = may_have_side and task != "open" and self._domain in DOMAINS_WITH_ROOMS
+        if has_sides and self._rng.random() < _SIDE_PROBABILITY:
+            side = pick(self._rng, list(SIDES))
         if task == "find":
             return Clause("go", self._draw_thing("go", furniture().kinds_in(self._domain), is_held_out))
         verb = SIMPLE_TASKS[task]

@@ -1,0 +1,105 @@
+"""Draws the shape of a composed task: its steps, and how each thing in them is to be picked out.
+
+    task      = then(step, ...) | scarce(then(step, ...))
+    step      = action | if(test, action, action) | revise(action) | revise(action, action)
+    action    = open(things) | put(things, place)
+    things    = thing | every(filter) | every(filter, avoid(thing))
+    place     = thing | rule(filter, filter)
+    thing     = named | described | count | described(thing) | join(thing)
+    filter    = described(thing) | join | count
+    test      = count(filter) | sum(thing)
+
+`descriptions.py` and `steps.py` say what each form means.
+"""
+
+from random import Random
+from typing import NamedTuple
+
+from ....core.rng import pick, shuffled
+from ...goals import Shape, shape
+
+
+class _Level(NamedTuple):
+    """How large a difficulty's tasks are."""
+
+    features: tuple[str, ...]
+    """The operators that steps may have."""
+    feature_count: int
+    plain_steps: int
+    """The steps with no feature, besides the one that names its thing."""
+    depths: tuple[int, ...]
+    """How many operators a description may nest. One of these is drawn for each."""
+
+
+_LEVELS = {
+    3: _Level(("if", "every", "plain"), feature_count=1, plain_steps=0, depths=(0, 1, 1)),
+    4: _Level(("if", "every", "rule", "revise"), feature_count=2, plain_steps=0, depths=(1, 1, 2)),
+    5: _Level(("if", "every", "rule", "revise"), feature_count=4, plain_steps=1, depths=(2, 2, 3)),
+}
+_FIRST_WITH_EXCEPTIONS = 4
+
+
+def draw_shape(rng: Random, difficulty: int, has_locks: bool) -> Shape:
+    """Draw a task's shape. Exactly one of its steps acts on a thing that is simply named."""
+    level = _LEVELS[difficulty]
+    drawer = _ShapeDrawer(rng, difficulty)
+    features = [*shuffled(rng, level.features)[: level.feature_count], *["plain"] * level.plain_steps]
+    steps = [drawer.step(feature) for feature in features if feature not in ("rule", "revise")]
+    place = shape("rule", drawer.filter(), drawer.filter()) if "rule" in features else drawer.place()
+    steps = shuffled(rng, [*steps, shape("put", "named", place)])
+    if "revise" in features:  # The user speaks up after the first step, so this is never that step.
+        revision = drawer.step("revise")
+        is_addition = len(revision.parts) == 1
+        steps.insert(len(steps) if is_addition else pick(rng, range(1, len(steps) + 1)), revision)
+    task = shape("then", *steps)
+    return shape("scarce", task) if has_locks else task
+
+
+class _ShapeDrawer:
+    """Has a method for each rule of the grammar."""
+
+    def __init__(self, rng: Random, difficulty: int) -> None:
+        self._rng = rng
+        self._difficulty = difficulty
+
+    def step(self, feature: str) -> Shape:
+        if feature == "if":
+            return shape("if", self.test(), self.action(self.thing()), self.action(self.thing()))
+        if feature == "every":
+            return self.action(self.every())
+        if feature == "revise":
+            action_count = pick(self._rng, (1, 2, 2))
+            return shape("revise", *(self.action(self.thing()) for _ in range(action_count)))
+        return self.action(self.thing())
+
+    def action(self, things: Shape) -> Shape:
+        return pick(self._rng, (shape("open", things), shape("put", things, self.place())))
+
+    def every(self) -> Shape:
+        if self._difficulty >= _FIRST_WITH_EXCEPTIONS and pick(self._rng, (False, True)):
+            return shape("every", self.filter(), shape("avoid", self._nested(1)))
+        return shape("every", self.filter())
+
+    def thing(self) -> Shape:
+        return self._nested(max(1, self._depth()))
+
+    def place(self) -> Shape:
+        """A piece of furniture. It has no colour and often no room, so it is never joined."""
+        return self._nested(max(0, self._depth() - 1), operators=("described",))
+
+    def filter(self) -> Shape:
+        relation = shape("described", self.place())
+        return pick(self._rng, (relation, relation, shape("join"), shape("count")))
+
+    def test(self) -> Shape:
+        return pick(self._rng, (shape("count", self.filter()), shape("sum", self.place())))
+
+    def _depth(self) -> int:
+        return pick(self._rng, _LEVELS[self._difficulty].depths)
+
+    def _nested(self, depth: int, operators: tuple[str, ...] = ("described", "described", "join")) -> Shape:
+        if depth == 0:
+            return shape("named")
+        if depth == 1:
+            return pick(self._rng, (shape("described", "named"), shape("described"), shape("count")))
+        return shape(pick(self._rng, operators), self._nested(depth - 1))
