@@ -82,6 +82,8 @@ class Belief:
     """What lessons rule out: (verb, a place or item that it fails on), or (item, a place refusing it)."""
     hides: dict[str, set[str]] = field(default_factory=dict)
     """Receptacles that showed more items when examined, each with the kinds of those items."""
+    meant: str = ""
+    """The item or receptacle that the user has said is meant. No other of its kind will do."""
     glances_suffice: bool = False
     """Whether to assume that a glance (going to a receptacle or opening it) shows all of its items."""
     findings: list[Association] = field(default_factory=list)
@@ -180,6 +182,10 @@ class Belief:
                     place.spot = self.spot
         elif verb == "open":
             self.places[name].closed = False
+
+    def will_do(self, name: str) -> bool:
+        """Whether an item or a receptacle may serve the goal, given which one the user has said is meant."""
+        return name == self.meant or word_of(name) != word_of(self.meant)
 
     def usable_doors(self) -> dict[str, KnownDoor]:
         """Return the doors that are not known to be stuck."""

@@ -10,8 +10,11 @@ from ...envs.household.scenario import HouseholdScenario
 from ...envs.household.text import TextView
 from ...envs.household.treatments import SLICED
 from ...envs.household.wording import load_wording
+from ...envs.household.world import HOUSEHOLD
+from ...envs.infeasible import report_command
 from ...planners.plan_parser import read_step
 from ...planners.planner import plan_repeatably
+from ...scenarios.household.composed.witness import winning_commands
 from ..agent import Advice
 from ..solving import advice_from
 from .abstraction import Abstraction, SearchState
@@ -24,6 +27,8 @@ _SEARCHES = (1, 12_000), (3, 20_000)
 
 def advise(scenario: HouseholdScenario, homes: Homes) -> Advice:
     """Return the commands that win from the state of a batch of one, or say that there are none."""
+    if scenario.request:
+        return _advise_on_request(scenario, homes)
     if scenario.reach_through and any(SLICED in condition.states for condition in scenario.goal):
         # The abstraction knows only what an item is in, and ALFWorld slices by where it lies.
         return _advise_by_pddl(scenario, homes)
@@ -38,6 +43,18 @@ def advise(scenario: HouseholdScenario, homes: Homes) -> Advice:
         if exhausted:
             return Advice("dead")
     return Advice("unknown")
+
+
+def _advise_on_request(scenario: HouseholdScenario, homes: Homes) -> Advice:
+    """Advice on a composed task. The plan makes the nearest delivery first, so there may be a shorter one."""
+    if HOUSEHOLD.harm(scenario, homes):
+        return Advice("dead")
+    if scenario.infeasible:
+        return Advice("exact", (report_command(scenario.infeasible),))
+    commands = winning_commands(scenario, homes)
+    if commands is None:
+        return Advice("unknown")
+    return Advice("bound" if len(commands) > 1 else "exact", tuple(commands))
 
 
 def _advise_by_pddl(scenario: HouseholdScenario, homes: Homes) -> Advice:

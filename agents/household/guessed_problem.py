@@ -15,6 +15,8 @@ from .priors import AnyPriors, built_in_priors
 
 _ASSUMED_TRAITS = {"portable": "take", "switchable": "use", "sliceable": "slice"}
 """The traits that the planner assumes of every item, each with the verb whose refusal disproves it."""
+_UNWANTED = "unwanted"
+"""The kind given to a thing that fits the instruction, but is not the one that the user means."""
 
 
 class GuessedProblem:
@@ -28,7 +30,9 @@ class GuessedProblem:
         """Each imagined item or receptacle, with where it is taken to be."""
         self.stand_ins: dict[str, str] = {}
         """For each imagined receptacle that stands in for a real one, the real one's name."""
-        self._item_kinds = {belief.held: word_of(belief.held)} if belief.held else {}
+        self._item_kinds = {}
+        if belief.held:
+            self._item_kinds[belief.held] = word_of(belief.held) if belief.will_do(belief.held) else _UNWANTED
         self._places = {place.name: place for place in belief.places.values() if place.spot == belief.spot}
         self._imagined_kinds: dict[str, str] = {}
         self._guessed_facts: list[Fact] = []
@@ -133,6 +137,7 @@ class GuessedProblem:
             for item in place.contents or ():
                 if (
                     word_of(item) in kinds
+                    and self._belief.will_do(item)
                     and ("take", item) not in failed
                     and ("take", place.name) not in failed
                 ):
@@ -193,7 +198,11 @@ class GuessedProblem:
         unfit = {name for need, name in belief.failed if need in needs}
         distinct: dict[object, KnownReceptacle] = {}
         for place in belief.places.values():
-            if place.kind in kinds and room_kind in (None, word_of(place.room)) and place.name not in unfit:
+            if (
+                self._kind_of(place) in kinds
+                and room_kind in (None, word_of(place.room))
+                and place.name not in unfit
+            ):
                 likeness = place.name if place.name in self._places else (place.room, place.closed)
                 distinct.setdefault(likeness, place)
         places = list(distinct.values())
@@ -228,7 +237,9 @@ class GuessedProblem:
         return name
 
     def _kind_of(self, place: KnownReceptacle) -> str:
-        return self._imagined_kinds.get(place.name, place.kind)
+        if place.name in self._imagined_kinds:
+            return self._imagined_kinds[place.name]
+        return place.kind if self._belief.will_do(place.name) else _UNWANTED
 
 
 def _is_target(place: KnownReceptacle, goal: Sequence[Condition]) -> bool:

@@ -12,7 +12,7 @@ from ...planners.task import Fact
 from ..agent import Step
 from ..reasoner import Reasoner
 from ..solving import solve
-from .belief import Belief
+from .belief import NAME, Belief
 from .guessed_problem import GuessedProblem
 from .instruction_parser import Goal, is_vague, readings
 from .lexicon import stem
@@ -46,6 +46,8 @@ class HouseholdPlanner(Reasoner):
         self._plan: list[Fact] = []
         if self.reflection and not self._is_alfworld and is_vague(instruction):
             self._plan.append(("ask",))
+        self._instruction = instruction
+        self._may_ask = self.reflection and not self._is_alfworld
         self._last_action: Fact | None = None
         self._is_stuck = False
 
@@ -60,8 +62,12 @@ class HouseholdPlanner(Reasoner):
 
     def _read_reply(self, action: Fact, reply: str, refused: bool) -> None:
         """Update the belief, and drop the plan if the reply was not what the plan assumed."""
-        if action == ("ask",):
+        if action[0] == "ask":
             _, _, answer = reply.partition(":")
+            named = re.search(NAME, answer)
+            if named and named[0] not in self._instruction:
+                self._belief.meant = named[0]
+                answer = answer.replace(named[0], f"the {word_of(named[0])}")
             self._read_instruction(answer)
         elif refused:
             self._belief.read_refusal(action)
@@ -119,6 +125,11 @@ class HouseholdPlanner(Reasoner):
             if are_met and self._waiting:
                 self._begin_next_condition()
                 continue
+            if are_met and self._may_ask:  # The user may have meant another thing of the same kind.
+                self._may_ask = False
+                kinds = [kind for c in map(self._respelled, self._goal) for kind in (c.kind, c.place) if kind]
+                self._plan = [("ask", f"which {' or '.join(kinds)} do you mean?")]
+                return
             if are_met and self.reflection:  # All is done, and yet the episode goes on.
                 self._learn(self._reflection.after_misreading(_in_words(self._goal)))
             self._take_next_reading()
@@ -148,6 +159,8 @@ class HouseholdPlanner(Reasoner):
         return replace(condition, kind=kind_of_stem.get(stem(condition.kind), condition.kind))
 
     def _command_for(self, action: Fact) -> str:
+        if action[0] == "ask":
+            return " ".join(action)
         return command_for(action, load_wording(self._belief.wording), self._belief.table.own)
 
 

@@ -11,7 +11,7 @@ from . import rules
 from .arrays import Homes, Verb
 from .dialogue import REFUSED, HouseholdDialogue
 from .pddl import ACTION_PARAMETERS, command_for, fact_text, goal_text
-from .scenario import Condition, word_of
+from .scenario import word_of
 from .sight import Sight
 from .wording import VERB_KEYS
 
@@ -38,17 +38,18 @@ class FactsView(HouseholdDialogue):
 
     def opening(self, arrays: Homes) -> str:
         """Return the facts in sight and the goal. Every observation of this view has that form."""
-        distinct_facts = dict.fromkeys(_visible_facts(self.sight(arrays)))
-        return "\n".join([*map(fact_text, distinct_facts), goal_text(self._goal_as_told(arrays))])
+        distinct_facts = dict.fromkeys(visible_facts(self.sight(arrays)))
+        return "\n".join([*map(fact_text, distinct_facts), self._goal_as_told(arrays)])
 
-    def _goal_as_told(self, arrays: Homes) -> list[Condition]:
+    def _goal_as_told(self, arrays: Homes) -> str:
         """The goal, with "unspecified" for what a vague instruction left out, until the agent asks."""
         goal = list(self.scenario.goal)
         clarification = self.scenario.clarification
         if clarification and arrays.agent["untold"][0]:
             blank: dict[str, Any] = {clarification.about: "unspecified"}
             goal[clarification.condition] = replace(goal[clarification.condition], **blank)
-        return goal
+            return goal_text(goal)
+        return goal_text(goal, clarification)
 
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
         """Carry out any string. Return the observation, and why the action did nothing (or "")."""
@@ -72,7 +73,8 @@ class FactsView(HouseholdDialogue):
         return why or self.wording.reason("inexact", item=self.spell(*move))
 
 
-def _visible_facts(sight: Sight) -> Iterator[Fact]:
+def visible_facts(sight: Sight) -> Iterator[Fact]:
+    """Yield the facts of all that is in sight. Some may come twice."""
     yield "in-room", sight.room
     yield "room-kind", sight.room, word_of(sight.room)
     for number in sight.at_hand:
@@ -94,10 +96,7 @@ def _visible_facts(sight: Sight) -> Iterator[Fact]:
         for item in sight.contents.get(number, ()):
             yield "inside", item.name, place.name
 
-    items = [sight.held] if sight.held else []
-    for contents in sight.contents.values():
-        items += contents
-    for item in items:
+    for item in sight.items:
         yield "item-kind", item.name, item.kind
         for state in item.states:
             yield f"is-{state}", item.name

@@ -32,7 +32,7 @@ from .arrays import (
     Where,
     record_type,
 )
-from .scenario import Condition, HouseholdScenario, word_of
+from .scenario import Clarification, Condition, HouseholdScenario, word_of
 from .treatments import TreatmentTable
 
 KIND_NUMBERS = 1024
@@ -130,8 +130,28 @@ def pack(scenario: HouseholdScenario, status: Array) -> Homes:
         taken_from=np.zeros(fits.shape, np.uint8),
         seen=np.zeros((1, len(places)), np.bool_),
     )
+    if scenario.clarification and scenario.clarification.meant:
+        _narrow_to_the_one_meant(homes, scenario, places, scenario.clarification)
     rules.begin(homes, status)
     return homes
+
+
+def _narrow_to_the_one_meant(
+    homes: Homes, scenario: HouseholdScenario, places: list[Place], clarification: Clarification
+) -> None:
+    """Let only one item or receptacle meet the unclear condition.
+
+    The tensor view has no names. So each thing that fits gets a kind of its own, by which the goal tells it.
+    """
+    kind = getattr(scenario.goal[clarification.condition], clarification.about)
+    rows = homes.items if clarification.about == "kind" else homes.places
+    things = scenario.items if clarification.about == "kind" else places
+    for number, thing in enumerate(things):
+        if thing.kind == kind:
+            rows["kind"][0, number] = kind_number(thing.name)
+            if thing.name != clarification.meant:
+                rows["wanted"][0, number] &= ~(1 << clarification.condition)
+    homes.goal[clarification.about][0, clarification.condition] = kind_number(clarification.meant)
 
 
 def _batch_of_one(rows: Rows, dtype: np.dtype[np.void]) -> Array:

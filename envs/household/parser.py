@@ -10,6 +10,7 @@ from .arrays import NOTHING, Verb
 from .rules import Refusal
 from .scenario import word_of
 from .sight import SeenItem, Sight
+from .synonyms import synonyms_of
 from .treatments import ON, TreatmentTable
 
 _MAX_COMMAND_LENGTH = 300
@@ -79,8 +80,9 @@ class CommandParser:
             (verb, re.compile(form.replace("ITEM", "(?P<item>.+?)").replace("PLACE", "(?P<place>.+)")))
             for verb, form in forms
         ]
-        # Replies print states after a name, as in "egg 1 (hot)", and agents copy them.
-        self._printed_states = re.compile(rf"\((?:{'|'.join(table.states)}|open|closed|, )+\)")
+        # Replies print states and labels after a name, as in "egg 1 (hot) [red tag]", and agents copy them.
+        states = rf"\((?:{'|'.join(table.states)}|open|closed|, )+\)"
+        self._printed_states = re.compile(rf"{states}|(?:(?<=\d )|(?<=\) ))\[[a-z]+ tag\b[^][]*\]")
 
     def parse(self, command: str, sight: Sight) -> ParsedCommand:
         """Return the move that a command means. Raises `UnclearCommand` if it means none, or several."""
@@ -214,9 +216,18 @@ def _place_names(sight: Sight, numbers: Iterable[int]) -> dict[int, str]:
 
 
 def _matching(phrase: str, names: Mapping[Key, str]) -> dict[Key, str]:
-    """The names that a phrase fits. Spaces do not matter ("coffee table 1"), and the number is optional."""
+    """The names that a phrase fits. Spaces do not matter ("coffee table 1"), and the number is optional.
+
+    A synonym ("sink 1") counts only if no name fits as it is.
+    """
     unspaced = re.sub(r"(?<=\D) ", "", phrase)  # But "cabinet 1 2" is not "cabinet 12".
-    return {key: name for key, name in names.items() if unspaced in (name.replace(" ", ""), word_of(name))}
+    exact = {key: name for key, name in names.items() if unspaced in (name.replace(" ", ""), word_of(name))}
+    return exact or {key: name for key, name in names.items() if _is_synonym(unspaced, name)}
+
+
+def _is_synonym(unspaced: str, name: str) -> bool:
+    word, _, number = name.partition(" ")
+    return unspaced.removesuffix(number) in synonyms_of(word)
 
 
 def _only_one(names: Mapping[Key, str]) -> Key:

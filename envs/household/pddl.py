@@ -8,7 +8,7 @@ from ...core.data import packaged_text
 from ...planners.task import Fact, format_fact
 from .arrays import HELD, NOTHING, AgentRow, Homes, ItemRow, PlacementRow, true_place
 from .packing import Place, places_of
-from .scenario import Condition, HouseholdScenario, word_of
+from .scenario import Clarification, Condition, HouseholdScenario, word_of
 from .treatments import Treatment, TreatmentTable, treatment_table
 from .wording import TREAT, Wording
 
@@ -87,15 +87,22 @@ def fact_text(fact: Fact) -> str:
     return format_fact(tuple(map(_symbol, fact)))
 
 
-def goal_text(goal: Sequence[Condition]) -> str:
-    """Return a problem's `(:goal ...)`."""
-    return f"(:goal (and {' '.join(map(_condition_text, goal))}))"
+def goal_text(goal: Sequence[Condition], clarification: Clarification | None = None) -> str:
+    """Return a problem's `(:goal ...)`. A clarification may narrow a condition to one particular thing."""
+    conditions = []
+    for position, condition in enumerate(goal):
+        narrowing = []
+        if clarification and clarification.meant and clarification.condition == position:
+            variable = "?i1" if clarification.about == "kind" else "?p"
+            narrowing.append(f"(= {variable} {_symbol(clarification.meant)})")
+        conditions.append(_condition_text(condition, narrowing))
+    return f"(:goal (and {' '.join(conditions)}))"
 
 
-def _condition_text(condition: Condition) -> str:
+def _condition_text(condition: Condition, narrowing: list[str]) -> str:
     items = [f"?i{number}" for number in range(1, condition.count + 1)]
     variables = f"{' '.join(items)} - item"
-    literals = []
+    literals = list(narrowing)
     for position, item in enumerate(items):
         literals.append(f"(item-kind {item} {condition.kind})")
         literals += [f"(is-{state} {item})" for state in condition.states]
@@ -116,7 +123,10 @@ def _condition_text(condition: Condition) -> str:
 
 
 def problem_text(
-    objects: Mapping[str, Iterable[str]], facts: Collection[Fact], goal: Sequence[Condition]
+    objects: Mapping[str, Iterable[str]],
+    facts: Collection[Fact],
+    goal: Sequence[Condition],
+    clarification: Clarification | None = None,
 ) -> str:
     """Return the text of a PDDL problem.
 
@@ -133,7 +143,7 @@ def problem_text(
             lines.append(f"    {symbols} - {type_name}")
     lines += ["  )", "  (:init"]
     lines += [f"    {fact_text(fact)}" for fact in facts]
-    lines += ["  )", f"  {goal_text(goal)})\n"]
+    lines += ["  )", f"  {goal_text(goal, clarification)})\n"]
     return "\n".join(lines)
 
 
@@ -146,7 +156,7 @@ def true_problem(scenario: HouseholdScenario, homes: Homes) -> str:
         "item": [item.name for item in scenario.items],
     }
     distinct_facts = dict.fromkeys(_true_facts(scenario, homes))
-    return problem_text(objects, distinct_facts, scenario.goal)
+    return problem_text(objects, distinct_facts, scenario.goal, scenario.clarification)
 
 
 def _true_facts(scenario: HouseholdScenario, homes: Homes) -> Iterator[Fact]:

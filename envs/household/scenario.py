@@ -10,7 +10,9 @@ from pydantic.dataclasses import dataclass
 
 from ...core.errors import did_you_mean
 from ...core.models import FailsFast
+from ...core.questions import is_about
 from ..scenario import ANY_CASE, BY_KEY, Scenario, StepLimit, digest, spelled
+from .synonyms import synonyms_of
 from .treatments import AS_SET, MAX_OWN_STATES, Treatment, TreatmentTable, Word, treatment_table
 
 MAX_ROOMS = 64
@@ -115,6 +117,33 @@ class Clarification:
     about: Annotated[Literal["kind", "place"], ANY_CASE] = "kind"
     condition: Annotated[int, Field(ge=0)] = 0
     """The condition's position in the goal."""
+    meant: Name | None = None
+    """Of the items or receptacles that fit the condition, the only one that will do.
+
+    With this, the user answers only a question about that kind of thing.
+    """
+
+
+@dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
+class Delivery(FailsFast):
+    """One particular item is to be in one particular receptacle, with these states."""
+
+    item: Name
+    place: Name
+    states: Words = ()
+    stage: Annotated[int, Field(ge=0)] = 0
+    """The item may be moved or changed only once every delivery of a lower stage is made."""
+
+
+@dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
+class Request(FailsFast):
+    """What a composed instruction comes to. To move or change anything else is damage, and loses at once."""
+
+    deliveries: Annotated[tuple[Delivery, ...], Field(max_length=MAX_ITEMS)]
+    keep_shut: Annotated[tuple[Name, ...], AS_SET] = ()
+    """Closed receptacles that must never be opened."""
+    revision: Text | None = None
+    """What the user says once stage 0 is done. The later stages are as this leaves them."""
 
 
 class HouseholdScenario(Scenario, frozen=True):
@@ -146,6 +175,34 @@ class HouseholdScenario(Scenario, frozen=True):
     clarification: Clarification | None = None
     treatments: Annotated[tuple[Treatment, ...], Field(max_length=MAX_OWN_STATES)] = ()
     """The treatments that this home has beside the built-in ones."""
+    labels: Annotated[dict[Name, Text], BY_KEY] = Field(default={})
+    """For an item, the text that is shown after its name, such as its owner and price."""
+    request: Request | None = None
+    """If there is one, it alone decides the outcome, and `goal` only says which kinds of thing matter."""
+
+    @property
+    def takes_reports(self) -> bool:
+        """Whether `report_infeasible` is a command. ALFWorld's wordings do not have it."""
+        return self.wording == "afield" or super().takes_reports
+
+    @property
+    def needs_words(self) -> str:
+        """Why a view with numbered actions cannot express this task, or "" if it can."""
+        if self.request:
+            return "its request rests on written tags and notes"
+        return super().needs_words
+
+    def is_clarified_by(self, question: str) -> bool:
+        """Whether a question is about the thing in doubt. In the facts view, `(ask)` always is."""
+        if self.clarification is None:
+            return False
+        if self.clarification.meant is None or question.strip().lower() == "(ask)":
+            return True
+        kind = word_of(self.clarification.meant)
+        subjects = [kind, *synonyms_of(kind)]
+        if self.clarification.about == "place":
+            subjects.append("where")
+        return is_about(question, subjects)
 
     @property
     def treatment_table(self) -> TreatmentTable:
@@ -175,6 +232,10 @@ class HouseholdScenario(Scenario, frozen=True):
         self._check_goal()
         if self.broken or self.sticky or self.overlooked or self.notes or self.clarification:
             self._check_surprises()
+        if self.labels:
+            _check_known("item", self.labels, {item.name for item in self.items})
+        if self.request:
+            self._check_request(self.request)
         return self
 
     def _check_names_are_unique(self) -> None:
@@ -261,6 +322,31 @@ class HouseholdScenario(Scenario, frozen=True):
             position, about = self.clarification.condition, self.clarification.about
             if position >= len(self.goal) or not getattr(self.goal[position], about):
                 raise ValueError(f"the goal has no condition {position} with a {about} to clarify")
+            things = self.items if about == "kind" else self.receptacles
+            kind = getattr(self.goal[position], about)
+            if self.clarification.meant:
+                _check_known(kind, [self.clarification.meant], [t.name for t in things if t.kind == kind])
+
+    def _check_request(self, request: Request) -> None:
+        if (
+            self.wording != "afield"
+            or self.reach_through
+            or any(len(item.places) != 1 for item in self.items)
+        ):
+            raise ValueError("a request needs afield's own wording and rules, and each item in one place")
+        if not request.deliveries and not self.infeasible:
+            raise ValueError("a request that can be done has at least one delivery")
+        items = [delivery.item for delivery in request.deliveries]
+        if len(set(items)) < len(items):
+            raise ValueError("an item has two deliveries")
+        _check_known("item", items, {item.name for item in self.items})
+        places = [delivery.place for delivery in request.deliveries]
+        _check_known("receptacle", places, {receptacle.name for receptacle in self.receptacles})
+        closed = {receptacle.name for receptacle in self.receptacles if receptacle.lid == "closed"}
+        _check_known("closed receptacle", request.keep_shut, closed)
+        for delivery in request.deliveries:
+            self.treatment_table.state_bits(delivery.states)
+            self.treatment_table.in_working_order(delivery.states)
 
 
 def layout_id(furniture: Mapping[str, Iterable[str]], doors: Iterable[Door]) -> str:

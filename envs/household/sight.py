@@ -33,6 +33,14 @@ class Sight:
     notes: list[str]
     """The text of the written notes in the room and at the places at hand."""
 
+    @property
+    def items(self) -> list[SeenItem]:
+        """The held item, and then those in the receptacles at hand."""
+        items = [self.held] if self.held else []
+        for contents in self.contents.values():
+            items += contents
+        return items
+
 
 def seen_item(scenario: HouseholdScenario, homes: Homes, number: int) -> SeenItem:
     """Return how an item looks in a batch of one."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.jit import Array
 from . import rules
-from .arrays import AGENT_HELD, AGENT_ROOM, AGENT_SPOT, NOTHING, Homes, Verb
+from .arrays import AGENT_HELD, AGENT_ROOM, AGENT_SPOT, NOTHING, Homes, Move, Verb
 from .dialogue import REFUSED, HouseholdDialogue
 from .sight import instruction_so_far
 from .treatments import TreatmentTable
@@ -34,23 +34,31 @@ class TextView(HouseholdDialogue):
 
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
         """Carry out any string. Return the reply, and why the command did nothing (or "")."""
+        move, why = self.move_for(command, arrays, admissible)
+        return self.play(arrays, status, command, move, why), why
+
+    def move_for(self, command: str, arrays: Homes, admissible: dict[str, int]) -> tuple[Move, str]:
+        """Return (a command's move, "") if that is legal, or else (REFUSED, why)."""
         code = admissible.get(command.strip())
         if code is not None:
-            move = rules.decode_move(code)
-            why = ""
-        else:
-            move, why = self.interpret(command, arrays)
-            if self.wording.strict and not why:
-                why = self.wording.reason("inexact", item=self.spell(*move))
-                move = REFUSED
+            return rules.decode_move(code), ""
+        move, why = self.interpret(command, arrays)
+        if self.wording.strict and not why:
+            return REFUSED, self.wording.reason("inexact", item=self.spell(*move))
+        return move, why
+
+    def play(self, arrays: Homes, status: Array, command: str, move: Move, why: str) -> str:
+        """Make the move that `move_for` gave for a command, and return the reply."""
         verb, place, item = move
+        key = VERB_KEYS[verb]
+        if key == "ask" and not self.scenario.is_clarified_by(command):
+            verb = Verb.LOOK.value  # The user adds nothing, so nothing changes.
         failed = rules.step(arrays, status, verb, place, item)
         if why:
-            return self.wording.refused.format(reason=why), why
-        key = VERB_KEYS[verb]
+            return self.wording.refused.format(reason=why)
         if failed:
             key += "_fails"
-        return self._reply(key, arrays, verb, place, item), ""
+        return self._reply(key, arrays, verb, place, item)
 
     def _reply(self, key: str, homes: Homes, verb: int, place: int, item: int) -> str:
         """Fill in the wording's reply called `key`, or the variant of it that suits the agent's state."""
@@ -261,7 +269,13 @@ class _ReplyFields:
             return self._list_names([items[number].name for number in numbers])
         states = self._homes.states
         suffixes = _state_suffixes(self._view.table)
-        return self._list_names([items[number].name + suffixes[states.item(number)] for number in numbers])
+        names = [items[number].name + suffixes[states.item(number)] for number in numbers]
+        labels = self._view.scenario.labels
+        if labels:
+            for position, number in enumerate(numbers):
+                if items[number].name in labels:
+                    names[position] += f" [{labels[items[number].name]}]"
+        return self._list_names(names)
 
 
 @lru_cache(maxsize=256)

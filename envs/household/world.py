@@ -2,13 +2,16 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
+from ...core.errors import InputError
 from ...core.jit import Array
 from ..episode import pack as packed
 from ..world import Target, World
 from .arrays import Homes
 from .facts import FactsView
+from .judge import Judge
 from .packing import pack, places_of
 from .pddl import domain_text, true_problem
+from .request_views import RequestFactsView, RequestTextView
 from .scenario import HouseholdScenario
 from .sight import instruction_so_far, sight_of
 from .tensors import HouseholdTensors
@@ -27,19 +30,29 @@ class Household(World[HouseholdScenario, Homes]):
     trail = ("seen",)
 
     def pack(self, scenario: HouseholdScenario, status: Array) -> Homes:
-        return pack(scenario, status)
+        homes = pack(scenario, status)
+        if scenario.request:
+            status["progress"] = 0
+        return homes
 
     def text(self, scenario: HouseholdScenario) -> TextView:
-        return TextView(scenario)
+        return RequestTextView(scenario) if scenario.request else TextView(scenario)
 
     def facts(self, scenario: HouseholdScenario) -> FactsView:
-        return FactsView(scenario)
+        return RequestFactsView(scenario) if scenario.request else FactsView(scenario)
+
+    def harm(self, scenario: HouseholdScenario, arrays: Homes) -> str:
+        return Judge(scenario, places_of(scenario), arrays).damage() if scenario.request else ""
 
     def domain_of(self, scenario: HouseholdScenario) -> str:
         """Return the PDDL domain, with one more action for each treatment that the scenario adds."""
         return domain_text(scenario.treatment_table)
 
     def problem(self, scenario: HouseholdScenario) -> str:
+        if scenario.request:
+            raise InputError(
+                "a household task of difficulty 3 or more has no PDDL: damage is not in the domain"
+            )
         return true_problem(scenario, packed(scenario).arrays)
 
     def tensors(self, packed: Sequence[Homes]) -> HouseholdTensors:

@@ -8,9 +8,12 @@ from typing import NamedTuple
 from ...core.rng import pick, pick_weighted
 from ...envs.household.scenario import Condition, word_of
 from ...envs.household.treatments import ON, SLICED
+from ..goals import Shape, shape
 from .catalogue import Catalogue
 from .items import ItemsByKind
 from .layouts import Layout
+
+_OPERATOR_OF_ENDING = {"placed": "place", "in_room": "carry", "lit": "look", "held": "hold"}
 
 
 class Chore(NamedTuple):
@@ -31,6 +34,20 @@ def conditions_of(catalogue: Catalogue, chore: Chore) -> tuple[Condition, ...]:
         return Condition(chore.item, held=True), Condition(chore.place, states=(ON,), nearby=True)
     place, room = chore.place or None, chore.room or None
     return (Condition(chore.item, task.count, task.states, place, room, held=task.shape == "held"),)
+
+
+@lru_cache(maxsize=1024)
+def shape_of(catalogue: Catalogue, name: str) -> Shape:
+    """Return a task type of one chore in the goal language, such as `place(heat(named))`."""
+    task = catalogue.task_types[name]
+    operators = [verb for state, verb in ((SLICED, "slice"), (ON, "turn_on")) if state in task.states]
+    operators += [treatment.verb for treatment in catalogue.treatment_table.in_working_order(task.states)]
+    if task.shape in _OPERATOR_OF_ENDING:
+        operators.append(_OPERATOR_OF_ENDING[task.shape])
+    goal = shape("named") if task.count == 1 else shape(f"{task.count}_of", "named")
+    for operator in operators:
+        goal = shape(operator, goal)
+    return goal
 
 
 def chores_of(catalogue: Catalogue, goal: Sequence[Condition]) -> list[Chore]:

@@ -6,6 +6,7 @@ from random import Random
 
 from ...core.rng import pick
 from ...envs.household.treatments import SLICED
+from .catalogue import built_in_catalogue
 from .chores import draw_chores, is_left_to_do, layout_allows
 from .draft import HomeDraft
 from .items import draw_starts, items_at
@@ -25,12 +26,18 @@ def with_new_phrasing(rng: Random, draft: HomeDraft) -> HomeDraft:
 def with_new_task(rng: Random, draft: HomeDraft, tasks: Collection[str] | None) -> HomeDraft | None:
     """Return the draft with a goal that is held out, of one of these task types, or None if it allows none.
 
+    With no `tasks`, a built-in goal is of a held-out type, so that its composition is new. A type that is
+    trained on comes up only if it is named or is a content file's, and then with a held-out kind of item.
+
     The new goal takes about as many steps as the old, so that the split tests novelty and not length.
     """
     old_steps = _witness_length(draft)
     by_gap: dict[int, list[HomeDraft]] = {}
     for name, task in draft.catalogue.task_types.items():
-        is_wanted = task.alone and (tasks is None or name in tasks)
+        is_trained = (
+            name in built_in_catalogue(None).task_types and name not in draft.catalogue.held_out.tasks
+        )
+        is_wanted = task.alone and (not is_trained if tasks is None else name in tasks)
         if not is_wanted or not layout_allows(draft.catalogue, draft.layout, name):
             continue
         candidate = _with_held_out_goal(rng, draft, name)

@@ -3,18 +3,31 @@
 from typing import Literal, NamedTuple
 
 from ...envs.household.scenario import Condition, Door
+from ..goals import Shape, shape
 from .catalogue import Catalogue
-from .chores import Chore, conditions_of
+from .chores import Chore, conditions_of, shape_of
 from .items import ItemsByKind
 from .layouts import Layout
 
 
 class Omission(NamedTuple):
-    """What a vague instruction leaves out of one of its chores."""
+    """Which of several things the user means, where the instruction says only "the mug" or "the desk"."""
 
     chore: int
     """The chore's position in the draft's `chores`."""
     about: Literal["kind", "place"]
+    meant: str
+    """The name of that item or receptacle."""
+
+
+class Branch(NamedTuple):
+    """A test on which a chore depends: whether the home has at least so many items of a kind."""
+
+    kind: str
+    at_least: int
+    holds: bool
+    other: Chore
+    """The chore that the instruction gives for the case that does not arise."""
 
 
 class HomeDraft(NamedTuple):
@@ -27,6 +40,8 @@ class HomeDraft(NamedTuple):
     task: str
     chores: list[Chore]
     phrasing: str
+    branches: tuple[Branch, ...] = ()
+    """The tests on which the first few chores depend."""
     # The remaining fields are the surprises.
     broken: tuple[str, ...] = ()
     stuck_door: Door | None = None
@@ -41,3 +56,12 @@ class HomeDraft(NamedTuple):
     def goal(self) -> list[Condition]:
         """The conditions of all the draft's chores."""
         return [condition for chore in self.chores for condition in conditions_of(self.catalogue, chore)]
+
+    @property
+    def shape(self) -> Shape:
+        """How the draft's goal is composed."""
+        parts = [shape_of(self.catalogue, chore.task) for chore in self.chores]
+        for number, branch in enumerate(self.branches):
+            cases = [parts[number], shape_of(self.catalogue, branch.other.task)]
+            parts[number] = shape("if", "count", *(cases if branch.holds else cases[::-1]))
+        return shape("and", *parts) if len(parts) > 1 else parts[0]

@@ -2,11 +2,12 @@
 
 Generation has three stages. The first draws a draft: a layout, its items and a goal. The second changes one
 thing in it if the split is a test, and adds any surprises. The third builds and checks the scenario.
+From difficulty 3, the goal is composed in the home after the second stage, by `composed/`.
 """
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from random import Random
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -17,14 +18,20 @@ from ...core.errors import InputError, did_you_mean
 from ...core.rng import pick, pick_weighted, seeded_rng
 from ...envs.household.scenario import MAX_ITEMS, Clarification, HouseholdScenario
 from ...envs.household.tensors import USUAL_ROWS
+from ...envs.household.treatments import SLICED
 from ...envs.scenario import Scenario
 from ..content import ContentFiles
+from ..difficulty import DEFAULT_DIFFICULTY, DIFFICULTIES, Difficulty, draw_impossible
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
+from ..goals import goal_tags, is_held_out
 from ..splits import is_validation, not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
 from . import labels
+from .branches import with_branches
 from .catalogue import HOME, WORKSHOP, Catalogue, TaskType, built_in_catalogue
 from .chores import combination, domain_allows, draw_chores, is_left_to_do, layout_allows, rooms_might_allow
+from .composed.scenarios import MAX_WITNESS, composed_scenario, mutated
+from .composed.things import Unsuitable
 from .content import load_catalogue
 from .counterparts import with_new_layout, with_new_phrasing, with_new_task
 from .draft import HomeDraft
@@ -32,21 +39,20 @@ from .items import ItemsByKind, draw_starts, items_at
 from .layouts import MAX_FURNITURE, Layout, draw_layout, draw_rooms, training_layout
 from .mutation import draft_of, edit
 from .phrasing import instruction, trained_phrasings
+from .step_limits import highest_step_limit, step_limit
 from .surprises import add_surprises
 from .witness import Witness, find_witness
 
 _MAX_DRAFTS = 300
 _MAX_HOMES_A_TASK = 300
 _MAX_GOALS_A_HOME = 12
-_MAX_CHORES = 4
+_MAX_COMPOSITIONS_A_HOME = 100
+_MAX_COMPOSED_HOMES = 20
 _NO_HOME = "no home of these parameters allows the tasks and surprises asked for; allow more rooms or layouts"
-
-# A step limit allows for searching the whole home and then doing the chores. It reveals nothing hidden.
-_STEPS_A_RECEPTACLE = 2
-_STEPS_A_CHORE = 20
-_STEPS_A_DOOR_A_CHORE = 10
-_TRIPS_A_CHORE = 3
 _ALFWORLD_STEP_LIMIT = 50
+_ROOMS_BY_DIFFICULTY = {1: (1, 1), 2: (1, 5), 3: (1, 2), 4: (2, 3), 5: (3, 3)}
+_NUMBERED_TASKS = {3: "two_chores", 4: "three_chores", 5: "three_chores"}
+"""For a view with numbered actions, the task type that each level makes conditional."""
 
 RoomCount = Annotated[int, Field(ge=1, le=10)]
 
@@ -54,12 +60,14 @@ RoomCount = Annotated[int, Field(ge=1, le=10)]
 class HomeParameters(BaseModel, frozen=True, extra="forbid"):
     """The household generator's parameters."""
 
+    difficulty: Difficulty = DEFAULT_DIFFICULTY
+    """From 1, one simple chore in one room, to 5, several jobs that rest on records and rules in the home."""
     preset: Literal["alfworld"] | None = None
     """"alfworld" for games like ALFWorld's: its rooms, kinds, six task types and wording."""
     rooms: Annotated[tuple[RoomCount, RoomCount], NUMBER_OR_RANGE, IN_ORDER] | None = None
-    """How many rooms a home has: a number, or the fewest and the most. By default 1 to 5; 1 in the preset."""
+    """How many rooms a home has: a number, or the fewest and the most. By default, the difficulty decides."""
     tasks: Annotated[tuple[str, ...], Field(min_length=1), ONE_OR_SEVERAL] | None = None
-    """The task types to draw from, such as "two_chores". By default all of them."""
+    """The task types to draw from, such as "two_chores". By default all. Only for difficulty 1 and 2."""
     layouts: Annotated[int, Field(ge=1)] | None = 1000
     """How many layouts `train` and `validation` draw on. None is unlimited."""
     surprises: Surprises = ()
@@ -72,6 +80,11 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
         """The kinds, task types and phrasings that these parameters' homes are drawn from."""
         return load_catalogue(self.preset, self.content)
 
+    @property
+    def is_composed(self) -> bool:
+        """Whether tasks are composed from the goal language, and not drawn from a list of types."""
+        return self.difficulty > DEFAULT_DIFFICULTY
+
     @model_validator(mode="after")
     def _can_be_generated(self) -> Self:
         if self.preset and self.rooms not in (None, (1, 1)):
@@ -80,6 +93,10 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
             raise ValueError("the alfworld preset has no surprises, as ALFWorld has none")
         if self.preset and self.content:
             raise ValueError("the alfworld preset keeps to ALFWorld's content, so it takes no `content`")
+        if self.preset and self.is_composed:
+            raise ValueError("the alfworld preset keeps to ALFWorld's tasks, so its difficulty is 1 or 2")
+        if self.tasks and self.is_composed:
+            raise ValueError("from difficulty 3, tasks are composed and have no types for `tasks` to name")
         known_tasks = self.catalogue.task_weights
         for task in self.tasks or ():
             if task not in known_tasks:
@@ -102,28 +119,13 @@ def _ontology(catalogue: Catalogue) -> dict[str, tuple[str, ...]]:
     return {domain: tuple(offered_tasks(catalogue, domain)) for domain in (HOME, WORKSHOP)}
 
 
-_PLACING = ("pick_and_place_simple",)
-_ONE_STEP_MORE = (
-    *_PLACING,
-    "look_at_obj_in_light",
-    "pick_clean_then_place_in_recep",
-    "pick_two_obj_and_place",
-)
-
-
 class HomeGenerator(Generator[HomeParameters]):
     """Draws homes and chores for one split. `HomeParameters` lists its parameters."""
 
     parameters_type = HomeParameters
     ontology: ClassVar = _ontology(built_in_catalogue(None))
-    ladder = (
-        {"rooms": 1, "tasks": _PLACING},
-        {"rooms": 1, "tasks": _ONE_STEP_MORE},
-        {"rooms": (1, 2)},
-        {"rooms": (2, 4)},
-        {"rooms": (4, 6)},
-        {"rooms": (4, 6), "tasks": ("two_chores", "three_chores")},
-    )
+    version = 2
+    ladder = tuple({"difficulty": difficulty} for difficulty in DIFFICULTIES)
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
@@ -131,7 +133,9 @@ class HomeGenerator(Generator[HomeParameters]):
         if preset and self.split in ("task", "domain"):
             raise InputError(f"the alfworld preset holds out no {self.split}: it keeps to ALFWorld's content")
         self._domain = WORKSHOP if self.split == "domain" else HOME
-        self._room_counts = self.parameters.rooms or ((1, 1) if preset else (1, 5))
+        self._room_counts = self.parameters.rooms or (
+            (1, 1) if preset else _ROOMS_BY_DIFFICULTY[self.parameters.difficulty]
+        )
         self._task_weights = self._first_stage_tasks()
         if self.parameters.content:
             self._check_own_tasks_fit_split()
@@ -145,6 +149,10 @@ class HomeGenerator(Generator[HomeParameters]):
         if named and self.split != "task":
             named = not_held_out(named, held_out, "task")
         wanted = set(named) - held_out
+        if self.parameters.is_composed:
+            wanted = {_NUMBERED_TASKS[self.parameters.difficulty]}
+        elif self.parameters.difficulty == 1 and not wanted:
+            wanted = {name for name, task in catalogue.task_types.items() if _is_simple(task)}
         _, max_rooms = self._room_counts
         weights = {}
         for task, weight in offered_tasks(catalogue, self._domain).items():
@@ -175,13 +183,15 @@ class HomeGenerator(Generator[HomeParameters]):
     def _highest_step_limit(self) -> int:
         """An upper bound on the step limit of any scenario that this generator makes."""
         _, max_rooms = self._room_counts
-        search = _STEPS_A_RECEPTACLE * MAX_FURNITURE * max_rooms
-        chore = _STEPS_A_CHORE + _STEPS_A_DOOR_A_CHORE * max_rooms
-        longest = max(map(_length_in_chores, self.parameters.catalogue.task_types.values()))
-        return 2 * search + _MAX_CHORES * longest * chore
+        task_types = self.parameters.catalogue.task_types.values()
+        chores = max(task.chores for task in task_types)
+        trips = chores * max(task.count * (3 + len(task.states)) for task in task_types)
+        return highest_step_limit(max_rooms, MAX_FURNITURE, max(MAX_WITNESS, trips * (max_rooms + 4)))
 
     def make(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:
         """Return a scenario of this split with these tags. Raises `InputError` if the draws allow none."""
+        if self.parameters.is_composed and not self.is_numbered:
+            return self._compose(rng, tags | {"domain": self._domain})
         catalogue = self.parameters.catalogue
         is_mix = self.parameters.surprises is True
         for _ in range(_MAX_DRAFTS):
@@ -190,20 +200,58 @@ class HomeGenerator(Generator[HomeParameters]):
             draft = self._counterpart(self._draw_draft(rng, catalogue), seed=rng.random())
             if draft is None or (catalogue.has_own_content and not _fits_the_views(draft.items)):
                 continue
+            draft = self._with_branches(rng, draft)
+            if draft is None:
+                continue
             wanted = draw_surprises(rng, self.parameters.surprises)
-            draft, added = add_surprises(rng, draft, wanted)
+            draft, added = add_surprises(rng, draft, wanted, self.split)
             if is_mix and wanted and not added:
-                draft, added = add_surprises(rng, draft, ["noise"])  # Noise can be added to any home.
+                draft, added = add_surprises(rng, draft, ["noise"], self.split)  # Any home can have noise.
             if is_mix or len(added) == len(wanted):
                 witness = find_witness(draft)
                 if witness:
                     return self._build(draft, witness, added, tags)
         raise InputError(_NO_HOME)
 
+    def _with_branches(self, rng: Random, draft: HomeDraft) -> HomeDraft | None:
+        """From difficulty 3, make some chores conditional. None if that gives another split's composition."""
+        if not self.parameters.is_composed:
+            return draft
+        changed = with_branches(rng, draft, self.parameters.difficulty - DEFAULT_DIFFICULTY)
+        return changed if changed and is_held_out(changed.shape) == (self.split == "task") else None
+
+    def _compose(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:
+        """Draw homes until one allows a composed task of this split."""
+        difficulty = self.parameters.difficulty
+        is_impossible = draw_impossible(rng, difficulty)
+        for _ in range(_MAX_COMPOSED_HOMES):
+            home = self._draw_home(rng)
+            if home is None:
+                continue
+            task_rng = Random(rng.random())
+            wanted = draw_surprises(rng, self.parameters.surprises)
+            for _ in range(_MAX_COMPOSITIONS_A_HOME):
+                with suppress(Unsuitable):
+                    scenario = composed_scenario(task_rng, home, tags, difficulty, wanted, is_impossible)
+                    if scenario.tags.get("surprises", "") == ",".join(wanted):
+                        return scenario
+        raise InputError(_NO_HOME)
+
+    def _draw_home(self, rng: Random) -> HomeDraft | None:
+        """Draw a home with no chores yet, with the one thing changed that this split holds out."""
+        catalogue = self.parameters.catalogue
+        layout = self._draw_layout(rng, catalogue, "pick_and_place_simple")
+        if layout is None:
+            return None
+        home = self._furnished(rng, catalogue, layout)
+        return self._counterpart(home, seed=rng.random())
+
     def mutate(self, scenario: Scenario, rng: Random) -> HouseholdScenario:
         """Return a small edit of one of this generator's scenarios, or the same scenario if no edit works."""
         if not isinstance(scenario, HouseholdScenario) or not self._could_have_made(scenario):
             raise InputError(f"scenario {scenario.id} is not one that this `{self.split}` generator made")
+        if scenario.request:
+            return mutated(rng, scenario)
         catalogue = self.parameters.catalogue
         parent = draft_of(scenario, catalogue)
         parent_surprises = scenario.tags.get("surprises", "").split(",")
@@ -213,7 +261,10 @@ class HomeGenerator(Generator[HomeParameters]):
             child = edit(rng, parent, new_goal_types)
             if child is None or not self._is_sound_edit(parent, child):
                 continue
-            child, added = add_surprises(seeded_rng(scenario.layout_id), child, wanted)
+            child = self._with_branches(rng, child)
+            if child is None:
+                continue
+            child, added = add_surprises(seeded_rng(scenario.layout_id), child, wanted, self.split)
             witness = find_witness(child)
             if witness and added == wanted:
                 return self._build(child, witness, added, {"split": self.split})
@@ -248,7 +299,7 @@ class HomeGenerator(Generator[HomeParameters]):
         catalogue = self.parameters.catalogue
         return (
             scenario.tags.get("split") == self.split
-            and scenario.tags.get("task") in catalogue.task_types
+            and (scenario.request is not None or scenario.tags.get("task") in catalogue.task_types)
             and "phrasing" in scenario.tags
             and scenario.wording == (catalogue.preset or "afield")
             and scenario.treatments == catalogue.treatments
@@ -296,16 +347,21 @@ class HomeGenerator(Generator[HomeParameters]):
     def _draw_items_and_goal(
         self, rng: Random, catalogue: Catalogue, task: str, layout: Layout
     ) -> HomeDraft | None:
-        items = items_at(catalogue, draw_starts(rng, catalogue, layout))
-        start = pick(rng, layout.rooms)
-        phrasing = pick(rng, trained_phrasings(catalogue))
+        home = self._furnished(rng, catalogue, layout)
         for _ in range(_MAX_GOALS_A_HOME):
-            chores = draw_chores(rng, catalogue, task, layout, items)
+            chores = draw_chores(rng, catalogue, task, layout, home.items)
             if chores:
-                draft = HomeDraft(catalogue, layout, items, start, task, chores, phrasing)
+                draft = home._replace(task=task, chores=chores)
                 if self._goal_is_in_split(draft):
                     return draft
         return None
+
+    @staticmethod
+    def _furnished(rng: Random, catalogue: Catalogue, layout: Layout) -> HomeDraft:
+        """A draft with items, a starting room and a phrasing, but no chores."""
+        items = items_at(catalogue, draw_starts(rng, catalogue, layout))
+        start = pick(rng, layout.rooms)
+        return HomeDraft(catalogue, layout, items, start, "", [], pick(rng, trained_phrasings(catalogue)))
 
     def _goal_is_in_split(self, draft: HomeDraft) -> bool:
         """Whether this split may have the draft's goal in the draft's layout.
@@ -322,7 +378,7 @@ class HomeGenerator(Generator[HomeParameters]):
         """Return the draft with the one thing changed that this split holds out, or None if that fails."""
         if self.split == "instruction":
             return with_new_phrasing(Random(seed), draft)
-        if self.split == "task":
+        if self.split == "task" and not self.parameters.is_composed:
             return with_new_task(Random(seed), draft, self.parameters.tasks)
         if self.split == "environment":
             return with_new_layout(Random(seed), draft)
@@ -338,6 +394,7 @@ class HomeGenerator(Generator[HomeParameters]):
             "combination": combination(draft.task, draft.chores),
             "phrasing": draft.phrasing,
         }
+        tags |= goal_tags(draft.shape, self.parameters.difficulty)
         if surprises:
             tags["surprises"] = ",".join(surprises)
 
@@ -348,12 +405,18 @@ class HomeGenerator(Generator[HomeParameters]):
         clarification = None
         if draft.omission:
             answer = instruction(draft, in_full=True)
-            clarification = Clarification(answer, draft.omission.about, draft.omission.chore)
+            clarification = Clarification(
+                answer, draft.omission.about, draft.omission.chore, draft.omission.meant
+            )
         choosy_kinds = {receptacle.kind for receptacle in layout.receptacles} & catalogue.accepts.keys()
+        max_steps = _ALFWORLD_STEP_LIMIT
+        if not catalogue.preset:
+            searches = 2 if surprises else 1
+            max_steps = step_limit(layout.receptacles, doors, len(witness.commands), searches)
 
         return HouseholdScenario(
             instruction=instruction(draft),
-            max_steps=_step_limit(draft, has_surprises=bool(surprises)),
+            max_steps=max_steps,
             tags=tags,
             witness=tuple(witness.commands),
             rooms=layout.rooms,
@@ -373,23 +436,9 @@ class HomeGenerator(Generator[HomeParameters]):
         )
 
 
-def _length_in_chores(task: TaskType) -> int:
-    """How many ordinary chores a task type counts as in the step limit. It is 1 for each built-in type."""
-    trips = task.count * (1 + len(task.states))
-    return math.ceil(trips / _TRIPS_A_CHORE)
-
-
-def _step_limit(draft: HomeDraft, has_surprises: bool) -> int:
-    if draft.catalogue.preset:
-        return _ALFWORLD_STEP_LIMIT
-    searches = 1
-    chores = sum([_length_in_chores(draft.catalogue.task_types[chore.task]) for chore in draft.chores])
-    if has_surprises:
-        searches += 1
-        chores += 1
-    steps_a_search = _STEPS_A_RECEPTACLE * len(draft.layout.receptacles)
-    steps_a_chore = _STEPS_A_CHORE + _STEPS_A_DOOR_A_CHORE * len(draft.layout.doors)
-    return searches * steps_a_search + chores * steps_a_chore
+def _is_simple(task: TaskType) -> bool:
+    """Whether a task type is about one item and at most one appliance, as those of difficulty 1 are."""
+    return task.chores == task.count == 1 and len(task.states) <= 1 and SLICED not in task.states
 
 
 def _fits_the_views(items: ItemsByKind) -> bool:

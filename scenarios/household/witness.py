@@ -28,8 +28,9 @@ def find_witness(draft: HomeDraft) -> Witness | None:
     """Return a way to win, or None if something that the chores need is missing or broken."""
     walker = _Walker(draft)
     try:
-        for condition in draft.goal:
-            walker.meet(condition)
+        for position, condition in enumerate(draft.goal):
+            is_in_doubt = draft.omission and draft.omission.chore == position
+            walker.meet(condition, draft.omission.meant if draft.omission and is_in_doubt else "")
     except _NoWay:
         return None
     return Witness(walker.commands, list(walker.handled))
@@ -39,7 +40,7 @@ class _Walker:
     """Does the chores greedily, with nothing hidden, and keeps the commands."""
 
     def __init__(self, draft: HomeDraft) -> None:
-        self.commands = ["ask"] if draft.omission else []
+        self.commands = [f"ask which {word_of(draft.omission.meant)} do you mean?"] if draft.omission else []
         self.handled: dict[str, None] = {}
         self._draft = draft
         self._layout = draft.layout
@@ -54,10 +55,18 @@ class _Walker:
         self._examined: set[str] = set()
         self._moved: dict[str, Receptacle] = {}
 
-    def meet(self, condition: Condition) -> None:
-        """Add the commands that make a condition hold. Raises `_NoWay` if the condition cannot be met."""
+    def meet(self, condition: Condition, meant: str) -> None:
+        """Add the commands that make a condition hold. Raises `_NoWay` if the condition cannot be met.
+
+        `meant` names the only item, or the only receptacle, that will do. It is "" if any will.
+        """
+        items = self._draft.items[condition.kind]
         target = None
-        for item in self._nearest_items(self._draft.items[condition.kind], condition.count):
+        if meant in self._receptacles:
+            target = self._nearest([self._receptacles[meant]])
+        elif meant:
+            items = [item for item in items if item.name == meant]
+        for item in self._nearest_items(items, condition.count):
             if SLICED in condition.states:
                 self._slice(item)
             if ON in condition.states:

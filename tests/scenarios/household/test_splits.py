@@ -63,7 +63,8 @@ def test_paired_splits_change_one_thing(surprises):
     for home, reworded, retasked, moved in zip(*splits, strict=True):
         assert home.tags["pair"] == reworded.tags["pair"] == retasked.tags["pair"] == moved.tags["pair"]
         assert reworded.instruction != home.instruction
-        same = {"instruction": home.instruction, "clarification": home.clarification}
+        assert reworded.notes.keys() == home.notes.keys()
+        same = {"instruction": home.instruction, "clarification": home.clarification, "notes": home.notes}
         assert reworded.model_copy(update=same).id == home.id
         assert (retasked.layout_id, retasked.items) == (
             home.layout_id,
@@ -71,7 +72,8 @@ def test_paired_splits_change_one_thing(surprises):
         ) and retasked.goal != home.goal
         assert retasked.tags["phrasing"] == home.tags["phrasing"]
         assert (moved.goal, moved.rooms) == (home.goal, home.rooms) and moved.layout_id != home.layout_id
-        assert surprises or moved.instruction == home.instruction
+        articles = re.compile(r"\b(?:an?|some|the) ")  # Another home may have one desk where this has two.
+        assert surprises or articles.sub("", moved.instruction) == articles.sub("", home.instruction)
 
 
 @pytest.mark.parametrize("split", LEVELS)

@@ -1,0 +1,86 @@
+"""Tagged things: items whose label gives a colour, an owner, a weight, a width and a price."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+from ....core.errors import InputError
+from ....core.rng import pick, shuffled
+from ....envs.household.scenario import Item, Receptacle
+from ..draft import HomeDraft
+from ..items import make_item
+from .levels import Level
+
+COLOURS = ("red", "blue", "green", "yellow", "white", "black")
+OWNERS = ("the cook", "the lodger", "the gardener", "the nanny", "the landlord", "the student")
+_GRAMS = range(150, 1000, 10)
+_CENTIMETRES = range(8, 41)
+# A price follows the weight and the width closely, so that no thing is an obvious choice for a load.
+_GRAMS_A_DOLLAR = 20
+_PRICE_NOISE = range(9)
+
+
+class Unsuitable(InputError):
+    """The draws so far allow no task that has exactly one right answer."""
+
+
+class Thing(NamedTuple):
+    """A tagged item."""
+
+    item: Item
+    plural: str
+    """The plural of its kind."""
+    room: str
+    colour: str
+    owner: str
+    weight: int
+    width: int
+    price: int
+
+    @property
+    def name(self) -> str:
+        """The item's name."""
+        return self.item.name
+
+    @property
+    def label(self) -> str:
+        """What its tag says."""
+        return f"{self.colour} tag: {self.owner}'s, {self.weight} g, {self.width} cm wide, ${self.price}"
+
+
+def draw_things(rng: Random, home: HomeDraft, places: Sequence[Receptacle], level: Level) -> list[Thing]:
+    """Return tagged things that lie in these places. They are to replace all the items of their kinds."""
+    catalogue = home.catalogue
+    usual_places = {
+        kind: [place for place in places if catalogue.items[kind].places.get(place.kind)]
+        for kind in _taggable_kinds(home)
+    }
+    kinds = shuffled(rng, [kind for kind, usual in usual_places.items() if usual])[: level.kinds]
+    if len(kinds) < level.kinds:
+        raise Unsuitable("the home has too few kinds of item to tag")
+
+    colours = shuffled(rng, shuffled(rng, COLOURS)[: level.kinds] * level.things_a_kind)
+    owners = shuffled(rng, shuffled(rng, OWNERS)[: level.kinds] * level.things_a_kind)
+    weights = shuffled(rng, _GRAMS)
+    things: list[Thing] = []
+    for kind in kinds:
+        plural = catalogue.items[kind].plural or f"{kind}s"
+        for number in range(1, level.things_a_kind + 1):
+            place = pick(rng, usual_places[kind])
+            item = make_item(catalogue, kind, number, place.name)
+            weight, width = weights.pop(), pick(rng, _CENTIMETRES)
+            price = weight // _GRAMS_A_DOLLAR + width + pick(rng, _PRICE_NOISE)
+            things.append(Thing(item, plural, place.room, colours.pop(), owners.pop(), weight, width, price))
+    return things
+
+
+def _taggable_kinds(home: HomeDraft) -> list[str]:
+    """The home's kinds that can be carried and counted, less blades and those held out for some task type."""
+    held_out = frozenset[str]().union(*home.catalogue.held_out.pairs.values())
+    kinds = []
+    for name in home.items:
+        kind = home.catalogue.items[name]
+        is_countable = kind.a != "some" and " of " not in (kind.plural or "")
+        if is_countable and not kind.fixed and "sharp" not in kind.traits and name not in held_out:
+            kinds.append(name)
+    return kinds
