@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
+from ..envs.views import text_of
 from .agent import Outage, Step, Stop, merge_notes
 from .awaiting import awaited
 from .config import AgentConfig
@@ -100,7 +101,7 @@ class ComposedAgent:
 
     def _recall(self, path: Path, observation: Any) -> Recalled:
         """Return what the memory offers for this episode. Raises `Outage` if the file cannot be read."""
-        opening = observation if isinstance(observation, str) else ""
+        opening = text_of(observation) or ""
         try:
             return recall_for_episode(Memory(path, frozen=True), self._world, self._instruction, opening)
         except InputError as error:  # A locked or damaged file is no fault of the agent's play.
@@ -108,15 +109,18 @@ class ComposedAgent:
 
     def _perceive(self, observation: Any, info: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         """Filter a page, and leave out the admissible commands whose elements are no longer on it."""
-        if self._config.perception == "whole" or not isinstance(observation, str):
+        text = text_of(observation)
+        if self._config.perception == "whole" or text is None:
             return observation, info
-        page = filter_page(self._config.perception, observation, self._instruction)
+        page = filter_page(self._config.perception, text, self._instruction)
         info = info | {"dropped": page.dropped_lines}
         commands = info.get("admissible_commands")
         if commands:
             info["admissible_commands"] = [
                 command for command in commands if element_id_in(command) not in page.dropped_ids
             ]
+        if isinstance(observation, dict):  # The multimodal view's screenshot stays whole.
+            return observation | {"text": page.text}, info
         return page.text, info
 
     def _ask_reasoner(self, observation: Any, info: dict[str, Any]) -> Step:

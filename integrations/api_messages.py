@@ -64,7 +64,7 @@ class Create(Start, frozen=True):
     world: Name | None = Field(None, description="Needed unless a scenario is given.", examples=["household"])
     split: Name | None = Field(None, description="By default train.", examples=["environment"])
     parameters: Parameters = Field({}, description="Of the world's generator.")
-    view: Literal["text", "facts", "tensor", "pixels"] = "text"
+    view: Literal["text", "facts", "tensor", "pixels", "multimodal"] = "text"
     max_steps: StepLimit | None = None
     progress: bool = Field(False, description="Adds `info.progress`, which can reveal hidden state.")
 
@@ -106,7 +106,9 @@ class Turn(BaseModel):
     """The reply at an episode's start and after each step."""
 
     session: str
-    observation: str | dict[str, Any] = Field(description="Text, named arrays, or a PNG image in base64.")
+    observation: str | dict[str, Any] = Field(
+        description="Text, named arrays, a PNG image in base64, or `text` with such an image as `screenshot`."
+    )
     reward: float
     terminated: bool
     truncated: bool

@@ -73,10 +73,9 @@ class RemoteEnv:
         info["scenario_id"] = session.info["scenario_id"]
         if self.shows_progress:
             info["progress"] = session.info["progress"]
-        is_picture = isinstance(observation, np.ndarray)
         self._last_reply = {
             "session": self.name,
-            "observation": _base64_png(observation) if is_picture else _without_arrays(observation),
+            "observation": _for_json(observation),
             "reward": reward,
             "terminated": session.terminated,
             "truncated": session.truncated,
@@ -264,6 +263,15 @@ class ApiSessions:
             yield remote
         finally:
             remote.lock.release()
+
+
+def _for_json(observation: Any) -> Any:
+    """Return an observation of any view as JSON can hold it."""
+    if isinstance(observation, np.ndarray):
+        return _base64_png(observation)
+    if isinstance(observation, dict) and "screenshot" in observation:
+        return observation | {"screenshot": _base64_png(observation["screenshot"])}
+    return _without_arrays(observation)
 
 
 def _without_arrays(value: Any) -> Any:

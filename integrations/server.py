@@ -4,8 +4,9 @@ import os
 import re
 import socket
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from threading import Thread
 from typing import Any
 
 from ..core.errors import InputError, PathLike, input_errors
@@ -98,6 +99,21 @@ def serve_webshop(scenarios: Sequence[Scenario], *, port: int, out: PathLike | N
         app = _app_of_pages(webshop_routes.router(webshop_visits.Visits(goals, run)))
         print(f"WebShop is at {_url_of(LOOPBACK, listener)}\n{_HOW_TO_STOP}", file=sys.stderr, flush=True)
         _http_server(app).run([listener])
+
+
+@contextmanager
+def served_in_background(routes: APIRouter) -> Iterator[str]:
+    """Serve pages from another thread, on a free port of 127.0.0.1. Gives the server's URL."""
+    with _listen(LOOPBACK, 0) as listener:
+        http_server = _http_server(_app_of_pages(routes))
+        thread = Thread(target=http_server.run, args=([listener],), daemon=True)
+        url = _url_of(LOOPBACK, listener)
+        thread.start()
+        try:
+            yield url
+        finally:
+            http_server.should_exit = True
+            thread.join()
 
 
 def _app_of_pages(routes: APIRouter) -> FastAPI:

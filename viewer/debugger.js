@@ -435,11 +435,12 @@ function showTrueState({ root, record }, moment) {
 
 function showObservation({ root, record }, moment) {
   const container = $(".saw", root);
+  const observation = moment === 0 ? record.observation : record.steps[moment - 1].observation;
   if (record.seen) {
     showFrame(container, record.seen, moment);
+    if (observation !== null) container.append(element("pre", "", observation));
     return;
   }
-  const observation = moment === 0 ? record.observation : record.steps[moment - 1].observation;
   const text = record.tensors?.[moment] ?? observation;
   container.replaceChildren(text === null ? leftOutNotice("It is not text, and is") : element("pre", "", text));
 }

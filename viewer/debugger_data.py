@@ -90,14 +90,16 @@ def _frames(snapshots: Sequence[Snapshot]) -> Iterator[Array]:
 
 
 def _observations(trace: Trace, snapshots: Sequence[Snapshot]) -> dict[str, Any]:
-    """Recreate what the agent saw in the pixels or the tensor view, since a trace stores only text.
+    """Recreate what the agent saw besides text, which is all that a trace stores.
 
-    Returns frames under "seen", or text under "tensors", or nothing if the trace has its observations.
+    Returns frames under "seen", or text under "tensors", or nothing if the agent saw only text.
     """
-    if trace.observation is not None:
+    if trace.env_arguments.view in ("text", "facts"):
         return {}
     view = make_view(trace.env_arguments.view, world_named(trace.scenario.world), [trace.scenario])
     observations = (view.observe(Episode.restored(snapshot))[0] for snapshot in snapshots)
+    if trace.env_arguments.view == "multimodal":
+        return {"seen": encode_frames(observation["screenshot"] for observation in observations)}
     if trace.env_arguments.view == "pixels":
         return {"seen": encode_frames(observations)}
     return {"tensors": [_tensors_as_text(observation) for observation in observations]}

@@ -1,19 +1,20 @@
 """A page as HTML whose accessibility tree has the text view's controls. page.css gives it its looks."""
 
 import re
+from collections.abc import Mapping
 
 from markupsafe import Markup
 
 from ...core.data import packaged_text
 from .actions import ELEMENT_ACTIONS, read_call
-from .language import Role
+from .language import BOX_ROLES, Role
 from .page import Branch, Page, PageElement, branches
 from .scenario import WebScenario
 
 STYLE = Markup(packaged_text(__package__, "page.css"))
 _ACCENTS = ("#0b5cad", "#0a6e5a", "#6f42a8", "#a3315c", "#35536b", "#7a5200")
 _CONTROLS = {
-    Role.LINK: '<a href="#" {id}>{name}</a>',
+    Role.LINK: '<a href="{href}" {id}>{name}</a>',
     Role.BUTTON: '<button type="button" {id}{state}>{name}</button>',
     Role.MENUITEM: '<button type="button" role="menuitem" {id}>{name}</button>',
     Role.TAB: '<button type="button" role="tab" {id}{state}>{name}</button>',
@@ -49,12 +50,13 @@ _DEFAULT_TEMPLATE = Markup('<div role="{role}" aria-label="{name}">{inside}</div
 _PDDL_ACTION_ON_ELEMENT = re.compile(r"\s*\(\w+\s+e(?P<id>\d+)")
 
 
-def markup(page: Page, marked_id: str = "") -> Markup:
+def markup(page: Page, marked_id: str = "", hrefs: Mapping[int, str] | None = None) -> Markup:
     """A page's elements as HTML, with `data-marked` on the control that has this id.
 
+    `hrefs` gives links their targets, by position.
     `Markup` escapes all that is put into it, so names and typed text stay text.
     """
-    return _render_all(branches(page), marked_id)
+    return _render_all(branches(page), marked_id, hrefs or {})
 
 
 def with_style(body: Markup, accent: str) -> Markup:
@@ -83,22 +85,28 @@ def aimed_element_id(page: Page, command: str) -> str:
     return ""
 
 
-def _render_all(siblings: list[Branch], marked_id: str) -> Markup:
-    return Markup("").join(_render(branch, marked_id) for branch in siblings)
+def _render_all(siblings: list[Branch], marked_id: str, hrefs: Mapping[int, str]) -> Markup:
+    return Markup("").join(_render(branch, marked_id, hrefs) for branch in siblings)
 
 
-def _render(branch: Branch, marked_id: str) -> Markup:
+def _render(branch: Branch, marked_id: str, hrefs: Mapping[int, str]) -> Markup:
     element = branch.element
     id_attributes = f'data-id="{element.id}"'
     if str(element.id) == marked_id:
         id_attributes += " data-marked"
+    sent = Markup("")
+    if (
+        element.role in BOX_ROLES
+    ):  # BrowserGym overwrites the attribute `value`, so the site's own is kept too.
+        sent = Markup(' data-sent="{}"').format(element.value)
     return _TEMPLATES.get(element.role, _DEFAULT_TEMPLATE).format(
-        id=Markup(id_attributes),
+        id=Markup(id_attributes) + sent,
+        href=hrefs.get(branch.position, "#"),
         role=element.role.name.lower(),
         name=element.name,
         value=element.value,
         state=Markup(_state_attribute(element)),
-        inside=_render_all(branch.children, marked_id),
+        inside=_render_all(branch.children, marked_id, hrefs),
     )
 
 

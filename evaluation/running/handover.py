@@ -11,7 +11,7 @@ from ...core.checks import whole_number
 from ...core.errors import InputError
 from ...envs.episode import Episode
 from ...envs.scenario import Scenario
-from ...envs.views import WordView
+from ...envs.views import make_view
 from ..traces.trace import Trace, Turn
 from .runner import EpisodeRunner, Job
 
@@ -41,7 +41,7 @@ def hand_over(trace: Trace, agent: Description, step: int) -> Trace:
     return played.model_copy(update={"agent": played.agent.model_copy(update=given_to_either)})
 
 
-def _opening_at(trace: Trace, step: int) -> str | None:
+def _opening_at(trace: Trace, step: int) -> Any:
     """Describe the state after `step` steps as a first observation would, or return None if not in text.
 
     The agent that takes over needs this, since the reply to the last step would not tell it the task.
@@ -50,8 +50,9 @@ def _opening_at(trace: Trace, step: int) -> str | None:
         return None
     snapshot = trace.fork(step).unwrapped.snapshot()  # type: ignore[attr-defined]
     without_reply = replace(snapshot, exchange=("", "", ""))
-    opening, _info = WordView(trace.env_arguments.view).observe(Episode.restored(without_reply))
-    return str(opening)
+    episode = Episode.restored(without_reply)
+    opening, _info = make_view(trace.env_arguments.view, episode.packed.world, []).observe(episode)
+    return opening
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class _TakeoverFactory(AgentFactory):
     """Makes agents that first repeat the steps in `past`, and then begin with `opening` as an observation."""
 
     past: tuple[Turn, ...] = ()
-    opening: str | None = None
+    opening: Any = None
 
     def make(self, scenario: Scenario) -> Agent:
         return _TakeoverAgent(super().make(scenario), self.past, self.opening)
@@ -71,7 +72,7 @@ class _TakeoverFactory(AgentFactory):
 class _TakeoverAgent:
     """Repeats the past steps, and only then starts the agent that it wraps."""
 
-    def __init__(self, agent: Agent, past: tuple[Turn, ...], opening: str | None) -> None:
+    def __init__(self, agent: Agent, past: tuple[Turn, ...], opening: Any) -> None:
         self.wrapped = agent
         self._past = past
         self._opening = opening

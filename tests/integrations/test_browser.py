@@ -7,8 +7,9 @@ import gymnasium as gym
 import pytest
 
 import afield
+from afield.evaluation.running.replay import first_difference
 from servers import limit_files, needs, server, serving
-from support import chromium, site
+from support import SHOP, chromium, site
 
 CONTROLS = (
     "link",
@@ -75,6 +76,7 @@ def carry_out(page, command):
         page.get_by_label("Your answer").fill(arguments[0])
         page.click("#finish")
     elif verb == "ask":
+        page.get_by_label("Your answer").fill(arguments[0])
         page.click("#ask")
     elif verb == "fill":
         page.locator(f"[data-id='{arguments[0]}']").fill("")
@@ -134,7 +136,123 @@ def test_text_stays_text_and_back_and_enter_work(browser, tmp_path):
         page.get_by_role("searchbox").wait_for()
     (trace,) = afield.load_run(tmp_path / "run").traces
     assert trace.outcome == "truncated"
-    assert [turn.action.partition("(")[0] for turn in trace.steps] == ["fill", "click", "click", "go_back"]
+    assert [turn.action.partition("(")[0] for turn in trace.steps] == ["fill", "click", "click", "goto"]
+
+
+@contextmanager
+def shop(browser, folder, **changes):
+    """A tab on the first page of `SHOP`. Afterwards, the trace must replay."""
+    needs("test", "fastapi")
+    from afield.integrations.browser import VISITOR, Visits, router
+    from afield.integrations.served_run import ServedRun
+    from afield.integrations.server import served_in_background
+
+    with (
+        ServedRun(folder / "run", "serve", VISITOR) as run,
+        served_in_background(router(Visits([site(**SHOP | changes)], run))) as address,
+        browser.new_context() as context,
+    ):
+        page = context.new_page()
+        page.goto(f"{address}start/0")
+        yield page
+    assert first_difference(afield.load_run(folder / "run").traces[0]) is None
+
+
+def actions_in(folder):
+    (trace,) = afield.load_run(folder / "run").traces
+    return [turn.action.replace('"', "'") for turn in trace.steps]
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def press_mouse_button(page, button):
+    """A mouse's Back or Forward button, which Chromium handles as it does those of its toolbar."""
+    session = page.context.new_cdp_session(page)
+    for kind in ("mousePressed", "mouseReleased"):
+        event = {"type": kind, "x": 5, "y": 300, "button": button, "clickCount": 1}
+        session.send("Input.dispatchMouseEvent", event)
+
+
+@pytest.mark.slow
+def test_the_browsers_own_back_and_forward_go_through_a_lists_pages(browser, tmp_path):
+    with shop(browser, tmp_path) as page:
+        home = page.url
+        for name in ("Teas", "Next", "Next", "Rooibos"):
+            link(page, name).click()
+        assert page.url == f"{home}tea?tea=4"
+        for button, address, name in [
+            ("back", "all-teas?page=3", "White tea"),
+            ("back", "all-teas?page=2", "Mint"),
+            ("back", "all-teas", "Black tea"),
+            ("forward", "all-teas?page=2", "Mint"),
+        ]:
+            press_mouse_button(page, button)
+            link(page, name).wait_for()
+            assert page.url == home + address
+        page.reload()
+        link(page, "Mint").wait_for()
+        page.evaluate("history.go(-2)")
+        page.wait_for_function("() => document.title === 'Welcome'")
+        page.evaluate("history.forward()")
+        link(page, "Green tea").click()
+        page.get_by_role("button", name="Order").click()
+        page.click("#finish")
+    assert afield.load_run(tmp_path / "run").traces[0].success
+    assert actions_in(tmp_path)[4:6] == ["goto('/all-teas?page=3')", "goto('/all-teas?page=2')"]
+
+
+@pytest.mark.slow
+def test_links_open_in_tabs_and_each_tab_acts_on_the_page_that_it_shows(browser, tmp_path):
+    with shop(browser, tmp_path) as page:
+        link(page, "Teas").click()
+        tabs = {}
+        for name, how in [("Green tea", {"button": "middle"}), ("Black tea", {"modifiers": ["Control"]})]:
+            with page.context.expect_page() as opened:
+                link(page, name).click(**how)
+            tabs[name] = opened.value
+            tabs[name].get_by_role("heading", name=name).wait_for()
+        tabs["Green tea"].get_by_role("button", name="Order").click()  # The visit was last at the black tea.
+        page.click("#finish")
+    assert afield.load_run(tmp_path / "run").traces[0].success
+
+
+@pytest.mark.slow
+def test_an_action_on_a_page_that_has_changed_is_refused_and_costs_no_step(browser, tmp_path):
+    lines = [line.replace('heading "{tea.name}"', 'heading "{tea.ordered} ordered"') for line in SHOP["site"]]
+    with shop(browser, tmp_path, site=lines) as page:
+        link(page, "Teas").click()
+        link(page, "Green tea").click()
+        other = page.context.new_page()
+        other.goto(page.url)
+        other.get_by_role("button", name="Order").click()
+        page.get_by_role("button", name="Order").click()
+        assert "nothing was done" in page.inner_text("#task") and page.inner_text("h2") == "1 ordered"
+    assert actions_in(tmp_path) == ["click('4')", "click('20')", "click('34')"]
+
+
+@pytest.mark.slow
+def test_the_second_click_of_a_double_click_does_not_reach_the_next_page(browser, tmp_path):
+    lines = ['page "One" = "one"', '  button "Go on" do go "two"']
+    lines += ['page "Two" = "two"', '  button "Order" do tea.ordered += 1']
+    with shop(browser, tmp_path, site=lines) as page:
+        page.get_by_role("button", name="Go on").dblclick()
+        assert page.title() == "Two"
+    assert actions_in(tmp_path) == ["click('2')"]
+
+
+@pytest.mark.slow
+def test_a_guessed_address_is_refused_and_the_task_bar_asks_and_gives_up(browser, tmp_path):
+    with shop(browser, tmp_path, clarification="The green one.", subjects=["tea"]) as page:
+        home = page.url
+        page.goto(f"{home}members")
+        assert (page.url, page.title()) == (home, "Welcome") and "No page" in page.inner_text("#task")
+        carry_out(page, "ask('Which tea?')")
+        assert "The green one." in page.inner_text("#task") and page.input_value("#answer") == ""
+        page.click("#infeasible")
+        assert page.title() == "The episode is over"
+    assert actions_in(tmp_path) == ["goto('/members')", "ask('Which tea?')", "report_infeasible('')"]
 
 
 def test_visits_are_separate_and_nothing_served_tells_a_win_from_a_loss(tmp_path):

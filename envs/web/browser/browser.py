@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 from ....core.jit import Array
-from ...episode import Episode
+from ...episode import Episode, pack
+from ...scenario import Scenario
 from ...world import Ending
 from ..actions import RefusedError, read_call
 from ..text import QUESTION, TextView, accessibility_tree
@@ -142,6 +143,13 @@ class WebBrowser:
         location = self.addresses.location(episode.arrays)
         start = self.addresses.location(episode.packed.arrays)
         return Window((Tab(location),), visited={start.address: start, location.address: location})
+
+
+def browser_of(scenario: Scenario) -> WebBrowser:
+    """The `WebBrowser` that a scenario's episodes share."""
+    browser = pack(scenario).browser
+    assert isinstance(browser, WebBrowser)
+    return browser
 
 
 def _carry_out(driver: Driver, command: str) -> None:
