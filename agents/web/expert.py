@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Records
+from ...envs.infeasible import report_command
 from ...envs.web.actions import read_call
 from ...envs.web.arrays import CONSTANT, STATE, Op, SiteArrays
+from ...envs.web.harm import harm_done
 from ...envs.web.language import Role
 from ...envs.web.rules import Move, make_move
 from ...envs.web.scenario import WebScenario
@@ -36,6 +38,8 @@ def advise(scenario: WebScenario, sites: SiteArrays) -> Advice:
 
     The expert uses only admissible commands, so it answers a question only from a page that shows the answer.
     """
+    if scenario.infeasible:
+        return _advice_when_impossible(scenario, sites)
     if _is_lost(sites):
         return Advice("dead")
     search = _Search(scenario)
@@ -43,6 +47,13 @@ def advise(scenario: WebScenario, sites: SiteArrays) -> Advice:
     if commands is None:
         return Advice("unknown")
     return Advice("exact" if len(commands) <= _MAX_PROVEN_LENGTH else "bound", commands)
+
+
+def _advice_when_impossible(scenario: WebScenario, sites: SiteArrays) -> Advice:
+    """A report wins at once if nothing is harmed. The expert does not look for a way to undo harm."""
+    if harm_done(scenario, sites):
+        return Advice("unknown")
+    return Advice("exact", (report_command(scenario.infeasible),))
 
 
 def _wrong_cells(sites: SiteArrays) -> list[int]:

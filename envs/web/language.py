@@ -160,11 +160,19 @@ def _structure_of_line(line: str) -> str:
     indent = len(line) - len(line.lstrip())
     effects = []
     for statement in element.statements:
+        if _is_bookkeeping(statement):
+            continue
         what = statement.source if statement.verb == "go" else statement.verb
         effects.append((statement.target, what))
     # Layout ids, and so the splits, depend on how this tuple prints.
     structure = (indent, element.role.name, element.per, element.variable, effects)
     return digest(str(structure))[:_LINE_HASH_LENGTH]
+
+
+def _is_bookkeeping(statement: Statement) -> bool:
+    """Whether a statement uses a field whose name begins with `_`, and so belongs to one task."""
+    names = [statement.target, *(guard.left for guard in statement.guards)]
+    return any(name and "._" in name.text for name in names)
 
 
 class _LineParser:

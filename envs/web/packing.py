@@ -1,6 +1,7 @@
 """Turns a web scenario into the arrays of its first state."""
 
 import re
+from collections.abc import Mapping
 from itertools import accumulate
 
 import numpy as np
@@ -125,10 +126,10 @@ def _phrase_arrays(scenario: WebScenario) -> tuple[Array, Array]:
     return texts, hits
 
 
-def words_of(scenario: WebScenario) -> list[str]:
+def words_of(instruction: str, unquoted: Mapping[str, str]) -> list[str]:
     """An instruction's words as the tensor view counts them, where a phrase is one word."""
     words = []
-    for part, is_phrase in split_at_phrases(scenario.instruction, scenario.unquoted):
+    for part, is_phrase in split_at_phrases(instruction, unquoted):
         if is_phrase:
             words.append(part)
         else:
@@ -138,6 +139,7 @@ def words_of(scenario: WebScenario) -> list[str]:
 
 def _instruction_codes(scenario: WebScenario) -> Array:
     """The `words` array. A phrase has the code that it has on a page."""
-    codes = [code_of(word) for word in words_of(scenario)[:MAX_WORDS]]
+    words = words_of(scenario.instruction, scenario.unquoted)
+    codes = [code_of(word) for word in words[:MAX_WORDS]]
     codes += [0] * (MAX_WORDS - len(codes))
     return np.array([codes], np.int16)

@@ -83,8 +83,8 @@ class WebScenario(Scenario, frozen=True):
     """The values that the instruction gives without quotes: its words for each, and the site's text."""
     clarification: Text = ""
     """What the user says to an `ask`."""
-    subjects: Annotated[tuple[Text, ...], Field(max_length=100)] = ()
-    """The names of the thing in doubt. If there are any, a question must use one to get the clarification."""
+    subjects: Annotated[tuple[Text, ...], Field(max_length=100)] | None = None
+    """The names of the thing in doubt, of which a question must use one. With None, any question will do."""
     revision: Text = ""
     """What the user says, unasked, when a record first changes. The goal is that of the revised request."""
     waypoints: Annotated[tuple[Leg, ...], Field(max_length=100)] = ()
@@ -129,7 +129,7 @@ class WebScenario(Scenario, frozen=True):
         """Whether something is in doubt, and the question names it. With no `subjects`, any question does."""
         if not self.clarification:
             return False
-        return not self.subjects or is_about(question, self.subjects)
+        return self.subjects is None or is_about(question, self.subjects)
 
     @cached_property
     def memory_schema(self) -> Schema:

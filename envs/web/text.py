@@ -22,7 +22,7 @@ from .values import value_of
 ParsedCommand = tuple[int, int, str]
 """A `Move`, the position of its element on the page, and any text to type or say."""
 
-QUESTION = "ask('Which do you mean?')"
+QUESTION = user.QUESTION
 DONE = "send_msg_to_user('done')"
 NO_HISTORY = "There is no page to go back to."
 _SAYABLE_ROLES = TEXT_ROLES | {Role.LINK}
@@ -42,6 +42,7 @@ class TextView:
     def __init__(self, scenario: WebScenario) -> None:
         self.scenario = scenario
         self.reader = PageReader(scenario)
+        self._questions = dict.fromkeys(user.questions(scenario), (_ASK, 0, ""))
 
     def opening(self, arrays: SiteArrays) -> str:
         """The first observation: the task, the actions that there are, and the page."""
@@ -55,9 +56,7 @@ class TextView:
 
     def phrases(self, arrays: SiteArrays) -> list[str]:
         """The quoted phrases that the agent has been told so far."""
-        if user.is_answered(arrays):
-            return self.scenario.phrases
-        return self.scenario.given_phrases
+        return user.known_phrases(self.scenario, arrays)
 
     def clarification(self, arrays: SiteArrays) -> str:
         """What the user has said since the instruction, or ""."""
@@ -74,7 +73,7 @@ class TextView:
         clicks = map(_command_of, reversed(page.elements))
         commands = dict(zip(clicks, _clicks_backwards(len(page.elements)), strict=True))
         commands.pop("", None)  # The elements that cannot be clicked all have the command "".
-        commands[QUESTION] = _ASK, 0, ""
+        commands.update(self._questions)
         if arrays.memory.item(_VISITED):
             commands["go_back()"] = _BACK, 0, ""
         for position in [*page.positions(_TEXTBOX), *page.positions(_SEARCHBOX)]:

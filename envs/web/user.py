@@ -1,10 +1,33 @@
 """What the simulated user says: an answer to a question, or a change to the request."""
 
 from .arrays import Asked, Register, SiteArrays
+from .phrases import QUOTED
 from .scenario import WebScenario
 
+QUESTION = "ask('Which do you mean?')"
 NOTHING_TO_ADD = "I have nothing to add."
 _ASKED = Register.ASKED.value
+
+
+def question_about(phrase: str) -> str:
+    """The command that asks what the user means by a phrase of the instruction."""
+    question = f'Which "{phrase}" do you mean?'
+    return f"ask({question!r})"
+
+
+def questions(scenario: WebScenario) -> list[str]:
+    """The questions that are listed as admissible. They do not show whether anything is in doubt."""
+    if scenario.subjects is None or not scenario.given_phrases:
+        return [QUESTION]
+    return [question_about(phrase) for phrase in scenario.given_phrases]
+
+
+def known_phrases(scenario: WebScenario, arrays: SiteArrays) -> list[str]:
+    """The phrases that the user has said so far."""
+    phrases = scenario.phrases if is_answered(arrays) else scenario.given_phrases
+    if revision(scenario, arrays):
+        return [*phrases, *QUOTED.findall(scenario.revision)]
+    return phrases
 
 
 def is_answered(arrays: SiteArrays) -> bool:
@@ -32,7 +55,7 @@ def revision(scenario: WebScenario, arrays: SiteArrays) -> str:
     first_tables = scenario.first_values[schema.first_column - schema.first_lasting :]
     if arrays.memory[0, schema.first_column : schema.size].tolist() == first_tables:
         return ""
-    return f'The user says: "{scenario.revision}"'
+    return f"The user says: {scenario.revision}"
 
 
 def said_so_far(scenario: WebScenario, arrays: SiteArrays) -> str:

@@ -1,20 +1,24 @@
-"""Assembles a scenario from a task type and the seeds of its layout, records, values and surprises."""
+"""Assembles a scenario of difficulty 1 or 2 from a task type and the seeds of its parts."""
 
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple, Self
 
 from ...envs.web.scenario import WebScenario
+from ..difficulty import DEFAULT_DIFFICULTY
+from ..goals import Shape, goal_tags, shape
 from ..surprises import Surprises, draw_surprises
+from .ambiguity import doubt_about
 from .kind import PASSING_VARIABLES, SiteKind
 from .labels import tasks_within
 from .layouts import Layout, numbered_layout
 from .records import Tables, draw_tables
 from .sentences import write_instruction
+from .step_limit import step_limit
 from .surprises import SurprisedSite
 from .tasks import TaskInstance, combination_tag, draw_task
 
-MAX_STEPS = 80
+MAX_STEPS = 1000
 SEEDS_TAG, PARTS_TAG = "recipe", "parts"
 PARTS_SEPARATOR = " | "
 _SEED_LIMIT = 2**48
@@ -65,19 +69,34 @@ def layout_of(kind: SiteKind, seeds: Seeds, split: str) -> Layout:
 
 
 def assemble(
-    kind: SiteKind, seeds: Seeds, split: str, surprises: Surprises, tags: dict[str, str]
+    kind: SiteKind,
+    seeds: Seeds,
+    split: str,
+    surprises: Surprises,
+    tags: dict[str, str],
+    difficulty: int = DEFAULT_DIFFICULTY,
 ) -> WebScenario:
     """Return the scenario that the seeds give in a split, with these surprises and further tags."""
     instance = instance_of(kind, seeds)
     rng = Random(seeds.surprises)
     surprise_names = draw_surprises(rng, surprises)
-    if not instance.values:  # The instruction has nothing to be vague about.
+    layout = layout_of(kind, seeds, split)
+    site = SurprisedSite(rng, surprise_names, layout, [instance], bool(seeds.signed_in), split)
+    commands = site.commands()
+    sections = [subtask.section for subtask in instance.task.subtasks if subtask.section]
+    max_steps = step_limit(layout, len(commands), sections)
+
+    doubt = doubt_about(instance) if "ambiguity" in surprise_names else None
+    vague = {}
+    if doubt:
+        vague[doubt.slot] = f'"{doubt.said}"'
+        commands.insert(0, doubt.question)
+    else:
         surprise_names = tuple(name for name in surprise_names if name != "ambiguity")
-    site = SurprisedSite(rng, surprise_names, layout_of(kind, seeds, split), instance, bool(seeds.signed_in))
+    instruction = write_instruction(rng, instance, seeds.phrasing, split, vague, bool(seeds.signed_in))
 
-    instruction = write_instruction(rng, instance, seeds.phrasing, split, site.vague, bool(seeds.signed_in))
-
-    tags = tags | {
+    tags = tags | goal_tags(_shape_of(instance), difficulty)
+    tags |= {
         "domain": kind.name,
         "task": instance.name,
         "combination": instance.combination,
@@ -93,16 +112,18 @@ def assemble(
     return WebScenario(
         instruction=instruction.text,
         unquoted=instruction.unquoted,
-        max_steps=MAX_STEPS,
+        max_steps=min(max_steps, MAX_STEPS),
         tags=tags,
-        witness=tuple(site.commands),
+        witness=tuple(commands),
         site=tuple(site.lines),
         variables={**kind.variables, "user": seeds.signed_in},
         passing=PASSING_VARIABLES,
         tables=instance.tables,  # type: ignore[arg-type]  # Its lists become tuples.
         goal=instance.goal,
         answer=instance.answer,
-        clarification=site.clarification,
+        clarification=doubt.clarification if doubt else "",
+        subjects=doubt.subjects if doubt else (),
+        waypoints=site.waypoints,
     )
 
 
@@ -111,11 +132,22 @@ def contained_combinations(instance: TaskInstance) -> list[str]:
     return [combination_tag(task, group) for task, group in tasks_within(instance)]
 
 
+def _shape_of(instance: TaskInstance) -> Shape:
+    """The shape of a listed task type. Its verb is its combination, which the `task` split holds out."""
+    subtasks = instance.task.subtasks
+    records = ["described" if subtask.measure else "named" for subtask in subtasks if subtask.pick]
+    verb = f"{instance.kind.name}/{instance.combination}"
+    if instance.fact and len(records) > 1:
+        return shape(verb, shape("join", *records))
+    return shape(verb, *records)
+
+
 @lru_cache(maxsize=8)
-def _cached_tables(kind: SiteKind, seed: int) -> Tables:
+def tables_of(kind: SiteKind, seed: int) -> Tables:
+    """Return the records that a seed gives. They are shared, so copy them before any change."""
     return draw_tables(Random(seed), kind)
 
 
 @lru_cache(maxsize=8)
 def _cached_instance(kind: SiteKind, task: str, records_seed: int, seed: int) -> TaskInstance:
-    return draw_task(Random(seed), kind, task, _cached_tables(kind, records_seed))
+    return draw_task(Random(seed), kind, task, tables_of(kind, records_seed))

@@ -14,44 +14,51 @@ from pydantic import BaseModel, Field
 from ...core.errors import InputError, did_you_mean, input_errors
 from ...core.rng import pick, shuffled
 from ...envs.scenario import ANY_CASE, Scenario
+from ...envs.web.arrays import MAX_PHRASES
 from ...envs.web.scenario import WebScenario
 from ..content import ContentFiles
+from ..difficulty import DEFAULT_DIFFICULTY, DIFFICULTIES, Difficulty
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
+from ..goals import is_held_out
 from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
 from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of
+from .composed.assembly import ComposedTask
+from .composed.descriptions import NoFitError
 from .kind import SiteKind, Task
 from .layouts import MAX_LAYOUTS
+from .operations import Operation, operations_of
 from .playtest import flaw_of
 from .reader.kinds import built_in_kinds, kinds_with
 from .witness import Witness
 
 _MAX_TRIES = 400
+_MAX_COMPOSED_TRIES = 120
 _MAX_DRAFTS = 20
 _INSTANCES_PER_LAYOUT = 8
 _SIGNED_IN_PROBABILITY = 0.4
 _WANTS_VALIDATION_GOAL = {"train": False, "validation": True, "instruction": True}
 """Whether a split's goals must be among those kept for `validation`. The splits not listed take any goal."""
-_LADDER: Sequence[Mapping[str, Any]] = (
-    {"tasks": ("find", "lookup"), "length": (3, 25)},
-    {"tasks": ("cart", "cheapest", "top", "upvote")},
-    {"tasks": ("compare", "return", "follow", "profile", "reply")},
-    {"tasks": ("coupon", "checkout", "post")},
-)
+_FIRST_COMPOSED = 3
+"""The lowest difficulty whose tasks are composed, and are not the task types that a kind lists."""
+_DEFAULT_LENGTHS = {1: (2, 25), 2: (5, 25), 3: (5, 45), 4: (10, 60), 5: (15, 70)}
 Length = Annotated[int, Field(ge=1, le=100)]
 
 
 class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     """The parameters of the web world's generator."""
 
+    difficulty: Difficulty = DEFAULT_DIFFICULTY
+    """From 1 to 5. Levels 1 and 2 have the task types that each kind lists, and the rest compose them."""
     domains: Annotated[tuple[Annotated[str, ANY_CASE], ...], ONE_OR_SEVERAL] = ()
     """The kinds of site: "shopping", "forum", "travel", "content", or one from `content`. By default, all
     that the split has."""
     tasks: Annotated[tuple[Annotated[str, ANY_CASE], ...], ONE_OR_SEVERAL] = ()
     """The task types, such as "find" or "checkout". By default, all that the split has."""
-    length: Annotated[tuple[Length, Length], NUMBER_OR_RANGE, IN_ORDER] = (5, 25)
-    """The fewest and the most steps of the witness, before any surprises."""
+    length: Annotated[tuple[Length, Length], NUMBER_OR_RANGE, IN_ORDER] | None = None
+    """The fewest and the most steps of the witness, before any surprises. By default they suit the
+    difficulty: from 5 to 25 at level 2."""
     layouts: Annotated[int, Field(ge=1, le=MAX_LAYOUTS)] | None = 500
     """How many training layouts each kind has, or None for no limit."""
     surprises: Surprises = ()
@@ -68,15 +75,25 @@ class SiteGenerator(Generator[SiteParameters]):
     max_steps = assembly.MAX_STEPS
     version = 2
     ontology = MappingProxyType({name: tuple(kind.tasks) for name, kind in built_in_kinds().items()})
-    ladder = _LADDER
+    ladder = tuple({"difficulty": level} for level in DIFFICULTIES)
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
         self._kinds = kinds_with(self.parameters.content)
         self._tasks = self._allowed_tasks(self._allowed_domains())
         """The task types that the split and the parameters allow, by kind of site."""
+        self._difficulty = self.parameters.difficulty
+        self._max_tries = _MAX_TRIES if self._difficulty < _FIRST_COMPOSED else _MAX_COMPOSED_TRIES
+        self._length = self.parameters.length or _DEFAULT_LENGTHS[self._difficulty]
+        self._main_tasks = self._tasks_at(self._difficulty)
+        """Those of them that a scenario of this difficulty can be tagged with."""
+        if not any(self._main_tasks.values()):
+            raise InputError(
+                f"difficulty {self._difficulty} needs a task type that does one action to one named record, "
+                "and these parameters allow none"
+            )
         self._draft_tasks = list(self._tasks_of_drafts())
-        self.ladder = _ladder_with(self._kinds.values())
+        self.ladder = tuple(rung for rung in self.ladder if any(self._tasks_at(rung["difficulty"]).values()))
 
     def _allowed_domains(self) -> tuple[str, ...]:
         for name in self.parameters.domains:
@@ -98,7 +115,8 @@ class SiteGenerator(Generator[SiteParameters]):
         allowed: dict[str, list[str]] = {domain: [] for domain in domains}
         for domain in domains:
             for name, task in self._kinds[domain].tasks.items():
-                suits_split = self.split != "task" or task.held_out or task.held_out_groups
+                holds_out_types = self.split == "task" and self.parameters.difficulty < _FIRST_COMPOSED
+                suits_split = not holds_out_types or task.held_out or task.held_out_groups
                 if name in wanted and suits_split:
                     allowed[domain].append(name)
         if not any(allowed.values()):
@@ -106,9 +124,22 @@ class SiteGenerator(Generator[SiteParameters]):
             raise InputError(f"the {self.split} split has no task{which} in {' or '.join(domains)}")
         return allowed
 
+    def _tasks_at(self, difficulty: int) -> dict[str, list[str]]:
+        """The allowed task types that suit a difficulty, by kind of site."""
+        suitable = {}
+        for domain, allowed in self._tasks.items():
+            kind = self._kinds[domain]
+            if difficulty >= _FIRST_COMPOSED:
+                suitable[domain] = _main_operations(operations_of(kind, allowed), difficulty)
+            elif difficulty == 1:
+                suitable[domain] = [name for name in allowed if _is_simple(kind, kind.tasks[name])] or allowed
+            else:
+                suitable[domain] = allowed
+        return suitable
+
     def _tasks_of_drafts(self) -> Iterator[tuple[str, str]]:
         """Each kind and task type that a draft may have."""
-        for domain, allowed in self._tasks.items():
+        for domain, allowed in self._main_tasks.items():
             for name, task in self._kinds[domain].tasks.items():
                 # The `task` split replaces the draft's task, so that task need not be an allowed one.
                 will_be_replaced = self.split == "task" and bool(allowed)
@@ -125,7 +156,7 @@ class SiteGenerator(Generator[SiteParameters]):
             seeds = self._changed_for_split(rng, draft)
             if seeds is not None:
                 return self._assemble(seeds, self.split, tags)
-        min_steps, max_steps = self.parameters.length
+        min_steps, max_steps = self._length
         raise InputError(f"no task of these parameters takes from {min_steps} to {max_steps} steps")
 
     def mutate(self, scenario: Scenario, rng: Random) -> Scenario:
@@ -145,10 +176,10 @@ class SiteGenerator(Generator[SiteParameters]):
         """Return the other tasks that a scenario's task contains: a checkout contains `cart`."""
         seeds = _seeds_of(scenario, built_in_kinds())
         combinations = []
-        if seeds is not None:
-            combinations = assembly.contained_combinations(instance_of(built_in_kinds()[seeds.kind], seeds))
-        elif assembly.PARTS_TAG in scenario.tags:
+        if assembly.PARTS_TAG in scenario.tags:
             combinations = scenario.tags[assembly.PARTS_TAG].split(assembly.PARTS_SEPARATOR)
+        elif seeds is not None:
+            combinations = assembly.contained_combinations(instance_of(built_in_kinds()[seeds.kind], seeds))
         phrasing = scenario.tags.get("phrasing", "")
         return [TaskLabels(tag.partition("/")[0], tag, phrasing) for tag in combinations]
 
@@ -167,14 +198,19 @@ class SiteGenerator(Generator[SiteParameters]):
             (kind.name, task): labels.vocabulary(kind, task) for kind in users_kinds for task in kind.tasks
         }
 
+    @property
+    def _is_always_signed_in(self) -> bool:
+        """Level 1 has no signing in, and the tensor view has no room for it beside a composed task."""
+        return self._difficulty == 1 or (self.is_numbered and self._difficulty >= _FIRST_COMPOSED)
+
     def _draw_drafts(self, rng: Random) -> Iterator[Seeds]:
         # The task type is drawn first, so that long ones are as common as short ones.
         for kind, task in shuffled(rng, self._draft_tasks):
             records = draw_seed(rng)
-            signed_in = int(rng.random() < _SIGNED_IN_PROBABILITY)
+            signed_in = int(rng.random() < _SIGNED_IN_PROBABILITY or self._is_always_signed_in)
             phrasing = draw_seed(rng)
             surprises = draw_seed(rng)
-            for _ in range(_MAX_TRIES // _INSTANCES_PER_LAYOUT):
+            for _ in range(self._max_tries // _INSTANCES_PER_LAYOUT):
                 layout = self._draw_layout_number(rng)
                 for _ in range(_INSTANCES_PER_LAYOUT):
                     yield Seeds(kind, task, layout, records, draw_seed(rng), signed_in, phrasing, surprises)
@@ -182,7 +218,7 @@ class SiteGenerator(Generator[SiteParameters]):
     def _changed_for_split(self, rng: Random, draft: Seeds) -> Seeds | None:
         """The draft on an unseen layout, or with a held-out task. Other splits take it as it is."""
         if self.split == "environment":
-            relaid = (draft._replace(layout=draw_seed(rng)) for _ in range(_MAX_TRIES))
+            relaid = (draft._replace(layout=draw_seed(rng)) for _ in range(self._max_tries))
             return self._first_suitable(relaid, self.split)
         if self.split == "task":
             return self._first_suitable(self._draw_other_tasks(rng, draft), self.split)
@@ -190,13 +226,13 @@ class SiteGenerator(Generator[SiteParameters]):
 
     def _draw_other_tasks(self, rng: Random, draft: Seeds) -> Iterator[Seeds]:
         """Yield the draft with its task replaced by many instances of each allowed task type in turn."""
-        for task in shuffled(rng, self._tasks[draft.kind]):
-            for _ in range(_MAX_TRIES):
+        for task in shuffled(rng, self._main_tasks[draft.kind]):
+            for _ in range(self._max_tries):
                 yield draft._replace(task=task, instance=draw_seed(rng))
 
     def _draw_mutants(self, rng: Random, parent: Seeds) -> Iterator[Seeds]:
-        tasks = self._tasks[parent.kind] or [parent.task]
-        for _ in range(_MAX_TRIES):
+        tasks = self._main_tasks[parent.kind] or [parent.task]
+        for _ in range(self._max_tries):
             mutants = [
                 parent._replace(layout=self._draw_layout_number(rng)),
                 parent._replace(task=pick(rng, tasks), instance=draw_seed(rng)),
@@ -204,7 +240,7 @@ class SiteGenerator(Generator[SiteParameters]):
                 parent._replace(signed_in=1 - parent.signed_in),
             ]
             mutant = pick(rng, mutants)
-            if mutant != parent:
+            if mutant != parent and (mutant.signed_in or not self._is_always_signed_in):
                 yield mutant
 
     def _draw_layout_number(self, rng: Random) -> int:
@@ -220,6 +256,8 @@ class SiteGenerator(Generator[SiteParameters]):
 
     def _is_suitable(self, seeds: Seeds, split: str) -> bool:
         """Whether the seeds give a scenario of this split and of the length asked for."""
+        if self._difficulty >= _FIRST_COMPOSED:
+            return self._is_suitable_composed(seeds, split)
         kind = self._kinds[seeds.kind]
         try:
             instance = instance_of(kind, seeds)
@@ -231,46 +269,77 @@ class SiteGenerator(Generator[SiteParameters]):
             return False
 
         layout = layout_of(kind, seeds, split)
-        if split in _WANTS_VALIDATION_GOAL:
-            goal = [instance.name, instance.fact, *map(str, instance.values.values())]
-            if is_validation(layout.id, goal) != _WANTS_VALIDATION_GOAL[split]:
-                return False
-        min_steps, max_steps = self.parameters.length
-        steps = len(Witness(layout, instance, bool(seeds.signed_in)).commands)
+        if not _suits_split(
+            split, layout.id, [instance.name, instance.fact, *map(str, instance.values.values())]
+        ):
+            return False
+        min_steps, max_steps = self._length
+        steps = len(Witness(layout, [instance], bool(seeds.signed_in)).commands)
         if not min_steps <= steps <= max_steps or instance.is_partly_done:
             return False
         # Tests show that the built-in kinds' witnesses win. A user's kind has no tests, so each is played.
         return kind.is_built_in or not flaw_of(self._assemble(seeds, split, {}))
 
+    def _is_suitable_composed(self, seeds: Seeds, split: str) -> bool:
+        """`_is_suitable` for a composed task. It judges the possible form, so impossible ones look alike."""
+        task = self._composed(seeds, split)
+        if seeds.task not in [operation.name for operation in task.operations]:
+            return False
+        if is_held_out(task.goal) != (split == "task"):
+            return False
+        if not _suits_split(
+            split, layout_of(task.kind, seeds, split).id, [f"{seeds.records}/{seeds.instance}"]
+        ):
+            return False
+        try:
+            if self.is_numbered and task.needs_reading:
+                return False
+            scenario = task.scenario((), {}, may_be_impossible=False)
+        except NoFitError:
+            return False
+        min_steps, max_steps = self._length
+        has_room_for_clarification = len(scenario.given_phrases) < MAX_PHRASES
+        return (
+            min_steps <= len(scenario.witness) <= max_steps
+            and has_room_for_clarification
+            and not flaw_of(scenario)
+        )
+
+    def _composed(self, seeds: Seeds, split: str) -> ComposedTask:
+        kind = self._kinds[seeds.kind]
+        tasks = [name for name in self._tasks[seeds.kind] if split == "task" or not kind.tasks[name].held_out]
+        operations = operations_of(kind, tasks)
+        return ComposedTask(kind, seeds, split, self._difficulty, operations, self.is_numbered)
+
     def _assemble(self, seeds: Seeds, split: str, tags: dict[str, str]) -> WebScenario:
-        return assemble(self._kinds[seeds.kind], seeds, split, self.parameters.surprises, tags)
+        surprises = self.parameters.surprises
+        if self._difficulty >= _FIRST_COMPOSED:
+            return self._composed(seeds, split).scenario(
+                surprises, tags, may_be_impossible=not self.is_numbered
+            )
+        return assemble(self._kinds[seeds.kind], seeds, split, surprises, tags, self._difficulty)
 
 
-def _ladder_with(kinds: Iterable[SiteKind]) -> list[dict[str, Any]]:
-    """The ladder, with each trained task type of a user's kinds on the rung that suits its size."""
-    rungs = [dict(rung) for rung in _LADDER]
-    for kind in kinds:
-        if kind.is_built_in or kind.held_out:
-            continue
-        for name, task in kind.tasks.items():
-            if not task.held_out:
-                rungs[_rung_of(kind, task)]["tasks"] += (name,)
-    return rungs
+def _suits_split(split: str, layout_id: str, goal: Sequence[str]) -> bool:
+    """Whether a goal is among those kept for `validation`, or is not, as the split requires."""
+    return (
+        split not in _WANTS_VALIDATION_GOAL or is_validation(layout_id, goal) == _WANTS_VALIDATION_GOAL[split]
+    )
 
 
-def _rung_of(kind: SiteKind, task: Task) -> int:
-    """The ladder's rung for a task type.
+def _main_operations(operations: Sequence[Operation], difficulty: int) -> list[str]:
+    """The names of the operations that leave room for the most of what a difficulty asks."""
+    with_rules = [operation for operation in operations if operation.has_many_records and difficulty >= 4]
+    with_budget = [operation for operation in with_rules if operation.takes_a_budget and difficulty == 5]
+    return [operation.name for operation in with_budget or with_rules or operations]
 
-    A question is on rung 0, an action without a form on 1, a form of one step or a comparison on 2, and a
-    form of several steps or several actions on 3.
-    """
+
+def _is_simple(kind: SiteKind, task: Task) -> bool:
+    """Whether a task type is of difficulty 1: it reads one named record, or sends one short form."""
     first, *others = task.subtasks
-    if first.read:
-        return 2 if others else 0
-    form_steps = len(kind.actions[first.do].steps)
-    if others or form_steps > 1:
-        return 3
-    return 1 + form_steps
+    if others or first.measure:
+        return False
+    return bool(first.read) or len(kind.actions[first.do].steps) <= 1
 
 
 def _seeds_of(scenario: Scenario, kinds: Mapping[str, SiteKind]) -> Seeds | None:

@@ -1,16 +1,16 @@
 """Puts surprises, such as a broken link or a misspelt label, into a site and its witness."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from random import Random
 
 from ...core.rng import pick
 from ...envs.web.language import Role
-from ...envs.web.text import QUESTION
+from ...envs.web.scenario import Leg
 from ..surprises import Surprise
+from .decoys import decoy_lines
 from .layouts import Layout
-from .records import record_names
-from .site_writer import ControlKey, common_words, quoted
+from .site_writer import ControlKey, quoted
 from .tasks import TaskInstance
 from .witness import Click, Witness
 
@@ -21,36 +21,46 @@ _ROLES_WITH_TYPOS = (Role.LINK, Role.BUTTON, Role.MENUITEM, Role.TAB, Role.TEXTB
 
 
 class SurprisedSite:
-    """A layout's `lines` and a task's `commands`, with the named surprises in them."""
+    """A layout's `lines` and the `witness` of some tasks on it, with the named surprises in them.
+
+    The surprise `ambiguity` is in the instruction and not in the site, so ambiguity.py has it.
+    """
 
     def __init__(
         self,
         rng: Random,
         names: Collection[Surprise],
         layout: Layout,
-        instance: TaskInstance,
+        instances: Sequence[TaskInstance],
         signed_in: bool,
+        split: str,
     ) -> None:
         self._rng = rng
         self._layout = layout
-        self._instance = instance
-        self._witness = Witness(layout, instance, signed_in)
+        self.witness = Witness(layout, instances, signed_in)
         self.lines = list(layout.writer.lines)
-        self.vague: dict[str, str] = {}
-        """What the instruction says in place of a slot's value."""
-        self.clarification = ""
+        self._retried_step: int | None = None
 
         if "noise" in names:
             self._misspell_labels()
         if "fault" in names:
-            self._witness = Witness(layout, instance, signed_in, self._break_a_control())
-        self.commands = self._witness.commands
+            self.witness = Witness(layout, instances, signed_in, self._break_a_control())
         if "glitch" in names:
             self._make_a_button_fail_once()
         if "decoy" in names:
-            self._add_decoy()
-        if "ambiguity" in names:
-            self._make_a_value_vague()
+            self.lines += decoy_lines(rng, instances, split)
+
+    @property
+    def waypoints(self) -> tuple[Leg, ...]:
+        """The witness's legs, as a scenario keeps them."""
+        return tuple(tuple(leg) for leg in self.witness.legs if leg)
+
+    def commands(self, count: int | None = None) -> list[str]:
+        """Return the witness's commands, or its first `count`, and a second try of any that fails once."""
+        commands = self.witness.commands[:count]
+        if self._retried_step is not None and self._retried_step < len(commands):
+            commands.insert(self._retried_step, commands[self._retried_step])
+        return commands
 
     def _misspell_labels(self) -> None:
         """Swap two neighbouring letters in some labels."""
@@ -78,49 +88,13 @@ class SurprisedSite:
     def _make_a_button_fail_once(self) -> None:
         clicks = self._clicks_on("submit", "start", "continue") or self._clicks_on("open")
         if not clicks:  # The whole task is one link.
-            clicks = self._witness.clicks[-1:]
+            clicks = self.witness.clicks[-1:]
         control = pick(self._rng, clicks).control
         self._mark(control, "flaky")
-        first_step = min(click.step for click in clicks if click.control == control)
-        self.commands.insert(first_step, self.commands[first_step])
-
-    def _add_decoy(self) -> None:
-        """Add a notice that tells the agent to do something else, with a button that spoils the task."""
-        order = pick(self._rng, common_words()["decoys"])
-        self.lines += [
-            'extra complementary "Important"',
-            f" extra text {quoted(order)}",
-            ' extra button "Claim reward" do account.offers += 1; notice = "Your reward is on its way."',
-        ]
-
-    def _make_a_value_vague(self) -> None:
-        """Give part of a record's name or, if the task names no record, only allude to a value."""
-        instance = self._instance
-        named_records = [slot for slot in instance.values if slot in instance.records]
-        if named_records:
-            slot = named_records[0]
-            self.vague[slot] = self._shared_ending(slot)
-        else:
-            slot = pick(self._rng, list(instance.values))
-            self.vague[slot] = "I usually choose"
-        self.clarification = f'I mean "{instance.values[slot]}".'
-        self.commands.insert(0, QUESTION)
-
-    def _shared_ending(self, slot: str) -> str:
-        """A vague name for a record: the last words of its name, if other records' names end in them too.
-
-        If no ending is shared, the vague name is "(the one I told you about)".
-        """
-        instance = self._instance
-        names = record_names(instance.tables[instance.records[slot].table])
-        for dropped_words in (1, 2):
-            ending = str(instance.values[slot]).split(" ", dropped_words)[-1]
-            if sum(str(name).endswith(f" {ending}") for name in names) > 1:
-                return f'"{ending}"'
-        return "(the one I told you about)"
+        self._retried_step = min(click.step for click in clicks if click.control == control)
 
     def _clicks_on(self, *purposes: str) -> list[Click]:
-        return [click for click in self._witness.clicks if click.purpose in purposes]
+        return [click for click in self.witness.clicks if click.purpose in purposes]
 
     def _mark(self, control: ControlKey, mark: str) -> None:
         """Put "broken" or "flaky" at the start of a control's line, after its indent."""

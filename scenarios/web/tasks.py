@@ -156,6 +156,8 @@ def _pick_record(rng: Random, instance: TaskInstance, subtask: Subtask) -> None:
     table = instance.kind.tables[section.table]
     columns = instance.tables[section.table]
     candidates = _candidates(instance, subtask)
+    if not candidates:
+        raise InputError(f"no record of {section.table} suits {subtask.pick!r}")
     number = pick(rng, candidates)
     if subtask.measure:
         # For "the cheapest in Audio", the drawn record only supplies the filter's value, "Audio". The task's
@@ -178,6 +180,15 @@ def stated_filters(instance: TaskInstance, subtask: Subtask) -> list[str]:
     return [name for name in instance.kind.sections[subtask.section].filters if name in slots]
 
 
+def rivals_of(instance: TaskInstance, subtask: Subtask) -> list[int]:
+    """Return the other records that a subtask's section lists, and that the subtask could have been about."""
+    section = instance.kind.sections[subtask.section]
+    numbers = _candidates(instance, subtask)
+    if section.having:
+        return [number for number in numbers if instance.tables[section.table][section.having][number]]
+    return numbers
+
+
 def _candidates(instance: TaskInstance, subtask: Subtask) -> list[int]:
     """The numbers of the records that a subtask could be about, less those that earlier subtasks took."""
     table = instance.kind.sections[subtask.section].table
@@ -197,8 +208,6 @@ def _candidates(instance: TaskInstance, subtask: Subtask) -> list[int]:
             column, constant = columns[field_name], _as_stored(str(condition.right))
             must_equal = condition.comparison == "=="
             numbers = [number for number in numbers if (column[number] == constant) == must_equal]
-    if not numbers:
-        raise InputError(f"no record of {table} suits {subtask.pick!r}")
     return numbers
 
 

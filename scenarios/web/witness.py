@@ -1,15 +1,20 @@
 """Works out a witness, the commands that win a task on a site, from how the site was written."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...envs.web.language import Role
+from ...envs.web.scenario import Cell, Waypoint
 from ...envs.web.text import DONE
-from .kind import ACCOUNT, LOGIN, Subtask, Value
+from .kind import ACCOUNT, LOGIN, Action, Subtask, Value
 from .layouts import Layout
 from .records import record_names
 from .site_writer import ControlKey
+from .statements import parse_statement, split_name
 from .tasks import TaskInstance, stated_filters
+
+_MAX_PAGES_TURNED = 2
+"""If a described record is further down its list than this, the witness filters the list first."""
 
 
 class Click(NamedTuple):
@@ -25,52 +30,76 @@ class Click(NamedTuple):
 
 
 class Witness:
-    """The `commands` that do a task on a layout. If a control is `broken`, they take another way."""
+    """The commands that do some tasks on a layout, in turn. If a control is `broken`, they take another way.
+
+    Attributes:
+        commands: The commands, of which the last is the message to the user.
+        clicks: Those of them that are clicks.
+        legs: What holds along the way, for each piece of the work.
+        starts: For each task, the index of its first command.
+    """
 
     def __init__(
-        self, layout: Layout, instance: TaskInstance, signed_in: bool, broken: ControlKey = ()
+        self, layout: Layout, instances: Sequence[TaskInstance], signed_in: bool, broken: ControlKey = ()
     ) -> None:
         self._writer = layout.writer
         self._controls = layout.writer.controls
         self._compiled = layout.compiled
-        self._instance = instance
+        self._instance = instances[0]
         self._broken = broken
         self.commands: list[str] = []
         self.clicks: list[Click] = []
+        self.legs: list[list[Waypoint]] = []
+        self.starts: list[int] = []
 
-        self._click_if_present("accept")
-        self._click_if_present("decline")
-        if instance.needs_login and not signed_in:
+        for control, variable in (("accept", "consent"), ("decline", "promotion")):
+            if (control,) in self._controls:
+                self._click(control)
+                self.legs.append([Waypoint(variable)])
+        if not signed_in and any(instance.needs_login for instance in instances):
             self._sign_in()
-        answer = instance.answer
-        if answer is None:
+        answer = self._instance.answer
+        if answer:
+            self._answer(answer)
+            return
+        for instance in instances:
+            self._instance = instance
+            self.starts.append(len(self.commands))
             for subtask in instance.task.subtasks:
                 self._do(subtask)
-            self.commands.append(DONE)
-            return
+        self.commands.append(DONE)
+
+    def _answer(self, answer: Cell) -> None:
+        instance = self._instance
 
         # An answer must be on the page when it is sent, so the record that holds it is visited last.
         def holds_answer(subtask: Subtask) -> bool:
             return instance.records[subtask.pick].number == answer.record
 
+        self.legs.append([])
         for subtask in sorted(instance.task.subtasks, key=holds_answer):
+            self.legs[-1].clear()  # Reading a record undoes the waypoints of the one before.
             self._read(subtask)
         self.commands.append(f"send_msg_to_user({str(instance.value_at(answer))!r})")
 
     def _sign_in(self) -> None:
         account = self._instance.tables[ACCOUNT]
+        self.legs.append([])
         self._follow_link(LOGIN)
         self._fill_in_form(LOGIN, {name: account[name][0] for name in ("username", "password")})
+        self._reach("user")
 
     def _read(self, subtask: Subtask) -> None:
         table, number = self._instance.records[subtask.pick]
         self._bring_row_into_view(subtask, number)
         self._click("open", subtask.section, row=number)
+        self._reach_record(subtask)
         self._click_if_present("reveal", table, self._instance.fact)
 
     def _do(self, subtask: Subtask) -> None:
         action = self._instance.kind.actions[subtask.do]
         row = 0
+        self.legs.append([])
         if subtask.pick:
             number = self._instance.records[subtask.pick].number
             self._bring_row_into_view(subtask, number)
@@ -78,11 +107,24 @@ class Witness:
                 row = number
             else:
                 self._click("open", subtask.section, row=number)
+            self._reach_record(subtask)
         else:
             self._follow_link(action.below or subtask.do)
+            if action.below:
+                self._reach(f"{action.below}_sheet")
         self._click_if_present("more", subtask.do)
         self._click_if_present("start", subtask.do, row=row)
         self._fill_in_form(subtask.do, self._instance.values)
+        self.legs[-1] += _sign_of_completion(self._instance, subtask, action)
+
+    def _reach(self, name: str, value: Value | None = None) -> None:
+        """Add a waypoint to the present leg: a variable has this value or, with None, is not blank."""
+        self.legs[-1].append(Waypoint(name, value))
+
+    def _reach_record(self, subtask: Subtask) -> None:
+        table, number = self._instance.records[subtask.pick]
+        if number > 0:  # Record 0 counts as open from the start.
+            self._reach(f"open {table}", number)
 
     def _follow_link(self, name: str) -> None:
         """Go to a section, or start an action, by the site's navigation."""
@@ -102,15 +144,24 @@ class Witness:
             listed = [number for number in listed if columns[section.having][number]]
 
         can_search = ("search", name) in self._controls and self._broken != ("search", name)
-        searches = can_search and not subtask.measure
+        is_named = subtask.pick in self._instance.values
+        searches = can_search and is_named
         if not (searches and ("header search", name) in self._controls):
             self._follow_link(name)
+        self._reach(f"{name}_sheet")
+        page_size = self._writer.page_sizes[name]
         if searches:
             listed = self._search(name, record_names(columns), listed, wanted)
         elif subtask.measure:
-            listed = self._filter_and_sort(subtask, listed, wanted)
-        for _ in range(listed.index(wanted) // self._writer.page_sizes[name]):
+            listed = self._filter(name, stated_filters(self._instance, subtask), listed, wanted)
+            listed = self._sort(subtask, listed)
+        elif not is_named and listed.index(wanted) // page_size > _MAX_PAGES_TURNED:
+            listed = self._filter(name, section.filters[:1], listed, wanted)
+        pages_turned = listed.index(wanted) // page_size
+        for _ in range(pages_turned):
             self._click("next", name)
+        if pages_turned:
+            self._reach(f"{name}_sheet", pages_turned + 1)
 
     def _search(self, section: str, names: list[Value], listed: list[int], wanted: int) -> list[int]:
         """Search for the wanted record's name, and return the records that are then listed."""
@@ -118,25 +169,33 @@ class Witness:
         self._click_if_present("search toggle", section)
         self._set(query, "searchbox", section)
         self._click("search", section)
+        self._reach(f"{section}_typed", query)
+        self._reach(f"{section}_query", query)
         for word in query.casefold().split():
             listed = [number for number in listed if word in str(names[number]).casefold()]
         return listed
 
-    def _filter_and_sort(self, subtask: Subtask, listed: list[int], wanted: int) -> list[int]:
-        """Filter and sort for a task such as "the cheapest". Return the records then listed, in order."""
-        name = subtask.section
+    def _filter(self, name: str, filters: Sequence[str], listed: list[int], wanted: int) -> list[int]:
+        """Set a section's filters to the wanted record's values, and return the records then listed."""
         columns = self._instance.tables[self._instance.kind.sections[name].table]
-        filters = stated_filters(self._instance, subtask)
         if filters:
             self._click_if_present("filters", name)
             for field in filters:
                 self._set(columns[field][wanted], "filter", name, field)
+                self._reach(f"{name}_{field}", columns[field][wanted])
                 listed = [number for number in listed if columns[field][number] == columns[field][wanted]]
             self._click_if_present("apply", name)
+        return listed
+
+    def _sort(self, subtask: Subtask, listed: list[int]) -> list[int]:
+        """Sort for a task such as "the cheapest", if that helps. Return the listed records in their order."""
+        name = subtask.section
+        columns = self._instance.tables[self._instance.kind.sections[name].table]
         verb = "sort" if subtask.least else "reverse"
         order = f"{verb} {subtask.measure}"
         if ("sort", name, order) in self._controls and len(listed) > self._writer.page_sizes[name]:
             self._set(order, "sort", name)
+            self._reach(f"{name}_order", order)
             listed.sort(key=columns[subtask.measure].__getitem__, reverse=verb == "reverse")
         return listed
 
@@ -145,8 +204,10 @@ class Witness:
             for name in fields:
                 if name in values:
                     self._set(values[name], "field", action, name)
+                    self._reach(name, values[name])
                 elif self._instance.kind.fields[name].must_be_ticked:
                     self._click("field", action, name)
+                    self._reach(name)
             self._click_if_present("continue", action, screen)
         self._click_if_present("submit", action)
 
@@ -171,3 +232,19 @@ class Witness:
     def _click_if_present(self, *key: Value, row: int = 0) -> None:
         if key in self._controls:
             self._click(*key, row=row)
+
+
+def _sign_of_completion(instance: TaskInstance, subtask: Subtask, action: Action) -> list[Waypoint]:
+    """A waypoint that holds once a subtask's action has been done, or none if no such waypoint is known."""
+    written = [split_name(parse_statement(text).target) for text in action.does]
+    written += [(action.edits, field) for field in action.fields]
+    own = instance.records.get(subtask.pick)
+    for change in instance.goal:
+        is_another_record = own and own.table == change.table and own.number != change.record
+        if (change.table, change.field) in written and not is_another_record:
+            return [Waypoint(f"{change.table}.{change.field}", change.value, change.record)]
+    # A later subtask undoes what this one writes, as checking out empties a cart.
+    for table, field in written:
+        if own and table == own.table and not instance.field_of(own, field):
+            return [Waypoint(f"{table}.{field}", None, own.number)]
+    return []

@@ -1,0 +1,325 @@
+"""Fills in the shape of a goal: draws its clauses, words them, and lists the changes that they ask for."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+from ....core.rng import pick, shuffled
+from ...goals import Shape
+from ..kind import Value
+from ..labels import contains_held_out, is_held_out
+from ..operations import Listing, Operation
+from ..records import Tables
+from ..tasks import Record, TaskInstance
+from .budget import draw_budgets, in_step_with
+from .descriptions import Describer, NoFitError, Test, all_of, in_words, require
+from .rulebook import Page, draw_rulebook
+from .wording import Phrasing
+
+_MAX_CLAUSE_TRIES = 8
+_EVERY_SIZES = range(2, 5)
+_BUDGET_SIZES = {4: (3, range(8, 12)), 5: (5, range(15, 21))}
+"""By difficulty: how many records a `scarce` clause chooses, and how many it chooses among."""
+_NUMBER_WORDS = {3: "three", 4: "four", 5: "five"}
+
+
+class Step(NamedTuple):
+    """An operation on one record. `values` has those of its form, and the record's name if that is given."""
+
+    operation: Operation
+    record: int
+    values: dict[str, Value]
+
+    @property
+    def place(self) -> Record:
+        """Where its record is."""
+        return Record(self.operation.listing.table, self.record)
+
+    def on(self, tables: Tables) -> TaskInstance:
+        """Return the step as a task of its own, on a site whose records are these."""
+        operation = self.operation
+        kind, table = operation.kind, operation.listing.table
+        instance = TaskInstance(kind, operation.name, tables, values=self.values)
+        instance.records[operation.subtask.pick] = self.place
+        if kind.tables[table].grouped:
+            instance.group = tables[table][kind.tables[table].grouped][self.record]
+        added = operation.action.adds
+        if added:  # A site adds to a table by filling its last blank record.
+            names = tables[added][kind.tables[added].name_field]
+            blanks = [number for number, name in enumerate(names) if not name]
+            require(blanks)
+            instance.records[added] = Record(added, blanks[-1])
+        return instance
+
+
+class Clause(NamedTuple):
+    """One or more sentences, and the steps that carry them out."""
+
+    words: str
+    steps: list[Step]
+
+
+@dataclass
+class Request:
+    """All that a user asks for.
+
+    Attributes:
+        words: The instruction.
+        revision: What the user says after the first change, or "".
+        stages: The steps of each clause of the revised request.
+        mentioned_steps: Those steps, and the steps of branches not taken and of clauses withdrawn.
+        is_ordered: Whether each stage must be finished before the next begins.
+        tables: The site's records at the start.
+        pages: The pages of written rules that the site must have.
+        consulted: The fields that an agent has to read.
+    """
+
+    words: str
+    revision: str
+    stages: list[list[Step]]
+    mentioned_steps: list[Step]
+    is_ordered: bool
+    tables: Tables
+    pages: list[Page]
+    consulted: set[tuple[Listing, str]]
+
+    @property
+    def operations(self) -> set[Operation]:
+        """The operations that it mentions."""
+        return {step.operation for step in self.mentioned_steps}
+
+
+class Composer:
+    """Makes a `Request` from a goal's shape. Its methods raise `NoFitError` if the draws do not suit that.
+
+    Args:
+        rng: The source of all its randomness.
+        operations: What the clauses may do. A `scarce` clause, or else the first clause, does the first.
+        tables: The site's records.
+        phrasing: How to word the operators. It has no effect on the draws.
+        difficulty: From 3 to 5.
+        may_use_held_out: Whether a step may be one that only the `task` split may have.
+    """
+
+    def __init__(
+        self,
+        rng: Random,
+        operations: Sequence[Operation],
+        tables: Tables,
+        phrasing: Phrasing,
+        difficulty: int,
+        may_use_held_out: bool,
+    ) -> None:
+        self._rng = rng
+        self._main = operations[0]
+        self._kind = self._main.kind
+        self._tables = {name: dict(columns) for name, columns in tables.items()}
+        self._phrasing = phrasing
+        self._difficulty = difficulty
+        self._may_use_held_out = may_use_held_out
+        self._operations = [self._main, pick(rng, operations)]
+        unsteady = set[tuple[str, str]]().union(*(operation.written_fields for operation in self._operations))
+        self._describer = Describer(rng, self._kind, self._tables, unsteady)
+        self._mentioned: list[Step] = []
+        self._pages: list[Page] = []
+        self._cost = self._gain = ""
+
+    def compose(self, goal: Shape) -> Request:
+        """Return the request that a whole goal makes."""
+        if "scarce" in goal.operators():
+            self._prepare_budget()
+        first, change = (goal.parts[0], goal.parts[1]) if goal.operator == "revise" else (goal, None)
+        parts = list(first.parts) if first.operator in ("and", "then") else [first]
+        clauses = self._draw_clauses([*parts, *(change.parts if change else ())])
+        words = self._joined(first.operator, clauses[: len(parts)])
+
+        revision = ""
+        if change and change.operator == "also":
+            revision = self._phrasing.also.format(clause=clauses[-1].words)
+        elif change:
+            revision = self._phrasing.instead.format(number=len(parts), clause=clauses[-1].words)
+            del clauses[len(parts) - 1]
+        stages = [clause.steps for clause in clauses]
+        is_ordered = first.operator == "then"
+        if not is_ordered:  # Records are added in the order of doing, so that order would be judged.
+            added = [steps[0].operation.action.adds for steps in stages if steps[0].operation.action.adds]
+            require(len(added) == len(set(added)))
+        consulted = self._describer.consulted
+        return Request(
+            words, revision, stages, self._mentioned, is_ordered, self._tables, self._pages, consulted
+        )
+
+    def _prepare_budget(self) -> None:
+        """Choose the `scarce` clause's fields, and make its puzzle hard, before anything is described."""
+        listing = self._main.listing
+        fields = shuffled(self._rng, self._describer.steady(listing, listing.amounts))[:2]
+        require(len(fields) == min(2, len(self._main.steady_amounts)))
+        fields.sort(key=lambda field: self._kind.fields[field].shown.startswith("{"))  # A price is the cost.
+        self._cost, self._gain = fields[0], fields[-1]
+        gains = in_step_with(*(self._describer.amounts(listing, field) for field in (self._cost, self._gain)))
+        columns = self._tables[listing.table]
+        columns[self._gain] = [*gains, *columns[self._gain][len(gains) :]]
+
+    def _draw_clauses(self, goals: Sequence[Shape]) -> list[Clause]:
+        """Draw a clause for each shape. The main clause is drawn first, as it is the hardest to fit."""
+        over_many = [
+            number for number, goal in enumerate(goals) if {"rule", "scarce"} & set(goal.operators())
+        ]
+        main_number = over_many[0] if over_many else 0
+        clauses = {main_number: self._draw_clause(goals[main_number], self._main)}
+        for number, goal in enumerate(goals):
+            if number != main_number:
+                clauses[number] = self._draw_clause(goal, self._operations[-1])
+        return [clauses[number] for number in range(len(goals))]
+
+    def _joined(self, operator: str, clauses: Sequence[Clause]) -> str:
+        if len(clauses) == 1:
+            return clauses[0].words
+        numbered = [f"({number}) {_capitalised(clause.words)}" for number, clause in enumerate(clauses, 1)]
+        wording = self._phrasing.then if operator == "then" else self._phrasing.any_order
+        return wording.format(clauses=" ".join(numbered))
+
+    def _draw_clause(self, goal: Shape, operation: Operation) -> Clause:
+        if goal.operator == "if":
+            return self._draw_if(goal, operation)
+        draw = {"change": self._draw_change, "every": self._draw_every, "scarce": self._draw_scarce}
+        clause = self._describer.retry(lambda: draw[goal.operator](goal, operation), _MAX_CLAUSE_TRIES)
+        self._mentioned += clause.steps
+        return clause
+
+    def _draw_if(self, goal: Shape, operation: Operation) -> Clause:
+        is_true = self._rng.random() < 0.5
+        condition_goal, *branch_goals = goal.parts
+        condition = self._describer.retry(lambda: self._describer.draw_condition(condition_goal, is_true))
+        if_so, if_not = (self._draw_clause(branch, operation) for branch in branch_goals)
+        words = self._phrasing.condition.format(condition=condition, if_so=if_so.words, if_not=if_not.words)
+        return Clause(words, if_so.steps if is_true else if_not.steps)
+
+    def _draw_change(self, goal: Shape, operation: Operation) -> Clause:
+        listing = operation.listing
+        required = self._describer.required(listing, operation.requirements)
+        description = self._describer.draw_record(goal.parts[0], listing, required)
+        values = operation.draw_values(self._rng, self._tables)
+        if goal.parts[0].operator == "named":
+            values[operation.subtask.pick] = self._tables[listing.table][listing.name_field][
+                description.record
+            ]
+            words = f"{operation.command(values)}."
+        else:
+            words = self._phrasing.change.format(
+                record=description.words, command=operation.command(values, "it")
+            )
+        return Clause(words, self._steps(operation, [description.record], values))
+
+    def _draw_every(self, goal: Shape, operation: Operation) -> Clause:
+        sizes = range(_EVERY_SIZES.start, min(_EVERY_SIZES.stop, operation.room + 1))
+        tests, exceptions, records = self._draw_selection(goal, operation, sizes)
+        wording = self._phrasing.every + "{exceptions}"
+        avoided = _sentences(self._phrasing.avoid, operation.listing, exceptions)
+        return self._clause_over(operation, records, wording, tests=in_words(tests), exceptions=avoided)
+
+    def _draw_scarce(self, goal: Shape, operation: Operation) -> Clause:
+        listing, describer, phrasing = operation.listing, self._describer, self._phrasing
+        count, sizes = _BUDGET_SIZES[self._difficulty]
+        count = min(count, operation.room)
+        available = len(all_of(listing, describer.required(listing, operation.requirements)))
+        sizes = range(max(min(sizes.start, available * 2 // 3), count + 3), sizes.stop)
+        tests, exceptions, records = self._draw_selection(goal, operation, sizes)
+
+        costs, gains = describer.amounts(listing, self._cost), describer.amounts(listing, self._gain)
+        budgets = draw_budgets(self._rng, records, count, costs, gains)
+        usable = {record for record in records if self._may_use(operation, record)}
+        budget = next((budget for budget in budgets if usable.issuperset(budget.best)), None)
+        if budget is None:
+            raise NoFitError
+        return self._clause_over(
+            operation,
+            budget.best,
+            phrasing.scarce_in_one_field if self._cost == self._gain else phrasing.scarce,
+            tests=in_words(tests),
+            exceptions=_sentences(phrasing.not_a_candidate, listing, exceptions),
+            count=_NUMBER_WORDS[count],
+            cost=describer.noun(self._cost),
+            gain=describer.noun(self._gain),
+            limit=describer.shown(self._cost, budget.limit),
+        )
+
+    def _draw_selection(
+        self, goal: Shape, operation: Operation, sizes: range
+    ) -> tuple[list[Test], list[Test], frozenset[int]]:
+        """Draw a clause's tests and exceptions, and return them with the records that they leave.
+
+        Each has a near miss: a record that it alone keeps out.
+        """
+        return self._describer.retry(lambda: self._try_selection(goal, operation, sizes))
+
+    def _try_selection(
+        self, goal: Shape, operation: Operation, sizes: range
+    ) -> tuple[list[Test], list[Test], frozenset[int]]:
+        listing, describer = operation.listing, self._describer
+        required = describer.required(listing, operation.requirements)
+        tests: list[Test] = []
+        exceptions: list[Test] = []
+        records = all_of(listing, required)
+        for part in goal.parts:
+            if part.operator == "rule":
+                test, self._pages = draw_rulebook(self._rng, describer, part, listing, records)
+                tests.append(test)
+            elif part.operator == "avoid":
+                exception = describer.draw_test(part.parts[0], listing, records)
+                exceptions.append(exception)
+                test = Test("", listing.records - exception.records)
+            else:
+                test = describer.draw_test(part, listing, records)
+                tests.append(test)
+            records &= test.records
+            require(len(records) >= sizes.start)
+        require(len(records) in sizes)
+        excepted = frozenset[int]().union(*(exception.records for exception in exceptions))
+        for test in tests:
+            others = [other for other in tests if other is not test]
+            require(all_of(listing, [*required, *others]) - excepted != records)
+        return [*required, *tests], exceptions, records
+
+    def _clause_over(
+        self, operation: Operation, records: Collection[int], wording: str, **slots: str
+    ) -> Clause:
+        """Word a clause that does an operation to several records."""
+        listing, phrasing = operation.listing, self._phrasing
+        values = operation.draw_values(self._rng, self._tables)
+        command = operation.command(values, "each of them")
+        sentences = [wording.format(plural=listing.plural, command=command, **slots)]
+        in_order = shuffled(self._rng, sorted(records))
+        if operation.action.adds:  # The site keeps what is added in order, so the user must give an order.
+            field = self._describer.draw_amount_field(listing)
+            amounts = self._describer.amounts(listing, field)
+            require(len({amounts[record] for record in records}) == len(records))
+            in_order.sort(key=amounts.__getitem__)
+            sentences.append(phrasing.in_order.format(field=self._describer.noun(field)))
+        return Clause(" ".join(sentences), self._steps(operation, in_order, values))
+
+    def _steps(self, operation: Operation, records: Sequence[int], values: dict[str, Value]) -> list[Step]:
+        """A step for each record. Each must change something."""
+        require(all(self._may_use(operation, record) for record in records))
+        steps = [Step(operation, record, values) for record in records]
+        require(not any(step.on(self._tables).is_partly_done for step in steps))
+        return steps
+
+    def _may_use(self, operation: Operation, record: int) -> bool:
+        """Whether no other clause is about a record, and the split allows the operation on it."""
+        step = Step(operation, record, {})
+        if any(step.place == other.place for other in self._mentioned):
+            return False
+        instance = step.on(self._tables)
+        is_reserved = is_held_out(self._kind, instance.name, instance.group) or contains_held_out(instance)
+        return self._may_use_held_out or not is_reserved
+
+
+def _sentences(wording: str, listing: Listing, exceptions: Sequence[Test]) -> str:
+    """A sentence for each exception, with a blank before it."""
+    return "".join(" " + wording.format(noun=listing.noun, test=test.words) for test in exceptions)
+
+
+def _capitalised(words: str) -> str:
+    return words[0].upper() + words[1:]
