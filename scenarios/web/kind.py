@@ -154,6 +154,8 @@ class Table(_Model):
     """
     facts: tuple[FieldGroup, ...] = ()
     """The fields that a record's own page shows. If there are none, the records have no pages."""
+    noun: Text = ""
+    """What a sentence calls one record, if the table's name will not do."""
     related: Name = ""
     """Another table, whose records are listed on the pages of this table's, as replies are under a thread."""
 
