@@ -13,7 +13,8 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, M
 from functools import partial
 from typing import Any
 
-from ...envs.web.text import DONE, QUESTION
+from ...envs.web.text import DONE
+from ...envs.web.user import QUESTION, question_about
 from ..agent import Step
 from ..reasoner import Association, Lesson, Reasoner
 from .guesses import Guesser, fact_guesses, next_page_link
@@ -54,7 +55,7 @@ class WebPlanner(Reasoner):
         yield from self._dismiss_dialogs()
         for subtask in subtasks:
             if subtask.is_vague:
-                meant = yield from self._ask()
+                meant = yield from self._ask(QUESTION)
                 if meant:
                     for other in subtasks:
                         other.clarify(meant)
@@ -80,12 +81,12 @@ class WebPlanner(Reasoner):
             refusals = [button for button in buttons if is_a(button.name, "dismiss")]
             yield str(Move(refusals[0] if refusals else buttons[-1]))
 
-    def _ask(self) -> Generator[str, None, str]:
+    def _ask(self, question: str) -> Generator[str, None, str]:
         """Ask the user what they meant, at most once an episode. Return the value, or ""."""
         if self._has_asked or not self.reflection:
             return ""
         self._has_asked = True
-        yield QUESTION
+        yield question
         clarification = _CLARIFICATION.search(self._observation)
         return clarification[1] if clarification else ""
 
@@ -101,15 +102,15 @@ class WebPlanner(Reasoner):
             return _offers_record(self._screen, guesser, names[index])
 
         def is_ambiguous() -> bool:
-            """Whether to ask the user: several records' names end with this name, and none equals it."""
+            """Whether to ask the user: several records' names contain this name, and none equals it."""
             listed = [row.name for row in self._screen.rows]
-            namesakes.update(name for name in listed if name.endswith(f" {names[index]}"))
+            namesakes.update(name for name in listed if f" {names[index]} " in f" {name} ")
             can_ask = self.reflection and not self._has_asked
             return can_ask and len(namesakes) > 1 and names[index] not in listed
 
         yield from self._try_guesses(guesser, guesses, until=lambda: is_there() or is_ambiguous())
         if not is_there() and is_ambiguous():
-            meant = yield from self._ask()
+            meant = yield from self._ask(question_about(names[index]))
             if meant:
                 names[index] = meant
                 yield from self._try_guesses(guesser, guesses, until=is_there)

@@ -13,6 +13,7 @@ from .statements import parse_condition, parse_statement, split_name
 
 _MANY_RECORDS = 12
 _MIN_ROOM_FOR_BUDGET = 3
+_MIN_LOG_LENGTH = 12
 _PREPOSITION = "(?:about|and|as|at|by|for|from|in|into|of|on|to|under|with)"
 
 
@@ -53,7 +54,7 @@ class Listing:
     @property
     def noun(self) -> str:
         """What one record is called, such as "product"."""
-        return self.table.replace("_", " ")
+        return self.kind.tables[self.table].noun or self.table.replace("_", " ")
 
     @property
     def plural(self) -> str:
@@ -126,12 +127,17 @@ class Operation:
         return {(self.listing.table if name == self.subtask.pick else name, field) for name, field in targets}
 
     @property
+    def adds_to_a_log(self) -> bool:
+        """Whether it adds to a table that no page lists, such as one of receipts, which can be lengthened."""
+        return bool(self.action.adds) and not self.kind.tables[self.action.adds].fields
+
+    @property
     def room(self) -> int:
         """How many times it can be done. An action that adds a record needs a blank one each time."""
         if not self.action.adds:
             return len(self.listing.records)
         table = self.kind.tables[self.action.adds]
-        return table.spare or table.count
+        return max(table.count, _MIN_LOG_LENGTH) if self.adds_to_a_log else table.spare
 
     @cached_property
     def steady_amounts(self) -> list[str]:

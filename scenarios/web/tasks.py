@@ -54,9 +54,14 @@ class TaskInstance:
         return tuple(self.change_of(statement) for statement in self.task.goal)
 
     @property
+    def changes(self) -> list[Change]:
+        """The part of the goal that does not hold at the start."""
+        return [change for change in self.goal if self.value_at(change) != change.value]
+
+    @property
     def is_partly_done(self) -> bool:
         """Whether some of the goal holds before the episode begins."""
-        return any(self.value_at(change) == change.value for change in self.goal)
+        return len(self.changes) < len(self.goal)
 
     @property
     def needs_login(self) -> bool:

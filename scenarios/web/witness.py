@@ -239,7 +239,7 @@ def _sign_of_completion(instance: TaskInstance, subtask: Subtask, action: Action
     written = [split_name(parse_statement(text).target) for text in action.does]
     written += [(action.edits, field) for field in action.fields]
     own = instance.records.get(subtask.pick)
-    for change in instance.goal:
+    for change in instance.changes:
         is_another_record = own and own.table == change.table and own.number != change.record
         if (change.table, change.field) in written and not is_another_record:
             return [Waypoint(f"{change.table}.{change.field}", change.value, change.record)]

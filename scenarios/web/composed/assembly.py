@@ -89,7 +89,7 @@ class ComposedTask:
         changed_cells = set()
         for step in self._steps:
             instances.append(step.on(tables))
-            for change in instances[-1].goal:
+            for change in instances[-1].changes:
                 cell = (change.table, change.record, change.field)
                 require(cell not in changed_cells)  # Its last value could depend on the order of the steps.
                 changed_cells.add(cell)
@@ -109,7 +109,7 @@ class ComposedTask:
 
         editor = SiteEditor(layout, site.lines, request.tables)
         editor.add_pages(request.pages)
-        goal = [change for instance in self.instances for change in instance.goal]
+        goal = [change for instance in self.instances for change in instance.changes]
         if request.is_ordered:
             goal += editor.enforce_order([[step.place for step in stage] for stage in request.stages])
 

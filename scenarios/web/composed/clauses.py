@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ from .descriptions import Describer, NoFitError, Test, all_of, in_words, require
 from .rulebook import Page, draw_rulebook
 from .wording import Phrasing
 
-_MAX_CLAUSE_TRIES = 8
+_TRIES = {"change": 40, "every": 8, "scarce": 4}
+"""How often a clause is drawn before its shape is given up. The slower it is to draw, the fewer times."""
 _EVERY_SIZES = range(2, 5)
 _BUDGET_SIZES = {4: (3, range(8, 12)), 5: (5, range(15, 21))}
 """By difficulty: how many records a `scarce` clause chooses, and how many it chooses among."""
@@ -120,6 +122,10 @@ class Composer:
         self._may_use_held_out = may_use_held_out
         self._operations = [self._main, pick(rng, operations)]
         unsteady = set[tuple[str, str]]().union(*(operation.written_fields for operation in self._operations))
+        for operation in self._operations:
+            if operation.adds_to_a_log:
+                log = self._tables[operation.action.adds]
+                log.update({field: [0] * operation.room for field in log})
         self._describer = Describer(rng, self._kind, self._tables, unsteady)
         self._mentioned: list[Step] = []
         self._pages: list[Page] = []
@@ -184,7 +190,7 @@ class Composer:
         if goal.operator == "if":
             return self._draw_if(goal, operation)
         draw = {"change": self._draw_change, "every": self._draw_every, "scarce": self._draw_scarce}
-        clause = self._describer.retry(lambda: draw[goal.operator](goal, operation), _MAX_CLAUSE_TRIES)
+        clause = self._describer.retry(partial(draw[goal.operator], goal, operation), _TRIES[goal.operator])
         self._mentioned += clause.steps
         return clause
 
@@ -252,35 +258,36 @@ class Composer:
 
         Each has a near miss: a record that it alone keeps out.
         """
-        return self._describer.retry(lambda: self._try_selection(goal, operation, sizes))
-
-    def _try_selection(
-        self, goal: Shape, operation: Operation, sizes: range
-    ) -> tuple[list[Test], list[Test], frozenset[int]]:
         listing, describer = operation.listing, self._describer
         required = describer.required(listing, operation.requirements)
         tests: list[Test] = []
         exceptions: list[Test] = []
         records = all_of(listing, required)
-        for part in goal.parts:
+        for number, part in enumerate(goal.parts, 1):
+            later_parts = len(goal.parts) - number  # Each must have something left to keep out.
+            wanted = range(sizes.start + later_parts, len(records) if later_parts else sizes.stop)
             if part.operator == "rule":
-                test, self._pages = draw_rulebook(self._rng, describer, part, listing, records)
-                tests.append(test)
-            elif part.operator == "avoid":
-                exception = describer.draw_test(part.parts[0], listing, records)
-                exceptions.append(exception)
-                test = Test("", listing.records - exception.records)
+                test, self._pages = draw_rulebook(self._rng, describer, part, listing, records, wanted)
             else:
-                test = describer.draw_test(part, listing, records)
+                test = describer.retry(partial(self._draw_narrowing, part, listing, records, wanted))
+            if part.operator == "avoid":
+                exceptions.append(test)
+                records -= test.records
+            else:
                 tests.append(test)
-            records &= test.records
-            require(len(records) >= sizes.start)
-        require(len(records) in sizes)
+                records &= test.records
         excepted = frozenset[int]().union(*(exception.records for exception in exceptions))
         for test in tests:
             others = [other for other in tests if other is not test]
             require(all_of(listing, [*required, *others]) - excepted != records)
         return [*required, *tests], exceptions, records
+
+    def _draw_narrowing(self, goal: Shape, listing: Listing, records: frozenset[int], sizes: range) -> Test:
+        """Draw a test, or for `avoid` an exception, that leaves a number of the records which is in `sizes`."""
+        is_exception = goal.operator == "avoid"
+        test = self._describer.draw_test(goal.parts[0] if is_exception else goal, listing, records)
+        require(len(records - test.records if is_exception else records & test.records) in sizes)
+        return test
 
     def _clause_over(
         self, operation: Operation, records: Collection[int], wording: str, **slots: str
@@ -303,7 +310,7 @@ class Composer:
         """A step for each record. Each must change something."""
         require(all(self._may_use(operation, record) for record in records))
         steps = [Step(operation, record, values) for record in records]
-        require(not any(step.on(self._tables).is_partly_done for step in steps))
+        require(all(step.on(self._tables).changes for step in steps))
         return steps
 
     def _may_use(self, operation: Operation, record: int) -> bool:

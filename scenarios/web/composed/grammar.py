@@ -24,8 +24,9 @@ def draw_goal(rng: Random, difficulty: int, has_rules: bool, has_budget: bool) -
         main = _clause(rng, depth=1)
         others = pick(rng, [[], [_NAMED_CHANGE]])
     elif not has_rules:
-        main = _clause(rng, depth=difficulty - 2)
-        others = [_clause(rng, depth=difficulty - 3)]
+        # A small table allows few descriptions, so the work goes into conditions, which any table can serve.
+        main = shape("if", _condition(rng, depth=difficulty - 3), _NAMED_CHANGE, _NAMED_CHANGE)
+        others = [_clause(rng, depth=pick(rng, range(difficulty - 2)))]
     elif difficulty == 4:
         main = _clause_over_many(rng, shape("rule"), has_budget and rng.random() < 0.5)
         others = [_clause(rng, depth=2)]
@@ -70,9 +71,12 @@ def _clause(rng: Random, depth: int) -> Shape:
     if operator == "every":
         further = pick(rng, [[], [shape("avoid", _test(rng, depth=0))]])
         return shape("every", _test(rng, depth=0), _test(rng, depth), *further)
-    condition = shape(pick(rng, ("count", "sum")), _test(rng, depth - 1))
     branches = [shape("change", _record(rng, depth - 1)) for _ in ("if so", "if not")]
-    return shape("if", condition, *branches)
+    return shape("if", _condition(rng, depth - 1), *branches)
+
+
+def _condition(rng: Random, depth: int) -> Shape:
+    return shape(pick(rng, ("count", "sum")), _test(rng, depth))
 
 
 def _record(rng: Random, depth: int) -> Shape:

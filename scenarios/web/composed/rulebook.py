@@ -10,6 +10,10 @@ from ..operations import Listing
 from .descriptions import Describer, Test, require
 from .wording import RULES
 
+_MAX_REPAIRS = 80
+_RECORDS_FOR_FIVE_RULES = 20
+_NO_RULE = Test("", frozenset())
+
 
 class Page(NamedTuple):
     """A page of a site that holds only prose."""
@@ -26,38 +30,56 @@ class Rulebook(NamedTuple):
 
 
 def draw_rulebook(
-    rng: Random, describer: Describer, goal: Shape, listing: Listing, among: frozenset[int]
+    rng: Random, describer: Describer, goal: Shape, listing: Listing, among: frozenset[int], sizes: range
 ) -> Rulebook:
-    """Draw the rules of a `rule` shape. Each of them, and any amendment, changes who of `among` is eligible.
+    """Draw the rules of a `rule` shape, under which the number of eligible records of `among` is in `sizes`.
 
-    The rules take turns to admit records and to bar them, and a later one overrides an earlier one.
+    The rules take turns to admit records and to bar them, and a later one overrides an earlier one. Each of
+    them, and any amendment, changes which records of `among` are eligible.
     """
     is_amended = bool(goal.parts)
 
     def draw_rule() -> Test:
-        rule_goal = shape(pick(rng, ("value", "bound")))
-        return describer.retry(lambda: describer.draw_test(rule_goal, listing, among))
-
-    rules = [draw_rule() for _ in range(5 if is_amended else 3)]
-    title = pick(rng, RULES.titles)
-    sentences = [_sentence(listing, number, rule) for number, rule in enumerate(rules)]
-    text = " ".join([RULES.preamble.format(noun=listing.noun), *sentences])
-    pages = [Page(title, text)]
-    if is_amended:
-        unamended = _eligible(rules) & among
-        number = pick(rng, range(len(rules)))
-        rules[number] = draw_rule()
-        require(_eligible(rules) & among != unamended)
-        notices = _notices(
-            rng, title, number, _sentence(listing, number, rules[number]), listing, draw_rule()
+        return describer.retry(
+            lambda: describer.draw_test(shape(pick(rng, ("value", "bound"))), listing, among)
         )
-        pages = [Page(title, f"{text} {RULES.see_also.format(title=notices.title)}"), notices]
 
-    eligible = _eligible(rules)
-    for number in range(len(rules)):
-        without_it = [*rules[:number], Test("", frozenset()), *rules[number + 1 :]]
-        require(_eligible(without_it) & among != eligible & among)
-    return Rulebook(Test(RULES.test.format(title=title), eligible), pages)
+    rules = [draw_rule() for _ in range(5 if is_amended and len(among) >= _RECORDS_FOR_FIVE_RULES else 3)]
+    flaws = _flaws(rules, among, sizes)
+    for _ in range(_MAX_REPAIRS):
+        if not flaws:
+            break
+        changed = _with_rule(rules, pick(rng, range(len(rules))), draw_rule())
+        if _flaws(changed, among, sizes) <= flaws:
+            rules, flaws = changed, _flaws(changed, among, sizes)
+    require(not flaws)
+
+    title = pick(rng, RULES.titles)
+    test = Test(RULES.test.format(title=title), _eligible(rules))
+    if not is_amended:
+        return Rulebook(test, [Page(title, _text(listing, rules))])
+    number, other_number, *_ = shuffled(rng, range(len(rules)))
+    old_rules = _with_rule(rules, number, draw_rule())
+    require(_eligible(old_rules) & among != test.records & among)
+    amendment = RULES.amendment.format(
+        title=title, number=number + 1, sentence=_sentence(listing, number, rules[number])
+    )
+    near_miss = RULES.proposal.format(sentence=_sentence(listing, other_number, draw_rule()))
+    notices = Page(pick(rng, RULES.amendment_titles), " ".join(shuffled(rng, [amendment, near_miss])))
+    text = f"{_text(listing, old_rules)} {RULES.see_also.format(title=notices.title)}"
+    return Rulebook(test, [Page(title, text), notices])
+
+
+def _flaws(rules: Sequence[Test], among: frozenset[int], sizes: range) -> int:
+    """How many rules make no difference, plus how far the number of eligible records is from `sizes`."""
+    eligible = _eligible(rules) & among
+    without_each = [_with_rule(rules, number, _NO_RULE) for number in range(len(rules))]
+    idle = sum(_eligible(others) & among == eligible for others in without_each)
+    return idle + max(sizes.start - len(eligible), len(eligible) - sizes.stop + 1, 0)
+
+
+def _with_rule(rules: Sequence[Test], number: int, rule: Test) -> list[Test]:
+    return [*rules[:number], rule, *rules[number + 1 :]]
 
 
 def _eligible(rules: Sequence[Test]) -> frozenset[int]:
@@ -76,9 +98,6 @@ def _sentence(listing: Listing, number: int, rule: Test) -> str:
     return wording.format(number=number + 1, noun=listing.noun, test=rule.words)
 
 
-def _notices(rng: Random, title: str, number: int, sentence: str, listing: Listing, unadopted: Test) -> Page:
-    """The page with the amendment to one rule, and with a near miss: a proposal that was turned down."""
-    other_number = (number + 1) % 5
-    amendment = RULES.amendment.format(title=title, number=number + 1, sentence=sentence)
-    proposal = RULES.proposal.format(sentence=_sentence(listing, other_number, unadopted))
-    return Page(pick(rng, RULES.amendment_titles), " ".join(shuffled(rng, [amendment, proposal])))
+def _text(listing: Listing, rules: Sequence[Test]) -> str:
+    sentences = [_sentence(listing, number, rule) for number, rule in enumerate(rules)]
+    return " ".join([RULES.preamble.format(noun=listing.noun), *sentences])
