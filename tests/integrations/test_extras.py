@@ -10,10 +10,14 @@ import afield
     ("module", "package", "extra"),
     [
         ("server", "uvicorn", "serve"),
+        ("browsergym", "browsergym.core.registration", "browsergym"),
         ("mcp", "mcp.server", "mcp"),
         ("inspect", "inspect_ai", "inspect"),
         ("trl", "datasets", "trl"),
         ("sb3", "stable_baselines3.common.vec_env", "sb3"),
+        ("minari", "minari", "minari"),
+        ("openenv", "openenv.core.env_server", "openenv"),
+        ("verifiers", "verifiers.v1", "verifiers"),
     ],
 )
 def test_a_missing_package_names_its_extra(monkeypatch, module, package, extra):
