@@ -84,5 +84,16 @@ def _as_completion(returned: Any) -> dict[str, Any]:
         raise ValueError("it is not a reply")
     if "choices" in returned:
         return returned
-    # Anthropic's messages say for themselves why they ended.
-    return {"choices": [{"message": returned, "finish_reason": returned.get("stop_reason")}]}
+    # Anthropic's messages have their calls among their content, and say for themselves why they ended.
+    message = {"tool_calls": _tool_uses(returned.get("content")), **returned}
+    return {"choices": [{"message": message, "finish_reason": returned.get("stop_reason")}]}
+
+
+def _tool_uses(content: object) -> list[dict[str, Any]]:
+    """Return the `tool_use` parts of a message's content as OpenAI's tool calls."""
+    parts = content if isinstance(content, list) else []
+    return [
+        {"id": part.get("id"), "function": {"name": part.get("name"), "arguments": part.get("input")}}
+        for part in parts
+        if isinstance(part, dict) and part.get("type") == "tool_use"
+    ]

@@ -6,7 +6,7 @@ import pytest
 from models import called, design, fake, said
 
 import afield
-from support import FLAT_PLAN, flat, refused
+from support import FLAT_PLAN, examples_under, flat, refused
 
 
 def follows_the_plan(messages):
@@ -63,6 +63,33 @@ def test_a_function_with_tools_wins_through_the_async_openai_client():
         (trace,) = afield.run(chat, [flat()]).traces
     assert trace.success and trace.tokens == 110 * len(FLAT_PLAN)
     assert server.requests[1]["messages"][-1]["role"] == "tool"
+
+
+def test_a_call_among_a_messages_content_is_played():
+    """Anthropic's messages have this form."""
+
+    def chat(messages, tools):
+        step = sum(message["role"] == "assistant" for message in messages)
+        call = {
+            "type": "tool_use",
+            "id": f"toolu_{step}",
+            "name": "act",
+            "input": {"command": FLAT_PLAN[step]},
+        }
+        return {"content": [{"type": "text", "text": "Next."}, call], "stop_reason": "tool_use"}
+
+    (trace,) = afield.run(chat, [flat()]).traces
+    assert trace.success and trace.steps[0].notes["thought"] == "Next."
+
+
+def test_the_docs_example_runs(monkeypatch):
+    (example,) = examples_under("language-models.md", "Any SDK, as a chat function")
+    names = {}
+    with fake("Action: look") as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        exec(example.replace("max_steps=20", "max_steps=1"), names)
+    assert [trace.steps[0].action for trace in names["run"].traces] == ["look"] * 3
 
 
 def through_openai(server):
