@@ -100,6 +100,7 @@ class _Scanner:
         previous = self.other_words[-1] if self.other_words else ""
         # What follows "look at" or "turn on" is their object, so their preposition gives no role.
         is_particle = not self._after_noun and (previous in known.looking or previous in known.switching)
+        is_particle |= previous == "remember"  # The "to" of "remember to fetch a mug" gives none either.
         self.other_words.append(word)
         if word == "of" and self._after_noun:
             # "A drawer of the desk" is a drawer, but "a head of lettuce" is lettuce.

@@ -109,7 +109,7 @@ class ChoreEntry(BaseModel, frozen=True, extra="forbid"):
     states: Words = ()
     count: Annotated[int, Field(ge=1, le=MAX_COUNT)] = 1
     ends: Annotated[Literal["placed", "in_room", "held"], ANY_CASE] = "placed"
-    say: Annotated[tuple[Pattern, ...], Field(max_length=3), ONE_OR_SEVERAL] = ()
+    say: Annotated[tuple[Pattern, ...], Field(max_length=9), ONE_OR_SEVERAL] = ()
     weight: Weight = 1
     held_out: bool = False
     held_out_items: Kinds | None = None

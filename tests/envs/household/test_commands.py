@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from afield.envs.household.packing import known_kinds
+from afield.envs.household.synonyms import synonyms_of
 from support import data, flat, started
 
 AT_COUNTER = ["go to countertop 1"]
@@ -18,6 +20,11 @@ AT_FRIDGE = ["go to fridge 1", "open fridge 1"]
         ([], "> go to fridge", "go to fridge 1"),
         ([], "Action: go to counter top", "go to countertop 1"),
         ([], "walk to cabinet_2", "go to cabinet 2"),
+        ([], "go to sink", "go to sinkbasin 1"),
+        ([], "go to the refrigerator", "go to fridge 1"),
+        ([], "go to cupboard 2", "go to cabinet 2"),
+        (["go to door 1", "open door"], "go to the study", "go to office 1"),
+        (AT_COUNTER, "turn on the lamp", "use desklamp 1"),
         ([], "i", "inventory"),
         (["go to cabinet 2"], "open the cabinet", "open cabinet 2"),
         (["go to door 1", "open door"], "enter the office", "go to office 1"),
@@ -145,3 +152,9 @@ def test_language_models_malformed_commands_work_wherever_the_state_allows():
         assert observation.startswith(f"You {'move' if verb == 'put' else verb} {item}"), match[0]
         tried += 1
     assert tried > 90
+
+
+def test_a_synonym_works_only_where_one_thing_fits():
+    assert started(flat()).step("go to cupboard")[0] == "Say which you mean: cabinet 1 or cabinet 2."
+    assert started(flat()).step("go to cupboard 12")[0] == "You see no cupboard 12 in this room."
+    assert not [name for kind in known_kinds() for name in synonyms_of(kind) if name in known_kinds()]

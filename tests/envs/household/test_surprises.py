@@ -77,6 +77,36 @@ def test_the_user_answers_any_question_whether_or_not_there_is_more_to_say(quest
         assert env.step(question)[0] == "The user answers: put a hot apple on a desk."
 
 
+WHICH_MUG = {
+    "instruction": "put the mug on the desk.",
+    "goal": [{"kind": "mug", "place": "desk"}],
+    "clarification": {"answer": "put mug 2 on the desk.", "meant": "mug 2"},
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "is_answered"),
+    [("ask", False), ("ask which desk?", False), ("ask where?", False), ("Ask: which of the mugs?", True)],
+)
+def test_only_a_question_about_the_thing_in_doubt_gets_the_answer(question, is_answered):
+    assert ("mug 2" in started(flat(**WHICH_MUG)).step(question)[0]) == is_answered
+
+
+@pytest.mark.parametrize(("mug", "reward"), [("mug 1", 0), ("mug 2", 1)])
+def test_only_the_thing_that_the_user_means_will_do(mug, reward):
+    env = started(flat(**WHICH_MUG), "go to countertop 1", f"take {mug}", *FLAT_PLAN[5:9])
+    assert env.step(f"put {mug}")[1] == reward
+
+
+def test_facts_and_tensors_tell_which_thing_is_meant_once_asked():
+    facts = started(flat(**WHICH_MUG), view="facts")
+    assert "mug-2" not in facts.reset()[0] and "(= ?i1 mug-2)" in facts.step("(ask)")[0]
+    tensors = started(flat(**WHICH_MUG), view="tensor")
+    assert tensors.step(GO)[0]["goal"][0, 0] == 0
+    seen = tensors.step(ASK)[0]
+    assert np.flatnonzero(seen["objects"][:, 0] == seen["goal"][0, 0]).tolist() == [2]
+
+
 def test_every_view_withholds_what_the_instruction_does_until_asked():
     facts = started(flat(**VAGUE), view="facts")
     assert "desk" not in facts.reset()[0] and "(place-kind ?p desk)" in facts.step("(ask where to)")[0]
@@ -99,6 +129,7 @@ def test_every_view_withholds_what_the_instruction_does_until_asked():
         ({"overlooked": ["apple 2"]}, "no item 'apple 2'"),
         ({"notes": {"attic 1": "Hello"}}, "no room or receptacle 'attic 1'"),
         ({"clarification": {"answer": "That.", "condition": 1}}, "no condition 1"),
+        ({"clarification": {"answer": "That.", "meant": "mug 1"}}, "no apple 'mug 1'"),
         ({"sticky": ["desk 1"], "reach_through": True}, "have no surprises"),
     ],
 )
