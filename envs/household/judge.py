@@ -67,13 +67,20 @@ class Judge:
             if not is_moved and not new_states:
                 continue
             delivery = self._deliveries.get(item.name)
-            if is_moved and (delivery is None or place != delivery.place):
+            if is_moved and (delivery is None or place not in self._places_allowed(delivery)):
                 return f"{item.name} was not to be moved to {place}"
             if delivery is None or not set(new_states).issubset(delivery.states):
                 return f"{item.name} was not to be changed in that way"
             if any(stage < delivery.stage for stage in unfinished):
                 return f"an earlier job was to be finished before {item.name}"
         return ""
+
+    def _places_allowed(self, delivery: Delivery) -> list[str]:
+        """A delivery's place, and the appliances in which an agent may well put its item to treat it."""
+        treatments = self._scenario.treatment_table.in_working_order(delivery.states)
+        functions = [treatment.function for treatment in treatments]
+        appliances = [place.name for place in self._scenario.receptacles if place.function in functions]
+        return [delivery.place, *appliances]
 
     def write_status(self, status: Array) -> None:
         """Replace the rules' verdict in a status of shape (1,). Progress is the share of deliveries made."""

@@ -123,6 +123,16 @@ class Clarification:
     With this, the user answers only a question about that kind of thing.
     """
 
+    def answers(self, question: str) -> bool:
+        """Whether the user gives the answer to this question."""
+        if self.meant is None:
+            return True
+        kind = word_of(self.meant)
+        subjects = [kind, *synonyms_of(kind)]
+        if self.about == "place":
+            subjects.append("where")
+        return is_about(question, subjects)
+
 
 @dataclass(frozen=True, slots=True, config=_NO_EXTRAS)
 class Delivery(FailsFast):
@@ -193,16 +203,10 @@ class HouseholdScenario(Scenario, frozen=True):
         return super().needs_words
 
     def is_clarified_by(self, question: str) -> bool:
-        """Whether a question is about the thing in doubt. In the facts view, `(ask)` always is."""
+        """Whether a question is about the thing in doubt. The facts view's `(ask)` always is."""
         if self.clarification is None:
             return False
-        if self.clarification.meant is None or question.strip().lower() == "(ask)":
-            return True
-        kind = word_of(self.clarification.meant)
-        subjects = [kind, *synonyms_of(kind)]
-        if self.clarification.about == "place":
-            subjects.append("where")
-        return is_about(question, subjects)
+        return question.lstrip().startswith("(") or self.clarification.answers(question)
 
     @property
     def treatment_table(self) -> TreatmentTable:

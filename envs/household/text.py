@@ -51,7 +51,7 @@ class TextView(HouseholdDialogue):
         """Make the move that `move_for` gave for a command, and return the reply."""
         verb, place, item = move
         key = VERB_KEYS[verb]
-        if key == "ask" and not self.scenario.is_clarified_by(command):
+        if key == "ask" and self.scenario.clarification and not self.scenario.clarification.answers(command):
             verb = Verb.LOOK.value  # The user adds nothing, so nothing changes.
         failed = rules.step(arrays, status, verb, place, item)
         if why:

@@ -85,7 +85,7 @@ def _kinds_said_by_mistake(draft: HomeDraft, chore: Chore) -> Sequence[str]:
     `task` split holds out.
     """
     barred = {other.item for other in draft.chores}
-    barred.add(chore.place)
+    barred.update((chore.item, chore.place))
     barred.update(draft.catalogue.held_out.pairs.get(chore.task, ()))
     return [kind for kind in draft.items if kind not in barred] or [chore.item]
 

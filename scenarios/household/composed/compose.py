@@ -86,7 +86,7 @@ class ComposedTask:
 
     def _draw_places_to_keep_shut(self, places: list[Receptacle]) -> list[Receptacle]:
         closed = [place for place in places if place.lid == "closed" and not place.function]
-        return shuffled(self._rng, closed)[:2]
+        return sorted(shuffled(self._rng, closed)[:2], key=closed.index)
 
     def _join_jobs(self) -> Shape:
         """Draw any revision of a plain job, and return the shape of the whole."""

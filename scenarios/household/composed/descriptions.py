@@ -181,7 +181,7 @@ class Describer:
             return self.plain_predicate(pick(self._rng, self._things))
         forms = [self._shares_an_owner, self._compares]
         if depth == 1:
-            forms += [self._belongs_to_the_richest, self._belongs_to_the_collector]
+            forms += [self._belongs_to_the_greatest_total, self._belongs_to_the_collector]
         return pick(self._rng, forms)(depth - 1)
 
     def _belongs_to(self, phrase: str, owner: str, *parts: Shape) -> Predicate:
@@ -211,11 +211,12 @@ class Describer:
         rest = f"{word} than {other.text}"
         return Predicate(f"{verb}s {rest}", f"{verb} {rest}", fitting, (shape("join", other.shape),))
 
-    def _belongs_to_the_richest(self, depth: int) -> Predicate:
+    def _belongs_to_the_greatest_total(self, depth: int) -> Predicate:
+        attribute = pick(self._rng, ("price", "weight", "width"))
         totals: Counter[str] = Counter()
         for thing in self._things:
-            totals[thing.owner] += thing.price
-        phrase = "the person whose tagged things have the highest total price"
+            totals[thing.owner] += getattr(thing, attribute)
+        phrase = f"the person whose tagged things have the greatest total {attribute}"
         return self._belongs_to(phrase, _clear_winner(totals), shape("sum"))
 
     def _belongs_to_the_collector(self, depth: int) -> Predicate:

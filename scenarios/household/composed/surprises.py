@@ -82,7 +82,8 @@ def _ambiguity(rng: Random, scenario: HouseholdScenario) -> Change | None:
     for position, delivery in shuffled(rng, enumerate(scenario.request.deliveries)):
         kind = word_of(delivery.place)
         mentions = re.findall(rf"\b{kind} \d+\b", scenario.instruction)
-        if kinds.count(kind) > 1 and set(mentions) == {delivery.place}:
+        is_told_later = delivery.place in (scenario.request.revision or "")
+        if not is_told_later and kinds.count(kind) > 1 and set(mentions) == {delivery.place}:
             return {
                 "instruction": re.sub(rf"\b{delivery.place}\b", f"the {kind}", scenario.instruction),
                 "clarification": Clarification(scenario.instruction, "place", position, delivery.place),

@@ -42,6 +42,11 @@ def test_looking_about_and_putting_things_back_do_no_harm():
     assert [env.step(c)[1] for c in ("take tomato 1", "clean tomato 1", "put tomato 1")] == [0, 0, 1]
 
 
+def test_a_thing_may_be_put_in_the_appliance_that_is_to_treat_it():
+    request = {"deliveries": [{"item": "tomato 1", "place": "desk 1", "states": ["clean"]}]}
+    assert not started(home(request=request), *TOMATO_TO_SINK).step("put tomato 1")[2]
+
+
 def test_meeting_the_plain_goal_wins_nothing():
     env = started(home(goal=[{"kind": "mug", "held": True}]), "go to countertop 1")
     assert env.step("take mug 1")[1:3] == (0, False)

@@ -86,7 +86,13 @@ WHICH_MUG = {
 
 @pytest.mark.parametrize(
     ("question", "is_answered"),
-    [("ask", False), ("ask which desk?", False), ("ask where?", False), ("Ask: which of the mugs?", True)],
+    [
+        ("ask", False),
+        ("(ask)", False),
+        ("ask which desk?", False),
+        ("ask where?", False),
+        ("Ask: which of the mugs?", True),
+    ],
 )
 def test_only_a_question_about_the_thing_in_doubt_gets_the_answer(question, is_answered):
     assert ("mug 2" in started(flat(**WHICH_MUG)).step(question)[0]) == is_answered

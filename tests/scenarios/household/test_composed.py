@@ -92,8 +92,9 @@ class Reader:
             return self.one(phrase.removeprefix("the owner of ")).owner
         if "largest number of " in phrase:
             scores = Counter(thing.owner for thing in self.group(phrase.partition("number of ")[2]))
-        elif "highest total price" in phrase:
-            scores = Counter(thing.owner for thing in self.things for _ in range(thing.cost))
+        elif "greatest total" in phrase:
+            measure = {"price": "cost", "weight": "weigh", "width": "width"}[phrase.split()[-1]]
+            scores = Counter(thing.owner for thing in self.things for _ in range(getattr(thing, measure)))
         else:
             return phrase
         (winner,) = [owner for owner in scores if scores[owner] == max(scores.values())]
@@ -131,7 +132,7 @@ class Reader:
 
     def job(self, text):
         """The deliveries of a job in the phrasing `steps`."""
-        if match := re.fullmatch(r"[Ii]f (.*?), (find .*); otherwise, (.*)", text):
+        if match := re.fullmatch(r"[Ii]f (.*?), then (find .*); otherwise, (.*)", text):
             if count := re.fullmatch(r"there are at least (\d+) (.*)", match[1]):
                 holds = len(self.group(count[2])) >= int(count[1])
             else:
