@@ -57,4 +57,18 @@ register(
     },
     companions=("items_ins_v2*.json", "items_human_ins.json"),
 )
+_LOAD_VIRTUALHOME = "afield.scenarios.virtualhome.importer:load_tasks"
+register(
+    "virtualhome",
+    env_id="afield/VirtualHome-v0",
+    world="afield.envs.virtualhome.world:VIRTUALHOME",
+    expert="afield.agents.virtualhome.expert:advise",
+    builder="afield.scenarios.virtualhome.importer:from_virtualhome",
+    data_generator="afield.scenarios.virtualhome.generator:UnseenGenerator",
+    agents={"planner": "afield.agents.virtualhome.planner:VirtualHomePlanner"},
+    json_importers=dict.fromkeys(
+        ["init_graph", "goals.goal", "nodes.0.class_name", "edges.0.relation_type"], _LOAD_VIRTUALHOME
+    ),
+    folder_importers={"resources/virtualhome/task_state_LTL_formula_accurate.json": _LOAD_VIRTUALHOME},
+)
 announce_installed_worlds()

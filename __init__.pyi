@@ -12,6 +12,8 @@ from .envs.conformance import check_world as check_world
 from .envs.scenario import Scenario as Scenario
 from .envs.text_world import Outcome as Outcome
 from .envs.text_world import TextWorld as TextWorld
+from .envs.virtualhome.plans import score_plan as score_plan
+from .envs.virtualhome.plans import score_plans as score_plans
 from .envs.world import World as World
 from .envs.world import domain as domain
 from .evaluation.analysis.blame import blame as blame
@@ -37,6 +39,7 @@ from .scenarios.generator import Generator as Generator
 from .scenarios.navigation.ascii import from_ascii as from_ascii
 from .scenarios.navigation.minigrid import from_minigrid as from_minigrid
 from .scenarios.pddl import save_pddl as save_pddl
+from .scenarios.virtualhome.importer import from_virtualhome as from_virtualhome
 from .scenarios.webshop.importer import from_webshop as from_webshop
 from .training.distance_reward import DistanceReward as DistanceReward
 from .viewer.render import render as render

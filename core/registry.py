@@ -31,10 +31,15 @@ class Registration:
     agents: Mapping[str, str] = field(default_factory=dict)
     importers: Mapping[str, str] = field(default_factory=dict)
     companions: Sequence[str] = ()
+    json_importers: Mapping[str, str] = field(default_factory=dict)
+    folder_importers: Mapping[str, str] = field(default_factory=dict)
+    data_generator: Part | None = None
 
     def load(self, part: str) -> Any:
         """Return the "world", "expert", "generator" or "builder". Raises `InputError` if there is none."""
         value = getattr(self, part)
+        if part == "generator":
+            value = value or self.data_generator
         if value is None:
             raise InputError(f"the {self.name} world has no {part}: give it scenarios")
         if isinstance(value, str):
@@ -61,6 +66,9 @@ def register(
     agents: Mapping[str, str] | None = None,
     importers: Mapping[str, str] | None = None,
     companions: Sequence[str] = (),
+    json_importers: Mapping[str, str] | None = None,
+    folder_importers: Mapping[str, str] | None = None,
+    data_generator: Part | None = None,
 ) -> None:
     """Make a world known to afield and to Gymnasium.
 
@@ -80,6 +88,12 @@ def register(
             such a file's path to its scenarios.
         companions: Patterns for the names of files that are kept beside the imported ones and hold no
             scenario. Reading a folder passes over them.
+        json_importers: Like `importers`, for JSON files that are told by a key of their first record. A key
+            such as "nodes.0.id" leads into objects and lists.
+        folder_importers: Like `importers`, for folders that are read as a whole. Each is told by the
+            relative path of a file that it has.
+        data_generator: In place of `generator`, one whose parameters name the user's own data. It is used
+            only where its world is asked for by name, and never by a server.
     """
     name = name.lower()
     if name in WORLDS:
@@ -88,7 +102,18 @@ def register(
     env_id = env_id or default_env_id(name)
     _register_with_gymnasium(env_id, name)
     WORLDS[name] = Registration(
-        name, env_id, world, expert, generator, builder, agents or {}, importers or {}, companions
+        name,
+        env_id,
+        world,
+        expert,
+        generator,
+        builder,
+        agents or {},
+        importers or {},
+        companions,
+        json_importers or {},
+        folder_importers or {},
+        data_generator,
     )
 
 

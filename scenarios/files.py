@@ -11,14 +11,23 @@ from ..core.json_files import MAX_JSON_BYTES, lines_of, parse_json
 from ..core.registry import every_world
 from ..core.writing import checked_output_path, written_whole
 from ..envs.scenario import Scenario, as_scenario, each_scenario
-from .folders import ending_of, files_under, resembles_drawing, resembles_scenario
+from .folders import (
+    ending_of,
+    files_under,
+    folder_importer,
+    json_importer,
+    resembles_drawing,
+    resembles_scenario,
+)
 from .load_cache import one_load
 
 EPISODES = "episodes.jsonl"
 """The file of a run's traces."""
 _CURRICULUM_SCENARIOS = "scenarios.jsonl"
 """In a curriculum's run, the scenarios of every round."""
-_JSON_ENDINGS = (".json", ".jsonl")
+_JSON_ENDINGS = (".json", ".jsonl", ".jsonl.xz")
+_FOLDER = "folder"
+"""The format of a scenario from a folder that a world imports as a whole."""
 _PLAYED = "played"
 """The format of a scenario that comes from a run's folder, where one scenario may occur many times."""
 
@@ -108,6 +117,8 @@ def _was_saved(path: Path) -> bool:
 
 def _read_if_scenarios(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded]:
     """Read a file that was found in a folder, unless it is JSON or text that was never meant as scenarios."""
+    if file.is_dir():
+        return _imported(folder_importer(file), file, _FOLDER)
     if not ending or (ending in _JSON_ENDINGS and not _has_scenarios(file)):
         return []
     try:
@@ -121,7 +132,7 @@ def _read_if_scenarios(file: Path, ending: str, importers: Mapping[str, str]) ->
 def _has_scenarios(file: Path) -> bool:
     """Whether a JSON or JSON Lines file seems meant to hold scenarios or traces."""
     for _, record in _records(file):
-        if resembles_scenario(record):
+        if resembles_scenario(record) or json_importer(record):
             return True
         if isinstance(record, dict) and "curriculum" in record:  # The header of a curriculum's state.
             return False
@@ -131,11 +142,13 @@ def _has_scenarios(file: Path) -> bool:
 def _read(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded]:
     """Read a file with a world's importer if there is one for its ending, and otherwise as afield's JSON."""
     if ending in importers:
-        return [_Loaded(scenario, ending) for scenario in resolve_name(importers[ending])(file)]
+        return _imported(importers[ending], file, ending)
     is_in_run = file.name == _CURRICULUM_SCENARIOS and file.with_name(EPISODES).exists()
     file_format = _PLAYED if is_in_run else ".json"
-    loaded = []
+    loaded: list[_Loaded] = []
     for place, record in _records(file):
+        if not loaded and json_importer(record):
+            return _imported(json_importer(record), file, f"imported {ending}")
         if isinstance(record, dict) and "scenario" in record:  # A trace.
             loaded.append(_Loaded(as_scenario(record["scenario"], place, file.parent), _PLAYED))
         else:
@@ -143,12 +156,16 @@ def _read(file: Path, ending: str, importers: Mapping[str, str]) -> list[_Loaded
     return loaded
 
 
+def _imported(importer: str, path: Path, file_format: str) -> list[_Loaded]:
+    return [_Loaded(scenario, file_format) for scenario in resolve_name(importer)(path)]
+
+
 def _records(file: Path) -> Iterator[tuple[str, object]]:
     """Yield (place, value) for each record of a JSON or JSON Lines file.
 
     The place is for error messages, such as "tasks.jsonl:3".
     """
-    if ending_of(file, [".jsonl"]):
+    if ending_of(file, [".jsonl", ".jsonl.xz"]):
         # An agent's notes can make a trace of any length.
         for number, line in lines_of(file, None if file.name == EPISODES else MAX_JSON_BYTES):
             yield f"{file}:{number}", parse_json(line.rstrip(), file, number)

@@ -27,9 +27,11 @@ def files_under(folder: Path) -> list[Path]:
     """Return the files under a folder, sorted by path, without hidden files or companion files.
 
     A companion file is one that a benchmark keeps beside its scenarios, and that holds no scenario. Links to
-    folders are followed, once each. Raises `InputError` if a folder cannot be listed.
+    folders are followed, once each. A folder that a world imports as a whole is listed in place of its files.
+    Raises `InputError` if a folder cannot be listed.
     """
     files: list[Path] = []
+    imported_whole: list[Path] = []
     visited: set[Path] = set()
     for name, inner_folders, file_names in os.walk(folder, onerror=_refuse, followlinks=True):
         here = Path(name)
@@ -37,13 +39,46 @@ def files_under(folder: Path) -> list[Path]:
             inner_folders.clear()
             continue
         visited.add(here.resolve())
+        if folder_importer(here):
+            inner_folders.clear()
+            imported_whole.append(here)
+            continue
         inner_folders[:] = sorted(inner for inner in inner_folders if not inner.startswith("."))
         files += [here / file_name for file_name in file_names if not file_name.startswith(".")]
     for world in every_world():
         if world.companions and any(ending_of(file, world.importers) for file in files):
             files = [file for file in files if not ending_of(file, world.companions)]
     # A broken link stays, so that reading it says what is missing.
-    return sorted(file for file in files if file.is_file() or not file.exists())
+    return sorted(imported_whole + [file for file in files if file.is_file() or not file.exists()])
+
+
+def folder_importer(folder: Path) -> str:
+    """Return the "module:name" of the function that reads this folder as a whole, or "" if none does."""
+    for world in WORLDS.values():
+        for marker, importer in world.folder_importers.items():
+            if os.path.isfile(folder / marker):  # noqa: PTH113  # pathlib raises if it may not look.
+                return importer
+    return ""
+
+
+def json_importer(record: object) -> str:
+    """Return the "module:name" of the function that reads files which begin with this record, or ""."""
+    for world in WORLDS.values():
+        for key, importer in world.json_importers.items():
+            if _has_key(record, key) and not resembles_scenario(record):
+                return importer
+    return ""
+
+
+def _has_key(value: object, key: str) -> bool:
+    """Whether a JSON value has a key such as "nodes.0.id"."""
+    for part in key.split("."):
+        if isinstance(value, list):
+            value = {str(index): item for index, item in enumerate(value)}
+        if not isinstance(value, dict) or part not in value:
+            return False
+        value = value[part]
+    return True
 
 
 def _refuse(error: OSError) -> None:

@@ -30,6 +30,8 @@ DATA = {
     "valid_train": "alfworld/valid_train",
     "valid_unseen": "alfworld/valid_unseen",
     "webshop/data": "webshop",
+    "virtualhome/data": "virtualhome",
+    "eai/virtualhome_eval": "virtualhome/package/virtualhome_eval",
 }
 PACKAGES = {"minigrid": "test", "stable_baselines3": "sb3", "trl": "trl"}
 SAVE = "# Save this as "

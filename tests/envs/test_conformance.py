@@ -1,13 +1,14 @@
 from functools import cache
 
 import pytest
+from flats import small_tasks
 from shops import small_shop
 
 import afield
 from afield.core.registry import WORLDS
 from afield.envs.conformance import CHECKS, Subject
 from afield.envs.pddl.scenario import from_files
-from afield.envs.world import ALL_VIEWS, world_named
+from afield.envs.world import VIEWS, world_named
 from support import LAMPS, lamps, refused
 
 SAMPLES = {
@@ -22,6 +23,7 @@ SAMPLES = {
     ],
     "web": lambda: [*afield.generate("web", count=2), *afield.generate("web", "domain", 2, surprises=True)],
     "pddl": lambda: [with_witness(from_files(LAMPS, lamps(count))) for count in (3, 70, 5)],
+    "virtualhome": small_tasks,
     "webshop": lambda: [with_oracles_plan(one) for one in small_shop() if one.tags["winnable"] == "yes"],
 }
 
@@ -42,7 +44,7 @@ def samples(world):
 
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)
-@pytest.mark.parametrize("view", ALL_VIEWS)
+@pytest.mark.parametrize("view", [*VIEWS, pytest.param("multimodal", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_world_conforms(world, view, check):
     if view in world_named(world).views:

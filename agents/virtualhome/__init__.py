@@ -1,0 +1,1 @@
+"""VirtualHome's expert, and its `planner`."""
