@@ -60,7 +60,7 @@ def create_dataset(
         _check_episode(trace, first_env)
     return minari.create_dataset_from_buffers(
         dataset_id,
-        map(_episode_buffer, traces),  # type: ignore[arg-type]  # Minari takes them one at a time.
+        map(_episode_buffer, traces),  # Minari takes them one at a time.
         env=env,
         observation_space=first_env.observation_space,
         action_space=first_env.action_space,

@@ -180,7 +180,7 @@ def _observation(session: Session, reward: float | None) -> AfieldObservation:
     return AfieldObservation(text=text, truncated=session.truncated, done=session.over, reward=reward, **info)
 
 
-def _bad_request(request: Request, error: Exception) -> JSONResponse:
+async def _bad_request(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": str(error)}, 400)
 
 
