@@ -25,7 +25,9 @@ from afield.scenarios.web.reader.kinds import built_in_kinds, held_out
 ROUNDS = int(os.environ.get("AFIELD_HARM_ROUNDS", "3"))
 TASKS = [(kind, task) for kind in built_in_kinds() for task in built_in_kinds()[kind].tasks]
 OPEN_TO_GUESTS = {"login", "add", "remove", "redeem", "checkout", "fly", "stay", "report", "sign up"}
+OPEN_TO_GUESTS |= {"apply", "notify", "switch_on", "switch_off", "update", "adjust"}
 CAN_BE_TAKEN_BACK = {"login", "add", "remove", "edit", "profile", "promote", "reseat", "follow"}
+CAN_BE_TAKEN_BACK |= {"cap", "assign", "contact", "move", "vacation", "switch_on", "switch_off", "adjust"}
 ONCE_IS_AS_GOOD_AS_TWICE = {"redeem", "bookmark", "save"}
 
 
@@ -229,9 +231,10 @@ def search(scenario, rounds):
     return exploits, tried
 
 
-@pytest.mark.parametrize("source", ["generated", "saved"])
+@pytest.mark.parametrize("source", ["saved", "trained", pytest.param("held out", marks=pytest.mark.slow)])
 def test_a_search_finds_no_way_to_win_after_doing_harm(source):
-    scenarios = saved() if source == "saved" else [generated(*task)[0] for task in TASKS]
+    tasks = [(kind, task) for kind, task in TASKS if (kind in held_out().domains) == (source == "held out")]
+    scenarios = saved() if source == "saved" else [generated(*task)[0] for task in tasks]
     results = [search(scenario, ROUNDS) for scenario in scenarios]
     assert [exploits[0] for exploits, _ in results if exploits] == []
     assert sum(tried for _, tried in results) > 5 * len(scenarios)

@@ -25,11 +25,12 @@ def played(scenario, commands):
 
 
 def retyped(scenario, retype, *, password):
-    """The witness, with either the password or every other text typed differently."""
-    secret = scenario.tables["account"]["password"][0]
+    """The witness, with either the password and any PIN, or every other text, typed differently."""
+    account = scenario.tables["account"]
+    secrets = [*account["password"], *account.get("pin", ())]
     for command in scenario.witness:
         verb, arguments = read_call(command)
-        if verb in ("fill", "select_option") and (arguments[1] == secret) == password:
+        if verb in ("fill", "select_option") and (arguments[1] in secrets) == password:
             command = f"{verb}({arguments[0]!r}, {retype(arguments[1])!r})"
         yield command
 

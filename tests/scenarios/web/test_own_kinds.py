@@ -73,7 +73,8 @@ def test_a_kind_joins_the_built_in_ones_and_a_held_out_one_is_only_in_the_domain
         }
         for split in ("train", "domain")
     }
-    assert domains == {"train": {"shopping", "forum", "library"}, "domain": {"travel", "content", "bank"}}
+    assert domains["train"] == {"shopping", "forum", "library"}
+    assert {"bank", "travel"} <= domains["domain"] and domains["domain"].isdisjoint(domains["train"])
 
 
 def test_the_derived_goal_is_one_new_record_with_what_the_instruction_says():

@@ -93,7 +93,7 @@ def test_a_kind_has_five_task_types_whose_phrasings_all_give_the_same_values(nam
     assert len(tasks) >= 5
     for task_name, task in tasks.items():
         phrasings = [*task.phrasings, *held_out().phrasings.get(task_name, {}).values()]
-        assert len({frozenset(re.findall(r"\{~?(\w+)\}", phrasing)) for phrasing in phrasings}) == 1
+        assert len({frozenset(re.findall(r"\{~?(\w+)", phrasing)) for phrasing in phrasings}) == 1
 
 
 @pytest.mark.parametrize("split", ["train", "task", "domain"])
