@@ -24,7 +24,7 @@ from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
 from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of
-from .composed.assembly import ComposedTask
+from .composed.assembly import ComposedTask, composed_task
 from .composed.descriptions import NoFitError
 from .kind import SiteKind, Task
 from .layouts import MAX_LAYOUTS
@@ -42,7 +42,7 @@ _WANTS_VALIDATION_GOAL = {"train": False, "validation": True, "instruction": Tru
 """Whether a split's goals must be among those kept for `validation`. The splits not listed take any goal."""
 _FIRST_COMPOSED = 3
 """The lowest difficulty whose tasks are composed, and are not the task types that a kind lists."""
-_DEFAULT_LENGTHS = {1: (2, 25), 2: (5, 25), 3: (5, 45), 4: (10, 60), 5: (15, 70)}
+_DEFAULT_LENGTHS = {1: (2, 25), 2: (5, 25), 3: (5, 45), 4: (10, 60), 5: (15, 75)}
 Length = Annotated[int, Field(ge=1, le=100)]
 
 
@@ -166,10 +166,12 @@ class SiteGenerator(Generator[SiteParameters]):
             raise InputError(
                 f"scenario {scenario.id} was not generated with these domains, so it cannot be mutated"
             )
-        mutant = self._first_suitable(self._draw_mutants(rng, seeds), self.split)
-        if mutant is None:
-            return scenario
-        return self._assemble(mutant, self.split, {"split": self.split})
+        for mutant_seeds in self._draw_mutants(rng, seeds):
+            if self._is_suitable(mutant_seeds, self.split):
+                mutant = self._assemble(mutant_seeds, self.split, {"split": self.split})
+                if mutant.id != scenario.id:  # Other seeds can draw the same values.
+                    return mutant
+        return scenario
 
     @classmethod
     def parts(cls, scenario: Scenario) -> list[TaskLabels]:
@@ -309,7 +311,7 @@ class SiteGenerator(Generator[SiteParameters]):
         kind = self._kinds[seeds.kind]
         tasks = [name for name in self._tasks[seeds.kind] if split == "task" or not kind.tasks[name].held_out]
         operations = operations_of(kind, tasks)
-        return ComposedTask(kind, seeds, split, self._difficulty, operations, self.is_numbered)
+        return composed_task(kind, seeds, split, self._difficulty, tuple(operations), self.is_numbered)
 
     def _assemble(self, seeds: Seeds, split: str, tags: dict[str, str]) -> WebScenario:
         surprises = self.parameters.surprises
@@ -331,7 +333,8 @@ def _main_operations(operations: Sequence[Operation], difficulty: int) -> list[s
     """The names of the operations that leave room for the most of what a difficulty asks."""
     with_rules = [operation for operation in operations if operation.has_many_records and difficulty >= 4]
     with_budget = [operation for operation in with_rules if operation.takes_a_budget and difficulty == 5]
-    return [operation.name for operation in with_budget or with_rules or operations]
+    with_two_limits = [operation for operation in with_budget if len(operation.steady_amounts) >= 3]
+    return [operation.name for operation in with_two_limits or with_budget or with_rules or operations]
 
 
 def _is_simple(kind: SiteKind, task: Task) -> bool:

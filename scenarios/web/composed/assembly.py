@@ -1,8 +1,7 @@
 """Assembles the scenario of a composed task from its seeds."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
 
 from ....core.rng import seeded_rng
@@ -41,7 +40,7 @@ from .wording import WORDING
 _MAX_INSTRUCTION_LENGTH = 1800
 
 
-@dataclass
+@dataclass(frozen=True)
 class ComposedTask:
     """The task that some seeds give. Its attributes raise `NoFitError` if the site's records do not suit it.
 
@@ -54,7 +53,7 @@ class ComposedTask:
     seeds: Seeds
     split: str
     difficulty: int
-    operations: Sequence[Operation]
+    operations: tuple[Operation, ...]
     is_numbered: bool
 
     @cached_property
@@ -213,6 +212,10 @@ class ComposedTask:
             SEEDS_TAG: self.seeds.to_tag(),
             PARTS_TAG: PARTS_SEPARATOR.join(dict.fromkeys(parts)),
         }
+
+
+composed_task = lru_cache(maxsize=4)(ComposedTask)
+"""A `ComposedTask` that is shared with recent calls, since a task is checked and then assembled."""
 
 
 def _with_change(tables: Tables, change: Change) -> Tables:

@@ -1,65 +1,84 @@
-"""Sets a knapsack puzzle: of many records, choose the few with the most gain whose cost is within a limit."""
+"""Sets a knapsack puzzle: of many records, choose the few with the most gain whose costs are within limits.
+
+Each record's gain follows its costs closely. Such puzzles are the hard kind, since no record is a bargain, and
+simple bounds rule out few choices.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
-from heapq import nlargest
+from functools import cache
 from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
+from ....core.jit import Array
 from ....core.rng import pick
 
-_MAX_LIMITS_TRIED = 12
+_MAX_LIMITS_TRIED = 16
+_NOISE = 0.03
+"""The share of a gain that does not follow from the costs."""
 
 
 class Budget(NamedTuple):
-    """A limit on the total cost, and the one best choice of records within it."""
+    """A limit on the total of each cost, and the one best choice of records within those limits."""
 
-    limit: int
-    best: tuple[int, ...]
+    limits: list[int]
+    best: list[int]
 
 
-def in_step_with(costs: Sequence[int], gains: Sequence[int]) -> list[int]:
-    """Deal the gains out again so that dearer records gain more. No record is then plainly a bargain."""
-    cheapest_first = sorted(range(len(costs)), key=costs.__getitem__)
-    gain_of = dict(zip(cheapest_first, sorted(gains), strict=True))
-    return [gain_of[record] for record in range(len(costs))]
+def draw_gains(rng: Random, costs: Sequence[Sequence[int]], lowest: int, highest: int) -> list[int]:
+    """Draw a gain for each record that rises with each of its costs. `costs` has a column for each cost."""
+    gains = []
+    tops = [max(column) for column in costs]
+    for record_costs in zip(*costs, strict=True):
+        dearness = sum(cost / top for cost, top in zip(record_costs, tops, strict=True)) / len(tops)
+        share = (1 - _NOISE) * dearness + _NOISE * rng.random()
+        gains.append(lowest + int(share * (highest - lowest)))
+    return gains
 
 
 def draw_budgets(
-    rng: Random, records: Collection[int], count: int, costs: Sequence[int], gains: Sequence[int]
+    rng: Random, records: Collection[int], count: int, costs: Sequence[Sequence[int]], gains: Sequence[int]
 ) -> Iterator[Budget]:
     """Yield random limits under which one choice of `count` records is the best, and is not found greedily.
 
-    `costs` and `gains` are indexed by record. There may be no such limit.
+    `gains`, and each column of `costs`, are indexed by record. There may be no such limits.
     """
-    choices = list(combinations(sorted(records), count))
-    total_costs = list(map(sum, combinations([costs[record] for record in sorted(records)], count)))
-    total_gains = list(map(sum, combinations([gains[record] for record in sorted(records)], count)))
-    lowest, highest = min(total_costs), max(total_costs)
-    quarter = (highest - lowest) // 4
+    choices = np.array(sorted(records))[_ways_to_choose(len(records), count)]
+    total_costs = [np.array(column)[choices].sum(axis=1) for column in costs]
+    total_gains = np.array(gains)[choices].sum(axis=1)
     for _ in range(_MAX_LIMITS_TRIED):
-        limit = pick(rng, range(lowest + quarter, highest - quarter + 1))
-        affordable = [index for index, cost in enumerate(total_costs) if cost <= limit]
-        best, *runners_up = nlargest(2, affordable, key=total_gains.__getitem__)
-        is_unique = runners_up and total_gains[runners_up[0]] < total_gains[best]
-        if is_unique and set(choices[best]) != _climb(records, count, costs, gains, limit):
-            yield Budget(limit, choices[best])
+        limits = [_draw_limit(rng, totals) for totals in total_costs]
+        fits = np.all([totals <= limit for totals, limit in zip(total_costs, limits, strict=True)], axis=0)
+        best_gain = total_gains.max(where=fits, initial=0)
+        winners = choices[fits & (total_gains == best_gain)].tolist()
+        if len(winners) == 1 and _greedy_gain(choices, fits, total_gains) < best_gain:
+            yield Budget(limits, winners[0])
 
 
-def _climb(
-    records: Collection[int], count: int, costs: Sequence[int], gains: Sequence[int], limit: int
-) -> set[int]:
-    """The greedy answer: begin with the cheapest records, and make the best swap until none helps."""
-    chosen = set(sorted(records, key=lambda record: (costs[record], record))[:count])
+@cache
+def _ways_to_choose(total: int, count: int) -> Array:
+    """int8 (ways, count): each way to choose `count` of the numbers below `total`."""
+    return np.fromiter(combinations(range(total), count), np.dtype((np.int8, count)))
+
+
+def _draw_limit(rng: Random, totals: Array) -> int:
+    """A limit from the middle of the possible totals, where the most choices come close to it."""
+    lowest, highest = int(totals.min()), int(totals.max())
+    third = (highest - lowest) // 3
+    return pick(rng, range(lowest + third, highest - third + 1))
+
+
+def _greedy_gain(choices: Array, fits: Array, total_gains: Array) -> int:
+    """What one gets by beginning with the first choice that fits, and making the best swap until none helps."""
+    choices, total_gains = choices[fits], total_gains[fits]
+    present = 0
     while True:
-        spare = limit - sum(costs[record] for record in chosen)
-        swaps = [
-            (gains[new] - gains[old], old, new)
-            for old in chosen
-            for new in records
-            if new not in chosen and costs[new] - costs[old] <= spare
-        ]
-        improvement, old, new = max(swaps, default=(0, 0, 0))
-        if improvement <= 0:
-            return chosen
-        chosen = chosen - {old} | {new}
+        is_chosen = np.zeros(choices.max() + 1, np.int8)
+        is_chosen[choices[present]] = 1
+        is_one_swap_away = is_chosen[choices].sum(axis=1) == choices.shape[1] - 1
+        best = int(np.argmax(total_gains * is_one_swap_away))
+        if not is_one_swap_away[best] or total_gains[best] <= total_gains[present]:
+            return int(total_gains[present])
+        present = best

@@ -13,7 +13,7 @@ from ..labels import contains_held_out, is_held_out
 from ..operations import Listing, Operation
 from ..records import Tables
 from ..tasks import Record, TaskInstance
-from .budget import draw_budgets, in_step_with
+from .budget import draw_budgets, draw_gains
 from .descriptions import Describer, NoFitError, Test, all_of, in_words, require
 from .rulebook import Page, draw_rulebook
 from .wording import Phrasing
@@ -21,9 +21,20 @@ from .wording import Phrasing
 _TRIES = {"change": 40, "every": 8, "scarce": 4}
 """How often a clause is drawn before its shape is given up. The slower it is to draw, the fewer times."""
 _EVERY_SIZES = range(2, 5)
-_BUDGET_SIZES = {4: (3, range(8, 12)), 5: (5, range(15, 21))}
-"""By difficulty: how many records a `scarce` clause chooses, and how many it chooses among."""
-_NUMBER_WORDS = {3: "three", 4: "four", 5: "five"}
+_NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six"}
+_MAX_SHORT_FORM = 2
+"""A `scarce` clause whose form has more fields than this chooses fewer records, to keep the witness short."""
+
+
+class _BudgetSize(NamedTuple):
+    """How many records a `scarce` clause chooses, among how many, and by how many fields."""
+
+    chosen: int
+    candidates: range
+    fields: int
+
+
+_BUDGET_SIZES = {4: _BudgetSize(4, range(10, 15), 2), 5: _BudgetSize(6, range(20, 24), 3)}
 
 
 class Step(NamedTuple):
@@ -129,7 +140,8 @@ class Composer:
         self._describer = Describer(rng, self._kind, self._tables, unsteady)
         self._mentioned: list[Step] = []
         self._pages: list[Page] = []
-        self._cost = self._gain = ""
+        self._costs: list[str] = []
+        self._gain = ""
 
     def compose(self, goal: Shape) -> Request:
         """Return the request that a whole goal makes."""
@@ -159,11 +171,18 @@ class Composer:
     def _prepare_budget(self) -> None:
         """Choose the `scarce` clause's fields, and make its puzzle hard, before anything is described."""
         listing = self._main.listing
-        fields = shuffled(self._rng, self._describer.steady(listing, listing.amounts))[:2]
-        require(len(fields) == min(2, len(self._main.steady_amounts)))
-        fields.sort(key=lambda field: self._kind.fields[field].shown.startswith("{"))  # A price is the cost.
-        self._cost, self._gain = fields[0], fields[-1]
-        gains = in_step_with(*(self._describer.amounts(listing, field) for field in (self._cost, self._gain)))
+        wanted = min(_BUDGET_SIZES[self._difficulty].fields, len(self._main.steady_amounts))
+        fields = shuffled(self._rng, self._describer.steady(listing, listing.amounts))[:wanted]
+        require(len(fields) == wanted)
+        # The field with the widest range is the gain, since its totals are the least likely to tie.
+        ranges = {field: self._kind.fields[field].range or (0, 0) for field in fields}
+        self._gain = max(fields, key=lambda field: ranges[field][1] - ranges[field][0])
+        self._costs = [field for field in fields if field != self._gain]
+        if not self._costs:
+            self._costs = [self._gain]
+            return
+        costs = [self._describer.amounts(listing, field) for field in self._costs]
+        gains = draw_gains(self._rng, costs, *ranges[self._gain])
         columns = self._tables[listing.table]
         columns[self._gain] = [*gains, *columns[self._gain][len(gains) :]]
 
@@ -227,28 +246,33 @@ class Composer:
 
     def _draw_scarce(self, goal: Shape, operation: Operation) -> Clause:
         listing, describer, phrasing = operation.listing, self._describer, self._phrasing
-        count, sizes = _BUDGET_SIZES[self._difficulty]
+        count, sizes, _ = _BUDGET_SIZES[self._difficulty]
+        if len(operation.action.fields) > _MAX_SHORT_FORM:
+            count = min(count, 4)
         count = min(count, operation.room)
         available = len(all_of(listing, describer.required(listing, operation.requirements)))
         sizes = range(max(min(sizes.start, available * 2 // 3), count + 3), sizes.stop)
         tests, exceptions, records = self._draw_selection(goal, operation, sizes)
 
-        costs, gains = describer.amounts(listing, self._cost), describer.amounts(listing, self._gain)
-        budgets = draw_budgets(self._rng, records, count, costs, gains)
+        costs = [describer.amounts(listing, field) for field in self._costs]
+        budgets = draw_budgets(self._rng, records, count, costs, describer.amounts(listing, self._gain))
         usable = {record for record in records if self._may_use(operation, record)}
         budget = next((budget for budget in budgets if usable.issuperset(budget.best)), None)
         if budget is None:
             raise NoFitError
+        limits = [
+            phrasing.limit.format(cost=describer.noun(field), amount=describer.shown(field, limit))
+            for field, limit in zip(self._costs, budget.limits, strict=True)
+        ]
         return self._clause_over(
             operation,
             budget.best,
-            phrasing.scarce_in_one_field if self._cost == self._gain else phrasing.scarce,
+            phrasing.scarce,
             tests=in_words(tests),
             exceptions=_sentences(phrasing.not_a_candidate, listing, exceptions),
             count=_NUMBER_WORDS[count],
-            cost=describer.noun(self._cost),
             gain=describer.noun(self._gain),
-            limit=describer.shown(self._cost, budget.limit),
+            limits=" and ".join(limits),
         )
 
     def _draw_selection(
@@ -283,7 +307,7 @@ class Composer:
         return [*required, *tests], exceptions, records
 
     def _draw_narrowing(self, goal: Shape, listing: Listing, records: frozenset[int], sizes: range) -> Test:
-        """Draw a test, or for `avoid` an exception, that leaves a number of the records which is in `sizes`."""
+        """Draw a test, or for `avoid` an exception, that leaves as many of the records as `sizes` allows."""
         is_exception = goal.operator == "avoid"
         test = self._describer.draw_test(goal.parts[0] if is_exception else goal, listing, records)
         require(len(records - test.records if is_exception else records & test.records) in sizes)

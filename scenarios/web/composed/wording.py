@@ -11,7 +11,7 @@ class Phrasing(BaseModel, frozen=True, extra="forbid"):
     change: str
     every: str
     scarce: str
-    scarce_in_one_field: str
+    limit: str
     not_a_candidate: str
     avoid: str
     in_order: str
