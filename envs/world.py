@@ -219,6 +219,10 @@ class World(ABC, Generic[S, A]):
         """
         return ""
 
+    def abridged(self, scenario: S, commands: Sequence[str]) -> Sequence[str]:
+        """Say the same in fewer text commands, for training data. By default they are left as they are."""
+        return commands
+
     def domain_of(self, scenario: S) -> str | None:
         """Return the PDDL domain of one scenario. Override it if a scenario can add to the world's rules."""
         return self.domain

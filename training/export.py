@@ -17,6 +17,7 @@ from ..scenarios.ontology import UNKNOWN, is_test, source_split
 from .conversations import ChatFormat, Row, chat_row, pair_row
 from .distance_reward import DistanceReward, checked_weight
 from .pruning import without_wasted_steps
+from .teachers import in_fewer_commands
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,7 @@ def _is_of_use(trace: Trace, options: ExportOptions) -> bool:
 def _chat(trace: Trace, options: ExportOptions) -> Row:
     if options.prune:
         trace = without_wasted_steps(trace)
+    trace = in_fewer_commands(trace)
     row = chat_row(trace, options.form)
     if not options.metadata:
         return row

@@ -13,7 +13,7 @@ from ...envs.navigation.arrays import GridArrays
 from ...envs.navigation.bits import first_bits
 from ...envs.navigation.cells import kind_of
 from ...envs.navigation.checklist import Checklist
-from ...envs.navigation.checklist_judge import LOST_STAGE
+from ...envs.navigation.checklist_judge import LOST_STAGE, items_left, moment_of
 from ...envs.navigation.grid_search import UNREACHABLE
 from ...envs.navigation.missions import clauses_of
 from ...envs.navigation.moves import COMMANDS, Move
@@ -60,7 +60,7 @@ def advise(scenario: NavigationScenario, grids: GridArrays) -> Advice:
 
 def _advise_on_checklist(scenario: NavigationScenario, checklist: Checklist, grids: GridArrays) -> Advice:
     """Return a plan for a composed task. It is never known to be a shortest one."""
-    if not checklist.undone(agent_state(grids).done):
+    if not items_left(checklist, moment_of(grids)):
         return Advice("exact")
     moves = solve_checklist(scenario, checklist, grids)
     if moves:

@@ -16,7 +16,7 @@ from .observation_parser import IN_FRONT, ParsedObservation, parse_observation
 from .place_planner import PlacePlanner
 from .room_priors import associations_seen, common_sense, walk_to_likely_room
 
-_VAGUE_WORDS = re.compile(r"\bthat (thing|place|key|ball|box|door)\b")
+_VAGUE_WORDS = re.compile(r"\bthat (thing|place|key|ball|box|door)\b|the green thing|the piece of furniture")
 _ANSWER = re.compile(r'The user says: "I mean (?P<meant>.*)\."')
 _REFUSALS = tuple(reason for reason in REFUSALS if reason)
 _EXPECTED_OF_CELL = {
@@ -79,7 +79,7 @@ class NavigationPlanner(Reasoner):
         """Return the words of the instruction that are worth asking the user about, or None.
 
         Words are unclear if they only point, as in "that ball". "The ball" is unclear too, once the agent has
-        seen balls of different colours.
+        seen balls of different colours, or has done what it took the task to be and has not won.
         """
         vague = _VAGUE_WORDS.search(self._instruction)
         if vague:
@@ -91,7 +91,8 @@ class NavigationPlanner(Reasoner):
         if first_thing.colour or words not in self._instruction:
             return None
         names = {name_of(self._map.things[index].code) for index in self._map.meant_by(first_thing)}
-        return words if len(names) > 1 else None
+        is_all_done = not self._planner.due_clauses(self._done)
+        return words if len(names) > 1 or is_all_done else None
 
     def _plan(self) -> None:
         """Queue the next moves, or give up if there are none."""
@@ -232,7 +233,8 @@ class NavigationPlanner(Reasoner):
 
 def _mission_in(instruction: str) -> Mission:
     """Parse an instruction, taking "that ball" for any ball. If it cannot be read, seek a goal square."""
-    plain = _VAGUE_WORDS.sub(r"a \1", instruction).replace("a thing", "an object")
+    plain = instruction.replace("that thing", "an object")
+    plain = re.sub(r"\bthat (key|ball|box|door)\b", r"a \1", plain)
     try:
         return parse_mission(plain)
     except ValueError:

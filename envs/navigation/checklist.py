@@ -6,11 +6,9 @@ from pydantic import Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...core.models import FailsFast
-from .bits import has_bit
 from .missions import NO_EXTRAS
 
-MAX_ITEMS = 15
-"""The items that are done are kept as the bits of the agent's `done`, which is an int16."""
+MAX_ITEMS = 100
 Index = Annotated[int, Field(ge=0)]
 StepNumber = Annotated[int, Field(ge=1, le=MAX_ITEMS)]
 
@@ -20,12 +18,14 @@ class Item:
     """One thing to do: open a box, or put a ball or a box next to a piece of furniture."""
 
     step: StepNumber
-    """The step of the instruction that asks for it. One step's items may be done in any order."""
+    """The step of the instruction that asks for it."""
     verb: Literal["put", "open"]
     thing: Index | None
     """The index of the ball or box, or None if there is no such thing and the task is impossible."""
     beside: Index | None = None
     """For "put", the index of the piece of furniture."""
+    turn: Annotated[int, Field(ge=0, le=MAX_ITEMS)] = 0
+    """Its place in the order of its step's items. Those of one turn may be done in any order."""
 
     @model_validator(mode="after")
     def _check_verb_fits(self) -> Self:
@@ -41,16 +41,3 @@ class Checklist(FailsFast):
     items: Annotated[tuple[Item, ...], Field(min_length=1, max_length=MAX_ITEMS)]
     revision: Annotated[str, Field(max_length=1000)] = ""
     """What the user says once the first step is done. The items already allow for it."""
-
-    def undone(self, done: int) -> list[int]:
-        """Return the positions of the items that are left, in the order of their steps.
-
-        `done` has a bit for each item that is done.
-        """
-        left = [position for position in range(len(self.items)) if not has_bit(done, position)]
-        return sorted(left, key=lambda position: self.items[position].step)
-
-    def due(self, done: int) -> list[int]:
-        """Return the positions of the items that are left in the first unfinished step."""
-        left = self.undone(done)
-        return [position for position in left if self.items[position].step == self.items[left[0]].step]

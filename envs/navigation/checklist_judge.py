@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ...core.jit import Array
 from ..world import Ending
 from .arrays import NOTHING, GridArrays
-from .bits import bit
 from .cells import CellType, kind_of, name_of
 from .checklist import Checklist, Item
 from .masks import of_type
@@ -41,6 +40,18 @@ def moment_of(grids: GridArrays) -> Moment:
     return Moment(agent_state(grids).held, thing_states(grids), locked_doors)
 
 
+def items_left(checklist: Checklist, moment: Moment) -> list[Item]:
+    """Return the items that are not done, in order. The things show which, since no deed can be undone."""
+    left = [item for item in checklist.items if not _is_done(item, moment)]
+    return sorted(left, key=lambda item: (item.step, item.turn))
+
+
+def items_due(checklist: Checklist, moment: Moment) -> list[Item]:
+    """Return the items of which any may be done next."""
+    left = items_left(checklist, moment)
+    return [item for item in left if (item.step, item.turn) == (left[0].step, left[0].turn)]
+
+
 def judge(checklist: Checklist, before: Moment, grids: GridArrays, status: Array) -> str:
     """Record what a command has done since `before`. Return any news for the agent, or ""."""
     now = moment_of(grids)
@@ -51,12 +62,13 @@ def judge(checklist: Checklist, before: Moment, grids: GridArrays, status: Array
     if deed is None or kind_of(now.things[deed.thing].code) == "key":
         return ""
 
-    done = agent_state(grids).done
-    for position in checklist.due(done):
-        if _serves(deed, checklist.items[position], now.things):
-            if deed.verb == "picked up":
-                return ""
-            return _tick_off(checklist, done | bit(position), grids, status)
+    for item in items_due(checklist, before):
+        if item.thing != deed.thing:
+            continue
+        if _is_done(item, now):
+            return _tick_off(checklist, item, now, status)
+        if (item.verb, deed.verb) == ("put", "picked up"):
+            return ""
     grids.agent["stage"] = LOST_STAGE
     status["ending"] = Ending.LOST
     return f"You {deed.verb} a {name_of(now.things[deed.thing].code)}, which was not what the task asked for."
@@ -71,29 +83,24 @@ def _deed_between(before: Moment, now: Moment) -> _Deed | None:
     return None
 
 
-def _serves(deed: _Deed, item: Item, things: list[ThingState]) -> bool:
-    """Return whether a deed is all or part of what an item asks for."""
-    if deed.thing != item.thing:
+def _is_done(item: Item, moment: Moment) -> bool:
+    if item.thing is None or item.thing == moment.held:
         return False
+    thing = moment.things[item.thing]
     if item.beside is None:
-        return deed.verb == "opened"
-    if deed.verb == "put down":
-        thing, place = things[deed.thing], things[item.beside]
-        return abs(thing.x - place.x) + abs(thing.y - place.y) == 1
-    return deed.verb == "picked up"
+        return thing.cell is None
+    place = moment.things[item.beside]
+    return abs(thing.x - place.x) + abs(thing.y - place.y) == 1
 
 
-def _tick_off(checklist: Checklist, done: int, grids: GridArrays, status: Array) -> str:
-    """Record that one more item is done. Return the user's revision if that ends the first step."""
-    left = checklist.undone(done)
-    grids.agent["done"] = done
+def _tick_off(checklist: Checklist, item: Item, now: Moment, status: Array) -> str:
+    """Record that an item is done. Return the news, with the user's revision if that ends the first step."""
+    left = items_left(checklist, now)
     status["progress"] = 1 - len(left) / len(checklist.items)
+    news = ["You open the box, and it is gone."] if item.verb == "open" else []
     if not left:
         status["ending"] = Ending.WON
         status["reward"] = 1
-        return ""
-    ends_first_step = agent_state(grids).stage == 1 and checklist.items[left[0]].step > 1
-    grids.agent["stage"] = checklist.items[left[0]].step
-    if ends_first_step and checklist.revision:
-        return f'The user says: "{checklist.revision}"'
-    return ""
+    elif checklist.revision and item.step == 1 and left[0].step > 1:
+        news.append(f'The user says: "{checklist.revision}"')
+    return "\n".join(news)

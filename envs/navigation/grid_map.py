@@ -66,6 +66,13 @@ class GridMap:
         start_x, start_y, _ = self.start
         return x - start_x, y - start_y
 
+    def position_of(self, cell: Cell) -> str:
+        """Return a cell's offset from the start in words, such as "3 east, 2 north"."""
+        east, south = self.offset_from_start(cell)
+        return (
+            f"{abs(east)} {'west' if east < 0 else 'east'}, {abs(south)} {'south' if south > 0 else 'north'}"
+        )
+
     def open_cells_ahead(self, at_most: int) -> int:
         """Return how many cells in a line from the agent are known to be safe ground."""
         x, y, heading = self.pose

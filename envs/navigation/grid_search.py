@@ -125,12 +125,13 @@ def distances(passable: Array, start: Cell) -> Array:
     width = passable.shape[1]
     steps = np.full(passable.shape, UNREACHABLE, np.int32)
     queue = np.empty(passable.size + 1, np.int32)
-    _distances(passable.ravel(), width, y * width + x, steps.ravel(), queue)
+    fill_distances(passable.ravel(), width, y * width + x, steps.ravel(), queue)
     return steps
 
 
 @kernel
-def _distances(passable: Array, width: int, start: int, steps: Array, queue: Array) -> None:
+def fill_distances(passable: Array, width: int, start: int, steps: Array, queue: Array) -> None:
+    """Do the work of `distances` on flat arrays. `steps` must start as UNREACHABLE everywhere."""
     steps[start] = 0
     queue[0] = start
     head = 0

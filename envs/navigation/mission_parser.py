@@ -12,7 +12,7 @@ _SYNONYMS = {
     **dict.fromkeys(["take", "get hold of"], "pick"),
     **dict.fromkeys(["place", "drop", "move", "leave"], "put"),
 }
-_COURTESIES = re.compile(r"^(please|first) |( please| for me| thanks| that is all)$")
+_COURTESIES = re.compile(r"^(please|kindly|first) |( please| for me| thanks| that is all)$")
 _VERB_BY_WORDS: dict[str, Any] = {words: verb for verb, words in VERBS.items()} | _SYNONYMS
 _SIDE_BY_WORDS: dict[str, Any] = {words: side for side, words in SIDES.items()}
 

@@ -5,14 +5,16 @@ from collections.abc import Callable
 
 from ...core.jit import Array
 from .cells import DOOR_STATES, EMPTY, UNKNOWN, CellType, is_door, kind_of, name_of, type_of
-from .geometry import DIRECTIONS, cell_in_view
+from .geometry import DIRECTIONS, HEADINGS, Cell, cell_in_view
 from .grid_map import GridMap
-from .masks import mask_of
+from .masks import cells_in, mask_of
 from .moves import Move
 
 _NAME = r"(?P<name>[a-z ]+?)"
 _STATE = "(?:open|closed|locked)"
-_OFFSET = r"(?P<ahead>\d) ahead(?: (?P<aside>\d) (?P<side>left|right))?"
+_ALONG = r"(?P<along>\d{1,3}) (?P<way>ahead|behind)"
+_ASIDE = r"(?P<aside>\d{1,3}) (?P<side>left|right)"
+_COMPASS = r"\d{1,3} (?:east|south|west|north)"
 
 
 class Refused(Exception):
@@ -118,21 +120,37 @@ def _go_forward(match: re.Match[str], grid_map: GridMap) -> list[Move]:
 
 
 def _go_to_offset(match: re.Match[str], grid_map: GridMap) -> list[Move]:
-    """Return a walk on to an empty cell, or else one that ends facing whatever is there."""
+    """Return a walk to a cell that is given as seen from the agent, as in "2 ahead, 1 left"."""
     x, y, heading = grid_map.pose
-    aside = int(match["aside"] or 0)
+    numbers = match.groupdict()
+    along, aside = int(numbers.get("along") or 0), int(match["aside"] or 0)
+    ahead = -along if numbers.get("way") == "behind" else along
     right = -aside if match["side"] == "left" else aside
-    cell_x, cell_y = cell_in_view(x, y, *DIRECTIONS[heading], int(match["ahead"]), right)
+    return _walk_to_cell(cell_in_view(x, y, *DIRECTIONS[heading], ahead, right), match["name"], grid_map)
+
+
+def _go_to_position(match: re.Match[str], grid_map: GridMap) -> list[Move]:
+    """Return a walk to a cell that is given from the start, as in "3 east, 2 north"."""
+    x, y, _ = grid_map.start
+    for count, direction in re.findall(r"(\d+) (\w+)", match["position"]):
+        dx, dy = DIRECTIONS[HEADINGS.index(direction)]
+        x, y = x + int(count) * dx, y + int(count) * dy
+    return _walk_to_cell((x, y), match["name"], grid_map)
+
+
+def _walk_to_cell(cell: Cell, name: str | None, grid_map: GridMap) -> list[Move]:
+    """Return a walk on to an empty cell, or else one that ends facing whatever is there."""
+    x, y = cell
     height, width = grid_map.cells.shape
-    is_on_map = 0 <= cell_x < width and 0 <= cell_y < height
-    code = grid_map.code_at((cell_x, cell_y)) if is_on_map else UNKNOWN
+    is_on_map = 0 <= x < width and 0 <= y < height
+    code = grid_map.code_at(cell) if is_on_map else UNKNOWN
     if code == UNKNOWN:
         raise Refused("You have not seen that cell.")
-    if (cell_x, cell_y) == (x, y):
+    if cell == grid_map.pose[:2]:
         raise Refused("You are there already.")
-    if match["name"] and not _is_called(code, match["name"]):
-        raise Refused(f"There is no {match['name']} there.")
-    target = mask_of(grid_map.cells.shape, [(cell_x, cell_y)])
+    if name and not _is_called(code, name):
+        raise Refused(f"There is no {name} there.")
+    target = mask_of(grid_map.cells.shape, [cell])
     if code != EMPTY:
         return _walk_to_face(target, name_of(code), grid_map)
     walk = grid_map.walk_to_face(target, Move.FORWARD)
@@ -142,7 +160,11 @@ def _go_to_offset(match: re.Match[str], grid_map: GridMap) -> list[Move]:
 
 
 def _go_to_door(match: re.Match[str], grid_map: GridMap) -> list[Move]:
-    return _walk_to_face(_cells_called(match["name"], grid_map), match["name"], grid_map)
+    doors = _cells_called(match["name"], grid_map)
+    if doors.sum() > 1:
+        places = [f"at {grid_map.position_of(cell)}" for cell in cells_in(doors)]
+        raise Refused(f"Say which {match['name']} you mean: {' or '.join(places)}.")
+    return _walk_to_face(doors, match["name"], grid_map)
 
 
 _Reader = Callable[[re.Match[str], GridMap], list[Move]]
@@ -154,7 +176,9 @@ _FORMS: dict[str, _Reader] = {
     rf"(?:drop|put down) {_NAME}": _drop,
     rf"put {_NAME} down": _drop,
     r"(?:(?:go|move|step) )?forward (?P<count>\d{1,3})(?: steps?| cells?)?": _go_forward,
-    rf"go to (?:{_NAME} at )?{_OFFSET}": _go_to_offset,
+    rf"go to (?:{_NAME} at )?{_ALONG}(?: {_ASIDE})?": _go_to_offset,
+    rf"go to (?:{_NAME} at )?{_ASIDE}": _go_to_offset,
+    rf"go to (?:{_NAME} at )?(?P<position>{_COMPASS}(?: {_COMPASS})?)": _go_to_position,
     rf"go to (?P<name>{_STATE} (?:[a-z]+ )?door|[a-z]+ door {_STATE})": _go_to_door,
 }
 _READERS = [(re.compile(form), reader) for form, reader in _FORMS.items()]

@@ -176,6 +176,9 @@ class NavigationScenario(Scenario, frozen=True):
                 raise ValueError(f"thing {item.thing} is no {' or '.join(kinds)} on the grid")
             if item.beside is not None and kind_by_index.get(item.beside) not in FURNITURE:
                 raise ValueError(f"thing {item.beside} is no piece of furniture")
+        things = [item.thing for item in checklist.items if item.thing is not None]
+        if len(set(things)) < len(things):
+            raise ValueError("a checklist asks for each thing at most once")
 
     @property
     def takes_reports(self) -> bool:

@@ -8,7 +8,7 @@ from .arrays import GridArrays
 from .cells import DOOR_STATES, EMPTY, LAVA, UNKNOWN, WALL, CellType, is_door, name_of, type_of
 from .geometry import AGENT_COLUMN, HEADINGS
 from .grid_map import GridMap
-from .masks import of_type
+from .masks import cells_in, mask_of, of_type
 from .moves import COMMANDS, REFUSALS, Move
 from .phrases import Refused, moves_for_phrase
 from .playing import ask_user, legal_moves, play_and_judge
@@ -23,14 +23,17 @@ _LEGEND = (
     f"Commands: {_USAGE}."
 )
 _MORE_LEGEND = (
-    'You can also say "go forward 3", "go to 2 ahead, 1 left", "go to the locked red door", "open the box" '
-    'or "put it next to the sofa", which walks there. Of two things with one name, "go to" takes the nearer. '
-    "Each move of a walk is a step. To pick up, open or read something, face it from the next cell."
+    'A position, such as "3 east, 2 north", is always counted from where you started. You can also say '
+    '"go to 3 east, 2 north" of any cell that you have seen, "go to 2 ahead, 1 left", "go forward 3", '
+    '"open the box" or "put it next to the sofa", which walks there. Each move of a walk counts towards '
+    "your limit. To pick up, open or read something, face it from the next cell."
 )
 """Follows the legend in a composed task."""
 _MAX_COMMAND_LENGTH = 200
 _WORD = re.compile("[a-z]+")
-_WORD_OR_NUMBER = re.compile(r"[a-z]+|(?<=forward )[0-9]+|[0-9]+(?= (?:ahead|left|right))")
+_WORD_OR_NUMBER = re.compile(
+    r"[a-z]+|(?<=forward )[0-9]+|[0-9]+(?= (?:ahead|behind|left|right|east|west|north|south))"
+)
 """Keeps the numbers that are part of a command, and no others, such as the 1 of "Action 1: turn left"."""
 _MOVE_BY_WORDS = {
     **dict(zip(COMMANDS, Move, strict=True)),
@@ -63,7 +66,7 @@ class TextView:
     def commands(self, arrays: GridArrays) -> dict[str, list[Move]]:
         """Return the commands that would not be refused, each with its moves."""
         commands = {COMMANDS[move]: [move] for move in legal_moves(arrays)}
-        commands |= walks_by_command(seen_map(self.scenario, arrays))
+        commands |= walks_by_command(self.scenario, seen_map(self.scenario, arrays))
         if not self.scenario.minigrid:
             commands["ask"] = []
         return commands
@@ -77,7 +80,9 @@ class TextView:
             return self._make_move(arrays, status, _MOVE_BY_WORDS[words])
         if is_question(command) and "ask" in admissible:
             return self._answer_question(arrays, status, command), ""
-        if not self.scenario.minigrid and command not in admissible:
+        if admissible.get(command):
+            return self._walk(arrays, status, admissible[command]), ""
+        if not self.scenario.minigrid:
             try:
                 moves = moves_for_phrase(words, seen_map(self.scenario, arrays))
             except Refused as reason:
@@ -109,8 +114,8 @@ class TextView:
     ) -> tuple[str, str]:
         """Walk to a thing that is given by its name ("red door") or by its kind alone ("door")."""
         grid_map = seen_map(self.scenario, grids)
-        landmarks = _landmarks(grid_map)
-        names = [name for name in landmarks if wanted in (name, name.split()[-1])]
+        landmarks = _landmarks(self.scenario, grid_map)
+        names = [name for name in landmarks if _goes_by(name, wanted)]
         if not names:
             return _refused(f"You have seen no {wanted}.")
         if len(names) > 1:
@@ -128,15 +133,25 @@ class TextView:
         """Play a walk. The observation also names what was first seen on the way and is now out of sight."""
         seen_before = seen_cells(grids)
         news = play_and_judge(self.scenario, grids, status, walk)
-        newly_seen = set(grids.cells[0][seen_cells(grids) & ~seen_before].tolist())
-        passed = newly_seen.difference(LETTERS, *codes_in_view(grids))
+        passed = self._things_passed(grids, seen_cells(grids) & ~seen_before)
         lines = []
         if passed:
-            lines.append(f"On the way you saw {', '.join(sorted(map(_noun_phrase, passed)))}.")
+            lines.append(f"On the way you saw {passed}.")
         if news:
             lines.append(news)
         lines.append(self._describe(grids))
         return "\n".join(lines)
+
+    def _things_passed(self, grids: GridArrays, newly_seen: Array) -> str:
+        """List the newly seen things that are out of sight again. A composed task has all, and where."""
+        if self.scenario.checklist is None:
+            codes = set(grids.cells[0][newly_seen].tolist()).difference(LETTERS, *codes_in_view(grids))
+            return ", ".join(sorted(map(_noun_phrase, codes)))
+        grid_map = seen_map(self.scenario, grids)
+        cells = [cell for cell in cells_in(newly_seen) if grid_map.code_at(cell) not in LETTERS]
+        return "; ".join(
+            f"{_noun_phrase(grid_map.code_at(cell))} at {grid_map.position_of(cell)}" for cell in cells
+        )
 
     def _describe(self, grids: GridArrays) -> str:
         """Return a line on the agent and the things in sight, a line for each sign, and the picture."""
@@ -146,13 +161,17 @@ class TextView:
         carried = "nothing" if held is None else _noun_phrase(held)
         things = "; ".join(_things_in(rows)) or "no objects"
         summary = f"You face {heading} and carry {carried}. You see {things}."
-        return "\n".join([summary, *signs_in_view(self.scenario, grids), *_picture_of(rows)])
+        lines = [summary, *signs_in_view(self.scenario, grids), *_picture_of(rows)]
+        if self.scenario.checklist:
+            grid_map = seen_map(self.scenario, grids)
+            lines.insert(0, f"You are at {grid_map.position_of(grid_map.pose[:2])}.")
+        return "\n".join(lines)
 
 
-def walks_by_command(grid_map: GridMap) -> dict[str, list[Move]]:
+def walks_by_command(scenario: NavigationScenario, grid_map: GridMap) -> dict[str, list[Move]]:
     """Return each "go to" that a map of what was seen allows, with its moves."""
     walks = {}
-    for name, mask in _landmarks(grid_map).items():
+    for name, mask in _landmarks(scenario, grid_map).items():
         last_move = Move.FORWARD if name.endswith("goal") else None
         walk = grid_map.walk_to_face(mask, last_move)
         if walk:
@@ -199,8 +218,16 @@ def _noun_phrase(code: int) -> str:
     return f"a {name_of(code)}"
 
 
-def _landmarks(grid_map: GridMap) -> dict[str, Array]:
-    """Return the names that "go to" knows, each with the mask of the cells that hold such a thing."""
+def _goes_by(landmark: str, wanted: str) -> bool:
+    name, _, _position = landmark.partition(" at ")
+    return wanted in (name, name.split()[-1])
+
+
+def _landmarks(scenario: NavigationScenario, grid_map: GridMap) -> dict[str, Array]:
+    """Return the names that "go to" knows, each with the mask of the cells that hold such a thing.
+
+    In a composed task the wrong thing can be fatal, so things of one name are told apart by their positions.
+    """
     cells = grid_map.cells
     is_terrain = of_type(cells, CellType.WALL, CellType.UNKNOWN, CellType.EMPTY, CellType.LAVA)
     landmarks: dict[str, Array] = {}
@@ -210,4 +237,9 @@ def _landmarks(grid_map: GridMap) -> dict[str, Array]:
             landmarks[name] |= cells == code
         else:
             landmarks[name] = cells == code
+    for name, mask in list(landmarks.items()):
+        if scenario.checklist and mask.sum() > 1:
+            del landmarks[name]
+            for cell in cells_in(mask):
+                landmarks[f"{name} at {grid_map.position_of(cell)}"] = mask_of(cells.shape, [cell])
     return landmarks

@@ -7,6 +7,7 @@ from ...core.data import packaged_text
 from ...core.errors import InputError
 from ...core.jit import Array
 from ..world import Target, World
+from .abridging import abridged
 from .arrays import NOTHING, GridArrays
 from .facts import FactsView
 from .moves import COMMANDS, Move
@@ -52,6 +53,9 @@ class Navigation(World[NavigationScenario, GridArrays]):
     def problem(self, scenario: NavigationScenario) -> str:
         _check_has_pddl(scenario)
         return true_problem(scenario, pack(scenario))
+
+    def abridged(self, scenario: NavigationScenario, commands: Sequence[str]) -> Sequence[str]:
+        return abridged(scenario, commands)
 
     def tensors(self, packed: Sequence[GridArrays]) -> NavigationTensors:
         return NavigationTensors()

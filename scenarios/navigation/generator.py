@@ -28,10 +28,11 @@ from ..splits import domains_for, is_unseen, not_held_out
 from ..surprises import draw_surprises
 from . import labels
 from .composed.builder import ComposedBuilder
+from .furniture import furniture
 from .held_out import held_out, phrasing_named
 from .layouts import Domain, Layout, LayoutParameters, seed_from
 from .mutation import Mutation
-from .parameters import GridParameters
+from .parameters import SMALLEST_SIZES, GridParameters
 from .phrasing import trained
 from .placement import NoRoom, place_things
 from .solvability import solvable_scenario
@@ -57,6 +58,8 @@ _MAX_TRIES_FOR_LENGTH = 40
 """After this many tries, a mission is accepted even if its witness is short."""
 _LONG_ENOUGH = 24
 """A witness of this many moves is long enough in any grid."""
+_LONG_ENOUGH_OUTDOORS = 45
+"""The same where there are no doors to hide things, and to hold up random moves."""
 _MOVES_PER_CELL = 3
 _TINY_SIZE = 6
 """A small grid's witness need only have `_MOVES_PER_CELL * (size - _TINY_SIZE)` moves."""
@@ -95,7 +98,11 @@ class GridGenerator(Generator[GridParameters]):
         for domain in get_args(Domain)
     }
     version = 2
-    ladder = tuple({"difficulty": level} for level in DIFFICULTIES)
+    ladder = (
+        {"difficulty": 1, "size": SMALLEST_SIZES},
+        *({"difficulty": level} for level in DIFFICULTIES[1:]),
+    )
+    """The first rung names its size, so that it stays small when the user gives a larger one."""
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
@@ -300,8 +307,10 @@ class GridGenerator(Generator[GridParameters]):
         if scenario is None:
             return None
         # Reject a mission that random moves might win, if the grid has room for a longer one.
-        min_moves = min(_MOVES_PER_CELL * (layout.size - _TINY_SIZE), _LONG_ENOUGH)
-        if mission and attempt < _MAX_TRIES_FOR_LENGTH and len(scenario.witness) < min_moves:
+        is_outdoors = layout.domain in furniture().outdoors
+        long_enough = _LONG_ENOUGH_OUTDOORS if is_outdoors else _LONG_ENOUGH
+        min_moves = min(_MOVES_PER_CELL * (layout.size - _TINY_SIZE), long_enough)
+        if (mission or is_outdoors) and attempt < _MAX_TRIES_FOR_LENGTH and len(scenario.witness) < min_moves:
             return None
         return scenario
 

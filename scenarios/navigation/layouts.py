@@ -110,13 +110,21 @@ def _draw_terrain(rng: Random, domain: Domain, parameters: LayoutParameters) -> 
         terrain.dig_maze(grid, rng_state, np.empty((grid.size, 2), np.int64))
     elif domain == "cave":
         terrain.dig_cave(grid, rng_state)
+        _add_barriers(grid, rng_state)
     elif domain == "streets":
         terrain.lay_streets(grid, rng_state)
+        _add_barriers(grid, rng_state)
     else:
         rooms_made = terrain.divide_into_rooms(grid, rng_state, np.zeros((room_count, 4), np.int64))
         if parameters.rooms and rooms_made < room_count:
             return None
     return grid
+
+
+def _add_barriers(grid: Array, rng_state: Array) -> None:
+    cells = grid.ravel()
+    steps, queue = np.empty((2, grid.size), np.int32)
+    terrain.add_barriers(cells, len(grid), rng_state, cells == EMPTY, steps, queue)
 
 
 def _usual_room_counts(size: int) -> tuple[int, int]:

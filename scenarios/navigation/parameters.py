@@ -15,9 +15,10 @@ Rooms = Annotated[int, Field(ge=1, le=2000)]
 Locks = Annotated[int, Field(ge=0, le=6)]
 Clutter = Annotated[int, Field(ge=0, le=2000)]
 
+SMALLEST_SIZES = (7, 10)
 _DEFAULTS_BY_DIFFICULTY: dict[int, dict[str, Any]] = {
     1: {
-        "size": (8, 11),
+        "size": SMALLEST_SIZES,
         "locks": (0, 0),
         "clutter": (1, 3),
         "tasks": ("reach", "find", "go_to", "pick_up", "open"),
@@ -25,7 +26,7 @@ _DEFAULTS_BY_DIFFICULTY: dict[int, dict[str, Any]] = {
     2: {},
     3: {"size": (13, 15), "locks": (0, 0), "clutter": (8, 9)},
     4: {"size": (16, 18), "locks": (0, 3), "clutter": (12, 13)},
-    5: {"size": (20, 21), "locks": (5, 5), "clutter": (17, 18)},
+    5: {"size": (22, 23), "locks": (5, 5), "clutter": (22, 23)},
 }
 
 

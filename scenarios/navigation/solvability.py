@@ -1,29 +1,37 @@
-"""Completes a generated grid with a witness and a step limit, or rejects it if no win is found in time."""
+"""Completes a generated grid with a witness and a step limit, or rejects it if no win is found."""
 
 from typing import Any
 
-from ...envs.navigation.missions import descriptions_of
+from ...core.jit import Array
+from ...envs.navigation.cells import DOOR_STATES, WALL
+from ...envs.navigation.masks import of_type
 from ...envs.navigation.moves import COMMANDS
 from ...envs.navigation.packing import pack
 from ...envs.navigation.scenario import NavigationScenario
-from .layouts import DOMAINS_WITH_ROOMS
 from .witness import find_witness
 
-_SPARE_STEPS = 40
+_SPARE_STEPS = 30
+_STEPS_PER_WITNESS_MOVE = 2
+_CELLS_SEEN_PER_STEP = 3
+_STEPS_PER_NARROW_CELL = 2
+_STEPS_PER_DOOR = 4
 
 
-def step_limit(ground_cells: int, things_named: int, locks: int, *, is_winding: bool) -> int:
-    """Return enough steps to see a whole grid and then do its mission.
+def step_limit(cells: Array, witness_moves: int) -> int:
+    """Return enough steps to see a whole grid, and to do its mission twice over.
 
-    The limit allows one crossing of the grid to explore it, and one for each lock and each thing that the
-    mission names. A winding grid, such as a maze, gets half as much again. The limit does not depend on where
-    things are, so it gives nothing away.
+    Open ground is seen from afar, but a corridor or a corner must be walked into and out of again.
     """
-    crossings = 1 + max(1, things_named) + locks
-    steps = ground_cells * crossings
-    if is_winding:
-        steps += steps // 2
-    return _SPARE_STEPS + steps
+    is_ground = (cells != WALL).astype(int)
+    open_sides = is_ground[:-2, 1:-1] + is_ground[2:, 1:-1] + is_ground[1:-1, :-2] + is_ground[1:-1, 2:]
+    narrow_cells = is_ground[1:-1, 1:-1][open_sides <= 2].sum()
+    doors = of_type(cells, *DOOR_STATES).sum()
+    exploring = (
+        is_ground.sum() // _CELLS_SEEN_PER_STEP
+        + _STEPS_PER_NARROW_CELL * narrow_cells
+        + _STEPS_PER_DOOR * doors
+    )
+    return _SPARE_STEPS + _STEPS_PER_WITNESS_MOVE * witness_moves + int(exploring)
 
 
 def solvable_scenario(fields: dict[str, Any]) -> NavigationScenario | None:
@@ -35,14 +43,6 @@ def solvable_scenario(fields: dict[str, Any]) -> NavigationScenario | None:
     moves = find_witness(unchecked, pack(unchecked))
     if not moves:
         return None
-    ground_cells = sum(len(row) - row.count("#") for row in unchecked.grid)
-    if unchecked.jammed:
-        ground_cells -= 1
-    things_named = len(descriptions_of(unchecked.stages))
-    locks = sum(thing.state == "locked" for thing in unchecked.things)
-    is_winding = unchecked.tags["domain"] not in DOMAINS_WITH_ROOMS
-    max_steps = step_limit(ground_cells, things_named, locks, is_winding=is_winding)
-    if len(moves) > max_steps:
-        return None
+    max_steps = step_limit(unchecked.cells(), len(moves))
     witness = [COMMANDS[move] for move in moves]
     return NavigationScenario.model_validate(fields | {"max_steps": max_steps, "witness": witness})

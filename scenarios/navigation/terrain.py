@@ -9,6 +9,7 @@ import numpy as np
 from ...core.jit import Array, inlined, kernel
 from ...envs.navigation.cells import EMPTY, LAVA, WALL, code_of
 from ...envs.navigation.geometry import DX, DY, turned
+from ...envs.navigation.grid_search import UNREACHABLE, fill_distances
 
 DOORWAY = code_of("door")
 """Where a door will be. It gets its colour and state later."""
@@ -23,9 +24,14 @@ _MIN_ROOM_SIDE = 3
 _MAX_PILLARS = 2
 _TRIES_PER_ROOM = 60
 _CELLS_PER_MAZE_LOOP = 40
+_CAVE_SHARE = 0.75
 _CELLS_PER_LAVA_TRY = 5
 _CELLS_PER_SQUARE = 100
 _SQUARE_SIDE = 5
+_BARRIER_TRIES = 300
+_MAX_BARRIER_LENGTH = 6
+_MIN_DETOUR = 0.2
+"""A barrier is kept only if it adds this many steps to the mean distance from the first empty cell."""
 
 
 @inlined
@@ -170,12 +176,12 @@ def _heading_to_undug(grid: Array, rng_state: Array, x: int, y: int) -> int:
 
 @kernel
 def dig_cave(grid: Array, rng_state: Array) -> None:
-    """Dig out half the grid by a random walk, so that the cave is connected, and put lava in its walls."""
+    """Dig out most of the grid by a random walk, so that it is connected, and put lava in the walls."""
     height, width = grid.shape
     x, y = width // 2, height // 2
     heading = 0
     dug = 0
-    while 2 * dug < (height - 2) * (width - 2):
+    while dug < _CAVE_SHARE * (height - 2) * (width - 2):
         if grid[y, x] == WALL:
             grid[y, x] = EMPTY
             dug += 1
@@ -207,3 +213,56 @@ def lay_streets(grid: Array, rng_state: Array) -> None:
     for _ in range(height * width // _CELLS_PER_SQUARE + 1):
         x, y = _draw_inner_cell(rng_state, grid)
         _clear(grid, x, y, _SQUARE_SIDE, _SQUARE_SIDE)
+
+
+@kernel
+def add_barriers(
+    cells: Array, width: int, rng_state: Array, ground: Array, steps: Array, queue: Array
+) -> None:
+    """Build short walls, like rockfalls or roadworks, that make the ways longer and cut off no cell.
+
+    Without them an agent sees most of a cave or a town at a glance, which is easier than any building.
+    `cells` is the flat grid, and `ground` is the mask of its empty cells. `steps` and `queue` are int32
+    (cells,) of scratch space.
+    """
+    origin = 0
+    while not ground[origin]:
+        origin += 1
+    mean_distance = _mean_distance(ground, width, origin, steps, queue)
+    for _ in range(_BARRIER_TRIES):
+        cell = _draw_below(rng_state, len(cells))
+        heading = _draw_below(rng_state, 4)
+        step = DX[heading] + DY[heading] * width
+        if not ground[cell]:
+            continue
+        while ground[cell - step]:  # A barrier starts from a wall.
+            cell -= step
+        length = 0
+        while length < _MAX_BARRIER_LENGTH and ground[cell + length * step]:
+            ground[cell + length * step] = False
+            length += 1
+        new_mean = _mean_distance(ground, width, origin, steps, queue)
+        is_kept = new_mean > mean_distance + _MIN_DETOUR
+        if is_kept:
+            mean_distance = new_mean
+        for blocked in range(cell, cell + length * step, step):
+            ground[blocked] = not is_kept
+            cells[blocked] = WALL if is_kept else EMPTY
+
+
+@inlined
+def _mean_distance(ground: Array, width: int, origin: int, steps: Array, queue: Array) -> float:
+    """Return the mean number of steps from a flat cell to the ground, or -1 if any of it is cut off."""
+    if not ground[origin]:
+        return -1.0
+    for cell in range(len(steps)):
+        steps[cell] = UNREACHABLE
+    fill_distances(ground, width, origin, steps, queue)
+    total = count = 0
+    for cell in range(len(steps)):
+        if ground[cell]:
+            if steps[cell] == UNREACHABLE:
+                return -1.0
+            total += steps[cell]
+            count += 1
+    return total / count

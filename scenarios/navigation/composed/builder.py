@@ -8,9 +8,10 @@ from typing import NamedTuple
 from ....core.errors import InputError
 from ....core.rng import pick
 from ....envs.infeasible import report_command
+from ....envs.navigation.abridging import abridged
 from ....envs.navigation.checklist import Checklist
 from ....envs.navigation.geometry import HEADINGS, MARGIN
-from ....envs.navigation.moves import COMMANDS, Move
+from ....envs.navigation.moves import COMMANDS
 from ....envs.navigation.packing import pack
 from ....envs.navigation.scenario import NavigationScenario, Sign, grid_rows
 from ...difficulty import draw_impossible, with_notice
@@ -23,7 +24,6 @@ from ..placement import NoRoom
 from ..split_layouts import SplitLayouts
 from ..surprises import add_surprises
 from ..tasks import COMPOSED
-from .abridging import abridged
 from .scene import Scene, draw_scene
 from .shapes import draw_shape
 from .solver import solve_checklist
@@ -121,10 +121,13 @@ class ComposedBuilder:
 
     def _build(self, rng: Random, outline: _Outline) -> _Draft | None:
         """Return an outline's draft, or None if several scenes had no task of its shape with a witness."""
+        has_route = "route" in outline.goal.operators()
         for _ in range(_SCENES_PER_SHAPE):
             clutter = draw_between(rng, self._parameters.clutter)
             try:
-                scene = draw_scene(rng, outline.layout, outline.lock_count, clutter, outline.is_impossible)
+                scene = draw_scene(
+                    rng, outline.layout, outline.lock_count, clutter, outline.is_impossible, has_route
+                )
             except NoRoom:
                 continue
             for _ in range(_TASKS_PER_SCENE):
@@ -148,8 +151,7 @@ class ComposedBuilder:
             scenario = add_surprises(scenario, rng, surprises)
         if outline.is_impossible:
             return _made_impossible(scenario, draft.scene)
-        moves = [Move(COMMANDS.index(command)) for command in scenario.witness]
-        return scenario.model_copy(update={"witness": abridged(scenario, moves)})
+        return scenario.model_copy(update={"witness": abridged(scenario, scenario.witness)})
 
 
 def _check_length(task: Task) -> None:

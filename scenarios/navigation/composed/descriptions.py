@@ -5,7 +5,7 @@ fits exactly one thing, and no tie decides it.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ class Reference(NamedTuple):
 
     words: Phrase
     piece: Piece
+    by_way_of: tuple[Piece, ...] = ()
+    """The other things that the words mention."""
 
 
 class Filter(NamedTuple):
@@ -58,6 +60,8 @@ class Describer:
     def __init__(self, rng: Random, scene: Scene) -> None:
         self._rng = rng
         self._scene = scene
+        self._counted: dict[str, list[Reference]] = {}
+        """A cache of `_by_count` for each group."""
 
     def thing(self, form: Shape, wanted: Collection[Piece]) -> Reference:
         """Return words of this shape for one of the `wanted` things."""
@@ -65,6 +69,7 @@ class Describer:
         for _ in range(_ANCHOR_TRIES if form.parts else 1):
             references = [reference for group in groups for reference in self._references(form, group)]
             fitting = [reference for reference in references if reference.piece in wanted]
+            fitting = [reference for reference in fitting if reference.piece not in reference.by_way_of]
             if fitting:
                 return pick(self._rng, fitting)
         raise NoRoom
@@ -111,12 +116,14 @@ class Describer:
         (part,) = form.parts
         return self.thing(part, [piece for piece in self._scene.pieces if piece.group != group])
 
-    def _references(self, form: Shape, group: str) -> Iterator[Reference]:
+    def _references(self, form: Shape, group: str) -> Iterable[Reference]:
         pieces = self._scene.of_group(group)
         if form.operator == "named":
             return self._by_name(pieces)
         if form.operator == "count":
-            return self._by_count(pieces)
+            if group not in self._counted:
+                self._counted[group] = list(self._by_count(pieces))
+            return self._counted[group]
         if form.operator == "join":
             return self._by_likeness(pieces, self._anchor(form, group))
         if form.parts:
@@ -140,7 +147,11 @@ class Describer:
     def _by_distance(self, pieces: list[Piece], anchor: Reference) -> Iterator[Reference]:
         for pattern, sign in (("nearest", -1), ("furthest", 1)):
             for rank, piece in _ranked({piece: sign * piece.distance_to(anchor.piece) for piece in pieces}):
-                yield Reference(phrase(pattern, rank=rank, kind=piece.group, anchor=anchor.words), piece)
+                yield Reference(
+                    phrase(pattern, rank=rank, kind=piece.group, anchor=anchor.words),
+                    piece,
+                    (anchor.piece, *anchor.by_way_of),
+                )
 
     def _by_likeness(self, pieces: list[Piece], anchor: Reference) -> Iterator[Reference]:
         other = anchor.piece
@@ -149,7 +160,11 @@ class Describer:
             alike["same_room"] = [piece for piece in pieces if piece.room == other.room]
         for pattern, fitting in alike.items():
             if len(fitting) == 1:
-                yield Reference(phrase(pattern, kind=fitting[0].group, anchor=anchor.words), fitting[0])
+                yield Reference(
+                    phrase(pattern, kind=fitting[0].group, anchor=anchor.words),
+                    fitting[0],
+                    (other, *anchor.by_way_of),
+                )
 
     def _by_count(self, pieces: list[Piece]) -> Iterator[Reference]:
         for kind, plural in _PLURALS.items():
@@ -178,7 +193,12 @@ class Describer:
         others = self._scene.of_group(other_kind)
         if form.operator == "described":
             (part,) = form.parts
-            yield from self._relations(pieces, self.thing(part, self._scene.of_group(FURNITURE_GROUP)))
+            anchor = self.thing(part, self._scene.of_group(FURNITURE_GROUP))
+            for found in self._relations(pieces, anchor):
+                if set(found.pieces).isdisjoint(
+                    anchor.by_way_of
+                ):  # Or it would be said to fit by way of itself.
+                    yield found
         elif form.operator == "count":
             for radius in _NEARBY:
                 crowded = [piece for piece in pieces if len(_within(radius, piece, others)) > 1]

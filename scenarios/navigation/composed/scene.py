@@ -19,6 +19,9 @@ from .locks import Doorway, LockPuzzle, doorways_from, draw_puzzle
 LOOSE_KINDS = ("ball", "box")
 FURNITURE_GROUP = "piece of furniture"
 _MIN_OPEN_SIDES = 3
+_BOX_SHARE_OF_ROUTES = 0.62
+_MAX_BOXES_ON_A_ROUTE = 14
+"""The search for the shortest route takes twice as long for each further box."""
 
 
 class Piece(NamedTuple):
@@ -44,8 +47,8 @@ class Piece(NamedTuple):
 
     @property
     def may_be_put(self) -> bool:
-        """Whether a task may ask to move it. The `task` split of lower levels keeps some names to itself."""
-        return self.name not in held_out().clauses["put"]
+        """Whether a task may ask to move it."""
+        return _may_be_put(self.name)
 
     def distance_to(self, other: "Piece") -> int:
         """Return the cells east or west plus the cells north or south."""
@@ -77,7 +80,9 @@ class Scene:
         return next(piece for piece in self.of_group(FURNITURE_GROUP) if piece.room == room)
 
 
-def draw_scene(rng: Random, layout: Layout, lock_count: int, clutter: int, is_impossible: bool) -> Scene:
+def draw_scene(
+    rng: Random, layout: Layout, lock_count: int, clutter: int, is_impossible: bool, has_route: bool
+) -> Scene:
     """Draw a scene with `clutter` balls and boxes. If `is_impossible`, the sought one has the wrong colour.
 
     Raises:
@@ -100,17 +105,29 @@ def draw_scene(rng: Random, layout: Layout, lock_count: int, clutter: int, is_im
         add(kind, "", cells)
     _add_doors_and_keys(rng, draft, layout, doorways, puzzle)
 
-    names = [(kind, colour) for kind in LOOSE_KINDS for colour in COLOURS]
-    kind, sought_colour = pick(
-        rng, [name for name in names if " ".join(name[::-1]) not in held_out().clauses["put"]]
-    )
-    names.remove((kind, sought_colour))
-    wrong_colour = pick(rng, [colour for colour in COLOURS if colour != sought_colour])
+    kinds = _loose_kinds(rng, clutter, has_route)
+    kind = kinds[0]
+    sought_colour = pick(rng, [colour for colour in COLOURS if _may_be_put(f"{colour} {kind}")])
+    other_colours = [colour for colour in COLOURS if colour != sought_colour]
+    wrong_colour = pick(rng, other_colours)
     sought = add(kind, wrong_colour if is_impossible else sought_colour, draft.far_cells)
-    for _ in range(clutter - 1):
-        add(*pick(rng, names), layout.free)
+    for kind in kinds[1:]:
+        add(kind, pick(rng, other_colours if kind == sought.kind else COLOURS), layout.free)
     has_rooms = layout.domain in DOMAINS_WITH_ROOMS
     return Scene(draft, pieces, has_rooms, start_room, doorways, puzzle, sought, sought_colour)
+
+
+def _may_be_put(name: str) -> bool:
+    """The `task` split of the lower levels keeps some names to itself."""
+    return name not in held_out().clauses["put"]
+
+
+def _loose_kinds(rng: Random, clutter: int, has_route: bool) -> list[str]:
+    """Return the kind of each ball and box, the sought one first. There is always that one."""
+    if not has_route:
+        return [pick(rng, LOOSE_KINDS) for _ in range(max(1, clutter))]
+    box_count = min(round(_BOX_SHARE_OF_ROUTES * clutter), _MAX_BOXES_ON_A_ROUTE)
+    return ["ball"] * max(1, clutter - box_count) + ["box"] * box_count
 
 
 def _furniture_sites(rng: Random, layout: Layout) -> list[tuple[str, Array]]:

@@ -1,7 +1,7 @@
 """Draws the shape of a composed task: its steps, and how each thing in them is to be picked out.
 
     task      = then(step, ...) | scarce(then(step, ...))
-    step      = action | if(test, action, action) | revise(action) | revise(action, action)
+    step      = action | if(test, action, action) | revise(action) | revise(action, action) | route
     action    = open(things) | put(things, place)
     things    = thing | every(filter) | every(filter, avoid(thing))
     place     = thing | rule(filter, filter)
@@ -9,7 +9,7 @@
     filter    = described(thing) | join | count
     test      = count(filter) | sum(thing)
 
-`descriptions.py` and `steps.py` say what each form means.
+`descriptions.py`, `routes.py` and `steps.py` say what each form means.
 """
 
 from random import Random
@@ -25,16 +25,16 @@ class _Level(NamedTuple):
     features: tuple[str, ...]
     """The operators that steps may have."""
     feature_count: int
-    plain_steps: int
-    """The steps with no feature, besides the one that names its thing."""
+    has_route: bool
+    """Whether the last step is to open all the boxes by the shortest route. The others then move balls."""
     depths: tuple[int, ...]
     """How many operators a description may nest. One of these is drawn for each."""
 
 
 _LEVELS = {
-    3: _Level(("if", "every", "plain"), feature_count=1, plain_steps=0, depths=(0, 1, 1)),
-    4: _Level(("if", "every", "rule", "revise"), feature_count=2, plain_steps=0, depths=(1, 1, 2)),
-    5: _Level(("if", "every", "rule", "revise"), feature_count=4, plain_steps=1, depths=(2, 2, 3)),
+    3: _Level(("if", "every", "plain"), feature_count=1, has_route=False, depths=(0, 1, 1)),
+    4: _Level(("if", "every", "rule", "revise"), feature_count=2, has_route=False, depths=(1, 1, 2)),
+    5: _Level(("if", "every", "rule", "revise"), feature_count=3, has_route=True, depths=(1, 2, 2)),
 }
 _FIRST_WITH_EXCEPTIONS = 4
 
@@ -43,7 +43,7 @@ def draw_shape(rng: Random, difficulty: int, has_locks: bool) -> Shape:
     """Draw a task's shape. Exactly one of its steps acts on a thing that is simply named."""
     level = _LEVELS[difficulty]
     drawer = _ShapeDrawer(rng, difficulty)
-    features = [*shuffled(rng, level.features)[: level.feature_count], *["plain"] * level.plain_steps]
+    features = shuffled(rng, level.features)[: level.feature_count]
     steps = [drawer.step(feature) for feature in features if feature not in ("rule", "revise")]
     place = shape("rule", drawer.filter(), drawer.filter()) if "rule" in features else drawer.place()
     steps = shuffled(rng, [*steps, shape("put", "named", place)])
@@ -51,6 +51,8 @@ def draw_shape(rng: Random, difficulty: int, has_locks: bool) -> Shape:
         revision = drawer.step("revise")
         is_addition = len(revision.parts) == 1
         steps.insert(len(steps) if is_addition else pick(rng, range(1, len(steps) + 1)), revision)
+    if level.has_route:
+        steps.append(shape("route"))
     task = shape("then", *steps)
     return shape("scarce", task) if has_locks else task
 
@@ -68,12 +70,13 @@ class _ShapeDrawer:
         if feature == "every":
             return self.action(self.every())
         if feature == "revise":
-            action_count = pick(self._rng, (1, 2, 2))
+            action_count = 2 if _LEVELS[self._difficulty].has_route else pick(self._rng, (1, 2, 2))
             return shape("revise", *(self.action(self.thing()) for _ in range(action_count)))
         return self.action(self.thing())
 
     def action(self, things: Shape) -> Shape:
-        return pick(self._rng, (shape("open", things), shape("put", things, self.place())))
+        put = shape("put", things, self.place())
+        return put if _LEVELS[self._difficulty].has_route else pick(self._rng, (shape("open", things), put))
 
     def every(self) -> Shape:
         if self._difficulty >= _FIRST_WITH_EXCEPTIONS and pick(self._rng, (False, True)):

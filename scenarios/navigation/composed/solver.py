@@ -9,8 +9,8 @@ import numpy as np
 from ....core.jit import Array
 from ....envs.navigation.arrays import NOTHING, GridArrays
 from ....envs.navigation.cells import CellType, colour_of, kind_of, with_type
-from ....envs.navigation.checklist import Checklist
-from ....envs.navigation.checklist_judge import judge, moment_of
+from ....envs.navigation.checklist import Checklist, Item
+from ....envs.navigation.checklist_judge import items_due, items_left, judge, moment_of
 from ....envs.navigation.geometry import Cell
 from ....envs.navigation.grid_map import GridMap
 from ....envs.navigation.grid_search import UNREACHABLE, distances
@@ -41,11 +41,10 @@ def is_locked_out(scenario: NavigationScenario, checklist: Checklist, grids: Gri
     has_hidden_things = any(thing.contains is not None for thing in scenario.things)
     if has_hidden_things or of_type(grid_map.cells, CellType.LOCKED_DOOR).sum() > _MAX_LOCKS:
         return False
-    return _order_of_locks(grid_map, _needed_cells(checklist, grid_map, agent_state(grids).done)) is None
+    return _order_of_locks(grid_map, _needed_cells(items_left(checklist, moment_of(grids)), grid_map)) is None
 
 
-def _needed_cells(checklist: Checklist, grid_map: GridMap, done: int) -> list[Cell]:
-    items = [checklist.items[position] for position in checklist.undone(done)]
+def _needed_cells(items: list[Item], grid_map: GridMap) -> list[Cell]:
     indices = {index for item in items for index in (item.thing, item.beside)}
     return [thing.at for index, thing in grid_map.things.items() if index in indices and thing.at]
 
@@ -90,7 +89,8 @@ class _Solver:
     def solve(self) -> None:
         if self._map.held is not None and kind_of(self._map.things[self._map.held].code) != "key":
             self._do_next_item()
-        order = _order_of_locks(self._map, _needed_cells(self._checklist, self._map, self._done))
+        left = items_left(self._checklist, moment_of(self.rollout.grids))
+        order = _order_of_locks(self._map, _needed_cells(left, self._map))
         if order is None:
             return
         for door in order:
@@ -107,7 +107,7 @@ class _Solver:
         self._play(self._map.walk_to_face(mask_of(self._map.cells.shape, [door]), Move.TOGGLE))
 
     def _do_next_item(self) -> None:
-        due = [self._checklist.items[position] for position in self._checklist.due(self._done)]
+        due = items_due(self._checklist, moment_of(self.rollout.grids))
         in_hand = [item for item in due if item.thing is not None and item.thing == self._map.held]
         item = (in_hand or due)[0]
         if item.beside is None:
@@ -135,4 +135,3 @@ class _Solver:
 
     def _update_map(self) -> None:
         self._map = replace(true_map(self._scenario, self.rollout.grids), opens_doors=True)
-        self._done = agent_state(self.rollout.grids).done

@@ -10,6 +10,7 @@ from ....envs.navigation.checklist import Item
 from ...goals import Shape
 from ..placement import NoRoom
 from .descriptions import Describer, Reference, named
+from .routes import draw_route
 from .scene import FURNITURE_GROUP, LOOSE_KINDS, Piece, Scene
 from .wording import Phrase, phrase
 
@@ -41,7 +42,7 @@ class _Action(NamedTuple):
 
 def compose(rng: Random, scene: Scene, goal: Shape) -> Task:
     """Return a task of this shape. Raises `NoRoom` if the draws leave none in this scene."""
-    composer = _Composer(rng, scene)
+    composer = _Composer(rng, scene, are_boxes_reserved="route" in goal.operators())
     if goal.operator == "scarce":
         composer.add_directory()
         (goal,) = goal.parts
@@ -56,12 +57,13 @@ def compose(rng: Random, scene: Scene, goal: Shape) -> Task:
 class _Composer:
     """Adds to a task a step at a time. No thing is asked for twice, even by a step that is not to be done."""
 
-    def __init__(self, rng: Random, scene: Scene) -> None:
+    def __init__(self, rng: Random, scene: Scene, are_boxes_reserved: bool) -> None:
         self.task = Task()
         self._rng = rng
         self._scene = scene
         self._describer = Describer(rng, scene)
-        self._unused = [piece for piece in scene.pieces if piece.colour and piece != scene.sought]
+        kinds = ("ball",) if are_boxes_reserved else LOOSE_KINDS
+        self._unused = [piece for piece in scene.pieces if piece.kind in kinds and piece != scene.sought]
         self._furniture = scene.of_group(FURNITURE_GROUP)
         self._uses_of_place = Counter[Piece]()
 
@@ -86,6 +88,9 @@ class _Composer:
         self.task.notes.append(phrase("scarce", host=host.kind))
 
     def add_step(self, number: int, step: Shape) -> None:
+        if step.operator == "route":
+            self._add_route(number)
+            return
         if step.operator == "if":
             test_form, *branches = step.parts
             test = self._describer.test(test_form)
@@ -108,6 +113,14 @@ class _Composer:
                 self.task.items.append(Item(number, "put", thing.number, action.place.number))
             else:
                 self.task.items.append(Item(number, "open", thing.number))
+
+    def _add_route(self, number: int) -> None:
+        route = draw_route(self._rng, self._scene.of_group("box"), self._furniture)
+        self.task.steps[number] = phrase("route")
+        self.task.notes.append(phrase("route_rules", origin=named(route.origin), min_leg=str(route.min_leg)))
+        self.task.items += [
+            Item(number, "open", box.number, turn=turn) for turn, box in enumerate(route.order)
+        ]
 
     def _action(self, form: Shape) -> _Action:
         what_form = form.parts[0]
@@ -137,8 +150,8 @@ class _Composer:
         if form.operator == "every":
             words, things = self._every(form, wanted, at_most)
         else:
-            words, thing = self._describer.thing(form, wanted)
-            things = [thing]
+            reference = self._describer.thing(form, wanted)
+            words, things = reference.words, [reference.piece]
         self._unused = [piece for piece in self._unused if piece not in things]
         return words, things
 
