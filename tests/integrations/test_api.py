@@ -81,6 +81,13 @@ def test_tensors_are_lists_and_pixels_are_a_png(call):
         call("step", 422, session=session, action="wait")
 
 
+def test_a_screenshot_is_a_png_beside_the_text(call):
+    turn = call("create", scenario=site().to_dict(), view="multimodal")
+    expected, _ = gym.make("afield/Web-v0", view="multimodal", scenarios=[site()]).reset()
+    screenshot = np.array(Image.open(io.BytesIO(base64.b64decode(turn["observation"]["screenshot"]))))
+    np.testing.assert_equal(turn["observation"] | {"screenshot": screenshot}, expected)
+
+
 def test_a_snapshot_returns_to_its_moment_in_its_own_session_and_episode_only(call):
     mine, other = (call("create", scenario=given)["session"] for given in (0, flat().to_dict()))
     there = call("step", session=mine, action=FLAT_PLAN[0])

@@ -122,6 +122,11 @@ def test_observations_that_are_not_text_are_shown_too(opened, view, shown):
         assert page.locator(f".saw {shown}").count() == 1
 
 
+def test_a_multimodal_observation_is_shown_as_its_screenshot_and_text(opened):
+    with opened(recorded(site(), ["click('6')", "scroll(0, 10)"], view="multimodal")) as page:
+        assert page.locator(".saw canvas").count() == 1 and "RootWebArea" in page.inner_text(".saw pre")
+
+
 def test_a_notebook_shows_the_debugger_in_a_frame(browser):
     page = browser.new_page()
     page.set_content(afield.render(recorded(flat(), FLAT_PLAN))._repr_html_())

@@ -124,8 +124,10 @@ class Addresses:
         tables: set[str] = set()
         pages = [page]
         for reached in pages:  # The list grows as pages are found.
+            row_table = ""
             for line in self._lines[reached]:
-                tables |= _tables_read_by(line.element)
+                row_table = line.element.table or row_table
+                tables |= _tables_read_by(line.element, row_table)
                 pages += [linked for linked in self._pages_with_same_records(line) if linked not in pages]
         return {table for table in tables if self._schema.record_counts[table] > 1}
 
@@ -167,8 +169,8 @@ def _unused(name: str, taken: Container[str]) -> str:
     return unused
 
 
-def _tables_read_by(element: Element) -> set[str]:
-    """The tables whose open record a line uses, unless the line opens one itself."""
+def _tables_read_by(element: Element, row_table: str) -> set[str]:
+    """The tables whose open record a line uses without opening it. `row_table` is its `each`'s table."""
     operands: list[object] = [element.variable]
     guards = list(element.guards)
     for statement in element.statements:
@@ -179,5 +181,5 @@ def _tables_read_by(element: Element) -> set[str]:
     names = [operand.text for operand in operands if isinstance(operand, Name)]
     names += PLACEHOLDER.findall(element.label.lower())
     tables = {name.partition(".")[0] for name in names if "." in name}
-    opened = {statement.each for statement in element.statements if statement.verb == "open"}
+    opened = {statement.each or row_table for statement in element.statements if statement.verb == "open"}
     return tables - opened - {"row"}

@@ -59,6 +59,7 @@ def check_marks_and_clicks(scenario):
     assert reward == 1
 
 
+@pytest.mark.slow
 def test_every_control_is_marked_with_its_id_and_the_mouse_and_keyboard_win():
     check_marks_and_clicks(afield.generate("web", tasks="checkout")[0])
 
