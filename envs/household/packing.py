@@ -32,7 +32,7 @@ from .arrays import (
     Where,
     record_type,
 )
-from .scenario import Clarification, Condition, HouseholdScenario, word_of
+from .scenario import Clarification, Condition, HouseholdScenario, Item, word_of
 from .treatments import TreatmentTable
 
 KIND_NUMBERS = 1024
@@ -145,7 +145,7 @@ def _narrow_to_the_one_meant(
     """
     kind = getattr(scenario.goal[clarification.condition], clarification.about)
     rows = homes.items if clarification.about == "kind" else homes.places
-    things = scenario.items if clarification.about == "kind" else places
+    things: Sequence[Item | Place] = scenario.items if clarification.about == "kind" else places
     for number, thing in enumerate(things):
         if thing.kind == kind:
             rows["kind"][0, number] = kind_number(thing.name)

@@ -29,7 +29,8 @@ def instruction(draft: HomeDraft, in_full: bool = False) -> str:
         clauses[number] = _conditional(draft, branch, clauses[number])
     if len(clauses) > 1:
         clauses[-1] = "and " + clauses[-1]
-    return "; ".join(clauses) + "."
+    opening = "do as follows: " if draft.branches else ""
+    return opening + "; ".join(clauses) + "."
 
 
 def _conditional(draft: HomeDraft, branch: Branch, clause: str) -> str:

@@ -145,10 +145,10 @@ class ComposedTask:
         left = [thing for thing in self._things if thing.name not in moved]
 
         def draw() -> tuple[str, list[Delivery]]:
-            stated = limits = draw_limits(self._rng, self._level.limits_width)
-            load = best_load(left, limits)
+            stated = limits = draw_limits(self._rng, self._level)
+            load = best_load(left, limits, self._level)
             if self._is_revised:
-                stated = draw_limits(self._rng, self._level.limits_width)
+                stated = draw_limits(self._rng, self._level)
                 if stated.weight == limits.weight:
                     raise Unsuitable("the revision changes too little")
                 self._revision = sentence("other_limits", number=len(self.jobs) + 1, limits=limits)

@@ -13,20 +13,43 @@ class Level(NamedTuple):
     """How deeply a description may nest. One entry is picked for each description."""
     jobs: tuple[int, ...]
     """How many jobs there may be, apart from a load to be chosen."""
-    load_share: float
-    """The share of tasks whose last job is to choose the most valuable load within limits."""
-    limits_width: bool
-    """Whether a load's width is limited, as well as its weight."""
-    transfers: int
-    """In a task with a load, how many notes tell of things changing hands."""
     sorting_rules: int
     """How many rules a note of sorting rules has, beside the first, which fits everything."""
     operator_share: float
     """How likely each of `if`, `every`, `rule`, `avoid` and `revise` is, wherever it can be used."""
+    load_share: float = 0
+    """The share of tasks whose last job is to choose the most valuable load within limits."""
+    load_size: int = 0
+    """The best load has this many things, or one more."""
+    limits_width: bool = False
+    """Whether a load's width is limited, as well as its weight."""
+    transfers: int = 0
+    """In a task with a load, how many notes tell of things changing hands."""
 
 
 LEVELS = {
-    3: Level(3, 3, (0, 0, 1), (1, 2), 0, False, 0, 2, 0.25),
-    4: Level(5, 3, (1, 1, 2), (2,), 0.6, False, 3, 3, 0.35),
-    5: Level(6, 4, (2, 2, 3), (2,), 1, True, 8, 5, 0.45),
+    3: Level(kinds=3, things_a_kind=3, depths=(0, 0, 1), jobs=(1, 2), sorting_rules=2, operator_share=0.25),
+    4: Level(
+        kinds=5,
+        things_a_kind=3,
+        depths=(1, 1, 2),
+        jobs=(2,),
+        sorting_rules=3,
+        operator_share=0.35,
+        load_share=0.6,
+        load_size=3,
+        transfers=3,
+    ),
+    5: Level(
+        kinds=7,
+        things_a_kind=5,
+        depths=(2, 2, 3),
+        jobs=(2,),
+        sorting_rules=5,
+        operator_share=0.45,
+        load_share=1,
+        load_size=5,
+        limits_width=True,
+        transfers=8,
+    ),
 }

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from ....core.rng import pick
+from .levels import Level
 from .things import Thing, Unsuitable
 
-_SIZES = range(4, 6)
-_WEIGHT_LIMITS = range(1500, 2600, 10)
+_GRAMS_A_THING = range(480, 600)
 _GRAMS_A_CENTIMETRE = range(21, 27)
 """A limit on width is the limit on weight over one of these. That makes both limits bind."""
 
@@ -21,63 +23,61 @@ class Limits(NamedTuple):
 
     def __str__(self) -> str:
         weight = f"weigh at most {self.weight} g in all"
-        return (
-            weight if self.width is None else f"{weight}, with widths that add up to at most {self.width} cm"
-        )
+        if self.width is None:
+            return weight
+        return f"{weight}, with widths that add up to at most {self.width} cm"
 
-    def allow(self, weight: int, width: int) -> bool:
-        """Whether a load of this weight and width is within the limits."""
-        return weight <= self.weight and (self.width is None or width <= self.width)
-
-
-class _Load(NamedTuple):
-    price: int = 0
-    weight: int = 0
-    width: int = 0
-    things: tuple[Thing, ...] = ()
-
-    def plus(self, thing: Thing) -> "_Load":
-        price, weight, width, things = self
-        return _Load(price + thing.price, weight + thing.weight, width + thing.width, (*things, thing))
+    def allow(self, load: list[Thing]) -> bool:
+        """Whether these things may make a load."""
+        is_narrow_enough = self.width is None or sum(thing.width for thing in load) <= self.width
+        is_light_enough = sum(thing.weight for thing in load) <= self.weight
+        return is_narrow_enough and is_light_enough and len({thing.owner for thing in load}) == len(load)
 
 
-def draw_limits(rng: Random, limits_width: bool) -> Limits:
-    """Return limits that about four things reach."""
-    weight = pick(rng, _WEIGHT_LIMITS)
-    return Limits(weight, weight // pick(rng, _GRAMS_A_CENTIMETRE) if limits_width else None)
+def draw_limits(rng: Random, level: Level) -> Limits:
+    """Return limits that a load of about the level's size reaches."""
+    weight = round(level.load_size * pick(rng, _GRAMS_A_THING), -1)
+    return Limits(weight, weight // pick(rng, _GRAMS_A_CENTIMETRE) if level.limits_width else None)
 
 
-def best_load(things: list[Thing], limits: Limits) -> list[Thing]:
+def best_load(things: list[Thing], limits: Limits, level: Level) -> list[Thing]:
     """Return the load with the highest price.
 
     Raises:
-        Unsuitable: If two loads tie for that, it has too few or many things, or a greedy choice finds it.
+        Unsuitable: If two loads tie for that, it is not of the level's size, or a greedy choice finds it.
     """
-    loads = [_Load()]
-    for owner in dict.fromkeys(thing.owner for thing in things):
-        owned = [thing for thing in things if thing.owner == owner]
-        loads += [load.plus(thing) for load in loads for thing in owned if _has_room(load, thing, limits)]
-    highest = max(load.price for load in loads)
-    best, *equals = [load for load in loads if load.price == highest]
-    if equals or len(best.things) not in _SIZES:
-        raise Unsuitable("there is no one best load of a few things")
+    best, *equals = _best_loads(things, limits)
+    if equals or len(best) not in (level.load_size, level.load_size + 1):
+        raise Unsuitable("there is no one best load of the right size")
     merits: list[Callable[[Thing], float]] = [
         lambda thing: thing.price,
         lambda thing: thing.price / thing.weight,
         lambda thing: thing.price / thing.width,
     ]
-    if any(_greedy_price(things, limits, merit) == highest for merit in merits):
+    if any(set(_greedy_load(things, limits, merit)) == set(best) for merit in merits):
         raise Unsuitable("the best load needs no looking ahead")
-    return list(best.things)
+    return best
 
 
-def _has_room(load: _Load, thing: Thing, limits: Limits) -> bool:
-    return limits.allow(load.weight + thing.weight, load.width + thing.width)
+def _best_loads(things: list[Thing], limits: Limits) -> list[list[Thing]]:
+    """List every load within the limits, one owner at a time, and return those with the highest price."""
+    # A row is a load's price, weight and width, and a bit for each of its things. Loads add as rows do.
+    rows = np.array([(t.price, t.weight, t.width, 1 << number) for number, t in enumerate(things)], np.int64)
+    empty = np.zeros((1, 4), np.int64)
+    loads = empty
+    for owner in dict.fromkeys(thing.owner for thing in things):
+        choices = np.vstack([empty, rows[[thing.owner == owner for thing in things]]])
+        loads = (loads[:, None] + choices).reshape(-1, 4)
+        _, weights, widths, _ = loads.T
+        loads = loads[(weights <= limits.weight) & (widths <= (limits.width or np.inf))]
+    prices, _, _, members = loads.T
+    best = members[prices == prices.max()].tolist()
+    return [[thing for number, thing in enumerate(things) if bits & (1 << number)] for bits in best]
 
 
-def _greedy_price(things: list[Thing], limits: Limits, merit: Callable[[Thing], float]) -> int:
-    load = _Load()
+def _greedy_load(things: list[Thing], limits: Limits, merit: Callable[[Thing], float]) -> list[Thing]:
+    load: list[Thing] = []
     for thing in sorted(things, key=merit, reverse=True):
-        if _has_room(load, thing, limits) and all(thing.owner != other.owner for other in load.things):
-            load = load.plus(thing)
-    return load.price
+        if limits.allow([*load, thing]):
+            load.append(thing)
+    return load

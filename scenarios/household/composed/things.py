@@ -11,12 +11,13 @@ from ..draft import HomeDraft
 from ..items import make_item
 from .levels import Level
 
-COLOURS = ("red", "blue", "green", "yellow", "white", "black")
-OWNERS = ("the cook", "the lodger", "the gardener", "the nanny", "the landlord", "the student")
+COLOURS = ("red", "blue", "green", "yellow", "white", "black", "purple")
+OWNERS = ("the cook", "the lodger", "the gardener", "the nanny", "the landlord", "the student", "the driver")
 _GRAMS = range(150, 1000, 10)
 _CENTIMETRES = range(8, 41)
 # A price follows the weight and the width closely, so that no thing is an obvious choice for a load.
-_GRAMS_A_DOLLAR = 20
+_GRAMS_A_DOLLAR = 10
+_DOLLARS_A_CENTIMETRE = 2
 _PRICE_NOISE = range(9)
 
 
@@ -69,7 +70,7 @@ def draw_things(rng: Random, home: HomeDraft, places: Sequence[Receptacle], leve
             place = pick(rng, usual_places[kind])
             item = make_item(catalogue, kind, number, place.name)
             weight, width = weights.pop(), pick(rng, _CENTIMETRES)
-            price = weight // _GRAMS_A_DOLLAR + width + pick(rng, _PRICE_NOISE)
+            price = weight // _GRAMS_A_DOLLAR + width * _DOLLARS_A_CENTIMETRE + pick(rng, _PRICE_NOISE)
             things.append(Thing(item, plural, place.room, colours.pop(), owners.pop(), weight, width, price))
     return things
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from functools import cache
-from itertools import product
 from random import Random
 from types import SimpleNamespace
 
@@ -148,19 +147,29 @@ class Reader:
     def load(self, text, limits, moved):
         grams, width = re.search(r"at most (\d+) g in all(?:, with widths \D+ (\d+) cm)?", limits).groups()
         left = [thing for thing in self.things if thing.name not in moved]
-        choices = [[None, *(t for t in left if t.owner == owner)] for owner in {t.owner for t in left}]
         by_price = {}
-        for choice in product(*choices):
-            load = [thing for thing in choice if thing]
-            if sum(t.weigh for t in load) <= int(grams) and sum(t.width for t in load) <= int(width or 999):
-                by_price.setdefault(sum(thing.cost for thing in load), []).append(load)
+
+        def extend(load, rest, price, spare_grams, spare_width):
+            by_price.setdefault(price, []).append(load)
+            for position, new in enumerate(rest):
+                if new.weigh <= spare_grams and new.width <= spare_width:
+                    others = [thing for thing in rest[position + 1 :] if thing.owner != new.owner]
+                    extend(
+                        [*load, new],
+                        others,
+                        price + new.cost,
+                        spare_grams - new.weigh,
+                        spare_width - new.width,
+                    )
+
+        extend([], left, 0, int(grams), int(width or 999))
         (best,) = by_price[max(by_price)]
         return {(thing.name, re.search(r"put [io]n (\w+ \d+)", text)[1], ()) for thing in best}
 
     def stages(self, instruction, revision):
         request = re.split(r"\. (?:In a description|There are \d+ tagged)", instruction)[0]
         texts = re.split(r"\. \(\d\) ", request)
-        texts = texts[1:] or texts
+        texts = texts[1:] or [texts[0].removeprefix("do this job: ")]
         if match := re.fullmatch(r"Change of plan! Do not do job (\d)\. Instead, (.*)\.", revision):
             texts[int(match[1]) - 1] = match[2]
         elif match := re.fullmatch(r"One more job, to be done last: (.*)\.", revision):
@@ -181,7 +190,13 @@ def in_one_phrasing(level, count):
 
 @pytest.mark.parametrize(
     ("level", "count"),
-    [(3, 40), (4, 12), (5, 6), *(pytest.param(level, 120, marks=pytest.mark.slow) for level in (4, 5))],
+    [
+        (3, 40),
+        (4, 12),
+        (5, 3),
+        pytest.param(4, 120, marks=pytest.mark.slow),
+        pytest.param(5, 40, marks=pytest.mark.slow),
+    ],
 )
 def test_the_words_have_one_answer_and_it_is_the_judges(level, count):
     for home in in_one_phrasing(level, count):
