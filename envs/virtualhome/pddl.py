@@ -25,7 +25,7 @@ PROPERTIES: dict[str, Callable[[Node], bool]] = {
 }
 """The predicates that no action changes, each with its test."""
 
-_POSTURES = ("SITTING", "LYING")
+_POSTURES: tuple[StateName, ...] = ("SITTING", "LYING")
 _AGENTS_EDGES: dict[RelationName, str] = {
     "CLOSE": "close",
     "FACING": "facing",

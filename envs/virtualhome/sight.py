@@ -78,7 +78,7 @@ class Sight:
         """Return the things that are inside something closed, however deep, and are not held."""
         contents = home.relations["INSIDE"].sources
         hidden: set[int] = set()
-        holders = home.states["CLOSED"] & self._lidded & contents.keys()
+        holders = contents.keys() & (home.states["CLOSED"] & self._lidded)
         while holders:
             found = {node for holder in holders for node in contents[holder]} - hidden
             hidden |= found

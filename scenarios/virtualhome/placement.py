@@ -82,7 +82,7 @@ class Placement:
         things = {
             node: new for node, new in ids.items() if node not in self._task.rooms and node != self._task.me
         }
-        states = defaultdict(list)
+        states: defaultdict[str, list[int]] = defaultdict(list)
         for state, nodes in self._flat.states.items():
             states[state] += [node for node in nodes if node not in things.values()]
         for state, nodes in self._task.states.items():
