@@ -5,7 +5,7 @@ import re
 from .episode import Episode
 from .world import Ending
 
-NOTICE = "If this cannot be done, change nothing and say report_infeasible('why')."
+NOTICE = "If this cannot be done, say report_infeasible('why'), and do nothing that was not asked."
 """Ends each instruction of a difficulty at which some tasks are impossible, whether or not its own is."""
 REPLY = "You report that the task cannot be done."
 _REPORT = re.compile(r"[\W_]*+(?:action\W++)?report[_ ]infeasible\b", re.IGNORECASE)

@@ -35,7 +35,9 @@ def parameters_type(world):
 
 @pytest.mark.parametrize("world", WORLDS)
 def test_help_lists_each_parameter_of_a_world_with_its_default(world):
-    assert listed_defaults(afield.generate, f"Parameters of `{world}`") == defaults_of(parameters_type(world))
+    common = listed_defaults(afield.generate, "Parameters of every built-in world")
+    own = listed_defaults(afield.generate, f"Parameters of `{world}`")
+    assert common | own == {"view": "text", **defaults_of(parameters_type(world))}
 
 
 @pytest.mark.parametrize("world", WORLDS)
@@ -43,7 +45,7 @@ def test_a_worlds_overload_has_a_keyword_for_each_parameter(world):
     hints = [overload.__annotations__ for overload in get_overloads(afield.generate)]
     [unpacked] = [hint["parameters"] for hint in hints if get_args(hint["world"]) == (world,)]
     [keywords] = get_args(unpacked)
-    assert keywords.__optional_keys__ == set(parameters_type(world).model_fields)
+    assert keywords.__optional_keys__ == {"view", *parameters_type(world).model_fields}
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
