@@ -66,6 +66,8 @@ def witness_problem(scenario: WebScenario) -> str:
     A site has too many states to list them all. So the problem's *screens* are only the states that the
     witness passes through, and its facts give the actions that lead from one screen to another.
     """
+    if scenario.infeasible:
+        raise InputError(f"scenario {scenario.id} cannot be done, so it has no PDDL problem")
     states = _states_along_witness(scenario)
     screens = {_screen_key(state): number for number, state in enumerate(states)}
     view = FactsView(scenario)

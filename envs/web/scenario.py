@@ -126,10 +126,11 @@ class WebScenario(Scenario, frozen=True):
         return super().needs_words
 
     def is_clarified_by(self, question: str) -> bool:
-        """Whether something is in doubt, and the question names it. With no `subjects`, any question does."""
+        """Whether something is in doubt, and the question names it. See `subjects`."""
         if not self.clarification:
             return False
-        return self.subjects is None or is_about(question, self.subjects)
+        is_wordless = question.strip() == "(ask)"  # The facts view has no other question.
+        return self.subjects is None or is_wordless or is_about(question, self.subjects)
 
     @cached_property
     def memory_schema(self) -> Schema:

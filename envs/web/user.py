@@ -1,5 +1,6 @@
 """What the simulated user says: an answer to a question, or a change to the request."""
 
+from ...core.questions import is_about
 from .arrays import Asked, Register, SiteArrays
 from .phrases import QUOTED
 from .scenario import WebScenario
@@ -37,7 +38,7 @@ def is_answered(arrays: SiteArrays) -> bool:
 
 def misses(scenario: WebScenario, question: str) -> bool:
     """Whether something is in doubt, and a question is about something else."""
-    return bool(scenario.subjects) and not scenario.is_clarified_by(question)
+    return bool(scenario.subjects and not is_about(question, scenario.subjects))
 
 
 def reply_to(scenario: WebScenario, has_missed: bool) -> str:

@@ -140,6 +140,10 @@ class SiteGenerator(Generator[SiteParameters]):
     def _tasks_of_drafts(self) -> Iterator[tuple[str, str]]:
         """Each kind and task type that a draft may have."""
         for domain, allowed in self._main_tasks.items():
+            if self._difficulty >= _FIRST_COMPOSED:
+                names = _main_operations(self._operations(domain, "validation"), self._difficulty)
+                yield from ((domain, name) for name in names if allowed)
+                continue
             for name, task in self._kinds[domain].tasks.items():
                 # The `task` split replaces the draft's task, so that task need not be an allowed one.
                 will_be_replaced = self.split == "task" and bool(allowed)
@@ -308,10 +312,19 @@ class SiteGenerator(Generator[SiteParameters]):
         )
 
     def _composed(self, seeds: Seeds, split: str) -> ComposedTask:
-        kind = self._kinds[seeds.kind]
-        tasks = [name for name in self._tasks[seeds.kind] if split == "task" or not kind.tasks[name].held_out]
-        operations = operations_of(kind, tasks)
-        return composed_task(kind, seeds, split, self._difficulty, tuple(operations), self.is_numbered)
+        operations = tuple(self._operations(seeds.kind, split))
+        return composed_task(
+            self._kinds[seeds.kind], seeds, split, self._difficulty, operations, self.is_numbered
+        )
+
+    def _operations(self, domain: str, split: str) -> list[Operation]:
+        """What a composed task may do. `split` is this generator's own, or `validation` for a draft."""
+        kind = self._kinds[domain]
+        allowed = operations_of(kind, self._tasks[domain])
+        if split == self.split:
+            return allowed
+        trained = operations_of(kind, [name for name, task in kind.tasks.items() if not task.held_out])
+        return [operation for operation in allowed if operation in trained] or trained
 
     def _assemble(self, seeds: Seeds, split: str, tags: dict[str, str]) -> WebScenario:
         surprises = self.parameters.surprises

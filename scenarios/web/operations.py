@@ -127,6 +127,12 @@ class Operation:
         return {(self.listing.table if name == self.subtask.pick else name, field) for name, field in targets}
 
     @property
+    def asks_for_a_number(self) -> bool:
+        """Whether its form has a number, such as a quantity."""
+        fields = [self.kind.fields[name] for name in self.action.fields]
+        return any(field.range or field.has_number_options for field in fields)
+
+    @property
     def adds_to_a_log(self) -> bool:
         """Whether it adds to a table that no page lists, such as one of receipts, which can be lengthened."""
         return bool(self.action.adds) and not self.kind.tables[self.action.adds].fields

@@ -11,13 +11,13 @@ _STEPS_PER_VISIT = 2
 
 
 def step_limit(layout: Layout, witness_length: int, sections: Iterable[str], reading: int = 0) -> int:
-    """Return enough steps to explore a site, do any `reading`, and do the task twice over.
+    """Return enough steps to explore a site, and to do the task and any `reading` twice over.
 
     To explore is to try every link of the navigation, and to turn every page of the task's `sections`.
     """
     kind = layout.writer.kind
     page_turns = sum(_page_count(layout, Listing(kind, section)) for section in set(sections))
-    return _STEPS_PER_VISIT * len(layout.links) + page_turns + reading + 2 * witness_length
+    return _STEPS_PER_VISIT * len(layout.links) + page_turns + 2 * (reading + witness_length)
 
 
 def reading_steps(layout: Layout, consulted: Collection[tuple[Listing, str]]) -> int:

@@ -121,6 +121,11 @@ class Witness:
         """Add a waypoint to the present leg: a variable has this value or, with None, is not blank."""
         self.legs[-1].append(Waypoint(name, value))
 
+    def _reach_in_list(self, name: str, value: Value) -> None:
+        """Add a waypoint for a list's filter, order or page, unless an earlier leg may have left it so."""
+        if not any(Waypoint(name, value) in leg for leg in self.legs):
+            self._reach(name, value)
+
     def _reach_record(self, subtask: Subtask) -> None:
         table, number = self._instance.records[subtask.pick]
         if number > 0:  # Record 0 counts as open from the start.
@@ -161,7 +166,7 @@ class Witness:
         for _ in range(pages_turned):
             self._click("next", name)
         if pages_turned:
-            self._reach(f"{name}_sheet", pages_turned + 1)
+            self._reach_in_list(f"{name}_sheet", pages_turned + 1)
 
     def _search(self, section: str, names: list[Value], listed: list[int], wanted: int) -> list[int]:
         """Search for the wanted record's name, and return the records that are then listed."""
@@ -182,7 +187,7 @@ class Witness:
             self._click_if_present("filters", name)
             for field in filters:
                 self._set(columns[field][wanted], "filter", name, field)
-                self._reach(f"{name}_{field}", columns[field][wanted])
+                self._reach_in_list(f"{name}_{field}", columns[field][wanted])
                 listed = [number for number in listed if columns[field][number] == columns[field][wanted]]
             self._click_if_present("apply", name)
         return listed
@@ -195,7 +200,7 @@ class Witness:
         order = f"{verb} {subtask.measure}"
         if ("sort", name, order) in self._controls and len(listed) > self._writer.page_sizes[name]:
             self._set(order, "sort", name)
-            self._reach(f"{name}_order", order)
+            self._reach_in_list(f"{name}_order", order)
             listed.sort(key=columns[subtask.measure].__getitem__, reverse=verb == "reverse")
         return listed
 

@@ -1,7 +1,7 @@
 """Sets a knapsack puzzle: of many records, choose the few with the most gain whose costs are within limits.
 
-Each record's gain follows its costs closely. Such puzzles are the hard kind, since no record is a bargain, and
-simple bounds rule out few choices.
+Each record's gain follows its costs closely. Such puzzles are the hard kind, since no record is a bargain,
+and simple bounds rule out few choices.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -71,7 +71,7 @@ def _draw_limit(rng: Random, totals: Array) -> int:
 
 
 def _greedy_gain(choices: Array, fits: Array, total_gains: Array) -> int:
-    """What one gets by beginning with the first choice that fits, and making the best swap until none helps."""
+    """The gain from taking the first choice that fits, and making the best swap until none helps."""
     choices, total_gains = choices[fits], total_gains[fits]
     present = 0
     while True:

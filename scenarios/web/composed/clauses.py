@@ -16,7 +16,7 @@ from ..tasks import Record, TaskInstance
 from .budget import draw_budgets, draw_gains
 from .descriptions import Describer, NoFitError, Test, all_of, in_words, require
 from .rulebook import Page, draw_rulebook
-from .wording import Phrasing
+from .wording import WORDING, Phrasing
 
 _TRIES = {"change": 40, "every": 8, "scarce": 4}
 """How often a clause is drawn before its shape is given up. The slower it is to draw, the fewer times."""
@@ -264,12 +264,15 @@ class Composer:
             phrasing.limit.format(cost=describer.noun(field), amount=describer.shown(field, limit))
             for field, limit in zip(self._costs, budget.limits, strict=True)
         ]
+        provisos = _sentences(phrasing.not_a_candidate, listing, exceptions)
+        if operation.asks_for_a_number:  # A reader might multiply the costs by a quantity.
+            provisos += " " + WORDING.counted_once.format(noun=listing.noun)
         return self._clause_over(
             operation,
             budget.best,
             phrasing.scarce,
             tests=in_words(tests),
-            exceptions=_sentences(phrasing.not_a_candidate, listing, exceptions),
+            exceptions=provisos,
             count=_NUMBER_WORDS[count],
             gain=describer.noun(self._gain),
             limits=" and ".join(limits),

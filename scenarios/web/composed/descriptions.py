@@ -17,7 +17,7 @@ from ..records import Tables
 
 _MAX_TRIES = 40
 _MAX_VALUE_LENGTH = 24
-"""A longer text, such as a comment, is not used to describe a record."""
+"""A field with longer texts, such as a comment, is not used to describe a record."""
 _MIN_RIVALS = 3
 """How many records the highest or the lowest must be chosen from."""
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
@@ -166,7 +166,14 @@ class Describer:
         return pick(self._rng, steady)
 
     def _draw_text_field(self, listing: Listing) -> str:
-        return self._draw_steady(listing, [field for field in listing.fields if field not in listing.amounts])
+        return self._draw_steady(listing, self._short_text_fields(listing))
+
+    def _short_text_fields(self, listing: Listing) -> list[str]:
+        columns = self._tables[listing.table]
+        texts = [field for field in listing.fields if field not in listing.amounts]
+        return [
+            field for field in texts if max(len(str(value)) for value in columns[field]) <= _MAX_VALUE_LENGTH
+        ]
 
     def _has_value(self, listing: Listing, requirement: Requirement) -> Test:
         field, value, must_equal = requirement
@@ -179,7 +186,7 @@ class Describer:
         field = self._draw_text_field(listing)
         column = self.values(listing, field)
         value = column[example]
-        require(column.count(value) > 1 and len(str(value)) <= _MAX_VALUE_LENGTH)
+        require(column.count(value) > 1)
         return self._has_value(listing, Requirement(field, value, must_equal=self._rng.random() < 0.7))
 
     def _draw_bound_test(self, listing: Listing, example: int) -> Test:
@@ -197,7 +204,7 @@ class Describer:
 
     def _draw_join_test(self, other_goal: Shape, listing: Listing, among: frozenset[int]) -> Test:
         """Compare a field with a like field of another record, which may be in another table."""
-        field = self._draw_steady(listing, listing.fields)
+        field = self._draw_steady(listing, [*listing.amounts, *self._short_text_fields(listing)])
         other_listing, other_field = pick(self._rng, self._like_fields(listing, field))
         other = self.draw_record(other_goal, other_listing)
         value = self.values(other_listing, other_field)[other.record]

@@ -38,6 +38,7 @@ class RuleWording(BaseModel, frozen=True, extra="forbid"):
 
 class _Wording(BaseModel, frozen=True, extra="forbid"):
     as_at_the_start: str
+    counted_once: str
     when_impossible: str
     locked: tuple[str, ...]
     rules: RuleWording

@@ -129,9 +129,9 @@ def test_mutants_win_and_stay_out_of_the_task_split():
         assert scenario.tags["combination"] not in ("tidy", "borrow/Travel")
 
 
-def test_a_ladder_begins_with_the_kinds_questions():
+def test_a_ladder_begins_with_the_kinds_simple_tasks():
     curriculum = afield.curriculum("web", "ladder", content=BANK, domains="bank")
-    assert {scenario.tags["task"] for scenario in curriculum.sample(5)} == {"look_up"}
+    assert {scenario.tags["task"] for scenario in curriculum.sample(12)} == {"look_up", "block", "pay"}
 
 
 def test_hold_outs_name_a_kinds_tasks_and_find_them_inside_others(tmp_path):

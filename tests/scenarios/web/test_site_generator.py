@@ -48,9 +48,12 @@ def test_a_fault_or_glitch_lies_in_the_way_of_the_plan_that_did_not_expect_it(na
 
 
 def test_an_ambiguous_instruction_lacks_what_the_user_says():
-    for scenario in afield.generate("web", "validation", 30, layouts=40, surprises="ambiguity"):
-        (meant,) = re.findall('".*"', scenario.clarification)
-        assert meant not in scenario.instruction
+    scenarios = afield.generate("web", "validation", 30, layouts=40, surprises="ambiguity")
+    ambiguous = [scenario for scenario in scenarios if "surprises" in scenario.tags]
+    assert len(ambiguous) >= 15
+    for scenario in ambiguous:
+        (meant,) = re.findall('"(.*)"', scenario.clarification)
+        assert meant.lower() not in scenario.instruction.lower()
 
 
 def test_each_test_split_changes_one_thing_in_a_validation_scenario():

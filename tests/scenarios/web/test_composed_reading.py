@@ -1,0 +1,183 @@
+"""A second, slow reading of composed tasks: from their English and the site's records alone, as a visitor's."""
+
+import operator
+import re
+from itertools import combinations
+
+import pytest
+
+import afield
+from afield.envs.web.language import parse
+from afield.scenarios.web.operations import listings_of
+from afield.scenarios.web.reader.kinds import built_in_kinds
+
+COMPARISONS = {
+    "more than": operator.gt,
+    "less than": operator.lt,
+    "at least": operator.ge,
+    "at most": operator.le,
+    "the same as": operator.eq,
+    "not": operator.ne,
+    "": operator.eq,
+}
+COUNTS = {"three": 3, "four": 4, "five": 5, "six": 6}
+
+
+def number_in(text):
+    return int(re.search(r"\d+", text)[0])
+
+
+class Reader:
+    """Reads the phrasing "plain". A record is a dict of its fields by their nouns, with its "place"."""
+
+    def __init__(self, scenario):
+        kind = built_in_kinds()[scenario.tags["domain"]]
+        self.records = {}
+        for listing in listings_of(kind):
+            columns = scenario.tables[listing.table]
+            self.records[listing.noun] = self.records[listing.plural] = [
+                {kind.fields[field].noun: columns[field][number] for field in listing.fields}
+                | {"place": (listing.table, number), "called": columns[listing.name_field][number]}
+                for number in sorted(listing.records)
+            ]
+        self.noun = "|".join(sorted(self.records, key=len, reverse=True))
+        labels = [parse(line).label for line in scenario.site]
+        self.pages = {labels[at - 1]: text for at, text in enumerate(labels) if "Rule " in text}
+
+    def record(self, words):
+        named = re.fullmatch(rf'the ({self.noun}) "([^"]+)"', words)
+        if named:
+            (record,) = [record for record in self.records[named[1]] if record["called"] == named[2]]
+            return record
+        pattern = rf"the ({self.noun}) with the (second |third |)(highest|lowest) (.+?)(?: among those (.+))?"
+        noun, rank, direction, field, tests = re.fullmatch(pattern, words).groups()
+        rivals = self.passing(self.records[noun], tests)
+        amounts = sorted((record[field] for record in rivals), reverse=direction == "highest")
+        amount = amounts[["", "second ", "third "].index(rank)]
+        (record,) = [record for record in rivals if record[field] == amount]
+        return record
+
+    def passing(self, records, tests):
+        for test in re.split(r" and (?=whose |that the page )", tests) if tests else ():
+            records = self.passing_one(records, test)
+        return records
+
+    def passing_one(self, records, test):
+        rule = re.fullmatch(r'that the page "(.+)" makes eligible', test)
+        if rule:
+            return self.eligible(records, rule[1])
+        field, comparison, other = re.fullmatch(
+            rf"whose (.+?) is ({'|'.join(COMPARISONS)}) ?(.+)", test
+        ).groups()
+        join = re.fullmatch(rf'the (.+?) of (the (?:{self.noun}) (?:"|with ).+)', other)
+        if join:
+            value = self.record(join[2])[join[1]]
+        elif other.startswith('"'):
+            return [one for one in records if COMPARISONS[comparison](str(one[field]), other.strip('"'))]
+        else:
+            value = number_in(other)
+        return [record for record in records if COMPARISONS[comparison](record[field], value)]
+
+    def eligible(self, records, title):
+        rule = rf"Rule (\d): any (?:{self.noun}) (whose .+?) is (not )?eligible\."
+        rules = {number: rest for number, *rest in re.findall(rule, self.pages[title])}
+        amended = re.search(r'amended on the page "(.+)"', self.pages[title])
+        if amended:
+            number, *rest = re.search(rf"now reads as follows\. \[{rule}", self.pages[amended[1]]).groups()
+            rules[number] = rest
+        verdicts = {}
+        for test, is_barred in rules.values():
+            verdicts |= {record["place"]: not is_barred for record in self.passing(records, test)}
+        return [record for record in records if verdicts.get(record["place"])]
+
+    def is_true(self, condition):
+        count = re.fullmatch(rf"there are at least (\d+) ({self.noun}) (whose .+)", condition)
+        if count:
+            return len(self.passing(self.records[count[2]], count[3])) >= int(count[1])
+        pattern = rf"you get more than (.+?) by adding up the (.+?) of each ({self.noun}) (whose .+)"
+        bound, field, noun, tests = re.fullmatch(pattern, condition).groups()
+        return sum(record[field] for record in self.passing(self.records[noun], tests)) > number_in(bound)
+
+    def without_exceptions(self, records, clause):
+        for test in re.findall(
+            rf"(?:Leave out|Do not choose) any (?:{self.noun}) (whose .+?)\.(?: |$)", clause
+        ):
+            records = [record for record in records if record not in self.passing(records, test)]
+        return records
+
+    def best_within_limits(self, clause):
+        pattern = rf"choose exactly (\w+) of the ({self.noun}) (.+?)\. They must"
+        count, noun, tests = re.match(pattern, clause).groups()
+        candidates = self.without_exceptions(self.passing(self.records[noun], tests), clause)
+        limits = re.findall(r"(?:have|and) a combined (.+?) of at most \D?(\d+)", clause)
+        gain = re.search(r"as high a combined (.+?) as that", clause)[1]
+        by_gain = {}
+        for choice in combinations(candidates, COUNTS[count]):
+            if all(sum(record[cost] for record in choice) <= int(limit) for cost, limit in limits):
+                by_gain.setdefault(sum(record[gain] for record in choice), []).append(choice)
+        (best,) = by_gain[max(by_gain)]
+        return best
+
+    def meant_by(self, clause):
+        clause = clause[0].lower() + clause[1:].strip()
+        condition = re.fullmatch(r"check whether (.+?)\. If so, (.+) If not, (.+)", clause)
+        every = re.match(rf"find all the ({self.noun}) (.+?), and ", clause)
+        described = re.match(r"find (.+?), and ", clause)
+        if condition:
+            return self.meant_by(condition[2] if self.is_true(condition[1]) else condition[3])
+        if clause.startswith("choose exactly"):
+            return self.best_within_limits(clause)
+        if every:
+            return self.without_exceptions(self.passing(self.records[every[1]], every[2]), clause)
+        if described:
+            return [self.record(described[1])]
+        name = re.search(r'"(.+?)"', clause)[1]
+        return [next(one for records in self.records.values() for one in records if one["called"] == name)]
+
+
+def places_meant(scenario):
+    request = re.split(r" (?:Every description is|If something that I ask)", scenario.instruction)[0]
+    request = re.sub(r" [^.]*password[^.]*\.$", "", request)
+    clauses = re.split(r" \(\d\) ", request)
+    clauses = clauses[1:] or clauses
+    if scenario.revision.startswith("Change of plan"):
+        clauses.pop()
+    if scenario.revision:
+        clauses.append(re.split(r"asked for: |in its place: ", scenario.revision)[1])
+    reader = Reader(scenario)
+    return {record["place"] for clause in clauses for record in reader.meant_by(clause)}
+
+
+def places_opened(scenario):
+    """The records that the goal changes, or that are named in the records that it adds."""
+    kind = built_in_kinds()[scenario.tags["domain"]]
+    places = set()
+    for listing in listings_of(kind):
+        names = scenario.tables[listing.table][listing.name_field]
+        for change in scenario.goal:
+            if change.table == listing.table and change.record in listing.records:
+                places.add((change.table, change.record))
+            elif change.value in names and names.index(change.value) in listing.records:
+                places.add((listing.table, names.index(change.value)))
+    return places
+
+
+def check_readings(split, difficulty, count):
+    scenarios = afield.generate("web", split, count, difficulty=difficulty)
+    plain = [one for one in scenarios if one.tags["phrasing"].endswith("/plain") and not one.infeasible]
+    assert plain
+    for scenario in plain:
+        assert places_meant(scenario) == places_opened(scenario), scenario.instruction
+
+
+@pytest.mark.parametrize(("difficulty", "count"), [(3, 15), (4, 6)])
+def test_the_goal_changes_just_the_records_that_the_words_mean(difficulty, count):
+    check_readings("train", difficulty, count)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("split", "difficulty", "count"), [("train", 5, 6), ("domain", 3, 30), ("domain", 5, 9)]
+)
+def test_it_does_so_at_level_5_and_on_every_kind_of_site(split, difficulty, count):
+    check_readings(split, difficulty, count)
