@@ -94,7 +94,7 @@ def generate(
     - `preset=None`: With "alfworld", one-room games like ALFWorld's.
     - `content=()`: A TOML file, or a list of them, with your own kinds of object, room, chore and treatment.
 
-    Parameters of `navigation`:
+    Parameters of `navigation`, with the defaults of difficulty 2:
 
     - `domains=("rooms", "maze", "flat", "cave", "streets")`: The kinds of place to draw from.
     - `size=(13, 21)`: The range of cells a side, walls included, from 5 to 256.

@@ -18,6 +18,8 @@ from .layouts import Layout, draw_between
 
 _FAR_SHARE = 0.3
 """The share of the free cells that count as far from the start."""
+_FAR_SHARE_OUTDOORS = 0.1
+"""The same where there are no doors to hide things behind."""
 _MAX_TRIES = 30
 _WIDTH_PER_OUTDOOR_SET = 16
 """Outdoors there is one of each kind of furniture, and one more for every so many cells of width."""
@@ -80,7 +82,8 @@ class GridDraft:
         self._neighbourhood = [dx + dy * layout.width for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
         self._steps_from_start = self._distances_through((layout.cells != WALL) & (layout.cells != LAVA))
         nearest_first = layout.free.take(self._steps_from_start.take(layout.free).argsort(kind="stable"))
-        self.far_cells = nearest_first[int(len(nearest_first) * (1 - _FAR_SHARE)) :]
+        far_share = _FAR_SHARE_OUTDOORS if layout.domain in furniture().outdoors else _FAR_SHARE
+        self.far_cells = nearest_first[int(len(nearest_first) * (1 - far_share)) :]
 
     def add_doors(self, locks: int, min_locks: int) -> None:
         """Put a door in every doorway, lock up to `locks` of them, and add their keys."""

@@ -31,7 +31,7 @@ from ...envs.navigation.geometry import (
 )
 from ...envs.navigation.grid_search import UNREACHABLE, distances
 from ...envs.navigation.masks import cells_in, next_to, of_type, out_of_the_way
-from ...envs.navigation.missions import clauses_of
+from ...envs.navigation.missions import clauses_of, descriptions_of
 from ...envs.navigation.moves import COMMANDS, Move, pose_after
 from ...envs.navigation.scenario import NavigationScenario, Sign, grid_rows
 from ..decoys import decoy_text
@@ -198,14 +198,17 @@ class _SurpriseDraft:
         phrasing = phrasing_named(scenario.tags["phrasing"])
         self.changes["instruction"] = phrasing.instruction(scenario.stages, vague=True)
         self.changes["clarification"] = full_name(first)
+        # If the mission has only one thing, "which one?" can be about nothing else.
+        pronouns = ("which one",) if len(descriptions_of(scenario.stages)) <= 1 else ()
         if first is None:
-            self.changes["in_doubt"] = ("thing", "green")
+            self.changes["in_doubt"] = ("thing", "green", *pronouns)
             self._add_off_the_way(pick(self._rng, ("ball", "box")), "green")
         elif first.colour is None:
-            self.changes["in_doubt"] = ("furniture", "piece")
+            self.changes["in_doubt"] = ("furniture", "piece", *pronouns)
         else:
             kind = str(first.kind)
-            self.changes["in_doubt"] = (*sorted({kind, phrasing.words.get(kind, kind)}), "colour", "color")
+            nouns = sorted({kind, phrasing.words.get(kind, kind)})
+            self.changes["in_doubt"] = (*nouns, "colour", "color", *pronouns)
             colours = {thing.colour for thing in scenario.things if thing.kind == kind}
             if kind in PORTABLE and len(colours) == 1:
                 self._add_off_the_way(kind, pick(self._rng, [one for one in COLOURS if one != first.colour]))

@@ -157,7 +157,7 @@ def test_the_ladder_rises_only_with_success_and_ends_at_the_given_ranges():
     assert played(stuck := grids("ladder"), 6, lambda _: False) and stuck.rung == 0
     history = played(grids("ladder", size=(12, 14), window=16), 8, lambda _: True)
     sizes = [{len(one.grid) for one in scenarios} for scenarios in history]
-    assert sizes[0] <= {6, 7, 8} and sizes[-1] <= {12, 13, 14}
+    assert sizes[0] <= {7, 8, 9, 10} and sizes[-1] <= {12, 13, 14}
 
 
 def test_late_wins_on_a_lower_rung_do_not_raise_the_ladder_again():

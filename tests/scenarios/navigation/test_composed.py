@@ -68,11 +68,11 @@ class Reader:
         if found := re.fullmatch(rf"the {KIND} that has the most (\w+) within (\d+) cells", words):
             return best(self.all_of(found[1]), lambda thing: len(self.around(thing, found[2], found[3])))
         if found := re.fullmatch(
-            rf"the {RANK}most (\w+)erly {KIND} of the room that holds the most (\w+)", words
+            rf"the {RANK}most (\w+)erly {KIND} in whichever room has the most (\w+)", words
         ):
             things = self.in_fullest_room(found[3], found[4])
             return best(things, lambda thing: along(thing, found[2]), found[1])
-        if found := re.fullmatch(rf"the only {KIND} of the room that holds the most (\w+)", words):
+        if found := re.fullmatch(rf"the only {KIND} in whichever room has the most (\w+)", words):
             fitting = self.in_fullest_room(found[1], found[2])
         elif found := re.fullmatch(rf"the only {KIND} that has the same colour as (.*)", words):
             fitting = [
@@ -95,10 +95,10 @@ class Reader:
             return along(thing, found[1]) > along(self.thing(found[2]), found[1])
         if found := re.fullmatch(r"lying at most (\d+) cells from (.*)", words):
             return distance(thing, self.thing(found[2])) <= int(found[1])
-        if found := re.fullmatch(r"with two or more (\w+) at most (\d+) cells away", words):
-            return len(self.around(thing, found[1], found[2])) >= 2
-        found = re.fullmatch(r"with a (\w+) of the same colour at most (\d+) cells away", words)
-        return thing.colour in [other.colour for other in self.around(thing, found[1], found[2])]
+        if found := re.fullmatch(r"lying within (\d+) cells of two or more (\w+)", words):
+            return len(self.around(thing, found[2], found[1])) >= 2
+        found = re.fullmatch(r"lying within (\d+) cells of a (\w+) of the same colour", words)
+        return thing.colour in [other.colour for other in self.around(thing, found[2], found[1])]
 
     def holds(self, words):
         quantity, claim = re.fullmatch(r"(.*) is (odd|even|greater than \d+)", words).groups()

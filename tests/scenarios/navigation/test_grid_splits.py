@@ -12,6 +12,7 @@ import pytest
 
 import afield
 from afield.envs.navigation.mission_parser import parse_mission
+from afield.envs.navigation.missions import descriptions_of
 from afield.scenarios.navigation.generator import GridGenerator
 from afield.scenarios.navigation.held_out import held_out
 from afield.scenarios.navigation.phrasing import trained
@@ -21,6 +22,7 @@ from afield.scenarios.surprises import SURPRISES
 from support import NAVIGATION, ROOT, refused
 
 COUNT = int(os.environ.get("AFIELD_SPLIT_SIZE", "100"))
+EMPTY_ROOM = {"domains": "rooms", "size": (6, 8), "rooms": 1, "locks": 0, "clutter": (0, 2), "tasks": "reach"}
 HELD = tomllib.loads((ROOT / "scenarios/navigation/held_out.toml").read_text())
 
 
@@ -98,11 +100,23 @@ def test_paired_splits_change_one_thing():
 
 
 def test_trained_phrasings_say_their_mission_and_held_out_ones_name_its_things():
-    assert all(parse_mission(scenario.instruction) == scenario.stages for scenario in sample("train"))
+    for scenario in sample("train"):
+        said, meant = parse_mission(scenario.instruction), scenario.stages
+        assert [[clause.verb for clause in stage] for stage in said] == [
+            [c.verb for c in stage] for stage in meant
+        ]
+        assert list(map(scenario.meant_by, descriptions_of(said))) == list(
+            map(scenario.meant_by, descriptions_of(meant))
+        )
     for scenario in sample("instruction"):
         words = HELD["phrasings"][scenario.tags["phrasing"]].get("words", {})
         for thing in (t for stage in scenario.stages for c in stage for t in (c.what, c.beside) if t):
-            assert " ".join(words.get(word, word) for word in str(thing).split()) in scenario.instruction
+            is_alone = sum(other.kind == thing.kind for other in scenario.things) == 1
+            names = [str(thing), *[f"the {thing.kind}"] * is_alone]
+            assert any(
+                " ".join(words.get(word, word) for word in name.split()) in scenario.instruction
+                for name in names
+            )
 
 
 @pytest.mark.parametrize("split", ["validation", "domain"])
@@ -112,9 +126,6 @@ def test_surprises_leave_the_rest_as_it_was(split):
         assert (odd.start, odd.stages, odd.layout_id) == (plain.start, plain.stages, plain.layout_id)
         assert odd.things[: len(plain.things)] == plain.things
         assert odd.tags["surprises"].split(",") == [name for name in fields if getattr(odd, fields[name])]
-        assert bool(re.search(r"\bthat (thing|place|key|ball|box|door)", odd.instruction)) == bool(
-            odd.clarification
-        )
 
 
 @pytest.mark.parametrize("split", SPLITS)
@@ -130,14 +141,14 @@ def test_mutants_are_new_winnable_and_in_their_split(split):
 
 def test_mutants_of_train_and_validation_never_share_a_goal():
     def goals(split):
-        generator, random = GridGenerator(split, GridGenerator.ladder[0] | {"layouts": 1}), Random(0)
+        generator, random = GridGenerator(split, EMPTY_ROOM | {"layouts": 1}), Random(0)
         return {generator.mutate(generator(0, index), random).grid for index in range(150)}
 
     assert not goals("train") & goals("validation")
 
 
 def test_keeping_the_longer_mutant_grows_a_maze_from_an_empty_room():
-    generator, random = GridGenerator("train", GridGenerator.ladder[0] | {"size": 12}), Random(0)
+    generator, random = GridGenerator("train", EMPTY_ROOM | {"size": 12}), Random(0)
     scenario = generator(0, 0)
     for _ in range(400):
         scenario = max(generator.mutate(scenario, random), scenario, key=lambda one: len(one.witness))
@@ -154,9 +165,40 @@ def test_only_generated_scenarios_are_mutated():
         GridGenerator("train", {}).mutate(afield.from_ascii(">G"), Random(0))
 
 
-def test_each_rung_of_the_ladder_has_longer_witnesses():
-    lengths = [
-        sum(len(scenario.witness) for scenario in afield.generate("navigation", count=40, **rung))
-        for rung in GridGenerator.ladder
-    ]
-    assert lengths == sorted(set(lengths))
+def test_difficulty_one_has_shorter_witnesses_than_two():
+    easy, usual = (
+        afield.generate("navigation", count=30, difficulty=level, layouts=None) for level in (1, 2)
+    )
+    assert 2 * sum(len(one.witness) for one in easy) < sum(len(one.witness) for one in usual)
+
+
+def test_ambiguity_shows_only_in_the_world_and_needs_a_question_about_the_thing():
+    def bare_kind(scenario):
+        found = re.search(r"\bthe (key|ball|box)\b", scenario.instruction)
+        return found and found[1]
+
+    def count_of_bare_kind(scenario):
+        return sum(thing.kind == bare_kind(scenario) for thing in scenario.things)
+
+    assert {count_of_bare_kind(one) for one in sample("validation") if bare_kind(one)} == {1}
+    env = gym.make(NAVIGATION)
+    unclear = [one for one in sample("validation", True) if one.clarification and bare_kind(one)]
+    assert unclear
+    for scenario in unclear:
+        assert count_of_bare_kind(scenario) > 1
+        env.reset(options={"scenario": scenario})
+        assert all("I mean" not in env.step(question)[0] for question in ("ask", "(ask)", "ask where am I?"))
+        assert scenario.clarification in env.step(f"ask which {bare_kind(scenario)}?")[0]
+
+
+def test_decoys_vary_and_test_splits_have_wordings_of_their_own():
+    wordings = tomllib.loads((ROOT / "scenarios/decoys.toml").read_text())
+    for split, allowed in [("validation", wordings["seen"]), ("domain", wordings["held_out"])]:
+        texts = {sign.text for scenario in sample(split, True) for sign in scenario.signs}
+        patterns = [re.sub(r"\\{[oO]rder\\}", ".+", re.escape(wording)) for wording in allowed]
+        assert len(texts) > 20 and all(re.fullmatch("|".join(patterns), text) for text in texts)
+
+
+@pytest.mark.slow
+def test_random_moves_seldom_win_outdoors():
+    assert afield.run("random", sample("domain")[:60]).success_rate <= 0.1

@@ -6,6 +6,7 @@ import pytest
 
 import afield
 from afield.envs.navigation.mission_parser import parse_mission
+from afield.envs.navigation.packing import pack
 from support import NAVIGATION, refused
 
 ART = "#######\n#>.K#.#\n#...L.#\n#~..#G#\n#######\n"
@@ -24,7 +25,8 @@ def test_every_witness_wins_and_every_instruction_says_its_mission(place):
         env.reset(options={"scenario": scenario})
         results = [env.step(command) for command in scenario.witness]
         assert [result[1] for result in results] == [0] * (len(results) - 1) + [1]
-        assert parse_mission(scenario.instruction) == scenario.stages
+        said = scenario.model_copy(update={"stages": parse_mission(scenario.instruction)})
+        assert np.array_equal(pack(said).targets, pack(scenario).targets)
 
 
 def test_splits_are_disjoint_and_keep_indoors():
