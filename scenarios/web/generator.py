@@ -52,8 +52,7 @@ class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     difficulty: Difficulty = DEFAULT_DIFFICULTY
     """From 1 to 5. Levels 1 and 2 have the task types that each kind lists, and the rest compose them."""
     domains: Annotated[tuple[Annotated[str, ANY_CASE], ...], ONE_OR_SEVERAL] = ()
-    """The kinds of site: "shopping", "forum", "travel", "content", or one from `content`. By default, all
-    that the split has."""
+    """The kinds of site, such as "shopping" or one from `content`. By default, all that the split has."""
     tasks: Annotated[tuple[Annotated[str, ANY_CASE], ...], ONE_OR_SEVERAL] = ()
     """The task types, such as "find" or "checkout". By default, all that the split has."""
     length: Annotated[tuple[Length, Length], NUMBER_OR_RANGE, IN_ORDER] | None = None

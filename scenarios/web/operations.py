@@ -116,7 +116,8 @@ class Operation:
         if self.action.when:
             left, comparison, right = parse_condition(self.action.when)
             table, field = split_name(left)
-            if table == self.listing.table and field in self.kind.tables[table].fields:
+            is_drawn = table == self.listing.table and field in self.kind.tables[table].fields
+            if is_drawn and (comparison, right) != ("!=", ""):  # A drawn field is never blank at the start.
                 required.setdefault(field, Requirement(field, str(right), comparison == "=="))
         return list(required.values())
 
@@ -125,6 +126,11 @@ class Operation:
         """Each table and field that it changes."""
         targets = [split_name(parse_statement(text).target) for text in self.task.goal]
         return {(self.listing.table if name == self.subtask.pick else name, field) for name, field in targets}
+
+    @property
+    def hides_its_record(self) -> bool:
+        """Whether a record may leave its list, as an appointment does once it is booked."""
+        return (self.listing.table, self.kind.sections[self.subtask.section].having) in self.written_fields
 
     @property
     def asks_for_a_number(self) -> bool:

@@ -185,7 +185,8 @@ class ComposedTask:
         written = set[tuple[str, str]]().union(*(each.written_fields for each in self.request.operations))
         adds = {operation.action.adds for operation in self.request.operations}
         for listing, field in self.request.consulted:
-            if (listing.table, field) in written or listing.table in adds:
+            having = self.kind.sections[listing.section].having
+            if written & {(listing.table, field), (listing.table, having)} or listing.table in adds:
                 return [WORDING.as_at_the_start, WORDING.when_impossible]
         return [WORDING.when_impossible]
 

@@ -153,6 +153,8 @@ class Composer:
         words = self._joined(first.operator, clauses[: len(parts)])
 
         revision = ""
+        if change:  # A revision comes without warning, so all that it describes must still be readable.
+            require(not any(clause.steps[0].operation.hides_its_record for clause in clauses[:-1]))
         if change and change.operator == "also":
             revision = self._phrasing.also.format(clause=clauses[-1].words)
         elif change:

@@ -218,7 +218,7 @@ class Describer:
         return Test(f"whose {self.noun(field)} is the same as {other_words}", records)
 
     def _like_fields(self, listing: Listing, field: str) -> list[tuple[Listing, str]]:
-        """The field itself, and the fields of other tables that have its unit or share an option with it."""
+        """The field itself, and the fields of other tables that have its currency or share an option with it."""
         own = self._kind.fields[field]
         like = [(listing, field)]
         for other_listing in listings_of(self._kind):
@@ -226,8 +226,8 @@ class Describer:
                 if other_listing.table == listing.table or (other_listing.table, name) in self._unsteady:
                     continue
                 other = self._kind.fields[name]
-                shares_unit = own.range and other.range and own.shown == other.shown != "{}"
-                if shares_unit or set(own.options) & set(other.options):
+                is_money = own.range and other.range and not own.shown.startswith("{")
+                if (is_money and own.shown == other.shown) or set(own.options) & set(other.options):
                     like.append((other_listing, name))
         return like
 

@@ -1,4 +1,4 @@
-"""A second, slow reading of composed tasks: from their English and the site's records alone, as a visitor's."""
+"""A second, slow reading of composed tasks: from their English and the site's records alone."""
 
 import operator
 import re
@@ -8,7 +8,7 @@ import pytest
 
 import afield
 from afield.envs.web.language import parse
-from afield.scenarios.web.operations import listings_of
+from afield.scenarios.web.operations import listings_of, operations_of
 from afield.scenarios.web.reader.kinds import built_in_kinds
 
 COMPARISONS = {
@@ -152,7 +152,7 @@ def places_opened(scenario):
     """The records that the goal changes, or that are named in the records that it adds."""
     kind = built_in_kinds()[scenario.tags["domain"]]
     places = set()
-    for listing in listings_of(kind):
+    for listing in {operation.listing for operation in operations_of(kind, kind.tasks)}:
         names = scenario.tables[listing.table][listing.name_field]
         for change in scenario.goal:
             if change.table == listing.table and change.record in listing.records:
