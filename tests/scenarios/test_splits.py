@@ -25,7 +25,8 @@ def test_what_is_held_out_comes_only_in_its_own_split(world, parameter, level, t
 
 
 def test_the_domain_split_has_its_own_kinds_when_only_trained_ones_are_named():
-    assert afield.generate("web", "domain", domains="shopping")[0].tags["domain"] in ("travel", "content")
+    (scenario,) = afield.generate("web", "domain", domains="shopping")
+    assert scenario.tags["domain"] not in ("shopping", "forum")
 
 
 @pytest.mark.parametrize("typed", ["Noise, Decoy", ["decoy", "NOISE"], {"noise", "decoy"}])
