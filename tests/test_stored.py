@@ -11,8 +11,8 @@ import afield
 from afield.agents.config import find_config
 from afield.agents.language.endpoint import Endpoint
 from afield.evaluation.running.replay import first_difference
-from servers import AFIELD, needs, run
-from support import ROOT, refused
+from servers import AFIELD, needs
+from support import ROOT, flat, refused
 
 TINY = {"domains": "rooms", "size": 7, "rooms": 1, "locks": 0, "clutter": 0, "tasks": "reach"}
 OPTIONS = ["--agent", "steady:steady", "--max-steps", "8", *(f"--set={key}={TINY[key]}" for key in TINY)]
@@ -48,27 +48,47 @@ def test_traces_open_with_every_field_and_replay(stored, name, count):
         assert (trace.scenario.id, list(trace.seconds)) == (time["scenario"], time["seconds"])
 
 
-def test_an_evaluation_that_was_stopped_goes_on_to_the_same_episodes_and_report(stored):
-    episodes, report = stored / "evaluation/episodes.jsonl", stored / "evaluation/report.json"
-    whole, summary = objects_in(episodes), json.loads(report.read_text())
+def refusal_of(*command):
+    done = subprocess.run([*AFIELD, *command], capture_output=True, text=True)
+    assert done.returncode == 2
+    return done.stderr
+
+
+def test_an_evaluation_gives_the_same_report(stored):
+    summary = json.loads((stored / "evaluation/report.json").read_text())
     columns = (stored / "evaluation/report.csv").read_text().partition("\n")[0].split(",")
-    assert holds(afield.load_run("evaluation").report().summary(), summary)
-    episodes.write_text("".join(episodes.read_text().splitlines(keepends=True)[:4]))
+    report = afield.load_run("evaluation").report()
+    assert holds(report.summary(), summary)
+    report.save("again")
+    assert set(columns) <= set((stored / "again/report.csv").read_text().partition("\n")[0].split(","))
+
+
+def test_an_evaluation_that_was_stopped_reports_and_says_why_it_cannot_resume(stored):
+    episodes = stored / "evaluation/episodes.jsonl"
+    episodes.write_text(kept := "".join(episodes.read_text().splitlines(keepends=True)[:4]))
+    assert afield.load_run("evaluation").report().summary()["partial"]
     splits = ["--split", "validation", "--split", "environment"]
     command = ["evaluate", "navigation", *splits, "--episodes=3", "--trials=2", *OPTIONS, "--out=evaluation"]
-    assert afield.load_run("evaluation").report().summary()["partial"]
-    unsure = subprocess.run([*AFIELD, *command], capture_output=True, text=True)
-    assert unsure.returncode == 2 and "recorded too little of the agent" in unsure.stderr
-    run(*AFIELD, *command, "--same-agent")
-    assert holds(objects_in(episodes), whole)
-    assert set(columns) <= set((stored / "evaluation/report.csv").read_text().partition("\n")[0].split(","))
+    assert "began with version 1 of the navigation generator" in refusal_of(*command, "--same-agent")
+    assert episodes.read_text() == kept
 
 
-def test_a_curriculums_folder_takes_another_round(stored):
+def test_a_curriculums_folder_says_why_it_takes_no_more_rounds(stored):
     played = objects_in(episodes := stored / "curriculum/episodes.jsonl")
-    rounds = ["--strategy=plr", "--rounds=3", "--episodes=3"]
-    run(*AFIELD, "curriculum", "navigation", *rounds, *OPTIONS, "--out=curriculum", "--same-agent")
-    assert objects_in(episodes)[:6] == played and len(objects_in(episodes)) == 9
+    command = ["curriculum", "navigation", "--strategy=plr", "--rounds=3", "--episodes=3", *OPTIONS]
+    assert "began with version 1 of the navigation generator" in refusal_of(*command, "--out=curriculum")
+    assert objects_in(episodes) == played
+
+
+def test_a_stopped_run_of_an_imported_benchmark_goes_on_if_the_agent_is_said_to_be_the_same(stored):
+    games = [flat(max_steps=limit, tags={"source": "alfworld"}) for limit in (2, 3)]
+    afield.run("random", games[:1], out="imported")
+    first_release = json.loads((stored / "run/configuration.json").read_text())
+    first_release |= {"agent": "random", "first_scenario": games[0].id}
+    (stored / "imported/configuration.json").write_text(json.dumps(first_release))
+    with refused("recorded too little of the agent"):
+        afield.run("random", games, out="imported")
+    assert len(afield.run("random", games, out="imported", same_agent=True).traces) == 2
 
 
 def test_a_curriculums_state_keeps_every_scenario_and_outcome(stored):
@@ -96,7 +116,7 @@ def test_a_saved_reply_is_found_again(monkeypatch):
     needs("llm", "openai")
     monkeypatch.delattr(Endpoint, "_call")
     endpoint = Endpoint(find_config("speaker.toml", None, None, None).model)
-    reply = endpoint.complete([{"role": "user", "content": "Hello"}], (0, 0))
+    reply = endpoint.complete([{"role": "user", "content": "Hello"}], [], (0, 0))
     assert (reply.text, reply.tokens) == ("Action: look", 12)
 
 

@@ -107,7 +107,7 @@ def run_lifelong(
         ids = " ".join(scenario.id for stage in stages for scenario in [*stage.training, *stage.tests])
         configuration = {"command": "lifelong", "domains": [stage.name for stage in stages], "seed": seed}
         configuration |= runner.configuration() | {"scenarios": digest(ids)}
-        configuration["generators"] = generator_versions(scenario.world for scenario in samples)
+        configuration["generators"] = generator_versions(samples)
         _begin_or_go_on(destination, configuration, fingerprint)
     Memory(runner.factory.memory_path)  # Makes the file, which the first tests need.
     learner = replace(runner, factory=replace(runner.factory, lifelong=True))

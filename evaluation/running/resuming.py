@@ -90,7 +90,7 @@ class RunFolder:
         fingerprint = runner.factory.fingerprint(samples)
         fingerprint.parts |= self._memory_part()
         configuration = configuration | runner.configuration()
-        configuration["generators"] = generator_versions(scenario.world for scenario in samples)
+        configuration["generators"] = generator_versions(samples)
         configuration["agent_parts"] = fingerprint.parts
         with ExitStack() as stack:
             self._writer = stack.enter_context(TraceWriter(self.path, append=True))

@@ -11,6 +11,7 @@ from ...core.json_files import MAX_JSON_BYTES, parse_json
 from ...core.registry import lookup
 from ...core.version import __version__
 from ...core.writing import written_whole
+from ...envs.scenario import Scenario
 from ...scenarios.files import EPISODES
 
 CONFIGURATION = "configuration.json"
@@ -86,8 +87,12 @@ def write_configuration(folder: Path, configuration: dict[str, Any]) -> None:
         print(json.dumps(stamped, indent=1, default=int), file=file)
 
 
-def generator_versions(worlds: Iterable[str]) -> dict[str, int]:
-    """Return the version of each world's generator, which a configuration stores under "generators"."""
+def generator_versions(samples: Iterable[Scenario]) -> dict[str, int]:
+    """Return the version of each world's generator, which a configuration stores under "generators".
+
+    An imported benchmark's scenarios, which have the tag "source", do not change with the generator.
+    """
+    worlds = [scenario.world for scenario in samples if "source" not in scenario.tags]
     return {world: lookup(world).load("generator").version for world in worlds if lookup(world).generator}
 
 
