@@ -1,7 +1,8 @@
 """Describes tagged things by their properties and by one another, in phrases that have one reading.
 
 A phrase has at most one relative clause, and it comes last. So a nested phrase branches only to the right.
-Each phrase is drawn together with what it means, and one that ties or fits nothing is drawn again.
+Each phrase is drawn together with what it means, and is drawn again if it ties, if it fits nothing, or if
+it would mean the same without its clause.
 """
 
 from collections import Counter
@@ -17,7 +18,6 @@ from .things import Thing, Unsuitable
 _MAX_TRIES = 20
 _MAX_OF_EVERY = 2
 _SHARE_NAMED = 0.25
-_SHARE_BY_COLOUR_ALONE = 0.25
 _SUPERLATIVES = {
     "heaviest": ("weight", -1),
     "lightest": ("weight", 0),
@@ -47,6 +47,17 @@ class Predicate(NamedTuple):
     plural: str
     things: list[Thing]
     parts: tuple[Shape, ...] = ()
+
+
+class Group(NamedTuple):
+    """A noun with a relative clause, and the things that fit both."""
+
+    singular: str
+    plural: str
+    things: list[Thing]
+    near_misses: list[Thing]
+    """The things that fit the noun, but not the clause."""
+    parts: tuple[Shape, ...]
 
 
 class Subject(NamedTuple):
@@ -89,8 +100,7 @@ class Describer:
         if depth == 0 and self._rng.random() < _SHARE_NAMED:
             thing = pick(self._rng, self._things)
             return Subject(thing.name, shape("named"), [thing])
-        form = self._the_only if self._rng.random() < _SHARE_BY_COLOUR_ALONE else self._the_most
-        return retried(lambda: form(depth))
+        return retried(lambda: pick(self._rng, (self._the_only, self._the_most))(depth))
 
     def every(self, depth: int) -> Subject:
         """Return a phrase for a few things, which leaves out some others that nearly fit it."""
@@ -98,16 +108,18 @@ class Describer:
 
     def test(self, depth: int) -> Test:
         """Return a statement about a count or a sum, which is only just true or only just false."""
-        group, parts = retried(lambda: self._group(depth, fewest=2))
+        group = retried(lambda: self._group(depth))
         holds = self._rng.random() < 0.5
         if self._rng.random() < 0.5:
             count = len(group.things) if holds else len(group.things) + 1
-            return Test(f"there are at least {count} {group.plural}", shape("count", *parts), holds)
+            return Test(f"there are at least {count} {group.plural}", shape("count", *group.parts), holds)
         margin = pick(self._rng, range(1, 6))
         total = sum(thing.price for thing in group.things)
         bound = total - margin if holds else total + margin
         return Test(
-            f"it would cost more than ${bound} to buy all the {group.plural}", shape("sum", *parts), holds
+            f"it would cost more than ${bound} to buy all the {group.plural}",
+            shape("sum", *group.parts),
+            holds,
         )
 
     def noun(self, example: Thing) -> Noun:
@@ -135,10 +147,12 @@ class Describer:
         return Predicate(f"costs less than ${dollars}", f"cost less than ${dollars}", cheaper)
 
     def _the_most(self, depth: int) -> Subject:
-        group, parts = self._group(depth, fewest=2)
+        group = self._group(depth)
         word = pick(self._rng, list(_SUPERLATIVES))
         thing = _extreme(group.things, word)
-        return Subject(f"the {word} {group.singular}", shape("described", *parts), [thing])
+        if thing == _extreme(group.things + group.near_misses, word):
+            raise Unsuitable("the clause makes no difference")
+        return Subject(f"the {word} {group.singular}", shape("described", *group.parts), [thing])
 
     def _the_only(self, depth: int) -> Subject:
         """A phrase such as "the red-tagged mug that belongs to the cook"."""
@@ -148,32 +162,38 @@ class Describer:
         colours = Counter(other.colour for other in predicate.things if other.item.kind == kind)
         if colours[thing.colour] > 1:
             raise Unsuitable("two things fit")
+        if [(other.item.kind, other.colour) for other in self._things].count((kind, thing.colour)) == 1:
+            raise Unsuitable("the clause makes no difference")
         text = f"the {thing.colour}-tagged {kind} that {predicate.singular}"
         unfit_colours = [other.colour for other in self._things if other.colour not in colours]
         absent = text.replace(thing.colour, pick(self._rng, unfit_colours), 1) if unfit_colours else ""
         return Subject(text, shape("described", *predicate.parts), [thing], absent)
 
     def _all(self, depth: int) -> Subject:
-        group, parts = self._group(depth, fewest=2)
+        group = self._group(depth)
         if len(group.things) <= _MAX_OF_EVERY:
-            return Subject(f"all the {group.plural}", shape("every", *parts), group.things)
+            return Subject(f"all the {group.plural}", shape("every", *group.parts), group.things)
         if len(group.things) > _MAX_OF_EVERY + 1:
             raise Unsuitable("too many things fit")
         word = pick(self._rng, [word for word in _SUPERLATIVES if not word.startswith("second")])
         spared = _extreme(group.things, word)
         rest = [thing for thing in group.things if thing != spared]
-        return Subject(f"all but the {word} of the {group.plural}", shape("every", "described", *parts), rest)
+        return Subject(
+            f"all but the {word} of the {group.plural}", shape("every", "described", *group.parts), rest
+        )
 
-    def _group(self, depth: int, fewest: int) -> tuple[Noun, tuple[Shape, ...]]:
-        """A noun with a relative clause that rules some of its things out, and the shapes in that clause."""
+    def _group(self, depth: int) -> Group:
+        """A group of two things or more, with at least one near miss."""
         predicate = self._predicate(depth)
         any_thing = Noun("tagged thing", "tagged things", self._things)
         nouns = [self.noun(example) for example in shuffled(self._rng, predicate.things)[:2]]
         for noun in [*nouns, any_thing]:
             fitting = [thing for thing in noun.things if thing in predicate.things]
-            if fewest <= len(fitting) < len(noun.things):
+            near_misses = [thing for thing in noun.things if thing not in fitting]
+            if len(fitting) > 1 and near_misses:
                 singular = f"{noun.singular} that {predicate.singular}"
-                return Noun(singular, f"{noun.plural} that {predicate.plural}", fitting), predicate.parts
+                plural = f"{noun.plural} that {predicate.plural}"
+                return Group(singular, plural, fitting, near_misses, predicate.parts)
         raise Unsuitable("the clause leaves too few things, or all of them")
 
     def _predicate(self, depth: int) -> Predicate:
