@@ -107,10 +107,10 @@ def generate(
 
     Parameters of `web`:
 
-    - `domains=()`: The kinds of site, of "shopping", "forum", "travel", "content" and your own. By
-      default, all.
+    - `domains=()`: The kinds of site, such as "shopping", "forum" or your own. By default, all.
     - `tasks=()`: The task types to draw from, such as "find" or "checkout". By default, all.
-    - `length=(5, 25)`: The range of steps in the witness, before any surprises.
+    - `length=None`: The range of steps in the witness, before any surprises. By default it suits the
+      difficulty: (5, 25) at level 2.
     - `layouts=500`: How many training layouts each kind of site has, or None for no limit.
     - `surprises=()`: As for `household`.
     - `content=()`: A TOML file, or a list of them, each with a kind of site of your own.

@@ -67,7 +67,7 @@ class WebKeywords(CommonKeywords, total=False):
     """The kinds of site to draw from."""
     tasks: Names
     """The task types to draw from."""
-    length: Range
+    length: Range | None
     """How many steps the witness has, before any surprises."""
     content: Content
     """TOML files, each with a kind of site of your own."""
