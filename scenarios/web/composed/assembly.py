@@ -30,10 +30,11 @@ from ..sentences import Sentence, sign_in_request
 from ..step_limit import reading_steps, step_limit
 from ..surprises import SurprisedSite
 from ..tasks import TaskInstance
-from .clauses import Composer, Request, Step
+from .clauses import Composer
 from .descriptions import require
 from .grammar import draw_goal, draw_short_goal
 from .impossible import make_impossible
+from .request import Request, Step
 from .site_edits import SiteEditor
 from .wording import WORDING
 

@@ -218,7 +218,7 @@ class Describer:
         return Test(f"whose {self.noun(field)} is the same as {other_words}", records)
 
     def _like_fields(self, listing: Listing, field: str) -> list[tuple[Listing, str]]:
-        """The field itself, and the fields of other tables that have its currency or share an option with it."""
+        """The field itself, and the fields of other tables that share its currency or an option."""
         own = self._kind.fields[field]
         like = [(listing, field)]
         for other_listing in listings_of(self._kind):

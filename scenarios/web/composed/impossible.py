@@ -8,7 +8,7 @@ from ....core.rng import pick
 from ..records import draw_value, record_names
 from ..tasks import Record, TaskInstance
 from ..witness import Witness
-from .clauses import Step
+from .request import Step
 from .site_edits import SiteEditor
 from .wording import WORDING
 

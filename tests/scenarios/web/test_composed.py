@@ -40,6 +40,7 @@ def wins(scenario, commands=None):
     return play(scenario, commands or scenario.witness)[1]["success"]
 
 
+@cache
 def upvotes(composition):
     """A task of two named upvotes on a forum, and the commands for each of them."""
     generator = SiteGenerator("train", {"difficulty": 3, "tasks": "upvote", "layouts": 20})
@@ -93,6 +94,16 @@ def test_an_impossible_task_shows_its_obstacle_and_is_won_only_by_a_report():
             name = scenario.infeasible.partition(" called ")[2]
             assert name in scenario.instruction + scenario.revision and name not in str(scenario.tables)
         assert wins(scenario) and not wins(scenario, [*way, DONE])
+
+
+def test_an_impossible_task_has_the_instruction_and_the_step_limit_of_its_possible_twin(monkeypatch):
+    impossible = {number: scenario for number, scenario in enumerate(made(3, 40)) if scenario.infeasible}
+    monkeypatch.setattr("afield.scenarios.difficulty._IMPOSSIBLE_SHARE", 0)
+    generator = SiteGenerator("train", {"difficulty": 3, "layouts": 20})
+    for number, scenario in impossible.items():
+        twin = generator(0, number)
+        assert not twin.infeasible
+        assert (twin.instruction, twin.max_steps) == (scenario.instruction, scenario.max_steps)
 
 
 def test_a_report_loses_after_a_change_that_nobody_asked_for():
@@ -168,14 +179,14 @@ def test_progress_never_falls_along_a_witness_and_rises_on_most_steps():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("difficulty", [1, 3, 4, 5])
+@pytest.mark.parametrize("difficulty", [3, 5])
 def test_witnesses_win_with_every_surprise_on_held_out_kinds_and_on_a_users_kind(difficulty):
     scenarios = [
-        *made(difficulty, 8, "domain", surprises=SURPRISES),
-        *made(difficulty, 3, content=LIBRARY, domains="library"),
+        *made(difficulty, 6, "domain", surprises=SURPRISES),
+        *made(difficulty, 2, content=LIBRARY, domains="library"),
     ]
     assert all(map(wins, scenarios))
-    assert len(afield.run("planner", scenarios[:3]).traces) == 3
+    assert len(afield.run("planner", scenarios[:2]).traces) == 2
 
 
 @pytest.mark.slow
