@@ -124,7 +124,7 @@ def main():
     data = {"path": folder / "tasks.jsonl.xz", "flats": folder / "extra-tasks.jsonl.xz"}
     agents(
         sets
-        | {f"Generated, `{split}`": afield.generate("virtualhome", split, 100, **data) for split in SPLITS}
+        | {f"Generated, `{split}`": afield.generate("virtualhome", split, 50, **data) for split in SPLITS}
     )
 
 

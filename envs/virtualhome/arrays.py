@@ -15,7 +15,7 @@ class HomeArrays(NamedTuple):
     home: Array
     """object, (1,): the state. It is replaced and never changed, so snapshots can share it."""
     key: Array
-    """int64, (1,): its hash."""
+    """int64, (1,): its hash, which leaves out the past."""
 
     @classmethod
     def of(cls, home: Home, status: Array) -> "HomeArrays":
@@ -31,7 +31,7 @@ class HomeArrays(NamedTuple):
 
     def set(self, home: Home, status: Array) -> None:
         """Replace the state. Its progress is the share of the goal's conditions that are met."""
-        actions = actions_met(home)
+        actions = actions_met(home) if home.verbs else 0
         self.home[0] = home
-        self.key[0] = home.key(actions)
-        status["progress"] = (states_met(home) + edges_met(home) + actions) / (home.scenario.goal.size or 1)
+        self.key[0] = hash((home.graph_key, home.close, home.faced, home.room, actions))
+        status["progress"][0] = (states_met(home) + edges_met(home) + actions) / (home.goal.size or 1)

@@ -11,6 +11,7 @@ from .script import ARITIES, DONE
 from .sight import sight_of
 
 Commands = dict[str, None]
+_MAX_REMEMBERED = 128
 ALWAYS_OFFERED = frozenset(verb for verb, rule in RULES.items() if rule.effect).difference(
     SYNONYMS, ["FIND", "PUTOBJBACK", "WASH", "WIPE"]
 )
@@ -38,20 +39,32 @@ class Menu:
         if any(state == "CLEAN" for _, state in scenario.goal.states):
             wanted |= {"WASH"}
         self._wanted = sorted(wanted.intersection(forms) - ALWAYS_OFFERED)
-        self._latest: tuple[Home | None, Commands] = (None, {})
+        self._nearby: dict[tuple[object, ...], tuple[Commands, list[str]]] = {}
 
     def commands(self, home: Home) -> Commands:
         """Return the admissible commands."""
-        latest_home, commands = self._latest
-        if home is latest_home:
-            return commands
-
         shown = self._sight.shown(home)
+        key = (home.graph_key, home.room, home.close, home.faced if self._wanted else None, shown)
+        found = self._nearby.get(key)
+        if not found:
+            if len(self._nearby) >= _MAX_REMEMBERED:
+                self._nearby = {}
+            found = self._nearby[key] = (self._nearby_commands(home, shown), self._dead_walks(home))
+        nearby, dead_walks = found
+        commands = self._distant(shown, home.is_down) | nearby
+        for command in dead_walks:
+            commands.pop(command, None)
+        return commands
+
+    def _dead_walks(self, home: Home) -> list[str]:
+        """The walks to what the agent holds, and to what is in no room."""
+        nodes = [node for node in home.loose if node in home.held or home.room_of(node) is None]
+        return [self._forms["WALK"].format(self._names[node]) for node in nodes]
+
+    def _nearby_commands(self, home: Home, shown: frozenset[int]) -> Commands:
+        """The commands on what the agent is close to, holds, wears or faces."""
+        commands: Commands = {}
         close = home.close & shown
-        commands = self._distant(shown, home.is_down).copy()
-        for node in home.loose:
-            if node in home.held or home.room_of(node) is None:
-                commands.pop(self._forms["WALK"].format(self._names[node]), None)
         for node in close:
             for verb in self._verbs_for(home, node):
                 commands[self._forms[verb].format(self._names[node])] = None
@@ -62,7 +75,6 @@ class Menu:
             self._add_if_allowed(commands, home, "PUTOFF", shown.intersection(worn))
         for verb in self._wanted:
             self._add_if_allowed(commands, home, verb, close | shown.intersection((*home.faced, *home.held)))
-        self._latest = (home, commands)
         return commands
 
     def _distant_commands(self, shown: frozenset[int], is_down: bool) -> Commands:

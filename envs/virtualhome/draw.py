@@ -7,7 +7,6 @@ from .home import Home
 from .judge import actions_met
 from .sight import Sight
 
-_WIDTH, _HEIGHT = 1100, 760
 _MARGIN = 16
 _GAP = 8
 _HEADING_HEIGHT = 44
@@ -21,17 +20,18 @@ _SHUT_COLOUR = "#b6bcc4"
 _WALL_COLOUR = "#d0d7de"
 
 
-def draw_home(home: Home, sight: Sight, command: str, reply: str) -> Array:
+def draw_home(home: Home, sight: Sight, command: str, reply: str, size: tuple[int, int]) -> Array:
     """Return an RGB image. The goal's things are orange, the agent's are blue, and hidden ones are pale."""
-    surface = canvas.blank(_WIDTH, _HEIGHT)
-    heading = Rect(_MARGIN, _MARGIN, _WIDTH - 2 * _MARGIN, _HEADING_HEIGHT)
-    footer = Rect(_MARGIN, _HEIGHT - canvas.CAPTION_HEIGHT, heading.width, canvas.CAPTION_HEIGHT)
+    frame_height, frame_width = size
+    surface = canvas.blank(frame_width, frame_height)
+    heading = Rect(_MARGIN, _MARGIN, frame_width - 2 * _MARGIN, _HEADING_HEIGHT)
+    footer = Rect(_MARGIN, frame_height - canvas.CAPTION_HEIGHT, heading.width, canvas.CAPTION_HEIGHT)
     description = home.scenario.instruction.removesuffix(home.scenario.goal_text)
     canvas.paragraph(surface, description, 22, INK, heading)
     canvas.caption(surface, footer, command, reply.partition("\n")[0])
 
     body = Rect(_MARGIN, heading.bottom, heading.width - _GOAL_WIDTH, footer.top - heading.bottom)
-    rooms = sorted(home.scenario.rooms)[:_MAX_ROOMS]
+    rooms = sorted(home.rooms)[:_MAX_ROOMS]
     width = body.width // _COLUMNS
     height = body.height // -(-len(rooms) // _COLUMNS)
     for number, room in enumerate(rooms):
@@ -52,12 +52,12 @@ def _draw_room(surface: Canvas, home: Home, sight: Sight, room: int, panel: Rect
 
     things = sight.in_room(home, room)
     hidden = sight.shut_away(home)
-    notable = things & (home.scenario.goal.ids | home.touched | (home.close - hidden))
+    notable = things & (home.goal.ids | home.touched | (home.close - hidden))
     top = box.top + _LINE_HEIGHT + _GAP
-    for node in sorted(notable, key=lambda node: (node not in home.scenario.goal.ids, node)):
+    for node in sorted(notable, key=lambda node: (node not in home.goal.ids, node)):
         if top + 3 * _LINE_HEIGHT > box.bottom:
             break
-        colour = GOAL if node in home.scenario.goal.ids else AGENT
+        colour = GOAL if node in home.goal.ids else AGENT
         canvas.label(surface, _details(home, node), _FONT_SIZE, colour, box.width, topleft=(box.left, top))
         top += _LINE_HEIGHT
 
@@ -69,7 +69,7 @@ def _draw_room(surface: Canvas, home: Home, sight: Sight, room: int, panel: Rect
 
 def _draw_goal(surface: Canvas, home: Home, box: Rect) -> None:
     """Each condition, blue if it is met and orange if not."""
-    goal = home.scenario.goal
+    goal = home.goal
     conditions = [
         (f"{_name(home, node)} is {state}", node in home.states[state]) for node, state in goal.states
     ]
@@ -108,6 +108,6 @@ def _details(home: Home, node: int) -> str:
     if node in home.held:
         details.append("in your hand")
     for relation in ("ON", "INSIDE"):
-        places = [place for place in home.targets(node, relation) if place not in home.scenario.rooms]
+        places = [place for place in home.targets(node, relation) if place not in home.rooms]
         details += [f"{relation.lower()} {_name(home, place)}" for place in places[:1]]
     return f"{_name(home, node)}: {', '.join(details)}".removesuffix(": ")

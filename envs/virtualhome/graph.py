@@ -1,6 +1,7 @@
 """The parts of a VirtualHome graph: its nodes, the edges of one relation, and the flat that tasks share."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Annotated, Literal, NamedTuple, get_args
 
@@ -70,7 +71,8 @@ class Node(NamedTuple):
         return "GRABBABLE" in self.properties or self.class_name in ("water", "child")
 
 
-class Relation(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Relation:
     """The edges of one relation. A change makes a new one, so states can share it."""
 
     targets: Adjacency
@@ -103,14 +105,16 @@ class Relation(NamedTuple):
         if not removed and not added:
             return self
         targets, sources, key = self.targets.copy(), self.sources.copy(), self.key
-        for source, target in removed:
+        for edge in removed:
+            source, target = edge
             targets[source] = _without(targets[source], target)
             sources[target] = _without(sources[target], source)
-            key ^= hash((source, target))
-        for source, target in added:
+            key ^= hash(edge)
+        for edge in added:
+            source, target = edge
             targets[source] = (*targets.get(source, ()), target)
             sources[target] = (*sources.get(target, ()), source)
-            key ^= hash((source, target))
+            key ^= hash(edge)
         return Relation(targets, sources, key)
 
     def adding(self, *edges: Pair) -> "Relation":

@@ -1,10 +1,12 @@
 """The state of a VirtualHome episode, and the questions that the rules ask of it."""
 
+from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from .graph import RELATIONS, STATES, Edge, Relation, RelationName, StateName, flat_of
-from .scenario import VirtualHomeScenario
+from .graph import RELATIONS, STATES, Edge, Node, Pair, Relation, RelationName, StateName, flat_of
+from .scenario import Goal, VirtualHomeScenario
 
 NOTHING: frozenset[int] = frozenset()
 
@@ -16,95 +18,103 @@ class Origin(NamedTuple):
     place: int
 
 
-class Past(NamedTuple):
-    """What has been true at some moment of the episode, of the things that seldom change."""
-
-    worn: frozenset[int] = NOTHING
-    open: frozenset[int] = NOTHING
-    lying: bool = False
-    not_lying: bool = False
-    not_sitting: bool = False
-
-
+@dataclass(slots=True, eq=False, repr=False)
 class Home:
     """A graph, with what the simulator remembers beside it.
 
     No attribute's value is ever changed in place. So a step works on a shallow `copy`, and snapshots can
     share the original.
-
-    Attributes:
-        states: For each state, the nodes that are in it.
-        relations: The edges of each relation, less those in `close`, `faced` and `room`.
-        close: What the agent is CLOSE to, both ways. Most steps change only this or the next two.
-        faced: What the agent is FACING.
-        room: The agent's room.
-        held: What is in the agent's hands, the right one first.
-        origins: Where each thing that has been picked up, and not put down, came from.
-        new_links: The CLOSE edges between things that were added since the agent last walked.
-        loose: The things whose room must be told from what they rest on: those that have been picked up,
-            and those with no edge to a room.
-        touched: The things whose states or places may differ from the first state's.
-        verbs: The actions taken so far that the goal names.
-        is_down: Whether the agent is sitting or lying.
-        graph_key: A hash of `states`, `relations` and `origins`.
-        was_close, was_faced, was_held, was_empty_handed, past: What has been true at some moment of the
-            episode. It tells a wrong order from a missing step.
-        in_sight: What `Sight` found, once it has been asked.
     """
 
-    def __init__(self, scenario: VirtualHomeScenario) -> None:
+    scenario: VirtualHomeScenario
+    nodes: dict[int, Node]
+    rooms: frozenset[int]
+    goal: Goal
+    me: int
+    """This and the three above are the scenario's. They are quicker to reach here."""
+
+    states: dict[StateName, frozenset[int]]
+    """For each state, the nodes that are in it."""
+    relations: dict[RelationName, Relation]
+    """The edges of each relation, less those in the next three, which are all that most steps change."""
+    close: frozenset[int]
+    """What the agent is CLOSE to, both ways."""
+    faced: frozenset[int]
+    room: int
+
+    held: tuple[int, ...] = ()
+    """What is in the agent's hands, the right one first."""
+    origins: dict[int, Origin] = field(default_factory=dict)
+    """Where each thing that has been picked up, and not put down, came from."""
+    new_links: frozenset[Pair] = frozenset()
+    """The CLOSE edges between things that were added since the agent last walked."""
+    verbs: tuple[str, ...] = ()
+    """The actions taken so far that the goal names."""
+
+    # What has been true at some moment of the episode. It tells a wrong order from a missing step.
+    was_close: frozenset[int] = NOTHING
+    was_faced: frozenset[int] = NOTHING
+    was_held: frozenset[int] = NOTHING
+    was_worn: frozenset[int] = NOTHING
+    was_open: frozenset[int] = NOTHING
+    was_empty_handed: bool = False
+    was_lying: bool = False
+    was_not_lying: bool = False
+    was_not_sitting: bool = False
+
+    loose: frozenset[int] = NOTHING
+    """The things whose room is told from what they rest on: those once picked up, and those in no room."""
+    touched: frozenset[int] = NOTHING
+    """The things whose states or places may differ from the first state's."""
+    is_down: bool = False
+    """Whether the agent is sitting or lying."""
+    states_key: int = 0
+    graph_key: int = 0
+    """A hash of `states`, `relations` and `origins`."""
+    in_sight: frozenset[int] | None = None
+    """What `Sight` found, once it has been asked."""
+
+    @classmethod
+    def at_start(cls, scenario: VirtualHomeScenario) -> "Home":
         """Make a scenario's first state. `first_state` does so only once."""
-        self.scenario = scenario
-        self.nodes = scenario.nodes
-        self.me = me = scenario.me
-        self.states = {state: frozenset(scenario.states.get(state, ())) for state in STATES}
+        me, rooms = scenario.me, scenario.rooms
+        states = {state: frozenset(scenario.states.get(state, ())) for state in STATES}
+        close = frozenset(scenario.first_targets(me, "CLOSE"))
+        faced = frozenset(scenario.first_targets(me, "FACING"))
+        room = next(place for place in set(scenario.first_targets(me, "INSIDE")) if place in rooms)
 
         in_flat = flat_of(scenario.flat).relations
         relations = {name: in_flat[name].overridden(scenario.edges.get(name, {})) for name in RELATIONS}
-        self.close = frozenset(scenario.first_targets(me, "CLOSE"))
-        self.faced = frozenset(scenario.first_targets(me, "FACING"))
-        self.room = next(
-            place for place in set(scenario.first_targets(me, "INSIDE")) if place in scenario.rooms
-        )
         relations["CLOSE"] = relations["CLOSE"].stripping(me)
-        relations["FACING"] = relations["FACING"].removing(*[(me, node) for node in self.faced])
-        relations["INSIDE"] = relations["INSIDE"].removing((me, self.room))
-        self.relations = relations
+        relations["FACING"] = relations["FACING"].removing(*[(me, node) for node in faced])
+        relations["INSIDE"] = relations["INSIDE"].removing((me, room))
 
-        self.held = self.targets(me, "HOLDS_RH") + self.targets(me, "HOLDS_LH")
-        self.origins: dict[int, Origin] = {}
-        self.new_links: frozenset[tuple[int, int]] = frozenset()
-        in_rooms = NOTHING.union(*[self.sources(room, "INSIDE") for room in scenario.rooms])
-        self.loose = frozenset(self.nodes.keys() - in_rooms - scenario.rooms - {me}).union(self.held)
-        self.touched = frozenset(self.held)
-        self.verbs: tuple[str, ...] = ()
-        self.in_sight: frozenset[int] | None = None
-        self.was_close, self.was_faced, self.was_held = self.close, self.faced, NOTHING
-        self.was_empty_handed = False
-        self.past = Past()
-        self._sum_up_graph()
+        home = cls(scenario, scenario.nodes, rooms, scenario.goal, me, states, relations, close, faced, room)
+        home.held = home.in_hands()
+        home.touched = frozenset(home.held)
+        in_rooms = NOTHING.union(*[home.sources(room, "INSIDE") for room in rooms])
+        home.loose = home.touched.union(home.nodes.keys() - in_rooms - rooms - {me})
+        home.was_close, home.was_faced = close, faced
+        home._sum_up_states()
+        home._sum_up_graph()
+        return home
 
     def copy(self) -> "Home":
         """Return a state that a step may change."""
-        twin = Home.__new__(Home)
-        twin.__dict__ = self.__dict__.copy()
-        twin.in_sight = None
-        return twin
+        return Home(*_ALL_BUT_SIGHT(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle only how the edges differ from the first state's, which keeps a snapshot small."""
-        first = first_state(self.scenario).relations
-        changes = {name: relation.changes_since(first[name]) for name, relation in self.relations.items()}
-        rest = {
-            name: value
-            for name, value in vars(self).items()
-            if name not in ("nodes", "relations", "in_sight")
+        """Pickle only how it differs from the first state, which keeps a snapshot small."""
+        first = first_state(self.scenario)
+        changed = {
+            name: getattr(self, name) for name in _FIELDS if getattr(self, name) is not getattr(first, name)
         }
-        return _unpickled, (rest, changes)
-
-    def key(self, actions_met: int) -> int:
-        """Return a hash of the state, given how many action goals are met. It leaves out the past."""
-        return hash((self.graph_key, self.close, self.faced, self.room, actions_met))
+        changed["relations"] = {
+            name: relation.changes_since(first.relations[name]) for name, relation in self.relations.items()
+        }
+        for name in ("scenario", "nodes", "rooms", "goal"):
+            changed.pop(name, None)
+        return _unpickled, (self.scenario, changed)
 
     # Edges and states.
 
@@ -169,32 +179,39 @@ class Home:
             self.states = self.states | {old: self.states[old] - {node}, new: self.states[new] | {node}}
             self.touched |= {node}
 
+    def in_hands(self) -> tuple[int, ...]:
+        """Return what `held` must be, now that the edges have changed."""
+        return self.targets(self.me, "HOLDS_RH") + self.targets(self.me, "HOLDS_LH")
+
     def sum_up(self, before: "Home") -> None:
-        """Finish a step from an earlier state: add this moment to the past, and bring the key up to date."""
-        if self.close is not before.close:
+        """Finish a step from an earlier state: add this moment to the past, and bring the keys up to date."""
+        if not self.close <= self.was_close:
             self.was_close |= self.close
         if self.faced:
             self.was_faced |= self.faced
-        is_same = self.relations is before.relations and self.states is before.states
-        if not is_same or self.origins is not before.origins:
-            self._sum_up_graph()
+        if self.states is not before.states:
+            self._sum_up_states()
+        elif self.relations is before.relations and self.origins is before.origins:
+            return
+        self._sum_up_graph()
+
+    def _sum_up_states(self) -> None:
+        is_sitting, is_lying = self.me in self.states["SITTING"], self.me in self.states["LYING"]
+        self.is_down = is_sitting or is_lying
+        self.was_open |= self.states["OPEN"]
+        self.was_lying |= is_lying
+        self.was_not_lying |= not is_lying
+        self.was_not_sitting |= not is_sitting
+        self.states_key = hash(tuple(self.states.values()))
 
     def _sum_up_graph(self) -> None:
-        states, past = self.states, self.past
-        is_sitting, is_lying = self.me in states["SITTING"], self.me in states["LYING"]
-        self.is_down = is_sitting or is_lying
         self.was_held = self.was_held.union(self.held)
+        self.was_worn = self.was_worn.union(self.sources(self.me, "ON"))
         self.was_empty_handed |= not self.held
-        self.past = Past(
-            past.worn.union(self.sources(self.me, "ON")),
-            past.open | states["OPEN"],
-            past.lying or is_lying,
-            past.not_lying or not is_lying,
-            past.not_sitting or not is_sitting,
-        )
-        edges = [relation.key for relation in self.relations.values()]
-        origins = [(node, RELATIONS.index(how), place) for node, (how, place) in self.origins.items()]
-        self.graph_key = hash((frozenset(origins), *edges, *states.values()))
+        key = hash((self.states_key, *map(_KEY, self.relations.values())))
+        for node, (relation, place) in self.origins.items():
+            key ^= hash((node, RELATIONS.index(relation), place))
+        self.graph_key = key
 
     # What the rules ask.
 
@@ -211,22 +228,24 @@ class Home:
     def is_shut_in(self, node: int) -> bool:
         """Whether a node is directly inside something that is closed, other than a room."""
         for container in self.targets(node, "INSIDE"):
-            if container in self.states["CLOSED"] and container not in self.scenario.rooms:
+            if container in self.states["CLOSED"] and container not in self.rooms:
                 return True
         return False
 
     def room_of(self, node: int) -> int | None:
         """Return the room that the simulator takes a node to be in, or None if it finds none."""
-        rooms = self.scenario.rooms
+        rooms = self.rooms
         if node in rooms:
             return node
         containers = self.relations["INSIDE"].targets.get(node, ())
         if node == self.me:
             containers = (self.room, *containers)
-        if len(containers) == 1 and containers[0] in rooms:
-            return containers[0]
+        around = rooms.intersection(containers)
+        if len(around) == 1:
+            (room,) = around
+            return room
         if len(containers) > 1:
-            return None if rooms.isdisjoint(containers) else self.first_room(node)
+            return self.first_room(node) if around else None
         visited = {node}
         while containers and node not in rooms:
             node = self.in_simulators_order(node, "INSIDE")[0]
@@ -238,12 +257,7 @@ class Home:
 
     def first_room(self, node: int) -> int:
         """Return the first of the rooms that a node has an edge to. It must have one."""
-        rooms = self.scenario.rooms.intersection(self.all_targets(node, "INSIDE"))
-        if len(rooms) == 1:
-            return min(rooms)
-        return next(
-            place for place in self.in_simulators_order(node, "INSIDE") if place in self.scenario.rooms
-        )
+        return next(place for place in self.in_simulators_order(node, "INSIDE") if place in self.rooms)
 
     def in_simulators_order(self, node: int, relation: RelationName) -> tuple[int, ...]:
         """Return where a node's edges lead, in the order in which the simulator meets them.
@@ -262,14 +276,20 @@ class Home:
         return tuple(set(added + kept))
 
 
+_FIELDS = [one.name for one in fields(Home) if one.name != "in_sight"]
+_ALL_BUT_SIGHT = attrgetter(*_FIELDS)
+_KEY = attrgetter("key")
+
+
 @lru_cache(maxsize=512)
 def first_state(scenario: VirtualHomeScenario) -> Home:
     """Return the state in which a scenario begins."""
-    return Home(scenario)
+    return Home.at_start(scenario)
 
 
-def _unpickled(rest: dict[str, Any], changes: dict[RelationName, Relation]) -> Home:
-    home = first_state(rest["scenario"]).copy()
-    vars(home).update(rest)
-    home.relations = {name: relation.updated(changes[name]) for name, relation in home.relations.items()}
-    return home
+def _unpickled(scenario: VirtualHomeScenario, changed: dict[str, Any]) -> Home:
+    first = first_state(scenario)
+    relations = {
+        name: first.relations[name].updated(changes) for name, changes in changed["relations"].items()
+    }
+    return replace(first, **changed | {"relations": relations, "in_sight": None})

@@ -27,12 +27,12 @@ class Verdict(NamedTuple):
 
 def is_won(home: Home) -> bool:
     """Return whether `done` would win in a state."""
-    return home.scenario.goal.is_set and judge(home).is_met
+    return home.goal.is_set and judge(home).is_met
 
 
 def judge(home: Home) -> Verdict:
     """Count a state's goal conditions. Every edge goal counts, whereas EAI stops at the first that is met."""
-    goal = home.scenario.goal
+    goal = home.goal
     return Verdict(
         Count(states_met(home), len(goal.states)),
         Count(edges_met(home), len(goal.edges)),
@@ -43,7 +43,7 @@ def judge(home: Home) -> Verdict:
 def states_met(home: Home) -> int:
     """Return how many of the goal's states hold."""
     met = 0
-    for node, state in home.scenario.goal.states:
+    for node, state in home.goal.states:
         met += node in home.states[state]
     return met
 
@@ -51,7 +51,7 @@ def states_met(home: Home) -> int:
 def edges_met(home: Home) -> int:
     """Return how many of the goal's edges are there."""
     met = 0
-    for source, relation, target in home.scenario.goal.edges:
+    for source, relation, target in home.goal.edges:
         met += target in home.all_targets(source, relation)
     return met
 
@@ -63,7 +63,7 @@ def actions_met(home: Home) -> int:
     """
     met = 0
     remaining = home.verbs
-    for choice in home.scenario.goal.actions if remaining else ():
+    for choice in home.goal.actions:
         taken = [verb for verb in choice.split("|") if verb in remaining]
         if not taken:
             break

@@ -165,12 +165,12 @@ HELD = Condition(
 WORN = Condition(
     lambda home, node: home.me in home.targets(node, "ON"),
     "You are not wearing {}.",
-    held_before=lambda home, node: node in home.past.worn,
+    held_before=lambda home, node: node in home.was_worn,
 )
 NOT_SHUT_IN = Condition(
     lambda home, node: not home.is_shut_in(node),
     "{} is inside something that is closed.",
-    held_before=lambda home, node: node in home.past.open,  # EAI asks this of the node, not of its container.
+    held_before=lambda home, node: node in home.was_open,  # EAI asks this of the node, not of its container.
 )
 FREE_HAND = Condition(
     lambda home, _: len(home.held) < 2,
@@ -188,12 +188,12 @@ KNIFE_HELD = Condition(
 STANDING = Condition(
     lambda home, _: not home.is_down,
     "You must stand up first.",
-    held_before=lambda home, _: home.past.not_sitting and home.past.not_lying,
+    held_before=lambda home, _: home.was_not_sitting and home.was_not_lying,
 )
 RESTING = Condition(
     lambda home, _: home.is_down,
     "You are neither sitting nor lying.",
-    held_before=lambda home, _: home.past.lying,
+    held_before=lambda home, _: home.was_lying,
 )
 NOT_STANDING = Condition(lambda home, _: home.is_down, "You are standing already.", "additional_step")
 NOT_SITTING = Condition(

@@ -56,7 +56,7 @@ DOMAIN = Template(packaged_text(__package__, "domain_template.pddl")).substitute
 
 def facts_of(home: Home, things: Collection[int]) -> list[Fact]:
     """Return what is true of the agent, the rooms, these things and the goal's actions."""
-    names = {node: home.nodes[node].pddl_name for node in sorted({*things, *home.scenario.rooms})}
+    names = {node: home.nodes[node].pddl_name for node in sorted({*things, *home.rooms})}
     facts: list[Fact] = [(state.lower(),) for state in _POSTURES if home.me in home.states[state]]
     facts.append(("at", names[home.room]))
     for relation, predicate in _AGENTS_EDGES.items():
@@ -64,7 +64,7 @@ def facts_of(home: Home, things: Collection[int]) -> list[Fact]:
             targets = sorted(home.all_targets(home.me, relation))
             facts += [(predicate, names[node]) for node in targets if node in names]
     for node, name in names.items():
-        if node in home.scenario.rooms:
+        if node in home.rooms:
             facts += [("room", name), ("in-room", name, name)]
         else:
             facts += _facts_of_thing(home, node, names)
@@ -73,7 +73,7 @@ def facts_of(home: Home, things: Collection[int]) -> list[Fact]:
 
 def _facts_of_thing(home: Home, node: int, names: dict[int, str]) -> Iterator[Fact]:
     name = names[node]
-    rooms = home.scenario.rooms
+    rooms = home.rooms
     properties = [predicate for predicate, test in PROPERTIES.items() if test(home.nodes[node])]
     for predicate in properties:
         yield predicate, name
@@ -98,7 +98,7 @@ def _facts_of_thing(home: Home, node: int, names: dict[int, str]) -> Iterator[Fa
 
 def _facts_of_action_goals(home: Home) -> Iterator[Fact]:
     met = actions_met(home)
-    for number, choice in enumerate(home.scenario.goal.actions, 1):
+    for number, choice in enumerate(home.goal.actions, 1):
         for verb in choice.split("|"):
             yield "asks", f"step-{number}", f"v-{verb.lower()}"
         if number > 1:

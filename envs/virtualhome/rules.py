@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from . import needs
-from .graph import RelationName, StateName
+from .graph import Pair, RelationName, StateName
 from .home import NOTHING, Home, Origin
 from .needs import FREE_HAND, HELD, NEAR, NOT_SHUT_IN, Need, is_in, is_not
 from .script import UNIMPLEMENTED, Line, Refusal
@@ -13,6 +13,7 @@ Effect = Callable[..., None]
 """It changes a state, given the ids of the action's objects."""
 
 _HANDS: tuple[RelationName, ...] = ("HOLDS_RH", "HOLDS_LH")
+_NO_LINKS: frozenset[Pair] = frozenset()
 _KIND_FOR_UNKNOWN_ID = dict.fromkeys(["WALK", "RUN", "FIND", "OPEN", "CLOSE"], "crash") | {
     "PUTOBJBACK": "unlabelled"
 }
@@ -44,7 +45,7 @@ def step(home: Home, line: Line) -> Home | Refusal:
         if not need.holds(home, objects[position]):
             return need.refusal(home, objects[position])
 
-    is_counted = verb in home.scenario.goal.verbs
+    is_counted = verb in home.goal.verbs
     if not rule.effect and not is_counted:
         return home
     after = home.copy()
@@ -69,31 +70,29 @@ def _is_found_without_walking(home: Home, node: int) -> bool:
 
 
 def _walk(home: Home, node: int) -> None:
-    rooms = home.scenario.rooms
     room_left = home.room
     room = home.room_of(node)
     assert room is not None  # The rule has checked it.
     home.room = room
     home.faced = NOTHING
-    home.new_links = frozenset()
-    if home.sources(home.me, "INSIDE"):
+    home.new_links = _NO_LINKS
+    inside = home.relations["INSIDE"]
+    if inside.sources.get(home.me) or inside.targets.get(home.me):
         _spill(home, home.me)
-    home.strip(home.me, "INSIDE", "FACING")
+        home.strip(home.me, "INSIDE")
+    if home.relations["FACING"].sources.get(home.me):
+        home.strip(home.me, "FACING")
 
-    close = set(home.held)
-    if node not in rooms:
-        close.update(home.targets(node, "INSIDE"))
-        close -= rooms
-        close.update((node,), home.scenario.body_parts)
+    close = NOTHING
+    if node not in home.rooms:
+        close = home.scenario.body_parts.union((node, *home.targets(node, "INSIDE"))) - home.rooms
     for thing in home.held:
         _spill(home, thing)
         home.strip(thing, "CLOSE", "FACING")
         # The simulator notes the agent's room before it walks, so what it carries is always one room behind.
         home.replace("INSIDE", home.relations["INSIDE"].resetting(thing, room_left))
-    close.update(home.targets(node, "ON"))
-    if "CAN_OPEN" in home.nodes[node].properties:
-        close.update(home.sources(node, "INSIDE"))
-    home.close = frozenset(close)
+    contents = home.sources(node, "INSIDE") if "CAN_OPEN" in home.nodes[node].properties else ()
+    home.close = close.union(home.held, home.targets(node, "ON"), contents)
 
 
 def _spill(home: Home, holder: int) -> None:
@@ -105,7 +104,8 @@ def _spill(home: Home, holder: int) -> None:
 
 def _find(home: Home, node: int) -> None:
     home.faced = NOTHING
-    home.close |= {node}
+    if node not in home.close:
+        home.close |= {node}
 
 
 def _turn_to(home: Home, node: int) -> None:
@@ -119,7 +119,7 @@ def _grab(home: Home, node: int) -> None:
     home.strip(node, "ON", "CLOSE", *_HANDS)
     home.replace("INSIDE", home.relations["INSIDE"].resetting(node, home.room))
     home.add(home.me, hand, node)
-    home.held = _in_hands(home)
+    home.held = home.in_hands()
     home.loose |= {node}
     home.touched |= {node}
     home.close |= {node}
@@ -132,19 +132,16 @@ def _origin_of(home: Home, node: int) -> Origin | None:
     """The first thing that a node is on, or else inside, or else close to."""
     for relation in ("ON", "INSIDE", "CLOSE"):
         for place in home.in_simulators_order(node, relation):
-            if place not in home.scenario.rooms:
+            if place not in home.rooms:
                 return Origin(relation, place)
     return None
 
 
-def _in_hands(home: Home) -> tuple[int, ...]:
-    return home.targets(home.me, "HOLDS_RH") + home.targets(home.me, "HOLDS_LH")
-
-
 def _let_go(home: Home, node: int) -> None:
     for hand in _HANDS:
-        home.remove(home.me, hand, node)
-    home.held = _in_hands(home)
+        if node in home.targets(home.me, hand):
+            home.remove(home.me, hand, node)
+    home.held = home.in_hands()
 
 
 def _forget_origin(home: Home, node: int) -> None:

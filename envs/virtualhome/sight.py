@@ -43,31 +43,21 @@ class Sight:
 
     def in_sight(self, home: Home) -> frozenset[int]:
         """Return the things that are in the agent's room or close to the agent, and are not shut away."""
-        if home.in_sight is None:
-            home.in_sight = self._look(home)
-        return home.in_sight
-
-    def _look(self, home: Home) -> frozenset[int]:
-        relations = home.relations
-        key = (
-            home.room,
-            home.states["CLOSED"],
-            relations["ON"].key,
-            relations["INSIDE"].key,
-            home.held,
-            home.loose,
-        )
+        if home.in_sight is not None:
+            return home.in_sight
+        key = (home.room, home.graph_key, home.loose)
         found = self._remembered.get(key)
         if not found:
             if len(self._remembered) >= _MAX_REMEMBERED:
                 self._remembered = {}
-            hidden = frozenset(self.shut_away(home))
-            found = self._remembered[key] = (self.in_room(home, home.room) - hidden, hidden)
-        in_room, hidden = found
-        if home.close <= in_room:
-            return in_room
-        also_close = (home.close & self.things) - hidden - in_room
-        return in_room | also_close if also_close else in_room
+            found = self._remembered[key] = self._look(home)
+        in_room, elsewhere = found
+        home.in_sight = in_room if home.close.isdisjoint(elsewhere) else in_room | (home.close & elsewhere)
+        return home.in_sight
+
+    def _look(self, home: Home) -> tuple[frozenset[int], frozenset[int]]:
+        """The things that are not shut away: those in the agent's room, and the others."""
+        return _divided(self.things, self.in_room(home, home.room), frozenset(self.shut_away(home)))
 
     def in_room(self, home: Home, room: int) -> frozenset[int]:
         """Return the things in a room, hidden or not."""
@@ -86,9 +76,17 @@ class Sight:
         return hidden.difference(home.held)
 
 
+@lru_cache(maxsize=4096)
+def _divided(
+    things: frozenset[int], in_room: frozenset[int], hidden: frozenset[int]
+) -> tuple[frozenset[int], frozenset[int]]:
+    """Many states have the same things in sight. Through this cache they share the sets."""
+    return in_room - hidden, things - in_room - hidden
+
+
 def _rooms_around(home: Home, node: int) -> tuple[int, ...]:
     """Where a loose thing is to be seen. Its own edge lags a room behind, so what it rests on decides."""
-    rooms = home.scenario.rooms
+    rooms = home.rooms
     visited = {node}
     while node != home.me and node not in home.held:
         places = home.targets(node, "ON") + home.targets(node, "INSIDE")

@@ -22,7 +22,7 @@ _TOOLS = {"CUT": "knife", "WIPE": "grabbable", "SLEEP": "lieable", "WAKEUP": "li
 
 def winning_lines(home: Home) -> list[Line] | None:
     """Return lines after which `done` wins, none of which can be left out; or None if none are found."""
-    things = home.nodes.keys() - home.scenario.rooms - {home.me}
+    things = home.nodes.keys() - home.rooms - {home.me}
     actions = plan_for(facts_of(home, things), goal_facts(home.scenario))
     if actions is None:
         return None

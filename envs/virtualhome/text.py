@@ -30,6 +30,7 @@ class TextView(HomeDialogue):
         self._labels = {node.id: node.label for node in scenario.nodes.values()}
         super().__init__(scenario, self._labels)
         self._first_description = cache(partial(self._description, first_state(scenario)))
+        self._untouched = lru_cache(maxsize=8)(partial(self._descriptions, first_state(scenario)))
         self._opening = lru_cache(maxsize=1)(self._opening_of)
 
     def read(self, command: str) -> Line | Refusal:
@@ -50,7 +51,7 @@ class TextView(HomeDialogue):
         elif in_sight is not before.in_sight:
             revealed = in_sight - self.sight.in_sight(before)
             if revealed:
-                parts += ["You now see:", *self._descriptions(after, revealed)]
+                parts.append(f"You now see:{self._descriptions(after, revealed)}")
         parts.append(self._posture(after, in_sight))
         return "\n".join(parts)
 
@@ -90,15 +91,18 @@ class TextView(HomeDialogue):
         )
 
     def _room(self, home: Home, in_sight: frozenset[int]) -> str:
-        return "\n".join(
-            [f"You are in {self._labels[home.room]}. You see:", *self._descriptions(home, in_sight)]
-        )
+        heading = f"You are in {self._labels[home.room]}. You see:"
+        if home.touched.isdisjoint(in_sight):
+            return heading + self._untouched(in_sight)
+        return heading + self._descriptions(home, in_sight)
 
-    def _descriptions(self, home: Home, nodes: frozenset[int]) -> list[str]:
+    def _descriptions(self, home: Home, nodes: frozenset[int]) -> str:
+        """Each node's description, after a line break."""
         touched, as_at_first = home.touched, self._first_description
-        return [
+        lines = [
             self._description(home, node) if node in touched else as_at_first(node) for node in sorted(nodes)
         ]
+        return "\n".join(["", *lines])
 
     def _description(self, home: Home, node: int) -> str:
         """Such as `<cup> (123): DIRTY, ON <table> (45)`. Nearly everything is CLEAN, so that goes unsaid."""

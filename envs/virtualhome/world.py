@@ -12,6 +12,8 @@ from .scenario import VirtualHomeScenario
 from .sight import sight_of
 from .text import TextView
 
+_FRAME = (760, 1100)
+
 
 class VirtualHome(World[VirtualHomeScenario, HomeArrays]):
     """The VirtualHome benchmark. Its rules are plain Python, since its actions are words."""
@@ -19,6 +21,7 @@ class VirtualHome(World[VirtualHomeScenario, HomeArrays]):
     scenario_type = VirtualHomeScenario
     domain = DOMAIN
     views = ("text", "facts")
+    frame = _FRAME
     state = ("key",)
     object_state = ("home",)
     settings = ("observability",)
@@ -38,7 +41,7 @@ class VirtualHome(World[VirtualHomeScenario, HomeArrays]):
     def draw(self, scenario: VirtualHomeScenario, arrays: HomeArrays, command: str, reply: str) -> Array:
         from .draw import draw_home  # Imported here, so that pygame loads only when it is needed.
 
-        return draw_home(arrays.get(), sight_of(scenario), command, reply)
+        return draw_home(arrays.get(), sight_of(scenario), command, reply, _FRAME)
 
     def sights(self, scenario: VirtualHomeScenario, arrays: HomeArrays, reply: str) -> Iterable[Hashable]:
         """The things that are shown, and the containers that are seen to be open, even if they are empty."""

@@ -77,7 +77,7 @@ class UnseenGenerator(Generator[Parameters]):
         task, flat = pick(rng, self._tasks), pick(rng, self._flats)
         fields = Placement(task, flat, self._spots, rng).fields()
         placed = flat.model_copy(update=fields | {"observability": self.parameters.observability})
-        lines = winning_lines(Home(placed))
+        lines = winning_lines(Home.at_start(placed))
         if not lines or len(lines) >= STEP_LIMIT:
             raise InputError(
                 f"the task {task.tags['id']} is done already in {flat.tags['id']}, or cannot be done"

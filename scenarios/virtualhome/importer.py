@@ -191,7 +191,7 @@ def _with_task(bare: VirtualHomeScenario, record: TaskRecord) -> VirtualHomeScen
         tags["goal"] = "none"
 
     scenario = bare.model_copy(update={"goal": goal})
-    end, accepted = played(Home(scenario), program)
+    end, accepted = played(Home.at_start(scenario), program)
     witness = [*[line.spelled(scenario.nodes) for line in accepted], DONE] if is_won(end) else []
     task = {
         "instruction": instruction_for(record.name, record.description, scenario.goal_text),

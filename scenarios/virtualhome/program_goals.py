@@ -16,7 +16,7 @@ def goal_of_program(scenario: VirtualHomeScenario, program: list[Line]) -> Goal:
     If it has none of those, the goal is that the agent is where the program leaves it. If even that is so at
     the start, there is no goal.
     """
-    start = Home(scenario)
+    start = Home.at_start(scenario)
     end, accepted = played(start, program)
     states = [
         (node, state) for state, nodes in end.states.items() for node in sorted(nodes - start.states[state])
