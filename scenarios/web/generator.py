@@ -42,7 +42,7 @@ _WANTS_VALIDATION_GOAL = {"train": False, "validation": True, "instruction": Tru
 """Whether a split's goals must be among those kept for `validation`. The splits not listed take any goal."""
 _FIRST_COMPOSED = 3
 """The lowest difficulty whose tasks are composed, and are not the task types that a kind lists."""
-_DEFAULT_LENGTHS = {1: (2, 25), 2: (5, 25), 3: (5, 45), 4: (10, 60), 5: (15, 75)}
+_DEFAULT_LENGTHS = {1: (2, 25), 2: (5, 25), 3: (5, 45), 4: (10, 75), 5: (15, 100)}
 Length = Annotated[int, Field(ge=1, le=100)]
 
 

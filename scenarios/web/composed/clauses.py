@@ -20,20 +20,24 @@ from .wording import WORDING, Phrasing
 _TRIES = {"change": 40, "every": 8, "scarce": 4}
 """How often a clause is drawn before its shape is given up. The slower it is to draw, the fewer times."""
 _EVERY_SIZES = range(2, 5)
-_NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six"}
+_NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight"}
 _MAX_SHORT_FORM = 2
 """A `scarce` clause whose form has more fields than this chooses fewer records, to keep the witness short."""
 
 
 class _BudgetSize(NamedTuple):
-    """How many records a `scarce` clause chooses, among how many, and by how many fields."""
+    """How many records a `scarce` clause chooses, among how many, and how hard that is."""
 
     chosen: int
     candidates: range
-    fields: int
+    noise: float
+    """With two limits, the share of a gain that does not follow from the costs."""
 
 
-_BUDGET_SIZES = {4: _BudgetSize(4, range(10, 15), 2), 5: _BudgetSize(6, range(20, 24), 3)}
+_BUDGET_SIZES = {4: _BudgetSize(6, range(20, 24), 0.03), 5: _BudgetSize(8, range(24, 26), 0.001)}
+_MAX_BUDGET_FIELDS = 3
+_NOISE_WITH_ONE_LIMIT = 0.01
+"""Many choices meet a single limit exactly, and without noise they would tie."""
 
 
 class Clause(NamedTuple):
@@ -113,18 +117,18 @@ class Composer:
     def _prepare_budget(self) -> None:
         """Choose the `scarce` clause's fields, and make its puzzle hard, before anything is described."""
         listing = self._main.listing
-        wanted = min(_BUDGET_SIZES[self._difficulty].fields, len(self._main.steady_amounts))
-        fields = shuffled(self._rng, self._describer.steady(listing, listing.amounts))[:wanted]
-        require(len(fields) == wanted)
-        # The field with the widest range is the gain, since its totals are the least likely to tie.
-        ranges = {field: self._kind.fields[field].range or (0, 0) for field in fields}
-        self._gain = max(fields, key=lambda field: ranges[field][1] - ranges[field][0])
-        self._costs = [field for field in fields if field != self._gain]
+        steady = self._describer.steady(listing, listing.amounts)
+        require(len(steady) >= min(_MAX_BUDGET_FIELDS, len(self._main.steady_amounts)))
+        # Wide ranges give the most different totals, and the fewest ties. The widest is the gain.
+        ranges = {field: self._kind.fields[field].range or (0, 0) for field in steady}
+        widest_first = sorted(steady, key=lambda field: ranges[field][0] - ranges[field][1])
+        self._gain, *self._costs = widest_first[:_MAX_BUDGET_FIELDS]
         if not self._costs:
             self._costs = [self._gain]
             return
         costs = [self._describer.amounts(listing, field) for field in self._costs]
-        gains = draw_gains(self._rng, costs, *ranges[self._gain])
+        noise = _BUDGET_SIZES[self._difficulty].noise if len(costs) > 1 else _NOISE_WITH_ONE_LIMIT
+        gains = draw_gains(self._rng, costs, *ranges[self._gain], noise)
         columns = self._tables[listing.table]
         columns[self._gain] = [*gains, *columns[self._gain][len(gains) :]]
 
@@ -190,16 +194,18 @@ class Composer:
         listing, describer, phrasing = operation.listing, self._describer, self._phrasing
         count, sizes, _ = _BUDGET_SIZES[self._difficulty]
         if len(operation.action.fields) > _MAX_SHORT_FORM:
-            count = min(count, 4)
-        count = min(count, operation.room)
+            count -= 2
         available = len(all_of(listing, describer.required(listing, operation.requirements)))
-        sizes = range(max(min(sizes.start, available * 2 // 3), count + 3), sizes.stop)
+        count = min(count, operation.room, available // 3)
+        require(count in _NUMBER_WORDS)
+        sizes = range(min(sizes.start, available * 4 // 5), sizes.stop)
         tests, exceptions, records = self._draw_selection(goal, operation, sizes)
 
         costs = [describer.amounts(listing, field) for field in self._costs]
-        budgets = draw_budgets(self._rng, records, count, costs, describer.amounts(listing, self._gain))
+        gains = describer.amounts(listing, self._gain)
         usable = {record for record in records if self._may_use(operation, record)}
-        budget = next((budget for budget in budgets if usable.issuperset(budget.best)), None)
+        require(len(usable) >= count)
+        budget = next(draw_budgets(self._rng, records, usable, count, costs, gains), None)
         if budget is None:
             raise NoFitError
         limits = [

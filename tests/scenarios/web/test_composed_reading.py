@@ -20,7 +20,7 @@ COMPARISONS = {
     "not": operator.ne,
     "": operator.eq,
 }
-COUNTS = {"three": 3, "four": 4, "five": 5, "six": 6}
+COUNTS = {"three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
 
 
 def number_in(text):
