@@ -30,7 +30,7 @@ from . import labels
 from .branches import with_branches
 from .catalogue import HOME, WORKSHOP, Catalogue, TaskType, built_in_catalogue
 from .chores import combination, domain_allows, draw_chores, is_left_to_do, layout_allows, rooms_might_allow
-from .composed.scenarios import MAX_WITNESS, composed_scenario, mutated
+from .composed.scenarios import composed_scenario, longest_witness, mutated
 from .composed.things import Unsuitable
 from .content import load_catalogue
 from .counterparts import with_new_layout, with_new_phrasing, with_new_task
@@ -49,6 +49,7 @@ _MAX_GOALS_A_HOME = 12
 _MAX_COMPOSITIONS_A_HOME = 100
 _MAX_COMPOSED_HOMES = 20
 _NO_HOME = "no home of these parameters allows the tasks and surprises asked for; allow more rooms or layouts"
+_STEPS_AT_A_TRIPS_END = 4
 _ALFWORLD_STEP_LIMIT = 50
 _ROOMS_BY_DIFFICULTY = {1: (1, 1), 2: (1, 5), 3: (1, 2), 4: (2, 3), 5: (3, 3)}
 _NUMBERED_TASKS = {3: "two_chores", 4: "three_chores", 5: "three_chores"}
@@ -186,7 +187,8 @@ class HomeGenerator(Generator[HomeParameters]):
         task_types = self.parameters.catalogue.task_types.values()
         chores = max(task.chores for task in task_types)
         trips = chores * max(task.count * (3 + len(task.states)) for task in task_types)
-        return highest_step_limit(max_rooms, MAX_FURNITURE, max(MAX_WITNESS, trips * (max_rooms + 4)))
+        witness_length = max(longest_witness(max_rooms), trips * (max_rooms + _STEPS_AT_A_TRIPS_END))
+        return highest_step_limit(max_rooms, MAX_FURNITURE, witness_length)
 
     def make(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:
         """Return a scenario of this split with these tags. Raises `InputError` if the draws allow none."""

@@ -142,7 +142,7 @@ class Describer:
             grams = (example.weight - 1) // 50 * 50
             heavier = [thing for thing in self._things if thing.weight > grams]
             return Predicate(f"weighs more than {grams} g", f"weigh more than {grams} g", heavier)
-        dollars = (example.price // 5 + 1) * 5
+        dollars = (example.price // 25 + 1) * 25
         cheaper = [thing for thing in self._things if thing.price < dollars]
         return Predicate(f"costs less than ${dollars}", f"cost less than ${dollars}", cheaper)
 

@@ -21,8 +21,10 @@ class Level(NamedTuple):
     """The share of tasks whose last job is to choose the most valuable load within limits."""
     load_size: int = 0
     """The best load has this many things, or one more."""
-    limits_width: bool = False
-    """Whether a load's width is limited, as well as its weight."""
+    price_spread: int = 50
+    """How many dollars a price may be above what the weight and width give. Less makes a load harder."""
+    rival_loads: int = 0
+    """How many loads, at least, a linear bound must fail to rule out in favour of the best one."""
     transfers: int = 0
     """In a task with a load, how many notes tell of things changing hands."""
 
@@ -30,26 +32,27 @@ class Level(NamedTuple):
 LEVELS = {
     3: Level(kinds=3, things_a_kind=3, depths=(0, 0, 1), jobs=(1, 2), sorting_rules=2, operator_share=0.25),
     4: Level(
-        kinds=5,
-        things_a_kind=3,
+        kinds=6,
+        things_a_kind=4,
         depths=(1, 1, 2),
         jobs=(2,),
         sorting_rules=3,
         operator_share=0.35,
-        load_share=0.6,
-        load_size=3,
-        transfers=3,
+        load_share=0.7,
+        load_size=4,
+        transfers=4,
     ),
     5: Level(
-        kinds=7,
-        things_a_kind=5,
+        kinds=8,
+        things_a_kind=4,
         depths=(2, 2, 3),
-        jobs=(2,),
+        jobs=(1, 2),
         sorting_rules=5,
         operator_share=0.45,
         load_share=1,
-        load_size=5,
-        limits_width=True,
+        load_size=7,
+        price_spread=15,
+        rival_loads=2000,
         transfers=8,
     ),
 }

@@ -20,7 +20,9 @@ from .witness import winning_commands
 
 TASK = "composed"
 """The task type of every composed scenario. Its tag "composition" says more."""
-MAX_WITNESS = 70
+_MAX_WITNESS = 80
+_STEPS_AN_EXTRA_ROOM = 15
+_USUAL_ROOMS = 3
 _SEARCHES = 2
 """A composed task needs the whole home searched, and its step limit allows for a second look."""
 
@@ -50,7 +52,7 @@ def composed_scenario(
     _check_split(task.shape, home, tags)
     scenario, added = with_surprises(rng, task.scenario(), surprises, tags["split"])
     witness = _witness(scenario)
-    if len(witness) > MAX_WITNESS:
+    if len(witness) > longest_witness(len(scenario.rooms)):
         raise Unsuitable("the task takes too long")
 
     pairs = sorted(f"{word_of(d.item)} {word_of(d.place)}" for job in task.jobs for d in job.deliveries)
@@ -61,6 +63,11 @@ def composed_scenario(
     max_steps = step_limit(scenario.receptacles, scenario.doors, len(witness), _SEARCHES + bool(added))
     scenario = scenario.model_copy(update={"tags": tags, "witness": witness, "max_steps": max_steps})
     return made_impossible(rng, scenario, task.jobs) if is_impossible else scenario
+
+
+def longest_witness(rooms: int) -> int:
+    """Return the most commands that a composed task may take in a home of this many rooms."""
+    return _MAX_WITNESS + _STEPS_AN_EXTRA_ROOM * max(0, rooms - _USUAL_ROOMS)
 
 
 def mutated(rng: Random, scenario: HouseholdScenario) -> HouseholdScenario:

@@ -2,23 +2,31 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ....core.errors import InputError
+from ....core.jit import Array
 from ....core.rng import pick, shuffled
 from ....envs.household.scenario import Item, Receptacle
 from ..draft import HomeDraft
 from ..items import make_item
 from .levels import Level
 
-COLOURS = ("red", "blue", "green", "yellow", "white", "black", "purple")
-OWNERS = ("the cook", "the lodger", "the gardener", "the nanny", "the landlord", "the student", "the driver")
-_GRAMS = range(150, 1000, 10)
-_CENTIMETRES = range(8, 41)
-# A price follows the weight and the width closely, so that no thing is an obvious choice for a load.
-_GRAMS_A_DOLLAR = 10
-_DOLLARS_A_CENTIMETRE = 2
-_PRICE_NOISE = range(9)
+COLOURS = ("red", "blue", "green", "yellow", "white", "black", "purple", "grey")
+OWNERS = (
+    "the cook",
+    "the lodger",
+    "the gardener",
+    "the nanny",
+    "the landlord",
+    "the student",
+    "the driver",
+    "the nurse",
+)
+_GRAMS = range(150, 1000)
+_MILLIMETRES = range(80, 400)
+_GRAMS_A_DOLLAR = 2
+Amount = TypeVar("Amount", float, Array)
 
 
 class Unsuitable(InputError):
@@ -46,7 +54,15 @@ class Thing(NamedTuple):
     @property
     def label(self) -> str:
         """What its tag says."""
-        return f"{self.colour} tag: {self.owner}'s, {self.weight} g, {self.width} cm wide, ${self.price}"
+        return f"{self.colour} tag: {self.owner}'s, {self.weight} g, {self.width} mm wide, ${self.price}"
+
+
+def base_price(weight: Amount, width: Amount) -> Amount:
+    """Return the price that a weight and a width give.
+
+    Prices follow this closely, so that no thing is an obvious choice for a load.
+    """
+    return weight / _GRAMS_A_DOLLAR + width
 
 
 def draw_things(rng: Random, home: HomeDraft, places: Sequence[Receptacle], level: Level) -> list[Thing]:
@@ -62,15 +78,14 @@ def draw_things(rng: Random, home: HomeDraft, places: Sequence[Receptacle], leve
 
     colours = shuffled(rng, shuffled(rng, COLOURS)[: level.kinds] * level.things_a_kind)
     owners = shuffled(rng, shuffled(rng, OWNERS)[: level.kinds] * level.things_a_kind)
-    weights = shuffled(rng, _GRAMS)
     things: list[Thing] = []
     for kind in kinds:
         plural = catalogue.items[kind].plural or f"{kind}s"
         for number in range(1, level.things_a_kind + 1):
             place = pick(rng, usual_places[kind])
             item = make_item(catalogue, kind, number, place.name)
-            weight, width = weights.pop(), pick(rng, _CENTIMETRES)
-            price = weight // _GRAMS_A_DOLLAR + width * _DOLLARS_A_CENTIMETRE + pick(rng, _PRICE_NOISE)
+            weight, width = pick(rng, _GRAMS), pick(rng, _MILLIMETRES)
+            price = int(base_price(weight, width)) + pick(rng, range(level.price_spread + 1))
             things.append(Thing(item, plural, place.room, colours.pop(), owners.pop(), weight, width, price))
     return things
 

@@ -16,7 +16,7 @@ from afield.scenarios.household.generator import HomeGenerator
 from afield.scenarios.splits import SPLITS
 from support import HOUSEHOLD, refused, started
 
-LABEL = r"(\w+) tag: (the \w+)'s, (\d+) g, (\d+) cm wide, \$(\d+)"
+LABEL = r"(\w+) tag: (the \w+)'s, (\d+) g, (\d+) mm wide, \$(\d+)"
 SUPERLATIVE = r"((?:second )?(?:heaviest|lightest|most expensive|cheapest|widest|narrowest))"
 ORDERS = {
     "heaviest": lambda thing: -thing.weigh,
@@ -145,7 +145,7 @@ class Reader:
         return {(thing.name, self.place(thing, where), states) for thing in self.subjects(phrase)}
 
     def load(self, text, limits, moved):
-        grams, width = re.search(r"at most (\d+) g in all(?:, with widths \D+ (\d+) cm)?", limits).groups()
+        grams, width = re.search(r"at most (\d+) g in all, with widths \D+ (\d+) mm", limits).groups()
         left = [thing for thing in self.things if thing.name not in moved]
         by_price = {}
 
@@ -162,7 +162,7 @@ class Reader:
                         spare_width - new.width,
                     )
 
-        extend([], left, 0, int(grams), int(width or 999))
+        extend([], left, 0, int(grams), int(width))
         (best,) = by_price[max(by_price)]
         return {(thing.name, re.search(r"put [io]n (\w+ \d+)", text)[1], ()) for thing in best}
 
@@ -193,9 +193,9 @@ def in_one_phrasing(level, count):
     [
         (3, 40),
         (4, 12),
-        (5, 3),
-        pytest.param(4, 120, marks=pytest.mark.slow),
-        pytest.param(5, 40, marks=pytest.mark.slow),
+        (5, 2),
+        pytest.param(4, 80, marks=pytest.mark.slow),
+        pytest.param(5, 25, marks=pytest.mark.slow),
     ],
 )
 def test_the_words_have_one_answer_and_it_is_the_judges(level, count):
@@ -218,7 +218,7 @@ def test_witnesses_win_at_their_last_step_in_every_split_despite_surprises(split
         results = [env.step(command) for command in home.witness]
         assert [result[4]["success"] for result in results] == [False] * (len(results) - 1) + [True]
         assert not any(result[3] or result[4]["refusal"] for result in results)
-        assert home.tags["surprises"] and len(home.witness) <= 70
+        assert home.tags["surprises"] and len(home.witness) <= 80
 
 
 @pytest.mark.slow

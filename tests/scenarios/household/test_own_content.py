@@ -300,3 +300,9 @@ def test_more_states_than_the_tensor_view_has_bits_for_are_refused(content):
     verbs = "".join(f'[verbs.zap{letter}]\nstate = "zapped{letter}"\n' for letter in "abcdef")
     with refused(r"mine\.toml:12: .*at most 5 states"):
         afield.generate("household", content=content(verbs))
+
+
+def test_composed_tasks_use_a_content_files_kinds_and_verbs():
+    homes = afield.generate("household", count=60, difficulty=3, content=LAUNDRY)
+    drying = [home for home in homes if any("dry" in d.states for d in home.request.deliveries)]
+    assert drying and afield.run("oracle", drying).success_rate == 1
