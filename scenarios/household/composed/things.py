@@ -78,13 +78,14 @@ def draw_things(rng: Random, home: HomeDraft, places: Sequence[Receptacle], leve
 
     colours = shuffled(rng, shuffled(rng, COLOURS)[: level.kinds] * level.things_a_kind)
     owners = shuffled(rng, shuffled(rng, OWNERS)[: level.kinds] * level.things_a_kind)
+    weights = shuffled(rng, _GRAMS)  # No two are equal, so everybody has one heaviest thing.
     things: list[Thing] = []
     for kind in kinds:
         plural = catalogue.items[kind].plural or f"{kind}s"
         for number in range(1, level.things_a_kind + 1):
             place = pick(rng, usual_places[kind])
             item = make_item(catalogue, kind, number, place.name)
-            weight, width = pick(rng, _GRAMS), pick(rng, _MILLIMETRES)
+            weight, width = weights.pop(), pick(rng, _MILLIMETRES)
             price = int(base_price(weight, width)) + pick(rng, range(level.price_spread + 1))
             things.append(Thing(item, plural, place.room, colours.pop(), owners.pop(), weight, width, price))
     return things
