@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ...envs.infeasible import NOTICE
 from ...envs.navigation.bits import bit
 from ...envs.navigation.cells import EMPTY, FURNITURE, UNKNOWN, CellType, kind_of, name_of, type_of
 from ...envs.navigation.geometry import DIRECTIONS, Cell, cell_ahead
@@ -54,7 +55,7 @@ class NavigationPlanner(Reasoner):
         elif self._last_move is not None:
             self._take_in_outcome(self._last_move, observation)
 
-        may_ask = self.reflection and not self._has_asked
+        may_ask = self.reflection and not self._has_asked and NOTICE.lower() not in self._instruction
         self._asked_about = self._unclear_words() if may_ask else None
         if self._asked_about:
             self._has_asked = True
@@ -73,7 +74,8 @@ class NavigationPlanner(Reasoner):
         self._done = 0
         """A bit for each clause that the agent believes is met."""
         self._queued_moves: list[Move] = []
-        self._is_stuck = False
+        self._is_stuck = NOTICE.lower() in instruction
+        """Whether it only waits. It does from the start of a composed task, which it cannot read."""
 
     def _unclear_words(self) -> str | None:
         """Return the words of the instruction that are worth asking the user about, or None.

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 import numpy as np
 
 from ..scenario import MAX_STEPS
 from ..world import STATUS
 from .cells import FURNITURE, kind_of
-from .geometry import AGENT_COLUMN, DIRECTIONS, VIEW_SIZE
+from .geometry import AGENT_COLUMN, DIRECTIONS, VIEW_SIZE, cell_ahead
 from .grid_map import GridMap
+from .masks import mask_of
 from .moves import COMMANDS, Move, pose_after
 from .packing import pack
 from .phrases import Refused, moves_for_phrase
@@ -48,7 +49,9 @@ def _longest_command(
     scenario: NavigationScenario, grid_map: GridMap, moves: list[Move]
 ) -> tuple[str, list[Move]]:
     """Return the command that makes the most of the first moves, and those moves."""
-    walks = {COMMANDS[moves[0]]: moves[:1]} | walks_by_command(scenario, grid_map)
+    poses = accumulate(takewhile(_WALKING.__contains__, moves), pose_after, initial=grid_map.pose)
+    faced = mask_of(grid_map.cells.shape, map(cell_ahead, poses))
+    walks = {COMMANDS[moves[0]]: moves[:1]} | walks_by_command(scenario, grid_map, among=faced)
     if not scenario.minigrid:
         for phrase in _likely_phrases(grid_map, moves):
             with suppress(Refused):

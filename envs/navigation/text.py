@@ -168,10 +168,17 @@ class TextView:
         return "\n".join(lines)
 
 
-def walks_by_command(scenario: NavigationScenario, grid_map: GridMap) -> dict[str, list[Move]]:
-    """Return each "go to" that a map of what was seen allows, with its moves."""
+def walks_by_command(
+    scenario: NavigationScenario, grid_map: GridMap, among: Array | None = None
+) -> dict[str, list[Move]]:
+    """Return each "go to" that a map of what was seen allows, with its moves.
+
+    With the mask `among`, only those to things that have a cell in it are worked out.
+    """
     walks = {}
     for name, mask in _landmarks(scenario, grid_map).items():
+        if among is not None and not mask[among].any():
+            continue
         last_move = Move.FORWARD if name.endswith("goal") else None
         walk = grid_map.walk_to_face(mask, last_move)
         if walk:

@@ -16,7 +16,7 @@ from .place_graph import true_problem
 from .scenario import NavigationScenario
 from .tensors import NavigationTensors
 from .text import TextView
-from .unpacking import agent_state, seen_cells, thing_states
+from .unpacking import agent_state, seen_cells, signs_in_view, thing_states
 
 _KEYBOARD = {
     "left": Move.LEFT,
@@ -83,7 +83,9 @@ class Navigation(World[NavigationScenario, GridArrays]):
         """
         seen = seen_cells(arrays)
         held = agent_state(arrays).held
-        sights = [hash(seen.tobytes())]
+        sights: list[Hashable] = [hash(seen.tobytes())]
+        if scenario.checklist:  # Its signs must be sought out and read.
+            sights += signs_in_view(scenario, arrays)
         for index, thing in enumerate(thing_states(arrays)):
             is_in_seen_cell = thing.x != NOTHING and seen[thing.y, thing.x]
             if is_in_seen_cell or index == held:

@@ -1,6 +1,5 @@
 """Builds scenarios with composed tasks: a scene, a task about it, its words, a witness and a step limit."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
@@ -24,16 +23,17 @@ from ..placement import NoRoom
 from ..split_layouts import SplitLayouts
 from ..surprises import add_surprises
 from ..tasks import COMPOSED
+from .routes import NoRoute
 from .scene import Scene, draw_scene
 from .shapes import draw_shape
 from .solver import solve_checklist
 from .steps import Task, compose
 from .wording import instruction, patterns_of, trained_phrasings
 
-_MAX_SHAPES = 30
-_SCENES_PER_SHAPE = 8
-_TASKS_PER_SCENE = 3
-_UNSEEN_LAYOUTS = 30
+_MAX_SHAPES = 20
+_SCENES_PER_SHAPE = 4
+_TASKS_PER_SCENE = 5
+_UNSEEN_LAYOUTS = 20
 _MAX_INSTRUCTION_LETTERS = 1900
 """This leaves room for the notice about impossible tasks."""
 _STEPS_PER_WITNESS_MOVE = 2
@@ -131,10 +131,14 @@ class ComposedBuilder:
             except NoRoom:
                 continue
             for _ in range(_TASKS_PER_SCENE):
-                with suppress(NoRoom):
+                try:
                     task = compose(rng, scene, outline.goal)
                     _check_length(task)
                     return _Draft(outline, scene, task, _solved(outline.layout, scene, task))
+                except NoRoute:
+                    break
+                except NoRoom:
+                    continue
         return None
 
     def _finish(

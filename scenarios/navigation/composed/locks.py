@@ -11,7 +11,7 @@ from ....envs.navigation.geometry import DIRECTIONS, HEADINGS
 from ..layouts import Layout
 from ..placement import NoRoom
 
-_DRAWS = 40
+_DRAWS = 15
 _HARD_ENOUGH = 0.25
 """A puzzle is kept at once if greedy play solves it no more often than this."""
 _LOCKS_PER_COLOUR = 2

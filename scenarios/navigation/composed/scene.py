@@ -19,8 +19,10 @@ from .locks import Doorway, LockPuzzle, doorways_from, draw_puzzle
 LOOSE_KINDS = ("ball", "box")
 FURNITURE_GROUP = "piece of furniture"
 _MIN_OPEN_SIDES = 3
-_BOX_SHARE_OF_ROUTES = 0.62
-_MAX_BOXES_ON_A_ROUTE = 14
+_MIN_CELLS_PER_THING = 5
+"""Things may not touch, so with fewer free cells than this for each, it is not worth trying."""
+_BALLS_BESIDE_A_ROUTE = 8
+_MAX_BOXES_ON_A_ROUTE = 19
 """The search for the shortest route takes twice as long for each further box."""
 
 
@@ -88,6 +90,8 @@ def draw_scene(
     Raises:
         NoRoom: If something did not fit.
     """
+    if len(layout.free) < _MIN_CELLS_PER_THING * (clutter + lock_count):
+        raise NoRoom
     draft = GridDraft(rng, layout, named=[])
     start_room = layout.room_of.item(draft.start)
     doorways = doorways_from(layout, start_room)
@@ -126,7 +130,7 @@ def _loose_kinds(rng: Random, clutter: int, has_route: bool) -> list[str]:
     """Return the kind of each ball and box, the sought one first. There is always that one."""
     if not has_route:
         return [pick(rng, LOOSE_KINDS) for _ in range(max(1, clutter))]
-    box_count = min(round(_BOX_SHARE_OF_ROUTES * clutter), _MAX_BOXES_ON_A_ROUTE)
+    box_count = min(max(clutter // 2, clutter - _BALLS_BESIDE_A_ROUTE), _MAX_BOXES_ON_A_ROUTE)
     return ["ball"] * max(1, clutter - box_count) + ["box"] * box_count
 
 

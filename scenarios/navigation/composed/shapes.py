@@ -25,16 +25,16 @@ class _Level(NamedTuple):
     features: tuple[str, ...]
     """The operators that steps may have."""
     feature_count: int
-    has_route: bool
-    """Whether the last step is to open all the boxes by the shortest route. The others then move balls."""
+    route_share: float
+    """How often the last step is to open all the boxes by the shortest route. The others then move balls."""
     depths: tuple[int, ...]
     """How many operators a description may nest. One of these is drawn for each."""
 
 
 _LEVELS = {
-    3: _Level(("if", "every", "plain"), feature_count=1, has_route=False, depths=(0, 1, 1)),
-    4: _Level(("if", "every", "rule", "revise"), feature_count=2, has_route=False, depths=(1, 1, 2)),
-    5: _Level(("if", "every", "rule", "revise"), feature_count=3, has_route=True, depths=(1, 2, 2)),
+    3: _Level(("if", "every", "plain"), feature_count=1, route_share=0, depths=(0, 1, 1)),
+    4: _Level(("if", "every", "rule", "revise"), feature_count=2, route_share=0.5, depths=(1, 1, 1, 2)),
+    5: _Level(("if", "every", "rule", "revise"), feature_count=3, route_share=1, depths=(1, 1, 2)),
 }
 _FIRST_WITH_EXCEPTIONS = 4
 
@@ -42,7 +42,8 @@ _FIRST_WITH_EXCEPTIONS = 4
 def draw_shape(rng: Random, difficulty: int, has_locks: bool) -> Shape:
     """Draw a task's shape. Exactly one of its steps acts on a thing that is simply named."""
     level = _LEVELS[difficulty]
-    drawer = _ShapeDrawer(rng, difficulty)
+    has_route = rng.random() < level.route_share
+    drawer = _ShapeDrawer(rng, difficulty, has_route)
     features = shuffled(rng, level.features)[: level.feature_count]
     steps = [drawer.step(feature) for feature in features if feature not in ("rule", "revise")]
     place = shape("rule", drawer.filter(), drawer.filter()) if "rule" in features else drawer.place()
@@ -51,7 +52,7 @@ def draw_shape(rng: Random, difficulty: int, has_locks: bool) -> Shape:
         revision = drawer.step("revise")
         is_addition = len(revision.parts) == 1
         steps.insert(len(steps) if is_addition else pick(rng, range(1, len(steps) + 1)), revision)
-    if level.has_route:
+    if has_route:
         steps.append(shape("route"))
     task = shape("then", *steps)
     return shape("scarce", task) if has_locks else task
@@ -60,7 +61,8 @@ def draw_shape(rng: Random, difficulty: int, has_locks: bool) -> Shape:
 class _ShapeDrawer:
     """Has a method for each rule of the grammar."""
 
-    def __init__(self, rng: Random, difficulty: int) -> None:
+    def __init__(self, rng: Random, difficulty: int, has_route: bool) -> None:
+        self._has_route = has_route
         self._rng = rng
         self._difficulty = difficulty
 
@@ -70,13 +72,13 @@ class _ShapeDrawer:
         if feature == "every":
             return self.action(self.every())
         if feature == "revise":
-            action_count = 2 if _LEVELS[self._difficulty].has_route else pick(self._rng, (1, 2, 2))
+            action_count = 2 if self._has_route else pick(self._rng, (1, 2, 2))
             return shape("revise", *(self.action(self.thing()) for _ in range(action_count)))
         return self.action(self.thing())
 
     def action(self, things: Shape) -> Shape:
         put = shape("put", things, self.place())
-        return put if _LEVELS[self._difficulty].has_route else pick(self._rng, (shape("open", things), put))
+        return put if self._has_route else pick(self._rng, (shape("open", things), put))
 
     def every(self) -> Shape:
         if self._difficulty >= _FIRST_WITH_EXCEPTIONS and pick(self._rng, (False, True)):

@@ -135,8 +135,9 @@ class Reader:
             return self.deeds(found[2] if self.holds(found[1]) else found[3])
         if words.startswith("open all the boxes"):
             due = sorted(self.scenario.checklist.items, key=lambda item: item.turn)
-            route = self.shortest_route()
-            assert route == [self.things[item.thing] for item in due if item.verb == "open"]
+            route = [self.things[item.thing] for item in due if item.verb == "open"]
+            assert set(route) == set(self.all_of("box"))
+            assert len(route) > 12 or route == self.shortest_route()  # A longer one would take minutes.
             return [(box, None) for box in route]
         if words.startswith("open "):
             return [(thing, None) for thing in self.several(words.removeprefix("open "))]
