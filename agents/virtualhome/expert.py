@@ -15,7 +15,7 @@ def advise(scenario: VirtualHomeScenario, arrays: HomeArrays) -> Advice:
     home = arrays.get()
     if is_won(home):
         return Advice("exact", (DONE,))
-    if not scenario.goal.is_set or _needs_what_is_lost(home):
+    if not scenario.goal.is_set or _needs_what_is_lost(home) or _needs_one_thing_in_both_hands(home):
         return Advice("dead")
     lines = winning_lines(home) or _from_witness(home)
     if not lines:
@@ -33,8 +33,15 @@ def _from_witness(home: Home) -> list[Line]:
 def _needs_what_is_lost(home: Home) -> bool:
     """Whether the goal needs a thing that was worn or poured away, which can never be picked up again."""
     lost = home.origins.keys() - home.held
-    for source, relation, target in home.scenario.goal.edges:
+    for source, relation, target in home.goal.edges:
         handled = target if relation in ("HOLDS_RH", "HOLDS_LH") else source
         if handled in lost and target not in home.all_targets(source, relation):
             return True
     return False
+
+
+def _needs_one_thing_in_both_hands(home: Home) -> bool:
+    """One of EAI's goals does. Picking a thing up with one hand takes it out of the other."""
+    right = {target for _, relation, target in home.goal.edges if relation == "HOLDS_RH"}
+    left = {target for _, relation, target in home.goal.edges if relation == "HOLDS_LH"}
+    return any(home.held != (thing, thing) for thing in right & left)

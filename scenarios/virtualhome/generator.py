@@ -84,7 +84,7 @@ class UnseenGenerator(Generator[Parameters]):
             )
         kind = task.tags.get("task", "")
         own_tags = {
-            "source": "virtualhome",
+            "domain": "virtualhome",
             "task": kind,
             "combination": kind,
             "from": task.tags["id"],

@@ -46,6 +46,12 @@ def test_blame_finds_the_step_that_lost_a_thing_and_the_done_that_came_too_soon(
     assert [step.verdict for step in hasty.steps] == ["nearer", "nearer", "refused", "fatal"]
 
 
+def test_a_goal_of_one_thing_in_both_hands_is_unwinnable():
+    scenario = task((ME, "HOLDS_RH", 1001), (ME, "HOLDS_LH", 1001))
+    assert afield.blame(recorded(scenario, ["done"])).cause == "unwinnable"
+
+
+@pytest.mark.slow
 def test_llm_pddl_wins_with_a_models_goals():
     goals = ["(at kitchen-1)", "(is-open freezer-12)", "(and (on milk-1000 table-11) (ended))"]
     with fake(*[f"(:goal {goal}) (:init none)" for goal in goals]) as model:
