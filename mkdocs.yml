@@ -51,8 +51,10 @@ nav:
       - Household: household.md
       - Navigation: navigation.md
       - Web: web.md
+      - Screenshots and browsers: browsers.md
       - ALFWorld: alfworld.md
       - WebShop: webshop.md
+      - VirtualHome: virtualhome.md
       - PDDL and the planner: planner.md
   - Reference:
       - Environments: environments.md
