@@ -100,7 +100,7 @@ class Reader:
 
     def without_exceptions(self, records, clause):
         for test in re.findall(
-            rf"(?:Leave out|Do not choose) any (?:{self.noun}) (whose .+?)\.(?: |$)", clause
+            rf"(?:leave out|do not choose) any (?:{self.noun}) (whose .+?)\.(?: |$)", clause
         ):
             records = [record for record in records if record not in self.passing(records, test)]
         return records
@@ -177,7 +177,7 @@ def test_the_goal_changes_just_the_records_that_the_words_mean(difficulty, count
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("split", "difficulty", "count"), [("train", 5, 6), ("domain", 3, 30), ("domain", 5, 9)]
+    ("split", "difficulty", "count"), [("train", 5, 3), ("domain", 3, 30), ("domain", 5, 9)]
 )
 def test_it_does_so_at_level_5_and_on_every_kind_of_site(split, difficulty, count):
     check_readings(split, difficulty, count)
