@@ -1,8 +1,10 @@
 """The parts of a VirtualHome graph: its nodes, the edges of one relation, and the flat that tasks share."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
@@ -157,12 +159,39 @@ def _without(ends: tuple[int, ...], node: int) -> tuple[int, ...]:
     return ends[:position] + ends[position + 1 :]
 
 
+def _steps(ids: tuple[int, ...]) -> list[int]:
+    return [later - earlier for earlier, later in pairwise((0, *ids))]
+
+
 class Flat(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """What the tasks in one flat share: its rooms and furniture, and the edges between them."""
 
     kinds: tuple[tuple[ClassName, Word, tuple[Word, ...], tuple[NodeId, ...]], ...]
     """Each class name, category and properties, with the ids of the nodes that have them."""
-    edges: EdgeTable = Field(default={})
+    edge_steps: Annotated[dict[RelationName, Annotated[dict[NodeId, tuple[int, ...]], BY_KEY]], BY_KEY]
+    """Each node's targets, as the first id and then the step to each next one. That halves a flat's size."""
+
+    @classmethod
+    def of(cls, nodes: Iterable[Node], edges: Mapping[str, Adjacency]) -> "Flat":
+        """Return the flat with these nodes and edges."""
+        kinds = defaultdict(list)
+        for node in nodes:
+            kinds[node.class_name, node.category, node.properties].append(node.id)
+        steps = {
+            name: {node: _steps(ends) for node, ends in table.items() if ends}
+            for name, table in edges.items()
+        }
+        return cls.model_validate(
+            {"kinds": [(*kind, ids) for kind, ids in kinds.items()], "edge_steps": steps}
+        )
+
+    @cached_property
+    def edges(self) -> dict[RelationName, Adjacency]:
+        """For each relation, each node's targets."""
+        return {
+            name: {node: tuple(dict.fromkeys(accumulate(steps))) for node, steps in table.items()}
+            for name, table in self.edge_steps.items()
+        }
 
     @cached_property
     def nodes(self) -> list[Node]:

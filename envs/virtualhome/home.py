@@ -292,4 +292,5 @@ def _unpickled(scenario: VirtualHomeScenario, changed: dict[str, Any]) -> Home:
     relations = {
         name: first.relations[name].updated(changes) for name, changes in changed["relations"].items()
     }
-    return replace(first, **changed | {"relations": relations, "in_sight": None})
+    changed |= {"relations": relations, "in_sight": None}
+    return replace(first, **changed)

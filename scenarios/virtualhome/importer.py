@@ -147,13 +147,9 @@ def _flat_asset(furniture: tuple[Node, ...], edges: _Edges) -> Asset:
     between = {}
     for name, table in edges.items():
         between[name] = {
-            node: [end for end in ends if end in ids] for node, ends in table.items() if node in ids
+            node: tuple(end for end in ends if end in ids) for node, ends in table.items() if node in ids
         }
-    kinds = defaultdict(list)
-    for node in furniture:
-        kinds[node.class_name, node.category, node.properties].append(node.id)
-    flat = {"kinds": [(*kind, ids) for kind, ids in kinds.items()], "edges": between}
-    return Asset(Flat.model_validate(flat).model_dump_json())
+    return Asset(Flat.of(furniture, between).model_dump_json())
 
 
 def _differences(
