@@ -18,7 +18,7 @@ from .step_limit import step_limit
 from .surprises import SurprisedSite
 from .tasks import TaskInstance, combination_tag, draw_task
 
-MAX_STEPS = 1000
+MAX_STEPS = 300
 SEEDS_TAG, PARTS_TAG = "recipe", "parts"
 PARTS_SEPARATOR = " | "
 _SEED_LIMIT = 2**48

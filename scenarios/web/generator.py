@@ -24,7 +24,7 @@ from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
 from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of
-from .composed.assembly import ComposedTask, composed_task
+from .composed.assembly import MAX_COMPOSED_STEPS, ComposedTask, composed_task
 from .composed.descriptions import NoFitError
 from .kind import SiteKind, Task
 from .layouts import MAX_LAYOUTS
@@ -82,7 +82,9 @@ class SiteGenerator(Generator[SiteParameters]):
         self._tasks = self._allowed_tasks(self._allowed_domains())
         """The task types that the split and the parameters allow, by kind of site."""
         self._difficulty = self.parameters.difficulty
-        self._max_tries = _MAX_TRIES if self._difficulty < _FIRST_COMPOSED else _MAX_COMPOSED_TRIES
+        self._max_tries = _MAX_TRIES
+        if self._difficulty >= _FIRST_COMPOSED:
+            self._max_tries, self.max_steps = _MAX_COMPOSED_TRIES, MAX_COMPOSED_STEPS
         self._length = self.parameters.length or _DEFAULT_LENGTHS[self._difficulty]
         self._main_tasks = self._tasks_at(self._difficulty)
         """Those of them that a scenario of this difficulty can be tagged with."""

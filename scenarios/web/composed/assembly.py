@@ -14,7 +14,6 @@ from ...goals import Shape, goal_tags
 from ...surprises import Surprises, draw_surprises
 from ..ambiguity import Doubt, doubt_about
 from ..assembly import (
-    MAX_STEPS,
     PARTS_SEPARATOR,
     PARTS_TAG,
     SEEDS_TAG,
@@ -38,6 +37,7 @@ from .request import Request, Step
 from .site_edits import SiteEditor
 from .wording import WORDING
 
+MAX_COMPOSED_STEPS = 1000
 _MAX_INSTRUCTION_LENGTH = 1800
 
 
@@ -136,7 +136,7 @@ class ComposedTask:
         return WebScenario(
             instruction=with_notice(" ".join(filter(None, sentences)), self.difficulty),
             unquoted=sign_in.unquoted,
-            max_steps=min(max_steps, MAX_STEPS),
+            max_steps=min(max_steps, MAX_COMPOSED_STEPS),
             tags=tags,
             witness=tuple(commands),
             infeasible=why_impossible,
