@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from afield.envs.household.packing import known_kinds
 from afield.envs.household.synonyms import synonyms_of
+from afield.scenarios.household.catalogue import built_in_catalogue
 from support import data, flat, started
 
 AT_COUNTER = ["go to countertop 1"]
@@ -157,4 +157,6 @@ def test_language_models_malformed_commands_work_wherever_the_state_allows():
 def test_a_synonym_works_only_where_one_thing_fits():
     assert started(flat()).step("go to cupboard")[0] == "Say which you mean: cabinet 1 or cabinet 2."
     assert started(flat()).step("go to cupboard 12")[0] == "You see no cupboard 12 in this room."
-    assert not [name for kind in known_kinds() for name in synonyms_of(kind) if name in known_kinds()]
+    catalogue = built_in_catalogue(None)
+    kinds = {*catalogue.items, *catalogue.receptacles, *catalogue.rooms}
+    assert kinds.isdisjoint(name for kind in kinds for name in synonyms_of(kind))

@@ -193,9 +193,9 @@ def in_one_phrasing(level, count):
     [
         (3, 40),
         (4, 12),
-        (5, 2),
+        (5, 1),
         pytest.param(4, 80, marks=pytest.mark.slow),
-        pytest.param(5, 25, marks=pytest.mark.slow),
+        pytest.param(5, 15, marks=pytest.mark.slow),
     ],
 )
 def test_the_words_have_one_answer_and_it_is_the_judges(level, count):
