@@ -53,6 +53,12 @@ from .tasks import (
 _MAX_STEPS_PER_CELL = 100
 """Far more than any step limit allows: a witness is a few dozen walks, each shorter than the grid."""
 _KIND_ALONE_PROBABILITY = 0.3
+_LEAST_BY_DIFFICULTY = {
+    3: {"size": 11, "clutter": 6},
+    4: {"size": 15, "clutter": 12},
+    5: {"size": 19, "clutter": 18},
+}
+"""Below these, composed tasks so seldom fit that it is better to refuse at once."""
 _MAX_TRIES = 600
 _MAX_TRIES_FOR_LENGTH = 40
 """After this many tries, a mission is accepted even if its witness is short."""
@@ -106,7 +112,7 @@ class GridGenerator(Generator[GridParameters]):
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
-        given = self._given = self.parameters.at_difficulty()
+        given = self._given = self.parameters.at_difficulty(is_outdoors=self.split == "domain")
         self._is_composed = given.difficulty >= FIRST_COMPOSED_DIFFICULTY
         domains = domains_for(self.split, given.domains, held_out().domains)
         if self._is_composed:
@@ -129,10 +135,13 @@ class GridGenerator(Generator[GridParameters]):
         return self
 
     def _domains_for_composed_tasks(self, domains: tuple[Domain, ...]) -> tuple[Domain, ...]:
-        """Return the domains less "maze", which has no room for so many things."""
+        """Return the domains less "maze", which has no room for so many things, and check the rest."""
         level = self._given.difficulty
         if "tasks" in self.parameters.model_fields_set:
             raise InputError(f"`tasks` is for difficulty 1 and 2: at {level}, every task is composed")
+        for name, least in _LEAST_BY_DIFFICULTY[level].items():
+            if max(getattr(self._given, name)) < least:
+                raise InputError(f"the tasks of difficulty {level} need room: a {name} of at least {least}")
         if set(domains) == {"maze"}:
             raise InputError(f"a maze has no room for the tasks of difficulty {level}")
         return tuple(domain for domain in domains if domain != "maze")

@@ -16,6 +16,8 @@ Locks = Annotated[int, Field(ge=0, le=6)]
 Clutter = Annotated[int, Field(ge=0, le=2000)]
 
 SMALLEST_SIZES = (7, 10)
+_SMALLEST_SIZES_OUTDOORS = (11, 13)
+"""With no doors to hide anything, a smaller place would be easier than the smallest buildings."""
 _DEFAULTS_BY_DIFFICULTY: dict[int, dict[str, Any]] = {
     1: {
         "size": SMALLEST_SIZES,
@@ -55,9 +57,11 @@ class GridParameters(BaseModel, frozen=True, extra="forbid"):
     surprises: Surprises = ()
     """Some of "fault", "glitch", "noise", "decoy" and "ambiguity", or True for the standard mix."""
 
-    def at_difficulty(self) -> Self:
+    def at_difficulty(self, is_outdoors: bool) -> Self:
         """Return these parameters, with the difficulty's own default for each that was not given."""
         defaults = _DEFAULTS_BY_DIFFICULTY[self.difficulty]
+        if is_outdoors and self.difficulty == 1:
+            defaults = defaults | {"size": _SMALLEST_SIZES_OUTDOORS}
         return self.model_copy(
             update={name: defaults[name] for name in defaults.keys() - self.model_fields_set}
         )

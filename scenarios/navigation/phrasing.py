@@ -8,7 +8,10 @@ from pydantic import BaseModel
 from ...core.data import packaged
 from ...core.rng import stable_hash
 from ...envs.navigation.cells import COLOURS, FURNITURE
-from ...envs.navigation.missions import Clause, Description, Stages
+from ...envs.navigation.missions import Clause, Description, Stages, clauses_of
+
+_THEN_BETWEEN_PAIRS = "{first}; after that, {second}"
+"""Joins stages if one has two clauses, since "A and B before you C" could be read in two ways."""
 
 
 class Phrasing(BaseModel, frozen=True, extra="forbid"):
@@ -33,8 +36,9 @@ class Phrasing(BaseModel, frozen=True, extra="forbid"):
         if not stages:
             return self.sentence.format(mission=self.reach.format(what=self._word_thing(None, vague)))
         mission = self._word_stage(stages[0], vague)
+        then = self.then if len(clauses_of(stages)) == len(stages) else _THEN_BETWEEN_PAIRS
         for stage in stages[1:]:
-            mission = self.then.format(first=mission, second=self._word_stage(stage, vague=False))
+            mission = then.format(first=mission, second=self._word_stage(stage, vague=False))
         return self.sentence.format(mission=mission)
 
     def _word_stage(self, stage: Sequence[Clause], vague: bool) -> str:

@@ -20,6 +20,8 @@ _FAR_SHARE = 0.3
 """The share of the free cells that count as far from the start."""
 _FAR_SHARE_OUTDOORS = 0.1
 """The same where there are no doors to hide things behind."""
+_NEAR_SHARE_OUTDOORS = 0.7
+"""Outdoors, other things keep to this share of the cells, so that a walk to one does not show the goal."""
 _MAX_TRIES = 30
 _WIDTH_PER_OUTDOOR_SET = 16
 """Outdoors there is one of each kind of furniture, and one more for every so many cells of width."""
@@ -82,8 +84,11 @@ class GridDraft:
         self._neighbourhood = [dx + dy * layout.width for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
         self._steps_from_start = self._distances_through((layout.cells != WALL) & (layout.cells != LAVA))
         nearest_first = layout.free.take(self._steps_from_start.take(layout.free).argsort(kind="stable"))
-        far_share = _FAR_SHARE_OUTDOORS if layout.domain in furniture().outdoors else _FAR_SHARE
+        is_outdoors = layout.domain in furniture().outdoors
+        far_share = _FAR_SHARE_OUTDOORS if is_outdoors else _FAR_SHARE
         self.far_cells = nearest_first[int(len(nearest_first) * (1 - far_share)) :]
+        near_cells = nearest_first[: int(len(nearest_first) * _NEAR_SHARE_OUTDOORS)]
+        self._cells_for_others = near_cells if is_outdoors else layout.free
 
     def add_doors(self, locks: int, min_locks: int) -> None:
         """Put a door in every doorway, lock up to `locks` of them, and add their keys."""
@@ -130,7 +135,7 @@ class GridDraft:
             self._furnish_rooms(sought)
         for _ in range(1 + layout.width // _WIDTH_PER_OUTDOOR_SET):
             for kind in furniture().outdoors.get(layout.domain, ()):
-                self._add(kind, "grey", self.far_cells if kind in sought else layout.free)
+                self._add(kind, "grey", self.far_cells if kind in sought else self._cells_for_others)
         if not sought <= {thing.kind for thing in self.things}:
             raise NoRoom
 
@@ -155,7 +160,7 @@ class GridDraft:
         distractors = [(kind, colour) for kind in kinds for colour in self._unnamed_colours(kind)]
         for _ in range(count - len(named)):
             kind, colour = pick(self._rng, distractors)
-            self._add(kind, colour, self._layout.free)
+            self._add(kind, colour, self._cells_for_others)
         for description in named:
             if description.side:
                 cells = self._cells_on_side(description.side)
