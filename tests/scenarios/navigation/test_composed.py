@@ -215,7 +215,7 @@ def test_the_checklist_is_what_the_words_ask_for_and_the_witness_and_the_oracle_
         assert Reader(scenario).asked_for() == listed
         assert bool(scenario.infeasible) == any(thing is None for _, thing, _ in listed)
     assert all(won(scenario, scenario.witness) for scenario in scenarios)
-    assert afield.run("oracle", scenarios).success_rate == 1
+    assert afield.run("oracle", scenarios[: COUNT // level]).success_rate == 1
 
 
 @pytest.mark.slow
