@@ -93,7 +93,8 @@ def generator_versions(samples: Iterable[Scenario]) -> dict[str, int]:
     An imported benchmark's scenarios, which have the tag "source", do not change with the generator.
     """
     worlds = [scenario.world for scenario in samples if "source" not in scenario.tags]
-    return {world: lookup(world).load("generator").version for world in worlds if lookup(world).generator}
+    with_generator = [world for world in worlds if lookup(world).generator or lookup(world).data_generator]
+    return {world: lookup(world).load("generator").version for world in with_generator}
 
 
 def refuse_foreign_configuration(folder: Path) -> None:
