@@ -4,7 +4,8 @@ from ...core.jit import Array
 from ...planners.plan_parser import read_step
 from ...planners.task import Fact, format_fact
 from .arrays import GridArrays
-from .missions import VERBS, clauses_of
+from .cells import FURNITURE, kind_of
+from .missions import VERBS, Description, clauses_of
 from .moves import Move
 from .place_actions import applicable_actions, moves_for
 from .place_graph import PlaceGraph, clause_name, goal_of
@@ -56,12 +57,22 @@ class FactsView:
     def _known(self, grids: GridArrays) -> tuple[PlaceGraph, dict[Fact, None]]:
         """Return the places that the agent has seen, and the facts that it knows, as an ordered set.
 
-        While an ambiguous instruction has not been asked about, `(unclear)` replaces the facts that would
-        give away which thing the first clause means.
+        While an ambiguous instruction has not been asked about, the first clause wants every thing that its
+        words fit. In a scenario with no `in_doubt`, `(unclear)` replaces what that clause wants.
         """
         grid_map = seen_map(self.scenario, grids)
         graph = PlaceGraph(grid_map)
-        mission = list(graph.mission_facts(self.scenario.stages, grid_map.meant_by))
-        if self.scenario.clarification and not agent_state(grids).asked:
+        stages = self.scenario.stages
+        is_unclear = self.scenario.clarification and not agent_state(grids).asked
+        vague = stages[0][0].what if is_unclear and self.scenario.in_doubt and stages else None
+
+        def meant_by(description: Description) -> list[int]:
+            if description is not vague:
+                return grid_map.meant_by(description)
+            kinds = FURNITURE if description.kind in FURNITURE else (description.kind,)
+            return [index for index, thing in grid_map.things.items() if kind_of(thing.code) in kinds]
+
+        mission = list(graph.mission_facts(stages, meant_by))
+        if is_unclear and not self.scenario.in_doubt:
             mission = [("unclear",), *(fact for fact in mission if fact[:2] not in _FIRST_CLAUSE_WANTS)]
         return graph, dict.fromkeys([*graph.facts(), *mission])

@@ -15,6 +15,7 @@ _STATE = "(?:open|closed|locked)"
 _ALONG = r"(?P<along>\d{1,3}) (?P<way>ahead|behind)"
 _ASIDE = r"(?P<aside>\d{1,3}) (?P<side>left|right)"
 _COMPASS = r"\d{1,3} (?:east|south|west|north)"
+_POSITION = rf"(?P<position>{_COMPASS}(?: {_COMPASS})?)"
 
 
 class Refused(Exception):
@@ -80,6 +81,13 @@ def _walk_to_face(targets: Array, name: str, grid_map: GridMap) -> list[Move]:
     return walk
 
 
+def _handle_at_position(match: re.Match[str], grid_map: GridMap) -> list[Move]:
+    """Return the move of a command such as "open the box at 3 east, 2 north", if that cell is in front."""
+    if _cell_at(match["position"], grid_map) != grid_map.front:
+        raise Refused("That cell is not right in front of you.")
+    return moves_for_phrase(match["command"], grid_map) or []
+
+
 def _pick_up(match: re.Match[str], grid_map: GridMap) -> list[Move]:
     _faced(match["name"], grid_map)
     return [Move.PICK_UP]
@@ -131,11 +139,15 @@ def _go_to_offset(match: re.Match[str], grid_map: GridMap) -> list[Move]:
 
 def _go_to_position(match: re.Match[str], grid_map: GridMap) -> list[Move]:
     """Return a walk to a cell that is given from the start, as in "3 east, 2 north"."""
+    return _walk_to_cell(_cell_at(match["position"], grid_map), match["name"], grid_map)
+
+
+def _cell_at(position: str, grid_map: GridMap) -> Cell:
     x, y, _ = grid_map.start
-    for count, direction in re.findall(r"(\d+) (\w+)", match["position"]):
+    for count, direction in re.findall(r"(\d+) (\w+)", position):
         dx, dy = DIRECTIONS[HEADINGS.index(direction)]
         x, y = x + int(count) * dx, y + int(count) * dy
-    return _walk_to_cell((x, y), match["name"], grid_map)
+    return x, y
 
 
 def _walk_to_cell(cell: Cell, name: str | None, grid_map: GridMap) -> list[Move]:
@@ -178,7 +190,8 @@ _FORMS: dict[str, _Reader] = {
     r"(?:(?:go|move|step) )?forward (?P<count>\d{1,3})(?: steps?| cells?)?": _go_forward,
     rf"go to (?:{_NAME} at )?{_ALONG}(?: {_ASIDE})?": _go_to_offset,
     rf"go to (?:{_NAME} at )?{_ASIDE}": _go_to_offset,
-    rf"go to (?:{_NAME} at )?(?P<position>{_COMPASS}(?: {_COMPASS})?)": _go_to_position,
+    rf"go to (?:{_NAME} at )?{_POSITION}": _go_to_position,
+    rf"(?P<command>(?:open|unlock|close|pick up|take) [a-z ]+) at {_POSITION}": _handle_at_position,
     rf"go to (?P<name>{_STATE} (?:[a-z]+ )?door|[a-z]+ door {_STATE})": _go_to_door,
 }
 _READERS = [(re.compile(form), reader) for form, reader in _FORMS.items()]

@@ -1,6 +1,7 @@
 """Fills a layout with all that a composed task can be about: furniture, balls, boxes, doors and keys."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
@@ -8,8 +9,10 @@ import numpy as np
 
 from ....core.jit import Array
 from ....core.rng import pick, shuffled
-from ....envs.navigation.cells import COLOURS, EMPTY
-from ....envs.navigation.geometry import Cell
+from ....envs.navigation.cells import COLOURS, EMPTY, CellType
+from ....envs.navigation.geometry import Cell, with_margin
+from ....envs.navigation.grid_search import components
+from ....envs.navigation.masks import cells_in, mask_of, next_to, of_type
 from ..furniture import furniture
 from ..held_out import held_out
 from ..layouts import DOMAINS_WITH_ROOMS, Layout
@@ -19,6 +22,7 @@ from .locks import Doorway, LockPuzzle, doorways_from, draw_puzzle
 LOOSE_KINDS = ("ball", "box")
 FURNITURE_GROUP = "piece of furniture"
 _MIN_OPEN_SIDES = 3
+MAX_BESIDE_ONE_PLACE = 2
 _MIN_CELLS_PER_THING = 5
 """Things may not touch, so with fewer free cells than this for each, it is not worth trying."""
 _BALLS_BESIDE_A_ROUTE = 8
@@ -62,6 +66,7 @@ class Piece(NamedTuple):
 class Scene:
     """A grid with everything in place, and no task yet."""
 
+    layout: Layout
     draft: GridDraft
     pieces: list[Piece]
     has_rooms: bool
@@ -76,6 +81,29 @@ class Scene:
     def of_group(self, group: str) -> list[Piece]:
         """Return the balls, the boxes or the furniture."""
         return [piece for piece in self.pieces if piece.group == group]
+
+    @cached_property
+    def capacities(self) -> dict[Piece, int]:
+        """How many things each piece of furniture has room for, if all of them together are to block no way.
+
+        So a task can be done in each of its branches, and both before and after its revision.
+        """
+        cells = self.layout.cells
+        origins = [thing.origin for thing in self.draft.things if thing.origin and thing.kind != "door"]
+        occupied = mask_of(cells.shape, origins)
+        floor = of_type(cells, CellType.EMPTY, CellType.CLOSED_DOOR)
+        capacities = dict.fromkeys(self.of_group(FURNITURE_GROUP), 0)
+        for piece in capacities:
+            beside = next_to(mask_of(cells.shape, [with_margin(piece.at)])) & (cells == EMPTY) & ~occupied
+            for x, y in cells_in(beside):
+                occupied[y, x] = True
+                ground = floor & ~occupied
+                is_harmless = components(ground).max() == 1 and next_to(ground)[occupied].all()
+                if is_harmless and capacities[piece] < MAX_BESIDE_ONE_PLACE:
+                    capacities[piece] += 1
+                else:
+                    occupied[y, x] = False
+        return capacities
 
     def landmark_of(self, room: int) -> Piece:
         """Return the piece of furniture by which signs name a room."""
@@ -118,7 +146,7 @@ def draw_scene(
     for kind in kinds[1:]:
         add(kind, pick(rng, other_colours if kind == sought.kind else COLOURS), layout.free)
     has_rooms = layout.domain in DOMAINS_WITH_ROOMS
-    return Scene(draft, pieces, has_rooms, start_room, doorways, puzzle, sought, sought_colour)
+    return Scene(layout, draft, pieces, has_rooms, start_room, doorways, puzzle, sought, sought_colour)
 
 
 def _may_be_put(name: str) -> bool:

@@ -11,10 +11,9 @@ from ...goals import Shape
 from ..placement import NoRoom
 from .descriptions import Describer, Reference, named
 from .routes import draw_route
-from .scene import FURNITURE_GROUP, LOOSE_KINDS, Piece, Scene
+from .scene import FURNITURE_GROUP, LOOSE_KINDS, MAX_BESIDE_ONE_PLACE, Piece, Scene
 from .wording import Phrase, phrase
 
-_MAX_BESIDE_ONE_PLACE = 2
 _MAX_OPENED_AT_ONCE = 3
 
 
@@ -130,9 +129,9 @@ class _Composer:
             return _Action(phrase("open", what=what), things, None)
 
         wanted = [piece for piece in self._unused if piece.may_be_put]
-        what, things = self._things(what_form, wanted, _MAX_BESIDE_ONE_PLACE)
-        spare = _MAX_BESIDE_ONE_PLACE - len(things)
-        places = [piece for piece in self._furniture if self._uses_of_place[piece] <= spare]
+        what, things = self._things(what_form, wanted, MAX_BESIDE_ONE_PLACE)
+        capacities = self._scene.capacities
+        places = [one for one in capacities if self._uses_of_place[one] + len(things) <= capacities[one]]
         place_form = form.parts[1]
         if place_form.operator == "rule":
             place = self._by_written_rules(place_form, things[0], places)

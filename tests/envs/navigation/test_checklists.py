@@ -113,6 +113,7 @@ def test_a_checklist_about_the_wrong_things_is_refused(item, message):
         (["Pick up the yellow key."], ["pick up"]),
         (["Action 1: pick the key up", "drop the key"], ["pick up", "drop"]),
         (["take key", "put the yellow key down"], ["pick up", "drop"]),
+        (["pick up the key at 1 east, 0 north"], ["pick up"]),
         (["pick up", "go forward 9"], ["pick up", *["go forward"] * 3]),
         (
             ["pick up", "go to 2 ahead, 1 right"],
@@ -136,6 +137,7 @@ def test_a_command_that_names_a_thing_makes_the_same_moves(said, meant):
         (["pick up", "drop the ball"], "You are carrying no ball."),
         (["pick up", "put it next to the sofa"], "You have seen no sofa."),
         (["go to 110 behind, 7 left"], "You have not seen that cell."),
+        (["take the key at 2 east"], "That cell is not right in front of you."),
         (["go to 9 ahead"], "You have not seen that cell."),
         (["go to the ball at 1 ahead"], "There is no ball there."),
         ([*UNLOCK[:3], "open the door"], "The door is open already."),
@@ -143,6 +145,15 @@ def test_a_command_that_names_a_thing_makes_the_same_moves(said, meant):
 )
 def test_a_thing_that_is_not_at_hand_is_refused(commands, reason):
     assert play(FLAT, commands)[1][-1][4]["refusal"] == reason
+
+
+def test_the_facts_show_ambiguity_only_as_two_things_that_fit():
+    clear = afield.from_ascii(">.B.r\nr = red ball\nmission: pick up a red ball")
+    unclear = clear.model_copy(update={"clarification": "a red ball", "in_doubt": ["ball"]})
+    env = gym.make(NAVIGATION, view="facts", scenarios=[unclear])
+    before = env.reset()[0]
+    assert "(unclear)" not in before
+    assert (before.count("(wants-pick"), env.step("(ask)")[0].count("(wants-pick")) == (2, 1)
 
 
 def test_an_imported_level_has_none_of_these_commands():

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from functools import cache
 from random import Random
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -12,11 +13,15 @@ import pytest
 
 import afield
 from afield.agents.baselines import expert_advice
+from afield.envs.navigation.cells import EMPTY
 from afield.envs.navigation.masks import room_labels
+from afield.envs.navigation.scenario import Thing
 from afield.scenarios.navigation.composed.locks import Doorway, LockPuzzle, greedy_success
+from afield.scenarios.navigation.composed.scene import Piece, Scene
 from afield.scenarios.navigation.composed.wording import patterns_of, trained_phrasings
 from afield.scenarios.navigation.generator import GridGenerator
 from afield.scenarios.navigation.held_out import held_out
+from afield.scenarios.navigation.layouts import Layout
 from support import NAVIGATION, refused
 
 COUNT = int(os.environ.get("AFIELD_COMPOSED_COUNT", "12"))
@@ -281,6 +286,16 @@ def test_greed_fails_where_the_door_with_more_keys_behind_it_is_a_dead_end():
     honest = LockPuzzle(locks, [("red", 1), ("blue", 3), ("blue", 3), ("red", 5)])
     tempting = LockPuzzle(locks, [("red", 1), ("blue", 2), ("blue", 2), ("red", 3)])
     assert (greedy_success(honest, doors, 1), greedy_success(tempting, doors, 1)) == (1, 0)
+
+
+def test_furniture_has_no_room_for_a_thing_that_would_block_the_way():
+    grid = np.zeros((9, 9), np.uint8)
+    grid[1:3, 1:8] = EMPTY  # A street two cells wide.
+    layout = Layout("0", "streets", grid)
+    bench = Piece(0, "bench", "", (4, 1), 1)
+    draft = SimpleNamespace(things=[Thing("bench", at=bench.at), Thing("ball", at=(2, 2))])
+    scene = Scene(layout, draft, [bench], False, 1, [], None, None, "red")
+    assert scene.capacities == {bench: 1}  # Only to its east: to its west or south, a thing shuts the street.
 
 
 def test_paired_splits_change_one_thing():
