@@ -17,7 +17,7 @@ from ..core.models import FailsFast
 from ..core.plugins import installed_agents
 from ..core.registry import lookup
 from ..envs.scenario import Scenario
-from ..envs.world import ALL_VIEWS
+from ..envs.view_names import ALL_VIEWS
 from .agent import Agent, Outage
 from .awaiting import awaited, is_async
 from .composed import ComposedAgent

@@ -11,8 +11,9 @@ from ..core.jit import Array
 from ..core.registry import lookup
 from .episode import Episode, PackedScenario, pack
 from .scenario import MAX_STEPS, Scenario, as_scenario, as_scenarios
+from .view_names import NUMBERED_VIEWS
 from .views import make_view
-from .world import NUMBERED_VIEWS, world_named
+from .world import world_named
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
 

@@ -23,7 +23,8 @@ from ..core.errors import InputError
 from ..core.registry import lookup
 from .scenario import Scenario, as_scenario, as_scenarios
 from .text_world import TextWorld
-from .world import NUMBERED_VIEWS, world_named
+from .view_names import NUMBERED_VIEWS
+from .world import world_named
 
 Info = dict[str, Any]
 Check = Callable[["Subject"], None]

@@ -13,8 +13,8 @@ from .episode import Episode, PackedScenario, pack
 from .infeasible import is_report, judge_report
 from .scenario import Scenario
 from .spaces import any_text
-from .world import ALL_VIEWS, STATUS, Browser, Ending, World
-from .world import VIEWS as VIEWS
+from .view_names import ALL_VIEWS
+from .world import STATUS, Browser, Ending, World
 
 _MAX_OBSERVATION_LETTERS = 2**18
 _MAX_SAMPLED_ACTION_LETTERS = 200
@@ -82,7 +82,7 @@ class WordView(View):
             raise InputError(f"an action in the {self.signature} view is a string, not {action!r:.60}")
         episode.steps[0] += 1
         episode.command = action
-        if is_report(action) and episode.packed.scenario.takes_reports:
+        if episode.packed.scenario.takes_reports and is_report(action):
             judge_report(episode)
         else:
             self._carry_out(episode, action)

@@ -12,6 +12,7 @@ from ..core.errors import InputError
 from ..core.jit import Array
 from ..core.registry import lookup
 from .scenario import Scenario
+from .view_names import VIEWS
 
 STATUS = np.dtype(
     [
@@ -29,11 +30,6 @@ STATUS = np.dtype(
 A world's step reads `steps`, which already counts that step, and `limit`. It writes `reward`, `progress`
 (from 0 to 1), `ending` (an `Ending`) and, in the tensor view, `refusal` (an index into `Tensors.refusals`).
 """
-VIEWS = ("text", "facts", "tensor", "pixels")
-"""The views that a world has by default."""
-ALL_VIEWS = (*VIEWS, "multimodal")
-NUMBERED_VIEWS = ("tensor", "pixels")
-"""The views whose actions are numbers."""
 Target = tuple[str, Sequence[int]]
 """Something in a picture: the words by which commands name it, and its left, top, width and height."""
 

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator
 from ..core.errors import InputError, did_you_mean, input_errors
 from ..core.rng import seeded_rng
 from ..envs.scenario import MAX_STEPS, Scenario
-from ..envs.world import ALL_VIEWS, NUMBERED_VIEWS
+from ..envs.view_names import ALL_VIEWS, NUMBERED_VIEWS
 from .ontology import Labels, labels_of
 from .splits import PAIRED, SPLITS
 

@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from ...core.data import packaged_text
 from ...core.jit import Array
-from ..world import ALL_VIEWS, Target, World
+from ..view_names import ALL_VIEWS
+from ..world import Target, World
 from .arrays import STATE, Register, SiteArrays
 from .browser.browser import WebBrowser
 from .browser.window import SCREEN_HEIGHT, SCREEN_WIDTH

@@ -17,7 +17,7 @@ from ...core.checks import MAX_SEED, whole_number
 from ...core.errors import InputError
 from ...core.rng import stable_hash
 from ...envs.scenario import MAX_STEPS, Scenario
-from ...envs.world import NUMBERED_VIEWS
+from ...envs.view_names import NUMBERED_VIEWS
 from ..analysis.grading import grade
 from ..traces.trace import Grades, Trace
 from .outages import outage_behind

@@ -11,7 +11,7 @@ from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
 from ...core.registry import lookup
 from ...envs.scenario import Scenario, as_scenarios, digest
-from ...envs.world import NUMBERED_VIEWS
+from ...envs.view_names import NUMBERED_VIEWS
 from ...scenarios.generate import MAX_SCENARIOS, stream_with_hold_outs
 from ...scenarios.holdouts import HoldOuts, load_hold_outs
 from ...scenarios.ontology import generated_worlds, in_split, split_of

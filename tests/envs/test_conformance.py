@@ -8,7 +8,8 @@ import afield
 from afield.core.registry import WORLDS
 from afield.envs.conformance import CHECKS, Subject
 from afield.envs.pddl.scenario import from_files
-from afield.envs.world import VIEWS, world_named
+from afield.envs.view_names import VIEWS
+from afield.envs.world import world_named
 from support import LAMPS, lamps, refused
 
 SAMPLES = {

@@ -12,7 +12,7 @@ import afield
 from afield.envs.episode import Episode
 from afield.envs.household.packing import places_of
 from afield.envs.household.scenario import Item
-from afield.envs.views import VIEWS
+from afield.envs.view_names import VIEWS
 from support import HOUSEHOLD
 
 

@@ -10,7 +10,7 @@ import afield
 from afield.envs.episode import Episode
 from afield.envs.navigation.geometry import MARGIN
 from afield.envs.navigation.unpacking import seen_cells
-from afield.envs.views import VIEWS
+from afield.envs.view_names import VIEWS
 from afield.planners.parser import read_task
 from afield.planners.semantics import State
 from afield.planners.task import format_fact
