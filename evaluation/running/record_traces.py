@@ -5,6 +5,7 @@ from time import perf_counter
 from typing import Any, Self, SupportsFloat
 
 import gymnasium
+from gymnasium.envs.registration import EnvSpec
 
 from ...agents.agent import Step
 from ...agents.factory import AgentLabel
@@ -119,6 +120,11 @@ class _ActionTap(gymnasium.Wrapper[Any, Any, Any, Any]):
         super().__init__(core)
         self._core = core
         self._events: list[Any] = []
+
+    @property
+    def spec(self) -> EnvSpec | None:  # type: ignore[override]
+        """The core's spec, with no mention of the tap, so that the user's environment can be made again."""
+        return self._core.spec
 
     @classmethod
     def under(cls, outer: gymnasium.Wrapper[Any, Any, Any, Any], core: Env) -> Self:

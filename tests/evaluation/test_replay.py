@@ -104,3 +104,9 @@ def test_a_recording_holds_the_actions_that_an_inner_wrapper_sent_to_the_world()
     (trace,) = env.traces
     assert [turn.action for turn in trace.steps] == ["look", "look", "inventory", "inventory"]
     assert trace.steps[0].notes == {"thought": "Where am I?"} and trace.outcome == "truncated"
+
+
+def test_an_environment_that_is_recorded_can_still_be_made_from_its_spec():
+    env = gym.make("afield/Household-v0", max_steps=3)
+    afield.RecordTraces(env)
+    assert gym.make(env.spec).reset(seed=1)[0] == env.reset(seed=1)[0]
