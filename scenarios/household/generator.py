@@ -30,6 +30,7 @@ from . import labels
 from .branches import with_branches
 from .catalogue import HOME, WORKSHOP, Catalogue, TaskType, built_in_catalogue
 from .chores import combination, domain_allows, draw_chores, is_left_to_do, layout_allows, rooms_might_allow
+from .composed.levels import LEVELS
 from .composed.scenarios import composed_scenario, longest_witness, mutated
 from .composed.things import Unsuitable
 from .content import load_catalogue
@@ -187,7 +188,8 @@ class HomeGenerator(Generator[HomeParameters]):
         task_types = self.parameters.catalogue.task_types.values()
         chores = max(task.chores for task in task_types)
         trips = chores * max(task.count * (3 + len(task.states)) for task in task_types)
-        witness_length = max(longest_witness(max_rooms), trips * (max_rooms + _STEPS_AT_A_TRIPS_END))
+        composed_length = longest_witness(max_rooms, max(self.parameters.difficulty, min(LEVELS)))
+        witness_length = max(composed_length, trips * (max_rooms + _STEPS_AT_A_TRIPS_END))
         return highest_step_limit(max_rooms, MAX_FURNITURE, witness_length)
 
     def make(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:

@@ -19,7 +19,7 @@ from ..draft import HomeDraft
 from .descriptions import retried
 from .jobs import JobDrawer
 from .levels import LEVELS
-from .loads import best_load, draw_limits
+from .loads import best_load, draw_limits, draw_size
 from .things import Unsuitable, draw_things
 from .transfers import draw_transfers
 from .wording import capitalised, sentence
@@ -143,16 +143,20 @@ class ComposedTask:
         """The words of the last job, and its deliveries. A revision corrects the limits that it states."""
         moved = {delivery.item for job in self.jobs for delivery in job.deliveries}
         left = [thing for thing in self._things if thing.name not in moved]
+        size = draw_size(self._rng, self._level)  # Drawn once, since large loads need more tries.
 
         def draw() -> tuple[str, list[Delivery]]:
-            stated = limits = draw_limits(self._rng, self._level)
-            load = best_load(left, limits, self._level)
+            stated = limits = draw_limits(self._rng, left, size, self._level)
+            load = best_load(left, limits, size, self._level)
             if self._is_revised:
-                stated = draw_limits(self._rng, self._level)
-                if stated.weight == limits.weight:
+                stated = draw_limits(self._rng, left, size, self._level)
+                repeats_exact_width = self._level.exact_load_sizes and stated.width == limits.width
+                if stated.weight == limits.weight or repeats_exact_width:
                     raise Unsuitable("the revision changes too little")
                 self._revision = sentence("other_limits", number=len(self.jobs) + 1, limits=limits)
             text = sentence("load", where=self._drawer.where(self._load_place), limits=stated)
+            if limits.one_an_owner:
+                text = sentence("one_an_owner", load=text)
             return text, [Delivery(thing.name, self._load_place.name) for thing in load]
 
         return retried(draw)
@@ -179,6 +183,8 @@ class ComposedTask:
         sentences.append(sentence("tags", count=len(self._things)))
         if self._transfer_notes:
             sentences.append(sentence("transfers", count=len(self._transfer_notes)))
+        if self._level.explains_swaps and any("swapped" in note for note in self._transfer_notes):
+            sentences.append(sentence("swaps"))
         if rules_place:
             sentences.append(sentence("rules", place=rules_place))
         if self._keep_shut:

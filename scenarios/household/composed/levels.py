@@ -21,12 +21,14 @@ class Level(NamedTuple):
     """The share of tasks whose last job is to choose the most valuable load within limits."""
     load_size: int = 0
     """The best load has this many things, or one more."""
-    price_spread: int = 50
-    """How many dollars a price may be above what the weight and width give. Less makes a load harder."""
-    rival_loads: int = 0
-    """How many loads, at least, a linear bound must fail to rule out in favour of the best one."""
+    exact_load_sizes: tuple[int, ...] = ()
+    """If there are any, the best load meets both limits exactly, and one entry is picked as its size."""
     transfers: int = 0
     """In a task with a load, how many notes tell of things changing hands."""
+    explains_swaps: bool = False
+    """Whether the instruction says what those notes mean by a swap."""
+    longest_witness: int = 80
+    """The most commands that a task may take, in a home of up to three rooms."""
 
 
 LEVELS = {
@@ -50,9 +52,9 @@ LEVELS = {
         sorting_rules=5,
         operator_share=0.45,
         load_share=1,
-        load_size=7,
-        price_spread=15,
-        rival_loads=2000,
+        exact_load_sizes=(5, 5, 8, 9, 9, 9, 10, 10, 10, 10),
         transfers=8,
+        explains_swaps=True,
+        longest_witness=110,
     ),
 }

@@ -2,25 +2,29 @@
 
 from collections.abc import Callable
 from random import Random
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from ....core.jit import Array
-from ....core.rng import pick
+from ....core.rng import pick, shuffled
 from .levels import Level
-from .things import Thing, Unsuitable, base_price
+from .things import Thing, Unsuitable
 
 _GRAMS_A_THING = range(520, 620)
 _MILLIMETRES_A_THING = range(215, 260)
 """With the grams, these are near the average thing's, which makes both limits bind."""
+_CANDIDATE_LOADS = 10
 
 
 class Limits(NamedTuple):
-    """The most that a load may come to. A load also has at most one thing of each owner."""
+    """The most that a load may come to."""
 
     weight: int
     width: int
+    one_an_owner: bool
+    """Whether a load may have at most one thing of each owner."""
 
     def __str__(self) -> str:
         return f"weigh at most {self.weight} g in all, with widths that add up to at most {self.width} mm"
@@ -29,34 +33,41 @@ class Limits(NamedTuple):
         """Whether these things may make a load."""
         is_narrow_enough = sum(thing.width for thing in load) <= self.width
         is_light_enough = sum(thing.weight for thing in load) <= self.weight
-        return is_narrow_enough and is_light_enough and len({thing.owner for thing in load}) == len(load)
+        repeats_an_owner = len({thing.owner for thing in load}) < len(load)
+        return is_narrow_enough and is_light_enough and not (self.one_an_owner and repeats_an_owner)
 
 
-def draw_limits(rng: Random, level: Level) -> Limits:
-    """Return limits that a load of about the level's size reaches."""
-    weight = level.load_size * pick(rng, _GRAMS_A_THING)
-    width = level.load_size * pick(rng, _MILLIMETRES_A_THING)
-    return Limits(round(weight, -1), round(width, -1))
+def draw_size(rng: Random, level: Level) -> int:
+    """Return about how many things the best load is to have."""
+    return pick(rng, level.exact_load_sizes) if level.exact_load_sizes else level.load_size
 
 
-def best_load(things: list[Thing], limits: Limits, level: Level) -> list[Thing]:
-    """Return the load with the highest price.
+def draw_limits(rng: Random, things: list[Thing], size: int, level: Level) -> Limits:
+    """Return limits that a load of about this size reaches, or that an exact load meets."""
+    if level.exact_load_sizes:
+        load = _typical_load(rng, things, size)
+        return Limits(sum(t.weight for t in load), sum(t.width for t in load), one_an_owner=False)
+    weight = size * pick(rng, _GRAMS_A_THING)
+    width = size * pick(rng, _MILLIMETRES_A_THING)
+    return Limits(round(weight, -1), round(width, -1), one_an_owner=True)
+
+
+def best_load(things: list[Thing], limits: Limits, size: int, level: Level) -> list[Thing]:
+    """Return the load with the highest price, within limits that `draw_limits` gave.
 
     Raises:
-        Unsuitable: If two loads tie for that, if it is not of the level's size, or if it is too easy to find.
+        Unsuitable: If two loads tie for that, if its size is wrong, or if it is too easy to find.
     """
-    prices, weights, widths, members = _all_loads(things, limits).T
-    highest = prices.max()
-    bits, *equals = members[prices == highest].tolist()
+    if level.exact_load_sizes:
+        # A price is then the weight plus the width, so a load that meets both limits beats any that does not.
+        bits, *equals = _exact_loads(things, limits)
+    else:
+        prices, _, _, members = _all_loads(things, limits).T
+        bits, *equals = members[prices == prices.max()].tolist()
     best = [thing for number, thing in enumerate(things) if bits & (1 << number)]
-    if equals or len(best) not in (level.load_size, level.load_size + 1):
+    if equals or len(best) not in (size, size + 1):
         raise Unsuitable("there is no one best load of the right size")
 
-    # A search by branch and bound values whatever room a load leaves at the base price. It has to try each
-    # load whose bound reaches the best price.
-    bounds = prices + base_price(limits.weight - weights, limits.width - widths)
-    if np.count_nonzero(bounds >= highest) < level.rival_loads:
-        raise Unsuitable("bounds rule out nearly every other load")
     merits: list[Callable[[Thing], float]] = [
         lambda thing: thing.price,
         lambda thing: thing.price / thing.weight,
@@ -67,8 +78,44 @@ def best_load(things: list[Thing], limits: Limits, level: Level) -> list[Thing]:
     return best
 
 
+def _typical_load(rng: Random, things: list[Thing], size: int) -> list[Thing]:
+    """A random load whose totals are near the average. Extreme totals would hint at what is in it."""
+    average_weight = size * fmean(thing.weight for thing in things)
+    average_width = size * fmean(thing.width for thing in things)
+
+    def distance(load: list[Thing]) -> float:
+        relative_weight = sum(thing.weight for thing in load) / average_weight
+        relative_width = sum(thing.width for thing in load) / average_width
+        return abs(relative_weight - 1) + abs(relative_width - 1)
+
+    return min((shuffled(rng, things)[:size] for _ in range(_CANDIDATE_LOADS)), key=distance)
+
+
+def _exact_loads(things: list[Thing], limits: Limits) -> list[int]:
+    """Every load that meets both limits exactly, as a bit for each thing. The search meets in the middle."""
+    # One number stands for a weight and a width. No widths add up to `scale`, so the two never mix.
+    scale = sum(thing.width for thing in things) + 1
+    measures = [thing.weight * scale + thing.width for thing in things]
+    half = len(things) // 2
+    first_sums = _subset_sums(measures[:half])
+    shortfalls = limits.weight * scale + limits.width - _subset_sums(measures[half:])
+    loads = []
+    for second in np.flatnonzero(np.isin(shortfalls, first_sums)).tolist():
+        for first in np.flatnonzero(first_sums == shortfalls[second]).tolist():
+            loads.append(first + (second << half))
+    return loads
+
+
+def _subset_sums(numbers: list[int]) -> Array:
+    """An int64 array of the sum of each subset. The bits of an index say which numbers are in its subset."""
+    sums: Array = np.zeros(1, np.int64)
+    for number in numbers:
+        sums = np.concatenate([sums, sums + number])
+    return sums
+
+
 def _all_loads(things: list[Thing], limits: Limits) -> Array:
-    """An int64 array, (loads, 4), of every load within the limits.
+    """An int64 array, (loads, 4), of every load within the limits that has at most one thing an owner.
 
     A row is a load's price, weight and width, and a bit for each of its things. So loads add as rows do.
     """

@@ -14,13 +14,13 @@ from ..draft import HomeDraft
 from ..step_limits import step_limit
 from .compose import ComposedTask
 from .impossible import made_impossible
+from .levels import LEVELS
 from .surprises import with_surprises
 from .things import Unsuitable
 from .witness import winning_commands
 
 TASK = "composed"
 """The task type of every composed scenario. Its tag "composition" says more."""
-_MAX_WITNESS = 80
 _STEPS_AN_EXTRA_ROOM = 15
 _USUAL_ROOMS = 3
 _SEARCHES = 2
@@ -52,7 +52,7 @@ def composed_scenario(
     _check_split(task.shape, home, tags)
     scenario, added = with_surprises(rng, task.scenario(), surprises, tags["split"])
     witness = _witness(scenario)
-    if len(witness) > longest_witness(len(scenario.rooms)):
+    if len(witness) > longest_witness(len(scenario.rooms), difficulty):
         raise Unsuitable("the task takes too long")
 
     pairs = sorted(f"{word_of(d.item)} {word_of(d.place)}" for job in task.jobs for d in job.deliveries)
@@ -65,9 +65,9 @@ def composed_scenario(
     return made_impossible(rng, scenario, task.jobs) if is_impossible else scenario
 
 
-def longest_witness(rooms: int) -> int:
+def longest_witness(rooms: int, difficulty: int) -> int:
     """Return the most commands that a composed task may take in a home of this many rooms."""
-    return _MAX_WITNESS + _STEPS_AN_EXTRA_ROOM * max(0, rooms - _USUAL_ROOMS)
+    return LEVELS[difficulty].longest_witness + _STEPS_AN_EXTRA_ROOM * max(0, rooms - _USUAL_ROOMS)
 
 
 def mutated(rng: Random, scenario: HouseholdScenario) -> HouseholdScenario:

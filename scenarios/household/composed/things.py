@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ....core.errors import InputError
-from ....core.jit import Array
 from ....core.rng import pick, shuffled
 from ....envs.household.scenario import Item, Receptacle
 from ..draft import HomeDraft
@@ -26,7 +25,8 @@ OWNERS = (
 _GRAMS = range(150, 1000)
 _MILLIMETRES = range(80, 400)
 _GRAMS_A_DOLLAR = 2
-Amount = TypeVar("Amount", float, Array)
+_MILLIMETRES_FOR_EXACT_LOADS = range(50, 1000)
+_EXTRA_DOLLARS = range(51)
 
 
 class Unsuitable(InputError):
@@ -57,14 +57,6 @@ class Thing(NamedTuple):
         return f"{self.colour} tag: {self.owner}'s, {self.weight} g, {self.width} mm wide, ${self.price}"
 
 
-def base_price(weight: Amount, width: Amount) -> Amount:
-    """Return the price that a weight and a width give.
-
-    Prices follow this closely, so that no thing is an obvious choice for a load.
-    """
-    return weight / _GRAMS_A_DOLLAR + width
-
-
 def draw_things(rng: Random, home: HomeDraft, places: Sequence[Receptacle], level: Level) -> list[Thing]:
     """Return tagged things that lie in these places. They are to replace all the items of their kinds."""
     catalogue = home.catalogue
@@ -85,10 +77,19 @@ def draw_things(rng: Random, home: HomeDraft, places: Sequence[Receptacle], leve
         for number in range(1, level.things_a_kind + 1):
             place = pick(rng, usual_places[kind])
             item = make_item(catalogue, kind, number, place.name)
-            weight, width = weights.pop(), pick(rng, _MILLIMETRES)
-            price = int(base_price(weight, width)) + pick(rng, range(level.price_spread + 1))
-            things.append(Thing(item, plural, place.room, colours.pop(), owners.pop(), weight, width, price))
+            measures = _draw_measures(rng, weights.pop(), level)
+            things.append(Thing(item, plural, place.room, colours.pop(), owners.pop(), *measures))
     return things
+
+
+def _draw_measures(rng: Random, weight: int, level: Level) -> tuple[int, int, int]:
+    """A weight, a width and a price. The price follows the others, so that no thing is an obvious choice."""
+    if level.exact_load_sizes:
+        weight = 10 * weight + pick(rng, range(10))  # With a fourth digit, few loads have the same totals.
+        width = pick(rng, _MILLIMETRES_FOR_EXACT_LOADS)
+        return weight, width, weight + width
+    width = pick(rng, _MILLIMETRES)
+    return weight, width, weight // _GRAMS_A_DOLLAR + width + pick(rng, _EXTRA_DOLLARS)
 
 
 def _taggable_kinds(home: HomeDraft) -> list[str]:

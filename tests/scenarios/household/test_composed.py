@@ -34,6 +34,43 @@ def sample(level, split="train", count=25, surprises=()):
     return afield.generate("household", split, count, seed=2, difficulty=level, surprises=surprises)
 
 
+def best_of_different_owners(things, grams, width):
+    by_price = {}
+
+    def extend(load, rest, price, spare_grams, spare_width):
+        by_price.setdefault(price, []).append(load)
+        for position, new in enumerate(rest):
+            if new.weigh <= spare_grams and new.width <= spare_width:
+                others = [thing for thing in rest[position + 1 :] if thing.owner != new.owner]
+                extend(
+                    [*load, new], others, price + new.cost, spare_grams - new.weigh, spare_width - new.width
+                )
+
+    extend([], things, 0, grams, width)
+    (best,) = by_price[max(by_price)]
+    return best
+
+
+def best_by_filling_both_limits(things, grams, width):
+    assert all(thing.cost == thing.weigh + thing.width for thing in things)  # So no load can do better.
+
+    def loads(half):
+        found = [(0, 0, ())]
+        for new in half:
+            found += [(g + new.weigh, w + new.width, (*load, new)) for g, w, load in found]
+        return found
+
+    by_totals = {}
+    for g, w, load in loads(things[::2]):
+        by_totals.setdefault((g, w), []).append(load)
+    (best,) = [
+        load + rest
+        for g, w, load in loads(things[1::2])
+        for rest in by_totals.get((grams - g, width - w), ())
+    ]
+    return best
+
+
 class Reader:
     """Works out what an instruction asks for, from its English, the tags and the notes."""
 
@@ -147,23 +184,8 @@ class Reader:
     def load(self, text, limits, moved):
         grams, width = re.search(r"at most (\d+) g in all, with widths \D+ (\d+) mm", limits).groups()
         left = [thing for thing in self.things if thing.name not in moved]
-        by_price = {}
-
-        def extend(load, rest, price, spare_grams, spare_width):
-            by_price.setdefault(price, []).append(load)
-            for position, new in enumerate(rest):
-                if new.weigh <= spare_grams and new.width <= spare_width:
-                    others = [thing for thing in rest[position + 1 :] if thing.owner != new.owner]
-                    extend(
-                        [*load, new],
-                        others,
-                        price + new.cost,
-                        spare_grams - new.weigh,
-                        spare_width - new.width,
-                    )
-
-        extend([], left, 0, int(grams), int(width))
-        (best,) = by_price[max(by_price)]
+        search = best_of_different_owners if "same owner" in text else best_by_filling_both_limits
+        best = search(left, int(grams), int(width))
         return {(thing.name, re.search(r"put [io]n (\w+ \d+)", text)[1], ()) for thing in best}
 
     def stages(self, instruction, revision):
@@ -218,7 +240,7 @@ def test_witnesses_win_at_their_last_step_in_every_split_despite_surprises(split
         results = [env.step(command) for command in home.witness]
         assert [result[4]["success"] for result in results] == [False] * (len(results) - 1) + [True]
         assert not any(result[3] or result[4]["refusal"] for result in results)
-        assert home.tags["surprises"] and len(home.witness) <= 80
+        assert home.tags["surprises"] and len(home.witness) <= 110
 
 
 @pytest.mark.slow
@@ -250,6 +272,24 @@ def test_the_top_level_has_every_kind_of_hardness_and_the_first_two_have_none():
         *("description", "gathering", "condition", "every", "order"),
         *("restraint", "scarcity", "written_rule", "revision"),
     }
+
+
+def test_the_top_levels_loads_are_mostly_large_and_sometimes_small():
+    homes = [home for home in sample(5) if not home.infeasible]
+    sizes = [sum(d.place == h.request.deliveries[-1].place for d in h.request.deliveries) for h in homes]
+    assert min(sizes) == 5 and max(sizes) == 10 and sum(size >= 8 for size in sizes) > len(sizes) / 2
+
+
+def test_at_the_top_level_a_revision_changes_both_limits_and_swaps_are_explained():
+    revised = [home for home in sample(5) if home.request.revision]
+    swapping = [home for home in sample(5) if "swapped" in " ".join(home.notes.values())]
+    assert revised and swapping
+    for home in revised:
+        stated, corrected = (
+            re.findall(r"at most (\d+)", t) for t in (home.instruction, home.request.revision)
+        )
+        assert stated[0] != corrected[0] and stated[1] != corrected[1]
+    assert all("A swap changes who owns" in home.instruction for home in swapping)
 
 
 @pytest.mark.parametrize("view", ["text", "tensor"])
