@@ -28,7 +28,7 @@ _DEFAULTS_BY_DIFFICULTY: dict[int, dict[str, Any]] = {
     2: {},
     3: {"size": (13, 15), "locks": (0, 0), "clutter": (8, 9)},
     4: {"size": (19, 20), "locks": (0, 3), "clutter": (19, 20)},
-    5: {"size": (23, 24), "locks": (5, 5), "clutter": (27, 27)},
+    5: {"size": (23, 24), "locks": (5, 5), "clutter": (23, 26)},
 }
 
 

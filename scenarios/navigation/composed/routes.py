@@ -1,8 +1,11 @@
-"""Sets a travelling salesman's problem: the order in which to open all the boxes.
+"""Sets the problem of the order in which to open all the boxes.
 
+It is a travelling salesman's, in which the route must be shortest, or a travelling repairman's, in which the
+sum of the boxes' waits must be least. A leg then counts once for each box that is still unopened.
 Boxes that are close together or alike may not follow one another, so the answer cannot be read off the map.
 """
 
+from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -12,14 +15,17 @@ from ....core.jit import Array, kernel
 from ....core.rng import shuffled
 from ....envs.navigation.bits import bit, has_bit
 from ..placement import NoRoom
+from .route_heuristics import Costs, beam_search, greedy_route, local_search
 from .scene import Piece
 
 _MIN_LEGS = range(5, 10)
+_MIN_LEGS_WITH_WAITS = range(8, 11)
+"""With shorter legs, it is nearly always best to open the nearest boxes first."""
 _FORBIDDEN = 16_000
-"""Longer than any route, and twice this fits an int16."""
-_BOXES_OF_A_LONG_ROUTE = 15
-_BEAM_WIDTH = 100
-"""A beam search of this width must miss a long route. A short one need only defeat a beam of width 1."""
+"""More than any route that is set may cost, and twice this fits an int16."""
+_NARROW_BEAM_WIDTH = 16
+_SETS_PER_BEAM_ENTRY = 1024
+"""The wide beam grows with the number of sets of boxes: 256 wide for 18 boxes."""
 
 
 class NoRoute(NoRoom):
@@ -35,93 +41,102 @@ class Route(NamedTuple):
     order: list[Piece]
 
 
-def draw_route(rng: Random, boxes: list[Piece], origins: list[Piece]) -> Route:
-    """Return a problem that has just one shortest route, which a beam search does not find.
+def draw_route(rng: Random, boxes: list[Piece], origins: list[Piece], counts_waits: bool) -> Route:
+    """Return a problem that has just one best route, which heuristics do not find.
+
+    The best route has the least total wait if `counts_waits`, and is otherwise the shortest.
 
     Raises:
         NoRoute: If these things give none.
     """
     if not boxes:
         raise NoRoute
-    apart = np.array([[box.distance_to(other) for other in boxes] for box in boxes], np.int16)
+    apart = np.array([[box.distance_to(other) for other in boxes] for box in boxes])
     are_alike = np.array([[box.colour == other.colour for other in boxes] for box in boxes])
-    beam_width = _BEAM_WIDTH if len(boxes) >= _BOXES_OF_A_LONG_ROUTE else 1
-    lengths = np.empty((bit(len(boxes)), len(boxes)), np.int16)
-    for min_leg in shuffled(rng, _MIN_LEGS):
-        legs = np.where(are_alike | (apart < min_leg), np.int16(_FORBIDDEN), apart)
-        _fill_shortest_lengths(legs, lengths)
+    weights = np.arange(len(boxes), 0, -1) if counts_waits else np.ones(len(boxes), int)
+    is_hard = _defeats_search if counts_waits else _defeats_greed
+    least_costs = np.empty((bit(len(boxes)), len(boxes)), np.int16)
+    for min_leg in shuffled(rng, _MIN_LEGS_WITH_WAITS if counts_waits else _MIN_LEGS):
+        legs = np.where(are_alike | (apart < min_leg), _FORBIDDEN, apart)
+        leg_costs = np.minimum(np.multiply.outer(weights, legs), _FORBIDDEN).astype(np.int16)
+        _fill_least_costs(leg_costs, least_costs)
         for origin in shuffled(rng, origins):
-            first_legs = np.array([origin.distance_to(box) for box in boxes])
-            order, length = _only_shortest(first_legs, legs, lengths)
-            if order and _beam_search(first_legs, legs, beam_width) > length:
+            costs = Costs(np.array([origin.distance_to(box) for box in boxes]), legs, weights)
+            order = _only_best(costs, least_costs)
+            if order and is_hard(costs, np.array(order)):
                 return Route(origin, min_leg, [boxes[number] for number in order])
     raise NoRoute
 
 
 @kernel
-def _fill_shortest_lengths(legs: Array, lengths: Array) -> None:
-    """Work out the length of the shortest route through each set of boxes from each box, as Held and Karp do.
+def _fill_least_costs(leg_costs: Array, least_costs: Array) -> None:
+    """Work out the cost of the best route through each set of boxes from each box, as Held and Karp do.
 
-    `legs` is int16 (boxes, boxes), and symmetric. `lengths` is int16 (2 ** boxes, boxes), indexed by a set,
-    which has a bit for each box, and by the box that the route starts from, before any of the set.
+    `leg_costs` is int16 (turns, boxes, boxes), and symmetric for each turn. `least_costs` is int16
+    (2 ** boxes, boxes), indexed by a set, which has a bit for each box, and by the box that the route starts
+    from, before any of the set.
     """
-    count = len(legs)
+    count = len(leg_costs)
     for start in range(count):
-        lengths[0, start] = 0
-    for boxes in range(1, len(lengths)):
-        row = lengths[boxes]
-        for start in range(count):
-            row[start] = _FORBIDDEN
+        least_costs[0, start] = 0
+    for boxes in range(1, len(least_costs)):
+        row = least_costs[boxes]
+        turn = count
+        for box in range(count):
+            row[box] = _FORBIDDEN
+            turn -= has_bit(boxes, box)
         for first in range(count):
             if not has_bit(boxes, first):
                 continue
-            rest = lengths[boxes ^ bit(first), first]
+            rest = least_costs[boxes ^ bit(first), first]
             if rest < _FORBIDDEN:
-                first_legs = legs[first]
+                first_legs = leg_costs[turn, first]
                 for start in range(count):
                     row[start] = min(row[start], np.int16(first_legs[start] + rest))
 
 
-def _lengths_by_first_box(first_legs: Array, unopened: int, lengths: Array) -> Array:
-    """Return, for each box, the length of the shortest route through `unopened` that starts with it."""
-    totals = np.full(len(first_legs), _FORBIDDEN)
-    for box, leg in enumerate(first_legs.tolist()):
-        if has_bit(unopened, box):
-            totals[box] = leg + lengths.item(unopened ^ bit(box), box)
-    return totals
-
-
-def _only_shortest(first_legs: Array, legs: Array, lengths: Array) -> tuple[list[int], int]:
-    """Return the shortest route's boxes and its length. The list is empty if there is a tie or no route."""
+def _only_best(costs: Costs, least_costs: Array) -> list[int]:
+    """Return the best route's boxes. The list is empty if there is a tie or no route."""
     order = []
-    unopened = len(lengths) - 1
-    length = int(_lengths_by_first_box(first_legs, unopened, lengths).min())
-    next_legs = first_legs
-    while unopened:
-        totals = _lengths_by_first_box(next_legs, unopened, lengths)
+    unopened = len(least_costs) - 1
+    next_legs = costs.first_legs
+    for weight in costs.weights.tolist():
+        totals = np.full(len(next_legs), _FORBIDDEN)
+        for box, leg in enumerate(next_legs.tolist()):
+            if has_bit(unopened, box):
+                totals[box] = weight * leg + least_costs.item(unopened ^ bit(box), box)
         if totals.min() >= _FORBIDDEN or np.count_nonzero(totals == totals.min()) > 1:
-            return [], length
+            return []
         box = int(totals.argmin())
         order.append(box)
         unopened ^= bit(box)
-        next_legs = legs[box]
-    return order, length
+        next_legs = costs.legs[box]
+    return order
 
 
-def _beam_search(first_legs: Array, legs: Array, width: int) -> int:
-    """Return the length of the route that is found by keeping only the `width` best beginnings.
+def _defeats_greed(costs: Costs, best: Array) -> bool:
+    """Return whether a beam search of width 1 misses the best route."""
+    shortest_in = np.minimum(costs.legs.min(axis=0), costs.first_legs)
+    return not np.array_equal(beam_search(costs, shortest_in, width=1), best)
 
-    Beginnings are compared by a lower bound: their length, plus the shortest leg into each box that is left.
-    """
-    shortest_in = np.minimum(legs.min(axis=0), first_legs)
-    box_bits = 1 << np.arange(len(legs))
-    bounds = np.array([shortest_in.sum()])
-    opened = np.array([0])
-    next_legs = first_legs[np.newaxis]
-    for _ in legs:
-        new_bounds = bounds[:, np.newaxis] + next_legs - shortest_in
-        new_bounds[opened[:, np.newaxis] & box_bits != 0] = len(legs) ** 2 * _FORBIDDEN
-        best = new_bounds.argsort(axis=None, kind="stable")[:width]
-        parents, boxes = np.unravel_index(best, new_bounds.shape)
-        bounds, opened, next_legs = new_bounds[parents, boxes], opened[parents] | box_bits[boxes], legs[boxes]
-    return int(bounds[0])
+
+def _defeats_search(costs: Costs, best: Array) -> bool:
+    """Return whether every heuristic misses, and the best that they find goes wrong in its first half."""
+    found = []
+    for start in _starting_routes(costs):
+        found.append(local_search(costs, start))
+        if np.array_equal(found[-1], best):
+            return False
+    best_found = min(found, key=lambda route: costs.of(route).item())
+    half = len(best) // 2
+    return not np.array_equal(best_found[:half], best[:half])
+
+
+def _starting_routes(costs: Costs) -> Iterator[Array]:
+    """Yield the routes of a narrow beam, of greed from each first box, and of a wide beam, which is slow."""
+    width = max(1, bit(len(costs.legs)) // _SETS_PER_BEAM_ENTRY)
+    shortest_in = costs.legs.min(axis=0)
+    yield beam_search(costs, shortest_in, min(width, _NARROW_BEAM_WIDTH))
+    for first in costs.first_legs.argsort(kind="stable")[:width].tolist():
+        yield greedy_route(costs, first)
+    yield beam_search(costs, shortest_in, width)

@@ -1,7 +1,8 @@
 """Draws the shape of a composed task: its steps, and how each thing in them is to be picked out.
 
     task      = then(step, ...) | scarce(then(step, ...))
-    step      = action | if(test, action, action) | revise(action) | revise(action, action) | route
+    step      = action | if(test, action, action) | revise(action) | revise(action, action)
+              | route | route(wait)
     action    = open(things) | put(things, place)
     things    = thing | every(filter) | every(filter, avoid(thing))
     place     = thing | rule(filter, filter)
@@ -26,7 +27,7 @@ class _Level(NamedTuple):
     """The operators that steps may have."""
     feature_count: int
     route_share: float
-    """How often the last step is to open all the boxes by the shortest route. The others then move balls."""
+    """How often the last step is to open all the boxes by the best route. The others then move balls."""
     depths: tuple[int, ...]
     """How many operators a description may nest. One of these is drawn for each."""
 
@@ -37,6 +38,7 @@ _LEVELS = {
     5: _Level(("if", "every", "rule", "revise"), feature_count=3, route_share=1, depths=(1, 1, 2)),
 }
 _FIRST_WITH_EXCEPTIONS = 4
+_FIRST_WITH_WAITS = 5
 
 
 def draw_shape(rng: Random, difficulty: int, has_locks: bool) -> Shape:
@@ -53,7 +55,7 @@ def draw_shape(rng: Random, difficulty: int, has_locks: bool) -> Shape:
         is_addition = len(revision.parts) == 1
         steps.insert(len(steps) if is_addition else pick(rng, range(1, len(steps) + 1)), revision)
     if has_route:
-        steps.append(shape("route"))
+        steps.append(shape("route", "wait") if difficulty >= _FIRST_WITH_WAITS else shape("route"))
     task = shape("then", *steps)
     return shape("scarce", task) if has_locks else task
 

@@ -88,7 +88,7 @@ class _Composer:
 
     def add_step(self, number: int, step: Shape) -> None:
         if step.operator == "route":
-            self._add_route(number)
+            self._add_route(number, counts_waits=bool(step.parts))
             return
         if step.operator == "if":
             test_form, *branches = step.parts
@@ -113,10 +113,11 @@ class _Composer:
             else:
                 self.task.items.append(Item(number, "open", thing.number))
 
-    def _add_route(self, number: int) -> None:
-        route = draw_route(self._rng, self._scene.of_group("box"), self._furniture)
-        self.task.steps[number] = phrase("route")
-        self.task.notes.append(phrase("route_rules", origin=named(route.origin), min_leg=str(route.min_leg)))
+    def _add_route(self, number: int, counts_waits: bool) -> None:
+        route = draw_route(self._rng, self._scene.of_group("box"), self._furniture, counts_waits)
+        step, rules = ("least_wait", "wait_rules") if counts_waits else ("route", "route_rules")
+        self.task.steps[number] = phrase(step)
+        self.task.notes.append(phrase(rules, origin=named(route.origin), min_leg=str(route.min_leg)))
         self.task.items += [
             Item(number, "open", box.number, turn=turn) for turn, box in enumerate(route.order)
         ]

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from functools import cache
+from itertools import accumulate, pairwise
 from random import Random
 from types import SimpleNamespace
 
@@ -17,6 +18,12 @@ from afield.envs.navigation.cells import EMPTY
 from afield.envs.navigation.masks import room_labels
 from afield.envs.navigation.scenario import Thing
 from afield.scenarios.navigation.composed.locks import Doorway, LockPuzzle, greedy_success
+from afield.scenarios.navigation.composed.route_heuristics import (
+    Costs,
+    beam_search,
+    greedy_route,
+    local_search,
+)
 from afield.scenarios.navigation.composed.scene import Piece, Scene
 from afield.scenarios.navigation.composed.wording import patterns_of, trained_phrasings
 from afield.scenarios.navigation.generator import GridGenerator
@@ -25,6 +32,8 @@ from afield.scenarios.navigation.layouts import Layout
 from support import NAVIGATION, refused
 
 COUNT = int(os.environ.get("AFIELD_COMPOSED_COUNT", "12"))
+MAX_CHECKED_BOXES = int(os.environ.get("AFIELD_COMPOSED_BOXES", "15"))
+"""The reader takes seconds over this many boxes, and over twice as long for each further one."""
 COMPASS = {"east": (1, 0), "west": (-1, 0), "south": (0, 1), "north": (0, -1)}
 RANKS = {None: 0, "second ": 1, "third ": 2}
 KIND, RANK = "(ball|box|piece of furniture)", "(second |third )?"
@@ -142,17 +151,17 @@ class Reader:
             due = sorted(self.scenario.checklist.items, key=lambda item: item.turn)
             route = [self.things[item.thing] for item in due if item.verb == "open"]
             assert set(route) == set(self.all_of("box"))
-            assert len(route) > 12 or route == self.shortest_route()  # A longer one would take minutes.
+            assert len(route) > MAX_CHECKED_BOXES or route == self.best_route("least total wait" in words)
             return [(box, None) for box in route]
         if words.startswith("open "):
             return [(thing, None) for thing in self.several(words.removeprefix("open "))]
         found = re.fullmatch(r"pick up (.*?),(?: one at a time,)? and put (?:it|each) next to (.*)", words)
         return [(thing, thing and self.place(found[2], thing)) for thing in self.several(found[1])]
 
-    def shortest_route(self):
-        """Grow every route a box at a time, keeping the shortest to each box by way of each set of boxes."""
+    def best_route(self, counts_waits):
+        """Grow every route a box at a time, keeping the cheapest to each box by way of each set of boxes."""
         words = self.scenario.instruction
-        origin = self.thing(re.search("the distance from (.*?) to the first box", words)[1])
+        origin = self.thing(re.search("(?:distance|route runs) from ([^.]*?) to the first box", words)[1])
         min_leg, boxes = int(re.search(r"be at least (\d+) cells", words)[1]), self.all_of("box")
         legs = [
             {
@@ -162,19 +171,24 @@ class Reader:
             }
             for a in boxes
         ]
-        routes = {(1 << i, i): (distance(origin, box), [(i,)]) for i, box in enumerate(boxes)}
-        for _ in boxes[1:]:
+        first_weight, *weights = range(len(boxes), 0, -1) if counts_waits else [1] * len(boxes)
+        routes = {(1 << i, i): (first_weight * distance(origin, box), [(i,)]) for i, box in enumerate(boxes)}
+        for weight in weights:
             longer = {}
             for (opened, last), (length, orders) in routes.items():
                 for i, leg in legs[last].items():
                     known, ties = longer.get((opened | 1 << i, i), (10**6, []))
-                    if not opened >> i & 1 and length + leg <= known:
-                        ties = ties if length + leg == known else []
-                        longer[opened | 1 << i, i] = length + leg, [*ties, *((*one, i) for one in orders)][:2]
+                    cost = length + weight * leg
+                    if not opened >> i & 1 and cost <= known:
+                        ties = ties if cost == known else []
+                        longer[opened | 1 << i, i] = cost, [*ties, *((*one, i) for one in orders)][:2]
             routes = longer
         least = min(length for length, _ in routes.values())
         (only,) = [order for length, orders in routes.values() if length == least for order in orders]
-        return [boxes[i] for i in only]
+        route = [boxes[i] for i in only]
+        waits = list(accumulate(distance(a, b) for a, b in pairwise([origin, *route])))
+        assert least == (sum(waits) if counts_waits else waits[-1])
+        return route
 
     def asked_for(self):
         steps = dict(re.findall(r"Step (\d): (.*?)\.", self.scenario.instruction))
@@ -273,6 +287,24 @@ def verdict_after_wasting_keys(scenario):
 
 def vars_of(thing):
     return {"colour": thing.colour, "at": thing.at, "state": thing.state}
+
+
+@pytest.mark.slow
+def test_the_route_of_least_wait_is_the_one_that_the_reader_finds():
+    scenarios = sample(5, "train", count=4, clutter=21)
+    for scenario in scenarios:
+        due = sorted(scenario.checklist.items, key=lambda item: item.turn)
+        route = [scenario.things[item.thing] for item in due if item.verb == "open"]
+        assert route == Reader(scenario).best_route(counts_waits=True)
+
+
+def test_local_search_and_a_full_beam_reach_the_least_wait_along_a_line():
+    places = np.array([-2, 3, 4, 5])  # The shortest route goes west first, but then three boxes wait.
+    costs = Costs(abs(places), abs(places[:, np.newaxis] - places), weights=np.array([4, 3, 2, 1]))
+    west_first = greedy_route(costs, first=0)
+    assert costs.of(west_first) == 2 + 7 + 8 + 9
+    assert costs.of(local_search(costs, west_first)) == 3 + 4 + 5 + 12
+    assert beam_search(costs, shortest_in=np.ones(4, int), width=24).tolist() == [1, 2, 3, 0]
 
 
 def test_greed_fails_where_the_door_with_more_keys_behind_it_is_a_dead_end():
