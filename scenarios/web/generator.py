@@ -36,6 +36,7 @@ from .witness import Witness
 _MAX_TRIES = 400
 _MAX_COMPOSED_TRIES = 120
 _MAX_DRAFTS = 20
+_LARGE_PUZZLE = 20
 _INSTANCES_PER_LAYOUT = 8
 _SIGNED_IN_PROBABILITY = 0.4
 _WANTS_VALIDATION_GOAL = {"train": False, "validation": True, "instruction": True}
@@ -347,8 +348,9 @@ def _main_operations(operations: Sequence[Operation], difficulty: int) -> list[s
     """The names of the operations that leave room for the most of what a difficulty asks."""
     with_rules = [operation for operation in operations if operation.has_many_records and difficulty >= 4]
     with_budget = [operation for operation in with_rules if operation.takes_a_budget and difficulty == 5]
-    with_two_limits = [operation for operation in with_budget if len(operation.steady_amounts) >= 3]
-    return [operation.name for operation in with_two_limits or with_budget or with_rules or operations]
+    with_totals = [operation for operation in with_budget if len(operation.steady_amounts) >= 3]
+    largest = [operation for operation in with_totals if operation.expected_records >= _LARGE_PUZZLE]
+    return [operation.name for operation in largest or with_totals or with_budget or with_rules or operations]
 
 
 def _is_simple(kind: SiteKind, task: Task) -> bool:

@@ -158,14 +158,19 @@ class Operation:
         return [name for name in listing.amounts if (listing.table, name) not in self.written_fields]
 
     @cached_property
-    def has_many_records(self) -> bool:
-        """Whether it usually applies to enough records for written rules to choose among them."""
+    def expected_records(self) -> float:
+        """How many records it applies to, on average."""
         expected = float(len(self.listing.records))
         for field, value, must_equal in self.requirements:
             options = list(map(str, self.kind.fields[field].options))
             share = options.count(str(value)) / len(options) if options else 0
             expected *= share if must_equal else 1 - share
-        return expected >= _MANY_RECORDS and self.room > 1
+        return expected
+
+    @property
+    def has_many_records(self) -> bool:
+        """Whether it usually applies to enough records for written rules to choose among them."""
+        return self.expected_records >= _MANY_RECORDS and self.room > 1
 
     @property
     def takes_a_budget(self) -> bool:

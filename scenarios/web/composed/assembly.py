@@ -76,6 +76,7 @@ class ComposedTask:
             (WORDING.seen | WORDING.held_out)[self._style],
             self.difficulty,
             may_use_held_out=self.split == "task",
+            size_seed=self.seeds.records,
         )
         request = composer.compose(self.goal)
         require(len(request.words) + len(request.revision) <= _MAX_INSTRUCTION_LENGTH)

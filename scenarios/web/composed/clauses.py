@@ -13,6 +13,7 @@ from ..operations import Listing, Operation
 from ..records import Tables
 from .budget import draw_budgets, draw_gains
 from .descriptions import Describer, NoFitError, Test, all_of, in_words, require
+from .exact_totals import draw_exact_choice
 from .request import Request, Step
 from .rulebook import Page, draw_rulebook
 from .wording import WORDING, Phrasing
@@ -20,22 +21,31 @@ from .wording import WORDING, Phrasing
 _TRIES = {"change": 40, "every": 8, "scarce": 4}
 """How often a clause is drawn before its shape is given up. The slower it is to draw, the fewer times."""
 _EVERY_SIZES = range(2, 5)
-_NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight"}
+_NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight", 9: "nine", 10: "ten"}
 _MAX_SHORT_FORM = 2
 """A `scarce` clause whose form has more fields than this chooses fewer records, to keep the witness short."""
+_MAX_MEDIUM_FORM = 4
+_MAX_CHOSEN_WITH_LONG_FORM = 6
 
 
-class _BudgetSize(NamedTuple):
-    """How many records a `scarce` clause chooses, among how many, and how hard that is."""
+class _PuzzleSize(NamedTuple):
+    """How many records a `scarce` clause chooses, and among how many."""
 
     chosen: int
     candidates: range
-    noise: float
-    """With two limits, the share of a gain that does not follow from the costs."""
 
 
-_BUDGET_SIZES = {4: _BudgetSize(6, range(20, 24), 0.03), 5: _BudgetSize(8, range(24, 26), 0.001)}
+_BUDGET_SIZE = _PuzzleSize(6, range(20, 24))
+_EXACT_SIZES = (
+    _PuzzleSize(8, range(17, 20)),
+    _PuzzleSize(9, range(24, 27)),
+    _PuzzleSize(10, range(24, 29)),
+    _PuzzleSize(10, range(26, 29)),
+)
+"""Level 5 draws one of these. Two more candidates double the work of meeting in the middle."""
 _MAX_BUDGET_FIELDS = 3
+_NOISE_WITH_TWO_LIMITS = 0.03
+"""The share of a gain that does not follow from the costs."""
 _NOISE_WITH_ONE_LIMIT = 0.01
 """Many choices meet a single limit exactly, and without noise they would tie."""
 
@@ -57,6 +67,8 @@ class Composer:
         phrasing: How to word the operators. It has no effect on the draws.
         difficulty: From 3 to 5.
         may_use_held_out: Whether a step may be one that only the `task` split may have.
+        size_seed: Decides the size of a puzzle of exact totals. It must stay the same when a task that does
+            not fit is redrawn, or small puzzles, which fit more often, would be the most common.
     """
 
     def __init__(
@@ -67,6 +79,7 @@ class Composer:
         phrasing: Phrasing,
         difficulty: int,
         may_use_held_out: bool,
+        size_seed: int,
     ) -> None:
         self._rng = rng
         self._main = operations[0]
@@ -75,6 +88,7 @@ class Composer:
         self._phrasing = phrasing
         self._difficulty = difficulty
         self._may_use_held_out = may_use_held_out
+        self._size_seed = size_seed
         self._operations = [self._main, pick(rng, operations)]
         unsteady = set[tuple[str, str]]().union(*(operation.written_fields for operation in self._operations))
         for operation in self._operations:
@@ -84,6 +98,8 @@ class Composer:
         self._describer = Describer(rng, self._kind, self._tables, unsteady)
         self._mentioned: list[Step] = []
         self._pages: list[Page] = []
+        self._puzzle_size = _BUDGET_SIZE
+        self._exact_fields: list[str] = []
         self._costs: list[str] = []
         self._gain = ""
 
@@ -119,15 +135,19 @@ class Composer:
         listing = self._main.listing
         steady = self._describer.steady(listing, listing.amounts)
         require(len(steady) >= min(_MAX_BUDGET_FIELDS, len(self._main.steady_amounts)))
-        # Wide ranges give the most different totals, and the fewest ties. The widest is the gain.
+        # Wide ranges give the most different totals, and the fewest ties. A budget's gain is the widest.
         ranges = {field: self._kind.fields[field].range or (0, 0) for field in steady}
         widest_first = sorted(steady, key=lambda field: ranges[field][0] - ranges[field][1])
+        if self._difficulty == 5 and len(steady) >= _MAX_BUDGET_FIELDS:  # Fewer totals fit many choices.
+            self._exact_fields = widest_first[:_MAX_BUDGET_FIELDS]
+            self._puzzle_size = _EXACT_SIZES[self._size_seed % len(_EXACT_SIZES)]
+            return
         self._gain, *self._costs = widest_first[:_MAX_BUDGET_FIELDS]
         if not self._costs:
             self._costs = [self._gain]
             return
         costs = [self._describer.amounts(listing, field) for field in self._costs]
-        noise = _BUDGET_SIZES[self._difficulty].noise if len(costs) > 1 else _NOISE_WITH_ONE_LIMIT
+        noise = _NOISE_WITH_TWO_LIMITS if len(costs) > 1 else _NOISE_WITH_ONE_LIMIT
         gains = draw_gains(self._rng, costs, *ranges[self._gain], noise)
         columns = self._tables[listing.table]
         columns[self._gain] = [*gains, *columns[self._gain][len(gains) :]]
@@ -191,40 +211,60 @@ class Composer:
         return self._clause_over(operation, records, wording, tests=in_words(tests), exceptions=avoided)
 
     def _draw_scarce(self, goal: Shape, operation: Operation) -> Clause:
-        listing, describer, phrasing = operation.listing, self._describer, self._phrasing
-        count, sizes, _ = _BUDGET_SIZES[self._difficulty]
+        listing, phrasing = operation.listing, self._phrasing
+        count, sizes = self._puzzle_size
         if len(operation.action.fields) > _MAX_SHORT_FORM:
             count -= 2
-        available = len(all_of(listing, describer.required(listing, operation.requirements)))
+        if len(operation.action.fields) > _MAX_MEDIUM_FORM:
+            count = min(count, _MAX_CHOSEN_WITH_LONG_FORM)
+        available = len(all_of(listing, self._describer.required(listing, operation.requirements)))
         count = min(count, operation.room, available // 3)
         require(count in _NUMBER_WORDS)
         sizes = range(min(sizes.start, available * 4 // 5), sizes.stop)
         tests, exceptions, records = self._draw_selection(goal, operation, sizes)
 
-        costs = [describer.amounts(listing, field) for field in self._costs]
-        gains = describer.amounts(listing, self._gain)
         usable = {record for record in records if self._may_use(operation, record)}
         require(len(usable) >= count)
+        if self._exact_fields:
+            wording = phrasing.exact
+            chosen, slots = self._draw_exact_totals(listing, records, usable, count)
+        else:
+            wording = phrasing.scarce
+            chosen, slots = self._draw_budget(listing, records, usable, count)
+        provisos = _sentences(phrasing.not_a_candidate, listing, exceptions)
+        if operation.asks_for_a_number:  # A reader might multiply the costs by a quantity.
+            provisos += " " + WORDING.counted_once.format(noun=listing.noun)
+        slots |= {"tests": in_words(tests), "exceptions": provisos, "count": _NUMBER_WORDS[count]}
+        return self._clause_over(operation, chosen, wording, **slots)
+
+    def _draw_budget(
+        self, listing: Listing, records: Collection[int], usable: Collection[int], count: int
+    ) -> tuple[list[int], dict[str, str]]:
+        """Draw limits, and return the best choice within them, and the words for `Phrasing.scarce`."""
+        describer = self._describer
+        costs = [describer.amounts(listing, field) for field in self._costs]
+        gains = describer.amounts(listing, self._gain)
         budget = next(draw_budgets(self._rng, records, usable, count, costs, gains), None)
         if budget is None:
             raise NoFitError
         limits = [
-            phrasing.limit.format(cost=describer.noun(field), amount=describer.shown(field, limit))
+            self._phrasing.limit.format(cost=describer.noun(field), amount=describer.shown(field, limit))
             for field, limit in zip(self._costs, budget.limits, strict=True)
         ]
-        provisos = _sentences(phrasing.not_a_candidate, listing, exceptions)
-        if operation.asks_for_a_number:  # A reader might multiply the costs by a quantity.
-            provisos += " " + WORDING.counted_once.format(noun=listing.noun)
-        return self._clause_over(
-            operation,
-            budget.best,
-            phrasing.scarce,
-            tests=in_words(tests),
-            exceptions=provisos,
-            count=_NUMBER_WORDS[count],
-            gain=describer.noun(self._gain),
-            limits=" and ".join(limits),
-        )
+        return budget.best, {"gain": describer.noun(self._gain), "limits": " and ".join(limits)}
+
+    def _draw_exact_totals(
+        self, listing: Listing, records: Collection[int], usable: Collection[int], count: int
+    ) -> tuple[list[int], dict[str, str]]:
+        """Draw a choice that its totals identify, and return it, and the words for `Phrasing.exact`."""
+        describer = self._describer
+        columns = [describer.amounts(listing, field) for field in self._exact_fields]
+        chosen = draw_exact_choice(self._rng, records, usable, count, columns)
+        totals = []
+        for field, column in zip(self._exact_fields, columns, strict=True):
+            amount = describer.shown(field, sum(column[record] for record in chosen))
+            totals.append(WORDING.exact_total.format(field=describer.noun(field), amount=amount))
+        return chosen, {"totals": f"{', '.join(totals[:-1])} and {totals[-1]}"}
 
     def _draw_selection(
         self, goal: Shape, operation: Operation, sizes: range

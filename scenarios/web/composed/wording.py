@@ -12,6 +12,7 @@ class Phrasing(BaseModel, frozen=True, extra="forbid"):
     every: str
     scarce: str
     limit: str
+    exact: str
     not_a_candidate: str
     avoid: str
     in_order: str
@@ -39,6 +40,7 @@ class RuleWording(BaseModel, frozen=True, extra="forbid"):
 class _Wording(BaseModel, frozen=True, extra="forbid"):
     as_at_the_start: str
     counted_once: str
+    exact_total: str
     when_impossible: str
     locked: tuple[str, ...]
     rules: RuleWording

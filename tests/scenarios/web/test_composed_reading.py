@@ -2,12 +2,13 @@
 
 import operator
 import re
-from itertools import combinations
+from itertools import combinations, compress
 
 import pytest
 
 import afield
 from afield.envs.web.language import parse
+from afield.scenarios.web.composed.exact_totals import count_choices
 from afield.scenarios.web.operations import listings_of, operations_of
 from afield.scenarios.web.reader.kinds import built_in_kinds
 
@@ -20,11 +21,23 @@ COMPARISONS = {
     "not": operator.ne,
     "": operator.eq,
 }
-COUNTS = {"three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
+COUNTS = {"three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 
 
 def number_in(text):
     return int(re.search(r"\d+", text)[0])
+
+
+def choices_with_totals(records, count, totals):
+    """Try every choice on the first total, and those that have it on the others."""
+    (first_field, first_total), *others = totals
+    amounts = [record[first_field] for record in records]
+    has_first_total = map(int(first_total).__eq__, map(sum, combinations(amounts, count)))
+    return [
+        choice
+        for choice in compress(combinations(records, count), has_first_total)
+        if all(sum(record[field] for record in choice) == int(total) for field, total in others)
+    ]
 
 
 class Reader:
@@ -105,10 +118,14 @@ class Reader:
             records = [record for record in records if record not in self.passing(records, test)]
         return records
 
-    def best_within_limits(self, clause):
+    def chosen(self, clause):
         pattern = rf"choose exactly (\w+) of the ({self.noun}) (.+?)\. They must"
         count, noun, tests = re.match(pattern, clause).groups()
         candidates = self.without_exceptions(self.passing(self.records[noun], tests), clause)
+        totals = re.findall(r"a combined (.+?) of exactly \D?(\d+)", clause)
+        if totals:
+            (choice,) = choices_with_totals(candidates, COUNTS[count], totals)
+            return choice
         limits = re.findall(r"(?:have|and) a combined (.+?) of at most \D?(\d+)", clause)
         gain = re.search(r"as high a combined (.+?) as that", clause)[1]
         by_gain = {}
@@ -126,7 +143,7 @@ class Reader:
         if condition:
             return self.meant_by(condition[2] if self.is_true(condition[1]) else condition[3])
         if clause.startswith("choose exactly"):
-            return self.best_within_limits(clause)
+            return self.chosen(clause)
         if every:
             return self.without_exceptions(self.passing(self.records[every[1]], every[2]), clause)
         if described:
@@ -168,6 +185,13 @@ def check_readings(split, difficulty, count):
     assert plain
     for scenario in plain:
         assert places_meant(scenario) == places_opened(scenario), scenario.instruction
+
+
+@pytest.mark.parametrize(
+    ("count", "totals", "expected"), [(2, (5, 2), 2), (2, (6, 3), 1), (3, (6, 3), 1), (2, (6, 4), 0)]
+)
+def test_every_choice_with_the_count_and_all_the_totals_is_counted(count, totals, expected):
+    assert count_choices([[1, 2, 3, 4, 5], [1, 1, 1, 1, 2]], count, totals) == expected
 
 
 @pytest.mark.parametrize(("difficulty", "count"), [(3, 15), (4, 6)])
