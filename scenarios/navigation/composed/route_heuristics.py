@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.jit import Array
+from ....core.jit import Array, kernel
+from ....envs.navigation.bits import has_bit
 
 
 class Costs(NamedTuple):
@@ -20,10 +21,19 @@ class Costs(NamedTuple):
     """(boxes,): how many times the route's first leg counts, then its second, and so on."""
 
     def of(self, routes: Array) -> Array:
-        """Return the cost of each route. The last axis runs along a route."""
-        later_legs = self.legs[routes[..., :-1], routes[..., 1:]]
-        totals: Array = self.first_legs[routes[..., 0]] * self.weights[0] + later_legs @ self.weights[1:]
+        """Return the cost of each route, given (routes, boxes)."""
+        totals = np.empty(len(routes), int)
+        _fill_costs(self.first_legs, self.legs, self.weights, routes, totals)
         return totals
+
+
+@kernel
+def _fill_costs(first_legs: Array, legs: Array, weights: Array, routes: Array, totals: Array) -> None:
+    for number in range(len(routes)):
+        total = weights[0] * first_legs[routes[number, 0]]
+        for turn in range(1, len(weights)):
+            total += weights[turn] * legs[routes[number, turn - 1], routes[number, turn]]
+        totals[number] = total
 
 
 def beam_search(costs: Costs, shortest_in: Array, width: int) -> Array:
@@ -43,9 +53,8 @@ def beam_search(costs: Costs, shortest_in: Array, width: int) -> Array:
         parents, boxes = np.nonzero(unopened[:, np.newaxis] & box_bits)
         spent = spent[parents] + weight * next_legs[parents, boxes]
         unopened = unopened[parents] ^ box_bits[boxes]
-        is_left = unopened[:, np.newaxis] & box_bits[nearest_first] != 0
-        legs_left = np.broadcast_to(shortest_in[nearest_first], is_left.shape)[is_left]
-        bounds = spent + legs_left.reshape(len(boxes), -1) @ costs.weights[turn + 1 :]
+        bounds = spent.copy()
+        _add_least_rest(unopened, nearest_first, shortest_in, costs.weights[turn:], bounds)
         ranked = bounds.argsort(kind="stable")
         _, distinct = np.unique((unopened * count + boxes)[ranked], return_index=True)
         best = ranked[np.sort(distinct)[:width]]
@@ -53,6 +62,20 @@ def beam_search(costs: Costs, shortest_in: Array, width: int) -> Array:
         spent, unopened, next_legs = spent[best], unopened[best], costs.legs[boxes[best]]
     route: Array = routes[0]
     return route
+
+
+@kernel
+def _add_least_rest(
+    unopened: Array, nearest_first: Array, shortest_in: Array, weights: Array, bounds: Array
+) -> None:
+    """Add to each bound the least that its unopened boxes can cost. `weights` starts at the last leg."""
+    for number in range(len(bounds)):
+        turn, rest = 0, 0
+        for box in nearest_first:
+            is_left = has_bit(unopened[number], box)
+            turn += is_left
+            rest += is_left * weights[turn] * shortest_in[box]
+        bounds[number] += rest
 
 
 def greedy_route(costs: Costs, first: int) -> Array:
@@ -67,7 +90,7 @@ def greedy_route(costs: Costs, first: int) -> Array:
 def local_search(costs: Costs, route: Array) -> Array:
     """Return the route that is reached by making the best small change for as long as one helps."""
     while True:
-        neighbours = route[_small_changes(len(route))]
+        neighbours = route.take(_small_changes(len(route)))
         best = costs.of(neighbours).argmin()
         if best == 0:
             return route

@@ -127,7 +127,7 @@ def _defeats_search(costs: Costs, best: Array) -> bool:
         found.append(local_search(costs, start))
         if np.array_equal(found[-1], best):
             return False
-    best_found = min(found, key=lambda route: costs.of(route).item())
+    best_found = found[costs.of(np.array(found)).argmin()]
     half = len(best) // 2
     return not np.array_equal(best_found[:half], best[:half])
 

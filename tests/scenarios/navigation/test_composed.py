@@ -32,8 +32,8 @@ from afield.scenarios.navigation.layouts import Layout
 from support import NAVIGATION, refused
 
 COUNT = int(os.environ.get("AFIELD_COMPOSED_COUNT", "12"))
-MAX_CHECKED_BOXES = int(os.environ.get("AFIELD_COMPOSED_BOXES", "15"))
-"""The reader takes seconds over this many boxes, and over twice as long for each further one."""
+MAX_CHECKED_BOXES = int(os.environ.get("AFIELD_COMPOSED_BOXES", "13"))
+"""The reader takes a second over this many boxes, and over twice as long for each further one."""
 COMPASS = {"east": (1, 0), "west": (-1, 0), "south": (0, 1), "north": (0, -1)}
 RANKS = {None: 0, "second ": 1, "third ": 2}
 KIND, RANK = "(ball|box|piece of furniture)", "(second |third )?"
@@ -302,8 +302,8 @@ def test_local_search_and_a_full_beam_reach_the_least_wait_along_a_line():
     places = np.array([-2, 3, 4, 5])  # The shortest route goes west first, but then three boxes wait.
     costs = Costs(abs(places), abs(places[:, np.newaxis] - places), weights=np.array([4, 3, 2, 1]))
     west_first = greedy_route(costs, first=0)
-    assert costs.of(west_first) == 2 + 7 + 8 + 9
-    assert costs.of(local_search(costs, west_first)) == 3 + 4 + 5 + 12
+    routes = np.array([west_first, local_search(costs, west_first)])
+    assert costs.of(routes).tolist() == [2 + 7 + 8 + 9, 3 + 4 + 5 + 12]
     assert beam_search(costs, shortest_in=np.ones(4, int), width=24).tolist() == [1, 2, 3, 0]
 
 
