@@ -150,8 +150,7 @@ class ComposedTask:
             load = best_load(left, limits, size, self._level)
             if self._is_revised:
                 stated = draw_limits(self._rng, left, size, self._level)
-                repeats_exact_width = self._level.exact_load_sizes and stated.width == limits.width
-                if stated.weight == limits.weight or repeats_exact_width:
+                if stated.weight == limits.weight or stated.width == limits.width:
                     raise Unsuitable("the revision changes too little")
                 self._revision = sentence("other_limits", number=len(self.jobs) + 1, limits=limits)
             text = sentence("load", where=self._drawer.where(self._load_place), limits=stated)
@@ -183,7 +182,7 @@ class ComposedTask:
         sentences.append(sentence("tags", count=len(self._things)))
         if self._transfer_notes:
             sentences.append(sentence("transfers", count=len(self._transfer_notes)))
-        if self._level.explains_swaps and any("swapped" in note for note in self._transfer_notes):
+        if any("swapped" in note for note in self._transfer_notes):
             sentences.append(sentence("swaps"))
         if rules_place:
             sentences.append(sentence("rules", place=rules_place))

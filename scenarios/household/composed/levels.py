@@ -25,8 +25,6 @@ class Level(NamedTuple):
     """If there are any, the best load meets both limits exactly, and one entry is picked as its size."""
     transfers: int = 0
     """In a task with a load, how many notes tell of things changing hands."""
-    explains_swaps: bool = False
-    """Whether the instruction says what those notes mean by a swap."""
     longest_witness: int = 80
     """The most commands that a task may take, in a home of up to three rooms."""
 
@@ -54,7 +52,6 @@ LEVELS = {
         load_share=1,
         exact_load_sizes=(5, 5, 8, 9, 9, 9, 10, 10, 10, 10),
         transfers=8,
-        explains_swaps=True,
         longest_witness=110,
     ),
 }
