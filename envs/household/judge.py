@@ -72,7 +72,7 @@ class Judge:
             if delivery is None or not set(new_states).issubset(delivery.states):
                 return f"{item.name} was not to be changed in that way"
             if any(stage < delivery.stage for stage in unfinished):
-                return f"an earlier job was to be finished before {item.name}"
+                return f"an earlier job was to be finished before the one with {item.name}"
         return ""
 
     def _places_allowed(self, delivery: Delivery) -> list[str]:

@@ -24,9 +24,9 @@ _LEGEND = (
 )
 _MORE_LEGEND = (
     'A position, such as "3 east, 2 north", is always counted from where you started. You can also say '
-    '"go to 3 east, 2 north" of any cell that you have seen, "go to 2 ahead, 1 left", "go forward 3", '
-    '"open the box" or "put it next to the sofa", which walks there. Each move of a walk counts towards '
-    "your limit. To pick up, open or read something, face it from the next cell."
+    '"go to 3 east, 2 north" of any cell that you have seen, "go to 2 ahead, 1 left", "go forward 3" '
+    'or "put it next to the sofa", which walks there. To pick up, open or read something, face it from the '
+    "next cell. An opened box disappears."
 )
 """Follows the legend in a composed task."""
 _MAX_COMMAND_LENGTH = 200
