@@ -26,6 +26,7 @@ from . import assembly, labels
 from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of
 from .composed.assembly import MAX_COMPOSED_STEPS, ComposedTask, composed_task
 from .composed.descriptions import NoFitError
+from .composed.exact_totals import with_long_lists
 from .kind import SiteKind, Task
 from .layouts import MAX_LAYOUTS
 from .operations import Operation, operations_of
@@ -314,10 +315,12 @@ class SiteGenerator(Generator[SiteParameters]):
         )
 
     def _composed(self, seeds: Seeds, split: str) -> ComposedTask:
-        operations = tuple(self._operations(seeds.kind, split))
-        return composed_task(
-            self._kinds[seeds.kind], seeds, split, self._difficulty, operations, self.is_numbered
-        )
+        kind = self._kinds[seeds.kind]
+        if self._difficulty == 5 and kind.is_built_in and not self.is_numbered:
+            kind = with_long_lists(kind)
+        names = [operation.name for operation in self._operations(seeds.kind, split)]
+        operations = tuple(operations_of(kind, names))
+        return composed_task(kind, seeds, split, self._difficulty, operations, self.is_numbered)
 
     def _operations(self, domain: str, split: str) -> list[Operation]:
         """What a composed task may do. `split` is this generator's own, or `validation` for a draft."""

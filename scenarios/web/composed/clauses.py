@@ -21,7 +21,7 @@ from .wording import WORDING, Phrasing
 _TRIES = {"change": 40, "every": 8, "scarce": 4}
 """How often a clause is drawn before its shape is given up. The slower it is to draw, the fewer times."""
 _EVERY_SIZES = range(2, 5)
-_NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight", 9: "nine", 10: "ten"}
+_NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six"}
 _MAX_SHORT_FORM = 2
 """A `scarce` clause whose form has more fields than this chooses fewer records, to keep the witness short."""
 _MAX_MEDIUM_FORM = 4
@@ -31,17 +31,14 @@ _MAX_CHOSEN_WITH_LONG_FORM = 6
 class _PuzzleSize(NamedTuple):
     """How many records a `scarce` clause chooses, and among how many."""
 
-    chosen: int
+    chosen: range
     candidates: range
 
 
-_BUDGET_SIZE = _PuzzleSize(6, range(20, 24))
-_EXACT_SIZES = (
-    _PuzzleSize(8, range(17, 20)),
-    _PuzzleSize(9, range(24, 27)),
-    _PuzzleSize(10, range(24, 29)),
-    _PuzzleSize(10, range(26, 29)),
-)
+_BUDGET_SIZE = _PuzzleSize(range(6, 7), range(20, 24))
+_SMALL_EXACT_SIZE = _PuzzleSize(range(7, 10), range(19, 22))
+_LARGE_EXACT_SIZE = _PuzzleSize(range(10, 14), range(28, 31))
+_EXACT_SIZES = (_SMALL_EXACT_SIZE, *[_LARGE_EXACT_SIZE] * 4)
 """Level 5 draws one of these. Two more candidates double the work of meeting in the middle."""
 _MAX_BUDGET_FIELDS = 3
 _NOISE_WITH_TWO_LIMITS = 0.03
@@ -212,14 +209,15 @@ class Composer:
 
     def _draw_scarce(self, goal: Shape, operation: Operation) -> Clause:
         listing, phrasing = operation.listing, self._phrasing
-        count, sizes = self._puzzle_size
+        counts, sizes = self._puzzle_size
+        count = pick(self._rng, counts)
         if len(operation.action.fields) > _MAX_SHORT_FORM:
             count -= 2
         if len(operation.action.fields) > _MAX_MEDIUM_FORM:
             count = min(count, _MAX_CHOSEN_WITH_LONG_FORM)
         available = len(all_of(listing, self._describer.required(listing, operation.requirements)))
-        count = min(count, operation.room, available // 3)
-        require(count in _NUMBER_WORDS)
+        count = min(count, operation.room, available // (2 if self._exact_fields else 3))
+        require(count >= min(_NUMBER_WORDS))
         sizes = range(min(sizes.start, available * 4 // 5), sizes.stop)
         tests, exceptions, records = self._draw_selection(goal, operation, sizes)
 
@@ -232,9 +230,10 @@ class Composer:
             wording = phrasing.scarce
             chosen, slots = self._draw_budget(listing, records, usable, count)
         provisos = _sentences(phrasing.not_a_candidate, listing, exceptions)
+        provisos += " " + WORDING.parts_may_overlap.format(noun=listing.noun)
         if operation.asks_for_a_number:  # A reader might multiply the costs by a quantity.
             provisos += " " + WORDING.counted_once.format(noun=listing.noun)
-        slots |= {"tests": in_words(tests), "exceptions": provisos, "count": _NUMBER_WORDS[count]}
+        slots |= {"tests": in_words(tests), "exceptions": provisos}
         return self._clause_over(operation, chosen, wording, **slots)
 
     def _draw_budget(
@@ -251,7 +250,8 @@ class Composer:
             self._phrasing.limit.format(cost=describer.noun(field), amount=describer.shown(field, limit))
             for field, limit in zip(self._costs, budget.limits, strict=True)
         ]
-        return budget.best, {"gain": describer.noun(self._gain), "limits": " and ".join(limits)}
+        gain = describer.noun(self._gain)
+        return budget.best, {"count": _NUMBER_WORDS[count], "gain": gain, "limits": " and ".join(limits)}
 
     def _draw_exact_totals(
         self, listing: Listing, records: Collection[int], usable: Collection[int], count: int
@@ -319,6 +319,8 @@ class Composer:
             require(len({amounts[record] for record in records}) == len(records))
             in_order.sort(key=amounts.__getitem__)
             sentences.append(phrasing.in_order.format(field=self._describer.noun(field)))
+            if self._difficulty >= 4:
+                sentences.append(WORDING.scope_of_order.format(plural=listing.plural))
         return Clause(" ".join(sentences), self._steps(operation, in_order, values))
 
     def _steps(self, operation: Operation, records: Sequence[int], values: dict[str, Value]) -> list[Step]:

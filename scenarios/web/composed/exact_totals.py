@@ -1,19 +1,37 @@
-"""Sets a subset-sum puzzle: of many records, choose the few whose amounts have exactly the given totals.
+"""Sets a subset-sum puzzle: of many records, choose those whose amounts have exactly the given totals.
 
 With three columns it is a market split problem. A choice that comes close says little about the one that
 fits, so there is nothing to improve step by step.
 """
 
-from collections import Counter
 from collections.abc import Collection, Sequence
-from operator import add, sub
+from functools import cache
 from random import Random
 from statistics import fmean, pstdev
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ....core.rng import shuffled
+from ..kind import SiteKind
+from ..operations import operations_of
 from .descriptions import require
 
 _CHOICES_COMPARED = 30
+_LENGTHENED_FROM = 24
+_LONG_LIST = 36
+"""Enough records to leave 30 candidates once rules and exceptions have kept some out."""
+
+
+@cache
+def with_long_lists(kind: SiteKind) -> SiteKind:
+    """Return a copy of a built-in kind whose main lists have room for the largest puzzle."""
+    tables = dict(kind.tables)
+    for operation in operations_of(kind, kind.tasks):
+        table = kind.tables[operation.listing.table]
+        if _LENGTHENED_FROM <= table.filled_count < _LONG_LIST:
+            tables[operation.listing.table] = table.model_copy(update={"count": _LONG_LIST + table.spare})
+    return kind.model_copy(update={"tables": tables})
 
 
 def draw_exact_choice(
@@ -23,7 +41,7 @@ def draw_exact_choice(
     count: int,
     columns: Sequence[Sequence[int]],
 ) -> list[int]:
-    """Draw `count` of the `usable` records, whose totals no other choice of as many `records` has.
+    """Draw `count` of the `usable` records, whose totals no other choice of `records`, of any size, has.
 
     Each column is indexed by record. Raises `NoFitError` if another choice has the totals of the one drawn.
     """
@@ -41,23 +59,32 @@ def draw_exact_choice(
     choices = [shuffled(rng, sorted(usable))[:count] for _ in range(_CHOICES_COMPARED)]
     choice = min(choices, key=distance_from_average)
     totals = [sum(column[record] for record in choice) for column in columns]
-    require(count_choices(amounts, count, totals) == 1)
+    require(count_choices(amounts, totals) == 1)
     return choice
 
 
-def count_choices(columns: Sequence[Sequence[int]], count: int, totals: Sequence[int]) -> int:
-    """Return how many choices of `count` rows have these totals, by meeting in the middle."""
-    rows = [(1, *row) for row in zip(*columns, strict=True)]  # The ones add up to the number of rows chosen.
-    target = (count, *totals)
+def count_choices(columns: Sequence[Sequence[int]], totals: Sequence[int]) -> int:
+    """Return how many subsets of the rows have these totals, by meeting in the middle.
+
+    If the totals do not fit in 64 bits together, the result may be too high. It is never too low.
+    """
+    base = max(*map(sum, columns), *totals) + 1
+    rows = [_packed(row, base) for row in zip(*columns, strict=True)]
     middle = len(rows) // 2
-    first_half = Counter(_subset_sums(rows[:middle], len(target)))
-    second_half = _subset_sums(rows[middle:], len(target))
-    return sum(first_half[tuple(map(sub, target, sums))] for sums in second_half)
+    first_half = np.sort(_subset_sums(rows[:middle]))
+    missing = np.sort(_packed(totals, base) - _subset_sums(rows[middle:]))
+    matches = np.searchsorted(first_half, missing, "right") - np.searchsorted(first_half, missing, "left")
+    return int(matches.sum())
 
 
-def _subset_sums(rows: Sequence[tuple[int, ...]], width: int) -> list[tuple[int, ...]]:
-    """The total of each column, for every subset of the rows."""
-    subsets = [(0,) * width]
-    for row in rows:
-        subsets += [tuple(map(add, sums, row)) for sums in subsets]
-    return subsets
+def _packed(amounts: Sequence[int], base: int) -> np.uint64:
+    """The number whose digits are the amounts, so that one addition adds every column."""
+    return np.uint64(sum(amount * base**place for place, amount in enumerate(amounts)) % 2**64)
+
+
+def _subset_sums(numbers: Sequence[np.uint64]) -> NDArray[np.uint64]:
+    """The sum of every subset of the numbers."""
+    sums = np.zeros(1, np.uint64)
+    for number in numbers:
+        sums = np.concatenate([sums, sums + number])
+    return sums

@@ -40,6 +40,8 @@ class RuleWording(BaseModel, frozen=True, extra="forbid"):
 class _Wording(BaseModel, frozen=True, extra="forbid"):
     as_at_the_start: str
     counted_once: str
+    parts_may_overlap: str
+    scope_of_order: str
     exact_total: str
     when_impossible: str
     locked: tuple[str, ...]

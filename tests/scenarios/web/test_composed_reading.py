@@ -2,7 +2,7 @@
 
 import operator
 import re
-from itertools import combinations, compress
+from itertools import combinations
 
 import pytest
 
@@ -21,23 +21,35 @@ COMPARISONS = {
     "not": operator.ne,
     "": operator.eq,
 }
-COUNTS = {"three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
+COUNTS = {"three": 3, "four": 4, "five": 5, "six": 6}
 
 
 def number_in(text):
     return int(re.search(r"\d+", text)[0])
 
 
-def choices_with_totals(records, count, totals):
-    """Try every choice on the first total, and those that have it on the others."""
-    (first_field, first_total), *others = totals
-    amounts = [record[first_field] for record in records]
-    has_first_total = map(int(first_total).__eq__, map(sum, combinations(amounts, count)))
-    return [
-        choice
-        for choice in compress(combinations(records, count), has_first_total)
-        if all(sum(record[field] for record in choice) == int(total) for field, total in others)
-    ]
+def choices_by_totals(records, fields):
+    choices = {}
+    for size in range(len(records) + 1):
+        for choice in combinations(records, size):
+            totals = tuple(sum(record[field] for record in choice) for field in fields)
+            choices.setdefault(totals, []).append(choice)
+    return choices
+
+
+def choices_with_totals(records, totals):
+    """Join each choice of the even records to the choices of the odd ones that make up the rest."""
+    fields = [field for field, _ in totals]
+    odd_choices = choices_by_totals(records[1::2], fields)
+    found = []
+    for sums, even_choices in choices_by_totals(records[::2], fields).items():
+        rest = tuple(int(total) - part for (_, total), part in zip(totals, sums, strict=True))
+        found += [even + odd for even in even_choices for odd in odd_choices.get(rest, ())]
+    return found
+
+
+def records_in_use(scenario, listing):
+    return [number for number, name in enumerate(scenario.tables[listing.table][listing.name_field]) if name]
 
 
 class Reader:
@@ -51,7 +63,7 @@ class Reader:
             self.records[listing.noun] = self.records[listing.plural] = [
                 {kind.fields[field].noun: columns[field][number] for field in listing.fields}
                 | {"place": (listing.table, number), "called": columns[listing.name_field][number]}
-                for number in sorted(listing.records)
+                for number in records_in_use(scenario, listing)
             ]
         self.noun = "|".join(sorted(self.records, key=len, reverse=True))
         labels = [parse(line).label for line in scenario.site]
@@ -119,12 +131,12 @@ class Reader:
         return records
 
     def chosen(self, clause):
-        pattern = rf"choose exactly (\w+) of the ({self.noun}) (.+?)\. They must"
+        pattern = rf"choose (?:exactly (\w+)|any number) of the ({self.noun}) (.+?)\. They must"
         count, noun, tests = re.match(pattern, clause).groups()
         candidates = self.without_exceptions(self.passing(self.records[noun], tests), clause)
         totals = re.findall(r"a combined (.+?) of exactly \D?(\d+)", clause)
         if totals:
-            (choice,) = choices_with_totals(candidates, COUNTS[count], totals)
+            (choice,) = choices_with_totals(candidates, totals)
             return choice
         limits = re.findall(r"(?:have|and) a combined (.+?) of at most \D?(\d+)", clause)
         gain = re.search(r"as high a combined (.+?) as that", clause)[1]
@@ -142,7 +154,7 @@ class Reader:
         described = re.match(r"find (.+?), and ", clause)
         if condition:
             return self.meant_by(condition[2] if self.is_true(condition[1]) else condition[3])
-        if clause.startswith("choose exactly"):
+        if clause.startswith("choose "):
             return self.chosen(clause)
         if every:
             return self.without_exceptions(self.passing(self.records[every[1]], every[2]), clause)
@@ -171,10 +183,11 @@ def places_opened(scenario):
     places = set()
     for listing in {operation.listing for operation in operations_of(kind, kind.tasks)}:
         names = scenario.tables[listing.table][listing.name_field]
+        records = records_in_use(scenario, listing)
         for change in scenario.goal:
-            if change.table == listing.table and change.record in listing.records:
+            if change.table == listing.table and change.record in records:
                 places.add((change.table, change.record))
-            elif change.value in names and names.index(change.value) in listing.records:
+            elif change.value in names and names.index(change.value) in records:
                 places.add((listing.table, names.index(change.value)))
     return places
 
@@ -187,11 +200,9 @@ def check_readings(split, difficulty, count):
         assert places_meant(scenario) == places_opened(scenario), scenario.instruction
 
 
-@pytest.mark.parametrize(
-    ("count", "totals", "expected"), [(2, (5, 2), 2), (2, (6, 3), 1), (3, (6, 3), 1), (2, (6, 4), 0)]
-)
-def test_every_choice_with_the_count_and_all_the_totals_is_counted(count, totals, expected):
-    assert count_choices([[1, 2, 3, 4, 5], [1, 1, 1, 1, 2]], count, totals) == expected
+@pytest.mark.parametrize(("totals", "expected"), [((5, 2), 3), ((6, 3), 2), ((15, 6), 1), ((6, 4), 0)])
+def test_choices_of_every_size_with_all_the_totals_are_counted(totals, expected):
+    assert count_choices([[1, 2, 3, 4, 5], [1, 1, 1, 1, 2]], totals) == expected
 
 
 @pytest.mark.parametrize(("difficulty", "count"), [(3, 15), (4, 6)])
