@@ -215,7 +215,7 @@ class _FunctionAgent:
         self.is_async = is_async(function)
         self._takes_info = _accepts_arguments(function, 2)
         if not (self._takes_info or _accepts_arguments(function, 1)):
-            raise InputError("a function that acts takes (observation, info), or just the observation")
+            raise InputError("an agent that is a function takes (observation, info), or just the observation")
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._function, name)

@@ -1,6 +1,6 @@
 """Who wins each level of `difficulty`, and whether its impossible tasks give themselves away.
 
-python benchmarks/difficulty.py agents|witnesses|tells [WORLD...] [--count N] [--levels N...]
+python benchmarks/difficulty.py [WORLD...] [--count N] [--played N] [--levels N...]
 """
 
 import argparse
@@ -18,6 +18,10 @@ from afield.core.registry import lookup
 
 WORLDS = ("household", "navigation", "web")
 FOLDS = 5
+COLUMNS = (
+    *("world", "level", "witness", "`oracle`", "`planner`", "`random`", "doing nothing"),
+    *("impossible", "AUC", "witness length", "step limit"),
+)
 
 
 class Idle:
@@ -30,62 +34,33 @@ class Idle:
         return self.command
 
 
-def row(*cells):
-    """Print a row of the last table, as soon as it is known."""
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def success(agent, scenarios):
-    return f"{afield.run(agent, scenarios).success_rate:.1%}"
+    return f"{afield.run(agent, scenarios).success_rate:.0%}"
 
 
-def witness_wins(env, scenario):
-    env.reset(options={"scenario": scenario})
-    for command in scenario.witness:
-        *_, info = env.step(command)
-    return info["success"]
-
-
-def witnesses(worlds, levels, count):
-    """Check that every scenario can be won, and say how long its solution and its step limit are."""
-    table(("world", "level", "witness wins", "`oracle` wins", "impossible", "witness length", "step limit"))
-    for world in worlds:
-        env = gym.make(lookup(world).env_id)
-        for level in levels:
-            scenarios = afield.generate(world, "validation", count=count, difficulty=level)
-            row(
-                world,
-                level,
-                f"{fmean(witness_wins(env, scenario) for scenario in scenarios):.1%}",
-                success("oracle", scenarios),
-                f"{fmean(bool(scenario.infeasible) for scenario in scenarios):.1%}",
-                f"{fmean(len(scenario.witness) for scenario in scenarios):.0f}",
-                f"{fmean(scenario.max_steps for scenario in scenarios):.0f}",
-            )
-
-
-def agents(worlds, levels, count):
-    """Play the agents that have no hidden knowledge."""
-    table(("world", "level", "`planner`", "`random`", "doing nothing"))
-    for world in worlds:
-        for level in levels:
-            scenarios = afield.generate(world, "environment", count=count, difficulty=level)
-            row(world, level, *(success(agent, scenarios) for agent in ("planner", "random", Idle)))
-
-
-def tells(worlds, levels, count):
-    """Try to tell impossible tasks from the words of their instruction and first observation."""
-    table(("world", "scenarios", "impossible", "AUC"))
-    hard_levels = [level for level in levels if level >= 3]
-    for world in worlds:
-        env = gym.make(lookup(world).env_id)
-        bags, labels = [], []
-        for level in hard_levels:
-            for scenario in afield.generate(world, "validation", count=count, seed=level, difficulty=level):
-                observation, _ = env.reset(options={"scenario": scenario})
-                bags.append(set(re.findall(r"\w+", f"{scenario.instruction} {observation}".lower())))
-                labels.append(bool(scenario.infeasible))
-        row(world, len(labels), sum(labels), f"{cross_validated_auc(bags, labels):.2f}")
+def measure(world, level, count, played):
+    """Return a row of the table. The agents that have no hidden knowledge play only the first scenarios."""
+    scenarios = afield.generate(world, "validation", count=count, difficulty=level)
+    env = gym.make(lookup(world).env_id, scenarios=scenarios[:1])
+    bags, wins = [], []
+    for scenario in scenarios:
+        observation, info = env.reset(options={"scenario": scenario})
+        bags.append(set(re.findall(r"\w+", f"{scenario.instruction} {observation}".lower())))
+        for command in scenario.witness:
+            *_, info = env.step(command)
+        wins.append(info["success"])
+    impossible = [bool(scenario.infeasible) for scenario in scenarios]
+    return (
+        world,
+        str(level),
+        f"{fmean(wins):.1%}",
+        f"{afield.run('oracle', scenarios).success_rate:.1%}",
+        *(success(agent, scenarios[:played]) for agent in ("planner", "random", Idle)),
+        f"{fmean(impossible):.1%}",
+        f"{cross_validated_auc(bags, impossible):.2f}" if any(impossible) else "",
+        f"{fmean(len(scenario.witness) for scenario in scenarios):.0f}",
+        f"{fmean(scenario.max_steps for scenario in scenarios):.0f}",
+    )
 
 
 def cross_validated_auc(bags, labels):
@@ -117,14 +92,16 @@ def log_odds(examples):
 
 
 def main():
-    measures = {"witnesses": witnesses, "agents": agents, "tells": tells}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=measures)
     parser.add_argument("worlds", nargs="*", default=WORLDS)
-    parser.add_argument("--count", type=int, default=1000, help="of scenarios at each level")
+    parser.add_argument("--count", type=int, default=1000, help="scenarios of each level")
+    parser.add_argument("--played", type=int, default=100, help="how many of them the other agents play")
     parser.add_argument("--levels", type=int, nargs="+", default=range(1, 6))
     given = parser.parse_args()
-    measures[given.measure](given.worlds, given.levels, given.count)
+    table(COLUMNS)
+    for world in given.worlds:
+        for level in given.levels:
+            print("|", " | ".join(measure(world, level, given.count, given.played)), "|", flush=True)
 
 
 if __name__ == "__main__":

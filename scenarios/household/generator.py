@@ -190,7 +190,8 @@ class HomeGenerator(Generator[HomeParameters]):
         trips = chores * max(task.count * (3 + len(task.states)) for task in task_types)
         composed_length = longest_witness(max_rooms, max(self.parameters.difficulty, min(LEVELS)))
         witness_length = max(composed_length, trips * (max_rooms + _STEPS_AT_A_TRIPS_END))
-        return highest_step_limit(max_rooms, MAX_FURNITURE, witness_length)
+        searches = 1 + bool(self.parameters.surprises) + self.parameters.is_composed
+        return highest_step_limit(max_rooms, MAX_FURNITURE, witness_length, searches)
 
     def make(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:
         """Return a scenario of this split with these tags. Raises `InputError` if the draws allow none."""

@@ -9,7 +9,6 @@ _STEPS_A_DOOR = 4
 """To go to a door, open it, and pass through it both ways."""
 _SLACK_ON_THE_WITNESS = 2
 _SPARE_STEPS = 10
-_MAX_SEARCHES = 3
 _ROUNDING = 10
 """Limits are rounded up to a multiple of this, so that one says little about where things are."""
 
@@ -22,9 +21,9 @@ def step_limit(
     return _limit(searches * (len(receptacles) + lids + _STEPS_A_DOOR * len(doors)), witness_length)
 
 
-def highest_step_limit(rooms: int, receptacles_a_room: int, witness_length: int) -> int:
+def highest_step_limit(rooms: int, receptacles_a_room: int, witness_length: int, searches: int) -> int:
     """Return a bound on `step_limit` for homes and witnesses of at most these sizes."""
-    return _limit(_MAX_SEARCHES * rooms * (2 * receptacles_a_room + _STEPS_A_DOOR), witness_length)
+    return _limit(searches * rooms * (2 * receptacles_a_room + _STEPS_A_DOOR), witness_length)
 
 
 def _limit(search_steps: int, witness_length: int) -> int:

@@ -35,7 +35,7 @@ from .mutation import Mutation
 from .parameters import SMALLEST_SIZES, GridParameters
 from .phrasing import trained
 from .placement import NoRoom, place_things
-from .solvability import solvable_scenario
+from .solvability import MAX_STEPS_PER_CELL, solvable_scenario
 from .split_layouts import SplitLayouts
 from .surprises import add_surprises
 from .tasks import (
@@ -50,8 +50,6 @@ from .tasks import (
     tasks_in,
 )
 
-_MAX_STEPS_PER_CELL = 100
-"""Far more than any step limit allows: a witness is a few dozen walks, each shorter than the grid."""
 _KIND_ALONE_PROBABILITY = 0.3
 _LEAST_BY_DIFFICULTY = {
     3: {"size": 11, "clutter": 6},
@@ -118,7 +116,7 @@ class GridGenerator(Generator[GridParameters]):
         if self._is_composed:
             domains = self._domains_for_composed_tasks(domains)
         self._tasks = [COMPOSED] if self._is_composed else self._possible_tasks(domains)
-        self.max_steps = _MAX_STEPS_PER_CELL * max(given.size) ** 2
+        self.max_steps = MAX_STEPS_PER_CELL * max(given.size) ** 2
         self._has_checklists = self._is_composed
 
         self._layouts = SplitLayouts(

@@ -55,14 +55,15 @@ def vocabulary(domain: Any, task: str) -> Vocabulary:
         ]
         phrasings += [*trained_phrasings(), *held_out().composed_phrasings]
         return Vocabulary([f"{COMPOSED}/{goal}" for goal in goals], phrasings)
+    finding = [f"go {kind}" for kind in furniture().kinds_in(domain)]
     if task == "reach":
         clauses = ["goal"]
     elif task == "find":
-        clauses = [f"go {kind}" for kind in furniture().kinds_in(domain)]
+        clauses = finding
     elif task in SIMPLE_TASKS:
         clauses = _clauses_with(SIMPLE_TASKS[task])
     else:
-        clauses = [clause for verb in SIMPLE_TASKS.values() for clause in _clauses_with(verb)]
+        clauses = finding + [clause for verb in SIMPLE_TASKS.values() for clause in _clauses_with(verb)]
     return Vocabulary([f"{task}/{clause}" for clause in clauses], phrasings)
 
 

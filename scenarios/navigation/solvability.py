@@ -10,6 +10,8 @@ from ...envs.navigation.packing import pack
 from ...envs.navigation.scenario import NavigationScenario
 from .witness import find_witness
 
+MAX_STEPS_PER_CELL = 12
+"""No step limit is higher than this for each cell of the grid. Few come near it."""
 _SPARE_STEPS = 30
 _STEPS_PER_WITNESS_MOVE = 2
 _CELLS_SEEN_PER_STEP = 3
@@ -31,7 +33,8 @@ def step_limit(cells: Array, witness_moves: int) -> int:
         + _STEPS_PER_NARROW_CELL * narrow_cells
         + _STEPS_PER_DOOR * doors
     )
-    return _SPARE_STEPS + _STEPS_PER_WITNESS_MOVE * witness_moves + int(exploring)
+    steps = _SPARE_STEPS + _STEPS_PER_WITNESS_MOVE * witness_moves + int(exploring)
+    return min(steps, MAX_STEPS_PER_CELL * cells.size)
 
 
 def solvable_scenario(fields: dict[str, Any]) -> NavigationScenario | None:

@@ -75,7 +75,7 @@ def test_a_shops_files_stop_at_their_first_bad_item(tmp_path, name):
     shutil.copytree(STORED / "shop", tmp_path, dirs_exist_ok=True)
     bad = [None] * MANY if name == "items_shuffle.json" else {"asin": {"attributes": [None] * MANY}}
     (tmp_path / name).write_text(json.dumps(bad))
-    with refused("0: Input should be"):
+    with refused("product 1: expected a JSON object|0: Input should be"):
         afield.load_scenarios(tmp_path)
 
 

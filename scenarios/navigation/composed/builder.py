@@ -20,6 +20,7 @@ from ..held_out import held_out
 from ..layouts import DOMAINS_WITH_ROOMS, Layout, draw_between
 from ..parameters import GridParameters
 from ..placement import NoRoom
+from ..solvability import MAX_STEPS_PER_CELL
 from ..split_layouts import SplitLayouts
 from ..surprises import add_surprises
 from ..tasks import COMPOSED
@@ -181,6 +182,7 @@ def _solved(layout: Layout, scene: Scene, task: Task) -> NavigationScenario:
     if moves is None:
         raise NoRoom
     max_steps = _STEPS_PER_WITNESS_MOVE * len(moves) + _STEPS_PER_CELL * len(layout.ground)
+    max_steps = min(max_steps, MAX_STEPS_PER_CELL * layout.size**2)
     return scenario.model_copy(update={"witness": [COMMANDS[move] for move in moves], "max_steps": max_steps})
 
 

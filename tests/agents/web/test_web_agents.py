@@ -25,7 +25,9 @@ def test_the_planner_wins_and_asks_nothing_of_a_clear_instruction():
 
 
 def test_the_planner_asks_once_when_the_instruction_is_ambiguous():
-    for trace in afield.run("planner", made(8, surprises="ambiguity", tasks=("cart", "find", "follow"))).traces:
+    for trace in afield.run(
+        "planner", made(8, surprises="ambiguity", tasks=("cart", "find", "follow"))
+    ).traces:
         assert trace.success and sum(turn.is_question for turn in trace.steps) == 1
 
 

@@ -82,6 +82,7 @@ def test_a_saved_state_opens_in_a_release_with_other_defaults_and_a_shorter_ladd
         threshold: float = 0.9
         patience: int = 3
 
+    monkeypatch.setattr(GridGenerator, "ladder", tuple({"size": (9, size)} for size in (9, 10, 11, 12)))
     history = played(curriculum := grids("ladder", window=4), 3, bool, 4)
     curriculum.save(file := tmp_path / "state.jsonl")
     monkeypatch.setattr(Ladder, "settings_type", Settings)

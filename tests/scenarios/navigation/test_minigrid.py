@@ -77,7 +77,7 @@ def test_random_and_winning_episodes_are_identical(name):
 def test_every_level_is_either_imported_or_refused_by_name():
     if not find_spec("minigrid"):
         missing("needs the minigrid package")
-    assert len([name for name in ids() if not has_own_rules(name)]) == 148
+    assert len([name for name in ids() if not has_own_rules(name)]) >= 148  # As many as MiniGrid 3.3 has.
     for name in filter(has_own_rules, ids()):
         with refused(f"{name}: .*rules of its own"):
             afield.from_minigrid(level(name, 0))
