@@ -38,7 +38,7 @@ _TEXT_WEIGHT = 2
 """Text is relevant if half of its words are in the goal."""
 
 # The filter "similar" keeps this share of a page or this many characters, whichever is more.
-_KEPT_SHARE = 0.5
+_KEPT_SHARE = 0.55
 _MIN_KEPT_CHARACTERS = 600
 _MIN_SCORE = 0.3
 

@@ -165,6 +165,7 @@ def test_the_tutorial_prints_what_it_shows(page, saved_files, cli, capsys):
             assert " ".join(block.split()) in " ".join(printed.split())
 
 
+@pytest.mark.slow
 def test_the_servers_requests_are_answered():
     reply = {}
     with server("--no-pages") as address:

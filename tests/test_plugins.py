@@ -62,6 +62,7 @@ def python(tmp_path_factory):
     return run
 
 
+@pytest.mark.slow
 def test_an_installed_agent_plays_an_installed_world_in_workers(python):
     command = "-m afield evaluate jugs --agent pourer --episodes 2 --workers 2 --json"
     result = python(*command.split())

@@ -165,6 +165,7 @@ def test_memory_is_frozen_outside_train_unless_the_run_is_lifelong(memory, tags)
     assert memory.recall("episode") and lifelong.summary()["agent"] == "planner (lifelong)"
 
 
+@pytest.mark.slow
 def test_no_result_depends_on_the_workers_in_any_world(tmp_path):
     worlds = ["household", "navigation", "web"]
     scenarios = [one for world in worlds for one in afield.generate(world, "train", 3)]

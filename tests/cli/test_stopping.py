@@ -103,6 +103,7 @@ def test_ctrl_c_keeps_even_the_episodes_that_ended_out_of_turn(cli, line, inner,
 
 
 @pytest.mark.parametrize("line", [RUN, f"{EVALUATE} --threads 2", f"{EVALUATE} --workers 2"])
+@pytest.mark.slow
 def test_a_full_disk_keeps_what_fitted(cli, line):
     alone = line.partition(" --workers")[0]
     cli(f"{alone} --out whole")

@@ -81,6 +81,7 @@ def test_problems_load_with_the_domain_beside_them_and_are_won(folder, agent):
     assert (run.success_rate, list(run.by_task()), len(run.traces)) == (1, ["lamps"], 2)
 
 
+@pytest.mark.slow
 def test_a_domain_is_held_once_and_stored_once_and_a_run_can_move(folder, tmp_path):
     first, second = afield.load_scenarios(folder)
     assert first.domain is second.domain

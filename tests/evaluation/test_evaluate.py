@@ -96,6 +96,7 @@ afield.evaluate("random", out="out", workers=2, **json.loads(sys.argv[1]))
 """
 
 
+@pytest.mark.slow
 def test_a_run_killed_between_two_tries_leaves_no_worker_and_resumes_to_the_same_bytes(alone, tmp_path):
     command, out = [sys.executable, "-c", STALLS, json.dumps(SMALL)], tmp_path / "out"
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
@@ -180,6 +181,7 @@ def test_an_agent_that_hangs_exits_or_is_cancelled_is_an_error_that_keeps_its_st
     assert (run.summary()["success_rate"], run.summary()["success_without_errors"]) == (0.25, 1)
 
 
+@pytest.mark.slow
 def test_a_worker_whose_agent_spins_is_ended_and_the_run_goes_on_in_another(cli, tmp_path):
     (tmp_path / "spinner.py").write_text(
         "import os, afield\n"

@@ -47,6 +47,7 @@ def save(folder, *instructions):
 
 
 @pytest.mark.parametrize("command", ["run --trials 2", "evaluate --judge 0", "run --workers 2 --threads 2"])
+@pytest.mark.slow
 def test_an_outage_stops_the_run_with_no_score_and_the_same_command_finishes_it(cli, tmp_path, command):
     save(tmp_path, "first", "second", "Xanadu", "last")
     Path("down").touch()
@@ -127,6 +128,7 @@ def test_every_form_of_a_stopped_runs_report_says_that_it_is_partial(cli, tmp_pa
     assert any(words in warning for warning in afield.compare("out", run)["warnings"])
 
 
+@pytest.mark.slow
 def test_a_segfault_in_the_commands_one_worker_costs_one_episode(cli, tmp_path):
     save(tmp_path, "first", "Segfault", "last")
     code, printed, said = cli(f"evaluate {GIVEN} --judge 0 --json")

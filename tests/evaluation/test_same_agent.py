@@ -146,6 +146,7 @@ afield.run(functools.partial(act, words), homes, max_steps=1, out="run")
 """
 
 
+@pytest.mark.slow
 def test_an_agent_with_a_set_is_the_same_in_another_process(tmp_path):
     for count in ("1", "2"):
         env = os.environ | {"PYTHONHASHSEED": count}

@@ -218,6 +218,7 @@ def test_a_task_that_is_served_to_browsers_cannot_be_tried_out_in_any_variant(ca
     assert call("step", session=session, action="go_back()") == expected
 
 
+@pytest.mark.slow
 def test_with_a_host_every_call_needs_the_token_and_there_are_no_pages():
     with (
         server("--host", "127.0.0.1", "--episodes", "1", token=SECRET) as address,

@@ -115,6 +115,7 @@ def test_witnesses_win_by_real_clicks_and_the_browser_sees_the_text_views_contro
     assert [(trace.scenario, trace.success) for trace in traces] == [(one, True) for one in scenarios]
 
 
+@pytest.mark.slow
 def test_text_stays_text_and_back_and_enter_work(browser, tmp_path):
     tables = {"tea": {"name": [HOSTILE, "Green tea", "Mint"], "price": [1, 2, 3], "ordered": [0] * 3}}
     form = ['form "Note"', '  textbox "Note" as size', '  button "Keep" do query = ""', 'text "Kept: {size}"']
@@ -274,6 +275,7 @@ def test_visits_are_separate_and_nothing_served_tells_a_win_from_a_loss(tmp_path
     assert [trace.outcome for trace in afield.load_run(tmp_path / "run").traces] == ["success", "failure"]
 
 
+@pytest.mark.slow
 def test_each_task_that_was_opened_counts_once_however_the_server_stops(tmp_path):
     needs("test", "httpx")
     import httpx
@@ -300,6 +302,7 @@ def test_each_task_that_was_opened_counts_once_however_the_server_stops(tmp_path
     assert run.success_rate == 1 / 4 and sum(trace.trial == 1 for trace in run.traces) == 4
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_said_once_and_a_later_server_adds_to_the_run(tmp_path):
     needs("test", "httpx")
     import httpx

@@ -14,11 +14,13 @@ from servers import AFIELD, needs, run
 from support import FLAT_PLAN, ROOT, flat
 
 
+@pytest.mark.slow
 def test_the_example_wins_an_episode_with_the_official_client():
     needs("mcp", "mcp")
     assert run(sys.executable, ROOT / "examples/mcp_client.py").endswith("The episode is over: you won.\n")
 
 
+@pytest.mark.slow
 def test_every_episode_that_is_started_is_written_however_it_ends(tmp_path):
     needs("mcp", "mcp")
     from mcp import Client, StdioServerParameters
@@ -77,6 +79,7 @@ def connected(*arguments):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_server_that_is_stopped_writes_its_open_episode(tmp_path, stop):
     afield.save_scenarios([flat()], file := tmp_path / "flat.jsonl")
     with connected("--scenarios", file, "--out", tmp_path / "run") as (process, call):
@@ -86,6 +89,7 @@ def test_a_server_that_is_stopped_writes_its_open_episode(tmp_path, stop):
     assert [trace.outcome for trace in afield.load_run(tmp_path / "run").traces] == ["truncated"]
 
 
+@pytest.mark.slow
 def test_a_server_that_was_killed_goes_on_with_the_next_task_and_counts_each_once(tmp_path):
     scenarios = afield.generate("household", "environment", count=3, rooms=1)
     arguments = "--episodes", "3", "--set", "rooms=1", "--out", tmp_path

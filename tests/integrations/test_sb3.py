@@ -24,6 +24,7 @@ def one_hot(observation):
 
 
 @pytest.mark.parametrize("world", ["household", "navigation", "web", "pddl"])
+@pytest.mark.slow
 def test_ppo_trains_on_stacked_frames_of_every_world_with_tensors(world):
     from stable_baselines3 import PPO
     from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize

@@ -108,6 +108,7 @@ class Scraper:
         return [str(node) for node in nodes]
 
 
+@pytest.mark.slow
 def test_react_s_client_reads_the_pages_that_its_prompt_shows_and_wins_through_the_real_server(tmp_path):
     needs("test", "requests")
     import requests

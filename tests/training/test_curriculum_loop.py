@@ -116,6 +116,7 @@ def test_a_folder_that_is_anothers_or_was_edited_is_refused(tmp_path):
         command(*SHORT.split(), tmp_path)
 
 
+@pytest.mark.slow
 def test_an_agent_that_raises_in_every_episode_fails_the_command(tmp_path):
     words = ["curriculum", "household", "--agent", "math:hypot", "--rounds", "2", "--episodes", "2", "--out"]
     with refused("agent"):

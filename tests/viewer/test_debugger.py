@@ -36,6 +36,7 @@ def opened(browser, tmp_path):
     return open_page
 
 
+@pytest.mark.slow
 def test_keys_step_through_every_world_s_episode(opened):
     with opened([recorded(*solved(world)) for world in WORLDS]) as page:
         for world in WORLDS:
@@ -91,6 +92,7 @@ def test_two_runs_open_where_they_part(opened):
         afield.render(recorded(scenario, plan), beside=recorded(flat(), FLAT_PLAN))
 
 
+@pytest.mark.slow
 def test_a_thousand_episodes_are_filtered_and_what_is_left_out_is_said(opened):
     scenario, plan = solved("navigation")
     kinds = [plan, plan, ["go forward", "turn right", "go forward"], ["dance"]]

@@ -11,6 +11,7 @@ from afield.envs.household.scenario import Condition
 from support import FLAT_PLAN, HOUSEHOLD, data, flat
 
 
+@pytest.mark.slow
 def test_it_wins_every_unseen_alfworld_game_in_few_steps():
     run = afield.run("planner", afield.load_scenarios(data("alfworld/valid_unseen")))
     assert (len(run.traces), run.success_rate) == (134, 1) and run.mean_steps <= 8.5
@@ -20,6 +21,7 @@ def test_it_speaks_alfworlds_older_wording_too():
     assert afield.run("planner", afield.load_scenarios(data("alfworld/valid_seen"))).success_rate >= 0.95
 
 
+@pytest.mark.slow
 def test_it_wins_generated_homes_that_chance_does_not():
     homes = afield.generate("household", "validation", 60, seed=1)
     assert afield.run("planner", homes).success_rate == afield.run("oracle", homes).success_rate == 1
@@ -86,6 +88,7 @@ def test_it_reads_every_generated_instruction_as_its_goal(preset):
         )
 
 
+@pytest.mark.slow
 def test_it_wins_most_unseen_games_from_peoples_own_sentences():
     """Each game's first sentence. benchmarks/household_agents.py tries them all."""
     rows = map(json.loads, data("alfworld/human_instructions.jsonl").read_text().splitlines())

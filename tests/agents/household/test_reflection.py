@@ -72,6 +72,7 @@ def test_a_reading_that_is_carried_out_in_vain_gives_way_to_the_next():
     assert trace.outcome == "success" and agent.lessons[0].text == "the task is not: 1 mug in the diningtable"
 
 
+@pytest.mark.slow
 def test_it_wins_with_surprises_and_asks_only_when_the_instruction_is_ambiguous():
     run = afield.run("planner", afield.generate("household", "validation", 30, surprises=True, rooms=(1, 3)))
     assert run.success_rate >= 0.95
@@ -81,6 +82,7 @@ def test_it_wins_with_surprises_and_asks_only_when_the_instruction_is_ambiguous(
         assert all(trace.scenario.is_clarified_by(step.action) for step in questions)
 
 
+@pytest.mark.slow
 def test_findings_from_some_homes_shorten_the_search_in_others():
     homes, counts = partial(afield.generate, "household", tasks="pick_and_place_simple", rooms=1), Counter()
     for home in homes("train", 60):

@@ -225,6 +225,7 @@ def _answers(address):
 
 
 @pytest.mark.parametrize(("reasoner", "reflects"), [("react", False), ("react", True), ("llm-pddl", False)])
+@pytest.mark.slow
 def test_each_agent_talks_to_a_real_server(llama, tmp_path, reasoner, reflects):
     """The server's context is smaller than the agent supposes, so it must shorten the PDDL prompt."""
     lines = f'reasoner = "{reasoner}"', f"reflection = {str(reflects).lower()}"

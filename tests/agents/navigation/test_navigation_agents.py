@@ -167,6 +167,7 @@ def test_what_blocks_a_door_is_moved(agent):
     assert_shortest(blocked)
 
 
+@pytest.mark.slow
 def test_a_grid_of_256_by_256_works():
     (huge,) = afield.generate("navigation", "environment", domains="maze", size=256, tasks="reach")
     (trace,) = afield.run("oracle", [huge]).traces
@@ -174,6 +175,7 @@ def test_a_grid_of_256_by_256_works():
     assert trace.fork(5, render_mode="rgb_array").render().shape[0] < 1200
 
 
+@pytest.mark.slow
 def test_the_planner_wins_generated_grids_that_chance_does_not():
     grids = afield.generate("navigation", "validation", 60, seed=1)
     assert afield.run("oracle", grids).success_rate == 1

@@ -64,6 +64,7 @@ def assert_agreement(scenario, seed, steps):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.slow
 def test_kernels_and_domain_agree_in_generated_homes(seed):
     parameters = {"rooms": (1, 3)} if seed % 4 else {"preset": "alfworld"}
     assert_agreement(afield.generate("household", seed=seed, **parameters)[0], seed, 30)

@@ -34,6 +34,7 @@ def test_every_witness_wins_within_the_limit_and_not_before_its_last_step(split,
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("layouts", [20, None])
+@pytest.mark.slow
 def test_splits_are_disjoint_by_content(preset, layouts):
     train, validation, environment = (sample(split, preset, layouts=layouts) for split in SPLITS)
     assert not {s.layout_id for s in environment} & {s.layout_id for s in train + validation}
@@ -43,6 +44,7 @@ def test_splits_are_disjoint_by_content(preset, layouts):
     assert len({s.layout_id for s in train}) in (range(15, 21) if layouts else range(400, 601))
 
 
+@pytest.mark.slow
 def test_homes_are_varied_and_nothing_held_out_is_in_them():
     homes, aside = (
         [scenario for split in SPLITS for scenario in sample(split)],
@@ -87,6 +89,7 @@ def test_the_preset_says_nothing_that_alfworlds_training_games_do_not():
     }
 
 
+@pytest.mark.slow
 def test_the_shipped_statistics_and_priors_are_what_the_script_makes_of_the_training_games():
     learn = runpy.run_path(str(ROOT / "scripts/learn_from_alfworld.py"))["learn"]
     for path, text in learn(data("alfworld/valid_train"), data("procthor_receptacles.json")).items():

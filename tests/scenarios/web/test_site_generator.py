@@ -112,6 +112,7 @@ def test_a_mutant_differs_wins_and_stays_in_its_split(split):
     assert len(lengths) > 3
 
 
+@pytest.mark.slow
 def test_each_rung_of_the_ladder_takes_longer_than_the_one_below():
     rungs = [afield.generate("web", count=40, layouts=40, **rung) for rung in SiteGenerator.ladder]
     lengths = [sum(len(one.witness) for one in rung) for rung in rungs]
