@@ -9,6 +9,7 @@ import numpy as np
 
 from ....core.jit import Array
 from ....core.rng import pick, shuffled
+from ...subset_sums import subset_sums
 from .levels import Level
 from .things import Thing, Unsuitable
 
@@ -95,23 +96,15 @@ def _exact_loads(things: list[Thing], limits: Limits) -> list[int]:
     """Every load that meets both limits exactly, as a bit for each thing. The search meets in the middle."""
     # One number stands for a weight and a width. No widths add up to `scale`, so the two never mix.
     scale = sum(thing.width for thing in things) + 1
-    measures = [thing.weight * scale + thing.width for thing in things]
+    measures = np.array([thing.weight * scale + thing.width for thing in things], np.int64)
     half = len(things) // 2
-    first_sums = _subset_sums(measures[:half])
-    shortfalls = limits.weight * scale + limits.width - _subset_sums(measures[half:])
+    first_sums = subset_sums(measures[:half])
+    shortfalls = limits.weight * scale + limits.width - subset_sums(measures[half:])
     loads = []
     for second in np.flatnonzero(np.isin(shortfalls, first_sums)).tolist():
         for first in np.flatnonzero(first_sums == shortfalls[second]).tolist():
             loads.append(first + (second << half))
     return loads
-
-
-def _subset_sums(numbers: list[int]) -> Array:
-    """An int64 array of the sum of each subset. The bits of an index say which numbers are in its subset."""
-    sums: Array = np.zeros(1, np.int64)
-    for number in numbers:
-        sums = np.concatenate([sums, sums + number])
-    return sums
 
 
 def _all_loads(things: list[Thing], limits: Limits) -> Array:

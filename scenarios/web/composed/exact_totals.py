@@ -10,9 +10,9 @@ from random import Random
 from statistics import fmean, pstdev
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ....core.rng import shuffled
+from ...subset_sums import subset_sums
 from ..kind import SiteKind
 from ..operations import operations_of
 from .descriptions import require
@@ -69,10 +69,10 @@ def count_choices(columns: Sequence[Sequence[int]], totals: Sequence[int]) -> in
     If the totals do not fit in 64 bits together, the result may be too high. It is never too low.
     """
     base = max(*map(sum, columns), *totals) + 1
-    rows = [_packed(row, base) for row in zip(*columns, strict=True)]
+    rows = np.array([_packed(row, base) for row in zip(*columns, strict=True)], np.uint64)
     middle = len(rows) // 2
-    first_half = np.sort(_subset_sums(rows[:middle]))
-    missing = np.sort(_packed(totals, base) - _subset_sums(rows[middle:]))
+    first_half = np.sort(subset_sums(rows[:middle]))
+    missing = np.sort(_packed(totals, base) - subset_sums(rows[middle:]))
     matches = np.searchsorted(first_half, missing, "right") - np.searchsorted(first_half, missing, "left")
     return int(matches.sum())
 
@@ -80,11 +80,3 @@ def count_choices(columns: Sequence[Sequence[int]], totals: Sequence[int]) -> in
 def _packed(amounts: Sequence[int], base: int) -> np.uint64:
     """The number whose digits are the amounts, so that one addition adds every column."""
     return np.uint64(sum(amount * base**place for place, amount in enumerate(amounts)) % 2**64)
-
-
-def _subset_sums(numbers: Sequence[np.uint64]) -> NDArray[np.uint64]:
-    """The sum of every subset of the numbers."""
-    sums = np.zeros(1, np.uint64)
-    for number in numbers:
-        sums = np.concatenate([sums, sums + number])
-    return sums
