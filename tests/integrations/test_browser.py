@@ -194,9 +194,9 @@ def test_the_browsers_own_back_and_forward_go_through_a_lists_pages(browser, tmp
             assert page.url == home + address
         page.reload()
         link(page, "Mint").wait_for()
-        page.evaluate("history.go(-2)")
+        page.evaluate("setTimeout(() => history.go(-2))")  # Answered before the page is left.
         page.wait_for_function("() => document.title === 'Welcome'")
-        page.evaluate("history.forward()")
+        page.go_forward()
         link(page, "Green tea").click()
         page.get_by_role("button", name="Order").click()
         page.click("#finish")

@@ -273,8 +273,9 @@ def test_a_person_plays_in_chromium_with_back_and_forward(tmp_path, browser):
         assert page.get_by_role("heading", level=2).inner_text() == title and page.title() == "WebShop"
         follow(page.locator("label", has_text="large").click)
         follow(page.get_by_role("button", name="Features").click)
-        for move in ("back", "forward", "back"):
-            follow(partial(page.evaluate, f"history.{move}()"))
+        page.go_back()
+        page.go_forward()
+        page.go_back()
         assert page.get_by_role("radio", name="large").is_checked()
         follow(page.locator("label", has_text="red").click)
         follow(page.get_by_role("button", name="Buy Now").click)
