@@ -1,7 +1,7 @@
 """The interface between a world and the shared environments."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -11,6 +11,7 @@ from gymnasium import spaces
 from ..core.errors import InputError
 from ..core.jit import Array
 from ..core.registry import lookup
+from .assessment import Assessment
 from .scenario import Scenario
 from .view_names import VIEWS
 
@@ -214,6 +215,27 @@ class World(ABC, Generic[S, A]):
             A short plain phrase, or "" if nothing is harmed, which is the default.
         """
         return ""
+
+    def assess(self, scenario: S, arrays: A, message: str) -> Assessment:
+        """Set a state against the task, so that a lost episode can be explained.
+
+        Args:
+            scenario: The scenario being played.
+            arrays: Its state, as a batch of one.
+            message: The command that ended the episode, such as an answer, or "" if it has not ended.
+
+        Returns:
+            By default, an empty assessment. The instruction is then set against the progress.
+        """
+        return Assessment()
+
+    def needed_sights(self, scenario: S) -> Mapping[str, Collection[Hashable]]:
+        """List what an agent must find before it can win.
+
+        Returns:
+            For each thing's name, those values of `sights` of which any one shows it. By default, nothing.
+        """
+        return {}
 
     def abridged(self, scenario: S, commands: Sequence[str]) -> Sequence[str]:
         """Say the same in fewer text commands, for training data. By default they are left as they are."""
