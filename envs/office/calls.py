@@ -1,0 +1,28 @@
+"""The canonical call, to which both the screen and the tools reduce."""
+
+from typing import Any, NamedTuple
+
+USER = "user"
+"""The `app` of a call that speaks to the user, and touches no record."""
+
+
+class Call(NamedTuple):
+    """An operation of an application, under the names of applications.toml whatever the layout shows."""
+
+    app: str
+    operation: str
+    arguments: dict[str, Any]
+
+
+class Refusal(Exception):  # noqa: N818  # It is an answer to the agent, and no fault of the program.
+    """A call that does nothing. Its message tells the agent why."""
+
+
+def ask(question: str) -> Call:
+    """Return the step of a solution that asks the user a question."""
+    return Call(USER, "ask", {"text": question})
+
+
+def user_command(call: Call) -> str:
+    """Return the command for a call to the user, which is the same in both interfaces."""
+    return f"{call.operation}({call.arguments['text']!r})"

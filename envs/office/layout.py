@@ -1,0 +1,52 @@
+"""How an office presents its applications: the tools' names and shapes, and the screen's style."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from ...core.models import FailsFast
+from ..scenario import BY_KEY
+
+Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
+Renaming = Annotated[dict[str, Identifier], BY_KEY]
+
+
+class Layout(FailsFast, BaseModel, frozen=True, extra="forbid"):
+    """What differs between two offices that have the same applications. The default renames nothing."""
+
+    apps: Renaming = {}
+    """The name that an application is shown under."""
+    tools: Renaming = {}
+    """The name of an operation, which is given as "app.operation"."""
+    words: Renaming = {}
+    """The name of a field or parameter, in every tool's arguments and replies."""
+    updates: Literal["fields", "one_field"] = "fields"
+    """Whether an update takes any of the fields by name, or one `field` and its `new_value`."""
+    lists: Literal["array", "commas"] = "array"
+    dates: Literal["plain", "iso", "slashes"] = "plain"
+    """How a moment is written: 2031-12-25 14:30, 2031-12-25T14:30:00 or 2031/12/25 14:30. All are read."""
+    envelope: Literal["bare", "data"] = "bare"
+    """Whether a reply is the result itself, or has it under "data"."""
+    page_size: Annotated[int, Field(ge=1, le=100)] = 10
+    """How many records a search gives at once, in both interfaces."""
+    screen: Annotated[dict[str, str], BY_KEY] = {}
+    """A choice for any of the screen's options."""
+    toolset: Literal["afield", "workbench"] = "afield"
+    """With "workbench", the tools are that benchmark's, and the other fields apply only to the screen."""
+
+    def app(self, app: str) -> str:
+        """Return the name of an application."""
+        return self.apps.get(app, app)
+
+    def tool(self, app: str, operation: str) -> str:
+        """Return the name of an operation, without its application's."""
+        return self.tools.get(f"{app}.{operation}", operation)
+
+    def word(self, name: str) -> str:
+        """Return the name of a field or parameter. A search's bounds follow their field's name."""
+        if name in self.words:
+            return self.words[name]
+        field, _, end = name.rpartition("_")
+        if end in ("min", "max") and field in self.words:
+            return f"{self.words[field]}_{end}"
+        return name
