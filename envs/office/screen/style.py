@@ -1,105 +1,97 @@
 """How one layout's screens look: where things are, and what the desktop's own controls are called."""
 
+from collections.abc import Mapping
 from random import Random
-from typing import Annotated, Literal
+from typing import NamedTuple
 
-from pydantic import BaseModel, Field
-
+from ....core.errors import did_you_mean
 from ....core.rng import pick
 
-Label = Annotated[str, Field(min_length=1, max_length=40)]
+
+class ScreenStyle(NamedTuple):
+    """A choice for each option. The first six say how screens are built, and the rest name controls."""
+
+    launcher: str = "dock"
+    """Whether applications open from a "dock" that is always shown, or from a "menu"."""
+    lists: str = "table"
+    """Whether records are the rows of a "table", or "cards"."""
+    actions: str = "buttons"
+    """Whether what can be done to a record is a row of "buttons", or a "menu"."""
+    forms: str = "page"
+    """Whether a form is a "page" of its window, or a "dialog" over the desktop."""
+    choices: str = "combobox"
+    """Whether one of a few values is chosen in a "combobox", or by "radio" buttons."""
+    filters: str = "shown"
+    """Whether a list's filters are always "shown", or "folded" behind a button."""
+    launcher_name: str = "Applications"
+    search_name: str = "Search"
+    filters_name: str = "Filters"
+    clear_name: str = "Clear the search"
+    actions_name: str = "Actions"
+    submit_name: str = "OK"
+    cancel_name: str = "Cancel"
+    back_name: str = "Back"
+    close_name: str = "Close"
+    next_name: str = "Next"
+    previous_name: str = "Previous"
 
 
-class Wording(BaseModel, frozen=True, extra="forbid"):
-    """The names of the controls that every application has."""
-
-    launcher: Label = "Applications"
-    search: Label = "Search"
-    filters: Label = "Filters"
-    actions: Label = "Actions"
-    submit: Label = "OK"
-    cancel: Label = "Cancel"
-    back: Label = "Back"
-    close: Label = "Close"
-    next: Label = "Next"
-    previous: Label = "Previous"
-    copy_value: Label = "Copy"
-    paste: Label = "Paste"
-
-
-class ScreenStyle(BaseModel, frozen=True, extra="forbid"):
-    """The choices that make one layout's screens differ from another's.
-
-    Attributes:
-        launcher: Whether applications open from a dock that is always shown, or from a menu.
-        lists: Whether records are the rows of a table, or cards.
-        actions: Whether what can be done is a row of buttons, or a menu.
-        forms: Whether a form fills the window, or is a dialog over it.
-        choices: The control for choosing one of a few values.
-        filters: Whether a list's filters are always shown, or behind a button.
-        confirms: Whether a change that needs no form, such as deleting, asks first.
-        page_size: How many records a page of a list has.
-        wording: The names of the desktop's own controls.
-    """
-
-    launcher: Literal["dock", "menu"] = "dock"
-    lists: Literal["table", "cards"] = "table"
-    actions: Literal["buttons", "menu"] = "buttons"
-    forms: Literal["page", "dialog"] = "page"
-    choices: Literal["combobox", "radio"] = "combobox"
-    filters: Literal["shown", "folded"] = "shown"
-    confirms: bool = False
-    page_size: Annotated[int, Field(ge=1, le=100)] = 10
-    wording: Wording = Wording()
-
-
-_SEEN_WORDS = {
-    "launcher": ("Applications", "Start", "Apps"),
-    "search": ("Search", "Find", "Go"),
-    "filters": ("Filters", "More filters", "Refine"),
-    "actions": ("Actions", "More", "Options"),
-    "submit": ("OK", "Confirm", "Submit"),
-    "cancel": ("Cancel", "Discard"),
-    "back": ("Back", "Go back"),
-    "close": ("Close", "Close window"),
-    "next": ("Next", "Next page"),
-    "previous": ("Previous", "Previous page"),
-    "copy_value": ("Copy",),
-    "paste": ("Paste",),
+_STRUCTURES = {
+    "launcher": ("dock", "menu"),
+    "lists": ("table", "cards"),
+    "actions": ("buttons", "menu"),
+    "forms": ("page", "dialog"),
+    "choices": ("combobox", "radio"),
+    "filters": ("shown", "folded"),
 }
-_UNSEEN_WORDS = {
-    "launcher": ("Programs", "Launcher", "All tools"),
-    "search": ("Look up", "Show matches"),
-    "filters": ("Narrow down", "Advanced"),
-    "actions": ("Commands", "Manage"),
-    "submit": ("Apply", "Proceed", "Go ahead"),
-    "cancel": ("Never mind", "Dismiss"),
-    "back": ("Return", "Up one level"),
-    "close": ("Quit", "Exit"),
-    "next": ("Forward a page", "Following page"),
-    "previous": ("Back a page", "Preceding page"),
-    "copy_value": ("Take a copy of",),
-    "paste": ("Insert the copy",),
+STYLE_CHOICES = _STRUCTURES | {
+    "launcher_name": ("Applications", "Start", "Apps"),
+    "search_name": ("Search", "Find", "Go"),
+    "filters_name": ("Filters", "More filters", "Refine"),
+    "clear_name": ("Clear the search", "Show all"),
+    "actions_name": ("Actions", "More", "Options"),
+    "submit_name": ("OK", "Confirm", "Submit"),
+    "cancel_name": ("Cancel", "Discard"),
+    "back_name": ("Back", "Go back"),
+    "close_name": ("Close", "Close window"),
+    "next_name": ("Next", "Next page"),
+    "previous_name": ("Previous", "Previous page"),
 }
+"""What each option can be in a layout that is trained on."""
+_UNSEEN_CHOICES = _STRUCTURES | {
+    "launcher_name": ("Programs", "Launcher", "All tools"),
+    "search_name": ("Look up", "Show matches"),
+    "filters_name": ("Narrow down", "Advanced"),
+    "clear_name": ("Reset", "Start over"),
+    "actions_name": ("Commands", "Manage"),
+    "submit_name": ("Apply", "Proceed", "Go ahead"),
+    "cancel_name": ("Never mind", "Dismiss"),
+    "back_name": ("Return", "Up one level"),
+    "close_name": ("Quit", "Exit"),
+    "next_name": ("Forward a page", "Following page"),
+    "previous_name": ("Back a page", "Preceding page"),
+}
+_MAX_NAME_LETTERS = 40
 
 
-def draw_style(rng: Random, *, unseen: bool = False) -> ScreenStyle:
-    """Draw a style at random.
+def draw_style(rng: Random, *, unseen: bool = False) -> dict[str, str]:
+    """Draw a style at random, as a layout's `screen`.
 
     Args:
         rng: The source of the draws.
-        unseen: Whether the style is for a held-out layout. Its controls then have names, and its lists a
-            length, that no other style has.
+        unseen: Whether it is for a held-out layout. Its controls then have names that no other style has.
     """
-    words = _UNSEEN_WORDS if unseen else _SEEN_WORDS
-    return ScreenStyle(
-        launcher=pick(rng, ("dock", "menu")),
-        lists=pick(rng, ("table", "cards")),
-        actions=pick(rng, ("buttons", "menu")),
-        forms=pick(rng, ("page", "dialog")),
-        choices=pick(rng, ("combobox", "radio")),
-        filters=pick(rng, ("shown", "folded")),
-        confirms=pick(rng, (False, True)),
-        page_size=pick(rng, (9, 11, 14) if unseen else (8, 10, 12)),
-        wording=Wording(**{control: pick(rng, names) for control, names in words.items()}),
-    )
+    choices = _UNSEEN_CHOICES if unseen else STYLE_CHOICES
+    return {option: pick(rng, values) for option, values in choices.items()}
+
+
+def checked_style(options: Mapping[str, str]) -> Mapping[str, str]:
+    """Return a layout's `screen` as it is. Raises `ValueError` for an unknown option or choice."""
+    for option, choice in options.items():
+        if option not in STYLE_CHOICES:
+            raise ValueError(f"a screen has no option {option!r}{did_you_mean(option, STYLE_CHOICES)}")
+        if option in _STRUCTURES and choice not in _STRUCTURES[option]:
+            raise ValueError(f"{option} is {' or '.join(map(repr, _STRUCTURES[option]))}, not {choice!r}")
+        if not choice.strip() or len(choice) > _MAX_NAME_LETTERS:
+            raise ValueError(f"{option} has from 1 to {_MAX_NAME_LETTERS} characters")
+    return options
