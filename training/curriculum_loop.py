@@ -63,13 +63,15 @@ def run_curriculum(
     # Each later round is sampled only when the loop reaches it, after the outcomes of the one before.
     later_scenarios = (curriculum.sample(episodes) for _ in range(rounds - 1))
     scenarios_by_round = chain([first_scenarios], later_scenarios)
+    last_round = None
 
     if destination is None:
         runner.factory.check(first_scenarios[0])
         for number, scenarios in enumerate(scenarios_by_round):
             jobs = _jobs(curriculum, scenarios, number, repeats)
             with closing(pool.play(runner, jobs)) as traces:
-                yield _report_outcomes(curriculum, scenarios, list(traces))
+                last_round = _report_outcomes(curriculum, scenarios, list(traces), last_round)
+            yield last_round
         return
 
     _refuse_anothers_files(destination.folder)
@@ -89,8 +91,9 @@ def run_curriculum(
                 in_order = _in_job_order(jobs, traces)
             with input_errors(folder.path / SCENARIOS):
                 listing.writelines(json.dumps(scenario.to_dict(folder.path)) + "\n" for scenario in scenarios)
-            last_round = _report_outcomes(curriculum, scenarios, in_order)
+            last_round = _report_outcomes(curriculum, scenarios, in_order, last_round)
             yield last_round
+        assert last_round  # There is at least one round.
         curriculum.save(folder.path / STATE)
         with written_whole(folder.path / WEAKNESSES) as file, input_errors(folder.path / WEAKNESSES):
             print(*last_round.findings(), sep="\n", file=file)
@@ -145,7 +148,9 @@ def _in_job_order(jobs: Sequence[Job], traces: Iterable[Trace]) -> list[Trace]:
     return [played[job.scenario.id, job.seed] for job in jobs]
 
 
-def _report_outcomes(curriculum: Curriculum, scenarios: list[Scenario], traces: Sequence[Trace]) -> Round:
+def _report_outcomes(
+    curriculum: Curriculum, scenarios: list[Scenario], traces: Sequence[Trace], previous: Round | None
+) -> Round:
     """Tell the curriculum how a round went, and return the round's figures."""
     rung = curriculum.rung  # Read first, since the update may move the ladder up a rung.
     curriculum.update(
@@ -153,7 +158,7 @@ def _report_outcomes(curriculum: Curriculum, scenarios: list[Scenario], traces: 
         successes=[trace.success for trace in traces],
         missed=[_missed_command(trace) for trace in traces],
     )
-    return Round(curriculum, rung, scenarios, traces)
+    return Round(curriculum, rung, scenarios, traces, previous)
 
 
 def _missed_command(trace: Trace) -> str | None:

@@ -17,24 +17,34 @@ class Example(NamedTuple):
     """A scenario that stands for its round, and how the agent did on it."""
 
     scenario: Scenario
-    success_rate: float
+    episodes: int
+    wins: int
+    errors: int
 
 
 class Round:
     """The figures of one round. Make it after the curriculum has been told the round's outcomes.
 
-    `rung` is the ladder's rung while the round was played.
+    `rung` is the ladder's rung while the round was played, and `previous` is the round before, if any.
     """
 
     def __init__(
-        self, curriculum: Curriculum, rung: int, scenarios: Sequence[Scenario], traces: Sequence[Trace]
+        self,
+        curriculum: Curriculum,
+        rung: int,
+        scenarios: Sequence[Scenario],
+        traces: Sequence[Trace],
+        previous: "Round | None",
     ) -> None:
         self.rung = rung
         self.weaknesses = curriculum.weaknesses()
         self.ids = [scenario.id for scenario in scenarios]
         self.episodes = len(traces)
-        self.success_rate = _success_rate(traces)
+        self.wins = sum(trace.success for trace in traces)
+        self.success_rate = self.wins / self.episodes
         self.errors = [trace.error for trace in traces if trace.error]
+        self.episodes_so_far: int = self.episodes + (previous.episodes_so_far if previous else 0)
+        self.errors_so_far: int = len(self.errors) + (previous.errors_so_far if previous else 0)
         self.witness_length = fmean(len(scenario.witness) for scenario in scenarios)
         self.examples = _examples_of(scenarios, traces)
         self._origins = Counter(scenario.tags.get("origin") for scenario in scenarios)
@@ -49,12 +59,19 @@ class Round:
         return self._traits[trait] / len(self.ids)
 
     def findings(self) -> list[str]:
+        """Return a sentence on any errors in the rounds so far, and then those on the weaknesses."""
+        if not self.errors_so_far:
+            return self._weakness_sentences()
+        errors = f"{self.errors_so_far:,} of all {self.episodes_so_far:,} episodes ended in an error"
+        return [f"{errors}, and count as lost.", *self._weakness_sentences()]
+
+    def _weakness_sentences(self) -> list[str]:
         """Return a sentence for each weakness, or one that says why there is none."""
         if self.weaknesses:
             return [str(weakness) for weakness in self.weaknesses]
         if len(self.errors) == self.episodes:
             return ["No weakness was found: every episode of the last round ended in an error."]
-        won = f"It won {self.success_rate:.0%} of the last round."
+        won = f"In the last round it won {self.wins:,} of {self.episodes:,}."
         return [f"No trait of the scenarios goes with failure more than chance would explain. {won}"]
 
     def summary(self) -> dict[str, Any]:
@@ -83,9 +100,7 @@ def _examples_of(scenarios: Sequence[Scenario], traces: Sequence[Trace]) -> list
     for index in sorted(middles):
         scenario = ordered[index]
         its_traces = [trace for trace in traces if trace.scenario.id == scenario.id]
-        examples.append(Example(scenario, _success_rate(its_traces)))
+        wins = sum(trace.success for trace in its_traces)
+        errors = sum(bool(trace.error) for trace in its_traces)
+        examples.append(Example(scenario, len(its_traces), wins, errors))
     return examples
-
-
-def _success_rate(traces: Sequence[Trace]) -> float:
-    return fmean(trace.success for trace in traces)

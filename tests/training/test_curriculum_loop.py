@@ -124,3 +124,20 @@ def test_an_agent_that_raises_in_every_episode_fails_the_command(tmp_path):
     words[3] = "textwrap:indent"
     assert command(*words, tmp_path).exit_code == 1
     assert "ended in an error" in (tmp_path / "weaknesses.txt").read_text()
+
+
+def test_errors_in_early_rounds_are_told_though_the_last_round_is_all_won(tmp_path, monkeypatch):
+    shaky = AGENT.replace("Cold", "Shaky").replace('"heat"', '"never"').replace("os._exit(9)", "1 / 0")
+    (tmp_path / "shaky.py").write_text(shaky)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setenv("DIE_AT", "2")
+    words = (
+        "curriculum household --agent shaky:Shaky --rounds 2 --episodes 2 --set rooms=1 --timeout 0 --out run"
+    )
+    printed = command(*words.split()).stdout
+    page = (tmp_path / "run" / "curriculum.html").read_text()
+    for text in (printed, page, (tmp_path / "run" / "weaknesses.txt").read_text()):
+        assert "1 of all 4 episodes ended in an error" in text and "last round it won 2 of 2" in text
+    assert "ZeroDivisionError" in page and page.count("<b>Ended in an error</b>") == 1
+    assert "<td>1 of 2</td>" in page
