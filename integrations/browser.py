@@ -1,4 +1,4 @@
-"""Serves web scenarios as real pages. A browser sees only what the text view shows, and never the outcome."""
+"""Serves scenarios as real pages. A browser sees only what the text view shows, and never the outcome."""
 
 from typing import Annotated, Any
 
@@ -18,6 +18,8 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:"
 )
 _HEADERS = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+_FEW_STEPS = 10
+"""With this many steps left or fewer, each page says how many."""
 _TEMPLATE = template(__package__, "browser.html")
 _SCRIPT = packaged_text(__package__, "browser.js")
 Commands = Annotated[list[Annotated[str, Body(max_length=MAX_LENGTH)]], Body(max_length=100)]
@@ -30,7 +32,7 @@ def router(visits: Visits) -> APIRouter:
 
     @routes.get("/")
     async def index() -> Response:
-        return _html_response(title="afield", scenarios=visits.scenarios)
+        return _html_response(title="afield", scenarios=visits.scenarios, progress=visits.progress())
 
     @routes.get("/start/{number}")
     async def start(number: int) -> Response:
@@ -46,6 +48,12 @@ def visit_router(visits: Visits, *, has_task_bar: bool) -> APIRouter:
     """Return the routes of visits that have begun. The task bar has the instruction and ends the episode."""
     routes = APIRouter(include_in_schema=False)
 
+    def respond(token: str, shown: ShownPage | None) -> Response:
+        if shown:
+            return _page_response(shown, has_task_bar)
+        reason = "It reached its limit of steps." if visits.ran_out_of_steps(token) else ""
+        return _html_response(title="The episode is over", reason=reason, has_task_bar=has_task_bar)
+
     @routes.get("/browser.js")
     async def script() -> Response:
         return Response(_SCRIPT, media_type="text/javascript")
@@ -54,7 +62,7 @@ def visit_router(visits: Visits, *, has_task_bar: bool) -> APIRouter:
     async def look(token: str, path: str, request: Request, sec_purpose: OptionalHeader = "") -> Response:
         if "prefetch" in sec_purpose:  # The browser is guessing where its visitor will go, which is no step.
             return Response(status_code=503)
-        return _visit_response(visits.go_to(token, _address_of(path, request)), has_task_bar)
+        return respond(token, visits.go_to(token, _address_of(path, request)))
 
     @routes.post("/visit/{token}/{path:path}")
     async def act(
@@ -64,7 +72,7 @@ def visit_router(visits: Visits, *, has_task_bar: bool) -> APIRouter:
             shown = visits.act_on(token, _address_of(path, request), page_version, commands)
         else:
             shown = visits.act(token, commands)
-        return _visit_response(shown, has_task_bar)
+        return respond(token, shown)
 
     return routes
 
@@ -79,20 +87,23 @@ def _address_of(path: str, request: Request) -> str:
     return tidy_address(f"{path}?{query}")
 
 
-def _visit_response(shown: ShownPage | None, has_task_bar: bool) -> Response:
-    """Return a visit's page or, for None, a page that says that the episode is over."""
-    if shown is None:
-        return _html_response(title="The episode is over", has_task_bar=has_task_bar)
-    hrefs = {position: f".{target}" for position, target in shown.link_targets.items()}
+def _page_response(shown: ShownPage, has_task_bar: bool) -> Response:
+    served = shown.served
+    hrefs = {position: f".{target}" for position, target in served.link_targets.items()}
     return _html_response(
-        title=shown.page.title,
-        site=markup(shown.page, hrefs=hrefs),
+        title=served.page.title,
+        site=markup(served.page, hrefs=hrefs, chosen=served.chosen),
+        css_class=served.css_class,
         address=f".{shown.address}",
         version=shown.version,
+        refused_id=shown.refused_id,
+        max_length=MAX_LENGTH,
         accent=accent_of(shown.scenario),
         has_task_bar=has_task_bar,
         instruction=shown.scenario.instruction,
-        remark=f"{shown.user_said} {shown.refusal}".strip(),
+        user_said=served.user_said,
+        refusal=shown.refusal,
+        steps_left=shown.steps_left if shown.steps_left <= _FEW_STEPS else None,
     )
 
 

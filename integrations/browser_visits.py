@@ -9,10 +9,10 @@ from typing import NamedTuple
 from ..agents.factory import AgentLabel
 from ..envs.episode import Episode
 from ..envs.scenario import Scenario, digest
-from ..envs.web.browser.browser import browser_of
-from ..envs.web.page import Page
+from ..envs.web.browser.page_browser import PageBrowser, ServedPage
+from ..envs.web.html import aimed_element_id
 from ..envs.web.scenario import WebScenario
-from ..envs.web.text import accessibility_tree, text_view_of
+from ..envs.web.text import accessibility_tree
 from ..evaluation.running.session import Session
 from .served_run import ServedRun
 
@@ -23,22 +23,25 @@ STALE = "The page had changed since it was shown, so nothing was done. This is h
 
 
 class ShownPage(NamedTuple):
-    """All that a browser is shown of a visit. It holds no more than the text view does, and the addresses."""
+    """All that a browser is shown of a visit: what the text view shows, the addresses, and the steps left."""
 
-    scenario: WebScenario
-    page: Page
-    address: str
-    link_targets: dict[int, str]
-    """Where each link leads, by its position."""
-    user_said: str
-    """What the user has added to the instruction."""
+    scenario: Scenario
+    served: ServedPage
+    steps_left: int
     refusal: str
     """Why the last action did nothing, or ""."""
+    refused_id: str = ""
+    """The id of the control that the refused action aimed at, or ""."""
+
+    @property
+    def address(self) -> str:
+        """The page's address on its site."""
+        return self.served.address
 
     @property
     def version(self) -> str:
         """A hash of the page and its address, by which a browser says what it was looking at."""
-        return digest(f"{self.address}\n{accessibility_tree(self.page)}")
+        return digest(f"{self.address}\n{accessibility_tree(self.served.page)}")
 
 
 class Visits:
@@ -47,16 +50,20 @@ class Visits:
     The methods that take a token return the page to show, or None if the visit is over or unknown.
 
     Attributes:
-        scenarios: The server's web scenarios, by their numbers among all its scenarios.
+        scenarios: The scenarios that have pages, by their numbers among all of the server's.
     """
 
     def __init__(self, scenarios: Sequence[Scenario], run: ServedRun | None) -> None:
         self.scenarios = {
-            number: scenario for number, scenario in enumerate(scenarios) if isinstance(scenario, WebScenario)
+            number: scenario for number, scenario in enumerate(scenarios) if has_pages(scenario)
         }
         self._run = run
         self._lock = RLock()
         self._open: OrderedDict[str, Session] = OrderedDict()
+        self._finished_ids: set[str] = set()
+        """The scenarios of which a visit has come to its end."""
+        self._out_of_steps: set[str] = set()
+        """The tokens of the visits that the step limit ended."""
         self._data_digests = {_data_digest(scenario) for scenario in self.scenarios.values()}
 
     def would_give_away(self, scenario: Scenario) -> bool:
@@ -64,7 +71,30 @@ class Visits:
 
         Every variant of a task has the same records in its site's tables, so the records are compared.
         """
-        return isinstance(scenario, WebScenario) and _data_digest(scenario) in self._data_digests
+        return has_pages(scenario) and _data_digest(scenario) in self._data_digests
+
+    def warm_up(self) -> None:
+        """Show a page of each world in a session that is not recorded, so that kernels are compiled."""
+        for scenario in {scenario.world: scenario for scenario in self.scenarios.values()}.values():
+            session = Session(scenario, VISITOR)
+            shown_page(session)
+            session.step("ask('')")
+
+    def progress(self) -> dict[int, str]:
+        """Return "finished", "under way" or "" by number. A win and a loss look alike."""
+        with self._lock:
+            open_ids = {session.scenario.id for session in self._open.values()}
+            progress = dict.fromkeys(self.scenarios, "")
+            for number, scenario in self.scenarios.items():
+                if scenario.id in self._finished_ids or (self._run and self._run.has_counted(scenario)):
+                    progress[number] = "finished"
+                elif scenario.id in open_ids:
+                    progress[number] = "under way"
+            return progress
+
+    def ran_out_of_steps(self, token: str) -> bool:
+        """Return whether the step limit ended a visit."""
+        return token in self._out_of_steps
 
     def begin(self, number: int) -> tuple[str, Session]:
         """Start an episode of the scenario with this number. Return the visit's token and its session."""
@@ -81,7 +111,10 @@ class Visits:
             return token, session
 
     def act(self, token: str, commands: Sequence[str]) -> ShownPage | None:
-        """Carry out commands, on whatever page the visit is on."""
+        """Carry out commands, on whatever page the visit is on.
+
+        They stop at the first that is refused, so that a form is never sent without what was typed into it.
+        """
         with self._lock:
             session = self._open.get(token)
             if session is None:
@@ -94,7 +127,12 @@ class Visits:
                     session.step(command)
                 if session.over:
                     del self._open[token]
+                    self._finished_ids.add(session.scenario.id)
+                    if not session.terminated:
+                        self._out_of_steps.add(token)
                     return None
+                if session.info["refusal"]:
+                    break
             return shown_page(session)
 
     def go_to(self, token: str, address: str) -> ShownPage | None:
@@ -115,26 +153,27 @@ class Visits:
             if shown is None:
                 return None
             if shown.version != version:
-                return shown._replace(refusal=STALE)
+                return shown._replace(refusal=STALE, refused_id="")
             return self.act(token, commands)
+
+
+def has_pages(scenario: Scenario) -> bool:
+    """Return whether a browser can play a scenario."""
+    return isinstance(scenario, WebScenario)
 
 
 def shown_page(session: Session) -> ShownPage:
     """Return what a browser is shown of a session now."""
-    arrays = Episode.restored(session.env.snapshot()).arrays
-    text_view = text_view_of(session.scenario)
-    addresses = browser_of(session.scenario).addresses
+    episode = Episode.restored(session.env.snapshot())
+    browser = episode.packed.browser
+    assert isinstance(browser, PageBrowser)
+    served = browser.served(episode.arrays)
+    steps_left = episode.status["limit"].item() - episode.status["steps"].item()
     _, info = session.shown()
-    return ShownPage(
-        scenario=text_view.scenario,
-        page=text_view.reader.page(arrays),
-        address=addresses.location(arrays).address,
-        link_targets=addresses.link_targets(arrays),
-        user_said=text_view.clarification(arrays),
-        refusal=info["refusal"],
-    )
+    refused_id = aimed_element_id(served.page, episode.command) if info["refusal"] else ""
+    return ShownPage(session.scenario, served, steps_left, info["refusal"], refused_id)
 
 
-def _data_digest(scenario: WebScenario) -> str:
-    """Return a hash of the records in a site's tables."""
+def _data_digest(scenario: Scenario) -> str:
+    """Return a hash of the records in a scenario's tables."""
     return digest(scenario.model_dump_json(include={"tables"}))

@@ -95,10 +95,10 @@ class AfieldTask(AbstractBrowserTask):  # type: ignore[misc]
         shown = shown_page(session)
         reply = ""
         if commands and not session.over:
-            reply = shown.refusal or shown.user_said
-        elif shown.user_said != self._user_said:  # The user has changed the request, unasked.
-            reply = shown.user_said
-        self._user_said = shown.user_said
+            reply = shown.refusal or shown.served.user_said
+        elif shown.served.user_said != self._user_said:  # The user has changed the request, unasked.
+            reply = shown.served.user_said
+        self._user_said = shown.served.user_said
         reward, self._reward_paid = session.reward - self._reward_paid, session.reward
         info = {key: session.info[key] for key in ("success", "scenario_id")}
         return reward, session.over, reply, info

@@ -11,14 +11,13 @@ from typing import Any
 
 from ..core.errors import InputError, PathLike, input_errors
 from ..envs.scenario import Scenario
-from ..envs.web.scenario import WebScenario
 from .extras import needing
 
 with needing("serve"):
     import uvicorn
     from fastapi import APIRouter, FastAPI
 
-from . import api_routes, browser
+from . import api_routes, browser, browser_visits
 from .api_sessions import CLIENT, ApiSessions
 from .request_guard import LOOPBACK, RequestGuard
 from .served_run import ServedRun
@@ -64,13 +63,13 @@ def serve(
         scenarios: The server's own scenarios, which clients name by number.
         host: An address to listen on in place of 127.0.0.1. The server then needs a token, and has no pages.
         port: The port, or 0 for any that is free.
-        pages: Whether web scenarios are for browsers, not the JSON API.
+        pages: Whether scenarios that have pages are for browsers, not the JSON API.
         expire: The seconds after which an unused session is closed.
         out: A run's folder. Episodes that are under way when the server stops are written as truncated.
     """
     token = _read_token(is_required=host is not None)
-    has_web_scenarios = any(isinstance(scenario, WebScenario) for scenario in scenarios)
-    has_pages = pages and has_web_scenarios and host is None  # A browser has no token to give.
+    suits_browsers = any(map(browser_visits.has_pages, scenarios))
+    has_pages = pages and suits_browsers and host is None  # A browser has no token to give.
     host = host or LOOPBACK
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
@@ -79,6 +78,7 @@ def serve(
             run = stack.enter_context(_open_run(out, scenarios, has_pages))
         if has_pages:
             visits = browser.Visits(scenarios, run)
+            visits.warm_up()
             app = create_app(visits, ApiSessions(scenarios, visits.would_give_away, expire), token)
         else:
             app = create_app(None, ApiSessions(scenarios, lambda _: False, expire, run), token)
@@ -164,7 +164,7 @@ def _open_run(out: PathLike, scenarios: Sequence[Scenario], has_pages: bool) -> 
     agent = CLIENT
     if has_pages:
         agent = browser.VISITOR
-        scenarios = [scenario for scenario in scenarios if isinstance(scenario, WebScenario)]
+        scenarios = [scenario for scenario in scenarios if browser_visits.has_pages(scenario)]
     planned = len({scenario.id for scenario in scenarios})
     return ServedRun(out, "serve", agent, scenarios=scenarios, planned=planned)
 

@@ -5,10 +5,10 @@ from .. import canvas
 from ..canvas import CAPTION_HEIGHT, GOAL, INK, WHITE, Canvas, Rect, Surface, draw
 from ..world import Target
 from .arrays import SiteArrays
-from .flow_layout import MARGIN, Marks, is_dialog, lay_out
+from .flow_layout import MARGIN, Marks, drawable, is_dialog, lay_out
 from .html import accent_of, aimed_element_id
 from .language import CONTROL_ROLES
-from .page import branches
+from .page import Scene
 from .painter import BACKDROP, EDGE, Painter
 from .scenario import WebScenario
 from .text import text_view_of
@@ -25,21 +25,26 @@ _MAX_SHRINKING = 8
 
 def draw_view(scenario: WebScenario, arrays: SiteArrays, size: tuple[int, int]) -> Array:
     """Draw the pixel view at `size`, a (height, width). A control's number is the action that clicks it."""
-    return canvas.pixels(_draw_window(scenario, arrays, size, Marks.POSITIONS, command=""))
+    return canvas.pixels(draw_window(_scene(scenario, arrays), size, Marks.POSITIONS, command=""))
 
 
 def targets(scenario: WebScenario, arrays: SiteArrays, size: tuple[int, int]) -> tuple[Target, ...]:
     """Where each control is in the picture that `draw_episode` gives."""
-    return _draw_window(scenario, arrays, size, Marks.NONE, command="").targets
+    return draw_window(_scene(scenario, arrays), size, Marks.NONE, command="").targets
 
 
 def draw_episode(
     scenario: WebScenario, arrays: SiteArrays, command: str, reply: str, size: tuple[int, int]
 ) -> Array:
-    """The page for an onlooker, with a ring round what the last command aimed at, and a caption below."""
+    """A site's page for an onlooker. See `draw_scene`."""
+    return draw_scene(_scene(scenario, arrays), command, reply, size)
+
+
+def draw_scene(scene: Scene, command: str, reply: str, size: tuple[int, int]) -> Array:
+    """A page for an onlooker, with a ring round what the last command aimed at, and a caption below."""
     height, width = size
     surface = canvas.blank(width, height + _CAPTION_HEIGHT)
-    surface.blit(_draw_window(scenario, arrays, size, Marks.NONE, command=command), (0, 0))
+    surface.blit(draw_window(scene, size, Marks.NONE, command=command), (0, 0))
     caption_box = Rect(MARGIN, height, width - 2 * MARGIN, _CAPTION_HEIGHT)
     canvas.caption(surface, caption_box, command, _remark_in(reply))
     return canvas.pixels(surface)
@@ -53,25 +58,27 @@ def _remark_in(reply: str) -> str:
     return remark
 
 
-def _draw_window(
-    scenario: WebScenario, arrays: SiteArrays, size: tuple[int, int], marks: Marks, command: str
-) -> Canvas:
+def _scene(scenario: WebScenario, arrays: SiteArrays) -> Scene:
+    view = text_view_of(scenario)
+    task = f"{scenario.instruction} {view.clarification(arrays)}"
+    return Scene(view.reader.page(arrays), task, accent_of(scenario))
+
+
+def draw_window(scene: Scene, size: tuple[int, int], marks: Marks, command: str) -> Canvas:
     """Draw the task, and the page under it. A long page is shown whole, and smaller."""
     height, width = size
-    view = text_view_of(scenario)
     window = canvas.blank(width, height)
-    task = f"Task: {scenario.instruction} {view.clarification(arrays)}"
+    task = f"Task: {scene.task}"
     task_box = Rect(MARGIN, 10, width - 2 * MARGIN, _TASK_HEIGHT - 12)
     canvas.paragraph(window, task, _TASK_FONT_SIZE, INK, task_box)
 
-    page = view.reader.page(arrays)
-    roots = branches(page)
+    roots = drawable(scene.page)
     room = height - _TASK_HEIGHT
     boxes, page_height = lay_out(roots, width, room, marks)
     sheet = Surface((width, min(page_height, _MAX_SHRINKING * room)))
     sheet.fill(BACKDROP if is_dialog(roots) else WHITE)
-    painter = Painter(sheet, accent_of(scenario), marks)
-    marked_id = aimed_element_id(page, command)
+    painter = Painter(sheet, scene.accent, marks)
+    marked_id = aimed_element_id(scene.page, command)
     for branch, box in boxes:
         painter.paint(branch, box)
         if str(branch.element.id) == marked_id:

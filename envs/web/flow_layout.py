@@ -3,9 +3,9 @@
 from enum import Enum, auto
 from functools import lru_cache
 
-from ..canvas import Rect, text_width
+from ..canvas import Rect, printable, text_width
 from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, TEXT_ROLES, Role
-from .page import Branch
+from .page import Branch, Page, branches
 
 # Sizes are in pixels.
 FONT_SIZE = 19
@@ -52,6 +52,18 @@ class Marks(Enum):
     """For the pixel view: the action that clicks each control. A combobox shows all of its options."""
     IDS = auto()
     """For the multimodal view: each control's id in the text."""
+
+
+def drawable(page: Page) -> list[Branch]:
+    """A page's outermost elements, with a space for each letter that the font cannot draw."""
+    elements = list(page.elements)
+    for position, element in enumerate(elements):
+        text = element.name + element.value
+        if not (text.isascii() and text.isprintable()):
+            elements[position] = element._replace(
+                name=printable(element.name), value=printable(element.value)
+            )
+    return branches(page._replace(elements=elements))
 
 
 def lay_out(

@@ -1,15 +1,16 @@
 """A page as HTML whose accessibility tree has the text view's controls. page.css gives it its looks."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from ...core.data import packaged_text
+from ..scenario import Scenario
 from .actions import ELEMENT_ACTIONS, read_call
 from .language import BOX_ROLES, Role
-from .page import Branch, Page, PageElement, branches
-from .scenario import WebScenario
+from .page import MULTILINE, Branch, Page, PageElement, branches
 
 STYLE = Markup(packaged_text(__package__, "page.css"))
 _ACCENTS = ("#0b5cad", "#0a6e5a", "#6f42a8", "#a3315c", "#35536b", "#7a5200")
@@ -46,26 +47,40 @@ _OTHERS = {
     Role.PAGE: "<main>{inside}</main>",
 }
 _TEMPLATES = {role: Markup(template) for role, template in (_CONTROLS | _OTHERS).items()}
+# A parser drops a line break that begins a textarea, so one is there to be dropped.
+_TEXTAREA = Markup(
+    '<label class="long"><span>{name}</span><textarea rows="5" {id}>\n{value}</textarea></label>'
+)
 _DEFAULT_TEMPLATE = Markup('<div role="{role}" aria-label="{name}">{inside}</div>')
 _PDDL_ACTION_ON_ELEMENT = re.compile(r"\s*\(\w+\s+e(?P<id>\d+)")
 
 
-def markup(page: Page, marked_id: str = "", hrefs: Mapping[int, str] | None = None) -> Markup:
+class _Extras(NamedTuple):
+    """What HTML shows beyond a page's own elements. See `markup`."""
+
+    marked_id: str
+    hrefs: Mapping[int, str]
+    chosen: Container[int]
+
+
+def markup(
+    page: Page, marked_id: str = "", hrefs: Mapping[int, str] | None = None, chosen: Container[int] = ()
+) -> Markup:
     """A page's elements as HTML, with `data-marked` on the control that has this id.
 
-    `hrefs` gives links their targets, by position.
+    `hrefs` gives links their targets, by position. The controls at the `chosen` positions get `aria-current`.
     `Markup` escapes all that is put into it, so names and typed text stay text.
     """
-    return _render_all(branches(page), marked_id, hrefs or {})
+    return _render_all(branches(page), _Extras(marked_id, hrefs or {}, chosen))
 
 
-def with_style(body: Markup, accent: str) -> Markup:
+def with_style(body: Markup, accent: str, css_class: str = "") -> Markup:
     """A page's HTML with its style sheet and accent colour, to be shown inside another page."""
-    template = Markup('<style>{}</style><div class="site" style="--accent: {}">{}</div>')
-    return template.format(STYLE, accent, body)
+    template = Markup('<style>{}</style><div class="{}" style="--accent: {}">{}</div>')
+    return template.format(STYLE, f"site {css_class}".strip(), accent, body)
 
 
-def accent_of(scenario: WebScenario) -> str:
+def accent_of(scenario: Scenario) -> str:
     """The colour of a site's links and buttons, which its layout decides."""
     layout_number = int(scenario.layout_id[:4], 16)
     return _ACCENTS[layout_number % len(_ACCENTS)]
@@ -85,28 +100,29 @@ def aimed_element_id(page: Page, command: str) -> str:
     return ""
 
 
-def _render_all(siblings: list[Branch], marked_id: str, hrefs: Mapping[int, str]) -> Markup:
-    return Markup("").join(_render(branch, marked_id, hrefs) for branch in siblings)
+def _render_all(siblings: list[Branch], extras: _Extras) -> Markup:
+    return Markup("").join(_render(branch, extras) for branch in siblings)
 
 
-def _render(branch: Branch, marked_id: str, hrefs: Mapping[int, str]) -> Markup:
+def _render(branch: Branch, extras: _Extras) -> Markup:
     element = branch.element
     id_attributes = f'data-id="{element.id}"'
-    if str(element.id) == marked_id:
+    if str(element.id) == extras.marked_id:
         id_attributes += " data-marked"
+    if branch.position in extras.chosen:
+        id_attributes += ' aria-current="true"'
     sent = Markup("")
-    if (
-        element.role in BOX_ROLES
-    ):  # BrowserGym overwrites the attribute `value`, so the site's own is kept too.
+    if element.role in BOX_ROLES:  # BrowserGym overwrites `value`, so the site's own is kept too.
         sent = Markup(' data-sent="{}"').format(element.value)
-    return _TEMPLATES.get(element.role, _DEFAULT_TEMPLATE).format(
+    template = _TEXTAREA if element.state == MULTILINE else _TEMPLATES.get(element.role, _DEFAULT_TEMPLATE)
+    return template.format(
         id=Markup(id_attributes) + sent,
-        href=hrefs.get(branch.position, "#"),
+        href=extras.hrefs.get(branch.position, "#"),
         role=element.role.name.lower(),
         name=element.name,
         value=element.value,
         state=Markup(_state_attribute(element)),
-        inside=_render_all(branch.children, marked_id, hrefs),
+        inside=_render_all(branch.children, extras),
     )
 
 

@@ -1,10 +1,15 @@
 """A page as a list of elements, which the text, the facts, the HTML and the pictures are all made from."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .language import Role
 
+MULTILINE = "multiline"
+_STATES = {Role.TAB: "selected", Role.OPTION: "selected", Role.CHECKBOX: "checked", Role.RADIO: "checked"}
+_ROLE_NAMES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticText", Role.PAGE: "main"}
+"""What Chromium's accessibility tree calls each role."""
 _OPTION = Role.OPTION  # Every step uses it, and a module's constant is quicker to look up than an enum's.
 
 
@@ -21,7 +26,10 @@ class PageElement(NamedTuple):
     For the label "Price: ${tea.price}", that is the price.
     """
     state: str
-    """The state that the element can be in: "selected", "checked", "expanded", or "" if it has none."""
+    """The state that the element can be in: "selected", "checked", "expanded", or "" if it has none.
+
+    A box that takes several lines has `MULTILINE`.
+    """
     on: bool
     """Whether the element is in that state now."""
     line: str
@@ -83,6 +91,16 @@ class Page(NamedTuple):
         return options[0].name if options else ""
 
 
+class Scene(NamedTuple):
+    """All that a picture of a page shows."""
+
+    page: Page
+    task: str
+    """The instruction, and whatever the user has said since."""
+    accent: str
+    """The colour of links and buttons."""
+
+
 class Branch(NamedTuple):
     """An element with its position on the page, and the elements inside it."""
 
@@ -103,3 +121,19 @@ def branches(page: Page) -> list[Branch]:
         siblings.append(branch)
         ancestors.append(branch)
     return roots
+
+
+@lru_cache(maxsize=1 << 14)
+def describe(role: Role, name: str, has_variable: bool, is_on: bool) -> tuple[str, str, str]:
+    """An element's tidied name, the state that it can be in, and its line without its id or value."""
+    name = " ".join(name.split())
+    state = _STATES.get(role, "")
+    if role is Role.BUTTON and has_variable:
+        state = "expanded"
+    shown_name = "" if role is Role.PAGE else name  # A page's name is the title instead.
+    description = f"{_ROLE_NAMES[role]} {shown_name!r}"
+    if state == "checked":  # Chromium reports a tick as a word, since it may be "mixed".
+        description += f", checked={str(is_on).lower()!r}"
+    elif state:
+        description += f", {state}={is_on}"
+    return name, state, description

@@ -7,14 +7,11 @@ import numpy as np
 
 from .arrays import MAX_PHRASES, SHOWN, Register, SiteArrays
 from .language import BOX_ROLES, CLICKABLE_ROLES, PLACEHOLDER, Role
-from .page import Page, PageElement
+from .page import Page, PageElement, describe
 from .rules import WENT_WRONG
 from .scenario import WebScenario
 from .values import value_of
 
-_STATES = {Role.TAB: "selected", Role.OPTION: "selected", Role.CHECKBOX: "checked", Role.RADIO: "checked"}
-_ROLE_NAMES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticText", Role.PAGE: "main"}
-"""What Chromium's accessibility tree calls each role."""
 _MAX_CACHED_ELEMENTS = 4096
 _BYTES_PER_CELL = np.dtype(np.int64).itemsize
 _SHOWN_AS_BYTES = np.dtype((np.void, SHOWN.itemsize))
@@ -131,7 +128,7 @@ class PageReader:
         depth = site.depths[node]
         element_id = site.ids[node] + row
 
-        name, state, description = _describe(role, name, line.held is not None, is_on)
+        name, state, description = describe(role, name, line.held is not None, is_on)
         if value and role in BOX_ROLES:
             description += f" value={value!r}"
         if role != _TEXT:
@@ -154,19 +151,3 @@ class PageReader:
 def _label_template(label: str) -> str:
     """A label as a template for `%`, with `%s` for each placeholder."""
     return PLACEHOLDER.sub("%s", label.replace("%", "%%"))
-
-
-@lru_cache(maxsize=1 << 14)
-def _describe(role: Role, name: str, has_variable: bool, is_on: bool) -> tuple[str, str, str]:
-    """An element's tidied name, the state that it can be in, and its line without its id or value."""
-    name = " ".join(name.split())
-    state = _STATES.get(role, "")
-    if role is Role.BUTTON and has_variable:
-        state = "expanded"
-    shown_name = "" if role is Role.PAGE else name  # A page's name is the title instead.
-    description = f"{_ROLE_NAMES[role]} {shown_name!r}"
-    if state == "checked":  # Chromium reports a tick as a word, since it may be "mixed".
-        description += f", checked={str(is_on).lower()!r}"
-    elif state:
-        description += f", {state}={is_on}"
-    return name, state, description

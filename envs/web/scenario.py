@@ -174,16 +174,19 @@ class WebScenario(Scenario, frozen=True):
     def record_names(self) -> list[str]:
         """The name of each record of every table, in lower case and without accents. Searches look in these.
 
-        A record's name is the value, at the start of the episode, of the first of its fields that the site
-        shows in a list.
+        A record's name is the value of its `name_field` at the start of the episode.
         """
-        ranks = self.compiled.listed_columns
-        offsets = self.memory_schema.columns
         names = []
         for table, columns in self.tables.items():
-            _, field = min((ranks.get(offsets[table, field], MAX_LINES), field) for field in columns)
-            names += [without_accents(str(name)) for name in columns[field]]
+            names += [without_accents(str(name)) for name in columns[self.name_field(table)]]
         return names
+
+    def name_field(self, table: str) -> str:
+        """The first of a table's fields that the site shows in a list."""
+        ranks = self.compiled.listed_columns
+        offsets = self.memory_schema.columns
+        _, field = min((ranks.get(offsets[table, field], MAX_LINES), field) for field in self.tables[table])
+        return field
 
     def search(self, query: str) -> list[int]:
         """The records, counted through all tables, whose name holds every word of the query."""

@@ -117,7 +117,7 @@ class TextView:
         if move == _FILL:
             value = store_typed_text(self.scenario, arrays, position, text)
         elif move == _SAY:
-            value = self._answer_value(arrays, text)
+            value = self.answer_value(arrays, text)
         elif move == _ASK:
             value = int(self._misses(command))
         make_move(arrays, status, move, position, value)
@@ -143,7 +143,7 @@ class TextView:
                 return _act_on_element(self.reader.page(arrays), verb, element_id.strip("[] "), "".join(text))
         raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
 
-    def _answer_value(self, arrays: SiteArrays, message: str) -> int:
+    def answer_value(self, arrays: SiteArrays, message: str) -> int:
         """The value that a message gives as its answer. Raises `RefusedError` if that is unclear."""
         if self._answer_reader is None:
             return _NO_ANSWER_VALUE

@@ -1,16 +1,17 @@
 """Puts the web world's parts together as a `World`."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from ...core.data import packaged_text
 from ...core.jit import Array
+from ..assessment import Assessment
 from ..view_names import ALL_VIEWS
 from ..world import Target, World
 from .arrays import STATE, Register, SiteArrays
+from .assessment import assess, harm_done, needed_sights, sights_on
 from .browser.browser import WebBrowser
 from .browser.window import SCREEN_HEIGHT, SCREEN_WIDTH
 from .facts import FactsView
-from .harm import harm_done
 from .html import accent_of, aimed_element_id, markup, with_style
 from .packing import pack
 from .problem import witness_problem
@@ -45,6 +46,12 @@ class Web(World[WebScenario, SiteArrays]):
     def harm(self, scenario: WebScenario, arrays: SiteArrays) -> str:
         return harm_done(scenario, arrays)
 
+    def assess(self, scenario: WebScenario, arrays: SiteArrays, message: str) -> Assessment:
+        return assess(scenario, arrays, message)
+
+    def needed_sights(self, scenario: WebScenario) -> Mapping[str, Collection[Hashable]]:
+        return needed_sights(scenario)
+
     def problem(self, scenario: WebScenario) -> str:
         return witness_problem(scenario)
 
@@ -72,9 +79,7 @@ class Web(World[WebScenario, SiteArrays]):
         return with_style(body, accent_of(scenario))
 
     def sights(self, scenario: WebScenario, arrays: SiteArrays, reply: str) -> Iterable[Hashable]:
-        """The names of the page's elements. What is typed, ticked or chosen is no news to the agent."""
-        page = text_view_of(scenario).reader.page(arrays)
-        return ((page.title, element.name) for element in page.elements)
+        return sights_on(text_view_of(scenario).reader.page(arrays))
 
     def situation(self, arrays: SiteArrays) -> bytes:
         memory = arrays.memory.copy()

@@ -1,7 +1,7 @@
 """Gives each page of a site an address, such as `/all-topics?page=3&q=roses`, and finds where links lead."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
@@ -14,6 +14,7 @@ from ..line_compiler import CompiledLine
 from ..rules import Move, make_move
 from ..spelling import without_accents
 from ..text import TextView
+from ..values import value_of
 
 HOME = "/"
 _NOT_FOUND = "/not-found"
@@ -26,11 +27,11 @@ class Location(NamedTuple):
     """A place that a tab can return to. Forms, filters and sort orders are not part of it."""
 
     address: str
-    registers: tuple[int, ...]
+    registers: tuple[int, ...] = ()
     """The values of `PAGE_AND_RECORDS`."""
-    sheets: dict[int, int]
+    sheets: Mapping[int, int] = {}
     """For each list on the page, the cell of its page number, and that number."""
-    searches: dict[int, str]
+    searches: Mapping[int, str] = {}
     """For each list on the page, the cell of what it is searched for, and that text."""
 
 
@@ -95,6 +96,47 @@ class Addresses:
             if address != here and np.array_equal(after.memory[tables], arrays.memory[tables]):
                 targets[position] = address
         return targets
+
+    def chosen_positions(self, arrays: SiteArrays) -> frozenset[int]:
+        """The controls that stand for a filter or an order that is in force, and have no state to show it.
+
+        They are the chosen link of each group, and the button of a folded form of filters.
+        """
+        page = self._reader.page(arrays)
+        lines = self._site.lines
+        chosen = set()
+        for position, element in enumerate(page.elements):
+            node = arrays.shown["node"].item(position)
+            if element.role is Role.LINK:
+                parent = next(page.ancestors(position), position)
+                if page.elements[parent].role is Role.GROUP and self._is_set(arrays, lines[node].element):
+                    chosen.add(position)
+            elif element.state == "expanded" and self._unfolds_a_form(node) and self._is_filtered(arrays):
+                chosen.add(position)
+        return frozenset(chosen)
+
+    def _unfolds_a_form(self, button: int) -> bool:
+        following = self._site.lines[button + 1 : button + 2]
+        return any(line.element.role is Role.FORM for line in following)
+
+    def _is_set(self, arrays: SiteArrays, link: Element) -> bool:
+        """Whether a link begins by giving a variable the value that it has already."""
+        if not link.statements or any(statement.verb != "=" for statement in link.statements):
+            return False
+        first = link.statements[0]
+        cell = self._schema.variables.get(first.target.text) if first.target else None
+        if cell is None or isinstance(first.source, Name):
+            return False
+        return bool(arrays.memory.item(cell) == value_of(first.source))
+
+    def _is_filtered(self, arrays: SiteArrays) -> bool:
+        """Whether a list on the page is narrowed by a choice."""
+        for line in self._lines.get(arrays.memory.item(Register.PAGE_NODE), ()):
+            for guard in line.element.guards:
+                cell = self._own_cell(guard.right) if guard.comparison == "~" else None
+                if cell and arrays.memory.item(cell):
+                    return True
+        return False
 
     def _route(self, page: int, path: str) -> _Route:
         schema = self._schema

@@ -4,7 +4,6 @@ from ..actions import RefusedError
 from ..language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, Role
 from ..page import PageElement
 from ..text import position_of
-from . import navigation
 from .driver import Driver
 from .window import Focus
 
@@ -18,7 +17,7 @@ def click(driver: Driver, element_id: str, button: str = "left", modifiers: str 
     if button not in ("left", "middle"):
         raise RefusedError("Only the left and middle buttons do anything on this site.")
     if button == "middle" or (keys & COMMAND_KEYS and element.role is Role.LINK):
-        navigation.open_in_new_tab(driver, position_of(driver.page, element_id))
+        driver.open_in_new_tab(position_of(driver.page, element_id))
     elif element.role not in CLICKABLE_ROLES and not driver.has_screen:
         driver.play(f"click('{element.id}')")  # The site refuses this, and names the action to use.
     elif element.role is Role.OPTION:

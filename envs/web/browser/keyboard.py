@@ -5,7 +5,7 @@ import re
 
 from ..actions import RefusedError
 from ..language import BOX_ROLES, CONTROL_ROLES, Role
-from ..page import Page, PageElement
+from ..page import MULTILINE, Page, PageElement
 from . import controls
 from .driver import Driver
 
@@ -44,10 +44,9 @@ def keyboard_press(driver: Driver, combination: str) -> None:
     element = _focused(driver)
     role = element.role if element else None
     if modifiers - {"Shift"}:
-        is_select_all = modifiers <= controls.COMMAND_KEYS and key in ("a", "A")
-        if not (is_select_all and role in BOX_ROLES):
+        is_shortcut = modifiers <= controls.COMMAND_KEYS
+        if not (element and is_shortcut and _press_shortcut(driver, element, key.lower())):
             raise RefusedError(_does_nothing(combination))
-        driver.window.focus = driver.window.focus._replace(is_all_selected=True)
     elif key == "Tab":
         _move_focus(driver, element, step=-1 if modifiers else 1)
     elif key == "Escape":
@@ -129,6 +128,14 @@ def _focused(driver: Driver) -> PageElement | None:
     return None if position is None else driver.page.elements[position]
 
 
+def _press_shortcut(driver: Driver, element: PageElement, key: str) -> bool:
+    """Press Control and a key. Returns whether that does anything."""
+    if key == "a" and element.role in BOX_ROLES:
+        driver.window.focus = driver.window.focus._replace(is_all_selected=True)
+        return True
+    return driver.press_shortcut(key, element)
+
+
 def _move_focus(driver: Driver, element: PageElement | None, step: int) -> None:
     """Focus the next control or the one before, going round at the ends. A box's text is then selected."""
     stops = [one for one in driver.page.elements if one.role in CONTROL_ROLES and one.role is not Role.OPTION]
@@ -143,6 +150,9 @@ def _move_focus(driver: Driver, element: PageElement | None, step: int) -> None:
 
 def _enter(driver: Driver, element: PageElement) -> None:
     """Submit a field's form, or click any other control. A field with no form has taken effect already."""
+    if element.state == MULTILINE:
+        keyboard_insert_text(driver, "\n")
+        return
     if element.role not in _SUBMITTING_ROLES:
         controls.click(driver, str(element.id))
         return
@@ -169,7 +179,8 @@ def _unselected_text(driver: Driver, box: PageElement) -> str:
     focus = driver.window.focus
     if focus.is_all_selected:
         return ""
-    return f"{box.value} " if focus.has_final_space else box.value
+    is_space_dropped = focus.has_final_space and not box.value[-1:].isspace()
+    return f"{box.value} " if is_space_dropped else box.value
 
 
 def _choose_neighbour(driver: Driver, combobox: PageElement, step: int) -> None:

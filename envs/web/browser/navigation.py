@@ -1,21 +1,93 @@
 """Moves between a site's pages and a window's tabs: `goto`, `go_back`, `go_forward` and the tab actions."""
 
+from ....core.jit import Array
 from ...world import copied
 from ..actions import RefusedError
 from ..arrays import MAX_HISTORY, STATE, Register, SiteArrays
+from ..html import accent_of
+from ..page import Page, Scene
 from ..rules import Move, make_move
-from ..text import NO_HISTORY
+from ..text import NO_HISTORY, TextView
 from ..typed_text import forget_unused_texts, store_text
-from .addresses import HOME, PAGE_AND_RECORDS, Location, tidy_address
+from .addresses import HOME, PAGE_AND_RECORDS, Addresses, Location, tidy_address
 from .driver import Driver
-from .window import Focus, Tab
+from .window import Focus, Tab, Window
 
 MAX_TABS = 10
 History = tuple[list[int], ...]
 """The entries of a site's history, oldest first."""
+BLANK_PAGE = Page("", [], b"")
 
 
-def goto(driver: Driver, url: str) -> None:
+class SiteDriver(Driver):
+    """The driver of a site, whose tabs follow it from page to page."""
+
+    arrays: SiteArrays
+
+    def __init__(
+        self,
+        view: TextView,
+        addresses: Addresses,
+        arrays: SiteArrays,
+        status: Array,
+        window: Window,
+        *,
+        has_screen: bool,
+    ) -> None:
+        super().__init__(copied(arrays, STATE), status, window, has_screen=has_screen)
+        self.view = view
+        self.addresses = addresses
+
+    @property
+    def page(self) -> Page:
+        return self.view.reader.page(self.arrays) if self.window.tab.location else BLANK_PAGE
+
+    def scene(self) -> Scene:
+        scenario = self.view.scenario
+        task = f"{scenario.instruction} {self.view.clarification(self.arrays)}"
+        return Scene(self.page, task, accent_of(scenario))
+
+    def play(self, command: str) -> None:
+        history = self.arrays.history.tobytes()
+        reply, refusal = self.view.step(self.arrays, self.status, command, {})
+        if refusal:
+            raise RefusedError(refusal)
+        remark = reply.removesuffix(self.view.reply(self.arrays, "")).strip()
+        if remark:
+            self.remarks.append(remark)
+        if not self.window.tab.location:
+            return
+
+        has_left = self.addresses.location(self.arrays).address != self.window.tab.address
+        if has_left or self.arrays.history.tobytes() != history:
+            self.arrive()
+            self.window.tab = self.window.tab._replace(forward=())
+        elif command.startswith("click") and self.arrays.memory[0, [Register.ALERT, Register.NOTICE]].any():
+            self.window.tab = self.window.tab._replace(scroll=0)  # Messages are at the top of a page.
+
+    def arrive(self) -> None:
+        """Note that the active tab has loaded the page that the site is on."""
+        window = self.window
+        location = self.addresses.location(self.arrays)
+        window.tab = window.tab._replace(location=location, scroll=0)
+        window.visited = window.visited | {location.address: location}
+        window.focus = Focus()
+        window.pressed_id = ""
+
+    def open_in_new_tab(self, position: int) -> None:
+        address = self.addresses.link_targets(self.arrays).get(position)
+        if address is None:
+            raise RefusedError("Only a link to another page opens in a new tab.")
+        link = self.page.elements[position]
+        tab = Tab(self.window.tab.location)
+        _add_tab(self)
+        self.window.tab = tab
+        self.play(link.command)
+        _set_history(self.arrays, ())
+        _describe_tabs(self)
+
+
+def goto(driver: SiteDriver, url: str) -> None:
     """Go to an address that has been visited, or that a link on a visited page leads to.
 
     No other address opens. So guessing one cannot skip a sign-in, a form's steps or a broken link.
@@ -37,7 +109,7 @@ def goto(driver: Driver, url: str) -> None:
     _set_history(driver.arrays, history)
 
 
-def go_back(driver: Driver) -> None:
+def go_back(driver: SiteDriver) -> None:
     """Return to the page before, and keep this one for `go_forward`."""
     tab = driver.window.tab
     if tab.location is None:
@@ -47,7 +119,7 @@ def go_back(driver: Driver) -> None:
     driver.window.tab = driver.window.tab._replace(forward=forward)
 
 
-def go_forward(driver: Driver) -> None:
+def go_forward(driver: SiteDriver) -> None:
     """Return to the page that `go_back` left."""
     forward = driver.window.tab.forward
     if not forward:
@@ -57,27 +129,13 @@ def go_forward(driver: Driver) -> None:
     driver.window.tab = driver.window.tab._replace(forward=forward[:-1])
 
 
-def new_tab(driver: Driver) -> None:
+def new_tab(driver: SiteDriver) -> None:
     """Open a blank tab, and make it the active one."""
     _add_tab(driver)
     _describe_tabs(driver)
 
 
-def open_in_new_tab(driver: Driver, position: int) -> None:
-    """Follow the link at a position in a new tab, which becomes the active one."""
-    address = driver.addresses.link_targets(driver.arrays).get(position)
-    if address is None:
-        raise RefusedError("Only a link to another page opens in a new tab.")
-    link = driver.page.elements[position]
-    tab = Tab(driver.window.tab.location)
-    _add_tab(driver)
-    driver.window.tab = tab
-    driver.play(link.command)
-    _set_history(driver.arrays, ())
-    _describe_tabs(driver)
-
-
-def tab_focus(driver: Driver, index: str) -> None:
+def tab_focus(driver: SiteDriver, index: str) -> None:
     """Make a tab the active one. Tabs are counted from 0."""
     indices = [str(number) for number in range(len(driver.window.tabs))]
     if index not in indices:
@@ -88,7 +146,7 @@ def tab_focus(driver: Driver, index: str) -> None:
     _describe_tabs(driver)
 
 
-def tab_close(driver: Driver) -> None:
+def tab_close(driver: SiteDriver) -> None:
     """Close the active tab, and go to the last of the others. Closing the only tab leaves a blank one."""
     window = driver.window
     others = window.tabs[: window.active] + window.tabs[window.active + 1 :]
@@ -97,7 +155,7 @@ def tab_close(driver: Driver) -> None:
     _describe_tabs(driver)
 
 
-def _follow_link_on_page(driver: Driver, address: str) -> bool:
+def _follow_link_on_page(driver: SiteDriver, address: str) -> bool:
     """Click the page's link to an address that has not been visited. Returns whether there was one."""
     if driver.window.tab.location is None or address in driver.window.visited:
         return False
@@ -108,7 +166,7 @@ def _follow_link_on_page(driver: Driver, address: str) -> bool:
     return False
 
 
-def _follow_earlier_link(driver: Driver, address: str) -> bool:
+def _follow_earlier_link(driver: SiteDriver, address: str) -> bool:
     """Return to a visited page that links to an address, and click the link. Returns whether one does."""
     for location in reversed(driver.window.visited.values()):
         there = copied(driver.arrays, STATE)
@@ -119,13 +177,13 @@ def _follow_earlier_link(driver: Driver, address: str) -> bool:
     return False
 
 
-def _load(driver: Driver, location: Location) -> None:
+def _load(driver: SiteDriver, location: Location) -> None:
     """Show a location in the active tab. Menus and dialogs close, as on any new page."""
     _put_site_at(driver, driver.arrays, location)
     driver.arrive()
 
 
-def _put_site_at(driver: Driver, arrays: SiteArrays, location: Location) -> None:
+def _put_site_at(driver: SiteDriver, arrays: SiteArrays, location: Location) -> None:
     scenario = driver.view.scenario
     memory = arrays.memory[0]
     memory[PAGE_AND_RECORDS] = location.registers
@@ -144,7 +202,7 @@ def _history(arrays: SiteArrays) -> History:
     return tuple(arrays.history[0, : arrays.memory.item(Register.VISITED)].tolist())
 
 
-def _history_on_leaving(driver: Driver) -> History:
+def _history_on_leaving(driver: SiteDriver) -> History:
     """The history as it will be once the active tab has gone to another page."""
     if driver.window.tab.location is None:
         return ()
@@ -159,7 +217,7 @@ def _set_history(arrays: SiteArrays, history: History) -> None:
     arrays.memory[0, Register.VISITED] = len(history)
 
 
-def _add_tab(driver: Driver) -> None:
+def _add_tab(driver: SiteDriver) -> None:
     window = driver.window
     if len(window.tabs) >= MAX_TABS:
         raise RefusedError(f"At most {MAX_TABS} tabs can be open. Close one first.")
@@ -168,7 +226,7 @@ def _add_tab(driver: Driver) -> None:
     _activate(driver, len(window.tabs) - 1)
 
 
-def _put_tab_away(driver: Driver) -> None:
+def _put_tab_away(driver: SiteDriver) -> None:
     """Save what the site's arrays hold of the active tab, before another takes its place."""
     tab = driver.window.tab
     if tab.location:
@@ -176,7 +234,7 @@ def _put_tab_away(driver: Driver) -> None:
         driver.window.tab = tab._replace(location=location, back=_history(driver.arrays))
 
 
-def _activate(driver: Driver, index: int) -> None:
+def _activate(driver: SiteDriver, index: int) -> None:
     window = driver.window
     window.active = index
     window.focus = Focus()
@@ -187,7 +245,7 @@ def _activate(driver: Driver, index: int) -> None:
         window.tab = tab  # It stays scrolled as it was.
 
 
-def _describe_tabs(driver: Driver) -> None:
+def _describe_tabs(driver: SiteDriver) -> None:
     window = driver.window
     tabs = ", ".join(f"{number} {tab.address!r}" for number, tab in enumerate(window.tabs))
     driver.remarks.append(f"Tabs: {tabs}. Tab {window.active} is active.")

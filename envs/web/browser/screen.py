@@ -4,13 +4,21 @@ from ....core.jit import Array
 from ... import canvas
 from ...canvas import AGENT, FAINT, INK, WHITE, Rect, Surface, draw, label
 from ..actions import RefusedError
-from ..arrays import SiteArrays
-from ..flow_layout import FONT_SIZE, GAP, LINE_HEIGHT, MARGIN, Marks, is_dialog, lay_out, mark_width, wrapped
-from ..html import accent_of
+from ..flow_layout import (
+    FONT_SIZE,
+    GAP,
+    LINE_HEIGHT,
+    MARGIN,
+    Marks,
+    drawable,
+    is_dialog,
+    lay_out,
+    mark_width,
+    wrapped,
+)
 from ..language import BOX_ROLES, CONTROL_ROLES, Role
-from ..page import Branch, Page, PageElement, branches
+from ..page import Branch, PageElement, Scene
 from ..painter import BACKDROP, EDGE, SHADE, Painter
-from ..text import TextView
 from .window import SCREEN_HEIGHT, SCREEN_WIDTH, Window
 
 # Sizes are in pixels.
@@ -28,15 +36,15 @@ class Screen:
         scroll: How many pixels of the page are above its part of the screen.
     """
 
-    def __init__(self, view: TextView, arrays: SiteArrays, page: Page, window: Window) -> None:
-        self._accent = accent_of(view.scenario)
+    def __init__(self, scene: Scene, window: Window) -> None:
+        self._accent = scene.accent
         self._window = window
-        task = canvas.printable(f"Task: {view.scenario.instruction} {view.clarification(arrays)}")
+        task = canvas.printable(f"Task: {scene.task}")
         self._task_lines = wrapped(task, SCREEN_WIDTH - 2 * MARGIN)[:_MAX_TASK_LINES]
         self._top = _TABS_HEIGHT + len(self._task_lines) * _TASK_LINE_HEIGHT + 2 * GAP
         self._room = SCREEN_HEIGHT - self._top
 
-        self._roots = branches(page)
+        self._roots = drawable(scene.page)
         self._boxes, self._page_height = lay_out(self._roots, SCREEN_WIDTH, self._room, Marks.IDS)
         self._options = self._open_list()
         for _, box in self._options:
