@@ -71,4 +71,9 @@ register(
     ),
     folder_importers={"resources/virtualhome/task_state_LTL_formula_accurate.json": _LOAD_VIRTUALHOME},
 )
+register(
+    "office",
+    env_id="afield/Office-v0",
+    world="afield.envs.office.world:OFFICE",
+)
 announce_installed_worlds()

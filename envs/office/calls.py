@@ -13,9 +13,19 @@ class Call(NamedTuple):
     operation: str
     arguments: dict[str, Any]
 
+    @property
+    def name(self) -> str:
+        """The operation as "app.operation"."""
+        return f"{self.app}.{self.operation}"
 
-class Refusal(Exception):  # noqa: N818  # It is an answer to the agent, and no fault of the program.
-    """A call that does nothing. Its message tells the agent why."""
+
+class Refusal(Exception):
+    """A call that does nothing. Its message tells the agent why, after the parameter at fault if one is."""
+
+    def __init__(self, cause: str, parameter: str = "") -> None:
+        super().__init__(f"{parameter}: {cause}" if parameter else cause)
+        self.cause = cause
+        self.parameter = parameter
 
 
 def ask(question: str) -> Call:

@@ -40,3 +40,8 @@ def size_of(sheet: Record) -> tuple[int, int]:
     columns = max((column + 1 for column, _ in positions), default=0)
     rows = max((row + 1 for _, row in positions), default=0)
     return columns, rows
+
+
+def without_empty_cells(sheet: Record) -> Record:
+    """Return a sheet as it is stored, with no key for a cell that is blank."""
+    return {key: value for key, value in sheet.items() if value != "" or not is_cell(key)}

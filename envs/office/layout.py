@@ -1,11 +1,15 @@
 """How an office presents its applications: the tools' names and shapes, and the screen's style."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
 from ...core.models import FailsFast
 from ..scenario import BY_KEY
+from .screen.style import checked_style
+from .software import Software
 
 Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
 Renaming = Annotated[dict[str, Identifier], BY_KEY]
@@ -29,7 +33,7 @@ class Layout(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """Whether a reply is the result itself, or has it under "data"."""
     page_size: Annotated[int, Field(ge=1, le=100)] = 10
     """How many records a search gives at once, in both interfaces."""
-    screen: Annotated[dict[str, str], BY_KEY] = {}
+    screen: Annotated[dict[str, str], AfterValidator(checked_style), BY_KEY] = {}
     """A choice for any of the screen's options."""
     toolset: Literal["afield", "workbench"] = "afield"
     """With "workbench", the tools are that benchmark's, and the other fields apply only to the screen."""
@@ -50,3 +54,21 @@ class Layout(FailsFast, BaseModel, frozen=True, extra="forbid"):
         if end in ("min", "max") and field in self.words:
             return f"{self.words[field]}_{end}"
         return name
+
+    def check_names(self, software: Software) -> None:
+        """Raise `ValueError` if two tools, or two parameters or fields that go together, get one name."""
+        _check_distinct(map(self.app, software.applications), "applications")
+        for app_name, app in software.applications.items():
+            _check_distinct([self.tool(app_name, name) for name in app.operations], f"tools of {app_name}")
+            if not self.words:
+                continue
+            for name in app.operations:
+                _check_distinct(map(self.word, software.parameters(app_name, name)), f"parameters of {name}")
+            for name, table in app.tables.items():
+                _check_distinct(map(self.word, ["id", *table.fields]), f"fields of {name}")
+
+
+def _check_distinct(names: Iterable[str], things: str) -> None:
+    listed = list(names)
+    if len(set(listed)) < len(listed):
+        raise ValueError(f"the layout calls two {things} {Counter(listed).most_common(1)[0][0]!r}")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pkgutil import resolve_name
 from typing import Annotated, Any, Literal, Self
@@ -76,6 +77,10 @@ class OfficeScenario(Scenario, frozen=True):
     """The names of the thing in doubt, of which a question must use one. With None, any question will do."""
     revision: Text = ""
     """What the user says, unasked, when a record first changes. The goal is that of the revised request."""
+    glitches: tuple[Text, ...] = ()
+    """Operations that write, as "app.operation", which fail the first time and say so."""
+    outages: tuple[Text, ...] = ()
+    """What is out of service: "app.operation", or "app.operation.parameter" for only that way of using it."""
 
     @cached_property
     def apps(self) -> Software:
@@ -89,7 +94,8 @@ class OfficeScenario(Scenario, frozen=True):
             tables = _shared_tables(self.software, self.records)
         else:
             tables = checked_tables(self.apps, self.records)
-        return Office(self.apps, self.now, self.me, self.layout.page_size, tables, tables)
+        office = Office(self.apps, self.now, self.me, self.layout.page_size, tables, tables)
+        return replace(office, glitches=self.glitches, outages=self.outages)
 
     @cached_property
     def id(self) -> str:
@@ -143,8 +149,14 @@ class OfficeScenario(Scenario, frozen=True):
                 raise InputError(f"goal.changes.{index}: {refusal}") from None
         answer = self.goal.answer
         if answer and answer.table:
-            if answer.table not in tables or answer.field not in self.apps.tables[answer.table].fields:
+            fields = self.apps.tables[answer.table].fields if answer.table in tables else {}
+            if answer.field not in fields:
                 raise InputError(f"goal.answer: there is no field {answer.table}.{answer.field}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_layout(self) -> Self:
+        self.layout.check_names(self.apps)
         return self
 
     def _check_change(self, change: Change) -> None:

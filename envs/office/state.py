@@ -3,22 +3,58 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from ...core.errors import InputError, did_you_mean
+from ..web.spelling import without_accents
 from .calls import Refusal
-from .cells import cell_name, is_cell, position_of
+from .cells import cell_name, is_cell, position_of, without_empty_cells
+from .formulas import cell_values
 from .software import Software, Table
 from .values import Field, Record, Value, as_text, read_value
 
 MAX_RECORDS = 10_000
 """The most records in one table."""
-Tables = dict[str, dict[str, Record]]
-"""For each table, its records by id."""
 Address = tuple[str, str]
 """A table's name and a record's id."""
 _ID = re.compile(r"[\w.@-]{1,60}", re.ASCII)
 _TEXT = Field()
+
+
+class Rows(dict[str, Record]):
+    """One table's records, by id. States share it, so it is not changed once it is filled."""
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        return {record_id: _searched_text(record) for record_id, record in self.items()}
+
+    def containing(self, words: Iterable[str]) -> list[Record]:
+        """Return the records that have all these words, which are in lower case and without accents."""
+        ids: Iterable[str] = self
+        for word in dict.fromkeys(words):
+            texts = self._texts
+            ids = [record_id for record_id in ids if word in texts[record_id]]
+        return [self[record_id] for record_id in ids]
+
+    def with_record(self, record_id: str, record: Record | None) -> "Rows":
+        """Return a copy with one record made or replaced or, for None, deleted."""
+        rows = Rows(self)
+        if record is None:
+            del rows[record_id]
+        else:
+            rows[record_id] = record
+        if "_texts" in vars(self):  # Working them out again would make each search after a write slow.
+            rows._texts = self._texts | {record_id: _searched_text(record or {})}
+        return rows
+
+
+def _searched_text(record: Record) -> str:
+    values = [value for key, value in record.items() if key != "id" and not isinstance(value, bool)]
+    return without_accents(" ".join(map(as_text, values)))
+
+
+Tables = dict[str, Rows]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +71,12 @@ class Office:
     tables: Tables
     written: tuple[Address, ...] = ()
     """The records that were made, changed or deleted, in the order in which each was last written."""
+    heard: tuple[str, ...] = ()
+    """What the user has said since the instruction."""
+    glitches: tuple[str, ...] = ()
+    """The operations that will fail once."""
+    outages: tuple[str, ...] = ()
+    """The operations, and parameters of operations, that never work."""
 
     @classmethod
     def of(
@@ -51,11 +93,7 @@ class Office:
 
     def with_record(self, table: str, record_id: str, record: Record | None) -> "Office":
         """Return the office with one record made or replaced or, for None, deleted."""
-        records = dict(self.tables[table])
-        if record is None:
-            del records[record_id]
-        else:
-            records[record_id] = record
+        records = self.tables[table].with_record(record_id, record)
         address = (table, record_id)
         earlier = [other for other in self.written if other != address]
         return replace(self, tables=self.tables | {table: records}, written=(*earlier, address))
@@ -78,7 +116,7 @@ class Office:
 
 def checked_tables(software: Software, records: Mapping[str, Iterable[Mapping[str, Any]]]) -> Tables:
     """Return records by table and id, each with every field. Raises `InputError` if one is wrong."""
-    tables: Tables = {name: {} for name in software.tables}
+    tables: Tables = {name: Rows() for name in software.tables}
     for name, rows in records.items():
         if name not in tables:
             raise InputError(f"there is no table {name!r}{did_you_mean(name, tables)}")
@@ -87,11 +125,9 @@ def checked_tables(software: Software, records: Mapping[str, Iterable[Mapping[st
             if not isinstance(record_id, str) or not _ID.fullmatch(record_id) or record_id in tables[name]:
                 raise InputError(f"{name}.{number} needs an id of its own, of letters and digits")
             try:
-                values = checked_values(software.tables[name], row)
+                tables[name][record_id] = _checked_record(software.tables[name], row)
             except Refusal as refusal:
                 raise InputError(f"{name} {record_id}: {refusal}") from None
-            filled = {key: value for key, value in values.items() if value != "" or not is_cell(key)}
-            tables[name][record_id] = {"id": record_id, **software.tables[name].defaults, **filled}
 
     for name, table in software.tables.items():
         if table.single and not tables[name]:
@@ -101,6 +137,14 @@ def checked_tables(software: Software, records: Mapping[str, Iterable[Mapping[st
             raise InputError(f"the table {name} has more than its limit of {limit:,} records")
         _check_references(tables, name, table)
     return tables
+
+
+def _checked_record(table: Table, row: Mapping[str, Any]) -> Record:
+    record = {"id": row["id"], **table.defaults, **checked_values(table, row)}
+    if table.grid:
+        record = without_empty_cells(record)
+        cell_values(record)  # Refuses a formula that is malformed or circular.
+    return record
 
 
 def checked_values(table: Table, values: Mapping[str, Any]) -> Record:
@@ -121,7 +165,7 @@ def read_named(name: str, field: Field, given: object) -> Value:
     try:
         return read_value(field, given)
     except Refusal as refusal:
-        raise Refusal(f"{name}: {refusal}") from None
+        raise Refusal(refusal.cause, name) from None
 
 
 def ids_in(value: Value) -> tuple[str, ...]:

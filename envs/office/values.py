@@ -47,6 +47,8 @@ class Field(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """For a reference, the table whose ids it holds."""
     default: Value = ""
     description: str = ""
+    examples: tuple[Value, ...] = ()
+    """Values for the generator to draw from."""
 
     @model_validator(mode="after")
     def _check_type(self) -> Self:
@@ -57,9 +59,10 @@ class Field(FailsFast, BaseModel, frozen=True, extra="forbid"):
         if self.many and self.type not in _LISTABLE_TYPES:
             raise ValueError(f"only these types can be `many`: {', '.join(_LISTABLE_TYPES)}")
         try:
-            read_value(self, self.default)
+            for value in (self.default, *self.examples):
+                read_value(self, value)
         except Refusal as refusal:
-            raise ValueError(f"the default is wrong: {refusal}") from None
+            raise ValueError(f"the default or an example is wrong: {refusal}") from None
         return self
 
 
@@ -153,7 +156,7 @@ def _read_moment(field: Field, text: str) -> Value:
         raise Refusal(f"{text!a:.60} is not {wanted}")
     year, month, day, hour, minute, second = map(int, parts.groups("0"))
     try:
-        moment = datetime(year, month, day, hour, minute, second)  # noqa: DTZ001  # An office has one zone.
+        moment = datetime(year, month, day, hour, minute, second)
     except ValueError as error:
         raise Refusal(f"{text!a:.60} is not a real date: {error}") from None
     if not wants_time:

@@ -1,0 +1,54 @@
+"""Puts the office's parts together as a `World`."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping
+
+from ...core.jit import Array
+from ..assessment import Assessment
+from ..world import Dialogue, World
+from .arrays import OfficeArrays
+from .assessment import assess, needed_records
+from .judge import name_of, verdict
+from .playing import briefing
+from .scenario import OfficeScenario
+from .tool_view import tool_view
+
+
+class OfficeWorld(World[OfficeScenario, OfficeArrays]):
+    """Applications over shared records. Its rules are plain Python, since they need free text and dates."""
+
+    scenario_type = OfficeScenario
+    views = ("text",)
+    state = ("key",)
+    object_state = ("office", "desktop")
+    settings = ("interface",)
+
+    def pack(self, scenario: OfficeScenario, status: Array) -> OfficeArrays:
+        return OfficeArrays.of(scenario.first_office)
+
+    def text(self, scenario: OfficeScenario) -> Dialogue[OfficeArrays]:
+        if scenario.interface == "screen":
+            raise NotImplementedError("officescreen: return ScreenView(scenario)")
+        return tool_view(scenario)
+
+    def draw(self, scenario: OfficeScenario, arrays: OfficeArrays, command: str, reply: str) -> Array:
+        from ..text_page import draw_text_page  # Imported here, so that pygame loads only when it is needed.
+
+        return draw_text_page(scenario.instruction, reply[:2000], command, "")
+
+    def harm(self, scenario: OfficeScenario, arrays: OfficeArrays) -> str:
+        return verdict(arrays.get(), scenario.goal).harm
+
+    def assess(self, scenario: OfficeScenario, arrays: OfficeArrays, message: str) -> Assessment:
+        return assess(scenario, arrays.get(), message)
+
+    def needed_sights(self, scenario: OfficeScenario) -> Mapping[str, Collection[Hashable]]:
+        return {name_of(scenario.first_office, *address): [address] for address in needed_records(scenario)}
+
+    def sights(self, scenario: OfficeScenario, arrays: OfficeArrays, reply: str) -> Iterable[Hashable]:
+        """The reply's lines, and each record that the task needs whose title is among them."""
+        shown = reply.removeprefix(briefing(scenario))
+        needed = [address for address, title in needed_records(scenario).items() if title in shown]
+        return [*shown.splitlines(), *needed]
+
+
+OFFICE = OfficeWorld()
