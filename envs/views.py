@@ -119,6 +119,11 @@ class MultimodalView(WordView):
         screenshots = spaces.Box(0, 255, (*world.screenshot, 3), np.uint8)
         self.observation_space = spaces.Dict(text=self.observation_space, screenshot=screenshots)
 
+    def admit(self, packed: PackedScenario) -> PackedScenario:
+        if packed.browser is None:
+            raise InputError(f"scenario {packed.scenario.id} has no screen, and so no multimodal view")
+        return packed
+
     def _carry_out(self, episode: Episode, command: str) -> None:
         assert episode.packed.browser
         episode.packed.browser.step(episode, command, has_screen=True)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ..agents.factory import AgentLabel
 from ..envs.episode import Episode
-from ..envs.scenario import Scenario, digest
+from ..envs.office.scenario import OfficeScenario
+from ..envs.scenario import BY_HASH, Scenario, digest
 from ..envs.web.browser.page_browser import PageBrowser, ServedPage
 from ..envs.web.html import aimed_element_id
 from ..envs.web.scenario import WebScenario
@@ -69,9 +70,13 @@ class Visits:
     def would_give_away(self, scenario: Scenario) -> bool:
         """Return whether playing this scenario through the JSON API could reveal a visit's goal.
 
-        Every variant of a task has the same records in its site's tables, so the records are compared.
+        Every variant of a task has the same records in its tables, and so has either of an office's
+        interfaces. So the records are compared.
         """
-        return has_pages(scenario) and _data_digest(scenario) in self._data_digests
+        return (
+            isinstance(scenario, WebScenario | OfficeScenario)
+            and _data_digest(scenario) in self._data_digests
+        )
 
     def warm_up(self) -> None:
         """Show a page of each world in a session that is not recorded, so that kernels are compiled."""
@@ -159,6 +164,8 @@ class Visits:
 
 def has_pages(scenario: Scenario) -> bool:
     """Return whether a browser can play a scenario."""
+    if isinstance(scenario, OfficeScenario):
+        return scenario.interface == "screen"
     return isinstance(scenario, WebScenario)
 
 
@@ -176,4 +183,4 @@ def shown_page(session: Session) -> ShownPage:
 
 def _data_digest(scenario: Scenario) -> str:
     """Return a hash of the records in a scenario's tables."""
-    return digest(scenario.model_dump_json(include={"tables"}))
+    return digest(scenario.model_dump_json(include={"tables", "records"}, context=BY_HASH))

@@ -38,7 +38,7 @@ def apply(office: Office, call: Call) -> Result:
         Refusal: If the call is malformed, or breaks a rule. The message names the cause.
     """
     operation = office.software.operation(call.app, call.operation)
-    arguments = _checked_arguments(office, call, operation)
+    arguments = checked_arguments(office, call, operation)
     result = _RULES[operation.kind](office, operation, arguments)
     if call.name in office.glitches:
         remaining = tuple(other for other in office.glitches if other != call.name)
@@ -49,10 +49,10 @@ def apply(office: Office, call: Call) -> Result:
 def matching(office: Office, call: Call) -> list[Record]:
     """Return the records of every page of a search. Raises `Refusal` as `apply` does."""
     operation = office.software.operation(call.app, call.operation)
-    return found_records(office, operation.table, _checked_arguments(office, call, operation))
+    return found_records(office, operation.table, checked_arguments(office, call, operation))
 
 
-def _checked_arguments(office: Office, call: Call, operation: Operation) -> Record:
+def checked_arguments(office: Office, call: Call, operation: Operation) -> Record:
     """The arguments as typed values. Blank ones are left out, except in an update, where they clear."""
     if call.name in office.outages:
         raise Refusal("this is out of service; find another way")

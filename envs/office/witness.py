@@ -6,13 +6,14 @@ from ..infeasible import report_command
 from .calls import USER, user_command
 from .playing import DONE
 from .scenario import OfficeScenario
+from .screen.witness import screen_commands
 from .tool_view import tool_view
 
 
 def witness_of(scenario: OfficeScenario) -> tuple[str, ...]:
     """Return commands that win: the solution in the scenario's interface, and then the last message."""
     if scenario.interface == "screen":
-        raise NotImplementedError("officescreen: commands = screen_commands(scenario, scenario.solution)")
+        return (*screen_commands(scenario, scenario.solution), last_command(scenario))
     return (*_tool_commands(scenario), last_command(scenario))
 
 

@@ -1,15 +1,19 @@
 """Puts the office's parts together as a `World`."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from ...core.jit import Array
 from ..assessment import Assessment
-from ..world import Dialogue, World
+from ..web.browser.window import SCREEN_HEIGHT, SCREEN_WIDTH
+from ..world import Dialogue, Target, World
 from .arrays import OfficeArrays
 from .assessment import assess, needed_records
 from .judge import name_of, verdict
 from .playing import briefing
 from .scenario import OfficeScenario
+from .screen import pictures
+from .screen.browser import DesktopBrowser
+from .screen.view import ScreenView, screen_view_of
 from .tool_view import tool_view
 
 
@@ -17,7 +21,8 @@ class OfficeWorld(World[OfficeScenario, OfficeArrays]):
     """Applications over shared records. Its rules are plain Python, since they need free text and dates."""
 
     scenario_type = OfficeScenario
-    views = ("text",)
+    views = ("text", "multimodal")
+    screenshot = (SCREEN_HEIGHT, SCREEN_WIDTH)
     state = ("key",)
     object_state = ("office", "desktop")
     settings = ("interface",)
@@ -27,10 +32,21 @@ class OfficeWorld(World[OfficeScenario, OfficeArrays]):
 
     def text(self, scenario: OfficeScenario) -> Dialogue[OfficeArrays]:
         if scenario.interface == "screen":
-            raise NotImplementedError("officescreen: return ScreenView(scenario)")
+            return ScreenView(scenario)
         return tool_view(scenario)
 
+    def browser(self, scenario: OfficeScenario) -> DesktopBrowser | None:
+        return DesktopBrowser(screen_view_of(scenario)) if scenario.interface == "screen" else None
+
+    def markup(self, scenario: OfficeScenario, arrays: OfficeArrays, command: str) -> str | None:
+        return pictures.markup(scenario, arrays, command) if scenario.interface == "screen" else None
+
+    def targets(self, scenario: OfficeScenario, arrays: OfficeArrays) -> Sequence[Target]:
+        return pictures.targets(scenario, arrays) if scenario.interface == "screen" else ()
+
     def draw(self, scenario: OfficeScenario, arrays: OfficeArrays, command: str, reply: str) -> Array:
+        if scenario.interface == "screen":
+            return pictures.draw(scenario, arrays, command, reply)
         from ..text_page import draw_text_page  # Imported here, so that pygame loads only when it is needed.
 
         return draw_text_page(scenario.instruction, reply[:2000], command, "")

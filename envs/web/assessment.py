@@ -49,7 +49,8 @@ def assess(scenario: WebScenario, arrays: SiteArrays, message: str) -> Assessmen
         if not _is_as_wanted(arrays, address):
             asked = f"{_named(scenario, change)} to be {str(change.value)!r}"
             held = _held(scenario, arrays, change)
-            shortfalls.append(Shortfall(asked, f"it is {held!r}" if held else "it is blank", is_wrong))
+            is_blank = arrays.memory.item(address) == 0 and isinstance(change.value, str)
+            shortfalls.append(Shortfall(asked, "it is blank" if is_blank else f"it is {held!r}", is_wrong))
     if scenario.answer:
         shortfalls += _answer_shortfall(scenario, scenario.answer, arrays, message)
     elif not (shortfalls or spoiled or message):
@@ -91,6 +92,8 @@ def _follow_witness(scenario: WebScenario) -> _Way:
         if changed and position is not None:
             name = page.elements[position].name
             way.needed[f"{name!r} on the page {page.title!r}"] = [(page.title, name)]
+    for values in way.values.values():
+        values.pop()  # The last value stays, and the goal alone says whether that is right.
     if scenario.witness and scenario.answer:
         page = reader.page(episode.arrays)
         way.needed[f"the page {page.title!r}"] = sights_on(page)

@@ -25,12 +25,17 @@ _MAX_SHRINKING = 8
 
 def draw_view(scenario: WebScenario, arrays: SiteArrays, size: tuple[int, int]) -> Array:
     """Draw the pixel view at `size`, a (height, width). A control's number is the action that clicks it."""
-    return canvas.pixels(draw_window(_scene(scenario, arrays), size, Marks.POSITIONS, command=""))
+    return canvas.pixels(_draw_window(_scene(scenario, arrays), size, Marks.POSITIONS, command=""))
 
 
 def targets(scenario: WebScenario, arrays: SiteArrays, size: tuple[int, int]) -> tuple[Target, ...]:
     """Where each control is in the picture that `draw_episode` gives."""
-    return draw_window(_scene(scenario, arrays), size, Marks.NONE, command="").targets
+    return targets_in(_scene(scenario, arrays), size)
+
+
+def targets_in(scene: Scene, size: tuple[int, int]) -> tuple[Target, ...]:
+    """Where each control is in the picture that `draw_scene` gives."""
+    return _draw_window(scene, size, Marks.NONE, command="").targets
 
 
 def draw_episode(
@@ -44,7 +49,7 @@ def draw_scene(scene: Scene, command: str, reply: str, size: tuple[int, int]) ->
     """A page for an onlooker, with a ring round what the last command aimed at, and a caption below."""
     height, width = size
     surface = canvas.blank(width, height + _CAPTION_HEIGHT)
-    surface.blit(draw_window(scene, size, Marks.NONE, command=command), (0, 0))
+    surface.blit(_draw_window(scene, size, Marks.NONE, command=command), (0, 0))
     caption_box = Rect(MARGIN, height, width - 2 * MARGIN, _CAPTION_HEIGHT)
     canvas.caption(surface, caption_box, command, _remark_in(reply))
     return canvas.pixels(surface)
@@ -64,7 +69,7 @@ def _scene(scenario: WebScenario, arrays: SiteArrays) -> Scene:
     return Scene(view.reader.page(arrays), task, accent_of(scenario))
 
 
-def draw_window(scene: Scene, size: tuple[int, int], marks: Marks, command: str) -> Canvas:
+def _draw_window(scene: Scene, size: tuple[int, int], marks: Marks, command: str) -> Canvas:
     """Draw the task, and the page under it. A long page is shown whole, and smaller."""
     height, width = size
     window = canvas.blank(width, height)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ..canvas import Rect, printable, text_width
 from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, TEXT_ROLES, Role
-from .page import Branch, Page, branches
+from .page import FITTED, MULTILINE, Branch, Page, branches
 
 # Sizes are in pixels.
 FONT_SIZE = 19
@@ -26,6 +26,7 @@ _MIN_TABLE_SHARES = 4
 # The width that an element needs beyond its name.
 _TEXT_BOX_WIDTH = 190
 _COMBOBOX_WIDTH = 30
+_MIN_LONG_BOX_LINES = 3
 _TEXT_PADDING = 4
 _BUTTON_PADDING = 22
 
@@ -60,9 +61,8 @@ def drawable(page: Page) -> list[Branch]:
     for position, element in enumerate(elements):
         text = element.name + element.value
         if not (text.isascii() and text.isprintable()):
-            elements[position] = element._replace(
-                name=printable(element.name), value=printable(element.value)
-            )
+            value = "\n".join(map(printable, element.value.split("\n")))
+            elements[position] = element._replace(name=printable(element.name), value=value)
     return branches(page._replace(elements=elements))
 
 
@@ -96,6 +96,8 @@ class _FlowLayout:
         self._marks = marks
         self._column_count = 0
         """The number of columns in the table that is being placed."""
+        self._fitted_widths: list[int] = []
+        """The width of each of its columns, if it is `FITTED`."""
 
     def flow(self, children: list[Branch], left: int, top: int, width: int, *, compact: bool = False) -> int:
         """Place elements side by side, and blocks one under another. Returns the y where they end.
@@ -128,6 +130,8 @@ class _FlowLayout:
         x = row_box.left
         for column, cell in enumerate(cells):
             cell_width = 2 * share if column == 0 else share
+            if self._fitted_widths:
+                cell_width = self._fitted_widths[column]
             box = Rect(x, row_box.top, cell_width - GAP, LINE_HEIGHT)
             box.height *= len(lines_of(cell, box.width, self._marks))
             self.boxes.append((cell, box))
@@ -135,11 +139,30 @@ class _FlowLayout:
             row_box.height = max(row_box.height, box.height, bottom - row_box.top - _LINE_GAP)
             x += cell_width
 
+    def _fit_columns(self, table: Branch, width: int) -> list[int]:
+        """Give each column what its widest cell needs. If there is no room, the widest columns give way."""
+        needs = [0] * self._column_count
+        for row in table.children:
+            for column, cell in enumerate(row.children):
+                contents = sum(map(self._natural_width, cell.children))
+                need = text_width(cell.element.name, FONT_SIZE) + contents + 3 * GAP
+                needs[column] = max(needs[column], need)
+        widths = needs.copy()
+        room = width
+        for placed, column in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
+            widths[column] = min(needs[column], room // (len(needs) - placed))
+            room -= widths[column]
+        spare = min(room // len(widths), 6 * GAP)
+        return [column_width + spare for column_width in widths]
+
     def _place_children(self, branch: Branch, box: Rect, compact: bool) -> None:
         """Flow a container's children inside its box, and make the box as tall as they are."""
         role = branch.element.role
         if role is Role.TABLE:  # A row may lack cells: a column of links has no header.
             self._column_count = max(len(row.children) for row in branch.children)
+            self._fitted_widths = (
+                self._fit_columns(branch, box.width) if branch.element.state == FITTED else []
+            )
         if role in (Role.PAGE, Role.DIALOG):
             compact = False
         elif role in (Role.BANNER, Role.LISTITEM):
@@ -166,7 +189,7 @@ class _FlowLayout:
                 width += text_width(option_text(option, self._marks), FONT_SIZE) + OPTION_GAP
             return width + _COMBOBOX_WIDTH
         if role in BOX_ROLES:
-            return width + _TEXT_BOX_WIDTH
+            return width + max(_TEXT_BOX_WIDTH, text_width(branch.element.value, FONT_SIZE) + 3 * GAP)
         if role in (Role.LINK, Role.TEXT):
             return width + _TEXT_PADDING
         return width + _BUTTON_PADDING
@@ -182,8 +205,15 @@ def mark_width(branch: Branch, marks: Marks) -> int:
 
 
 def lines_of(branch: Branch, width: int, marks: Marks) -> tuple[str, ...]:
-    """An element's name, as the lines that fit a width. Only texts and links take more than one."""
+    """An element's name, as the lines that fit a width. Only texts and links take more than one.
+
+    A long box has its name on the first line, and its text on the others.
+    """
     role = branch.element.role
+    if role in BOX_ROLES and branch.element.state == MULTILINE:
+        inner_width = width - mark_width(branch, marks) - 2 * GAP
+        lines = [line for text in branch.element.value.split("\n") for line in wrapped(text, inner_width)]
+        return (branch.element.name, *lines, *[""] * (_MIN_LONG_BOX_LINES - len(lines)))
     if role not in TEXT_ROLES and role is not Role.LINK:
         return (branch.element.name,)
     padding = 2 * GAP if role in PANEL_ROLES else 0
@@ -237,7 +267,7 @@ def _is_block(branch: Branch, compact: bool) -> bool:
         return any(child.element.role is Role.MENU for child in branch.children)
     if role is Role.HEADING:
         return not compact
-    return role in _BLOCK_ROLES
+    return role in _BLOCK_ROLES or branch.element.state == MULTILINE
 
 
 def _padding(role: Role) -> int:

@@ -114,7 +114,9 @@ def _render(branch: Branch, extras: _Extras) -> Markup:
     sent = Markup("")
     if element.role in BOX_ROLES:  # BrowserGym overwrites `value`, so the site's own is kept too.
         sent = Markup(' data-sent="{}"').format(element.value)
-    template = _TEXTAREA if element.state == MULTILINE else _TEMPLATES.get(element.role, _DEFAULT_TEMPLATE)
+    template = _TEMPLATES.get(element.role, _DEFAULT_TEMPLATE)
+    if element.role in BOX_ROLES and element.state == MULTILINE:
+        template = _TEXTAREA
     return template.format(
         id=Markup(id_attributes) + sent,
         href=extras.hrefs.get(branch.position, "#"),

@@ -7,6 +7,11 @@ from typing import NamedTuple
 from .language import Role
 
 MULTILINE = "multiline"
+"""The `state` of a box that takes several lines, and of a text that is a paragraph of its own."""
+FITTED = "fitted"
+"""The `state` of a table whose columns are as wide as their contents need."""
+RULED = "ruled"
+"""The `state` of a spreadsheet's rows and cells. Each cell has a line all round it."""
 _STATES = {Role.TAB: "selected", Role.OPTION: "selected", Role.CHECKBOX: "checked", Role.RADIO: "checked"}
 _ROLE_NAMES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticText", Role.PAGE: "main"}
 """What Chromium's accessibility tree calls each role."""
@@ -28,7 +33,7 @@ class PageElement(NamedTuple):
     state: str
     """The state that the element can be in: "selected", "checked", "expanded", or "" if it has none.
 
-    A box that takes several lines has `MULTILINE`.
+    Or how it is drawn: `MULTILINE`, `FITTED` or `RULED`.
     """
     on: bool
     """Whether the element is in that state now."""

@@ -18,7 +18,7 @@ from .flow_layout import (
     visible_options,
 )
 from .language import BOX_ROLES, CLICKABLE_ROLES, TEXT_ROLES, Role
-from .page import Branch, PageElement
+from .page import MULTILINE, RULED, Branch, PageElement
 
 # Sizes are in pixels.
 _TICK_SIDE = 14
@@ -57,6 +57,8 @@ class Painter:
         if role in PANEL_ROLES:
             draw.rect(self._sheet, _PANEL_COLOURS.get(role, WHITE), box, border_radius=5)
             draw.rect(self._sheet, EDGE, box, _OUTLINED, border_radius=5)
+        if element.state == RULED and role is not Role.ROW:
+            draw.rect(self._sheet, EDGE, box.inflate(GAP + 1, 5), _OUTLINED)
         lines = lines_of(branch, box.width, self._marks)
         box = self._paint_mark(branch, box)
 
@@ -64,13 +66,15 @@ class Painter:
             self._paint_button(element, box)
         elif role in (Role.CHECKBOX, Role.RADIO):
             self._paint_tick(element, box)
+        elif role in BOX_ROLES and element.state == MULTILINE:
+            self._paint_long_box(lines, box)
         elif role in BOX_ROLES or role is Role.COMBOBOX:
             self._paint_field(branch, box)
         elif role is Role.LINK:
             for row, line in enumerate(lines):
                 words = self._write(line, self._accent, box.move(0, row * LINE_HEIGHT), box.width)
                 draw.line(self._sheet, self._accent, words.bottomleft, words.bottomright)
-        elif role is Role.ROW:
+        elif role is Role.ROW and element.state != RULED:
             draw.line(self._sheet, EDGE, (box.left, box.bottom + 1), (box.right, box.bottom + 1))
         elif role in TEXT_ROLES or role is Role.OPTION:
             self._paint_text(element, lines, box)
@@ -134,6 +138,16 @@ class Painter:
             x, y = field.right - 11, _first_line_middle(box)
             arrow = [(x - 4, y - 2), (x + 4, y - 2), (x, y + 3)]
             draw.polygon(self._sheet, FAINT, arrow)
+
+    def _paint_long_box(self, lines: tuple[str, ...], box: Rect) -> None:
+        """Paint a box of several lines, under its name."""
+        name, *texts = lines
+        self._write(name, FAINT, box, box.width)
+        field = Rect(box.left, box.top + LINE_HEIGHT, box.width, box.height - LINE_HEIGHT)
+        draw.rect(self._sheet, WHITE, field, border_radius=4)
+        draw.rect(self._sheet, FAINT, field, _OUTLINED, border_radius=4)
+        for row, text in enumerate(texts):
+            self._write(text, INK, field.move(GAP, row * LINE_HEIGHT), field.width - 2 * GAP)
 
     def _paint_text(self, element: PageElement, lines: tuple[str, ...], box: Rect) -> None:
         size = FONT_SIZE

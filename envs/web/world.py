@@ -7,6 +7,7 @@ from ...core.jit import Array
 from ..assessment import Assessment
 from ..view_names import ALL_VIEWS
 from ..world import Target, World
+from .action_names import action_name
 from .arrays import STATE, Register, SiteArrays
 from .assessment import assess, harm_done, needed_sights, sights_on
 from .browser.browser import WebBrowser
@@ -77,6 +78,9 @@ class Web(World[WebScenario, SiteArrays]):
         page = text_view_of(scenario).reader.page(arrays)
         body = markup(page, marked_id=aimed_element_id(page, command))
         return with_style(body, accent_of(scenario))
+
+    def action_name(self, scenario: WebScenario, arrays: SiteArrays, action: int) -> str:
+        return action_name(scenario, arrays, action)
 
     def sights(self, scenario: WebScenario, arrays: SiteArrays, reply: str) -> Iterable[Hashable]:
         return sights_on(text_view_of(scenario).reader.page(arrays))
