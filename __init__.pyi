@@ -8,6 +8,8 @@ from .agents.memory.store import Memory as Memory
 from .core.errors import InputError as InputError
 from .core.registry import register as register
 from .core.version import __version__ as __version__
+from .envs.assessment import Assessment as Assessment
+from .envs.assessment import Shortfall as Shortfall
 from .envs.conformance import check_world as check_world
 from .envs.scenario import Scenario as Scenario
 from .envs.text_world import Outcome as Outcome

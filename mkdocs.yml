@@ -66,6 +66,7 @@ nav:
       - Evaluation: evaluation.md
       - Curricula: curricula.md
       - Training data: training-data.md
+      - Why an episode was lost: causes.md
       - Debugging: debugger.md
       - Other tools: integrations.md
       - The JSON API: server.md

@@ -50,11 +50,15 @@ def _print_tables(figures: dict[str, Any]) -> None:
     output.say(f"Agent: {figures['agent']} ({tables.describe_agent(figures)})")
     if figures["partial"]:
         output.say(tables.describe_partial(figures))
+    for world_figures in figures["worlds"].values():
+        output.say(world_figures["finding"])
     for world, world_figures in figures["worlds"].items():
         splits = world_figures["splits"]
         for table in (
             tables.success_table(splits),
+            tables.cause_table(world_figures),
             tables.gap_table(splits),
+            tables.interface_table(world_figures["interfaces"]),
             tables.difficulty_table(world_figures["difficulties"]),
             tables.hardness_table(world_figures["hardness"]),
             tables.detail_table(splits),

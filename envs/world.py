@@ -269,6 +269,14 @@ class World(ABC, Generic[S, A]):
         """
         return None
 
+    def action_name(self, scenario: S, arrays: A, action: int) -> str:
+        """Say in words what an action of the tensor view does in this state, for the debugger.
+
+        Returns:
+            The text command that does the same, or "" if there is none, which is the default.
+        """
+        return ""
+
     def sights(self, scenario: S, arrays: A, reply: str) -> Iterable[Hashable]:
         """List what the agent is being shown that it could not have foreseen.
 

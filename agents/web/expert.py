@@ -13,7 +13,7 @@ from ...core.jit import Records
 from ...envs.infeasible import report_command
 from ...envs.web.actions import read_call
 from ...envs.web.arrays import CONSTANT, STATE, Op, SiteArrays
-from ...envs.web.harm import harm_done
+from ...envs.web.assessment import harm_done
 from ...envs.web.language import Role
 from ...envs.web.rules import Move, make_move
 from ...envs.web.scenario import WebScenario

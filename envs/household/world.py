@@ -1,12 +1,15 @@
 """Puts the household's parts together as a `World`."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from ...core.errors import InputError
 from ...core.jit import Array
+from ..assessment import Assessment
 from ..episode import pack as packed
 from ..world import Target, World
+from .action_names import action_name
 from .arrays import Homes
+from .assessment import assess, needed_sights
 from .facts import FactsView
 from .judge import Judge
 from .packing import pack, places_of
@@ -44,6 +47,12 @@ class Household(World[HouseholdScenario, Homes]):
     def harm(self, scenario: HouseholdScenario, arrays: Homes) -> str:
         return Judge(scenario, places_of(scenario), arrays).damage() if scenario.request else ""
 
+    def assess(self, scenario: HouseholdScenario, arrays: Homes, message: str) -> Assessment:
+        return assess(scenario, arrays)
+
+    def needed_sights(self, scenario: HouseholdScenario) -> Mapping[str, Collection[Hashable]]:
+        return needed_sights(scenario)
+
     def domain_of(self, scenario: HouseholdScenario) -> str:
         """Return the PDDL domain, with one more action for each treatment that the scenario adds."""
         return domain_text(scenario.treatment_table)
@@ -74,6 +83,9 @@ class Household(World[HouseholdScenario, Homes]):
         from .draw import floor_plan
 
         return floor_plan(scenario, arrays, "", "").targets
+
+    def action_name(self, scenario: HouseholdScenario, arrays: Homes, action: int) -> str:
+        return action_name(scenario, arrays, action)
 
     def sights(self, scenario: HouseholdScenario, arrays: Homes, reply: str) -> Iterator[Hashable]:
         """Yield a key for each thing in sight: the room, the places at hand, their insides and the items.

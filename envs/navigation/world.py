@@ -1,15 +1,19 @@
 """Puts the navigation world's parts together as a `World`."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 
 from ...core.data import packaged_text
 from ...core.errors import InputError
 from ...core.jit import Array
+from ..assessment import Assessment
 from ..world import Target, World
 from .abridging import abridged
 from .arrays import NOTHING, GridArrays
+from .assessment import GOAL_SQUARE, assess, harm_done, needed_sights
+from .cells import CellType
 from .facts import FactsView
+from .masks import of_type
 from .moves import COMMANDS, Move
 from .packing import pack
 from .place_graph import true_problem
@@ -54,6 +58,15 @@ class Navigation(World[NavigationScenario, GridArrays]):
         _check_has_pddl(scenario)
         return true_problem(scenario, pack(scenario))
 
+    def harm(self, scenario: NavigationScenario, arrays: GridArrays) -> str:
+        return harm_done(scenario, arrays)
+
+    def assess(self, scenario: NavigationScenario, arrays: GridArrays, message: str) -> Assessment:
+        return assess(scenario, arrays)
+
+    def needed_sights(self, scenario: NavigationScenario) -> Mapping[str, Collection[Hashable]]:
+        return needed_sights(scenario)
+
     def abridged(self, scenario: NavigationScenario, commands: Sequence[str]) -> Sequence[str]:
         return abridged(scenario, commands)
 
@@ -75,6 +88,9 @@ class Navigation(World[NavigationScenario, GridArrays]):
 
         return click_targets(scenario, arrays)
 
+    def action_name(self, scenario: NavigationScenario, arrays: GridArrays, action: int) -> str:
+        return COMMANDS[action]
+
     def sights(self, scenario: NavigationScenario, arrays: GridArrays, reply: str) -> Iterable[Hashable]:
         """Return what the agent has discovered: a hash of the cells seen so far, and each seen thing's index.
 
@@ -84,6 +100,8 @@ class Navigation(World[NavigationScenario, GridArrays]):
         seen = seen_cells(arrays)
         held = agent_state(arrays).held
         sights: list[Hashable] = [hash(seen.tobytes())]
+        if of_type(arrays.cells[0], CellType.GOAL)[seen].any():
+            sights.append(GOAL_SQUARE)
         if scenario.checklist:  # Its signs must be sought out and read.
             sights += signs_in_view(scenario, arrays)
         for index, thing in enumerate(thing_states(arrays)):

@@ -1,10 +1,12 @@
 """Puts VirtualHome's parts together as a `World`."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 
 from ...core.jit import Array
+from ..assessment import Assessment
 from ..world import World
 from .arrays import HomeArrays
+from .assessment import assess, needed_sights
 from .facts import FactsView
 from .home import first_state
 from .pddl import DOMAIN, facts_of, goal_facts, problem_of
@@ -34,6 +36,12 @@ class VirtualHome(World[VirtualHomeScenario, HomeArrays]):
 
     def facts(self, scenario: VirtualHomeScenario) -> FactsView:
         return FactsView(scenario)
+
+    def assess(self, scenario: VirtualHomeScenario, arrays: HomeArrays, message: str) -> Assessment:
+        return assess(scenario, arrays.get())
+
+    def needed_sights(self, scenario: VirtualHomeScenario) -> Mapping[str, Collection[Hashable]]:
+        return needed_sights(scenario)
 
     def problem(self, scenario: VirtualHomeScenario) -> str:
         return problem_of(facts_of(first_state(scenario), sight_of(scenario).things), goal_facts(scenario))

@@ -1,10 +1,12 @@
 """Puts WebShop's parts together as a `World`."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from ...core.data import packaged_text
 from ...core.jit import Array
+from ..assessment import Assessment
 from ..world import Target, World
+from .assessment import assess, needed_sights
 from .html import markup
 from .problem import goal_problem
 from .rules import PageKind, ShopArrays, ShopState, first_state
@@ -25,6 +27,12 @@ class WebShop(World[ShopScenario, ShopArrays]):
 
     def text(self, scenario: ShopScenario) -> TextView:
         return TextView(scenario)
+
+    def assess(self, scenario: ShopScenario, arrays: ShopArrays, message: str) -> Assessment:
+        return assess(scenario, arrays)
+
+    def needed_sights(self, scenario: ShopScenario) -> Mapping[str, Collection[Hashable]]:
+        return needed_sights(scenario)
 
     def problem(self, scenario: ShopScenario) -> str:
         return goal_problem(scenario)

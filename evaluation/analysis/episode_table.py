@@ -13,6 +13,7 @@ from ...agents.factory import AgentLabel
 from ...core.errors import InputError
 from ...scenarios.ontology import category_of, split_of
 from ..traces.trace import Grades, Trace
+from .causes import Diagnosis
 
 EpisodeFilter = dict[str, Any]
 """Selects the episodes whose columns have these values, such as `{"world": "web", "split": "task"}`."""
@@ -31,10 +32,15 @@ CREATE TABLE episodes (
     has_surprises,
     difficulty,         -- The generator's level, or NULL.
     hardness,           -- The kinds of hardness in its task, joined by commas.
+    interface,          -- How its world is presented, where a world has several ways; or NULL.
+    task_id,            -- What it shares with the same task in another interface, or NULL.
     is_impossible,      -- It is won only by `report_infeasible`.
 
     -- How the first try ended.
     is_error, steps, score, won,
+
+    -- Why the first try was lost. NULL if it was won, or was not examined.
+    cause, did_harm,
 
     -- Over all tries.
     tries, won_any_try, tokens, seconds,
@@ -89,14 +95,14 @@ class EpisodeTable:
         self.labels: dict[int, AgentLabel] = {}
         self.first_errors: dict[int, str] = {}
 
-    def add(self, trace: Trace, run: int = 0) -> None:
+    def add(self, trace: Trace, run: int = 0, diagnosis: Diagnosis | None = None) -> None:
         """Add an episode to the run with this number. Raises `InputError` for a retry with no first try."""
         known_label = self.labels.get(run, trace.agent)
         self.labels[run] = _merge_labels(known_label, trace.agent)
         if trace.error:
             self.first_errors.setdefault(run, trace.error)
         if trace.trial == 1:
-            self._add_first_try(trace, run)
+            self._add_first_try(trace, run, diagnosis)
         else:
             self._add_later_try(trace, run)
 
@@ -139,8 +145,10 @@ class EpisodeTable:
                 f"cannot keep figures in a temporary file: {error}; free some space, or set TMPDIR"
             )
 
-    def _add_first_try(self, trace: Trace, run: int) -> None:
+    def _add_first_try(self, trace: Trace, run: int, diagnosis: Diagnosis | None) -> None:
         row = {"run": run, **_scenario_columns(trace), **_outcome_columns(trace)}
+        if diagnosis:
+            row |= {"cause": diagnosis.cause, "did_harm": bool(diagnosis.harm)}
         if not trace.error:
             row |= _play_columns(trace)
             if trace.grades:
@@ -191,8 +199,11 @@ def _scenario_columns(trace: Trace) -> dict[str, Any]:
         "hardness": scenario.tags.get("hardness"),
         "is_impossible": bool(scenario.infeasible),
     }
+    if "interface" in scenario.tags:
+        columns["interface"] = scenario.tags["interface"]
+        columns["task_id"] = getattr(scenario, "task_id", None)
     if "pair" in scenario.tags:
-        columns["pair"] = f"{scenario.tags['pair']} at {columns['difficulty']}"
+        columns["pair"] = f"{scenario.tags['pair']} at {columns['difficulty']} by {columns.get('interface')}"
     if scenario.witness:
         columns["witness_length"] = len(scenario.witness)
         columns["length_band"] = int(_BANDS_PER_DOUBLING * log2(len(scenario.witness)))

@@ -6,7 +6,7 @@ from .episode_table import EpisodeFilter, EpisodeTable
 from .intervals import Estimate, newcombe_interval, paired_t_interval
 from .metrics import WINS, clustered_sample
 
-PairingColumn = Literal["pair", "scenario"]
+PairingColumn = Literal["pair", "scenario", "task_id"]
 """The column whose value two episodes share if they are partners."""
 
 _SCENARIO_COUNT = "SELECT COUNT(DISTINCT scenario) FROM {episodes}"

@@ -29,6 +29,8 @@ _BASIC_METRICS = {
 }
 _DETAILED_METRICS = {
     "layouts": "COUNT(DISTINCT layout)",
+    # Only lost episodes are examined, and of very many only some, whose share then stands for all.
+    "harm_rate": "CASE WHEN MIN(won) THEN 0.0 ELSE AVG(NOT won) * AVG(did_harm) END",
     "mean_progress": "AVG(progress)",
     "mean_path_length": "AVG(path_length)",
     "mean_witness_length": "AVG(witness_length)",
@@ -48,6 +50,7 @@ WINS = "SELECT layout, scenario AS id, 1 AS weight, won AS value FROM {episodes}
 """For `clustered_sample`: whether each episode was won."""
 _WINS_WITHOUT_ERRORS = f"{WINS} WHERE NOT is_error"
 
+NOT_EXAMINED = "not examined"
 _CALIBRATION_BINS = 10
 # The 1e-9 keeps a confidence such as 0.3 in its own bin despite rounding, and MIN puts 1.0 in the last.
 _CALIBRATION = f"""
@@ -134,6 +137,15 @@ def success_by_hardness(table: EpisodeTable, episodes: EpisodeFilter) -> dict[st
     return {
         kind: {"episodes": count, "success_rate": won[kind] / count} for kind, count in sorted(played.items())
     }
+
+
+def cause_counts(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, int]:
+    """Return how many lost episodes have each cause, commonest first, and then any that were not examined."""
+    sql = """
+    SELECT cause, COUNT(*) AS count FROM {episodes} WHERE NOT won
+    GROUP BY cause ORDER BY cause IS NULL, count DESC, cause
+    """
+    return {cause or NOT_EXAMINED: count for cause, count in table.query(sql, episodes=episodes)}
 
 
 def clustered_sample(table: EpisodeTable, values_sql: str, **filters: EpisodeFilter) -> ClusteredSample:

@@ -1,8 +1,11 @@
 """Replays a trace to find what each step did: to the distance from the goal, and to what had been seen."""
 
 import hashlib
+from bisect import bisect_left
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 from ...agents.advising import expert_advice
 from ...agents.agent import Advice
@@ -70,6 +73,7 @@ class Review:
         snapshots: The episode at each moment.
         situations: A hash of `World.situation` at each moment. Equal hashes mean the same situation.
         revealed: `StepEffect.revealed` for each step. It needs no expert.
+        seen: Each of the `World.sights` that the agent was shown.
     """
 
     def __init__(self, trace: Trace) -> None:
@@ -81,7 +85,7 @@ class Review:
         self._view = make_view(trace.env_arguments.view, self._world, [trace.scenario])
         self._state_keys: list[bytes] = []
         self._advice_by_state: dict[bytes, Advice] = {}
-        self._seen: set[Hashable] = set()
+        self.seen: set[Hashable] = set()
         self._first_seen_at: list[set[Hashable]] = []
         """For each moment, what the agent saw then for the first time."""
         self._replay()
@@ -123,6 +127,65 @@ class Review:
             return episode.reply != original_reply
         return not self._first_seen_at[discovery + 1].issubset(self._in_sight(episode))
 
+    @cached_property
+    def loops(self) -> list[range]:
+        """Stretches of steps that end where they began, with nothing learned on the way."""
+        loops: list[range] = []
+        situations = self.situations
+        # `path` holds the situations that the agent has passed through since it last learned something, in
+        # order and with loops cut out. Each maps to the number of steps taken when it was last visited.
+        path = {situations[0]: 0}
+        for step, (before, after) in enumerate(pairwise(situations)):
+            if self.exploration_reasons[step]:
+                path = {}
+            elif after in path and after != before:
+                start = path[after]
+                while next(reversed(path)) != after:
+                    path.popitem()
+                while loops and loops[-1].start >= start:  # This loop takes in the smaller ones inside it.
+                    loops.pop()
+                loops.append(range(start, step + 1))
+            path[after] = step + 1
+        return loops
+
+    @cached_property
+    def first_dead_moment(self) -> int | None:
+        """The number of steps after which the goal is first out of reach, or None if it never is.
+
+        A goal that is out of reach stays out of reach, so a binary search finds the moment.
+        """
+
+        def is_dead(moment: int) -> bool:
+            return self.advice(moment).quality == "dead"
+
+        last = len(self._trace.steps)
+        if self._trace.success or not is_dead(last):
+            return None
+        if last == 0 or not is_dead(last - 1):  # The usual case, which needs no search.
+            return last
+        return bisect_left(range(last), True, key=is_dead)
+
+    @cached_property
+    def exploration_reasons(self) -> list[str]:
+        """For each step, why it counts as exploration, or "" if it does not."""
+        reasons = []
+        questions_asked = set()
+        worth_a_retry = set()  # An action that showed something new may fairly be repeated once.
+        for step, turn in enumerate(self._trace.steps):
+            attempt = (self.situations[step + 1], turn.action)
+            if turn.is_question and not turn.refusal and turn.action not in questions_asked:
+                questions_asked.add(turn.action)
+                reasons.append("It asked the user.")
+            elif self.revealed[step]:
+                worth_a_retry.add(attempt)
+                reasons.append("It showed something new.")
+            elif self.changed_nothing(step) and attempt in worth_a_retry and not turn.refusal:
+                worth_a_retry.remove(attempt)
+                reasons.append("It tried again, for the first time.")
+            else:
+                reasons.append("")
+        return reasons
+
     def _replay(self) -> None:
         """Play the trace's actions again, recording each moment and whether each step revealed something."""
         trace = self._trace
@@ -135,8 +198,8 @@ class Review:
             self._record_moment(episode)
             is_new = bool(self._first_seen_at[-1])
             # A reply can be news though nothing changed, as when it says that an appliance is broken. In a
-            # world that hides nothing, `_seen` is empty and no reply is news.
-            if not is_new and self._seen and self.changed_nothing(step):
+            # world that hides nothing, `seen` is empty and no reply is news.
+            if not is_new and self.seen and self.changed_nothing(step):
                 is_new = episode.reply not in earlier_replies and episode.reply not in first_observation
             earlier_replies.add(episode.reply)
             ending = episode.status["ending"].item()
@@ -147,8 +210,8 @@ class Review:
                 self._advice_by_state[_ENDED] = Advice("exact" if ending == Ending.WON else "dead")
 
     def _record_moment(self, episode: Episode) -> None:
-        first_seen = self._in_sight(episode) - self._seen
-        self._seen |= first_seen
+        first_seen = self._in_sight(episode) - self.seen
+        self.seen |= first_seen
         self._first_seen_at.append(first_seen)
         self._state_keys.append(episode.key())
         self.snapshots.append(episode.snapshot())

@@ -14,8 +14,10 @@ from ..analysis.episode_table import EpisodeFilter, EpisodeTable
 from ..analysis.intervals import FEW_LAYOUTS_WARNING, MIN_LAYOUTS
 from ..traces.configuration import Origin
 from ..traces.trace import Trace
+from .falls import describe_falls
+from .losses import Loss, LossExaminer
 from .report_csv import is_report_csv, report_csv
-from .report_page import Failure, FailureSampler, is_report_page, report_page
+from .report_page import is_report_page, report_page
 from .summary import FORMAT_VERSION, agent_fields, completeness_fields, error_warnings, sorted_by_split
 from .tables import describe_partial
 from .templates import save_text
@@ -29,7 +31,7 @@ class Report:
     """Every metric of a run, by world, split and task type. `afield.evaluate` and `Run.report` return one."""
 
     _figures: dict[str, Any]
-    _failures: list[Failure]
+    _losses: list[Loss]
 
     @property
     def success_rate(self) -> float:
@@ -44,6 +46,14 @@ class Report:
         """
         return dict(json.loads(json.dumps(self._figures)))
 
+    def html(self) -> str:
+        """Make the report's page.
+
+        Returns:
+            The text of `report.html`.
+        """
+        return report_page(self._figures, self._losses)
+
     def save(self, out: PathLike) -> None:
         """Write `report.json`, `report.csv` and `report.html`.
 
@@ -56,7 +66,7 @@ class Report:
         json_path, csv_path, page_path = report_paths(path_of(out))
         save_text(json.dumps(self._figures, indent=1) + "\n", json_path)
         save_text(report_csv(self._figures), csv_path)
-        save_text(report_page(self._figures, self._failures), page_path)
+        save_text(self.html(), page_path)
 
     def __repr__(self) -> str:
         kind = "partial report" if self._figures["partial"] else "report"
@@ -79,11 +89,10 @@ def _is_report_json(path: Path) -> bool:
 
 def report_of(traces: Iterable[Trace], origin: Origin | None = None) -> Report:
     """Work out every metric of a run's traces. `origin` tells whether the run is finished."""
-    sampler = FailureSampler()
+    examiner = LossExaminer()
     with EpisodeTable() as table:
         for number, trace in enumerate(traces):
-            table.add(trace)
-            sampler.offer(number, trace)
+            table.add(trace, diagnosis=examiner.examine(number, trace))
         whole_run = {"run": 0}
         figures = {"version": FORMAT_VERSION, **agent_fields(table, 0), **_scores(table, whole_run)}
         figures |= completeness_fields(figures["episodes"], origin)
@@ -91,8 +100,8 @@ def report_of(traces: Iterable[Trace], origin: Origin | None = None) -> Report:
         figures["worlds"] = {
             world["world"]: _world_figures(table, world) for world in table.group_by(whole_run, "world")
         }
-        figures["warnings"] = list(_warnings(table, figures))
-    return Report(figures, sampler.failures)
+        figures["warnings"] = [*_warnings(table, figures), *examiner.warnings()]
+    return Report(figures, examiner.samples)
 
 
 def _scores(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any]:
@@ -107,6 +116,21 @@ def _world_figures(table: EpisodeTable, world: EpisodeFilter) -> dict[str, Any]:
     levels = [level for level in table.group_by(world, "difficulty") if level["difficulty"]]
     figures["difficulties"] = {level["difficulty"]: metrics.all_metrics(table, level) for level in levels}
     figures["hardness"] = metrics.success_by_hardness(table, world)
+    figures["interfaces"] = _interface_figures(table, world)
+    figures["causes"] = metrics.cause_counts(table, world)
+    figures["finding"] = describe_falls(world["world"], figures)
+    return figures
+
+
+def _interface_figures(table: EpisodeTable, world: EpisodeFilter) -> dict[str, Any]:
+    """Return each interface's metrics and, after the first, its gap from the first on the same tasks."""
+    interfaces = [one for one in table.group_by(world, "interface") if one["interface"]]
+    figures = {}
+    for one in interfaces:
+        gap = (
+            None if one is interfaces[0] else gaps.success_gap(table, interfaces[0], one, paired_by="task_id")
+        )
+        figures[one["interface"]] = {**metrics.all_metrics(table, one), "gap": gap}
     return figures
 
 
@@ -117,6 +141,7 @@ def _split_figures(table: EpisodeTable, split: EpisodeFilter) -> dict[str, Any]:
         baseline = split | {"split": _BASELINE_SPLIT}
         figures["gap"] = gaps.success_gap(table, baseline, split, paired_by="pair")
         figures["matched_gap"] = gaps.length_matched_gap(table, baseline, split)
+    figures["causes"] = metrics.cause_counts(table, split)
     figures["cells"] = [
         {"domain": cell["domain"], "task": cell["task"], **metrics.all_metrics(table, cell)}
         for cell in table.group_by(split, "domain", "task")

@@ -84,6 +84,8 @@ def success_columns(rows: Mapping[str, Figures]) -> dict[str, Column]:
     if any(row["impossible"] for row in rows.values()):
         columns["if possible"] = column("success_when_possible", spec=".1%")
         columns["if impossible"] = _success_when_impossible
+    if any(row.get("harm_rate") for row in rows.values()):
+        columns["harm"] = column("harm_rate", spec=".1%")
     max_trials = max(row["most_trials"] for row in rows.values())
     if max_trials > 1:
         columns[f"within {max_trials} tries"] = column("success_within_trials", spec=".1%")
@@ -182,6 +184,29 @@ def hardness_table(kinds: Mapping[str, Figures]) -> ResultTable:
     """Return the success in tasks that have each kind of hardness."""
     columns = {"episodes": column("episodes", spec="d"), "success": column("success_rate", spec=".1%")}
     return make_table("Success by hardness", "hardness", kinds, columns)
+
+
+def interface_table(interfaces: Mapping[str, Figures]) -> ResultTable:
+    """Return the success through each interface. The table has no rows unless there are several."""
+    if len(interfaces) < 2:
+        return ResultTable("Success by interface", [], [])
+    columns: dict[str, Column] = {
+        "episodes": column("episodes", spec="d"),
+        **success_columns(interfaces),
+        "steps": column("mean_steps", spec=".1f"),
+        f"points lost since {next(iter(interfaces))}": lambda row: format_gap(row["gap"]),
+        "same tasks": lambda row: format_pairs(row["gap"]),
+    }
+    return make_table("Success by interface", "interface", interfaces, columns)
+
+
+def cause_table(world: Figures) -> ResultTable:
+    """Return how many of each split's lost episodes have each cause, with the commonest cause first."""
+    splits = world["splits"]
+    rows = []
+    for cause in world["causes"]:
+        rows.append([cause, *(str(split["causes"].get(cause, "")) for split in splits.values())])
+    return ResultTable("Why it loses", ["cause", *splits], rows)
 
 
 def gap_table(splits: Mapping[str, Figures]) -> ResultTable:

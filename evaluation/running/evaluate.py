@@ -69,7 +69,8 @@ def evaluate(
         threads: How many episodes each process plays at once; by default 256 for an async agent, or else 1.
         ray: The address of a running Ray cluster to play on.
         same_agent: Resume a stopped run, though afield cannot tell that the agent is the same.
-        parameters: The generator's parameters, such as `surprises=True`. Here `difficulty` may be a list.
+        parameters: The generator's parameters, such as `surprises=True`. Here `difficulty` and the
+            office's `interface` may be lists.
 
     Returns:
         The report.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 from pydantic import BaseModel
@@ -19,6 +19,7 @@ from ...scenarios.splits import CUSTOM
 from .runs import one_of_each_world
 
 EPISODES_A_SPLIT = 100
+_LISTABLE = ("difficulty", "interface")
 Given = Iterable[object] | Mapping[str, Iterable[object]]
 
 
@@ -44,15 +45,15 @@ def generated_suite(
 ) -> Suite:
     """Return the suite of `episodes` generated scenarios for each split of each world.
 
-    Empty `worlds` or `splits` means all of them. The parameter `difficulty` may list several levels, and each
-    split then has `episodes` scenarios of each. The scenarios are made as they are played.
+    Empty `worlds` or `splits` means all of them. The parameters `difficulty` and `interface` may list several
+    values, and each split then has `episodes` scenarios of each. The scenarios are made as they are played.
     """
     count = EPISODES_A_SPLIT
     if episodes is not None:
         count = whole_number("episodes", episodes, 1, MAX_SCENARIOS)
     world_names = [lookup(world).name for world in worlds] or generated_worlds()
     hold_outs = load_hold_outs(hold_out, world_names, parameters)
-    levels = _for_each_difficulty(parameters)
+    levels = _for_each_listed(parameters)
     streams: dict[str, Iterator[Scenario]] = {}
     samples = []
     for world in world_names:
@@ -75,14 +76,16 @@ def generated_suite(
     return Suite(scenarios, count * len(streams) * len(levels), one_of_each_world(samples), configuration)
 
 
-def _for_each_difficulty(parameters: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """Return the parameters once for each level that `difficulty` lists, or as they are if it is no list."""
-    levels = parameters.get("difficulty")
-    if not isinstance(levels, list | tuple | range):
-        return [parameters]
-    if not levels or len({str(level) for level in levels}) < len(levels):
-        raise InputError(f"difficulty: list each level once, not {levels!r:.60}")
-    return [{**parameters, "difficulty": level} for level in levels]
+def _for_each_listed(parameters: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Return the parameters once for each combination of the difficulties and interfaces that they list."""
+    listed = {}
+    for name in _LISTABLE:
+        values = parameters.get(name)
+        if isinstance(values, list | tuple | range):
+            if not values or len({str(value) for value in values}) < len(values):
+                raise InputError(f"{name}: list each one once, not {values!r:.60}")
+            listed[name] = values
+    return [{**parameters, **dict(zip(listed, choice, strict=True))} for choice in product(*listed.values())]
 
 
 def _all_splits(world: str, hold_outs: HoldOuts | None) -> list[str]:
@@ -94,12 +97,17 @@ def _all_splits(world: str, hold_outs: HoldOuts | None) -> list[str]:
 
 def _as_stored(world: str, levels: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """Return a generator's parameters in a standard form, so that equal settings are stored alike."""
-    parameters = dict(levels[0])
-    view = parameters.pop("view", "text")
-    checked: BaseModel = lookup(world).load("generator").parameters_type.model_validate(parameters)
-    stored = checked.model_dump(mode="json", exclude_defaults=True)
-    if len(levels) > 1:
-        stored["difficulty"] = [int(level["difficulty"]) for level in levels]
+    view = levels[0].get("view", "text")
+    parameters_type: type[BaseModel] = lookup(world).load("generator").parameters_type
+    checked = []
+    for level in levels:
+        own = {name: value for name, value in level.items() if name != "view"}
+        checked.append(parameters_type.model_validate(own))
+    stored = checked[0].model_dump(mode="json", exclude_defaults=True)
+    for name in _LISTABLE:
+        values = list(dict.fromkeys(getattr(one, name, None) for one in checked))
+        if len(values) > 1:
+            stored[name] = values
     if view in NUMBERED_VIEWS:
         stored["view"] = view
     return stored

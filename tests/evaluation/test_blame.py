@@ -48,16 +48,16 @@ def test_planted_waste_is_found(world, place, planted, wasted):
 @pytest.mark.parametrize(
     ("world", "actions", "fatal", "cause"),
     [
-        ("navigation", ["go forward", "turn right", "go forward"], 2, "lost"),
+        ("navigation", ["go forward", "turn right", "go forward"], 2, "did harm"),
         (
             "web",
             ["click('5')", "select_option('11', 'Large')", "click('14')", "go_back()", DONE],
             2,
-            "dead end",
+            "did harm",
         ),
-        ("web", ["click('6')", DONE], 1, "lost"),
-        ("webshop", ["search[socks]", "click[b02]", "click[buy now]"], 2, "lost"),
-        ("pddl", ["(flip l0)", "(smash)", "(walk l0 l1)", "(flip l1)"], 1, "dead end"),
+        ("web", ["click('6')", DONE], 1, "stopped early"),
+        ("webshop", ["search[socks]", "click[b02]", "click[buy now]"], 2, "wrong value submitted"),
+        ("pddl", ["(flip l0)", "(smash)", "(walk l0 l1)", "(flip l1)"], 1, "did harm"),
     ],
 )
 def test_a_planted_fatal_step_is_found(world, actions, fatal, cause):
@@ -73,7 +73,7 @@ def test_alfworld_s_silent_dead_end_is_found():
         (scenario,) = afield.load_scenarios(game)
         if way := way_to_be_stuck(scenario):
             blame = afield.blame(recorded(scenario, [*way, "look", "inventory"]))
-            assert (blame.cause, blame.fatal, blame.first_refusal) == ("dead end", len(way) - 1, None)
+            assert (blame.cause, blame.fatal, blame.first_refusal) == ("did harm", len(way) - 1, None)
             return
     pytest.fail("no game has such a thing")
 
@@ -129,9 +129,9 @@ def test_a_step_is_not_called_waste_on_a_mere_bound():
 @pytest.mark.parametrize(
     ("actions", "cause"),
     [
-        (["dance"] * 9, "refusals"),
-        (["go to cabinet 1", "go to cabinet 2"] * 9, "loops"),
-        (["go to cabinet 1", "open cabinet 1", "go to cabinet 2"], "still searching"),
+        (["dance"] * 9, "looped"),
+        (["go to cabinet 1", "go to cabinet 2"] * 9, "looped"),
+        (["go to cabinet 1", "open cabinet 1", "go to cabinet 2"], "never found it"),
     ],
 )
 def test_an_episode_that_runs_out_of_steps_has_the_cause_of_its_last_ones(actions, cause):
@@ -139,7 +139,7 @@ def test_an_episode_that_runs_out_of_steps_has_the_cause_of_its_last_ones(action
 
 
 def test_an_error_and_an_impossible_task_are_no_step_s_fault():
-    assert afield.blame(afield.run(lambda _: 1 / 0, [flat()]).traces[0]).cause == "error"
+    assert afield.blame(afield.run(lambda _: 1 / 0, [flat()]).traces[0]).cause == "crashed"
     blame = afield.blame(recorded(flat(broken=["microwave 1"]), FLAT_PLAN[:2]))
     assert (blame.cause, blame.fatal) == ("unwinnable", None)
     with refused("expected a trace"):

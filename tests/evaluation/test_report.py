@@ -2,6 +2,7 @@ import csv
 import json
 
 import pytest
+from episodes import recorded, solved
 
 import afield
 from support import FLAT_PLAN, chromium, flat
@@ -71,9 +72,56 @@ def test_in_a_browser_the_page_fetches_nothing_and_the_map_leads_to_a_failed_epi
     page.on("console", lambda message: events.append(message.text))
     page.goto(address)
     assert page.locator("script, img").count() == 0 and not page.locator("article").is_visible()
-    assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+    own_links = "[...document.querySelectorAll('a[href^=\"#\"]')]"
+    assert page.evaluate(f"{own_links}.every(link => document.querySelector(link.hash))")
+    cause = page.locator(".causes a")
+    assert cause.get_attribute("href") == "debugger.html#world=household&split=task&cause=looped&try=1"
     page.locator(".map a").click()
     assert page.locator("article").is_visible()
     assert f"Episode 1: {HOSTILE}" in page.locator("article").inner_text()
-    assert page.locator("article td:first-child").all_inner_texts()[:3] == ["", "0", "1"]
+    assert page.locator("article td:first-child").all_inner_texts()[:2] == ["0", "1"]
     assert events == [address]
+
+
+def test_the_report_leads_with_the_level_at_which_the_agent_falls():
+    def homes(plan_works):
+        return [flat(instruction=f"{plan_works} {number}.", max_steps=20) for number in range(12)]
+
+    class Literal:
+        def reset(self, observation, info, seed):
+            self.commands = iter(FLAT_PLAN if "yes" in observation else [])
+
+        def act(self, observation, info):
+            return next(self.commands, "report_infeasible('no')")
+
+    sets = {"validation": homes("yes"), "environment": homes("yes indeed"), "instruction": homes("no")}
+    figures = afield.evaluate(Literal, scenarios=sets, judge=0).summary()["worlds"]["household"]
+    assert figures["finding"] == (
+        "In household, it falls at instruction (new wordings): from 100% on validation to 0%. "
+        'The commonest cause of loss there is "gave up".'
+    )
+    assert [split["causes"] for split in figures["splits"].values()] == [{}, {"gave up": 12}, {}]
+
+
+def test_harm_is_counted_apart_from_failure_and_only_so_many_losses_are_examined(monkeypatch):
+    monkeypatch.setattr("afield.evaluation.reports.losses.MAX_EXAMINED", 4)
+    grid = solved("navigation")[0]
+    burnt = recorded(grid, ["go forward", "turn right", "go forward"])
+    lazy = recorded(grid, ["report_infeasible('no')"])
+    won = recorded(grid, ["go forward"] * 3)
+    figures = afield.Run([burnt, lazy, lazy, lazy, won]).report().summary()
+    assert (figures["success_rate"], figures["harm_rate"]) == (0.2, 0.2)
+    causes = afield.Run([burnt, *[lazy] * 5]).report().summary()["worlds"]["navigation"]["causes"]
+    assert causes == {"gave up": 3, "did harm": 1, "not examined": 2}
+
+
+def test_a_whole_web_page_is_shown_and_no_column_is_clipped(browser, tmp_path):
+    report = afield.evaluate("random", "web", episodes=2, max_steps=3, judge=0, out=tmp_path)
+    page = browser.new_page(viewport={"width": 1100, "height": 800})
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.evaluate(
+        "[...document.querySelectorAll('.wide')].every(box => box.scrollWidth <= box.clientWidth)"
+    )
+    first = afield.load_run(tmp_path).traces[0]
+    observations = [first.observation, *(turn.observation for turn in first.steps)]
+    assert page.locator("#episode-0 pre").first.text_content() in observations and report.success_rate == 0

@@ -40,9 +40,9 @@ def test_the_planner_names_only_what_it_has_seen():
 def test_blame_finds_the_step_that_lost_a_thing_and_the_done_that_came_too_soon():
     wear = ["[WALK] <clothes_hat> (1005)", "[GRAB] <clothes_hat> (1005)", "[PUTON] <clothes_hat> (1005)"]
     lost = afield.blame(recorded(task((1005, "ON", 20)), [*wear, "[WALK] <bed> (20)", "done"]))
-    assert (lost.cause, lost.fatal) == ("dead end", 2)
+    assert (lost.cause, lost.fatal) == ("did harm", 2)
     hasty = afield.blame(recorded(milk_task(), [*FETCH_MILK[:2], "[GRAB] <bed> (20)", "done"]))
-    assert hasty.cause == "lost"
+    assert hasty.cause == "stopped early"
     assert [step.verdict for step in hasty.steps] == ["nearer", "nearer", "refused", "fatal"]
 
 
