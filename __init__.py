@@ -71,9 +71,12 @@ register(
     ),
     folder_importers={"resources/virtualhome/task_state_LTL_formula_accurate.json": _LOAD_VIRTUALHOME},
 )
+_LOAD_WORKBENCH = "afield.scenarios.office.workbench.importer:load_folder"
 register(
     "office",
     env_id="afield/Office-v0",
     world="afield.envs.office.world:OFFICE",
+    generator="afield.scenarios.office.generator:OfficeGenerator",
+    folder_importers={"data/processed/project_tasks.csv": _LOAD_WORKBENCH},
 )
 announce_installed_worlds()

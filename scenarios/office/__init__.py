@@ -1,0 +1,1 @@
+"""The office's generator: organisations, and tasks that span their applications."""

@@ -1,0 +1,1 @@
+"""The searches with one right answer that the hardest office tasks end in."""
