@@ -100,7 +100,7 @@ def _page_response(shown: ShownPage, has_task_bar: bool) -> Response:
         max_length=MAX_LENGTH,
         accent=accent_of(shown.scenario),
         has_task_bar=has_task_bar,
-        instruction=shown.scenario.instruction,
+        instruction=f"{shown.scenario.instruction} {served.notes}".rstrip(),
         user_said=served.user_said,
         refusal=shown.refusal,
         steps_left=shown.steps_left if shown.steps_left <= _FEW_STEPS else None,

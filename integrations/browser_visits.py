@@ -7,6 +7,7 @@ from threading import RLock
 from typing import NamedTuple
 
 from ..agents.factory import AgentLabel
+from ..core.questions import is_question
 from ..envs.episode import Episode
 from ..envs.office.scenario import OfficeScenario
 from ..envs.scenario import BY_HASH, Scenario, digest
@@ -175,6 +176,9 @@ def shown_page(session: Session) -> ShownPage:
     browser = episode.packed.browser
     assert isinstance(browser, PageBrowser)
     served = browser.served(episode.arrays)
+    reply, _, _ = episode.reply.partition("\n")
+    if is_question(episode.command) and reply not in served.user_said:  # The user had nothing to add.
+        served = served._replace(user_said=f"{served.user_said} {reply}".strip())
     steps_left = episode.status["limit"].item() - episode.status["steps"].item()
     _, info = session.shown()
     refused_id = aimed_element_id(served.page, episode.command) if info["refusal"] else ""

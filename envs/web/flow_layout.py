@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ..canvas import Rect, printable, text_width
 from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, TEXT_ROLES, Role
-from .page import FITTED, MULTILINE, Branch, Page, branches
+from .page import FITTED, LABELLED, MULTILINE, Branch, Page, branches
 
 # Sizes are in pixels.
 FONT_SIZE = 19
@@ -239,6 +239,8 @@ def legend_of(branch: Branch) -> str:
     """The words at a container's left: the name of a group of controls, "Ad" on an advert, or none."""
     role = branch.element.role
     if role is Role.GROUP and any(child.element.role in CLICKABLE_ROLES for child in branch.children):
+        return branch.element.name
+    if branch.element.state == LABELLED:
         return branch.element.name
     if role is Role.COMPLEMENTARY:
         return "Ad"

@@ -10,6 +10,8 @@ MULTILINE = "multiline"
 """The `state` of a box that takes several lines, and of a text that is a paragraph of its own."""
 FITTED = "fitted"
 """The `state` of a table whose columns are as wide as their contents need."""
+LABELLED = "labelled"
+"""The `state` of a group whose name is drawn, although it holds nothing to click."""
 RULED = "ruled"
 """The `state` of a spreadsheet's rows and cells. Each cell has a line all round it."""
 _STATES = {Role.TAB: "selected", Role.OPTION: "selected", Role.CHECKBOX: "checked", Role.RADIO: "checked"}
@@ -33,7 +35,7 @@ class PageElement(NamedTuple):
     state: str
     """The state that the element can be in: "selected", "checked", "expanded", or "" if it has none.
 
-    Or how it is drawn: `MULTILINE`, `FITTED` or `RULED`.
+    Or how it is drawn: `MULTILINE`, `FITTED`, `LABELLED` or `RULED`.
     """
     on: bool
     """Whether the element is in that state now."""

@@ -118,7 +118,13 @@ class DesktopBrowser(PageBrowser):
                 link_targets[position] = addresses.target_of(desktop, control)
         address = addresses.of(desktop.app, desktop.place)
         return ServedPage(
-            display.page, address, link_targets, frozenset(chosen), said_so_far(arrays), CSS_CLASS
+            page=display.page,
+            address=address,
+            link_targets=link_targets,
+            chosen=frozenset(chosen),
+            user_said=said_so_far(arrays),
+            notes=self._view.scenario.notes,
+            css_class=CSS_CLASS,
         )
 
     def _driver(self, episode: Episode, window: Window, has_screen: bool) -> DesktopDriver:

@@ -1,7 +1,7 @@
 """Adds one record to a screen: what can be done to it, its fields and, for a spreadsheet, its grid."""
 
 from ...web.language import Role
-from ...web.page import FITTED, MULTILINE, RULED
+from ...web.page import FITTED, LABELLED, MULTILINE, RULED
 from .. import formulas
 from ..cells import COLUMNS, cell_name, contents_of, size_of
 from ..formula_functions import shown
@@ -46,17 +46,19 @@ def add_fields(
     """Add each field with a button that copies it, and links to the lists of what refers to the record."""
     described = context.software.tables[table]
     names = context.outlines[app].shown_fields(table)
+    if not described.single:
+        names = (*names, "id")
     with page.add(Role.LIST, "Details"), page.add(Role.LISTITEM):
-        for name in names if described.single else (*names, "id"):
-            label = context.labels.field(name)
+        for name in names:
             text = as_text(record[name])
-            if not text:
-                with page.add(Role.GROUP):
-                    page.add(Role.TEXT, f"{label}: (blank)")
-                continue
-            with page.add(Role.GROUP, label):
+            with page.add(Role.GROUP, context.labels.field(name), LABELLED):
+                if not text:
+                    page.add(Role.TEXT, "(blank)")
+                    continue
                 if name != "id" and described.fields[name].table:
-                    _add_references(page, context, office, app, described.fields[name].table, record, name)
+                    _add_references(
+                        page, context, office, app, described.fields[name].table, ids_in(record[name])
+                    )
                 else:
                     _add_lines(page, text)
                 page.add_control(Role.BUTTON, "Copy", Control(Verb.COPY, name, text))
@@ -114,16 +116,10 @@ def _add_lines(page: SectionBuilder, text: str) -> None:
 
 
 def _add_references(
-    page: SectionBuilder,
-    context: ScreenContext,
-    office: Office,
-    app: str,
-    target: str,
-    record: Record,
-    name: str,
+    page: SectionBuilder, context: ScreenContext, office: Office, app: str, target: str, ids: tuple[str, ...]
 ) -> None:
     viewer = context.viewer_of(target, app)
-    for record_id in ids_in(record[name]):
+    for record_id in ids:
         title = office.title_of(target, record_id) or UNTITLED
         if viewer:
             single = context.software.tables[target].single

@@ -68,6 +68,8 @@ class ServedPage(NamedTuple):
     """The positions of the links and buttons that stand for a filter or an order that is in force."""
     user_said: str
     """What the user has added to the instruction."""
+    notes: str = ""
+    """What the text view's first observation says of the setting, beyond the instruction and the page."""
     css_class: str = ""
     """A class of page.css that changes the page's looks."""
 

@@ -5,6 +5,7 @@ import gymnasium
 import pytest
 from office_calls import random_calls, styled_office
 from offices import BUYER, ODD_LAYOUT, call, office_scenario, small_tasks, started, task, wins
+from screenshots import mark_in
 
 import afield
 from afield.envs.episode import Episode
@@ -12,7 +13,6 @@ from afield.envs.office.calls import Refusal
 from afield.envs.office.layout import Layout
 from afield.envs.office.screen.style import STYLE_CHOICES, draw_style
 from afield.envs.office.screen.witness import screen_commands
-from screenshots import mark_in
 
 
 class Desk:
