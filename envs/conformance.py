@@ -138,7 +138,10 @@ def check_world(scenarios: Iterable[object]) -> None:
     chosen = [_with_witness(scenario) for scenario in as_scenarios(scenarios)]
     if len(chosen) < _MIN_SCENARIOS or not all(scenario.witness for scenario in chosen):
         raise InputError("a world is checked on three or more scenarios, each with a witness")
-    for view in world_named(chosen[0].world).views:
+    world = world_named(chosen[0].world)
+    for view in world.views:
+        if view == "multimodal" and not all(map(world.browser, chosen)):
+            continue  # Such scenarios have no screen.
         for check in CHECKS:
             try:
                 check(Subject(chosen, view))

@@ -24,7 +24,7 @@ SAMPLES = {
         *afield.generate("navigation", "domain", 1, domains="cave", size=9, clutter=1, tasks="reach"),
     ],
     "web": lambda: [*afield.generate("web", count=2), *afield.generate("web", "domain", 2, surprises=True)],
-    "office": office_tasks,
+    "office": lambda: office_tasks("screen"),
     "pddl": lambda: [with_witness(from_files(LAMPS, lamps(count))) for count in (3, 70, 5)],
     "virtualhome": small_tasks,
     "webshop": lambda: [with_oracles_plan(one) for one in small_shop() if one.tags["winnable"] == "yes"],

@@ -4,6 +4,7 @@ import jsonschema
 import pytest
 from offices import BUYER, CLERK, ODD_LAYOUT, office_scenario, small_tasks, started, wins
 
+import afield
 from afield.envs.office.call_syntax import parse_call
 from afield.envs.tool_listing import spell_call, split_listing
 
@@ -76,3 +77,8 @@ def test_any_text_comes_through_a_call_in_pythons_and_jsons_spelling(text):
 )
 def test_a_malformed_call_is_refused_with_its_cause(command, cause):
     assert cause in reply(command)["error"]
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_the_tools_pass_the_conformance_suite():
+    afield.check_world(small_tasks())

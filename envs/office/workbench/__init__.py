@@ -1,0 +1,1 @@
+"""WorkBench's applications, and its tools with their own names, arguments and replies."""

@@ -1,0 +1,1 @@
+"""Reads a WorkBench folder as office scenarios."""
