@@ -25,6 +25,7 @@ from . import (
     report,
     run,
     serve,
+    view,
 )
 from .loading import with_load_option
 
@@ -55,6 +56,7 @@ for command in (
     evaluate.evaluate,
     report.report,
     compare.compare,
+    view.view,
     render.render,
     replay.replay,
     play.play,

@@ -71,7 +71,7 @@ def _render_debugger(
     """Write the debugger's page, and print how many episodes had each cause."""
     from ..evaluation.reports.tables import ResultTable
     from ..evaluation.traces.folder import read_traces
-    from ..viewer.debugger import DEFAULT_DETAIL, debugger_page, save_page
+    from ..viewer.debugger.offline import DEFAULT_DETAIL, ShownRun, debugger_page, save_page
     from . import output
 
     traces: Iterable[tuple[int, Trace]]
@@ -79,8 +79,12 @@ def _render_debugger(
         traces = enumerate(read_traces(run))
     else:
         traces = [(episode, from_options.trace_at(run, episode))]
-    others = read_traces(other) if other else None
-    page = debugger_page(traces, others, DEFAULT_DETAIL if detail is None else detail)
+    runs = [ShownRun(traces, run)]
+    if other:
+        runs.append(ShownRun(enumerate(read_traces(other)), other))
+    page = debugger_page(
+        runs, DEFAULT_DETAIL if detail is None else detail, out, is_excerpt=episode is not None
+    )
     save_page(page, out)
 
     totals = sum(page.causes, Counter[str]())

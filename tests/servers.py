@@ -36,10 +36,10 @@ def run(*command, folder=None, **variables):
 
 
 @contextmanager
-def serving(*arguments, token=""):
-    """`afield serve` on a free port of the loopback interface. Its process has an `address` and a `log`."""
+def serving(*arguments, token="", command="serve"):
+    """`afield serve` or `view` on a free loopback port. Its process has an `address` and a `log`."""
     needs("test", "fastapi", "httpx")
-    command, env = [*AFIELD, "serve", "--port", "0", *arguments], os.environ | QUIET | {"AFIELD_TOKEN": token}
+    command, env = [*AFIELD, command, "--port", "0", *arguments], os.environ | QUIET | {"AFIELD_TOKEN": token}
     with subprocess.Popen(
         command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:

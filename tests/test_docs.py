@@ -13,7 +13,7 @@ from models import fake
 
 import afield
 from afield.agents.config import find_config
-from servers import needs, run, server
+from servers import needs, run, server, serving
 from support import ROOT, data
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
@@ -136,6 +136,9 @@ def test_commands_run(page, saved_files, cli):
             local = [word.replace("0.0.0.0", "127.0.0.1") for word in words]
             with server(*local, token="x" * 16 * ("--host" in words)) as address:
                 assert address.startswith("http://127.0.0.1:")
+        elif command == "view":
+            with serving(*words, command="view") as process:
+                assert process.address.startswith("http://127.0.0.1:")
         elif "--model" in words:
             with fake("Action: look") as model:
                 assert cli(f"{command}{line} {SMALLER[command]} --base-url {model.url}")[0] == 0

@@ -13,7 +13,7 @@ from ..envs.scenario import MAX_STEPS, Scenario
 from ..evaluation.reports.results import Run, load_run
 from ..evaluation.traces.trace import Trace
 from .contact_sheet import contact_sheet
-from .debugger import DEFAULT_DETAIL, DebuggerPage, debugger_page, save_page
+from .debugger.offline import DEFAULT_DETAIL, DebuggerPage, ShownRun, debugger_page, save_page
 from .image_files import final_frame, save_gif, save_png
 
 Traces = PathLike | Run | Trace | Iterable[Trace]
@@ -47,7 +47,7 @@ def render(
     if isinstance(items[0], Scenario) and beside is None:
         return _render_scenarios(items, path)
     if path is None or path.suffix.lower() == ".html":
-        return _render_debugger(items, path, beside, detail)
+        return _render_debugger(_shown_run(subject, items), path, beside, detail)
     _render_episode(items, path, beside)
     return None
 
@@ -62,16 +62,24 @@ def _render_scenarios(scenarios: Sequence[Scenario], path: Path | None) -> Image
 
 
 def _render_debugger(
-    items: Sequence[Any], path: Path | None, beside: Traces | None, detail: int
+    run: ShownRun, path: Path | None, beside: Traces | None, detail: int
 ) -> DebuggerPage | None:
-    others = None if beside is None else _traces_or_scenarios(beside)
-    if isinstance(items[0], Scenario) or (others and isinstance(others[0], Scenario)):
-        raise InputError("only runs and traces can be shown side by side, not scenarios")
-    page = debugger_page(enumerate(items), others, whole_number("detail", detail, 0, MAX_STEPS))
+    runs = [run]
+    if beside is not None:
+        runs.append(_shown_run(beside, _traces_or_scenarios(beside)))
+    page = debugger_page(runs, whole_number("detail", detail, 0, MAX_STEPS), path)
     if path is None:
         return page
     save_page(page, path)
     return None
+
+
+def _shown_run(subject: Any, items: Sequence[Any]) -> ShownRun:
+    """Return a subject of `render`, whose traces are `items`, as the debugger takes it."""
+    if isinstance(items[0], Scenario):
+        raise InputError("only runs and traces can be shown side by side, not scenarios")
+    folder = path_of(subject) if isinstance(subject, str | os.PathLike) else None
+    return ShownRun(enumerate(items), folder)
 
 
 def _render_episode(traces: Sequence[Trace], path: Path, beside: Traces | None) -> None:

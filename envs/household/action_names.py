@@ -13,7 +13,7 @@ _PLAIN_MOVES = (Verb.LOOK, Verb.ASK)
 
 
 def action_name(scenario: HouseholdScenario, homes: Homes, action: int) -> str:
-    """Return the text command for an action in a batch of one, or "" if it has an empty row or a spare verb."""
+    """Return the text command for an action in a batch of one, or "" for an empty row or a spare verb."""
     words = pack(scenario).text
     assert isinstance(words, HouseholdDialogue)
     sight = words.sight(homes)

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from ...core.jit import Array
+from ...planners.task import format_fact
 from ..world import World
 from .scenario import PddlScenario
 from .simulator import NO_ACTION, PddlArrays, Simulator
@@ -51,6 +52,9 @@ class Pddl(World[PddlScenario, PddlArrays]):
         from .draw import draw_episode
 
         return draw_episode(arrays, command, reply)
+
+    def action_name(self, scenario: PddlScenario, arrays: PddlArrays, action: int) -> str:
+        return format_fact(arrays.simulator.actions[action]) if action < len(arrays.simulator.actions) else ""
 
     def sights(self, scenario: PddlScenario, arrays: PddlArrays, reply: str) -> Iterable[Hashable]:
         return ()  # Nothing is hidden, so nothing is ever discovered.

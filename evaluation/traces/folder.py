@@ -40,7 +40,7 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
     Raises:
         InputError: If there is no trace, or a line is not a trace. A last line that was cut off only warns.
     """
-    file = _episodes_file(path_of(path))
+    file = episodes_file(path_of(path))
     times = _times_beside(file)
     count = 0
     # An agent's notes may hold pictures, so a trace has no limit of length.
@@ -53,18 +53,22 @@ def read_traces(path: PathLike) -> Iterator[Trace]:
                 raise
             warnings.warn(f"{printable(place)}: the last episode was cut off, and is left out", stacklevel=2)
             break
-        with input_errors(place):
-            if not isinstance(value, dict) or not value.keys() & {"outcome", "env_id"}:
-                raise InputError("this is not the trace of an episode")
-            check_version(value.get("version"), FORMAT_VERSION)
-            trace = Trace.model_validate(value, context=file.parent)
         count += 1
-        yield _with_times(trace, times)
+        yield _with_times(trace_from(value, place, file.parent), times)
     if not count:
         raise InputError(f"{file}: it holds no episodes")
 
 
-def _episodes_file(path: Path) -> Path:
+def trace_from(value: object, place: str, folder: Path) -> Trace:
+    """Return the trace in a parsed line, whose assets are in `folder`. Any error names `place`."""
+    with input_errors(place):
+        if not isinstance(value, dict) or not value.keys() & {"outcome", "env_id"}:
+            raise InputError("this is not the trace of an episode")
+        check_version(value.get("version"), FORMAT_VERSION)
+        return Trace.model_validate(value, context=folder)
+
+
+def episodes_file(path: Path) -> Path:
     """Return the file of traces that a user's path means: the path itself, or a folder's episodes file."""
     with input_errors(path):
         if not path.is_dir():
@@ -78,13 +82,13 @@ def _episodes_file(path: Path) -> Path:
     return path / EPISODES
 
 
-def _times_beside(episodes_file: Path) -> Iterator[StepTimes]:
+def _times_beside(traces_file: Path) -> Iterator[StepTimes]:
     """Yield the lines of the `seconds.log` that is beside an `episodes.jsonl`, if there is one.
 
     A line that cannot be read ends the times with a warning, since the episodes are usable without them.
     """
-    file = episodes_file.with_name(SECONDS)
-    if episodes_file.name != EPISODES or not file.is_file():
+    file = traces_file.with_name(SECONDS)
+    if traces_file.name != EPISODES or not file.is_file():
         return
     for number, line in lines_of(file, max_length=None):
         try:

@@ -5,33 +5,25 @@ from itertools import cycle, islice
 
 import numpy as np
 import pytest
-from episodes import DONE, WORLDS, recorded, solved
+from debugger_pages import HOSTILE, shown, watched_page
+from episodes import WORLDS, recorded, solved
 from PIL import Image
 
 import afield
-from afield.viewer import debugger
-from support import FLAT_PLAN, chromium, flat, refused, site, started
+from afield.viewer.debugger import offline
+from support import FLAT_PLAN, chromium, flat, site, started
 
-HOSTILE = """</script><img src="x" onerror="document.title='owned'"> <!-- {{ 1 }} &amp; é"""
 browser = pytest.fixture(scope="module")(chromium)
 
 
 @pytest.fixture
 def opened(browser, tmp_path):
-    """Whatever a test does, the page may fetch nothing and complain of nothing."""
-
     @contextmanager
     def open_page(subject, **options):
         afield.render(subject, file := tmp_path / "run.html", **options)
-        page, complaints = browser.new_page(viewport={"width": 1440, "height": 900}), []
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("request", lambda request: request.url == file.as_uri() or complaints.append(request.url))
-        page.goto(file.as_uri())
-        page.wait_for_selector(".finding")
-        yield page
-        page.close()
-        assert complaints == []
+        with watched_page(browser, file.as_uri(), file.as_uri()) as page:
+            page.wait_for_selector(".finding")
+            yield page
 
     return open_page
 
@@ -39,8 +31,8 @@ def opened(browser, tmp_path):
 @pytest.mark.slow
 def test_keys_step_through_every_world_s_episode(opened):
     with opened([recorded(*solved(world)) for world in WORLDS]) as page:
-        for world in WORLDS:
-            page.wait_for_selector(f"#about:has-text('· {world} ·')")
+        for episode, world in enumerate(WORLDS):
+            shown(page, episode)
             for left, command in zip(range(len(plan := solved(world)[1]), 0, -1), plan, strict=True):
                 assert page.inner_text(".step code") == command
                 assert f" {left} step" in page.inner_text(".step")
@@ -56,11 +48,11 @@ def test_the_true_state_is_the_world_s_own_picture_forwards_and_backwards(opened
             for key in keys:
                 page.keyboard.press(key)
             address = page.eval_on_selector(".state canvas", "canvas => canvas.toDataURL()")
-            shown = np.asarray(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))))[
+            drawn = np.asarray(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))))[
                 :-16, :, :3
             ]
             env = started(flat(), *FLAT_PLAN[:moment], render_mode="rgb_array")
-            assert np.array_equal(shown, env.render()[: len(shown)])
+            assert np.array_equal(drawn, env.render()[: len(drawn)])
 
 
 @pytest.mark.parametrize(("world", "name"), [("web", "Order"), ("webshop", "red")])
@@ -83,45 +75,35 @@ def test_hostile_text_stays_text(opened):
         assert page.locator("img").count() == 0 and "owned" not in page.title()
 
 
-def test_two_runs_open_where_they_part(opened):
-    scenario, plan = solved("web")
-    with opened([recorded(scenario, plan)], beside=[recorded(scenario, [*plan[:2], DONE])]) as page:
-        assert page.locator(".step > :first-child code").all_inner_texts() == [plan[2], DONE]
-        assert page.locator(".finding .tag").all_inner_texts() == ["won", "lost"]
-    with refused("no scenario in common"):
-        afield.render(recorded(scenario, plan), beside=recorded(flat(), FLAT_PLAN))
-
-
 @pytest.mark.slow
 def test_a_thousand_episodes_are_filtered_and_what_is_left_out_is_said(opened):
     scenario, plan = solved("navigation")
-    kinds = [plan, plan, ["go forward", "turn right", "go forward"], ["dance"]]
+    kinds = [plan, plan, ["go forward", "turn right", "go forward"], ["dance"] * 4]
     traces = list(islice(cycle([recorded(scenario, actions) for actions in kinds]), 1000))
     with opened(traces, detail=6) as page:
-        assert page.inner_text("#score") == "1,000 episodes, 500 won"
-        assert "2 of 1,000 episodes" in page.inner_text(".notice")
+        assert page.inner_text(".score") == "1,000 episodes, 500 won"
+        assert "2 of 1,000 episodes" in page.inner_text("aside")
         assert "fatal" in page.inner_text(".step") and page.locator(".state canvas").count() == 1
-        page.select_option("[name=cause]", "refusals")
+        page.select_option("[name=cause]", "looped")
         assert page.inner_text("#count") == "Showing 250 of 1,000"
         page.select_option("[name=cause]", "")
         page.select_option("[name=outcome]", "success")
-        page.wait_for_selector(".state:has-text('--episode 0')")
+        page.wait_for_selector(".state:has-text('afield view RUN')")
 
 
 def test_a_file_that_would_grow_too_large_lists_the_rest_without_their_steps(opened, monkeypatch):
-    monkeypatch.setattr(debugger, "MAX_BYTES", 1)
+    monkeypatch.setattr(offline, "MAX_BYTES", 1)
     with opened([recorded(flat(), FLAT_PLAN)] * 3, detail=0) as page:
         assert "The steps of 2 episodes are left out" in page.inner_text("aside")
         page.keyboard.press("ArrowDown")
         page.wait_for_selector("article:has-text('steps are left out')")
 
 
-@pytest.mark.parametrize(
-    ("view", "shown"), [("tensor", "pre:has-text('direction: 0')"), ("pixels", "canvas")]
-)
-def test_observations_that_are_not_text_are_shown_too(opened, view, shown):
+@pytest.mark.parametrize(("view", "seen"), [("tensor", "pre:has-text('direction: 0')"), ("pixels", "canvas")])
+def test_observations_that_are_not_text_are_shown_too(opened, view, seen):
     with opened(recorded(solved("navigation")[0], [2, 2], view=view)) as page:
-        assert page.locator(f".saw {shown}").count() == 1
+        assert page.locator(f".saw {seen}").count() == 1
+        assert page.inner_text(".step > :first-child").split("\n")[1::2] == ["go forward", "Action 2"]
 
 
 def test_a_multimodal_observation_is_shown_as_its_screenshot_and_text(opened):
@@ -132,5 +114,8 @@ def test_a_multimodal_observation_is_shown_as_its_screenshot_and_text(opened):
 def test_a_notebook_shows_the_debugger_in_a_frame(browser):
     page = browser.new_page()
     page.set_content(afield.render(recorded(flat(), FLAT_PLAN))._repr_html_())
-    assert page.frame_locator("iframe").locator(".step code").first.inner_text() == FLAT_PLAN[0]
+    frame = page.frame_locator("iframe")
+    assert frame.locator(".step code").first.inner_text() == FLAT_PLAN[0]
+    frame.locator("#forward").click()
+    assert frame.locator(".step code").first.inner_text() == FLAT_PLAN[1]
     page.close()

@@ -1,6 +1,6 @@
 """Stores an episode's frames in little space: cut into square tiles, with each different tile kept once.
 
-A frame is a (height, width, 3) uint8 array. `assembleFrame` in debugger.js puts the frames together again.
+A frame is a (height, width, 3) uint8 array. `assembleFrame` in state.js puts the frames together again.
 """
 
 import base64
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..core.jit import Array
-from ..envs.canvas import trimmed
+from ...core.jit import Array
+from ...envs.canvas import trimmed
 
 _TILE_SIDE = 32
 """A tile's side, in pixels."""

@@ -1,0 +1,60 @@
+// The reader's place, which is kept in the address after "#" so that Back, reload and a shared link find it.
+//
+// `episode` is the open episode's number in the first run. For one that only the second run has, `other` is its
+// number there. `step` is absent until the reader moves. `list` is set while a phone shows the list. The rest are
+// the filters' names. Each value is a string that is not empty.
+
+// Browsers refuse to rewrite an address more than about three times a second for long.
+const MIN_MS_BETWEEN_REWRITES = 350;
+
+// A notebook's frame has no address of its own.
+const hasAddress = location.protocol !== "about:";
+
+let place = placeInAddress();
+let rewriteTimer = null;
+
+function placeInAddress() {
+  const pairs = [...new URLSearchParams(location.hash.slice(1))];
+  return Object.fromEntries(pairs.filter(([, value]) => value));
+}
+
+// Changes the place, and makes a new entry in the browser's history. A value of "" takes its name out.
+function visit(changes) {
+  writeAddress("replaceState"); // A rewrite may still be waiting, and belongs to the entry that is being left.
+  changePlace(changes);
+  writeAddress("pushState");
+}
+
+// Changes the place within the same entry of the history, as for a step. Back then skips it.
+function amendPlace(changes) {
+  changePlace(changes);
+  if (rewriteTimer === null) rewriteSoon();
+}
+
+function rewriteSoon() {
+  const hasWritten = writeAddress("replaceState");
+  rewriteTimer = hasWritten ? setTimeout(rewriteSoon, MIN_MS_BETWEEN_REWRITES) : null;
+}
+
+function changePlace(changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === "") delete place[name];
+    else place[name] = String(value);
+  }
+}
+
+// Returns whether the address had to change. `method` is the name of one of `history`'s.
+function writeAddress(method) {
+  const wanted = String(new URLSearchParams(place));
+  if (!hasAddress || wanted === String(new URLSearchParams(placeInAddress()))) return false;
+  history[method](null, "", `#${wanted}`);
+  return true;
+}
+
+// Calls `show` after Back, Forward or an edit of the address.
+function followAddress(show) {
+  addEventListener("popstate", () => {
+    place = placeInAddress();
+    show();
+  });
+}
