@@ -1,6 +1,7 @@
 """All that a scenario's screens are built from, apart from the records and the desktop."""
 
 from datetime import datetime
+from typing import Any
 
 from ...web.phrases import QUOTED
 from ..scenario import OfficeScenario
@@ -12,10 +13,11 @@ _MAX_PHRASES = 8
 
 
 class ScreenContext:
-    """What stays the same throughout an episode.
+    """What a scenario's episodes share.
 
     Attributes:
         clock: What the desktop's bar says: the time, and who the user is.
+        last_fields: The last form whose fields were worked out, and those fields. Most steps are on it.
         phrases: The texts that the instruction quotes. The listed commands type them.
     """
 
@@ -26,6 +28,7 @@ class ScreenContext:
         self.labels = Labels(self.software, scenario.layout)
         self.outlines = outlines_of(scenario.software, scenario.outages)
         self.clock = f"{datetime.fromisoformat(scenario.now):%A} {scenario.now} | {scenario.me}"
+        self.last_fields: tuple[Any, list[Any]] = None, []
         self.phrases = tuple(QUOTED.findall(scenario.instruction)[:_MAX_PHRASES])
 
     def table_of(self, app: str, operation: str) -> str:

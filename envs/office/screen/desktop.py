@@ -24,6 +24,8 @@ class Kind(StrEnum):
     EMPTY = auto()
     """What an application with no operations shows."""
 
+    __repr__ = str.__repr__
+
 
 class Place(NamedTuple):
     """What a window shows."""
@@ -38,6 +40,8 @@ class Place(NamedTuple):
     draft: Fields = ()
     """The fields that have been changed and not sent."""
 
+    __repr__ = tuple.__repr__  # Every step hashes the desktop's `repr`, and a tuple's is much the quickest.
+
     @property
     def bare(self) -> "Place":
         """The place as it first opens: on its first page, with nothing typed or searched for."""
@@ -46,7 +50,9 @@ class Place(NamedTuple):
     def typed(self, name: str, value: Typed) -> "Place":
         """Return the place with one field changed."""
         draft = dict(self.draft) | {name: value}
-        return self._replace(draft=tuple(sorted(draft.items())))
+        return Place(
+            self.kind, self.name, self.record_id, self.search, self.page, tuple(sorted(draft.items()))
+        )
 
 
 class AppWindow(NamedTuple):
@@ -55,6 +61,8 @@ class AppWindow(NamedTuple):
     app: str
     places: tuple[Place, ...]
     """The way to what it shows, which is last."""
+
+    __repr__ = tuple.__repr__
 
 
 class Desktop(NamedTuple):
@@ -71,6 +79,8 @@ class Desktop(NamedTuple):
     """What the last click did."""
     alert: str = ""
     """Why the last click failed."""
+
+    __repr__ = tuple.__repr__
 
     def places_of(self, app: str) -> tuple[Place, ...]:
         """Return the places of an application's window, or none if it is closed."""

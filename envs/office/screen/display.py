@@ -9,13 +9,14 @@ from ...web.page import Page
 from ..state import Office
 from . import listing, record_page
 from .context import ScreenContext
-from .desktop import Control, Desktop, Kind, Place, Verb
-from .form_fields import record_id_at
+from .desktop import Control, Desktop, Fields, Kind, Place, Verb
+from .form_fields import BOX_WIDGETS, fields_at, record_id_at
 from .forms import BACK, FormWriter
 from .sections import Commands, Section, SectionBuilder
 
 UNFOLD_LAUNCHER = Control(Verb.UNFOLD, "launcher")
 _MAX_CLIPBOARD_LETTERS_SHOWN = 80
+_NO_SECTION = (None, None)
 _Writer = Callable[[SectionBuilder], None]
 _Part = tuple[str, int, Any, _Writer]
 """A section's name, its depth in the tree, all that it depends on, and what writes it."""
@@ -63,21 +64,26 @@ class DisplayBuilder:
         if last and last[0] == state:
             return last[1]
         frame = _Frame(self._context, office, desktop)
-        sections = []
+        display = Display(frame.title, list(self._sections_of(frame, desktop.place.draft)))
+        self._last_display = state, display
+        return display
+
+    def sections(self, office: Office, desktop: Desktop) -> Iterator[Section]:
+        """Yield the sections of a screen with nothing typed, building each only when it is reached."""
+        return self._sections_of(_Frame(self._context, office, desktop), ())
+
+    def _sections_of(self, frame: "_Frame", draft: Fields) -> Iterator[Section]:
         first_id = 1
         for name, depth, inputs, write in frame.parts():
             key = (first_id, depth, inputs)
-            last_key, section = self._last_sections.get(name, (None, None))
+            last_key, section = self._last_sections.get(name, _NO_SECTION)
             if section is None or key != last_key:
                 builder = SectionBuilder(first_id, depth, self._context.phrases)
                 write(builder)
                 section = builder.build()
                 self._last_sections[name] = key, section
-            sections.append(section)
+            yield section.with_texts(draft) if draft and section.boxes else section
             first_id = section.next_id
-        display = Display(frame.title, sections)
-        self._last_display = state, display
-        return display
 
 
 def is_in_dialog(context: ScreenContext, desktop: Desktop) -> bool:
@@ -102,8 +108,8 @@ class _Frame:
     def parts(self) -> Iterator[_Part]:
         """Yield the sections, from the top down."""
         desktop, app, place, tables = self._desktop, self._app, self._place, self._office.tables
-        has_clipboard = bool(desktop.clipboard)
-        form_inputs = (app, place, tables, has_clipboard, desktop.unfolded, self._can_go_back)
+        form = (app, place.kind, place.name, place.record_id, self._can_go_back)
+        form_inputs = (form, self._choices(), tables, bool(desktop.clipboard), desktop.unfolded)
         if is_in_dialog(self._context, desktop):
             yield "dialog", 0, (self.title, desktop.alert), self._write_dialog
             yield "form", 1, form_inputs, self._write_form
@@ -114,7 +120,7 @@ class _Frame:
         yield "messages", 0, (desktop.notice, desktop.alert), self._write_messages
         yield "window", 0, (app, self.title, self._can_go_back), self._write_window
         if place.kind is Kind.LIST:
-            yield "actions", 1, (app, place.bare, desktop.unfolded), self._write_list_actions
+            yield "actions", 1, (form, desktop.unfolded), self._write_list_actions
             yield "form", 1, form_inputs, self._write_search
             yield "results", 1, (app, place.name, place.search, place.page, tables), self._write_results
         elif place.kind is Kind.RECORD:
@@ -122,6 +128,14 @@ class _Frame:
         elif place.kind is not Kind.EMPTY:
             yield "form", 1, form_inputs, self._write_form
         yield "clipboard", 0, desktop.clipboard, self._write_clipboard
+
+    def _choices(self) -> list[tuple[str, Any]]:
+        """The part of the draft that a form is built from: all but the texts of its boxes."""
+        if not self._place.draft:
+            return []
+        fields = fields_at(self._context, self._office, self._app, self._place)
+        boxes = [field.name for field in fields if field.widget in BOX_WIDGETS]
+        return [(name, typed) for name, typed in self._place.draft if name not in boxes]
 
     def _record_parts(self, form_inputs: Any) -> Iterator[_Part]:
         app, place, table = self._app, self._place, self._place.name

@@ -32,6 +32,10 @@ class Widget(Enum):
     """A checkbox for each choice."""
 
 
+BOX_WIDGETS = (Widget.BOX, Widget.LONG_BOX, Widget.LINES)
+"""The widgets that are one box."""
+
+
 class FormField(NamedTuple):
     """A parameter, as a form shows it."""
 
@@ -54,6 +58,15 @@ def operation_of(context: ScreenContext, app: str, place: Place) -> str:
 
 def fields_at(context: ScreenContext, office: Office, app: str, place: Place) -> list[FormField]:
     """Return the fields of a place's form."""
+    form = (app, place.kind, place.name, place.record_id, office.tables)
+    last_form, fields = context.last_fields
+    if form != last_form:
+        fields = _fields_of(context, office, app, place)
+        context.last_fields = form, fields
+    return fields
+
+
+def _fields_of(context: ScreenContext, office: Office, app: str, place: Place) -> list[FormField]:
     if place.kind is Kind.OPENER:
         return [FormField("id", context.labels.field("id"), Widget.BOX)]
     name = operation_of(context, app, place)

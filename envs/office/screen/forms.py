@@ -17,7 +17,7 @@ _MIN_ROW_BOXES = 3
 
 
 class FormWriter:
-    """Adds the form of the place that is in front."""
+    """Adds the form of the place that is in front. `Section.with_texts` puts in what has been typed."""
 
     def __init__(
         self, page: SectionBuilder, context: ScreenContext, office: Office, desktop: Desktop
@@ -52,7 +52,7 @@ class FormWriter:
         query, *filters = self._fields
         is_unfolded = self._desktop.unfolded == UNFOLD_FILTERS.target
         with page.add(Role.FORM, style.search_name):
-            self._add_box(Role.SEARCHBOX, query.label, Control(Verb.TYPE, QUERY), str(self._held(query)))
+            self._add_box(Role.SEARCHBOX, query.label, Control(Verb.TYPE, QUERY), "")
             if filters and style.filters == "folded":
                 page.add_control(Role.BUTTON, style.filters_name, UNFOLD_FILTERS, is_unfolded)
             for field in filters if style.filters == "shown" or is_unfolded else ():
@@ -109,7 +109,7 @@ class FormWriter:
         else:
             control = Control(Verb.TYPE, field.name)
             self._add_box(
-                Role.TEXTBOX, field.label, control, str(held), is_long=field.widget is not Widget.BOX
+                Role.TEXTBOX, field.label, control, str(field.initial), is_long=field.widget is not Widget.BOX
             )
 
     def _add_choice(self, field: FormField, held: Typed) -> None:

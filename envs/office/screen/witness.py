@@ -116,6 +116,7 @@ class _Player:
             self._desktop = Addresses(self._context).gone_to(self.office, self._desktop, text)
             return
         command = self._command_of(control, text)
+        assert command, f"the screen has no {control}"
         if len(command) > MAX_LENGTH:
             raise Refusal("the text is too long to type", control.target)
         self.commands.append(command)
@@ -135,15 +136,28 @@ class _Player:
         self._has_written = writes and not result.failure
         return result
 
-    def _command_of(self, control: Control, text: str) -> str:
-        display = self._displays.display(self.office, self._desktop)
-        if control.verb is Verb.TYPE:
-            box_id = next(element_id for element_id, one in display.controls.items() if one == control)
-            return f"fill('{box_id}', {text!r})"
-        return next(command for command, (one, _) in display.commands.items() if one == control)
+    def _command_of(self, control: Control, text: str = "") -> str:
+        """The command that uses a control, or "" if the screen does not show it."""
+        for section in self._displays.sections(self.office, self._desktop):
+            if control in section.controls.values():
+                element_id = list(section.controls)[list(section.controls.values()).index(control)]
+                if control.verb is Verb.TYPE:
+                    return f"fill('{element_id}', {text!r})"
+                return next(element.command for element in section.elements if element.id == element_id)
+        return ""
 
-    def _is_shown(self, control: Control) -> bool:
-        return control in self._displays.display(self.office, self._desktop).controls.values()
+    def _is_linked(self, app: str, place: Place) -> bool:
+        """Whether the screen has a control that opens a place. Most places can be ruled out unseen."""
+        here = self._desktop.place
+        if here.kind is Kind.LIST:
+            table = self._context.table_of(self._desktop.app, here.name)
+            is_listed = place.kind is Kind.RECORD and place.name == table
+            is_creation = place.kind is Kind.FORM and not place.record_id
+            is_possible = app == self._desktop.app and (is_listed or is_creation)
+        else:
+            is_other_records_form = place.kind is Kind.FORM and place.record_id != here.record_id
+            is_possible = here.kind is Kind.RECORD and not is_other_records_form
+        return is_possible and bool(self._command_of(Control(Verb.OPEN, app, place)))
 
     def _towards(self, app: str, place: Place) -> _Use | None:
         """The next step on the way to a place, or None if the screen is there."""
@@ -153,18 +167,17 @@ class _Player:
             return self._list_step(place) if place.kind is Kind.LIST else None
         if is_in_dialog(self._context, desktop):
             return _Use(BACK)
-        if self._is_shown(Control(Verb.OPEN, app, place)):
+        if self._is_linked(app, place):
             return _Use(Control(Verb.OPEN, app, place))
         if desktop.app != app:
-            return self._shown_or(Control(Verb.LAUNCH, app), UNFOLD_LAUNCHER)
+            is_folded = self._context.style.launcher == "menu" and desktop.unfolded != UNFOLD_LAUNCHER.target
+            has_tab = bool(desktop.places_of(app))
+            return _Use(UNFOLD_LAUNCHER if is_folded and not has_tab else Control(Verb.LAUNCH, app))
         if place.bare in self._context.outlines[app].sections:
             return _Use(Control(Verb.START_AT, value=place.bare))
         if place.kind is Kind.RECORD:
             return self._towards_record(app, place)
         return self._towards_form(app, place)
-
-    def _shown_or(self, control: Control, unfolder: Control) -> _Use:
-        return _Use(control if self._is_shown(control) else unfolder)
 
     def _towards_form(self, app: str, form: Place) -> _Use:
         """Go to the record or list whose actions have the form, and unfold them."""
@@ -231,7 +244,7 @@ class _Player:
                 return _Use(Control(Verb.START_AT, value=here.bare))
             use = self._field_step(dict(wanted.search)) or _Use(SUBMIT)
             assert use.control
-            return use if self._is_shown(use.control) else _Use(UNFOLD_FILTERS)
+            return use if self._command_of(use.control) else _Use(UNFOLD_FILTERS)
         found = rules.matching(self.office, search_call(self._desktop.app, here))
         shown_page = min(here.page, count_pages(len(found), self.office.page_size))
         if shown_page == wanted.page:
