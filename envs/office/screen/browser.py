@@ -109,9 +109,10 @@ class DesktopBrowser(PageBrowser):
         display, desktop = self._view.display(arrays), desktop_in(arrays)
         addresses = self._view.addresses
         is_filtered = any(name != QUERY for name, _ in desktop.place.search)
+        controls = display.controls()
         link_targets, chosen = {}, set()
         for position, element in enumerate(display.page.elements):
-            control = display.controls.get(element.id)
+            control = controls.get(element.id)
             if control == UNFOLD_FILTERS and is_filtered:
                 chosen.add(position)
             if control and element.role is Role.LINK and addresses.target_of(desktop, control):

@@ -17,6 +17,8 @@ class ScreenContext:
 
     Attributes:
         clock: What the desktop's bar says: the time, and who the user is.
+        key: A text that two contexts share if their screens differ only by `clock`, `phrases` and records.
+        referred_tables: For each table, those that its fields refer to.
         last_fields: The last form whose fields were worked out, and those fields. Most steps are on it.
         phrases: The texts that the instruction quotes. The listed commands type them.
     """
@@ -28,6 +30,11 @@ class ScreenContext:
         self.labels = Labels(self.software, scenario.layout)
         self.outlines = outlines_of(scenario.software, scenario.outages)
         self.clock = f"{datetime.fromisoformat(scenario.now):%A} {scenario.now} | {scenario.me}"
+        self.key = f"{scenario.software.hash} {scenario.layout_id} {scenario.outages}"
+        self.referred_tables = {
+            name: [field.table for field in table.fields.values() if field.table]
+            for name, table in self.software.tables.items()
+        }
         self.last_fields: tuple[Any, list[Any]] = None, []
         self.phrases = tuple(QUOTED.findall(scenario.instruction)[:_MAX_PHRASES])
 

@@ -29,13 +29,13 @@ class Section(NamedTuple):
     next_id: int
     """The first id of the section that follows."""
 
-    def with_texts(self, draft: Fields) -> "Section":
-        """Return the section with these texts in its boxes. That is much quicker than building it again."""
+    def with_texts(self, draft: Fields) -> list[PageElement]:
+        """Return the elements with these texts in their boxes, which is quicker than building them again."""
         elements = self.elements.copy()
         for name, text in draft:
             if name in self.boxes:
                 elements[self.boxes[name]] = _holding(elements[self.boxes[name]], text)
-        return Section(elements, self.roles, self.controls, self.commands, self.boxes, self.next_id)
+        return elements
 
 
 class SectionBuilder:

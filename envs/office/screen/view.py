@@ -20,7 +20,7 @@ from .addresses import Addresses
 from .behaviour import Behaviour
 from .context import ScreenContext
 from .desktop import EMPTY_DESKTOP, Control, Desktop
-from .display import Display, DisplayBuilder
+from .display import Display
 from .forms import BACK
 
 GO_BACK = "go_back()"
@@ -33,12 +33,16 @@ class ScreenView:
         self.scenario = scenario
         self.context = ScreenContext(scenario)
         self.addresses = Addresses(self.context)
-        self._displays = DisplayBuilder(self.context)
+        self._last_display: Display | None = None
         self._user_commands = dict.fromkeys(playing.user_commands(scenario))
 
     def display(self, arrays: OfficeArrays) -> Display:
         """Return what the screen shows."""
-        return self._displays.display(arrays.get(), desktop_in(arrays))
+        office, desktop = arrays.get(), desktop_in(arrays)
+        display = self._last_display
+        if display is None or not display.is_of(office, desktop):
+            display = self._last_display = Display(self.context, office, desktop)
+        return display
 
     def scene(self, arrays: OfficeArrays) -> Scene:
         """Return what a picture of the screen shows."""
@@ -56,7 +60,8 @@ class ScreenView:
 
     def commands(self, arrays: OfficeArrays) -> dict[str, Any]:
         """Return the admissible commands. Any text can be typed, but only the task's phrases are listed."""
-        commands: dict[str, Any] = self.display(arrays).commands | self._user_commands
+        commands: dict[str, Any] = self.display(arrays).commands()
+        commands.update(self._user_commands)
         if desktop_in(arrays).can_go_back:
             commands[GO_BACK] = BACK, ""
         return commands
@@ -110,7 +115,7 @@ class ScreenView:
                 _, position, text = aim_at_element(
                     display.page, verb, element_id.strip("[] "), "".join(texts)
                 )
-                return display.controls[display.page.elements[position].id], text
+                return display.controls()[display.page.elements[position].id], text
         raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
 
 

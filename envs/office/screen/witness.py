@@ -17,9 +17,10 @@ from .addresses import Addresses
 from .behaviour import Behaviour
 from .context import ScreenContext
 from .desktop import EMPTY_DESKTOP, Control, Desktop, Fields, Kind, Place, Typed, Verb
-from .display import UNFOLD_LAUNCHER, DisplayBuilder, is_in_dialog
+from .display import sections_of
 from .form_fields import FormField, Widget, arguments_of, as_typed, fields_at, tidied
 from .forms import BACK, QUERY, SUBMIT, UNFOLD_FILTERS, toggle_of
+from .frame import UNFOLD_LAUNCHER, Frame, is_in_dialog
 from .listing import count_pages, search_call
 from .record_page import UNFOLD_ACTIONS
 
@@ -72,7 +73,6 @@ class _Player:
         self.commands: list[str] = []
         self._desktop = desktop
         self._context = ScreenContext(scenario)
-        self._displays = DisplayBuilder(self._context)
         self._has_written = False
         self._refusal: Refusal | None = None
 
@@ -138,7 +138,8 @@ class _Player:
 
     def _command_of(self, control: Control, text: str = "") -> str:
         """The command that uses a control, or "" if the screen does not show it."""
-        for section in self._displays.sections(self.office, self._desktop):
+        frame = Frame(self._context, self.office, self._desktop)
+        for section in sections_of(self._context, self.office, frame):
             if control in section.controls.values():
                 element_id = list(section.controls)[list(section.controls.values()).index(control)]
                 if control.verb is Verb.TYPE:

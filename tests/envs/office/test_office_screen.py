@@ -11,6 +11,7 @@ import afield
 from afield.envs.episode import Episode
 from afield.envs.office.calls import Refusal
 from afield.envs.office.layout import Layout
+from afield.envs.office.screen import display
 from afield.envs.office.screen.style import STYLE_CHOICES, draw_style
 from afield.envs.office.screen.witness import screen_commands
 
@@ -85,6 +86,25 @@ def test_after_any_wandering_planning_afresh_at_each_step_makes_the_call(seed):
         desk.do(plan.pop(0))
     *_, made = desk.tables["events"].values()
     assert (made["title"], made["start"], made["location"]) == ("Found", "2031-05-05 10:00", "")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_screen_put_together_from_kept_sections_is_the_one_that_is_built_afresh(seed, monkeypatch):
+    def screens(scenario, commands):
+        desk = Desk(scenario=scenario)
+        return [(desk.do(command), desk.screen, desk.info["admissible_commands"]) for command in commands]
+
+    rng = Random(seed)
+    first = styled_office(rng, max_steps=5000, instruction='Type "x".')
+    other_records = first.records | {"folders": [{"id": "d1", "name": "Other"}], "parts": []}
+    second = first.model_copy(
+        update={"records": other_records, "instruction": 'Type "y".', "me": "a@b.example"}
+    )
+    plays = [(one, screen_commands(one, random_calls(rng, one.first_office)[0])) for one in (first, second)]
+    kept = [screens(*play) for play in plays]
+    monkeypatch.setattr(display, "_MAX_CACHED_SECTIONS", 0)
+    monkeypatch.setattr(display, "_cache", {})
+    assert kept == [screens(*play) for play in plays]
 
 
 def test_a_value_is_copied_in_one_window_and_pasted_into_a_form_that_another_has_kept():
