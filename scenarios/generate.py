@@ -10,7 +10,7 @@ from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from .generator import Generator
 from .holdouts import HoldOuts, load_hold_outs
-from .parameter_types import HouseholdKeywords, NavigationKeywords, WebKeywords
+from .parameter_types import HouseholdKeywords, NavigationKeywords, OfficeKeywords, WebKeywords
 from .splits import CUSTOM
 
 MAX_SCENARIOS = 10_000_000
@@ -50,6 +50,18 @@ def generate(
     *,
     hold_out: PathLike | None = None,
     **parameters: Unpack[WebKeywords],
+) -> list[Scenario]: ...
+
+
+@overload
+def generate(
+    world: Literal["office"],
+    split: str = "train",
+    count: int = 1,
+    seed: int = 0,
+    *,
+    hold_out: PathLike | None = None,
+    **parameters: Unpack[OfficeKeywords],
 ) -> list[Scenario]: ...
 
 
@@ -115,8 +127,17 @@ def generate(
     - `surprises=()`: As for `household`.
     - `content=()`: A TOML file, or a list of them, each with a kind of site of your own.
 
+    Parameters of `office`:
+
+    - `interface="screen"`: How the agent works: on the "screen", or by "tools". The tasks are the same.
+    - `domains=()`: The kinds of organisation, such as "law-firm". By default, all.
+    - `tasks=()`: The task types, such as "forward", of which every task is to have one. By default, any.
+    - `layouts=500`: How many training layouts there are, or None for no limit.
+    - `surprises=()`: As for `household`.
+    - `content=()`: A TOML file, or a list of them, with applications of your own.
+
     Args:
-        world: "household", "navigation", "web", or a world of your own that has a generator.
+        world: "household", "navigation", "web", "office", or a world of your own that has a generator.
         split: "train" or "validation"; a test split, which is named for what it holds out: "instruction",
             "task", "environment" or "domain"; or "custom", for what `hold_out` names.
         count: How many scenarios, up to ten million.

@@ -71,3 +71,16 @@ class WebKeywords(CommonKeywords, total=False):
     """How many steps the witness has, before any surprises."""
     content: Content
     """TOML files, each with a kind of site of your own."""
+
+
+class OfficeKeywords(CommonKeywords, total=False):
+    """The parameters of the office's generator."""
+
+    interface: Literal["screen", "tools"]
+    """How the agent works. The tasks are the same."""
+    domains: Names
+    """The kinds of organisation to draw from."""
+    tasks: Names
+    """The task types, of which every task is to have one."""
+    content: Content
+    """TOML files with applications of your own."""

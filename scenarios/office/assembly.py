@@ -10,7 +10,7 @@ from ...envs.office.calls import USER, Call, Refusal
 from ...envs.office.goal import Change, Goal, changes_between
 from ...envs.office.layout import Layout
 from ...envs.office.scenario import Interface, OfficeScenario
-from ...envs.office.state import Office
+from ...envs.office.state import Office, Rows
 from ...envs.office.values import Record
 from ...envs.office.witness import witness_of
 from ..difficulty import with_notice
@@ -48,8 +48,7 @@ def assemble(
     if "noise" in names:
         layout = surprises.with_typos(rng, software, layout)
 
-    records = _stored_records(organisation)
-    office = Office.of(software, records, organisation.now, organisation.me, layout.page_size)
+    office = _office_of(organisation, layout.page_size)
     works = [clause.work for clause in request.wanted]
     calls = [call for work in works for call in work.calls]
     step_limits = _step_limits(calls, sum(work.breadth for work in works))
@@ -76,7 +75,7 @@ def assemble(
         software=software.asset,
         now=organisation.now,
         me=organisation.me,
-        records=records,
+        records=_stored_records(organisation),
         layout=layout,
         goal=goal,
         solution=tuple(_with_every_page(office, calls, glitches)),
@@ -90,6 +89,15 @@ def assemble(
     )
     # pydantic's own copy does not check every record again, and a witness is not part of the id.
     return BaseModel.model_copy(scenario, update={"witness": witness_of(scenario)})
+
+
+def _office_of(organisation: Organisation, page_size: int) -> Office:
+    """The first state. Its records are not checked here, since the scenario checks them."""
+    tables = {
+        name: Rows({str(record["id"]): record for record in organisation.tables[name]})
+        for name in organisation.software.tables
+    }
+    return Office(organisation.software, organisation.now, organisation.me, page_size, tables, tables)
 
 
 def _stored_records(organisation: Organisation) -> dict[str, tuple[Record, ...]]:
