@@ -19,9 +19,28 @@ class Tool(NamedTuple):
         """The name without dots, which the models' APIs do not allow."""
         return self.name.replace(".", "_")
 
+    @property
+    def signature(self) -> str:
+        """The tool in one line, for a model that writes its calls. It is far shorter than the schema."""
+        required = self.parameters.get("required", ())
+        parameters = []
+        for name, schema in self.parameters["properties"].items():
+            mark = "" if name in required else "?"
+            hint = f" ({schema['description'].rstrip('.')})" if "description" in schema else ""
+            parameters.append(f"{name}{mark}: {_type_of(schema)}{hint}")
+        return f"{self.name}({', '.join(parameters)}) {self.description}"
+
     def command(self, arguments: Mapping[str, object]) -> str:
         """Return the text command that calls it."""
         return spell_call(self.name, arguments)
+
+
+def _type_of(schema: Mapping[str, Any]) -> str:
+    if "enum" in schema:
+        return "|".join(map(json.dumps, schema["enum"]))
+    if "items" in schema:
+        return f"[{_type_of(schema['items'])}]"
+    return str(schema["type"])
 
 
 def spell_call(name: str, arguments: Mapping[str, object]) -> str:

@@ -8,7 +8,9 @@ from typing import Any
 from ..core.checks import whole_number
 from ..core.errors import InputError, PathLike, path_of
 from ..core.registry import every_world
+from ..envs import tool_listing
 from ..envs.scenario import Scenario, as_scenarios, digest
+from ..envs.world import world_named
 from ..evaluation.running.session import Session
 from ..evaluation.traces.configuration import agree
 from ..evaluation.traces.folder import read_traces
@@ -24,7 +26,7 @@ with needing("inspect"):
     from inspect_ai.model import ChatMessageSystem, ChatMessageUser, GenerateConfig
     from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, scorer, stderr
     from inspect_ai.solver import Generate, Solver, TaskState, solver
-    from inspect_ai.tool import Tool, ToolDef
+    from inspect_ai.tool import Tool, ToolDef, ToolParams
 
 __all__ = ["make_task"]
 
@@ -79,7 +81,7 @@ def _make_task(
 
     @solver
     def episode() -> Solver:
-        """Return the set-up, which starts the sample's episode and gives the model the tool `act`."""
+        """Return the set-up, which starts the sample's episode and gives the model its tools."""
 
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             index = int(state.sample_id) - 1  # Samples and epochs are numbered from 1.
@@ -89,7 +91,8 @@ def _make_task(
                 run.check_can_write(session, seed)
                 _WRITE_WHEN_SCORED[state.uuid] = partial(run.write, session, seed)
             _store_outcome(session, state)
-            state.tools = [*state.tools, _act_tool(session, state)]
+            own_tools = [_own_tool(tool, session, state) for tool in tool_replies.own_tools(session.scenario)]
+            state.tools = [*state.tools, *(own_tools or [_act_tool(session, state)])]
             return state
 
         return solve
@@ -107,8 +110,11 @@ def _make_task(
 
 
 def _sample(number: int, session: Session) -> Sample:
+    has_tools = bool(tool_replies.own_tools(session.scenario))
+    rules = tool_replies.RULES_FOR_OWN_TOOLS if has_tools else tool_replies.RULES
+    opening = tool_replies.reply(session, has_tools=has_tools)
     return Sample(
-        [ChatMessageSystem(content=tool_replies.RULES), ChatMessageUser(content=tool_replies.reply(session))],
+        [ChatMessageSystem(content=rules), ChatMessageUser(content=opening)],
         id=number,
         metadata={**session.scenario.tags, "scenario_id": session.scenario.id},
     )
@@ -121,12 +127,26 @@ def _act_tool(session: Session, state: TaskState) -> Tool:
         Args:
             command: The command, as the world words it.
         """
-        reply = tool_replies.act(session, command)
-        _store_outcome(session, state)
-        state.completed = session.over
-        return reply
+        return _step(session, state, command, has_tools=False)
 
     return ToolDef(act, parallel=False).as_tool()
+
+
+def _own_tool(tool: tool_listing.Tool, session: Session, state: TaskState) -> Tool:
+    async def call(**kwargs: Any) -> str:  # Under this name, Inspect passes the arguments as they are.
+        return _step(session, state, tool.command(kwargs), has_tools=True)
+
+    parameters = ToolParams.model_validate(tool.parameters)
+    for name, parameter in parameters.properties.items():
+        parameter.description = parameter.description or name  # Inspect wants one for each.
+    return ToolDef(call, tool.native_name, tool.description, parameters, parallel=False).as_tool()
+
+
+def _step(session: Session, state: TaskState, command: str, *, has_tools: bool) -> str:
+    reply = tool_replies.act(session, command, has_tools=has_tools)
+    _store_outcome(session, state)
+    state.completed = session.over
+    return reply
 
 
 def _store_outcome(session: Session, state: TaskState) -> None:
@@ -217,11 +237,14 @@ def _register(world: str) -> None:
             split = split or "environment"
             chosen = generate(world, split, count=count or _DEFAULT_EPISODES, seed=seed, **parameters)
             return _make_task(chosen, max_steps, commands, out, f"{world}/{split}")
-        if split or parameters:
+        if split or parameters.keys() - world_named(world).settings:
             raise InputError(
                 "a split and parameters are for generated scenarios, and do not go with given ones"
             )
-        return _make_task(_load(scenarios, world, count), max_steps, commands, out)
+        given = _load(scenarios, world, count)
+        if parameters:
+            given = [scenario.model_copy(update=parameters) for scenario in given]
+        return _make_task(given, max_steps, commands, out)
 
 
 def _load(path: str, world: str, count: int | None) -> list[Scenario]:

@@ -1,21 +1,28 @@
 """An environment for the `environment_factory` of TRL's trainers, and the dataset that goes with it."""
 
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError
 from ..core.registry import lookup
 from ..envs.env import Env
+from ..envs.scenario import Scenario, as_scenarios, digest
+from ..envs.tool_listing import Tool
 from ..evaluation.running.session import Session
 from ..scenarios.generate import MAX_SCENARIOS
 from ..training.distance_reward import Potential, checked_weight
 from . import tool_replies
 from .extras import needing
+from .tool_methods import as_method
 
 with needing("trl"):
     from datasets import Dataset
 
-__all__ = ["Environment", "dataset"]
+__all__ = ["Environment", "dataset", "with_own_tools"]
 
 _INT64_LIMIT = 2**63
 """A dataset's column holds only numbers below this."""
@@ -106,3 +113,66 @@ def dataset(count: int, *, seed: int = 0) -> Dataset:
     seeds = range(first_seed, first_seed + count)
     prompt = [{"role": "system", "content": tool_replies.RULES}, {"role": "user", "content": ""}]
     return Dataset.from_dict({"prompt": [prompt] * count, "seed": seeds})
+
+
+class _OwnToolsEnvironment:
+    """Plays scenarios that list the same tools. A subclass has a method for each of those."""
+
+    _session: Session
+
+    def __init__(self, scenarios: Sequence[Scenario], max_steps: int | None) -> None:
+        self._scenarios = scenarios
+        self._max_steps = max_steps
+
+    def reset(self, index: int, **_: Any) -> str:
+        agent = tool_replies.model_label("trl", commands=False)
+        self._session = Session(self._scenarios[index], agent, max_steps=self._max_steps)
+        return tool_replies.reply(self._session, has_tools=True)
+
+    def _act(self, tool: Tool, arguments: dict[str, Any]) -> str:
+        return tool_replies.act(self._session, tool.command(arguments), has_tools=True)
+
+
+def _episode_reward(environments: Sequence[_OwnToolsEnvironment], **_: Any) -> list[float]:
+    return [environment._session.reward for environment in environments]
+
+
+def with_own_tools(scenarios: Iterable[object], *, max_steps: int | None = None) -> dict[str, Any]:
+    """Set a trainer up so that each scenario's own tools, such as an office's, are the model's tools.
+
+    TRL reads tools from an environment's class, so there is one class for each distinct set of them.
+
+    Args:
+        scenarios: Scenarios that list tools, or their dicts.
+        max_steps: A step limit in place of each scenario's own.
+
+    Returns:
+        The trainer's arguments `environment_factory`, `train_dataset` and `reward_funcs`.
+
+    Raises:
+        InputError: If there is no scenario, or one lists no tools.
+    """
+    prompt = [
+        {"role": "system", "content": tool_replies.RULES_FOR_OWN_TOOLS},
+        {"role": "user", "content": ""},
+    ]
+    groups: dict[str, list[Scenario]] = defaultdict(list)
+    factories = {}
+    rows = []
+    for scenario in as_scenarios(scenarios):
+        tools = tool_replies.own_tools(scenario)
+        if not tools:
+            raise InputError(f"scenario {scenario.id} lists no tools of its own; play it with `Environment`")
+        name = digest(json.dumps(tools))
+        if name not in factories:
+            methods = {tool.native_name: as_method(tool, _OwnToolsEnvironment._act) for tool in tools}
+            factories[name] = partial(
+                type("Environment", (_OwnToolsEnvironment,), methods), groups[name], max_steps
+            )
+        rows.append({"prompt": prompt, "environment": name, "index": len(groups[name])})
+        groups[name].append(scenario)
+    return {
+        "environment_factory": factories,
+        "train_dataset": Dataset.from_list(rows),
+        "reward_funcs": _episode_reward,
+    }

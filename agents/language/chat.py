@@ -85,7 +85,7 @@ class Chat:
         while True:
             prompt = fit_prompt(self._briefing, self._exchanges, question, self._prompt_room)
             size = estimate_tokens(prompt.messages)
-            self._check_budget(size)
+            self._check_budget(size + self._size_of_tools(question))
             reply = self._endpoint.complete(prompt.messages, list(question.tools), (self._seed, self._calls))
             self._spent += reply.tokens
             if not reply.too_long:
@@ -99,6 +99,11 @@ class Chat:
         if reply.cut_short and self._crowds_out_reply(prompt, written):
             self._prompt_room = size * 2 // 3
         return reply
+
+    @staticmethod
+    def _size_of_tools(question: Question) -> int:
+        """A guess at the tokens of the tools' schemas. That of a single tool is too small to count."""
+        return len(str(question.tools)) // CHARACTERS_PER_TOKEN if len(question.tools) > 1 else 0
 
     def _shrink_prompt_room(self, prompt_size: int, reply: Reply) -> None:
         """Cut the room for prompts by a third after one was too long. Raises `Outage` if little is left."""

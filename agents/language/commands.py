@@ -45,7 +45,7 @@ _FENCE = re.compile(r"^ *```(?:\w* *$)?|```$", re.MULTILINE)
 
 # The inside of a line that may hold a command.
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_CALL = re.compile(rf"""\w+\((?:{_QUOTED}|[^'"()\n])*\)|\w+\[[^\[\]\n]*\]""")
+_CALL = re.compile(rf"""\w+(?:\.\w+)?\((?:{_QUOTED}|[^'"()\n])*\)|\w+\[[^\[\]\n]*\]""")
 _FREE_TEXT = re.compile(r"ask(?: .+|: .+|\(.*\))|report_infeasible\(.*\)", re.IGNORECASE)
 """A question or a report. No list can hold it, and nothing inside it is a remark or a second command."""
 _WRAPPED = re.compile(

@@ -33,6 +33,8 @@ class Prompts(BaseModel, frozen=True, extra="forbid"):
     react: str
     with_text: AnswerPrompts
     with_tools: AnswerPrompts
+    with_own_tools: AnswerPrompts
+    signatures: str
     ask: str
     report: str
     screenshot: str

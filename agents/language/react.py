@@ -8,10 +8,12 @@ from PIL import Image
 
 from ...core.errors import InputError
 from ...core.questions import is_question
+from ...envs.tool_listing import split_listing
+from ...envs.views import text_of
 from ...envs.world import world_named
 from ..agent import Step
 from ..config import ModelSettings
-from .act_tool import ACT_TOOL, command_of
+from .act_tool import command_of, offered_tools
 from .chat_function import ChatFunction, takes_tools
 from .commands import command_in, thought_in
 from .language_agent import PROMPTS, LanguageAgent, examples_for
@@ -32,23 +34,35 @@ class React(LanguageAgent):
             raise InputError("with model.tools, the chat function needs a parameter named `tools`")
         if model.sees != "text" and "multimodal" not in world_named(world).views:
             raise InputError(f"model.sees needs the multimodal view, which the {world} world lacks")
-        calls_tools = takes_tools(function) if function else model.tools
-        self._tools = [ACT_TOOL] if calls_tools else []
-        self._prompts = PROMPTS.with_tools if calls_tools else PROMPTS.with_text
+        self._calls_tools = takes_tools(function) if function else model.tools
         self.view = "text" if model.sees == "text" else "multimodal"
         self.sees_legal_actions = model.sees != "screenshot"
 
     def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None:
         """Begin a chat whose examples are whole episodes."""
+        opening, self._listed = split_listing(text_of(observation) or "")
+        self._tools = offered_tools(self._listed) if self._calls_tools else []
+        self._prompts = PROMPTS.with_text
+        if self._calls_tools:
+            self._prompts = PROMPTS.with_own_tools if self._listed else PROMPTS.with_tools
         rules = [self._prompts.form]
-        if any(map(is_question, info.get("admissible_commands", ()))):
+        if self._listed:
+            rules += self._rules_for_listed_tools(opening, info["instruction"])
+        elif any(map(is_question, info.get("admissible_commands", ()))):
             rules += [PROMPTS.ask, PROMPTS.report]  # Generated worlds have both, and benchmarks neither.
-        examples = examples_for(self._world, self._model.examples)
+        examples = [] if self._listed else examples_for(self._world, self._model.examples)
         if self._model.sees == "screenshot":
             rules.append(PROMPTS.screenshot_commands)
             examples = []  # They show pages as text.
         episodes = [example.episode.replace("\nAction:", f"\n{self._prompts.label}") for example in examples]
         self._start_chat(PROMPTS.react, "\n\n".join(rules), episodes, info, seed)
+
+    def _rules_for_listed_tools(self, opening: str, instruction: str) -> list[str]:
+        """What the first observation says of the tools and the setting, which must outlast the history."""
+        setting = opening.partition(instruction)[2].strip()
+        if self._calls_tools:
+            return [setting]
+        return [setting, "\n".join([PROMPTS.signatures, *(tool.signature for tool in self._listed)])]
 
     def act(self, observation: Any, info: dict[str, Any]) -> Step:
         """Ask the model for a command. Ask once more if the answer has no command, or has two."""
@@ -56,7 +70,8 @@ class React(LanguageAgent):
         commands = info.get("admissible_commands", [])
         text = self._text_of(observation, info)
         picture = "" if self.view == "text" else _data_url(observation["screenshot"])
-        question = Question(text + _listing(commands), picture, self._tools)
+        listing = "" if self._listed else _listing(commands)  # Few calls of tools can be listed.
+        question = Question(text + listing, picture, self._tools)
         command = self._ask_for_command(question, text, commands)
         if not command:
             # If the second answer has no command either, the model is at fault: "" is played, and costs
@@ -69,7 +84,7 @@ class React(LanguageAgent):
         """Return the command in the model's reply, or "", and note the thought that came with it."""
         reply = self._chat.reply_to(question, brief)
         if reply.tool_call:
-            command = command_of(reply.tool_call)
+            command = command_of(reply.tool_call, self._listed)
             thought = reply.answer
         else:
             command = command_in(reply.answer, admissible)
@@ -84,7 +99,7 @@ class React(LanguageAgent):
             height, width, _channels = observation["screenshot"].shape
             return f"{info['refusal']}\n{PROMPTS.screenshot.format(width=width, height=height)}".strip()
         text: str = observation if self.view == "text" else observation["text"]
-        return text
+        return split_listing(text)[0]
 
 
 def _listing(commands: list[str]) -> str:
