@@ -40,7 +40,7 @@ _MIN_EXPLORING_SHARE = 0.25
 """In a world that names nothing to find, the share of the final steps that shows a search going on."""
 _MAX_DETOUR_SHARE = 0.2
 """An agent was on its way if no larger a share of the final steps failed to bring the goal nearer."""
-_MAX_SHORTFALLS = 3
+_MAX_SHORTFALLS = 5
 _GIVING_UP = re.compile(
     r"\b(?:give|giving) up\b|\bi (?:can ?not|can't|could not|couldn't|am unable to|do not know|don't know)\b",
     re.IGNORECASE,
@@ -336,11 +336,13 @@ class _LostEpisode:
 
 
 def _listed(phrases: list[str]) -> str:
-    """Join the first few phrases, and count the rest."""
-    shown = "; ".join(phrases[:_MAX_SHORTFALLS])
+    """Put the first few phrases on numbered lines, so that what was asked and done can be matched up."""
+    if len(phrases) == 1:
+        return phrases[0]
+    lines = [f"{number}. {phrase}" for number, phrase in enumerate(phrases[:_MAX_SHORTFALLS], start=1)]
     if len(phrases) > _MAX_SHORTFALLS:
-        return f"{shown}; and {len(phrases) - _MAX_SHORTFALLS} more"
-    return shown
+        lines.append(f"and {len(phrases) - _MAX_SHORTFALLS} more")
+    return "\n".join(lines)
 
 
 def _texts_in(data: object) -> Iterator[str]:
