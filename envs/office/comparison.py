@@ -1,6 +1,7 @@
 """When a value that the agent wrote counts as the one that was asked for."""
 
 import math
+from functools import lru_cache
 
 from ..web.spelling import normal_form
 from .cells import contents_of, position_of
@@ -11,6 +12,7 @@ from .values import Record, Value, as_text, number_in
 _QUOTES = "\"'"
 
 
+@lru_cache(maxsize=4096)
 def plain_form(text: str) -> str | float:
     """Return a text without its letter case, extra blanks, outer quotes and last stop, or else its amount."""
     plain = normal_form(text)

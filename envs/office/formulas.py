@@ -1,6 +1,7 @@
 """Computes a spreadsheet. It has no cycles, and the work is bounded."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from ...core.errors import did_you_mean
@@ -8,7 +9,7 @@ from .calls import Refusal
 from .cells import cell_name, contents_of, size_of
 from .formula_functions import FUNCTIONS, Argument, CellError, Scalar, number, scalar, shown
 from .formula_parser import Application, Area, Node, parse_formula
-from .values import MAX_NUMBER, Record, number_in
+from .values import MAX_NUMBER, Record, Value, number_in
 
 MAX_CELLS_READ = 50_000
 """The most cells that all of a sheet's formulas may read."""
@@ -20,15 +21,20 @@ def is_formula(content: object) -> bool:
     return isinstance(content, str) and content.startswith("=")
 
 
-def cell_values(sheet: Record) -> dict[str, Scalar]:
+def cell_values(sheet: Record) -> Mapping[str, Scalar]:
     """Return what each filled cell comes to. One that cannot be computed has a text such as "#DIV/0!".
 
     Raises:
         Refusal: If a formula is malformed or depends on itself, or the formulas read too many cells.
     """
+    return _computed(tuple(sheet.items()))
+
+
+@lru_cache(maxsize=256)  # The rules, the reply and the judge all ask for the same sheet.
+def _computed(items: tuple[tuple[str, Value], ...]) -> Mapping[str, Scalar]:
     values: dict[str, Scalar] = {}
     trees = {}
-    for cell, content in contents_of(sheet).items():
+    for cell, content in contents_of(dict(items)).items():
         if is_formula(content):
             trees[cell] = parse_formula(content)
         else:

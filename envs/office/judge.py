@@ -1,11 +1,12 @@
 """Compares an office's records with a goal: all that was asked, in an allowed order, and nothing else."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .cells import is_cell
 from .comparison import is_same, is_same_cell
 from .goal import Change, Goal, differences
-from .state import Address, Office, checked_values, ids_in
+from .state import Address, Office, ids_in
 from .values import Record, Value, as_text
 
 
@@ -43,6 +44,17 @@ def verdict(office: Office, goal: Goal) -> Verdict:
     return _Judge(office, goal).verdict()
 
 
+def changes_met(office: Office, goal: Goal) -> tuple[bool, ...]:
+    """Return a verdict's `met` alone, which is quicker."""
+    return _Judge(office, goal).met()
+
+
+def is_won(office: Office, goal: Goal) -> bool:
+    """Return a verdict's `is_won` alone, which is quicker."""
+    judge = _Judge(office, goal)
+    return all(judge.met()) and judge.verdict().is_won
+
+
 def name_of(office: Office, table: str, record_id: str) -> str:
     """Return a phrase for a record, such as "the file 'Budget'"."""
     return f"the {office.software.tables[table].noun} {office.title_of(table, record_id)!r:.80}"
@@ -70,10 +82,13 @@ class _Judge:
         """The agent's new records that stand for nothing yet."""
         self._stand_ins: dict[Address, str] = {}
         """For a record that the goal makes, or one that was deleted and made again, the new record's id."""
+        self._pair_all()
+
+    def met(self) -> tuple[bool, ...]:
+        return tuple(map(self._is_met, self._changes))
 
     def verdict(self) -> Verdict:
-        self._pair_all()
-        met = tuple(map(self._is_met, self._changes))
+        met = self.met()
         wrong_fields = {}
         for index, change in enumerate(self._changes):
             wrong = {} if met[index] else self._wrong_attempt(change)
@@ -88,8 +103,8 @@ class _Judge:
             return
         creations = [change for change in self._changes if change.kind == "create"]
         wanted = sorted(creations, key=lambda change: len(change.free)) + self._to_restore()
-        while sum(map(self._pair, wanted)):  # A record may refer to one that comes later.
-            pass
+        while self._unpaired and sum(map(self._pair, wanted)):
+            pass  # A record may refer to one that is paired later, so go round again.
 
     def _to_restore(self) -> list[Change]:
         """For each record that was deleted and should not have been, what a new one in its place must be."""
@@ -107,7 +122,9 @@ class _Judge:
         if (change.table, change.id) in self._stand_ins:
             return False
         for table, record_id in self._unpaired:
-            if table == change.table and not self._mismatches(change, self._office.tables[table][record_id]):
+            if table == change.table and not any(
+                self._mismatches(change, self._office.tables[table][record_id])
+            ):
                 self._stand_ins[table, change.id] = record_id
                 self._unpaired.remove((table, record_id))
                 return True
@@ -119,19 +136,23 @@ class _Judge:
             return self._stand_ins[table, record_id]
         return record_id if record_id in self._office.first_tables[table] else ""
 
-    def _mismatches(self, change: Change, held: Record) -> list[str]:
+    def _mismatches(self, change: Change, held: Record) -> Iterator[str]:
         """The fields and cells of a record that are not as a change wants them."""
         table = self._office.software.tables[change.table]
         old = self._office.first_tables[change.table].get(change.id, table.defaults)
-        wanted = old | checked_values(table, change.values)
-        keys = [key for key in wanted | held if key != "id" and key not in change.free]
-        return [key for key in keys if not self._fits(change, key, held, wanted, old)]
+        wanted = old | change.values
+        for key in wanted | held:
+            is_plainly_equal = held.get(key) == wanted.get(key) and key not in table.references
+            if is_plainly_equal or key == "id" or key in change.free:
+                continue
+            if not self._fits(change, key, held, wanted, old):
+                yield key
 
     def _fits(self, change: Change, key: str, held: Record, wanted: Record, old: Record) -> bool:
         value, wanted_value = held.get(key, ""), wanted.get(key, "")
         if is_cell(key) and key in change.values:
             return is_same_cell(held, wanted, key)
-        target = "" if is_cell(key) else self._office.software.tables[change.table].fields[key].table
+        target = self._office.software.tables[change.table].references.get(key)
         if target:
             wanted_ids = [self._held_id(target, one) for one in ids_in(wanted_value)]
             return self._identities(target, ids_in(value)) == self._identities(target, tuple(wanted_ids))
@@ -160,7 +181,9 @@ class _Judge:
         held = self._held(change)
         if held is None:
             return change.kind == "delete"
-        return change.kind != "delete" and change.values.keys().isdisjoint(self._mismatches(change, held))
+        if change.kind != "update":
+            return change.kind == "create"  # A new record is paired only if it is right.
+        return change.values.keys().isdisjoint(self._mismatches(change, held))
 
     def _wrong_attempt(self, change: Change) -> Record:
         """The wrong values that the agent wrote for a change that is not met. A new record is claimed."""
@@ -169,7 +192,7 @@ class _Judge:
             if not attempts:
                 return {}
             records = self._office.tables[change.table]
-            closest = min(attempts, key=lambda address: len(self._mismatches(change, records[address[1]])))
+            closest = min(attempts, key=lambda address: len([*self._mismatches(change, records[address[1]])]))
             self._unpaired.remove(closest)
             made = records[closest[1]]
             return {key: made.get(key, "") for key in self._mismatches(change, made)}
@@ -194,7 +217,7 @@ class _Judge:
         table = self._office.software.tables[table_name]
         if not table.final:
             return True
-        meant = addressees_of(self._office, table_name, table.defaults | checked_values(table, change.values))
+        meant = addressees_of(self._office, table_name, table.defaults | change.values)
         return set(
             addressees_of(self._office, table_name, self._office.tables[table_name][record_id])
         ) <= set(meant)

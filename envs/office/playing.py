@@ -12,7 +12,7 @@ from .arrays import OfficeArrays
 from .call_syntax import parse_call
 from .calls import Call, Refusal
 from .comparison import is_same
-from .judge import verdict
+from .judge import changes_met, is_won
 from .rules import Result, apply
 from .scenario import OfficeScenario
 from .values import as_text
@@ -66,7 +66,7 @@ def perform(scenario: OfficeScenario, arrays: OfficeArrays, status: Array, call:
         remark = f"The user says: {scenario.revision}"
         office = replace(office, heard=(*office.heard, remark))
     arrays.set(office)
-    met = verdict(office, scenario.goal).met
+    met = changes_met(office, scenario.goal)
     status["progress"] = sum(met) / (len(met) + 1)  # The last part is the message to the user.
     return result._replace(office=office), remark
 
@@ -87,7 +87,7 @@ def talk(
         is_right = is_right_answer(scenario, message_in(command))
     except Refusal as refusal:
         return str(refusal), str(refusal)
-    if is_right and not scenario.infeasible and verdict(arrays.get(), scenario.goal).is_won:
+    if is_right and not scenario.infeasible and is_won(arrays.get(), scenario.goal):
         status["ending"] = Ending.WON
         status["reward"] = status["progress"] = 1
     else:

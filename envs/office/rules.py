@@ -133,8 +133,8 @@ def _update(office: Office, operation: Operation, arguments: Record) -> Result:
 def _delete(office: Office, operation: Operation, arguments: Record) -> Result:
     record = _changeable_subject(office, operation, arguments)
     for name, table in office.software.tables.items():
-        for key, field in table.fields.items():
-            is_holder = field.table == operation.table and not field.many
+        for key, target in table.references.items():
+            is_holder = target == operation.table and not table.fields[key].many
             if is_holder and any(other[key] == record["id"] for other in office.tables[name].values()):
                 raise Refusal(f"it cannot be deleted while it is the {key} of any {table.noun}")
     return Result(office.with_record(operation.table, str(record["id"]), None), (record,))

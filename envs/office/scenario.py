@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pkgutil import resolve_name
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from ...core.errors import InputError, did_you_mean
 from ...core.models import checked_as
@@ -16,6 +16,7 @@ from ..asset import Asset
 from ..scenario import ANY_CASE, BY_HASH, BY_KEY, Scenario, StepLimit, digest
 from . import values
 from .calls import Call, Refusal
+from .formulas import cell_values
 from .goal import Change, Goal
 from .layout import Layout
 from .software import Software, software_of
@@ -139,6 +140,25 @@ class OfficeScenario(Scenario, frozen=True):
             copy = resolve_name(_WITH_WITNESS)(copy)
         return copy
 
+    @field_validator("goal")
+    @classmethod
+    def _with_stored_values(cls, goal: Goal, info: ValidationInfo) -> Goal:
+        """The goal with each value in the form that a record has, which is how the judge expects it."""
+        if "software" not in info.data:
+            return goal
+        tables = software_of(info.data["software"]).tables
+        changes = []
+        for index, change in enumerate(goal.changes):
+            try:
+                if change.table not in tables:
+                    raise Refusal(f"there is no table {change.table!r}{did_you_mean(change.table, tables)}")
+                checked_values(tables[change.table], dict.fromkeys(change.free))
+                stored = dict(sorted(checked_values(tables[change.table], change.values).items()))
+            except Refusal as refusal:
+                raise InputError(f"change {index}: {refusal}") from None
+            changes.append(change.model_copy(update={"values": stored}))
+        return goal.model_copy(update={"changes": tuple(changes)})
+
     @model_validator(mode="after")
     def _check_goal(self) -> Self:
         tables = self.first_office.tables
@@ -161,13 +181,12 @@ class OfficeScenario(Scenario, frozen=True):
 
     def _check_change(self, change: Change) -> None:
         tables = self.first_office.tables
-        if change.table not in tables:
-            raise Refusal(f"there is no table {change.table!r}{did_you_mean(change.table, tables)}")
         if change.kind == "create" and change.id in tables[change.table]:
             raise Refusal(f"{change.table} already has a record {change.id!r}")
         if change.kind != "create" and change.id not in tables[change.table]:
             raise Refusal(f"{change.table} has no record {change.id!r}")
-        checked_values(self.apps.tables[change.table], dict.fromkeys(change.free) | change.values)
+        if self.apps.tables[change.table].grid:
+            cell_values(tables[change.table].get(change.id, {}) | change.values)  # Refuses a bad formula.
 
 
 @lru_cache(maxsize=8)

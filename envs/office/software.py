@@ -57,6 +57,11 @@ class Table(FailsFast, BaseModel, frozen=True, extra="forbid"):
         return self.summary or tuple(name for name, field in self.fields.items() if field.type != "long_text")
 
     @cached_property
+    def references(self) -> dict[str, str]:
+        """The fields that hold ids, each with the table that they are of."""
+        return {name: field.table for name, field in self.fields.items() if field.table}
+
+    @cached_property
     def defaults(self) -> Record:
         """What each field holds if it is not given."""
         return {name: read_value(field, field.default) for name, field in self.fields.items()}
@@ -151,8 +156,7 @@ class Software(FailsFast, BaseModel, frozen=True, extra="forbid"):
             for name, table in app.tables.items():
                 if self.app_of(name) != app_name:
                     raise ValueError(f"{app_name} and {self.app_of(name)} both have a table called {name!r}")
-                referred = [field.table for field in table.fields.values() if field.table]
-                _check_known(referred, self.tables, "table", f"{app_name}.tables.{name}: ")
+                _check_known(table.references.values(), self.tables, "table", f"{app_name}.tables.{name}: ")
             for name, operation in app.operations.items():
                 _check_operation(operation, self.tables, f"{app_name}.operations.{name}: ")
         return self

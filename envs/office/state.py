@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from string import digits
 from typing import Any
 
 from ...core.errors import InputError, did_you_mean
@@ -29,11 +30,21 @@ class Rows(dict[str, Record]):
     def _texts(self) -> dict[str, str]:
         return {record_id: _searched_text(record) for record_id, record in self.items()}
 
+    @cached_property
+    def last_number(self) -> str:
+        """The greatest of the numbers that the ids end in, as it is written."""
+        numbers = [record_id[len(record_id.rstrip(digits)) :] for record_id in self]
+        return max(filter(None, numbers), key=int, default="0")
+
     def containing(self, words: Iterable[str]) -> list[Record]:
         """Return the records that have all these words, which are in lower case and without accents."""
-        ids: Iterable[str] = self
-        for word in dict.fromkeys(words):
-            texts = self._texts
+        distinct = sorted(set(words), key=len)
+        if not distinct:
+            return list(self.values())
+        texts = self._texts
+        longest = distinct.pop()
+        ids = [record_id for record_id, text in texts.items() if longest in text]
+        for word in distinct:
             ids = [record_id for record_id in ids if word in texts[record_id]]
         return [self[record_id] for record_id in ids]
 
@@ -46,6 +57,8 @@ class Rows(dict[str, Record]):
             rows[record_id] = record
         if "_texts" in vars(self):  # Working them out again would make each search after a write slow.
             rows._texts = self._texts | {record_id: _searched_text(record or {})}
+            if record is None:
+                del rows._texts[record_id]
         return rows
 
 
@@ -100,11 +113,10 @@ class Office:
 
     def new_id(self, table: str) -> str:
         """Return an id that no record of a table has ever had: the next number, as wide as the last."""
-        prefix = self.software.tables[table].id_prefix
-        used = [*self.first_tables[table], *(record_id for name, record_id in self.written if name == table)]
-        numbers = filter(str.isdigit, (record_id.removeprefix(prefix) for record_id in used))
-        last = max(numbers, key=int, default="0")
-        return prefix + str(int(last) + 1).zfill(len(last))
+        first = self.first_tables[table]
+        made = sum(name == table and record_id not in first for name, record_id in self.written)
+        number = str(int(first.last_number) + made + 1).zfill(len(first.last_number))
+        return self.software.tables[table].id_prefix + number
 
     def title_of(self, table: str, record_id: str) -> str:
         """Return the name of a record, even of one that has been deleted."""
@@ -176,8 +188,7 @@ def ids_in(value: Value) -> tuple[str, ...]:
 
 
 def _check_references(tables: Tables, name: str, table: Table) -> None:
-    references = {key: field.table for key, field in table.fields.items() if field.table}
-    for key, target in references.items():
+    for key, target in table.references.items():
         for record in tables[name].values():
             for record_id in ids_in(record[key]):
                 if record_id not in tables[target]:
