@@ -75,6 +75,8 @@ def carry_out(page, command):
     if verb == "send_msg_to_user":
         page.get_by_label("Your answer").fill(arguments[0])
         page.click("#finish")
+    elif verb == "report_infeasible":
+        page.click("#infeasible")
     elif verb == "ask":
         page.get_by_label("Your answer").fill(arguments[0])
         page.click("#ask")
@@ -99,12 +101,27 @@ def test_witnesses_win_by_real_clicks_and_the_browser_sees_the_text_views_contro
         afield.generate("web", split, seed=seed, domains=kind, tasks=task, surprises=bool(seed % 2))[0]
         for seed, (split, kind, task) in enumerate(chosen)
     ]
-    env = gym.make("afield/Web-v0")
+    win_in_browser(browser, gym.make("afield/Web-v0"), scenarios, tmp_path)
+
+
+@pytest.mark.slow
+def test_the_offices_witnesses_win_by_real_clicks_too(browser, tmp_path):
+    chosen = [("train", 1), ("environment", 1)] * 3 + [("train", 2), ("environment", 2)]
+    scenarios = [
+        afield.generate("office", split, seed=seed, difficulty=difficulty)[0]
+        for seed, (split, difficulty) in enumerate(chosen)
+    ]
+    win_in_browser(browser, gym.make("afield/Office-v0"), scenarios, tmp_path)
+
+
+def win_in_browser(browser, env, scenarios, tmp_path):
+    """Play each witness in Chromium, which must have the text view's controls at every step."""
     with served(scenarios, tmp_path) as address, tab(browser, address) as page:
         session = page.context.new_cdp_session(page)
         for number, scenario in enumerate(scenarios):
             page.goto(address)
             page.get_by_role("link").nth(number).click()
+            page.locator("#site").wait_for()
             page.wait_for_load_state()
             observation, _ = env.reset(options={"scenario": scenario})
             for command in scenario.witness:

@@ -15,7 +15,8 @@ from ...web.page import Page, PageElement, Scene
 from ...world import copied
 from ..arrays import OfficeArrays
 from ..playing import said_so_far
-from .forms import QUERY, UNFOLD_FILTERS
+from .forms import UNFOLD_FILTERS
+from .listing import QUERY
 from .view import ScreenView, desktop_in
 
 CSS_CLASS = "desktop"

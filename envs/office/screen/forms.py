@@ -7,13 +7,13 @@ from ..values import Record, as_text
 from .context import ScreenContext
 from .desktop import Control, Desktop, Kind, Typed, Verb
 from .form_fields import NO, YES, FormField, Widget, fields_at, operation_of, record_id_at
+from .listing import QUERY
 from .sections import SectionBuilder
 
 SUBMIT = Control(Verb.SUBMIT)
 BACK = Control(Verb.BACK)
 UNFOLD_FILTERS = Control(Verb.UNFOLD, "filters")
-QUERY = "query"
-_MIN_ROW_BOXES = 3
+_BOXES_OF_A_FIRST_ROW = 8
 
 
 class FormWriter:
@@ -128,7 +128,7 @@ class FormWriter:
         table = self._context.table_of(self._desktop.app, self._place.name)
         sheet: Record = self._office.tables[table].get(record_id_at(self._office, table, self._place), {})
         column_count, _ = size_of(sheet)
-        box_count = max(column_count, len(cells) + 1, _MIN_ROW_BOXES)
+        box_count = max(column_count or _BOXES_OF_A_FIRST_ROW, len(cells) + 1)
         for column, letter in enumerate(COLUMNS[:box_count]):
             heading = as_text(sheet.get(f"{letter}1", ""))
             label = f"{letter}: {heading}" if heading else letter

@@ -10,6 +10,8 @@ from .context import ScreenContext
 from .desktop import Control, Kind, Place, Verb
 from .sections import SectionBuilder
 
+QUERY = "query"
+"""The parameter of every search that takes words."""
 UNTITLED = "(untitled)"
 
 
@@ -46,6 +48,10 @@ def add_results(page: SectionBuilder, context: ScreenContext, office: Office, ap
     page.add(Role.TEXT, f"{len(found)} found{_search_in_words(context, office, app, place)}.")
     if place.search:
         page.add_control(Role.LINK, context.style.clear_name, Control(Verb.START_AT, value=place.bare))
+    record_id = str(dict(place.search).get(QUERY, ""))
+    if record_id in office.tables[table] and table in context.outlines[app].getters:  # No search finds ids.
+        label = f"With this id: {office.title_of(table, record_id)}"
+        page.add_control(Role.LINK, label, link_to(app, table, record_id))
     if records:
         add_records = _add_table if context.style.lists == "table" else _add_cards
         add_records(page, context, office, app, table, records)

@@ -19,9 +19,9 @@ from .context import ScreenContext
 from .desktop import EMPTY_DESKTOP, Control, Desktop, Fields, Kind, Place, Typed, Verb
 from .display import sections_of
 from .form_fields import FormField, Widget, arguments_of, as_typed, fields_at, tidied
-from .forms import BACK, QUERY, SUBMIT, UNFOLD_FILTERS, toggle_of
+from .forms import BACK, SUBMIT, UNFOLD_FILTERS, toggle_of
 from .frame import UNFOLD_LAUNCHER, Frame, is_in_dialog
-from .listing import count_pages, search_call
+from .listing import QUERY, count_pages, search_call
 from .record_page import UNFOLD_ACTIONS
 
 _MAX_STEPS_PER_CALL = 2000

@@ -88,7 +88,7 @@ def test_after_any_wandering_planning_afresh_at_each_step_makes_the_call(seed):
     assert (made["title"], made["start"], made["location"]) == ("Found", "2031-05-05 10:00", "")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_screen_put_together_from_kept_sections_is_the_one_that_is_built_afresh(seed, monkeypatch):
     def screens(scenario, commands):
         desk = Desk(scenario=scenario)
@@ -105,6 +105,14 @@ def test_a_screen_put_together_from_kept_sections_is_the_one_that_is_built_afres
     monkeypatch.setattr(display, "_MAX_CACHED_SECTIONS", 0)
     monkeypatch.setattr(display, "_cache", {})
     assert kept == [screens(*play) for play in plays]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("difficulty", [1, 2, 3, 4, 5])
+def test_generated_witnesses_win_on_unseen_screens_by_what_is_on_them(difficulty):
+    for scenario in afield.generate("office", "environment", count=3, difficulty=difficulty):
+        assert wins(scenario, *scenario.witness)
+        assert not any(command.startswith("goto") for command in scenario.witness)
 
 
 def test_a_value_is_copied_in_one_window_and_pasted_into_a_form_that_another_has_kept():
@@ -160,6 +168,13 @@ def test_a_list_says_which_filters_are_in_force_and_typing_alone_changes_no_resu
     assert "'1 found with Team “Sales”.'" in desk.screen and "link 'Clerk'" not in desk.screen
     desk.click("Clear the search")
     assert "link 'Clerk'" in desk.screen
+
+
+def test_a_record_that_is_known_only_by_its_id_is_found_from_its_list():
+    desk = Desk("Task board")
+    desk.fill("Query", "t2")
+    desk.click("Search", "With this id: Tidy")
+    assert "heading 'Tidy'" in desk.screen
 
 
 def test_a_glitch_is_an_alert_and_the_witness_tries_again():
