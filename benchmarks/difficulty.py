@@ -16,7 +16,7 @@ from timing import table
 import afield
 from afield.core.registry import lookup
 
-WORLDS = ("household", "navigation", "web")
+WORLDS = ("household", "navigation", "web", "office")
 FOLDS = 5
 COLUMNS = (
     *("world", "level", "witness", "`oracle`", "`planner`", "`random`", "doing nothing"),

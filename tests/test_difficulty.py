@@ -11,9 +11,11 @@ from afield.core.registry import lookup
 from afield.envs.infeasible import NOTICE
 from support import refused
 
-WORLDS = ["household", "navigation", "web"]
+NUMBERED_WORLDS = ["household", "navigation", "web"]
+WORLDS = [*NUMBERED_WORLDS, "office"]
 REPORT = "report_infeasible('I looked everywhere')"
-pytestmark = pytest.mark.parametrize("world", WORLDS)
+in_every_world = pytest.mark.parametrize("world", WORLDS)
+in_worlds_with_tensors = pytest.mark.parametrize("world", NUMBERED_WORLDS)
 
 
 @cache
@@ -30,6 +32,7 @@ def ending_of(scenario, commands):
 
 
 @pytest.mark.parametrize("level", [1, 2, 3, 4, 5])
+@in_every_world
 def test_witnesses_win_and_tags_give_the_level(world, level):
     for scenario in afield.generate(world, "environment", count=3, difficulty=level):
         assert ending_of(scenario, scenario.witness) == (True, True, True)
@@ -37,16 +40,19 @@ def test_witnesses_win_and_tags_give_the_level(world, level):
         assert (NOTICE in scenario.instruction) == (level >= 3)
 
 
+@in_every_world
 def test_the_default_level_is_two(world):
     assert afield.generate(world, count=3) == afield.generate(world, count=3, difficulty="2")
 
 
 @pytest.mark.parametrize("level", [0, 6, 2.5, True, "hard"])
+@in_every_world
 def test_another_level_is_refused(world, level):
     with refused("difficulty.*from 1 to 5"):
         afield.generate(world, difficulty=level)
 
 
+@in_every_world
 def test_a_report_wins_exactly_the_impossible_tasks(world):
     scenarios = [*hard_scenarios(world), *afield.generate(world, count=2)]
     assert any(scenario.infeasible for scenario in scenarios)
@@ -56,6 +62,7 @@ def test_a_report_wins_exactly_the_impossible_tasks(world):
         assert ("impossible" in scenario.tags.get("hardness", "")) == is_impossible
 
 
+@in_worlds_with_tensors
 def test_numbered_actions_get_no_task_that_they_cannot_express(world):
     env_id = lookup(world).env_id
     env = gym.make(env_id, view="tensor", difficulty=3)
@@ -69,6 +76,7 @@ def test_numbered_actions_get_no_task_that_they_cannot_express(world):
         env.reset(options={"scenario": impossible})
 
 
+@in_worlds_with_tensors
 def test_a_task_that_an_agents_view_cannot_express_stops_its_run_and_is_no_loss(world):
     def first_legal(observation, info):
         return int(info["action_mask"].argmax())
@@ -81,6 +89,7 @@ def test_a_task_that_an_agents_view_cannot_express_stops_its_run_and_is_no_loss(
     assert (report.summary()["episodes"], report.summary()["errors"]) == (12, 0)
 
 
+@in_worlds_with_tensors
 def test_a_curriculum_gives_a_tensor_environment_only_what_it_can_play(world):
     curriculum = afield.curriculum(world, "uniform", difficulty=3)
     env = gym.make(lookup(world).env_id, view="tensor", curriculum=curriculum)
@@ -89,6 +98,7 @@ def test_a_curriculum_gives_a_tensor_environment_only_what_it_can_play(world):
         assert not env.unwrapped.scenario.needs_words
 
 
+@in_every_world
 def test_a_ladder_climbs_the_dial_up_to_the_level_asked_for(world):
     curriculum = afield.curriculum(world, "ladder", difficulty=3, window=1)
     levels = []
@@ -100,18 +110,22 @@ def test_a_ladder_climbs_the_dial_up_to_the_level_asked_for(world):
 
 
 @pytest.mark.slow
+@in_every_world
 def test_the_task_split_has_only_compositions_that_no_level_trains_on(world):
+    quickest = {"interface": "tools"} if world == "office" else {}  # The tasks are the same.
+
     def sample(split, count):
         return [
             scenario
             for level in range(1, 6)
-            for scenario in afield.generate(world, split, count=count, difficulty=level)
+            for scenario in afield.generate(world, split, count=count, difficulty=level, **quickest)
         ]
 
     result = afield.audit(sample("train", 60), sample("task", 20))
     assert result["second"]["task"]["overlap"]["composition"] == 0 and result["leaks"] == 0
 
 
+@in_every_world
 def test_a_report_gives_each_level_and_impossible_tasks_apart(world, tmp_path):
     def sceptic(observation, info):
         return REPORT
@@ -131,6 +145,7 @@ def test_a_report_gives_each_level_and_impossible_tasks_apart(world, tmp_path):
     assert "Success by difficulty" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@in_every_world
 def test_a_question_about_nothing_in_doubt_is_needless(world):
     class Chatty:
         def reset(self, observation, info, seed):
@@ -138,7 +153,7 @@ def test_a_question_about_nothing_in_doubt_is_needless(world):
 
         def act(self, observation, info):
             command = next(self.commands)
-            return f"ask({command[4:]!r})" if world == "web" and command != REPORT else command
+            return f"ask({command[4:]!r})" if world in ("web", "office") and command != REPORT else command
 
     scenarios = afield.generate(world, count=3, surprises="ambiguity")
     figures = afield.evaluate(Chatty, scenarios=scenarios, judge=0).summary()

@@ -16,12 +16,13 @@ from ...envs.office.witness import witness_of
 from ..difficulty import with_notice
 from ..surprises import Surprise
 from . import surprises
-from .organisation import ROWS, NoFitError, Organisation
+from .organisation import ROWS, NoFitError, Organisation, require
 from .requests import Request
 from .surprises import Doubt
 from .work import Work
 
 MAX_STEPS = 4000
+_MAX_LETTERS = 2000
 _SPARE_CALLS = 10
 _SLACK = 2
 """A step limit is this many times the steps of an agent that opens every record that it might need."""
@@ -38,7 +39,7 @@ def assemble(
     is_impossible: bool,
     tags: dict[str, str],
 ) -> OfficeScenario:
-    """Return a request's scenario, with the named surprises. Raises `NoFitError` if one has no place in it."""
+    """Return a request's scenario, with the named surprises. Raises `NoFitError` if one does not fit."""
     organisation = request.organisation
     software = organisation.software
     doubt = surprises.make_ambiguous(rng, request) if "ambiguity" in names else Doubt()
@@ -47,6 +48,9 @@ def assemble(
         surprises.plant_decoy(rng, request, tags["split"])
     if "noise" in names:
         layout = surprises.with_typos(rng, software, layout)
+
+    instruction = with_notice(request.instruction, int(tags["difficulty"]))
+    require(max(len(instruction), len(request.revision)) <= _MAX_LETTERS)  # A user's examples may be long.
 
     office = _office_of(organisation, layout.page_size)
     works = [clause.work for clause in request.wanted]
@@ -68,7 +72,7 @@ def assemble(
         outages = (outage,)
 
     scenario = OfficeScenario(
-        instruction=with_notice(request.instruction, int(tags["difficulty"])),
+        instruction=instruction,
         max_steps=step_limits[interface],
         step_limits=step_limits,
         interface=interface,

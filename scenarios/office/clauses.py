@@ -118,7 +118,7 @@ class ClauseDrawer:
     def _draw_records(
         self, describer: Describer, task: TaskType, form: Form
     ) -> tuple[list[Record], str, str]:
-        """The records, the words for them in the command, and a pattern that puts the command in a sentence."""
+        """The records, the words for them in the command, and a pattern for the command's sentence."""
         phrasing = self._voice.phrasing
         kind = describer.kind
         untested = [*task.draws, *task.fixed, task.asks]
@@ -157,7 +157,7 @@ class ClauseDrawer:
         return records, f"each of those {kind.plural}", frame
 
     def _draw_figure(self) -> tuple[str, Phrase]:
-        return self._describer(self._draw_tested_kind()).draw_figure(self._draw_test_count() - 1 or 1)
+        return self._describer(self._draw_tested_kind()).draw_figure(max(1, self._draw_test_count() - 1))
 
     def _draw_comparison(self, operator: str, figure: Phrase) -> tuple[bool, str]:
         """Compare a figure with a bound that is so near that one record overlooked would matter."""

@@ -110,11 +110,13 @@ class Describer:
         return self._test(field, "is", own)
 
     def draw_tests(self, count: int, untested: Collection[str] = ()) -> list[Test]:
-        """Draw tests of so many fields, or of all that there are, which some record passes."""
+        """Draw tests of so many fields, or of fewer if the kind has too few, which some record passes."""
         fields = [
             name for name in tested_fields(self._organisation, self.listing.name) if name not in untested
         ]
         require(fields)
+        if len(fields) < count:
+            count = pick(self._rng, range(1, len(fields) + 1))
         record = pick(self._rng, self.listing.ordinary)
         return [self.draw_test(field, record) for field in shuffled(self._rng, fields)[:count]]
 
@@ -126,7 +128,7 @@ class Describer:
         return records, tests
 
     def draw_described(self, count: int, untested: Collection[str] = ()) -> tuple[Record, str]:
-        """Draw one record and words that fit no other: by tests alone, or as the extreme of those that pass."""
+        """Draw a record, and words that fit no other: tests alone, or an extreme among those that pass."""
         tests = self.draw_tests(count, untested)
         records = passing(self.listing.records, tests)
         noun = f"the {self.kind.noun}{self.listing.scope}"

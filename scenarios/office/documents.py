@@ -45,8 +45,8 @@ def add_corrected_document(
 ) -> None:
     """Add a document, and e-mails from which its rule about corrections leads to the true facts.
 
-    The document names an author, whose last word on each fact is true. An earlier e-mail of the author's may be
-    false, and so is a later one from someone else.
+    The document names an author, whose last word on each fact is true. Each fact also has a false e-mail:
+    an earlier one of the author's, or a later one from someone else.
     """
     author, *others = shuffled(rng, organisation.colleagues)
     notice = filled(DOCUMENTS.corrections.notice, subject=subject, author=organisation.names[author])

@@ -24,7 +24,7 @@ from .content import DOMAINS, TASK_TYPES, WORDING
 from .layouts import layout_of
 from .organisation import NoFitError, Organisation, require
 from .own_content import catalogue_with
-from .plans import FIRST_COMPOSED, PUZZLE_KINDS, Plan, draw_plan, tasks_at
+from .plans import FIRST_COMPOSED, LEVELS, PUZZLE_KINDS, Plan, PlanDrawer, tasks_at
 from .requests import Request, RequestDrawer
 from .surprises import needed_names
 
@@ -88,11 +88,8 @@ class OfficeGenerator(Generator[OfficeParameters]):
         _check_known("domain", self.parameters.domains, list(DOMAINS))
         held_out = [name for name, domain in DOMAINS.items() if domain.held_out]
         self._domains = domains_for(self.split, self.parameters.domains or list(DOMAINS), held_out)
-        self._task_types = {
-            name: task
-            for name, task in self._catalogue.task_types.items()
-            if self.split == "task" or not task.held_out
-        }
+        self._allowed = self._catalogue if self.split == "task" else self._catalogue.without_held_out()
+        self._task_types = self._allowed.task_types
         self._mains = self._allowed_mains()
 
     def _allowed_mains(self) -> Sequence[str]:
@@ -186,17 +183,20 @@ class OfficeGenerator(Generator[OfficeParameters]):
     def _request_of(self, seeds: Seeds) -> Request:
         """Draw plans until one suits the split and fits the organisation."""
         domain = DOMAINS[seeds.domain]
-        organisation = Organisation(seeded_rng(seeds.records), self._catalogue, domain, self._difficulty == 1)
+        organisation = Organisation(
+            seeded_rng(seeds.records), self._catalogue, domain, LEVELS[self._difficulty].size
+        )
         voice = self._voice_of(seeds)
-        plan_rng, details_rng = seeded_rng(seeds.plan), seeded_rng(seeds.details)
+        plans = PlanDrawer(seeded_rng(seeds.plan), self._difficulty, self._allowed)
+        details_rng = seeded_rng(seeds.details)
         for _ in range(_MAX_PLANS):
-            plan = draw_plan(plan_rng, self._difficulty, self._task_types, self._mains)
+            plan = plans.draw(self._mains)
             if not self._suits_split(plan):
                 continue
             with suppress(NoFitError):
                 drawer = RequestDrawer(details_rng, self._catalogue, organisation, self._difficulty, voice)
                 request = drawer.draw(plan)
-                # Any task of these levels could have been made impossible, so that those which are look alike.
+                # Any task of these levels could be made impossible, so that those which are look alike.
                 require(self._difficulty < FIRST_COMPOSED or needed_names(request))
                 return request
         raise NoFitError

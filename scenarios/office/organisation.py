@@ -1,4 +1,4 @@
-"""Draws an organisation: its people, its "now", and records in every application that agree with each other."""
+"""Draws an organisation: its people, its "now", and records that agree with each other."""
 
 from copy import copy
 from datetime import date, timedelta
@@ -18,6 +18,8 @@ _FIRST_MONDAY = date(2027, 1, 4)
 _WEEKS = 260
 _WORKING_DAYS = 5
 _OPTIONS_KEPT = 4
+_SPARE_NAMES = 2
+"""Names that no record gets, so that a task can be about a record that is new or missing."""
 _HALF_HOURS = [f"{hour:02}:{minute}" for hour in range(9, 17) for minute in ("00", "30")]
 
 
@@ -41,7 +43,7 @@ class Organisation:
         unused: For each kind, names that no record has, and whose topic no record of that kind has.
     """
 
-    def __init__(self, rng: Random, catalogue: Catalogue, domain: Domain, is_small: bool) -> None:
+    def __init__(self, rng: Random, catalogue: Catalogue, domain: Domain, size: float) -> None:
         self.software = catalogue.software
         self.kinds = catalogue.kinds
         self.domain = domain
@@ -68,8 +70,8 @@ class Organisation:
         self.unused["customers"] = [f"{company} {pick(rng, domain.customers)}" for company in companies]
         for name, kind in self.kinds.items():
             if name not in ("contacts", "emails", "settings"):
-                self._add_records(rng, name, kind.count // 2 + 1 if is_small else kind.count)
-        self._add_mail(rng, self.kinds["emails"].count // (2 if is_small else 1))
+                self._add_records(rng, name, round(kind.count * size))
+        self._add_mail(rng, round(self.kinds["emails"].count * size))
         self.sheet = self._add_own_sheet(rng)
         self.ordinary = {name: list(records) for name, records in self.tables.items()}
 
@@ -190,7 +192,7 @@ class Organisation:
         return self.day(pick(rng, range(first, last + 1)))
 
     def _add_people(self, rng: Random) -> None:
-        """Add the user and the colleagues. The first colleague heads the firm, and each team has a manager."""
+        """Add the user and the colleagues. The first heads the firm, and each team has a manager."""
         pairs = zip(shuffled(rng, RECORDS.first_names), shuffled(rng, RECORDS.last_names), strict=True)
         everyone = [f"{first} {last}" for first, last in pairs]
         count = self.kinds["contacts"].count
@@ -225,7 +227,7 @@ class Organisation:
             topics = shuffled(rng, self.domain.topics)
             self.unused[name] = [filled(pick(rng, kind.names), topic=topic) for topic in topics]
             self._topics |= zip(self.unused[name], topics, strict=True)
-        for _ in range(count):
+        for _ in range(min(count, max(1, len(self.unused[name]) - _SPARE_NAMES))):
             title = self.new_name(name)
             values = {self.title_field(name): title} | self.draw_all(rng, name)
             if name == "customers":

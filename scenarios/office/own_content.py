@@ -1,17 +1,15 @@
-"""What an office is made from: the built-in content, and the kinds and task types of a user's applications."""
+"""What an office is made from: the built-in content, and whatever a user's applications add."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...envs.office.software import Software, Table, built_in, with_content
-from ...envs.office.values import Field, as_text, read_value
+from ...envs.office.values import Field, Value, as_text, read_value
 from ..content import ContentError, ContentFile
 from .content import RECORDS, TASK_TYPES, WORDING, Attribute, AttributeType, Content, Kind, TaskType
 
 _RECORD_COUNT = 10
-_SPARE_NAMES = 2
-"""Names that no record gets, so that a task can be about a record that is missing."""
 _TYPES: dict[str, AttributeType] = {
     "choice": "choice",
     "integer": "number",
@@ -20,7 +18,7 @@ _TYPES: dict[str, AttributeType] = {
     "datetime": "moment",
     "email": "person",
 }
-"""How a field that has no examples is drawn, by its type. Fields of other types are left blank."""
+"""How a field is drawn, by its type. A text is drawn only from its examples, and other types not at all."""
 
 
 class _File(Content, frozen=True):
@@ -35,6 +33,17 @@ class Catalogue(NamedTuple):
     software: Software
     kinds: Mapping[str, Kind]
     task_types: Mapping[str, TaskType]
+
+    def describing_fields(self, task: TaskType) -> list[str]:
+        """Return the fields that can describe a task type's records: none that it sets or asks for."""
+        used = {*task.draws, *task.fixed, task.asks}
+        attributes = self.kinds[task.kind].attributes
+        return [name for name, attribute in attributes.items() if attribute.is_tested and name not in used]
+
+    def without_held_out(self) -> "Catalogue":
+        """Return it without the task types that only the `task` split has."""
+        trained = {name: task for name, task in self.task_types.items() if not task.held_out}
+        return self._replace(task_types=trained)
 
 
 @lru_cache(maxsize=16)
@@ -54,8 +63,10 @@ def catalogue_with(files: tuple[ContentFile, ...]) -> Catalogue:
                 if name in kinds:
                     keys = ["applications", software.app_of(name), "tables", name]
                     raise ContentError(keys, f"a table cannot be called {name!r}")
-                if _is_filled(new):
-                    kinds[name] = _kind_of(new)
+                if not _is_filled(new):
+                    continue
+                kinds[name] = _kind_of(new, _is_browsable(software, name))
+                if _is_browsable(software, name):
                     task_types |= _task_types_of(software, name, kinds[name])
     return Catalogue(software, kinds, task_types)
 
@@ -66,32 +77,45 @@ def _is_filled(table: Table) -> bool:
     return title.type == "text" and not (title.many or table.single or table.grid or table.listed_if)
 
 
-def _kind_of(table: Table) -> Kind:
+def _is_browsable(software: Software, table: str) -> bool:
+    """Whether a table's records can be both listed and read, as any task about them needs."""
+    operations = software.applications[software.app_of(table)].operations.values()
+    return {"search", "get"} <= {operation.kind for operation in operations if operation.table == table}
+
+
+def _kind_of(table: Table, is_browsable: bool) -> Kind:
     attributes = {}
     for name, field in table.fields.items():
-        attribute = _attribute_of(name, field)
+        attribute = _attribute_of(name, field, is_tested=is_browsable and field.type != "long_text")
         if attribute and name != table.title:
             attributes[name] = attribute
-    titles = tuple(dict.fromkeys(map(as_text, table.fields[table.title].examples)))
+    titles = tuple(map(as_text, _examples_of(table.fields[table.title])))
     return Kind(
         noun=table.noun,
         plural=_plural_of(table.noun),
-        count=min(_RECORD_COUNT, max(1, len(titles) - _SPARE_NAMES)) if titles else _RECORD_COUNT,
+        count=_RECORD_COUNT,
         names=() if titles else ("{Topic}",),
         titles=titles,
         attributes=attributes,
     )
 
 
-def _attribute_of(name: str, field: Field) -> Attribute | None:
-    is_text_with_examples = field.type in ("text", "long_text") and bool(field.examples)
+def _attribute_of(name: str, field: Field, is_tested: bool) -> Attribute | None:
+    """How a field is drawn, or None if it is left at its default."""
+    options = _examples_of(field)
+    is_text_with_examples = field.type in ("text", "long_text") and bool(options)
     if field.many or not (is_text_with_examples or field.type in _TYPES):
         return None
     attribute_type = _TYPES.get(field.type, "choice")
-    if attribute_type == "person" and field.examples:  # These addresses are not those of colleagues.
+    if attribute_type == "person" and options:  # These addresses are not those of colleagues.
         attribute_type = "choice"
-    options = tuple(read_value(field, example) for example in field.examples)
-    return Attribute(noun=name.replace("_", " "), type=attribute_type, options=options)
+    return Attribute(noun=name.replace("_", " "), type=attribute_type, options=options, is_tested=is_tested)
+
+
+def _examples_of(field: Field) -> tuple[Value, ...]:
+    """A field's examples as they are stored, less blanks and those that differ only in letter case."""
+    values = [read_value(field, example) for example in field.examples]
+    return tuple({as_text(value).casefold(): value for value in values if value != ""}.values())
 
 
 def _plural_of(noun: str) -> str:
@@ -102,16 +126,7 @@ def _plural_of(noun: str) -> str:
     return f"{noun}s"
 
 
-def _task_types_of(software: Software, table: str, kind: Kind) -> dict[str, TaskType]:
-    """A table's task types. It has some only if its records can be both listed and read."""
-    operations = software.applications[software.app_of(table)].operations
-    kinds_of_operation = {operation.kind for operation in operations.values() if operation.table == table}
-    if not {"search", "get"} <= kinds_of_operation:
-        return {}
-    return dict(_each_task_type(software, table, kind))
-
-
-def _each_task_type(software: Software, table: str, kind: Kind) -> Iterator[tuple[str, TaskType]]:
+def _task_types_of(software: Software, table: str, kind: Kind) -> Iterator[tuple[str, TaskType]]:
     app = software.app_of(table)
     is_referred_to = any(
         field.table == table for other in software.tables.values() for field in other.fields.values()
@@ -120,8 +135,8 @@ def _each_task_type(software: Software, table: str, kind: Kind) -> Iterator[tupl
         if operation.table != table:
             continue
         if operation.kind == "delete" and not is_referred_to:
-            yield name, TaskType(kind=table, operation=name, **_sayings("delete"))
-        # An operation that sets fields of its own, such as one that approves, does more than a task would say.
+            yield f"delete_{table}", TaskType(kind=table, operation=name, **_sayings("delete"))
+        # An operation that also sets fields of its own does more than a task would say.
         if operation.kind == "update" and not operation.sets:
             for field in sorted(software.parameters(app, name).keys() & kind.attributes.keys()):
                 sayings = _sayings("set", kind.attributes[field].noun, field)

@@ -8,6 +8,8 @@ from ...core.rng import pick, shuffled
 from ..goals import is_held_out, shape
 from .clauses import Form
 from .content import TaskType
+from .documents import MIN_POLICY_FIELDS
+from .own_content import Catalogue
 
 PUZZLE_KINDS = {"match_payments": "", "share_out_work": "tasks", "move_interviews": "events"}
 """Each puzzle, and the kind of record that it takes over, which no other clause is then about."""
@@ -25,14 +27,16 @@ class Level(NamedTuple):
     condition_share: float = 0
     order_share: float = 0
     revision_share: float = 0
+    size: float = 1
+    """How many records the organisation has, against the counts in records.toml."""
 
 
 LEVELS = {
-    1: Level((1,)),
+    1: Level((1,), size=0.6),
     2: Level((2, 2, 3)),
     3: Level((2, 3), ("described", "every"), (0,), 0.25, 0.25),
-    4: Level((3,), ("described", "every", "avoid", "rule", "rule"), (0, 1), 0.25, 0.3, 0.35),
-    5: Level((2, 3), ("described", "avoid", "rule", "rule"), (2,), 0.2, 0.2, 0.3),
+    4: Level((3,), ("described", "every", "avoid", "rule", "rule"), (0, 1), 0.25, 0.3, 0.35, 1.35),
+    5: Level((2, 3), ("described", "avoid", "rule", "rule"), (2,), 0.2, 0.2, 0.3, 1.35),
 }
 
 
@@ -79,71 +83,81 @@ def tasks_at(difficulty: int, task_types: Mapping[str, TaskType]) -> list[str]:
     return [*names, *PUZZLE_KINDS] if difficulty >= FIRST_WITH_PUZZLES else names
 
 
-def draw_plan(rng: Random, difficulty: int, task_types: Mapping[str, TaskType], mains: Sequence[str]) -> Plan:
-    """Draw a plan from these task types, whose main one is among `mains`."""
-    level = LEVELS[difficulty]
-    puzzles = shuffled(rng, PUZZLE_KINDS)[: pick(rng, level.puzzles)]
-    main = pick(rng, [name for name in puzzles if name in mains] or mains)
-    if main in PUZZLE_KINDS and main not in puzzles:
-        puzzles[:1] = [main]
-    if main not in PUZZLE_KINDS and task_types[main].kind in [PUZZLE_KINDS[name] for name in puzzles]:
-        free = [name for name, kind in PUZZLE_KINDS.items() if kind != task_types[main].kind]
-        puzzles = shuffled(rng, free)[: len(puzzles)]
+class PlanDrawer:
+    """Draws plans of one difficulty from a catalogue's task types."""
 
-    taken = {PUZZLE_KINDS[name] for name in puzzles}
-    names = [name for name in tasks_at(difficulty, task_types) if name in task_types and name != main]
-    pool = _Pool(task_types, [name for name in shuffled(rng, names) if task_types[name].kind not in taken])
-    steps = [] if main in PUZZLE_KINDS else [_draw_step(rng, level, main, pool)]
-    if difficulty >= FIRST_COMPOSED:
-        steps.append(Step(pool.take(needs_record=True)))  # Its record is missing if the task is impossible.
-    count = pick(rng, level.clauses)
-    is_composed = difficulty >= FIRST_COMPOSED
-    while len(steps) < count or (is_composed and not any(_is_hard(step, task_types) for step in steps)):
-        steps.append(_draw_step(rng, level, pool.take(needs_record=is_composed), pool))
-    steps = shuffled(rng, [*steps, *map(Step, puzzles)])
+    def __init__(self, rng: Random, difficulty: int, catalogue: Catalogue) -> None:
+        self._rng = rng
+        self._level = LEVELS[difficulty]
+        self._is_composed = difficulty >= FIRST_COMPOSED
+        self._catalogue = catalogue
+        self._task_types = catalogue.task_types
+        # Only the main task may be a question, since there is one last message.
+        names = [name for name in tasks_at(difficulty, self._task_types) if name not in PUZZLE_KINDS]
+        self._commands = [name for name in names if not self._task_types[name].is_question]
+        self._unused: list[str] = []
 
-    # A question is answered by the last message, so it comes last, and has no place in an order.
-    questions = [step for step in steps if step.task in task_types and task_types[step.task].is_question]
-    steps.sort(key=lambda step: step in questions)
-    is_ordered = not questions and rng.random() < level.order_share
-    revision = None
-    if rng.random() < level.revision_share:
-        revision = Step(pool.take(needs_record=True), "described")
-        if steps[-1].task in (main, *puzzles):  # These are never withdrawn.
-            is_ordered = False
-    return Plan(main, tuple(steps), is_ordered, revision)
+    def draw(self, mains: Sequence[str]) -> Plan:
+        """Draw a plan whose main task type is one of these."""
+        rng, level = self._rng, self._level
+        main, puzzles = self._draw_main_and_puzzles(mains)
+        taken = {PUZZLE_KINDS[name] for name in puzzles}
+        names = [name for name in self._commands if name != main and self._task_types[name].kind not in taken]
+        self._unused = shuffled(rng, names)
 
+        steps = [] if main in PUZZLE_KINDS else [self._draw_step(main)]
+        if self._is_composed:
+            steps.append(Step(self._take(needs_record=True)))  # An impossible task lacks such a record.
+        count = pick(rng, level.clauses)
+        while len(steps) < count or (self._is_composed and not any(map(self._is_hard, steps))):
+            steps.append(self._draw_step(self._take(needs_record=self._is_composed)))
+        steps = shuffled(rng, [*steps, *map(Step, puzzles)])
 
-class _Pool:
-    """The task types that a plan can still use."""
+        # A question is answered by the last message, so it comes last, and has no place in an order.
+        is_question = main not in PUZZLE_KINDS and self._task_types[main].is_question
+        if is_question:
+            steps.sort(key=lambda step: step.task == main)
+        is_ordered = not is_question and rng.random() < level.order_share
+        if rng.random() >= level.revision_share:
+            return Plan(main, tuple(steps), is_ordered, None)
+        may_withdraw_last = steps[-1].task not in (main, *puzzles)
+        revision = self._draw_step(self._take(needs_record=True), ("described",), may_branch=False)
+        return Plan(main, tuple(steps), is_ordered and may_withdraw_last, revision)
 
-    def __init__(self, task_types: Mapping[str, TaskType], names: list[str]) -> None:
-        self.task_types = task_types
-        self._names = names
+    def _draw_main_and_puzzles(self, mains: Sequence[str]) -> tuple[str, list[str]]:
+        """A task with puzzles is tagged with one of them, unless `mains` has none."""
+        count = pick(self._rng, self._level.puzzles)
+        puzzles = shuffled(self._rng, PUZZLE_KINDS)
+        preferred = [name for name in mains if (name in PUZZLE_KINDS) == (count > 0)]
+        main = pick(self._rng, preferred or mains)
+        if main in PUZZLE_KINDS:
+            return main, [main, *[name for name in puzzles if name != main][: max(0, count - 1)]]
+        return main, [name for name in puzzles if PUZZLE_KINDS[name] != self._task_types[main].kind][:count]
 
-    def take(self, needs_record: bool) -> str:
-        """Take one that is no question, since only a main task is, and that picks a record if that is needed."""
-        for name in self._names:
-            task = self.task_types[name]
-            if not task.is_question and not (needs_record and task.picks == "none"):
-                self._names.remove(name)
-                return name
-        raise AssertionError("the built-in task types are more than any plan needs")
+    def _take(self, needs_record: bool) -> str:
+        """Take a task type that the plan does not have yet."""
+        name = next(
+            name for name in self._unused if not needs_record or self._task_types[name].picks != "none"
+        )
+        self._unused.remove(name)
+        return name
 
+    def _draw_step(self, name: str, forms: Sequence[Form] = (), may_branch: bool = True) -> Step:
+        task = self._task_types[name]
+        may_branch = may_branch and not (task.is_question or task.figure)
+        if may_branch and self._rng.random() < self._level.condition_share:
+            return Step(name, otherwise=self._take(needs_record=True))
+        fields = self._catalogue.describing_fields(task)
+        if task.picks == "none" or not fields:
+            return Step(name)
+        form = pick(self._rng, forms or self._level.forms)
+        if form != "named" and task.picks == "one":
+            form = "described"
+        if form == "described" and len(fields) == 1:  # One field seldom tells a record from all others.
+            return Step(name, "named" if task.picks == "one" else "every")
+        if form == "rule" and len(fields) < MIN_POLICY_FIELDS:
+            return Step(name, "avoid")
+        return Step(name, form)
 
-def _draw_step(rng: Random, level: Level, name: str, pool: _Pool) -> Step:
-    task = pool.task_types[name]
-    if not (task.is_question or task.figure) and rng.random() < level.condition_share:
-        return Step(name, otherwise=pool.take(needs_record=True))
-    if task.picks == "none":
-        return Step(name)
-    form = pick(rng, level.forms)
-    if task.picks == "one" and form != "named":
-        form = "described"
-    if form == "rule" and task.kind in ("emails", "files", "contacts"):
-        form = "every"  # They have too few fields, and a policy is itself made of files and e-mails.
-    return Step(name, form)
-
-
-def _is_hard(step: Step, task_types: Mapping[str, TaskType]) -> bool:
-    return step.form != "named" or bool(step.otherwise or task_types[step.task].figure)
+    def _is_hard(self, step: Step) -> bool:
+        return step.form != "named" or bool(step.otherwise or self._task_types[step.task].figure)

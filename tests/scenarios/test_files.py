@@ -75,7 +75,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     assert afield.load_scenarios(path) == SCENARIOS and list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.parametrize("world", ["household", "navigation", "web"])
+@pytest.mark.parametrize("world", ["household", "navigation", "web", "office"])
 def test_the_order_of_keys_does_not_change_an_id(world):
     scenario = afield.generate(world, surprises="decoy")[0]
     backwards = json.loads(json.dumps(scenario.to_dict()), object_pairs_hook=lambda pairs: dict(pairs[::-1]))

@@ -13,7 +13,7 @@ import afield
 from afield.core.registry import lookup
 from afield.scenarios.curricula.curriculum import STRATEGIES
 
-WORLDS = ["household", "navigation", "web"]
+WORLDS = ["household", "navigation", "web", "office"]
 
 
 def listed_defaults(function, heading):

@@ -9,6 +9,8 @@ NAMES = [
     ("navigation", "domains", "domain", "maze", "cave"),
     ("web", "tasks", "task", "cart", "swap"),
     ("web", "domains", "domain", "forum", "travel"),
+    ("office", "tasks", "task", "forward", "copy_file"),
+    ("office", "domains", "domain", "agency", "museum"),
 ]
 
 

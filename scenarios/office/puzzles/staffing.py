@@ -109,7 +109,7 @@ def _draw_orders(rng: Random, size: _Size, holders: dict[str, tuple[str, ...]]) 
 
 
 def _require_one_answer(orders: list[_Order], people: list[str], holders: dict[str, tuple[str, ...]]) -> None:
-    """Raise `NoFitError` unless the orders can be shared out in just one way, which gives everyone a fair part."""
+    """Raise `NoFitError` unless there is just one way to share out the orders, and it is fairly even."""
     shares = [[order.minutes for order in orders if order.person == person] for person in people]
     require(min(map(len, shares)) >= len(orders) // len(people) - 1)
     allowed = [
