@@ -17,7 +17,7 @@ from ..difficulty import with_notice
 from ..surprises import Surprise
 from . import surprises
 from .organisation import ROWS, NoFitError, Organisation, require
-from .requests import Request
+from .request import Request
 from .surprises import Doubt
 from .work import Work
 
@@ -79,6 +79,7 @@ def assemble(
         software=software.asset,
         now=organisation.now,
         me=organisation.me,
+        notes=f"The user works at {organisation.name}.",
         records=_stored_records(organisation),
         layout=layout,
         goal=goal,

@@ -9,7 +9,7 @@ from ...envs.office.goal import Answer
 from ...envs.office.values import Record, Value, as_text
 from ..goals import Shape, shape
 from .content import Phrasing, Sayings, TaskType
-from .descriptions import Describer, Phrase, draw_join, joinable_fields, tested_fields
+from .descriptions import Describer, Phrase, joinable_fields, tested_fields
 from .documents import draw_policy
 from .organisation import ROWS, Organisation, require
 from .words import filled, quoted
@@ -17,7 +17,9 @@ from .work import Listing, Work, look_up_value
 
 Form = Literal["named", "described", "every", "avoid", "rule"]
 """How a clause says which records it is about. With "avoid" it is every one that fits, but for one."""
+_FIRST_JOINED = 3
 _FIRST_NESTED = 4
+"""The lowest difficulty with joins of joins, and with up to three tests in a description."""
 _JOIN_SHARE = 0.7
 _COUNTED_SHARE = 0.5
 
@@ -71,12 +73,14 @@ class ClauseDrawer:
             arguments[task.figure] = as_text(figure.value)
             frame = filled(self._voice.phrasing.figure, figure=_literal(figure.words), command="{command}")
             parts.append(operator)
+        # If a join named a record of the same kind, "that task" could be read as that record.
+        unjoined = "" if form == "named" else task.kind
         for drawn in task.draws:
             kind, _, field = drawn.rpartition(".")
-            may_join = self._difficulty >= 3 and "join" not in parts and self._rng.random() < _JOIN_SHARE
-            is_joined, (arguments[field], words[field]) = self._draw_value(kind or task.kind, field, may_join)
-            if is_joined:
+            phrase = None if "join" in parts else self._draw_joined_value(kind or task.kind, field, unjoined)
+            if phrase:
                 parts.append("join")
+            arguments[field], words[field] = phrase or self._draw_value(kind or task.kind, field)
 
         if task.is_question:
             self._work.answer = self._answer(describer, task, records, arguments)
@@ -178,23 +182,32 @@ class ClauseDrawer:
             record
         ), f"the {test.attribute.noun} of {describer.name_of(record)} {test.predicate}"
 
-    def _draw_value(self, kind: str, field: str, may_join: bool) -> tuple[bool, Phrase]:
-        """Whether the value is to be looked up in another record, and the value."""
+    def _draw_joined_value(self, kind: str, field: str, unjoined: str) -> Phrase | None:
+        """Often, from level 3, a value that is to be looked up in a record of any kind but `unjoined`."""
+        attribute = self._organisation.kinds[kind].attributes.get(field)
+        if not attribute or self._difficulty < _FIRST_JOINED or self._rng.random() >= _JOIN_SHARE:
+            return None
+        sources = [
+            source for source in joinable_fields(self._organisation, attribute) if source[0] != unjoined
+        ]
+        if not sources:
+            return None
+        source_kind, source_field = pick(self._rng, sources)
+        return self._describer(source_kind).draw_join(source_field, self._difficulty >= _FIRST_NESTED)
+
+    def _draw_value(self, kind: str, field: str) -> Phrase:
         organisation = self._organisation
         if field == organisation.title_field(kind):
             name = organisation.new_name(kind)
-            return False, Phrase(name, quoted(name))
+            return Phrase(name, quoted(name))
         attribute = organisation.kinds[kind].attributes[field]
-        if may_join and joinable_fields(organisation, attribute):
-            may_nest = self._difficulty >= _FIRST_NESTED
-            return True, draw_join(self._rng, organisation, attribute, self._work, may_nest)
         value = organisation.draw(self._rng, kind, field)
         if isinstance(value, tuple):
             value = value[0]
         look_up_value(organisation, self._work, attribute, value)
         if value in organisation.names:
             self._work.people.append(str(value))
-        return False, Phrase(value, organisation.words_for(attribute, value))
+        return Phrase(value, organisation.words_for(attribute, value))
 
     def _answer(
         self, describer: Describer, task: TaskType, records: list[Record], values: dict[str, Any]

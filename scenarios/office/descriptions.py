@@ -163,6 +163,20 @@ class Describer:
         noun = self.kind.attributes[amounts[0]].noun
         return "sum", Phrase(total, f"the total {noun} of the {self.plural(tests)}")
 
+    def draw_join(self, field: str, may_nest: bool) -> Phrase:
+        """Draw a value that must be looked up, such as the manager of the assignee of a named task."""
+        record = self.draw_named([field])
+        attribute = self.kind.attributes[field]
+        phrase = Phrase(record[field], f"the {attribute.noun} of {self.name_of(record)}")
+        if not (may_nest and attribute.type == "person" and self._rng.random() < _NESTED_SHARE):
+            return phrase
+        contacts = Listing(self._organisation, "contacts", self._work)
+        contact = next(contact for contact in contacts.records if contact["email"] == phrase.value)
+        require(contact["manager"])
+        contacts.search(query=phrase.value)
+        contacts.open(contact)
+        return Phrase(contact["manager"], f"the manager of {phrase.words}")
+
     def find(self, tests: Sequence[Test], fields: Collection[str] = ()) -> list[Record]:
         """Return the records that pass the tests, in which `fields` are to be seen too.
 
@@ -220,22 +234,3 @@ def joinable_fields(organisation: Organisation, wanted: Attribute) -> list[tuple
         and (attribute.type, attribute.options_from) == (wanted_type, wanted.options_from)
         and not wanted.options
     ]
-
-
-def draw_join(
-    rng: Random, organisation: Organisation, wanted: Attribute, work: Work, may_nest: bool
-) -> Phrase:
-    """Draw a value that must be looked up, such as the manager of the assignee of a named task."""
-    kind, field = pick(rng, joinable_fields(organisation, wanted))
-    describer = Describer(rng, organisation, kind, work)
-    record = describer.draw_named([field])
-    attribute = describer.kind.attributes[field]
-    phrase = Phrase(record[field], f"the {attribute.noun} of {describer.name_of(record)}")
-    if not (may_nest and attribute.type == "person" and rng.random() < _NESTED_SHARE):
-        return phrase
-    contacts = Listing(organisation, "contacts", work)
-    contact = next(contact for contact in contacts.records if contact["email"] == phrase.value)
-    require(contact["manager"])
-    contacts.search(query=phrase.value)
-    contacts.open(contact)
-    return Phrase(contact["manager"], f"the manager of {phrase.words}")

@@ -25,7 +25,7 @@ from .layouts import layout_of
 from .organisation import NoFitError, Organisation, require
 from .own_content import catalogue_with
 from .plans import FIRST_COMPOSED, LEVELS, PUZZLE_KINDS, Plan, PlanDrawer, tasks_at
-from .requests import Request, RequestDrawer
+from .request import Request, RequestDrawer
 from .surprises import needed_names
 
 MAX_LAYOUTS = 1_000_000

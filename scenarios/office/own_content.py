@@ -67,7 +67,9 @@ def catalogue_with(files: tuple[ContentFile, ...]) -> Catalogue:
                     continue
                 kinds[name] = _kind_of(new, _is_browsable(software, name))
                 if _is_browsable(software, name):
-                    task_types |= _task_types_of(software, name, kinds[name])
+                    for task_name, task in _task_types_of(software, name, kinds[name]):
+                        is_taken = task_name in task_types
+                        task_types[f"{name}_{task_name}" if is_taken else task_name] = task
     return Catalogue(software, kinds, task_types)
 
 
@@ -135,7 +137,7 @@ def _task_types_of(software: Software, table: str, kind: Kind) -> Iterator[tuple
         if operation.table != table:
             continue
         if operation.kind == "delete" and not is_referred_to:
-            yield f"delete_{table}", TaskType(kind=table, operation=name, **_sayings("delete"))
+            yield name, TaskType(kind=table, operation=name, **_sayings("delete"))
         # An operation that also sets fields of its own does more than a task would say.
         if operation.kind == "update" and not operation.sets:
             for field in sorted(software.parameters(app, name).keys() & kind.attributes.keys()):

@@ -12,7 +12,7 @@ from ..decoys import decoy_text
 from .clauses import Clause
 from .descriptions import Describer, tested_fields
 from .organisation import ROWS, NoFitError, require
-from .requests import Request
+from .request import Request
 from .words import quoted
 from .work import MEMBERSHIP, Listing, Named, Work
 

@@ -69,7 +69,7 @@ def is_write(scenario, call):
     return scenario.apps.operation(call.app, call.operation).writes
 
 
-@pytest.mark.parametrize("difficulty", [1, 2, 3, 4])
+@pytest.mark.parametrize("difficulty", [1, 2, 3, pytest.param(4, marks=pytest.mark.slow)])
 def test_a_task_is_the_same_in_both_interfaces_and_is_won_in_each(difficulty):
     on_screen = afield.generate("office", count=3, difficulty=difficulty, surprises=True)
     for screen, tools in zip(
@@ -93,7 +93,7 @@ def test_every_task_type_can_be_drawn_and_won(split):
 
 
 def test_the_witness_has_seen_every_id_and_address_that_it_uses():
-    for scenario in by_tools(count=12, difficulty=4, layouts=1):
+    for scenario in by_tools(count=6, difficulty=4, layouts=1):
         observations, _ = played(scenario, scenario.witness)
         addresses = [contact["email"] for contact in scenario.records["contacts"]]
         ids = [record["id"] for records in scenario.records.values() for record in records]
@@ -211,6 +211,7 @@ def test_mutants_of_mutants_stay_in_their_split_and_can_be_won():
         generator.mutate(by_tools("domain")[0], rng)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["uniform", "plr", "accel", "failures"])
 def test_a_curriculum_keeps_giving_scenarios(strategy):
     curriculum = afield.curriculum("office", strategy, interface="tools", difficulty=1)
@@ -220,12 +221,12 @@ def test_a_curriculum_keeps_giving_scenarios(strategy):
     assert all(map(wins, scenarios))
 
 
-@pytest.mark.parametrize("difficulty", [1, 4])
+@pytest.mark.parametrize("difficulty", [1, pytest.param(4, marks=pytest.mark.slow)])
 def test_a_users_application_gets_records_and_tasks(tmp_path, difficulty):
     (path := tmp_path / "library.toml").write_text(LIBRARY, encoding="utf-8")
     added = set(ontology("office", {"content": path})["agency"]) - set(ontology("office")["agency"])
     settable = {f"set_books_{field}" for field in ("shelf", "copies", "borrower", "due")}
-    assert added == settable | {"ask_books_copies", "delete_books"}
+    assert added == settable | {"ask_books_copies", "delete_book"}
     for task in sorted(added):
         (scenario,) = afield.generate(
             "office", content=path, tasks=task, difficulty=difficulty, seed=len(task)

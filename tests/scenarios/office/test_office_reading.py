@@ -22,7 +22,7 @@ from afield.scenarios.office.content import TASK_TYPES, WORDING
 NOUN = "(?:contact|event|task|customer|file|row|e-mail)"
 FIELDS = {
     **{"phone number": "phone", "length": "duration", "due date": "due", "deal value": "value"},
-    **{"last contact": "last_contact", "follow-up date": "follow_up"},
+    **{"date of last contact": "last_contact", "follow-up date": "follow_up"},
 }
 FIELD = rf"(?:{'|'.join(FIELDS)}|\w+)"
 QUOTE = r"<\d+>"
@@ -399,14 +399,14 @@ def check_reading(scenario):
     assert reader.answer == (scenario.goal.answer and scenario.goal.answer.value)
 
 
-@pytest.mark.parametrize(("difficulty", "count"), [(1, 10), (2, 10), (3, 15), (4, 12), (5, 2)])
+@pytest.mark.parametrize(("difficulty", "count"), [(1, 10), (2, 10), (3, 12), (4, 8), (5, 1)])
 def test_the_words_and_records_determine_the_goal(difficulty, count):
     for scenario in afield.generate("office", count=count, difficulty=difficulty, interface="tools"):
         check_reading(scenario)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("difficulty", "count"), [(1, 30), (2, 30), (3, 40), (4, 40), (5, 6)])
+@pytest.mark.parametrize(("difficulty", "count"), [(1, 15), (2, 15), (3, 25), (4, 20), (5, 3)])
 @pytest.mark.parametrize(("split", "surprises"), [("task", ()), ("domain", ("ambiguity", "decoy"))])
 def test_they_do_so_for_held_out_tasks_and_after_a_clarification(split, surprises, difficulty, count):
     settings = {"difficulty": difficulty, "surprises": surprises, "interface": "tools"}

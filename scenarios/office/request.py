@@ -66,7 +66,9 @@ class Request:
         if len(self.stated) == 1:
             text = filled(phrasing.one, clause=self.stated[0].text)
         else:
-            item = _NUMBERED_ITEM if self.plan.is_ordered else phrasing.item
+            # Without numbers, a reader could not be sure where a clause of several sentences ends.
+            has_long_clause = any(step.otherwise or step.form == "avoid" for step in self.plan.steps)
+            item = _NUMBERED_ITEM if self.plan.is_ordered or has_long_clause else phrasing.item
             items = [
                 filled(item, number=str(number), clause=clause.text)
                 for number, clause in enumerate(self.stated, 1)
