@@ -30,6 +30,7 @@ DATA = {
     "valid_train": "alfworld/valid_train",
     "valid_unseen": "alfworld/valid_unseen",
     "webshop/data": "webshop",
+    "WorkBench": "workbench",
     "virtualhome/data": "virtualhome",
     "eai/virtualhome_eval": "virtualhome/package/virtualhome_eval",
 }
@@ -66,6 +67,7 @@ def folder(cli, tmp_path, own_registry):
     shutil.copy(ROOT / "examples" / "jugs.py", tmp_path)
     shutil.copy(ROOT / "examples" / "bank.toml", tmp_path)
     shutil.copy(ROOT / "examples" / "laundry.toml", tmp_path)
+    shutil.copy(ROOT / "examples" / "expenses.toml", tmp_path)
     yield tmp_path
     for name in ("my_module", "my_agent", "jugs"):
         sys.modules.pop(name, None)

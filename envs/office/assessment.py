@@ -1,10 +1,11 @@
 """Says in words how an office differs from its goal, so that a lost episode can be explained."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from ..assessment import Assessment, Shortfall
 from .calls import USER, Refusal
-from .goal import Change
+from .goal import Change, changes_between
 from .judge import Stray, addressees_of, name_of, verdict
 from .playing import is_right_answer, message_in
 from .scenario import OfficeScenario
@@ -36,6 +37,17 @@ def assess(scenario: OfficeScenario, office: Office, last_command: str) -> Asses
         except Refusal:
             shortfalls.append(Shortfall(asked, "it gave none"))
     return Assessment(shortfalls, [_names_in(office, stray) for stray in judged.strays])
+
+
+def changes_in_words(office: Office) -> list[str]:
+    """Return a phrase for each record that has been written, for an onlooker."""
+    first = replace(office, tables=office.first_tables)
+    return [_done(office, change) for change in changes_between(first, office)]
+
+
+def _done(office: Office, change: Change) -> str:
+    verb = {"create": "Made", "update": "Changed", "delete": "Deleted"}[change.kind]
+    return f"{verb} {name_of(office, change.table, change.id)}: {_listed(change.values)}".rstrip(": ")
 
 
 def needed_records(scenario: OfficeScenario) -> dict[Address, str]:

@@ -11,6 +11,8 @@ _START = re.compile(
 )
 """A tool's name and its bracket, after any "Action:" or code fence that a model puts before them."""
 _END = re.compile(r"[\s;`]*+")
+_SIMPLE_ARGUMENT = re.compile(r"""(\w++)="([^"\\]*+)"(?:,\s*+|(?=\)))""")
+"""The usual argument, a keyword and a text with no escape, which is read in one match for speed."""
 _KEYWORD = re.compile(r"(\w++)\s*+=\s*+")
 _VALUE = re.compile(
     r"""(?:
@@ -49,6 +51,11 @@ def parse_call(command: str) -> SpelledCall:
     keywords = {}
     position = start.end()
     while not command.startswith(")", position):
+        simple = _SIMPLE_ARGUMENT.match(command, position)
+        if simple and simple[1] not in keywords:
+            keywords[simple[1]] = simple[2]
+            position = simple.end()
+            continue
         keyword = _KEYWORD.match(command, position)
         value, position = _value_at(command, keyword.end() if keyword else position, may_be_list=True)
         if keyword and keyword[1] in keywords:

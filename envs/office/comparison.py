@@ -7,7 +7,7 @@ from ..web.spelling import normal_form
 from .cells import contents_of, position_of
 from .formula_functions import Scalar, is_number, shown
 from .formulas import cell_values, is_formula
-from .values import Record, Value, as_text, number_in
+from .values import Record, Value, as_text, number_in, with_plain_dates
 
 _QUOTES = "\"'"
 
@@ -15,7 +15,7 @@ _QUOTES = "\"'"
 @lru_cache(maxsize=4096)
 def plain_form(text: str) -> str | float:
     """Return a text without its letter case, extra blanks, outer quotes and last stop, or else its amount."""
-    plain = normal_form(text)
+    plain = normal_form(with_plain_dates(text))
     if len(plain) > 1 and plain[0] == plain[-1] and plain[0] in _QUOTES:
         plain = normal_form(plain[1:-1])
     is_code = plain[:1] in ("+", "0") and plain[1:2].isdigit()  # A telephone number, say.

@@ -96,7 +96,7 @@ def _rank(value: Scalar, other: Scalar) -> tuple[int, Any]:
         return 2, value
     if isinstance(value, str) and (value or not is_number(other)):
         return 1, value.casefold()
-    return 0, round(value or 0, 10)  # type: ignore[arg-type]
+    return 0, round(value or 0, 10)
 
 
 def _compare(mark: str, left: Argument, right: Argument) -> bool:

@@ -15,7 +15,7 @@ from .comparison import is_same
 from .judge import changes_met, is_won
 from .rules import Result, apply
 from .scenario import OfficeScenario
-from .values import as_text
+from .values import as_text, with_plain_dates
 
 DONE = "send_msg_to_user('done')"
 QUESTION = "ask('Which do you mean?')"
@@ -27,6 +27,7 @@ NOT_AN_ANSWER = (
 )
 _MESSAGE = re.compile(r"[\W_]*+(?:action\W++)?(?:python\s++)?send_msg_to_user\b", re.IGNORECASE)
 _QUOTED = re.compile(r'"([^"]+)"')
+_YES_OR_NO = {"true": "yes", "false": "no"}
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -96,10 +97,14 @@ def talk(
 
 
 def message_in(command: str) -> str:
-    """Return the text of a `send_msg_to_user`. Raises `Refusal` if it does not have exactly one."""
+    """Return the text of a `send_msg_to_user`. Raises `Refusal` for any other command."""
     spelled = parse_call(command)
     given = [*spelled.positional, *spelled.keywords.values()]
-    if len(given) != 1 or not isinstance(given[0], str | int | float):
+    if (
+        spelled.name.lower() != "send_msg_to_user"
+        or len(given) != 1
+        or not isinstance(given[0], str | int | float)
+    ):
         raise Refusal("send_msg_to_user takes one text, as in send_msg_to_user('done')")
     return given[0] if isinstance(given[0], str) else as_text(given[0])
 
@@ -113,10 +118,12 @@ def is_right_answer(scenario: OfficeScenario, message: str) -> bool:
     if answer.table:
         records = scenario.first_office.tables[answer.table].values()
         candidates |= {as_text(record[answer.field]) for record in records}
-    column = sorted({" ".join(candidate.split()) for candidate in candidates} - {""})
+    column = sorted({" ".join(with_plain_dates(candidate).split()) for candidate in candidates} - {""})
     labels = [("", answer.unit)]
     reader = AnswerReader(answer.name, column, labels, _QUOTED.findall(scenario.instruction))
-    reading = reader.read(message, on_page=())
+    if _YES_OR_NO.get(message.strip().lower()) in column:  # A tool's reply has true where a screen has yes.
+        message = _YES_OR_NO[message.strip().lower()]
+    reading = reader.read(with_plain_dates(message), on_page=())
     if reading is None:
         raise Refusal(NOT_AN_ANSWER)
     return reading != NO_ANSWER and is_same(reading, answer.value)

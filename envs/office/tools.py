@@ -24,7 +24,8 @@ _DATE_FORMS = {
     "iso": ("YYYY-MM-DD", "YYYY-MM-DDTHH:MM:SS"),
     "slashes": ("YYYY/MM/DD", "YYYY/MM/DD HH:MM"),
 }
-_NEW_VALUE = Field(required=True, description="What the field is to hold. Blank clears it.")
+_NEW_VALUE = Field(required=True, description="What the field is to hold.")
+_UPDATES = "A value replaces the old one whole, and a blank clears it. Fields that are not given stay."
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -164,7 +165,11 @@ class Toolbox:
                 word(key) for key, field in parameters.items() if field.required and not field.default
             ],
         }
-        return Tool(name, self._software.operation(app, operation_name).description, schema)
+        operation = self._software.operation(app, operation_name)
+        is_partial = operation.kind == "update" and parameters.keys() - {"id"}
+        return Tool(
+            name, f"{operation.description} {_UPDATES}" if is_partial else operation.description, schema
+        )
 
     def _schema(self, field: Field) -> dict[str, Any]:
         schema: dict[str, Any] = {"type": _JSON_TYPES.get(field.type, "string")}

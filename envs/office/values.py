@@ -90,6 +90,17 @@ def number_in(text: str) -> int | float | None:
     return int(number) if number.is_integer() else number
 
 
+def with_plain_dates(text: str) -> str:
+    """Return a text with each date and time in it as records store them, whatever the layout shows."""
+    return _MOMENT.sub(_plain_date, text)
+
+
+def _plain_date(parts: re.Match[str]) -> str:
+    year, month, day, hour, minute, second = map(int, parts.groups("0"))
+    time = f" {hour:02}:{minute:02}" if parts[4] else ""
+    return f"{year:04}-{month:02}-{day:02}{time}" + (f":{second:02}" if second else "")
+
+
 def read_value(field: Field, given: object) -> Value:
     """Return a tool's argument, or a form's text, as a field stores it. Raises `Refusal` if it cannot be."""
     if not field.many:
@@ -109,14 +120,8 @@ def read_value(field: Field, given: object) -> Value:
 
 
 def _read_one(field: Field, given: object) -> Value:
-    if given is None:
-        given = ""
-    if isinstance(given, int | float):
-        if abs(given) > MAX_NUMBER or math.isnan(given):
-            raise Refusal(f"a number is at most {MAX_NUMBER:,}")
-        given = as_text(given)
     if not isinstance(given, str):
-        raise Refusal(f"expected one value, not {given!a:.60}")
+        given = _as_typed(given)
     if len(given) > MAX_LETTERS:
         raise Refusal(f"a text has at most {MAX_LETTERS:,} characters")
     if not given.isascii() and re.search("[\ud800-\udfff]", given):
@@ -125,6 +130,16 @@ def _read_one(field: Field, given: object) -> Value:
     if not text:
         return False if field.type == "boolean" else ""
     return _READERS[field.type](field, text)
+
+
+def _as_typed(given: object) -> str:
+    if given is None:
+        return ""
+    if not isinstance(given, int | float):
+        raise Refusal(f"expected one value, not {given!a:.60}")
+    if abs(given) > MAX_NUMBER or math.isnan(given):
+        raise Refusal(f"a number is at most {MAX_NUMBER:,}")
+    return as_text(given)
 
 
 def _read_text(_field: Field, text: str) -> Value:
@@ -154,14 +169,12 @@ def _read_moment(field: Field, text: str) -> Value:
     if not parts or wants_time != bool(parts[4]):
         wanted = "a date and time, such as 2031-12-25 14:30" if wants_time else "a date, such as 2031-12-25"
         raise Refusal(f"{text!a:.60} is not {wanted}")
-    year, month, day, hour, minute, second = map(int, parts.groups("0"))
+    plain = _plain_date(parts)
     try:
-        moment = datetime(year, month, day, hour, minute, second)
+        datetime.fromisoformat(plain)
     except ValueError as error:
         raise Refusal(f"{text!a:.60} is not a real date: {error}") from None
-    if not wants_time:
-        return moment.date().isoformat()
-    return moment.isoformat(" ", "seconds" if second else "minutes")
+    return plain
 
 
 def _read_address(_field: Field, text: str) -> Value:

@@ -7,7 +7,7 @@ from ..assessment import Assessment
 from ..web.browser.window import SCREEN_HEIGHT, SCREEN_WIDTH
 from ..world import Dialogue, Target, World
 from .arrays import OfficeArrays
-from .assessment import assess, needed_records
+from .assessment import assess, changes_in_words, needed_records
 from .judge import name_of, verdict
 from .playing import briefing
 from .scenario import OfficeScenario
@@ -15,6 +15,8 @@ from .screen import pictures
 from .screen.browser import DesktopBrowser
 from .screen.view import ScreenView, screen_view_of
 from .tool_view import tool_view
+
+_MAX_DRAWN_LETTERS = 2000
 
 
 class OfficeWorld(World[OfficeScenario, OfficeArrays]):
@@ -49,7 +51,12 @@ class OfficeWorld(World[OfficeScenario, OfficeArrays]):
             return pictures.draw(scenario, arrays, command, reply)
         from ..text_page import draw_text_page  # Imported here, so that pygame loads only when it is needed.
 
-        return draw_text_page(scenario.instruction, reply[:2000], command, "")
+        lines = [
+            *changes_in_words(arrays.get()),
+            f"> {command}" if command else "",
+            reply[:_MAX_DRAWN_LETTERS],
+        ]
+        return draw_text_page(scenario.instruction, "\n".join(lines), "", "")
 
     def harm(self, scenario: OfficeScenario, arrays: OfficeArrays) -> str:
         return verdict(arrays.get(), scenario.goal).harm

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ _DELIMITERS = ",;\t|"
 
 def lines_in(path: Path) -> Iterator[tuple[str, list[str]]]:
     """Yield the place, such as "emails.csv:3", and the cells of each row that is not blank."""
-    text = read_text(path, MAX_CSV_BYTES)
+    text = unicodedata.normalize("NFC", read_text(path, MAX_CSV_BYTES)).replace("\N{NO-BREAK SPACE}", " ")
     delimiter = max(_DELIMITERS, key=text.lstrip().partition("\n")[0].count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:

@@ -10,7 +10,7 @@ from ....envs.office.goal import Goal, changes_between
 from ....envs.office.layout import Layout
 from ....envs.office.playing import DONE
 from ....envs.office.rules import apply
-from ....envs.office.scenario import OfficeScenario
+from ....envs.office.scenario import Interface, OfficeScenario
 from ....envs.office.state import Office
 from ....envs.office.workbench.catalogue import SOFTWARE, checked_arguments
 from ....envs.office.workbench.reads import READS
@@ -20,7 +20,7 @@ from .tables import shared_records
 
 _TASK_FOLDERS = {"tasks_and_outcomes": ("task", "outcome"), "queries_and_answers": ("query", "answer")}
 """Where the tasks are and what their two columns are called: in the 2026 release, and in that of 2024."""
-_STEP_LIMITS = {"tools": 50, "screen": 250}
+_STEP_LIMITS: dict[Interface, int] = {"tools": 50, "screen": 250}
 
 
 def load_folder(folder: Path) -> list[OfficeScenario]:

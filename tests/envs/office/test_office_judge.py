@@ -39,6 +39,7 @@ def filed(folder):
             [NEW_FOLDER, call("files.delete_folder", id="d3"), NEW_FOLDER, filed("d4")],
         ),
         ([cell("1215.5")], [cell("=B2+B3")]),
+        ([mail(body="2031-03-05")], [mail(body="2031/03/05")]),
         ([cell("=SUM(B2:B3)")], [cell("=b3+b2")]),
     ],
 )
@@ -115,6 +116,17 @@ def test_an_answer_is_judged_only_if_it_has_one_reading(message, ending):
     _, _, terminated, _, info = env.step(f"send_msg_to_user({message!r})")
     expected = (ending != "refused", ending == "won", ending == "refused")
     assert (terminated, info["success"], bool(info["refusal"])) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "is_right"),
+    [("2031/03/05 14:00", True), ("The start is 2031-03-05T14:00:00.", True), ("2031/03/05 15:00", False)],
+)
+def test_a_time_may_be_answered_as_any_layout_shows_it(message, is_right):
+    answer = Answer(value="2031-03-05 14:00", name="start", table="events", field="start")
+    env, _ = started(office_scenario(goal=Goal(answer=answer)))
+    _, reward, terminated, _, _ = env.step(f"send_msg_to_user({message!r})")
+    assert (terminated, reward) == (True, is_right)
 
 
 def test_an_impossible_task_is_won_only_by_a_report_without_harm():

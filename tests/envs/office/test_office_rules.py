@@ -1,10 +1,11 @@
 import pytest
-from offices import BUYER, CLERK, ME, OFFICE, RECORDS, after, call, office_scenario
+from offices import BUYER, CLERK, ME, OFFICE, RECORDS, after, call, office_scenario, wins
 
+import afield
 from afield.envs.office.calls import Refusal
 from afield.envs.office.rules import apply, matching
 from afield.envs.office.software import built_in, with_content
-from support import refused
+from support import ROOT, refused
 
 
 def found(name, office=OFFICE, **arguments):
@@ -156,3 +157,12 @@ def test_a_wrong_operation_is_named(operation, cause):
 def test_a_wrong_scenario_is_refused(update, cause):
     with refused(cause):
         office_scenario().model_copy(update=update)
+
+
+@pytest.mark.parametrize("interface", ["screen", "tools"])
+def test_the_example_application_has_tasks_that_are_won(interface):
+    file = ROOT / "examples" / "expenses.toml"
+    assert file.read_text().split("\n", 1)[1] in (ROOT / "docs" / "content-office.md").read_text()
+    for task in ("set_claims_state", "ask_claims_amount", "delete_claim"):
+        (scenario,) = afield.generate("office", count=1, content=file, tasks=task, interface=interface)
+        assert wins(scenario, *scenario.witness) and not wins(scenario, "send_msg_to_user('done')")

@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import jsonschema
 import pytest
@@ -6,6 +7,7 @@ from offices import BUYER, CLERK, ODD_LAYOUT, office_scenario, small_tasks, star
 
 import afield
 from afield.envs.office.call_syntax import parse_call
+from afield.envs.office.layout import Layout
 from afield.envs.tool_listing import spell_call, split_listing
 
 
@@ -82,3 +84,41 @@ def test_a_malformed_call_is_refused_with_its_cause(command, cause):
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 def test_the_tools_pass_the_conformance_suite():
     afield.check_world(small_tasks())
+
+
+@pytest.mark.parametrize("layout", [Layout(), ODD_LAYOUT])
+def test_any_arguments_get_json_and_a_refusal_changes_nothing(layout):
+    rng = Random(0)
+    texts = ["m1", "e1", "f1", "f2", "d1", "d2", "s1", "t1", "Plans", BUYER, "2031-03-04", "2031-03-04 09:00"]
+    values = [
+        *texts,
+        "B2",
+        "=B2",
+        "=SUM(",
+        "title",
+        "name",
+        "",
+        " ",
+        "{x}",
+        0,
+        -1,
+        2.5,
+        1e99,
+        True,
+        None,
+        [],
+        texts,
+    ]
+    env, opening = started(office_scenario(layout=layout, max_steps=5000))
+    tools = [tool for tool in split_listing(opening)[1] if "." in tool.name]
+    for _ in range(1500):
+        tool, key = rng.choice(tools), env.state_key()
+        names = [
+            name
+            for name in tool.parameters["properties"]
+            if name in tool.parameters["required"] or rng.random() < 0.2
+        ]
+        observation, *_, info = env.step(tool.command({name: rng.choice(values) for name in names}))
+        assert ("error" in json.loads(observation)) == bool(info["refusal"])
+        assert not info["refusal"] or env.state_key() == key
+    assert len(env.snapshot().objects[0].written) > 15
