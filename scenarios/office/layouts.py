@@ -35,7 +35,7 @@ def layout_of(software: Asset, number: int, is_unseen: bool) -> Layout:
     nouns = _draw_names(rng, "nouns", is_unseen)
     nouns |= {f"{noun}s": f"{shown}s" for noun, shown in nouns.items()}
     style = pick(rng, ("verb_noun", "noun_verb") if is_unseen else ("verb_noun", "verbNoun"))
-    tools = {}
+    tools: dict[str, str] = {}
     for app_name, app in applications.items():
         tools |= {
             f"{app_name}.{name}": shown for name, shown in _tool_names(app, verbs | nouns, style).items()

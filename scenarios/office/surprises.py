@@ -55,8 +55,9 @@ def needed_names(request: Request) -> list[tuple[Clause, Named]]:
 
 def make_ambiguous(rng: Random, request: Request) -> Doubt:
     """Make two records or two colleagues fit one name. Raises `NoFitError` if the task has no such name."""
-    people = [(clause, person) for clause in request.standing for person in clause.work.people]
-    for clause, subject in shuffled(rng, [*needed_names(request), *people]):
+    subjects: list[tuple[Clause, Named | str]] = [*needed_names(request)]
+    subjects += [(clause, person) for clause in request.standing for person in clause.work.people]
+    for clause, subject in shuffled(rng, subjects):
         try:
             if isinstance(subject, Named):
                 return _add_twin(rng, request, clause, subject)
