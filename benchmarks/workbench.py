@@ -45,17 +45,22 @@ def agreement(env, episodes):
     table(("recorded episodes", "count", "with WorkBench's verdict"), *rows)
 
 
-def calls_a_second(env, plays):
-    """By processor time, which includes each episode's reset and verdict. The median of five rounds."""
-    rates = []
+def speed(env, plays):
+    """Tool calls a second, and microseconds for an episode's reset and verdict. Medians of five rounds."""
+    rates, overheads = [], []
     for _ in range(5):
-        start = time.process_time()
-        for scenario, commands in plays:
+        began = time.process_time()
+        in_calls = 0
+        for scenario, (*calls, message) in plays:
             env.reset(options={"scenario": scenario})
-            for command in commands:
+            start = time.process_time()
+            for command in calls:
                 env.step(command)
-        rates.append(sum(len(commands) - 1 for _, commands in plays) / (time.process_time() - start))
-    return median(rates)
+            in_calls += time.process_time() - start
+            env.step(message)
+        rates.append(sum(len(commands) - 1 for _, commands in plays) / in_calls)
+        overheads.append(1e6 * (time.process_time() - began - in_calls) / len(plays))
+    return median(rates), median(overheads)
 
 
 def peak_megabytes(plays):
@@ -84,12 +89,14 @@ def main():
         "WorkBench, the models' calls": by_models,
         "generated offices, the witnesses' calls": [(one, one.witness) for one in generated],
     }
-    rows = [
-        (name, f"{calls_a_second(env, plays):,.0f}", f"{peak_megabytes(plays):,.0f}")
-        for name, plays in workloads.items()
-    ]
+    rows = []
+    for name, plays in workloads.items():
+        figures = (*speed(env, plays), peak_megabytes(plays))
+        rows.append((name, *(f"{figure:,.0f}" for figure in figures)))
     print()
-    table(("", "tool calls a second", f"MB with {LIVE_EPISODES:,} live episodes"), *rows)
+    table(
+        ("", "tool calls a second", "µs for a reset and a verdict", f"MB with {LIVE_EPISODES:,} live"), *rows
+    )
 
 
 if __name__ == "__main__":

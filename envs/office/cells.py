@@ -1,6 +1,7 @@
 """The names of a spreadsheet's cells."""
 
 import re
+from functools import lru_cache
 from string import ascii_uppercase
 
 from .calls import Refusal
@@ -21,6 +22,7 @@ def cell_name(column: int, row: int) -> str:
     return f"{COLUMNS[column]}{row + 1}"
 
 
+@lru_cache(maxsize=4096)
 def position_of(cell: str) -> tuple[int, int]:
     """Return a cell's column and row, counted from 0. Raises `Refusal` if a sheet has no such cell."""
     parts = _CELL.fullmatch(cell.upper())

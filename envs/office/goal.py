@@ -59,8 +59,8 @@ class Goal(FailsFast, BaseModel, frozen=True, extra="forbid"):
 
 def differences(old: Record, new: Record) -> Record:
     """Return the fields and cells that differ, with their new values. A cleared cell is blank."""
-    keys = old | new
-    return {key: new.get(key, "") for key in keys if key != "id" and old.get(key, "") != new.get(key, "")}
+    changed = {key: value for key, value in new.items() if key != "id" and old.get(key, "") != value}
+    return changed | {key: "" for key in old if key not in new}
 
 
 def changes_between(before: Office, after: Office) -> tuple[Change, ...]:

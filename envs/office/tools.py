@@ -1,6 +1,7 @@
 """An office's operations as tools, with the names and shapes that its layout gives them."""
 
 import json
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +20,7 @@ from .state import Office, ids_in
 from .values import Field, Record, Value, as_text
 
 _JSON_TYPES = {"integer": "integer", "number": "number", "boolean": "boolean"}
+_DATE_TYPES = ("date", "datetime")
 _DATE_FORMS = {
     "plain": ("YYYY-MM-DD", "YYYY-MM-DD HH:MM"),
     "iso": ("YYYY-MM-DD", "YYYY-MM-DDTHH:MM:SS"),
@@ -96,7 +98,7 @@ class Toolbox:
             data = self._outcome(before, operation, result)
             return _encode(data if is_bare else {"ok": True, "data": data})
         names = self._software.tables[operation.table].listed_fields
-        rows = [self._shown(before, operation.table, record, names) for record in result.records]
+        rows = self._shown(before, operation.table, result.records, names)
         paging = {"total": result.total, self._layout.word("page"): result.page, "pages": result.pages}
         return _encode({"results": rows, **paging} if is_bare else {"ok": True, "data": rows, "meta": paging})
 
@@ -200,7 +202,7 @@ class Toolbox:
         """A value in the layout's form for lists and dates."""
         if isinstance(value, tuple | list):
             return ", ".join(value) if self._has_commas(field) else value
-        if field.type in ("date", "datetime") and value:
+        if field.type in _DATE_TYPES and value:
             if self._layout.dates == "slashes":
                 return value.replace("-", "/")
             if self._layout.dates == "iso" and " " in value:
@@ -213,23 +215,28 @@ class Toolbox:
         if operation.kind == "delete":
             return {"deleted": record["id"]}
         table = self._software.tables[operation.table]
-        shown = self._shown(result.office, operation.table, record, tuple(table.fields))
+        (shown,) = self._shown(result.office, operation.table, result.records, table.fields)
         if table.grid:
             old = before.tables[operation.table].get(str(record["id"]), {}) if operation.writes else {}
             shown |= _grid(record, contents_of(differences(old, record)))
         return shown
 
-    def _shown(self, office: Office, table: str, record: Record, names: tuple[str, ...]) -> dict[str, object]:
+    def _shown(
+        self, office: Office, table: str, records: Sequence[Record], names: Collection[str]
+    ) -> list[dict[str, object]]:
+        """The id and some fields of each record, under the layout's names."""
         fields = self._software.tables[table].fields
-        word = self._layout.word
-        shown: dict[str, object] = {word("id"): record["id"]}
+        words = {name: self._layout.word(name) for name in ("id", *names)}
+        rows: list[dict[str, object]] = [{word: one[name] for name, word in words.items()} for one in records]
         for name in names:
             field = fields[name]
             if field.table:
-                shown[word(name)] = self._references(office, field, record[name])
-            else:
-                shown[word(name)] = self._written(field, record[name])
-        return shown
+                for row, record in zip(rows, records, strict=True):
+                    row[words[name]] = self._references(office, field, record[name])
+            elif field.many or field.type in _DATE_TYPES:
+                for row, record in zip(rows, records, strict=True):
+                    row[words[name]] = self._written(field, record[name])
+        return rows
 
     def _references(self, office: Office, field: Field, value: Value) -> object:
         """Each record that is referred to, as its id and its name."""
@@ -249,11 +256,10 @@ def _grid(sheet: Record, contents: dict[str, str]) -> dict[str, object]:
     """The values of some of a sheet's cells, row by row, and the formulas among them."""
     values = cell_values(sheet)
     rows: dict[int, dict[str, object]] = {}
-    for cell in sorted(contents, key=lambda name: position_of(name)[::-1]):
-        column, row = position_of(cell)
+    for (column, row), cell in sorted((position_of(cell), cell) for cell in contents):
         rows.setdefault(row, {"row": row + 1})[COLUMNS[column]] = values.get(cell, "")
     formulas = {cell: content for cell, content in contents.items() if is_formula(content)}
-    return {"rows": list(rows.values()), "formulas": formulas}
+    return {"rows": [rows[row] for row in sorted(rows)], "formulas": formulas}
 
 
 def toolbox(scenario: OfficeScenario) -> Toolbox:
