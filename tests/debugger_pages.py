@@ -1,7 +1,12 @@
 """What the tests of the debugger share: a page that may complain of nothing, and a server."""
 
+import base64
+import io
 from contextlib import contextmanager
 from threading import Thread
+
+import numpy as np
+from PIL import Image
 
 from afield.evaluation.traces.writer import TraceWriter
 from afield.viewer.debugger.server import DebuggerServer
@@ -37,12 +42,18 @@ def step_of(page):
 
 
 def wait_for_place(page, place):
-    page.wait_for_function("place => location.hash === place", arg=place)
+    page.wait_for_url(lambda url: url.endswith(place))
 
 
 def listed(page):
     """The numbers of the episodes that the list has in sight."""
     return [int(text.split()[0]) for text in page.locator("#list small").all_inner_texts()]
+
+
+def drawn_state(page):
+    """The pixels of the true state, less the margin at its foot."""
+    address = page.eval_on_selector(".state canvas", "canvas => canvas.toDataURL()")
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))))[:-16, :, :3]
 
 
 def saved(folder, traces):

@@ -1,13 +1,10 @@
-import base64
-import io
 from contextlib import contextmanager
 from itertools import cycle, islice
 
 import numpy as np
 import pytest
-from debugger_pages import HOSTILE, shown, watched_page
+from debugger_pages import HOSTILE, drawn_state, shown, watched_page
 from episodes import WORLDS, recorded, solved
-from PIL import Image
 
 import afield
 from afield.viewer.debugger import offline
@@ -47,10 +44,7 @@ def test_the_true_state_is_the_world_s_own_picture_forwards_and_backwards(opened
         for keys, moment in [(["End"], 10), (["ArrowLeft"] * 3, 7), (["ArrowRight"], 8)]:
             for key in keys:
                 page.keyboard.press(key)
-            address = page.eval_on_selector(".state canvas", "canvas => canvas.toDataURL()")
-            drawn = np.asarray(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))))[
-                :-16, :, :3
-            ]
+            drawn = drawn_state(page)
             env = started(flat(), *FLAT_PLAN[:moment], render_mode="rgb_array")
             assert np.array_equal(drawn, env.render()[: len(drawn)])
 
@@ -78,13 +72,13 @@ def test_hostile_text_stays_text(opened):
 @pytest.mark.slow
 def test_a_thousand_episodes_are_filtered_and_what_is_left_out_is_said(opened):
     scenario, plan = solved("navigation")
-    kinds = [plan, plan, ["go forward", "turn right", "go forward"], ["dance"] * 4]
+    kinds = [plan, plan, ["go forward", "turn right", "go forward"], ["dance"]]
     traces = list(islice(cycle([recorded(scenario, actions) for actions in kinds]), 1000))
     with opened(traces, detail=6) as page:
         assert page.inner_text(".score") == "1,000 episodes, 500 won"
         assert "2 of 1,000 episodes" in page.inner_text("aside")
         assert "fatal" in page.inner_text(".step") and page.locator(".state canvas").count() == 1
-        page.select_option("[name=cause]", "looped")
+        page.select_option("[name=cause]", "gave up")
         assert page.inner_text("#count") == "Showing 250 of 1,000"
         page.select_option("[name=cause]", "")
         page.select_option("[name=outcome]", "success")

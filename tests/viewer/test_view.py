@@ -6,13 +6,14 @@ import socket
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
+import numpy as np
 import pytest
-from debugger_pages import HOSTILE, listed, saved, shown, step_of, viewing, watched_page
+from debugger_pages import HOSTILE, drawn_state, listed, saved, shown, step_of, viewing, watched_page
 from episodes import recorded, solved
 
 import afield
 from servers import serving
-from support import chromium, flat, refused
+from support import FLAT_PLAN, chromium, flat, refused, started
 
 browser = pytest.fixture(scope="module")(chromium)
 
@@ -78,7 +79,9 @@ def test_a_file_that_an_editor_saved_reads_the_same_and_a_bad_line_is_named(tmp_
         ("other-report.html", {}, 404),
         ("entries?run=1&start=0", {}, 400),
         ("entries?run=0&start=-1", {}, 400),
-        ("record?run=0&episode=1&part=steps", {}, 400),
+        ("steps?run=0&episode=1", {}, 400),
+        ("steps?run=0", {}, 400),
+        ("pictures?run=0&episode=0&moment=4", {}, 400),
     ],
 )
 def test_the_server_answers_only_its_own_page_and_only_about_its_run(tmp_path, won, path, headers, status):
@@ -95,6 +98,22 @@ def test_what_is_not_a_run_and_a_port_that_is_taken_are_refused(tmp_path, won, c
     with socket.create_server(("127.0.0.1", 0)) as taken:
         status, _, said = cli(f"view run --port {taken.getsockname()[1]}")
     assert status == 2 and "choose another with --port" in said
+
+
+@pytest.mark.slow
+def test_each_step_is_drawn_on_demand_as_the_world_draws_it(browser, tmp_path):
+    saved(tmp_path, [recorded(flat(), FLAT_PLAN)])
+    with viewing(tmp_path) as address, watched_page(browser, address, address) as page:
+        shown(page, 0)
+        assert "exactly 10 steps away" in page.inner_text(".step")
+        page.click(".state canvas")
+        for _ in range(7):
+            page.keyboard.press("ArrowRight")
+        page.wait_for_selector(".state[data-moment='7']")
+        drawn = drawn_state(page)
+    assert np.array_equal(
+        drawn, started(flat(), *FLAT_PLAN[:7], render_mode="rgb_array").render()[: len(drawn)]
+    )
 
 
 @pytest.mark.slow

@@ -1,29 +1,43 @@
 """A run's folder as the debugger's server sees it. Nothing is worked out until the page asks for it."""
 
 import secrets
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...core.checks import whole_number
 from ...core.errors import InputError
 from ...envs.episode import pack
 from ...evaluation.analysis.blame import Blame
+from ...evaluation.analysis.causes import diagnose
 from ...evaluation.reports.report import report_of
 from ...evaluation.traces.configuration import origin_of
 from ...evaluation.traces.trace import Trace
 from .entries import Entry, PairKeys, entry_of
 from .episode_index import EpisodeIndex
-from .records import PARTS, Part
+from .pictures import pictures_at
+from .records import Part, distances_part, steps_part
 
 _BATCH_SECONDS = 0.15
-"""How long a request for many entries may work. An episode that is opened meanwhile waits this long."""
+"""How long one request may work at a long job. What the reader asks for meanwhile waits about this long."""
 _MIN_BATCH = 50
 _MAX_BATCH = 2000
+_MAX_OPEN_EPISODES = 8
 _ONE_AT_A_TIME = Lock()
 """Requests come on several threads, but worlds and their experts keep caches that are not made for that."""
+
+
+class _OpenEpisode(NamedTuple):
+    """An episode that a page has open. It is kept, since the page asks for it in many small parts."""
+
+    trace: Trace
+    blame: Blame
+    unasked_steps: Iterator[int]
+    """The steps that the expert has yet to be asked about."""
 
 
 class LiveRun:
@@ -72,10 +86,29 @@ class LiveRun:
                     break
         return entries
 
-    def part(self, number: int, name: str) -> Part:
-        """Return one of `PARTS` of an episode's record. Raises `InputError` if there is no such episode."""
+    def steps(self, number: int) -> Part:
+        """Return the first part of an episode's record. Raises `InputError` if there is no such episode."""
         with _ONE_AT_A_TIME:
-            return PARTS[name](*self._replayed(number))
+            episode = self._opened(number)
+            return steps_part(episode.trace, episode.blame)
+
+    def pictures(self, number: int, moment: int) -> Part:
+        """Return an episode's pictures after so many steps. Raises `InputError` if it has fewer."""
+        with _ONE_AT_A_TIME:
+            episode = self._opened(number)
+            whole_number("moment", moment, 0, len(episode.trace.steps))
+            return pictures_at(episode.trace, episode.blame.review.snapshots, moment)
+
+    def distances(self, number: int) -> Part:
+        """Ask the expert about more of an episode's steps. Return their distances, or {} if more are left."""
+        with _ONE_AT_A_TIME:
+            episode = self._opened(number)
+            deadline = monotonic() + _BATCH_SECONDS
+            for step in episode.unasked_steps:
+                episode.blame.review.effect(step)  # The review keeps the expert's answers.
+                if monotonic() > deadline:
+                    return {}
+            return distances_part(episode.trace, episode.blame)
 
     def report(self) -> str:
         """Return the page of the report on the episodes so far. Raises `InputError` if there are none."""
@@ -97,7 +130,7 @@ class LiveRun:
         self._edition = secrets.token_hex(8)
         self._pair_keys = PairKeys()
         self._entries: list[Entry] = []
-        self._last_replayed: tuple[int, Trace, Blame] | None = None
+        self._opened = lru_cache(_MAX_OPEN_EPISODES)(self._open)
         self._last_report = 0, ""
 
     def _catch_up(self) -> None:
@@ -118,8 +151,9 @@ class LiveRun:
 
     def _diagnosed(self, number: int) -> Entry:
         try:
-            trace, blame = self._replayed(number)
-            cause = blame.cause
+            trace = self._index.trace(number)
+            _forget_scenarios()
+            cause = diagnose(trace).cause
         except Exception as error:  # A user's world may raise anything, and the other episodes still count.
             return {"number": number, "problem": f"Episode {number}: {error}"}
         # A link may lead straight to an episode, before the list has come that far.
@@ -128,13 +162,17 @@ class LiveRun:
         self._entries[number]["cause"] = cause
         return self._entries[number]
 
-    def _replayed(self, number: int) -> tuple[Trace, Blame]:
-        """Replay an episode. The last one is kept, since the page asks for its parts one by one."""
-        if self._last_replayed is None or self._last_replayed[0] != number:
-            pack.cache_clear()  # It would come to hold thousands of scenarios that are not wanted again.
-            trace = self._index.trace(number)
-            self._last_replayed = number, trace, Blame(trace)
-        return self._last_replayed[1:]
+    def _open(self, number: int) -> _OpenEpisode:
+        trace = self._index.trace(number)
+        _forget_scenarios()
+        blame = Blame(trace)
+        steps = [step for step, quick in enumerate(blame.quick_judgements) if quick.verdict != "doomed"]
+        return _OpenEpisode(trace, blame, iter(steps))
+
+
+def _forget_scenarios() -> None:
+    """Empty the cache of packed scenarios, which would come to hold thousands that are not wanted again."""
+    pack.cache_clear()
 
 
 def _taking_turns(index: EpisodeIndex, count: int) -> Generator[Trace, None, None]:
@@ -142,5 +180,5 @@ def _taking_turns(index: EpisodeIndex, count: int) -> Generator[Trace, None, Non
     for number in range(count):
         trace = index.trace(number)
         with _ONE_AT_A_TIME:
-            pack.cache_clear()
+            _forget_scenarios()
             yield trace

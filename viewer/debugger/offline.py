@@ -20,7 +20,8 @@ from ...evaluation.traces.trace import Trace
 from ...scenarios.ontology import category_of
 from .entries import Entry, PairKeys, entry_of, run_names
 from .page import page_html
-from .records import Part, distances_part, pictures_part, steps_part
+from .pictures import all_pictures
+from .records import Part, distances_part, steps_part
 
 DEFAULT_DETAIL = 2000
 """By default, how many steps over all episodes get a picture and a distance to the goal."""
@@ -173,8 +174,8 @@ def _add_detail(rows: list[_Row], detail: int) -> None:
         for episode in row:
             trace = episode.trace
             blame = Blame(trace)
-            record = steps_part(trace, blame) | pictures_part(trace, blame) | distances_part(trace, blame)
-            episode.record = _packed(record)
+            record = steps_part(trace, blame) | distances_part(trace, blame)
+            episode.record = _packed(record | all_pictures(trace, blame.review.snapshots))
             episode.entry["detailed"] = True
 
 

@@ -6,12 +6,14 @@
 | `/report.html`, `/other-report.html` | The report of the first run, and of the second |
 | `/entries?run=0&start=N` | A batch of the list's entries |
 | `/causes?run=0&episodes=3,5` | Some of those entries, with their causes |
-| `/record?run=0&episode=3&part=steps` | A part of an episode's record |
+| `/steps?run=0&episode=3`, `/distances?run=0&episode=3` | Those parts of an episode's record |
+| `/pictures?run=0&episode=3&moment=7` | Its pictures after so many steps |
 """
 
 import json
 import sys
 import traceback
+from collections import defaultdict
 from collections.abc import Sequence
 from email.message import Message
 from http import HTTPStatus
@@ -24,7 +26,6 @@ from ...core.errors import InputError, input_errors
 from .entries import run_names
 from .live_run import LiveRun
 from .page import page_html
-from .records import PARTS
 
 _LOOPBACK = "127.0.0.1"
 _LOOPBACK_NAMES = (_LOOPBACK, "localhost")
@@ -67,19 +68,23 @@ class DebuggerServer(ThreadingHTTPServer):
         """The address of the debugger's page."""
         return f"http://{_LOOPBACK}:{self.server_port}/debugger.html"
 
-    def reply_to(self, path: str, query: dict[str, str]) -> _Reply:
+    def reply_to(self, path: str, query: defaultdict[str, str]) -> _Reply:
         """Answer a request. Raises `InputError` if its query is wrong, or the run cannot be read."""
         if path in ("/", "/debugger.html"):
             return _Reply(self.page, "text/html")
         if path in _REPORTS[: len(self.runs)]:
             return _Reply(self.runs[_REPORTS.index(path)].report(), "text/html")
         if path == "/entries":
-            return _json(self._run_in(query).entries_from(_number(query.get("start", ""))))
+            return _json(self._run_in(query).entries_from(_number(query["start"])))
         if path == "/causes":
-            numbers = [_number(text) for text in query.get("episodes", "").split(",")]
+            numbers = [_number(text) for text in query["episodes"].split(",")]
             return _json(self._run_in(query).diagnosed(numbers))
-        if path == "/record" and query.get("part") in PARTS:
-            return _json(self._run_in(query).part(_number(query.get("episode", "")), query["part"]))
+        if path == "/steps":
+            return _json(self._run_in(query).steps(_number(query["episode"])))
+        if path == "/distances":
+            return _json(self._run_in(query).distances(_number(query["episode"])))
+        if path == "/pictures":
+            return _json(self._run_in(query).pictures(_number(query["episode"]), _number(query["moment"])))
         return _Reply("There is no such page. The debugger is at /debugger.html", status=HTTPStatus.NOT_FOUND)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -87,7 +92,7 @@ class DebuggerServer(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
     def _run_in(self, query: dict[str, str]) -> LiveRun:
-        index = _number(query.get("run", ""))
+        index = _number(query["run"])
         if index >= len(self.runs):
             raise InputError(f"there is no run {index}")
         return self.runs[index]
@@ -116,7 +121,7 @@ class _Handler(BaseHTTPRequestHandler):
             return _Reply(refusal, status=HTTPStatus.FORBIDDEN)
         path, _, query = self.path.partition("?")
         try:
-            return self.server.reply_to(path, dict(parse_qsl(query)))
+            return self.server.reply_to(path, defaultdict(str, parse_qsl(query)))
         except InputError as error:
             return _Reply(str(error), status=HTTPStatus.BAD_REQUEST)
         except Exception as error:  # A world of the user's own may raise anything.

@@ -5,6 +5,8 @@ let opened = { loaded: Promise.resolve() };
 // One for each run whose steps have been loaded: its `root` element, `run`, `entry`, `record` and `positions`.
 let panels = [];
 let currentPosition = 0;
+// When the reader last moved to another step, by `performance.now`.
+let lastMoveTime = -Infinity;
 
 // Shows a row's episodes. A served row is opened again when its partner arrives.
 function openRow(row) {
@@ -45,31 +47,41 @@ function showTitle(row) {
   $("#instruction").textContent = entry.instruction;
 }
 
-// Fetches the parts of the records in turn, and shows what there is after each. It stops if another row is opened.
+// Shows the steps, and from a server then a picture and the distances. It stops if another row is opened.
 async function loadPanels(opening) {
-  const loading = runs.map((run) => ({ run, entry: opening.row.entries[run.index] }));
-  for (const part of RECORD_PARTS) {
-    if (opened !== opening) return;
-    await Promise.all(loading.map((panel) => loadPart(panel, part)));
-    if (opened !== opening) return;
-    if (part === RECORD_PARTS[0]) buildPanels(loading);
-    for (const panel of panels) {
-      if (panel.problem) $(".finding", panel.root).append(element("p", "notice", panel.problem));
-      panel.root.classList.toggle("wide", panel.record.film?.width > 2 * panel.record.film?.height);
-      showLegend(panel);
-    }
-    showPosition();
+  if (opened !== opening) return;
+  const allPanels = runs.map((run) => ({ run, entry: opening.row.entries[run.index] }));
+  await Promise.all(allPanels.filter(({ entry }) => entry).map(loadSteps));
+  if (opened !== opening) return;
+  buildPanels(allPanels);
+  showPosition();
+  if (isServed) {
+    await Promise.all(allPanels.map((panel) => panel.drawing));
+    for (const panel of allPanels) await loadDistances(panel);
   }
-  $("main").ariaBusy = "false";
+  if (opened === opening) $("main").ariaBusy = "false";
 }
 
-async function loadPart(panel, part) {
-  if (!panel.entry || (panel.problem && !panel.record)) return;
+async function loadSteps(panel) {
   try {
-    panel.record = { ...panel.record, ...(await loadRecordPart(panel.run.index, panel.entry.number, part)) };
+    panel.record = await loadRecord(panel.run.index, panel.entry.number);
   } catch (error) {
     panel.problem = error.message;
   }
+}
+
+// The server works a little at each request, so that pictures can be drawn in between.
+async function loadDistances(panel) {
+  try {
+    while (panels.includes(panel) && !panel.record.end) {
+      Object.assign(panel.record, await askServer("distances", { run: panel.run.index, episode: panel.entry.number }));
+    }
+  } catch (error) {
+    $(".chart", panel.root).append(element("p", "notice", error.message));
+  }
+  if (!panels.includes(panel)) return;
+  showLegend(panel);
+  showPosition();
 }
 
 function buildPanels(allPanels) {
@@ -85,6 +97,7 @@ function buildPanel(panel) {
   const root = $("#panel").content.firstElementChild.cloneNode(true);
   panel.root = root;
   showFinding(panel);
+  showLegend(panel);
 
   const timeline = $(".timeline", root);
   const scrub = ({ buttons, offsetX }) => {
@@ -94,7 +107,7 @@ function buildPanel(panel) {
   timeline.onpointermove = scrub;
 
   $(".state", root).onclick = () => {
-    if (!panel.record.film) return;
+    if (!$(".state canvas", root)) return;
     root.classList.toggle("large");
     showPosition();
   };
@@ -127,6 +140,7 @@ function wantedPosition() {
 
 function goToPosition(position) {
   if (!panels.length) return;
+  lastMoveTime = performance.now();
   amendPlace({ step: Math.max(0, Math.min(position, lastPosition())) });
   showPosition();
 }
@@ -144,8 +158,7 @@ function showPosition() {
     const moment = momentAt(panel, currentPosition);
     showTimeline(panel, moment, last + 1);
     showStep(panel, moment);
-    showTrueState(panel, moment);
-    showObservation(panel, moment);
+    showPictures(panel, moment);
     showNotes(panel, moment);
   }
 }

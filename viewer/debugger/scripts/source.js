@@ -3,9 +3,6 @@
 const pageData = JSON.parse($("#data").textContent);
 const isServed = pageData.entries === null;
 
-// The parts of a record, in the order in which they are fetched. A file has each record in one piece.
-const RECORD_PARTS = isServed ? ["steps", "pictures", "distances"] : ["whole"];
-
 // Returns the server's answer, or throws an error whose message is for the reader.
 async function askServer(path, query) {
   let response;
@@ -18,13 +15,24 @@ async function askServer(path, query) {
   return response.json();
 }
 
-// Returns a part of an episode's record (see records.py), or throws an error that says why there is none.
-async function loadRecordPart(run, episode, part) {
-  const record = await (isServed ? askServer("record", { run, episode, part }) : unpackRecord(run, episode));
-  for (const film of [record.film, record.seen]) {
-    if (film) film.sheets = await Promise.all(film.sheets.map((sheet) => createImageBitmap(blobFromBase64(sheet))));
+// Returns an episode's record (see records.py), or throws an error that says why there is none.
+// The server's has only the steps. A file's has all that there is.
+async function loadRecord(run, episode) {
+  if (isServed) return askServer("steps", { run, episode });
+  return withBitmaps(await unpackRecord(run, episode));
+}
+
+async function loadPictures(run, episode, moment) {
+  return withBitmaps(await askServer("pictures", { run, episode, moment }));
+}
+
+async function withBitmaps(pictures) {
+  const decode = (text) => createImageBitmap(blobFromBase64(text));
+  for (const film of [pictures.film, pictures.seen]) {
+    if (film?.still) film.still = await decode(film.still);
+    if (film?.sheets) film.sheets = await Promise.all(film.sheets.map(decode));
   }
-  return record;
+  return pictures;
 }
 
 function unpackRecord(run, episode) {

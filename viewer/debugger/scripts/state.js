@@ -1,4 +1,4 @@
-// The true state and the agent's observation. A film is what frame_tiles.py makes of an episode's frames.
+// The true state and the agent's observation. pictures.py says what their data holds.
 
 // In CSS pixels.
 const HEIGHT_AROUND_PICTURE = 500;
@@ -39,7 +39,7 @@ function showFrame(container, film, moment) {
   canvas.style.width = `${canvas.width / devicePixelRatio}px`;
   const context = canvas.getContext("2d");
   context.imageSmoothingQuality = "high";
-  context.drawImage(assembleFrame(film, moment), 0, 0, canvas.width, canvas.height);
+  context.drawImage(film.still ?? assembleFrame(film, moment), 0, 0, canvas.width, canvas.height);
   container.replaceChildren(canvas);
 }
 
@@ -57,26 +57,53 @@ function showWebPage(container, html) {
   }
 }
 
-function showTrueState({ root, record, problem }, moment) {
-  const container = $(".state", root);
-  if (record.film) showFrame(container, record.film, moment);
-  else if (record.pages) showWebPage(container, record.pages[moment]);
-  else container.replaceChildren(missingNotice("Pictures and distances are", problem));
+// A file has all of a panel's pictures. The server draws one moment, and the last stays until the next has come.
+function showPictures(panel, moment) {
+  if (!isServed) {
+    showTrueState(panel, panel.record, moment);
+    showObservation(panel, panel.record, moment, moment);
+    return;
+  }
+  showTrueState(panel, panel.pictures ?? {}, 0);
+  showObservation(panel, panel.pictures ?? {}, 0, moment);
+  $(".state", panel.root).dataset.moment = panel.drawnMoment ?? "";
+  panel.wantedMoment = moment;
+  if (panel.drawnMoment !== moment) panel.drawing ??= drawWantedMoment(panel);
 }
 
-function showObservation({ root, record, problem }, moment) {
+// Only one moment is asked for at a time, so those that the reader hurries past are never drawn.
+async function drawWantedMoment(panel) {
+  const moment = panel.wantedMoment;
+  try {
+    panel.pictures = await loadPictures(panel.run.index, panel.entry.number, moment);
+  } catch (error) {
+    panel.pictures = { problem: error.message };
+  }
+  panel.drawnMoment = moment;
+  panel.drawing = null;
+  if (panels.includes(panel)) showPictures(panel, panel.wantedMoment);
+}
+
+function showTrueState({ root }, pictures, index) {
+  const container = $(".state", root);
+  root.classList.toggle("wide", pictures.film?.width > 2 * pictures.film?.height);
+  if (pictures.film) showFrame(container, pictures.film, index);
+  else if (pictures.pages) showWebPage(container, pictures.pages[index]);
+  else container.replaceChildren(missingNotice("Pictures and distances are", pictures));
+}
+
+function showObservation({ root, record }, pictures, index, moment) {
   const container = $(".saw", root);
   const observation = moment === 0 ? record.observation : record.steps[moment - 1].observation;
-  if (record.seen) {
-    showFrame(container, record.seen, moment);
+  if (pictures.seen) {
+    showFrame(container, pictures.seen, index);
     if (observation !== null) container.append(element("pre", "", observation));
     return;
   }
-  const text = record.tensors?.[moment] ?? observation;
-  container.replaceChildren(text === null ? missingNotice("It is not text, and is", problem) : element("pre", "", text));
+  const text = pictures.tensors?.[index] ?? observation;
+  container.replaceChildren(text === null ? missingNotice("It is not text, and is", pictures) : element("pre", "", text));
 }
 
-function missingNotice(subject, problem) {
-  if (problem) return faintText("It could not be drawn.");
-  return faintText(isServed ? "Drawing…" : leftOutText(subject));
+function missingNotice(subject, { problem }) {
+  return faintText(problem ?? (isServed ? "Drawing…" : leftOutText(subject)));
 }

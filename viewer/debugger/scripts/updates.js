@@ -1,6 +1,7 @@
 // Keeps a served page up to date: fetches the list, then each lost episode's cause, and then any new episodes.
 
 const MS_BETWEEN_LOOKS = 1000;
+const MS_OF_REST = 500;
 const CAUSES_PER_REQUEST = 200;
 
 async function followServer() {
@@ -14,13 +15,23 @@ async function followServer() {
     } catch (error) {
       showStatus([error.message]);
     }
-    if (!hasMore) await new Promise((resolve) => setTimeout(resolve, MS_BETWEEN_LOOKS));
+    if (!hasMore) await sleep(MS_BETWEEN_LOOKS);
   }
+}
+
+function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+// The open episode comes first, so that stepping through it is smooth.
+async function untilReaderRests() {
+  await opened.loaded;
+  while (performance.now() - lastMoveTime < MS_OF_REST) await sleep(MS_OF_REST);
 }
 
 // Fetches a batch of entries and a batch of causes. Returns whether there was anything to fetch.
 async function updateRun(run) {
-  await opened.loaded; // The open episode comes first.
+  await untilReaderRests();
   const { entries, total, edition } = await askServer("entries", { run: run.index, start: run.listed });
   run.edition ??= edition;
   if (run.edition !== edition) {
@@ -32,7 +43,7 @@ async function updateRun(run) {
   run.total = total;
   if (isNews) addEntries(run, entries);
 
-  await opened.loaded;
+  await untilReaderRests();
   const episodes = mostWantedCauses(run);
   if (episodes.length) addEntries(run, await askServer("causes", { run: run.index, episodes }));
   return isNews || episodes.length > 0;
