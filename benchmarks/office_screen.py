@@ -13,11 +13,11 @@ from timing import one_core, table
 
 import afield
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def witness_round(env, scenarios):
-    """Steps a second and wins. Resets are timed, and no scenario follows itself, so no screen is cached."""
+    """Steps a second, with resets, and wins. A later round finds some of its screens' sections kept."""
     began, wins = time.process_time(), 0
     for scenario in scenarios:
         env.reset(options={"scenario": scenario})
@@ -28,9 +28,9 @@ def witness_round(env, scenarios):
     return steps / (time.process_time() - began), wins
 
 
-def random_round(env, scenarios, steps=30):
+def random_round(env, scenarios, seed=0, steps=30):
     """Steps a second of random admissible commands, other than those that end an episode."""
-    rng, began = Random(0), time.process_time()
+    rng, began = Random(seed), time.process_time()
     for scenario in scenarios:
         _, info = env.reset(options={"scenario": scenario})
         for _ in range(steps):
@@ -46,7 +46,7 @@ def row(name, scenarios):
     env = gym.make("afield/Office-v0", scenarios=scenarios, max_steps=10_000)
     first_rate, wins = witness_round(env, scenarios)
     later_rate = median(witness_round(env, scenarios)[0] for _ in range(ROUNDS))
-    random_rate = median(random_round(env, scenarios) for _ in range(ROUNDS))
+    random_rate = median(random_round(env, scenarios, seed) for seed in range(ROUNDS))
     length = median(len(scenario.witness) for scenario in scenarios)
     rates = [f"{rate:,.0f}" for rate in (first_rate, later_rate, random_rate)]
     return [name, f"{wins} of {len(scenarios)}", f"{length:.0f}", *rates]

@@ -21,7 +21,7 @@ def serve(
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     pages: Annotated[
-        bool, typer.Option(help="Whether web scenarios are for browsers, not the JSON API.")
+        bool, typer.Option(help="Whether sites and office screens are for browsers, not the JSON API.")
     ] = True,
     expire: Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For a session left unused.")] = 3600,
     out: options.ResumedOut = None,
@@ -29,7 +29,7 @@ def serve(
         bool, typer.Option("--webshop", help="Serve WebShop's goals at its own addresses, and nothing else.")
     ] = False,
 ) -> None:
-    """Serve environments as a JSON API, and web scenarios as pages for a browser."""
+    """Serve environments as a JSON API, and sites and office screens as pages for a browser."""
     from ..integrations import server
     from . import output
 

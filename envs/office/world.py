@@ -68,8 +68,10 @@ class OfficeWorld(World[OfficeScenario, OfficeArrays]):
         return {name_of(scenario.first_office, *address): [address] for address in needed_records(scenario)}
 
     def sights(self, scenario: OfficeScenario, arrays: OfficeArrays, reply: str) -> Iterable[Hashable]:
-        """The reply's lines, and each record that the task needs whose title is among them."""
+        """The reply's lines, and the records on the screen or else the needed ones whose titles they have."""
         shown = reply.removeprefix(briefing(scenario))
+        if scenario.interface == "screen":
+            return [*shown.splitlines(), *screen_view_of(scenario).records_shown(arrays)]
         needed = [address for address, title in needed_records(scenario).items() if title in shown]
         return [*shown.splitlines(), *needed]
 

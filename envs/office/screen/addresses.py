@@ -89,7 +89,7 @@ class Addresses:
     @cached_property
     def _places(self) -> dict[str, tuple[str, Place, str]]:
         """For each path: its application, its place, and the table of the record that it needs, or ""."""
-        places = {}
+        places: dict[str, tuple[str, Place, str]] = {}
         for app, outline in self._context.outlines.items():
             found = [(place, "") for place in outline.sections]
             for table, described in self._context.software.tables.items():

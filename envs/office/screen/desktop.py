@@ -40,8 +40,6 @@ class Place(NamedTuple):
     draft: Fields = ()
     """The fields that have been changed and not sent."""
 
-    __repr__ = tuple.__repr__  # Every step hashes the desktop's `repr`, and a tuple's is much the quickest.
-
     @property
     def bare(self) -> "Place":
         """The place as it first opens: on its first page, with nothing typed or searched for."""
@@ -62,8 +60,6 @@ class AppWindow(NamedTuple):
     places: tuple[Place, ...]
     """The way to what it shows, which is last."""
 
-    __repr__ = tuple.__repr__
-
 
 class Desktop(NamedTuple):
     """All that is on the screen and is no record."""
@@ -79,8 +75,6 @@ class Desktop(NamedTuple):
     """What the last click did."""
     alert: str = ""
     """Why the last click failed."""
-
-    __repr__ = tuple.__repr__
 
     def places_of(self, app: str) -> tuple[Place, ...]:
         """Return the places of an application's window, or none if it is closed."""
@@ -169,6 +163,10 @@ class Control(NamedTuple):
     target: str = ""
     value: Any = None
 
+
+# Every step hashes the desktop's `repr`, and a plain tuple's is much quicker than a named tuple's.
+for _class in (Place, AppWindow, Desktop):
+    _class.__repr__ = tuple.__repr__  # type: ignore[method-assign]
 
 _NOWHERE = Place(Kind.EMPTY)
 EMPTY_DESKTOP = Desktop()

@@ -16,10 +16,11 @@ from ..arrays import OfficeArrays
 from ..calls import Call
 from ..rules import Result
 from ..scenario import OfficeScenario
+from ..state import Address
 from .addresses import Addresses
 from .behaviour import Behaviour
 from .context import ScreenContext
-from .desktop import EMPTY_DESKTOP, Control, Desktop
+from .desktop import EMPTY_DESKTOP, Control, Desktop, Kind, Verb
 from .display import Display
 from .forms import BACK
 
@@ -48,6 +49,12 @@ class ScreenView:
         """Return what a picture of the screen shows."""
         task = f"{self.scenario.instruction} {self.scenario.notes} {playing.said_so_far(arrays)}"
         return Scene(self.display(arrays).page, task, accent_of(self.scenario))
+
+    def records_shown(self, arrays: OfficeArrays) -> list[Address]:
+        """Return the table and id of the record that is open, and of each that the screen links to."""
+        controls = self.display(arrays).controls().values()
+        places = [desktop_in(arrays).place, *(one.value for one in controls if one.verb is Verb.OPEN)]
+        return [(place.name, place.record_id) for place in places if place.kind is Kind.RECORD]
 
     def opening(self, arrays: OfficeArrays) -> str:
         """Return the first observation: the task, the actions that there are, and the screen."""

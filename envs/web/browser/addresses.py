@@ -21,6 +21,8 @@ _NOT_FOUND = "/not-found"
 """The path of a name that the site goes to and has no page for."""
 PAGE_AND_RECORDS = slice(Register.PAGE, Register.PAGE + HISTORY_WIDTH)
 """The registers that an entry of the site's history holds."""
+_FILTER_COMPARISONS = {Role.FORM: "~", Role.SEARCH: "has"}
+"""How a list is narrowed by a form's choices, and by a search."""
 
 
 class Location(NamedTuple):
@@ -100,7 +102,7 @@ class Addresses:
     def chosen_positions(self, arrays: SiteArrays) -> frozenset[int]:
         """The controls that stand for a filter or an order that is in force, and have no state to show it.
 
-        They are the chosen link of each group, and the button of a folded form of filters.
+        They are the chosen link of each group, and the button that unfolds the filters or the search.
         """
         page = self._reader.page(arrays)
         lines = self._site.lines
@@ -111,13 +113,9 @@ class Addresses:
                 parent = next(page.ancestors(position), position)
                 if page.elements[parent].role is Role.GROUP and self._is_set(arrays, lines[node].element):
                     chosen.add(position)
-            elif element.state == "expanded" and self._unfolds_a_form(node) and self._is_filtered(arrays):
+            elif element.state == "expanded" and self._hides_a_filter(arrays, node):
                 chosen.add(position)
         return frozenset(chosen)
-
-    def _unfolds_a_form(self, button: int) -> bool:
-        following = self._site.lines[button + 1 : button + 2]
-        return any(line.element.role is Role.FORM for line in following)
 
     def _is_set(self, arrays: SiteArrays, link: Element) -> bool:
         """Whether a link begins by giving a variable the value that it has already."""
@@ -129,11 +127,13 @@ class Addresses:
             return False
         return bool(arrays.memory.item(cell) == value_of(first.source))
 
-    def _is_filtered(self, arrays: SiteArrays) -> bool:
-        """Whether a list on the page is narrowed by a choice."""
+    def _hides_a_filter(self, arrays: SiteArrays, button: int) -> bool:
+        """Whether a button unfolds a form of filters or a search, by which a list on the page is narrowed."""
+        unfolded = self._site.lines[button + 1 : button + 2]
+        comparisons = [_FILTER_COMPARISONS.get(line.element.role) for line in unfolded]
         for line in self._lines.get(arrays.memory.item(Register.PAGE_NODE), ()):
             for guard in line.element.guards:
-                cell = self._own_cell(guard.right) if guard.comparison == "~" else None
+                cell = self._own_cell(guard.right) if guard.comparison in comparisons else None
                 if cell and arrays.memory.item(cell):
                     return True
         return False

@@ -5,6 +5,7 @@ import gymnasium
 import pytest
 from office_calls import random_calls, styled_office
 from offices import BUYER, ODD_LAYOUT, call, office_scenario, small_tasks, started, task, wins
+from afield.envs.office.world import OFFICE
 from screenshots import mark_in
 
 import afield
@@ -175,6 +176,14 @@ def test_a_record_that_is_known_only_by_its_id_is_found_from_its_list():
     desk.fill("Query", "t2")
     desk.click("Search", "With this id: Tidy")
     assert "heading 'Tidy'" in desk.screen
+
+
+def test_a_record_is_seen_when_the_screen_has_it_and_not_when_its_title_is_typed():
+    desk = Desk("Calendar", scenario=task(call("contacts.delete_contact", id="p2"), interface="screen"))
+    desk.fill("Query", "Clerk")
+    assert ("contacts", "p2") not in OFFICE.sights(desk.env.scenario, desk.arrays, desk.screen)
+    desk.click("Contacts")
+    assert ("contacts", "p2") in OFFICE.sights(desk.env.scenario, desk.arrays, desk.screen)
 
 
 def test_a_glitch_is_an_alert_and_the_witness_tries_again():
