@@ -187,7 +187,9 @@ function showPage(html) {
 // Focuses the new page's copy of an element. If it has none, the keys go on from the start of its content.
 function refocus(old) {
   const copy = old.id ? byId(old.id) : control(old.dataset.id);
-  if (copy?.tagName === old.tagName) {
+  // The office's screens use an id again for another link or button.
+  const isSame = copy?.tagName === old.tagName && (!old.matches("a, button") || copy.textContent === old.textContent);
+  if (isSame) {
     copy.focus();
     if (copy.dataset.sent) copy.setSelectionRange(copy.value.length, copy.value.length);
     return;

@@ -45,11 +45,13 @@ def draw_episode(
     return draw_scene(_scene(scenario, arrays), command, reply, size)
 
 
-def draw_scene(scene: Scene, command: str, reply: str, size: tuple[int, int]) -> Array:
+def draw_scene(
+    scene: Scene, command: str, reply: str, size: tuple[int, int], *, has_ring: bool = True
+) -> Array:
     """A page for an onlooker, with a ring round what the last command aimed at, and a caption below."""
     height, width = size
     surface = canvas.blank(width, height + _CAPTION_HEIGHT)
-    surface.blit(_draw_window(scene, size, Marks.NONE, command=command), (0, 0))
+    surface.blit(_draw_window(scene, size, Marks.NONE, command=command if has_ring else ""), (0, 0))
     caption_box = Rect(MARGIN, height, width - 2 * MARGIN, _CAPTION_HEIGHT)
     canvas.caption(surface, caption_box, command, _remark_in(reply))
     return canvas.pixels(surface)

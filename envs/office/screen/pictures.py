@@ -15,10 +15,12 @@ _SIZE = (720, 960)
 
 
 def draw(scenario: OfficeScenario, arrays: OfficeArrays, command: str, reply: str) -> Array:
-    """Draw the screen, with a ring round what the last command aimed at, and a caption below."""
+    """Draw the screen, with a ring round a field that was just changed, and a caption below."""
     from ...web.draw import draw_scene  # Imported here, so that pygame loads only when it is needed.
 
-    return draw_scene(screen_view_of(scenario).scene(arrays), command, reply, _SIZE)
+    # A click leads to another screen, on which its id may be another control's.
+    has_ring = command.startswith(("fill", "select_option"))
+    return draw_scene(screen_view_of(scenario).scene(arrays), command, reply, _SIZE, has_ring=has_ring)
 
 
 def targets(scenario: OfficeScenario, arrays: OfficeArrays) -> Sequence[Target]:

@@ -5,7 +5,6 @@ import gymnasium
 import pytest
 from office_calls import random_calls, styled_office
 from offices import BUYER, ODD_LAYOUT, call, office_scenario, small_tasks, started, task, wins
-from afield.envs.office.world import OFFICE
 from screenshots import mark_in
 
 import afield
@@ -15,6 +14,7 @@ from afield.envs.office.layout import Layout
 from afield.envs.office.screen import display
 from afield.envs.office.screen.style import STYLE_CHOICES, draw_style
 from afield.envs.office.screen.witness import screen_commands
+from afield.envs.office.world import OFFICE
 
 
 class Desk:
