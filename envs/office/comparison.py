@@ -4,9 +4,10 @@ import math
 from functools import lru_cache
 
 from ..web.spelling import normal_form
+from .calls import Refusal
 from .cells import contents_of, position_of
 from .formula_functions import Scalar, is_number, shown
-from .formulas import cell_values, is_formula
+from .formulas import cell_values, reads_cells
 from .values import Record, Value, as_text, number_in, with_plain_dates
 
 _QUOTES = "\"'"
@@ -36,11 +37,20 @@ def is_same_cell(held: Record, wanted: Record, cell: str) -> bool:
     """Whether a cell comes to the same in two sheets. A wanted formula must agree on other inputs too."""
     if held.get(cell, "") == wanted.get(cell, ""):
         return True
-    if is_formula(wanted.get(cell)) and not _agree(
-        _with_other_numbers(held), _with_other_numbers(wanted), cell
-    ):
+    if reads_cells(wanted.get(cell)) and not _is_same_formula(held.get(cell, ""), wanted, cell):
         return False
     return _agree(held, wanted, cell)
+
+
+def _is_same_formula(content: Value, wanted: Record, cell: str) -> bool:
+    """Whether a formula, put in the place of a sheet's own, gives the same when the numbers are others."""
+    if not reads_cells(content):
+        return False
+    moved = _with_other_numbers(wanted)
+    try:
+        return _agree(moved | {cell: content}, moved, cell)
+    except Refusal:  # In that sheet it depends on itself.
+        return False
 
 
 def _agree(first: Record, second: Record, cell: str) -> bool:

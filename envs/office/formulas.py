@@ -21,6 +21,11 @@ def is_formula(content: object) -> bool:
     return isinstance(content, str) and content.startswith("=")
 
 
+def reads_cells(content: object) -> bool:
+    """Whether what was typed into a cell is a formula that depends on other cells."""
+    return is_formula(content) and any(_checked_areas(parse_formula(str(content))))
+
+
 def cell_values(sheet: Record) -> Mapping[str, Scalar]:
     """Return what each filled cell comes to. One that cannot be computed has a text such as "#DIV/0!".
 

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic_core import from_json
 
 from ...core.errors import InputError, did_you_mean
 from ...core.models import checked_as
@@ -15,7 +16,7 @@ from ...core.questions import is_about
 from ..asset import Asset
 from ..scenario import ANY_CASE, BY_HASH, BY_KEY, Scenario, StepLimit, digest
 from . import values
-from .calls import Call, Refusal
+from .calls import USER, Call, Refusal
 from .formulas import cell_values
 from .goal import Change, Goal
 from .layout import Layout
@@ -179,6 +180,22 @@ class OfficeScenario(Scenario, frozen=True):
         self.layout.check_names(self.apps)
         return self
 
+    @model_validator(mode="after")
+    def _check_operations(self) -> Self:
+        used = [(call.name, list(call.arguments)) for call in self.solution if call.app != USER]
+        for name in (*self.glitches, *self.outages):
+            parts = name.split(".")
+            used.append((".".join(parts[:2]), parts[2:]))
+        for name, keys in used:
+            app, _, operation = name.partition(".")
+            if app not in self.apps.applications or operation not in self.apps.applications[app].operations:
+                raise InputError(f"there is no operation {name!r}")
+            parameters = self.apps.parameters(app, operation)
+            for key in keys:
+                if key not in parameters:
+                    raise InputError(f"{name} has no parameter {key!r}{did_you_mean(key, parameters)}")
+        return self
+
     def _check_change(self, change: Change) -> None:
         tables = self.first_office.tables
         if change.kind == "create" and change.id in tables[change.table]:
@@ -191,5 +208,5 @@ class OfficeScenario(Scenario, frozen=True):
 
 @lru_cache(maxsize=8)
 def _shared_tables(software: Asset, records: Asset) -> Tables:
-    rows = checked_as(dict[str, list[dict[str, Any]]], json.loads(records.text))
+    rows = checked_as(dict[str, list[dict[str, Any]]], from_json(records.text))
     return checked_tables(software_of(software), rows)

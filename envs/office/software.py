@@ -1,6 +1,5 @@
 """Applications as data: their tables, typed fields and operations."""
 
-import json
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
@@ -233,7 +232,7 @@ def built_in() -> Software:
 @lru_cache(maxsize=64)
 def software_of(asset: Asset) -> Software:
     """Return the applications that a scenario carries."""
-    return Software.model_validate(json.loads(asset.text))
+    return Software.model_validate_json(asset.text)
 
 
 def with_content(software: Software, content: Mapping[str, Any]) -> Software:

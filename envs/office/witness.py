@@ -2,8 +2,9 @@
 
 from itertools import groupby
 
+from ...core.errors import InputError
 from ..infeasible import report_command
-from .calls import USER, user_command
+from .calls import USER, Refusal, user_command
 from .playing import DONE
 from .scenario import OfficeScenario
 from .screen.witness import screen_commands
@@ -11,10 +12,17 @@ from .tool_view import tool_view
 
 
 def witness_of(scenario: OfficeScenario) -> tuple[str, ...]:
-    """Return commands that win: the solution in the scenario's interface, and then the last message."""
-    if scenario.interface == "screen":
+    """Return commands that win: the solution in the scenario's interface, and then the last message.
+
+    Raises:
+        InputError: If the solution cannot be carried out on the screen.
+    """
+    if scenario.interface == "tools":
+        return (*_tool_commands(scenario), last_command(scenario))
+    try:
         return (*screen_commands(scenario, scenario.solution), last_command(scenario))
-    return (*_tool_commands(scenario), last_command(scenario))
+    except Refusal as refusal:
+        raise InputError(f"a call of the solution is refused: {refusal}") from None
 
 
 def with_witness(scenario: OfficeScenario) -> OfficeScenario:

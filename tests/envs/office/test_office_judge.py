@@ -39,6 +39,7 @@ def filed(folder):
             [NEW_FOLDER, call("files.delete_folder", id="d3"), NEW_FOLDER, filed("d4")],
         ),
         ([cell("1215.5")], [cell("=B2+B3")]),
+        ([cell("1215.5"), cell("=B4*2", "B5")], [cell("=B2+B3"), cell("=2*B4", "B5")]),
         ([mail(body="2031-03-05")], [mail(body="2031/03/05")]),
         ([cell("=SUM(B2:B3)")], [cell("=b3+b2")]),
     ],
@@ -77,6 +78,8 @@ def test_another_way_to_the_same_records_wins(asked, done):
         ),
         ([cell("=SUM(B2:B3)")], [cell("1215.5")], ""),
         ([cell("=SUM(B2:B3)")], [cell("=1200+15.5")], ""),
+        ([cell("=SUM(B2:B3)")], [cell("=B2+15.5")], ""),
+        ([cell("=COUNTA(A2:A3)")], [cell("=2")], ""),
         ([cell("5")], [cell("5"), cell("", "A3")], "A3 was changed in the spreadsheet 'Costs'"),
     ],
 )

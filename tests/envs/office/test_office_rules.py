@@ -149,6 +149,8 @@ def test_a_wrong_operation_is_named(operation, cause):
         ({"records": {"tasks": RECORDS["tasks"] * 2}}, "an id of its own"),
         ({"records": {"files": RECORDS["files"]}}, "folders has no record 'd1'"),
         ({"records": {"sheets": [{"id": "s1", "name": "Loop", "A1": "=A1"}]}}, "depend on itself"),
+        ({"solution": [call("board.delete_task", key="t1")]}, "has no parameter 'key'"),
+        ({"glitches": ["board.delete"]}, "no operation 'board.delete'"),
         ({"now": "noon"}, "not a date and time"),
         ({"goal": {"changes": [{"kind": "delete", "table": "tasks", "id": "t9"}]}}, "no record 't9'"),
         ({"layout": {"words": {"to": "cc"}}}, "calls two parameters of send_email 'cc'"),
