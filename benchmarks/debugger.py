@@ -29,7 +29,7 @@ WORLDS = {"household": 400, "navigation": 200, "web": 400}
 SERVED_EPISODES = 10_000
 TRIALS = 3
 BROWSED_EPISODES = 10
-DIAGNOSED_EPISODES = 500
+DIAGNOSED_EPISODES = 200
 PICTURE = ".state canvas, .state .browser"
 PATIENCE_MS = 600_000
 
@@ -43,7 +43,7 @@ def play(world: str, folder: Path) -> Path:
 
 
 def lengthened(run: Path) -> Path:
-    """Return a file in which a run's episodes repeat. The server keeps nothing that a repeat could reuse."""
+    """Return a file in which a run's episodes repeat. Those that are drawn or diagnosed all differ."""
     lines = (run / "episodes.jsonl").read_text().splitlines(keepends=True)
     with (run / "long.jsonl").open("w") as file:
         file.writelines(islice(cycle(lines), SERVED_EPISODES))

@@ -24,6 +24,7 @@ def entry_of(number: int, trace: Trace, cause: str | None) -> Entry:
         **category_of(scenario)._asdict(),
         "split": split_of(scenario),
         "difficulty": scenario.tags.get("difficulty", ""),
+        "interface": scenario.tags.get("interface", ""),
         "try": trace.trial,
         "steps": len(trace.steps),
         "outcome": trace.outcome,

@@ -96,7 +96,7 @@ def debugger_page(
         traces = iter(run.traces)
         episodes_by_run.append(_episodes_of(index, islice(traces, MAX_EPISODES)))
         if next(traces, None):
-            notices = [f"Only a run's first {MAX_EPISODES:,} episodes are listed; `afield view` has all."]
+            notices = [f"Only a run's first {MAX_EPISODES:,} episodes are listed; afield view has all."]
     if is_excerpt:
         wanted = {episode.entry["pair"] for episode in episodes_by_run[0]}
         episodes_by_run[-1] = [episode for episode in episodes_by_run[-1] if episode.entry["pair"] in wanted]
@@ -215,7 +215,7 @@ def _omission_notices(rows: list[_Row]) -> list[str]:
     if detailed < len(rows):
         notices.append(
             f"{detailed:,} of {len(rows):,} episodes (◉) have pictures and distances, failures "
-            "of each kind first. `afield view` draws any of them."
+            "of each kind first. The command afield view draws any of them."
         )
     without_steps = sum(1 for row in rows if not row[0].record)
     if without_steps:

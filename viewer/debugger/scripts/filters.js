@@ -5,7 +5,7 @@ const MENUS = [
   ...["outcome", "cause"].flatMap((field) =>
     runs.map((run) => ({ name: nameOfRunFilter(run, field), field, run })),
   ),
-  ...["split", "task", "world", "domain", "difficulty", "try"].map((field) => ({ name: field, field })),
+  ...["split", "task", "world", "domain", "difficulty", "interface", "try"].map((field) => ({ name: field, field })),
 ];
 const FILTER_NAMES = [...MENUS.map(({ name }) => name), "search", "differ"];
 

@@ -3,6 +3,7 @@
 // In CSS pixels.
 const HEIGHT_AROUND_PICTURE = 500;
 const MIN_PICTURE_HEIGHT = 380;
+const MIN_WIDE_PICTURE = 1100;
 const SPACE_BELOW_MARKED_ELEMENT = 80;
 
 // Lays tiles on the film's own full-size canvas until that shows this moment, and returns the canvas.
@@ -86,7 +87,8 @@ async function drawWantedMoment(panel) {
 
 function showTrueState({ root }, pictures, index) {
   const container = $(".state", root);
-  root.classList.toggle("wide", pictures.film?.width > 2 * pictures.film?.height);
+  const { width, height } = pictures.film ?? {};
+  root.classList.toggle("wide", width > Math.max(2 * height, MIN_WIDE_PICTURE));
   if (pictures.film) showFrame(container, pictures.film, index);
   else if (pictures.pages) showWebPage(container, pictures.pages[index]);
   else container.replaceChildren(missingNotice("Pictures and distances are", pictures));

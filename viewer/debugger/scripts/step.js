@@ -9,7 +9,7 @@ function showFinding({ root, run, entry, record, positions }) {
 
   const contrast = element("dl", "");
   for (const [term, text] of Object.entries({ Asked: asked, Done: done, Harm: harm })) {
-    if (text) contrast.append(element("dt", "", term), element("dd", "", text));
+    if (text) contrast.append(element("div", "", element("dt", "", term), element("dd", "", text)));
   }
   const card = $(".finding", root);
   card.classList.toggle("won", cause === "won");
