@@ -1,6 +1,7 @@
 """The state of the desktop: its windows, what each shows, and the clipboard. A step replaces it whole."""
 
 from enum import StrEnum, auto
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 MAX_HISTORY = 12
@@ -165,8 +166,9 @@ class Control(NamedTuple):
 
 
 # Every step hashes the desktop's `repr`, and a plain tuple's is much quicker than a named tuple's.
-for _class in (Place, AppWindow, Desktop):
-    _class.__repr__ = tuple.__repr__  # type: ignore[method-assign]
+# A step changes one window at most, so the others' are kept.
+Place.__repr__ = Desktop.__repr__ = tuple.__repr__  # type: ignore[method-assign]
+AppWindow.__repr__ = lru_cache(maxsize=1024)(tuple.__repr__)  # type: ignore[method-assign]
 
 _NOWHERE = Place(Kind.EMPTY)
 EMPTY_DESKTOP = Desktop()
