@@ -64,11 +64,11 @@ def evaluate(
         suite = generated_suite(
             names_in(worlds or ()), names_in(splits or ()), episodes, seed, hold_out, parameters
         )
-    elif splits or settings or hold_out:
+    elif splits or hold_out:
         raise InputError(from_options.ONLY_FOR_GENERATED)
     else:
         given = from_options.load_given(worlds or [], scenarios, _load_with_split)
-        suite = given_suite(given, episodes)
+        suite = given_suite(from_options.with_settings(given, settings), episodes)
     pool = from_options.worker_pool(runner, workers, threads, ray)
     with output.while_playing(out):
         report = conduct(runner, pool, suite, seed, repeats, destination, output.episode_progress)

@@ -50,13 +50,25 @@ def choose_scenarios(
         stream = stream_with_hold_outs(hold_outs, world, split or _DEFAULT_SPLIT, count, seed, parameters)
         return stream, count
 
-    if split or settings or hold_out:
+    if split or hold_out:
         raise InputError(ONLY_FOR_GENERATED)
     scenarios = load_given(arguments or [], [str(path) for path in paths], load_scenarios)
     if episodes and episodes > len(scenarios):
         raise InputError(f"--episodes is {episodes}, but there are only {len(scenarios)} scenarios")
-    scenarios = scenarios[:episodes]
+    scenarios = with_settings(scenarios[:episodes], settings)
     return scenarios, len(scenarios)
+
+
+def with_settings(scenarios: list["Scenario"], settings: list[str] | None) -> list["Scenario"]:
+    """Apply --set to given scenarios. It may name only what their world takes, such as an `interface`."""
+    from ..envs.world import world_named
+
+    parameters = parse_settings(settings)
+    if not parameters:
+        return scenarios
+    if any(name not in world_named(one.world).settings for one in scenarios for name in parameters):
+        raise InputError(ONLY_FOR_GENERATED)
+    return [scenario.model_copy(update=parameters) for scenario in scenarios]
 
 
 def _only_world(arguments: list[str]) -> str:
