@@ -6,7 +6,6 @@ It also times writing and opening the page as a file, for 1,000 episodes. It nee
 """
 
 import re
-import signal
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -64,7 +63,7 @@ def viewed(browser: Browser, run: Path) -> Iterator[tuple[Page, psutil.Process, 
             yield page, psutil.Process(server.pid), perf_counter() - began
         finally:
             page.close()
-            server.send_signal(signal.SIGINT)
+            server.terminate()
 
 
 def peak_megabytes(process: psutil.Process) -> float:

@@ -102,6 +102,14 @@ def test_a_link_to_a_split_and_a_cause_lists_just_those_and_leads_with_the_cause
     assert listed(page) == [0, 3]
 
 
+def test_the_address_catches_up_with_a_key_that_is_held_down(opened, homes):
+    page = opened(homes, place="#episode=0")
+    shown(page, 0)
+    for key in ["ArrowRight", "ArrowLeft"] * 35 + ["End"]:
+        page.keyboard.press(key)
+    wait_for_place(page, "#episode=0&step=10")
+
+
 def test_a_link_to_what_is_not_there_says_so(opened, homes):
     page = opened(homes, place="#episode=99")
     assert page.inner_text("#instruction") == "This page has no episode 99."

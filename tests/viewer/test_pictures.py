@@ -61,10 +61,10 @@ def test_a_contact_sheet_holds_each_scenario_in_its_place(tmp_path):
 
 def test_a_run_can_be_given_as_its_folder(tmp_path):
     run = afield.run("oracle", [flat()], out=tmp_path)
-    assert (
-        afield.render(tmp_path, beside=str(tmp_path), detail=0).html
-        == afield.render(run, beside=run, detail=0).html
-    )
+    from_folder = afield.render(tmp_path, beside=str(tmp_path), detail=0).html
+    from_run = afield.render(run, beside=run, detail=0).html
+    assert from_folder.count(f'"folder">{tmp_path.name}<') == 2 and str(tmp_path.parent) not in from_folder
+    assert from_folder.replace(tmp_path.name, "").partition("<aside>")[2] == from_run.partition("<aside>")[2]
 
 
 def test_a_notebook_shows_a_scenario_s_start_and_a_trace_s_end():

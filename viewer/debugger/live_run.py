@@ -131,7 +131,7 @@ class LiveRun:
         self._pair_keys = PairKeys()
         self._entries: list[Entry] = []
         self._opened = lru_cache(_MAX_OPEN_EPISODES)(self._open)
-        self._last_report = 0, ""
+        self._last_report: tuple[int, str] = 0, ""
 
     def _catch_up(self) -> None:
         if self._index.is_stale():

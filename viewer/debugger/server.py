@@ -17,8 +17,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from email.message import Message
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -44,7 +45,7 @@ class _Reply(NamedTuple):
     status: HTTPStatus = HTTPStatus.OK
 
 
-class DebuggerServer(ThreadingHTTPServer):
+class DebuggerServer(ThreadingTCPServer):  # `HTTPServer` would first look its own name up, which can be slow.
     """Serves the debugger of one run, or of two side by side. `serve_forever` starts it.
 
     Args:
@@ -54,6 +55,9 @@ class DebuggerServer(ThreadingHTTPServer):
     Raises:
         InputError: If a path is not a run, or the port is taken.
     """
+
+    daemon_threads = True
+    allow_reuse_address = sys.platform != "win32"  # There it would let two servers share the port.
 
     def __init__(self, paths: Sequence[Path], port: int) -> None:
         self.runs = [LiveRun(path, is_compared=len(paths) > 1) for path in paths]
@@ -66,7 +70,8 @@ class DebuggerServer(ThreadingHTTPServer):
     @property
     def url(self) -> str:
         """The address of the debugger's page."""
-        return f"http://{_LOOPBACK}:{self.server_port}/debugger.html"
+        _address, port = self.socket.getsockname()
+        return f"http://{_LOOPBACK}:{port}/debugger.html"
 
     def reply_to(self, path: str, query: defaultdict[str, str]) -> _Reply:
         """Answer a request. Raises `InputError` if its query is wrong, or the run cannot be read."""

@@ -4,14 +4,18 @@
 // number there. `step` is absent until the reader moves. `list` is set while a phone shows the list. The rest are
 // the filters' names. Each value is a string that is not empty.
 
-// Browsers refuse to rewrite an address more than about three times a second for long.
-const MIN_MS_BETWEEN_REWRITES = 350;
+// Safari refuses to write an address more than 100 times in 30 seconds, which a key that is held down would do.
+// So after a burst, the address is written only when the reader pauses.
+const MAX_BURST = 60;
+const BURST_MS = 30_000;
+const PAUSE_MS = 750;
 
 // A notebook's frame has no address of its own.
 const hasAddress = location.protocol !== "about:";
 
 let place = placeInAddress();
-let rewriteTimer = null;
+let recentWrites = 0;
+let rewriteTimer;
 
 function placeInAddress() {
   const pairs = [...new URLSearchParams(location.hash.slice(1))];
@@ -28,12 +32,9 @@ function visit(changes) {
 // Changes the place within the same entry of the history, as for a step. Back then skips it.
 function amendPlace(changes) {
   changePlace(changes);
-  if (rewriteTimer === null) rewriteSoon();
-}
-
-function rewriteSoon() {
-  const hasWritten = writeAddress("replaceState");
-  rewriteTimer = hasWritten ? setTimeout(rewriteSoon, MIN_MS_BETWEEN_REWRITES) : null;
+  clearTimeout(rewriteTimer);
+  if (recentWrites < MAX_BURST) writeAddress("replaceState");
+  else rewriteTimer = setTimeout(writeAddress, PAUSE_MS, "replaceState");
 }
 
 function changePlace(changes) {
@@ -43,12 +44,13 @@ function changePlace(changes) {
   }
 }
 
-// Returns whether the address had to change. `method` is the name of one of `history`'s.
+// `method` is the name of one of `history`'s.
 function writeAddress(method) {
   const wanted = String(new URLSearchParams(place));
-  if (!hasAddress || wanted === String(new URLSearchParams(placeInAddress()))) return false;
+  if (!hasAddress || wanted === String(new URLSearchParams(placeInAddress()))) return;
   history[method](null, "", `#${wanted}`);
-  return true;
+  recentWrites += 1;
+  setTimeout(() => (recentWrites -= 1), BURST_MS);
 }
 
 // Calls `show` after Back, Forward or an edit of the address.
