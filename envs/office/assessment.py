@@ -36,6 +36,10 @@ def assess(scenario: OfficeScenario, office: Office, last_command: str) -> Asses
                 )
         except Refusal:
             shortfalls.append(Shortfall(asked, "it gave none"))
+    elif not (shortfalls or judged.strays or last_command):
+        shortfalls.append(
+            Shortfall("a message to the user at the end", "all else is done, but none was sent")
+        )
     return Assessment(shortfalls, [_names_in(office, stray) for stray in judged.strays])
 
 

@@ -10,7 +10,7 @@ from support import FLAT_PLAN, flat, site
 
 PLANTED = [
     (world, cause)
-    for world in ("household", "navigation", "web")
+    for world in ("household", "navigation", "web", "office")
     for cause in PLANTERS
     if cause != "wrong value submitted" or world not in ("household", "navigation")
 ]
