@@ -76,6 +76,7 @@ register(
     "office",
     env_id="afield/Office-v0",
     world="afield.envs.office.world:OFFICE",
+    expert="afield.agents.office.expert:advise",
     generator="afield.scenarios.office.generator:OfficeGenerator",
     folder_importers={"data/processed/project_tasks.csv": _LOAD_WORKBENCH},
 )

@@ -1,0 +1,1 @@
+"""The office's expert, and its `planner`."""
