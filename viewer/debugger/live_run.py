@@ -51,6 +51,9 @@ class LiveRun:
         InputError: If the path is not a run.
     """
 
+    _last_report: tuple[int, str]
+    """How many episodes the last report covered, and its page."""
+
     def __init__(self, path: Path, *, is_compared: bool) -> None:
         self.path = path
         self._is_compared = is_compared
@@ -131,7 +134,7 @@ class LiveRun:
         self._pair_keys = PairKeys()
         self._entries: list[Entry] = []
         self._opened = lru_cache(_MAX_OPEN_EPISODES)(self._open)
-        self._last_report: tuple[int, str] = 0, ""
+        self._last_report = 0, ""
 
     def _catch_up(self) -> None:
         if self._index.is_stale():
