@@ -45,16 +45,21 @@ nav:
       - Train with reinforcement learning: how-to-train.md
       - Add a kind of site: content-web.md
       - Add objects, rooms, chores and verbs: content-household.md
+      - Add an office application: content-office.md
       - Add a world: worlds.md
   - Glossary: glossary.md
   - Worlds:
       - Household: household.md
       - Navigation: navigation.md
       - Web: web.md
+      - Office: office.md
+      - The office's screen: office-screen.md
+      - Office tasks: office-tasks.md
       - Screenshots and browsers: browsers.md
       - ALFWorld: alfworld.md
       - WebShop: webshop.md
       - VirtualHome: virtualhome.md
+      - WorkBench: workbench.md
       - PDDL and the planner: planner.md
   - Reference:
       - Environments: environments.md
