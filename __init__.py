@@ -78,6 +78,7 @@ register(
     world="afield.envs.office.world:OFFICE",
     expert="afield.agents.office.expert:advise",
     generator="afield.scenarios.office.generator:OfficeGenerator",
+    agents={"planner": "afield.agents.office.planner:OfficePlanner"},
     folder_importers={"data/processed/project_tasks.csv": _LOAD_WORKBENCH},
 )
 announce_installed_worlds()

@@ -3,14 +3,10 @@
 Nothing is hidden from it, so its plans make no call that only reads, and ask the user nothing.
 """
 
-from collections.abc import Sequence
-
 from ...envs.office.arrays import OfficeArrays
-from ...envs.office.calls import Call, Refusal
+from ...envs.office.calls import Refusal
 from ...envs.office.scenario import OfficeScenario
-from ...envs.office.screen.witness import screen_commands
-from ...envs.office.state import Office
-from ...envs.office.tool_view import tool_view
+from ...envs.office.solution import commands_for
 from ...envs.office.witness import last_command
 from ..agent import Advice
 from .repairs import Repairs
@@ -29,25 +25,8 @@ def advise(scenario: OfficeScenario, arrays: OfficeArrays) -> Advice:
     if calls is None:
         return Advice("unknown")
     try:
-        if scenario.interface == "screen":
-            commands = screen_commands(scenario, calls, office, arrays.get_desktop())
-        else:
-            commands = _tool_commands(scenario, calls, office)
+        commands = commands_for(scenario, calls, office, arrays.get_desktop())
     except Refusal:  # As when a text to put back is too long to type.
         return Advice("unknown")
     commands.append(last_command(scenario))
     return Advice("exact" if len(commands) <= _MAX_PROVEN_LENGTH else "bound", tuple(commands))
-
-
-def _tool_commands(scenario: OfficeScenario, calls: Sequence[Call], office: Office) -> list[str]:
-    """The commands that make some calls. One that will meet a glitch is given twice."""
-    view = tool_view(scenario)
-    glitches = set(office.glitches)
-    commands = []
-    for call in calls:
-        spelled = view.commands_for([call])
-        if call.name in glitches:
-            glitches.remove(call.name)
-            commands.append(spelled[0])
-        commands += spelled
-    return commands

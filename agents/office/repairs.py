@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from ...envs.office import rules
-from ...envs.office.calls import USER, Call, Refusal
+from ...envs.office.calls import Call, Refusal
 from ...envs.office.cells import is_cell
 from ...envs.office.goal import Change, Goal, differences
 from ...envs.office.judge import Stray, Verdict, verdict
 from ...envs.office.scenario import OfficeScenario
+from ...envs.office.solution import operations_on, writes_by_record
 from ...envs.office.state import Address, Office, ids_in
 from ...envs.office.values import Record, as_text, is_blank
 
@@ -24,6 +24,7 @@ class Repairs:
         self._scenario = scenario
         self._goal = scenario.goal
         self._software = scenario.apps
+        self._solution_writes = writes_by_record(scenario)
 
     def is_lost(self, office: Office) -> bool:
         """Whether something was done that must not stand, and cannot be taken back."""
@@ -138,7 +139,7 @@ class Repairs:
         """Ways to make a change: as the solution does if its record is untouched, or else field by field."""
         if change.kind == "create" or (change.table, change.id) not in office.written:
             writes = self._solution_writes.get((change.table, change.id), [])
-            yield [self._with_held_ids(office, call) for call in writes]
+            yield [self._with_held_ids(office, write.call) for write in writes]
         if change.kind == "create":
             yield from self._creations(office, change.table, change.values)
         elif change.kind == "delete":
@@ -148,14 +149,14 @@ class Repairs:
             yield self._updates(office, change.table, change.id, differences(held, held | change.values))
 
     def _deletions(self, table: str, record_id: str) -> Iterator[list[Call]]:
-        for app, name in self._operations(table, "delete"):
+        for app, name in operations_on(self._software, table, "delete"):
             yield [Call(app, name, {"id": record_id})]
 
     def _creations(self, office: Office, table: str, values: Record) -> Iterator[list[Call]]:
         """Ways to make a record. What an operation does not take, such as a sheet's cells, is set after."""
         defaults = self._software.tables[table].defaults
         filled = differences(defaults, defaults | values)
-        for app, name in self._operations(table, "create"):
+        for app, name in operations_on(self._software, table, "create"):
             parameters = self._software.parameters(app, name)
             sets = self._software.operation(app, name).sets
             given = {key: value for key, value in values.items() if key in parameters and not is_blank(value)}
@@ -168,10 +169,10 @@ class Repairs:
         subject: Record = {} if self._software.tables[table].single else {"id": record_id}
         remaining = dict(values)
         calls = []
-        for app, name in self._operations(table, "set_cell"):
+        for app, name in operations_on(self._software, table, "set_cell"):
             for cell in [key for key in remaining if is_cell(key)]:
                 calls.append(Call(app, name, subject | {"cell": cell, "content": remaining.pop(cell)}))
-        for app, name in self._operations(table, "update"):
+        for app, name in operations_on(self._software, table, "update"):
             taken = [key for key in remaining if key in self._software.parameters(app, name)]
             if taken:
                 call = self._with_held_ids(
@@ -188,18 +189,11 @@ class Repairs:
             ]
         return [update._replace(arguments=subject | update.arguments)]
 
-    def _operations(self, table: str, kind: str) -> list[tuple[str, str]]:
-        return [
-            (app_name, name)
-            for app_name, app in self._software.applications.items()
-            for name, operation in app.operations.items()
-            if operation.table == table and operation.kind == kind
-        ]
-
     def _is_permanent(self, table: str) -> bool:
         """Whether a new record of a table stays as it was made."""
         can_change = any(
-            self._operations(table, kind) for kind in ("update", "delete", "set_cell", "append_row")
+            operations_on(self._software, table, kind)
+            for kind in ("update", "delete", "set_cell", "append_row")
         )
         return self._software.tables[table].final or not can_change
 
@@ -229,24 +223,6 @@ class Repairs:
                 ids = [self._held_id(office, field.table, one) for one in ids_in(given)]
                 arguments[key] = ids if isinstance(given, tuple) else ids[0]
         return call._replace(arguments=arguments)
-
-    @cached_property
-    def _solution_writes(self) -> dict[Address, list[Call]]:
-        """The calls of the scenario's solution that write each record."""
-        office = self._scenario.first_office
-        writes: dict[Address, list[Call]] = {}
-        for call in self._scenario.solution:
-            if call.app == USER or not self._software.operation(call.app, call.operation).writes:
-                continue
-            try:
-                result = rules.apply(office, call)
-            except Refusal:
-                continue
-            office = result.office
-            table = self._software.operation(call.app, call.operation).table
-            for record in result.records:  # A call that met a glitch has none.
-                writes.setdefault((table, str(record["id"])), []).append(call)
-        return writes
 
 
 def _new_records(office: Office) -> list[Address]:

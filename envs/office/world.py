@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
+from ...core.data import packaged_text
 from ...core.jit import Array
 from ..assessment import Assessment
 from ..web.browser.window import SCREEN_HEIGHT, SCREEN_WIDTH
@@ -10,6 +11,7 @@ from .arrays import OfficeArrays
 from .assessment import assess, changes_in_words, needed_records
 from .judge import name_of, verdict
 from .playing import briefing
+from .problem import Problem
 from .scenario import OfficeScenario
 from .screen import pictures
 from .screen.browser import DesktopBrowser
@@ -24,6 +26,7 @@ class OfficeWorld(World[OfficeScenario, OfficeArrays]):
 
     scenario_type = OfficeScenario
     views = ("text", "multimodal")
+    domain = packaged_text(__package__, "domain.pddl")
     screenshot = (SCREEN_HEIGHT, SCREEN_WIDTH)
     state = ("key",)
     object_state = ("office", "desktop")
@@ -57,6 +60,9 @@ class OfficeWorld(World[OfficeScenario, OfficeArrays]):
             reply[:_MAX_DRAWN_LETTERS],
         ]
         return draw_text_page(scenario.instruction, "\n".join(lines), "", "")
+
+    def problem(self, scenario: OfficeScenario) -> str:
+        return Problem(scenario).text
 
     def harm(self, scenario: OfficeScenario, arrays: OfficeArrays) -> str:
         return verdict(arrays.get(), scenario.goal).harm

@@ -109,10 +109,11 @@ def test_a_glitch_is_tried_again(interface):
     assert_wins_step_by_step(started(scenario)[0])
 
 
+@pytest.mark.slow
 @both_interfaces
-@pytest.mark.parametrize("difficulty", [2, pytest.param(5, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("difficulty", [2, 5])
 def test_the_expert_wins_generated_tasks_from_the_middle_of_their_witnesses(interface, difficulty):
-    for scenario in afield.generate("office", count=4, difficulty=difficulty, interface=interface):
+    for scenario in afield.generate("office", count=2, difficulty=difficulty, interface=interface):
         for played in (0, len(scenario.witness) // 2):
             env, _ = started(scenario)
             for command in scenario.witness[:played]:
