@@ -29,6 +29,8 @@ class Level(NamedTuple):
     revision_share: float = 0
     size: float = 1
     """How many records the organisation has, against the counts in records.toml."""
+    sure_puzzle: str = ""
+    """A puzzle that every task has."""
 
 
 LEVELS = {
@@ -36,7 +38,7 @@ LEVELS = {
     2: Level((2, 2, 3)),
     3: Level((2, 3), ("described", "every"), (0,), 0.25, 0.25),
     4: Level((3,), ("described", "every", "avoid", "rule", "rule"), (0, 1), 0.25, 0.3, 0.35, 1.35),
-    5: Level((2, 3), ("described", "avoid", "rule", "rule"), (2,), 0.2, 0.2, 0.3, 1.35),
+    5: Level((2, 3), ("described", "avoid", "rule", "rule"), (2,), 0.2, 0.2, 0.3, 1.35, "match_payments"),
 }
 
 
@@ -128,6 +130,7 @@ class PlanDrawer:
         """A task with puzzles is tagged with one of them, unless `mains` has none."""
         count = pick(self._rng, self._level.puzzles)
         puzzles = shuffled(self._rng, PUZZLE_KINDS)
+        puzzles.sort(key=lambda name: name != self._level.sure_puzzle)
         preferred = [name for name in mains if (name in PUZZLE_KINDS) == (count > 0)]
         main = pick(self._rng, preferred or mains)
         if main in PUZZLE_KINDS:

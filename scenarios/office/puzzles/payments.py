@@ -1,6 +1,5 @@
-"""The puzzle `match_payments`: which of a customer's invoices add up to each of its payments."""
+"""The puzzle `match_payments`: which of a customer's invoices add up to both totals of its payment."""
 
-from itertools import product
 from random import Random
 from typing import NamedTuple
 
@@ -14,28 +13,29 @@ from ..words import filled, quoted
 from ..work import Listing, Work
 from .partitions import subsets_with_total
 
-_HEADER = ["Invoice", "Customer", "Amount", "Status", "Payment"]
-_CENTS = range(20_000, 1_000_000)
+_HEADER = ["Invoice", "Customer", "Goods", "Freight", "Status", "Payment"]
+_GOODS_CENTS = range(20_000, 1_000_000)
+_FREIGHT_CENTS = range(1500, 60_000)
 _CREDIT_CENTS = range(1000, 15_000)
-_PAYMENTS = 2
 
 
 class _Size(NamedTuple):
     open_invoices: int
-    paid_at_once: int
+    paid: range
     near_misses: int
     adjusted: int
     """How many invoices have a credit note, and how many a correction."""
 
 
-_SIZES = {4: _Size(11, 3, 4, 1), 5: _Size(26, 7, 12, 4)}
+_SIZES = {4: _Size(11, range(3, 6), 4, 1), 5: _Size(36, range(15, 21), 8, 3)}
 
 
 class _Invoice(NamedTuple):
     number: str
     customer: str
-    due: int
+    goods: int
     """In cents, after corrections and credit notes."""
+    freight: int
     status: str
 
 
@@ -46,78 +46,83 @@ def plant_payments(rng: Random, organisation: Organisation, work: Work, difficul
     customer, *others = shuffled(rng, organisation.ordinary["customers"])
     name = str(customer["name"])
     numbers = [f"INV-{number}" for number in shuffled(rng, range(1000, 1200))]
-    candidates = [_Invoice(numbers.pop(), name, pick(rng, _CENTS), "Open") for _ in range(size.open_invoices)]
-    payments = _draw_payments(candidates, size.paid_at_once)
+
+    def draw_invoice(whose: str, status: str) -> _Invoice:
+        return _Invoice(numbers.pop(), whose, pick(rng, _GOODS_CENTS), pick(rng, _FREIGHT_CENTS), status)
+
+    candidates = [draw_invoice(name, "Open") for _ in range(size.open_invoices)]
+    paid = candidates[: pick(rng, size.paid)]
+    _require_one_answer(candidates, paid)
     near_misses = []
     for _ in range(size.near_misses):
         whose, status = pick(
             rng, [(name, "Disputed"), (name, "Void"), (str(pick(rng, others)["name"]), "Open")]
         )
-        near_misses.append(_Invoice(numbers.pop(), whose, pick(rng, _CENTS), status))
+        near_misses.append(draw_invoice(whose, status))
     invoices = sorted(candidates + near_misses)
 
-    amounts = {invoice: invoice.due for invoice in invoices}
-    notes = [["Invoice", "Amount", "Status"]]
+    listed_goods = {invoice: invoice.goods for invoice in invoices}
+    notes = []
     for index, invoice in enumerate(shuffled(rng, candidates)[: 2 * size.adjusted]):
         credit = pick(rng, _CREDIT_CENTS)
         is_approved = index < size.adjusted
         notes.append([invoice.number, _dollars(credit), "Approved" if is_approved else "Rejected"])
         if is_approved:
-            amounts[invoice] += credit
+            listed_goods[invoice] += credit
     facts = []
     for invoice in shuffled(rng, candidates)[: size.adjusted]:
-        true, false = amounts[invoice], amounts[invoice] + pick(rng, _CREDIT_CENTS)
-        facts.append(
-            Fact(
-                *(
-                    filled(procedure.correction, invoice=invoice.number, amount=_dollars(cents))
-                    for cents in (true, false)
-                )
-            )
-        )
-        amounts[invoice] -= pick(rng, _CREDIT_CENTS)
+        true, false = listed_goods[invoice], listed_goods[invoice] + pick(rng, _CREDIT_CENTS)
+        facts.append(Fact(_correction(invoice, true), _correction(invoice, false)))
+        listed_goods[invoice] -= pick(rng, _CREDIT_CENTS)
 
     add_corrected_document(rng, organisation, work, procedure.name, procedure.rules, procedure.subject, facts)
     Listing(organisation, "customers", work).look_up(customer, ["email"])
-    references = [f"PAY-{number}" for number in shuffled(rng, range(100, 1000))[:_PAYMENTS]]
-    _add_remittances(rng, organisation, work, customer, dict(zip(references, payments, strict=True)))
+    reference = f"PAY-{pick(rng, range(100, 1000))}"
+    _add_remittance(rng, organisation, work, customer, reference, paid)
     rows = [
-        [invoice.number, invoice.customer, _dollars(amounts[invoice]), invoice.status] for invoice in invoices
+        [one.number, one.customer, _dollars(listed_goods[one]), _dollars(one.freight), one.status]
+        for one in invoices
     ]
     sheet = organisation.add_sheet("Invoices", [_HEADER, *rows])
+    credit_notes = organisation.add_sheet("Credit notes", [["Invoice", "Amount", "Status"], *sorted(notes)])
     sheets = Listing(organisation, "sheets", work)
-    sheets.look_up(organisation.add_sheet("Credit notes", [notes[0], *sorted(notes[1:])]), ["A1"])
+    sheets.look_up(credit_notes, ["A1"])
     sheets.look_up(sheet, ["A1"])
-    for reference, paid in zip(references, payments, strict=True):
-        for invoice in sorted(paid):
-            cell = cell_name(_HEADER.index("Payment"), invoices.index(invoice) + 1)
-            sheets.write("set_cell", {"id": sheet["id"], "cell": cell, "content": reference}, sheet)
+    for invoice in sorted(paid):
+        cell = cell_name(_HEADER.index("Payment"), invoices.index(invoice) + 1)
+        sheets.write("set_cell", {"id": sheet["id"], "cell": cell, "content": reference}, sheet)
     return {"customer": quoted(name), "file": quoted(procedure.name)}
 
 
-def _draw_payments(candidates: list[_Invoice], count: int) -> list[list[_Invoice]]:
-    """The invoices of each payment. Raises `NoFitError` if their totals can be made in another way too."""
-    payments = [candidates[start : start + count] for start in range(0, _PAYMENTS * count, count)]
-    amounts = [invoice.due for invoice in candidates]
-    choices = []
-    for paid in payments:
-        subsets = subsets_with_total(amounts, sum(invoice.due for invoice in paid))
-        choices.append([subset for subset in subsets if subset.bit_count() == count])
-    require(sum(not first & second for first, second in product(*choices)) == 1)
-    return payments
+def _require_one_answer(candidates: list[_Invoice], paid: list[_Invoice]) -> None:
+    """Raise `NoFitError` if another set of the invoices, of any size, has the same two totals."""
+    # No sum of freight reaches this, so one number holds both totals.
+    scale = sum(invoice.freight for invoice in candidates) + 1
+    amounts = {invoice: invoice.goods * scale + invoice.freight for invoice in candidates}
+    total = sum(amounts[invoice] for invoice in paid)
+    require(len(subsets_with_total(list(amounts.values()), total)) == 1)
 
 
-def _add_remittances(
-    rng: Random, organisation: Organisation, work: Work, customer: Record, payments: dict[str, list[_Invoice]]
+def _add_remittance(
+    rng: Random,
+    organisation: Organisation,
+    work: Work,
+    customer: Record,
+    reference: str,
+    paid: list[_Invoice],
 ) -> None:
+    goods = _dollars(sum(invoice.goods for invoice in paid))
+    freight = _dollars(sum(invoice.freight for invoice in paid))
+    body = filled(DOCUMENTS.payments.remittance, goods=goods, freight=freight, reference=reference)
+    sent = str(organisation.draw(rng, "emails", "date"))
+    signed = f"{body}\n{customer['contact']}, {customer['name']}"
     emails = Listing(organisation, "emails", work)
     emails.search(query="Remittance")
-    for reference, paid in payments.items():
-        total = _dollars(sum(invoice.due for invoice in paid))
-        body = filled(DOCUMENTS.payments.remittance, total=total, reference=reference, count=str(len(paid)))
-        sent = str(organisation.draw(rng, "emails", "date"))
-        signed = f"{body}\n{customer['contact']}, {customer['name']}"
-        emails.open(organisation.add_email(str(customer["email"]), sent, f"Remittance {reference}", signed))
+    emails.open(organisation.add_email(str(customer["email"]), sent, f"Remittance {reference}", signed))
+
+
+def _correction(invoice: _Invoice, goods: int) -> str:
+    return filled(DOCUMENTS.payments.correction, invoice=invoice.number, amount=_dollars(goods))
 
 
 def _dollars(cents: int) -> str:

@@ -92,6 +92,17 @@ def test_every_task_type_can_be_drawn_and_won(split):
             assert scenario.tags["task"] == name and wins(scenario)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("split", "task"), [("train", "move_interviews"), ("task", "match_payments"), ("domain", "forward")]
+)
+def test_the_top_level_always_has_the_payment_beside_another_puzzle(split, task):
+    (scenario,) = afield.generate("office", split, 1, difficulty=5, tasks=task)
+    tasks = set(scenario.tags["combination"].split(" + "))
+    assert {task, "match_payments"} <= tasks and len(tasks & {"share_out_work", "move_interviews"}) == 1
+    assert wins(scenario)
+
+
 def test_the_witness_has_seen_every_id_and_address_that_it_uses():
     for scenario in by_tools(count=6, difficulty=4, layouts=1):
         observations, _ = played(scenario, scenario.witness)

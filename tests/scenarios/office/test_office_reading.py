@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import product
 
 import pytest
 
@@ -58,7 +58,7 @@ def table_of(words):
 
 def rows_of(sheet):
     """A sheet's rows below its header, each with its number."""
-    header = {key[0]: text.lower() for key, text in sheet.items() if re.fullmatch("[A-E]1", key)}
+    header = {key[0]: text.lower() for key, text in sheet.items() if re.fullmatch("[A-F]1", key)}
     count = sum(bool(re.fullmatch(r"A\d+", key)) for key in sheet)
     return [
         {"row": row, **{name: sheet.get(f"{column}{row}", "") for column, name in header.items()}}
@@ -252,28 +252,22 @@ class Reader:
     def match_payments(self, document, customer):
         sheet = only(self.titled("sheets", "Invoices"))
         invoices = [row for row in rows_of(sheet) if (row["customer"], row["status"]) == (customer, "Open")]
-        due = {row["invoice"]: Decimal(row["amount"]) for row in invoices}
+        goods = {row["invoice"]: cents(row["goods"]) for row in invoices}
         for body in self.corrections(document):
-            invoice, amount = re.search(r"invoice (\S+) is \$(\d+\.\d\d)", body).groups()
-            due[invoice] = Decimal(amount)
+            invoice, amount = re.search(r"for goods on invoice (\S+) is \$(\d+\.\d\d)", body).groups()
+            goods[invoice] = cents(amount)
         for note in rows_of(only(self.titled("sheets", "Credit notes"))):
             if note["status"] == "Approved":
-                due[note["invoice"]] -= Decimal(note["amount"])
-        choices = {}
-        for mail in self.tables["emails"]:
-            if mail["subject"].startswith("Remittance"):
-                total, reference, count = re.search(
-                    r"\$(\S+), .* (PAY-\d+).* settles (\d+)", mail["body"]
-                ).groups()
-                choices[reference] = [
-                    paid for paid in sets_with(due, Decimal(total)) if len(paid) == int(count)
-                ]
-        matching = only(sets for sets in product(*choices.values()) if not set.intersection(*sets))
+                goods[note["invoice"]] -= cents(note["amount"])
+        mail = only(mail for mail in self.tables["emails"] if mail["subject"].startswith("Remittance"))
+        *totals, reference = re.search(
+            r"\$(\S+) for goods and \$(\S+) for freight, .* (PAY-\d+)", mail["body"]
+        ).groups()
+        # A complex number adds up goods and freight apart, and exactly at these sizes.
+        due = {row["row"]: complex(goods[row["invoice"]], cents(row["freight"])) for row in invoices}
         return [
-            Call("sheets", "set_cell", {"id": sheet["id"], "cell": f"E{row['row']}", "content": reference})
-            for reference, paid in zip(choices, matching, strict=True)
-            for row in invoices
-            if row["invoice"] in paid
+            Call("sheets", "set_cell", {"id": sheet["id"], "cell": f"F{row}", "content": reference})
+            for row in only(sets_with(due, complex(*map(cents, totals))))
         ]
 
     def share_out_work(self, document):
@@ -344,21 +338,24 @@ class Reader:
         ]
 
 
+def cents(dollars):
+    return int(Decimal(dollars) * 100)
+
+
 def sets_with(amounts, total):
     """Every set of keys whose amounts add up to the total."""
     keys = sorted(amounts)
 
-    def by_sum(half):
-        sets = defaultdict(list)
-        for size in range(len(half) + 1):
-            for chosen in combinations(half, size):
-                sets[sum(amounts[key] for key in chosen)].append(chosen)
-        return sets
+    def sums_and_sets(half):
+        found = [(0, ())]
+        for key in half:
+            found += [(part + amounts[key], (*chosen, key)) for part, chosen in found]
+        return found
 
-    left, right = by_sum(keys[::2]), by_sum(keys[1::2])
-    return [
-        {*one, *other} for part in left for one, other in product(left[part], right.get(total - part, ()))
-    ]
+    left = defaultdict(list)
+    for part, chosen in sums_and_sets(keys[::2]):
+        left[part].append(chosen)
+    return [{*one, *other} for part, one in sums_and_sets(keys[1::2]) for other in left.get(total - part, ())]
 
 
 def timetables(free, panels):
