@@ -1,5 +1,6 @@
 """Draws one clause of a task: a task type, the records that it is done to, and its values."""
 
+import re
 from random import Random
 from typing import Any, Literal, NamedTuple
 
@@ -22,6 +23,8 @@ _FIRST_NESTED = 4
 """The lowest difficulty with joins of joins, and with up to three tests in a description."""
 _JOIN_SHARE = 0.7
 _COUNTED_SHARE = 0.5
+_REVERSIBLE = re.compile(r"make \{\w+\} the ")
+"""With a join, such a pattern reads both ways: "make the owner of A the owner of B"."""
 
 
 class Clause(NamedTuple):
@@ -41,9 +44,11 @@ class Voice(NamedTuple):
     is_held_out: bool
     variant: int
 
-    def saying(self, sayings: Sayings) -> str:
-        """Return one of the ways to say a command."""
+    def saying(self, sayings: Sayings, has_join: bool = False) -> str:
+        """Return one of the ways to say a command. A join is a value that another record holds."""
         patterns = sayings.held_out_say if self.is_held_out else sayings.say
+        if has_join:
+            patterns = tuple(pattern for pattern in patterns if not _REVERSIBLE.match(pattern))
         return patterns[self.variant % len(patterns)]
 
 
@@ -86,7 +91,7 @@ class ClauseDrawer:
             self._work.answer = self._answer(describer, task, records, arguments)
         else:
             self._carry_out(describer.listing, task, records, arguments)
-        command = self._voice.saying(task).format_map(words)
+        command = self._voice.saying(task, has_join="join" in parts).format_map(words)
         return Clause(frame.format(command=command), shape(name, *parts), self._work)
 
     def condition(self, if_so: Clause, if_not: Clause) -> Clause:

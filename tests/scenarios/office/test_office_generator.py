@@ -1,5 +1,6 @@
 """The office generator's witnesses, splits, surprises and mutants, and its use of a user's applications."""
 
+import re
 from random import Random
 
 import gymnasium as gym
@@ -114,6 +115,13 @@ def test_the_witness_has_seen_every_id_and_address_that_it_uses():
             assert all(f'"{one}"' in seen for one in ids if f"'{one}'" in command or f'"{one}"' in command), (
                 command
             )
+
+
+def test_a_value_that_is_looked_up_cannot_be_taken_for_the_field_that_is_set():
+    scenarios = by_tools(count=12, difficulty=3, tasks=("assign", "relocate"))
+    assert any("join" in scenario.tags["composition"] for scenario in scenarios)
+    for scenario in scenarios:
+        assert not re.search(r'(?i)make the [^"]+ "[^"]+" the (assignee|location) of', scenario.instruction)
 
 
 def test_leaving_out_any_one_write_loses():
