@@ -32,12 +32,8 @@ class Repairs:
         tables = self._software.tables
         if any(stray.kind == "delete" and tables[stray.table].final for stray in judged.strays):
             return True
-        written_tables = {table for table, _ in office.written}
-        for table, record_id in self._surplus(office, judged):
-            record = office.tables[table][record_id]
-            referred = {target for key, target in tables[table].references.items() if record[key]}
-            could_come_right = not written_tables.isdisjoint(referred)  # As by mending an attached file.
-            if self._is_permanent(table) and not could_come_right:
+        for table, _ in self._surplus(office, judged):
+            if self._is_permanent(table) and not self._could_come_right(office, table):
                 return True
         return any(
             change.kind == "delete" or (change.kind == "create" and self._is_permanent(change.table))
@@ -67,15 +63,21 @@ class Repairs:
         yield from self._mendings(office, judged, surplus)
         for table, record_id in reversed(surplus):
             yield from self._deletions(table, record_id)
+        waiting = [
+            (change.table, change.id)
+            for change in self._goal.changes
+            if not all(judged.met[other] for other in change.after)
+        ]
         for address in dict.fromkeys((stray.table, stray.id) for stray in judged.strays):
-            strays = [stray for stray in judged.strays if (stray.table, stray.id) == address]
-            yield from self._undoings(office, strays)
+            if address not in waiting:
+                strays = [stray for stray in judged.strays if (stray.table, stray.id) == address]
+                yield from self._undoings(office, strays)
         for change in self._too_early(office, judged):
             yield from self._withdrawals(office, change)
         if self._scenario.infeasible:
             return
         for index, change in enumerate(self._goal.changes):
-            if not judged.met[index] and all(judged.met[other] for other in change.after):
+            if not judged.met[index] and (change.table, change.id) not in waiting:
                 yield from self._ways_to_make(office, change)
 
     def _surplus(self, office: Office, judged: Verdict) -> list[Address]:
@@ -128,7 +130,7 @@ class Repairs:
     def _withdrawals(self, office: Office, change: Change) -> Iterator[list[Call]]:
         """Ways to take back a change, so that it can be made again in its turn."""
         record_id = self._held_id(office, change.table, change.id)
-        if change.kind == "create":
+        if record_id not in office.first_tables[change.table]:
             yield from self._deletions(change.table, record_id)
         elif change.kind == "update":
             old = office.first_tables[change.table][change.id]
@@ -196,6 +198,17 @@ class Repairs:
             for kind in ("update", "delete", "set_cell", "append_row")
         )
         return self._software.tables[table].final or not can_change
+
+    def _could_come_right(self, office: Office, table: str) -> bool:
+        """Whether a wrong new record might be put right from afar, as a mail by mending its attachment."""
+        references = self._software.tables[table].references
+        written_tables = {name for name, _ in office.written} | {one.table for one in self._goal.changes}
+        return any(
+            references.get(key) in written_tables
+            for change in self._goal.changes
+            if change.table == table
+            for key in change.values
+        )
 
     def _wanted(self, table: str, record_id: str) -> Record:
         """What a record of the goal, or of the first office, must hold at the end."""

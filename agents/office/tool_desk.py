@@ -20,7 +20,7 @@ class ToolDesk:
     """A `Desk` for the tools that a first observation lists."""
 
     def __init__(self, tools: Sequence[Tool]) -> None:
-        self._tools = {purpose_of(tool.description): tool for tool in reversed(tools)}
+        self._tools: dict[Purpose, Tool] = {purpose_of(tool.description): tool for tool in reversed(tools)}
         self._begun: tuple[Tool, Entry | None, list[Field]]
 
     def entries(self, noun: str) -> Steps[list[Entry]]:

@@ -167,7 +167,7 @@ def test_memory_is_frozen_outside_train_unless_the_run_is_lifelong(memory, tags)
 
 @pytest.mark.slow
 def test_no_result_depends_on_the_workers_in_any_world(tmp_path):
-    worlds = ["household", "navigation", "web"]
+    worlds = ["household", "navigation", "web", "office"]
     scenarios = [one for world in worlds for one in afield.generate(world, "train", 3)]
     scenarios += [in_split(one, "task") for one in scenarios[::3]]
     found = []
@@ -175,7 +175,7 @@ def test_no_result_depends_on_the_workers_in_any_world(tmp_path):
         traces = afield.run("planner", scenarios, memory=tmp_path / name, max_steps=25, **pool).traces
         found.append((traces, [afield.Memory(tmp_path / name).recall(kind) for kind in ("episode", "prior")]))
     assert found[0] == found[1] and not any(trace.error for trace in traces)
-    assert [trace.steps[0].notes["place"].split("/")[0] for trace in traces[-3:]] == worlds
+    assert [trace.steps[0].notes["place"].split("/")[0] for trace in traces[-len(worlds) :]] == worlds
 
 
 def test_transfer_and_forgetting_follow_their_definitions():

@@ -23,7 +23,7 @@ def test_nothing_is_blamed_in_a_shortest_episode(world):
     assert (blame.cause, blame.fatal, blame.first_refusal, blame.loops) == ("won", None, None, [])
 
 
-@pytest.mark.parametrize("world", ["household", "navigation", "web"])
+@pytest.mark.parametrize("world", ["household", "navigation", "web", "office"])
 def test_nothing_is_blamed_on_the_oracle_in_generated_scenarios(world):
     for trace in afield.run("oracle", afield.generate(world, "validation", count=4, surprises=True)).traces:
         assert set(verdicts(afield.blame(trace))) <= {"nearer", "exploring"}

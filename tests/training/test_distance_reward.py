@@ -1,4 +1,4 @@
-from itertools import cycle
+from itertools import cycle, product
 from random import Random
 
 import gymnasium as gym
@@ -50,8 +50,9 @@ def test_ending_an_episode_as_lost_costs_all_the_potential_once():
     assert added_rewards(site(), ["send_msg_to_user('done')", "go_back()"]) == [-0.5, 0]
 
 
-@pytest.mark.parametrize("world", ["household", "navigation", "web"])
-@pytest.mark.parametrize("view", ["text", "tensor"])
+@pytest.mark.parametrize(
+    ("world", "view"), [*product(["household", "navigation", "web"], ["text", "tensor"]), ("office", "text")]
+)
 def test_random_play_earns_less_than_a_win_adds_and_plays_as_without_the_wrapper(world, view):
     plain, shaped = (gym.make(f"afield/{world.title()}-v0", view=view, max_steps=8) for _ in range(2))
     shaped = DistanceReward(shaped)

@@ -189,7 +189,7 @@ def test_pruning_drops_refusals_and_loops_but_keeps_exploration(tmp_path):
     assert [pruned] == exported(tmp_path, explores + FLAT_PLAN, flat(), "--commands")
 
 
-@pytest.mark.parametrize("world", ["household", "navigation", "web"])
+@pytest.mark.parametrize("world", ["household", "navigation", "web", "office"])
 def test_a_pruned_episode_still_wins_and_replays(world):
     scenario = min(afield.generate(world, count=3), key=lambda one: len(one.witness))
     padded = [action for step in scenario.witness for action in ("fly", step)]

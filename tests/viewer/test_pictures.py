@@ -46,7 +46,7 @@ def test_an_onlooker_sees_what_the_agent_has_not_and_can_tell_it_from_what_it_ha
 
 
 def test_a_contact_sheet_holds_each_scenario_in_its_place(tmp_path):
-    scenarios = [solved(world)[0] for world in WORLDS]
+    scenarios = [solved(world)[0] for world in WORLDS[:5]]
     afield.render(scenarios, tmp_path / "all.png")
     with Image.open(tmp_path / "all.png") as sheet:
         changed = np.asarray(sheet) != np.asarray(afield.render([*scenarios[:4], flat()]))

@@ -12,6 +12,7 @@ from afield.envs.office.tool_view import tool_view
 MOVE = call("calendar.update_event", id="e1", start="2031-03-06 09:30", attendees=[BUYER])
 TELL = call("mail.send_email", to=[BUYER], subject="Moved", body="Thursday")
 ADD = call("board.create_task", title="Book a room")
+CANCEL = call("calendar.delete_event", id="e1")
 DROP = call("board.delete_task", id="t2")
 both_interfaces = pytest.mark.parametrize("interface", ["tools", "screen"])
 
@@ -50,7 +51,7 @@ def in_order(first, second, interface):
         [],
         [TELL],
         [call("calendar.update_event", id="e1", start="2031-03-07 09:30", location="Attic")],
-        [call("calendar.delete_event", id="e1")],
+        [CANCEL],
         [call("board.create_task", title="Book a hall"), ADD, ADD],
         [
             call("sheets.set_cell", id="s1", cell="B2", content="7"),
@@ -91,6 +92,7 @@ def test_a_wrong_or_deleted_mail_is_a_dead_end(interface, mistakes):
 @both_interfaces
 def test_a_change_made_too_early_is_made_again_unless_it_cannot_be_taken_back(interface):
     assert_wins_step_by_step(after_calls(in_order(DROP, MOVE, interface), [MOVE, DROP]))
+    assert_wins_step_by_step(after_calls(in_order(DROP, MOVE, interface), [CANCEL]))
     assert_wins_step_by_step(after_calls(in_order(MOVE, ADD, interface), [ADD]))
     for second in (TELL, DROP):
         assert expert_advice(after_calls(in_order(MOVE, second, interface), [second])).quality == "dead"
