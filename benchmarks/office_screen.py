@@ -1,4 +1,4 @@
-"""The speed of the office's screen, in processor time, and whether its witnesses win.
+"""The speed of the office's generator and screen, in processor time, and whether its witnesses win.
 
 python benchmarks/office_screen.py [--scenarios 100] [--workbench FOLDER]
 """
@@ -14,6 +14,14 @@ from timing import one_core, table
 import afield
 
 ROUNDS = 3
+
+
+def generated(count, difficulty):
+    """Scenarios with their witnesses for the screen, and how many were made a second."""
+    afield.generate("office", "validation", 1, difficulty=difficulty)  # The first reads the content files.
+    began = time.process_time()
+    scenarios = list(afield.generate("office", count=count, difficulty=difficulty))
+    return scenarios, count / (time.process_time() - began)
 
 
 def witness_round(env, scenarios):
@@ -42,14 +50,14 @@ def random_round(env, scenarios, seed=0, steps=30):
     return steps * len(scenarios) / (time.process_time() - began)
 
 
-def row(name, scenarios):
+def row(name, scenarios, fresh_rate=""):
     env = gym.make("afield/Office-v0", scenarios=scenarios, max_steps=10_000)
     first_rate, wins = witness_round(env, scenarios)
     later_rate = median(witness_round(env, scenarios)[0] for _ in range(ROUNDS))
     random_rate = median(random_round(env, scenarios, seed) for seed in range(ROUNDS))
     length = median(len(scenario.witness) for scenario in scenarios)
     rates = [f"{rate:,.0f}" for rate in (first_rate, later_rate, random_rate)]
-    return [name, f"{wins} of {len(scenarios)}", f"{length:.0f}", *rates]
+    return [name, fresh_rate, f"{wins} of {len(scenarios)}", f"{length:.0f}", *rates]
 
 
 def main():
@@ -58,10 +66,11 @@ def main():
     parser.add_argument("--workbench", help="a WorkBench folder")
     given = parser.parse_args()
     one_core()
-    rows = [["tasks", "witnesses won", "median length", "first play, steps/s", "replay", "random clicks"]]
+    speeds = ["first play, steps/s", "replay", "random clicks"]
+    rows = [["tasks", "fresh organisations/s", "witnesses won", "median length", *speeds]]
     for difficulty in range(1, 6):
-        scenarios = afield.generate("office", count=given.scenarios, difficulty=difficulty)
-        rows.append(row(f"difficulty {difficulty}", list(scenarios)))
+        scenarios, fresh_rate = generated(given.scenarios, difficulty)
+        rows.append(row(f"difficulty {difficulty}", scenarios, f"{fresh_rate:,.0f}"))
     if given.workbench:
         tasks = afield.load_scenarios(given.workbench)
         rows.append(row("WorkBench", [task.model_copy(update={"interface": "screen"}) for task in tasks]))

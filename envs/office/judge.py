@@ -1,6 +1,6 @@
 """Compares an office's records with a goal: all that was asked, in an allowed order, and nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from .cells import is_cell
@@ -136,12 +136,14 @@ class _Judge:
             return self._stand_ins[table, record_id]
         return record_id if record_id in self._office.first_tables[table] else ""
 
-    def _mismatches(self, change: Change, held: Record) -> Iterator[str]:
-        """The fields and cells of a record that are not as a change wants them."""
+    def _mismatches(
+        self, change: Change, held: Record, among: Collection[str] | None = None
+    ) -> Iterator[str]:
+        """The fields and cells of a record, or those `among` some, that are not as a change wants them."""
         table = self._office.software.tables[change.table]
         old = self._office.first_tables[change.table].get(change.id, table.defaults)
         wanted = old | change.values
-        for key in wanted | held:
+        for key in wanted | held if among is None else among:
             is_plainly_equal = held.get(key) == wanted.get(key) and key not in table.references
             if is_plainly_equal or key == "id" or key in change.free:
                 continue
@@ -183,7 +185,7 @@ class _Judge:
             return change.kind == "delete"
         if change.kind != "update":
             return change.kind == "create"  # A new record is paired only if it is right.
-        return change.values.keys().isdisjoint(self._mismatches(change, held))
+        return not any(self._mismatches(change, held, among=change.values))
 
     def _wrong_attempt(self, change: Change) -> Record:
         """The wrong values that the agent wrote for a change that is not met. A new record is claimed."""

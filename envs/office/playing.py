@@ -119,10 +119,11 @@ def is_right_answer(scenario: OfficeScenario, message: str) -> bool:
         records = scenario.first_office.tables[answer.table].values()
         candidates |= {as_text(record[answer.field]) for record in records}
     column = sorted({" ".join(with_plain_dates(candidate).split()) for candidate in candidates} - {""})
-    labels = [("", answer.unit)]
-    reader = AnswerReader(answer.name, column, labels, _QUOTED.findall(scenario.instruction))
     if _YES_OR_NO.get(message.strip().lower()) in column:  # A tool's reply has true where a screen has yes.
         message = _YES_OR_NO[message.strip().lower()]
+    if message == answer.value and message in column:  # A reader is slow to make.
+        return True
+    reader = AnswerReader(answer.name, column, [("", answer.unit)], _QUOTED.findall(scenario.instruction))
     reading = reader.read(with_plain_dates(message), on_page=())
     if reading is None:
         raise Refusal(NOT_AN_ANSWER)

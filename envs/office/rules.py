@@ -40,7 +40,7 @@ def apply(office: Office, call: Call) -> Result:
     operation = office.software.operation(call.app, call.operation)
     arguments = checked_arguments(office, call, operation)
     result = _RULES[operation.kind](office, operation, arguments)
-    if call.name in office.glitches:
+    if office.glitches and call.name in office.glitches:
         remaining = tuple(other for other in office.glitches if other != call.name)
         return Result(replace(office, glitches=remaining), (), failure=GLITCH)
     return result
@@ -54,7 +54,7 @@ def matching(office: Office, call: Call) -> list[Record]:
 
 def checked_arguments(office: Office, call: Call, operation: Operation) -> Record:
     """The arguments as typed values. Blank ones are left out, except in an update, where they clear."""
-    if call.name in office.outages:
+    if office.outages and call.name in office.outages:
         raise Refusal("this is out of service; find another way")
     parameters = office.software.parameters(call.app, call.operation)
     arguments = {}
@@ -63,7 +63,7 @@ def checked_arguments(office: Office, call: Call, operation: Operation) -> Recor
             raise Refusal(f"there is no parameter {key!a:.40}{did_you_mean(key, parameters)}")
         if is_blank(given) and operation.kind != "update":
             continue
-        if f"{call.name}.{key}" in office.outages:
+        if office.outages and f"{call.name}.{key}" in office.outages:
             raise Refusal("this is out of service; find another way", key)
         arguments[key] = _checked_argument(office, operation, key, parameters[key], given)
     for key, field in parameters.items():
@@ -73,8 +73,8 @@ def checked_arguments(office: Office, call: Call, operation: Operation) -> Recor
 
 
 def _checked_argument(office: Office, operation: Operation, key: str, field: Field, given: object) -> Value:
-    is_day = isinstance(given, str) and len(given.strip()) <= _MAX_DAY_LETTERS
-    if operation.kind == "search" and field.type == "datetime" and is_day:
+    is_bound = field.type == "datetime" and operation.kind == "search"
+    if is_bound and isinstance(given, str) and len(given.strip()) <= _MAX_DAY_LETTERS:
         field = _DAY
     value = read_named(key, field, given)
     if field.type != "reference" or not value:

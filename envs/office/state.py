@@ -63,8 +63,12 @@ class Rows(dict[str, Record]):
 
 
 def _searched_text(record: Record) -> str:
-    values = [value for key, value in record.items() if key != "id" and not isinstance(value, bool)]
-    return without_accents(" ".join(map(as_text, values)))
+    texts = [
+        value if isinstance(value, str) else as_text(value)  # Most are texts, and this spares a call.
+        for key, value in record.items()
+        if key != "id" and not isinstance(value, bool)
+    ]
+    return without_accents(" ".join(texts))
 
 
 Tables = dict[str, Rows]
@@ -161,14 +165,15 @@ def _checked_record(table: Table, row: Mapping[str, Any]) -> Record:
 
 def checked_values(table: Table, values: Mapping[str, Any]) -> Record:
     """Return some of a record's fields and cells as they are stored. Raises `Refusal` if one is wrong."""
+    fields = table.fields
     checked = {}
     for key, value in values.items():
-        if key in table.fields:
-            checked[key] = read_named(key, table.fields[key], value)
+        if key in fields:
+            checked[key] = read_named(key, fields[key], value)
         elif table.grid and is_cell(key):
             checked[cell_name(*position_of(key))] = read_named(key, _TEXT, value)
         elif key != "id":
-            raise Refusal(f"there is no field {key!r}{did_you_mean(key, table.fields)}")
+            raise Refusal(f"there is no field {key!r}{did_you_mean(key, fields)}")
     return checked
 
 

@@ -1,11 +1,11 @@
 """What every set of tools shares: the first observation, and the tools that speak to the user."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
 from ...core.jit import Array
-from ..tool_listing import Tool, listing_of
+from ..tool_listing import Tool
 from .arrays import OfficeArrays
 from .calls import Call
 from .playing import briefing, talk, user_commands
@@ -33,8 +33,8 @@ class ToolDialogue(ABC):
         self.scenario = scenario
 
     @abstractmethod
-    def tools(self) -> Sequence[Tool]:
-        """Return all the tools that the first observation lists."""
+    def listing(self) -> str:
+        """Return the end of the first observation, which lists the tools."""
 
     @abstractmethod
     def plain_commands(self) -> Iterable[str]:
@@ -50,7 +50,7 @@ class ToolDialogue(ABC):
 
     def opening(self, _arrays: OfficeArrays) -> str:
         """Return the first observation: the task, and then the tools."""
-        return f"{briefing(self.scenario)}\n{USAGE}{self._listing}"
+        return f"{briefing(self.scenario)}\n{USAGE}{self.listing()}"
 
     def commands(self, _arrays: OfficeArrays) -> dict[str, None]:
         """Return the admissible commands, which are the same in every state."""
@@ -59,10 +59,6 @@ class ToolDialogue(ABC):
     def step(self, arrays: OfficeArrays, status: Array, command: str, _admissible: object) -> tuple[str, str]:
         """Carry out any string. Returns the observation, and why the command did nothing (or "")."""
         return talk(self.scenario, arrays, status, command) or self.carry_out(arrays, status, command)
-
-    @cached_property
-    def _listing(self) -> str:
-        return listing_of(self.tools())
 
     @cached_property
     def _admissible(self) -> dict[str, None]:

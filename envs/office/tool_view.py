@@ -1,14 +1,13 @@
 """The text view of the tools interface: calls in, JSON out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from ...core.jit import Array
-from ..tool_listing import Tool
 from .arrays import OfficeArrays
 from .calls import Call, Refusal
 from .playing import perform
 from .scenario import OfficeScenario
-from .tool_dialogue import ASK_TOOL, MESSAGE_TOOL, REPORT_TOOL, ToolDialogue
+from .tool_dialogue import ToolDialogue
 from .tools import toolbox
 from .workbench.view import WorkBenchView
 
@@ -20,8 +19,8 @@ class ToolView(ToolDialogue):
         super().__init__(scenario)
         self._toolbox = toolbox(scenario)
 
-    def tools(self) -> Sequence[Tool]:
-        return [*self._toolbox.tools, ASK_TOOL, REPORT_TOOL, MESSAGE_TOOL]
+    def listing(self) -> str:
+        return self._toolbox.listing
 
     def plain_commands(self) -> Iterable[str]:
         calls = self._toolbox.plain_calls

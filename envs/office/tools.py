@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ...core.errors import did_you_mean
-from ..tool_listing import Tool, spell_call
+from ..asset import Asset
+from ..tool_listing import Tool, listing_of, spell_call
 from .call_syntax import SpelledCall, named_arguments, parse_call
 from .calls import Call, Refusal
 from .cells import COLUMNS, contents_of, position_of
@@ -15,8 +16,9 @@ from .goal import differences
 from .layout import Layout
 from .rules import Result
 from .scenario import OfficeScenario
-from .software import Operation, Software
+from .software import Operation, Software, software_of
 from .state import Office, ids_in
+from .tool_dialogue import ASK_TOOL, MESSAGE_TOOL, REPORT_TOOL
 from .values import Field, Record, Value, as_text
 
 _JSON_TYPES = {"integer": "integer", "number": "number", "boolean": "boolean"}
@@ -28,7 +30,7 @@ _DATE_FORMS = {
 }
 _NEW_VALUE = Field(required=True, description="What the field is to hold.")
 _UPDATES = "A value replaces the old one whole, and a blank clears it. Fields that are not given stay."
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Toolbox:
@@ -49,9 +51,10 @@ class Toolbox:
         return f"{self._layout.app(app)}.{self._layout.tool(app, operation)}"
 
     @cached_property
-    def tools(self) -> list[Tool]:
-        """Every tool, with its JSON Schema."""
-        return [self._tool(name, *operation) for name, operation in self._operations.items()]
+    def listing(self) -> str:
+        """Every tool with its JSON Schema, as a first observation lists them."""
+        tools = [self._tool(name, *operation) for name, operation in self._operations.items()]
+        return listing_of([*tools, ASK_TOOL, REPORT_TOOL, MESSAGE_TOOL])
 
     @cached_property
     def plain_calls(self) -> list[Call]:
@@ -181,8 +184,9 @@ class Toolbox:
             schema = {"type": "array", "items": schema}
         if field.default != "":
             schema["default"] = self._written(field, field.default)
-        if self._hint(field):
-            schema["description"] = self._hint(field)
+        hint = self._hint(field)
+        if hint:
+            schema["description"] = hint
         return schema
 
     def _has_commas(self, field: Field) -> bool:
@@ -263,5 +267,10 @@ def _grid(sheet: Record, contents: dict[str, str]) -> dict[str, object]:
 
 
 def toolbox(scenario: OfficeScenario) -> Toolbox:
-    """Return a scenario's tools."""
-    return Toolbox(scenario.apps, scenario.layout)
+    """Return a scenario's tools, which it shares with all that have the same applications and layout."""
+    return _shared_toolbox(scenario.software, scenario.layout.model_dump_json())
+
+
+@lru_cache(maxsize=512)  # There are 500 training layouts by default.
+def _shared_toolbox(software: Asset, layout_json: str) -> Toolbox:
+    return Toolbox(software_of(software), Layout.model_validate_json(layout_json))

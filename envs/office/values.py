@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, StringConstraints, model_validator
@@ -27,6 +28,7 @@ ORDERED_TYPES = ("integer", "number", "date", "datetime")
 """The types that a search bounds from below and above."""
 _LISTABLE_TYPES = ("text", "email", "choice", "reference")
 _NUMBER = re.compile(r"[-+]?[$€£]?(?:(?:[0-9]{1,3}(?:,[0-9]{3}){1,5}|[0-9]{1,30})(?:\.[0-9]*)?|\.[0-9]+)")
+_NUMBER_MARKS = re.compile("[$€£,]")
 _MOMENT = re.compile(
     r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII | re.IGNORECASE
 )
@@ -82,11 +84,12 @@ def as_text(value: Value) -> str:
     return f"{value:.10f}".rstrip("0").rstrip(".")
 
 
+@lru_cache(maxsize=4096)  # Writing one cell has all of a sheet's cells read again.
 def number_in(text: str) -> int | float | None:
     """Return the number that a text such as "12", "-0.5" or "$1,200" spells, or None."""
     if not _NUMBER.fullmatch(text):
         return None
-    number = float(re.sub("[$€£,]", "", text))
+    number = float(_NUMBER_MARKS.sub("", text))
     return int(number) if number.is_integer() else number
 
 
@@ -96,9 +99,13 @@ def with_plain_dates(text: str) -> str:
 
 
 def _plain_date(parts: re.Match[str]) -> str:
-    year, month, day, hour, minute, second = map(int, parts.groups("0"))
-    time = f" {hour:02}:{minute:02}" if parts[4] else ""
-    return f"{year:04}-{month:02}-{day:02}{time}" + (f":{second:02}" if second else "")
+    year, month, day, hour, minute, second = parts.groups()
+    plain = f"{year}-{month.zfill(2)}-{day.zfill(2)}"
+    if hour:
+        plain += f" {hour.zfill(2)}:{minute}"
+    if second not in (None, "00"):
+        plain += f":{second}"
+    return plain
 
 
 def read_value(field: Field, given: object) -> Value:
@@ -178,16 +185,18 @@ def _read_moment(field: Field, text: str) -> Value:
 
 
 def _read_address(_field: Field, text: str) -> Value:
+    if _ADDRESS.fullmatch(text):
+        return text.lower()
     named = _NAMED_ADDRESS.fullmatch(text)
-    address = named[1] if named else text
-    if not _ADDRESS.fullmatch(address):
+    if not (named and _ADDRESS.fullmatch(named[1])):
         raise Refusal(f"{text!a:.60} is not an e-mail address")
-    return address.lower()
+    return named[1].lower()
 
 
 def _read_choice(field: Field, text: str) -> Value:
+    wanted = text.casefold()
     for choice in field.choices:
-        if choice.casefold() == text.casefold():
+        if choice.casefold() == wanted:
             return choice
     raise Refusal(f"{text!a:.60} is not a choice{did_you_mean(text, field.choices)}")
 

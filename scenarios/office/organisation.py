@@ -2,6 +2,7 @@
 
 from copy import copy
 from datetime import date, timedelta
+from functools import cache
 from random import Random
 from typing import Self
 
@@ -31,6 +32,13 @@ def require(condition: object) -> None:
     """Raise `NoFitError` unless the condition holds."""
     if not condition:
         raise NoFitError
+
+
+@cache
+def _working_day(number: int) -> str:
+    """The date that is so many working days after the first Monday."""
+    weeks, weekday = divmod(number, _WORKING_DAYS)
+    return (_FIRST_MONDAY + timedelta(weeks=weeks, days=weekday)).isoformat()
 
 
 class Organisation:
@@ -84,8 +92,7 @@ class Organisation:
 
     def day(self, offset: int) -> str:
         """Return the date that is so many working days from today."""
-        weeks, weekday = divmod(self._today + offset, _WORKING_DAYS)
-        return (_FIRST_MONDAY + timedelta(weeks=weeks, days=weekday)).isoformat()
+        return _working_day(self._today + offset)
 
     def monday(self, weeks: int) -> int:
         """Return how many working days it is to the Monday so many weeks after this week's."""

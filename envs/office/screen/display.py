@@ -1,5 +1,6 @@
 """Puts a screen together from its sections, and keeps those that may be needed again."""
 
+from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 
 from ...web.page import Page, PageElement
@@ -10,7 +11,7 @@ from .frame import Frame
 from .sections import Commands, Section, SectionBuilder
 
 _MAX_CACHED_SECTIONS = 4096
-_cache: dict[Hashable, tuple[Section, Tables]] = {}
+_cache: OrderedDict[Hashable, tuple[Section, Tables]] = OrderedDict()
 """Sections by all that they depend on. Each keeps its tables alive, since its key has their identities."""
 
 
@@ -59,9 +60,9 @@ def sections_of(context: ScreenContext, office: Office, frame: Frame) -> Iterato
             write, depth, _ = part
             builder = SectionBuilder(first_id, depth, context.phrases)
             write(frame, builder)
-            if len(_cache) >= _MAX_CACHED_SECTIONS:
-                _cache.clear()
             cached = _cache[key] = builder.build(), office.tables
+            if len(_cache) > _MAX_CACHED_SECTIONS:
+                _cache.popitem(last=False)  # Emptying it all at once keeps the garbage collector busy.
         section, _ = cached
         yield section
         first_id = section.next_id

@@ -75,6 +75,8 @@ class _Player:
         self._context = ScreenContext(scenario)
         self._has_written = False
         self._refusal: Refusal | None = None
+        self._found_commands: dict[tuple[Control, str], str] = {}
+        """What `_command_of` has given since the last step. A control is often looked for, and then used."""
 
     def make(self, call: Call) -> None:
         """Take the steps that make a call."""
@@ -113,6 +115,7 @@ class _Player:
         control, text = use
         if control is None:
             self.commands.append(f"goto({text!r})")
+            self._found_commands.clear()
             self._desktop = Addresses(self._context).gone_to(self.office, self._desktop, text)
             return
         command = self._command_of(control, text)
@@ -120,6 +123,7 @@ class _Player:
         if len(command) > MAX_LENGTH:
             raise Refusal("the text is too long to type", control.target)
         self.commands.append(command)
+        self._found_commands.clear()
         behaviour = Behaviour(self._context, self.office, self._desktop, self._perform)
         self._desktop = behaviour.after(control, text)
         if self._refusal:
@@ -138,6 +142,11 @@ class _Player:
 
     def _command_of(self, control: Control, text: str = "") -> str:
         """The command that uses a control, or "" if the screen does not show it."""
+        if (control, text) not in self._found_commands:
+            self._found_commands[control, text] = self._find_command(control, text)
+        return self._found_commands[control, text]
+
+    def _find_command(self, control: Control, text: str) -> str:
         frame = Frame(self._context, self.office, self._desktop)
         for section in sections_of(self._context, self.office, frame):
             if control in section.controls.values():

@@ -1,10 +1,11 @@
 """The text view of WorkBench's tools."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import cache
 
 from ....core.jit import Array
-from ...tool_listing import Tool
+from ...tool_listing import listing_of
 from ..arrays import OfficeArrays
 from ..call_syntax import parse_call
 from ..calls import Call, Refusal
@@ -21,8 +22,8 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 class WorkBenchView(ToolDialogue):
     """Each reply is the JSON of what WorkBench's tool returns, which is often one sentence."""
 
-    def tools(self) -> Sequence[Tool]:
-        return [*listed_tools(), MESSAGE_TOOL]
+    def listing(self) -> str:
+        return _listing()
 
     def plain_commands(self) -> Iterable[str]:
         return _PLAIN_COMMANDS
@@ -44,3 +45,8 @@ class WorkBenchView(ToolDialogue):
         call = canonical_call(arrays.get(), spelled.name, arguments)
         result, _ = perform(self.scenario, arrays, status, call)
         return CATALOGUE.tools[spelled.name].done.format_map(result.records[0])
+
+
+@cache
+def _listing() -> str:
+    return listing_of([*listed_tools(), MESSAGE_TOOL])

@@ -15,13 +15,14 @@ def subsets_with_total(amounts: Sequence[int], total: int) -> list[int]:
     middle = len(amounts) // 2
     low_sums = subset_sums(np.array(amounts[:middle], np.int64))
     missing = total - subset_sums(np.array(amounts[middle:], np.int64))
-    order = np.argsort(low_sums)
-    starts = np.searchsorted(low_sums[order], missing, "left")
-    ends = np.searchsorted(low_sums[order], missing, "right")
+    # Sorting plain numbers is several times quicker than sorting their indices, or looking up unsorted ones.
+    lows, wanted = np.sort(low_sums), np.sort(missing)
+    met = np.unique(wanted[lows.take(np.searchsorted(lows, wanted), mode="clip") == wanted])
     return [
         high << middle | low
-        for high in np.flatnonzero(ends > starts).tolist()
-        for low in order[starts[high] : ends[high]].tolist()
+        for part in met
+        for high in np.flatnonzero(missing == part).tolist()
+        for low in np.flatnonzero(low_sums == part).tolist()
     ]
 
 

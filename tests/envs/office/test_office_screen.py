@@ -1,4 +1,5 @@
 import re
+from collections import OrderedDict
 from random import Random
 
 import gymnasium
@@ -104,7 +105,7 @@ def test_a_screen_put_together_from_kept_sections_is_the_one_that_is_built_afres
     plays = [(one, screen_commands(one, random_calls(rng, one.first_office)[0])) for one in (first, second)]
     kept = [screens(*play) for play in plays]
     monkeypatch.setattr(display, "_MAX_CACHED_SECTIONS", 0)
-    monkeypatch.setattr(display, "_cache", {})
+    monkeypatch.setattr(display, "_cache", OrderedDict())
     assert kept == [screens(*play) for play in plays]
 
 
