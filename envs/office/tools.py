@@ -45,6 +45,10 @@ class Toolbox:
             for name in app.operations
         }
         self._canonical_names: dict[str, dict[str, str]] = {}
+        self._words = {
+            name: layout.word(name) for table in software.tables.values() for name in ("id", *table.fields)
+        }
+        """What replies call each field."""
 
     def name_of(self, app: str, operation: str) -> str:
         """Return the full name of an operation's tool."""
@@ -230,7 +234,7 @@ class Toolbox:
     ) -> list[dict[str, object]]:
         """The id and some fields of each record, under the layout's names."""
         fields = self._software.tables[table].fields
-        words = {name: self._layout.word(name) for name in ("id", *names)}
+        words = {name: self._words[name] for name in ("id", *names)}
         rows: list[dict[str, object]] = [{word: one[name] for name, word in words.items()} for one in records]
         for name in names:
             field = fields[name]

@@ -17,6 +17,7 @@ class Labels:
     def __init__(self, software: Software, layout: Layout) -> None:
         self._software = software
         self._layout = layout
+        self._fields: dict[str, str] = {}
 
     def app(self, app: str) -> str:
         """Return an application's title."""
@@ -30,7 +31,9 @@ class Labels:
 
     def field(self, name: str) -> str:
         """Return the label of a field or a parameter."""
-        return in_words(self._layout.word(name))
+        if name not in self._fields:
+            self._fields[name] = in_words(self._layout.word(name))
+        return self._fields[name]
 
     def filter(self, table: str, name: str) -> str:
         """Return the label of a search's parameter. A bound is "Due from" or "Due up to"."""

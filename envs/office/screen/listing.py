@@ -27,7 +27,7 @@ def link_to(app: str, table: str, record_id: str) -> Control:
 
 def shown_value(office: Office, table: str, record: Record, name: str) -> str:
     """Return a field as a screen writes it. A reference is the title of what it refers to."""
-    target = office.software.tables[table].fields[name].table
+    target = office.software.tables[table].references.get(name)
     if target:
         return ", ".join([office.title_of(target, record_id) for record_id in ids_in(record[name])])
     return as_text(record[name])
