@@ -37,6 +37,13 @@ class AStarSearch(Search):
         self.blind = blind
         self.min_action_cost = int(task.costs.min()) if len(task.costs) else 0
 
+    def grow(self) -> None:
+        """Double the search space if it is full, and otherwise double the open list."""
+        if self.state_count + len(self.applicable) + 1 < len(self.space.states):
+            self.open_lists = self.doubled(self.open_lists, axis=1)
+        else:
+            self.grow_space()
+
     def resume(self, until_work: int) -> SearchStatus:
         return _search(
             self.task,

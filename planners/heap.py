@@ -37,6 +37,13 @@ def push(heap: Array, key: int, value: int) -> None:
 
 
 @inlined
+def least_value(heap: Array) -> int:
+    """Return the value of the entry that `pop` would remove. The heap must not be empty."""
+    value: int = heap[_ROOT, VALUE]
+    return value
+
+
+@inlined
 def pop(heap: Array) -> tuple[int, int]:
     """Remove an entry with the least key, and return its key and value. The heap must not be empty."""
     least = heap[_ROOT, KEY], heap[_ROOT, VALUE]

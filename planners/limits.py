@@ -1,9 +1,11 @@
 """The time, memory and work that one call to the planner may use."""
 
+import gc
 import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import islice
 from numbers import Real
@@ -60,11 +62,37 @@ class Limits:
             yield from chunk
 
     @contextmanager
+    def in_force(self) -> Iterator[None]:
+        """Have `watched` check these limits, and collect no garbage, for the length of a `with` block.
+
+        Reading and grounding make millions of small objects and no cycles. Looking for cycles among them
+        would take a third of the time, in pauses that no limit can interrupt.
+        """
+        token = _IN_FORCE.set(self)
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            _IN_FORCE.reset(token)
+            if was_collecting:
+                gc.enable()
+
+    @contextmanager
     def paused(self) -> Iterator[None]:
         """Stop the clock for the length of a `with` block."""
         pause_started = time.perf_counter()
         yield
         self.started += time.perf_counter() - pause_started
+
+
+_IN_FORCE: ContextVar[Limits | None] = ContextVar("limits", default=None)
+
+
+def watched(items: Iterable[Item]) -> Iterable[Item]:
+    """`Limits.watch` for the parser, whose results are cached and so cannot take limits as an argument."""
+    limits = _IN_FORCE.get()
+    return limits.watch(items) if limits else items
 
 
 def _check_positive(limit: float, name: str) -> None:

@@ -13,7 +13,8 @@ import numpy as np
 from ..core.jit import Array, helper, inlined
 from . import heap
 from .ragged import row
-from .relaxation import INFINITY, NO_OPERATOR, Relaxation, goal_literal, reach_effects, start_exploration
+from .relaxation import INFINITY, NO_OPERATOR, Relaxation, goal_literal
+from .states import holds
 
 _NO_SUPPORTER = -1
 """The supporter of an operator that is not reached."""
@@ -62,7 +63,7 @@ def _remaining_cost(relaxed: Relaxation, operator: int) -> int:
 @inlined
 def _compute_h_max(relaxed: Relaxation, state: Array) -> None:
     """Find each literal's h-max cost, as Dijkstra would, and each operator's supporter."""
-    start_exploration(relaxed, state)
+    _start_exploration(relaxed, state)
     for operator in range(len(relaxed.supporter)):
         relaxed.supporter[operator] = _NO_SUPPORTER
     while heap.size(relaxed.queue) > 0:
@@ -74,7 +75,7 @@ def _compute_h_max(relaxed: Relaxation, state: Array) -> None:
             if relaxed.unsatisfied[operator] == 0:  # The last precondition to be reached is the costliest.
                 relaxed.supporter[operator] = literal
                 relaxed.precondition_cost[operator] = cost
-                reach_effects(relaxed, operator, cost + _remaining_cost(relaxed, operator))
+                _reach_effects(relaxed, operator, cost + _remaining_cost(relaxed, operator))
 
 
 @inlined
@@ -134,7 +135,7 @@ def _reduce_costs(relaxed: Relaxation, cut: Array, amount: int) -> None:
         for operator in range(relaxed.first_operator[action], relaxed.first_operator[action + 1]):
             if relaxed.supporter[operator] != _NO_SUPPORTER:
                 effect_cost = relaxed.precondition_cost[operator] + relaxed.action_cost[action]
-                reach_effects(relaxed, operator, effect_cost)
+                _reach_effects(relaxed, operator, effect_cost)
 
 
 @inlined
@@ -150,7 +151,7 @@ def _update_h_max(relaxed: Relaxation) -> None:
                 supporter_cost = relaxed.literal_cost[supporter]
                 relaxed.supporter[operator] = supporter
                 relaxed.precondition_cost[operator] = supporter_cost
-                reach_effects(relaxed, operator, supporter_cost + _remaining_cost(relaxed, operator))
+                _reach_effects(relaxed, operator, supporter_cost + _remaining_cost(relaxed, operator))
 
 
 @inlined
@@ -170,3 +171,31 @@ def _costliest_precondition(relaxed: Relaxation, operator: int) -> int:
             costliest = literal
             highest_rank = rank
     return costliest
+
+
+@inlined
+def _start_exploration(relaxed: Relaxation, state: Array) -> None:
+    """Reset the scratch space, and queue the state's own literals at no cost."""
+    heap.clear(relaxed.queue)
+    for literal in range(len(relaxed.literal_cost)):
+        relaxed.literal_cost[literal] = INFINITY
+        relaxed.literal_marked[literal] = False
+    start = relaxed.preconditions.start
+    for operator in range(len(relaxed.unsatisfied)):
+        relaxed.unsatisfied[operator] = start[operator + 1] - start[operator]
+        relaxed.precondition_cost[operator] = 0
+    for literal in relaxed.needed_literals:
+        if holds(state, literal):
+            relaxed.literal_cost[literal] = 0
+            relaxed.achiever[literal] = NO_OPERATOR
+            heap.push(relaxed.queue, 0, literal)
+
+
+@inlined
+def _reach_effects(relaxed: Relaxation, operator: int, cost: int) -> None:
+    """Queue each effect of an operator for which this cost is the lowest so far."""
+    for literal in row(relaxed.effects, operator):
+        if cost < relaxed.literal_cost[literal]:
+            relaxed.literal_cost[literal] = cost
+            relaxed.achiever[literal] = operator
+            heap.push(relaxed.queue, cost, literal)

@@ -11,6 +11,7 @@ from functools import lru_cache
 from ..core.errors import InputError, PathLike, did_you_mean, printable
 from .formulas import MAX_UNDECLARED, OBJECT, FormulaParser, parse_number, typed_list
 from .inputs import join_lines, text_and_name
+from .limits import watched
 from .s_expressions import Form, parse
 from .task import TRUE, Action, Axiom, Condition, Domain, Fact, Task, Types, format_fact, literals_in
 
@@ -195,7 +196,7 @@ def _functions(sections: list[Form], formulas: FormulaParser) -> dict[str, tuple
 
 def _actions(sections: list[Form], formulas: FormulaParser) -> dict[str, Action]:
     actions: dict[str, Action] = {}
-    for section in sections:
+    for section in watched(sections):
         action = _action(section, formulas)
         if action.name in actions:
             raise section.error(f"action '{action.name}' is defined twice", 1)
@@ -326,7 +327,7 @@ def _initial_state(
     true_facts: dict[Fact, None] = {}  # An ordered set.
     false_facts: dict[Fact, Form] = {}
     function_values: dict[Fact, Fraction] = {}
-    for form in forms:
+    for form in watched(forms):
         head = form.head
         if head == "=":
             form.check_arity(2)

@@ -95,7 +95,12 @@ def plan(
         InputError: If the PDDL cannot be read, a limit is not above 0, or the task is too large to ground.
     """
     limits = Limits(time_limit, memory_limit)  # Made first, so that its clock counts parsing too.
-    return Planner(domain, problem)._plan(None, optimal, limits)
+    try:
+        with limits.in_force():
+            planner = Planner(domain, problem)
+    except LimitReached as limit:
+        return PlanResult("timeout", reason=str(limit))
+    return planner._plan(None, optimal, limits)
 
 
 def plan_repeatably(

@@ -1,24 +1,26 @@
-"""The delete relaxation of a task, and the steps of exploring it that FF and LM-cut share.
+"""The delete relaxation of a task, which FF and LM-cut explore.
 
 In the relaxation a literal that is reached stays reached. A negative literal is reached like any other, by
 an effect that deletes its fact. Each effect of an action, and each axiom, becomes a relaxed operator.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.jit import Array, inlined
-from . import heap
+from ..core.jit import Array, inlined, inlined_or_python
 from .encoding import EncodedTask
 from .ground_task import TRUE_LITERAL, negative_literal, positive_literal
 from .limits import Limits
-from .ragged import Ragged, ragged, row, transposed
-from .states import BITS_PER_WORD, holds
+from .ragged import Ragged, ragged, transposed
+from .states import BITS_PER_WORD
 
 INFINITY = 2**60
 """The cost of a literal that is not reached, and so a heuristic's value at a dead end."""
 NO_OPERATOR = -1
+MAX_ADDITIVE_COST = 4095
+"""Sums of costs can grow exponentially with the depth. FF treats all from this one up as equal."""
+_COUNT_BITS = 24
 
 
 class Relaxation(NamedTuple):
@@ -43,6 +45,8 @@ class Relaxation(NamedTuple):
     """For each literal, the operators that reach it."""
     needed_literals: Array
     """int32. The task's literals that some operator needs."""
+    first_tallies: Array
+    """int64 (operators,). What `tallies` holds before any literal is reached."""
 
     # The rest is scratch space, which each call of a heuristic overwrites.
     action_cost: Array
@@ -58,15 +62,21 @@ class Relaxation(NamedTuple):
     marked_literals: Array
     """uint32 (literals + 1,). FF's stack of subgoals, or LM-cut's list of the goal zone."""
     unsatisfied: Array
-    """int32 (operators,). How many of each operator's preconditions are not reached yet."""
+    """int32 (operators,). For LM-cut, how many of each operator's preconditions are not reached yet."""
     precondition_cost: Array
-    """int64 (operators,). The sum of the preconditions' costs for FF, and their maximum for LM-cut."""
+    """int64 (operators,). For LM-cut, the maximum of the preconditions' costs."""
     supporter: Array
     """int32 (operators,). For LM-cut, each operator's costliest precondition."""
     cut: Array
     """uint32 (operators,). Its first entries are the actions of LM-cut's current cut."""
     queue: Array
-    """int64 (capacity + 1, 2). A heap of literals by their cost."""
+    """int64 (capacity + 1, 2). The literals by their cost: LM-cut's heap, or the entries of FF's buckets."""
+    plan: Array
+    """int32 (actions + 1,). Its first entries are the actions of FF's relaxed plan."""
+    buckets: Array
+    """int32 (`MAX_ADDITIVE_COST` + 1,). For FF, the last entry of `queue` at each cost, or 0 for none."""
+    tallies: Array
+    """int64 (operators,). For FF, each operator's cost so far and unreached preconditions. See `tally`."""
 
 
 class _Operator(NamedTuple):
@@ -89,6 +99,7 @@ def relax(task: EncodedTask, limits: Limits) -> Relaxation:
     preconditions = ragged([operator.preconditions for operator in operators])
     effects = ragged([operator.effects for operator in operators])
     action_of = np.array([operator.action for operator in operators], np.uint32)
+    own_costs = (action_of != task_actions).astype(np.int64)
 
     # The state's literals are queued once each. An operator queues its effects when it is reached or its
     # action is cut, and again whenever one of its preconditions gets cheaper.
@@ -102,6 +113,7 @@ def relax(task: EncodedTask, limits: Limits) -> Relaxation:
         precondition_of=transposed(preconditions, literal_count),
         effect_of=transposed(effects, literal_count),
         needed_literals=np.array(sorted(needed), np.int32),
+        first_tallies=tally(own_costs, np.diff(preconditions.start)),
         action_cost=np.zeros(action_count, np.int64),
         action_marked=np.zeros(action_count, np.bool_),
         literal_cost=np.zeros(literal_count, np.int64),
@@ -113,6 +125,9 @@ def relax(task: EncodedTask, limits: Limits) -> Relaxation:
         supporter=np.zeros(len(operators), np.int32),
         cut=np.zeros(len(operators), np.uint32),
         queue=np.zeros((queue_capacity + 1, 2), np.int64),
+        plan=np.zeros(action_count, np.int32),
+        buckets=np.zeros(MAX_ADDITIVE_COST + 1, np.int32),
+        tallies=np.zeros(len(operators), np.int64),
     )
 
 
@@ -154,29 +169,13 @@ def free_action(relaxed: Relaxation) -> int:
     return len(relaxed.action_marked) - 1
 
 
-@inlined
-def start_exploration(relaxed: Relaxation, state: Array) -> None:
-    """Reset the scratch space, and queue the state's own literals at no cost."""
-    heap.clear(relaxed.queue)
-    for literal in range(len(relaxed.literal_cost)):
-        relaxed.literal_cost[literal] = INFINITY
-        relaxed.literal_marked[literal] = False
-    start = relaxed.preconditions.start
-    for operator in range(len(relaxed.unsatisfied)):
-        relaxed.unsatisfied[operator] = start[operator + 1] - start[operator]
-        relaxed.precondition_cost[operator] = 0
-    for literal in relaxed.needed_literals:
-        if holds(state, literal):
-            relaxed.literal_cost[literal] = 0
-            relaxed.achiever[literal] = NO_OPERATOR
-            heap.push(relaxed.queue, 0, literal)
+@inlined_or_python
+def tally(cost: Any, unreached: Any) -> Any:
+    """Pack a cost and a count of preconditions into one number, so that one addition updates both."""
+    return (cost << _COUNT_BITS) + unreached
 
 
 @inlined
-def reach_effects(relaxed: Relaxation, operator: int, cost: int) -> None:
-    """Queue each effect of an operator for which this cost is the lowest so far."""
-    for literal in row(relaxed.effects, operator):
-        if cost < relaxed.literal_cost[literal]:
-            relaxed.literal_cost[literal] = cost
-            relaxed.achiever[literal] = operator
-            heap.push(relaxed.queue, cost, literal)
+def untally(packed: int) -> tuple[int, int]:
+    """Return the cost and the count that `tally` packed."""
+    return packed >> _COUNT_BITS, packed & ((1 << _COUNT_BITS) - 1)

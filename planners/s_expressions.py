@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ..core.errors import InputError
+from .limits import watched
 
 MAX_MEGABYTES = 16
 MAX_BYTES = MAX_MEGABYTES * 2**20
@@ -129,7 +130,7 @@ def parse(text: str, name: str) -> Form:
     top_level = Form()
     current = top_level
     parents: list[Form] = []
-    for index, token in enumerate(tokens):
+    for index, token in enumerate(watched(tokens)):
         if token == "(":
             child = Form()
             child.source = source

@@ -90,7 +90,7 @@ class Search(ABC):
         until_work = self.work + _WORK_PER_SLICE
         status = self.resume(until_work)
         while status == SearchStatus.NEEDS_ROOM:
-            self._grow()
+            self.grow()
             status = self.resume(until_work)
         return status
 
@@ -114,23 +114,23 @@ class Search(ABC):
         for array in (self.space.states, self.space.nodes, self.space.hash_table, self.open_lists):
             self.limits.release(array.nbytes)
 
-    def _grow(self) -> None:
-        """Double the search space if it is full, and otherwise double the open lists."""
-        states_fit = self.state_count + len(self.applicable) + 1 < len(self.space.states)
-        if states_fit:
-            self.open_lists = self._doubled(self.open_lists, axis=1)
-            return
+    @abstractmethod
+    def grow(self) -> None:
+        """Enlarge the arrays that the kernel found full. Raises `LimitReached`."""
+
+    def grow_space(self) -> None:
+        """Double the search space. Raises `LimitReached`."""
         # One at a time, so that each old array is freed before the next new one is made.
-        self.space = self.space._replace(states=self._doubled(self.space.states))
-        self.space = self.space._replace(nodes=self._doubled(self.space.nodes))
+        self.space = self.space._replace(states=self.doubled(self.space.states))
+        self.space = self.space._replace(nodes=self.doubled(self.space.nodes))
         old_table = self.space.hash_table
         new_table = self.allocate((2 * len(old_table),), old_table.dtype)
         rehash(old_table, new_table)
         self.limits.release(old_table.nbytes)
         self.space = self.space._replace(hash_table=new_table)
 
-    def _doubled(self, array: Array, axis: int = 0) -> Array:
-        """A copy of the array, padded with zeros to twice its length along one axis."""
+    def doubled(self, array: Array, axis: int = 0) -> Array:
+        """Return a copy of the array, padded with zeros to twice its length along one axis."""
         shape = list(array.shape)
         shape[axis] *= 2
         larger = self.allocate(tuple(shape), array.dtype)

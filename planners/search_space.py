@@ -23,6 +23,8 @@ PROGRESS = np.dtype(
         ("goal_state", "i8"),  # The number of the state that meets the goal, once one is found.
         ("best_h", "i8"),  # For greedy search, the lowest heuristic value so far.
         ("best_goals_left", "i8"),  # For greedy search, the fewest goal literals that were false.
+        ("edges", "i8"),  # For greedy search, how many edges have been stored.
+        ("far_state", "i8"),  # For greedy search, where a lookahead has ended, or 0.
     ]
 )
 

@@ -44,9 +44,10 @@ class Solver:
     """
 
     def __init__(self, task: Task, facts: Collection[Fact], limits: Limits) -> None:
-        ground_task = ground(task, facts, limits, only_relevant=True)
-        self.encoded = EncodedTask(ground_task, limits, only_relevant=True)
-        self.relaxed = relax(self.encoded, limits)
+        with limits.in_force():
+            ground_task = ground(task, facts, limits, only_relevant=True)
+            self.encoded = EncodedTask(ground_task, limits, only_relevant=True)
+            self.relaxed = relax(self.encoded, limits)
         self._goal = ground_task.goal
         self._fluent_predicates = ground_task.fluent_predicates
         self._reachable_facts = set(ground_task.facts)
