@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from ..core.errors import InputError, did_you_mean, input_errors
 from ..core.rng import seeded_rng
+from ..envs.row_filler import RowFiller
 from ..envs.scenario import MAX_STEPS, Scenario
 from ..envs.view_names import ALL_VIEWS, NUMBERED_VIEWS
 from .ontology import Labels, labels_of
@@ -155,6 +156,14 @@ class Generator(ABC, Generic[P]):
                 self.check_feasible()
             retries += 1
             address = [seed, index, retries]
+
+    def row_filler(self) -> RowFiller | None:
+        """Make what writes this generator's scenarios straight into a batch, for the tensor view.
+
+        Returns:
+            A new filler, or None if these parameters need Python for each scenario, which is the default.
+        """
+        return None
 
     def check_feasible(self) -> None:
         """Raise `InputError` if these parameters seem to allow no scenario.
