@@ -9,10 +9,11 @@ from numbers import Integral
 from random import Random
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from ..core.errors import InputError, did_you_mean, input_errors
-from ..core.rng import seeded_rng
+from ..core.rng import seeded_rng, stable_hash
 from ..envs.row_filler import RowFiller
 from ..envs.scenario import MAX_STEPS, Scenario
 from ..envs.view_names import ALL_VIEWS, NUMBERED_VIEWS
@@ -65,6 +66,21 @@ class Vocabulary(NamedTuple):
     Each possible part must occur in at least one of the examples.
     """
     phrasings: Collection[str]
+
+
+class Address(NamedTuple):
+    """Names one attempt at one scenario of a seed's sequence."""
+
+    seed: int
+    position: int
+    """The scenario's index in the sequence."""
+    retry: int = 0
+    """How many attempts at this scenario have failed before this one."""
+
+    @property
+    def text(self) -> str:
+        """The numbers joined by slashes. A first attempt leaves out `retry`."""
+        return "/".join(map(str, self if self.retry else self[:2]))
 
 
 class NoParameters(BaseModel, extra="forbid"):
@@ -147,15 +163,23 @@ class Generator(ABC, Generic[P]):
             InputError: If the parameters allow no scenario. After one call has succeeded, no call raises
                 this.
         """
-        address = [seed, index]
-        retries = 0
+        retry = 0
         while True:
             try:
-                return self._attempt(address)
+                return self._attempt(Address(seed, index, retry))
             except InputError:
                 self.check_feasible()
-            retries += 1
-            address = [seed, index, retries]
+            retry += 1
+
+    @property
+    def stream(self) -> np.uint64:
+        """The key of this split's random draws in kernels, for `kernel_rng.reseed`."""
+        return np.uint64(stable_hash(self._drawing_split))
+
+    @property
+    def _drawing_split(self) -> str:
+        """The split whose random numbers it uses. The `PAIRED` splits all use those of `validation`."""
+        return "validation" if self.split in PAIRED else self.split
 
     def row_filler(self) -> RowFiller | None:
         """Make what writes this generator's scenarios straight into a batch, for the tensor view.
@@ -174,26 +198,29 @@ class Generator(ABC, Generic[P]):
             if self._is_feasible:
                 return
             try:
-                self._attempt([0, attempt])
+                self._attempt(Address(0, attempt))
             except InputError:
                 if attempt == _FEASIBILITY_ATTEMPTS - 1:
                     raise
 
-    def _attempt(self, address: Sequence[int]) -> Scenario:
-        """Call `make` with random numbers that are seeded by the split and the address.
-
-        The address is [seed, index], followed by the retry's number if this is a retry. The `PAIRED` splits
-        all use the random numbers of `validation`, and scenarios of the same address get the same tag "pair".
-        """
+    def _attempt(self, address: Address) -> Scenario:
+        """Make one attempt. In the `PAIRED` splits, scenarios of the same address get the same tag "pair"."""
+        tags = {"split": self.split}
         if self.split in PAIRED:
-            tags = {"split": self.split, "pair": "/".join(map(str, address))}
-            scenario = self.make(seeded_rng("validation", *address), tags)
-        else:
-            scenario = self.make(seeded_rng(self.split, *address), {"split": self.split})
+            tags["pair"] = address.text
+        scenario = self.make_at(address, tags)
         if self.is_numbered and scenario.needs_words:
             raise InputError(f"numbered actions cannot express these tasks: {scenario.needs_words}")
         self._is_feasible = True
         return scenario
+
+    def make_at(self, address: Address, tags: dict[str, str]) -> Scenario:
+        """Call `make` with random numbers that are seeded by the split and the address.
+
+        A generator that draws in kernels overrides this, and seeds them with `seeded_kernel_rng(self.stream,
+        *address)`. Its `row_filler` can then make the same draws.
+        """
+        return self.make(seeded_rng(self._drawing_split, address.text), tags)
 
     @abstractmethod
     def make(self, rng: Random, tags: dict[str, str]) -> Scenario:
