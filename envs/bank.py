@@ -1,15 +1,13 @@
 """The bank: the scenarios that a vector environment's slots restart from, when they are given or replayed."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.checks import whole_number
 from ..core.errors import InputError
 from ..core.jit import Array
-from .episode import PackedScenario
 from .scenario import Scenario
+from .scenario_rows import ScenarioRows
 
 
 class Bank:
@@ -19,16 +17,13 @@ class Bank:
     episode that is under way.
     """
 
-    def __init__(
-        self, rows: Sequence[PackedScenario], pack_chosen: Callable[[object], PackedScenario]
-    ) -> None:
-        """Start with equal weights. `pack_chosen` checks and packs what a user passes to `replace`."""
-        self.rows = list(rows)
+    def __init__(self, rows: ScenarioRows) -> None:
+        """Start with equal weights."""
+        self.rows = rows
         self.changed_rows = set(range(len(rows)))
         """The indices of the rows that have changed since the slots last copied them."""
         self.is_edited = False
         """Whether the user has changed the bank. Slots then draw from it, whatever `refresh` is."""
-        self._pack_chosen = pack_chosen
         self.put_weights(np.ones(len(rows)))
 
     def __len__(self) -> int:
@@ -40,7 +35,7 @@ class Bank:
     @property
     def ids(self) -> list[str]:
         """The id of each row's scenario."""
-        return [packed.scenario.id for packed in self.rows]
+        return [self[row].id for row in range(len(self))]
 
     @property
     def weights(self) -> Array:
@@ -68,13 +63,14 @@ class Bank:
             InputError: If there is no such row, or the environment cannot play the scenario.
         """
         row = whole_number("row", row, 0, len(self) - 1)
-        self.put(row, self._pack_chosen(scenario))
+        config = self.rows.config
+        self.put(np.array([row]), ScenarioRows.of(config, [config.pack_chosen(scenario)]))
         self.is_edited = True
 
-    def put(self, row: int, packed: PackedScenario) -> None:
+    def put(self, rows: Array, scenarios: ScenarioRows) -> None:
         """`replace` for the environment's own use: nothing is checked, and it is not a user's edit."""
-        self.rows[row] = packed
-        self.changed_rows.add(row)
+        self.rows.put(rows, scenarios)
+        self.changed_rows.update(rows.tolist())
 
     def put_weights(self, weights: Array) -> None:
         """Set `weights` for the environment's own use: nothing is checked, and it is not a user's edit."""

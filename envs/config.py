@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol, runtime_checkable
 
 from ..core.checks import whole_number
@@ -16,6 +16,7 @@ from .views import make_view
 from .world import world_named
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 2}
+_CACHED_IDS = 2**16
 
 
 @runtime_checkable
@@ -74,7 +75,8 @@ class EnvConfig:
             self.max_steps = whole_number("max_steps", max_steps, 1, MAX_STEPS)
         self.curriculum = curriculum
         self.given: tuple[Scenario, ...] = ()
-        self._generator: Any = None
+        self.generator: Any = None
+        """The world's `Generator`, if that is the source. `envs` may not import the class itself."""
         self._frame_size: tuple[int, int] | None = None
 
         registration = lookup(world)
@@ -87,8 +89,8 @@ class EnvConfig:
         elif registration.builder:
             self.given = _build(registration.load("builder"), split, parameters)
         else:
-            self._generator = registration.load("generator")(split or "train", parameters).for_view(view)
-            self._generator.check_feasible()
+            self.generator = registration.load("generator")(split or "train", parameters).for_view(view)
+            self.generator.check_feasible()
         self.view = make_view(view, world_named(world), self.given)
 
     def scenario_at(self, seed: int, index: int) -> PackedScenario:
@@ -98,7 +100,13 @@ class EnvConfig:
             return self.view.admit(pack(scenario))
         if self.curriculum:
             return self.pack_generated(self.curriculum.sample_for(seed))
-        return self.pack_generated(self._generator(seed, index))
+        return self.pack_generated(self.generator(seed, index))
+
+    @cached_property
+    def generated_id(self) -> Callable[[int, int], str]:
+        """Gives the id of the generator's scenario of a seed and index. It caches, as a bank repeats them."""
+        generator = self.generator
+        return lru_cache(_CACHED_IDS)(lambda seed, index: generator(seed, index).id)
 
     def pack_generated(self, scenario: Scenario) -> PackedScenario:
         """Pack a generated scenario. It is seldom met again, so it is not cached."""
@@ -118,8 +126,8 @@ class EnvConfig:
             return self.max_steps
         if self.given:
             return max(scenario.max_steps for scenario in self.given)
-        if self._generator:
-            return int(self._generator.max_steps)
+        if self.generator:
+            return int(self.generator.max_steps)
         return MAX_STEPS
 
     def frame(self, episode: Episode) -> Array:
@@ -161,6 +169,9 @@ class EnvConfig:
         if scenario.world != self.world:
             raise InputError(f"scenario {scenario.id} is of the {scenario.world} world, not {self.world}")
         return scenario
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "generated_id"}
 
 
 def known_options(options: Mapping[str, Any] | None, *names: str) -> Mapping[str, Any]:

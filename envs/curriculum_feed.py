@@ -5,7 +5,8 @@ import numpy as np
 from ..core.jit import Array
 from .bank import Bank
 from .config import CurriculumProtocol, EnvConfig
-from .episode import PackedScenario
+from .scenario import Scenario
+from .scenario_rows import ScenarioRows
 
 _UPDATES_PER_PASS = 8
 """The bank is updated about this many times in a pass, which is as many episodes as the bank has rows."""
@@ -46,18 +47,17 @@ class CurriculumFeed:
         self._unreported_successes = []
         self._unreported_count = 0
 
-    def sample(self, slots: Array) -> list[PackedScenario]:
+    def sample(self, slots: Array) -> ScenarioRows:
         """Return a scenario for each of these slots, chosen in the light of every outcome so far."""
         self.report()
         scenarios = self.curriculum.sample(len(slots))
         self.replayed[slots] = [scenario.tags["origin"] == "replay" for scenario in scenarios]
-        return [self._config.pack_generated(scenario) for scenario in scenarios]
+        return self._packed(scenarios)
 
     def new_bank(self) -> Bank:
         """Fill the curriculum's buffer, and return a bank that mirrors it."""
         scenarios, serials, weights, self.row_was_played = self.curriculum.stock(0)
-        rows = [self._config.pack_generated(scenario) for scenario in scenarios]
-        bank = Bank(rows, self._config.pack_chosen)
+        bank = Bank(self._packed(scenarios))
         bank.put_weights(weights)
         self._mirrored_serials = serials.copy()
         return bank
@@ -72,6 +72,9 @@ class CurriculumFeed:
         self.report()
         scenarios, serials, weights, self.row_was_played = self.curriculum.stock(fresh, len(bank))
         bank.put_weights(weights)
-        for row in np.flatnonzero(serials != self._mirrored_serials).tolist():
-            bank.put(row, self._config.pack_generated(scenarios[row]))
+        rows = np.flatnonzero(serials != self._mirrored_serials)
+        bank.put(rows, self._packed([scenarios[row] for row in rows.tolist()]))
         self._mirrored_serials = serials.copy()
+
+    def _packed(self, scenarios: list[Scenario]) -> ScenarioRows:
+        return ScenarioRows.of(self._config, list(map(self._config.pack_generated, scenarios)))

@@ -1,45 +1,72 @@
 """Holds many episodes' arrays as one batch, padded with zeros to the largest."""
 
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.jit import Array, hot_kernel
-from .episode import Episode, PackedScenario
-from .world import STATUS
+from .episode import Episode
+from .scenario_rows import ScenarioRows
+from .vector_config import VectorConfig
+from .world import STATUS, world_named
+
+_CACHED_VIEWS = ("parts", "_as_bytes")
+"""The cached properties that hold numpy views, which go stale when the arrays are replaced or copied."""
+
+
+class Part(NamedTuple):
+    """The rows of a batch that one thread works on."""
+
+    span: slice
+    arrays: Any
+    status: Array
 
 
 class PaddedBatch:
     """A world's named tuple of arrays with a row for each episode. It widens to fit what is written to it."""
 
-    def __init__(self, rows: int, example: PackedScenario) -> None:
-        """Make `rows` blank rows, each as wide as the example's arrays."""
-        self._batched_names = [name for name in example.arrays._fields if name not in example.world.shared]
-        blanks = {}
-        for name, array in self._batched(example.arrays):
-            blanks[name] = np.zeros((rows, *array.shape[1:]), array.dtype)
-        self.arrays = example.arrays._replace(**blanks)
+    def __init__(self, config: VectorConfig, rows: int) -> None:
+        """Make `rows` blank rows."""
+        self._config = config
+        self._shared_names = world_named(config.env.world).shared
+        self.arrays: Any = None
+        """It is None until there is a scenario, or a filler's blank, to give it a shape."""
         self.status = np.zeros(rows, STATUS)
-        self.packed = np.empty(rows, object)
-        """object, (rows,): each row's `PackedScenario`."""
-        self.ids = np.empty(rows, object)
-        """object, (rows,): each row's scenario id."""
+        self.scenarios = ScenarioRows.blank(config.env, rows)
+        self._unfilled = np.zeros(rows, np.bool_)
+        """bool, (rows,): whether each row is waiting for `fill`."""
+        self._row_shapes: list[tuple[int, ...]] = []
+        """The shape of a row of each array that has a batch axis."""
+        if config.fillers:
+            self.widen(config.fillers[0].blank())
 
-    def write(self, row: int, episode: Episode) -> None:
-        """Put an episode's arrays and status in a row."""
-        self.widen(episode.arrays)
-        for byte_rows in self._as_bytes:
-            byte_rows[row] = 0
-        for name, array in self._batched(episode.arrays):
-            getattr(self.arrays, name)[_unpadded(row, array)] = array[0]
-        self.status[row] = episode.status[0]
-        self.packed[row] = episode.packed
-        self.ids[row] = episode.packed.scenario.id
+    def start(self, rows: Array, scenarios: ScenarioRows) -> None:
+        """Put the first state of each scenario in its row. Deferred scenarios' rows then wait for `fill`."""
+        are_deferred = scenarios.are_deferred()
+        self.scenarios.put(rows, scenarios)
+        self._unfilled[rows] = are_deferred
+        for row in rows[~are_deferred].tolist():
+            self._write(row, Episode(self.scenarios[row], self._config.env.max_steps))
+
+    def fill(self, thread: int) -> None:
+        """Generate the scenarios of the waiting rows, in one thread's part of the batch."""
+        span, arrays, status = self.parts[thread]
+        unfilled = self._unfilled[span]
+        (rows,) = unfilled.nonzero()
+        if not len(rows):
+            return
+        seeds = self.scenarios.seeds[span][rows]
+        indices = self.scenarios.indices[span][rows]
+        self._config.fillers[thread].fill(arrays, status, rows, seeds, indices)
+        if self._config.env.max_steps:
+            status["limit"][rows] = self._config.env.max_steps
+        unfilled[rows] = False
 
     def read(self, row: int) -> Episode:
         """Return a new episode with a row's state and status."""
-        episode = Episode(self.packed[row])
+        episode = Episode(self.scenarios[row])
         for name in episode.packed.world.state:
             array = getattr(episode.arrays, name)
             array[0] = getattr(self.arrays, name)[_unpadded(row, array)]
@@ -48,30 +75,64 @@ class PaddedBatch:
 
     def widen(self, arrays: Any) -> None:
         """Make each of the batch's arrays at least as wide, on every axis, as its namesake in `arrays`."""
+        if self.arrays is None:
+            blanks = {
+                name: np.zeros((len(self.status), *array.shape[1:]), array.dtype)
+                for name, array in self._batched(arrays)
+            }
+            self._use(arrays._replace(**blanks))
         for name, array in self._batched(arrays):
             old = getattr(self.arrays, name)
             row_shape = tuple(map(max, old.shape[1:], array.shape[1:]))
             if row_shape != old.shape[1:]:
                 wider = np.zeros((len(old), *row_shape), old.dtype)
                 wider[_unpadded(slice(None), old)] = old
-                self.arrays = self.arrays._replace(**{name: wider})
-                self.__dict__.pop("_as_bytes", None)  # The cached byte views are of the old arrays.
+                self._use(self.arrays._replace(**{name: wider}))
 
     def copy_from(self, source: "PaddedBatch", source_rows: Array, rows: Array) -> None:
-        """Copy another batch's `source_rows` into these `rows`. The two batches must be equally wide."""
+        """Copy another batch's `source_rows`, which must be filled, into these `rows`."""
+        if source._row_shapes != self._row_shapes:
+            self.widen(source.arrays)
+            source.widen(self.arrays)
         for source_bytes, own_bytes in zip(source._as_bytes, self._as_bytes, strict=True):
             _copy_rows(source_bytes, source_rows, own_bytes, rows)
-        self.packed[rows] = source.packed[source_rows]
-        self.ids[rows] = source.ids[source_rows]
+        self.scenarios.put(rows, source.scenarios.take(source_rows))
 
     def subset(self, rows: Array) -> Any:
         """Return new arrays with only these rows."""
         chosen = {name: array.take(rows, axis=0) for name, array in self._batched(self.arrays)}
         return self.arrays._replace(**chosen)
 
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The batch cut into a part for each thread."""
+        threads = self._config.workers.count
+        bounds = [len(self.status) * thread // threads for thread in range(threads + 1)]
+        parts = []
+        for start, stop in pairwise(bounds):
+            span = slice(start, stop)
+            views = {name: array[span] for name, array in self._batched(self.arrays)}
+            parts.append(Part(span, self.arrays._replace(**views), self.status[span]))
+        return parts
+
+    def _use(self, arrays: Any) -> None:
+        self.arrays = arrays
+        self._row_shapes = [array.shape[1:] for _, array in self._batched(arrays)]
+        for name in _CACHED_VIEWS:
+            self.__dict__.pop(name, None)
+
+    def _write(self, row: int, episode: Episode) -> None:
+        self.widen(episode.arrays)
+        for byte_rows in self._as_bytes:
+            byte_rows[row] = 0
+        for name, array in self._batched(episode.arrays):
+            getattr(self.arrays, name)[_unpadded(row, array)] = array[0]
+        self.status[row] = episode.status[0]
+
     def _batched(self, arrays: Any) -> list[tuple[str, Array]]:
         """The name and value of each array that has a batch axis."""
-        return [(name, getattr(arrays, name)) for name in self._batched_names]
+        fields = zip(arrays._fields, arrays, strict=True)
+        return [(name, array) for name, array in fields if name not in self._shared_names]
 
     @cached_property
     def _as_bytes(self) -> tuple[Array, ...]:
@@ -80,8 +141,7 @@ class PaddedBatch:
         return tuple(array.reshape(len(array), -1).view(np.uint8) for array in arrays)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out `_as_bytes`, whose copies would not be views of the copied arrays."""
-        return {name: value for name, value in self.__dict__.items() if name != "_as_bytes"}
+        return {name: value for name, value in self.__dict__.items() if name not in _CACHED_VIEWS}
 
 
 def _unpadded(row: int | slice, array: Array) -> tuple[int | slice, ...]:

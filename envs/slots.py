@@ -1,8 +1,8 @@
 """A vector environment's running episodes: one padded batch for the tensor view, a list for the others."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.vector.utils import concatenate, create_empty_array
@@ -11,81 +11,111 @@ from ..core.errors import InputError
 from ..core.jit import Array
 from .bank import Bank
 from .episode import Episode
+from .lazy_dict import Later
 from .padded_batch import PaddedBatch
-from .views import TensorView, View
+from .scenario_rows import ScenarioRows
+from .vector_config import VectorConfig
+from .views import TensorView
 from .world import STATUS, Ending
+
+_NOT_ENDED = Ending.NONE.value
+_WON = Ending.WON.value
+_STATUS_BYTES = np.dtype((np.void, STATUS.itemsize))
+"""A status record without its fields, which numpy copies many times faster."""
+
+
+class Outcomes(NamedTuple):
+    """What a step returns for each slot, besides its observation and info."""
+
+    rewards: Array
+    terminated: Array
+    truncated: Array
+
+    @classmethod
+    def blank(cls, slots: int) -> "Outcomes":
+        """Return arrays for `read` to fill."""
+        return cls(np.empty(slots, np.float64), np.empty(slots, np.bool_), np.empty(slots, np.bool_))
+
+    def read(self, span: slice, status: Array) -> None:
+        """Set the outcomes of a span of slots from their `STATUS` records."""
+        self.rewards[span] = status["reward"]
+        np.not_equal(status["ending"], _NOT_ENDED, out=self.terminated[span])
+        np.greater_equal(status["steps"], status["limit"], out=self.truncated[span])
 
 
 class Slots(ABC):
-    """One running episode for each of a vector environment's sub-environments, which are called slots."""
+    """One running episode for each of a vector environment's sub-environments, which are called slots.
+
+    After starting some slots, call `observe()` before anything else.
+    """
 
     status: Array
     """STATUS, (slots,)."""
-    ids: Array
-    """object, (slots,): the id of each slot's scenario."""
+    scenarios: ScenarioRows
 
     @abstractmethod
     def __getitem__(self, slot: int) -> Episode: ...
 
     @abstractmethod
-    def __setitem__(self, slot: int, episode: Episode) -> None: ...
+    def start(self, slots: Array, scenarios: ScenarioRows) -> None:
+        """Start each of these slots on the matching scenario."""
 
     @abstractmethod
-    def use_bank(self, bank: Bank, max_steps: int | None) -> None:
-        """Get ready to restart from the bank as it now is, with this step limit."""
+    def use_bank(self, bank: Bank) -> None:
+        """Get ready to start slots from the bank as it now is."""
 
     @abstractmethod
-    def restart(self, slots: Array, rows: Array) -> None:
+    def start_from_bank(self, slots: Array, rows: Array) -> None:
         """Start each of these slots on the scenario in the matching row of the bank."""
 
     @abstractmethod
-    def step(self, actions: Any, ended: Array) -> None:
+    def step(self, actions: Any, ended: Array) -> Outcomes:
         """Take an action in each slot. Slots marked in `ended` are about to restart, so may be skipped."""
 
     @abstractmethod
-    def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Array]]:
-        """Return the batched observations and infos of these slots, or of all."""
+    def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Any]]:
+        """Return the batched observations and infos of these slots, or of all. An info may be a `Later`."""
 
 
 class EpisodeSlots(Slots):
-    """A list of episodes that are stepped one at a time, for the text, facts and pixel views."""
+    """Episodes that are stepped one at a time, for the text, facts and pixel views."""
 
-    def __init__(self, view: View, episodes: Sequence[Episode]) -> None:
-        self._view = view
-        self._episodes = list(episodes)
-        self.status = np.zeros(len(episodes), STATUS)
-        self.ids = np.empty(len(episodes), object)
-        for slot, episode in enumerate(episodes):
-            self[slot] = episode
+    def __init__(self, config: VectorConfig) -> None:
+        self._view = config.env.view
+        self._max_steps = config.env.max_steps
+        self._episodes: dict[int, Episode] = {}
+        self.status = np.zeros(config.slots, STATUS)
+        self.scenarios = ScenarioRows.blank(config.env, config.slots)
 
     def __getitem__(self, slot: int) -> Episode:
         return self._episodes[slot]
 
-    def __setitem__(self, slot: int, episode: Episode) -> None:
-        self._episodes[slot] = episode
-        self.status[slot] = episode.status[0]
-        self.ids[slot] = episode.packed.scenario.id
+    def start(self, slots: Array, scenarios: ScenarioRows) -> None:
+        self.scenarios.put(slots, scenarios)
+        for slot in slots.tolist():
+            self._episodes[slot] = Episode(self.scenarios[slot], self._max_steps)
+            self.status[slot] = self._episodes[slot].status[0]
 
-    def use_bank(self, bank: Bank, max_steps: int | None) -> None:
+    def use_bank(self, bank: Bank) -> None:
         self._bank = bank
-        self._max_steps = max_steps
 
-    def restart(self, slots: Array, rows: Array) -> None:
-        for slot, row in zip(slots, rows, strict=True):
-            self[slot] = Episode(self._bank.rows[row], self._max_steps)
+    def start_from_bank(self, slots: Array, rows: Array) -> None:
+        self.start(slots, self._bank.rows.take(rows))
 
-    def step(self, actions: Any, ended: Array) -> None:
+    def step(self, actions: Any, ended: Array) -> Outcomes:
         if isinstance(actions, str) or np.array(actions, object).shape != ended.shape:
             raise InputError(f"expected {len(ended)} actions, one for each slot, not {actions!r:.60}")
         for slot in np.flatnonzero(~ended).tolist():
             episode = self._episodes[slot]
             self._view.step(episode, actions[slot])
             self.status[slot] = episode.status[0]
+        outcomes = Outcomes.blank(len(ended))
+        outcomes.read(slice(None), self.status)
+        return outcomes
 
-    def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Array]]:
-        episodes = self._episodes
-        if slots is not None:
-            episodes = [episodes[slot] for slot in slots]
+    def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Any]]:
+        chosen = range(len(self.status)) if slots is None else slots.tolist()
+        episodes = [self._episodes[slot] for slot in chosen]
         observations, infos = zip(*map(self._view.observe, episodes), strict=True)
         space = self._view.observation_space
         empty: Any = create_empty_array(space, len(episodes))
@@ -94,61 +124,84 @@ class EpisodeSlots(Slots):
 
 
 class TensorSlots(Slots):
-    """One padded batch that kernels step all at once, for the tensor view."""
+    """One padded batch that kernels step all at once, for the tensor view. Each thread has a part of it."""
 
-    def __init__(self, view: TensorView, episodes: Sequence[Episode]) -> None:
-        self._view = view
-        self._refusal_texts = np.array(view.tensors.refusals, object)
-        self._running = PaddedBatch(len(episodes), episodes[0].packed)
+    def __init__(self, config: VectorConfig) -> None:
+        assert isinstance(config.env.view, TensorView)
+        self._config = config
+        self._view = config.env.view
+        self._refusal_texts = np.array(self._view.tensors.refusals, object)
+        self._running = PaddedBatch(config, config.slots)
         self._bank_starts: PaddedBatch | None = None
-        """The first state of each of the bank's rows. It is kept as wide as `_running`, to be copied in."""
+        """The first state of each of the bank's rows."""
         self.status = self._running.status
-        self.ids = self._running.ids
-        for slot, episode in enumerate(episodes):
-            self[slot] = episode
+        self.scenarios = self._running.scenarios
 
     def __getitem__(self, slot: int) -> Episode:
         return self._running.read(slot)
 
-    def __setitem__(self, slot: int, episode: Episode) -> None:
-        self._running.write(slot, episode)
-        if self._bank_starts:
-            self._bank_starts.widen(self._running.arrays)
+    def start(self, slots: Array, scenarios: ScenarioRows) -> None:
+        self._running.start(slots, scenarios)  # `observe` fills the rows, to wake the threads once for both.
 
-    def use_bank(self, bank: Bank, max_steps: int | None) -> None:
+    def use_bank(self, bank: Bank) -> None:
         if not bank.changed_rows:
             return
         if self._bank_starts is None:
-            self._bank_starts = PaddedBatch(len(bank), bank.rows[0])
-            self._bank_starts.widen(self._running.arrays)
-        for row in bank.changed_rows:
-            self._bank_starts.write(row, Episode(bank.rows[row], max_steps))
+            self._bank_starts = PaddedBatch(self._config, len(bank))
+        rows = np.array(sorted(bank.changed_rows), np.int64)
+        self._bank_starts.start(rows, bank.rows.take(rows))
+        self._config.workers.run(self._bank_starts.fill)
         bank.changed_rows.clear()
-        self._running.widen(self._bank_starts.arrays)
 
-    def restart(self, slots: Array, rows: Array) -> None:
+    def start_from_bank(self, slots: Array, rows: Array) -> None:
         assert self._bank_starts
         self._running.copy_from(self._bank_starts, rows, slots)
 
-    def step(self, actions: Any, ended: Array) -> None:
+    def step(self, actions: Any, ended: Array) -> Outcomes:
         checked = self._view.checked_actions(actions, ended.shape)
-        self.status["steps"] += 1
-        self._view.tensors.step(self._running.arrays, self.status, checked)
+        outcomes = Outcomes.blank(len(ended))
+        self._config.workers.run(partial(self._step_part, checked, outcomes))
+        return outcomes
 
-    def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Array]]:
-        if slots is None:
-            status = self.status
-            arrays = self._running.arrays
+    def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Any]]:
+        status_bytes = self.status.view(_STATUS_BYTES)
+        if slots is not None:
+            observations, masks = self._view.tensors.observe(self._running.subset(slots))
+            status_copy = status_bytes[slots]
+        elif self._config.workers.count == 1:
+            self._running.fill(thread=0)
+            observations, masks = self._view.tensors.observe(self._running.arrays)
+            status_copy = status_bytes.copy()
         else:
-            status = self.status.take(slots)
-            arrays = self._running.subset(slots)
-        observations, masks = self._view.tensors.observe(arrays)
+            observations, masks = self._view.blank_observations(len(status_bytes))
+            status_copy = np.empty_like(status_bytes)
+            self._config.workers.run(partial(self._fill_and_observe_part, observations, masks, status_copy))
+
+        status = status_copy.view(STATUS)
         return observations, {
             "action_mask": masks,
-            "success": status["ending"] == Ending.WON.value,
-            "progress": status["progress"].copy(),
-            "refusal": self._refusal_texts.take(status["refusal"]),
+            "success": Later(np.equal, status["ending"], _WON),
+            "progress": Later(np.copy, status["progress"]),
+            "refusal": Later(self._refusal_texts.take, status["refusal"]),
         }
+
+    def _step_part(self, actions: Array, outcomes: Outcomes, thread: int) -> None:
+        span, arrays, status = self._running.parts[thread]
+        status["steps"] += 1
+        self._view.tensors.step(arrays, status, actions[span])
+        outcomes.read(span, status)
+
+    def _fill_and_observe_part(
+        self, observations: dict[str, Array], masks: Array, status_copy: Array, thread: int
+    ) -> None:
+        self._running.fill(thread)
+        span, arrays, status = self._running.parts[thread]
+        own_observations = {name: array[span] for name, array in observations.items()}
+        for array in (*own_observations.values(), masks[span]):
+            array.view(np.uint8).fill(0)
+        tensors: Any = self._view.tensors
+        tensors.observe_into(arrays, own_observations, masks[span])
+        status_copy[span] = status.view(_STATUS_BYTES)
 
 
 def _as_column(values: list[Any]) -> Array:

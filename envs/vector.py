@@ -15,25 +15,28 @@ from ..core.jit import Array
 from .bank import Bank
 from .config import METADATA, CurriculumProtocol, EnvConfig, known_options
 from .episode import Episode, PackedScenario
+from .lazy_dict import Later, LazyDict, worked_out
 from .scenario import MAX_STEPS, Scenario
-from .vector_state import MAX_ROWS, VectorConfig, VectorState
+from .scenario_rows import ScenarioRows
+from .vector_config import MAX_ROWS, VectorConfig
+from .vector_state import VectorState
 from .world import Ending
 
 _RENDER_MODES = ("rgb_array", "human")
 _NO_STEP_LIMIT = (None, -1)
 """The values of `max_episode_steps` that Gymnasium takes to mean none."""
-_NOT_ENDED = Ending.NONE.value
 _WON = Ending.WON.value
 
 
 class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     """What `gymnasium.make_vec` returns for each of afield's ids.
 
-    Each of its `num_envs` sub-environments, called slots, plays as an `Env` does. It runs on one thread. In
-    the tensor view it steps the whole batch in kernels, and in the others it loops over the slots.
+    Each of its `num_envs` sub-environments, called slots, plays as an `Env` does. In the tensor view it steps
+    the whole batch in kernels, and in the others it loops over the slots.
 
-    By default each episode has a fresh scenario. Generating one costs as much as thousands of tensor steps,
-    so for speed set `refresh` below 1: slots then replay the scenarios in a `bank`.
+    By default each episode has a fresh scenario. In the tensor view, navigation and the household generate
+    those in kernels too, up to the default difficulty. Where generating needs Python, `refresh` below 1 is
+    faster: slots then replay the scenarios in a `bank`.
 
     Args:
         world: The world's name. `gymnasium.make_vec` fills it in from the id.
@@ -50,6 +53,8 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         bank_size: How many scenarios are kept for replay. By default 1,024 in the tensor view and 64 in the
             others, and at least `num_envs`.
         refresh: How many fresh scenarios are generated for each finished episode, from 0 to 1. By default, 1.
+        threads: How many threads share the slots in the tensor view. It changes no result. Where threads
+            cannot help, it warns and uses one.
         **parameters: The parameters of the world's generator, as `afield.generate` takes them.
 
     Raises:
@@ -74,6 +79,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         bank_size: int | None = None,
         refresh: float | None = None,
+        threads: int = 1,
         **parameters: Any,
     ) -> None:
         if render_mode not in (None, *_RENDER_MODES):
@@ -84,7 +90,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             self._max_step_calls = whole_number("max_episode_steps", max_episode_steps, 1, MAX_STEPS)
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ROWS)
         self._mode = _read_autoreset_mode(autoreset_mode)
-        self._vector_config = VectorConfig(self._config, self.num_envs, bank_size, refresh)
+        self._vector_config = VectorConfig(self._config, self.num_envs, bank_size, refresh, threads)
 
         self.metadata = {**METADATA, "render_modes": list(_RENDER_MODES), "autoreset_mode": self._mode}
         self.render_mode = render_mode
@@ -93,12 +99,13 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
-        # Each step copies these, which is quicker than making them.
         self._every_slot = np.ones(self.num_envs, np.bool_)
-        self._blank_ids = np.full(self.num_envs, "", object)
 
         limits = (self._config.max_steps, self._max_step_calls)
-        self._arguments = (world, view, num_envs, limits, self._mode, self.single_action_space)
+        # Where kernels generate, a snapshot knows its scenarios only by their seeds and indices.
+        generator = self._config.generator
+        source = (generator.split, generator.parameters) if self._vector_config.fillers else None
+        self._arguments = (world, view, num_envs, limits, self._mode, self.single_action_space, source)
         """The arguments that another environment must share for this one to restore its snapshots."""
 
     def reset(
@@ -125,23 +132,25 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         known = known_options(options, "scenario", "scenarios", "reset_mask")
         mask = self._read_reset_mask(known)
         seeds = {slot: slot_seed for slot, slot_seed in self._slot_seeds(seed).items() if mask[slot]}
-        starts = self._chosen_scenarios(known, mask)
-        if not self._config.curriculum:
-            for slot, slot_seed in seeds.items():
-                if slot not in starts:
-                    starts[slot] = self._config.scenario_at(slot_seed, 0)
+        chosen = self._chosen_scenarios(known, mask)
+        # A curriculum chooses for the seeded slots too.
+        seeded = [] if self._config.curriculum else [slot for slot in seeds if slot not in chosen]
+        first_scenarios = self._vector_config.first_scenarios([seeds[slot] for slot in seeded])
 
         if len(seeds) == self.num_envs:
             super().reset(seed=seeds[0])
             self._report_outcomes()
-            self._current = VectorState(self._vector_config, self._arguments, starts, seeds[0])
+            state = VectorState(self._vector_config, self._arguments, seeds[0])
         else:
             state = self._state
-            state.restart(np.setdiff1d(np.flatnonzero(mask), list(starts)))
-            for slot, packed in starts.items():
-                state.restart_with(slot, packed)
-            state.ended[mask] = False
-        return self._observe()
+        takes_next = mask.copy()
+        takes_next[[*seeded, *chosen]] = False
+        state.restart(np.flatnonzero(takes_next))
+        state.restart_with(np.array(seeded, np.int64), first_scenarios)
+        state.restart_with(np.array([*chosen], np.int64), ScenarioRows.of(self._config, [*chosen.values()]))
+        state.ended[mask] = False
+        self._current = state
+        return self._observe({})
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         """Take an action in each slot, and restart slots as the autoreset mode says.
@@ -152,41 +161,38 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         Returns:
             The observations, rewards, terminated flags, truncated flags and infos. The infos have `Env`'s
             keys, each with Gymnasium's mask. `infos["_scenario_id"]` marks the slots that have just ended.
+            An info is worked out when it is first read, so those that are not read cost nothing.
 
         Raises:
             InputError: If there is not one action of the right type for each slot.
             ResetNeeded: Before the first `reset` or, with autoreset disabled, if a slot has ended.
         """
         state = self._state
-        slots = state.slots
-        ended_before = np.flatnonzero(state.ended)
+        (ended_before,) = state.ended.nonzero()
         if len(ended_before) and self._mode is AutoresetMode.DISABLED:
             raise ResetNeeded(
                 f"slot {ended_before[0]} has ended: reset it with options={{'reset_mask': ...}}"
             )
-        slots.step(actions, state.ended)
+        rewards, terminated, truncated = state.slots.step(actions, state.ended)
         if self._max_step_calls:
             state.step_calls += 1
-        state.restart(ended_before)
-
-        status = slots.status
-        rewards = status["reward"].copy()
-        terminated = status["ending"] != _NOT_ENDED
-        truncated = status["steps"] >= status["limit"]
-        if self._max_step_calls:
             truncated |= state.step_calls >= self._max_step_calls
+        if len(ended_before):  # For these slots, this step is only a restart.
+            rewards[ended_before] = terminated[ended_before] = truncated[ended_before] = 0
+            state.restart(ended_before)
         state.ended = terminated | truncated
 
-        ended_now = np.flatnonzero(state.ended)
+        (ended_now,) = state.ended.nonzero()
         final_infos: dict[str, Any] = {}
         if len(ended_now) and state.feed:
-            state.feed.record(slots.ids[ended_now], status["ending"][ended_now] == _WON)
+            ids = state.slots.scenarios.take(ended_now).ids()
+            state.feed.record(ids, state.slots.status["ending"][ended_now] == _WON)
         if len(ended_now) and self._mode is AutoresetMode.SAME_STEP:
             final_infos = self._final_infos(ended_now)
             state.restart(ended_now)
             state.ended[ended_now] = False
-        observations, infos = self._observe()
-        return observations, rewards, terminated, truncated, infos | final_infos
+        observations, infos = self._observe(final_infos)
+        return observations, rewards, terminated, truncated, infos
 
     def render(self) -> Any:
         """Draw each slot for an onlooker.
@@ -199,8 +205,10 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return tuple(self._config.frame(episode) for episode in self._episodes())
 
     def close_extras(self, **kwargs: Any) -> None:
-        """Tell any curriculum the last outcomes, and close any window. Gymnasium's `close` calls it."""
+        """Tell any curriculum the last outcomes, end the threads and close any window. `close` calls it."""
         self._report_outcomes()
+        if self._current:
+            self._vector_config.workers.close()
         if self.render_mode == "human":
             from .frames import close_window
 
@@ -214,7 +222,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
     @property
     def scenarios(self) -> list[Scenario]:
         """The scenario in each slot. They hold all that is hidden, so they are not for agents."""
-        return [episode.packed.scenario for episode in self._episodes()]
+        return [self._state.slots.scenarios[slot].scenario for slot in range(self.num_envs)]
 
     def snapshot(self) -> VectorState:
         """Save every slot, and what decides their next scenarios. A curriculum is not included.
@@ -236,7 +244,8 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         """
         if not isinstance(snapshot, VectorState) or snapshot.arguments != self._arguments:
             raise InputError(
-                "expected a snapshot of the same world, view, slots, step limit and autoreset mode"
+                "expected a snapshot of the same world, view, slots, step limit, autoreset mode, "
+                "split and parameters"
             )
         curriculum = snapshot.feed.curriculum if snapshot.feed else None
         if curriculum is not self._config.curriculum:
@@ -266,40 +275,31 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         if self._current and self._current.feed:
             self._current.feed.report()
 
-    def _observe(self) -> tuple[Any, dict[str, Any]]:
+    def _observe(self, final_infos: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """The observations and infos of all the slots, with `final_infos` added."""
+        observations, infos = self._state.observe()
         if self.render_mode == "human":
             from .frames import show  # pygame loads only for those who draw.
 
             show(self._episodes(), self.metadata["render_fps"])
-        observations, infos = self._state.observe()
-        return observations, _with_masks(infos, self._every_slot) | self._scenario_id_info()
+        infos = _with_masks(infos, self._every_slot) | self._scenario_id_info() | final_infos
+        return observations, LazyDict(infos)
 
     def _scenario_id_info(self) -> dict[str, Any]:
         """The info `scenario_id`. Only the slots that have ended show an id, and the mask marks them."""
         state = self._state
-        ids = self._blank_ids.copy()
-        ids[state.ended] = state.slots.ids[state.ended]
+        (ended,) = state.ended.nonzero()
+        ids = Later(_id_column, state.slots.scenarios.take(ended), ended, self.num_envs)
         return _with_masks({"scenario_id": ids}, state.ended)
 
     def _final_infos(self, slots: Array) -> dict[str, Any]:
         """The `final_obs` and `final_info` that same-step mode gives for the episodes it is replacing."""
         state = self._state
         observations, infos = state.observe(slots)
-        if isinstance(observations, dict):
-            names = list(observations)
-            rows = zip(*observations.values(), strict=True)
-            observations = [dict(zip(names, row, strict=True)) for row in rows]
-        final_obs = self._full_column(np.fromiter(observations, object), slots)
-        columns = {key: self._full_column(values, slots) for key, values in infos.items()}
-        final_info = _with_masks(columns, state.ended) | self._scenario_id_info()
+        final_obs = Later(_observation_column, observations, slots, self.num_envs)
+        columns = {key: Later(_full_column, values, slots, self.num_envs) for key, values in infos.items()}
+        final_info = LazyDict(_with_masks(columns, state.ended) | self._scenario_id_info())
         return _with_masks({"final_obs": final_obs, "final_info": final_info}, state.ended)
-
-    def _full_column(self, values: Array, slots: Array) -> Array:
-        """An array with a row for every slot: `values` for these `slots`, and None or zero for the rest."""
-        shape = (self.num_envs, *values.shape[1:])
-        column = np.empty(shape, object) if values.dtype == object else np.zeros(shape, values.dtype)
-        column[slots] = values
-        return column
 
     def _read_reset_mask(self, options: Mapping[str, Any]) -> Array:
         mask = np.array(options.get("reset_mask", self._every_slot))
@@ -346,6 +346,30 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
 def _with_masks(infos: dict[str, Any], mask: Array) -> dict[str, Any]:
     """Add Gymnasium's masks: under `_key`, the slots that have a value for `key`."""
     return infos | {f"_{key}": mask.copy() for key in infos}
+
+
+def _full_column(values: Array | Later, slots: Array, length: int) -> Array:
+    """An array with a row for every slot: `values` for these `slots`, and None or zero for the rest."""
+    array = worked_out(values)
+    shape = (length, *array.shape[1:])
+    column = np.empty(shape, object) if array.dtype == object else np.zeros(shape, array.dtype)
+    column[slots] = array
+    return column
+
+
+def _observation_column(observations: Any, slots: Array, length: int) -> Array:
+    """A `_full_column` with one object for each of a batch's observations."""
+    if isinstance(observations, dict):
+        rows = zip(*observations.values(), strict=True)
+        observations = [dict(zip(observations, row, strict=True)) for row in rows]
+    return _full_column(np.fromiter(observations, object), slots, length)
+
+
+def _id_column(scenarios: ScenarioRows, slots: Array, length: int) -> Array:
+    """An array with a row for every slot: the scenarios' ids for these `slots`, and "" for the rest."""
+    column = np.full(length, "", object)
+    column[slots] = scenarios.ids()
+    return column
 
 
 def _read_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:

@@ -1,59 +1,16 @@
 """All that changes in a vector environment: its slots, and which scenarios they restart with."""
 
 import copy
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ..core.checks import whole_number
-from ..core.errors import InputError
 from ..core.jit import Array
 from .bank import Bank
-from .config import EnvConfig
 from .curriculum_feed import CurriculumFeed
-from .episode import Episode, PackedScenario
+from .scenario_rows import ScenarioRows
 from .slots import EpisodeSlots, Slots, TensorSlots
-from .views import TensorView
-
-MAX_ROWS = 1_000_000
-"""The most slots in a vector environment, and the most rows in its bank."""
-_TENSOR_BANK_SIZE = 1024
-_OTHER_BANK_SIZE = 64
-
-
-class VectorConfig:
-    """A vector environment's checked arguments: those that it shares with `Env`, and those for replay."""
-
-    def __init__(self, env: EnvConfig, slots: int, bank_size: int | None, refresh: float | None) -> None:
-        """`bank_size` and `refresh` are `VectorEnv`'s. Raises `InputError` if either is wrong."""
-        self.env = env
-        self.slots = slots
-        self.steps_in_kernels = type(env.view) is TensorView  # Not `PixelView`, which draws slot by slot.
-        self.is_bank_size_given = bank_size is not None
-        if env.given and (self.is_bank_size_given or refresh):
-            raise InputError(
-                "bank_size and refresh are for generated scenarios; given ones are the whole bank"
-            )
-
-        if refresh is None:
-            refresh = 0 if env.given else 1
-        if not isinstance(refresh, int | float | np.number) or not 0 <= refresh <= 1:
-            raise InputError(
-                f"refresh is fresh scenarios for each finished episode, from 0 to 1, not {refresh!r}"
-            )
-        self.refresh = float(refresh)
-
-        if bank_size is None:
-            bank_size = self._default_bank_size()
-        self.bank_size = whole_number("bank_size", bank_size, 1, MAX_ROWS)
-
-    def _default_bank_size(self) -> int:
-        if self.env.given:
-            return len(self.env.given)
-        if self.steps_in_kernels:
-            return max(self.slots, _TENSOR_BANK_SIZE)
-        return max(self.slots, _OTHER_BANK_SIZE)
+from .vector_config import VectorConfig
 
 
 class VectorState:
@@ -64,16 +21,8 @@ class VectorState:
     row of the bank.
     """
 
-    slots: Slots
-
-    def __init__(
-        self,
-        config: VectorConfig,
-        arguments: tuple[Any, ...],
-        starts: Mapping[int, PackedScenario],
-        seed: int,
-    ) -> None:
-        """`starts` has the slots' first scenarios. A curriculum chooses for any slot not in `starts`."""
+    def __init__(self, config: VectorConfig, arguments: tuple[Any, ...], seed: int) -> None:
+        """Make blank slots, each of which must then be restarted."""
         env = config.env
         self._config = config
         self.arguments = arguments
@@ -101,7 +50,9 @@ class VectorState:
         self._bank: Bank | None = None
         if config.refresh < 1 or (config.is_bank_size_given and not self.feed):
             self._bank = self._new_bank()
-        self._start_slots(dict(starts))
+        self.slots: Slots = TensorSlots(config) if config.steps_in_kernels else EpisodeSlots(config)
+        if self._restarts_from_bank:
+            self.slots.use_bank(self.bank)
 
     @property
     def bank(self) -> Bank:
@@ -117,29 +68,28 @@ class VectorState:
         if not len(slots):
             return
         self.step_calls[slots] = 0
-        max_steps = self._config.env.max_steps
         if not self._restarts_from_bank:
-            for slot, packed in zip(slots.tolist(), self._fresh_scenarios(slots), strict=True):
-                self.slots[slot] = Episode(packed, max_steps)
+            fresh = self.feed.sample(slots) if self.feed else self._generate_into_bank(len(slots))
+            self.slots.start(slots, fresh)
             return
 
         bank = self.bank
         self._refresh_bank(bank, finished=len(slots))
-        self.slots.use_bank(bank, max_steps)
+        self.slots.use_bank(bank)
         rows = self._choose_rows(bank, len(slots))
-        self.slots.restart(slots, rows)
+        self.slots.start_from_bank(slots, rows)
         if self.feed:
             self.feed.replayed[slots] = self.feed.row_was_played[rows]
 
-    def restart_with(self, slot: int, packed: PackedScenario) -> None:
-        """Give a slot this scenario."""
-        self.slots[slot] = Episode(packed, self._config.env.max_steps)
-        self.step_calls[slot] = 0
+    def restart_with(self, slots: Array, scenarios: ScenarioRows) -> None:
+        """Give each of these slots the matching scenario."""
+        self.slots.start(slots, scenarios)
+        self.step_calls[slots] = 0
         if self.feed:
-            self.feed.replayed[slot] = False
+            self.feed.replayed[slots] = False
 
-    def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Array]]:
-        """Return the batched observations and infos of these slots, or of all."""
+    def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Any]]:
+        """Return the batched observations and infos of these slots, or of all. An info may be a `Later`."""
         observations, infos = self.slots.observe(slots)
         if self.feed:
             infos["replayed"] = self.feed.replayed.copy() if slots is None else self.feed.replayed[slots]
@@ -157,55 +107,27 @@ class VectorState:
     def _restarts_from_bank(self) -> bool:
         return self._bank is not None and (self._config.refresh < 1 or self._bank.is_edited)
 
-    def _start_slots(self, starts: dict[int, PackedScenario]) -> None:
-        """Make the slots. Each starts on its scenario in `starts` or, if it has none, on the next one due."""
-        env = self._config.env
-        every_slot = range(self._config.slots)
-        unchosen = np.array([slot for slot in every_slot if slot not in starts], np.int64)
-        if self._restarts_from_bank:
-            placeholder = self.bank.rows[0]  # The unchosen slots hold this until they restart, below.
-            starts.update(dict.fromkeys(unchosen.tolist(), placeholder))
-        elif len(unchosen):
-            starts.update(zip(unchosen.tolist(), self._fresh_scenarios(unchosen), strict=True))
-
-        episodes = [Episode(starts[slot], env.max_steps) for slot in every_slot]
-        if self._config.steps_in_kernels:
-            assert isinstance(env.view, TensorView)
-            self.slots = TensorSlots(env.view, episodes)
-        else:
-            self.slots = EpisodeSlots(env.view, episodes)
-
-        if self._restarts_from_bank:
-            self.slots.use_bank(self.bank, env.max_steps)
-            self.restart(unchosen)
-
     def _new_bank(self) -> Bank:
         if self.feed:
             return self.feed.new_bank()
-        env = self._config.env
-        if env.given:
-            rows = [env.scenario_at(seed=0, index=row) for row in range(self._config.bank_size)]
-        else:
-            rows = [self._generate() for _ in range(self._config.bank_size)]
-        return Bank(rows, env.pack_chosen)
+        if self._config.env.given:
+            return Bank(self._config.sequence(seed=0, first=0, count=self._config.bank_size))
+        return Bank(self._generate(self._config.bank_size))
 
-    def _fresh_scenarios(self, slots: Array) -> list[PackedScenario]:
-        if self.feed:
-            return self.feed.sample(slots)
-        return [self._generate_into_bank() for _ in slots]
+    def _generate(self, count: int) -> ScenarioRows:
+        scenarios = self._config.sequence(self._seed, self._scenarios_taken, count)
+        self._scenarios_taken += count
+        return scenarios
 
-    def _generate(self) -> PackedScenario:
-        packed = self._config.env.scenario_at(self._seed, self._scenarios_taken)
-        self._scenarios_taken += 1
-        return packed
-
-    def _generate_into_bank(self) -> PackedScenario:
-        """Generate the next scenario. If there is a bank, it also replaces the oldest row."""
-        packed = self._generate()
+    def _generate_into_bank(self, count: int) -> ScenarioRows:
+        """Generate the next scenarios. If there is a bank, they also replace its oldest rows."""
+        scenarios = self._generate(count)
         if self._bank is not None:
-            self._bank.put(self._oldest_row, packed)
-            self._oldest_row = (self._oldest_row + 1) % len(self._bank)
-        return packed
+            size = len(self._bank)
+            kept = np.arange(max(0, count - size), count)  # Any earlier ones would be replaced at once.
+            self._bank.put((self._oldest_row + kept) % size, scenarios.take(kept))
+            self._oldest_row = (self._oldest_row + count) % size
+        return scenarios
 
     def _refresh_bank(self, bank: Bank, finished: int) -> None:
         """Put in the fresh scenarios that are owed, now that `finished` more episodes have ended."""
@@ -217,9 +139,8 @@ class VectorState:
         self._fresh_owed -= fresh
         if self.feed:
             self.feed.update_bank(bank, fresh)
-        else:
-            for _ in range(fresh):
-                self._generate_into_bank()
+        elif fresh:
+            self._generate_into_bank(fresh)
 
     def _choose_rows(self, bank: Bank, count: int) -> Array:
         """Return the bank's rows for `count` slots to restart from.

@@ -1,8 +1,8 @@
 """The ways in which an agent observes and acts on an episode: text, facts, tensors, pixels, multimodal."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from gymnasium import Space, spaces
@@ -136,6 +136,14 @@ def text_of(observation: Any) -> str | None:
     return observation if isinstance(observation, str) else None
 
 
+@runtime_checkable
+class ThreadSafeTensors(Protocol):
+    """`Tensors` whose `step` and `observe_into` can run in several threads, on different rows of a batch."""
+
+    def observe_into(self, arrays: Any, observations: Mapping[str, Array], masks: Array) -> None:
+        """Write what `observe` would return into these arrays, which start as zeros."""
+
+
 class TensorView(View):
     """Observations are dicts of integer arrays, and actions are numbers."""
 
@@ -161,6 +169,14 @@ class TensorView(View):
             ) from None
         return packed
 
+    def blank_observations(self, slots: int) -> tuple[dict[str, Array], Array]:
+        """Return arrays for a batch's observations and action masks, with no values set."""
+        observations = {
+            name: np.empty((slots, *(space.shape or ())), space.dtype)
+            for name, space in self.tensors.observation_space.items()
+        }
+        return observations, np.empty((slots, self._action_count), np.int8)
+
     def checked_actions(self, actions: Any, shape: tuple[int, ...]) -> Array:
         """Return actions as kernels take them: int64, (slots,). `shape` is (slots,), or () for one action.
 
@@ -170,13 +186,14 @@ class TensorView(View):
             array = np.asarray(actions)
         except ValueError:  # Lists of unequal lengths.
             array = np.empty(0)
-        are_integers = array.shape == shape and array.dtype.kind in "iu"
-        if not are_integers or array.min() < 0 or array.max() >= self._action_count:
-            wanted = f"{shape[0]} integers" if shape else "an integer"
-            raise InputError(
-                f"expected {wanted} from 0 to {self._action_count - 1} to act with, not {actions!r:.60}"
-            )
-        return np.array(array, np.int64, ndmin=1)
+        if array.shape == shape and array.dtype.kind in "iu":
+            checked = np.array(array, np.int64, ndmin=1)
+            if checked.view(np.uint64).max() < self._action_count:  # Unsigned, a negative number is huge.
+                return checked
+        wanted = f"{shape[0]} integers" if shape else "an integer"
+        raise InputError(
+            f"expected {wanted} from 0 to {self._action_count - 1} to act with, not {actions!r:.60}"
+        )
 
     def _act(self, episode: Episode, action: Any) -> None:
         if isinstance(action, _INTEGER_TYPES) and 0 <= action < self._action_count:

@@ -9,6 +9,7 @@ from gymnasium import Space, spaces
 from ..core.errors import InputError
 from ..core.jit import Array
 from ..core.registry import lookup
+from ..envs.lazy_dict import Later, LazyDict
 from ..envs.vector import VectorEnv
 from .extras import needing
 
@@ -72,12 +73,13 @@ class VecEnv(base_vec_env.VecEnv):
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for slot in np.flatnonzero(dones).tolist():
             final_info = batch_info["final_info"]
-            infos[slot] = {
+            info = {
                 "terminal_observation": self._convert(batch_info["final_obs"][slot]),
                 "TimeLimit.truncated": not terminated[slot],
                 "is_success": bool(final_info["success"][slot]),
-                "scenario_id": final_info["scenario_id"][slot],
+                "scenario_id": Later(_scenario_id, final_info, slot),
             }
+            infos[slot] = LazyDict(info)
         return self._convert(observations), rewards.astype(np.float32), dones, infos
 
     def close(self) -> None:
@@ -113,6 +115,10 @@ class VecEnv(base_vec_env.VecEnv):
         if not isinstance(space, spaces.Dict):
             return np.asarray(observation)
         return {name: _float_values(observation[name], part) for name, part in space.items()}
+
+
+def _scenario_id(final_info: dict[str, Any], slot: int) -> str:
+    return str(final_info["scenario_id"][slot])
 
 
 def _float_space(space: Space[Any]) -> Space[Any]:
