@@ -32,7 +32,6 @@ def audit(
     from ..scenarios.holdouts import load_hold_outs
     from . import output
 
-    output.announce_compiling()
     world, split = _world_and_split(first)
     parameters = from_options.parse_settings(settings)
     named_worlds = [name for name in (world, _world_and_split(second or first)[0]) if is_world(name)]

@@ -48,7 +48,6 @@ def curriculum(
     from ..viewer.curriculum_page import write_page
     from . import output
 
-    output.announce_compiling()
     destination = destination_of(out, same_agent)
     chosen = Curriculum(world, strategy, seed, hold_out, from_options.parse_settings(settings))
     factory = from_options.agent_factory(agent, None, model=model, base_url=base_url)

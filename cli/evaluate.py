@@ -55,7 +55,6 @@ def evaluate(
     from ..evaluation.running.suite import generated_suite, given_suite
     from . import output
 
-    output.announce_compiling()
     destination = destination_of(out, same_agent)
     factory = from_options.agent_factory(agent, trained_on, model, base_url, memory, lifelong)
     runner = EpisodeRunner(factory, max_steps, trials, timeout, judge)

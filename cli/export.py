@@ -38,7 +38,6 @@ def export(
     from ..training.conversations import ChatFormat
     from . import output
 
-    output.announce_compiling()
     traces = (trace for run in runs for trace in read_traces(run))
     included = []
     for comma_separated in include or ():

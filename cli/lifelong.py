@@ -38,7 +38,6 @@ def lifelong(
     from ..training.lifelong import MEMORY, lifelong_table, refuse_anothers_memory, run_lifelong, stages_of
     from . import output
 
-    output.announce_compiling()
     destination = destination_of(out, same_agent)
     stages = stages_of(domains, episodes, seed, from_options.parse_settings(settings))
     with TemporaryDirectory() as scratch, output.while_playing(out):

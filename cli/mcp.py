@@ -21,9 +21,7 @@ def mcp(
 ) -> None:
     """Offer episodes as tools to an MCP client, over standard input and output."""
     from ..integrations.mcp import serve
-    from . import output
 
-    output.announce_compiling()
     chosen, count = from_options.choose_scenarios(
         world, scenarios, split, episodes, seed, settings, "household"
     )

@@ -32,28 +32,6 @@ def note(message: str) -> None:
     _stderr.print(printable(message))
 
 
-def announce_compiling() -> None:
-    """Arrange to print a note, once, if numba has to compile a kernel that is missing from its cache."""
-    from numba.core import event
-
-    class Announcer(event.Listener):  # type: ignore[misc]
-        """Hears from numba when it starts and ends compiling."""
-
-        has_announced = False
-
-        def on_start(self, compiling: Any) -> None:
-            if self.has_announced:
-                return
-            self.has_announced = True
-            is_cached = compiling.data["dispatcher"].stats.cache_path
-            when = "only the first time" if is_cached else "each time until NUMBA_CACHE_DIR names a folder"
-            note(f"Compiling kernels. This takes up to half a minute, and {when}.")
-
-        def on_end(self, _: Any) -> None: ...
-
-    event.register("numba:compile", Announcer())
-
-
 @contextmanager
 def while_playing(out: Path | None) -> Iterator[None]:
     """Send what an agent prints to standard error. On Ctrl-C or an outage, say how to go on, and exit."""

@@ -17,7 +17,6 @@ def plan(
     from ..planners import planner
     from . import output
 
-    output.announce_compiling()
     result = planner.plan(domain, problem, optimal=optimal, time_limit=time_limit, memory_limit=memory_limit)
     output.warn(result.warnings)
     if result.status != "solved":

@@ -38,9 +38,7 @@ def play(
     from ..integrations.served_run import ServedRun
     from ..viewer.interactive_episode import PERSON, InteractiveEpisode
     from ..viewer.window import has_display
-    from . import output
 
-    output.announce_compiling()
     episodes: Iterable[InteractiveEpisode]
     if run:
         if world or scenarios or split or settings or max_steps:

@@ -39,7 +39,6 @@ def render(
     from ..viewer.render import render as render_to_file
     from . import output
 
-    output.announce_compiling()
     if scenarios and not run:
         _render_scenarios(scenarios, episode, out)
     elif scenarios or not run:

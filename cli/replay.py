@@ -17,7 +17,6 @@ def replay(
     from ..evaluation.traces.folder import read_traces
     from . import output
 
-    output.announce_compiling()
     count = 0
     differences = []
     for episode, trace in enumerate(read_traces(run)):

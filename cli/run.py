@@ -38,7 +38,6 @@ def run(
     from ..scenarios.files import EPISODES
     from . import output
 
-    output.announce_compiling()
     destination = destination_of(out, same_agent)
     chosen, count = from_options.choose_scenarios(
         world, scenarios, split, episodes, seed, settings, "household", hold_out

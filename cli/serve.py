@@ -31,9 +31,7 @@ def serve(
 ) -> None:
     """Serve environments as a JSON API, and web scenarios as pages for a browser."""
     from ..integrations import server
-    from . import output
 
-    output.announce_compiling()
     chosen, _ = from_options.choose_scenarios(world, scenarios, split, episodes, seed, settings, "web")
     # Treat SIGTERM as Ctrl-C, so that the traces of open episodes are written.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -9,6 +9,7 @@ from numba.core.registry import CPUDispatcher
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from .compile_progress import KERNELS
 from .kernel_cache import UNSUPPORTED_NUMBA, KernelCache
 
 Array = NDArray[Any]
@@ -36,6 +37,7 @@ def kernel(function: Function) -> Function:
         raise ImportError(UNSUPPORTED_NUMBA)
     with suppress(RuntimeError):  # A read-only install with no home folder compiles at each start.
         compiled._cache = KernelCache(compiled)
+    KERNELS.add(compiled)
     return cast(Function, compiled)
 
 

@@ -31,6 +31,11 @@ def data(path):
     return found
 
 
+def messages_in(stderr):
+    """A program's lines, less those about compiling, which depend on what is in the cache."""
+    return (line for line in stderr if not line.startswith("Compiling "))
+
+
 def examples_under(page, heading):
     """The code in a section of the docs. test_docs.py leaves a block that is marked `py` to other tests."""
     section = (ROOT / "docs" / page).read_text(encoding="utf-8").split(f"\n## {heading}\n")[1]

@@ -91,7 +91,7 @@ def test_it_says_when_kernels_compile_and_only_then(tmp_path):
         subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True) for _ in range(2)
     )
     assert cold.stdout == warm.stdout == "(a)\n; cost = 1\n"
-    assert cold.stderr.count("Compiling") == 1 and warm.stderr == ""
+    assert cold.stderr.startswith("Compiling afield.planners.") and warm.stderr == ""
 
 
 def test_evaluate_report_and_compare_chain(cli, tmp_path):

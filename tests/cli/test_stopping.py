@@ -14,7 +14,7 @@ import pytest
 
 import afield
 from afield.evaluation.running.runner import EpisodeRunner
-from support import HOUSEHOLD, flat, refused
+from support import HOUSEHOLD, flat, messages_in, refused
 
 AGENT = """
 import os, time
@@ -52,7 +52,7 @@ def interrupted(arguments, stalled):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
     ) as child:
         try:
-            assert [child.stderr.readline() for _ in stalled] == ["stalled\n"] * len(stalled)
+            assert [next(messages_in(child.stderr)) for _ in stalled] == ["stalled\n"] * len(stalled)
             os.killpg(child.pid, signal.SIGINT)
             said = child.communicate(timeout=60)[1]
         finally:

@@ -67,3 +67,13 @@ def test_a_kernel_runs_when_the_disk_is_too_full_to_cache_it(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
     (tmp_path / "toy/__init__.py").write_text(limit)
     assert run(tmp_path) == run(tmp_path) == ["1", "0"]
+
+
+@pytest.mark.slow
+def test_a_kernel_is_named_on_standard_error_when_it_is_compiled_and_only_then(tmp_path):
+    toy(tmp_path)
+    others = "import numba; numba.njit(lambda: 0)()"
+    command = [sys.executable, "-c", f"from toy.top import answer; print(answer()); {others}"]
+    cold, warm = (subprocess.run(command, cwd=tmp_path, capture_output=True, text=True) for _ in range(2))
+    assert (cold.stdout, cold.stderr) == ("1\n", "Compiling toy.top.answer (only this once)...\n")
+    assert (warm.stdout, warm.stderr) == ("1\n", "")

@@ -11,7 +11,7 @@ import afield
 from afield.cli.main import app
 from afield.scenarios.generator import Generator
 from servers import AFIELD, limit_files
-from support import flat, refused
+from support import flat, messages_in, refused
 
 AGENT = '''
 import itertools, os, time
@@ -69,14 +69,14 @@ def test_the_command_names_a_weakness_and_a_stopped_run_ends_as_one_left_alone(t
         assert (process.wait(), kept()) == (9, 32)
     # One thread hangs in its first episode, so the four that the other finishes are waiting their turn.
     with started("--threads", "2", HANG_AT="1 6") as process:
-        assert [process.stderr.readline() for _ in range(2)] == ["hanging\n"] * 2
+        assert [next(messages_in(process.stderr)) for _ in range(2)] == ["hanging\n"] * 2
         process.send_signal(signal.SIGINT)
-        (said,) = process.stderr
+        (said,) = messages_in(process.stderr)
         assert "the same command goes on" in said and (process.wait(), kept()) == (130, 36)
     lines = (alone / "episodes.jsonl").read_bytes().splitlines(keepends=True)
     with started() as process:
         limit_files(process, len(b"".join(lines[:60])) + 10)
-        (said,) = process.stderr
+        (said,) = messages_in(process.stderr)
         assert "File too large" in said and (process.wait(), kept()) == (2, 60)
 
     assert json.loads(command(*LOOP.split(), "--out", stopped).stdout) == result
