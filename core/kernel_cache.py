@@ -37,6 +37,11 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         if not hasattr(getattr(self, "_cache_file", None), "_source_stamp"):
             raise ImportError(UNSUPPORTED_NUMBA)
 
+    def is_fresh(self) -> bool:
+        """Whether the cache has machine code for the kernel as it is now."""
+        self._cache_file._source_stamp = fingerprint(self._kernel)
+        return bool(self._cache_file._load_index())
+
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         """Return the cached machine code for a signature, or None if there is none or it is stale."""
         # Only now, just before compiling, are all the names that the kernel uses sure to be defined.
