@@ -18,7 +18,7 @@ TRAINING_SPLITS = ("train", "valid_train")
 _ALFWORLD_SPLITS = ("train", "valid_train", "valid_seen", "valid_unseen", "tests_seen", "tests_unseen")
 _ALFWORLD_UNSEEN_ROOMS = ("10", "219", "308", "424")
 _ALFWORLD_TASK_FOLDER_WORDS = 5
-_GOALS_PER_VALIDATION_GOAL = 4
+GOALS_PER_VALIDATION_GOAL = 4
 Name = TypeVar("Name", bound=str)
 
 
@@ -29,7 +29,7 @@ def is_unseen(layout_id: str) -> bool:
 
 def is_validation(layout_id: str, goal: Iterable[str]) -> bool:
     """Whether a goal in a training layout is kept for `validation`. A quarter of goals are, for any seed."""
-    return stable_hash(layout_id, *sorted(goal)) % _GOALS_PER_VALIDATION_GOAL == 0
+    return stable_hash(layout_id, *sorted(goal)) % GOALS_PER_VALIDATION_GOAL == 0
 
 
 def not_held_out(named: Sequence[Name], held: Collection[str], level: str) -> tuple[Name, ...]:
