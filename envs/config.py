@@ -10,6 +10,7 @@ from ..core.errors import InputError, did_you_mean
 from ..core.jit import Array
 from ..core.registry import lookup
 from .episode import Episode, PackedScenario, pack
+from .lazy_scenario import LazyScenario
 from .scenario import MAX_STEPS, Scenario, as_scenario, as_scenarios
 from .view_names import NUMBERED_VIEWS
 from .views import make_view
@@ -28,8 +29,11 @@ class CurriculumProtocol(Protocol):
     def sample(self, count: int) -> list[Scenario]:
         """Return `count` scenarios to play next."""
 
+    def deal(self, count: int) -> tuple[list[LazyScenario], list[bool]]:
+        """`sample` for the tensor view: return scenarios that may not be made yet, and which are replays."""
+
     def update(self, ids: Sequence[str] | Array, successes: Any) -> None:
-        """Learn whether the episode of each of these scenarios was won."""
+        """Learn whether the episode of each of these scenarios was won. A dealt one is its own id."""
 
     @property
     def is_copy(self) -> bool:

@@ -21,6 +21,7 @@ from gymnasium.vector.utils import iterate
 
 from ..core.errors import InputError
 from ..core.registry import lookup
+from .filler_check import check_row_filler
 from .scenario import Scenario, as_scenario, as_scenarios
 from .text_world import TextWorld
 from .view_names import NUMBERED_VIEWS
@@ -403,6 +404,22 @@ def copies_and_snapshots_of_a_batch_go_on_alike(subject: Subject) -> None:
     for _ in range(2):  # Playing on from a snapshot must not use it up.
         envs.restore(saved)
         assert _same(subject.walk_batch(envs, infos, 14), expected)
+
+
+@_check
+def a_row_filler_writes_the_generators_own_scenarios(subject: Subject) -> None:
+    """Where the world generates in kernels, a batch gets what a single environment does, in every split."""
+    registration = lookup(subject.scenarios[0].world)
+    if subject.view != "tensor" or not registration.generator:
+        return
+    generator_type = registration.load("generator")
+    for split in generator_type.splits:
+        try:
+            generator = generator_type(split, {}).for_view("tensor")
+        except InputError:  # It has no default parameters.
+            continue
+        if generator.row_filler():
+            check_row_filler(generator, count=4)
 
 
 @_check

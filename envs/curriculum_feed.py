@@ -5,6 +5,7 @@ import numpy as np
 from ..core.jit import Array
 from .bank import Bank
 from .config import CurriculumProtocol, EnvConfig
+from .lazy_scenario import LazyScenario
 from .scenario import Scenario
 from .scenario_rows import ScenarioRows
 
@@ -30,9 +31,10 @@ class CurriculumFeed:
         self._unreported_successes: list[Array] = []
         self._unreported_count = 0
 
-    def record(self, ids: Array, successes: Array) -> None:
-        """Keep these episodes' outcomes for the next report."""
-        self._unreported_ids.append(ids)
+    def record(self, scenarios: Array, successes: Array) -> None:
+        """Keep some episodes' outcomes for the next report. `scenarios` are packed or lazy ones."""
+        ids = [one if isinstance(one, LazyScenario) else one.scenario.id for one in scenarios]
+        self._unreported_ids.append(np.array(ids, object))
         self._unreported_successes.append(successes)
         self._unreported_count += len(ids)
 
@@ -53,6 +55,12 @@ class CurriculumFeed:
         scenarios = self.curriculum.sample(len(slots))
         self.replayed[slots] = [scenario.tags["origin"] == "replay" for scenario in scenarios]
         return self._packed(scenarios)
+
+    def deal(self, slots: Array) -> list[LazyScenario]:
+        """`sample` for the tensor view, where most scenarios need never be made."""
+        self.report()
+        scenarios, self.replayed[slots] = self.curriculum.deal(len(slots))
+        return scenarios
 
     def new_bank(self) -> Bank:
         """Fill the curriculum's buffer, and return a bank that mirrors it."""

@@ -1,5 +1,6 @@
 """Holds many episodes' arrays as one batch, padded with zeros to the largest."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from ..core.jit import Array, hot_kernel
 from .episode import Episode
+from .lazy_scenario import LazyScenario, filler_groups, needs_python
 from .scenario_rows import ScenarioRows
 from .vector_config import VectorConfig
 from .world import STATUS, world_named
@@ -60,9 +62,20 @@ class PaddedBatch:
         seeds = self.scenarios.seeds[span][rows]
         indices = self.scenarios.indices[span][rows]
         self._config.fillers[thread].fill(arrays, status, rows, seeds, indices)
-        if self._config.env.max_steps:
-            status["limit"][rows] = self._config.env.max_steps
+        self._set_step_limits(status, rows)
         unfilled[rows] = False
+
+    def start_lazy(self, rows: Array, scenarios: Sequence[LazyScenario]) -> None:
+        """Put the first state of each of a curriculum's scenarios in its row, by a filler where one can."""
+        self.scenarios.packed[rows] = scenarios
+        for filler, blank, positions, seeds, indices in filler_groups(scenarios):
+            self.widen(blank)
+            filler.fill(self.arrays, self.status, rows[positions], seeds, indices)
+        self._set_step_limits(self.status, rows)
+        env = self._config.env
+        for row, lazy in zip(rows.tolist(), scenarios, strict=True):
+            if needs_python(lazy):
+                self._write(row, Episode(env.view.admit(self.scenarios[row]), env.max_steps))
 
     def read(self, row: int) -> Episode:
         """Return a new episode with a row's state and status."""
@@ -83,6 +96,8 @@ class PaddedBatch:
             self._use(arrays._replace(**blanks))
         for name, array in self._batched(arrays):
             old = getattr(self.arrays, name)
+            if array.shape[1:] == old.shape[1:]:
+                continue
             row_shape = tuple(map(max, old.shape[1:], array.shape[1:]))
             if row_shape != old.shape[1:]:
                 wider = np.zeros((len(old), *row_shape), old.dtype)
@@ -114,6 +129,10 @@ class PaddedBatch:
             views = {name: array[span] for name, array in self._batched(self.arrays)}
             parts.append(Part(span, self.arrays._replace(**views), self.status[span]))
         return parts
+
+    def _set_step_limits(self, status: Array, rows: Array) -> None:
+        if self._config.env.max_steps:
+            status["limit"][rows] = self._config.env.max_steps
 
     def _use(self, arrays: Any) -> None:
         self.arrays = arrays

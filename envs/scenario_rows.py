@@ -7,7 +7,8 @@ import numpy as np
 
 from ..core.jit import Array
 from .config import EnvConfig
-from .episode import PackedScenario
+from .episode import PackedScenario, pack
+from .lazy_scenario import LazyScenario
 
 
 @dataclass(eq=False)
@@ -17,7 +18,7 @@ class ScenarioRows:
     config: EnvConfig
     """Its generator makes the deferred scenarios."""
     packed: Array
-    """object, (rows,): each row's `PackedScenario`, or None while it is deferred."""
+    """object, (rows,): each row's `PackedScenario`, a curriculum's `LazyScenario`, or None if deferred."""
     seeds: Array
     """uint64, (rows,): the seed of each deferred row."""
     indices: Array
@@ -45,6 +46,8 @@ class ScenarioRows:
 
     def __getitem__(self, row: int) -> PackedScenario:
         """Return a row's scenario, making it if it was deferred."""
+        if isinstance(self.packed[row], LazyScenario):
+            return pack(self.packed[row].scenario)
         if self.packed[row] is None:
             self.packed[row] = self.config.scenario_at(int(self.seeds[row]), int(self.indices[row]))
         packed: PackedScenario = self.packed[row]
@@ -71,4 +74,4 @@ class ScenarioRows:
     def _id_of(self, row: int) -> str:
         if self.packed[row] is None:  # An id needs no packing.
             return self.config.generated_id(int(self.seeds[row]), int(self.indices[row]))
-        return self[row].scenario.id
+        return str(self.packed[row].scenario.id)

@@ -1,6 +1,7 @@
 """A vector environment's running episodes: one padded batch for the tensor view, a list for the others."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from ..core.jit import Array
 from .bank import Bank
 from .episode import Episode
 from .lazy_dict import Later
+from .lazy_scenario import LazyScenario
 from .padded_batch import PaddedBatch
 from .scenario_rows import ScenarioRows
 from .vector_config import VectorConfig
@@ -142,6 +144,10 @@ class TensorSlots(Slots):
 
     def start(self, slots: Array, scenarios: ScenarioRows) -> None:
         self._running.start(slots, scenarios)  # `observe` fills the rows, to wake the threads once for both.
+
+    def start_lazy(self, slots: Array, scenarios: Sequence[LazyScenario]) -> None:
+        """Start each of these slots on the matching scenario of a curriculum's."""
+        self._running.start_lazy(slots, scenarios)
 
     def use_bank(self, bank: Bank) -> None:
         if not bank.changed_rows:

@@ -185,8 +185,8 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         (ended_now,) = state.ended.nonzero()
         final_infos: dict[str, Any] = {}
         if len(ended_now) and state.feed:
-            ids = state.slots.scenarios.take(ended_now).ids()
-            state.feed.record(ids, state.slots.status["ending"][ended_now] == _WON)
+            are_won = state.slots.status["ending"][ended_now] == _WON
+            state.feed.record(state.slots.scenarios.packed[ended_now], are_won)
         if len(ended_now) and self._mode is AutoresetMode.SAME_STEP:
             final_infos = self._final_infos(ended_now)
             state.restart(ended_now)

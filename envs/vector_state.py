@@ -68,18 +68,14 @@ class VectorState:
         if not len(slots):
             return
         self.step_calls[slots] = 0
-        if not self._restarts_from_bank:
-            fresh = self.feed.sample(slots) if self.feed else self._generate_into_bank(len(slots))
-            self.slots.start(slots, fresh)
-            return
-
-        bank = self.bank
-        self._refresh_bank(bank, finished=len(slots))
-        self.slots.use_bank(bank)
-        rows = self._choose_rows(bank, len(slots))
-        self.slots.start_from_bank(slots, rows)
-        if self.feed:
-            self.feed.replayed[slots] = self.feed.row_was_played[rows]
+        if self._restarts_from_bank:
+            self._restart_from_bank(slots)
+        elif not self.feed:
+            self.slots.start(slots, self._generate_into_bank(len(slots)))
+        elif isinstance(self.slots, TensorSlots):
+            self.slots.start_lazy(slots, self.feed.deal(slots))
+        else:
+            self.slots.start(slots, self.feed.sample(slots))
 
     def restart_with(self, slots: Array, scenarios: ScenarioRows) -> None:
         """Give each of these slots the matching scenario."""
@@ -106,6 +102,15 @@ class VectorState:
     @property
     def _restarts_from_bank(self) -> bool:
         return self._bank is not None and (self._config.refresh < 1 or self._bank.is_edited)
+
+    def _restart_from_bank(self, slots: Array) -> None:
+        bank = self.bank
+        self._refresh_bank(bank, finished=len(slots))
+        self.slots.use_bank(bank)
+        rows = self._choose_rows(bank, len(slots))
+        self.slots.start_from_bank(slots, rows)
+        if self.feed:
+            self.feed.replayed[slots] = self.feed.row_was_played[rows]
 
     def _new_bank(self) -> Bank:
         if self.feed:

@@ -1,12 +1,13 @@
 """The scenarios that a curriculum remembers, and how the learner has done on each."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from ...core.jit import Array
+from ...envs.lazy_scenario import LazyScenario, digests_of
 from ...envs.scenario import Scenario
 
 MAX_BUFFER = 1_000_000
@@ -29,32 +30,36 @@ class Buffer:
     """
 
     def __init__(self, size: int) -> None:
-        self.scenarios: list[Scenario] = []
+        self.scenarios: list[LazyScenario] = []
         self.missed: list[str] = []
         """For each row, the verb that was missed in the latest failure, or "" if that is not known.
 
         The missed verb is the first word of the command that should have been given at the first wrong step.
         """
-        self.row_of: dict[str, int] = {}
-        """Each scenario's row, by its id."""
         self.clock = 0
         """The number of scenarios given out, plus the number of outcomes taken in."""
-        self._records = np.zeros(size, list(_COLUMNS.items()))
+        self._columns = {name: np.zeros(size, dtype) for name, dtype in _COLUMNS.items()}
+        self._row_of: dict[Hashable, int] = {}
+        """Each scenario's row by its keys: its `LazyScenario` and, once they are known, its id and digest."""
+        self._keys: list[list[Hashable]] = []
+        """Each row's keys in `_row_of`."""
+        self._rows_without_id: set[int] = set()
+        self._rows_without_digest: set[int] = set()
 
     def __len__(self) -> int:
         return len(self.scenarios)
 
     def __getitem__(self, column: str) -> Array:
-        return self._records[column][: len(self.scenarios)]
+        return self._columns[column][: len(self.scenarios)]
 
     @property
     def size(self) -> int:
         """How many rows there is room for."""
-        return len(self._records)
+        return len(self._columns["serial"])
 
     def resize(self, size: int) -> None:
         """Make room for `size` rows, which must be no fewer than are in use."""
-        self._records = np.resize(self._records, size)
+        self._columns = {name: np.resize(column, size) for name, column in self._columns.items()}
 
     @property
     def success_rates(self) -> Array:
@@ -62,21 +67,35 @@ class Buffer:
         rates: Array = self["wins"] / np.maximum(self["tries"], 1)
         return rates
 
-    def put(self, row: int, scenario: Scenario, serial: int, rung: int) -> None:
+    def put(
+        self, row: int, scenario: LazyScenario, serial: int, rung: int, digest: int | None = None
+    ) -> None:
         """Store an unplayed scenario. `row` is either a row to overwrite, or `len(self)` to add a row."""
         if row < len(self):
-            del self.row_of[self.scenarios[row].id]
+            for key in self._keys[row]:
+                del self._row_of[key]
             self.scenarios[row] = scenario
             self.missed[row] = ""
+            self._keys[row] = []
         else:
             self.scenarios.append(scenario)
             self.missed.append("")
-        self.row_of[scenario.id] = row
-        self._records[row] = (serial, self.clock, rung, 0, 0, np.nan)  # In the order of `_COLUMNS`.
+            self._keys.append([])
+        values = (serial, self.clock, rung, 0, 0, np.nan)  # In the order of `_COLUMNS`.
+        for column, value in zip(self._columns.values(), values, strict=True):
+            column[row] = value
+
+        self._add_key(row, scenario)
+        self._rows_without_id.add(row)
+        if digest is None:
+            self._rows_without_digest.add(row)
+        else:
+            self._rows_without_digest.discard(row)
+            self._add_key(row, digest)
 
     def record(self, row: int) -> dict[str, Any]:
         """Return all that is known of a row, as values that JSON can hold."""
-        record = dict(zip(_COLUMNS, self._records[row].item(), strict=True))
+        record = {name: column[row].item() for name, column in self._columns.items()}
         if np.isnan(record["score"]):
             record["score"] = None
         record["missed"] = self.missed[row]
@@ -85,15 +104,32 @@ class Buffer:
     def append(self, scenario: Scenario, record: dict[str, Any]) -> None:
         """Add a row for a scenario, with the values that the method `record` returned for that scenario."""
         row = len(self)
-        self.put(row, scenario, record["serial"], record["rung"])
+        self.put(row, LazyScenario.of(scenario), record["serial"], record["rung"])
         for column in ("seen", "tries", "wins", "score"):
             if record[column] is not None:
-                self._records[column][row] = record[column]
+                self._columns[column][row] = record[column]
         self.missed[row] = record["missed"]
 
-    def find(self, ids: Sequence[str]) -> Array:
-        """Return each id's row (int64), or `NO_ROW` for an id that the buffer does not hold."""
-        return np.fromiter(map(self.row_of.get, ids, repeat(NO_ROW)), np.int64, len(ids))
+    def find(self, keys: Sequence[str | LazyScenario]) -> Array:
+        """Return the row (int64) of each id or lazy scenario, or `NO_ROW` if the buffer does not hold it."""
+        if self._rows_without_id and not all(isinstance(key, LazyScenario) for key in keys):
+            self._index_ids()
+        return np.fromiter(map(self._row_of.get, keys, repeat(NO_ROW)), np.int64, len(keys))
+
+    def row_with_id(self, scenario_id: str) -> int:
+        """Return the row of the scenario with this id, or `NO_ROW`."""
+        self._index_ids()
+        return self._row_of.get(scenario_id, NO_ROW)
+
+    def row_with_digest(self, digest: int, world: str) -> int:
+        """Return the row of a scenario for which `digests_of` gives this, or `NO_ROW`."""
+        if self._rows_without_digest:
+            rows = sorted(self._rows_without_digest)
+            digests = digests_of([self.scenarios[row] for row in rows], world)
+            for row, row_digest in zip(rows, digests, strict=True):
+                self._add_key(row, row_digest)
+            self._rows_without_digest.clear()
+        return self._row_of.get(digest, NO_ROW)
 
     def add_outcomes(self, rows: Array, successes: Array) -> None:
         """Count an episode for each entry of `rows`, with its success from 0 to 1. A row may occur often."""
@@ -108,6 +144,17 @@ class Buffer:
         """Replace these rows' scores. A row that is named several times gets their mean."""
         scored, counts, sums = _totals_by_row(rows, scores)
         self["score"][scored] = sums / counts
+
+    def _index_ids(self) -> None:
+        """Make each scenario that is not made yet, so that it can be found by its id."""
+        for row in self._rows_without_id:
+            self._add_key(row, self.scenarios[row].scenario.id)
+        self._rows_without_id.clear()
+
+    def _add_key(self, row: int, key: Hashable) -> None:
+        if key not in self._row_of:  # Scenarios that differ only in their words can have one digest.
+            self._row_of[key] = row
+            self._keys[row].append(key)
 
 
 def _totals_by_row(rows: Array, values: Array) -> tuple[Array, Array, Array]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel
 
 from ...core.checks import MAX_SEED, whole_number
 from ...core.errors import InputError, PathLike, did_you_mean, input_errors
@@ -15,6 +14,7 @@ from ...core.jit import Array
 from ...core.registry import lookup
 from ...core.rng import seeded_rng, stable_hash
 from ...envs.episode import Episode, pack
+from ...envs.lazy_scenario import LazyScenario, digests_of
 from ...envs.scenario import Scenario, as_scenario
 from ...envs.views import WordView
 from ..holdouts import load_hold_outs
@@ -23,7 +23,7 @@ from .failures import Failures
 from .ladder import Ladder
 from .replay import Accel, Learnability, Plr
 from .saving import SavedHeader, SavedRow, read_state, write_state
-from .source import ScenarioSource
+from .source import ScenarioSource, with_tags
 from .strategy import Strategy
 from .traits import Trait, TraitTable, verb_of
 from .weaknesses import Weakness, find_weaknesses
@@ -96,18 +96,13 @@ class Curriculum:
             InputError: If `count` is out of range.
         """
         count = whole_number("count", count, 1, MAX_BUFFER)
-        buffer = self._buffer
-        rng = seeded_rng("sample", self.seed, buffer.clock)
-        self._strategy.prepare()
-        rows = self._strategy.rows_to_replay(rng, count)
-        # Marking these rows as seen in the future keeps the sample's new scenarios from evicting them.
-        buffer["seen"][rows] = buffer.clock + count
-        scenarios = [_with_origin(buffer.scenarios[row], is_replay=True) for row in rows]
-        for _ in range(count - len(rows)):
+        replays = self._choose_replays(count)
+        scenarios = [_with_origin(lazy.scenario, is_replay=True) for lazy in replays]
+        for _ in range(count - len(replays)):
             scenario = self._new_scenario()
             is_new = self.admit(scenario)
             scenarios.append(_with_origin(scenario, is_replay=not is_new))
-        buffer.clock += count
+        self._buffer.clock += count
         return scenarios
 
     def rows(self, count: int = 1) -> list[dict[str, Any]]:
@@ -222,7 +217,7 @@ class Curriculum:
             rung=self.rung,
             recent=self._strategy.recent_outcomes,
         )
-        rows = [(SavedRow(**buffer.record(row)), scenario) for row, scenario in enumerate(buffer.scenarios)]
+        rows = [(SavedRow(**buffer.record(row)), lazy.scenario) for row, lazy in enumerate(buffer.scenarios)]
         write_state(path, header, rows)
 
     def load(self, path: PathLike) -> None:
@@ -250,7 +245,7 @@ class Curriculum:
     def __repr__(self) -> str:
         return f"<{self.strategy} curriculum of {self.world}, holding {len(self._buffer)} scenarios>"
 
-    # The next six members are for environments and the training loop.
+    # The next seven members are for environments and the training loop.
 
     @property
     def is_copy(self) -> bool:
@@ -274,6 +269,24 @@ class Curriculum:
             return self.sample(1)[0]
         finally:
             self.seed = self._source.seed = own_seed
+
+    def deal(self, count: int) -> tuple[list[LazyScenario], list[bool]]:
+        """Choose as `sample` does, for the tensor view. Return the scenarios, and whether each is a replay.
+
+        No scenario is made unless the strategy or a hold-out must read it. So a repeat is known by its
+        arrays, and not by its id. `update` takes these scenarios in place of their ids.
+        """
+        buffer = self._buffer
+        dealt = self._choose_replays(count)
+        are_replays = [True] * len(dealt)
+        new = [self._strategy.new_scenario(self._made + number) for number in range(count - len(dealt))]
+        for lazy, digest in zip(new, digests_of(new, self.world), strict=True):
+            row = buffer.row_with_digest(digest, self.world)
+            dealt.append(lazy if row == NO_ROW else buffer.scenarios[row])
+            are_replays.append(row != NO_ROW)
+            self._admit(lazy, row, digest)
+        buffer.clock += count
+        return dealt, are_replays
 
     def resize(self, size: int) -> None:
         """Let the buffer hold `size` scenarios. Raises `InputError` if it already holds more."""
@@ -303,18 +316,33 @@ class Curriculum:
                 )
         for _ in range(fresh):
             self.admit(self._new_scenario())
-        return buffer.scenarios, buffer["serial"], self._strategy.weights(), buffer["tries"] > 0
+        scenarios = [lazy.scenario for lazy in buffer.scenarios]
+        return scenarios, buffer["serial"], self._strategy.weights(), buffer["tries"] > 0
 
     def admit(self, scenario: Scenario) -> bool:
         """Put a scenario in the buffer, evicting another if need be. Return False if it was already there."""
+        row = self._buffer.row_with_id(scenario.id)
+        self._admit(LazyScenario.of(scenario), row)
+        return row == NO_ROW
+
+    def _admit(self, scenario: LazyScenario, known_row: int, digest: int | None = None) -> None:
+        """Put a scenario in the buffer, unless it is there already in `known_row`."""
         buffer = self._buffer
         self._made += 1
-        if scenario.id in buffer.row_of:
-            buffer["rung"][buffer.row_of[scenario.id]] = self.rung
-            return False
+        if known_row != NO_ROW:
+            buffer["rung"][known_row] = self.rung
+            return
         row = len(buffer) if len(buffer) < buffer.size else self._strategy.row_to_evict()
-        buffer.put(row, scenario, self._made, self.rung)
-        return True
+        buffer.put(row, scenario, self._made, self.rung, digest)
+
+    def _choose_replays(self, count: int) -> list[LazyScenario]:
+        """Begin a sample of `count` scenarios, and return those of them that are replays."""
+        buffer = self._buffer
+        self._strategy.prepare()
+        rows = self._strategy.rows_to_replay(seeded_rng("sample", self.seed, buffer.clock), count)
+        # Marking these rows as seen in the future keeps the sample's new scenarios from evicting them.
+        buffer["seen"][rows] = buffer.clock + count
+        return [buffer.scenarios[row] for row in rows]
 
     def _check_names(self, arguments: Mapping[str, Any], known: list[str]) -> None:
         for name in arguments:
@@ -330,7 +358,7 @@ class Curriculum:
         self._strategy = STRATEGIES[self.strategy](self._settings, self._source, buffer, self._traits)
 
     def _new_scenario(self) -> Scenario:
-        return self._strategy.new_scenario(seeded_rng("new", self.seed, self._made), self._made)
+        return self._strategy.new_scenario(self._made).scenario
 
     def _note_missed(self, rows: Array, missed: Sequence[str | None]) -> None:
         """Store in each row the verb of the command that its episode missed, where one is given."""
@@ -351,7 +379,8 @@ class Curriculum:
         is_unknown = rows == NO_ROW
         if is_unknown.any():
             for unknown in set(np.fromiter(ids, object)[is_unknown]):
-                if not (isinstance(unknown, str) and _SCENARIO_ID.fullmatch(unknown)):
+                is_id = isinstance(unknown, str) and _SCENARIO_ID.fullmatch(unknown)
+                if not (is_id or isinstance(unknown, LazyScenario)):
                     raise InputError(f"expected a scenario's id, not {unknown!r:.60}")
         return rows
 
@@ -424,8 +453,7 @@ def _with_origin(scenario: Scenario, is_replay: bool) -> Scenario:
         origin = "mutant"
     else:
         origin = "fresh"
-    # Pydantic's own copy skips the scenario's checks. That is quick, and safe since no rule reads a tag.
-    return BaseModel.model_copy(scenario, update={"tags": scenario.tags | {"origin": origin}})
+    return with_tags(scenario, origin=origin)
 
 
 def _finite_numbers(name: str, values: ArrayLike, count: int) -> Array:

@@ -1,12 +1,10 @@
 """The strategy `failures`: new scenarios that are aimed at the learner's weaknesses."""
 
-from random import Random
-
 import numpy as np
 
 from ...core.jit import Array
 from ...core.rng import pick_weighted
-from ...envs.scenario import Scenario
+from ...envs.lazy_scenario import LazyScenario
 from .strategy import Settings, Share, Strategy
 from .traits import Trait
 from .weaknesses import Weakness, find_weaknesses
@@ -42,14 +40,15 @@ class Failures(Strategy):
         self._shares = {weakness.trait: weakness.evidence / total for weakness in weaknesses}
         self._focus = self._focus_for(weaknesses)
 
-    def new_scenario(self, rng: Random, made: int) -> Scenario:
+    def new_scenario(self, made: int) -> LazyScenario:
         """Return a scenario with one weakness's trait, or now and then an ordinary one."""
         # Multiples of the golden ratio space the unaimed scenarios evenly. With random draws, a round would
         # often have no unaimed scenario.
         is_aimed = made * _GOLDEN_RATIO % 1 < self._focus
         if not is_aimed:
             return self.source.make()
-        return self._scenario_with(pick_weighted(rng, list(self._shares), list(self._shares.values())))
+        trait = pick_weighted(self.rng_for(made), list(self._shares), list(self._shares.values()))
+        return self._scenario_with(trait)
 
     def weights(self) -> Array:
         """Give each weakness's scenarios its share of the focus, and spread what is left over all rows."""
@@ -73,13 +72,13 @@ class Failures(Strategy):
         other_rate = weaknesses[-1].other_failure_rate
         return min(max(weak_rate / (weak_rate + other_rate), _MIN_FOCUS), _MAX_FOCUS)
 
-    def _scenario_with(self, trait: Trait) -> Scenario:
+    def _scenario_with(self, trait: Trait) -> LazyScenario:
         """Draw scenarios until one has the trait. If it is too rare, return the last one drawn."""
         generator = None
         if trait.kind in _PARAMETER_FOR_TRAIT:
             generator = self.source.variant({_PARAMETER_FOR_TRAIT[trait.kind]: (trait.value,)})
         for _ in range(_MAX_DRAWS_FOR_A_TRAIT):
-            scenario = self.source.make(generator)
-            if trait in self.traits.traits_of(scenario):
+            lazy = self.source.make(generator)
+            if trait in self.traits.traits_of(lazy.scenario):
                 break
-        return scenario
+        return lazy

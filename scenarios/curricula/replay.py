@@ -10,7 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from ...core.jit import Array
-from ...envs.scenario import Scenario
+from ...envs.lazy_scenario import LazyScenario
+from .source import with_tags
 from .strategy import Settings, Share, Strategy
 
 _UNSCORED_WEIGHT = 10
@@ -50,9 +51,13 @@ class Plr(Strategy):
         scores = self.scores()
         probabilities = self._replay_probabilities(scores)
         wanted = sum(rng.random() < self.settings.replay for _ in range(count))
+        totals = probabilities.cumsum()
         rows = []
         for _ in range(min(wanted, np.count_nonzero(probabilities))):
-            row = _draw_row(rng, probabilities)
+            row = _draw_row(rng, totals)
+            if not probabilities[row]:  # It was drawn before. Only now is it worth adding up the rest again.
+                totals = probabilities.cumsum()
+                row = _draw_row(rng, totals)
             rows.append(row)
             probabilities[row] = 0  # No scenario comes twice in one sample.
         return [row for row in rows if self._is_worth_replaying(scores[row])]
@@ -89,18 +94,18 @@ class Plr(Strategy):
         rows = np.flatnonzero(~np.isnan(scores))
         if len(rows):
             staleness = self.settings.staleness
-            priority = self._priorities(scores[rows]) ** (1 / self.settings.temperature)
+            priority = self._priorities(scores[rows], power=1 / self.settings.temperature)
             waited = np.maximum(self.buffer.clock - self.buffer["seen"][rows], 0) + 1
             by_score = (1 - staleness) * priority / priority.sum()
             by_waiting = staleness * waited / waited.sum()
             probabilities[rows] = by_score + by_waiting
         return probabilities
 
-    def _priorities(self, scores: Array) -> Array:
-        """Return one over each score's rank. Equal scores share the middle of their ranks."""
-        _, group_of_score, group_sizes = np.unique(-scores, return_inverse=True, return_counts=True)
+    def _priorities(self, scores: Array, power: float) -> Array:
+        """Return one over each score's rank, to a power. Equal scores share the middle of their ranks."""
+        distinct, group_sizes = np.unique(-scores, return_counts=True)
         middle_ranks = group_sizes.cumsum() - (group_sizes - 1) / 2
-        priorities: Array = (1 / middle_ranks)[group_of_score]
+        priorities: Array = (middle_ranks**-power)[distinct.searchsorted(-scores)]
         return priorities
 
     def _is_worth_replaying(self, score: float) -> bool:
@@ -122,16 +127,17 @@ class Accel(Plr):
 
     settings_type = AccelSettings
 
-    def new_scenario(self, rng: Random, made: int) -> Scenario:
+    def new_scenario(self, made: int) -> LazyScenario:
         """Return a mutant of a row that is drawn as for a replay, or else a fresh scenario."""
+        rng = self.rng_for(made)
         probabilities = self._replay_probabilities(self.scores())
         if not probabilities.any() or rng.random() >= self.settings.mutation:
             return self.source.make()
-        parent = self.buffer.scenarios[_draw_row(rng, probabilities)]
+        parent = self.buffer.scenarios[_draw_row(rng, probabilities.cumsum())].scenario
         mutant = parent
         for _ in range(self.settings.edits):
             mutant = self.source.mutate(mutant, rng)
-        return mutant.model_copy(update={"tags": mutant.tags | {"parent": parent.id}})
+        return LazyScenario.of(with_tags(mutant, parent=parent.id))
 
 
 class LearnabilitySettings(ReplaySettings, frozen=True):
@@ -155,13 +161,13 @@ class Learnability(Plr):
         expected = (wins + 0.5) * (tries - wins + 0.5) / ((tries + 1) * (tries + 2))
         return np.where(tries > 0, expected, np.nan)
 
-    def _priorities(self, scores: Array) -> Array:
-        return scores
+    def _priorities(self, scores: Array, power: float) -> Array:
+        return scores**power
 
     def _is_worth_replaying(self, score: float) -> bool:
         return score > _MIN_LEARNABILITY
 
 
-def _draw_row(rng: Random, weights: Array) -> int:
-    totals = weights.cumsum()
-    return int((totals / totals[-1]).searchsorted(rng.random(), side="right"))
+def _draw_row(rng: Random, totals: Array) -> int:
+    """Draw a row by weight, given the running totals of the weights."""
+    return int(totals.searchsorted((1 - rng.random()) * totals[-1]))

@@ -5,8 +5,11 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from pydantic import BaseModel
+
 from ...core.errors import InputError
 from ...core.registry import lookup
+from ...envs.lazy_scenario import LazyScenario
 from ...envs.scenario import Scenario
 from ..generator import Generator
 from ..holdouts import HoldOuts
@@ -51,18 +54,18 @@ class ScenarioSource:
         if key not in self._variants:
             try:
                 generator = self.generator_with(changes)
-                self._first_allowed(partial(generator, self.seed))
+                self._first_allowed(partial(LazyScenario, generator, self.seed))
                 self._variants[key] = generator
             except InputError:
                 self._variants[key] = None
         return self._variants[key]
 
-    def make(self, generator: Generator[Any] | None = None) -> Scenario:
+    def make(self, generator: Generator[Any] | None = None) -> LazyScenario:
         """Return the next scenario of the seed's sequence, from this generator or else the usual one."""
 
-        def draw_next(_attempt: int) -> Scenario:
+        def draw_next(_attempt: int) -> LazyScenario:
             self.drawn += 1
-            return (generator or self.generator)(self.seed, self.drawn - 1)
+            return LazyScenario(generator or self.generator, self.seed, self.drawn - 1)
 
         return self._first_allowed(draw_next)
 
@@ -77,10 +80,16 @@ class ScenarioSource:
         """Whether the user's hold-outs keep this scenario from the learner."""
         return self._hold_outs is not None and self._hold_outs.holds(scenario)
 
-    def _first_allowed(self, draw: Callable[[int], Scenario]) -> Scenario:
+    def _first_allowed(self, draw: Callable[[int], LazyScenario]) -> LazyScenario:
         """Call `draw(0)`, `draw(1)` and so on, and return the first scenario that is not held out."""
         for attempt in range(_MAX_HELD_OUT_IN_A_ROW):
-            scenario = draw(attempt)
-            if not self.is_held_out(scenario):
-                return scenario
+            lazy = draw(attempt)
+            if self._hold_outs is None or not self._hold_outs.holds(lazy.scenario):
+                return lazy
         raise InputError(f"the hold-outs fit all of {_MAX_HELD_OUT_IN_A_ROW} scenarios of the split 'train'")
+
+
+def with_tags(scenario: Scenario, **tags: str) -> Scenario:
+    """Return a copy of a scenario with some more tags."""
+    # Pydantic's own copy skips the scenario's checks. That is quick, and safe since no rule reads a tag.
+    return BaseModel.model_copy(scenario, update={"tags": scenario.tags | tags})

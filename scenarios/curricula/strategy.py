@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ...core.jit import Array
-from ...envs.scenario import Scenario
+from ...core.rng import seeded_rng
+from ...envs.lazy_scenario import LazyScenario
 from .buffer import MAX_BUFFER, Buffer
 from .source import ScenarioSource
 from .traits import TraitTable
@@ -45,9 +46,13 @@ class Strategy:
     def prepare(self) -> None:
         """Get ready for a call of `Curriculum.sample` or `stock`. Nothing worked out here need be saved."""
 
-    def new_scenario(self, rng: Random, made: int) -> Scenario:
+    def new_scenario(self, made: int) -> LazyScenario:
         """Return a scenario to add to the buffer. `made` is how many scenarios were offered to it before."""
         return self.source.make(self.rungs[self.rung])
+
+    def rng_for(self, made: int) -> Random:
+        """Return the random numbers for a call of `new_scenario`."""
+        return seeded_rng("new", self.source.seed, made)
 
     def rows_to_replay(self, rng: Random, count: int) -> list[int]:
         """Return the buffer's rows that are to be played again in a sample of `count` scenarios."""

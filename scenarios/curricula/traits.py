@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array
-from ...envs.episode import PackedScenario
+from ...envs.episode import pack
 from ...envs.scenario import Scenario
 from .buffer import Buffer
 from .source import ScenarioSource
@@ -99,7 +99,7 @@ class TraitTable:
             self._serials = np.full(buffer.size, -1)
         stale_rows = rows[self._serials[rows] != buffer["serial"][rows]]
         for row in stale_rows.tolist():
-            traits = self.traits_of(buffer.scenarios[row])
+            traits = self.traits_of(buffer.scenarios[row].scenario)
             codes = [self.codes.setdefault(trait, len(self.codes) + 1) for trait in traits]
             self._table[row] = codes + [NO_TRAIT] * (MAX_TRAITS - len(codes))
             self._serials[row] = buffer["serial"][row]
@@ -125,7 +125,7 @@ def _size_of(scenario: Scenario) -> int:
 
     The arrays that the world shares between scenarios are not counted.
     """
-    packed = PackedScenario(scenario)
+    packed = pack(scenario)
     arrays = packed.arrays._asdict()
     return sum(array.nbytes for name, array in arrays.items() if name not in packed.world.shared)
 
