@@ -18,6 +18,8 @@ A clause is one part of a mission, such as "put the red ball next to a box".
 """
 STAGE, VERB = 0, 1
 """The positions, among a clause's numbers, of its stage (counted from 1) and its `VerbNumber`."""
+WHAT_KIND, WHAT_SIDE, BESIDE_KIND = 2, 4, 5
+"""The positions of some of its descriptions' numbers. A colour comes right after its kind."""
 MISSION_SIZE = MAX_CLAUSES * CLAUSE_SIZE
 
 

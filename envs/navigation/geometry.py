@@ -20,6 +20,8 @@ DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 DX, DY = np.array(DIRECTIONS).T.copy()
 """`DIRECTIONS` for kernels, as two int64 arrays of shape (4,)."""
 _TURNS_TO_SIDE = {"front": 0, "right": 1, "behind": 2, "left": 3}
+TURNS_BY_SIDE_NUMBER = np.array([0, *(_TURNS_TO_SIDE[side] for side in ("left", "right", "front", "behind"))])
+"""For kernels: the quarter turns to each side, as the tensor view numbers sides from 1."""
 
 VIEW_SIZE = 7
 """The side of the square of cells that the agent sees.

@@ -34,7 +34,7 @@ def _unpack_state(state: int) -> tuple[int, int, bool]:
 
 
 @inlined
-def _flat_step(heading: int, width: int) -> int:
+def flat_step(heading: int, width: int) -> int:
     """Return what a step forward adds to a flat cell."""
     step: int = DX[heading] + DY[heading] * width
     return step
@@ -72,7 +72,7 @@ def _shortest_walk(
         if head == end:
             break
         cell, heading, door_opened = _unpack_state(queue[head])
-        front = cell + _flat_step(heading, width)
+        front = cell + flat_step(heading, width)
         if targets[front]:
             return _retrace(cells, width, queue[head], came_by, queue)
         front_type = type_of(cells[front])
@@ -107,7 +107,7 @@ def _retrace(cells: Array, width: int, state: int, came_by: Array, moves: Array)
         cell, heading, _ = _unpack_state(state)
         if move == Move.FORWARD:
             entered_door = type_of(cells[cell]) == CellType.CLOSED_DOOR
-            state = _pack_state(cell - _flat_step(heading, width), heading, entered_door)
+            state = _pack_state(cell - flat_step(heading, width), heading, entered_door)
         elif move == Move.TOGGLE:
             state = _pack_state(cell, heading, False)
         else:
@@ -140,7 +140,7 @@ def fill_distances(passable: Array, width: int, start: int, steps: Array, queue:
         cell = queue[head]
         head += 1
         for heading in range(4):
-            neighbour = cell + _flat_step(heading, width)
+            neighbour = cell + flat_step(heading, width)
             if passable[neighbour] and steps[neighbour] == UNREACHABLE:
                 steps[neighbour] = steps[cell] + 1
                 queue[end] = neighbour

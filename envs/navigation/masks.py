@@ -70,11 +70,11 @@ def _out_of_the_way(cells: Array, mask: Array) -> None:
     for y in range(1, height - 1):
         for x in range(1, width - 1):
             if cells[y, x] == EMPTY:
-                mask[y, x] = _is_out_of_the_way(cells, x, y)
+                mask[y, x] = is_out_of_the_way(cells, x, y)
 
 
 @inlined
-def _is_out_of_the_way(cells: Array, x: int, y: int) -> bool:
+def is_out_of_the_way(cells: Array, x: int, y: int) -> bool:
     """Return whether a thing in this cell would block no path, and touch only ground, wall or lava.
 
     The test goes clockwise round the cell and counts the separate stretches of ground beside it. If there is

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.jit import Records
+from ...core.jit import Array, Records
 from . import rules
 from .arrays import AGENT, NOTHING, SETTINGS, TARGET, THING, GridArrays, Trail, VerbNumber
 from .cells import COLOURS, KIND_NUMBERS
@@ -19,17 +19,32 @@ def pack(scenario: NavigationScenario) -> GridArrays:
     """Return the scenario's start as a batch of one."""
     targets = _target_rows(scenario)
     cells = scenario.cells()
-    side = max(cells.shape)
     grids = GridArrays(
         settings=_pack_settings(scenario, len(targets)),
         targets=_batch_of_one(targets, TARGET),
         agent=_pack_agent(scenario),
         cells=cells[np.newaxis],
         things=_batch_of_one(_thing_rows(scenario), THING),
-        trail=np.zeros((1, _TRAIL_PLANES, side, side // 8 + 1), np.uint8),
+        trail=_blank_trail(max(cells.shape)),
     )
     rules.begin(grids)
     return grids
+
+
+def blank_grids(side: int, thing_count: int, target_count: int) -> GridArrays:
+    """Return a batch of one that is all zeros. `side` is that of its square of cells, with the margin."""
+    return GridArrays(
+        settings=np.zeros(1, SETTINGS),
+        targets=np.zeros((1, target_count), TARGET),
+        agent=np.zeros(1, AGENT),
+        cells=np.zeros((1, side, side), np.uint8),
+        things=np.zeros((1, thing_count), THING),
+        trail=_blank_trail(side),
+    )
+
+
+def _blank_trail(side: int) -> Array:
+    return np.zeros((1, _TRAIL_PLANES, side, side // 8 + 1), np.uint8)
 
 
 def _batch_of_one(rows: list[tuple[int, ...]], dtype: np.dtype[np.void]) -> Records:

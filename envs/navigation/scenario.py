@@ -44,7 +44,7 @@ _LETTER_BY_CODE = np.full(CODE_COUNT, ord("."), np.uint8)
 _LETTER_BY_CODE[list(TERRAIN.values())] = list(map(ord, TERRAIN))
 _LAYOUT_LETTERS = {"wall": "#", "door": "D", "lava": "~"}
 _LAYOUT_LETTER_BY_TYPE = np.array([ord(_LAYOUT_LETTERS.get(kind, ".")) for kind in KINDS], np.uint8)
-_LAYOUT_LETTER_BY_CODE = _LAYOUT_LETTER_BY_TYPE.take(TYPES, mode="clip")
+LAYOUT_LETTER_BY_CODE = _LAYOUT_LETTER_BY_TYPE.take(TYPES, mode="clip")
 
 
 @dataclass(frozen=True, slots=True, config=NO_EXTRAS)
@@ -253,10 +253,10 @@ def grid_rows(cells: Array) -> tuple[str, ...]:
 
 def layout_id_of(cells: Array, jammed: Cell | None = None) -> str:
     """Return the layout id of codes that have no margin. A jammed door counts as the wall that it was."""
-    layout = _LAYOUT_LETTER_BY_CODE.take(cells)
+    layout = LAYOUT_LETTER_BY_CODE.take(cells)
     if jammed:
         x, y = jammed
-        layout[y, x] = _LAYOUT_LETTER_BY_CODE[WALL]
+        layout[y, x] = LAYOUT_LETTER_BY_CODE[WALL]
     symmetries = []
     for grid in (layout, layout.T):
         symmetries += [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]

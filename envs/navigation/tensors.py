@@ -1,6 +1,6 @@
 """The tensor view: MiniGrid's image and direction, the mission as numbers, and the action mask."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from gymnasium import spaces
@@ -45,6 +45,10 @@ class NavigationTensors:
         masks = np.empty((batch, MOVE_COUNT), np.int8)
         _observe(arrays, images, headings, missions, masks)
         return {"direction": headings, "image": images, "mission": missions}, masks
+
+    def observe_into(self, arrays: GridArrays, observations: Mapping[str, Array], masks: Array) -> None:
+        """Fill arrays of zeros with what `observe` returns. Threads may do so at once, for different rows."""
+        _observe(arrays, observations["image"], observations["direction"], observations["mission"], masks)
 
 
 @hot_kernel

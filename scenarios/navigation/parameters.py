@@ -10,8 +10,10 @@ from ..surprises import Surprises
 from .layouts import Domain
 from .tasks import Task
 
-Size = Annotated[int, Field(ge=5, le=256)]
-Rooms = Annotated[int, Field(ge=1, le=2000)]
+MAX_SIZE = 256
+MAX_ROOMS = 2000
+Size = Annotated[int, Field(ge=5, le=MAX_SIZE)]
+Rooms = Annotated[int, Field(ge=1, le=MAX_ROOMS)]
 Locks = Annotated[int, Field(ge=0, le=6)]
 Clutter = Annotated[int, Field(ge=0, le=2000)]
 

@@ -14,26 +14,26 @@ class SplitLayouts:
 
     def __init__(self, split: str, parameters: LayoutParameters, count: int | None) -> None:
         self._split = split
-        self._parameters = parameters
+        self.parameters = parameters
         self.seeds = training_seeds(parameters, count) if count and split != "domain" else []
         """The seeds of the training layouts. If there are none, each scenario draws a new layout."""
 
     def draw(self, rng: Random) -> Layout:
         """Draw a layout, before the `environment` split has changed it."""
         if self.seeds:
-            return training_layout(self._parameters, pick(rng, self.seeds))
-        return draw_layout(rng, self._parameters, unseen=False)
+            return training_layout(self.parameters, pick(rng, self.seeds))
+        return draw_layout(rng, self.parameters, unseen=False)
 
     def draw_unseen_like(self, rng: Random, layout: Layout) -> Layout:
         """Draw a layout that training never sees, of the same domain and size if there is one."""
-        alike = LayoutParameters((layout.domain,), (layout.size, layout.size), self._parameters.rooms)
+        alike = LayoutParameters((layout.domain,), (layout.size, layout.size), self.parameters.rooms)
         try:
             return draw_layout(rng, alike, unseen=True)
         except InputError:
-            return draw_layout(rng, self._parameters, unseen=True)
+            return draw_layout(rng, self.parameters, unseen=True)
 
     def has_goal(self, layout_id: str, goal: Iterable[str]) -> bool:
-        """Return whether this goal in this layout belongs to the split.
+        """Return whether a composed task's goal in this layout belongs to the split.
 
         Each goal of a training layout belongs to either train or validation. A paired test split starts from
         validation's goals.

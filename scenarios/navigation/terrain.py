@@ -4,9 +4,12 @@ Each kernel fills `grid`, which is uint8 (height, width), has no margin and star
 numbers come from `rng_state`, which is uint64 (1,), since a kernel cannot call Python's `Random`.
 """
 
+from enum import IntEnum
+from typing import NamedTuple
+
 import numpy as np
 
-from ...core.jit import Array, inlined, kernel
+from ...core.jit import Array, inlined, inlined_or_python, kernel
 from ...envs.navigation.cells import EMPTY, LAVA, WALL, code_of
 from ...envs.navigation.geometry import DX, DY, turned
 from ...envs.navigation.grid_search import UNREACHABLE, fill_distances
@@ -21,6 +24,8 @@ _LCG_WEAK_BITS = np.uint64(33)
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 """Where a row of `rooms` keeps each edge. The right and bottom edges are the first cells outside the room."""
 _MIN_ROOM_SIDE = 3
+_MIN_ROOMS = 2
+_MIN_CELLS_PER_ROOM, _MAX_CELLS_PER_ROOM = 45, 70
 _MAX_PILLARS = 2
 _TRIES_PER_ROOM = 60
 _CELLS_PER_MAZE_LOOP = 40
@@ -32,6 +37,76 @@ _BARRIER_TRIES = 300
 _MAX_BARRIER_LENGTH = 6
 _MIN_DETOUR = 0.2
 """A barrier is kept only if it adds this many steps to the mean distance from the first empty cell."""
+
+
+class DomainNumber(IntEnum):
+    """A kind of place, as kernels have it."""
+
+    ROOMS = 0
+    MAZE = 1
+    FLAT = 2
+    CAVE = 3
+    STREETS = 4
+
+
+class TerrainScratch(NamedTuple):
+    """The arrays that `lay_out` overwrites."""
+
+    rooms: Array
+    stack: Array
+    ground: Array
+    steps: Array
+    queue: Array
+
+    @classmethod
+    def blank(cls, max_size: int, max_rooms: int) -> "TerrainScratch":
+        """Return arrays that are large enough for layouts up to this size."""
+        return cls(
+            rooms=np.empty((max_rooms, 4), np.int64),
+            stack=np.empty((max_size**2, 2), np.int64),
+            ground=np.empty(max_size**2, np.bool_),
+            steps=np.empty(max_size**2, np.int32),
+            queue=np.empty(max_size**2, np.int32),
+        )
+
+
+@inlined_or_python
+def has_rooms(domain: int) -> bool:
+    """Return whether a `DomainNumber` is divided into rooms."""
+    return domain == DomainNumber.ROOMS or domain == DomainNumber.FLAT
+
+
+@inlined_or_python
+def is_outdoors(domain: int) -> bool:
+    """Return whether a `DomainNumber` is a cave or streets."""
+    return domain >= DomainNumber.CAVE
+
+
+@inlined_or_python
+def usual_room_counts(size: int) -> tuple[int, int]:
+    """Return the fewest and the most rooms of a grid, for when the user gives no number."""
+    area = size * size
+    return max(_MIN_ROOMS, area // _MAX_CELLS_PER_ROOM), max(_MIN_ROOMS, area // _MIN_CELLS_PER_ROOM)
+
+
+@inlined_or_python
+def lay_out(grid: Array, domain: int, room_count: int, rng_state: Array, scratch: TerrainScratch) -> bool:
+    """Fill a square grid with a `DomainNumber`'s terrain. Return False if it has rooms, but too few.
+
+    Called from Python, it compiles only the kernels of the domains that it is given.
+    """
+    if has_rooms(domain):
+        return divide_into_rooms(grid, rng_state, scratch.rooms[:room_count]) == room_count
+    if domain == DomainNumber.MAZE:
+        dig_maze(grid, rng_state, scratch.stack)
+        return True
+    if domain == DomainNumber.CAVE:
+        dig_cave(grid, rng_state)
+    else:
+        lay_streets(grid, rng_state)
+    ground, steps = scratch.ground[: grid.size], scratch.steps[: grid.size]
+    add_barriers(grid.reshape(grid.size), len(grid), rng_state, ground, steps, scratch.queue)
+    return True
 
 
 @inlined
@@ -222,9 +297,11 @@ def add_barriers(
     """Build short walls, like rockfalls or roadworks, that make the ways longer and cut off no cell.
 
     Without them an agent sees most of a cave or a town at a glance, which is easier than any building.
-    `cells` is the flat grid, and `ground` is the mask of its empty cells. `steps` and `queue` are int32
-    (cells,) of scratch space.
+    `cells` is the flat grid. `ground` is bool (cells,), and `steps` and `queue` are int32 (cells,), of
+    scratch space.
     """
+    for cell in range(len(cells)):
+        ground[cell] = cells[cell] == EMPTY
     origin = 0
     while not ground[origin]:
         origin += 1

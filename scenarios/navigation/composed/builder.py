@@ -9,7 +9,7 @@ from ....core.rng import pick
 from ....envs.infeasible import report_command
 from ....envs.navigation.abridging import abridged
 from ....envs.navigation.checklist import Checklist
-from ....envs.navigation.geometry import HEADINGS, MARGIN
+from ....envs.navigation.geometry import HEADINGS
 from ....envs.navigation.moves import COMMANDS
 from ....envs.navigation.packing import pack
 from ....envs.navigation.scenario import NavigationScenario, Sign, grid_rows
@@ -20,8 +20,8 @@ from ..held_out import held_out
 from ..layouts import DOMAINS_WITH_ROOMS, Layout, draw_between
 from ..parameters import GridParameters
 from ..placement import NoRoom
-from ..solvability import MAX_STEPS_PER_CELL
 from ..split_layouts import SplitLayouts
+from ..step_limits import MAX_STEPS_PER_CELL
 from ..surprises import add_surprises
 from ..tasks import COMPOSED
 from .routes import NoRoute
@@ -172,7 +172,7 @@ def _solved(layout: Layout, scene: Scene, task: Task) -> NavigationScenario:
     scenario = NavigationScenario(
         instruction="",
         max_steps=1,
-        grid=grid_rows(layout.cells[MARGIN:-MARGIN, MARGIN:-MARGIN]),
+        grid=grid_rows(layout.grid),
         things=tuple(scene.draft.things),
         start=scene.draft.scenario_cell(scene.draft.start),
         heading=HEADINGS[scene.draft.heading],  # type: ignore[arg-type]

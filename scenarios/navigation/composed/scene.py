@@ -16,7 +16,8 @@ from ....envs.navigation.masks import cells_in, mask_of, next_to, of_type
 from ..furniture import furniture
 from ..held_out import held_out
 from ..layouts import DOMAINS_WITH_ROOMS, Layout
-from ..placement import GridDraft, NoRoom, make_thing
+from ..placement import NoRoom, make_thing
+from .grid_draft import GridDraft
 from .locks import Doorway, LockPuzzle, doorways_from, draw_puzzle
 
 LOOSE_KINDS = ("ball", "box")
@@ -120,7 +121,7 @@ def draw_scene(
     """
     if len(layout.free) < _MIN_CELLS_PER_THING * (clutter + lock_count):
         raise NoRoom
-    draft = GridDraft(rng, layout, named=[])
+    draft = GridDraft(rng, layout)
     start_room = layout.room_of.item(draft.start)
     doorways = doorways_from(layout, start_room)
     puzzle = draw_puzzle(rng, doorways, start_room, lock_count)
