@@ -131,6 +131,31 @@ def cost(seeds, worlds, strategies):
     table(["world", "replayed steps/s with none", *strategies], *rows)
 
 
+def speed(seeds, worlds, strategies):
+    """Steps a second under default settings, timed after three seconds of play."""
+    one_core()
+    rows = []
+    for world in worlds:
+        row = [world]
+        for name in ("none", *strategies):
+            curriculum = None if name == "none" else afield.curriculum(world, name)
+            envs = gym.make_vec(lookup(world).env_id, 1024, view="tensor", curriculum=curriculum)
+            envs.reset(seed=seeds[0])
+            actions = np.random.default_rng(seeds[0]).integers(envs.single_action_space.n, size=(20, 1024))
+            _steps_a_second(envs, actions, seconds=3)
+            row.append(f"{_steps_a_second(envs, actions, seconds=2):,.0f}")
+        rows.append(row)
+    table(["world", "no curriculum", *strategies], *rows)
+
+
+def _steps_a_second(envs, actions, seconds):
+    steps = spent = 0
+    while spent < seconds:
+        spent += _seconds(envs, actions)
+        steps += actions.size
+    return steps / spent
+
+
 def _seconds(envs, actions):
     start = time.thread_time()
     for row in actions:
@@ -164,9 +189,9 @@ def learner(seeds, strategies, easy, split, steps):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["learner", "weaknesses", "groups", "cost"])
+    parser.add_argument("part", choices=["learner", "weaknesses", "groups", "speed", "cost"])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
-    parser.add_argument("--strategies", nargs="+", help="for the learner and the cost")
+    parser.add_argument("--strategies", nargs="+", help="for the learner, the speed and the cost")
     parser.add_argument("--easy", action="store_true", help="for the learner")
     parser.add_argument("--split", default="environment", help="for the learner")
     parser.add_argument("--steps", type=int, default=1_500_000, help="for the learner")
@@ -174,7 +199,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     if given.part == "learner":
         learner(given.seeds, given.strategies or ["uniform", "ladder"], given.easy, given.split, given.steps)
-    elif given.part == "cost":
-        cost(given.seeds, given.worlds, given.strategies or STRATEGIES)
+    elif given.part in ("speed", "cost"):
+        {"speed": speed, "cost": cost}[given.part](given.seeds, given.worlds, given.strategies or STRATEGIES)
     else:
         {"weaknesses": weaknesses, "groups": groups}[given.part](given.seeds, given.worlds)

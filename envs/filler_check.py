@@ -34,15 +34,15 @@ def check_row_filler(generator: Any, count: int) -> None:
 
     for row, packed in zip(rows, scenarios, strict=True):
         view.admit(packed)
-        assert status[row] == packed.status[0], f"the status of {packed.scenario}"
+        assert status[row] == packed.status[0], f"the status of {packed.scenario!r}"
         for name in names:
             expected = getattr(packed.arrays, name)
             needed, offered = expected.shape, getattr(blank, name).shape
-            assert np.less_equal(needed, offered).all(), f"'{name}' of {packed.scenario} outgrows the blank"
+            assert np.less_equal(needed, offered).all(), f"'{name}' of {packed.scenario!r} outgrows the blank"
             written = getattr(arrays, name)[row : row + 1]
             padded = np.zeros(written.shape, written.dtype)
             padded[tuple(map(slice, needed))] = expected
-            assert written.tobytes() == padded.tobytes(), f"'{name}' of {packed.scenario}"
+            assert written.tobytes() == padded.tobytes(), f"'{name}' of {packed.scenario!r}"
     for array in (status, *(getattr(arrays, name) for name in names)):
         assert (array.reshape(len(array), -1).view(np.uint8)[::2] == _JUNK_BYTE).all(), "another row changed"
 

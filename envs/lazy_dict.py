@@ -1,21 +1,24 @@
 """A dict whose costly values are worked out only if they are read."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any
 
 
 class Later:
     """Stands in a `LazyDict` for what `function(*arguments)` returns. The arguments must never change."""
 
+    __slots__ = ("_arguments", "_function", "_value")
+
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
         self._function = function
         self._arguments = arguments
 
-    @cached_property
+    @property
     def value(self) -> Any:
-        """The function's result."""
-        return self._function(*self._arguments)
+        """The function's result, which is worked out only once."""
+        if not hasattr(self, "_value"):
+            self._value = self._function(*self._arguments)
+        return self._value
 
 
 def worked_out(value: Any) -> Any:

@@ -18,12 +18,27 @@ _CACHED_VIEWS = ("parts", "_as_bytes")
 """The cached properties that hold numpy views, which go stale when the arrays are replaced or copied."""
 
 
+class StatusColumns(NamedTuple):
+    """Numpy views of the `STATUS` fields that every step reads. Keeping them is quicker than making them."""
+
+    reward: Array
+    steps: Array
+    limit: Array
+    ending: Array
+
+    @classmethod
+    def of(cls, status: Array) -> "StatusColumns":
+        """Return the columns of some `STATUS` records."""
+        return cls(*(status[name] for name in cls._fields))
+
+
 class Part(NamedTuple):
     """The rows of a batch that one thread works on."""
 
     span: slice
     arrays: Any
     status: Array
+    columns: StatusColumns
 
 
 class PaddedBatch:
@@ -54,7 +69,7 @@ class PaddedBatch:
 
     def fill(self, thread: int) -> None:
         """Generate the scenarios of the waiting rows, in one thread's part of the batch."""
-        span, arrays, status = self.parts[thread]
+        span, arrays, status, _ = self.parts[thread]
         unfilled = self._unfilled[span]
         (rows,) = unfilled.nonzero()
         if not len(rows):
@@ -127,7 +142,8 @@ class PaddedBatch:
         for start, stop in pairwise(bounds):
             span = slice(start, stop)
             views = {name: array[span] for name, array in self._batched(self.arrays)}
-            parts.append(Part(span, self.arrays._replace(**views), self.status[span]))
+            status = self.status[span]
+            parts.append(Part(span, self.arrays._replace(**views), status, StatusColumns.of(status)))
         return parts
 
     def _set_step_limits(self, status: Array, rows: Array) -> None:

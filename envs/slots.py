@@ -14,14 +14,14 @@ from .bank import Bank
 from .episode import Episode
 from .lazy_dict import Later
 from .lazy_scenario import LazyScenario
-from .padded_batch import PaddedBatch
+from .padded_batch import PaddedBatch, StatusColumns
 from .scenario_rows import ScenarioRows
 from .vector_config import VectorConfig
 from .views import TensorView
 from .world import STATUS, Ending
 
-_NOT_ENDED = Ending.NONE.value
 _WON = Ending.WON.value
+_ONE_STEP = np.array(1, STATUS["steps"])
 _STATUS_BYTES = np.dtype((np.void, STATUS.itemsize))
 """A status record without its fields, which numpy copies many times faster."""
 
@@ -34,15 +34,9 @@ class Outcomes(NamedTuple):
     truncated: Array
 
     @classmethod
-    def blank(cls, slots: int) -> "Outcomes":
-        """Return arrays for `read` to fill."""
-        return cls(np.empty(slots, np.float64), np.empty(slots, np.bool_), np.empty(slots, np.bool_))
-
-    def read(self, span: slice, status: Array) -> None:
-        """Set the outcomes of a span of slots from their `STATUS` records."""
-        self.rewards[span] = status["reward"]
-        np.not_equal(status["ending"], _NOT_ENDED, out=self.terminated[span])
-        np.greater_equal(status["steps"], status["limit"], out=self.truncated[span])
+    def of(cls, status: StatusColumns) -> "Outcomes":
+        """Read them from some slots' status."""
+        return cls(status.reward.copy(), status.ending.astype(np.bool_), status.steps >= status.limit)
 
 
 class Slots(ABC):
@@ -111,9 +105,7 @@ class EpisodeSlots(Slots):
             episode = self._episodes[slot]
             self._view.step(episode, actions[slot])
             self.status[slot] = episode.status[0]
-        outcomes = Outcomes.blank(len(ended))
-        outcomes.read(slice(None), self.status)
-        return outcomes
+        return Outcomes.of(StatusColumns.of(self.status))
 
     def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Any]]:
         chosen = range(len(self.status)) if slots is None else slots.tolist()
@@ -165,9 +157,10 @@ class TensorSlots(Slots):
 
     def step(self, actions: Any, ended: Array) -> Outcomes:
         checked = self._view.checked_actions(actions, ended.shape)
-        outcomes = Outcomes.blank(len(ended))
-        self._config.workers.run(partial(self._step_part, checked, outcomes))
-        return outcomes
+        if self._config.workers.count == 1:
+            return self._step_part(checked, thread=0)
+        by_part = self._config.workers.run(partial(self._step_part, checked))
+        return Outcomes(*map(np.concatenate, zip(*by_part, strict=True)))
 
     def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Any]]:
         status_bytes = self.status.view(_STATUS_BYTES)
@@ -191,17 +184,17 @@ class TensorSlots(Slots):
             "refusal": Later(self._refusal_texts.take, status["refusal"]),
         }
 
-    def _step_part(self, actions: Array, outcomes: Outcomes, thread: int) -> None:
-        span, arrays, status = self._running.parts[thread]
-        status["steps"] += 1
+    def _step_part(self, actions: Array, thread: int) -> Outcomes:
+        span, arrays, status, columns = self._running.parts[thread]
+        np.add(columns.steps, _ONE_STEP, out=columns.steps)
         self._view.tensors.step(arrays, status, actions[span])
-        outcomes.read(span, status)
+        return Outcomes.of(columns)
 
     def _fill_and_observe_part(
         self, observations: dict[str, Array], masks: Array, status_copy: Array, thread: int
     ) -> None:
         self._running.fill(thread)
-        span, arrays, status = self._running.parts[thread]
+        span, arrays, status, _ = self._running.parts[thread]
         own_observations = {name: array[span] for name, array in observations.items()}
         for array in (*own_observations.values(), masks[span]):
             array.view(np.uint8).fill(0)

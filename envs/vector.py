@@ -282,15 +282,16 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             from .frames import show  # pygame loads only for those who draw.
 
             show(self._episodes(), self.metadata["render_fps"])
-        infos = _with_masks(infos, self._every_slot) | self._scenario_id_info() | final_infos
-        return observations, LazyDict(infos)
+        self._add_masks_and_ids(infos, self._every_slot)
+        return observations, LazyDict(infos, **final_infos)
 
-    def _scenario_id_info(self) -> dict[str, Any]:
-        """The info `scenario_id`. Only the slots that have ended show an id, and the mask marks them."""
+    def _add_masks_and_ids(self, infos: dict[str, Any], mask: Array) -> None:
+        """Mark the slots in `mask` as having these infos. Add `scenario_id` for the slots that have ended."""
         state = self._state
+        _add_masks(infos, mask)
         (ended,) = state.ended.nonzero()
-        ids = Later(_id_column, state.slots.scenarios.take(ended), ended, self.num_envs)
-        return _with_masks({"scenario_id": ids}, state.ended)
+        infos["scenario_id"] = Later(_id_column, state.slots.scenarios.take(ended), ended, self.num_envs)
+        infos["_scenario_id"] = state.ended.copy()
 
     def _final_infos(self, slots: Array) -> dict[str, Any]:
         """The `final_obs` and `final_info` that same-step mode gives for the episodes it is replacing."""
@@ -298,8 +299,10 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         observations, infos = state.observe(slots)
         final_obs = Later(_observation_column, observations, slots, self.num_envs)
         columns = {key: Later(_full_column, values, slots, self.num_envs) for key, values in infos.items()}
-        final_info = LazyDict(_with_masks(columns, state.ended) | self._scenario_id_info())
-        return _with_masks({"final_obs": final_obs, "final_info": final_info}, state.ended)
+        self._add_masks_and_ids(columns, state.ended)
+        final_infos = {"final_obs": final_obs, "final_info": LazyDict(columns)}
+        _add_masks(final_infos, state.ended)
+        return final_infos
 
     def _read_reset_mask(self, options: Mapping[str, Any]) -> Array:
         mask = np.array(options.get("reset_mask", self._every_slot))
@@ -343,9 +346,10 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         return starts
 
 
-def _with_masks(infos: dict[str, Any], mask: Array) -> dict[str, Any]:
+def _add_masks(infos: dict[str, Any], mask: Array) -> None:
     """Add Gymnasium's masks: under `_key`, the slots that have a value for `key`."""
-    return infos | {f"_{key}": mask.copy() for key in infos}
+    for key in list(infos):
+        infos["_" + key] = mask.copy()
 
 
 def _full_column(values: Array | Later, slots: Array, length: int) -> Array:

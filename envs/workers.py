@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
 
 
 class Workers:
@@ -19,19 +21,16 @@ class Workers:
         self._process = 0
         """The id of the process in which `_pool`'s threads run."""
 
-    def run(self, job: Callable[[int], None]) -> None:
-        """Call `job` with each thread's number, and return or raise only once every call has ended."""
+    def run(self, job: Callable[[int], Result]) -> list[Result]:
+        """Call `job` with each thread's number, and return the results. An error waits for every call."""
         if self.count == 1:
-            job(0)
-            return
+            return [job(0)]
         if self._pool is None or self._process != os.getpid():
             self._pool = ThreadPoolExecutor(self.count - 1, thread_name_prefix="afield")
             self._process = os.getpid()
         others = [self._pool.submit(job, number) for number in range(1, self.count)]
         try:
-            job(0)
-            for other in others:
-                other.result()
+            return [job(0), *(other.result() for other in others)]
         except BaseException:
             wait(others)
             raise
