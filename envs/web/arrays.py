@@ -26,6 +26,11 @@ MAX_TYPED = 16
 MAX_TYPED_BYTES = 200
 MAX_WORDS = 64
 """How many words of the instruction the tensor view shows."""
+MAX_FRAME_CELLS = 12
+"""How many cells a site's *frame* may depend on, and still be kept from one step to the next.
+
+The frame is the lines before and after the pages, such as a header and a footer.
+"""
 HISTORY_WIDTH = 1 + MAX_TABLES
 """An entry of the history is a copy of this many registers: `PAGE`, and each table's `OPEN`."""
 
@@ -134,7 +139,8 @@ INSTRUCTION = np.dtype(
 NODE = np.dtype(
     [
         ("value", "i8"),  # What a click sets the node's variable to. For an `each`, its page size.
-        ("code", "i4"),  # The index of the node's first instruction. Guards come before effects.
+        ("first_guard", "i4"),  # With `first_effect`: where the node's instructions begin in `code`.
+        ("first_effect", "i4"),
         ("end", "u2"),  # The first node after its descendants.
         ("offset", "u2"),  # With `base`: the cell of the node's variable, or of its first placeholder.
         ("name", "i2"),  # Its label's 16-bit code.
@@ -170,19 +176,23 @@ SHOWN = np.dtype([*TENSOR_ROW.descr, ("node", "i2"), ("row", "i2")])
 
 HEADER = np.dtype(
     [
+        # These fields depend on the task.
         ("answer", "i8"),  # The value that answers the question, or `NO_ANSWER`.
+        ("condition_count", "i2"),  # How many of `conditions` are the goal's. The waypoints follow them.
+        ("waypoint_count", "i2"),
+        ("given_phrases", "u1"),  # How many quoted phrases the agent can type before it asks the user.
+        ("all_phrases", "u1"),  # How many it can type after asking.
+        ("is_question", "u1"),
+        # The rest depend only on the site.
+        ("can_keep_frame", "u1"),  # Whether `frame_cells` are all that the frame depends on.
         ("node_count", "i8"),
         ("first_page", "i8"),  # The first page's node. The nodes before it are on every page.
         ("after_pages", "i8"),  # The first node after the last page. All from here are on every page too.
         ("first_lasting", "i4"),  # Where the lasting variables begin in memory.
         ("first_column", "i4"),  # Where the tables begin in memory.
         ("memory_size", "i4"),
-        ("condition_count", "i2"),  # How many of `conditions` are the goal's. The waypoints follow them.
-        ("waypoint_count", "i2"),
-        ("given_phrases", "u1"),  # How many quoted phrases the agent can type before it asks the user.
-        ("all_phrases", "u1"),  # How many it can type after asking.
-        ("is_question", "u1"),
         ("first_record", "i2", (MAX_TABLES + 1,)),  # Where each table starts in a count of all records.
+        ("frame_cells", "u2", (MAX_FRAME_CELLS,)),  # Padded with `Register.ZERO`.
     ],
     align=True,
 )
@@ -197,7 +207,10 @@ class SiteArrays(NamedTuple):
     nodes: Records
     """`NODE` (lines)."""
     code: Records
-    """`INSTRUCTION` (instructions + 1). The spare entry keeps the array from being empty."""
+    """`INSTRUCTION` (instructions + 1). The spare entry keeps the array from being empty.
+
+    All the nodes' guards come first, so that laying out a page reads only a small part of it.
+    """
     pages: Records
     """`PAGE_ENTRY` (pages)."""
     wanted: Array

@@ -1,13 +1,14 @@
 """Compiles a whole site: nests its lines, numbers its elements, and joins their nodes and instructions."""
 
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from ...core.errors import InputError
 from ...core.jit import Array
-from .arrays import CONSTANT, INSTRUCTION, NODE, PAGE_ENTRY, Op, Register
+from .arrays import CONSTANT, HEADER, INSTRUCTION, MAX_FRAME_CELLS, NODE, PAGE_ENTRY, Op, Register
 from .language import PLACEHOLDER, Role
 from .line_compiler import CompiledLine, compile_line
 from .schema import Schema
@@ -18,6 +19,8 @@ MAX_DEPTH = 30
 _ROOT = -1
 """Stands for a line's number as the parent of a top-level line, or the container of a line on every page."""
 _DIALOG = Role.DIALOG  # Every line uses it, and a module's constant is quicker to look up than an enum's.
+_ROW = Register.ROW
+_SET_BY_LISTS = (Register.FOUND, Register.MORE)
 
 _Scope = tuple[str, int, int, int]
 """What a line inherits from its ancestors.
@@ -36,18 +39,26 @@ These are plain tuples because a new site is compiled at most resets, and named 
 class CompiledSite:
     """A site's lines, checked against its variables and tables. Raises `InputError` for a mistake.
 
+    It holds all that depends on the lines alone, so scenarios with other records and tasks can share it.
+
     Attributes:
+        schema: Where each variable and column is in memory.
+        source: The lines as they were written.
+        longest_line: How many characters the longest of those has.
         lines: The compiled lines.
         ids: The id of each line's element, and then the first unused id. Under an `each`, an element's id is
             this plus its record's number.
         pages: Each page's line, by its name.
         first_page: The first page's line.
+        home: The first page's name, as a value.
         after_pages: The first line after the last page.
         max_shown: The most elements that can be shown at once.
     """
 
     def __init__(self, schema: Schema, source: tuple[str, ...]) -> None:
-        self._schema = schema
+        self.schema = schema
+        self.source = source
+        self.longest_line = max(map(len, source), default=0)
         self.lines: list[CompiledLine] = []
         self.ids = [1]
         self._ends = [len(source)] * len(source)
@@ -63,11 +74,12 @@ class CompiledSite:
         self.pages = {self.lines[number].element.value or "": number for number in page_lines}
         self._check_pages(page_lines)
         self.first_page = page_lines[0]
+        self.home = value_of(next(iter(self.pages)))
         self.after_pages = self._ends[page_lines[-1]]
 
     def _compile_lines(self, source: tuple[str, ...]) -> dict[int, int]:
         """Fill in `lines`, `ids` and `_ends`. Returns how many elements each page or dialog can show."""
-        schema, lines, ids, ends = self._schema, self.lines, self.ids, self._ends
+        schema, lines, ids, ends = self.schema, self.lines, self.ids, self._ends
         sizes = {_ROOT: 0}
         ancestors: list[_Ancestor] = []  # The ancestors above the parent, outermost first.
         root: _Ancestor = (-1, _ROOT, None, ("", 1, 1, _ROOT))
@@ -121,17 +133,61 @@ class CompiledSite:
     def arrays(self) -> tuple[Array, Array, Array]:
         """The `nodes`, `code` and `pages` of `SiteArrays`, as a batch of one."""
         nodes = np.frombuffer(bytearray().join([line.node for line in self.lines]), NODE)
-        instruction_counts = nodes["guards"].astype(np.int32) + nodes["effects"]
-        nodes["code"] = instruction_counts.cumsum() - instruction_counts
+        counts = np.concatenate([nodes["guards"], nodes["effects"]], dtype=np.int32)
+        nodes["first_guard"], nodes["first_effect"] = (counts.cumsum() - counts).reshape(2, -1)
         nodes["end"] = self._ends
 
-        instructions = [line.code for line in self.lines]
+        instructions = [line.guards for line in self.lines] + [line.effects for line in self.lines]
         instructions.append(bytes(INSTRUCTION.itemsize))
         code = np.frombuffer(bytearray().join(instructions), INSTRUCTION)
         self._compare_typed_text_leniently(code)
 
         pages = [(value_of(name), number) for name, number in self.pages.items()]
         return nodes[None], code[None], np.array([pages], PAGE_ENTRY)
+
+    @cached_property
+    def header(self) -> bytes:
+        """The site's `HEADER`, with the fields of the task left blank."""
+        schema = self.schema
+        header = np.zeros((), HEADER)
+        header["node_count"] = len(self.lines)
+        header["first_page"] = self.first_page
+        header["after_pages"] = self.after_pages
+        header["first_lasting"] = schema.first_lasting
+        header["first_column"] = schema.first_column
+        header["memory_size"] = schema.size
+        first_records = list(accumulate(schema.record_counts.values(), initial=0))
+        header["first_record"][: len(first_records)] = first_records
+        cells = self._frame_cells()
+        if cells is not None and len(cells) <= MAX_FRAME_CELLS:
+            header["can_keep_frame"] = True
+            header["frame_cells"][: len(cells)] = sorted(cells)
+        return header.tobytes()
+
+    def _frame_cells(self) -> set[int] | None:
+        """The cells that decide what the frame shows while no dialog is open.
+
+        Returns None if no few cells do: the frame has a list, or reads a list's size or a field that changes.
+        """
+        written = {offset for line in self.lines for offset in line.writes}
+        cells = set()
+        for line in self._frame_lines():
+            if line.element.role is Role.EACH:
+                return None
+            for base, offset in line.reads:
+                is_field = base != Register.ZERO
+                if offset in _SET_BY_LISTS or (is_field and offset in written):
+                    return None
+                cells.add(base if is_field else offset)  # A fixed field changes only with the open record.
+        return cells
+
+    def _frame_lines(self) -> Iterator[CompiledLine]:
+        """The lines before and after the pages, less what is inside dialogs."""
+        for number, end in (0, self.first_page), (self.after_pages, len(self.lines)):
+            while number < end:
+                line = self.lines[number]
+                yield line
+                number = self._ends[number] if line.element.role is _DIALOG else number + 1
 
     def _compare_typed_text_leniently(self, code: Array) -> None:
         """Turn each `==` and `!=` of which one side can hold typed text into `ALIKE` and `UNALIKE`."""
@@ -155,10 +211,10 @@ class CompiledSite:
                 reached.append(line.held.offset)
             for source, target in line.copies:
                 copied_to.setdefault(source, []).append(target)
-        lenient = np.zeros(self._schema.size, np.bool_)
+        lenient = np.zeros(self.schema.size, np.bool_)
         while reached:
             offset = reached.pop()
-            length = self._schema.column_lengths.get(offset, 1)  # A variable is one cell.
+            length = self.schema.column_lengths.get(offset, 1)  # A variable is one cell.
             lenient[offset : offset + length] = True
             reached += copied_to.pop(offset, [])
         return lenient
@@ -176,14 +232,18 @@ class CompiledSite:
         return labels
 
     @cached_property
-    def listed_columns(self) -> dict[int, int]:
-        """The columns that some `each` shows, each with its rank in the order that they first appear."""
-        ranks: dict[int, int] = {}
-        for line in self.lines:
-            for address in line.shows:
-                if address.base == Register.ROW:
-                    ranks.setdefault(address.offset, len(ranks))
-        return ranks
+    def name_fields(self) -> dict[str, str]:
+        """The field that names each table's records: the first of its fields that a list shows."""
+        listed = [address.offset for line in self.lines for address in line.shows if address.base == _ROW]
+
+        def rank(column: tuple[str, str]) -> int:
+            offset = self.schema.columns[column]
+            return listed.index(offset) if offset in listed else len(listed)
+
+        names: dict[str, str] = {}
+        for table, field in sorted(self.schema.columns, key=rank):
+            names.setdefault(table, field)
+        return names
 
     @cached_property
     def depths(self) -> list[int]:

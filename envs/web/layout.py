@@ -14,10 +14,11 @@ _NO_LOOP = 0
 
 
 @inlined
-def lay_out(sites: SiteArrays, slot: int) -> None:
-    """Fill `shown` with the elements before the pages, on the open page, and after the pages.
+def lay_out(sites: SiteArrays, slot: int, count: int, with_frame: bool) -> bool:
+    """Add elements to the first `count` of `shown`: those before the pages, on the open page, and after them.
 
-    If a dialog is open, only the dialog is shown.
+    Without `with_frame`, it adds only the open page's. If a dialog is open, only the dialog is shown, and it
+    returns True.
     """
     memory = sites.memory[slot]
     header = sites.header[slot]
@@ -27,12 +28,15 @@ def lay_out(sites: SiteArrays, slot: int) -> None:
     page_end = page
     if page >= 0:
         page_end = _end_of(sites.nodes[slot, page])
-    count = 0
-    for start, end in (0, header.first_page), (page, page_end), (header.after_pages, header.node_count):
+    top_end = header.first_page if with_frame else 0
+    bottom_start = header.after_pages if with_frame else header.node_count
+    is_dialog = False
+    for start, end in (0, top_end), (page, page_end), (bottom_start, header.node_count):
         count, is_dialog = _lay_out_nodes(sites, slot, start, end, count)
         if is_dialog:
             break
     memory[Register.SHOWN_COUNT.value] = count
+    return is_dialog
 
 
 @inlined
@@ -119,7 +123,7 @@ def _held_by(memory: Array, node: Records) -> int:
 
 @inlined
 def _guards_hold(sites: SiteArrays, slot: int, memory: Array, node: Records) -> bool:
-    for at in range(node.code, node.code + node.guards):
+    for at in range(node.first_guard, node.first_guard + node.guards):
         if not guard_holds(sites, slot, memory, sites.code[slot, np.uint32(at)]):
             return False
     return True
@@ -183,7 +187,7 @@ def _filter_records(sites: SiteArrays, slot: int, each: Records) -> int:
     count = record_count(sites.header[slot], each.table)
     for record in range(count):
         found[record] = record
-    for at in range(each.code, each.code + each.guards):
+    for at in range(each.first_guard, each.first_guard + each.guards):
         guard = code[at]
         if not _is_blank_filter(memory, guard):
             count = _keep_passing(sites, slot, memory, found, count, guard)
@@ -224,7 +228,7 @@ def _sort_order(sites: SiteArrays, slot: int, each: Records) -> tuple[int, int]:
     code = sites.code[slot]
     column = 0
     direction = _UNSORTED
-    at = each.code + each.guards
+    at = np.int64(each.first_effect)
     end = at + each.effects
     while at < end:
         instruction = code[at]

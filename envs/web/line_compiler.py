@@ -30,7 +30,7 @@ _MAX_STATEMENT_GUARDS = 100
 # These structs have the fields of `arrays.INSTRUCTION` and `arrays.NODE`. A line is compiled to bytes,
 # because bytes are much quicker to join than arrays.
 _INSTRUCTION = struct.Struct("=BBBBiq")
-_NODE = struct.Struct("=qiHHhBBBBBBB")
+_NODE = struct.Struct("=qiiHHhBBBBBBB")
 _OPS = {
     "==": Op.EQUAL, "!=": Op.UNEQUAL, "<": Op.LESS, ">": Op.GREATER, "~": Op.FITS, "has": Op.HAS,
     "=": Op.SET, "+=": Op.ADD, "-=": Op.SUBTRACT, "go": Op.GO, "fail": Op.FAIL,
@@ -51,13 +51,19 @@ class CompiledLine(NamedTuple):
 
     element: Element
     node: bytes
-    """Its `NODE`, without `code` and `end`, which depend on the other lines."""
-    code: bytes
-    """Its `INSTRUCTION`s."""
+    """Its `NODE`, without `first_guard`, `first_effect` and `end`, which depend on the other lines."""
+    guards: bytes
+    """The `INSTRUCTION`s of its `if`."""
+    effects: bytes
+    """The `INSTRUCTION`s of its `do`."""
     held: Address | None
     """Where the line's variable, the name after `as`, is in memory."""
     shows: tuple[Address, ...]
     """Where the values of its label's placeholders are."""
+    reads: tuple[Address, ...]
+    """The operands that decide whether it is shown, and with what value."""
+    writes: tuple[int, ...]
+    """The offsets of its variable, and of what its statements assign to."""
     shows_only_row: bool
     """Whether the line has no variable, and every placeholder in its label is a `row.field`."""
     texts: dict[int, str]
@@ -95,9 +101,12 @@ def compile_line(schema: Schema, row_table: str, parent: Role | None, text: str)
     return CompiledLine(
         element=element,
         node=_pack_node(element, _main_address(held, shows), table, len(guards), len(effects)),
-        code=b"".join(guards + effects),
+        guards=b"".join(guards),
+        effects=b"".join(effects),
         held=held,
         shows=shows,
+        reads=(*_guard_operands(schema, row_table, element), *shows, *([held] if held else [])),
+        writes=_written_offsets(schema, row_table, element),
         shows_only_row=held is None and all(address.base == Register.ROW for address in shows),
         texts={value_of(constant): constant for constant in _constants(element)},
         linked_pages=_linked_pages(element),
@@ -152,14 +161,29 @@ def _main_address(held: Address | None, shows: tuple[Address, ...]) -> Address:
     return _NO_ADDRESS
 
 
+def _guard_operands(schema: Schema, row_table: str, element: Element) -> list[Address]:
+    names = [guard.left for guard in element.guards if guard.comparison != "has"]
+    names += [guard.right for guard in element.guards if isinstance(guard.right, Name)]
+    return [schema.address(name, row_table) for name in names]
+
+
+def _written_offsets(schema: Schema, row_table: str, element: Element) -> tuple[int, ...]:
+    addresses = [schema.address(element.variable, row_table)] if element.variable else []
+    for statement in element.statements:
+        if statement.target and statement.verb in ASSIGNMENTS:
+            addresses.append(schema.address(statement.target, statement.each or row_table))
+    return tuple(address.offset for address in addresses)
+
+
 def _pack_node(element: Element, address: Address, table: int, guard_count: int, effect_count: int) -> bytes:
     value = _node_value(element)
     is_toggle_button = element.role is Role.BUTTON and value != 0
     is_plain = not (element.guards or element.role in _NEVER_PLAIN or is_toggle_button)
-    code = end = 0  # `CompiledSite` fills these in.
+    first_guard = first_effect = end = 0  # `CompiledSite` fills these in.
     return _NODE.pack(
         value,
-        code,
+        first_guard,
+        first_effect,
         end,
         address.offset,
         code_of(element.label),

@@ -30,13 +30,16 @@ class Move(IntEnum):
 @hot_kernel
 def make_move(sites: SiteArrays, status: Array, move: int, position: int, value: int) -> None:
     """Make a legal move in a batch of one, and bring the page and the progress up to date."""
-    apply_move(sites, 0, status[0], move, position, value)
-    refresh(sites, 0, status[0])
+    # With plain literals, numba would compile all the rules once for this kernel and again for batches.
+    slot, count, with_frame = np.int64(0), np.int64(0), np.bool_(True)
+    apply_move(sites, slot, status[slot], move, position, value)
+    lay_out(sites, slot, count, with_frame)
+    set_progress(sites, slot, status[slot])
 
 
 @inlined
 def apply_move(sites: SiteArrays, slot: int, status: Records, move: int, position: int, value: int) -> None:
-    """Make a move that is known to be legal. `refresh` must follow.
+    """Make a move that is known to be legal. `lay_out` and `set_progress` must follow.
 
     `position` is the place on the page of the element to click or fill, and `value` is what to type or say.
     For a question, `value` is 1 if it is not about the thing in doubt.
@@ -67,9 +70,8 @@ def apply_move(sites: SiteArrays, slot: int, status: Records, move: int, positio
 
 
 @inlined
-def refresh(sites: SiteArrays, slot: int, status: Records) -> None:
-    """Lay the page out again, and set the progress. A winning message counts as one more condition."""
-    lay_out(sites, slot)
+def set_progress(sites: SiteArrays, slot: int, status: Records) -> None:
+    """Set the share of the goal and the waypoints that hold. A winning message counts as one more."""
     condition_count = sites.header[slot].condition_count
     waypoint_count = sites.header[slot].waypoint_count
     met = 0
@@ -223,7 +225,7 @@ def _run_effects(sites: SiteArrays, slot: int, control: Records) -> bool:
     """Run the statements after a control's `do`. Returns whether one of them went to a page."""
     memory = sites.memory[slot]
     code = sites.code[slot]
-    at = control.code + control.guards
+    at = np.int64(control.first_effect)
     end = at + control.effects
     went_to_page = False
     while at < end:

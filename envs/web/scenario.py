@@ -1,24 +1,28 @@
 """A web scenario: a site, its records, and what the records must hold at the end."""
 
 import re
-from functools import cached_property
-from typing import Annotated, Literal, NamedTuple, Self
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+import numpy as np
+from pydantic import AfterValidator, BaseModel, Field, PlainSerializer, model_validator
 
 from ...core.errors import InputError
+from ...core.jit import Array
 from ...core.questions import is_about
 from ..scenario import BY_KEY, Scenario, StepLimit, digest, spelled
-from .arrays import MAX_PHRASES, MAX_TABLES, Register
+from .arrays import MAX_PHRASES, MAX_TABLES
 from .compiler import CompiledSite, compile_site
-from .language import Name, structure_of
-from .phrases import QUOTED, phrases_in
+from .language import structure_of
+from .phrases import QUOTED, Piece, split_at_phrases
 from .schema import Schema, schema_of
 from .spelling import without_accents
 from .values import MAX_NUMBER, value_of
 
 MAX_LINES = 20_000
 MAX_RECORDS = 1000
+MAX_TEXT_LENGTH = 2000
 _WORD = re.compile(r"\w+")
 
 
@@ -27,10 +31,12 @@ def _without_blank_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
 
 
 Word = Annotated[str, spelled(r"[A-Za-z_][A-Za-z0-9_]{0,39}", "a name of letters, digits and underscores")]
-Text = Annotated[str, Field(max_length=2000)]
+Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
 Value = Annotated[int, Field(ge=0, le=MAX_NUMBER)] | Text
 Column = Annotated[tuple[Value, ...], Field(min_length=1, max_length=MAX_RECORDS)]
 Columns = Annotated[dict[Word, Column], Field(min_length=1), BY_KEY]
+_AS_IT_IS = PlainSerializer(lambda value: value, return_type=Any)
+"""Marks plain data to be written without testing each value against its union, which is slow."""
 
 
 class Cell(BaseModel, frozen=True, extra="forbid"):
@@ -73,7 +79,9 @@ class WebScenario(Scenario, frozen=True):
     """The variables that last from page to page, with their first values."""
     passing: Annotated[tuple[Word, ...], Field(max_length=1000)] = ()
     """The variables that are blank on each new page, such as which menu is open."""
-    tables: Annotated[dict[Word, Columns], Field(max_length=MAX_TABLES), BY_KEY] = Field(default={})
+    tables: Annotated[dict[Word, Columns], Field(max_length=MAX_TABLES), BY_KEY, _AS_IT_IS] = Field(
+        default={}
+    )
     """The site's records. Each table maps a field's name to its column of values."""
     goal: Annotated[tuple[Change, ...], Field(max_length=1000)] = ()
     """The changes that the task asks for. Everything else in the tables must end as it began."""
@@ -91,6 +99,29 @@ class WebScenario(Scenario, frozen=True):
     """What counts towards the progress besides the goal, leg by leg. It has no effect on winning."""
     needs_reading: bool = False
     """Whether the task depends on sentences that the tensor view would cut short, or show as one code."""
+
+    @classmethod
+    def on_site(cls, site: CompiledSite, first_memory: Array, fields: Mapping[str, Any]) -> Self:
+        """Make a scenario on a site that is compiled already, with no checks. Generators use it for speed.
+
+        Args:
+            site: The site, whose schema must be that of the variables and tables.
+            first_memory: What `first_memory` would work out.
+            fields: The fields other than `site`. Each must be valid and of its exact type, such as a tuple
+                and not a list. `variables` must be sorted by name.
+        """
+        schema = site.schema
+        values = {**_DEFAULTS, **fields, "site": site.source}
+        tables = fields["tables"]
+        values["tables"] = {
+            name: {field: tables[name][field] for field in field_names}
+            for name, field_names in schema.fields.items()
+        }
+        values["unquoted"] = dict(sorted(fields["unquoted"].items()))
+        values |= {"compiled": site, "memory_schema": schema, "first_memory": first_memory}
+        scenario = cls.__new__(cls)  # This is how pickle makes one, which is quicker than `model_construct`.
+        scenario.__setstate__({"__dict__": values, "__pydantic_fields_set__": {"site", *fields}})
+        return scenario
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
@@ -158,12 +189,25 @@ class WebScenario(Scenario, frozen=True):
     @cached_property
     def first_values(self) -> list[int]:
         """`first_contents` as the integers that memory holds."""
-        return [content if isinstance(content, int) else value_of(content) for content in self.first_contents]
+        values: list[int] = self.first_memory[self.memory_schema.first_lasting :].tolist()
+        return values
+
+    @cached_property
+    def first_memory(self) -> Array:
+        """int64 (memory size): `first_values` in their places in memory. The other cells are blank."""
+        memory = np.zeros(self.memory_schema.size, np.int64)
+        memory[self.memory_schema.first_lasting :] = list(map(value_of, self.first_contents))
+        return memory
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """The instruction, cut into its phrases and the words between them."""
+        return split_at_phrases(self.instruction, self.unquoted)
 
     @cached_property
     def given_phrases(self) -> list[str]:
         """The names and values that the instruction gives, whether in quotes or in `unquoted`."""
-        return _first_distinct(phrases_in(self.instruction, self.unquoted))
+        return _first_distinct([text for text, is_phrase in self.pieces if is_phrase])
 
     @cached_property
     def phrases(self) -> list[str]:
@@ -174,46 +218,60 @@ class WebScenario(Scenario, frozen=True):
     def record_names(self) -> list[str]:
         """The name of each record of every table, in lower case and without accents. Searches look in these.
 
-        A record's name is the value, at the start of the episode, of the first of its fields that the site
-        shows in a list.
+        A record's name is the value of its `name_field` at the start of the episode.
         """
-        ranks = self.compiled.listed_columns
-        offsets = self.memory_schema.columns
-        names = []
+        names: list[str] = []
         for table, columns in self.tables.items():
-            _, field = min((ranks.get(offsets[table, field], MAX_LINES), field) for field in columns)
-            names += [without_accents(str(name)) for name in columns[field]]
+            names += map(_searchable, columns[self.name_field(table)])
         return names
+
+    def name_field(self, table: str) -> str:
+        """The first of a table's fields that the site shows in a list."""
+        return self.compiled.name_fields[table]
 
     def search(self, query: str) -> list[int]:
         """The records, counted through all tables, whose name holds every word of the query."""
         names = self.record_names
-        records = list(range(len(names)))
-        for word in _WORD.findall(without_accents(query)) or [query]:
+        first_word, *other_words = _query_words(query)
+        records = [record for record, name in enumerate(names) if first_word in name]
+        for word in other_words:
             records = [record for record in records if word in names[record]]
         return records
 
     def address(self, cell: Cell) -> int:
         """Where a cell is in the site's memory. Raises `InputError` if the tables have no such cell."""
         column = self.memory_schema.column(cell.table, cell.field)
-        if cell.record >= self.memory_schema.record_counts[cell.table]:
-            raise InputError(f"{cell.table} has no record {cell.record}; they are counted from 0")
-        return column + cell.record
+        return column + self._checked_record(cell.table, cell.record)
 
     def address_of_waypoint(self, waypoint: Waypoint) -> int:
         """Where the value that a waypoint tests is. Raises `InputError` if the site has no such place."""
-        schema = self.memory_schema
-        if waypoint.name.startswith("open "):
-            return Register.OPEN + schema.table(waypoint.name.removeprefix("open "))
-        table, _, field = waypoint.name.partition(".")
-        if field:
-            return self.address(Cell(table=table, record=waypoint.record, field=field))
-        return schema.address(Name(waypoint.name), row_table="").offset
+        first_cell, table = self.memory_schema.place_named(waypoint.name)
+        if not table:
+            return first_cell
+        return first_cell + self._checked_record(table, waypoint.record)
+
+    def _checked_record(self, table: str, record: int) -> int:
+        if record >= self.memory_schema.record_counts[table]:
+            raise InputError(f"{table} has no record {record}; they are counted from 0")
+        return record
 
     @cached_property
     def layout_id(self) -> str:
         """A hash of the site's structure, without its words or surprises."""
         return digest(structure_of(self.site))
+
+
+_DEFAULTS = {name: field.default for name, field in WebScenario.model_fields.items()}
+
+
+@lru_cache(maxsize=4096)
+def _searchable(name: int | str) -> str:
+    return without_accents(str(name))
+
+
+@lru_cache(maxsize=4096)
+def _query_words(query: str) -> list[str]:
+    return _WORD.findall(without_accents(query)) or [query]
 
 
 def _first_distinct(phrases: list[str]) -> list[str]:

@@ -38,6 +38,7 @@ class Schema:
         variables: Each variable's cell.
         tables: Each table's number.
         record_counts: How many records each table has.
+        fields: Each table's fields.
         columns: Each column's first cell, by its table and field.
         column_lengths: Each column's length, by its first cell.
         first_lasting: The first cell of the lasting variables.
@@ -57,6 +58,8 @@ class Schema:
 
         self.tables: dict[str, int] = {}
         self.record_counts: dict[str, int] = {}
+        self.fields = {table: fields for table, _, fields in tables}
+        self._places: dict[str, tuple[int, str]] = {}
         self.columns: dict[tuple[str, str], int] = {}
         self.column_lengths: dict[int, int] = {}
         self.size = self.first_column
@@ -78,11 +81,26 @@ class Schema:
 
     def column(self, table: str, field: str) -> int:
         """A column's first cell. Raises `InputError` if there is no such table or field."""
-        self.table(table)
         if (table, field) not in self.columns:
-            fields = [known_field for known_table, known_field in self.columns if known_table == table]
-            raise InputError(f"{table} has no field {field!r}{did_you_mean(field, fields)}")
+            self.table(table)
+            raise InputError(f"{table} has no field {field!r}{did_you_mean(field, self.fields[table])}")
         return self.columns[table, field]
+
+    def place_named(self, name: str) -> tuple[int, str]:
+        """The first cell of what a waypoint names and, if that is a column, its table. Else the table is "".
+
+        Raises `InputError` if there is no such variable, table or field.
+        """
+        if name not in self._places:
+            table, _, field = name.partition(".")
+            if name.startswith("open "):
+                self._places[name] = Register.OPEN + self.table(name.removeprefix("open ")), ""
+            elif field:
+                table, field = table.strip().lower(), field.strip().lower()
+                self._places[name] = self.column(table, field), table
+            else:
+                self._places[name] = self.address(Name(name), row_table="").offset, ""
+        return self._places[name]
 
     def address(self, name: Name, row_table: str) -> Address:
         """Where a name's value is. `row_table` is the table that `row` refers to, or "" outside an `each`."""

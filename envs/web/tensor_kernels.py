@@ -6,10 +6,12 @@ import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
 from .arrays import MAX_PHRASES, Asked, Register, SiteArrays
+from .frame import can_keep_frame, count_top, frame_hash, put_bottom_back, set_bottom_aside
 from .language import Role
-from .memory import code_of_value
+from .layout import lay_out
+from .memory import cell_of, code_of_value
 from .prefetch import prefetch
-from .rules import Move, apply_move, refresh
+from .rules import Move, apply_move, set_progress
 
 MAX_ELEMENTS = 160
 """How many of a page's elements the tensor view has room for."""
@@ -26,15 +28,21 @@ ASK = BACK + 1
 DONE = ASK + 1
 ACTION_COUNT = DONE + 1
 
-_PIPELINE_DEPTH = 3
+_PIPELINE_DEPTH = 5
 """How many slots the last stage of `step` is behind the first."""
 
 # How much to prefetch. These suit generated sites, and affect only speed.
-_NODES_BEFORE_PAGES = 24
-_LAST_NODES = 12
-_NODES_OF_PAGE = 16
+_REGISTERS_AND_VARIABLES = 56
+_PAGES = 16
+_CONDITIONS = 8
+_GOAL_CELLS = 2
 _INSTRUCTIONS_OF_CLICK = 8
 _HISTORY_ENTRIES = 2
+_NODES_BEFORE_PAGES = 28
+_GUARDS_BEFORE_PAGES = 8
+_NODES_OF_PAGE = 14
+_GUARDS_OF_PAGE = 8
+_LAST_NODES = 12
 _SLOTS_AHEAD = 4
 _REGISTERS_OBSERVED = 8
 _ELEMENTS_OBSERVED = 32
@@ -52,44 +60,88 @@ class Refusal(IntEnum):
 def step(sites: SiteArrays, status: Array, actions: Array) -> None:
     """Take one action in each slot.
 
-    A batch is far larger than the processor's caches, so the loop is a pipeline of four stages. Each stage
+    A batch is far larger than the processor's caches, so the loop is a pipeline of six stages. Each stage
     works one slot behind the stage before it, and prefetches the memory that the later stages will need.
     """
     count = len(actions)
+    # Whether the slot that is at each of the last three stages can keep its frame.
+    after_action = before_layout = keeps_frame = False
     for front in range(count + _PIPELINE_DEPTH):
-        slot = front
-        if slot < count:
-            _prefetch_clicked_node(sites, slot, actions[slot])
+        keeps_frame, before_layout = before_layout, after_action
+        if front < count:
+            _prefetch_state(sites, front)
         slot = front - 1
         if 0 <= slot < count:
-            _prefetch_code_and_shared_nodes(sites, slot, actions[slot])
+            _prefetch_clicked_node(sites, slot, actions[slot])
         slot = front - 2
         if 0 <= slot < count:
+            _prefetch_effects(sites, slot, actions[slot])
+        slot = front - 3
+        if 0 <= slot < count:
+            frame_before = frame_hash(sites, slot)
             _take_action(sites, slot, status[slot], actions[slot])
-            prefetch(sites.nodes, slot, sites.memory[slot, Register.PAGE_NODE.value], _NODES_OF_PAGE)
+            after_action = can_keep_frame(sites, slot, frame_before)
+            _prefetch_nodes(sites, slot, after_action)
+        slot = front - 4
+        if 0 <= slot < count:
+            _prefetch_what_nodes_read(sites, slot)
         slot = front - _PIPELINE_DEPTH
         # A refused action or a question leaves the page as it was.
         if slot >= 0 and not status[slot].refusal and actions[slot] != ASK:
-            refresh(sites, slot, status[slot])
+            # A kept frame's top stays where it is, and its bottom moves to follow the new page.
+            top_count = count_top(sites, slot) if keeps_frame else 0
+            bottom_count = set_bottom_aside(sites, slot) if keeps_frame else 0
+            is_dialog = lay_out(sites, slot, top_count, not keeps_frame)
+            if not is_dialog:
+                put_bottom_back(sites, slot, bottom_count)
+            set_progress(sites, slot, status[slot])
+
+
+@inlined
+def _prefetch_state(sites: SiteArrays, slot: int) -> None:
+    prefetch(sites.memory, slot, 0, _REGISTERS_AND_VARIABLES)
+    prefetch(sites.shown, slot, 0, _ELEMENTS_OBSERVED)
 
 
 @inlined
 def _prefetch_clicked_node(sites: SiteArrays, slot: int, action: int) -> None:
     if action < sites.memory[slot, Register.SHOWN_COUNT.value]:
         prefetch(sites.nodes, slot, sites.shown[slot, action].node, 1)
-        prefetch(sites.history, slot, sites.memory[slot, Register.VISITED.value], _HISTORY_ENTRIES)
+    prefetch(sites.history, slot, sites.memory[slot, Register.VISITED.value], _HISTORY_ENTRIES)
+    prefetch(sites.pages, slot, 0, _PAGES)
 
 
 @inlined
-def _prefetch_code_and_shared_nodes(sites: SiteArrays, slot: int, action: int) -> None:
-    """Ask for the clicked node's instructions, and for the nodes that are on every page."""
+def _prefetch_effects(sites: SiteArrays, slot: int, action: int) -> None:
     if action < sites.memory[slot, Register.SHOWN_COUNT.value]:
         clicked = sites.nodes[slot, sites.shown[slot, action].node]
-        prefetch(sites.code, slot, clicked.code, _INSTRUCTIONS_OF_CLICK)
-    header = sites.header[slot]
-    prefetch(sites.nodes, slot, 0, _NODES_BEFORE_PAGES)
-    prefetch(sites.nodes, slot, header.after_pages, 1)
-    prefetch(sites.nodes, slot, header.node_count - _LAST_NODES, _LAST_NODES)
+        prefetch(sites.code, slot, clicked.first_effect, _INSTRUCTIONS_OF_CLICK)
+    prefetch(sites.conditions, slot, 0, _CONDITIONS)
+
+
+@inlined
+def _prefetch_nodes(sites: SiteArrays, slot: int, keeps_frame: bool) -> None:
+    """Ask for the nodes that are to be laid out."""
+    prefetch(sites.nodes, slot, sites.memory[slot, Register.PAGE_NODE.value], _NODES_OF_PAGE)
+    if not keeps_frame:
+        header = sites.header[slot]
+        prefetch(sites.nodes, slot, 0, _NODES_BEFORE_PAGES)
+        prefetch(sites.code, slot, 0, _GUARDS_BEFORE_PAGES)
+        prefetch(sites.nodes, slot, header.after_pages, 1)
+        prefetch(sites.nodes, slot, header.node_count - _LAST_NODES, _LAST_NODES)
+
+
+@inlined
+def _prefetch_what_nodes_read(sites: SiteArrays, slot: int) -> None:
+    """Ask for the open page's guards and the cells that it shows, and for the goal's cells."""
+    nodes = sites.nodes[slot]
+    page = max(sites.memory[slot, Register.PAGE_NODE.value], 0)
+    prefetch(sites.code, slot, nodes[page].first_guard, _GUARDS_OF_PAGE)
+    for at in range(page, min(page + _NODES_OF_PAGE, len(nodes))):
+        node = nodes[np.uint64(at)]
+        prefetch(sites.memory, slot, cell_of(sites.memory[slot], node.base, node.offset), 1)
+    for index in range(min(sites.header[slot].condition_count, _GOAL_CELLS)):
+        prefetch(sites.memory, slot, sites.conditions[slot, index].cell, 1)
 
 
 @inlined

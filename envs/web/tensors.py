@@ -1,6 +1,6 @@
 """The tensor view: a row of codes for each element of the page, and the instruction's words as codes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from gymnasium import spaces
@@ -13,7 +13,11 @@ from .tensor_kernels import ACTION_COUNT, MAX_ELEMENTS
 from .text import NO_HISTORY
 from .values import MAX_CODE, MIN_CODE
 
-_PAGE_SHAPE = (MAX_ELEMENTS, len(TENSOR_ROW.descr))
+_SHAPES = {
+    "instruction": (MAX_WORDS,),
+    "page": (MAX_ELEMENTS, len(TENSOR_ROW.descr)),
+    "phrases": (MAX_PHRASES,),
+}
 
 
 class WebTensors:
@@ -23,9 +27,8 @@ class WebTensors:
     """The message for each `tensor_kernels.Refusal`, in its order."""
 
     def __init__(self) -> None:
-        shapes = {"instruction": (MAX_WORDS,), "page": _PAGE_SHAPE, "phrases": (MAX_PHRASES,)}
         self.observation_space = spaces.Dict(
-            {name: spaces.Box(MIN_CODE, MAX_CODE, shape, np.int16) for name, shape in shapes.items()}
+            {name: spaces.Box(MIN_CODE, MAX_CODE, shape, np.int16) for name, shape in _SHAPES.items()}
         )
         self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(ACTION_COUNT)
 
@@ -44,9 +47,13 @@ class WebTensors:
     def observe(self, arrays: SiteArrays) -> tuple[dict[str, Array], Array]:
         """New arrays of the batch's observations and of its action masks."""
         slots = len(arrays.header)
-        pages = np.zeros((slots, *_PAGE_SHAPE), np.int16)
-        phrases = np.zeros((slots, MAX_PHRASES), np.int16)
+        observations = {name: np.zeros((slots, *shape), np.int16) for name, shape in _SHAPES.items()}
         masks = np.zeros((slots, ACTION_COUNT), np.int8)
-        pages_as_records = pages.view(TENSOR_ROW)[..., 0]
-        tensor_kernels.observe(arrays, pages_as_records, phrases, masks)
-        return {"instruction": arrays.words.copy(), "page": pages, "phrases": phrases}, masks
+        self.observe_into(arrays, observations, masks)
+        return observations, masks
+
+    def observe_into(self, arrays: SiteArrays, observations: Mapping[str, Array], masks: Array) -> None:
+        """Write the batch's observations and action masks into arrays that are all zeros."""
+        observations["instruction"][...] = arrays.words
+        pages_as_records = observations["page"].view(TENSOR_ROW)[..., 0]
+        tensor_kernels.observe(arrays, pages_as_records, observations["phrases"], masks)

@@ -1,7 +1,6 @@
 """The text view: an accessibility tree out, BrowserGym's actions in."""
 
 from functools import cached_property, lru_cache
-from operator import attrgetter
 
 from ...core.jit import Array
 from ..episode import pack
@@ -10,12 +9,13 @@ from . import user
 from .actions import USAGE, Call, RefusedError, read_call
 from .answers import NOT_AN_ANSWER, AnswerReader
 from .arrays import Register, SiteArrays
-from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, TEXT_ROLES, Role
+from .language import BOX_ROLES, CLICKABLE_ROLES, CONTROL_ROLES, Role
 from .page import Page
 from .page_reader import PageReader
 from .rules import Move, make_move
 from .scenario import WebScenario
 from .spelling import normal_form
+from .tree_writer import TreeWriter
 from .typed_text import forget_unused_texts, store_typed_text
 from .values import value_of
 
@@ -25,14 +25,12 @@ ParsedCommand = tuple[int, int, str]
 QUESTION = user.QUESTION
 DONE = "send_msg_to_user('done')"
 NO_HISTORY = "There is no page to go back to."
-_SAYABLE_ROLES = TEXT_ROLES | {Role.LINK}
 _NO_ANSWER_VALUE = -1
 """No text has this value, so it answers no question."""
-_command_of = attrgetter("command")
 
 # Every step uses these, and a module's constant is quicker to look up than an enum's.
 _CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
-_TEXTBOX, _SEARCHBOX, _COMBOBOX = Role.TEXTBOX.value, Role.SEARCHBOX.value, Role.COMBOBOX.value
+_COMBOBOX = Role.COMBOBOX.value
 _VISITED = Register.VISITED.value
 
 
@@ -41,17 +39,28 @@ class TextView:
 
     def __init__(self, scenario: WebScenario) -> None:
         self.scenario = scenario
-        self.reader = PageReader(scenario)
-        self._questions = dict.fromkeys(user.questions(scenario), (_ASK, 0, ""))
+
+    @cached_property
+    def reader(self) -> PageReader:
+        """What reads the scenario's pages."""
+        return PageReader(self.scenario)
+
+    @cached_property
+    def _writer(self) -> TreeWriter:
+        return TreeWriter(self.scenario.compiled, self.reader)
+
+    @cached_property
+    def _questions(self) -> dict[str, ParsedCommand]:
+        return dict.fromkeys(user.questions(self.scenario), (_ASK, 0, ""))
 
     def opening(self, arrays: SiteArrays) -> str:
         """The first observation: the task, the actions that there are, and the page."""
         task = f"Your task is to: {self.scenario.instruction}\nActions: {USAGE}."
-        return f"{task}\n\n{accessibility_tree(self.reader.page(arrays))}"
+        return f"{task}\n\n{self._writer.tree(arrays).text}"
 
     def reply(self, arrays: SiteArrays, remark: str) -> str:
         """A later observation: any remark, and then the page."""
-        tree = accessibility_tree(self.reader.page(arrays))
+        tree = self._writer.tree(arrays).text
         return f"{remark}\n\n{tree}" if remark else tree
 
     def phrases(self, arrays: SiteArrays) -> list[str]:
@@ -68,22 +77,21 @@ class TextView:
         An agent may type or say any text, so not every command can be listed. The list has the commands that
         type a phrase that the task quotes, and those that answer with a value that the page shows.
         """
-        page = self.reader.page(arrays)
+        _, clicks, boxes, sayable = self._writer.tree(arrays)
         # Two options with the same name have the same command. Going backwards leaves the first in the dict.
-        clicks = map(_command_of, reversed(page.elements))
-        commands = dict(zip(clicks, _clicks_backwards(len(page.elements)), strict=True))
+        commands = dict(zip(reversed(clicks), _clicks_backwards(len(clicks)), strict=True))
         commands.pop("", None)  # The elements that cannot be clicked all have the command "".
         commands.update(self._questions)
         if arrays.memory.item(_VISITED):
             commands["go_back()"] = _BACK, 0, ""
-        for position in [*page.positions(_TEXTBOX), *page.positions(_SEARCHBOX)]:
-            box_id = page.elements[position].id
-            for phrase in self.phrases(arrays):
+        phrases = self.phrases(arrays) if boxes else ()
+        for position, box_id in boxes:
+            for phrase in phrases:
                 commands[f"fill('{box_id}', {phrase!r})"] = _FILL, position, phrase
         if self.scenario.answer is None:
             commands[DONE] = _SAY, 0, "done"
         else:
-            for value in _sayable_values(page):
+            for value in sayable:
                 commands[f"send_msg_to_user({value!r})"] = _SAY, 0, value
         return commands
 
@@ -147,7 +155,7 @@ class TextView:
         """The value that a message gives as its answer. Raises `RefusedError` if that is unclear."""
         if self._answer_reader is None:
             return _NO_ANSWER_VALUE
-        reading = self._answer_reader.read(message, _sayable_values(self.reader.page(arrays)))
+        reading = self._answer_reader.read(message, self._writer.tree(arrays).sayable)
         if reading is None:
             raise RefusedError(NOT_AN_ANSWER)
         return value_of(reading) if reading else _NO_ANSWER_VALUE
@@ -185,10 +193,6 @@ def accessibility_tree(page: Page) -> str:
 def _as_shown(content: int | str) -> str:
     """A cell's content as a page shows it, where a blank is 0."""
     return " ".join(str(content).split()) or "0"
-
-
-def _sayable_values(page: Page) -> list[str]:
-    return [element.value for element in page.elements if element.value and element.role in _SAYABLE_ROLES]
 
 
 @lru_cache(maxsize=256)

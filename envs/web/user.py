@@ -7,7 +7,7 @@ from .scenario import WebScenario
 
 QUESTION = "ask('Which do you mean?')"
 NOTHING_TO_ADD = "I have nothing to add."
-_ASKED = Register.ASKED.value
+_ASKED, _ANSWERED = Register.ASKED.value, Asked.ANSWERED.value
 
 
 def question_about(phrase: str) -> str:
@@ -33,7 +33,7 @@ def known_phrases(scenario: WebScenario, arrays: SiteArrays) -> list[str]:
 
 def is_answered(arrays: SiteArrays) -> bool:
     """Whether the user has given the clarification, if there is one."""
-    return bool(arrays.memory.item(_ASKED) == Asked.ANSWERED)
+    return bool(arrays.memory.item(_ASKED) == _ANSWERED)
 
 
 def misses(scenario: WebScenario, question: str) -> bool:

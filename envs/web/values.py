@@ -19,6 +19,7 @@ _MAX_DIGITS = len(str(MAX_NUMBER))
 _SPELLING_BITS = 22
 _MEANING_BITS = 40
 _ABOVE_EVERY_NUMBER = 1 << _MEANING_BITS
+_BLANK_HASHER = hashlib.blake2b(digest_size=8)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -29,15 +30,14 @@ def value_of(text: str | int) -> int:
         return 0
     if is_count(text):
         return int(text)
-    return _pack_text(_meaning_of(text), _hash(text, _SPELLING_BITS))
-
-
-def _meaning_of(text: str) -> int:
-    """The part of a text's hash that depends only on its normal form."""
+    exact_hash = _hash(text)
     normal = normal_form(text)
     if is_count(normal):  # The text "4." must be `alike` the number 4.
-        return int(normal)
-    return _ABOVE_EVERY_NUMBER + _hash(normal, _MEANING_BITS)
+        meaning = int(normal)
+    else:
+        normal_hash = exact_hash if normal == text else _hash(normal)
+        meaning = _ABOVE_EVERY_NUMBER + normal_hash % (1 << _MEANING_BITS)
+    return _pack_text(meaning, exact_hash % (1 << _SPELLING_BITS))
 
 
 def _pack_text(meaning: int, spelling: int) -> int:
@@ -60,10 +60,11 @@ def is_count(text: str) -> bool:
     return text.isascii() and text.isdecimal() and len(text) <= _MAX_DIGITS and text[0] != "0"
 
 
-def _hash(text: str, bits: int) -> int:
-    digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
-    top_62_bits = int.from_bytes(digest) >> 2  # Stored snapshots hold these hashes, so they cannot change.
-    return top_62_bits % (1 << bits)
+def _hash(text: str) -> int:
+    """62 bits of a text's hash. Stored snapshots hold these hashes, so they cannot change."""
+    hasher = _BLANK_HASHER.copy()
+    hasher.update(text.encode())
+    return int.from_bytes(hasher.digest()) >> 2
 
 
 def code_of_value(value: int) -> int:

@@ -1,22 +1,27 @@
 """Assembles a scenario of difficulty 1 or 2 from a task type and the seeds of its parts."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from random import Random
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+from ...core.jit import Array
 from ...envs.web.scenario import WebScenario
+from ...envs.web.values import value_of
 from ..difficulty import DEFAULT_DIFFICULTY
-from ..goals import Shape, goal_tags, shape
+from ..goals import goal_tags, shape
 from ..surprises import Surprises, draw_surprises
 from .ambiguity import doubt_about
 from .kind import PASSING_VARIABLES, SiteKind
 from .labels import tasks_within
 from .layouts import Layout, numbered_layout
-from .records import Tables, draw_tables
+from .quick_random import QuickRandom
 from .sentences import write_instruction
 from .step_limit import step_limit
 from .surprises import SurprisedSite
+from .table_drawer import SiteRecords, draw_records, schema_of_kind
 from .tasks import TaskInstance, combination_tag, draw_task
+from .witness import Witness
 
 MAX_STEPS = 300
 SEEDS_TAG, PARTS_TAG = "recipe", "parts"
@@ -68,6 +73,11 @@ def layout_of(kind: SiteKind, seeds: Seeds, split: str) -> Layout:
     return numbered_layout(kind, seeds.layout, unseen=split == "environment")
 
 
+def witness_of(kind: SiteKind, seeds: Seeds, split: str) -> Witness:
+    """Return the witness of the seeds' task on their site in a split, before any surprises."""
+    return _cached_witness(kind, seeds, split == "environment")
+
+
 def assemble(
     kind: SiteKind,
     seeds: Seeds,
@@ -77,11 +87,12 @@ def assemble(
     difficulty: int = DEFAULT_DIFFICULTY,
 ) -> WebScenario:
     """Return the scenario that the seeds give in a split, with these surprises and further tags."""
-    instance = instance_of(kind, seeds)
-    rng = Random(seeds.surprises)
+    witness = witness_of(kind, seeds, split)
+    layout = witness.layout
+    (instance,) = witness.instances
+    rng = QuickRandom(seeds.surprises)
     surprise_names = draw_surprises(rng, surprises)
-    layout = layout_of(kind, seeds, split)
-    site = SurprisedSite(rng, surprise_names, layout, [instance], bool(seeds.signed_in), split)
+    site = SurprisedSite(rng, surprise_names, witness, split)
     commands = site.commands()
     sections = [subtask.section for subtask in instance.task.subtasks if subtask.section]
     max_steps = step_limit(layout, len(commands), sections)
@@ -95,7 +106,7 @@ def assemble(
         surprise_names = tuple(name for name in surprise_names if name != "ambiguity")
     instruction = write_instruction(rng, instance, seeds.phrasing, split, vague, bool(seeds.signed_in))
 
-    tags = tags | goal_tags(_shape_of(instance), difficulty)
+    tags = tags | _goal_tags(kind, instance.name, instance.combination, difficulty)
     tags |= {
         "domain": kind.name,
         "task": instance.name,
@@ -109,22 +120,35 @@ def assemble(
         parts = contained_combinations(instance)
         if parts:
             tags[PARTS_TAG] = PARTS_SEPARATOR.join(parts)
-    return WebScenario(
-        instruction=instruction.text,
-        unquoted=instruction.unquoted,
-        max_steps=min(max_steps, MAX_STEPS),
-        tags=tags,
-        witness=tuple(commands),
-        site=tuple(site.lines),
-        variables={**kind.variables, "user": seeds.signed_in},
-        passing=PASSING_VARIABLES,
-        tables=instance.tables,  # type: ignore[arg-type]  # Its lists become tuples.
-        goal=instance.goal,
-        answer=instance.answer,
-        clarification=doubt.clarification if doubt else "",
-        subjects=doubt.subjects if doubt else (),
-        waypoints=site.waypoints,
-    )
+    fields: dict[str, Any] = {
+        "instruction": instruction.text,
+        "unquoted": instruction.unquoted,
+        "max_steps": min(max_steps, MAX_STEPS),
+        "tags": tags,
+        "witness": tuple(commands),
+        "variables": {**kind.variables, "user": seeds.signed_in},
+        "passing": PASSING_VARIABLES,
+        "tables": instance.tables,
+        "goal": instance.goal,
+        "answer": instance.answer,
+        "clarification": doubt.clarification if doubt else "",
+        "subjects": doubt.subjects if doubt else (),
+        "waypoints": site.waypoints,
+    }
+    lines = tuple(site.lines)
+    if lines != layout.compiled.source:  # A surprise has changed the site, so it must be compiled anew.
+        return WebScenario(site=lines, **fields)
+    return WebScenario.on_site(layout.compiled, _first_memory(instance, seeds), fields)
+
+
+def _first_memory(instance: TaskInstance, seeds: Seeds) -> Array:
+    """The site's variables and tables at the start, as `WebScenario.first_memory` has them."""
+    schema = schema_of_kind(instance.kind)
+    memory = records_of(instance.kind, seeds.records).memory.copy()
+    memory[schema.variables["user"]] = seeds.signed_in
+    for change in instance.given:
+        memory[schema.column(change.table, change.field) + change.record] = value_of(change.value)
+    return memory
 
 
 def contained_combinations(instance: TaskInstance) -> list[str]:
@@ -132,22 +156,28 @@ def contained_combinations(instance: TaskInstance) -> list[str]:
     return [combination_tag(task, group) for task, group in tasks_within(instance)]
 
 
-def _shape_of(instance: TaskInstance) -> Shape:
-    """The shape of a listed task type. Its verb is its combination, which the `task` split holds out."""
-    subtasks = instance.task.subtasks
+@lru_cache(maxsize=1024)
+def _goal_tags(kind: SiteKind, name: str, combination: str, difficulty: int) -> dict[str, str]:
+    """The tags of a task type's shape. Its verb is its combination, which the `task` split holds out."""
+    subtasks = kind.tasks[name].subtasks
     records = ["described" if subtask.measure else "named" for subtask in subtasks if subtask.pick]
-    verb = f"{instance.kind.name}/{instance.combination}"
-    if instance.fact and len(records) > 1:
-        return shape(verb, shape("join", *records))
-    return shape(verb, *records)
+    verb = f"{kind.name}/{combination}"
+    if any(subtask.read for subtask in subtasks) and len(records) > 1:
+        return goal_tags(shape(verb, shape("join", *records)), difficulty)
+    return goal_tags(shape(verb, *records), difficulty)
 
 
-@lru_cache(maxsize=8)
-def tables_of(kind: SiteKind, seed: int) -> Tables:
-    """Return the records that a seed gives. They are shared, so copy them before any change."""
-    return draw_tables(Random(seed), kind)
+# Seeds are checked and then assembled, and those that are refused differ little from the next. So the last
+# few of each part are kept.
+records_of: Callable[[SiteKind, int], SiteRecords] = lru_cache(maxsize=8)(draw_records)
 
 
 @lru_cache(maxsize=8)
 def _cached_instance(kind: SiteKind, task: str, records_seed: int, seed: int) -> TaskInstance:
-    return draw_task(Random(seed), kind, task, tables_of(kind, records_seed))
+    return draw_task(QuickRandom(seed), kind, task, records_of(kind, records_seed).tables)
+
+
+@lru_cache(maxsize=4)
+def _cached_witness(kind: SiteKind, seeds: Seeds, unseen: bool) -> Witness:
+    layout = numbered_layout(kind, seeds.layout, unseen=unseen)
+    return Witness(layout, [instance_of(kind, seeds)], bool(seeds.signed_in))

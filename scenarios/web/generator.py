@@ -23,7 +23,7 @@ from ..goals import is_held_out
 from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
-from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of
+from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of, witness_of
 from .composed.assembly import MAX_COMPOSED_STEPS, ComposedTask, composed_task
 from .composed.descriptions import NoFitError
 from .composed.exact_totals import with_long_lists
@@ -32,7 +32,6 @@ from .layouts import MAX_LAYOUTS
 from .operations import Operation, operations_of
 from .playtest import flaw_of
 from .reader.kinds import built_in_kinds, kinds_with
-from .witness import Witness
 
 _MAX_TRIES = 400
 _MAX_COMPOSED_TRIES = 120
@@ -283,7 +282,7 @@ class SiteGenerator(Generator[SiteParameters]):
         ):
             return False
         min_steps, max_steps = self._length
-        steps = len(Witness(layout, [instance], bool(seeds.signed_in)).commands)
+        steps = len(witness_of(kind, seeds, split).commands)
         if not min_steps <= steps <= max_steps or instance.is_partly_done:
             return False
         # Tests show that the built-in kinds' witnesses win. A user's kind has no tests, so each is played.

@@ -322,7 +322,7 @@ class SiteKind(_Model):
 
     @cached_property
     def variables(self) -> dict[str, int]:
-        """Every variable that any site of this kind may use, each set to 0.
+        """Every variable that any site of this kind may use, each set to 0, sorted by name.
 
         All the kind's sites get all of them. The sites then have one `Schema`, and can share compiled lines.
         """
@@ -331,7 +331,7 @@ class SiteKind(_Model):
             names += action.fields
         for name, section in self.sections.items():
             names += section_variables(name, section)
-        return dict.fromkeys(names, 0)
+        return dict.fromkeys(sorted(names), 0)
 
     def table_of(self, action: Action) -> str:
         """The table of the record that an action is done to, or "" if it needs no record."""

@@ -1,5 +1,7 @@
 """Labels a web task and the tasks within it, and says which labels are held out."""
 
+from functools import lru_cache
+
 from ..generator import Vocabulary
 from .kind import SiteKind, Subtask, Value
 from .tasks import TaskInstance, combination_tag
@@ -7,13 +9,20 @@ from .tasks import TaskInstance, combination_tag
 
 def tasks_within(instance: TaskInstance) -> list[tuple[str, Value]]:
     """Return each other task type that an instance contains, with its group: a checkout contains `cart`."""
+    contained = _types_within(instance.kind, instance.name)
+    return [(name, _group_of(instance, subtask)) for name, subtask in contained]
+
+
+@lru_cache(maxsize=1024)
+def _types_within(kind: SiteKind, outer: str) -> list[tuple[str, Subtask]]:
+    """Each other task type that a task type contains, with the subtask that does it."""
     contained = []
-    for name, task in instance.kind.tasks.items():
-        if name == instance.name or len(task.subtasks) > 1:
+    for name, task in kind.tasks.items():
+        if name == outer or len(task.subtasks) > 1:
             continue
-        for subtask in instance.task.subtasks:
+        for subtask in kind.tasks[outer].subtasks:
             if subtask.includes(task.subtasks[0]):
-                contained.append((name, _group_of(instance, subtask)))
+                contained.append((name, subtask))
     return contained
 
 

@@ -9,14 +9,16 @@ from ...core.rng import pick, seeded_rng, shuffled
 from ...envs.scenario import digest
 from ...envs.web.compiler import CompiledSite, compile_site
 from ...envs.web.language import structure_of
-from ...envs.web.schema import schema_of
 from ..splits import is_unseen
 from .forms import ALERT_LINE, NOTICE_LINE, REQUIRE_LOGIN, Form
-from .kind import LOGIN, PASSING_VARIABLES, Section, SiteKind
+from .kind import LOGIN, Section, SiteKind
 from .listings import enter_section, write_record_page, write_search, write_section_page
 from .site_writer import SiteWriter, common_words, quoted
+from .table_drawer import schema_of_kind
 
 MAX_LAYOUTS = 100_000
+_KEPT_PER_KIND = 512
+_KEPT_KINDS = 8
 _MAX_FOOTER_TRIES = 8
 _TAKE_OFFER = 'account.offers += 1; go "thanks"; notice = "You have signed up for the offer."'
 
@@ -43,7 +45,7 @@ class Layout(NamedTuple):
 
 def numbered_layout(kind: SiteKind, number: int, *, unseen: bool) -> Layout:
     """Return a kind's layout with this number, for the `environment` split if `unseen`, or for training."""
-    if unseen or number >= MAX_LAYOUTS:
+    if unseen or number >= _KEPT_PER_KIND:
         return _briefly_cached_layout(kind, number, unseen)
     return _cached_layout(kind, number, unseen)
 
@@ -56,9 +58,9 @@ def _draw_layout(kind: SiteKind, number: int, unseen: bool) -> Layout:
             return layout
 
 
-# The training layouts are few and are used again and again. Other layouts are seldom used twice, so they have
-# a small cache of their own, where they cannot push the training layouts out.
-_cached_layout = lru_cache(maxsize=1024)(_draw_layout)
+# A kind's first layouts, which include all that it has by default, are used again and again. The others are
+# seldom used twice, so they have a small cache of their own, where they cannot push the first ones out.
+_cached_layout = lru_cache(maxsize=_KEPT_PER_KIND * _KEPT_KINDS)(_draw_layout)
 _briefly_cached_layout = lru_cache(maxsize=4)(_draw_layout)
 
 
@@ -127,17 +129,9 @@ class _LayoutBuilder:
             self._write_footer()
             layout_id = digest(body_structure + structure_of(site.lines[body_length:]))
             if is_unseen(layout_id) == unseen:
-                return Layout(site, {link.name: link for link in self._links}, self._compile(), layout_id)
+                compiled = compile_site(schema_of_kind(self._kind), tuple(site.lines))
+                return Layout(site, {link.name: link for link in self._links}, compiled, layout_id)
         return None
-
-    def _compile(self) -> CompiledSite:
-        """Compile the site. Names are sorted as in `WebScenario`, so the scenario finds it in the cache."""
-        tables = tuple(
-            (name, table.count, tuple(sorted(table.columns)))
-            for name, table in sorted(self._kind.tables.items())
-        )
-        schema = schema_of(PASSING_VARIABLES, tuple(sorted(self._kind.variables)), tables)
-        return compile_site(schema, tuple(self._site.lines))
 
     def _write_body(self) -> None:
         site = self._site

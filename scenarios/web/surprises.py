@@ -1,7 +1,7 @@
 """Puts surprises, such as a broken link or a misspelt label, into a site and its witness."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from random import Random
 
 from ...core.rng import pick
@@ -9,9 +9,7 @@ from ...envs.web.language import Role
 from ...envs.web.scenario import Leg
 from ..surprises import Surprise
 from .decoys import decoy_lines
-from .layouts import Layout
 from .site_writer import ControlKey, quoted
-from .tasks import TaskInstance
 from .witness import Click, Witness
 
 _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
@@ -21,30 +19,23 @@ _ROLES_WITH_TYPOS = (Role.LINK, Role.BUTTON, Role.MENUITEM, Role.TAB, Role.TEXTB
 
 
 class SurprisedSite:
-    """A layout's `lines` and the `witness` of some tasks on it, with the named surprises in them.
+    """A `witness` and the `lines` of its layout, with the named surprises in them.
 
     The surprise `ambiguity` is in the instruction and not in the site, so ambiguity.py has it.
     """
 
-    def __init__(
-        self,
-        rng: Random,
-        names: Collection[Surprise],
-        layout: Layout,
-        instances: Sequence[TaskInstance],
-        signed_in: bool,
-        split: str,
-    ) -> None:
+    def __init__(self, rng: Random, names: Collection[Surprise], witness: Witness, split: str) -> None:
+        layout, instances = witness.layout, witness.instances
         self._rng = rng
         self._layout = layout
-        self.witness = Witness(layout, instances, signed_in)
-        self.lines = list(layout.writer.lines)
+        self.witness = witness
+        self.lines = list(layout.compiled.source)
         self._retried_step: int | None = None
 
         if "noise" in names:
             self._misspell_labels()
         if "fault" in names:
-            self.witness = Witness(layout, instances, signed_in, self._break_a_control())
+            self.witness = Witness(layout, instances, witness.signed_in, self._break_a_control())
         if "glitch" in names:
             self._make_a_button_fail_once()
         if "decoy" in names:

@@ -37,6 +37,8 @@ class TaskInstance:
     """The field that a question is about."""
     group: Value = ""
     """The group of the record that the task is about, such as a product's category."""
+    given: list[Change] = field(default_factory=list)
+    """How the task's `given` statements have made `tables` differ from the records that were drawn."""
 
     @property
     def task(self) -> Task:
@@ -53,7 +55,7 @@ class TaskInstance:
         """What must have changed in the tables at the end."""
         return tuple(self.change_of(statement) for statement in self.task.goal)
 
-    @property
+    @cached_property
     def changes(self) -> list[Change]:
         """The part of the goal that does not hold at the start."""
         return [change for change in self.goal if self.value_at(change) != change.value]
@@ -77,7 +79,7 @@ class TaskInstance:
                 return True
         return False
 
-    @property
+    @cached_property
     def answer(self) -> Cell | None:
         """The cell that answers the question, or None if the task is not a question.
 
@@ -218,13 +220,17 @@ def _candidates(instance: TaskInstance, subtask: Subtask) -> list[int]:
 
 def _set_up_records(instance: TaskInstance) -> None:
     """Carry out the task's `given` statements, on a copy, since other instances share the tables."""
-    instance.tables = {
-        table: {field_name: list(values) for field_name, values in columns.items()}
-        for table, columns in instance.tables.items()
-    }
     for statement in instance.task.given:
         change = instance.change_of(statement)
-        instance.tables[change.table][change.field][change.record] = change.value
+        instance.given.append(change)
+        instance.tables = with_change(instance.tables, change)
+
+
+def with_change(tables: Tables, change: Change) -> Tables:
+    """Return a copy of the tables with one cell changed."""
+    column = list(tables[change.table][change.field])
+    column[change.record] = change.value
+    return tables | {change.table: tables[change.table] | {change.field: tuple(column)}}
 
 
 def _as_stored(value: Value) -> Value:

@@ -1,12 +1,13 @@
 """Works out a witness, the commands that win a task on a site, from how the site was written."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...envs.web.language import Role
 from ...envs.web.scenario import Cell, Waypoint
 from ...envs.web.text import DONE
-from .kind import ACCOUNT, LOGIN, Action, Subtask, Value
+from .kind import ACCOUNT, LOGIN, SiteKind, Subtask, Value
 from .layouts import Layout
 from .records import record_names
 from .site_writer import ControlKey
@@ -42,6 +43,9 @@ class Witness:
     def __init__(
         self, layout: Layout, instances: Sequence[TaskInstance], signed_in: bool, broken: ControlKey = ()
     ) -> None:
+        self.layout = layout
+        self.instances = instances
+        self.signed_in = signed_in
         self._writer = layout.writer
         self._controls = layout.writer.controls
         self._compiled = layout.compiled
@@ -115,7 +119,7 @@ class Witness:
         self._click_if_present("more", subtask.do)
         self._click_if_present("start", subtask.do, row=row)
         self._fill_in_form(subtask.do, self._instance.values)
-        self.legs[-1] += _sign_of_completion(self._instance, subtask, action)
+        self.legs[-1] += _sign_of_completion(self._instance, subtask)
 
     def _reach(self, name: str, value: Value | None = None) -> None:
         """Add a waypoint to the present leg: a variable has this value or, with None, is not blank."""
@@ -239,10 +243,17 @@ class Witness:
             self._click(*key, row=row)
 
 
-def _sign_of_completion(instance: TaskInstance, subtask: Subtask, action: Action) -> list[Waypoint]:
-    """A waypoint that holds once a subtask's action has been done, or none if no such waypoint is known."""
+@lru_cache(maxsize=1024)
+def _written_fields(kind: SiteKind, name: str) -> list[tuple[str, str]]:
+    """Each table and field that an action writes."""
+    action = kind.actions[name]
     written = [split_name(parse_statement(text).target) for text in action.does]
-    written += [(action.edits, field) for field in action.fields]
+    return written + [(action.edits, field) for field in action.fields]
+
+
+def _sign_of_completion(instance: TaskInstance, subtask: Subtask) -> list[Waypoint]:
+    """A waypoint that holds once a subtask's action has been done, or none if no such waypoint is known."""
+    written = _written_fields(instance.kind, subtask.do)
     own = instance.records.get(subtask.pick)
     for change in instance.changes:
         is_another_record = own and own.table == change.table and own.number != change.record

@@ -7,8 +7,9 @@ from random import Random
 from ....core.rng import seeded_rng
 from ....envs.infeasible import report_command
 from ....envs.web.arrays import MAX_WORDS
-from ....envs.web.packing import words_of
-from ....envs.web.scenario import Change, WebScenario
+from ....envs.web.packing import word_codes
+from ....envs.web.phrases import split_at_phrases
+from ....envs.web.scenario import WebScenario
 from ...difficulty import draw_impossible, with_notice
 from ...goals import Shape, goal_tags
 from ...surprises import Surprises, draw_surprises
@@ -20,15 +21,15 @@ from ..assembly import (
     Seeds,
     contained_combinations,
     layout_of,
-    tables_of,
+    records_of,
 )
 from ..kind import ACCOUNT, PASSING_VARIABLES, SiteKind
 from ..operations import Operation
-from ..records import Tables
 from ..sentences import Sentence, sign_in_request
 from ..step_limit import reading_steps, step_limit
 from ..surprises import SurprisedSite
-from ..tasks import TaskInstance
+from ..tasks import TaskInstance, with_change
+from ..witness import Witness
 from .clauses import Composer
 from .descriptions import require
 from .grammar import draw_goal, draw_short_goal
@@ -72,7 +73,7 @@ class ComposedTask:
         composer = Composer(
             Random(self.seeds.instance),
             [self._main, *others],
-            tables_of(self.kind, self.seeds.records),
+            records_of(self.kind, self.seeds.records).tables,
             (WORDING.seen | WORDING.held_out)[self._style],
             self.difficulty,
             may_use_held_out=self.split == "task",
@@ -94,7 +95,7 @@ class ComposedTask:
                 cell = (change.table, change.record, change.field)
                 require(cell not in changed_cells)  # Its last value could depend on the order of the steps.
                 changed_cells.add(cell)
-                tables = _with_change(tables, change)
+                tables = with_change(tables, change)
         return instances
 
     def scenario(self, surprises: Surprises, tags: dict[str, str], may_be_impossible: bool) -> WebScenario:
@@ -103,7 +104,8 @@ class ComposedTask:
         layout = layout_of(self.kind, seeds, self.split)
         rng = Random(seeds.surprises)
         surprise_names = draw_surprises(rng, surprises)
-        site = SurprisedSite(rng, surprise_names, layout, self.instances, bool(seeds.signed_in), self.split)
+        witness = Witness(layout, self.instances, bool(seeds.signed_in))
+        site = SurprisedSite(rng, surprise_names, witness, self.split)
         commands = site.commands()
         sections = [step.operation.listing.section for step in self._steps]
         max_steps = step_limit(layout, len(commands), sections, reading_steps(layout, request.consulted))
@@ -157,7 +159,7 @@ class ComposedTask:
     def needs_reading(self) -> bool:
         """Whether the task has written rules, or more words than the tensor view shows."""
         sign_in = self._sign_in_request()
-        words = words_of(f"{self.request.words} {sign_in.text}", sign_in.unquoted)
+        words = word_codes(split_at_phrases(f"{self.request.words} {sign_in.text}", sign_in.unquoted))
         return bool(self.request.pages) or len(words) > MAX_WORDS
 
     @property
@@ -219,10 +221,3 @@ class ComposedTask:
 
 composed_task = lru_cache(maxsize=4)(ComposedTask)
 """A `ComposedTask` that is shared with recent calls, since a task is checked and then assembled."""
-
-
-def _with_change(tables: Tables, change: Change) -> Tables:
-    """A copy of the tables with one cell changed."""
-    column = list(tables[change.table][change.field])
-    column[change.record] = change.value
-    return tables | {change.table: tables[change.table] | {change.field: column}}

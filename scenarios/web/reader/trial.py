@@ -44,4 +44,5 @@ def _flaw_of_draw(kind: SiteKind, seeds: Seeds) -> str:
             return "it is held out on every group of records that it can be done on"
         if contains_held_out(instance):
             return "it contains a task that is held out, so hold it out too"
-    return flaw_of(assemble(kind, seeds, "train", (), {}))
+    scenario = assemble(kind, seeds, "train", (), {})
+    return flaw_of(scenario.model_copy())  # A copy is validated, which checks the kind's names and sizes.

@@ -11,8 +11,8 @@ from afield.agents.web.rephrase import in_plain_words
 from afield.envs.web.phrases import phrases_in
 from afield.envs.web.values import code_of
 from afield.scenarios.web.reader.kinds import built_in_kinds
-from afield.scenarios.web.records import draw_tables
 from afield.scenarios.web.sentences import fill, sign_in_request
+from afield.scenarios.web.table_drawer import draw_records
 from afield.scenarios.web.tasks import draw_task
 from support import ROOT, refused, site
 
@@ -24,7 +24,7 @@ TRAINED = [(kind, name) for kind, name in TASKS if not (kind.held_out or kind.ta
 def instances(tasks, count):
     for kind, name in tasks:
         for seed in range(count):
-            yield draw_task(Random(seed), kind, name, draw_tables(Random(seed), kind))
+            yield draw_task(Random(seed), kind, name, draw_records(kind, seed).tables)
 
 
 def said(instance, phrasing, **vague):
