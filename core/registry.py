@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pkgutil import resolve_name
 from typing import Any
 
@@ -34,6 +34,11 @@ class Registration:
     json_importers: Mapping[str, str] = field(default_factory=dict)
     folder_importers: Mapping[str, str] = field(default_factory=dict)
     data_generator: Part | None = None
+
+    @cached_property
+    def loaded_world(self) -> Any:
+        """`load("world")`, which every new scenario needs."""
+        return self.load("world")
 
     def load(self, part: str) -> Any:
         """Return the "world", "expert", "generator" or "builder". Raises `InputError` if there is none."""

@@ -275,7 +275,7 @@ def copied(arrays: Any, names: Iterable[str]) -> Any:
 
 def world_named(name: str) -> World[Any, Any]:
     """Return the `World` of this name. Raises `InputError` if there is none."""
-    world: World[Any, Any] = lookup(name).load("world")
+    world: World[Any, Any] = lookup(name).loaded_world
     return world
 
 
