@@ -10,6 +10,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from .compile_progress import KERNELS
+from .helper_compiler import HelperCompiler, HelperDispatcher
 from .kernel_cache import UNSUPPORTED_NUMBA, KernelCache
 
 Array = NDArray[Any]
@@ -60,17 +61,17 @@ def hot_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. Calling it from Python would crash the process."""
-    return cast(Function, numba.njit(**_OPTIONS, **_INTERNAL)(function))
+    return cast(Function, HelperDispatcher(function, **_OPTIONS, **_INTERNAL))
 
 
 def inlined(function: Function) -> Function:
     """Compile a `helper` that is small or hot enough to be copied into its callers."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS, **_INTERNAL)(function))
+    return cast(Function, HelperDispatcher(function, forceinline=True, **_OPTIONS, **_INTERNAL))
 
 
 def inlined_or_python(function: Function) -> Function:
     """Let kernels inline a small function, which stays a plain function for callers in Python."""
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    register_jitable(forceinline=True, pipeline_class=HelperCompiler, **_OPTIONS, **_INTERNAL)(function)
     return function
 
 
