@@ -211,7 +211,7 @@ def train(policy: nn.Module, curriculum: Any, steps: int, seed: int) -> Iterator
         view="tensor",
         curriculum=curriculum,  # The environment reports each outcome to it.
         bank_size=BANK_SIZE,
-        refresh=REFRESH,  # Below 1, slots replay the bank, which is much faster than generating.
+        refresh=REFRESH,  # Below 1, slots replay the bank, which is the curriculum's buffer.
         max_steps=MAX_STEPS,
         autoreset_mode="same_step",
     )

@@ -45,6 +45,21 @@ def test_by_default_each_episode_has_a_fresh_scenario():
     assert len({info["scenario_id"] for _ in range(25) for info in envs.step(np.zeros(4, int))[3]}) == 100
 
 
+def test_a_scenario_is_made_only_if_its_id_is_read(monkeypatch):
+    from stable_baselines3.common.vec_env import VecMonitor
+
+    from afield.integrations.sb3 import VecEnv
+
+    (first,) = afield.generate("navigation", seed=1)
+    envs = VecMonitor(VecEnv("navigation", 2, max_steps=1))
+    envs.seed(0)
+    with monkeypatch.context() as patch:
+        patch.delattr(afield.Generator, "__call__")
+        envs.reset()
+        infos = envs.step(np.zeros(2, int))[3]
+    assert infos[1]["episode"]["l"] == 1 and infos[1]["scenario_id"] == first.id
+
+
 @pytest.mark.parametrize("view", ["tensor", "pixels"])
 def test_it_gives_what_stable_baselines_own_vec_env_gives(view):
     from stable_baselines3.common.vec_env import DummyVecEnv
