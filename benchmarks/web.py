@@ -7,6 +7,7 @@ python benchmarks/web.py
 import itertools
 import os
 import random
+import resource
 import shutil
 import tempfile
 from pathlib import Path
@@ -17,8 +18,11 @@ import numpy as np
 from timing import FRESH, REPLAY, REPLAYED, one_core, rate, table, tensor_steps, text_steps
 
 import afield
+from afield.envs.web.tensor_kernels import DONE, FIRST_FILL, FIRST_SAY
 
 ID, BATCH = "afield/Web-v0", 1024
+WARM_UP, EPISODES = 6000, 30_000
+OWN_KIND = {"content": Path(__file__).parents[1] / "examples" / "bank.toml", "domains": "bank"}
 QUIET = (
     "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
 )
@@ -62,17 +66,45 @@ def wandering(commands, choose=random.Random(0).choice):  # noqa: B008
 
 
 def warm(**arguments):
-    """As in any long run, the caches of compiled lines and of training layouts are mostly full."""
+    """A text environment that has met nearly all of its layouts, as it has in any long run."""
     env = gym.make(ID, **arguments)
-    for seed in range(1, 1500):
-        env.reset(seed=seed)
+    env.reset(seed=1)
+    for _ in range(WARM_UP):
+        env.reset()
     return env
 
 
-def fresh_sites(env):
-    """From nothing to the first observation."""
-    seeds = itertools.count(1500)
-    return rate(lambda: bool(env.reset(seed=next(seeds))))
+def resets(**arguments):
+    """Fresh scenarios a second, each from nothing to its first observation."""
+    env = gym.make(ID, **arguments)
+    env.reset(seed=2)
+    return rate(lambda: bool(env.reset()), rounds=3)
+
+
+def generated(**parameters):
+    """Scenarios a second from `afield.generate`, each with its id."""
+    seeds = itertools.count(3)
+    return rate(lambda: len(afield.generate("web", count=500, seed=next(seeds), **parameters)), rounds=3)
+
+
+def long_run(episodes):
+    """The share of episodes with a scenario not played before, and the peak MB half-way and at the end."""
+    env, ids, megabytes = gym.make(ID, view="tensor"), np.zeros(episodes, np.uint64), []
+    env.reset(seed=4)
+    for half in np.split(ids, 2):
+        for index in range(len(half)):
+            env.reset()
+            half[index] = int(env.unwrapped.scenario.id, 16)
+        megabytes.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    return len(np.unique(ids)) / episodes, *megabytes
+
+
+def against(name, ours, theirs):
+    return name, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:,.1f}"
+
+
+def alone(name, ours):
+    return name, f"{ours:,.0f}", "", ""
 
 
 def main():
@@ -80,26 +112,34 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         peer = miniwob_steps(folder)
 
-    def against(name, ours, theirs):
-        return name, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:,.1f}"
+    env = warm()
+    unplayed, half_way, at_the_end = long_run(EPISODES)
+    rows = [
+        (f"share of {EPISODES:,} episodes with a scenario not played before", f"{unplayed:.2%}", "", ""),
+        ("peak MB after half of those, and after all", f"{half_way:.0f}, {at_the_end:.0f}", "", ""),
+        alone("fresh scenarios/s in known layouts, from `afield.generate`", generated()),
+        alone("the same, to the first observation as tensors", resets(view="tensor")),
+        alone("the same, to the first observation as text", resets()),
+    ]
+    warm(**OWN_KIND)
+    rows += [
+        alone("the same, as tensors, with `examples/bank.toml`", resets(view="tensor", **OWN_KIND)),
+        alone("the same, as tensors, each in a new layout", resets(view="tensor", layouts=None)),
+        against("text steps/s, a fresh scenario at each reset", text_steps(env, wandering), peer),
+    ]
+    given = gym.make(ID, scenarios=afield.generate("web", count=100))
+    rows.append(against("text steps/s, 100 given scenarios", text_steps(given, wandering), peer))
 
     fresh = gym.make_vec(ID, BATCH, view="tensor")
     replayed = gym.make_vec(ID, BATCH, view="tensor", **REPLAY)
     tensors = f"tensor steps/s at batch {BATCH:,} against the floor"
     going_on = np.ones(fresh.single_action_space.n, np.int8)
-    going_on[160:320] = going_on[-1] = 0
-    given = gym.make(ID, scenarios=afield.generate("web", count=100))
-    unlimited = warm(layouts=None)
-    table(
-        ("measure", "afield", "peer", "ratio"),
-        against("text steps/s, a fresh scenario at each reset", text_steps(warm(), wandering), peer),
-        against("the same, each in a new layout", text_steps(unlimited, wandering), peer),
-        against("text steps/s, 100 given sites", text_steps(given, wandering), peer),
-        against(f"{tensors}, {FRESH}", *tensor_steps(fresh, going_on, 243, rounds=3)),
+    going_on[FIRST_SAY:FIRST_FILL] = going_on[DONE] = 0
+    rows += [
+        against(f"{tensors}, {FRESH}", *tensor_steps(fresh, going_on, 162, rounds=3)),
         against(f"{tensors}, {REPLAYED}", *tensor_steps(replayed, going_on, 405)),
-        ("fresh sites/s, each with a new layout", f"{fresh_sites(unlimited):,.0f}", "", ""),
-        ("fresh `environment` sites/s", f"{fresh_sites(warm(split='environment')):,.0f}", "", ""),
-    )
+    ]
+    table(("measure", "afield", "peer", "ratio"), *rows)
 
 
 if __name__ == "__main__":

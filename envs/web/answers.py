@@ -8,6 +8,7 @@ never told which is right, so a refusal tells the agent nothing about the answer
 import re
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from .spelling import as_on_a_keyboard, without_accents
 
@@ -56,20 +57,46 @@ class AnswerReader:
     def __init__(
         self, field: str, column: Sequence[str], labels: Collection[tuple[str, str]], phrases: Sequence[str]
     ) -> None:
+        self._field = field
         self._column = set(column)
-        self._by_text: dict[str, set[str]] = {}
-        self._by_number: dict[Decimal, set[str]] = {}
+        self._labels = labels
+        self._phrases = phrases
+
+    # A message that is exactly a value needs none of these, so each is worked out when it is first used.
+
+    @cached_property
+    def _by_text(self) -> dict[str, set[str]]:
+        by_text: dict[str, set[str]] = {}
         for value in self._column:
             text = _simplified(value)
             for spelling in (text, text.rstrip("?")):
-                self._by_text.setdefault(spelling, set()).add(value)
+                by_text.setdefault(spelling, set()).add(value)
+        return by_text
+
+    @cached_property
+    def _by_number(self) -> dict[Decimal, set[str]]:
+        by_number: dict[Decimal, set[str]] = {}
+        for value in self._column:
+            text = _simplified(value)
             if re.fullmatch(_NUMBER, text):
-                self._by_number.setdefault(_decimal(text), set()).add(value)
-        self._forms = {_form_of(text) for text in self._by_text}
-        self._units = _unit_spellings(field, labels)
-        subjects = [_simplified(phrase) for phrase in phrases]
-        self._opening = _opening_pattern(field, labels, subjects)
-        self._instruction_offers_values = any(subject in self._by_text for subject in subjects)
+                by_number.setdefault(_decimal(text), set()).add(value)
+        return by_number
+
+    @cached_property
+    def _forms(self) -> set[str]:
+        return {_form_of(text) for text in self._by_text}
+
+    @cached_property
+    def _units(self) -> set[str]:
+        return _unit_spellings(self._field, self._labels)
+
+    @cached_property
+    def _opening(self) -> re.Pattern[str]:
+        return _opening_pattern(self._field, self._labels, [_simplified(phrase) for phrase in self._phrases])
+
+    @cached_property
+    def _instruction_offers_values(self) -> bool:
+        return any(_simplified(phrase) in self._by_text for phrase in self._phrases)
 
     def read(self, message: str, on_page: Collection[str]) -> str | None:
         """The column's value that a message gives, `NO_ANSWER` for any other, or None to refuse it.

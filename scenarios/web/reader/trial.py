@@ -45,4 +45,7 @@ def _flaw_of_draw(kind: SiteKind, seeds: Seeds) -> str:
         if contains_held_out(instance):
             return "it contains a task that is held out, so hold it out too"
     scenario = assemble(kind, seeds, "train", (), {})
-    return flaw_of(scenario.model_copy())  # A copy is validated, which checks the kind's names and sizes.
+    flaw = flaw_of(scenario)
+    if not flaw:
+        scenario.model_copy()  # A copy is validated, which checks the kind's names and sizes.
+    return flaw
