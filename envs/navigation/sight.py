@@ -8,10 +8,10 @@ if it lets light through.
 import numpy as np
 
 from ...core.jit import Array, inlined
-from .arrays import GridArrays, Trail, code_at, mark_trail
+from .arrays import GridArrays, Trail, mark_trail
 from .bits import bit, bit_if, first_bits
 from .cells import blocks_view
-from .geometry import AGENT_COLUMN, DX, DY, SOUTH, VIEW_SIZE, WEST, cell_in_view, is_vertical
+from .geometry import AGENT_COLUMN, DX, DY, SOUTH, VIEW_SIZE, WEST, is_vertical
 
 _WHOLE_ROW = first_bits(VIEW_SIZE)
 _COLUMN_SETS = _WHOLE_ROW + 1
@@ -47,10 +47,16 @@ _MIRRORED = np.array([int(f"{row:0{VIEW_SIZE}b}"[::-1], 2) for row in range(_COL
 
 
 @inlined
-def code_in_view(grid: GridArrays, x: int, y: int, heading: int, ahead: int, column: int) -> int:
-    """Return the code at a row and column of the view from a pose, whether or not it is visible."""
-    cell_x, cell_y = cell_in_view(x, y, DX[heading], DY[heading], ahead, column - AGENT_COLUMN)
-    return code_at(grid, cell_x, cell_y)
+def view_in_cells(grid: GridArrays) -> tuple[int, int, int]:
+    """Return where the agent's view lies in `grid.cells.flat`.
+
+    That is the index of its row 0 and column 0, what each row adds to the index, and what each column adds.
+    """
+    agent = grid.agent
+    width = grid.cells.shape[1]
+    dx, dy = DX[agent.heading], DY[agent.heading]
+    per_row, per_column = dx + dy * width, dx * width - dy
+    return int(agent.y) * width + int(agent.x) - AGENT_COLUMN * per_column, per_row, per_column
 
 
 @inlined
@@ -58,26 +64,31 @@ def update_sight(grid: GridArrays) -> None:
     """Set `agent.sight` for the agent's pose, and add what it sees to the trail."""
     agent = grid.agent
     x, y, heading = agent.x, agent.y, agent.heading
+    corner, per_row, per_column = view_in_cells(grid)
+    see_through, noise = grid.settings.see_through, grid.settings.noise
+    for ahead in range(VIEW_SIZE):
+        agent.sight[ahead] = 0
     lit = bit(AGENT_COLUMN)
     for ahead in range(VIEW_SIZE):
         visible = _WHOLE_ROW
-        if not grid.settings.see_through:
-            clear = _clear_columns(grid, x, y, heading, ahead)
+        if not see_through:
+            clear = _clear_columns(grid.cells, corner + ahead * per_row, per_column)
             visible = _LIGHT[lit, clear, _VISIBLE]
             lit = _LIGHT[lit, clear, _LIT_BEYOND]
-        if grid.settings.noise and ahead >= _FIRST_NOISY_ROW:
-            visible &= ~_columns_lost_to_noise(grid.settings.noise, x, y, heading, ahead)
+        if noise and ahead >= _FIRST_NOISY_ROW:
+            visible &= ~_columns_lost_to_noise(noise, x, y, heading, ahead)
         agent.sight[ahead] = visible
         _mark_seen(grid, x, y, heading, ahead, visible)
+        if not lit:
+            break
 
 
 @inlined
-def _clear_columns(grid: GridArrays, x: int, y: int, heading: int, ahead: int) -> int:
-    """Return the columns of a row that let light through."""
+def _clear_columns(cells: Array, first: int, per_column: int) -> int:
+    """Return the columns that let light through, in the row that starts at a flat index."""
     clear = 0
     for column in range(VIEW_SIZE):
-        code = code_in_view(grid, x, y, heading, ahead, column)
-        clear |= bit_if(not blocks_view(code), column)
+        clear |= bit_if(not blocks_view(cells.flat[first + column * per_column]), column)
     return clear
 
 

@@ -7,12 +7,15 @@ from gymnasium import spaces
 
 from ...core.jit import Array, hot_kernel, inlined
 from . import rules
-from .arrays import CLAUSE_SIZE, MISSION_SIZE, NOTHING, GridArrays, grid_in_slot
+from .arrays import CLAUSE_SIZE, MISSION_SIZE, NOTHING, GridArrays, code_at, grid_in_slot
 from .bits import has_bit
-from .cells import EMPTY, IMAGE_CHANNELS, MINIGRID_ENCODING, UNKNOWN
-from .geometry import AGENT_COLUMN, HEADINGS, VIEW_SIZE
+from .cells import EMPTY, IMAGE_CHANNELS, MINIGRID_ENCODING
+from .geometry import AGENT_COLUMN, DX, DY, HEADINGS, VIEW_SIZE
 from .moves import MOVE_COUNT, REFUSALS, Refusal
-from .sight import code_in_view
+from .sight import view_in_cells
+
+_ENCODING_BY_VISIBILITY = np.stack([np.zeros_like(MINIGRID_ENCODING), MINIGRID_ENCODING])
+"""uint8 (2, 256, 3): each code's numbers in the image, out of sight and then in sight."""
 
 
 class NavigationTensors:
@@ -62,7 +65,7 @@ def _observe(grids: GridArrays, images: Array, headings: Array, missions: Array,
         for clause in range(grid.settings.clause_count):
             for column in range(CLAUSE_SIZE):
                 missions[slot, CLAUSE_SIZE * clause + column] = grid.settings.mission[clause, column]
-        front = code_in_view(grid, agent.x, agent.y, agent.heading, 1, AGENT_COLUMN)
+        front = code_at(grid, agent.x + DX[agent.heading], agent.y + DY[agent.heading])
         for move in range(MOVE_COUNT):
             masks[slot, move] = rules.refusal_of(grid, move, front) == Refusal.NONE
 
@@ -70,21 +73,24 @@ def _observe(grids: GridArrays, images: Array, headings: Array, missions: Array,
 @inlined
 def _fill_image(grid: GridArrays, image: Array) -> None:
     agent = grid.agent
-    x, y, heading = agent.x, agent.y, agent.heading
+    corner, per_row, per_column = view_in_cells(grid)
     for ahead in range(VIEW_SIZE):
         visible = agent.sight[ahead]
         if not visible:
             continue  # Zeros already mean "unknown".
         for column in range(VIEW_SIZE):
-            code = code_in_view(grid, x, y, heading, ahead, column) if has_bit(visible, column) else UNKNOWN
-            _write_cell(image, ahead, column, code)
+            code = grid.cells.flat[corner + ahead * per_row + column * per_column]
+            _write_cell(image, ahead, column, code, has_bit(visible, column))
     # The agent's own cell shows what it holds.
     held_code = EMPTY if agent.held == NOTHING else grid.things[agent.held].code
-    _write_cell(image, 0, AGENT_COLUMN, held_code)
+    _write_cell(image, 0, AGENT_COLUMN, held_code, True)
 
 
 @inlined
-def _write_cell(image: Array, ahead: int, column: int, code: int) -> None:
+def _write_cell(image: Array, ahead: int, column: int, code: int, is_visible: bool) -> None:
     """Write a cell of the view into an image, which MiniGrid indexes by column and then row, far to near."""
-    for channel in range(IMAGE_CHANNELS):
-        image[column, VIEW_SIZE - 1 - ahead, channel] = MINIGRID_ENCODING[np.uint8(code), channel]
+    # A lookup, since the processor could not predict an `if`.
+    encoding = _ENCODING_BY_VISIBILITY[np.uint8(is_visible), np.uint8(code)]
+    first = (column * VIEW_SIZE + VIEW_SIZE - 1 - ahead) * IMAGE_CHANNELS
+    kind, colour, state = encoding[0], encoding[1], encoding[2]
+    image.flat[first], image.flat[first + 1], image.flat[first + 2] = kind, colour, state

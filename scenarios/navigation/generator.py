@@ -144,6 +144,10 @@ class GridGenerator(Generator[GridParameters]):
     def _kernel_inputs(self) -> KernelInputs:
         return KernelInputs(self.split, self.stream, self._given, self._tasks, self._layouts)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out `_kernel_inputs`, which has megabytes of layouts and is soon made again."""
+        return {name: value for name, value in self.__dict__.items() if name != "_kernel_inputs"}
+
     def _make_mission(self, address: Address, tags: dict[str, str]) -> NavigationScenario:
         """Run the kernels for one scenario, and add its words, its tags and any surprises."""
         drawn = GridFiller(self._kernel_inputs).draw(address)

@@ -89,7 +89,7 @@ def add_layout(table: LayoutTable, row: int, layout: Layout, drafts: Records) ->
     survey(layout.grid, DOMAINS.index(layout.domain), _hash_of(layout.id), *table, row, drafts)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _training_table(parameters: LayoutParameters, seeds: tuple[int, ...]) -> LayoutTable:
     table = LayoutTable.blank(len(seeds), max(parameters.size))
     drafts = np.empty(1, DRAFT)

@@ -1,5 +1,7 @@
 """Writes a finished draft to a row of a batch, just as `packing.pack` would write its scenario."""
 
+import numpy as np
+
 from ....core.jit import Array, Records, helper, inlined
 from ....envs.navigation.arrays import (
     BESIDE_KIND,
@@ -28,30 +30,32 @@ def write_row(grids: GridArrays, row: int, draft: Records, outline: Records, til
     _write_settings(grid.settings, draft, outline)
     _write_targets(grid.targets, grid.settings, draft, outline)
     _write_agent(grid.agent, draft)
-    _clear(grid.trail.reshape(-1))
+    _clear(grid.trail)
     update_sight(grid)
 
 
 @inlined
 def _clear(numbers: Array) -> None:
-    for index in range(len(numbers)):
-        numbers[index] = 0
+    flat = numbers.reshape(numbers.size)
+    for index in range(len(flat)):
+        flat[index] = 0
 
 
 @inlined
 def _with_margin(draft: Records, cell: int) -> tuple[int, int]:
     """Return a flat cell's x and y in a batch's arrays."""
-    y = cell // draft.size
+    y = np.uint32(cell) // np.uint32(draft.size)  # Quicker than a division of signed numbers.
     return cell - y * draft.size + MARGIN, y + MARGIN
 
 
 @inlined
 def _write_terrain(cells: Array, draft: Records, tiles: Records) -> None:
-    _clear(cells.reshape(-1))
+    _clear(cells)
     size = draft.size
     for y in range(1, size - 1):
-        for x in range(1, size - 1):
-            cells[y + MARGIN, x + MARGIN] = tiles[y * size + x].code
+        line, line_of_tiles = cells[y + MARGIN, MARGIN:], tiles[y * size :]
+        for x in range(size):
+            line[x] = line_of_tiles[x].code
     if draft.goal != NO_CELL:
         x, y = _with_margin(draft, draft.goal)
         cells[y, x] = GOAL
