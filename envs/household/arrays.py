@@ -234,6 +234,25 @@ class Homes(NamedTuple):
     """(batch, places) bool: the receptacles whose contents the agent saw, and the doors that it passed."""
 
 
+def blank_homes(rooms: int, places: int, items: int, conditions: int) -> Homes:
+    """Return a batch of one, all zeros, with room for so many of each thing, and one placement an item."""
+    place_bytes = (places + 7) // 8
+    return Homes(
+        about=np.zeros(1, record_type(AboutRow._fields)),
+        rooms=np.zeros((1, rooms), record_type(RoomRow._fields)),
+        places=np.zeros((1, places), record_type(PlaceRow._fields)),
+        items=np.zeros((1, items), record_type(ItemRow._fields)),
+        fits=np.zeros((1, items, place_bytes), np.uint8),
+        goal=np.zeros((1, conditions), record_type(ConditionRow._fields)),
+        agent=np.zeros(1, record_type(AgentRow._fields)),
+        closed=np.zeros((1, places), np.bool_),
+        states=np.zeros((1, items), np.int16),
+        placements=np.zeros((1, items), record_type(PlacementRow._fields)),
+        taken_from=np.zeros((1, items, place_bytes), np.uint8),
+        seen=np.zeros((1, places), np.bool_),
+    )
+
+
 def true_place(place: int) -> int:
     """Return the place that a placement's item is in, whether or not it is overlooked there."""
     return OVERLOOKED - place if place <= OVERLOOKED else place

@@ -3,7 +3,7 @@
 from random import Random
 
 from ...core.rng import pick
-from .chores import draw_chores
+from .chore_draws import draw_chores
 from .draft import Branch, HomeDraft
 
 
@@ -14,7 +14,7 @@ def with_branches(rng: Random, draft: HomeDraft, count: int) -> HomeDraft | None
     countable = [kind for kind, of_kind in spare.items() if len(of_kind) > 1]
     branches = []
     for _ in range(count):
-        others = draw_chores(rng, draft.catalogue, "pick_and_place_simple", draft.layout, spare)
+        others = draw_chores(rng, draft._replace(items=spare), "pick_and_place_simple")
         if not others or not countable:
             return None
         kind = pick(rng, countable)

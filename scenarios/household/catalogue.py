@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Annotated, Literal, Self
 
-import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
 from ...core.data import packaged
-from ...core.jit import Array
 from ...envs.household.scenario import Kind
 from ...envs.household.treatments import Treatment, TreatmentTable, treatment_table
 
@@ -208,19 +206,6 @@ class Catalogue:
                 traits.add("portable")
             suited[name] = frozenset(k for k, item in self.items.items() if traits.issubset(item.all_traits))
         return suited
-
-    def start_weights(self, items: list[str], places: list[str]) -> Array:
-        """Return an (items, places) array: how likely each kind of item is to start in each kind of place."""
-        rows, columns, weights = self._all_start_weights
-        of_items = weights.take([rows[kind] for kind in items], axis=0)
-        return of_items.take([columns[kind] for kind in places], axis=1)
-
-    @cached_property
-    def _all_start_weights(self) -> tuple[dict[str, int], dict[str, int], Array]:
-        rows = {kind: row for row, kind in enumerate(self.items)}
-        columns = {kind: column for column, kind in enumerate(self.receptacles)}
-        weights = [[item.places.get(kind, 0) for kind in columns] for item in self.items.values()]
-        return rows, columns, np.array(weights, float)
 
 
 @cache

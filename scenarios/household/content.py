@@ -25,7 +25,7 @@ from .catalogue import (
 from .chore_patterns import check_pattern, patterns_from, trained_templates
 from .chores import domain_allows, subjects_in
 from .content_format import ChoreEntry, Content, ItemEntry, ReceptacleEntry, RoomEntry, VerbEntry
-from .layouts import MAX_FURNITURE
+from .kernels.records import MAX_PLACES_A_ROOM
 
 _HOLD_OUT_ONE_KIND_IN = 4
 Model = TypeVar("Model", bound=BaseModel)
@@ -264,9 +264,11 @@ class _KindAdder:
                     raise ContentError(["rooms", name, "items", kind], cause)
         for name, room in self._rooms.items():
             usual_count = sum(sum(counts) / len(counts) for counts in room.furniture.values())
-            if usual_count > MAX_FURNITURE:
+            if usual_count > MAX_PLACES_A_ROOM:
                 keys = ["rooms", name, "furniture"] if name in self._content.rooms else ["receptacles"]
-                raise ContentError(keys, f"a '{name}' would have over {MAX_FURNITURE} pieces of furniture")
+                raise ContentError(
+                    keys, f"a '{name}' would have over {MAX_PLACES_A_ROOM} pieces of furniture"
+                )
 
 
 def _with_chores(catalogue: Catalogue, content: Content) -> Catalogue:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from ...envs.household.scenario import Condition, Door
+from ...envs.household.scenario import Condition, Door, Item
 from ..goals import Shape, shape
 from .catalogue import Catalogue
 from .chores import Chore, conditions_of, shape_of
@@ -51,6 +51,11 @@ class HomeDraft(NamedTuple):
     notes: tuple[tuple[str, str], ...] = ()
     """Pairs of a room or receptacle, and the text of the note there."""
     omission: Omission | None = None
+
+    @property
+    def all_items(self) -> list[Item]:
+        """The items, kind by kind."""
+        return [item for of_kind in self.items.values() for item in of_kind]
 
     @property
     def goal(self) -> list[Condition]:

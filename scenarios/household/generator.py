@@ -1,62 +1,62 @@
 """Generates household scenarios for each split.
 
-Generation has three stages. The first draws a draft: a layout, its items and a goal. The second changes one
-thing in it if the split is a test, and adds any surprises. The third builds and checks the scenario.
-From difficulty 3, the goal is composed in the home after the second stage, by `composed/`.
+Generation has two stages. In the first, a kernel draws a layout, its items, a goal and a witness, and changes
+one thing if the split is a test. A batch of tensors needs no more. The second names the things, words the
+instruction, adds any surprises, and builds the scenario. From difficulty 3, the kernel draws only the home,
+and `composed/` composes a goal in it.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from random import Random
 from typing import Annotated, Any, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
 from ...core.errors import InputError, did_you_mean
-from ...core.rng import pick, pick_weighted, seeded_rng
-from ...envs.household.scenario import MAX_ITEMS, Clarification, HouseholdScenario
-from ...envs.household.tensors import USUAL_ROWS
+from ...core.jit import Array
+from ...core.rng import pick, seeded_rng
+from ...envs.household.scenario import Clarification, HouseholdScenario
 from ...envs.household.treatments import SLICED
 from ...envs.scenario import Scenario
 from ..content import ContentFiles
 from ..difficulty import DEFAULT_DIFFICULTY, DIFFICULTIES, Difficulty, draw_impossible
-from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
+from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Address, Generator, TaskLabels, Vocabulary
 from ..goals import goal_tags, is_held_out
-from ..splits import is_validation, not_held_out
+from ..splits import not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
 from . import labels
 from .branches import with_branches
 from .catalogue import HOME, WORKSHOP, Catalogue, TaskType, built_in_catalogue
-from .chores import combination, domain_allows, draw_chores, is_left_to_do, layout_allows, rooms_might_allow
+from .chore_draws import check_goal
+from .chores import combination, domain_allows
 from .composed.levels import LEVELS
 from .composed.scenarios import composed_scenario, longest_witness, mutated
 from .composed.things import Unsuitable
 from .content import load_catalogue
-from .counterparts import with_new_layout, with_new_phrasing, with_new_task
 from .draft import HomeDraft
-from .items import ItemsByKind, draw_starts, items_at
-from .layouts import MAX_FURNITURE, Layout, draw_layout, draw_rooms, training_layout
-from .mutation import draft_of, edit
+from .draft_records import read_draft
+from .drawer import DrawSettings, HomeFiller, drawer_for
+from .kernels.records import MAX_PLACES_A_ROOM, MAX_ROOMS, Change
+from .mutation import draft_of, edit, has_generated_form
 from .phrasing import instruction, trained_phrasings
-from .step_limits import highest_step_limit, step_limit
+from .step_limits import ALFWORLD_STEP_LIMIT, highest_step_limit, step_limit
 from .surprises import add_surprises
-from .witness import Witness, find_witness
+from .witness import Witness, find_witness, read_witness
 
 _MAX_DRAFTS = 300
-_MAX_HOMES_A_TASK = 300
-_MAX_GOALS_A_HOME = 12
 _MAX_COMPOSITIONS_A_HOME = 100
 _MAX_COMPOSED_HOMES = 20
 _NO_HOME = "no home of these parameters allows the tasks and surprises asked for; allow more rooms or layouts"
 _STEPS_AT_A_TRIPS_END = 4
-_ALFWORLD_STEP_LIMIT = 50
+_SEEDS = 2**53
 _ROOMS_BY_DIFFICULTY = {1: (1, 1), 2: (1, 5), 3: (1, 2), 4: (2, 3), 5: (3, 3)}
 _NUMBERED_TASKS = {3: "two_chores", 4: "three_chores", 5: "three_chores"}
 """For a view with numbered actions, the task type that each level makes conditional."""
 
-RoomCount = Annotated[int, Field(ge=1, le=10)]
+RoomCount = Annotated[int, Field(ge=1, le=MAX_ROOMS)]
 
 
 class HomeParameters(BaseModel, frozen=True, extra="forbid"):
@@ -141,7 +141,7 @@ class HomeGenerator(Generator[HomeParameters]):
         self._task_weights = self._first_stage_tasks()
         if self.parameters.content:
             self._check_own_tasks_fit_split()
-        self.max_steps = _ALFWORLD_STEP_LIMIT if preset else self._highest_step_limit()
+        self.max_steps = ALFWORLD_STEP_LIMIT if preset else self._highest_step_limit()
 
     def _first_stage_tasks(self) -> dict[str, float]:
         """The task types that drafts are drawn with, and their weights. Held-out types come later."""
@@ -191,21 +191,84 @@ class HomeGenerator(Generator[HomeParameters]):
         composed_length = longest_witness(max_rooms, max(self.parameters.difficulty, min(LEVELS)))
         witness_length = max(composed_length, trips * (max_rooms + _STEPS_AT_A_TRIPS_END))
         searches = 1 + bool(self.parameters.surprises) + self.parameters.is_composed
-        return highest_step_limit(max_rooms, MAX_FURNITURE, witness_length, searches)
+        return highest_step_limit(max_rooms, MAX_PLACES_A_ROOM, witness_length, searches)
+
+    @property
+    def _composes(self) -> bool:
+        """Whether its goals are composed in Python, so that the kernel draws only their homes."""
+        return self.parameters.is_composed and not self.is_numbered
+
+    def _draw_settings(self) -> DrawSettings:
+        parameters = self.parameters
+        change = Change.NONE
+        if self.split == "environment":
+            change = Change.LAYOUT
+        elif self.split == "task" and not parameters.is_composed:
+            change = Change.TASK
+        return DrawSettings(
+            catalogue=parameters.catalogue,
+            domain=self._domain,
+            room_counts=self._room_counts,
+            layouts=parameters.layouts if self._domain == HOME else None,
+            task_weights=tuple(self._task_weights.items()),
+            has_goal=not self._composes,
+            wants_validation_goal=self.split != "train",
+            change=change,
+            test_tasks=self._test_tasks() if change == Change.TASK else (),
+        )
+
+    def _test_tasks(self) -> tuple[str, ...]:
+        """The task types of the `task` split.
+
+        With no `tasks`, a built-in goal is of a held-out type, so that its composition is new. A type that is
+        trained on comes up only if it is named or is a content file's, and then with a held-out kind of item.
+        """
+        catalogue = self.parameters.catalogue
+        trained = built_in_catalogue(None).task_types.keys() - catalogue.held_out.tasks
+        wanted = self.parameters.tasks or catalogue.task_types.keys() - trained
+        return tuple(name for name in catalogue.task_weights if name in wanted)
+
+    def row_filler(self) -> HomeFiller | None:
+        """Return a filler, or None if Python must add surprises or the goals of difficulty 3 and above."""
+        if self.parameters.is_composed or self.parameters.surprises:
+            return None
+        return HomeFiller(drawer_for(self._draw_settings()), self.stream)
 
     def make(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:
         """Return a scenario of this split with these tags. Raises `InputError` if the draws allow none."""
-        if self.parameters.is_composed and not self.is_numbered:
-            return self._compose(rng, tags | {"domain": self._domain})
+        return self.make_at(Address(int(rng.random() * _SEEDS), 0), tags)
+
+    def make_at(self, address: Address, tags: dict[str, str]) -> HouseholdScenario:
+        """Return the scenario at an address, with these tags. Raises `InputError` if the draws allow none."""
+        rng = seeded_rng(self.stream, address.text)
+        if self._composes:
+            return self._compose(rng, address, tags | {"domain": self._domain})
+        if self.parameters.is_composed or self.parameters.surprises:
+            return self._make_complicated(rng, address, tags)
+        draft, drafts = self._draw(rng, address)
+        return self._build(draft, read_witness(draft, drafts), [], tags)
+
+    def _draw(self, rng: Random, address: Address, redraws: int = 0) -> tuple[HomeDraft, Array]:
+        """Run the kernel. Return its draft, and the record that this was read from.
+
+        `redraws` is how many drafts for this address the second stage has turned down.
+        """
+        drafts = drawer_for(self._draw_settings()).draw(self.stream ^ np.uint64(redraws), address)
+        if drafts is None:
+            raise InputError(_NO_HOME)
         catalogue = self.parameters.catalogue
+        phrasings = trained_phrasings(catalogue)
+        if self.split == "instruction":
+            phrasings = tuple(catalogue.held_out_phrasings.patterns)
+        # Every split takes exactly one number from `rng`, so that its later draws are the same in all.
+        return read_draft(catalogue, drafts, pick(rng, phrasings)), drafts
+
+    def _make_complicated(self, rng: Random, address: Address, tags: dict[str, str]) -> HouseholdScenario:
+        """Draw drafts until one allows the conditional chores and the surprises that are asked for."""
         is_mix = self.parameters.surprises is True
-        for _ in range(_MAX_DRAFTS):
-            # Every split takes exactly one number from `rng` here, so that the later draws of surprises
-            # are the same in all splits.
-            draft = self._counterpart(self._draw_draft(rng, catalogue), seed=rng.random())
-            if draft is None or (catalogue.has_own_content and not _fits_the_views(draft.items)):
-                continue
-            draft = self._with_branches(rng, draft)
+        for redraws in range(_MAX_DRAFTS):
+            plain_draft, _ = self._draw(rng, address, redraws)
+            draft = self._with_branches(rng, plain_draft)
             if draft is None:
                 continue
             wanted = draw_surprises(rng, self.parameters.surprises)
@@ -225,14 +288,12 @@ class HomeGenerator(Generator[HomeParameters]):
         changed = with_branches(rng, draft, self.parameters.difficulty - DEFAULT_DIFFICULTY)
         return changed if changed and is_held_out(changed.shape) == (self.split == "task") else None
 
-    def _compose(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:
+    def _compose(self, rng: Random, address: Address, tags: dict[str, str]) -> HouseholdScenario:
         """Draw homes until one allows a composed task of this split."""
         difficulty = self.parameters.difficulty
         is_impossible = draw_impossible(rng, difficulty)
-        for _ in range(_MAX_COMPOSED_HOMES):
-            home = self._draw_home(rng)
-            if home is None:
-                continue
+        for redraws in range(_MAX_COMPOSED_HOMES):
+            home, _ = self._draw(rng, address, redraws)
             task_rng = Random(rng.random())
             wanted = draw_surprises(rng, self.parameters.surprises)
             for _ in range(_MAX_COMPOSITIONS_A_HOME):
@@ -241,15 +302,6 @@ class HomeGenerator(Generator[HomeParameters]):
                     if scenario.tags.get("surprises", "") == ",".join(wanted):
                         return scenario
         raise InputError(_NO_HOME)
-
-    def _draw_home(self, rng: Random) -> HomeDraft | None:
-        """Draw a home with no chores yet, with the one thing changed that this split holds out."""
-        catalogue = self.parameters.catalogue
-        layout = self._draw_layout(rng, catalogue, "pick_and_place_simple")
-        if layout is None:
-            return None
-        home = self._furnished(rng, catalogue, layout)
-        return self._counterpart(home, seed=rng.random())
 
     def mutate(self, scenario: Scenario, rng: Random) -> HouseholdScenario:
         """Return a small edit of one of this generator's scenarios, or the same scenario if no edit works."""
@@ -264,7 +316,7 @@ class HomeGenerator(Generator[HomeParameters]):
         new_goal_types = () if self.split == "task" else self._task_weights
         for _ in range(_MAX_DRAFTS):
             child = edit(rng, parent, new_goal_types)
-            if child is None or not self._is_sound_edit(parent, child):
+            if child is None or not self._is_sound_edit(parent, child) or not find_witness(child):
                 continue
             child = self._with_branches(rng, child)
             if child is None:
@@ -308,86 +360,16 @@ class HomeGenerator(Generator[HomeParameters]):
             and "phrasing" in scenario.tags
             and scenario.wording == (catalogue.preset or "afield")
             and scenario.treatments == catalogue.treatments
-            and all(item.kind in catalogue.items for item in scenario.items)
-            and all(receptacle.kind in catalogue.receptacles for receptacle in scenario.receptacles)
+            and has_generated_form(scenario, catalogue)
         )
 
     def _is_sound_edit(self, parent: HomeDraft, child: HomeDraft) -> bool:
-        """Whether an edit changed the draft, and left a goal that is in this split, unmet and winnable."""
+        """Whether an edit changed the draft, and left a goal that is in this split and unmet."""
         if child == parent:
             return False
-        if not all(
-            is_left_to_do(child.catalogue, chore, child.layout, child.items) for chore in child.chores
-        ):
-            return False
-        if child.chores != parent.chores and not self._goal_is_in_split(child):
-            return False
-        return find_witness(child) is not None
-
-    def _draw_draft(self, rng: Random, catalogue: Catalogue) -> HomeDraft:
-        # The task type is drawn before the layout, so that types that need a kitchen do not become rarer.
-        weights = dict(self._task_weights)
-        while weights:
-            task = pick_weighted(rng, list(weights), list(weights.values()))
-            for _ in range(_MAX_HOMES_A_TASK):
-                layout = self._draw_layout(rng, catalogue, task)
-                if layout and layout_allows(catalogue, layout, task):
-                    draft = self._draw_items_and_goal(rng, catalogue, task, layout)
-                    if draft:
-                        return draft
-            del weights[task]
-        raise InputError(_NO_HOME)
-
-    def _draw_layout(self, rng: Random, catalogue: Catalogue, task: str) -> Layout | None:
-        """Draw a layout. Return None if the draw fails, or if its rooms could never allow the task type."""
-        if self.parameters.layouts and self._domain == HOME:
-            index = int(rng.random() * self.parameters.layouts)
-            layout = training_layout(catalogue, self._room_counts, index)
-            return layout if layout and rooms_might_allow(catalogue, layout.rooms, task) else None
-        rooms = draw_rooms(rng, catalogue, self._room_counts, self._domain)
-        if not rooms_might_allow(catalogue, tuple(rooms), task):
-            return None
-        return draw_layout(rng, catalogue, rooms, unseen=False)
-
-    def _draw_items_and_goal(
-        self, rng: Random, catalogue: Catalogue, task: str, layout: Layout
-    ) -> HomeDraft | None:
-        home = self._furnished(rng, catalogue, layout)
-        for _ in range(_MAX_GOALS_A_HOME):
-            chores = draw_chores(rng, catalogue, task, layout, home.items)
-            if chores:
-                draft = home._replace(task=task, chores=chores)
-                if self._goal_is_in_split(draft):
-                    return draft
-        return None
-
-    @staticmethod
-    def _furnished(rng: Random, catalogue: Catalogue, layout: Layout) -> HomeDraft:
-        """A draft with items, a starting room and a phrasing, but no chores."""
-        items = items_at(catalogue, draw_starts(rng, catalogue, layout))
-        start = pick(rng, layout.rooms)
-        return HomeDraft(catalogue, layout, items, start, "", [], pick(rng, trained_phrasings(catalogue)))
-
-    def _goal_is_in_split(self, draft: HomeDraft) -> bool:
-        """Whether this split may have the draft's goal in the draft's layout.
-
-        A hash of the two assigns them either to `train`, or to `validation` and the test splits that are made
-        from it. The workshop domain is never trained on, so it may have any goal.
-        """
-        if self._domain != HOME:
-            return True
-        goal = [f"{c.kind} {c.count} {sorted(c.states)} {c.place} {c.room} {c.held}" for c in draft.goal]
-        return is_validation(draft.layout.id, goal) == (self.split != "train")
-
-    def _counterpart(self, draft: HomeDraft, seed: float) -> HomeDraft | None:
-        """Return the draft with the one thing changed that this split holds out, or None if that fails."""
-        if self.split == "instruction":
-            return with_new_phrasing(Random(seed), draft)
-        if self.split == "task" and not self.parameters.is_composed:
-            return with_new_task(Random(seed), draft, self.parameters.tasks)
-        if self.split == "environment":
-            return with_new_layout(Random(seed), draft)
-        return draft
+        goal = check_goal(child)
+        may_have_any_goal = self._domain != HOME or child.chores == parent.chores
+        return goal.is_left_to_do and (may_have_any_goal or goal.is_for_validation == (self.split != "train"))
 
     def _build(
         self, draft: HomeDraft, witness: Witness, surprises: Sequence[Surprise], tags: dict[str, str]
@@ -414,7 +396,7 @@ class HomeGenerator(Generator[HomeParameters]):
                 answer, draft.omission.about, draft.omission.chore, draft.omission.meant
             )
         choosy_kinds = {receptacle.kind for receptacle in layout.receptacles} & catalogue.accepts.keys()
-        max_steps = _ALFWORLD_STEP_LIMIT
+        max_steps = ALFWORLD_STEP_LIMIT
         if not catalogue.preset:
             searches = 2 if surprises else 1
             max_steps = step_limit(layout.receptacles, doors, len(witness.commands), searches)
@@ -427,7 +409,7 @@ class HomeGenerator(Generator[HomeParameters]):
             rooms=layout.rooms,
             doors=doors,
             receptacles=layout.receptacles,
-            items=tuple([item for of_kind in draft.items.values() for item in of_kind]),
+            items=tuple(draft.all_items),
             accepts={kind: tuple(catalogue.accepts[kind].intersection(draft.items)) for kind in choosy_kinds},
             goal=tuple(draft.goal),
             start=draft.start,
@@ -444,9 +426,3 @@ class HomeGenerator(Generator[HomeParameters]):
 def _is_simple(task: TaskType) -> bool:
     """Whether a task type is about one item and at most one appliance, as those of difficulty 1 are."""
     return task.chores == task.count == 1 and len(task.states) <= 1 and SLICED not in task.states
-
-
-def _fits_the_views(items: ItemsByKind) -> bool:
-    """Whether the items are few enough for a scenario, and each receptacle's fit the tensor view's rows."""
-    counts = Counter(item.places[0] for of_kind in items.values() for item in of_kind)
-    return counts.total() <= MAX_ITEMS and max(counts.values(), default=0) <= USUAL_ROWS["objects"]

@@ -6,17 +6,40 @@ from dataclasses import replace
 from random import Random
 
 from ...core.rng import pick
-from ...envs.household.scenario import HouseholdScenario, Item, word_of
+from ...envs.household.scenario import MAX_ITEMS, HouseholdScenario, Item, word_of
 from .catalogue import Catalogue
-from .chores import chores_of, draw_chores
+from .chore_draws import draw_chores
+from .chores import chores_of
 from .draft import HomeDraft
+from .draft_records import numbers_within_kinds
 from .items import make_item
+from .kernels.records import MAX_RECEPTACLES, MAX_ROOMS
 from .layouts import Layout
 
 _MAX_OF_A_KIND = 6
 _MAX_IN_A_PLACE = 30
 """The most items that an edit fills a receptacle to. The tensor view has rows for more than this."""
 _EDITS = ("move item", "move item", "add item", "remove item", "swing door", "move start", "change goal")
+
+
+def has_generated_form(scenario: HouseholdScenario, catalogue: Catalogue) -> bool:
+    """Whether a scenario has only the catalogue's kinds, in a home such as a draft can hold.
+
+    Kernels check no bounds, so no other may be made into a draft.
+    """
+    rooms, receptacles = scenario.rooms, scenario.receptacles
+    working_doors = [door for door in scenario.doors if door.name not in scenario.broken]
+    later_rooms = sorted(max(map(rooms.index, door.rooms)) for door in working_doors)
+    names = {receptacle.name for receptacle in receptacles}
+    return (
+        len(rooms) <= MAX_ROOMS
+        and len(receptacles) <= MAX_RECEPTACLES
+        and later_rooms == list(range(1, len(rooms)))
+        and all(word_of(room) in catalogue.rooms for room in rooms)
+        and all(place.kind in catalogue.receptacles for place in receptacles)
+        and all(place.spot in names for place in receptacles if place.spot)
+        and all(item.kind in catalogue.items and len(item.places) == 1 for item in scenario.items)
+    )
 
 
 def draft_of(scenario: HouseholdScenario, catalogue: Catalogue) -> HomeDraft:
@@ -27,7 +50,6 @@ def draft_of(scenario: HouseholdScenario, catalogue: Catalogue) -> HomeDraft:
         rooms=scenario.rooms,
         doors=tuple(replace(door, name=f"door {number}") for number, door in enumerate(working_doors, 1)),
         receptacles=scenario.receptacles,
-        functions=frozenset(receptacle.function for receptacle in scenario.receptacles),
     )
     items: dict[str, list[Item]] = {}
     for item in scenario.items:
@@ -72,14 +94,14 @@ def _change_items(rng: Random, draft: HomeDraft, removed: int, added: int) -> Ho
     new_count = len(places) + added - removed
     if not free_places or not 0 < new_count <= max(_MAX_OF_A_KIND, len(places)):
         return None
+    if len(draft.all_items) + added - removed > MAX_ITEMS:
+        return None
     new_place = pick(rng, free_places)
     if removed:
         del places[index]
     if added:
         places.insert(index, new_place)
-    numbers = list(range(1, len(places) + 1))
-    if draft.catalogue.preset:  # ALFWorld lists items from the highest number down.
-        numbers.reverse()
+    numbers = numbers_within_kinds(draft.catalogue, [kind] * len(places))
     items = [make_item(draft.catalogue, kind, *start) for start in zip(numbers, places, strict=True)]
     return draft._replace(items={**draft.items, kind: items})
 
@@ -87,7 +109,7 @@ def _change_items(rng: Random, draft: HomeDraft, removed: int, added: int) -> Ho
 def _places_with_room_for(draft: HomeDraft, kind: str) -> list[str]:
     """The receptacles in which an item of this kind may start, and that are not full."""
     start_weights = draft.catalogue.items[kind].places
-    item_counts = Counter(item.places[0] for of_kind in draft.items.values() for item in of_kind)
+    item_counts = Counter(item.places[0] for item in draft.all_items)
     usual = [place.name for place in draft.layout.receptacles if start_weights.get(word_of(place.name))]
     return [name for name in usual if item_counts[name] < _MAX_IN_A_PLACE]
 
@@ -114,5 +136,5 @@ def _change_goal(rng: Random, draft: HomeDraft, tasks: Collection[str]) -> HomeD
         task = next((name for name in tasks if task_types[name].chores == chore_count), "")
     if task not in tasks or any(task_types[chore.task].ends_in_hand for chore in kept):
         return None
-    chores = draw_chores(rng, draft.catalogue, task, draft.layout, draft.items, kept)
+    chores = draw_chores(rng, draft, task, len(kept))
     return draft._replace(task=task, chores=chores) if chores else None

@@ -10,7 +10,7 @@ from ...core.rng import pick, shuffled
 from ...envs.household.scenario import Door, Receptacle, word_of
 from ..decoys import decoy_text
 from ..surprises import Surprise
-from .chores import draw_chores
+from .chore_draws import draw_chores
 from .draft import HomeDraft, Omission
 from .phrasing import instruction
 from .witness import find_witness
@@ -93,7 +93,7 @@ def _add_glitch(rng: Random, draft: HomeDraft) -> HomeDraft | None:
 def _add_noise(rng: Random, draft: HomeDraft) -> HomeDraft:
     """Make some items overlooked, so that they show only once their receptacle is examined."""
     goal_kinds = {condition.kind for condition in draft.goal}
-    items = [item for of_kind in draft.items.values() for item in of_kind]
+    items = draft.all_items
     overlooked = []
     for item in items:
         share = _SHARE_OF_GOAL_ITEMS_OVERLOOKED if item.kind in goal_kinds else _SHARE_OF_ITEMS_OVERLOOKED
@@ -112,7 +112,7 @@ def _add_decoy(rng: Random, draft: HomeDraft, split: str) -> HomeDraft | None:
     places = [place for place in places if word_of(place) != "door"][: pick(rng, range(_MAX_DECOYS)) + 1]
     notes: list[tuple[str, str]] = []
     for _ in range(len(other_items)):
-        chores = draw_chores(rng, draft.catalogue, pick(rng, _DECOY_TASKS), draft.layout, other_items)
+        chores = draw_chores(rng, draft._replace(items=other_items), pick(rng, _DECOY_TASKS))
         if chores:
             plain_draft = draft._replace(chores=chores, phrasing="direct", branches=(), omission=None)
             order = instruction(plain_draft).removesuffix(".")
