@@ -1,12 +1,12 @@
 """Seeded random draws for kernels, which are the same on every platform.
 
 The generator is SplitMix64 (Steele, Lea and Flood, 2014). Its state, called `rng`, is uint64, (1,), and each
-draw advances it. Only `new_rng`, `seeded_kernel_rng` and `seed_word` may be called from Python.
+draw advances it. Only `new_rng` and `seed_word` may be called from Python.
 """
 
 import numpy as np
 
-from .jit import Array, helper, hot_kernel, inlined
+from .jit import Array, helper, inlined
 from .rng import stable_hash
 
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -24,13 +24,6 @@ def new_rng() -> Array:
 def seed_word(seed: int) -> np.uint64:
     """Return the 64 bits that stand for a seed in kernels: the seed itself if it fits, or else its hash."""
     return np.uint64(seed if 0 <= seed < _WORD_VALUES else stable_hash(seed))
-
-
-def seeded_kernel_rng(stream: np.uint64, seed: int, index: int, retry: int = 0) -> Array:
-    """Return a new state, as `reseed` sets it."""
-    rng = new_rng()
-    _reseed_from_python(rng, stream, seed_word(seed), np.int64(index), np.int64(retry))
-    return rng
 
 
 @inlined
@@ -106,8 +99,3 @@ def shuffle(rng: Array, values: Array) -> None:
     for last in range(len(values) - 1, 0, -1):
         other = below(rng, last + 1)
         values[last], values[other] = values[other], values[last]
-
-
-@hot_kernel
-def _reseed_from_python(rng: Array, stream: np.uint64, seed: np.uint64, index: int, retry: int) -> None:
-    reseed(rng, stream, seed, index, retry)

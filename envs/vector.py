@@ -102,9 +102,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         self._every_slot = np.ones(self.num_envs, np.bool_)
 
         limits = (self._config.max_steps, self._max_step_calls)
-        # Where kernels generate, a snapshot knows its scenarios only by their seeds and indices.
-        generator = self._config.generator
-        source = (generator.split, generator.parameters) if self._vector_config.fillers else None
+        source = self._vector_config.kernel_source()
         self._arguments = (world, view, num_envs, limits, self._mode, self.single_action_space, source)
         """The arguments that another environment must share for this one to restore its snapshots."""
 

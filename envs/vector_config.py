@@ -61,6 +61,16 @@ class VectorConfig:
             return []
         return [first, *(generator.row_filler() for _ in range(1, self.workers.count))]
 
+    def kernel_source(self) -> tuple[Any, ...] | None:
+        """Return what decides the scenarios that the fillers write, or None if there are no fillers.
+
+        A snapshot knows those scenarios only by their seeds and indices, so it suits only the same source.
+        """
+        if not self.fillers:
+            return None
+        shapes = [np.shape(array) for array in self.fillers[0].blank()]
+        return self.env.generator.split, self.env.generator.parameters, shapes
+
     def first_scenarios(self, seeds: Sequence[int]) -> ScenarioRows:
         """Return the scenario that a single environment plays first, for each of these seeds."""
         if self.fillers and max(seeds, default=0) <= _MAX_KERNEL_SEED:

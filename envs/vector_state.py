@@ -95,7 +95,9 @@ class VectorState:
         """Return an independent copy for the environment with this config, which may be another one."""
         # `deepcopy` uses `memo[id(x)]` instead of copying x. So these are shared, and the config is swapped.
         env = config.env
-        memo: dict[int, Any] = {id(shared): shared for shared in (env, env.view, env.curriculum)}
+        origin = self.slots.scenarios.config  # It made the scenarios, and may be another environment's.
+        shared = (env, env.view, env.curriculum, origin, origin.view)
+        memo: dict[int, Any] = {id(one): one for one in shared}
         memo[id(self._config)] = config
         return copy.deepcopy(self, memo)
 

@@ -217,8 +217,8 @@ class Generator(ABC, Generic[P]):
     def make_at(self, address: Address, tags: dict[str, str]) -> Scenario:
         """Call `make` with random numbers that are seeded by the split and the address.
 
-        A generator that draws in kernels overrides this, and seeds them with `seeded_kernel_rng(self.stream,
-        *address)`. Its `row_filler` can then make the same draws.
+        A generator that draws in kernels overrides this, and gives `kernel_rng.reseed` its `stream` and the
+        address. Its `row_filler` can then make the same draws.
         """
         return self.make(seeded_rng(self._drawing_split, address.text), tags)
 

@@ -8,7 +8,7 @@ import pytest
 
 from afield.core import kernel_rng
 from afield.core.jit import kernel
-from afield.core.kernel_rng import seeded_kernel_rng
+from afield.core.kernel_rng import new_rng, seed_word
 
 STREAM = np.uint64(2**63 + 5)
 DRAWS = 60_000
@@ -28,6 +28,17 @@ def draw_of_each_kind(rng, weights, draws):
         row[2] = kernel_rng.weighted(rng, weights)
         row[3], row[4], row[5] = 0, 1, 2
         kernel_rng.shuffle(rng, row[3:])
+
+
+@kernel
+def reseed(rng, stream, seed, index, retry):
+    kernel_rng.reseed(rng, stream, seed, index, retry)
+
+
+def seeded_kernel_rng(stream, seed, index, retry=0):
+    rng = new_rng()
+    reseed(rng, stream, seed_word(seed), index, retry)
+    return rng
 
 
 def shares(values):

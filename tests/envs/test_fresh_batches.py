@@ -184,6 +184,18 @@ def test_scores_that_are_sent_by_id_reach_scenarios_that_were_never_made():
     assert curriculum.sample(1)[0].id == ids[2]
 
 
+def test_a_curriculum_deals_nothing_that_is_held_out(tmp_path):
+    (file := tmp_path / "held.toml").write_text('[[hold_out]]\ntask = "reach"\n')
+    curriculum = afield.curriculum("navigation", "accel", hold_out=file, tasks=("reach", "go_to"))
+    envs = batch("navigation", 8, curriculum=curriculum, max_steps=1, autoreset_mode="SameStep")
+    envs.reset(seed=0)
+    played = []
+    for _ in range(6):
+        play(envs, 1)
+        played += envs.scenarios
+    assert {one.tags["task"] for one in played} == {"go_to"} and any("parent" in one.tags for one in played)
+
+
 def test_a_new_scenario_that_repeats_a_remembered_one_counts_as_a_replay(tmp_path):
     earlier, resumed = (afield.curriculum("navigation", "uniform", **TINY) for _ in range(2))
     seen = {scenario.id for scenario in earlier.sample(40)}
