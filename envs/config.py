@@ -104,7 +104,7 @@ class EnvConfig:
             return self.view.admit(pack(scenario))
         if self.curriculum:
             return self.pack_generated(self.curriculum.sample_for(seed))
-        return self.pack_generated(self.generator(seed, index))
+        return self.view.admit(PackedScenario(*self.generator.first_state(seed, index)))
 
     @cached_property
     def generated_id(self) -> Callable[[int, int], str]:

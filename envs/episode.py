@@ -25,12 +25,15 @@ Move = tuple[str, str | int]
 class PackedScenario:
     """A scenario with the arrays and status of its first state. Episodes share it and never write to it."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, first_state: tuple[Any, Array] | None = None) -> None:
+        """`first_state` is the arrays and status that packing would give, if they are at hand already."""
         self.scenario = scenario
         self.world = world_named(scenario.world)
-        self.status = np.zeros(1, STATUS)
-        self.status["limit"] = scenario.max_steps
-        self.arrays = self.world.pack(scenario, self.status)
+        if first_state is None:
+            status = np.zeros(1, STATUS)
+            status["limit"] = scenario.max_steps
+            first_state = self.world.pack(scenario, status), status
+        self.arrays, self.status = first_state
 
     @cached_property
     def text(self) -> Dialogue[Any]:

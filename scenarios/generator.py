@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from ..core.errors import InputError, did_you_mean, input_errors
+from ..core.jit import Array
 from ..core.rng import seeded_rng, stable_hash
 from ..envs.row_filler import RowFiller
 from ..envs.scenario import MAX_STEPS, Scenario
@@ -170,6 +171,15 @@ class Generator(ABC, Generic[P]):
             except InputError:
                 self.check_feasible()
             retry += 1
+
+    def first_state(self, seed: int, index: int) -> tuple[Scenario, tuple[Any, Array] | None]:
+        """Make one scenario of a seed's sequence, for an environment to play.
+
+        Returns:
+            The scenario, and the arrays and status that packing it would give if making it has left them at
+            hand. By default, None for those.
+        """
+        return self(seed, index), None
 
     @property
     def stream(self) -> np.uint64:
