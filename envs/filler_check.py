@@ -43,8 +43,19 @@ def check_row_filler(generator: Any, count: int) -> None:
             padded = np.zeros(written.shape, written.dtype)
             padded[tuple(map(slice, needed))] = expected
             assert written.tobytes() == padded.tobytes(), f"'{name}' of {packed.scenario!r}"
+    for index, (seed, packed) in enumerate(zip(seeds, scenarios, strict=True)):
+        _check_first_state(PackedScenario(*generator.first_state(seed, index)), packed, names)
     for array in (status, *(getattr(arrays, name) for name in names)):
         assert (array.reshape(len(array), -1).view(np.uint8)[::2] == _JUNK_BYTE).all(), "another row changed"
+
+
+def _check_first_state(given: PackedScenario, packed: PackedScenario, names: list[str]) -> None:
+    """What a generator hands to a single environment must be what packing gives, with no padding."""
+    assert given.scenario == packed.scenario
+    assert given.status == packed.status, f"the first status of {packed.scenario!r}"
+    for name in names:
+        is_equal = np.array_equal(getattr(given.arrays, name), getattr(packed.arrays, name))
+        assert is_equal, f"'{name}' in the first state of {packed.scenario!r}"
 
 
 def _junk_rows(example: Array, count: int) -> Array:
