@@ -253,6 +253,28 @@ def blank_homes(rooms: int, places: int, items: int, conditions: int) -> Homes:
     )
 
 
+def trimmed(homes: Homes) -> Homes:
+    """Return a copy of a batch of one without its padding, as `packing.pack` would have made it."""
+    about = AboutRow._make(homes.about.item())
+    room_ends = [end for end in homes.rooms["end"][0].tolist() if end]
+    places = room_ends[-1]
+    place_bytes = (places + 7) // 8
+    return Homes(
+        about=homes.about.copy(),
+        rooms=homes.rooms[:, : len(room_ends)].copy(),
+        places=homes.places[:, :places].copy(),
+        items=homes.items[:, : about.items].copy(),
+        fits=homes.fits[:, : about.items, :place_bytes].copy(),
+        goal=homes.goal[:, : about.conditions].copy(),
+        agent=homes.agent.copy(),
+        closed=homes.closed[:, :places].copy(),
+        states=homes.states[:, : about.items].copy(),
+        placements=homes.placements[:, : about.placements].copy(),
+        taken_from=homes.taken_from[:, : about.items, :place_bytes].copy(),
+        seen=homes.seen[:, :places].copy(),
+    )
+
+
 def true_place(place: int) -> int:
     """Return the place that a placement's item is in, whether or not it is overlooked there."""
     return OVERLOOKED - place if place <= OVERLOOKED else place

@@ -1,6 +1,7 @@
 """What the text and facts views share: listing the admissible commands, and explaining refusals."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,15 @@ from .wording import TREAT, VERB_KEYS, load_wording
 
 REFUSED: Move = Verb.UNKNOWN.value, NOTHING, NOTHING
 """A move that the rules always refuse. It is played for a bad command, which must still cost a step."""
+_GO = Verb.GO.value
+
+
+class _Trips(NamedTuple):
+    """The commands that go to each place in a room. They never change, and are most of all commands."""
+
+    commands: dict[str, int]
+    """Each with its move's code. They are sorted, so that sorting all the admissible ones is quick."""
+    by_spot: dict[int, list[str]]
 
 
 class HouseholdDialogue(ABC):
@@ -28,9 +38,12 @@ class HouseholdDialogue(ABC):
         self.places = places_of(scenario)
         self.wording = load_wording(scenario.wording)
         self.table = scenario.treatment_table
+        self.place_names = [place.name for place in self.places]
+        self.item_names = [item.name for item in scenario.items]
         placement_count = sum([len(item.places) for item in scenario.items])
         self._max_moves = rules.max_legal_moves(len(self.places), len(scenario.items), placement_count)
         self._spellings: dict[int, str] = {}
+        self._trips_by_room: dict[int, _Trips] = {}
 
     @abstractmethod
     def spell(self, verb: int, place: int, item: int) -> str:
@@ -44,10 +57,28 @@ class HouseholdDialogue(ABC):
 
     def commands(self, arrays: Homes) -> dict[str, int]:
         """Return the commands that would not be refused, each with its move's code."""
+        room, spot, _, _, _ = arrays.agent.item()
+        trips = self._trips_by_room.get(room) or self._list_trips(arrays, room)
+        commands = trips.commands.copy()
+        for command in trips.by_spot.get(spot, ()):
+            del commands[command]
         codes = np.empty(self._max_moves, np.int64)
         count = rules.list_legal_moves(arrays, codes)
-        known_spelling = self._spellings.get
-        return {known_spelling(code) or self._spell_anew(code): code for code in codes[:count].tolist()}
+        for code in codes[:count].tolist():
+            commands[self._spellings.get(code) or self._spell_anew(code)] = code
+        return commands
+
+    def _list_trips(self, arrays: Homes, room: int) -> _Trips:
+        """Return a room's trips, and cache them."""
+        _, first, end = arrays.rooms.item(room)
+        commands = {}
+        by_spot: dict[int, list[str]] = {}
+        for place, spot in enumerate(arrays.places["spot"][0, first:end].tolist(), first):
+            command = self.spell(_GO, place, NOTHING)
+            commands[command] = rules.encode_move(_GO, place, NOTHING)
+            by_spot.setdefault(spot, []).append(command)
+        trips = self._trips_by_room[room] = _Trips(dict(sorted(commands.items())), by_spot)
+        return trips
 
     def _spell_anew(self, code: int) -> str:
         """Return the command for a move's code, and cache it."""

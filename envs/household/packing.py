@@ -61,13 +61,16 @@ class Place(NamedTuple):
     """For a door, the room beyond it."""
 
 
+_place = lru_cache(maxsize=4096)(Place)  # Homes have many places in common.
+
+
 def places_of(scenario: HouseholdScenario) -> list[Place]:
     """Return a scenario's places in the order of their numbers: room by room, receptacles before doors."""
     by_room: dict[str, list[Place]] = {room: [] for room in scenario.rooms}
     for receptacle in scenario.receptacles:
         name, room = receptacle.name, receptacle.room
         spot = receptacle.spot or name
-        by_room[room].append(Place(name, receptacle.kind, room, spot, receptacle.lid, receptacle.function))
+        by_room[room].append(_place(name, receptacle.kind, room, spot, receptacle.lid, receptacle.function))
     for door in scenario.doors:
         lid = "closed" if door.closed else "open"
         for here, there in (door.rooms, door.rooms[::-1]):

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...core.jit import Array, hot_kernel, inlined, kernel
+from ...core.jit import Array, hot_kernel, inlined, inlined_or_python, kernel
 from ..world import Ending
 from .arrays import (
     BROKEN,
@@ -350,7 +350,7 @@ def refusal_code(homes: Homes, verb: int, place: int, item: int) -> int:
     return refusal(home_in(homes, 0), verb, place, item).value
 
 
-@kernel
+@hot_kernel
 def list_items_in(placements: Array, place: int, items: Array) -> int:
     """Write the items that show in a place into `items`, an int64 array, and return how many there are."""
     count = 0
@@ -365,7 +365,8 @@ def list_items_in(placements: Array, place: int, items: Array) -> int:
 def list_legal_moves(homes: Homes, codes: Array) -> int:
     """Write the moves that would not be refused into `codes`, an int64 array, and return how many there are.
 
-    `decode_move` reads a code. The array needs room for `max_legal_moves`.
+    It leaves out `Verb.GO`, which is legal for every place in the room that is not at hand. `decode_move`
+    reads a code. The array needs room for `max_legal_moves`.
     """
     home = home_in(homes, 0)
     held = home.agent.held
@@ -374,7 +375,6 @@ def list_legal_moves(homes: Homes, codes: Array) -> int:
         count = _add_if_legal(home, verb, NOTHING, NOTHING, codes, count)
     room = home.rooms[home.agent.room]
     for place in range(room.first, room.end):
-        count = _add_if_legal(home, Verb.GO.value, place, NOTHING, codes, count)
         count = _add_if_legal(home, Verb.ENTER.value, place, NOTHING, codes, count)
         if is_at_hand(home, place):
             for verb in range(Verb.OPEN.value, Verb.INSPECT.value + 1):
@@ -394,7 +394,7 @@ def list_legal_moves(homes: Homes, codes: Array) -> int:
 
 def max_legal_moves(place_count: int, item_count: int, placement_count: int) -> int:
     """Return how many codes `list_legal_moves` may write in a home of this size."""
-    plain_verbs, place_verbs, item_verbs = 4, 7, 3
+    plain_verbs, place_verbs, item_verbs = 4, 6, 3
     return plain_verbs + place_verbs * place_count + placement_count + item_verbs * item_count
 
 
@@ -403,7 +403,7 @@ def _add_if_legal(home: Homes, verb: int, place: int, item: int, codes: Array, c
     """Write a move's code at `codes[count]` unless the move would be refused. Return the new count."""
     if refusal(home, verb, place, item) != Refusal.NONE:
         return count
-    codes[count] = _encode_move(verb, place, item)
+    codes[count] = encode_move(verb, place, item)
     return count + 1
 
 
@@ -412,8 +412,9 @@ _PLACE_SHIFT, _ITEM_SHIFT = 8, 24
 _VERB_MASK, _PLACE_MASK = 0xFF, 0xFFFF
 
 
-@inlined
-def _encode_move(verb: int, place: int, item: int) -> int:
+@inlined_or_python
+def encode_move(verb: int, place: int, item: int) -> int:
+    """Return the code that stands for a move."""
     return verb | ((place + 1) << _PLACE_SHIFT) | ((item + 1) << _ITEM_SHIFT)
 
 

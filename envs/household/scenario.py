@@ -193,7 +193,7 @@ class HouseholdScenario(Scenario, frozen=True):
     @property
     def takes_reports(self) -> bool:
         """Whether `report_infeasible` is a command. ALFWorld's wordings do not have it."""
-        return self.wording == "afield" or super().takes_reports
+        return self.wording == "afield" or bool(self.infeasible)
 
     @property
     def needs_words(self) -> str:

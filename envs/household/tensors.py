@@ -7,7 +7,7 @@ The actions come in four blocks: those that take no row, and then those on a row
 `objects`. Within a block they go verb by verb, and for each verb row by row.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -99,6 +99,11 @@ class HouseholdTensors:
         count = len(arrays.agent)
         tables = {name: np.zeros((count, *shape), np.int16) for name, shape in self._shapes.items()}
         masks = np.zeros((count, self._action_count), np.int8)
+        self.observe_into(arrays, tables, masks)
+        return tables, masks
+
+    def observe_into(self, arrays: Homes, tables: Mapping[str, Array], masks: Array) -> None:
+        """Write what `observe` would return into these arrays, which start as zeros."""
         _observe(
             arrays,
             tables["agent"],
@@ -108,7 +113,6 @@ class HouseholdTensors:
             tables["goal"],
             masks,
         )
-        return tables, masks
 
 
 def _rows_needed(homes: Homes) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """The text view: commands in, sentences out."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -8,25 +8,32 @@ from ...core.jit import Array
 from . import rules
 from .arrays import AGENT_HELD, AGENT_ROOM, AGENT_SPOT, NOTHING, Homes, Move, Verb
 from .dialogue import REFUSED, HouseholdDialogue
+from .scenario import HouseholdScenario
 from .sight import instruction_so_far
 from .treatments import TreatmentTable
-from .wording import TREAT, VERB_KEYS
+from .wording import TREAT, VERB_KEYS, load_wording
+
+_LAST_VERB_WITHOUT_ITEM = Verb.INSPECT.value
 
 
 class TextView(HouseholdDialogue):
     """Carries out typed commands, and replies in the scenario's wording."""
 
+    def __init__(self, scenario: HouseholdScenario) -> None:
+        super().__init__(scenario)
+        self._command_patterns = self.wording.commands
+        self.reply_patterns = _reply_patterns(scenario.wording)
+
     def spell(self, verb: int, place: int, item: int) -> str:
         """Return the command for a move."""
         key = VERB_KEYS[verb]
-        pattern = self.wording.commands[key]
-        items = self.scenario.items
+        pattern = self._command_patterns[key]
+        if verb <= _LAST_VERB_WITHOUT_ITEM:
+            return _spelled(pattern, self.place_names[place], self.places[place].leads_to)
         if key == "slice":
-            return pattern.format(item=items[item].name, blade=items[place].name)
-        target = self.places[place]
-        if key == TREAT:
-            return pattern.format(verb=self.verb_name(verb), item=items[item].name, place=target.name)
-        return pattern.format(item=items[item].name, place=target.name, beyond=target.leads_to)
+            return pattern.format(item=self.item_names[item], blade=self.item_names[place])
+        word = self.verb_name(verb) if key == TREAT else ""
+        return pattern.format(verb=word, item=self.item_names[item], place=self.place_names[place])
 
     def opening(self, arrays: Homes) -> str:
         """Return the first observation: the room and the task."""
@@ -64,12 +71,12 @@ class TextView(HouseholdDialogue):
         """Fill in the wording's reply called `key`, or the variant of it that suits the agent's state."""
         fields = _ReplyFields(self, homes, verb, place, item)
         if key == "examine":
-            return self._description_pattern(homes, item).format_map(fields)
+            return _with_attributes(self._description_pattern(homes, item)).format(fields)
         if key in ("look", "opening") and homes.agent.item()[AGENT_SPOT] != NOTHING:
             key += "_facing"
         elif key == "inventory" and homes.agent.item()[AGENT_HELD] == NOTHING:
             key += "_empty"
-        return self.wording.replies[key].format_map(fields)
+        return self.reply_patterns[key].format(fields)
 
     def _description_pattern(self, homes: Homes, item: int) -> str:
         """The first of the wording's descriptions that fits an item's traits and states."""
@@ -78,7 +85,7 @@ class TextView(HouseholdDialogue):
 
 
 class _ReplyFields:
-    """Fills a wording's replies: `{place}` is what the method `place` returns, and so on.
+    """Fills a wording's replies: `{place}` is the property `place`, and so on.
 
     Only the fields that a reply uses are worked out.
     """
@@ -92,28 +99,29 @@ class _ReplyFields:
         self._place = place
         self._item = item
 
-    def __getitem__(self, field: str) -> str:
-        text: str = getattr(self, field)()
-        return text
-
     # The task and the verbs.
 
+    @property
     def instruction(self) -> str:
         """The task as it was first given."""
         return self._view.scenario.instruction
 
+    @property
     def answer(self) -> str:
         """What the user says when asked."""
         return instruction_so_far(self._view.scenario, self._homes)
 
+    @property
     def verb(self) -> str:
         """The move's verb."""
         return self._view.verb_name(self._verb)
 
+    @property
     def treatment_verbs(self) -> str:
         """All the verbs that appliances do."""
         return self._view.table.verbs_in_words()
 
+    @property
     def own_treatments(self) -> str:
         """A sentence for each treatment that the home adds, since an agent could not otherwise know it."""
         replies = self._view.wording.replies
@@ -127,22 +135,27 @@ class _ReplyFields:
 
     # The move's place.
 
+    @property
     def place(self) -> str:
         """The place's name."""
-        return self._view.places[self._place].name
+        return self._view.place_names[self._place]
 
+    @property
     def spot(self) -> str:
         """The name of the place's spot."""
         return self._view.places[self._place].spot
 
+    @property
     def beyond(self) -> str:
         """The room that the place leads to, if it is a door."""
         return self._view.places[self._place].leads_to
 
+    @property
     def place_note(self) -> str:
         """A sentence that quotes the note at the place, or "" if there is none."""
-        return self._note_at(self.place())
+        return self._note_at(self.place)
 
+    @property
     def contents(self) -> str:
         """A sentence that says that the place is closed, or is an open door, or else lists its items."""
         place = self._view.places[self._place]
@@ -154,57 +167,68 @@ class _ReplyFields:
             key = "bare"
         else:
             key = "opened"
-        return self._view.wording.replies[key].format_map(self)
+        return self._view.reply_patterns[key].format(self)
 
+    @property
     def items(self) -> str:
         """The items that show in the place."""
-        items = np.empty(len(self._view.scenario.items), np.int64)
+        items = np.empty(len(self._view.item_names), np.int64)
         count = rules.list_items_in(self._homes.placements, self._place, items)
         return self._list_items(items[:count].tolist())
 
     # The move's item, and the agent's hand.
 
+    @property
     def item(self) -> str:
         """The item's name."""
-        return self._view.scenario.items[self._item].name
+        return self._view.item_names[self._item]
 
+    @property
     def described(self) -> str:
         """The item's name and states."""
         return self._list_items([self._item])
 
+    @property
     def holds(self) -> str:
         """What is inside the item, if it is hollow."""
         return self._list_names(list(self._view.scenario.items[self._item].holds))
 
+    @property
     def blade(self) -> str:
         """The blade that sliced the item. A slicing move has the blade's number where its place would be."""
-        return self._view.scenario.items[self._place].name
+        return self._view.item_names[self._place]
 
+    @property
     def held(self) -> str:
         """The name and states of the item in hand."""
         return self._list_items([self._homes.agent.item()[AGENT_HELD]])
 
     # The agent's room and spot.
 
+    @property
     def room(self) -> str:
         """The room's name."""
         return self._view.scenario.rooms[int(self._homes.agent.item()[AGENT_ROOM])]
 
+    @property
     def room_note(self) -> str:
         """A sentence that quotes the note in the room, or "" if there is none."""
-        return self._note_at(self.room())
+        return self._note_at(self.room)
 
+    @property
     def furniture(self) -> str:
         """The room's receptacles."""
         places = self._view.places
         return self._list_names([places[n].name for n in self._places_in_room() if not places[n].leads_to])
 
+    @property
     def ways_out(self) -> str:
         """A sentence about the doors, in a home that has any."""
         if not self._view.scenario.doors:
             return ""
-        return self._view.wording.replies["ways_out"].format_map(self)
+        return self._view.reply_patterns["ways_out"].format(self)
 
+    @property
     def doors(self) -> str:
         """The room's doors, with where each leads and whether it is open."""
         places = self._view.places
@@ -216,26 +240,31 @@ class _ReplyFields:
                 entries.append(f"{place.name} to {place.leads_to} ({state})")
         return self._view.wording.listing.join(entries)
 
+    @property
     def facing(self) -> str:
         """The names of the places at hand."""
-        places = self._view.places
-        return self._view.wording.listing.join([places[number].name for number in self._places_at_hand()])
+        names = self._view.place_names
+        return self._view.wording.listing.join([names[number] for number in self._places_at_hand()])
 
+    @property
     def at_hand(self) -> str:
         """A sentence about each place at hand."""
-        pattern = self._view.wording.replies["at_hand"]
+        pattern = self._view.reply_patterns["at_hand"]
         sentences = ""
         for place in self._places_at_hand():
-            sentences += pattern.format_map(_ReplyFields(self._view, self._homes, self._verb, place, NOTHING))
+            sentences += pattern.format(_ReplyFields(self._view, self._homes, self._verb, place, NOTHING))
         return sentences
 
+    @property
     def beside(self) -> str:
         """The items that ALFWorld's `look` lists as next to the agent.
 
         An item that lies at the agent's spot is listed once for each receptacle there that it was taken from.
         """
-        placements = self._homes.placements[0]
         taken_from = self._homes.taken_from[0]
+        if not np.count_nonzero(taken_from):
+            return self._list_items([])
+        placements = self._homes.placements[0]
         lies_here = placements["spot"] == self._homes.agent.item()[AGENT_SPOT]
         at_hand = self._places_at_hand()
         listed = []
@@ -255,27 +284,45 @@ class _ReplyFields:
         return range(first, end)
 
     def _places_at_hand(self) -> list[int]:
-        is_at_hand = self._homes.places["spot"][0] == self._homes.agent.item()[AGENT_SPOT]
-        places: list[int] = is_at_hand.nonzero()[0].tolist()
+        places = []
+        place = self._homes.agent.item()[AGENT_SPOT]
+        while place != NOTHING:
+            places.append(place)
+            place = self._homes.places["next_here"].item(place)
         return places
 
     def _list_names(self, names: list[str]) -> str:
-        listing = self._view.wording.listing
-        return listing.join([listing.article + name for name in names])
+        return self._view.wording.listing.join_with_articles(names)
 
     def _list_items(self, numbers: list[int]) -> str:
-        items = self._view.scenario.items
-        if not self._view.wording.listing.shows_states:
-            return self._list_names([items[number].name for number in numbers])
-        states = self._homes.states
-        suffixes = _state_suffixes(self._view.table)
-        names = [items[number].name + suffixes[states.item(number)] for number in numbers]
-        labels = self._view.scenario.labels
-        if labels:
+        view = self._view
+        listing = view.wording.listing
+        if not numbers:
+            return listing.empty
+        names = [view.item_names[number] for number in numbers]
+        if listing.shows_states:
+            suffixes, labels = _state_suffixes(view.table), view.scenario.labels
             for position, number in enumerate(numbers):
-                if items[number].name in labels:
-                    names[position] += f" [{labels[items[number].name]}]"
-        return self._list_names(names)
+                label = labels.get(names[position])
+                names[position] += suffixes[self._homes.states.item(number)]
+                if label:
+                    names[position] += f" [{label}]"
+        return listing.join_with_articles(names)
+
+
+@lru_cache(maxsize=4096)  # Homes have many names in common.
+def _spelled(pattern: str, place: str, beyond: str) -> str:
+    return pattern.format(place=place, beyond=beyond)
+
+
+@cache
+def _reply_patterns(wording: str) -> dict[str, str]:
+    return {key: _with_attributes(reply) for key, reply in load_wording(wording).replies.items()}
+
+
+def _with_attributes(pattern: str) -> str:
+    """Make a pattern read its fields from one `_ReplyFields`: "{place}" becomes "{0.place}"."""
+    return pattern.replace("{", "{0.")
 
 
 @lru_cache(maxsize=256)

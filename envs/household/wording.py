@@ -34,6 +34,11 @@ class Listing(BaseModel, frozen=True, extra="forbid"):
             return self.separator.join(entries[:-1]) + self.last_separator + entries[-1]
         return entries[0] if entries else self.empty
 
+    def join_with_articles(self, names: Sequence[str]) -> str:
+        """Return the names as one phrase, each after the article."""
+        article = self.article
+        return self.join([article + name for name in names] if article else names)
+
 
 class Description(BaseModel, frozen=True, extra="forbid"):
     """What examining an item says, if the item has all the states and traits in `needs`."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.jit import Array
 from ...core.kernel_rng import seed_word
-from ...envs.household.arrays import Homes, blank_homes
+from ...envs.household.arrays import Homes, blank_homes, trimmed
 from ...envs.household.scenario import MAX_ITEMS
 from ...envs.world import STATUS
 from ..generator import Address
@@ -57,6 +57,10 @@ class Drawer:
         what = stream, scratch.seeds, scratch.indices, address.retry, address.retry + 1
         is_drawn = generate(self._tables, self._record, scratch.drafts, scratch.rng, *where, *what)
         return scratch.drafts if is_drawn else None
+
+    def last_row(self) -> tuple[Homes, Array]:
+        """Return the arrays and status that packing this thread's last draft would give."""
+        return trimmed(self._scratch.homes), self._scratch.status.copy()
 
     def fill(
         self, stream: np.uint64, homes: Homes, status: Array, rows: Array, seeds: Array, indices: Array

@@ -18,6 +18,7 @@ from pydantic import BaseModel, Field, model_validator
 from ...core.errors import InputError, did_you_mean
 from ...core.jit import Array
 from ...core.rng import pick, seeded_rng
+from ...envs.household.arrays import Homes
 from ...envs.household.scenario import Clarification, HouseholdScenario
 from ...envs.household.treatments import SLICED
 from ...envs.scenario import Scenario
@@ -198,6 +199,11 @@ class HomeGenerator(Generator[HomeParameters]):
         """Whether its goals are composed in Python, so that the kernel draws only their homes."""
         return self.parameters.is_composed and not self.is_numbered
 
+    @property
+    def _is_plain(self) -> bool:
+        """Whether its scenarios are as the kernel draws them, with only words added."""
+        return not (self.parameters.is_composed or self.parameters.surprises)
+
     def _draw_settings(self) -> DrawSettings:
         parameters = self.parameters
         change = Change.NONE
@@ -230,9 +236,14 @@ class HomeGenerator(Generator[HomeParameters]):
 
     def row_filler(self) -> HomeFiller | None:
         """Return a filler, or None if Python must add surprises or the goals of difficulty 3 and above."""
-        if self.parameters.is_composed or self.parameters.surprises:
+        if not self._is_plain:
             return None
         return HomeFiller(drawer_for(self._draw_settings()), self.stream)
+
+    def first_state(self, seed: int, index: int) -> tuple[Scenario, tuple[Homes, Array] | None]:
+        """Return a scenario and, if the kernel has packed it on the way, its arrays and status."""
+        scenario = self(seed, index)
+        return scenario, drawer_for(self._draw_settings()).last_row() if self._is_plain else None
 
     def make(self, rng: Random, tags: dict[str, str]) -> HouseholdScenario:
         """Return a scenario of this split with these tags. Raises `InputError` if the draws allow none."""
@@ -243,10 +254,12 @@ class HomeGenerator(Generator[HomeParameters]):
         rng = seeded_rng(self.stream, address.text)
         if self._composes:
             return self._compose(rng, address, tags | {"domain": self._domain})
-        if self.parameters.is_composed or self.parameters.surprises:
+        if not self._is_plain:
             return self._make_complicated(rng, address, tags)
         draft, drafts = self._draw(rng, address)
-        return self._build(draft, read_witness(draft, drafts), [], tags)
+        scenario = self._build(draft, read_witness(draft, drafts), [], tags)
+        # The kernel's draws are valid by construction, but a user's own sentences may be too long.
+        return scenario.model_copy() if draft.catalogue.has_own_content else scenario
 
     def _draw(self, rng: Random, address: Address, redraws: int = 0) -> tuple[HomeDraft, Array]:
         """Run the kernel. Return its draft, and the record that this was read from.
@@ -278,7 +291,7 @@ class HomeGenerator(Generator[HomeParameters]):
             if is_mix or len(added) == len(wanted):
                 witness = find_witness(draft)
                 if witness:
-                    return self._build(draft, witness, added, tags)
+                    return self._build(draft, witness, added, tags).model_copy()
         raise InputError(_NO_HOME)
 
     def _with_branches(self, rng: Random, draft: HomeDraft) -> HomeDraft | None:
@@ -324,7 +337,7 @@ class HomeGenerator(Generator[HomeParameters]):
             child, added = add_surprises(seeded_rng(scenario.layout_id), child, wanted, self.split)
             witness = find_witness(child)
             if witness and added == wanted:
-                return self._build(child, witness, added, {"split": self.split})
+                return self._build(child, witness, added, {"split": self.split}).model_copy()
         return scenario
 
     @classmethod
@@ -374,6 +387,7 @@ class HomeGenerator(Generator[HomeParameters]):
     def _build(
         self, draft: HomeDraft, witness: Witness, surprises: Sequence[Surprise], tags: dict[str, str]
     ) -> HouseholdScenario:
+        """Return a draft as a scenario that is not yet validated. Its `model_copy` is."""
         catalogue, layout = draft.catalogue, draft.layout
         tags = tags | {
             "domain": self._domain,
@@ -396,12 +410,14 @@ class HomeGenerator(Generator[HomeParameters]):
                 answer, draft.omission.about, draft.omission.chore, draft.omission.meant
             )
         choosy_kinds = {receptacle.kind for receptacle in layout.receptacles} & catalogue.accepts.keys()
+        item_kinds = set(draft.items)
+        accepts = {kind: tuple(sorted(catalogue.accepts[kind] & item_kinds)) for kind in sorted(choosy_kinds)}
         max_steps = ALFWORLD_STEP_LIMIT
         if not catalogue.preset:
             searches = 2 if surprises else 1
             max_steps = step_limit(layout.receptacles, doors, len(witness.commands), searches)
 
-        return HouseholdScenario(
+        return HouseholdScenario.model_construct(
             instruction=instruction(draft),
             max_steps=max_steps,
             tags=tags,
@@ -410,7 +426,7 @@ class HomeGenerator(Generator[HomeParameters]):
             doors=doors,
             receptacles=layout.receptacles,
             items=tuple(draft.all_items),
-            accepts={kind: tuple(catalogue.accepts[kind].intersection(draft.items)) for kind in choosy_kinds},
+            accepts=accepts,
             goal=tuple(draft.goal),
             start=draft.start,
             wording=self.parameters.preset or "afield",
