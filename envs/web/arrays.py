@@ -151,6 +151,7 @@ NODE = np.dtype(
         ("table", "u1"),  # For an `each` and the nodes under it, the number of the table that it lists.
         ("fault", "u1"),
         ("is_plain", "u1"),  # 1 if the node has no guard and no special role, so layout.py just shows it.
+        ("is_private", "u1"),  # 1 for a text box whose text decides nothing else that a page shows.
     ]
 )
 """A line of a site."""

@@ -1,5 +1,6 @@
 """Compiles a whole site: nests its lines, numbers its elements, and joins their nodes and instructions."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
@@ -9,7 +10,7 @@ import numpy as np
 from ...core.errors import InputError
 from ...core.jit import Array
 from .arrays import CONSTANT, HEADER, INSTRUCTION, MAX_FRAME_CELLS, NODE, PAGE_ENTRY, Op, Register
-from .language import PLACEHOLDER, Role
+from .language import BOX_ROLES, PLACEHOLDER, Role
 from .line_compiler import CompiledLine, compile_line
 from .schema import Schema
 from .values import value_of
@@ -136,6 +137,7 @@ class CompiledSite:
         counts = np.concatenate([nodes["guards"], nodes["effects"]], dtype=np.int32)
         nodes["first_guard"], nodes["first_effect"] = (counts.cumsum() - counts).reshape(2, -1)
         nodes["end"] = self._ends
+        nodes["is_private"][self._private_boxes()] = True
 
         instructions = [line.guards for line in self.lines] + [line.effects for line in self.lines]
         instructions.append(bytes(INSTRUCTION.itemsize))
@@ -144,6 +146,17 @@ class CompiledSite:
 
         pages = [(value_of(name), number) for name, number in self.pages.items()]
         return nodes[None], code[None], np.array([pages], PAGE_ENTRY)
+
+    def _private_boxes(self) -> list[int]:
+        """The lines of the text boxes that are shown at most once, and whose variable no other line reads."""
+        read_counts = Counter([address for line in self.lines for address in line.reads])
+        boxes = []
+        for number, line in enumerate(self.lines):
+            if line.held and line.element.role in BOX_ROLES and read_counts[line.held] == 1:
+                is_variable = line.held.base == Register.ZERO and line.held.offset >= Register.VARIABLES
+                if is_variable and self.ids[number + 1] == self.ids[number] + 1:
+                    boxes.append(number)
+        return boxes
 
     @cached_property
     def header(self) -> bytes:

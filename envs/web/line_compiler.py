@@ -30,7 +30,7 @@ _MAX_STATEMENT_GUARDS = 100
 # These structs have the fields of `arrays.INSTRUCTION` and `arrays.NODE`. A line is compiled to bytes,
 # because bytes are much quicker to join than arrays.
 _INSTRUCTION = struct.Struct("=BBBBiq")
-_NODE = struct.Struct("=qiiHHhBBBBBBB")
+_NODE = struct.Struct("=qiiHHhBBBBBBBB")
 _OPS = {
     "==": Op.EQUAL, "!=": Op.UNEQUAL, "<": Op.LESS, ">": Op.GREATER, "~": Op.FITS, "has": Op.HAS,
     "=": Op.SET, "+=": Op.ADD, "-=": Op.SUBTRACT, "go": Op.GO, "fail": Op.FAIL,
@@ -51,7 +51,7 @@ class CompiledLine(NamedTuple):
 
     element: Element
     node: bytes
-    """Its `NODE`, without `first_guard`, `first_effect` and `end`, which depend on the other lines."""
+    """Its `NODE`, without the fields that depend on the other lines."""
     guards: bytes
     """The `INSTRUCTION`s of its `if`."""
     effects: bytes
@@ -162,8 +162,11 @@ def _main_address(held: Address | None, shows: tuple[Address, ...]) -> Address:
 
 
 def _guard_operands(schema: Schema, row_table: str, element: Element) -> list[Address]:
-    names = [guard.left for guard in element.guards if guard.comparison != "has"]
-    names += [guard.right for guard in element.guards if isinstance(guard.right, Name)]
+    guards = list(element.guards)
+    if element.role is Role.EACH:  # Its statements sort the list, so they too decide what is shown.
+        guards += [guard for statement in element.statements for guard in statement.guards]
+    names = [guard.left for guard in guards if guard.comparison != "has"]
+    names += [guard.right for guard in guards if isinstance(guard.right, Name)]
     return [schema.address(name, row_table) for name in names]
 
 
@@ -179,7 +182,7 @@ def _pack_node(element: Element, address: Address, table: int, guard_count: int,
     value = _node_value(element)
     is_toggle_button = element.role is Role.BUTTON and value != 0
     is_plain = not (element.guards or element.role in _NEVER_PLAIN or is_toggle_button)
-    first_guard = first_effect = end = 0  # `CompiledSite` fills these in.
+    first_guard = first_effect = end = is_private = 0  # `CompiledSite` fills these in.
     return _NODE.pack(
         value,
         first_guard,
@@ -194,6 +197,7 @@ def _pack_node(element: Element, address: Address, table: int, guard_count: int,
         table,
         _FAULTS.get(element.mark, Fault.NONE),
         is_plain,
+        is_private,
     )
 
 

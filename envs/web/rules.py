@@ -1,6 +1,7 @@
 """The rules of every site: what each move does, and whether the task is done."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,9 @@ class Move(IntEnum):
 def make_move(sites: SiteArrays, status: Array, move: int, position: int, value: int) -> None:
     """Make a legal move in a batch of one, and bring the page and the progress up to date."""
     # With plain literals, numba would compile all the rules once for this kernel and again for batches.
-    slot, count, with_frame = np.int64(0), np.int64(0), np.bool_(True)
+    slot: Any = np.int64(0)
+    count: Any = np.int64(0)
+    with_frame: Any = np.bool_(True)
     apply_move(sites, slot, status[slot], move, position, value)
     lay_out(sites, slot, count, with_frame)
     set_progress(sites, slot, status[slot])
@@ -225,7 +228,7 @@ def _run_effects(sites: SiteArrays, slot: int, control: Records) -> bool:
     """Run the statements after a control's `do`. Returns whether one of them went to a page."""
     memory = sites.memory[slot]
     code = sites.code[slot]
-    at = np.int64(control.first_effect)
+    at: Any = np.int64(control.first_effect)
     end = at + control.effects
     went_to_page = False
     while at < end:

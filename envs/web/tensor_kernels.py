@@ -56,6 +56,15 @@ class Refusal(IntEnum):
     NO_HISTORY = 2
 
 
+class _Stale(IntEnum):
+    """What an action has left out of date. Each includes those before it."""
+
+    NOTHING = 0
+    PROGRESS = 1
+    PAGE = 2
+    FRAME = 3
+
+
 @hot_kernel
 def step(sites: SiteArrays, status: Array, actions: Array) -> None:
     """Take one action in each slot.
@@ -64,10 +73,10 @@ def step(sites: SiteArrays, status: Array, actions: Array) -> None:
     works one slot behind the stage before it, and prefetches the memory that the later stages will need.
     """
     count = len(actions)
-    # Whether the slot that is at each of the last three stages can keep its frame.
-    after_action = before_layout = keeps_frame = False
+    # What is stale in the slot that is at each of the last three stages.
+    after_action = before_layout = stale = _Stale.NOTHING.value
     for front in range(count + _PIPELINE_DEPTH):
-        keeps_frame, before_layout = before_layout, after_action
+        stale, before_layout = before_layout, after_action
         if front < count:
             _prefetch_state(sites, front)
         slot = front - 1
@@ -78,22 +87,21 @@ def step(sites: SiteArrays, status: Array, actions: Array) -> None:
             _prefetch_effects(sites, slot, actions[slot])
         slot = front - 3
         if 0 <= slot < count:
-            frame_before = frame_hash(sites, slot)
-            _take_action(sites, slot, status[slot], actions[slot])
-            after_action = can_keep_frame(sites, slot, frame_before)
+            after_action = _take_action(sites, slot, status[slot], actions[slot])
             _prefetch_nodes(sites, slot, after_action)
         slot = front - 4
-        if 0 <= slot < count:
+        if 0 <= slot < count and before_layout >= _Stale.PAGE.value:
             _prefetch_what_nodes_read(sites, slot)
         slot = front - _PIPELINE_DEPTH
-        # A refused action or a question leaves the page as it was.
-        if slot >= 0 and not status[slot].refusal and actions[slot] != ASK:
+        if slot >= 0 and stale >= _Stale.PAGE.value:
             # A kept frame's top stays where it is, and its bottom moves to follow the new page.
+            keeps_frame = stale == _Stale.PAGE.value
             top_count = count_top(sites, slot) if keeps_frame else 0
             bottom_count = set_bottom_aside(sites, slot) if keeps_frame else 0
             is_dialog = lay_out(sites, slot, top_count, not keeps_frame)
             if not is_dialog:
                 put_bottom_back(sites, slot, bottom_count)
+        if slot >= 0 and stale >= _Stale.PROGRESS.value:
             set_progress(sites, slot, status[slot])
 
 
@@ -120,10 +128,11 @@ def _prefetch_effects(sites: SiteArrays, slot: int, action: int) -> None:
 
 
 @inlined
-def _prefetch_nodes(sites: SiteArrays, slot: int, keeps_frame: bool) -> None:
+def _prefetch_nodes(sites: SiteArrays, slot: int, stale: int) -> None:
     """Ask for the nodes that are to be laid out."""
-    prefetch(sites.nodes, slot, sites.memory[slot, Register.PAGE_NODE.value], _NODES_OF_PAGE)
-    if not keeps_frame:
+    if stale >= _Stale.PAGE.value:
+        prefetch(sites.nodes, slot, sites.memory[slot, Register.PAGE_NODE.value], _NODES_OF_PAGE)
+    if stale == _Stale.FRAME.value:
         header = sites.header[slot]
         prefetch(sites.nodes, slot, 0, _NODES_BEFORE_PAGES)
         prefetch(sites.code, slot, 0, _GUARDS_BEFORE_PAGES)
@@ -145,11 +154,22 @@ def _prefetch_what_nodes_read(sites: SiteArrays, slot: int) -> None:
 
 
 @inlined
-def _take_action(sites: SiteArrays, slot: int, status: Records, action: int) -> None:
+def _take_action(sites: SiteArrays, slot: int, status: Records, action: int) -> int:
+    """Make an action's move, and return a `_Stale`."""
+    frame_before = frame_hash(sites, slot)
     move, position, value = _move_of(sites, slot, action)
     apply_move(sites, slot, status, move, position, value)
     if move == Move.LOOK.value:
         status.refusal = Refusal.NO_HISTORY.value if action == BACK else Refusal.NOT_OFFERED.value
+    if move == Move.LOOK.value or move == Move.ASK.value:
+        return _Stale.NOTHING.value
+    element = sites.shown[slot, position]
+    if move == Move.FILL.value and sites.nodes[slot, element.node].is_private:
+        element.value = code_of_value(value)
+        return _Stale.PROGRESS.value
+    if can_keep_frame(sites, slot, frame_before):
+        return _Stale.PAGE.value
+    return _Stale.FRAME.value
 
 
 @inlined

@@ -172,7 +172,7 @@ class Witness:
         if pages_turned:
             self._reach_in_list(f"{name}_sheet", pages_turned + 1)
 
-    def _search(self, section: str, names: list[Value], listed: list[int], wanted: int) -> list[int]:
+    def _search(self, section: str, names: Sequence[Value], listed: list[int], wanted: int) -> list[int]:
         """Search for the wanted record's name, and return the records that are then listed."""
         query = str(names[wanted])
         self._click_if_present("search toggle", section)

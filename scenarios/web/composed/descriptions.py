@@ -90,7 +90,7 @@ class Describer:
                 self.consulted = set(consulted)
         raise NoFitError
 
-    def values(self, listing: Listing, field: str) -> list[Value]:
+    def values(self, listing: Listing, field: str) -> Sequence[Value]:
         """Return a field's value in each record, and note that an agent has to read it."""
         self.consulted.add((listing, field))
         return self._tables[listing.table][field][: len(listing.records)]

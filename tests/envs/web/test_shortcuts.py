@@ -45,6 +45,14 @@ FRAMES = {
         [HOME],
         ["when if gift == 1", ' dialog "Gift"', '  button "Undo" do gift = 0', 'text "End"'],
     ),
+    "text boxes": (
+        [HOME, 'textbox "Alone" as box0', 'textbox "Shown" as box1', 'textbox "Tested" as box2'],
+        ['text "{box1}"', 'text "Typed" if box2 != ""', 'textbox "Once" as box3 if box3 == ""'],
+    ),
+    "text boxes and a list": (
+        [HOME, 'textbox "Order" as box0'],
+        ['each tea do reverse row.cups if box0 != ""', ' textbox "Note on {row.name}" as box1'],
+    ),
     "too many cells": ([HOME, *(f'checkbox "Box" as box{number}' for number in range(13))], []),
 }
 
