@@ -20,8 +20,8 @@ def envpool(level):
     envs.reset()
     actions = itertools.cycle(np.random.default_rng(0).integers(7, size=(64, BATCH), dtype=np.int32))
     return {
-        "steps": rate(lambda: len(envs.step(next(actions))[1])),
-        "fresh": rate(lambda: envs.reset() and BATCH, rounds=3),
+        "steps": rate(lambda: len(envs.step(next(actions))[1]), rounds=3),
+        "fresh": rate(lambda: envs.reset() and BATCH, rounds=3, seconds=0.5),
     }
 
 
@@ -50,8 +50,10 @@ def xland(level):
         return actions.size
 
     return {
-        "steps": rate(hundred_steps),
-        "fresh": rate(lambda: jax.block_until_ready(reset(parameters, keys)) and BATCH, rounds=3),
+        "steps": rate(hundred_steps, rounds=3, seconds=0.5),
+        "fresh": rate(
+            lambda: jax.block_until_ready(reset(parameters, keys)) and BATCH, rounds=3, seconds=0.5
+        ),
     }
 
 

@@ -30,6 +30,8 @@ _NEAR_SHARE_OUTDOORS = 0.7
 """Outdoors, other things keep to this share of the cells, so that a walk to one does not show the goal."""
 _SIZE_PER_OUTDOOR_SET = 16
 _SIZE_OF_FIRST_OUTDOOR_SET = 4
+_MAX_ATTEMPTS_FOR_DISTANCE = 300
+"""After this many, any cell counts as far. In a tiny maze, the far cells may all be another split's goals."""
 NO_TYPE = -1
 _ALL_COLOURS = first_bits(len(COLOURS))
 
@@ -61,9 +63,11 @@ def place_agent_and_goal(draft: Records, outline: Records, layout: Records, tile
             doorway_count += 1
     draft.free_count, draft.doorway_count = free_count, doorway_count
 
+    far_share = FAR_SHARE_OUTDOORS if is_outdoors(layout.domain) else FAR_SHARE
+    draft.first_far = int(free_count * (1 - far_share)) if outline.attempt < _MAX_ATTEMPTS_FOR_DISTANCE else 0
     draft.goal = NO_CELL
     if outline.clause_count == 0:
-        draft.goal = _draw_cell(draft, outline.rng, draft.free, _first_far(draft, layout), free_count)
+        draft.goal = _draw_cell(draft, outline.rng, draft.free, draft.first_far, free_count)
         occupy(draft, draft.goal, GOAL)
 
 
@@ -73,7 +77,7 @@ def place_things(
 ) -> None:
     """Add all the things. `clutter` is how many keys, balls and boxes to have, besides the locks' keys."""
     draft.lone_type = _lone_type(outline)
-    _add_named_things(draft, outline, layout, tiles)
+    _add_named_things(draft, outline, tiles)
     named_portables = draft.thing_count - (draft.doorway_count - _open_doorways(draft))
     if layout.domain == DomainNumber.ROOMS:
         _add_locks(draft, outline, parameters)
@@ -106,7 +110,7 @@ def _lone_type(outline: Records) -> int:
 
 
 @helper
-def _add_named_things(draft: Records, outline: Records, layout: Records, tiles: Records) -> None:
+def _add_named_things(draft: Records, outline: Records, tiles: Records) -> None:
     """Add the mission's doors, keys, balls and boxes. Its doors and its last thing are far from the start."""
     for clause in range(outline.clause_count):
         last_role = WHAT if outline.names[clause, BESIDE] == NO_CODE else BESIDE
@@ -122,7 +126,7 @@ def _add_named_things(draft: Records, outline: Records, layout: Records, tiles: 
                 cell = _draw_cell(draft, outline.rng, draft.choices, 0, count)
             else:
                 is_last = clause == outline.clause_count - 1 and role == last_role
-                first = _first_far(draft, layout) if is_last else 0
+                first = draft.first_far if is_last else 0
                 cell = _draw_cell(draft, outline.rng, draft.free, first, draft.free_count)
             _add_thing(draft, cell, code)
 
@@ -200,7 +204,7 @@ def _furnish_rooms(draft: Records, outline: Records, layout: Records, tiles: Rec
     A far room gets the first suite, which has any furniture that the mission seeks.
     """
     _order_suites(draft, outline)
-    far_cell = draft.free[between(outline.rng, _first_far(draft, layout), draft.free_count - 1)]
+    far_cell = draft.free[between(outline.rng, draft.first_far, draft.free_count - 1)]
     for room in range(layout.room_count):
         draft.pieces_by_room[room] = 0
     count = 0
@@ -241,7 +245,7 @@ def _furnish_outdoors(draft: Records, outline: Records, layout: Records) -> None
             code = FURNITURE_CODES[layout.domain, index]
             first, end = 0, _end_of_near(draft, layout)
             if is_named(outline, code):
-                first, end = _first_far(draft, layout), draft.free_count
+                first, end = draft.first_far, draft.free_count
             _add_thing(draft, _draw_cell(draft, outline.rng, draft.free, first, end), code)
 
 
@@ -249,13 +253,6 @@ def _furnish_outdoors(draft: Records, outline: Records, layout: Records) -> None
 def outdoor_sets(size: int) -> int:
     """Return how many there are of each kind of furniture in an outdoor grid."""
     return 2 + (size - _SIZE_OF_FIRST_OUTDOOR_SET) // _SIZE_PER_OUTDOOR_SET
-
-
-@inlined
-def _first_far(draft: Records, layout: Records) -> int:
-    """Return the index in `free` from which cells count as far from the start."""
-    far_share = FAR_SHARE_OUTDOORS if is_outdoors(layout.domain) else FAR_SHARE
-    return int(draft.free_count * (1 - far_share))
 
 
 @inlined

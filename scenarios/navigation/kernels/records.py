@@ -162,6 +162,7 @@ DRAFT = np.dtype(
         ("lone_type", "i8"),  # The `CellType` that the instruction names with no colour, if any.
         ("thing_count", "i8"),
         ("free_count", "i8"),
+        ("first_far", "i8"),  # The index in `free` from which cells count as far from the start.
         ("doorway_count", "i8"),
         ("lock_count", "i8"),
         ("queue_length", "i8"),
