@@ -260,19 +260,24 @@ def trimmed(homes: Homes) -> Homes:
     places = room_ends[-1]
     place_bytes = (places + 7) // 8
     return Homes(
-        about=homes.about.copy(),
-        rooms=homes.rooms[:, : len(room_ends)].copy(),
-        places=homes.places[:, :places].copy(),
-        items=homes.items[:, : about.items].copy(),
-        fits=homes.fits[:, : about.items, :place_bytes].copy(),
-        goal=homes.goal[:, : about.conditions].copy(),
-        agent=homes.agent.copy(),
-        closed=homes.closed[:, :places].copy(),
-        states=homes.states[:, : about.items].copy(),
-        placements=homes.placements[:, : about.placements].copy(),
-        taken_from=homes.taken_from[:, : about.items, :place_bytes].copy(),
-        seen=homes.seen[:, :places].copy(),
+        about=_copied(homes.about),
+        rooms=_copied(homes.rooms[:, : len(room_ends)]),
+        places=_copied(homes.places[:, :places]),
+        items=_copied(homes.items[:, : about.items]),
+        fits=_copied(homes.fits[:, : about.items, :place_bytes]),
+        goal=_copied(homes.goal[:, : about.conditions]),
+        agent=_copied(homes.agent),
+        closed=_copied(homes.closed[:, :places]),
+        states=_copied(homes.states[:, : about.items]),
+        placements=_copied(homes.placements[:, : about.placements]),
+        taken_from=_copied(homes.taken_from[:, : about.items, :place_bytes]),
+        seen=_copied(homes.seen[:, :places]),
     )
+
+
+def _copied(array: Array) -> Array:
+    """`array.copy()` goes through records field by field, which takes several times as long as this."""
+    return np.ndarray(array.shape, array.dtype, bytearray(array.tobytes()))
 
 
 def true_place(place: int) -> int:

@@ -1,5 +1,6 @@
 """What the text and facts views share: listing the admissible commands, and explaining refusals."""
 
+import threading
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -17,6 +18,17 @@ from .wording import TREAT, VERB_KEYS, load_wording
 REFUSED: Move = Verb.UNKNOWN.value, NOTHING, NOTHING
 """A move that the rules always refuse. It is played for a bad command, which must still cost a step."""
 _GO = Verb.GO.value
+
+
+class _Numbers(threading.local):
+    """Where a kernel lists moves or items. Making an array each time would take longer than the kernel."""
+
+    def __init__(self) -> None:
+        self.array = np.zeros(rules.MAX_LEGAL_MOVES, np.int64)
+        self.view = self.array.data
+
+
+NUMBERS = _Numbers()
 
 
 class _Trips(NamedTuple):
@@ -40,8 +52,6 @@ class HouseholdDialogue(ABC):
         self.table = scenario.treatment_table
         self.place_names = [place.name for place in self.places]
         self.item_names = [item.name for item in scenario.items]
-        placement_count = sum([len(item.places) for item in scenario.items])
-        self._max_moves = rules.max_legal_moves(len(self.places), len(scenario.items), placement_count)
         self._spellings: dict[int, str] = {}
         self._trips_by_room: dict[int, _Trips] = {}
 
@@ -57,14 +67,13 @@ class HouseholdDialogue(ABC):
 
     def commands(self, arrays: Homes) -> dict[str, int]:
         """Return the commands that would not be refused, each with its move's code."""
-        room, spot, _, _, _ = arrays.agent.item()
+        count, room, spot = rules.list_legal_moves(arrays, NUMBERS.array)
+        codes = NUMBERS.view[:count].tolist()
         trips = self._trips_by_room.get(room) or self._list_trips(arrays, room)
         commands = trips.commands.copy()
         for command in trips.by_spot.get(spot, ()):
             del commands[command]
-        codes = np.empty(self._max_moves, np.int64)
-        count = rules.list_legal_moves(arrays, codes)
-        for code in codes[:count].tolist():
+        for code in codes:
             commands[self._spellings.get(code) or self._spell_anew(code)] = code
         return commands
 

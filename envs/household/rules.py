@@ -22,6 +22,15 @@ from .arrays import (
     is_door,
 )
 from .goal import progress
+from .scenario import MAX_DOORS, MAX_ITEMS, MAX_PLACES_AN_ITEM, MAX_RECEPTACLES
+
+_PLAIN_VERBS, _PLACE_VERBS, _ITEM_VERBS = 4, 6, 3
+MAX_LEGAL_MOVES = (
+    _PLAIN_VERBS
+    + _PLACE_VERBS * (MAX_RECEPTACLES + MAX_DOORS)
+    + (_ITEM_VERBS + MAX_PLACES_AN_ITEM) * MAX_ITEMS
+)
+"""The most codes that `list_legal_moves` writes for any home."""
 
 
 class Refusal(IntEnum):
@@ -362,11 +371,17 @@ def list_items_in(placements: Array, place: int, items: Array) -> int:
 
 
 @hot_kernel
-def list_legal_moves(homes: Homes, codes: Array) -> int:
-    """Write the moves that would not be refused into `codes`, an int64 array, and return how many there are.
+def list_legal_moves(homes: Homes, codes: Array) -> tuple[int, int, int]:
+    """Write the codes of the moves that would not be refused into `codes`, for `decode_move` to read.
 
-    It leaves out `Verb.GO`, which is legal for every place in the room that is not at hand. `decode_move`
-    reads a code. The array needs room for `max_legal_moves`.
+    It leaves out `Verb.GO`, which is legal for every place in the room that is not at hand.
+
+    Args:
+        homes: A batch of one.
+        codes: int64, (`MAX_LEGAL_MOVES`,).
+
+    Returns:
+        How many codes there are, and the agent's room and spot.
     """
     home = home_in(homes, 0)
     held = home.agent.held
@@ -389,13 +404,7 @@ def list_legal_moves(homes: Homes, codes: Array) -> int:
         count = _add_if_legal(home, Verb.USE.value, NOTHING, item, codes, count)
         count = _add_if_legal(home, Verb.SLICE.value, held, item, codes, count)
         count = _add_if_legal(home, Verb.EXAMINE.value, NOTHING, item, codes, count)
-    return count
-
-
-def max_legal_moves(place_count: int, item_count: int, placement_count: int) -> int:
-    """Return how many codes `list_legal_moves` may write in a home of this size."""
-    plain_verbs, place_verbs, item_verbs = 4, 6, 3
-    return plain_verbs + place_verbs * place_count + placement_count + item_verbs * item_count
+    return count, int(home.agent.room), int(home.agent.spot)
 
 
 @inlined

@@ -19,6 +19,7 @@ MAX_ROOMS = 64
 MAX_DOORS = 128
 MAX_RECEPTACLES = 1000
 MAX_ITEMS = 2000
+MAX_PLACES_AN_ITEM = 8
 MAX_COUNT = 4
 # Each condition and each sticky place has a bit in a signed 16-bit number.
 MAX_CONDITIONS = 15
@@ -69,7 +70,7 @@ class Item(FailsFast):
     """An object in the home, as it is at the start."""
 
     name: Name
-    places: Annotated[tuple[Name, ...], Field(max_length=8)]
+    places: Annotated[tuple[Name, ...], Field(max_length=MAX_PLACES_AN_ITEM)]
     """The receptacle that it is in. ALFWorld has items that are in several at once, or in none."""
     traits: Words = ("portable",)
     """What can be done to it, such as "portable" or "heatable". They never change."""

@@ -1,18 +1,22 @@
 """The text view: commands in, sentences out."""
 
+import re
+from collections.abc import Callable
 from functools import cache, lru_cache
+from operator import attrgetter
 
 import numpy as np
 
 from ...core.jit import Array
 from . import rules
 from .arrays import AGENT_HELD, AGENT_ROOM, AGENT_SPOT, NOTHING, Homes, Move, Verb
-from .dialogue import REFUSED, HouseholdDialogue
+from .dialogue import NUMBERS, REFUSED, HouseholdDialogue
 from .scenario import HouseholdScenario
 from .sight import instruction_so_far
 from .treatments import TreatmentTable
 from .wording import TREAT, VERB_KEYS, load_wording
 
+_FIELD = re.compile(r"{(\w+)}")
 _LAST_VERB_WITHOUT_ITEM = Verb.INSPECT.value
 
 
@@ -21,8 +25,9 @@ class TextView(HouseholdDialogue):
 
     def __init__(self, scenario: HouseholdScenario) -> None:
         super().__init__(scenario)
+        self.listing = self.wording.listing
         self._command_patterns = self.wording.commands
-        self.reply_patterns = _reply_patterns(scenario.wording)
+        self.reply_fillers = _reply_fillers(scenario.wording)
 
     def spell(self, verb: int, place: int, item: int) -> str:
         """Return the command for a move."""
@@ -71,12 +76,12 @@ class TextView(HouseholdDialogue):
         """Fill in the wording's reply called `key`, or the variant of it that suits the agent's state."""
         fields = _ReplyFields(self, homes, verb, place, item)
         if key == "examine":
-            return _with_attributes(self._description_pattern(homes, item)).format(fields)
+            return _filler(self._description_pattern(homes, item))(fields)
         if key in ("look", "opening") and homes.agent.item()[AGENT_SPOT] != NOTHING:
             key += "_facing"
         elif key == "inventory" and homes.agent.item()[AGENT_HELD] == NOTHING:
             key += "_empty"
-        return self.reply_patterns[key].format(fields)
+        return self.reply_fillers[key](fields)
 
     def _description_pattern(self, homes: Homes, item: int) -> str:
         """The first of the wording's descriptions that fits an item's traits and states."""
@@ -167,14 +172,13 @@ class _ReplyFields:
             key = "bare"
         else:
             key = "opened"
-        return self._view.reply_patterns[key].format(self)
+        return self._view.reply_fillers[key](self)
 
     @property
     def items(self) -> str:
         """The items that show in the place."""
-        items = np.empty(len(self._view.item_names), np.int64)
-        count = rules.list_items_in(self._homes.placements, self._place, items)
-        return self._list_items(items[:count].tolist())
+        count = rules.list_items_in(self._homes.placements, self._place, NUMBERS.array)
+        return self._list_items(NUMBERS.view[:count].tolist())
 
     # The move's item, and the agent's hand.
 
@@ -226,7 +230,7 @@ class _ReplyFields:
         """A sentence about the doors, in a home that has any."""
         if not self._view.scenario.doors:
             return ""
-        return self._view.reply_patterns["ways_out"].format(self)
+        return self._view.reply_fillers["ways_out"](self)
 
     @property
     def doors(self) -> str:
@@ -238,21 +242,21 @@ class _ReplyFields:
             if place.leads_to:
                 state = "closed" if self._homes.closed.item(number) else "open"
                 entries.append(f"{place.name} to {place.leads_to} ({state})")
-        return self._view.wording.listing.join(entries)
+        return self._view.listing.join(entries)
 
     @property
     def facing(self) -> str:
         """The names of the places at hand."""
         names = self._view.place_names
-        return self._view.wording.listing.join([names[number] for number in self._places_at_hand()])
+        return self._view.listing.join([names[number] for number in self._places_at_hand()])
 
     @property
     def at_hand(self) -> str:
         """A sentence about each place at hand."""
-        pattern = self._view.reply_patterns["at_hand"]
+        fill = self._view.reply_fillers["at_hand"]
         sentences = ""
         for place in self._places_at_hand():
-            sentences += pattern.format(_ReplyFields(self._view, self._homes, self._verb, place, NOTHING))
+            sentences += fill(_ReplyFields(self._view, self._homes, self._verb, place, NOTHING))
         return sentences
 
     @property
@@ -292,11 +296,11 @@ class _ReplyFields:
         return places
 
     def _list_names(self, names: list[str]) -> str:
-        return self._view.wording.listing.join_with_articles(names)
+        return self._view.listing.join_with_articles(names)
 
     def _list_items(self, numbers: list[int]) -> str:
         view = self._view
-        listing = view.wording.listing
+        listing = view.listing
         if not numbers:
             return listing.empty
         names = [view.item_names[number] for number in numbers]
@@ -316,13 +320,19 @@ def _spelled(pattern: str, place: str, beyond: str) -> str:
 
 
 @cache
-def _reply_patterns(wording: str) -> dict[str, str]:
-    return {key: _with_attributes(reply) for key, reply in load_wording(wording).replies.items()}
+def _reply_fillers(wording: str) -> dict[str, Callable[[_ReplyFields], str]]:
+    return {key: _filler(reply) for key, reply in load_wording(wording).replies.items()}
 
 
-def _with_attributes(pattern: str) -> str:
-    """Make a pattern read its fields from one `_ReplyFields`: "{place}" becomes "{0.place}"."""
-    return pattern.replace("{", "{0.")
+@cache
+def _filler(pattern: str) -> Callable[[_ReplyFields], str]:
+    """A function that fills in a pattern. It reads the pattern once, which `str.format` does at each call."""
+    names = _FIELD.findall(pattern)
+    if not names:
+        return lambda _: pattern
+    template = _FIELD.sub("%s", pattern.replace("%", "%%"))
+    values_of = attrgetter(*names)
+    return lambda fields: template % values_of(fields)
 
 
 @lru_cache(maxsize=256)

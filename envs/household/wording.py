@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.dataclasses import dataclass
 
 from ...core.data import packaged
 from .arrays import Verb
@@ -17,7 +18,8 @@ VERB_KEYS = [
 """For each verb's number, its key in a wording's commands and replies. Every treatment's key is `TREAT`."""
 
 
-class Listing(BaseModel, frozen=True, extra="forbid"):
+@dataclass(frozen=True, slots=True, config=ConfigDict(extra="forbid"))
+class Listing:
     """How a wording lists things."""
 
     empty: str
@@ -37,7 +39,10 @@ class Listing(BaseModel, frozen=True, extra="forbid"):
     def join_with_articles(self, names: Sequence[str]) -> str:
         """Return the names as one phrase, each after the article."""
         article = self.article
-        return self.join([article + name for name in names] if article else names)
+        if len(names) > 1:
+            all_but_last = (self.separator + article).join(names[:-1])
+            return f"{article}{all_but_last}{self.last_separator}{article}{names[-1]}"
+        return article + names[0] if names else self.empty
 
 
 class Description(BaseModel, frozen=True, extra="forbid"):

@@ -3,8 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby, repeat
-from operator import attrgetter
+from itertools import accumulate, repeat
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,12 @@ from ...envs.household.scenario import Door, Receptacle, word_of
 from .catalogue import Catalogue
 from .chores import Chore
 from .draft import HomeDraft
-from .items import ItemsByKind, make_item
+from .items import ItemsByKind, make_item, make_items
 from .kernels.records import DRAFT
 from .layouts import Layout
 from .tables import CompiledCatalogue, compiled
+
+_MAX_CACHED_LAYOUTS = 2048
 
 
 class Scratch(threading.local):
@@ -36,7 +37,7 @@ class Scratch(threading.local):
 def read_draft(catalogue: Catalogue, drafts: Array, phrasing: str) -> HomeDraft:
     """Return what a kernel has drawn, with its things named."""
     numbering, record = compiled(catalogue), drafts[0]
-    layout = _read_layout(numbering, record)
+    layout = _known_layout(numbering, record)
     chores = read_chores(catalogue, drafts)
     task = numbering.tasks.names[record["task"]] if chores else ""
     items = _read_items(numbering, record, layout)
@@ -47,14 +48,16 @@ def read_chores(catalogue: Catalogue, drafts: Array) -> list[Chore]:
     """Return the chores that a kernel has drawn."""
     numbering, record = compiled(catalogue), drafts[0]
     chores = []
-    for chore in record["chores"][: record["chore_count"]]:
-        task, item = numbering.tasks.names[chore["task"]], numbering.items.names[chore["kind"]]
-        place = numbering.receptacles.name(chore["place_kind"]) or numbering.items.name(chore["lamp_kind"])
-        chores.append(Chore(task, item, place, numbering.rooms.name(chore["room_kind"])))
+    for task, kind, place_kind, room_kind, lamp_kind, *_ in record["chores"][
+        : record["chore_count"]
+    ].tolist():
+        place = numbering.receptacles.name(place_kind) or numbering.items.name(lamp_kind)
+        room = numbering.rooms.name(room_kind)
+        chores.append(Chore(numbering.tasks.names[task], numbering.items.names[kind], place, room))
     return chores
 
 
-def numbers_within_kinds(catalogue: Catalogue, kinds: Sequence[str]) -> list[int]:
+def _numbers_within_kinds(catalogue: Catalogue, kinds: Sequence[str]) -> list[int]:
     """Return the number in each thing's name. ALFWorld lists things from the highest number down."""
     order = -1 if catalogue.preset else 1
     last_numbers = dict.fromkeys(kinds, 0)
@@ -65,11 +68,28 @@ def numbers_within_kinds(catalogue: Catalogue, kinds: Sequence[str]) -> list[int
     return numbers[::order]
 
 
+def _known_layout(numbering: CompiledCatalogue, record: Any) -> Layout:
+    """The record's layout, from a cache, since the training layouts come up again and again."""
+    key = int(record["layout_id"]), int(record["furnishing_seed"])
+    layouts = _layout_cache(numbering)
+    layout = layouts.get(key)
+    if layout is None:
+        if len(layouts) >= _MAX_CACHED_LAYOUTS:
+            layouts.clear()
+        layout = layouts[key] = _read_layout(numbering, record)
+    return layout
+
+
+@lru_cache(maxsize=8)
+def _layout_cache(numbering: CompiledCatalogue) -> dict[tuple[int, int], Layout]:
+    return {}
+
+
 def _read_layout(numbering: CompiledCatalogue, record: Any) -> Layout:
     catalogue = numbering.catalogue
     rows = record["rooms"][: record["room_count"]]
     kinds = [numbering.rooms.names[kind] for kind in rows["kind"].tolist()]
-    rooms = tuple(map("{} {}".format, kinds, numbers_within_kinds(catalogue, kinds)))
+    rooms = tuple(map("{} {}".format, kinds, _numbers_within_kinds(catalogue, kinds)))
     doors = [
         _door(number, rooms[rows[number]["parent"]], rooms[number], bool(rows[number]["starts_closed"]))
         for number in range(1, len(rooms))
@@ -77,7 +97,7 @@ def _read_layout(numbering: CompiledCatalogue, record: Any) -> Layout:
 
     rows = record["receptacles"][: record["receptacle_count"]]
     kinds = [numbering.receptacles.names[kind] for kind in rows["kind"].tolist()]
-    numbers = numbers_within_kinds(catalogue, kinds)
+    numbers = _numbers_within_kinds(catalogue, kinds)
     in_rooms = [rooms[room] for room in rows["room"].tolist()]
     spots = [numbers[spot] for spot in rows["spot"].tolist()]
     receptacles = map(
@@ -88,11 +108,16 @@ def _read_layout(numbering: CompiledCatalogue, record: Any) -> Layout:
 
 def _read_items(numbering: CompiledCatalogue, record: Any, layout: Layout) -> ItemsByKind:
     catalogue = numbering.catalogue
-    rows = record["items"][: record["item_count"]]
-    kinds = [numbering.items.names[kind] for kind in rows["kind"].tolist()]
-    places = [layout.receptacles[place].name for place in rows["start"].tolist()]
-    items = map(make_item, repeat(catalogue), kinds, numbers_within_kinds(catalogue, kinds), places)
-    return {kind: list(of_kind) for kind, of_kind in groupby(items, attrgetter("kind"))}
+    starts = record["items"]["start"][: record["item_count"]].tolist()
+    places = [layout.receptacles[place].name for place in starts]
+    by_kind = {}
+    for number, first, end in record["groups"][: record["group_count"]].tolist():
+        kind = numbering.items.names[number]
+        if end - first == 1:  # A short cut for the usual case.
+            by_kind[kind] = [make_item(catalogue, kind, 1, places[first])]
+        else:
+            by_kind[kind] = make_items(catalogue, kind, places[first:end])
+    return by_kind
 
 
 # Homes have many doors and receptacles in common, and one that was checked once need not be checked again.

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from ...core.errors import InputError, did_you_mean
 from ...core.jit import Array
-from ...core.rng import pick, seeded_rng
+from ...core.rng import seeded_rng, stable_hash
 from ...envs.household.arrays import Homes
 from ...envs.household.scenario import Clarification, HouseholdScenario
 from ...envs.household.treatments import SLICED
@@ -251,36 +251,40 @@ class HomeGenerator(Generator[HomeParameters]):
 
     def make_at(self, address: Address, tags: dict[str, str]) -> HouseholdScenario:
         """Return the scenario at an address, with these tags. Raises `InputError` if the draws allow none."""
+        if self._is_plain:
+            return self._make_plain(address, tags)
         rng = seeded_rng(self.stream, address.text)
         if self._composes:
             return self._compose(rng, address, tags | {"domain": self._domain})
-        if not self._is_plain:
-            return self._make_complicated(rng, address, tags)
-        draft, drafts = self._draw(rng, address)
+        return self._make_complicated(rng, address, tags)
+
+    def _make_plain(self, address: Address, tags: dict[str, str]) -> HouseholdScenario:
+        draft, drafts = self._draw(address)
         scenario = self._build(draft, read_witness(draft, drafts), [], tags)
         # The kernel's draws are valid by construction, but a user's own sentences may be too long.
         return scenario.model_copy() if draft.catalogue.has_own_content else scenario
 
-    def _draw(self, rng: Random, address: Address, redraws: int = 0) -> tuple[HomeDraft, Array]:
+    def _draw(self, address: Address, redraws: int = 0) -> tuple[HomeDraft, Array]:
         """Run the kernel. Return its draft, and the record that this was read from.
 
         `redraws` is how many drafts for this address the second stage has turned down.
         """
-        drafts = drawer_for(self._draw_settings()).draw(self.stream ^ np.uint64(redraws), address)
+        stream = self.stream ^ np.uint64(redraws)
+        drafts = drawer_for(self._draw_settings()).draw(stream, address)
         if drafts is None:
             raise InputError(_NO_HOME)
         catalogue = self.parameters.catalogue
         phrasings = trained_phrasings(catalogue)
         if self.split == "instruction":
             phrasings = tuple(catalogue.held_out_phrasings.patterns)
-        # Every split takes exactly one number from `rng`, so that its later draws are the same in all.
-        return read_draft(catalogue, drafts, pick(rng, phrasings)), drafts
+        phrasing = phrasings[stable_hash(stream, address.text) % len(phrasings)]
+        return read_draft(catalogue, drafts, phrasing), drafts
 
     def _make_complicated(self, rng: Random, address: Address, tags: dict[str, str]) -> HouseholdScenario:
         """Draw drafts until one allows the conditional chores and the surprises that are asked for."""
         is_mix = self.parameters.surprises is True
         for redraws in range(_MAX_DRAFTS):
-            plain_draft, _ = self._draw(rng, address, redraws)
+            plain_draft, _ = self._draw(address, redraws)
             draft = self._with_branches(rng, plain_draft)
             if draft is None:
                 continue
@@ -306,7 +310,7 @@ class HomeGenerator(Generator[HomeParameters]):
         difficulty = self.parameters.difficulty
         is_impossible = draw_impossible(rng, difficulty)
         for redraws in range(_MAX_COMPOSED_HOMES):
-            home, _ = self._draw(rng, address, redraws)
+            home, _ = self._draw(address, redraws)
             task_rng = Random(rng.random())
             wanted = draw_surprises(rng, self.parameters.surprises)
             for _ in range(_MAX_COMPOSITIONS_A_HOME):

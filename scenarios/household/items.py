@@ -1,6 +1,6 @@
 """The items that lie about in a furnished home. `kernels/items.py` draws them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from ...envs.household.scenario import Item, word_of
@@ -8,6 +8,14 @@ from .catalogue import Catalogue
 
 ItemsByKind = Mapping[str, list[Item]]
 """A home's items. The kinds are in the order in which replies list them."""
+
+
+def make_items(catalogue: Catalogue, kind: str, places: Sequence[str]) -> list[Item]:
+    """Return all the items of a kind, given the receptacle that each starts in."""
+    numbers = range(1, len(places) + 1)
+    if catalogue.preset:  # ALFWorld lists items from the highest number down.
+        numbers = numbers[::-1]
+    return [make_item(catalogue, kind, number, place) for number, place in zip(numbers, places, strict=True)]
 
 
 @lru_cache(maxsize=32768)  # Homes have many items in common, and checking one takes longer than drawing it.

@@ -11,8 +11,7 @@ from .catalogue import Catalogue
 from .chore_draws import draw_chores
 from .chores import chores_of
 from .draft import HomeDraft
-from .draft_records import numbers_within_kinds
-from .items import make_item
+from .items import make_items
 from .kernels.records import MAX_RECEPTACLES, MAX_ROOMS
 from .layouts import Layout
 
@@ -101,9 +100,7 @@ def _change_items(rng: Random, draft: HomeDraft, removed: int, added: int) -> Ho
         del places[index]
     if added:
         places.insert(index, new_place)
-    numbers = numbers_within_kinds(draft.catalogue, [kind] * len(places))
-    items = [make_item(draft.catalogue, kind, *start) for start in zip(numbers, places, strict=True)]
-    return draft._replace(items={**draft.items, kind: items})
+    return draft._replace(items={**draft.items, kind: make_items(draft.catalogue, kind, places)})
 
 
 def _places_with_room_for(draft: HomeDraft, kind: str) -> list[str]:

@@ -53,7 +53,6 @@ def furnish(tables: Tables, draft: Records, rng: Array, is_unseen: bool) -> bool
     gives a suitable layout, as can happen when a user's room can be furnished in only one way.
     """
     for _ in range(_MAX_FURNISHINGS):
-        draft.furnishing_seed = rng[0]
         if _draw_doors_and_furniture(tables, draft, rng):
             draft.layout_id = layout_id(tables, draft)
             if bool(draft.layout_id & np.uint64(1)) == is_unseen:
@@ -140,6 +139,7 @@ def _rooms_might_allow(tables: Tables, draft: Records, task: int) -> bool:
 @helper
 def _draw_doors_and_furniture(tables: Tables, draft: Records, rng: Array) -> bool:
     """Return False if a room gets more than the tensor view can show."""
+    draft.furnishing_seed = rng[0]
     draft.rooms[0].parent = NOTHING
     draft.rooms[0].door_count = 0
     for room in range(1, draft.room_count):
