@@ -22,7 +22,7 @@ def main():
     parser.add_argument("--only", nargs="+", metavar="NAME", help="of the benchmarks")
     given = parser.parse_args()
     benchmarks = {
-        "household": [given.data / "alfworld/valid_train", "--peer", given.alfworld],
+        "household": [given.data / "alfworld/valid_train", "--peer", given.alfworld, "--grids", given.grids],
         "navigation": ["--peer", given.grids],
         "web": [],
         "webshop": [given.data / "webshop"],
