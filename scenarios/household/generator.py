@@ -256,13 +256,13 @@ class HomeGenerator(Generator[HomeParameters]):
         rng = seeded_rng(self.stream, address.text)
         if self._composes:
             return self._compose(rng, address, tags | {"domain": self._domain})
-        return self._make_complicated(rng, address, tags)
+        return self._make_with_additions(rng, address, tags)
 
     def _make_plain(self, address: Address, tags: dict[str, str]) -> HouseholdScenario:
         draft, drafts = self._draw(address)
         scenario = self._build(draft, read_witness(draft, drafts), [], tags)
         # The kernel's draws are valid by construction, but a user's own sentences may be too long.
-        return scenario.model_copy() if draft.catalogue.has_own_content else scenario
+        return _validated(scenario) if draft.catalogue.has_own_content else scenario
 
     def _draw(self, address: Address, redraws: int = 0) -> tuple[HomeDraft, Array]:
         """Run the kernel. Return its draft, and the record that this was read from.
@@ -280,7 +280,7 @@ class HomeGenerator(Generator[HomeParameters]):
         phrasing = phrasings[stable_hash(stream, address.text) % len(phrasings)]
         return read_draft(catalogue, drafts, phrasing), drafts
 
-    def _make_complicated(self, rng: Random, address: Address, tags: dict[str, str]) -> HouseholdScenario:
+    def _make_with_additions(self, rng: Random, address: Address, tags: dict[str, str]) -> HouseholdScenario:
         """Draw drafts until one allows the conditional chores and the surprises that are asked for."""
         is_mix = self.parameters.surprises is True
         for redraws in range(_MAX_DRAFTS):
@@ -295,7 +295,7 @@ class HomeGenerator(Generator[HomeParameters]):
             if is_mix or len(added) == len(wanted):
                 witness = find_witness(draft)
                 if witness:
-                    return self._build(draft, witness, added, tags).model_copy()
+                    return _validated(self._build(draft, witness, added, tags))
         raise InputError(_NO_HOME)
 
     def _with_branches(self, rng: Random, draft: HomeDraft) -> HomeDraft | None:
@@ -333,7 +333,7 @@ class HomeGenerator(Generator[HomeParameters]):
         new_goal_types = () if self.split == "task" else self._task_weights
         for _ in range(_MAX_DRAFTS):
             child = edit(rng, parent, new_goal_types)
-            if child is None or not self._is_sound_edit(parent, child) or not find_witness(child):
+            if child is None or not self._is_sound_edit(parent, child):
                 continue
             child = self._with_branches(rng, child)
             if child is None:
@@ -341,7 +341,7 @@ class HomeGenerator(Generator[HomeParameters]):
             child, added = add_surprises(seeded_rng(scenario.layout_id), child, wanted, self.split)
             witness = find_witness(child)
             if witness and added == wanted:
-                return self._build(child, witness, added, {"split": self.split}).model_copy()
+                return _validated(self._build(child, witness, added, {"split": self.split}))
         return scenario
 
     @classmethod
@@ -371,13 +371,13 @@ class HomeGenerator(Generator[HomeParameters]):
 
     def _could_have_made(self, scenario: HouseholdScenario) -> bool:
         catalogue = self.parameters.catalogue
+        is_of_a_type = scenario.tags.get("task") in catalogue.task_types
         return (
             scenario.tags.get("split") == self.split
-            and (scenario.request is not None or scenario.tags.get("task") in catalogue.task_types)
+            and (scenario.request is not None or (is_of_a_type and has_generated_form(scenario, catalogue)))
             and "phrasing" in scenario.tags
             and scenario.wording == (catalogue.preset or "afield")
             and scenario.treatments == catalogue.treatments
-            and has_generated_form(scenario, catalogue)
         )
 
     def _is_sound_edit(self, parent: HomeDraft, child: HomeDraft) -> bool:
@@ -391,7 +391,7 @@ class HomeGenerator(Generator[HomeParameters]):
     def _build(
         self, draft: HomeDraft, witness: Witness, surprises: Sequence[Surprise], tags: dict[str, str]
     ) -> HouseholdScenario:
-        """Return a draft as a scenario that is not yet validated. Its `model_copy` is."""
+        """Return a draft as a scenario that is not yet validated."""
         catalogue, layout = draft.catalogue, draft.layout
         tags = tags | {
             "domain": self._domain,
@@ -441,6 +441,11 @@ class HomeGenerator(Generator[HomeParameters]):
             clarification=clarification,
             treatments=catalogue.treatments,
         )
+
+
+def _validated(scenario: HouseholdScenario) -> HouseholdScenario:
+    """Unlike `model_copy`, this raises no `InputError`, which would pass for a draw that is to be retried."""
+    return HouseholdScenario.model_validate(dict(scenario))
 
 
 def _is_simple(task: TaskType) -> bool:
