@@ -17,10 +17,12 @@ from timing import one_core, rate, table
 
 import afield
 from afield.core.registry import lookup
+from afield.envs.lazy_scenario import LazyScenario, digests_of
 from afield.scenarios.generate import stream
 from afield.scenarios.splits import SPLITS
 
 BATCH = 1024
+EPISODES_WITH_IDS = 20_000
 THREADED_BATCHES = (1024, 4096, 16384)
 FIRST_EPISODE = """
 import sys, gymnasium as gym, numpy as np, afield
@@ -44,15 +46,25 @@ def one_step_episodes(world):
 
 
 def share(worlds, episodes):
-    """How many of the episodes under default settings play a scenario that none before them did."""
+    """How many of the episodes under default settings play a scenario that none before them did.
+
+    Ids need Python, so a longer run compares the arrays of the first states. That ignores the wording.
+    """
     rows = []
     for world in worlds:
         finish = one_step_episodes(world)
-        ids = [
-            one for _ in range(0, episodes or 50_000, BATCH) for one in finish()["final_info"]["scenario_id"]
-        ]
-        rows.append([world, f"{len(ids):,}", f"{len(set(ids)) / len(ids):.2%}"])
-    table(["world", "episodes", "with an id not played before"], *rows)
+        ids = []
+        while len(ids) < EPISODES_WITH_IDS:
+            ids.extend(finish()["final_info"]["scenario_id"])
+        generator = lookup(world).load("generator")("train", {}).for_view("tensor")
+        digests = []
+        for first in range(0, episodes or 1_000_000, BATCH):
+            scenarios = [LazyScenario(generator, 0, index) for index in range(first, first + BATCH)]
+            digests += digests_of(scenarios, world)
+        rows.append(
+            [world, *(f"{len(set(keys)) / len(keys):.2%} of {len(keys):,}" for keys in (ids, digests))]
+        )
+    table(["world", "episodes with a new id", "with new arrays"], *rows)
 
 
 def memory(worlds, episodes):

@@ -2,7 +2,10 @@
 
 from typing import Any, Protocol
 
-from ..core.jit import Array
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+"""As in `core.jit`, which would load numba for those who only read a generator's help."""
 
 
 class RowFiller(Protocol):

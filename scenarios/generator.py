@@ -13,9 +13,8 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from ..core.errors import InputError, did_you_mean, input_errors
-from ..core.jit import Array
 from ..core.rng import seeded_rng, stable_hash
-from ..envs.row_filler import RowFiller
+from ..envs.row_filler import Array, RowFiller
 from ..envs.scenario import MAX_STEPS, Scenario
 from ..envs.view_names import ALL_VIEWS, NUMBERED_VIEWS
 from .ontology import Labels, labels_of
