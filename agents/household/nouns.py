@@ -103,8 +103,11 @@ class _Scanner:
         is_particle |= previous == "remember"  # The "to" of "remember to fetch a mug" gives none either.
         self.other_words.append(word)
         if word == "of" and self._after_noun:
-            # "A drawer of the desk" is a drawer, but "a head of lettuce" is lettuce.
-            self._role = "by" if self.nouns[-1].sort == "place" else self.nouns.pop().role
+            # "A drawer of the desk" is a drawer. But "a head of lettuce" is lettuce, and "two tubs of
+            # icecream", with no preposition before them, are icecream.
+            first = self.nouns[-1]
+            is_measure = first.sort != "place" or (first.plural and not first.role)
+            self._role = self.nouns.pop().role if is_measure else "by"
         elif word in known.roles and not is_particle:
             if self._role != "by" or self._after_noun:  # "Next to" is not "to".
                 self._role = known.roles[word]

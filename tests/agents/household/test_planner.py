@@ -77,6 +77,11 @@ def test_an_instruction_that_it_cannot_follow_is_no_error(instruction):
     assert afield.run("planner", [flat(instruction=instruction)]).traces[0].outcome == "truncated"
 
 
+def test_a_measure_that_is_also_a_place_is_read_as_what_it_holds():
+    (condition,) = readings("put two tubs of icecream together on the diningtable.")[0]
+    assert (condition.kind, condition.count, condition.place) == ("icecream", 2, "diningtable")
+
+
 @pytest.mark.parametrize("preset", [None, "alfworld"])
 def test_it_reads_every_generated_instruction_as_its_goal(preset):
     def meaning(goal):

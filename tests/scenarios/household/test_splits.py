@@ -100,7 +100,9 @@ def test_surprises_leave_the_rest_of_a_scenario_alone():
             surprising.goal,
         )
     drawn = Counter(name for home in sample("validation", True) for name in home.tags["surprises"].split(","))
-    assert drawn.keys() == set(SURPRISES) and min(drawn.values()) > COUNT / 4
+    assert drawn.keys() == set(SURPRISES)
+    assert drawn.pop("ambiguity") > COUNT / 8  # Only about half of all goals allow one.
+    assert min(drawn.values()) > COUNT / 4
 
 
 @pytest.mark.parametrize(
