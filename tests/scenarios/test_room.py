@@ -5,22 +5,25 @@ import pytest
 
 import afield
 from afield.core.registry import lookup
+from afield.scenarios.generator import Address
 from support import NAVIGATION, refused
 
-CRAMPED = {"domains": "maze", "size": 9, "tasks": "reach"}
+CRAMPED = {"domains": "maze", "size": 9, "tasks": "reach", "clutter": (4, 8)}
 IMPOSSIBLE = {"domains": "rooms", "size": 9, "tasks": "reach", "clutter": 100}
 
 
 def test_a_seed_whose_draws_leave_no_room_still_has_its_scenario():
     generator = lookup("navigation").load("generator")
-    scenario = generator("train", CRAMPED)(0, 82)
-    assert scenario.witness and scenario == generator("train", CRAMPED)(0, 82)
+    with refused("has room"):
+        generator("train", CRAMPED).make_at(Address(0, 1), {})
+    scenario = generator("train", CRAMPED)(0, 1)
+    assert scenario.witness and scenario == generator("train", CRAMPED)(0, 1)
 
 
 def test_rare_room_is_found_each_time_and_only_like_attempts_are_paired():
     class Unlucky(lookup("household").load("generator")):
-        def make(self, random, tags):
-            scenario = super().make(random, tags)
+        def make_at(self, address, tags):
+            scenario = super().make_at(address, tags)
             if int(scenario.id, 16) % 3:
                 raise afield.InputError("no room")
             return scenario
