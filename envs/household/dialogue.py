@@ -68,12 +68,11 @@ class HouseholdDialogue(ABC):
     def commands(self, arrays: Homes) -> dict[str, int]:
         """Return the commands that would not be refused, each with its move's code."""
         count, room, spot = rules.list_legal_moves(arrays, NUMBERS.array)
-        codes = NUMBERS.view[:count].tolist()
         trips = self._trips_by_room.get(room) or self._list_trips(arrays, room)
         commands = trips.commands.copy()
         for command in trips.by_spot.get(spot, ()):
             del commands[command]
-        for code in codes:
+        for code in NUMBERS.view[:count]:
             commands[self._spellings.get(code) or self._spell_anew(code)] = code
         return commands
 

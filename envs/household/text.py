@@ -1,7 +1,7 @@
 """The text view: commands in, sentences out."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from operator import attrgetter
 
@@ -26,6 +26,9 @@ class TextView(HouseholdDialogue):
     def __init__(self, scenario: HouseholdScenario) -> None:
         super().__init__(scenario)
         self.listing = self.wording.listing
+        self.notes = scenario.notes
+        self.labels = scenario.labels
+        self.state_suffixes = _state_suffixes(self.table)
         self._command_patterns = self.wording.commands
         self.reply_fillers = _reply_fillers(scenario.wording)
 
@@ -46,6 +49,9 @@ class TextView(HouseholdDialogue):
 
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
         """Carry out any string. Return the reply, and why the command did nothing (or "")."""
+        code = admissible.get(command)
+        if code is not None:  # A short cut for the usual case.
+            return self.play(arrays, status, command, rules.decode_move(code), ""), ""
         move, why = self.move_for(command, arrays, admissible)
         return self.play(arrays, status, command, move, why), why
 
@@ -158,7 +164,7 @@ class _ReplyFields:
     @property
     def place_note(self) -> str:
         """A sentence that quotes the note at the place, or "" if there is none."""
-        return self._note_at(self.place)
+        return self._note_at(self.place) if self._view.notes else ""
 
     @property
     def contents(self) -> str:
@@ -178,7 +184,7 @@ class _ReplyFields:
     def items(self) -> str:
         """The items that show in the place."""
         count = rules.list_items_in(self._homes.placements, self._place, NUMBERS.array)
-        return self._list_items(NUMBERS.view[:count].tolist())
+        return self._list_items(NUMBERS.view[:count])
 
     # The move's item, and the agent's hand.
 
@@ -280,7 +286,7 @@ class _ReplyFields:
         return self._list_items(listed)
 
     def _note_at(self, name: str) -> str:
-        note = self._view.scenario.notes.get(name)
+        note = self._view.notes.get(name)
         return self._view.wording.replies["note"].format(note=note) if note else ""
 
     def _places_in_room(self) -> range:
@@ -298,20 +304,17 @@ class _ReplyFields:
     def _list_names(self, names: list[str]) -> str:
         return self._view.listing.join_with_articles(names)
 
-    def _list_items(self, numbers: list[int]) -> str:
+    def _list_items(self, numbers: Iterable[int]) -> str:
         view = self._view
-        listing = view.listing
-        if not numbers:
-            return listing.empty
-        names = [view.item_names[number] for number in numbers]
-        if listing.shows_states:
-            suffixes, labels = _state_suffixes(view.table), view.scenario.labels
-            for position, number in enumerate(numbers):
-                label = labels.get(names[position])
-                names[position] += suffixes[self._homes.states.item(number)]
-                if label:
-                    names[position] += f" [{label}]"
-        return listing.join_with_articles(names)
+        names = []
+        for number in numbers:
+            name = shown = view.item_names[number]
+            if view.listing.shows_states:
+                shown += view.state_suffixes[self._homes.states.item(number)]
+                if name in view.labels:
+                    shown += f" [{view.labels[name]}]"
+            names.append(shown)
+        return view.listing.join_with_articles(names)
 
 
 @lru_cache(maxsize=4096)  # Homes have many names in common.
