@@ -409,6 +409,7 @@ def copies_and_snapshots_of_a_batch_go_on_alike(subject: Subject) -> None:
 @_check
 def a_row_filler_writes_the_generators_own_scenarios(subject: Subject) -> None:
     """Where the world generates in kernels, a batch gets what a single environment does, in every split."""
+    subject.env()  # Like every check, this refuses a view that the world does not have.
     registration = lookup(subject.scenarios[0].world)
     if subject.view != "tensor" or not registration.generator:
         return
