@@ -18,7 +18,7 @@ from playwright.sync_api import Page, sync_playwright
 
 TUTORIAL = Path("docs/tutorial.md")
 IMAGES = Path("docs/images")
-DEBUGGER_STEP = 4
+DEBUGGER_STEP = 9
 QUIET_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
