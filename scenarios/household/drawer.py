@@ -53,9 +53,20 @@ class Drawer:
         scratch = self._scratch
         scratch.seeds[0] = seed_word(address.seed)
         scratch.indices[0] = address.position
-        where = scratch.homes, scratch.status, scratch.rows
-        what = stream, scratch.seeds, scratch.indices, address.retry, address.retry + 1
-        is_drawn = generate(self._tables, self._record, scratch.drafts, scratch.rng, *where, *what)
+        is_drawn = generate(
+            self._tables,
+            self._record,
+            scratch.drafts,
+            scratch.rng,
+            scratch.homes,
+            scratch.status,
+            scratch.rows,
+            stream,
+            scratch.seeds,
+            scratch.indices,
+            address.retry,
+            address.retry + 1,
+        )
         return scratch.drafts if is_drawn else None
 
     def last_row(self) -> tuple[Homes, Array]:
