@@ -93,7 +93,7 @@ def _draw_terrain(grid: Array, domain: int, parameters: Records, scratch: Layout
 def hash_layout(grid: Array, message: Array, words: Array) -> np.uint64:
     """Return `layout_id_of(grid)` as a number, for a square grid. The other arrays are scratch space."""
     size = len(grid)
-    least = np.int64(0)
+    least = 0
     for symmetry in range(1, _SYMMETRIES):
         if _comes_before(grid, symmetry, least):
             least = symmetry

@@ -44,7 +44,7 @@ def _clear(numbers: Array) -> None:
 @inlined
 def _with_margin(draft: Records, cell: int) -> tuple[int, int]:
     """Return a flat cell's x and y in a batch's arrays."""
-    y = np.uint32(cell) // np.uint32(draft.size)  # Quicker than a division of signed numbers.
+    y = int(np.uint32(cell) // np.uint32(draft.size))  # Quicker than a division of signed numbers.
     return cell - y * draft.size + MARGIN, y + MARGIN
 
 

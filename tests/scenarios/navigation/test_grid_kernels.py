@@ -143,3 +143,10 @@ def test_only_composed_tasks_and_surprises_in_the_grid_need_python():
     assert tensor_generator("train", surprises="glitch").row_filler() is None
     assert GridGenerator("train", {"difficulty": 3}).row_filler() is None
     check_row_filler(tensor_generator("train", surprises="decoy"), count=5)
+
+
+def test_a_filler_tries_again_wherever_the_generator_does():
+    generator = tensor_generator("task", domains="maze", size=9, clutter=1)
+    is_retry = [generator(0, index).tags["pair"] != f"0/{index}" for index in range(1, 30, 2)]
+    assert any(is_retry) and not all(is_retry)
+    check_row_filler(generator, count=30)
