@@ -7,10 +7,13 @@ Afterwards `draft.steps` has each reached cell's distance from the nearest sourc
 import numpy as np
 
 from ....core.jit import Records, helper, inlined
-from ....envs.navigation.cells import EMPTY, CellType, type_of
+from ....envs.navigation.cells import TYPES, CellType
 
 UNREACHED = -1
 _BLOCKED = -2
+_PASSABLE = (CellType.EMPTY, CellType.CLOSED_DOOR, CellType.OPEN_DOOR)
+_STEPS_AT_START = np.where(np.isin(TYPES, _PASSABLE), UNREACHED, _BLOCKED).astype(np.int32)
+"""For each code, what `steps` holds for such a cell before a search."""
 
 
 @helper
@@ -18,9 +21,7 @@ def start_flood(draft: Records) -> None:
     """Forget the last search. The next may cross ground and doors that are not locked."""
     cells, steps = draft.cells, draft.steps
     for cell in range(draft.size * draft.size):
-        code = cells[cell]
-        is_door = (type_of(code) == CellType.CLOSED_DOOR) | (type_of(code) == CellType.OPEN_DOOR)
-        steps[cell] = UNREACHED if (code == EMPTY) | is_door else _BLOCKED
+        steps[cell] = _STEPS_AT_START[cells[cell]]
     draft.queue_length = 0
 
 

@@ -54,10 +54,11 @@ def place_agent_and_goal(draft: Records, outline: Records, layout: Records, tile
 
     _flood_from_start(draft)
     free_count = doorway_count = 0
+    free, queue, in_the_way = draft.free, draft.queue, Site.IN_THE_WAY.value
     for index in range(draft.queue_length):
-        cell = draft.queue[index]
-        draft.free[free_count] = cell
-        free_count += tiles[cell].site != Site.IN_THE_WAY.value
+        cell = queue[index]
+        free[free_count] = cell
+        free_count += tiles[cell].site != in_the_way
         if cells[cell] == DOORWAY:
             draft.doorways[doorway_count] = cell
             doorway_count += 1
