@@ -234,6 +234,52 @@ class Homes(NamedTuple):
     """(batch, places) bool: the receptacles whose contents the agent saw, and the doors that it passed."""
 
 
+def blank_homes(rooms: int, places: int, items: int, conditions: int) -> Homes:
+    """Return a batch of one, all zeros, with room for so many of each thing, and one placement an item."""
+    place_bytes = (places + 7) // 8
+    return Homes(
+        about=np.zeros(1, record_type(AboutRow._fields)),
+        rooms=np.zeros((1, rooms), record_type(RoomRow._fields)),
+        places=np.zeros((1, places), record_type(PlaceRow._fields)),
+        items=np.zeros((1, items), record_type(ItemRow._fields)),
+        fits=np.zeros((1, items, place_bytes), np.uint8),
+        goal=np.zeros((1, conditions), record_type(ConditionRow._fields)),
+        agent=np.zeros(1, record_type(AgentRow._fields)),
+        closed=np.zeros((1, places), np.bool_),
+        states=np.zeros((1, items), np.int16),
+        placements=np.zeros((1, items), record_type(PlacementRow._fields)),
+        taken_from=np.zeros((1, items, place_bytes), np.uint8),
+        seen=np.zeros((1, places), np.bool_),
+    )
+
+
+def trimmed(homes: Homes) -> Homes:
+    """Return a copy of a batch of one without its padding, as `packing.pack` would have made it."""
+    about = AboutRow._make(homes.about.item())
+    room_ends = [end for end in homes.rooms["end"][0].tolist() if end]
+    places = room_ends[-1]
+    place_bytes = (places + 7) // 8
+    return Homes(
+        about=_copied(homes.about),
+        rooms=_copied(homes.rooms[:, : len(room_ends)]),
+        places=_copied(homes.places[:, :places]),
+        items=_copied(homes.items[:, : about.items]),
+        fits=_copied(homes.fits[:, : about.items, :place_bytes]),
+        goal=_copied(homes.goal[:, : about.conditions]),
+        agent=_copied(homes.agent),
+        closed=_copied(homes.closed[:, :places]),
+        states=_copied(homes.states[:, : about.items]),
+        placements=_copied(homes.placements[:, : about.placements]),
+        taken_from=_copied(homes.taken_from[:, : about.items, :place_bytes]),
+        seen=_copied(homes.seen[:, :places]),
+    )
+
+
+def _copied(array: Array) -> Array:
+    """`array.copy()` goes through records field by field, which takes several times as long as this."""
+    return np.ndarray(array.shape, array.dtype, bytearray(array.tobytes()))
+
+
 def true_place(place: int) -> int:
     """Return the place that a placement's item is in, whether or not it is overlooked there."""
     return OVERLOOKED - place if place <= OVERLOOKED else place
