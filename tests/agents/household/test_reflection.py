@@ -85,10 +85,10 @@ def test_it_wins_with_surprises_and_asks_only_when_the_instruction_is_ambiguous(
 @pytest.mark.slow
 def test_findings_from_some_homes_shorten_the_search_in_others():
     homes, counts = partial(afield.generate, "household", tasks="pick_and_place_simple", rooms=1), Counter()
-    for home in homes("train", 60):
+    for home in homes("train", 150):
         counts.update(play(home, priors={})[0].findings)
     assert counts["alarmclock", "nightstand"] > counts["alarmclock", "bed"] == 0
-    others = homes("validation", 30)
+    others = homes("validation", 120)
     learned, blank = (
         afield.run(partial(HouseholdPlanner, priors=p), others).mean_steps for p in (counts, {})
     )
