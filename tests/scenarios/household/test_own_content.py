@@ -303,6 +303,6 @@ def test_more_states_than_the_tensor_view_has_bits_for_are_refused(content):
 
 
 def test_composed_tasks_use_a_content_files_kinds_and_verbs():
-    homes = afield.generate("household", count=60, difficulty=3, content=LAUNDRY)
+    homes = afield.generate("household", count=200, difficulty=3, content=LAUNDRY)  # One in 25 dries.
     drying = [home for home in homes if any("dry" in d.states for d in home.request.deliveries)]
     assert drying and afield.run("oracle", drying).success_rate == 1
