@@ -33,7 +33,8 @@ class PackedScenario:
             status = np.zeros(1, STATUS)
             status["limit"] = scenario.max_steps
             first_state = self.world.pack(scenario, status), status
-        self.arrays, self.status = first_state
+        self.arrays: Any = first_state[0]
+        self.status: Array = first_state[1]
 
     @cached_property
     def text(self) -> Dialogue[Any]:
