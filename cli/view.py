@@ -18,7 +18,6 @@ def view(
     from ..viewer.debugger.server import DebuggerServer
     from . import output
 
-    output.announce_compiling()
     with DebuggerServer([run, other] if other else [run], port) as server, suppress(KeyboardInterrupt):
         output.note(f"The debugger is at {server.url}")
         output.note("Ctrl-C stops the server.")

@@ -19,8 +19,8 @@ from afield.envs.world import world_named
 WALK = 60
 SPLITS = ["train", "validation", "instruction", "task", "environment", "domain"]
 GENERATED = [
-    *((world, split, {}) for world in ("household", "navigation", "web") for split in SPLITS),
-    *((world, "train", {"surprises": True}) for world in ("household", "navigation", "web")),
+    *((world, split, {}) for world in ("household", "navigation", "web", "office") for split in SPLITS),
+    *((world, "train", {"surprises": True}) for world in ("household", "navigation", "web", "office")),
     ("household", "train", {"preset": "alfworld"}),
 ]
 

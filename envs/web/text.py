@@ -148,7 +148,7 @@ class TextView:
             case Call("go_back", _):
                 raise RefusedError(NO_HISTORY)
             case Call("click" | "fill" | "select_option" as verb, (element_id, *text)):
-                return _act_on_element(self.reader.page(arrays), verb, element_id.strip("[] "), "".join(text))
+                return aim_at_element(self.reader.page(arrays), verb, element_id.strip("[] "), "".join(text))
         raise RefusedError(f"That is not an action. Give one of: {USAGE}.")
 
     def answer_value(self, arrays: SiteArrays, message: str) -> int:
@@ -201,7 +201,7 @@ def _clicks_backwards(count: int) -> list[ParsedCommand]:
     return [(_CLICK, position, "") for position in reversed(range(count))]
 
 
-def _act_on_element(page: Page, verb: str, element_id: str, text: str) -> ParsedCommand:
+def aim_at_element(page: Page, verb: str, element_id: str, text: str) -> ParsedCommand:
     """The move for a `click`, `fill` or `select_option`. Raises `RefusedError` if it does not fit."""
     position = position_of(page, element_id)
     role = page.elements[position].role

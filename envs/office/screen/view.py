@@ -9,8 +9,7 @@ from ...web.actions import USAGE, RefusedError, read_call
 from ...web.actions import Call as Action
 from ...web.html import accent_of
 from ...web.page import Scene
-from ...web.text import NO_HISTORY, accessibility_tree
-from ...web.text import _act_on_element as aim_at_element
+from ...web.text import NO_HISTORY, accessibility_tree, aim_at_element
 from .. import playing
 from ..arrays import OfficeArrays
 from ..calls import Call
