@@ -44,4 +44,8 @@ def _flaw_of_draw(kind: SiteKind, seeds: Seeds) -> str:
             return "it is held out on every group of records that it can be done on"
         if contains_held_out(instance):
             return "it contains a task that is held out, so hold it out too"
-    return flaw_of(assemble(kind, seeds, "train", (), {}))
+    scenario = assemble(kind, seeds, "train", (), {})
+    flaw = flaw_of(scenario)
+    if not flaw:
+        scenario.model_copy()  # A copy is validated, which checks the kind's names and sizes.
+    return flaw
