@@ -32,8 +32,8 @@ from .transitions import TaskArrays, apply_axioms, apply_effects, is_applicable
 
 _WORK_BEFORE_GOAL_ORDERS = 20_000_000
 """Finding the goals' orders takes about as long as this much search, which is enough for an easy task."""
-_WORK_BEFORE_LOOKAHEAD = 600_000_000
-"""Lookahead finds plans sooner, and they cost more. So it is kept for tasks that last a second or two."""
+_WORK_BEFORE_LOOKAHEAD = 3_000_000_000
+"""Lookahead finds plans sooner, and they cost more. So it is kept for tasks that last several seconds."""
 _WORK_PER_EDGE = 20
 _MAX_LOOKAHEAD = 60
 """The most actions in one lookahead. It is less than the spare room that a search space starts with."""
@@ -77,7 +77,7 @@ class GreedySearch(Search):
 
     def plan(self) -> list[int]:
         """Return the actions that lead to the goal state, less those that the plan can do without."""
-        return eliminate_actions(self.task, self.space.states[0], super().plan())
+        return eliminate_actions(self.task, self.space.states[0], super().plan(), self.limits)
 
 
 @kernel

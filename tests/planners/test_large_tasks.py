@@ -68,7 +68,7 @@ def test_no_state_on_the_way_to_the_goal_breaks_a_goal_order():
     [
         "floortile/seq-p09-018",  # It needs the goals' orders.
         "woodworking/p14",  # It needs every achiever of a goal to be preferred.
-        "visitall/problem46",  # It lasts long enough for lookahead.
+        "visitall/problem46",  # It lasts long enough for lookahead, and its plan is very long.
     ],
 )
 def test_a_large_task_is_solved_and_val_accepts_the_plan(name, tmp_path):
