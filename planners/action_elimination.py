@@ -37,7 +37,7 @@ def _eliminate(
 ) -> None:
     """Try the plan without each step of a slice, and set `kept` to false for those that it can do without.
 
-    `state` is the one before step `first`, and follows the kept steps. `trial` and `scratch` are spare states.
+    `state` is the one before step `first`, and follows the kept steps. `trial` and `scratch` are spare.
     """
     for step in range(first, min(first + _STEPS_PER_SLICE, len(plan))):
         if not kept[step]:
