@@ -1,5 +1,7 @@
 """The FF heuristic (Hoffmann and Nebel): the length of a plan for the delete relaxation."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.jit import Array, inlined, kernel
@@ -49,7 +51,7 @@ def _compute_h_add(relaxed: Relaxation, state: Array) -> None:
             cost += 1
             continue
         relaxed.buckets[cost] = relaxed.queue[entry, _NEXT_ENTRY]
-        literal = np.uint32(relaxed.queue[entry, _LITERAL])
+        literal: Any = np.uint32(relaxed.queue[entry, _LITERAL])
         if cost != relaxed.literal_cost[literal]:  # The literal has since been queued at a lower cost.
             continue
         one_more_reached = tally(cost, -1)
