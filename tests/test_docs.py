@@ -123,6 +123,12 @@ def test_python_examples_run(page, saved_files):
             exec(example, names)
 
 
+def answers_on_loopback(address):
+    import httpx
+
+    return address.startswith("http://127.0.0.1:") and httpx.get(address, timeout=120).status_code < 500
+
+
 def lines_that_begin(page, *starts):
     lines = [line for _, block in blocks(page) for line in block.splitlines() if line.startswith(starts)]
     return [shlex.split(line, comments=True) for line in lines]
@@ -137,10 +143,10 @@ def test_commands_run(page, saved_files, cli):
         if command == "serve":
             local = [word.replace("0.0.0.0", "127.0.0.1") for word in words]
             with server(*local, token="x" * 16 * ("--host" in words)) as address:
-                assert address.startswith("http://127.0.0.1:")
+                assert answers_on_loopback(address)
         elif command == "view":
             with serving(*words, command="view") as process:
-                assert process.address.startswith("http://127.0.0.1:")
+                assert answers_on_loopback(process.address)
         elif "--model" in words:
             with fake("Action: look") as model:
                 assert cli(f"{command}{line} {SMALLER[command]} --base-url {model.url}")[0] == 0
