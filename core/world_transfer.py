@@ -2,6 +2,7 @@
 
 import io
 import pickle
+from dataclasses import fields
 from pkgutil import resolve_name
 from typing import Any
 
@@ -54,7 +55,7 @@ def _parts_for_worker(registration: Registration) -> dict[str, Any]:
 
     A worker's `__main__` is not the user's script, so the worker could not look such a name up.
     """
-    parts = dict(vars(registration))
+    parts = {field.name: getattr(registration, field.name) for field in fields(registration)}
     for part, value in parts.items():
         if isinstance(value, str) and value.startswith("__main__:"):
             parts[part] = resolve_name(value)

@@ -1,5 +1,6 @@
 import io
 import shlex
+import signal
 import sys
 
 import gymnasium
@@ -7,6 +8,10 @@ import pytest
 
 from afield.cli.main import main
 from afield.core.registry import WORLDS
+
+# A background job ignores Ctrl-C, and so would the programs that tests start and then interrupt.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

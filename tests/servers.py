@@ -41,12 +41,7 @@ def serving(*arguments, token="", command="serve"):
     needs("test", "fastapi", "httpx")
     command, env = [*AFIELD, command, "--port", "0", *arguments], os.environ | QUIET | {"AFIELD_TOKEN": token}
     with subprocess.Popen(
-        command,
-        env=env,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
+        command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:
         process.log = ""
         try:

@@ -37,7 +37,7 @@ DATA = {
 PACKAGES = {"minigrid": "test", "stable_baselines3": "sb3", "trl": "trl"}
 SAVE = "# Save this as "
 SMALLER = {
-    "run": "--episodes 4 --max-steps 12",
+    "run": "--episodes 4 --max-steps 40",
     "evaluate": "--episodes 1 --max-steps 3 --workers 1 --judge 0",
     "curriculum": "--episodes 2 --rounds 2 --max-steps 3",
     "lifelong": "--episodes 1 --max-steps 3",
