@@ -9,6 +9,7 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import product
+from unittest.mock import patch
 
 import pytest
 
@@ -378,9 +379,10 @@ def timetables(free, panels):
 
 
 @pytest.fixture(autouse=True)
-def plain_phrasing_only(monkeypatch):
-    for name in WORDING.seen.keys() - {"plain"}:
-        monkeypatch.delitem(WORDING.seen, name)
+def plain_phrasing_only():
+    """`patch.dict` puts the phrasings back in their order, which decides what a seed gives."""
+    with patch.dict(WORDING.seen, {"plain": WORDING.seen["plain"]}, clear=True):
+        yield
 
 
 def check_reading(scenario):
