@@ -69,7 +69,7 @@ def draw(page: Page, folder: Path) -> None:
     page.goto((folder / "runs/weak/curriculum.html").as_uri())
     screenshot(page, "tutorial-curriculum.png", "h2", "figure")
 
-    page.set_viewport_size({"width": 1260, "height": 800})
+    page.set_viewport_size({"width": 1260, "height": 980})
     page.goto((folder / "episode.html").as_uri())
     page.wait_for_selector(".state canvas, .state img")
     page.keyboard.press("Home")

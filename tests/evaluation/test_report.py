@@ -125,3 +125,22 @@ def test_a_whole_web_page_is_shown_and_no_column_is_clipped(browser, tmp_path):
     first = afield.load_run(tmp_path).traces[0]
     observations = [first.observation, *(turn.observation for turn in first.steps)]
     assert page.locator("#episode-0 pre").first.text_content() in observations and report.success_rate == 0
+
+
+def test_the_screen_is_set_against_tools_on_the_same_tasks():
+    class ToolsOnly:
+        privileged = True
+
+        def reset(self, observation, info, seed):
+            scenario = info["env"].scenario
+            self.commands = iter(scenario.witness if scenario.interface == "tools" else [])
+
+        def act(self, observation, info):
+            return next(self.commands, "report_infeasible('no tools')")
+
+    both = ["screen", "tools"]
+    report = afield.evaluate(ToolsOnly, "office", splits="validation", episodes=4, interface=both, judge=0)
+    screen, tools = report.summary()["worlds"]["office"]["interfaces"].values()
+    assert (screen["success_rate"], tools["success_rate"]) == (0, 1)
+    assert (tools["gap"]["value"], tools["gap"]["paired"], tools["gap"]["count"]) == (-1, True, 4)
+    assert "Success by interface" in report.html()
