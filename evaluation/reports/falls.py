@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from ...scenarios.splits import TRAINING_SPLITS
 from ..analysis.metrics import NOT_EXAMINED
 from .tables import Figures
 
@@ -12,7 +13,6 @@ _WHAT_IS_NEW = {
     "domain": "new domains",
     "custom": "your own hold-outs",
 }
-_TRAINED_SPLITS = ("train", "valid_train", "validation")
 
 
 def describe_falls(world: str, figures: Figures) -> str:
@@ -23,7 +23,7 @@ def describe_falls(world: str, figures: Figures) -> str:
 
 def _by_split(figures: Figures) -> str:
     splits = figures["splits"]
-    held_out = {name: split for name, split in splits.items() if name not in _TRAINED_SPLITS and split["gap"]}
+    held_out = {name: split for name, split in splits.items() if name not in TRAINING_SPLITS and split["gap"]}
     if not held_out:
         wins = f"it wins {figures['success_rate']:.0%}, and no held-out split is set against validation."
         return wins + _commonest_cause(figures, "")
