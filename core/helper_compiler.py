@@ -46,16 +46,19 @@ class HelperCompiler(Compiler):  # type: ignore[misc]
 
 
 class HelperDispatcher(CPUDispatcher):  # type: ignore[misc]
-    """A helper that is compiled once for all the constants that it is called with, and not once for each."""
+    """A helper that is compiled once for all the constants and signed integers that it is called with."""
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         super().__init__(function, targetoptions={"nopython": True, **options}, pipeline_class=HelperCompiler)
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """Compile the helper for a call's types, taking a constant number as any number."""
-        return super().get_call_template(tuple(map(_without_value, arguments)), keywords)
+        """Compile the helper for the most general form of a call's types."""
+        return super().get_call_template(tuple(map(_generalised, arguments)), keywords)
 
 
-def _without_value(argument_type: Any) -> Any:
+def _generalised(argument_type: Any) -> Any:
+    """Take a constant as any number, and a signed integer as an int64, which arithmetic makes of it anyway."""
+    if isinstance(argument_type, types.Integer) and argument_type.signed:
+        return types.int64
     is_constant = isinstance(argument_type, types.IntegerLiteral | types.BooleanLiteral)
     return argument_type.literal_type if is_constant else argument_type

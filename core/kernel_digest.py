@@ -1,7 +1,10 @@
 """SHA-256 (FIPS 180-4) in a kernel, where hashlib cannot be called, for ids that Python also works out."""
 
+import hashlib
+
 import numpy as np
 
+from .interpreter import interpreted_as
 from .jit import Array, helper, inlined
 
 PADDING = 72
@@ -26,6 +29,11 @@ _INITIAL_STATE = _fractions_of_roots(2, 8)
 _ROUND_CONSTANTS = _fractions_of_roots(3, _ROUNDS)
 
 
+def _digest_by_hashlib(message: Array, length: int, scratch: Array) -> np.uint64:
+    return np.uint64(int.from_bytes(hashlib.sha256(message[:length].tobytes()).digest()[:8], "big"))
+
+
+@interpreted_as(_digest_by_hashlib)
 @helper
 def digest_of(message: Array, length: int, scratch: Array) -> np.uint64:
     """Return the first 64 bits of a message's hash, which `envs.scenario.digest` gives in hexadecimal.

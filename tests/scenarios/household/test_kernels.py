@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import afield
-from afield.core.lazy_kernel import interpreted
+from afield.core.interpreter import interpreted
 from afield.envs.episode import PackedScenario
 from afield.envs.filler_check import check_row_filler
 from afield.envs.household.scenario import Door

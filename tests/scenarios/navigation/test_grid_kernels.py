@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from afield.core.errors import InputError
+from afield.core.interpreter import interpreted
 from afield.core.jit import hot_kernel
-from afield.core.lazy_kernel import interpreted
 from afield.envs.filler_check import check_row_filler
 from afield.envs.navigation.cells import EMPTY, LAVA, WALL
 from afield.envs.navigation.moves import COMMANDS, Move
