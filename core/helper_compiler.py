@@ -57,7 +57,7 @@ class HelperDispatcher(CPUDispatcher):  # type: ignore[misc]
 
 
 def _generalised(argument_type: Any) -> Any:
-    """Take a constant as any number, and a signed integer as an int64, which arithmetic makes of it anyway."""
+    """Take a constant as any number, and a signed integer as the int64 that arithmetic makes of it."""
     if isinstance(argument_type, types.Integer) and argument_type.signed:
         return types.int64
     is_constant = isinstance(argument_type, types.IntegerLiteral | types.BooleanLiteral)

@@ -29,8 +29,8 @@ class CurriculumProtocol(Protocol):
     def sample(self, count: int) -> list[Scenario]:
         """Return `count` scenarios to play next."""
 
-    def deal(self, count: int) -> tuple[list[LazyScenario], list[bool]]:
-        """`sample` for the tensor view: return scenarios that may not be made yet, and which are replays."""
+    def deal(self, count: int, slots: int) -> tuple[list[LazyScenario], list[bool]]:
+        """`sample` for a tensor batch of `slots`: return scenarios, maybe unmade, and which are replays."""
 
     def update(self, ids: Sequence[str] | Array, successes: Any) -> None:
         """Learn whether the episode of each of these scenarios was won. A dealt one is its own id."""

@@ -59,7 +59,7 @@ class CurriculumFeed:
     def deal(self, slots: Array) -> list[LazyScenario]:
         """`sample` for the tensor view, where most scenarios need never be made."""
         self.report()
-        scenarios, self.replayed[slots] = self.curriculum.deal(len(slots))
+        scenarios, self.replayed[slots] = self.curriculum.deal(len(slots), len(self.replayed))
         return scenarios
 
     def new_bank(self) -> Bank:

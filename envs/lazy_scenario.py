@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.jit import Array
 from ..core.kernel_rng import seed_word
-from .episode import pack
+from .episode import PackedScenario, pack
 from .row_filler import RowFiller
 from .scenario import Scenario
 from .world import STATUS, world_named
@@ -38,6 +38,14 @@ class LazyScenario:
         if self._scenario is None:
             self._scenario = self.generator(self.seed, self.index)
         return self._scenario
+
+    def packed(self) -> PackedScenario:
+        """Return the scenario packed. If it is made only now, its generator may have the arrays at hand."""
+        if self._scenario is not None:
+            return pack(self._scenario)
+        packed = PackedScenario(*self.generator.first_state(self.seed, self.index))
+        self._scenario = packed.scenario
+        return packed
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "LazyScenario":
         return self  # A curriculum knows it by its identity, even when it comes back from a snapshot.

@@ -270,14 +270,14 @@ class Curriculum:
         finally:
             self.seed = self._source.seed = own_seed
 
-    def deal(self, count: int) -> tuple[list[LazyScenario], list[bool]]:
-        """Choose as `sample` does, for the tensor view. Return the scenarios, and whether each is a replay.
+    def deal(self, count: int, slots: int) -> tuple[list[LazyScenario], list[bool]]:
+        """Choose as `sample` does, for a tensor batch of `slots`. Return scenarios, and which are replays.
 
         No scenario is made unless the strategy or a hold-out must read it. So a repeat is known by its
         arrays, and not by its id. `update` takes these scenarios in place of their ids.
         """
         buffer = self._buffer
-        dealt = self._choose_replays(count)
+        dealt = self._choose_replays(count, slots)
         are_replays = [True] * len(dealt)
         new = [self._strategy.new_scenario(self._made + number) for number in range(count - len(dealt))]
         for lazy, digest in zip(new, digests_of(new, self.world), strict=True):
@@ -335,10 +335,10 @@ class Curriculum:
         row = len(buffer) if len(buffer) < buffer.size else self._strategy.row_to_evict()
         buffer.put(row, scenario, self._made, self.rung, digest)
 
-    def _choose_replays(self, count: int) -> list[LazyScenario]:
+    def _choose_replays(self, count: int, slots: int = 1) -> list[LazyScenario]:
         """Begin a sample of `count` scenarios, and return those of them that are replays."""
         buffer = self._buffer
-        self._strategy.prepare()
+        self._strategy.prepare(slots)
         rows = self._strategy.rows_to_replay(seeded_rng("sample", self.seed, buffer.clock), count)
         # Marking these rows as seen in the future keeps the sample's new scenarios from evicting them.
         buffer["seen"][rows] = buffer.clock + count
@@ -415,6 +415,7 @@ def curriculum(
     - `buffer=4000`, `replay=0.8`, `staleness=0.3`, `temperature=0.3`: As for `plr`.
     - `mutation=0.75`: The share of new scenarios that are mutants.
     - `edits=3`: How many mutations make a mutant.
+    - `ration=True`: Whether a tensor batch of over 64 slots gets only as many mutants as 64 slots would.
 
     Settings of `learnability`, which replays the scenarios that are won about half the time:
 
@@ -424,6 +425,7 @@ def curriculum(
 
     - `buffer=4000`: As for `uniform`.
     - `focus=None`: The share of new scenarios that are aimed. By default 0.8 to 0.95, by failure rates.
+    - `ration=True`: Whether, in a tensor batch of over 64 slots, it reads only a sample of the scenarios.
 
     Args:
         world: A world that has a generator, such as "household".

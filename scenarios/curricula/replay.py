@@ -12,7 +12,7 @@ from pydantic import Field
 from ...core.jit import Array
 from ...envs.lazy_scenario import LazyScenario
 from .source import with_tags
-from .strategy import Settings, Share, Strategy
+from .strategy import RationedSettings, Settings, Share, Strategy
 
 _UNSCORED_WEIGHT = 10
 """A bank draws a row without a score this many times as often as the average row with a score."""
@@ -113,7 +113,7 @@ class Plr(Strategy):
         return True
 
 
-class AccelSettings(ReplaySettings, frozen=True):
+class AccelSettings(RationedSettings, ReplaySettings, frozen=True):
     """The settings of `accel`."""
 
     mutation: Share = 0.75
@@ -127,11 +127,17 @@ class Accel(Plr):
 
     settings_type = AccelSettings
 
+    def prepare(self, slots: int = 1) -> None:
+        """Ration the mutants to the size of the batch."""
+        self._mutant_share = self.settings.mutation / self.settings.stride(slots)
+
     def new_scenario(self, made: int) -> LazyScenario:
         """Return a mutant of a row that is drawn as for a replay, or else a fresh scenario."""
         rng = self.rng_for(made)
+        if rng.random() >= self._mutant_share:
+            return self.source.make()
         probabilities = self._replay_probabilities(self.scores())
-        if not probabilities.any() or rng.random() >= self.settings.mutation:
+        if not probabilities.any():
             return self.source.make()
         parent = self.buffer.scenarios[_draw_row(rng, probabilities.cumsum())].scenario
         mutant = parent

@@ -1,5 +1,6 @@
 """What a curriculum's strategy decides. The base class is also the strategy `uniform`."""
 
+from math import ceil
 from random import Random
 from typing import Annotated, Any, ClassVar
 
@@ -14,6 +15,7 @@ from .source import ScenarioSource
 from .traits import TraitTable
 
 Share = Annotated[float, Field(ge=0, le=1)]
+_UNRATIONED_SLOTS = 64
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):
@@ -21,6 +23,17 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
 
     buffer: Annotated[int, Field(ge=1, le=MAX_BUFFER)] = 4000
     """How many scenarios are remembered, with their outcomes."""
+
+
+class RationedSettings(Settings, frozen=True):
+    """The settings of a strategy that works on scenarios in Python, which is far slower than a kernel."""
+
+    ration: bool = True
+    """Whether a tensor batch of more than 64 slots gets only as much of that work as 64 slots would."""
+
+    def stride(self, slots: int) -> int:
+        """Return n, where one in every n new scenarios gets that work."""
+        return ceil(slots / _UNRATIONED_SLOTS) if self.ration else 1
 
 
 class Strategy:
@@ -43,8 +56,11 @@ class Strategy:
         self.recent_outcomes: list[float] = []
         """The latest successes and failures on that rung."""
 
-    def prepare(self) -> None:
-        """Get ready for a call of `Curriculum.sample` or `stock`. Nothing worked out here need be saved."""
+    def prepare(self, slots: int = 1) -> None:
+        """Get ready for a call of `Curriculum.sample`, `deal` or `stock`. Nothing worked out need be saved.
+
+        For `deal`, `slots` is the size of the batch that is dealt to.
+        """
 
     def new_scenario(self, made: int) -> LazyScenario:
         """Return a scenario to add to the buffer. `made` is how many scenarios were offered to it before."""

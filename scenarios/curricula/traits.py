@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array
-from ...envs.episode import pack
+from ...envs.episode import PackedScenario, pack
+from ...envs.lazy_scenario import LazyScenario
 from ...envs.scenario import Scenario
 from .buffer import Buffer
 from .source import ScenarioSource
@@ -62,13 +63,21 @@ class TraitTable:
 
     def traits_of(self, scenario: Scenario) -> list[Trait]:
         """Return the traits of any scenario, whether or not it is in the buffer."""
+        return self._traits_of_packed(pack(scenario))
+
+    def traits_of_lazy(self, lazy: LazyScenario) -> list[Trait]:
+        """Return the traits of a scenario that may not be made yet, which spares packing some."""
+        return self._traits_of_packed(lazy.packed())
+
+    def _traits_of_packed(self, packed: PackedScenario) -> list[Trait]:
+        scenario = packed.scenario
         tags = scenario.tags
         traits = [Trait(kind, tags[kind]) for kind in ("task", "domain", "combination") if kind in tags]
         traits += [Trait("surprise", name) for name in tags.get("surprises", "").split(",") if name]
         traits += [Trait("hardness", name) for name in tags.get("hardness", "").split(",") if name]
 
         usual_sizes, usual_lengths = self._quartiles
-        size = _size_of(scenario)
+        size = _size_of(packed)
         if size < usual_sizes.lower:
             traits.append(Trait("size", "smallest"))
         elif size > usual_sizes.upper:
@@ -99,7 +108,7 @@ class TraitTable:
             self._serials = np.full(buffer.size, -1)
         stale_rows = rows[self._serials[rows] != buffer["serial"][rows]]
         for row in stale_rows.tolist():
-            traits = self.traits_of(buffer.scenarios[row].scenario)
+            traits = self.traits_of_lazy(buffer.scenarios[row])
             codes = [self.codes.setdefault(trait, len(self.codes) + 1) for trait in traits]
             self._table[row] = codes + [NO_TRAIT] * (MAX_TRAITS - len(codes))
             self._serials[row] = buffer["serial"][row]
@@ -108,9 +117,11 @@ class TraitTable:
     @cached_property
     def _quartiles(self) -> tuple[_Quartiles, _Quartiles]:
         """The quartiles of size and of witness length, for the curriculum's parameters."""
-        sample = [self._source.generator(0, index) for index in range(_REFERENCE_SAMPLE)]
-        sizes = [_size_of(scenario) for scenario in sample]
-        lengths = [len(scenario.witness) for scenario in sample]
+        sample = [
+            LazyScenario(self._source.generator, 0, index).packed() for index in range(_REFERENCE_SAMPLE)
+        ]
+        sizes = [_size_of(packed) for packed in sample]
+        lengths = [len(packed.scenario.witness) for packed in sample]
         return _quartiles_of(sizes), _quartiles_of(lengths)
 
 
@@ -120,12 +131,11 @@ def verb_of(command: str) -> str:
     return word[0].lower() if word else ""
 
 
-def _size_of(scenario: Scenario) -> int:
+def _size_of(packed: PackedScenario) -> int:
     """Return the bytes in a scenario's packed arrays, which is a measure of size that every world has.
 
     The arrays that the world shares between scenarios are not counted.
     """
-    packed = pack(scenario)
     arrays = packed.arrays._asdict()
     return sum(array.nbytes for name, array in arrays.items() if name not in packed.world.shared)
 

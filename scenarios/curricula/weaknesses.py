@@ -6,6 +6,7 @@ trait and those without it have separate failure rates.
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -48,13 +49,18 @@ class Weakness:
         return text
 
 
-def find_weaknesses(buffer: Buffer, traits: TraitTable) -> list[Weakness]:
+def is_sampled(serials: Any, stride: int) -> Any:
+    """Return whether a serial number, or each of an array, is among the one in `stride` that is looked at."""
+    return serials % stride == 0
+
+
+def find_weaknesses(buffer: Buffer, traits: TraitTable, stride: int = 1) -> list[Weakness]:
     """Return the weaknesses that the recently played scenarios show, the clearest first.
 
     The first weakness is the trait that best separates failures from successes. Each further weakness is the
-    best trait among the scenarios that have none of the earlier traits.
+    best trait among the scenarios that have none of the earlier traits. It looks at one scenario in `stride`.
     """
-    played = np.flatnonzero(buffer["tries"])
+    played = np.flatnonzero((buffer["tries"] > 0) & is_sampled(buffer["serial"], stride))
     oldest_first = np.argsort(buffer["seen"][played], kind="stable")
     rows = played[oldest_first[-_MAX_RECENT_SCENARIOS:]]
     codes = traits.codes_of_rows(rows)

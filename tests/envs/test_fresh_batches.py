@@ -282,3 +282,36 @@ def test_threads_that_cannot_help_are_named():
     assert caught[0].filename == __file__
     with pytest.warns(UserWarning, match="the pddl world's tensor view runs on one thread"):
         gym.make_vec("afield/Pddl-v0", 2, view="tensor", scenarios=[from_files(LAMPS, lamps(3))], threads=2)
+
+
+def dealt_and_lost(curriculum, slots, rounds, is_lost):
+    """Deal batches of 64, report the outcomes, and return the last round's scenarios and which are replays."""
+    for _ in range(rounds):
+        dealt, are_replays = curriculum.deal(64, slots)
+        curriculum.update(dealt, [not is_lost(lazy) for lazy in dealt])
+    return dealt, are_replays
+
+
+@pytest.mark.parametrize(
+    ("slots", "ration", "fewest", "most"), [(64, True, 64, 64), (512, True, 2, 16), (512, False, 64, 64)]
+)
+def test_accel_gives_a_large_batch_only_as_many_mutants_as_64_slots_get(slots, ration, fewest, most):
+    curriculum = afield.curriculum("navigation", "accel", replay=0, mutation=1, edits=1, ration=ration)
+    dealt, are_replays = dealt_and_lost(curriculum, slots, 2, lambda lazy: True)
+    mutants = sum(
+        "parent" in lazy.scenario.tags or again for lazy, again in zip(dealt, are_replays, strict=True)
+    )
+    assert fewest <= mutants <= most
+
+
+@pytest.mark.parametrize(("kind", "value"), [("task", "open"), ("domain", "maze")])
+def test_failures_keeps_its_aim_in_a_large_batch_while_it_reads_only_a_sample(kind, value):
+    def is_weak(lazy):
+        return lazy.generator(lazy.seed, lazy.index).tags[kind] == value
+
+    curriculum = afield.curriculum("navigation", "failures", focus=0.8)
+    dealt, are_replays = dealt_and_lost(curriculum, 256, 5, is_weak)
+    assert sum(map(is_weak, dealt)) >= 0.75 * 64
+    assert any(are_replays) == (kind == "domain") and not all(are_replays)
+    remembered = curriculum._buffer.scenarios
+    assert sum(lazy._scenario is not None for lazy in remembered) < len(remembered) / 2
