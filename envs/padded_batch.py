@@ -14,6 +14,8 @@ from .scenario_rows import ScenarioRows
 from .vector_config import VectorConfig
 from .world import STATUS, world_named
 
+STATUS_BYTES = np.dtype((np.void, STATUS.itemsize))
+"""A status record without its fields, which numpy copies many times faster."""
 _CACHED_VIEWS = ("parts", "_as_bytes")
 """The cached properties that hold numpy views, which go stale when the arrays are replaced or copied."""
 
@@ -30,6 +32,19 @@ class StatusColumns(NamedTuple):
     def of(cls, status: Array) -> "StatusColumns":
         """Return the columns of some `STATUS` records."""
         return cls(*(status[name] for name in cls._fields))
+
+
+class Outcomes(NamedTuple):
+    """What a step returns for each slot, besides its observation and info."""
+
+    rewards: Array
+    terminated: Array
+    truncated: Array
+
+    @classmethod
+    def of(cls, status: StatusColumns) -> "Outcomes":
+        """Read them from some slots' status."""
+        return cls(status.reward.copy(), status.ending.astype(np.bool_), status.steps >= status.limit)
 
 
 class Part(NamedTuple):

@@ -1,9 +1,8 @@
 """A vector environment's running episodes: one padded batch for the tensor view, a list for the others."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.vector.utils import concatenate, create_empty_array
@@ -14,29 +13,15 @@ from .bank import Bank
 from .episode import Episode
 from .lazy_dict import Later
 from .lazy_scenario import LazyScenario
-from .padded_batch import PaddedBatch, StatusColumns
+from .padded_batch import STATUS_BYTES, Outcomes, PaddedBatch, StatusColumns
 from .scenario_rows import ScenarioRows
+from .threaded_batch import Observed, ThreadedBatch
 from .vector_config import VectorConfig
 from .views import TensorView
 from .world import STATUS, Ending
 
 _WON = Ending.WON.value
 _ONE_STEP = np.array(1, STATUS["steps"])
-_STATUS_BYTES = np.dtype((np.void, STATUS.itemsize))
-"""A status record without its fields, which numpy copies many times faster."""
-
-
-class Outcomes(NamedTuple):
-    """What a step returns for each slot, besides its observation and info."""
-
-    rewards: Array
-    terminated: Array
-    truncated: Array
-
-    @classmethod
-    def of(cls, status: StatusColumns) -> "Outcomes":
-        """Read them from some slots' status."""
-        return cls(status.reward.copy(), status.ending.astype(np.bool_), status.steps >= status.limit)
 
 
 class Slots(ABC):
@@ -128,6 +113,8 @@ class TensorSlots(Slots):
         self._running = PaddedBatch(config, config.slots)
         self._bank_starts: PaddedBatch | None = None
         """The first state of each of the bank's rows."""
+        self._observed: Observed | None = None
+        """What `step_and_observe` has left for `observe`."""
         self.status = self._running.status
         self.scenarios = self._running.scenarios
 
@@ -135,6 +122,7 @@ class TensorSlots(Slots):
         return self._running.read(slot)
 
     def start(self, slots: Array, scenarios: ScenarioRows) -> None:
+        self._observed = None
         self._running.start(slots, scenarios)  # `observe` fills the rows, to wake the threads once for both.
 
     def start_lazy(self, slots: Array, scenarios: Sequence[LazyScenario]) -> None:
@@ -157,24 +145,34 @@ class TensorSlots(Slots):
 
     def step(self, actions: Any, ended: Array) -> Outcomes:
         checked = self._view.checked_actions(actions, ended.shape)
-        if self._config.workers.count == 1:
-            return self._step_part(checked, thread=0)
-        by_part = self._config.workers.run(partial(self._step_part, checked))
-        return Outcomes(*map(np.concatenate, zip(*by_part, strict=True)))
+        if self._config.workers.count > 1:
+            return self._threaded().step(checked)
+        _, arrays, status, columns = self._running.parts[0]
+        np.add(columns.steps, _ONE_STEP, out=columns.steps)
+        self._view.tensors.step(arrays, status, checked)
+        return Outcomes.of(columns)
+
+    def step_and_observe(self, actions: Any, restart: Callable[[], None]) -> Outcomes:
+        """Do as `step` and then `restart` would, and have the next `observe` ready, waking the threads once.
+
+        `restart` may start only deferred scenarios, whose rows are filled after the step.
+        """
+        checked = self._view.checked_actions(actions, self.status.shape)
+        restart()
+        outcomes, self._observed = self._threaded().step_and_observe(checked)
+        return outcomes
 
     def observe(self, slots: Array | None = None) -> tuple[Any, dict[str, Any]]:
-        status_bytes = self.status.view(_STATUS_BYTES)
         if slots is not None:
             observations, masks = self._view.tensors.observe(self._running.subset(slots))
-            status_copy = status_bytes[slots]
+            status_copy = self.status.view(STATUS_BYTES)[slots]
         elif self._config.workers.count == 1:
             self._running.fill(thread=0)
             observations, masks = self._view.tensors.observe(self._running.arrays)
-            status_copy = status_bytes.copy()
+            status_copy = self.status.view(STATUS_BYTES).copy()
         else:
-            observations, masks = self._view.blank_observations(len(status_bytes))
-            status_copy = np.empty_like(status_bytes)
-            self._config.workers.run(partial(self._fill_and_observe_part, observations, masks, status_copy))
+            observations, masks, status_copy = self._observed or self._threaded().observe()
+            self._observed = None
 
         status = status_copy.view(STATUS)
         return observations, {
@@ -184,23 +182,8 @@ class TensorSlots(Slots):
             "refusal": Later(self._refusal_texts.take, status["refusal"]),
         }
 
-    def _step_part(self, actions: Array, thread: int) -> Outcomes:
-        span, arrays, status, columns = self._running.parts[thread]
-        np.add(columns.steps, _ONE_STEP, out=columns.steps)
-        self._view.tensors.step(arrays, status, actions[span])
-        return Outcomes.of(columns)
-
-    def _fill_and_observe_part(
-        self, observations: dict[str, Array], masks: Array, status_copy: Array, thread: int
-    ) -> None:
-        self._running.fill(thread)
-        span, arrays, status, _ = self._running.parts[thread]
-        own_observations = {name: array[span] for name, array in observations.items()}
-        for array in (*own_observations.values(), masks[span]):
-            array.view(np.uint8).fill(0)
-        tensors: Any = self._view.tensors
-        tensors.observe_into(arrays, own_observations, masks[span])
-        status_copy[span] = status.view(_STATUS_BYTES)
+    def _threaded(self) -> ThreadedBatch:
+        return ThreadedBatch(self._running, self._view, self._config.workers)
 
 
 def _as_column(values: list[Any]) -> Array:

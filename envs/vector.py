@@ -171,13 +171,11 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
             raise ResetNeeded(
                 f"slot {ended_before[0]} has ended: reset it with options={{'reset_mask': ...}}"
             )
-        rewards, terminated, truncated = state.slots.step(actions, state.ended)
+        is_same_step = self._mode is AutoresetMode.SAME_STEP
+        rewards, terminated, truncated = state.step(actions, ended_before, is_observed_next=not is_same_step)
         if self._max_step_calls:
-            state.step_calls += 1
+            state.step_calls += ~state.ended  # For a slot that had ended, this call was only a restart.
             truncated |= state.step_calls >= self._max_step_calls
-        if len(ended_before):  # For these slots, this step is only a restart.
-            rewards[ended_before] = terminated[ended_before] = truncated[ended_before] = 0
-            state.restart(ended_before)
         state.ended = terminated | truncated
 
         (ended_now,) = state.ended.nonzero()
@@ -185,7 +183,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         if len(ended_now) and state.feed:
             are_won = state.slots.status["ending"][ended_now] == _WON
             state.feed.record(state.slots.scenarios.packed[ended_now], are_won)
-        if len(ended_now) and self._mode is AutoresetMode.SAME_STEP:
+        if len(ended_now) and is_same_step:
             final_infos = self._final_infos(ended_now)
             state.restart(ended_now)
             state.ended[ended_now] = False

@@ -71,15 +71,19 @@ class VectorConfig:
         shapes = [np.shape(array) for array in self.fillers[0].blank()]
         return self.env.generator.split, self.env.generator.parameters, shapes
 
+    def can_fill(self, seed: int) -> bool:
+        """Return whether the fillers can write the scenarios of a seed."""
+        return bool(self.fillers) and seed <= _MAX_KERNEL_SEED
+
     def first_scenarios(self, seeds: Sequence[int]) -> ScenarioRows:
         """Return the scenario that a single environment plays first, for each of these seeds."""
-        if self.fillers and max(seeds, default=0) <= _MAX_KERNEL_SEED:
+        if self.can_fill(max(seeds, default=0)):
             return ScenarioRows.deferred(self.env, np.array(seeds, np.uint64), np.zeros(len(seeds), np.int64))
         return ScenarioRows.of(self.env, [self.env.scenario_at(seed, 0) for seed in seeds])
 
     def sequence(self, seed: int, first: int, count: int) -> ScenarioRows:
         """Return `count` scenarios of a seed's sequence, from the index `first`."""
-        if self.fillers and seed <= _MAX_KERNEL_SEED:
+        if self.can_fill(seed):
             indices = np.arange(first, first + count, dtype=np.int64)
             return ScenarioRows.deferred(self.env, np.full(count, seed, np.uint64), indices)
         packed = [self.env.scenario_at(seed, index) for index in range(first, first + count)]

@@ -8,6 +8,7 @@ import numpy as np
 from ..core.jit import Array
 from .bank import Bank
 from .curriculum_feed import CurriculumFeed
+from .padded_batch import Outcomes
 from .scenario_rows import ScenarioRows
 from .slots import EpisodeSlots, Slots, TensorSlots
 from .vector_config import VectorConfig
@@ -63,6 +64,21 @@ class VectorState:
             self.feed.update_bank(self._bank, fresh=0)
         return self._bank
 
+    def step(self, actions: Any, restarted: Array, is_observed_next: bool) -> Outcomes:
+        """Take an action in each slot, but give the `restarted` slots their next scenarios instead.
+
+        `is_observed_next` says that no slot will be restarted between this call and `observe`.
+        """
+        slots = self.slots
+        if is_observed_next and isinstance(slots, TensorSlots) and self._restarts_in_threads:
+            outcomes = slots.step_and_observe(actions, restart=lambda: self.restart(restarted))
+        else:
+            outcomes = slots.step(actions, self.ended)
+            self.restart(restarted)
+        if len(restarted):
+            outcomes.rewards[restarted] = outcomes.terminated[restarted] = outcomes.truncated[restarted] = 0
+        return outcomes
+
     def restart(self, slots: Array) -> None:
         """Give each of these slots its next scenario."""
         if not len(slots):
@@ -104,6 +120,13 @@ class VectorState:
     @property
     def _restarts_from_bank(self) -> bool:
         return self._bank is not None and (self._config.refresh < 1 or self._bank.is_edited)
+
+    @property
+    def _restarts_in_threads(self) -> bool:
+        """Whether `restart` leaves each row as it is, for one of several threads' fillers to overwrite."""
+        if self._config.workers.count == 1 or self.feed or self._restarts_from_bank:
+            return False
+        return self._config.can_fill(self._seed)
 
     def _restart_from_bank(self, slots: Array) -> None:
         bank = self.bank

@@ -1,6 +1,7 @@
 """Vector environments whose fresh scenarios are written by kernels, on one thread or several."""
 
 import copy
+import gc
 import json
 import multiprocessing
 import pickle
@@ -232,6 +233,27 @@ def test_threads_give_the_results_of_one_thread(world, arguments):
     assert data_equivalence(*runs, exact=True)
 
 
+def test_a_refused_step_changes_nothing_in_threads_that_have_slots_to_restart():
+    with closing(batch("navigation", threads=2)) as envs, closing(batch("navigation")) as twin:
+        for one in (envs, twin):
+            one.reset(seed=0)
+            play(one, 2)
+        with refused("expected 4 integers"):
+            envs.step([0, 0, 0, 99])
+        assert data_equivalence(play(envs, 4), play(twin, 4), exact=True)
+
+
+def test_the_threads_of_an_environment_that_is_dropped_come_to_an_end():
+    before = set(threading.enumerate())
+    envs = batch("navigation", threads=2)
+    envs.reset(seed=0)
+    (worker,) = set(threading.enumerate()) - before
+    del envs
+    gc.collect()
+    worker.join(timeout=60)
+    assert not worker.is_alive()
+
+
 def test_threads_are_started_when_needed_and_ended_by_close():
     before = set(threading.enumerate())
     envs = batch("navigation", 2, threads=50)
@@ -285,7 +307,7 @@ def test_threads_that_cannot_help_are_named():
 
 
 def dealt_and_lost(curriculum, slots, rounds, is_lost):
-    """Deal batches of 64, report the outcomes, and return the last round's scenarios and which are replays."""
+    """Deal batches of 64, report the outcomes, and return the last batch and which of it are replays."""
     for _ in range(rounds):
         dealt, are_replays = curriculum.deal(64, slots)
         curriculum.update(dealt, [not is_lost(lazy) for lazy in dealt])
