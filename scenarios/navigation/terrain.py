@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array, inlined, inlined_or_python, kernel
+from ...envs.navigation.bits import bit, has_bit
 from ...envs.navigation.cells import EMPTY, LAVA, WALL, code_of
 from ...envs.navigation.geometry import DX, DY, turned
-from ...envs.navigation.grid_search import UNREACHABLE, fill_distances
 
 DOORWAY = code_of("door")
 """Where a door will be. It gets its colour and state later."""
@@ -55,7 +55,9 @@ class TerrainScratch(NamedTuple):
     rooms: Array
     stack: Array
     ground: Array
-    steps: Array
+    tried: Array
+    """For each cell, a bit for each heading in which a barrier from it would be refused again."""
+    unreached: Array
     queue: Array
 
     @classmethod
@@ -65,8 +67,9 @@ class TerrainScratch(NamedTuple):
             rooms=np.empty((max_rooms, 4), np.int64),
             stack=np.empty((max_size**2, 2), np.int64),
             ground=np.empty(max_size**2, np.bool_),
-            steps=np.empty(max_size**2, np.int32),
-            queue=np.empty(max_size**2, np.int32),
+            tried=np.empty(max_size**2, np.uint8),
+            unreached=np.empty(max_size**2, np.bool_),
+            queue=np.empty(max_size**2, np.uint32),
         )
 
 
@@ -104,8 +107,7 @@ def lay_out(grid: Array, domain: int, room_count: int, rng_state: Array, scratch
         dig_cave(grid, rng_state)
     else:
         lay_streets(grid, rng_state)
-    ground, steps = scratch.ground[: grid.size], scratch.steps[: grid.size]
-    add_barriers(grid.reshape(grid.size), len(grid), rng_state, ground, steps, scratch.queue)
+    add_barriers(grid.reshape(grid.size), len(grid), rng_state, scratch)
     return True
 
 
@@ -291,21 +293,20 @@ def lay_streets(grid: Array, rng_state: Array) -> None:
 
 
 @kernel
-def add_barriers(
-    cells: Array, width: int, rng_state: Array, ground: Array, steps: Array, queue: Array
-) -> None:
+def add_barriers(cells: Array, width: int, rng_state: Array, scratch: TerrainScratch) -> None:
     """Build short walls, like rockfalls or roadworks, that make the ways longer and cut off no cell.
 
     Without them an agent sees most of a cave or a town at a glance, which is easier than any building.
-    `cells` is the flat grid. `ground` is bool (cells,), and `steps` and `queue` are int32 (cells,), of
-    scratch space.
+    `cells` is the flat grid.
     """
+    ground, tried = scratch.ground[: len(cells)], scratch.tried[: len(cells)]
     for cell in range(len(cells)):
         ground[cell] = cells[cell] == EMPTY
+    tried.fill(0)
     origin = 0
     while not ground[origin]:
         origin += 1
-    mean_distance = _mean_distance(ground, width, origin, steps, queue)
+    mean_distance = _mean_distance(ground, width, origin, scratch)
     for _ in range(_BARRIER_TRIES):
         cell = _draw_below(rng_state, len(cells))
         heading = _draw_below(rng_state, 4)
@@ -314,32 +315,48 @@ def add_barriers(
             continue
         while ground[cell - step]:  # A barrier starts from a wall.
             cell -= step
+        if has_bit(tried[cell], heading):
+            continue
+        tried[cell] |= bit(heading)
         length = 0
         while length < _MAX_BARRIER_LENGTH and ground[cell + length * step]:
             ground[cell + length * step] = False
             length += 1
-        new_mean = _mean_distance(ground, width, origin, steps, queue)
+        new_mean = _mean_distance(ground, width, origin, scratch)
         is_kept = new_mean > mean_distance + _MIN_DETOUR
         if is_kept:
             mean_distance = new_mean
+            tried.fill(0)
         for blocked in range(cell, cell + length * step, step):
             ground[blocked] = not is_kept
             cells[blocked] = WALL if is_kept else EMPTY
 
 
 @inlined
-def _mean_distance(ground: Array, width: int, origin: int, steps: Array, queue: Array) -> float:
+def _mean_distance(ground: Array, width: int, origin: int, scratch: TerrainScratch) -> float:
     """Return the mean number of steps from a flat cell to the ground, or -1 if any of it is cut off."""
     if not ground[origin]:
         return -1.0
-    for cell in range(len(steps)):
-        steps[cell] = UNREACHABLE
-    fill_distances(ground, width, origin, steps, queue)
-    total = count = 0
-    for cell in range(len(steps)):
-        if ground[cell]:
-            if steps[cell] == UNREACHABLE:
-                return -1.0
-            total += steps[cell]
-            count += 1
-    return total / count
+    # This takes most of an outdoor layout's time. Unsigned indices spare numba its test for negative ones.
+    unreached, queue = scratch.unreached, scratch.queue
+    one, row = np.uint32(1), np.uint32(width)
+    ground_count = 0
+    for cell in range(np.uint32(len(ground))):
+        unreached[cell] = ground[cell]
+        ground_count += ground[cell]
+    unreached[origin] = False
+    queue[0] = origin
+    first, end = 0, 1
+    distance = total = 0
+    while first < end:
+        total += distance * (end - first)
+        frontier = queue[first:end]
+        first = end
+        for cell in frontier:
+            for neighbour in (cell + one, cell + row, cell - one, cell - row):
+                # The processor could not predict an `if`, so any neighbour is written, and a new one counted.
+                queue[np.uint32(end)] = neighbour
+                end += unreached[neighbour]
+                unreached[neighbour] = False
+        distance += 1
+    return total / end if end == ground_count else -1.0
