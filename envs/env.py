@@ -13,7 +13,7 @@ from .config import METADATA, CurriculumProtocol, EnvConfig, known_options
 from .episode import Episode, PackedScenario, Snapshot
 from .scenario import Scenario
 from .stored_snapshot import replay_snapshot
-from .world import Ending
+from .world import Ending, unpack_status
 
 _NOT_ENDED = Ending.NONE.value
 
@@ -146,7 +146,7 @@ class Env(gymnasium.Env[Any, Any]):
         episode = self._episode
         self._view.step(episode, action)
         observation, info = self._view.observe(episode)
-        reward, _progress, steps, limit, _refusal, ending = episode.status.item()
+        reward, _progress, steps, limit, _refusal, ending = unpack_status(episode.status.tobytes())
         terminated = ending != _NOT_ENDED
         truncated = steps >= limit
         # An id is a hash of all that is hidden, so it is told only at the end.

@@ -15,7 +15,7 @@ from ..core.errors import InputError
 from ..core.jit import Array
 from ..core.registry import ON_REPLACE
 from .scenario import Scenario
-from .world import STATUS, Browser, Dialogue, copied, world_named
+from .world import STATUS, Browser, Dialogue, copied, quick_copy, world_named
 
 SNAPSHOT_VERSION = 1
 Move = tuple[str, str | int]
@@ -121,10 +121,10 @@ class Episode:
         world = packed.world
         self.packed = packed
         self.arrays = copied(packed.arrays, (*world.state, *world.object_state))
-        self.status: Array = packed.status.copy()
+        self.status: Array = quick_copy(packed.status)
         """`STATUS` records, (1,): the reward, progress, step count and so on."""
-        self.steps = self.status["steps"]
-        """A numpy view of `status["steps"]`, which is quicker to add to than a field of the record."""
+        self.steps = self.status["steps"].data
+        """A memoryview of `status["steps"]`, which is quicker to add to than a field of the record."""
         if max_steps is not None:
             self.status["limit"] = max_steps
         self.moves: list[Move] = []

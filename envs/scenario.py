@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
@@ -162,6 +162,12 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
         with input_errors("scenario"):
             return self.model_validate(self._fields() | dict(update or {}))
 
+    @classmethod
+    def unchecked(cls, **fields: Any) -> Self:
+        """Do as pydantic's `model_construct` does, several times sooner. Defaults are shared, not copied."""
+        scenario: Any = BaseModel.model_copy(_blank(cls), update=fields)
+        return scenario  # type: ignore[no-any-return]
+
     def _fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).model_fields}
 
@@ -191,6 +197,13 @@ class Scenario(FailsFast, BaseModel, frozen=True, extra="forbid", str_min_length
         """A notebook shows a scenario as a picture of its start."""
         picture: bytes = resolve_name(_DRAW_START)(self)
         return picture
+
+
+@cache
+def _blank(scenario_type: type[Scenario]) -> Scenario:
+    """A scenario with every field, in order, since an id depends on that. Required ones are None."""
+    required = [name for name, field in scenario_type.model_fields.items() if field.is_required()]
+    return scenario_type.model_construct(**dict.fromkeys(required))
 
 
 def _is_importable(scenario_type: type) -> bool:

@@ -14,7 +14,7 @@ from .infeasible import is_report, judge_report
 from .scenario import Scenario
 from .spaces import any_text
 from .view_names import ALL_VIEWS
-from .world import STATUS, Browser, Ending, World
+from .world import STATUS, Browser, Ending, World, unpack_status
 
 _MAX_OBSERVATION_LETTERS = 2**18
 _MAX_SAMPLED_ACTION_LETTERS = 200
@@ -43,7 +43,7 @@ class View(ABC):
 
     def step(self, episode: Episode, action: Any) -> None:
         """Take an action, unless the episode has terminated."""
-        if episode.status.item()[_ENDING_FIELD] == _NOT_ENDED:
+        if unpack_status(episode.status.tobytes())[_ENDING_FIELD] == _NOT_ENDED:
             self._act(episode, action)
         else:
             episode.status["reward"] = 0
@@ -52,7 +52,7 @@ class View(ABC):
     def observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
         """Return the observation and the info."""
         observation, info = self._observe(episode)
-        _reward, progress, _steps, _limit, _refusal, ending = episode.status.item()
+        _reward, progress, _steps, _limit, _refusal, ending = unpack_status(episode.status.tobytes())
         info["success"] = ending == _WON
         info["progress"] = progress
         info["refusal"] = episode.refusal
@@ -82,7 +82,7 @@ class WordView(View):
             raise InputError(f"an action in the {self.signature} view is a string, not {action!r:.60}")
         episode.steps[0] += 1
         episode.command = action
-        if episode.packed.scenario.takes_reports and is_report(action):
+        if is_report(action) and episode.packed.scenario.takes_reports:
             judge_report(episode)
         else:
             self._carry_out(episode, action)
@@ -210,7 +210,7 @@ class TensorView(View):
         episode.moves.append((self.signature, actions.item()))
         episode.command = f"action {action}"
         episode.reply = ""
-        episode.refusal = self.tensors.refusals[episode.status.item()[_REFUSAL_FIELD]]
+        episode.refusal = self.tensors.refusals[unpack_status(episode.status.tobytes())[_REFUSAL_FIELD]]
 
     def _observe(self, episode: Episode) -> tuple[Any, dict[str, Any]]:
         observations, masks = self.tensors.observe(episode.arrays)

@@ -1,5 +1,6 @@
 """The interface between a world and the shared environments."""
 
+import struct
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from enum import IntEnum
@@ -31,6 +32,8 @@ STATUS = np.dtype(
 A world's step reads `steps`, which already counts that step, and `limit`. It writes `reward`, `progress`
 (from 0 to 1), `ending` (an `Ending`) and, in the tensor view, `refusal` (an index into `Tensors.refusals`).
 """
+unpack_status = struct.Struct("ddiiBB").unpack_from
+"""Gives the fields of one `STATUS` record from its bytes, in half the time that `status.item()` takes."""
 Target = tuple[str, Sequence[int]]
 """Something in a picture: the words by which commands name it, and its left, top, width and height."""
 
@@ -300,7 +303,14 @@ class World(ABC, Generic[S, A]):
 
 def copied(arrays: Any, names: Iterable[str]) -> Any:
     """Return a world's arrays with the named ones copied, so that a step leaves the originals alone."""
-    return arrays._replace(**{name: getattr(arrays, name).copy() for name in names})
+    return arrays._replace(**{name: quick_copy(getattr(arrays, name)) for name in names})
+
+
+def quick_copy(array: Array) -> Array:
+    """Return `array.copy()`. That goes through records field by field, which takes several times as long."""
+    if array.dtype.names is None or array.dtype.hasobject:
+        return array.copy()
+    return np.ndarray(array.shape, array.dtype, bytearray(array.tobytes()))
 
 
 def world_named(name: str) -> World[Any, Any]:

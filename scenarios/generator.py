@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from numbers import Integral
 from random import Random
@@ -180,7 +180,7 @@ class Generator(ABC, Generic[P]):
         """
         return self(seed, index), None
 
-    @property
+    @cached_property
     def stream(self) -> np.uint64:
         """The key of this split's random draws in kernels, for `kernel_rng.reseed`."""
         return np.uint64(stable_hash(self._drawing_split))

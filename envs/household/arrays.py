@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Array, Records, inlined, slicer
+from ..world import quick_copy
 from .treatments import MAX_OWN_STATES, built_in_treatments
 
 NOTHING = -1
@@ -260,24 +261,19 @@ def trimmed(homes: Homes) -> Homes:
     places = room_ends[-1]
     place_bytes = (places + 7) // 8
     return Homes(
-        about=_copied(homes.about),
-        rooms=_copied(homes.rooms[:, : len(room_ends)]),
-        places=_copied(homes.places[:, :places]),
-        items=_copied(homes.items[:, : about.items]),
-        fits=_copied(homes.fits[:, : about.items, :place_bytes]),
-        goal=_copied(homes.goal[:, : about.conditions]),
-        agent=_copied(homes.agent),
-        closed=_copied(homes.closed[:, :places]),
-        states=_copied(homes.states[:, : about.items]),
-        placements=_copied(homes.placements[:, : about.placements]),
-        taken_from=_copied(homes.taken_from[:, : about.items, :place_bytes]),
-        seen=_copied(homes.seen[:, :places]),
+        about=quick_copy(homes.about),
+        rooms=quick_copy(homes.rooms[:, : len(room_ends)]),
+        places=quick_copy(homes.places[:, :places]),
+        items=quick_copy(homes.items[:, : about.items]),
+        fits=quick_copy(homes.fits[:, : about.items, :place_bytes]),
+        goal=quick_copy(homes.goal[:, : about.conditions]),
+        agent=quick_copy(homes.agent),
+        closed=quick_copy(homes.closed[:, :places]),
+        states=quick_copy(homes.states[:, : about.items]),
+        placements=quick_copy(homes.placements[:, : about.placements]),
+        taken_from=quick_copy(homes.taken_from[:, : about.items, :place_bytes]),
+        seen=quick_copy(homes.seen[:, :places]),
     )
-
-
-def _copied(array: Array) -> Array:
-    """`array.copy()` goes through records field by field, which takes several times as long as this."""
-    return np.ndarray(array.shape, array.dtype, bytearray(array.tobytes()))
 
 
 def true_place(place: int) -> int:

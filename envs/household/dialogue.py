@@ -2,6 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -66,18 +67,28 @@ class HouseholdDialogue(ABC):
         return VERB_KEYS[verb]
 
     def commands(self, arrays: Homes) -> dict[str, int]:
-        """Return the commands that would not be refused, each with its move's code."""
+        """Return the commands that would not be refused, each with its move's code. Do not change them."""
         count, room, spot = rules.list_legal_moves(arrays, NUMBERS.array)
-        trips = self._trips_by_room.get(room) or self._list_trips(arrays, room)
+        if room not in self._trips_by_room:
+            self._trips_by_room[room] = self._list_trips(arrays, room)
+        return self._commands_at(room, spot, NUMBERS.view[:count].tobytes())
+
+    @lru_cache(maxsize=16)  # noqa: B019
+    def _commands_at(self, room: int, spot: int, codes: bytes) -> dict[str, int]:
+        """The commands for some int64 codes, and for going anywhere in a room but to the agent's spot.
+
+        The latest are cached, since many steps change nothing or lead back to an earlier spot.
+        """
+        trips = self._trips_by_room[room]
         commands = trips.commands.copy()
         for command in trips.by_spot.get(spot, ()):
             del commands[command]
-        for code in NUMBERS.view[:count]:
+        for code in memoryview(codes).cast("q"):
             commands[self._spellings.get(code) or self._spell_anew(code)] = code
         return commands
 
     def _list_trips(self, arrays: Homes, room: int) -> _Trips:
-        """Return a room's trips, and cache them."""
+        """Return a room's trips."""
         _, first, end = arrays.rooms.item(room)
         commands = {}
         by_spot: dict[int, list[str]] = {}
@@ -85,8 +96,7 @@ class HouseholdDialogue(ABC):
             command = self.spell(_GO, place, NOTHING)
             commands[command] = rules.encode_move(_GO, place, NOTHING)
             by_spot.setdefault(spot, []).append(command)
-        trips = self._trips_by_room[room] = _Trips(dict(sorted(commands.items())), by_spot)
-        return trips
+        return _Trips(dict(sorted(commands.items())), by_spot)
 
     def _spell_anew(self, code: int) -> str:
         """Return the command for a move's code, and cache it."""

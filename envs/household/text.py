@@ -18,6 +18,8 @@ from .wording import TREAT, VERB_KEYS, load_wording
 
 _FIELD = re.compile(r"{(\w+)}")
 _LAST_VERB_WITHOUT_ITEM = Verb.INSPECT.value
+_SLICE = Verb.SLICE.value
+_REPLIES_WITH_VARIANTS = frozenset(("examine", "look", "inventory"))
 
 
 class TextView(HouseholdDialogue):
@@ -31,6 +33,8 @@ class TextView(HouseholdDialogue):
         self.state_suffixes = _state_suffixes(self.table)
         self._command_patterns = self.wording.commands
         self.reply_fillers = _reply_fillers(scenario.wording)
+        self.furniture_phrases: dict[range, str] = {}
+        """The phrase that lists a room's receptacles, by the numbers of its places, once it is known."""
 
     def spell(self, verb: int, place: int, item: int) -> str:
         """Return the command for a move."""
@@ -45,7 +49,7 @@ class TextView(HouseholdDialogue):
 
     def opening(self, arrays: Homes) -> str:
         """Return the first observation: the room and the task."""
-        return self._reply("opening", arrays, Verb.LOOK, NOTHING, NOTHING)
+        return self._reply_that_suits("opening", arrays, Verb.LOOK, NOTHING, NOTHING)
 
     def step(self, arrays: Homes, status: Array, command: str, admissible: dict[str, int]) -> tuple[str, str]:
         """Carry out any string. Return the reply, and why the command did nothing (or "")."""
@@ -76,9 +80,11 @@ class TextView(HouseholdDialogue):
             return self.wording.refused.format(reason=why)
         if failed:
             key += "_fails"
-        return self._reply(key, arrays, verb, place, item)
+        if key in _REPLIES_WITH_VARIANTS:
+            return self._reply_that_suits(key, arrays, verb, place, item)
+        return self.reply_fillers[key](_ReplyFields(self, arrays, verb, place, item))
 
-    def _reply(self, key: str, homes: Homes, verb: int, place: int, item: int) -> str:
+    def _reply_that_suits(self, key: str, homes: Homes, verb: int, place: int, item: int) -> str:
         """Fill in the wording's reply called `key`, or the variant of it that suits the agent's state."""
         fields = _ReplyFields(self, homes, verb, place, item)
         if key == "examine":
@@ -101,7 +107,7 @@ class _ReplyFields:
     Only the fields that a reply uses are worked out.
     """
 
-    __slots__ = ("_homes", "_item", "_place", "_verb", "_view")
+    __slots__ = ("_homes", "_item", "_place", "_verb", "_view", "place")
 
     def __init__(self, view: TextView, homes: Homes, verb: int, place: int, item: int) -> None:
         self._view = view
@@ -109,6 +115,8 @@ class _ReplyFields:
         self._verb = verb
         self._place = place
         self._item = item
+        self.place = "" if verb == _SLICE else view.place_names[place]
+        """The place's name, which nearly every reply has. A slicing move has its blade there instead."""
 
     # The task and the verbs.
 
@@ -147,11 +155,6 @@ class _ReplyFields:
     # The move's place.
 
     @property
-    def place(self) -> str:
-        """The place's name."""
-        return self._view.place_names[self._place]
-
-    @property
     def spot(self) -> str:
         """The name of the place's spot."""
         return self._view.places[self._place].spot
@@ -170,7 +173,7 @@ class _ReplyFields:
     def contents(self) -> str:
         """A sentence that says that the place is closed, or is an open door, or else lists its items."""
         place = self._view.places[self._place]
-        if self._homes.closed.item(self._place):
+        if place.lid != "none" and self._homes.closed.item(self._place):
             key = "closed"
         elif place.leads_to:
             key = "open_door"
@@ -184,7 +187,7 @@ class _ReplyFields:
     def items(self) -> str:
         """The items that show in the place."""
         count = rules.list_items_in(self._homes.placements, self._place, NUMBERS.array)
-        return self._list_items(NUMBERS.view[:count])
+        return self._list_items(NUMBERS.view[:count]) if count else self._view.listing.empty
 
     # The move's item, and the agent's hand.
 
@@ -228,8 +231,11 @@ class _ReplyFields:
     @property
     def furniture(self) -> str:
         """The room's receptacles."""
-        places = self._view.places
-        return self._list_names([places[n].name for n in self._places_in_room() if not places[n].leads_to])
+        numbers, phrases = self._places_in_room(), self._view.furniture_phrases
+        if numbers not in phrases:
+            places = self._view.places[numbers.start : numbers.stop]
+            phrases[numbers] = self._list_names([place.name for place in places if not place.leads_to])
+        return phrases[numbers]
 
     @property
     def ways_out(self) -> str:
@@ -241,14 +247,14 @@ class _ReplyFields:
     @property
     def doors(self) -> str:
         """The room's doors, with where each leads and whether it is open."""
-        places = self._view.places
         entries = []
-        for number in self._places_in_room():
-            place = places[number]
-            if place.leads_to:
-                state = "closed" if self._homes.closed.item(number) else "open"
-                entries.append(f"{place.name} to {place.leads_to} ({state})")
-        return self._view.listing.join(entries)
+        for number in reversed(self._places_in_room()):  # Doors come last.
+            place = self._view.places[number]
+            if not place.leads_to:
+                break
+            state = "closed" if self._homes.closed.item(number) else "open"
+            entries.append(f"{place.name} to {place.leads_to} ({state})")
+        return self._view.listing.join(entries[::-1])
 
     @property
     def facing(self) -> str:

@@ -11,11 +11,11 @@ import numpy as np
 from ...core.jit import Array
 from ...core.kernel_rng import new_rng
 from ...envs.household.arrays import NOTHING
-from ...envs.household.scenario import Door, Receptacle, word_of
+from ...envs.household.scenario import Door, Item, Receptacle, word_of
 from .catalogue import Catalogue
 from .chores import Chore
 from .draft import HomeDraft
-from .items import ItemsByKind, make_item, make_items
+from .items import ItemsByKind, make_item
 from .kernels.records import DRAFT
 from .layouts import Layout
 from .tables import CompiledCatalogue, compiled
@@ -108,15 +108,15 @@ def _read_layout(numbering: CompiledCatalogue, record: Any) -> Layout:
 
 def _read_items(numbering: CompiledCatalogue, record: Any, layout: Layout) -> ItemsByKind:
     catalogue = numbering.catalogue
+    receptacles, names = layout.receptacles, numbering.items.names
     starts = record["items"]["start"][: record["item_count"]].tolist()
-    places = [layout.receptacles[place].name for place in starts]
-    by_kind = {}
-    for number, first, end in record["groups"][: record["group_count"]].tolist():
-        kind = numbering.items.names[number]
-        if end - first == 1:  # A short cut for the usual case.
-            by_kind[kind] = [make_item(catalogue, kind, 1, places[first])]
-        else:
-            by_kind[kind] = make_items(catalogue, kind, places[first:end])
+    by_kind: dict[str, list[Item]] = {}
+    for kind_number, first, end in record["groups"][: record["group_count"]].tolist():
+        kind = names[kind_number]
+        items = by_kind[kind] = []
+        for item in range(first, end):  # As `make_items` does, with no call for each kind.
+            number = end - item if catalogue.preset else item - first + 1
+            items.append(make_item(catalogue, kind, number, receptacles[starts[item]].name))
     return by_kind
 
 

@@ -10,7 +10,7 @@ from ...core.jit import Array
 from ...core.kernel_rng import seed_word
 from ...envs.household.arrays import Homes, blank_homes, trimmed
 from ...envs.household.scenario import MAX_ITEMS
-from ...envs.world import STATUS
+from ...envs.world import STATUS, quick_copy
 from ..generator import Address
 from .catalogue import WORKSHOP, Catalogue, Counts
 from .draft_records import Scratch
@@ -71,7 +71,7 @@ class Drawer:
 
     def last_row(self) -> tuple[Homes, Array]:
         """Return the arrays and status that packing this thread's last draft would give."""
-        return trimmed(self._scratch.homes), self._scratch.status.copy()
+        return trimmed(self._scratch.homes), quick_copy(self._scratch.status)
 
     def fill(
         self, stream: np.uint64, homes: Homes, status: Array, rows: Array, seeds: Array, indices: Array

@@ -421,7 +421,7 @@ class HomeGenerator(Generator[HomeParameters]):
             searches = 2 if surprises else 1
             max_steps = step_limit(layout.receptacles, doors, len(witness.commands), searches)
 
-        return HouseholdScenario.model_construct(
+        return HouseholdScenario.unchecked(
             instruction=instruction(draft),
             max_steps=max_steps,
             tags=tags,
@@ -440,6 +440,7 @@ class HomeGenerator(Generator[HomeParameters]):
             notes=dict(draft.notes),
             clarification=clarification,
             treatments=catalogue.treatments,
+            labels={},
         )
 
 
