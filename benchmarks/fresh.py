@@ -24,10 +24,11 @@ from afield.scenarios.splits import SPLITS
 BATCH = 1024
 EPISODES_WITH_IDS = 20_000
 THREADED_BATCHES = (1024, 4096, 16384)
+COLD_STARTS = (("text", 1), ("tensor", 64), ("tensor", BATCH))
 FIRST_EPISODE = """
 import sys, gymnasium as gym, numpy as np, afield
-env_id, view = sys.argv[1:]
-envs = gym.make_vec(env_id, 64, view=view) if view == "tensor" else gym.make(env_id)
+env_id, view, slots = sys.argv[1:]
+envs = gym.make_vec(env_id, int(slots), view=view) if view == "tensor" else gym.make(env_id)
 _, info = envs.reset(seed=0)
 ended = False
 while not np.any(ended):
@@ -118,9 +119,9 @@ def threads(worlds, _episodes):
     table(["world", "slots", "steps/s, one thread", "`threads=2`", "times"], *rows)
 
 
-def seconds_to_first_episode(python, world, view, cache):
+def seconds_to_first_episode(python, world, view, slots, cache):
     """The processor time of a new process that plays until an episode ends."""
-    command = [python, "-c", FIRST_EPISODE, lookup(world).env_id, view]
+    command = [python, "-c", FIRST_EPISODE, lookup(world).env_id, view, str(slots)]
     before = os.times()
     subprocess.run(command, check=True, cwd=cache, env=os.environ | {"NUMBA_CACHE_DIR": cache})
     after = os.times()
@@ -132,11 +133,11 @@ def cold(worlds, _episodes, python):
     one_core()
     rows = []
     for world in worlds:
-        for view in ("text", "tensor"):
+        for view, slots in COLD_STARTS:
             with TemporaryDirectory() as cache:
-                seconds = [seconds_to_first_episode(python, world, view, cache) for _ in range(2)]
-            rows.append([world, view, *(f"{one:.1f}" for one in seconds)])
-    table(["world", "view", "seconds to the first finished episode", "the next time"], *rows)
+                seconds = [seconds_to_first_episode(python, world, view, slots, cache) for _ in range(2)]
+            rows.append([world, view, f"{slots:,}", *(f"{one:.1f}" for one in seconds)])
+    table(["world", "view", "slots", "seconds to the first finished episode", "the next time"], *rows)
 
 
 if __name__ == "__main__":
