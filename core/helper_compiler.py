@@ -13,6 +13,8 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
+_NARROW_INTEGERS = (types.int8, types.int16, types.int32)
+
 
 class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     """A function's intermediate code, which other functions can link in but nothing can run."""
@@ -58,7 +60,6 @@ class HelperDispatcher(CPUDispatcher):  # type: ignore[misc]
 
 def _generalised(argument_type: Any) -> Any:
     """Take a constant as any number, and a signed integer as the int64 that arithmetic makes of it."""
-    if isinstance(argument_type, types.Integer) and argument_type.signed:
-        return types.int64
-    is_constant = isinstance(argument_type, types.IntegerLiteral | types.BooleanLiteral)
-    return argument_type.literal_type if is_constant else argument_type
+    if isinstance(argument_type, types.IntegerLiteral | types.BooleanLiteral):
+        return argument_type.literal_type
+    return types.int64 if argument_type in _NARROW_INTEGERS else argument_type
