@@ -14,7 +14,7 @@ from ..envs.scenario import BY_HASH, Scenario, digest
 from ..envs.web.browser.page_browser import PageBrowser, ServedPage
 from ..envs.web.html import aimed_element_id
 from ..envs.web.scenario import WebScenario
-from ..envs.web.text import accessibility_tree
+from ..envs.web.tree import accessibility_tree
 from ..evaluation.running.session import Session
 from .served_run import ServedRun
 

@@ -245,6 +245,11 @@ class CompiledSite:
         return labels
 
     @cached_property
+    def texts(self) -> dict[int, str]:
+        """The texts that the lines have as constants, by their values. Of two with one value, the first."""
+        return {value: text for line in reversed(self.lines) for value, text in line.texts.items()}
+
+    @cached_property
     def name_fields(self) -> dict[str, str]:
         """The field that names each table's records: the first of its fields that a list shows."""
         listed = [address.offset for line in self.lines for address in line.shows if address.base == _ROW]

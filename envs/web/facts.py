@@ -11,7 +11,8 @@ from .language import BOX_ROLES, CONTROL_ROLES, Role
 from .page import Page
 from .rules import Move
 from .spelling import without_accents
-from .text import ParsedCommand, TextView
+from .text import TextView
+from .tree import ParsedCommand
 
 HERE, BEFORE = "here", "before"
 """The only two screens that the facts view names: the open page, and the page that `back` returns to."""

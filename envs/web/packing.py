@@ -34,6 +34,9 @@ _WORD = re.compile(r"\w+")
 _CONDITION = struct.Struct("=qii")
 _TASK_FIELDS = struct.Struct("=qhhBBB")
 _PAGE, _LOOK = Register.PAGE.value, Move.LOOK.value
+# Every scenario starts with these, and an episode writes only to its own copies.
+_NO_HISTORY = np.zeros((1, MAX_HISTORY + 1, HISTORY_WIDTH), np.int64)
+_NOTHING_TYPED = np.zeros((1, MAX_TYPED, MAX_TYPED_BYTES), np.uint8)
 
 
 def pack(scenario: WebScenario, status: Array) -> SiteArrays:
@@ -41,7 +44,11 @@ def pack(scenario: WebScenario, status: Array) -> SiteArrays:
     site = scenario.compiled
     memory = scenario.first_memory[None].copy()
     memory[0, _PAGE] = site.home
-    goal = [(scenario.address(change), value_of(change.value)) for change in scenario.goal]
+    columns = site.schema.columns
+    goal = [
+        (columns[change.table, change.field] + change.record, value_of(change.value))
+        for change in scenario.goal
+    ]
     wanted = memory.copy()
     lenient = site.lenient[None].copy()
     for cell, value in goal:
@@ -63,10 +70,10 @@ def pack(scenario: WebScenario, status: Array) -> SiteArrays:
         conditions=_condition_array(scenario, goal),
         words=_instruction_codes(scenario),
         memory=memory,
-        history=np.zeros((1, MAX_HISTORY + 1, HISTORY_WIDTH), np.int64),
+        history=_NO_HISTORY,
         texts=texts,
         hits=hits,
-        typed=np.zeros((1, MAX_TYPED, MAX_TYPED_BYTES), np.uint8),
+        typed=_NOTHING_TYPED,
         shown=np.zeros((1, site.max_shown), SHOWN),
         found=np.zeros((1, longest_table), np.int16),
     )
@@ -77,11 +84,13 @@ def pack(scenario: WebScenario, status: Array) -> SiteArrays:
 def _condition_array(scenario: WebScenario, goal: list[tuple[int, int]]) -> Array:
     """The `conditions` array: the goal's cells and values, and then the waypoints."""
     rows = [(value, cell, 0) for cell, value in goal]
+    place_named = scenario.memory_schema.place_named
     for leg in scenario.waypoints:
         leg_end = len(rows) + len(leg) - 1
-        for waypoint in leg:
-            wanted = NOT_BLANK if waypoint.value is None else value_of(waypoint.value)
-            rows.append((wanted, scenario.address_of_waypoint(waypoint), leg_end))
+        for name, value, record in leg:
+            first_cell, table = place_named(name)
+            cell = first_cell + record if table else first_cell
+            rows.append((NOT_BLANK if value is None else value_of(value), cell, leg_end))
     rows.append((0, 0, 0))
     return np.frombuffer(bytearray().join(starmap(_CONDITION.pack, rows)), CONDITION)[None]
 
@@ -106,9 +115,10 @@ def _phrase_arrays(scenario: WebScenario) -> tuple[Array, Array]:
     """The `texts` and `hits` arrays, with the quoted phrases in them and room for other typed texts."""
     texts = np.zeros((1, MAX_PHRASES + MAX_TYPED), np.int64)
     hits = np.zeros((1, MAX_PHRASES + MAX_TYPED, len(scenario.record_names) + 1), np.bool_)
-    for index, phrase in enumerate(scenario.phrases):
-        texts[0, index] = value_of(phrase)
-        for record in scenario.search(phrase):
+    phrases = scenario.phrases
+    for index, records in enumerate(scenario.search(phrases)):
+        texts[0, index] = value_of(phrases[index])
+        for record in records:
             hits[0, index, record] = True
     return texts, hits
 

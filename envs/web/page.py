@@ -15,7 +15,7 @@ LABELLED = "labelled"
 RULED = "ruled"
 """The `state` of a spreadsheet's rows and cells. Each cell has a line all round it."""
 _STATES = {Role.TAB: "selected", Role.OPTION: "selected", Role.CHECKBOX: "checked", Role.RADIO: "checked"}
-_ROLE_NAMES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticText", Role.PAGE: "main"}
+ROLE_NAMES = {role: role.name.lower() for role in Role} | {Role.TEXT: "StaticText", Role.PAGE: "main"}
 """What Chromium's accessibility tree calls each role."""
 _OPTION = Role.OPTION  # Every step uses it, and a module's constant is quicker to look up than an enum's.
 
@@ -138,7 +138,7 @@ def describe(role: Role, name: str, has_variable: bool, is_on: bool) -> tuple[st
     if role is Role.BUTTON and has_variable:
         state = "expanded"
     shown_name = "" if role is Role.PAGE else name  # A page's name is the title instead.
-    description = f"{_ROLE_NAMES[role]} {shown_name!r}"
+    description = f"{ROLE_NAMES[role]} {shown_name!r}"
     if state == "checked":  # Chromium reports a tick as a word, since it may be "mixed".
         description += f", checked={str(is_on).lower()!r}"
     elif state:

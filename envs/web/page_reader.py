@@ -111,13 +111,9 @@ class PageReader:
         """What a value stands for: a number, a text of the scenario, a constant of the site or typed text."""
         if value >= 0:
             return str(value)
-        text = self._texts.get(value)
+        text = self._texts.get(value) or self._site.texts.get(value)
         if text:
             return str(text).strip()
-        for line in self._site.lines:
-            if value in line.texts:
-                self._texts[value] = line.texts[value]
-                return line.texts[value].strip()
         typed_index = arrays.texts[0].tolist().index(value) - MAX_PHRASES
         return str(arrays.typed[0, typed_index].tobytes().rstrip(b"\0").decode())
 

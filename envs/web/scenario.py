@@ -1,7 +1,7 @@
 """A web scenario: a site, its records, and what the records must hold at the end."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -101,7 +101,7 @@ class WebScenario(Scenario, frozen=True):
     """Whether the task depends on sentences that the tensor view would cut short, or show as one code."""
 
     @classmethod
-    def on_site(cls, site: CompiledSite, first_memory: Array, fields: Mapping[str, Any]) -> Self:
+    def on_site(cls, site: CompiledSite, first_memory: Array, fields: dict[str, Any]) -> Self:
         """Make a scenario on a site that is compiled already, with no checks. Generators use it for speed.
 
         Args:
@@ -111,14 +111,12 @@ class WebScenario(Scenario, frozen=True):
                 and not a list. `variables` must be sorted by name.
         """
         schema = site.schema
-        values = {**_DEFAULTS, **fields, "site": site.source}
+        values = _DEFAULTS | fields
         tables = fields["tables"]
-        values["tables"] = {
-            name: {field: tables[name][field] for field in field_names}
-            for name, field_names in schema.fields.items()
-        }
+        values["site"] = site.source
+        values["tables"] = {name: dict(sorted(tables[name].items())) for name in schema.tables}
         values["unquoted"] = dict(sorted(fields["unquoted"].items()))
-        values |= {"compiled": site, "memory_schema": schema, "first_memory": first_memory}
+        values.update(compiled=site, memory_schema=schema, first_memory=first_memory)
         scenario = cls.__new__(cls)  # This is how pickle makes one, which is quicker than `model_construct`.
         scenario.__setstate__({"__dict__": values, "__pydantic_fields_set__": {"site", *fields}})
         return scenario
@@ -212,6 +210,8 @@ class WebScenario(Scenario, frozen=True):
     @cached_property
     def phrases(self) -> list[str]:
         """The instruction's phrases, and then those that the clarification adds."""
+        if not self.clarification:
+            return self.given_phrases
         return _first_distinct(self.given_phrases + QUOTED.findall(self.clarification))
 
     @cached_property
@@ -220,23 +220,27 @@ class WebScenario(Scenario, frozen=True):
 
         A record's name is the value of its `name_field` at the start of the episode.
         """
-        names: list[str] = []
-        for table, columns in self.tables.items():
-            names += map(_searchable, columns[self.name_field(table)])
-        return names
+        name_fields = self.compiled.name_fields
+        names = [str(name) for table, columns in self.tables.items() for name in columns[name_fields[table]]]
+        return [name.lower() if name.isascii() else without_accents(name) for name in names]
 
     def name_field(self, table: str) -> str:
         """The first of a table's fields that the site shows in a list."""
         return self.compiled.name_fields[table]
 
-    def search(self, query: str) -> list[int]:
-        """The records, counted through all tables, whose name holds every word of the query."""
+    def search(self, queries: Iterable[str]) -> list[list[int]]:
+        """For each query, the records, counted through all tables, whose name holds every word of it."""
         names = self.record_names
-        first_word, *other_words = _query_words(query)
-        records = [record for record, name in enumerate(names) if first_word in name]
-        for word in other_words:
-            records = [record for record in records if word in names[record]]
-        return records
+        all_names = " ".join(names)
+        results = []
+        for query in queries:
+            words = _query_words(query)
+            # Most of an instruction's phrases name no record, which one look at all the names shows.
+            records: Sequence[int] = range(len(names)) if words[-1] in all_names else []
+            for word in words:
+                records = [record for record in records if word in names[record]]
+            results.append(list(records))
+        return results
 
     def address(self, cell: Cell) -> int:
         """Where a cell is in the site's memory. Raises `InputError` if the tables have no such cell."""
@@ -262,11 +266,6 @@ class WebScenario(Scenario, frozen=True):
 
 
 _DEFAULTS = {name: field.default for name, field in WebScenario.model_fields.items()}
-
-
-@lru_cache(maxsize=4096)
-def _searchable(name: int | str) -> str:
-    return without_accents(str(name))
 
 
 @lru_cache(maxsize=4096)

@@ -254,11 +254,11 @@ def _can_be_said(element: Records) -> bool:
 
 
 @hot_kernel
-def observe(sites: SiteArrays, pages: Records, phrases: Array, masks: Array) -> None:
+def observe(sites: SiteArrays, pages: Array, phrases: Array, masks: Array) -> None:
     """Write each slot's observation and action mask into arrays that are all zeros.
 
-    `pages` is `TENSOR_ROW` (slots, MAX_ELEMENTS), `phrases` is int16 (slots, MAX_PHRASES), and `masks` is
-    int8 (slots, ACTION_COUNT).
+    `pages` is int16 (slots, MAX_ELEMENTS, 3), with the fields of `TENSOR_ROW`. `phrases` is int16 (slots,
+    MAX_PHRASES), and `masks` is int8 (slots, ACTION_COUNT).
     """
     for slot in range(len(pages)):
         prefetch(sites.memory, slot + _SLOTS_AHEAD, Register.VISITED.value, _REGISTERS_OBSERVED)
@@ -274,8 +274,7 @@ def observe(sites: SiteArrays, pages: Records, phrases: Array, masks: Array) -> 
         for position in range(count):
             element = shown[position]
             role, name, value = element.role, element.name, element.value
-            row = page[position]
-            row.role, row.name, row.value = role, name, value
+            page[position, 0], page[position, 1], page[position, 2] = role, name, value
             mask[position] = _is_clickable(role)
             box_count += int(_is_box(role))
         if sites.header[slot].is_question:

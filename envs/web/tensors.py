@@ -55,5 +55,4 @@ class WebTensors:
     def observe_into(self, arrays: SiteArrays, observations: Mapping[str, Array], masks: Array) -> None:
         """Write the batch's observations and action masks into arrays that are all zeros."""
         observations["instruction"][...] = arrays.words
-        pages_as_records = observations["page"].view(TENSOR_ROW)[..., 0]
-        tensor_kernels.observe(arrays, pages_as_records, observations["phrases"], masks)
+        tensor_kernels.observe(arrays, observations["page"], observations["phrases"], masks)

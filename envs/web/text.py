@@ -1,6 +1,6 @@
 """The text view: an accessibility tree out, BrowserGym's actions in."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from ...core.jit import Array
 from ..episode import pack
@@ -15,12 +15,10 @@ from .page_reader import PageReader
 from .rules import Move, make_move
 from .scenario import WebScenario
 from .spelling import normal_form
+from .tree import Box, ParsedCommand, Tree, tree_of
 from .tree_writer import TreeWriter
 from .typed_text import forget_unused_texts, store_typed_text
 from .values import value_of
-
-ParsedCommand = tuple[int, int, str]
-"""A `Move`, the position of its element on the page, and any text to type or say."""
 
 QUESTION = user.QUESTION
 DONE = "send_msg_to_user('done')"
@@ -30,7 +28,6 @@ _NO_ANSWER_VALUE = -1
 
 # Every step uses these, and a module's constant is quicker to look up than an enum's.
 _CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
-_COMBOBOX = Role.COMBOBOX.value
 _VISITED = Register.VISITED.value
 
 
@@ -39,6 +36,12 @@ class TextView:
 
     def __init__(self, scenario: WebScenario) -> None:
         self.scenario = scenario
+        self._can_be_revised = bool(scenario.revision)
+        self._is_question = scenario.answer is not None
+        self._fills: dict[tuple[object, ...], dict[str, ParsedCommand]] = {}
+        """The commands that type phrases, by a page's boxes and the phrases."""
+        self._last_tree: tuple[bytes, Tree] | None = None
+        """The last memory that was shown, and its tree. Threads share a view, so these change as one."""
 
     @cached_property
     def reader(self) -> PageReader:
@@ -47,7 +50,7 @@ class TextView:
 
     @cached_property
     def _writer(self) -> TreeWriter:
-        return TreeWriter(self.scenario.compiled, self.reader)
+        return TreeWriter(self.scenario)
 
     @cached_property
     def _questions(self) -> dict[str, ParsedCommand]:
@@ -56,11 +59,11 @@ class TextView:
     def opening(self, arrays: SiteArrays) -> str:
         """The first observation: the task, the actions that there are, and the page."""
         task = f"Your task is to: {self.scenario.instruction}\nActions: {USAGE}."
-        return f"{task}\n\n{self._writer.tree(arrays).text}"
+        return f"{task}\n\n{self._tree(arrays).text}"
 
     def reply(self, arrays: SiteArrays, remark: str) -> str:
         """A later observation: any remark, and then the page."""
-        tree = self._writer.tree(arrays).text
+        tree = self._tree(arrays).text
         return f"{remark}\n\n{tree}" if remark else tree
 
     def phrases(self, arrays: SiteArrays) -> list[str]:
@@ -77,29 +80,43 @@ class TextView:
         An agent may type or say any text, so not every command can be listed. The list has the commands that
         type a phrase that the task quotes, and those that answer with a value that the page shows.
         """
-        _, clicks, boxes, sayable = self._writer.tree(arrays)
-        # Two options with the same name have the same command. Going backwards leaves the first in the dict.
-        commands = dict(zip(reversed(clicks), _clicks_backwards(len(clicks)), strict=True))
-        commands.pop("", None)  # The elements that cannot be clicked all have the command "".
-        commands.update(self._questions)
+        _, clicks, boxes, sayable = self._tree(arrays)
+        commands = clicks | self._questions
         if arrays.memory.item(_VISITED):
             commands["go_back()"] = _BACK, 0, ""
-        phrases = self.phrases(arrays) if boxes else ()
-        for position, box_id in boxes:
-            for phrase in phrases:
-                commands[f"fill('{box_id}', {phrase!r})"] = _FILL, position, phrase
-        if self.scenario.answer is None:
+        if boxes:
+            commands |= self._fills_of(boxes, self.phrases(arrays))
+        if not self._is_question:
             commands[DONE] = _SAY, 0, "done"
         else:
             for value in sayable:
                 commands[f"send_msg_to_user({value!r})"] = _SAY, 0, value
         return commands
 
+    def _tree(self, arrays: SiteArrays) -> Tree:
+        memory, last = arrays.memory.tobytes(), self._last_tree
+        if last and last[0] == memory:
+            return last[1]
+        tree = self._writer.tree(arrays) or tree_of(self.reader.page(arrays))
+        self._last_tree = memory, tree
+        return tree
+
+    def _fills_of(self, boxes: tuple[Box, ...], phrases: list[str]) -> dict[str, ParsedCommand]:
+        """The commands that type each phrase into each box."""
+        key = (boxes, *phrases)
+        if key not in self._fills:
+            self._fills[key] = {
+                f"fill('{box_id}', {phrase!r})": (_FILL, position, phrase)
+                for position, box_id in boxes
+                for phrase in phrases
+            }
+        return self._fills[key]
+
     def step(
         self, arrays: SiteArrays, status: Array, command: str, admissible: dict[str, ParsedCommand]
     ) -> tuple[str, str]:
         """Carry out any string. Returns the observation, and why the command did nothing (or "")."""
-        was_revised = user.revision(self.scenario, arrays)
+        awaits_revision = self._can_be_revised and not user.revision(self.scenario, arrays)
         try:
             move = self.act(arrays, status, command, admissible)
         except RefusedError as refusal:
@@ -110,7 +127,7 @@ class TextView:
         if move == _ASK:
             remark = user.reply_to(self.scenario, self._misses(command))
         else:
-            remark = "" if was_revised else user.revision(self.scenario, arrays)
+            remark = user.revision(self.scenario, arrays) if awaits_revision else ""
         return self.reply(arrays, remark), ""
 
     def act(
@@ -155,7 +172,7 @@ class TextView:
         """The value that a message gives as its answer. Raises `RefusedError` if that is unclear."""
         if self._answer_reader is None:
             return _NO_ANSWER_VALUE
-        reading = self._answer_reader.read(message, self._writer.tree(arrays).sayable)
+        reading = self._answer_reader.read(message, self._tree(arrays).sayable)
         if reading is None:
             raise RefusedError(NOT_AN_ANSWER)
         return value_of(reading) if reading else _NO_ANSWER_VALUE
@@ -179,26 +196,9 @@ def text_view_of(scenario: Scenario) -> TextView:
     return view
 
 
-def accessibility_tree(page: Page) -> str:
-    """The page in BrowserGym's line format."""
-    lines = [element.line for element in page.elements]
-    for position in page.positions(_COMBOBOX):
-        lines[position] += f" value={page.choice(position)!r}"
-    hidden_depth = page.elements[0].depth if lines else 0
-    if hidden_depth:  # An open dialog is shown without its ancestors, so take off their indentation.
-        lines = [line[hidden_depth:] for line in lines]
-    return "\n".join([f"RootWebArea {page.title!r}", *lines])
-
-
 def _as_shown(content: int | str) -> str:
     """A cell's content as a page shows it, where a blank is 0."""
     return " ".join(str(content).split()) or "0"
-
-
-@lru_cache(maxsize=256)
-def _clicks_backwards(count: int) -> list[ParsedCommand]:
-    """A click on each position of a page with that many elements, last first."""
-    return [(_CLICK, position, "") for position in reversed(range(count))]
 
 
 def aim_at_element(page: Page, verb: str, element_id: str, text: str) -> ParsedCommand:

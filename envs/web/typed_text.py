@@ -3,10 +3,12 @@
 import numpy as np
 
 from .actions import RefusedError
-from .arrays import MAX_PHRASES, MAX_TYPED_BYTES, Register, SiteArrays
+from .arrays import MAX_PHRASES, MAX_TYPED, MAX_TYPED_BYTES, Register, SiteArrays
 from .scenario import WebScenario
 from .spelling import normal_form
 from .values import is_count, value_of
+
+_NOTHING_TYPED = np.zeros(MAX_TYPED, np.int64).tobytes()
 
 
 def store_typed_text(scenario: WebScenario, arrays: SiteArrays, position: int, text: str) -> int:
@@ -14,8 +16,9 @@ def store_typed_text(scenario: WebScenario, arrays: SiteArrays, position: int, t
 
     Returns the text's value. Raises `RefusedError` if the text is too long, or there is no room for another.
     """
-    printable = "".join(letter if letter.isprintable() else " " for letter in text)
-    text = " ".join(printable.split())
+    if not text.isprintable():
+        text = "".join(letter if letter.isprintable() else " " for letter in text)
+    text = " ".join(text.split())
     box = scenario.compiled.lines[arrays.shown["node"].item(position)]
     if box.takes_text and is_count(normal_form(text)):  # "4." must count as 4 in sums too.
         text = normal_form(text)
@@ -36,17 +39,17 @@ def store_text(scenario: WebScenario, arrays: SiteArrays, text: str) -> int:
         raise RefusedError("The site holds as much typed text as it can. Clear another box first.")
     free_index = stored.index(0, MAX_PHRASES)
     arrays.texts[0, free_index] = value
-    arrays.hits[0, free_index, scenario.search(text)] = True
+    (records,) = scenario.search([text])
+    arrays.hits[0, free_index, records] = True
     arrays.typed[0, free_index - MAX_PHRASES, : len(encoded)] = np.frombuffer(encoded, np.uint8)
     return value
 
 
 def forget_unused_texts(arrays: SiteArrays) -> None:
     """Drop the typed texts that no variable or table holds, so that equal states have equal arrays."""
-    typed_values = arrays.texts[0, MAX_PHRASES:].tolist()
-    if not any(typed_values):
+    if arrays.texts.tobytes().endswith(_NOTHING_TYPED):
         return
-    for index, value in enumerate(typed_values, MAX_PHRASES):
+    for index, value in enumerate(arrays.texts[0, MAX_PHRASES:].tolist(), MAX_PHRASES):
         if value and value not in arrays.memory[0, Register.ALERT :]:
             arrays.texts[0, index] = 0
             arrays.hits[0, index] = False

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...envs.web.user import question_about
-from .records import record_names
 from .tasks import TaskInstance, rivals_of
 
 _SMALL_WORDS = {"a", "about", "and", "at", "by", "for", "from", "in", "of", "off", "on", "the", "to", "with"}
@@ -35,19 +34,18 @@ def doubt_about(instance: TaskInstance) -> Doubt | None:
 
     The namesake suits the task as well as the record does, so nothing on the site tells which is meant.
     """
-    for subtask in instance.task.subtasks:
-        if subtask.pick not in instance.values:
+    for pick in instance.template.picks.values():
+        if pick.name not in instance.values:
             continue
-        table = instance.records[subtask.pick].table
-        names = [str(name) for name in record_names(instance.tables[table])]
-        name = str(instance.values[subtask.pick])
-        rivals = [f" {names[number]} " for number in rivals_of(instance, subtask)]
+        names = [str(name) for name in instance.tables[pick.table][pick.name_field]]
+        name = str(instance.values[pick.name])
+        rivals = [f" {names[number]} " for number in rivals_of(instance, pick)]
         for said in _parts_of(name):
             if said not in names and any(f" {said} " in rival for rival in rivals):
-                labels = instance.kind.fields[instance.kind.tables[table].name_field].labels
+                labels = instance.kind.fields[pick.name_field].labels
                 words = [word for word in said.split() if word.lower() not in _SMALL_WORDS]
-                subjects = dict.fromkeys([*words, table, *map(str.lower, labels)])
-                return Doubt(subtask.pick, name, said, tuple(subjects))
+                subjects = dict.fromkeys([*words, pick.table, *map(str.lower, labels)])
+                return Doubt(pick.name, name, said, tuple(subjects))
     return None
 
 

@@ -91,11 +91,10 @@ def assemble(
     layout = witness.layout
     (instance,) = witness.instances
     rng = QuickRandom(seeds.surprises)
-    surprise_names = draw_surprises(rng, surprises)
+    surprise_names = draw_surprises(rng, surprises) if surprises else ()
     site = SurprisedSite(rng, surprise_names, witness, split)
     commands = site.commands()
-    sections = [subtask.section for subtask in instance.task.subtasks if subtask.section]
-    max_steps = step_limit(layout, len(commands), sections)
+    max_steps = step_limit(layout, len(commands), instance.template.sections)
 
     doubt = doubt_about(instance) if "ambiguity" in surprise_names else None
     vague = {}
@@ -106,14 +105,9 @@ def assemble(
         surprise_names = tuple(name for name in surprise_names if name != "ambiguity")
     instruction = write_instruction(rng, instance, seeds.phrasing, split, vague, bool(seeds.signed_in))
 
-    tags = tags | _goal_tags(kind, instance.name, instance.combination, difficulty)
-    tags |= {
-        "domain": kind.name,
-        "task": instance.name,
-        "combination": instance.combination,
-        "phrasing": f"{instance.name}/{instruction.style}",
-        SEEDS_TAG: seeds.to_tag(),
-    }
+    tags = tags | _task_tags(kind, instance.name, instance.combination, difficulty)
+    tags["phrasing"] = f"{instance.name}/{instruction.style}"
+    tags[SEEDS_TAG] = seeds.to_tag()
     if surprise_names:
         tags["surprises"] = ",".join(surprise_names)
     if not kind.is_built_in:  # An audit must know the contained tasks even without the user's file.
@@ -135,9 +129,8 @@ def assemble(
         "subjects": doubt.subjects if doubt else (),
         "waypoints": site.waypoints,
     }
-    lines = tuple(site.lines)
-    if lines != layout.compiled.source:  # A surprise has changed the site, so it must be compiled anew.
-        return WebScenario(site=lines, **fields)
+    if site.has_own_lines:  # A surprise has changed the site, so it must be compiled anew.
+        return WebScenario(site=tuple(site.lines), **fields)
     return WebScenario.on_site(layout.compiled, _first_memory(instance, seeds), fields)
 
 
@@ -157,14 +150,16 @@ def contained_combinations(instance: TaskInstance) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _goal_tags(kind: SiteKind, name: str, combination: str, difficulty: int) -> dict[str, str]:
-    """The tags of a task type's shape. Its verb is its combination, which the `task` split holds out."""
+def _task_tags(kind: SiteKind, name: str, combination: str, difficulty: int) -> dict[str, str]:
+    """The tags of a task type and its shape. The verb is the combination, which a split may hold out."""
     subtasks = kind.tasks[name].subtasks
     records = ["described" if subtask.measure else "named" for subtask in subtasks if subtask.pick]
     verb = f"{kind.name}/{combination}"
     if any(subtask.read for subtask in subtasks) and len(records) > 1:
-        return goal_tags(shape(verb, shape("join", *records)), difficulty)
-    return goal_tags(shape(verb, *records), difficulty)
+        goal = shape(verb, shape("join", *records))
+    else:
+        goal = shape(verb, *records)
+    return goal_tags(goal, difficulty) | {"domain": kind.name, "task": name, "combination": combination}
 
 
 # Seeds are checked and then assembled, and those that are refused differ little from the next. So the last

@@ -306,8 +306,7 @@ class SiteKind(_Model):
     actions: Annotated[dict[Name, Action], _FEW] = {}
     tasks: Annotated[dict[Tag, Task], _SOME]
 
-    def __hash__(self) -> int:
-        return id(self)  # Layouts are cached by kind, and two files may give their kinds the same name.
+    __hash__ = object.__hash__  # Layouts are cached by kind, and two files' kinds may have the same name.
 
     @cached_property
     def is_built_in(self) -> bool:

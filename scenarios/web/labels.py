@@ -1,29 +1,13 @@
 """Labels a web task and the tasks within it, and says which labels are held out."""
 
-from functools import lru_cache
-
 from ..generator import Vocabulary
-from .kind import SiteKind, Subtask, Value
+from .kind import SiteKind, Value
 from .tasks import TaskInstance, combination_tag
 
 
 def tasks_within(instance: TaskInstance) -> list[tuple[str, Value]]:
     """Return each other task type that an instance contains, with its group: a checkout contains `cart`."""
-    contained = _types_within(instance.kind, instance.name)
-    return [(name, _group_of(instance, subtask)) for name, subtask in contained]
-
-
-@lru_cache(maxsize=1024)
-def _types_within(kind: SiteKind, outer: str) -> list[tuple[str, Subtask]]:
-    """Each other task type that a task type contains, with the subtask that does it."""
-    contained = []
-    for name, task in kind.tasks.items():
-        if name == outer or len(task.subtasks) > 1:
-            continue
-        for subtask in kind.tasks[outer].subtasks:
-            if subtask.includes(task.subtasks[0]):
-                contained.append((name, subtask))
-    return contained
+    return [(name, _group_of(instance, pick)) for name, pick in instance.template.contained]
 
 
 def is_held_out(kind: SiteKind, task: str, group: Value) -> bool:
@@ -50,10 +34,9 @@ def vocabulary(kind: SiteKind, name: str) -> Vocabulary:
     return Vocabulary(combinations, [f"{name}/{style}" for style in styles])
 
 
-def _group_of(instance: TaskInstance, subtask: Subtask) -> Value:
-    """The group of the record that a subtask picks or, if it picks none, the whole task's group."""
-    if not subtask.pick:
+def _group_of(instance: TaskInstance, pick: str) -> Value:
+    """The group of the record with this name or, if the name is "", the whole task's group."""
+    if not pick:
         return instance.group
-    record = instance.records[subtask.pick]
-    grouped = instance.kind.tables[record.table].grouped
-    return instance.field_of(record, grouped) if grouped else ""
+    grouped = instance.template.picks[pick].grouped
+    return instance.field_of(instance.records[pick], grouped) if grouped else ""

@@ -11,7 +11,8 @@ from ...envs.web.language import Role
 from ...envs.web.rules import Move
 from ...envs.web.scenario import MAX_LINES, MAX_TEXT_LENGTH, WebScenario
 from ...envs.web.tensor_kernels import MAX_ELEMENTS
-from ...envs.web.text import DONE, ParsedCommand, TextView
+from ...envs.web.text import DONE, TextView
+from ...envs.web.tree import ParsedCommand
 
 _ALERT, _SHOWN_COUNT = Register.ALERT.value, Register.SHOWN_COUNT.value
 _CLICK, _FILL, _SAY = Move.CLICK.value, Move.FILL.value, Move.SAY.value

@@ -1,7 +1,7 @@
 """Words an instruction: chooses one of a task's phrasings, and fills in its slots."""
 
-import re
 from collections.abc import Mapping
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -24,6 +24,15 @@ class Sentence(NamedTuple):
     """The values that it gives without quotes: its words for each, and the site's text."""
 
 
+class _Slot(NamedTuple):
+    """A slot of a phrasing, and the words that follow it. See `SLOT`."""
+
+    has_slip: bool
+    name: str
+    form: str | None
+    words_after: str
+
+
 class Instruction(NamedTuple):
     """A whole instruction."""
 
@@ -37,12 +46,15 @@ def write_instruction(
     rng: Random, instance: TaskInstance, seed: int, split: str, vague: Mapping[str, str], signed_in: bool
 ) -> Instruction:
     """Word a task in the phrasing that `seed` chooses, and give the password if the task needs it."""
-    phrasings: list[tuple[str | int, str]] = list(enumerate(instance.task.phrasings))
+    style: str | int
     if split == "instruction":
-        phrasings = list(instance.task.held_out_phrasings.items())
-    style, phrasing = phrasings[seed % len(phrasings)]
+        held_out = list(instance.task.held_out_phrasings.items())
+        style, phrasing = held_out[seed % len(held_out)]
+    else:
+        style = seed % len(instance.task.phrasings)
+        phrasing = instance.task.phrasings[style]
     request = fill(rng, instance, phrasing, vague)
-    if signed_in or not instance.needs_login:
+    if signed_in or not instance.template.needs_login:
         return Instruction(request.text, request.unquoted, style)
     sign_in = sign_in_request(instance.tables[ACCOUNT], seed)
     return Instruction(f"{request.text} {sign_in.text}", request.unquoted | sign_in.unquoted, style)
@@ -55,22 +67,21 @@ def fill(rng: Random, instance: TaskInstance, phrasing: str, vague: Mapping[str,
     value would be, so that nothing marks it out.
     """
     unquoted: dict[str, str] = {}
-
-    def filled(slot: re.Match[str]) -> str:
-        name, form = slot["name"], slot["form"]
+    text, slots = _split_at_slots(phrasing)
+    for has_slip, name, form, words_after in slots:
         if name == FACT_SLOT:
-            return word_fact(instance.kind.fields[instance.fact], form)
+            text += word_fact(instance.kind.fields[instance.fact], form) + words_after
+            continue
         field = None if name in instance.records else instance.kind.fields[name]
         meant = vague.get(name, f'"{instance.values[name]}"')
         if meant.startswith('"'):
             meant = _mention(meant.strip('"'), form, field, unquoted)
-        if not slot["slip"]:
-            return meant
-        slip = _draw_slip(rng, instance, name)
-        mistaken = _mention(slip, form, field, unquoted) if slip else "the other one"
-        return f"{mistaken}, no, sorry, {meant}"
-
-    return Sentence(SLOT.sub(filled, phrasing), unquoted)
+        if has_slip:
+            slip = _draw_slip(rng, instance, name)
+            mistaken = _mention(slip, form, field, unquoted) if slip else "the other one"
+            text += f"{mistaken}, no, sorry, "
+        text += meant + words_after
+    return Sentence(text, unquoted)
 
 
 def sign_in_request(account: Columns, seed: int) -> Sentence:
@@ -78,11 +89,10 @@ def sign_in_request(account: Columns, seed: int) -> Sentence:
     phrasings = common_words()["sign_in"]
     phrasing = phrasings[(seed >> _SIGN_IN_SEED_SHIFT) % len(phrasings)]
     unquoted: dict[str, str] = {}
-
-    def filled(slot: re.Match[str]) -> str:
-        return _mention(account[slot["name"]][0], slot["form"], None, unquoted)
-
-    return Sentence(SLOT.sub(filled, phrasing), unquoted)
+    text, slots = _split_at_slots(phrasing)
+    for _, name, form, words_after in slots:
+        text += _mention(account[name][0], form, None, unquoted) + words_after
+    return Sentence(text, unquoted)
 
 
 def word_fact(field: Field, form: str | None) -> str:
@@ -105,6 +115,17 @@ def word_value(value: Value, form: str | None, field: Field | None) -> str:
     if form == "bare":
         return text
     return f'"{text}"'
+
+
+@lru_cache(maxsize=4096)
+def _split_at_slots(phrasing: str) -> tuple[str, list[_Slot]]:
+    """The words before a phrasing's first slot, and its slots."""
+    first_words, *parts = SLOT.split(phrasing)
+    slots = []
+    for start in range(0, len(parts), len(_Slot._fields)):
+        slip, name, form, words_after = parts[start : start + len(_Slot._fields)]
+        slots.append(_Slot(bool(slip), name, form, words_after))
+    return first_words, slots
 
 
 def _mention(value: Value, form: str | None, field: Field | None, unquoted: dict[str, str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cached_property
 from random import Random
 
 from ...core.rng import pick
@@ -29,7 +30,8 @@ class SurprisedSite:
         self._rng = rng
         self._layout = layout
         self.witness = witness
-        self.lines = list(layout.compiled.source)
+        self.has_own_lines = any(name != "ambiguity" for name in names)
+        """Whether the lines may differ from the layout's."""
         self._retried_step: int | None = None
 
         if "noise" in names:
@@ -41,10 +43,15 @@ class SurprisedSite:
         if "decoy" in names:
             self.lines += decoy_lines(rng, instances, split)
 
+    @cached_property
+    def lines(self) -> list[str]:
+        """The site's lines."""
+        return list(self._layout.compiled.source)
+
     @property
     def waypoints(self) -> tuple[Leg, ...]:
         """The witness's legs, as a scenario keeps them."""
-        return tuple(tuple(leg) for leg in self.witness.legs if leg)
+        return tuple([tuple(leg) for leg in self.witness.legs if leg])
 
     def commands(self, count: int | None = None) -> list[str]:
         """Return the witness's commands, or its first `count`, and a second try of any that fails once."""

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 from math import prod
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from ...core.kernel_rng import new_rng
 from ...envs.web.schema import Schema, schema_of
 from ...envs.web.values import value_of
 from .kind import PASSING_VARIABLES, Field, SiteKind, Value
-from .records import Tables, has_distinct_values, record_names, split_pattern, words_of_pool
+from .records import Tables, has_distinct_values, split_pattern, words_of_pool
 from .table_kernels import COLUMN, NO_COLUMN, SPAN, Rule, draw_numbers
 
 _MAX_LISTED_PER_RECORD = 320
@@ -43,20 +44,19 @@ class _Column(NamedTuple):
     field: Field
     cells: slice
     """Where its records that are in use are in memory."""
-    spare: tuple[int, ...]
-    """The blanks of its other records."""
+    length: int
+    """How many of its records are in use."""
     is_name: bool
     is_distinct: bool
     """Whether it names records that have pages of their own, so that its values must all differ."""
     grouped: str
     """For a name, the field whose value decides what `{member}` stands for, if there is one."""
+    first_group: int
+    """Where that field's column begins in memory."""
+    template: str
+    """Its pattern, with `%s` for each slot."""
     pools: dict[Value, list[Sequence[str]]]
     """For each group, or else for "", the words of each slot of its pattern."""
-
-    @property
-    def length(self) -> int:
-        """How many of its records are in use."""
-        return len(range(self.cells.start, self.cells.stop))
 
 
 @lru_cache(maxsize=256)
@@ -77,15 +77,31 @@ class _TableDrawer:
     def __init__(self, kind: SiteKind) -> None:
         self._kind = kind
         self._schema = schema_of_kind(kind)
-        self._slices = {
-            name: [(field, self._cells_of(name, field, table.count)) for field in table.columns]
-            for name, table in kind.tables.items()
-        }
+        self._fields = {name: table.columns for name, table in kind.tables.items()}
+        self._cut_into_columns = itemgetter(
+            *[
+                self._cells_of(name, field, table.count)
+                for name, table in kind.tables.items()
+                for field in table.columns
+            ]
+        )
         self._columns: list[_Column] = []
         for name, table in kind.tables.items():
             name_last = table.fields[1:] + table.fields[:1]  # A name can depend on its record's group.
             self._columns += [self._column(name, field) for field in name_last]
-        self._unlisted = [column for column in self._columns if not _is_listed(column)]
+        unlisted = [column for column in self._columns if not _is_listed(column)]
+        self._text_columns = [column for column in unlisted if column.field.pattern]
+        self._text_cells = _cells_in(self._text_columns)
+        self._number_cells = _cells_in([column for column in unlisted if column.field.range])
+        self._references = [
+            (
+                column.cells,
+                self._schema.column(column.field.among, kind.tables[column.field.among].name_field),
+            )
+            for column in unlisted
+            if column.field.among
+        ]
+        """The cells of each column that names another table's records, and where that table's names begin."""
 
         contents: list[Value] = [0]  # A cell that draws nothing has the number 0, and so is blank.
         spans: list[tuple[int, int]] = []
@@ -115,16 +131,32 @@ class _TableDrawer:
 
         # What this looks up for an unlisted column means nothing, and is replaced below.
         memory = self._values.take(numbers, mode="clip")
-        contents = tuple(self._contents.take(numbers, mode="clip").tolist())
+        contents = self._contents.take(numbers, mode="clip")
+        texts = self._texts_of(numbers[self._text_cells].tolist(), contents)
+        contents[self._text_cells] = texts
+        memory[self._text_cells] = list(map(value_of, texts))
+        if len(self._number_cells):
+            contents[self._number_cells] = memory[self._number_cells] = numbers[self._number_cells]
+        for cells, first_name in self._references:
+            names = first_name + numbers[cells]
+            contents[cells], memory[cells] = contents[names], memory[names]
+
+        columns = iter(self._cut_into_columns(tuple(contents.tolist())))
         tables: Tables = {
-            table: {field: contents[cells] for field, cells in slices}
-            for table, slices in self._slices.items()
+            table: dict(zip(fields, columns, strict=False)) for table, fields in self._fields.items()
         }
-        for column in self._unlisted:
-            drawn = _unlisted_contents(column, numbers[column.cells].tolist(), tables)
-            tables[column.table][column.name] = (*drawn, *column.spare)
-            memory[column.cells] = list(map(value_of, drawn))
         return SiteRecords(tables, memory)
+
+    def _texts_of(self, numbers: list[int], contents: Array) -> list[str]:
+        """The text of each of `_text_cells`, given their numbers and the contents of the listed columns."""
+        texts: list[str] = []
+        for column in self._text_columns:
+            first = len(texts)
+            for record in range(column.length):
+                group = contents[column.first_group + record] if column.grouped else ""
+                taken = texts[first:] if column.is_distinct else ()
+                texts.append(_text_chosen_by(numbers[first + record], column, group, taken))
+        return texts
 
     def _cells_of(self, table: str, field: str, count: int) -> slice:
         first = self._schema.column(table, field)
@@ -135,17 +167,19 @@ class _TableDrawer:
         table, field = kind.tables[table_name], kind.fields[name]
         is_name = name == table.name_field
         grouped = table.grouped if is_name else ""
-        _, pool_names = split_pattern(field.pattern)
+        template, pool_names = split_pattern(field.pattern)
         groups = kind.fields[grouped].options if grouped else [""]
         return _Column(
             table=table_name,
             name=name,
             field=field,
             cells=self._cells_of(table_name, name, table.filled_count),
-            spare=(0,) * table.spare,
+            length=table.filled_count,
             is_name=is_name,
             is_distinct=is_name and bool(table.facts),
             grouped=grouped,
+            first_group=self._schema.column(table_name, grouped) if grouped else 0,
+            template=template,
             pools={group: [words_of_pool(kind, pool, group) for pool in pool_names] for group in groups},
         )
 
@@ -198,35 +232,26 @@ def _options_of(field: Field, pools: Sequence[Sequence[str]]) -> Sequence[Value]
     return field.options or [template % words for words in product(*pools)]
 
 
-def _unlisted_contents(column: _Column, numbers: list[int], tables: Tables) -> Sequence[Value]:
-    """What the numbers of an unlisted column stand for."""
-    field = column.field
-    if field.among:
-        names = record_names(tables[field.among])
-        return [names[number] for number in numbers]
-    if field.range:
-        return numbers
-    template, _ = split_pattern(field.pattern)
-    texts: list[Value] = []
-    for record, first_number in enumerate(numbers):
-        pools = column.pools[tables[column.table][column.grouped][record] if column.grouped else ""]
-        for number in range(first_number, first_number + _MAX_NAME_TRIES):
-            text = template % _words_chosen_by(number, pools)
-            if not column.is_distinct or text not in texts:
-                break
-        else:
-            raise _too_few_names(column)
-        texts.append(text)
-    return texts
+def _cells_in(columns: Sequence[_Column]) -> Array:
+    """The cells of these columns' records that are in use."""
+    cells = [cell for column in columns for cell in range(column.cells.start, column.cells.stop)]
+    return np.array(cells, np.int64)
 
 
-def _words_chosen_by(number: int, pools: Sequence[Sequence[str]]) -> tuple[str, ...]:
-    """A word of each pool. The number is read as digits, each in the base of its pool's size."""
-    words = []
-    for pool in pools:
-        number, digit = divmod(number, len(pool))
-        words.append(pool[digit])
-    return tuple(words)
+def _text_chosen_by(first_number: int, column: _Column, group: Value, taken: Sequence[str]) -> str:
+    """The text of a number or, if that is taken, of the next number whose text is not.
+
+    A number is read as digits, each in the base of its pool's size, and each digit chooses a word.
+    """
+    for number in range(first_number, first_number + _MAX_NAME_TRIES):
+        words, digits_left = [], number
+        for pool in column.pools[group]:
+            digits_left, digit = divmod(digits_left, len(pool))
+            words.append(pool[digit])
+        text = column.template % tuple(words)
+        if text not in taken:
+            return text
+    raise _too_few_names(column)
 
 
 def _too_few_names(column: _Column) -> InputError:

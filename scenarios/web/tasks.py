@@ -1,18 +1,16 @@
 """Draws an instance of a task type: the records that it is about, its values and its goal."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from random import Random
 from typing import NamedTuple
 
 from ...core.errors import InputError
 from ...core.rng import pick
-from ...envs.web.language import Name
 from ...envs.web.scenario import Cell, Change
-from ...envs.web.values import is_count
-from .kind import ACCOUNT, SiteKind, Subtask, Task, Value
+from .kind import ACCOUNT, SiteKind, Value
 from .records import Tables, draw_value
-from .statements import parse_condition, parse_statement, split_name
+from .task_templates import Assignment, Pick, as_stored, template_of
 
 
 class Record(NamedTuple):
@@ -22,28 +20,32 @@ class Record(NamedTuple):
     number: int
 
 
-@dataclass
+_OWN_ACCOUNT = Record(ACCOUNT, 0)
+
+
 class TaskInstance:
-    """A task type of a kind, with particular records and values."""
+    """A task type of a kind, with particular records and values.
 
-    kind: SiteKind
-    name: str
-    tables: Tables
-    records: dict[str, Record] = field(default_factory=lambda: {ACCOUNT: Record(ACCOUNT, 0)})
-    """The records that the task is about, by the names that its statements give them."""
-    values: dict[str, Value] = field(default_factory=dict)
-    """What the instruction gives, by its slot."""
-    fact: str = ""
-    """The field that a question is about."""
-    group: Value = ""
-    """The group of the record that the task is about, such as a product's category."""
-    given: list[Change] = field(default_factory=list)
-    """How the task's `given` statements have made `tables` differ from the records that were drawn."""
+    Attributes:
+        task: The task type.
+        records: The records that the task is about, by the names that its statements give them.
+        values: What the instruction gives, by its slot.
+        fact: The field that a question is about.
+        group: The group of the record that the task is about, such as a product's category.
+        given: How the task's `given` statements have made `tables` differ from the records that were drawn.
+    """
 
-    @property
-    def task(self) -> Task:
-        """The task type."""
-        return self.kind.tasks[self.name]
+    def __init__(self, kind: SiteKind, name: str, tables: Tables, values: dict[str, Value]) -> None:
+        self.kind = kind
+        self.name = name
+        self.template = template_of(kind, name)
+        self.task = self.template.task
+        self.tables = tables
+        self.records = {ACCOUNT: _OWN_ACCOUNT}
+        self.values = values
+        self.fact = ""
+        self.group: Value = ""
+        self.given: list[Change] = []
 
     @property
     def combination(self) -> str:
@@ -53,7 +55,7 @@ class TaskInstance:
     @cached_property
     def goal(self) -> tuple[Change, ...]:
         """What must have changed in the tables at the end."""
-        return tuple(self.change_of(statement) for statement in self.task.goal)
+        return tuple(map(self.change_of, self.template.goal))
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -66,20 +68,6 @@ class TaskInstance:
         return len(self.changes) < len(self.goal)
 
     @property
-    def needs_login(self) -> bool:
-        """Whether any page or action on the way needs the user to be signed in."""
-        for subtask in self.task.subtasks:
-            action = self.kind.actions.get(subtask.do)
-            section = subtask.section
-            if action and action.login:
-                return True
-            if action and action.below:
-                section = action.below
-            if section and self.kind.sections[section].needs_login:
-                return True
-        return False
-
-    @cached_property
     def answer(self) -> Cell | None:
         """The cell that answers the question, or None if the task is not a question.
 
@@ -88,11 +76,11 @@ class TaskInstance:
         """
         if not self.fact:
             return None
-        records = [self.records[subtask.pick] for subtask in self.task.subtasks]
-        table, number = max(records, key=lambda record: self.field_of(record, self.fact))
+        records = [self.records[name] for name in self.template.picks]
         if len(records) == 1:
-            return Cell(table=table, record=number, field=self.fact)
-        return Cell(table=table, record=number, field=self.kind.tables[table].name_field)
+            return _cell(*records[0], self.fact)
+        table, number = max(records, key=lambda record: self.field_of(record, self.fact))
+        return _cell(table, number, self.kind.tables[table].name_field)
 
     def value_at(self, cell: Cell) -> Value:
         """Return what a cell holds at the start."""
@@ -102,25 +90,18 @@ class TaskInstance:
         """Return what a record's field holds at the start."""
         return self.tables[record.table][field_name][record.number]
 
-    def change_of(self, text: str) -> Change:
+    def change_of(self, assignment: Assignment) -> Change:
         """Return the change that a statement of `goal` or `given` makes, such as `item.cart = quantity`."""
-        statement = parse_statement(text)
-        record_name, field_name = split_name(statement.target)
+        record_name, field_name, verb, source_record, source_name, value = assignment
         record = self.records[record_name]
-        value = self._evaluate(statement.source)
-        if statement.verb != "=":
+        if source_record:
+            value = as_stored(self.field_of(self.records[source_record], source_name))
+        elif source_name:
+            value = as_stored(self.values[source_name])
+        if verb != "=":
             before, amount = _as_number(self.field_of(record, field_name)), _as_number(value)
-            value = before + amount if statement.verb == "+=" else max(before - amount, 0)
-        return Change(table=record.table, record=record.number, field=field_name, value=value)
-
-    def _evaluate(self, operand: Name | str) -> Value:
-        """The value of an operand, which is a record's field (`item.price`), a slot's name or a constant."""
-        record_name, name = split_name(operand)
-        if record_name:
-            return _as_stored(self.field_of(self.records[record_name], name))
-        if name:
-            return _as_stored(self.values[name])
-        return _as_stored(str(operand))
+            value = before + amount if verb == "+=" else max(before - amount, 0)
+        return _change(*record, field_name, value)
 
 
 def combination_tag(task: str, group: Value) -> str:
@@ -130,100 +111,69 @@ def combination_tag(task: str, group: Value) -> str:
 
 def draw_task(rng: Random, kind: SiteKind, name: str, tables: Tables) -> TaskInstance:
     """Draw an instance of the named task type. Raises `InputError` if no record suits it."""
-    instance = TaskInstance(kind, name, tables)
-    for subtask in instance.task.subtasks:
+    instance = TaskInstance(kind, name, tables, values={})
+    template, values = instance.template, instance.values
+    for subtask in template.subtasks:
         if subtask.pick:
-            _pick_record(rng, instance, subtask)
-        if subtask.do and kind.actions[subtask.do].adds:
-            table = kind.actions[subtask.do].adds
-            # A site adds to a table by filling its last blank record.
-            instance.records[table] = Record(table, kind.tables[table].count - 1)
+            _pick_record(rng, instance, subtask.pick)
+        if subtask.adds:  # A site adds to a table by filling its last blank record.
+            instance.records[subtask.adds] = Record(subtask.adds, kind.tables[subtask.adds].count - 1)
         if subtask.read and not instance.fact:
             instance.fact = pick(rng, subtask.read)
 
-    for slot in instance.task.slots:
-        if slot in instance.values:
-            continue
-        if kind.fields[slot].secret:
-            instance.values[slot] = tables[ACCOUNT][slot][0]
-        else:
-            instance.values[slot] = draw_value(rng, kind, kind.fields[slot], tables)
+    for slot, field in template.drawn_slots.items():
+        values[slot] = tables[ACCOUNT][slot][0] if field.secret else draw_value(rng, kind, field, tables)
+    for slot in template.group_slots:
+        instance.group = instance.group or values[slot]
 
-    for table_model in kind.tables.values():  # A task that adds a record gives its group as a value.
-        if not instance.group:
-            instance.group = instance.values.get(table_model.grouped, "")
-    if instance.task.given:
-        _set_up_records(instance)
+    for assignment in template.given:
+        change = instance.change_of(assignment)
+        instance.given.append(change)
+        instance.tables = with_change(instance.tables, change)  # A copy, since instances share the tables.
     return instance
 
 
-def _pick_record(rng: Random, instance: TaskInstance, subtask: Subtask) -> None:
+def _pick_record(rng: Random, instance: TaskInstance, wanted: Pick) -> None:
     """Draw the record that a subtask is about, and store it in `instance` with the values that name it."""
-    section = instance.kind.sections[subtask.section]
-    table = instance.kind.tables[section.table]
-    columns = instance.tables[section.table]
-    candidates = _candidates(instance, subtask)
+    columns = instance.tables[wanted.table]
+    candidates = _candidates(instance, wanted)
     if not candidates:
-        raise InputError(f"no record of {section.table} suits {subtask.pick!r}")
+        raise InputError(f"no record of {wanted.table} suits {wanted.name!r}")
     number = pick(rng, candidates)
-    if subtask.measure:
+    if wanted.measure:
         # For "the cheapest in Audio", the drawn record only supplies the filter's value, "Audio". The task's
         # record is the extreme among those that have that value.
-        for field_name in stated_filters(instance, subtask):
-            value = instance.values[field_name] = columns[field_name][number]
-            candidates = [other for other in candidates if columns[field_name][other] == value]
-        extreme = min if subtask.least else max
-        number = extreme(candidates, key=lambda other: columns[subtask.measure][other])
+        for field_name in wanted.stated_filters:
+            column = columns[field_name]
+            value = instance.values[field_name] = column[number]
+            candidates = [other for other in candidates if column[other] == value]
+        extreme = min if wanted.is_least else max
+        number = extreme(candidates, key=columns[wanted.measure].__getitem__)
     else:
-        instance.values[subtask.pick] = columns[table.name_field][number]
-    instance.records[subtask.pick] = Record(section.table, number)
-    if table.grouped and instance.task.picks == [subtask.pick]:
-        instance.group = columns[table.grouped][number]
+        instance.values[wanted.name] = columns[wanted.name_field][number]
+    instance.records[wanted.name] = Record(wanted.table, number)
+    if wanted.grouped and len(instance.template.picks) == 1:
+        instance.group = columns[wanted.grouped][number]
 
 
-def stated_filters(instance: TaskInstance, subtask: Subtask) -> list[str]:
-    """Return the section's filters whose values the instruction gives, as in "the cheapest in Audio"."""
-    slots = instance.task.slots
-    return [name for name in instance.kind.sections[subtask.section].filters if name in slots]
-
-
-def rivals_of(instance: TaskInstance, subtask: Subtask) -> list[int]:
+def rivals_of(instance: TaskInstance, wanted: Pick) -> Sequence[int]:
     """Return the other records that a subtask's section lists, and that the subtask could have been about."""
-    section = instance.kind.sections[subtask.section]
-    numbers = _candidates(instance, subtask)
-    if section.having:
-        return [number for number in numbers if instance.tables[section.table][section.having][number]]
+    numbers = _candidates(instance, wanted)
+    if wanted.having:
+        return [number for number in numbers if instance.tables[wanted.table][wanted.having][number]]
     return numbers
 
 
-def _candidates(instance: TaskInstance, subtask: Subtask) -> list[int]:
+def _candidates(instance: TaskInstance, wanted: Pick) -> Sequence[int]:
     """The numbers of the records that a subtask could be about, less those that earlier subtasks took."""
-    table = instance.kind.sections[subtask.section].table
-    columns = instance.tables[table]
-    taken = {record.number for record in instance.records.values() if record.table == table}
-    numbers = [number for number in range(instance.kind.tables[table].filled_count) if number not in taken]
-    for field_name, value in subtask.where.items():
-        numbers = [number for number in numbers if columns[field_name][number] == value]
-
-    # Keep the records that meet the action's `when`. A task such as "the cheapest" skips this, since it means
-    # the cheapest of all that the instruction describes. So does a task whose `given` changes the records.
-    action = instance.kind.actions.get(subtask.do)
-    if action and action.when and not subtask.measure and not instance.task.given:
-        condition = parse_condition(action.when)
-        condition_table, field_name = split_name(condition.left)
-        if condition_table == table:
-            column, constant = columns[field_name], _as_stored(str(condition.right))
-            must_equal = condition.comparison == "=="
-            numbers = [number for number in numbers if (column[number] == constant) == must_equal]
+    numbers: Sequence[int] = range(wanted.count)
+    for table, taken in instance.records.values():
+        if table == wanted.table:
+            numbers = [number for number in numbers if number != taken]
+    for field_name, value, must_equal in wanted.conditions:
+        column = instance.tables[wanted.table][field_name]
+        numbers = [number for number in numbers if (column[number] == value) == must_equal]
     return numbers
-
-
-def _set_up_records(instance: TaskInstance) -> None:
-    """Carry out the task's `given` statements, on a copy, since other instances share the tables."""
-    for statement in instance.task.given:
-        change = instance.change_of(statement)
-        instance.given.append(change)
-        instance.tables = with_change(instance.tables, change)
 
 
 def with_change(tables: Tables, change: Change) -> Tables:
@@ -233,16 +183,18 @@ def with_change(tables: Tables, change: Change) -> Tables:
     return tables | {change.table: tables[change.table] | {change.field: tuple(column)}}
 
 
-def _as_stored(value: Value) -> Value:
-    """A value as a site holds it: "" becomes 0, and "4" becomes 4."""
-    if isinstance(value, int):
-        return value
-    if value == "0" or is_count(value):
-        return int(value)
-    return value or 0
+# Most cells and changes have been made before, and checking one takes longer than looking it up.
+@lru_cache(maxsize=1024)
+def _cell(table: str, record: int, field: str) -> Cell:
+    return Cell(table=table, record=record, field=field)
+
+
+@lru_cache(maxsize=4096)
+def _change(table: str, record: int, field: str, value: Value) -> Change:
+    return Change(table=table, record=record, field=field, value=value)
 
 
 def _as_number(value: Value) -> int:
     """In a site's sums, text counts as 0."""
-    stored = _as_stored(value)
+    stored = as_stored(value)
     return stored if isinstance(stored, int) else 0

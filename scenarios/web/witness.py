@@ -1,21 +1,23 @@
 """Works out a witness, the commands that win a task on a site, from how the site was written."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from ...envs.web.language import Role
 from ...envs.web.scenario import Cell, Waypoint
 from ...envs.web.text import DONE
-from .kind import ACCOUNT, LOGIN, SiteKind, Subtask, Value
+from .kind import ACCOUNT, LOGIN, Value
 from .layouts import Layout
-from .records import record_names
 from .site_writer import ControlKey
-from .statements import parse_statement, split_name
-from .tasks import TaskInstance, stated_filters
+from .task_templates import Pick, SubtaskTemplate
+from .tasks import TaskInstance
 
 _MAX_PAGES_TURNED = 2
 """If a described record is further down its list than this, the witness filters the list first."""
+_POP_UPS: dict[ControlKey, Waypoint] = {("accept",): Waypoint("consent"), ("decline",): Waypoint("promotion")}
+"""The button that closes each pop-up that a site may open with, and what then holds."""
+_SIGNED_IN = Waypoint("user")
+_COMBOBOX = Role.COMBOBOX  # A module's constant is quicker to look up than an enum's.
 
 
 class Click(NamedTuple):
@@ -35,7 +37,6 @@ class Witness:
 
     Attributes:
         commands: The commands, of which the last is the message to the user.
-        clicks: Those of them that are clicks.
         legs: What holds along the way, for each piece of the work.
         starts: For each task, the index of its first command.
     """
@@ -48,19 +49,22 @@ class Witness:
         self.signed_in = signed_in
         self._writer = layout.writer
         self._controls = layout.writer.controls
-        self._compiled = layout.compiled
+        self._lines = layout.compiled.lines
+        self._ids = layout.compiled.ids
         self._instance = instances[0]
         self._broken = broken
+        self._clicked: dict[int, ControlKey] = {}
+        """The control that each click is on, by the index of its command."""
+        self._leg: list[Waypoint] = []
         self.commands: list[str] = []
-        self.clicks: list[Click] = []
         self.legs: list[list[Waypoint]] = []
         self.starts: list[int] = []
 
-        for control, variable in (("accept", "consent"), ("decline", "promotion")):
-            if (control,) in self._controls:
+        for control, waypoint in _POP_UPS.items():
+            if control in self._controls:
                 self._click(control)
-                self.legs.append([Waypoint(variable)])
-        if not signed_in and any(instance.needs_login for instance in instances):
+                self.legs.append([waypoint])
+        if not signed_in and any(instance.template.needs_login for instance in instances):
             self._sign_in()
         answer = self._instance.answer
         if answer:
@@ -69,198 +73,195 @@ class Witness:
         for instance in instances:
             self._instance = instance
             self.starts.append(len(self.commands))
-            for subtask in instance.task.subtasks:
+            for subtask in instance.template.subtasks:
                 self._do(subtask)
         self.commands.append(DONE)
+
+    @property
+    def clicks(self) -> list[Click]:
+        """Those of the commands that are clicks."""
+        return [Click(control, step) for step, control in self._clicked.items()]
 
     def _answer(self, answer: Cell) -> None:
         instance = self._instance
 
         # An answer must be on the page when it is sent, so the record that holds it is visited last.
-        def holds_answer(subtask: Subtask) -> bool:
-            return instance.records[subtask.pick].number == answer.record
+        def holds_answer(pick: Pick) -> bool:
+            return instance.records[pick.name].number == answer.record
 
-        self.legs.append([])
-        for subtask in sorted(instance.task.subtasks, key=holds_answer):
-            self.legs[-1].clear()  # Reading a record undoes the waypoints of the one before.
-            self._read(subtask)
+        self._start_leg()
+        for pick in sorted(instance.template.picks.values(), key=holds_answer):
+            self._leg.clear()  # Reading a record undoes the waypoints of the one before.
+            self._read(pick)
         self.commands.append(f"send_msg_to_user({str(instance.value_at(answer))!r})")
 
     def _sign_in(self) -> None:
         account = self._instance.tables[ACCOUNT]
-        self.legs.append([])
+        self._start_leg()
         self._follow_link(LOGIN)
-        self._fill_in_form(LOGIN, {name: account[name][0] for name in ("username", "password")})
-        self._reach("user")
+        self._fill_in_form(LOGIN, {"username": account["username"][0], "password": account["password"][0]})
+        self._leg.append(_SIGNED_IN)
 
-    def _read(self, subtask: Subtask) -> None:
-        table, number = self._instance.records[subtask.pick]
-        self._bring_row_into_view(subtask, number)
-        self._click("open", subtask.section, row=number)
-        self._reach_record(subtask)
-        self._click_if_present("reveal", table, self._instance.fact)
+    def _read(self, pick: Pick) -> None:
+        number = self._bring_row_into_view(pick)
+        self._click(("open", pick.section), number)
+        self._reach_record(pick.table, number)
+        self._click_if_present(("reveal", pick.table, self._instance.fact))
 
-    def _do(self, subtask: Subtask) -> None:
-        action = self._instance.kind.actions[subtask.do]
-        row = 0
-        self.legs.append([])
-        if subtask.pick:
-            number = self._instance.records[subtask.pick].number
-            self._bring_row_into_view(subtask, number)
-            if action.within:
+    def _do(self, subtask: SubtaskTemplate) -> None:
+        pick, row = subtask.pick, 0
+        self._start_leg()
+        if pick:
+            number = self._bring_row_into_view(pick)
+            if subtask.within:
                 row = number
             else:
-                self._click("open", subtask.section, row=number)
-            self._reach_record(subtask)
+                self._click(("open", pick.section), number)
+            self._reach_record(pick.table, number)
+        elif subtask.below:
+            self._follow_link(subtask.below)
+            self._leg.append(Waypoint(f"{subtask.below}_sheet"))
         else:
-            self._follow_link(action.below or subtask.do)
-            if action.below:
-                self._reach(f"{action.below}_sheet")
-        self._click_if_present("more", subtask.do)
-        self._click_if_present("start", subtask.do, row=row)
+            self._follow_link(subtask.do)
+        self._click_if_present(("more", subtask.do))
+        self._click_if_present(("start", subtask.do), row)
         self._fill_in_form(subtask.do, self._instance.values)
-        self.legs[-1] += _sign_of_completion(self._instance, subtask)
+        self._leg += _sign_of_completion(self._instance, subtask)
 
-    def _reach(self, name: str, value: Value | None = None) -> None:
-        """Add a waypoint to the present leg: a variable has this value or, with None, is not blank."""
-        self.legs[-1].append(Waypoint(name, value))
+    def _start_leg(self) -> None:
+        self._leg = []
+        self.legs.append(self._leg)
 
     def _reach_in_list(self, name: str, value: Value) -> None:
         """Add a waypoint for a list's filter, order or page, unless an earlier leg may have left it so."""
-        if not any(Waypoint(name, value) in leg for leg in self.legs):
-            self._reach(name, value)
+        waypoint = Waypoint(name, value)
+        if not any(waypoint in leg for leg in self.legs):
+            self._leg.append(waypoint)
 
-    def _reach_record(self, subtask: Subtask) -> None:
-        table, number = self._instance.records[subtask.pick]
+    def _reach_record(self, table: str, number: int) -> None:
         if number > 0:  # Record 0 counts as open from the start.
-            self._reach(f"open {table}", number)
+            self._leg.append(Waypoint(f"open {table}", number))
 
     def _follow_link(self, name: str) -> None:
         """Go to a section, or start an action, by the site's navigation."""
         if self._broken == ("entry", name):  # The fault surprise adds another link, as the site's last line.
-            self.commands.append(f"click('{self._compiled.ids[-1]}')")
+            self.commands.append(f"click('{self._ids[-1]}')")
         else:
-            self._click_if_present("way to", name)
-            self._click("entry", name)
+            self._click_if_present(("way to", name))
+            self._click(("entry", name))
 
-    def _bring_row_into_view(self, subtask: Subtask, wanted: int) -> None:
-        """Go to the subtask's section, and search, filter, sort or turn pages until record `wanted` shows."""
-        name = subtask.section
-        section = self._instance.kind.sections[name]
-        columns = self._instance.tables[section.table]
-        listed = list(range(len(record_names(columns))))
-        if section.having:
-            listed = [number for number in listed if columns[section.having][number]]
+    def _bring_row_into_view(self, pick: Pick) -> int:
+        """Go to a record's section, and search, filter, sort or turn pages to it. Return its number."""
+        name = pick.section
+        wanted = self._instance.records[pick.name].number
+        columns = self._instance.tables[pick.table]
+        listed: Sequence[int] = range(len(columns[pick.name_field]))
+        if pick.having:
+            listed = [number for number in listed if columns[pick.having][number]]
 
         can_search = ("search", name) in self._controls and self._broken != ("search", name)
-        is_named = subtask.pick in self._instance.values
+        is_named = pick.name in self._instance.values
         searches = can_search and is_named
         if not (searches and ("header search", name) in self._controls):
             self._follow_link(name)
-        self._reach(f"{name}_sheet")
+        self._leg.append(Waypoint(f"{name}_sheet"))
         page_size = self._writer.page_sizes[name]
         if searches:
-            listed = self._search(name, record_names(columns), listed, wanted)
-        elif subtask.measure:
-            listed = self._filter(name, stated_filters(self._instance, subtask), listed, wanted)
-            listed = self._sort(subtask, listed)
+            listed = self._search(name, columns[pick.name_field], listed, wanted)
+        elif pick.measure:
+            listed = self._filter(pick, pick.stated_filters, listed, wanted)
+            listed = self._sort(pick, listed)
         elif not is_named and listed.index(wanted) // page_size > _MAX_PAGES_TURNED:
-            listed = self._filter(name, section.filters[:1], listed, wanted)
+            listed = self._filter(pick, self._instance.kind.sections[name].filters[:1], listed, wanted)
         pages_turned = listed.index(wanted) // page_size
         for _ in range(pages_turned):
-            self._click("next", name)
+            self._click(("next", name))
         if pages_turned:
             self._reach_in_list(f"{name}_sheet", pages_turned + 1)
+        return wanted
 
-    def _search(self, section: str, names: Sequence[Value], listed: list[int], wanted: int) -> list[int]:
-        """Search for the wanted record's name, and return the records that are then listed."""
+    def _search(
+        self, section: str, names: Sequence[Value], listed: Sequence[int], wanted: int
+    ) -> Sequence[int]:
+        """Search for the wanted record's name, and return the records then listed, up to that one."""
         query = str(names[wanted])
-        self._click_if_present("search toggle", section)
-        self._set(query, "searchbox", section)
-        self._click("search", section)
-        self._reach(f"{section}_typed", query)
-        self._reach(f"{section}_query", query)
+        self._click_if_present(("search toggle", section))
+        self._set(("searchbox", section), query)
+        self._click(("search", section))
+        self._leg += Waypoint(f"{section}_typed", query), Waypoint(f"{section}_query", query)
+        listed = listed[: listed.index(wanted) + 1]
         for word in query.casefold().split():
             listed = [number for number in listed if word in str(names[number]).casefold()]
         return listed
 
-    def _filter(self, name: str, filters: Sequence[str], listed: list[int], wanted: int) -> list[int]:
+    def _filter(
+        self, pick: Pick, filters: Sequence[str], listed: Sequence[int], wanted: int
+    ) -> Sequence[int]:
         """Set a section's filters to the wanted record's values, and return the records then listed."""
-        columns = self._instance.tables[self._instance.kind.sections[name].table]
         if filters:
-            self._click_if_present("filters", name)
+            self._click_if_present(("filters", pick.section))
             for field in filters:
-                self._set(columns[field][wanted], "filter", name, field)
-                self._reach_in_list(f"{name}_{field}", columns[field][wanted])
-                listed = [number for number in listed if columns[field][number] == columns[field][wanted]]
-            self._click_if_present("apply", name)
+                column = self._instance.tables[pick.table][field]
+                self._set(("filter", pick.section, field), column[wanted])
+                self._reach_in_list(f"{pick.section}_{field}", column[wanted])
+                listed = [number for number in listed if column[number] == column[wanted]]
+            self._click_if_present(("apply", pick.section))
         return listed
 
-    def _sort(self, subtask: Subtask, listed: list[int]) -> list[int]:
+    def _sort(self, pick: Pick, listed: Sequence[int]) -> Sequence[int]:
         """Sort for a task such as "the cheapest", if that helps. Return the listed records in their order."""
-        name = subtask.section
-        columns = self._instance.tables[self._instance.kind.sections[name].table]
-        verb = "sort" if subtask.least else "reverse"
-        order = f"{verb} {subtask.measure}"
-        if ("sort", name, order) in self._controls and len(listed) > self._writer.page_sizes[name]:
-            self._set(order, "sort", name)
-            self._reach_in_list(f"{name}_order", order)
-            listed.sort(key=columns[subtask.measure].__getitem__, reverse=verb == "reverse")
-        return listed
+        name = pick.section
+        verb = "sort" if pick.is_least else "reverse"
+        order = f"{verb} {pick.measure}"
+        if ("sort", name, order) not in self._controls or len(listed) <= self._writer.page_sizes[name]:
+            return listed
+        self._set(("sort", name), order)
+        self._reach_in_list(f"{name}_order", order)
+        column = self._instance.tables[pick.table][pick.measure]
+        return sorted(listed, key=column.__getitem__, reverse=not pick.is_least)
 
     def _fill_in_form(self, action: str, values: Mapping[str, Value]) -> None:
         for screen, fields in enumerate(self._writer.form_screens[action]):
             for name in fields:
                 if name in values:
-                    self._set(values[name], "field", action, name)
-                    self._reach(name, values[name])
+                    self._set(("field", action, name), values[name])
+                    self._leg.append(Waypoint(name, values[name]))
                 elif self._instance.kind.fields[name].must_be_ticked:
-                    self._click("field", action, name)
-                    self._reach(name)
-            self._click_if_present("continue", action, screen)
-        self._click_if_present("submit", action)
+                    self._click(("field", action, name))
+                    self._leg.append(Waypoint(name))
+            self._click_if_present(("continue", action, screen))
+        self._click_if_present(("submit", action))
 
-    def _set(self, value: Value, *key: str) -> None:
+    def _set(self, control: ControlKey, value: Value) -> None:
         """Give a value to whichever widget this site uses for it."""
-        if key not in self._controls:  # A group of radio buttons or links has only its options.
-            self._click(*key, value)
-            return
-        line = self._controls[key]
-        element_id = self._compiled.ids[line]
-        if self._compiled.lines[line].element.role is Role.COMBOBOX:
-            label = self._compiled.lines[self._controls[*key, value]].element.label
-            self.commands.append(f"select_option('{element_id}', {label!r})")
+        line = self._controls.get(control)
+        if line is None:  # A group of radio buttons or links has only its options.
+            self._click((*control, value))
+        elif self._lines[line].element.role is _COMBOBOX:
+            label = self._lines[self._controls[*control, value]].element.label
+            self.commands.append(f"select_option('{self._ids[line]}', {label!r})")
         else:
-            self.commands.append(f"fill('{element_id}', {str(value)!r})")
+            self.commands.append(f"fill('{self._ids[line]}', {str(value)!r})")
 
-    def _click(self, *key: Value, row: int = 0) -> None:
-        """Click the control recorded under `key`. In a list, the record's number `row` is added to the id."""
-        self.clicks.append(Click(key, len(self.commands)))
-        self.commands.append(f"click('{self._compiled.ids[self._controls[key]] + row}')")
+    def _click(self, control: ControlKey, row: int = 0) -> None:
+        """Click a control. In a list, the record's number `row` is added to the id."""
+        self._clicked[len(self.commands)] = control
+        self.commands.append(f"click('{self._ids[self._controls[control]] + row}')")
 
-    def _click_if_present(self, *key: Value, row: int = 0) -> None:
-        if key in self._controls:
-            self._click(*key, row=row)
-
-
-@lru_cache(maxsize=1024)
-def _written_fields(kind: SiteKind, name: str) -> list[tuple[str, str]]:
-    """Each table and field that an action writes."""
-    action = kind.actions[name]
-    written = [split_name(parse_statement(text).target) for text in action.does]
-    return written + [(action.edits, field) for field in action.fields]
+    def _click_if_present(self, control: ControlKey, row: int = 0) -> None:
+        if control in self._controls:
+            self._click(control, row)
 
 
-def _sign_of_completion(instance: TaskInstance, subtask: Subtask) -> list[Waypoint]:
+def _sign_of_completion(instance: TaskInstance, subtask: SubtaskTemplate) -> list[Waypoint]:
     """A waypoint that holds once a subtask's action has been done, or none if no such waypoint is known."""
-    written = _written_fields(instance.kind, subtask.do)
-    own = instance.records.get(subtask.pick)
+    own = instance.records[subtask.pick.name] if subtask.pick else None
     for change in instance.changes:
         is_another_record = own and own.table == change.table and own.number != change.record
-        if (change.table, change.field) in written and not is_another_record:
+        if (change.table, change.field) in subtask.written and not is_another_record:
             return [Waypoint(f"{change.table}.{change.field}", change.value, change.record)]
     # A later subtask undoes what this one writes, as checking out empties a cart.
-    for table, field in written:
+    for table, field in subtask.written:
         if own and table == own.table and not instance.field_of(own, field):
             return [Waypoint(f"{table}.{field}", None, own.number)]
     return []

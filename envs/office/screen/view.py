@@ -9,7 +9,8 @@ from ...web.actions import USAGE, RefusedError, read_call
 from ...web.actions import Call as Action
 from ...web.html import accent_of
 from ...web.page import Scene
-from ...web.text import NO_HISTORY, accessibility_tree, aim_at_element
+from ...web.text import NO_HISTORY, aim_at_element
+from ...web.tree import accessibility_tree
 from .. import playing
 from ..arrays import OfficeArrays
 from ..calls import Call

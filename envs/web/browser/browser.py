@@ -6,7 +6,8 @@ from typing import Any
 from ...episode import Episode, pack
 from ...scenario import Scenario
 from ..arrays import SiteArrays
-from ..text import QUESTION, TextView, accessibility_tree
+from ..text import QUESTION, TextView
+from ..tree import accessibility_tree
 from . import navigation
 from .addresses import HOME, Addresses
 from .navigation import BLANK_PAGE, SiteDriver

@@ -27,7 +27,7 @@ class Step(NamedTuple):
         """Return the step as a task of its own, on a site whose records are these."""
         operation = self.operation
         kind, table = operation.kind, operation.listing.table
-        instance = TaskInstance(kind, operation.name, tables, values=self.values)
+        instance = TaskInstance(kind, operation.name, tables, self.values)
         instance.records[operation.subtask.pick] = self.place
         if kind.tables[table].grouped:
             instance.group = tables[table][kind.tables[table].grouped][self.record]

@@ -12,7 +12,7 @@ from afield.envs.web.arrays import STATE, Register
 from afield.envs.web.rules import Move, make_move
 from afield.envs.web.tensor_kernels import DONE, FIRST_FILL, FIRST_SAY
 from afield.envs.web.tensors import WebTensors
-from afield.envs.web.text import accessibility_tree
+from afield.envs.web.tree import accessibility_tree
 from afield.envs.world import copied
 
 PAGES = [
