@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from ...core.jit import Array, Records, hot_kernel, inlined
-from .arrays import MAX_PHRASES, Asked, Register, SiteArrays
+from .arrays import MAX_PHRASES, TENSOR_ROW, Asked, Register, SiteArrays
 from .frame import can_keep_frame, count_top, frame_hash, put_bottom_back, set_bottom_aside
 from .language import Role
 from .layout import lay_out
@@ -15,6 +15,8 @@ from .rules import Move, apply_move, set_progress
 
 MAX_ELEMENTS = 160
 """How many of a page's elements the tensor view has room for."""
+ROW_WIDTH = len(TENSOR_ROW.descr)
+"""How many numbers it has for each."""
 MAX_BOXES = 8
 """How many of a page's text boxes can be filled."""
 
@@ -255,10 +257,10 @@ def _can_be_said(element: Records) -> bool:
 
 @hot_kernel
 def observe(sites: SiteArrays, pages: Array, phrases: Array, masks: Array) -> None:
-    """Write each slot's observation and action mask into arrays that are all zeros.
+    """Write each slot's observation and action mask.
 
-    `pages` is int16 (slots, MAX_ELEMENTS, 3), with the fields of `TENSOR_ROW`. `phrases` is int16 (slots,
-    MAX_PHRASES), and `masks` is int8 (slots, ACTION_COUNT).
+    `pages` is int16 (slots, MAX_ELEMENTS * ROW_WIDTH), `phrases` is int16 (slots, MAX_PHRASES), and `masks`
+    is int8 (slots, ACTION_COUNT).
     """
     for slot in range(len(pages)):
         prefetch(sites.memory, slot + _SLOTS_AHEAD, Register.VISITED.value, _REGISTERS_OBSERVED)
@@ -267,6 +269,10 @@ def observe(sites: SiteArrays, pages: Array, phrases: Array, masks: Array) -> No
         shown = sites.shown[slot]
         mask = masks[slot]
         page = pages[slot]
+        # Clearing a slot's rows just before they are written passes them through the caches only once.
+        _clear(page)
+        _clear(mask)
+        _clear(phrases[slot])
         phrase_count = _known_phrase_count(sites, slot)
         count = np.uint64(memory[Register.SHOWN_COUNT.value])  # Unsigned indices need no check of sign.
 
@@ -274,7 +280,8 @@ def observe(sites: SiteArrays, pages: Array, phrases: Array, masks: Array) -> No
         for position in range(count):
             element = shown[position]
             role, name, value = element.role, element.name, element.value
-            page[position, 0], page[position, 1], page[position, 2] = role, name, value
+            row = np.int64(position) * ROW_WIDTH
+            page[np.uint64(row)], page[np.uint64(row + 1)], page[np.uint64(row + 2)] = role, name, value
             mask[position] = _is_clickable(role)
             box_count += int(_is_box(role))
         if sites.header[slot].is_question:
@@ -287,3 +294,9 @@ def observe(sites: SiteArrays, pages: Array, phrases: Array, masks: Array) -> No
         mask[BACK] = memory[Register.VISITED.value] > 0
         mask[ASK] = True
         mask[DONE] = True
+
+
+@inlined
+def _clear(row: Array) -> None:
+    for index in range(len(row)):  # This compiles to quicker code than `row.fill(0)` does.
+        row[index] = 0

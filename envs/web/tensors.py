@@ -8,14 +8,14 @@ from gymnasium import spaces
 from ...core.errors import InputError
 from ...core.jit import Array
 from . import tensor_kernels
-from .arrays import MAX_PHRASES, MAX_WORDS, TENSOR_ROW, SiteArrays
-from .tensor_kernels import ACTION_COUNT, MAX_ELEMENTS
+from .arrays import MAX_PHRASES, MAX_WORDS, SiteArrays
+from .tensor_kernels import ACTION_COUNT, MAX_ELEMENTS, ROW_WIDTH
 from .text import NO_HISTORY
 from .values import MAX_CODE, MIN_CODE
 
 _SHAPES = {
     "instruction": (MAX_WORDS,),
-    "page": (MAX_ELEMENTS, len(TENSOR_ROW.descr)),
+    "page": (MAX_ELEMENTS, ROW_WIDTH),
     "phrases": (MAX_PHRASES,),
 }
 
@@ -47,12 +47,13 @@ class WebTensors:
     def observe(self, arrays: SiteArrays) -> tuple[dict[str, Array], Array]:
         """New arrays of the batch's observations and of its action masks."""
         slots = len(arrays.header)
-        observations = {name: np.zeros((slots, *shape), np.int16) for name, shape in _SHAPES.items()}
-        masks = np.zeros((slots, ACTION_COUNT), np.int8)
+        observations = {name: np.empty((slots, *shape), np.int16) for name, shape in _SHAPES.items()}
+        masks = np.empty((slots, ACTION_COUNT), np.int8)
         self.observe_into(arrays, observations, masks)
         return observations, masks
 
     def observe_into(self, arrays: SiteArrays, observations: Mapping[str, Array], masks: Array) -> None:
-        """Write the batch's observations and action masks into arrays that are all zeros."""
+        """Write the batch's observations and action masks into these arrays, which must be contiguous."""
         observations["instruction"][...] = arrays.words
-        tensor_kernels.observe(arrays, observations["page"], observations["phrases"], masks)
+        flat_pages = observations["page"].reshape(len(masks), MAX_ELEMENTS * ROW_WIDTH)
+        tensor_kernels.observe(arrays, flat_pages, observations["phrases"], masks)

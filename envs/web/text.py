@@ -1,6 +1,7 @@
 """The text view: an accessibility tree out, BrowserGym's actions in."""
 
-from functools import cached_property
+import itertools
+from functools import cached_property, lru_cache
 
 from ...core.jit import Array
 from ..episode import pack
@@ -25,6 +26,9 @@ DONE = "send_msg_to_user('done')"
 NO_HISTORY = "There is no page to go back to."
 _NO_ANSWER_VALUE = -1
 """No text has this value, so it answers no question."""
+PAGES_BEFORE_KERNEL = 5000
+"""A process words its first pages in Python, so that a short run need not load or compile another kernel."""
+_pages_worded = itertools.count()
 
 # Every step uses these, and a module's constant is quicker to look up than an enum's.
 _CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
@@ -38,8 +42,6 @@ class TextView:
         self.scenario = scenario
         self._can_be_revised = bool(scenario.revision)
         self._is_question = scenario.answer is not None
-        self._fills: dict[tuple[object, ...], dict[str, ParsedCommand]] = {}
-        """The commands that type phrases, by a page's boxes and the phrases."""
         self._last_tree: tuple[bytes, Tree] | None = None
         """The last memory that was shown, and its tree. Threads share a view, so these change as one."""
 
@@ -85,7 +87,7 @@ class TextView:
         if arrays.memory.item(_VISITED):
             commands["go_back()"] = _BACK, 0, ""
         if boxes:
-            commands |= self._fills_of(boxes, self.phrases(arrays))
+            commands |= _fills_of(boxes, *self.phrases(arrays))
         if not self._is_question:
             commands[DONE] = _SAY, 0, "done"
         else:
@@ -97,20 +99,11 @@ class TextView:
         memory, last = arrays.memory.tobytes(), self._last_tree
         if last and last[0] == memory:
             return last[1]
-        tree = self._writer.tree(arrays) or tree_of(self.reader.page(arrays))
+        uses_kernel = next(_pages_worded) >= PAGES_BEFORE_KERNEL
+        tree = self._writer.tree(arrays) if uses_kernel else None
+        tree = tree or tree_of(self.reader.page(arrays))
         self._last_tree = memory, tree
         return tree
-
-    def _fills_of(self, boxes: tuple[Box, ...], phrases: list[str]) -> dict[str, ParsedCommand]:
-        """The commands that type each phrase into each box."""
-        key = (boxes, *phrases)
-        if key not in self._fills:
-            self._fills[key] = {
-                f"fill('{box_id}', {phrase!r})": (_FILL, position, phrase)
-                for position, box_id in boxes
-                for phrase in phrases
-            }
-        return self._fills[key]
 
     def step(
         self, arrays: SiteArrays, status: Array, command: str, admissible: dict[str, ParsedCommand]
@@ -194,6 +187,16 @@ def text_view_of(scenario: Scenario) -> TextView:
     view = pack(scenario).text
     assert isinstance(view, TextView)
     return view
+
+
+@lru_cache(maxsize=64)
+def _fills_of(boxes: tuple[Box, ...], *phrases: str) -> dict[str, ParsedCommand]:
+    """The commands that type each phrase into each box."""
+    return {
+        f"fill('{box_id}', {phrase!r})": (_FILL, position, phrase)
+        for position, box_id in boxes
+        for phrase in phrases
+    }
 
 
 def _as_shown(content: int | str) -> str:

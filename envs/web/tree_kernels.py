@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array, Records, helper, inlined
-from ...core.lazy_kernel import lazy_kernel
+from ...core.jit import Array, Records, helper, hot_kernel, inlined
 from .arrays import Register
 from .language import Role
 
@@ -81,7 +80,7 @@ class _Page(NamedTuple):
     lexicon: Lexicon
 
 
-@lazy_kernel
+@hot_kernel
 def write_page(memory: Array, shown: Records, site: SiteWords, lexicon: Lexicon, out: Array) -> int:
     """Write the page of a batch of one, in four sections with `END_OF_SECTION` between them.
 
