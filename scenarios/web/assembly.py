@@ -91,7 +91,7 @@ def assemble(
     layout = witness.layout
     (instance,) = witness.instances
     rng = QuickRandom(seeds.surprises)
-    surprise_names = draw_surprises(rng, surprises) if surprises else ()
+    surprise_names = draw_surprises(rng, surprises)
     site = SurprisedSite(rng, surprise_names, witness, split)
     commands = site.commands()
     max_steps = step_limit(layout, len(commands), instance.template.sections)

@@ -28,7 +28,7 @@ from .composed.assembly import MAX_COMPOSED_STEPS, ComposedTask, composed_task
 from .composed.descriptions import NoFitError
 from .composed.exact_totals import with_long_lists
 from .kind import SiteKind, Task
-from .layouts import MAX_LAYOUTS
+from .layouts import MAX_FIRST_LAYOUT, MAX_LAYOUTS
 from .operations import Operation, operations_of
 from .playtest import flaw_of
 from .reader.kinds import built_in_kinds, kinds_with
@@ -61,6 +61,8 @@ class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     difficulty: from 5 to 25 at level 2."""
     layouts: Annotated[int, Field(ge=1, le=MAX_LAYOUTS)] | None = 500
     """How many training layouts each kind has, or None for no limit."""
+    first_layout: Annotated[int, Field(ge=0, le=MAX_FIRST_LAYOUT)] = 0
+    """The number of the first training layout. Another number gives other layouts."""
     surprises: Surprises = ()
     """The surprises that every scenario has, of "fault", "glitch", "noise", "decoy" and "ambiguity"; or True
     for a random mix."""
@@ -254,7 +256,7 @@ class SiteGenerator(Generator[SiteParameters]):
     def _draw_layout_number(self, rng: Random) -> int:
         if self.parameters.layouts is None:
             return draw_seed(rng)
-        return int(rng.random() * self.parameters.layouts)
+        return self.parameters.first_layout + int(rng.random() * self.parameters.layouts)
 
     def _first_suitable(self, candidates: Iterable[Seeds], split: str) -> Seeds | None:
         for seeds in candidates:

@@ -17,8 +17,8 @@ from .site_writer import SiteWriter, common_words, quoted
 from .table_drawer import schema_of_kind
 
 MAX_LAYOUTS = 100_000
-_KEPT_PER_KIND = 512
-_KEPT_KINDS = 8
+MAX_FIRST_LAYOUT = 10**9
+_KEPT_LAYOUTS = 4096
 _MAX_FOOTER_TRIES = 8
 _TAKE_OFFER = 'account.offers += 1; go "thanks"; notice = "You have signed up for the offer."'
 
@@ -45,7 +45,8 @@ class Layout(NamedTuple):
 
 def numbered_layout(kind: SiteKind, number: int, *, unseen: bool) -> Layout:
     """Return a kind's layout with this number, for the `environment` split if `unseen`, or for training."""
-    if unseen or number >= _KEPT_PER_KIND:
+    is_random = number >= MAX_FIRST_LAYOUT + MAX_LAYOUTS
+    if unseen or is_random:
         return _briefly_cached_layout(kind, number, unseen)
     return _cached_layout(kind, number, unseen)
 
@@ -58,9 +59,9 @@ def _draw_layout(kind: SiteKind, number: int, unseen: bool) -> Layout:
             return layout
 
 
-# A kind's first layouts, which include all that it has by default, are used again and again. The others are
-# seldom used twice, so they have a small cache of their own, where they cannot push the first ones out.
-_cached_layout = lru_cache(maxsize=_KEPT_PER_KIND * _KEPT_KINDS)(_draw_layout)
+# Training layouts are used again and again. The others, and those that `layouts=None` numbers at random, are
+# seldom used twice. So they have a small cache of their own, where they cannot push the first ones out.
+_cached_layout = lru_cache(maxsize=_KEPT_LAYOUTS)(_draw_layout)
 _briefly_cached_layout = lru_cache(maxsize=4)(_draw_layout)
 
 

@@ -14,7 +14,7 @@ from afield.envs.scenario import as_scenario
 from afield.envs.web import compiler
 from afield.envs.web.values import value_of
 from afield.scenarios.splits import SPLITS
-from afield.scenarios.web import assembly, layouts, table_drawer
+from afield.scenarios.web import assembly, layouts, table_drawer, task_templates, tasks
 from afield.scenarios.web.generator import SiteGenerator
 from afield.scenarios.web.reader.kinds import built_in_kinds
 from afield.scenarios.web.table_drawer import draw_records, schema_of_kind
@@ -42,17 +42,27 @@ def test_a_scenario_is_the_same_as_one_that_is_read_from_its_json(split, paramet
         assert first_state(read) == first_state(made)
 
 
-def test_a_known_layout_is_not_compiled_again(monkeypatch):
-    afield.generate("web", count=20, layouts=1, **OWN)
+@pytest.mark.parametrize("first", [0, 10**9])
+def test_a_known_layout_is_not_compiled_again(monkeypatch, first):
+    parameters = {"layouts": 3, "first_layout": first, **OWN}
+    assert len({scenario.layout_id for scenario in afield.generate("web", count=60, **parameters)}) == 6
     compiler.compile_site.cache_clear()
     monkeypatch.delattr(compiler, "CompiledSite")
-    env = gym.make("afield/Web-v0", layouts=1, **OWN)
+    env = gym.make("afield/Web-v0", **parameters)
     assert len({env.reset(seed=seed)[0] for seed in range(20)}) > 15
+
+
+def test_the_first_layout_chooses_which_layouts_there_are():
+    def layouts_from(first):
+        scenarios = afield.generate("web", count=20, domains="forum", layouts=2, first_layout=first)
+        return {scenario.layout_id for scenario in scenarios}
+
+    assert [len(layouts_from(0) & layouts_from(first)) for first in (0, 1, 2)] == [2, 1, 0]
 
 
 def test_a_seed_gives_the_same_scenarios_whatever_is_cached():
     expected = afield.generate("web", count=6, seed=3, layouts=5)
-    for module in (assembly, layouts, table_drawer, compiler):
+    for module in (assembly, layouts, table_drawer, task_templates, tasks, compiler):
         for value in vars(module).values():
             getattr(value, "cache_clear", int)()
     generator = SiteGenerator("train", {"layouts": 5})
