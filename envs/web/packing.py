@@ -34,9 +34,6 @@ _WORD = re.compile(r"\w+")
 _CONDITION = struct.Struct("=qii")
 _TASK_FIELDS = struct.Struct("=qhhBBB")
 _PAGE, _LOOK = Register.PAGE.value, Move.LOOK.value
-# Every scenario starts with these, and an episode writes only to its own copies.
-_NO_HISTORY = np.zeros((1, MAX_HISTORY + 1, HISTORY_WIDTH), np.int64)
-_NOTHING_TYPED = np.zeros((1, MAX_TYPED, MAX_TYPED_BYTES), np.uint8)
 
 
 def pack(scenario: WebScenario, status: Array) -> SiteArrays:
@@ -70,10 +67,10 @@ def pack(scenario: WebScenario, status: Array) -> SiteArrays:
         conditions=_condition_array(scenario, goal),
         words=_instruction_codes(scenario),
         memory=memory,
-        history=_NO_HISTORY,
+        history=np.zeros((1, MAX_HISTORY + 1, HISTORY_WIDTH), np.int64),
         texts=texts,
         hits=hits,
-        typed=_NOTHING_TYPED,
+        typed=np.zeros((1, MAX_TYPED, MAX_TYPED_BYTES), np.uint8),
         shown=np.zeros((1, site.max_shown), SHOWN),
         found=np.zeros((1, longest_table), np.int16),
     )
@@ -115,10 +112,9 @@ def _phrase_arrays(scenario: WebScenario) -> tuple[Array, Array]:
     """The `texts` and `hits` arrays, with the quoted phrases in them and room for other typed texts."""
     texts = np.zeros((1, MAX_PHRASES + MAX_TYPED), np.int64)
     hits = np.zeros((1, MAX_PHRASES + MAX_TYPED, len(scenario.record_names) + 1), np.bool_)
-    phrases = scenario.phrases
-    for index, records in enumerate(scenario.search(phrases)):
-        texts[0, index] = value_of(phrases[index])
-        for record in records:
+    for index, phrase in enumerate(scenario.phrases):
+        texts[0, index] = value_of(phrase)
+        for record in scenario.search(phrase):
             hits[0, index, record] = True
     return texts, hits
 

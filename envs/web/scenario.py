@@ -1,7 +1,7 @@
 """A web scenario: a site, its records, and what the records must hold at the end."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -101,7 +101,7 @@ class WebScenario(Scenario, frozen=True):
     """Whether the task depends on sentences that the tensor view would cut short, or show as one code."""
 
     @classmethod
-    def on_site(cls, site: CompiledSite, first_memory: Array, fields: dict[str, Any]) -> Self:
+    def on_site(cls, site: CompiledSite, first_memory: Array, fields: Mapping[str, Any]) -> Self:
         """Make a scenario on a site that is compiled already, with no checks. Generators use it for speed.
 
         Args:
@@ -111,7 +111,7 @@ class WebScenario(Scenario, frozen=True):
                 and not a list. `variables` must be sorted by name.
         """
         schema = site.schema
-        values = _DEFAULTS | fields
+        values = {**_DEFAULTS, **fields}
         tables = fields["tables"]
         values["site"] = site.source
         values["tables"] = {name: dict(sorted(tables[name].items())) for name in schema.tables}
@@ -228,19 +228,20 @@ class WebScenario(Scenario, frozen=True):
         """The first of a table's fields that the site shows in a list."""
         return self.compiled.name_fields[table]
 
-    def search(self, queries: Iterable[str]) -> list[list[int]]:
-        """For each query, the records, counted through all tables, whose name holds every word of it."""
+    @cached_property
+    def _all_names(self) -> str:
+        return " ".join(self.record_names)
+
+    def search(self, query: str) -> list[int]:
+        """The records, counted through all tables, whose name holds every word of the query."""
+        *other_words, last_word = _query_words(query)
+        if last_word not in self._all_names:  # Most of an instruction's phrases name no record.
+            return []
         names = self.record_names
-        all_names = " ".join(names)
-        results = []
-        for query in queries:
-            words = _query_words(query)
-            # Most of an instruction's phrases name no record, which one look at all the names shows.
-            records: Sequence[int] = range(len(names)) if words[-1] in all_names else []
-            for word in words:
-                records = [record for record in records if word in names[record]]
-            results.append(list(records))
-        return results
+        records = [record for record, name in enumerate(names) if last_word in name]
+        for word in other_words:
+            records = [record for record in records if word in names[record]]
+        return records
 
     def address(self, cell: Cell) -> int:
         """Where a cell is in the site's memory. Raises `InputError` if the tables have no such cell."""

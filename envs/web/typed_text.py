@@ -39,8 +39,7 @@ def store_text(scenario: WebScenario, arrays: SiteArrays, text: str) -> int:
         raise RefusedError("The site holds as much typed text as it can. Clear another box first.")
     free_index = stored.index(0, MAX_PHRASES)
     arrays.texts[0, free_index] = value
-    (records,) = scenario.search([text])
-    arrays.hits[0, free_index, records] = True
+    arrays.hits[0, free_index, scenario.search(text)] = True
     arrays.typed[0, free_index - MAX_PHRASES, : len(encoded)] = np.frombuffer(encoded, np.uint8)
     return value
 

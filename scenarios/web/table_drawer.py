@@ -78,13 +78,10 @@ class _TableDrawer:
         self._kind = kind
         self._schema = schema_of_kind(kind)
         self._fields = {name: table.columns for name, table in kind.tables.items()}
-        self._cut_into_columns = itemgetter(
-            *[
-                self._cells_of(name, field, table.count)
-                for name, table in kind.tables.items()
-                for field in table.columns
-            ]
-        )
+        slices: list[slice] = []
+        for name, table in kind.tables.items():
+            slices += [self._cells_of(name, field, table.count) for field in table.columns]
+        self._cut_into_columns = itemgetter(*slices)
         self._columns: list[_Column] = []
         for name, table in kind.tables.items():
             name_last = table.fields[1:] + table.fields[:1]  # A name can depend on its record's group.
@@ -94,12 +91,7 @@ class _TableDrawer:
         self._text_cells = _cells_in(self._text_columns)
         self._number_cells = _cells_in([column for column in unlisted if column.field.range])
         self._references = [
-            (
-                column.cells,
-                self._schema.column(column.field.among, kind.tables[column.field.among].name_field),
-            )
-            for column in unlisted
-            if column.field.among
+            (column.cells, self._first_name(column.field.among)) for column in unlisted if column.field.among
         ]
         """The cells of each column that names another table's records, and where that table's names begin."""
 
@@ -135,8 +127,7 @@ class _TableDrawer:
         texts = self._texts_of(numbers[self._text_cells].tolist(), contents)
         contents[self._text_cells] = texts
         memory[self._text_cells] = list(map(value_of, texts))
-        if len(self._number_cells):
-            contents[self._number_cells] = memory[self._number_cells] = numbers[self._number_cells]
+        contents[self._number_cells] = memory[self._number_cells] = numbers[self._number_cells]
         for cells, first_name in self._references:
             names = first_name + numbers[cells]
             contents[cells], memory[cells] = contents[names], memory[names]
@@ -157,6 +148,9 @@ class _TableDrawer:
                 taken = texts[first:] if column.is_distinct else ()
                 texts.append(_text_chosen_by(numbers[first + record], column, group, taken))
         return texts
+
+    def _first_name(self, table: str) -> int:
+        return self._schema.column(table, self._kind.tables[table].name_field)
 
     def _cells_of(self, table: str, field: str, count: int) -> slice:
         first = self._schema.column(table, field)

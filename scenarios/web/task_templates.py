@@ -73,7 +73,7 @@ class TaskTemplate:
     """A task type of a kind, with its names looked up and its statements parsed.
 
     Attributes:
-        picks: Those of the subtasks that are about a record, by the record's name.
+        picks: How each of its records is chosen, by the record's name.
         sections: The sections that the subtasks visit.
         needs_login: Whether any page or action on the way needs the user to be signed in.
         drawn_slots: The slots that no pick gives a value to.
@@ -83,8 +83,6 @@ class TaskTemplate:
 
     def __init__(self, kind: SiteKind, name: str) -> None:
         task = kind.tasks[name]
-        self.kind = kind
-        self.name = name
         self.task = task
         self.subtasks = [_subtask_template(kind, task, subtask) for subtask in task.subtasks]
         self.picks = {subtask.pick.name: subtask.pick for subtask in self.subtasks if subtask.pick}
