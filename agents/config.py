@@ -31,6 +31,8 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 LANGUAGE_REASONERS = ("react", "llm-pddl")
 """The reasoners that need a language model."""
 KEY_VARIABLE = "OPENAI_API_KEY"
+VERBATIM_TABLES = ("request", "settings")
+"""The tables whose keys are the user's own, and keep their letter case."""
 
 
 def _beside_the_file(path: object, info: ValidationInfo) -> Path:
@@ -86,6 +88,11 @@ class ModelSettings(BaseModel, frozen=True, extra="forbid"):
         limit = self.request.get("max_tokens", self.request.get("max_completion_tokens"))
         return limit if isinstance(limit, int) and limit > 0 else None
 
+    @property
+    def reply_room(self) -> int:
+        """The tokens of the context that are kept for a reply: a quarter, or `reply_limit` up to a half."""
+        return min(self.reply_limit or self.context // 4, self.context // 2)
+
     @field_validator("request")
     @classmethod
     def _leaves_the_protocol_alone(cls, request: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -126,6 +133,10 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
     """The agent's guesses at where things are. The default is "learned" with a memory, else "built-in"."""
     model: ModelSettings = ModelSettings()
     search: SearchSettings = SearchSettings()
+    settings: dict[str, JsonValue] = {}
+    """Keyword arguments for a reasoner of the user's own, such as its prompts."""
+    modules: Location | None = None
+    """A further folder from which a "module:name" may be imported."""
 
     @property
     def reflects(self) -> bool:
@@ -152,7 +163,7 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
         if self.priors == "learned" and self.memory is None:
             raise ValueError("learned priors need a memory")
         given = self.model_fields_set
-        for table in ("model", "search"):
+        for table in ("settings", "model", "search"):
             if table in given and "reasoner" not in given:
                 raise ValueError(f"[{table}] has no effect on 'planner'; name a reasoner above it")
         if self.model.sees != "text" and self.perception != "whole":
@@ -173,7 +184,7 @@ def find_config(
         fields = BUILT_IN[name.lower()]
     elif name.lower().endswith(".toml"):
         name = str(path_of(name))
-        fields = read_toml(name, FORMAT_VERSION, verbatim=["request"])
+        fields = read_toml(name, FORMAT_VERSION, verbatim=VERBATIM_TABLES)
     else:
         return None
     with input_errors(name):

@@ -2,8 +2,10 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -28,6 +30,7 @@ from .language.llm_pddl import LlmPddl
 from .language.react import React
 from .mcts import TreeSearch
 from .memory.store import UNKNOWN_SOURCE, Memory
+from .parts import template_of
 
 Description = PathLike | Callable[..., Any]
 """A built-in name, a TOML file, "module:name", a class, or a function: to make an agent, act or chat."""
@@ -48,6 +51,8 @@ class AgentLabel(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """The worlds, domains or task types that the user says the agent was trained on, or "all"."""
     learned_from: tuple[str, ...] = ()
     """Each "world/split" that the agent's memory had learned from when the episode began."""
+    template: tuple[str, ...] = ()
+    """The parts that the agent says it has, whether or not they ran."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +122,10 @@ class AgentFactory:
     def make(self, scenario: Scenario) -> Agent:
         """Return a fresh agent for a scenario. The agent is told at most the world and the instruction."""
         source = self._source(scenario.world)
-        makes_agents = isinstance(source, type) or _accepts_arguments(source, 0)
+        is_class = isinstance(source, type)
+        if self.config and self.config.settings and self.is_users_own and not self.chat:
+            source = _with_settings(source, self.config.settings)
+        makes_agents = is_class or _accepts_arguments(source, 0)
         agent: Agent = awaited(source()) if makes_agents else _FunctionAgent(source)
         if self.config:
             return ComposedAgent(self.config, agent, scenario.world, scenario.instruction)
@@ -140,6 +148,7 @@ class AgentFactory:
             hand_built=bool(getattr(agent, "hand_built", False)),
             trained_on=self.trained_on,
             learned_from=sources,
+            template=tuple(template_of(agent)),
         )
 
     def check(self, scenario: Scenario) -> Agent:
@@ -174,8 +183,11 @@ class AgentFactory:
                 own_packages.add(_package_of(self.chat))
         fingerprint = Fingerprint(own_packages)
         if self.config:
-            settings = self.config.model_dump_json(exclude={"memory": True, "model": _CONNECTION_SETTINGS})
+            settings = self.config.model_dump_json(
+                exclude={"memory": True, "modules": True, "model": _CONNECTION_SETTINGS}
+            )
             fingerprint.add("its settings", settings)
+            fingerprint.add("its table [settings]", self.config.settings)  # With any files that it names.
             for name in (self.config.search.prior, self.config.search.value):
                 if ":" in name:
                     fingerprint.add(name, resolve_name(name))
@@ -197,6 +209,8 @@ class AgentFactory:
         """Return the class or function that the description names. A function makes an agent, or acts."""
         source: Any = self.description
         if self.config:
+            if self.config.modules and str(self.config.modules) not in sys.path:
+                sys.path.append(str(self.config.modules))
             source = _reasoner_source(self.config, world, self.chat)
         if isinstance(source, str | os.PathLike):
             source = _load_by_name(os.fspath(source), world)
@@ -260,6 +274,18 @@ def _reasoner_source(config: AgentConfig, world: str, chat: ChatFunction | None)
     if config.reasoner == "llm-pddl":
         return partial(LlmPddl, config.model, world, chat)
     return config.reasoner
+
+
+def _with_settings(source: Callable[..., Any], settings: dict[str, Any]) -> Callable[..., Any]:
+    """Bind a copy of the table `[settings]` to a user's class or function, as keyword arguments."""
+    try:
+        inspect.signature(source).bind_partial(**settings)
+    except TypeError as error:
+        raise InputError(f"[settings] does not fit {_name_of(source)}: it {error}") from None
+    bound = partial(source, **deepcopy(settings))
+    if inspect.isfunction(source):
+        vars(bound).update(vars(source))  # Its attributes, such as `view`.
+    return bound
 
 
 def _memory_warning(sources: tuple[str, ...]) -> str:
