@@ -111,7 +111,9 @@ class Generator(ABC, Generic[P]):
     ontology: ClassVar[Mapping[str, Sequence[str]]] = {}
     """Each domain's task types, held out or not."""
     ladder: Sequence[Mapping[str, Any]] = ({},)
-    """The parameters for each rung of the `ladder` curriculum, from the easiest scenarios to the hardest."""
+    """The parameters for each rung of the `ladder` curriculum, from the easiest scenarios to the hardest.
+
+    The last should be empty, so that the ladder ends on this generator's own parameters."""
     max_steps: int = MAX_STEPS
     """No scenario of these parameters has a higher step limit."""
     is_numbered = False

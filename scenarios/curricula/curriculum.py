@@ -52,10 +52,16 @@ class Curriculum:
     """
 
     def __init__(
-        self, world: str, strategy: str, seed: int, hold_out: PathLike | None, arguments: dict[str, Any]
+        self,
+        world: str,
+        strategy: str | None,
+        seed: int,
+        hold_out: PathLike | None,
+        arguments: dict[str, Any],
     ) -> None:
         self.world = lookup(world).name
-        self.strategy = str(strategy).lower()
+        self._is_strategy_named = strategy is not None
+        self.strategy = _default_strategy(arguments) if strategy is None else str(strategy).lower()
         if self.strategy not in STRATEGIES:
             raise InputError(f"unknown strategy {strategy!r}{did_you_mean(self.strategy, STRATEGIES)}")
         self.seed = whole_number("seed", seed, 0, MAX_SEED)
@@ -223,13 +229,25 @@ class Curriculum:
     def load(self, path: PathLike) -> None:
         """Resume from where a curriculum of the same arguments was saved.
 
+        If you named no strategy, the curriculum goes on with the one that was saved.
+
         Args:
             path: A file that `save` wrote.
 
         Raises:
             InputError: If the file is damaged, or was saved by a curriculum with other arguments.
         """
-        header, rows = read_state(path, self.arguments)
+        expected = dict(self.arguments)
+        if not self._is_strategy_named:
+            del expected["strategy"]
+        header, rows = read_state(path, expected)
+        strategy = str(header.curriculum.get("strategy"))
+        if strategy not in STRATEGIES:
+            raise InputError(f"{path}: it was saved with an unknown strategy, {strategy!r:.60}")
+        with input_errors(path):
+            self._settings = STRATEGIES[strategy].settings_type.model_validate(self.arguments["settings"])
+        self.strategy = self.arguments["strategy"] = strategy
+
         buffer = Buffer(header.buffer)
         self._use_buffer(buffer)
         for row, scenario in rows:
@@ -386,7 +404,12 @@ class Curriculum:
 
 
 def curriculum(
-    world: str, strategy: str = "plr", *, seed: int = 0, hold_out: PathLike | None = None, **arguments: Any
+    world: str,
+    strategy: str | None = None,
+    *,
+    seed: int = 0,
+    hold_out: PathLike | None = None,
+    **arguments: Any,
 ) -> Curriculum:
     """Make a curriculum, which chooses the next training scenarios from how the last ones went.
 
@@ -400,8 +423,10 @@ def curriculum(
 
     - `buffer=4000`: As for `uniform`.
     - `threshold=0.7`: The success rate at which a rung is passed.
-    - `window=32`: How many of the latest outcomes that rate is measured on.
-    - `rungs=None`: A dict of the generator's parameters for each rung. By default, the world's own ladder.
+    - `window=None`: How many of the latest outcomes that rate is measured on. By default twice as many as
+      are awaited, and at least 32.
+    - `patience=20`: After this many windows, a rung is left even if it was not passed. With None, never.
+    - `rungs=None`: A dict of the generator's parameters for each rung. By default, they lead up to your own.
 
     Settings of `plr`, which replays the scenarios with the highest scores:
 
@@ -427,7 +452,7 @@ def curriculum(
 
     Args:
         world: A world that has a generator, such as "household".
-        strategy: One of the six above.
+        strategy: One of the six above. By default `ladder`, or `plr` if you give a setting of `plr`.
         seed: The same seed, arguments and calls give the same scenarios.
         hold_out: A TOML file of your own hold-outs, which it then never gives.
         **arguments: The strategy's settings, and the generator's parameters (see `afield.generate`).
@@ -439,6 +464,11 @@ def curriculum(
         InputError: If a name is unknown, a value is out of range, or the parameters allow no scenario.
     """
     return Curriculum(world, strategy, seed, hold_out, arguments)
+
+
+def _default_strategy(arguments: Mapping[str, Any]) -> str:
+    replay_settings = Plr.settings_type.model_fields.keys() - Ladder.settings_type.model_fields.keys()
+    return "plr" if replay_settings & arguments.keys() else "ladder"
 
 
 def _only(names: Collection[str], arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,9 @@ from .traits import TraitTable
 
 _PASSED_RUNG_WEIGHT = 0.05
 """How often a bank draws a scenario of an earlier rung, relative to a scenario of the present rung."""
+_MIN_WINDOW = 32
+_OUTCOMES_PER_AWAITED = 2
+"""Wins end sooner than losses, so the first outcomes of a batch flatter it. Twice its size is a fair test."""
 
 
 class LadderSettings(Settings, frozen=True):
@@ -22,10 +25,12 @@ class LadderSettings(Settings, frozen=True):
 
     threshold: Share = 0.7
     """The success rate at which a rung is passed."""
-    window: Annotated[int, Field(ge=1, le=1_000_000)] = 32
-    """How many of the latest outcomes that rate is measured on."""
+    window: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    """How many of the latest outcomes that rate is measured on. By default it follows the batch's size."""
+    patience: Annotated[int, Field(ge=1, le=1000)] | None = 20
+    """After this many windows, a rung is left even if it was not passed. With None, it never is."""
     rungs: Annotated[tuple[dict[str, Any], ...], Field(min_length=1, max_length=100)] | None = None
-    """The generator's parameters for each rung. By default, the world's own ladder."""
+    """The generator's parameters for each rung. By default, they lead up to the user's own."""
 
 
 class Ladder(Strategy):
@@ -47,18 +52,28 @@ class Ladder(Strategy):
         return np.where(self.buffer["rung"] == self.rung, 1, _PASSED_RUNG_WEIGHT)
 
     def observe(self, rows: Array, successes: Array) -> None:
-        """Go up a rung if the latest outcomes on this one reach the threshold."""
-        window = self.settings.window
+        """Go up a rung if the latest outcomes on this one reach the threshold, or patience has run out."""
+        if self.rung + 1 == len(self.rungs):
+            return
         reported = successes[self.buffer["rung"][rows] == self.rung].tolist()
+        outcomes = self.recent_outcomes
+        outcomes.extend(reported)
+        window = self._window()
         # Judge all of these outcomes, even if they are more than the window. They may be sorted by success,
         # as when wins finish first, and then the last few would mislead.
-        judged = max(window, len(reported))
-        recent = (self.recent_outcomes + reported)[-judged:]
-        self.recent_outcomes = recent
-        is_passed = len(recent) >= window and sum(recent) / len(recent) >= self.settings.threshold
-        if is_passed and self.rung + 1 < len(self.rungs):
+        judged = outcomes[-max(window, len(reported)) :]
+        is_passed = len(judged) >= window and sum(judged) / len(judged) >= self.settings.threshold
+        patience = self.settings.patience
+        if is_passed or (patience is not None and len(outcomes) >= patience * window):
             self.rung += 1
             self.recent_outcomes = []
+        elif patience is None:
+            self.recent_outcomes = judged
+
+    def _window(self) -> int:
+        """Return how many outcomes to judge. By default, more when many episodes are under way at once."""
+        awaited = int(np.count_nonzero(self.buffer["tries"] == 0))
+        return self.settings.window or max(_MIN_WINDOW, _OUTCOMES_PER_AWAITED * awaited)
 
 
 def _default_rungs(source: ScenarioSource) -> list[Generator[Any]]:

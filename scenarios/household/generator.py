@@ -23,9 +23,10 @@ from ...envs.household.scenario import Clarification, HouseholdScenario
 from ...envs.household.treatments import SLICED
 from ...envs.scenario import Scenario
 from ..content import ContentFiles
-from ..difficulty import DEFAULT_DIFFICULTY, DIFFICULTIES, Difficulty, draw_impossible
+from ..difficulty import DEFAULT_DIFFICULTY, Difficulty, draw_impossible
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Address, Generator, TaskLabels, Vocabulary
 from ..goals import goal_tags, is_held_out
+from ..rungs import rungs_between
 from ..splits import not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
 from . import labels
@@ -128,7 +129,6 @@ class HomeGenerator(Generator[HomeParameters]):
     parameters_type = HomeParameters
     ontology: ClassVar = _ontology(built_in_catalogue(None))
     version = 2
-    ladder = tuple({"difficulty": difficulty} for difficulty in DIFFICULTIES)
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
@@ -139,6 +139,8 @@ class HomeGenerator(Generator[HomeParameters]):
         self._room_counts = self.parameters.rooms or (
             (1, 1) if preset else _ROOMS_BY_DIFFICULTY[self.parameters.difficulty]
         )
+        target = {"difficulty": self.parameters.difficulty, "rooms": self._room_counts}
+        self.ladder = rungs_between({"difficulty": 1, "rooms": (1, 1)}, target)
         self._task_weights = self._first_stage_tasks()
         if self.parameters.content:
             self._check_own_tasks_fit_split()

@@ -22,9 +22,9 @@ from ...envs.navigation.moves import COMMANDS, Move
 from ...envs.navigation.packing import pack
 from ...envs.navigation.scenario import NavigationScenario
 from ...envs.scenario import Scenario
-from ..difficulty import DIFFICULTIES
 from ..generator import Address, Generator, TaskLabels, Vocabulary
 from ..goals import goal_tags
+from ..rungs import Amount, rungs_between
 from ..splits import domains_for, is_unseen, not_held_out
 from ..surprises import draw_surprises
 from . import labels
@@ -34,7 +34,7 @@ from .held_out import held_out, phrasing_named
 from .kernel_inputs import KernelInputs
 from .layouts import DOMAINS, Domain, LayoutParameters
 from .mutation import Mutation
-from .parameters import SMALLEST_SIZES, GridParameters
+from .parameters import GridParameters
 from .phrasing import trained
 from .placement import NoRoom
 from .rollout import Rollout, RolloutOver
@@ -50,6 +50,14 @@ _LEAST_BY_DIFFICULTY = {
     5: {"size": 19, "clutter": 18},
 }
 """Below these, composed tasks so seldom fit that it is better to refuse at once."""
+_SIMPLEST: dict[str, Amount] = {
+    "difficulty": 1,
+    "size": (7, 8),
+    "rooms": (1, 1),
+    "locks": (0, 0),
+    "clutter": (1, 3),
+}
+"""Where a ladder starts."""
 _MAX_MUTATION_TRIES = 600
 _SEEDS = range(2**53)
 _SPLITS_WITH_ANY_WALLS = ("train", "environment", "domain")
@@ -64,11 +72,6 @@ class GridGenerator(Generator[GridParameters]):
         domain: tasks_in(domain) if domain == "maze" else (*tasks_in(domain), COMPOSED) for domain in DOMAINS
     }
     version = 2
-    ladder = (
-        {"difficulty": 1, "size": SMALLEST_SIZES},
-        *({"difficulty": level} for level in DIFFICULTIES[1:]),
-    )
-    """The first rung names its size, so that it stays small when the user gives a larger one."""
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
@@ -80,6 +83,7 @@ class GridGenerator(Generator[GridParameters]):
         self._tasks = [COMPOSED] if self._is_composed else self._possible_tasks(domains)
         self.max_steps = MAX_STEPS_PER_CELL * max(given.size) ** 2
         self._has_checklists = self._is_composed
+        self.ladder = rungs_between(_SIMPLEST, dict(given))
 
         self._layouts = SplitLayouts(
             self.split, LayoutParameters(domains, given.size, given.rooms), given.layouts

@@ -13,9 +13,10 @@ from ...core.rng import pick, seeded_rng
 from ...envs.office.scenario import Interface, OfficeScenario
 from ...envs.scenario import ANY_CASE, Scenario
 from ..content import ContentFiles
-from ..difficulty import DEFAULT_DIFFICULTY, DIFFICULTIES, Difficulty, draw_impossible
+from ..difficulty import DEFAULT_DIFFICULTY, Difficulty, draw_impossible
 from ..generator import ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
 from ..goals import goal_tags
+from ..rungs import rungs_between
 from ..splits import domains_for, not_held_out
 from ..surprises import Surprises, draw_surprises
 from . import assembly
@@ -79,12 +80,12 @@ class OfficeGenerator(Generator[OfficeParameters]):
     max_steps = assembly.MAX_STEPS
     version = 2
     ontology = MappingProxyType(dict.fromkeys(DOMAINS, (*TASK_TYPES, *PUZZLE_KINDS)))
-    ladder = tuple({"difficulty": level} for level in DIFFICULTIES)
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
         self._catalogue = catalogue_with(self.parameters.content)
         self._difficulty = self.parameters.difficulty
+        self.ladder = rungs_between({"difficulty": 1}, dict(self.parameters))
         _check_known("domain", self.parameters.domains, list(DOMAINS))
         held_out = [name for name, domain in DOMAINS.items() if domain.held_out]
         self._domains = domains_for(self.split, self.parameters.domains or list(DOMAINS), held_out)

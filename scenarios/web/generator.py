@@ -17,9 +17,10 @@ from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.web.arrays import MAX_PHRASES
 from ...envs.web.scenario import WebScenario
 from ..content import ContentFiles
-from ..difficulty import DEFAULT_DIFFICULTY, DIFFICULTIES, Difficulty
+from ..difficulty import DEFAULT_DIFFICULTY, Difficulty
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
 from ..goals import is_held_out
+from ..rungs import rungs_between
 from ..splits import PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
@@ -75,7 +76,6 @@ class SiteGenerator(Generator[SiteParameters]):
     max_steps = assembly.MAX_STEPS
     version = 2
     ontology = MappingProxyType({name: tuple(kind.tasks) for name, kind in built_in_kinds().items()})
-    ladder = tuple({"difficulty": level} for level in DIFFICULTIES)
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
@@ -95,7 +95,7 @@ class SiteGenerator(Generator[SiteParameters]):
                 "and these parameters allow none"
             )
         self._draft_tasks = list(self._tasks_of_drafts())
-        self.ladder = tuple(rung for rung in self.ladder if any(self._tasks_at(rung["difficulty"]).values()))
+        self.ladder = rungs_between({"difficulty": 1, "length": _DEFAULT_LENGTHS[1]}, dict(self.parameters))
 
     def _allowed_domains(self) -> tuple[str, ...]:
         for name in self.parameters.domains:

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import afield
+from afield.core.registry import lookup
 from afield.scenarios.curricula.ladder import Ladder
-from afield.scenarios.navigation.generator import GridGenerator
+from afield.scenarios.rungs import rungs_between
 from afield.scenarios.splits import is_unseen
 from support import NAVIGATION, refused
 
@@ -80,13 +81,12 @@ def test_a_saved_state_is_refused_if_it_is_anothers_or_damaged(tmp_path):
 def test_a_saved_state_opens_in_a_release_with_other_defaults_and_a_shorter_ladder(tmp_path, monkeypatch):
     class Settings(Ladder.settings_type, frozen=True):
         threshold: float = 0.9
-        patience: int = 3
+        haste: int = 3
 
-    monkeypatch.setattr(GridGenerator, "ladder", tuple({"size": (9, size)} for size in (9, 10, 11, 12)))
     history = played(curriculum := grids("ladder", window=4), 3, bool, 4)
     curriculum.save(file := tmp_path / "state.jsonl")
     monkeypatch.setattr(Ladder, "settings_type", Settings)
-    monkeypatch.setattr(GridGenerator, "ladder", GridGenerator.ladder[:1])
+    monkeypatch.setattr("afield.scenarios.rungs.RUNGS", 2)
     (later := grids("ladder", window=4)).load(file)
     assert (curriculum.rung, later.rung) == (3, 1)
     assert not set(later.sample(4)) & set(chain(*history))
@@ -159,6 +159,68 @@ def test_the_ladder_rises_only_with_success_and_ends_at_the_given_ranges():
     history = played(grids("ladder", size=(12, 14), window=16), 8, lambda _: True)
     sizes = [{len(one.grid) for one in scenarios} for scenarios in history]
     assert sizes[0] <= {7, 8, 9, 10} and sizes[-1] <= {12, 13, 14}
+
+
+def test_default_rungs_ease_each_parameter_and_bring_the_lock_in_while_the_grid_is_small():
+    simplest = {"size": (7, 8), "locks": (0, 0), "clutter": (1, 3), "rooms": (1, 1)}
+    target = {"size": (15, 16), "locks": (1, 1), "clutter": (0, 0), "rooms": None}
+    *lower, top = rungs_between(simplest, target)
+    assert [rung["size"] for rung in lower] == [(7, 8), (9, 10), (11, 12), (13, 14)]
+    assert [rung["locks"] for rung in lower] == [(0, 0), (1, 1), (1, 1), (1, 1)]
+    assert all(rung["clutter"] == (0, 0) and "rooms" not in rung for rung in lower)
+    assert top == {}
+    assert rungs_between(simplest, simplest) == [{}]
+
+
+@pytest.mark.parametrize(
+    "world, parameters",
+    [
+        ("navigation", SMALL),
+        ("household", {}),
+        ("household", {"rooms": 4}),
+        ("web", {"layouts": 20}),
+        ("office", {"interface": "tools"}),
+    ],
+)
+def test_the_default_curriculum_starts_easy_and_ends_on_exactly_what_was_asked_for(world, parameters):
+    curriculum = afield.curriculum(world, window=1, **parameters)
+    history = ids_of(chain(*played(curriculum, 6, bool, 1)))
+    asked_for = lookup(world).load("generator")("train", parameters)
+    assert history[0] != asked_for(0, 0).id
+    assert history[4:] == [asked_for(0, 4).id, asked_for(0, 5).id]
+
+
+@pytest.mark.parametrize("patience, rung", [(3, 2), (None, 0)])
+def test_a_learner_that_never_wins_still_climbs_when_patience_runs_out(patience, rung):
+    played(curriculum := grids("ladder", window=4, patience=patience), 6, lambda _: False, 4)
+    assert curriculum.rung == rung
+
+
+@pytest.mark.parametrize("win_rate, rung", [(0.4, 0), (0.9, 1)])
+def test_a_large_batch_is_not_flattered_by_wins_that_end_first(win_rate, rung):
+    curriculum, random = grids("ladder"), Random(0)
+    under_way = ids_of(curriculum.sample(100))
+    # Each win frees its slot for a new episode, while each loss runs on to the step limit.
+    while under_way and curriculum.rung == 0:
+        scenario_id = under_way.pop()
+        if random.random() < win_rate:
+            curriculum.update([scenario_id], [True])
+            under_way += ids_of(curriculum.sample())
+    assert curriculum.rung == rung
+
+
+def test_a_curriculum_with_no_strategy_named_resumes_the_saved_one(tmp_path):
+    played(saved := grids("plr"), 2, bool, 4)
+    saved.save(file := tmp_path / "state.jsonl")
+    resumed = grids(None)
+    assert (resumed.strategy, grids(None, replay=0.5).strategy) == ("ladder", "plr")
+    resumed.load(file)
+    assert resumed.strategy == "plr" and resumed.sample(8) == saved.sample(8)
+    with refused('strategy was "plr", and is now "ladder"'):
+        grids("ladder").load(file)
+    file.write_text(file.read_text().replace('"plr"', '"newer"'))
+    with refused("unknown strategy, 'newer'"):
+        grids(None).load(file)
 
 
 def test_late_wins_on_a_lower_rung_do_not_raise_the_ladder_again():

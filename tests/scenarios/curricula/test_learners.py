@@ -31,6 +31,6 @@ ppo.TASK = dict(domains="rooms", size=(7, 9), rooms=1, locks=0, clutter=0, tasks
 ppo.MAX_STEPS, ppo.TESTS = 30, 30
 ppo.main()
 """
-    output = run(sys.executable, "-c", code, "--strategy=plr", "--steps=160000", folder=ROOT / "examples")
+    output = run(sys.executable, "-c", code, "--strategy=plr", "--steps=80000", folder=ROOT / "examples")
     first, *_, last = (int(line.partition("%")[0].split()[-1]) for line in output.splitlines())
     assert last - first > 30

@@ -152,6 +152,8 @@ def test_only_a_generators_own_scenarios_can_be_mutated():
 
 
 def test_the_ladder_leads_from_short_tasks_to_long_ones():
-    rungs = [afield.generate("household", count=15, **rung) for rung in HomeGenerator.ladder]
+    target = {"difficulty": 5}
+    ladder = HomeGenerator("train", target).ladder
+    rungs = [afield.generate("household", count=15, **target | rung) for rung in ladder]
     first, second, third, fourth, fifth = (mean(len(home.witness) for home in homes) for homes in rungs)
     assert first < min(second, third) and max(second, third) < fourth < fifth

@@ -154,7 +154,7 @@ def test_a_users_hold_out_is_in_no_part_of_a_training_task(tmp_path):
 def test_a_task_type_that_cannot_be_composed_is_refused_and_its_ladder_stops_at_two():
     with refused("difficulty 3 needs a task type that does one action"):
         afield.generate("web", difficulty=3, tasks="checkout")
-    assert SiteGenerator("train", {"tasks": "checkout"}).ladder == ({"difficulty": 1}, {"difficulty": 2})
+    assert SiteGenerator("train", {"tasks": "checkout"}).ladder == [{"difficulty": 1}, {}]
 
 
 def test_a_mutant_is_winnable_and_of_the_same_difficulty():

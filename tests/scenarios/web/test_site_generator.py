@@ -114,7 +114,9 @@ def test_a_mutant_differs_wins_and_stays_in_its_split(split):
 
 @pytest.mark.slow
 def test_each_rung_of_the_ladder_takes_longer_than_the_one_below():
-    rungs = [afield.generate("web", count=40, layouts=40, **rung) for rung in SiteGenerator.ladder]
+    target = {"difficulty": 5, "layouts": 40}
+    ladder = SiteGenerator("train", target).ladder
+    rungs = [afield.generate("web", count=40, **target | rung) for rung in ladder]
     lengths = [sum(len(one.witness) for one in rung) for rung in rungs]
     assert lengths == sorted(set(lengths))
 
