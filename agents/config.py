@@ -1,6 +1,7 @@
 """The settings of an agent that is made from parts, and how they are read from its TOML file."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -22,6 +23,7 @@ from ..envs.scenario import ANY_CASE
 FORMAT_VERSION = 1
 BUILT_IN: dict[str, dict[str, Any]] = {
     "planner": {"reasoner": "planner"},
+    "learner": {"reasoner": "learner"},
     "mcts": {"reasoner": "mcts"},
     "react": {"reasoner": "react"},
     "reflexion": {"reasoner": "react", "reflection": True},
@@ -31,6 +33,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 LANGUAGE_REASONERS = ("react", "llm-pddl")
 """The reasoners that need a language model."""
 KEY_VARIABLE = "OPENAI_API_KEY"
+LEARNER_SUFFIX = ".npz"
 VERBATIM_TABLES = ("request", "settings")
 """The tables whose keys are the user's own, and keep their letter case."""
 
@@ -125,18 +128,30 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
     """The filter that pages go through."""
     memory: Location | None = None
     """The file of the agent's memory."""
+    recall: Annotated[int, Field(ge=0, le=100)] | None = None
+    """The most lessons, and the most plans, that the memory offers in an episode."""
     reasoner: Name = "planner"
     """The agent that decides: a built-in one's name, or "module:name"."""
+    weights: Location | None = None
+    """The trained file of the reasoner "learner". `reasoner = "FILE.npz"` is short for both settings."""
     reflection: bool | None = None
     """Whether the agent draws lessons. See `reflects` for the default."""
     priors: Annotated[Literal["built-in", "uniform", "learned"] | None, ANY_CASE] = None
     """The agent's guesses at where things are. The default is "learned" with a memory, else "built-in"."""
     model: ModelSettings = ModelSettings()
     search: SearchSettings = SearchSettings()
+    coordinator: "CoordinatorSettings | None" = None
     settings: dict[str, JsonValue] = {}
     """Keyword arguments for a reasoner of the user's own, such as its prompts."""
     modules: Location | None = None
     """A further folder from which a "module:name" may be imported."""
+
+    @property
+    def calls_a_model(self) -> bool:
+        """Whether the reasoner, or that of one of the coordinator's options, needs a language model."""
+        if self.coordinator:
+            return any(option.calls_a_model for option in self.coordinator.options.values())
+        return self.reasoner in LANGUAGE_REASONERS
 
     @property
     def reflects(self) -> bool:
@@ -144,6 +159,27 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
         if self.reflection is None:
             return self.reasoner not in LANGUAGE_REASONERS
         return self.reflection
+
+    @field_validator("coordinator", mode="before")
+    @classmethod
+    def _shares_the_memory(cls, coordinator: Any, info: ValidationInfo) -> Any:
+        """Give each option the agent's one memory, which is the one that a run teaches."""
+        options = coordinator.get("options") if isinstance(coordinator, dict) else None
+        if not (isinstance(options, dict) and all(isinstance(one, dict) for one in options.values())):
+            return coordinator  # Its own validation says what is wrong with it.
+        memory = info.data.get("memory")
+        if any(option.get("memory", memory) != memory for option in options.values()):
+            raise ValueError("the options share one memory, so its line goes at the top of the file")
+        return coordinator | {"options": {name: one | {"memory": memory} for name, one in options.items()}}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_weights_apart(cls, fields: Any) -> Any:
+        """Turn `reasoner = "FILE.npz"` into the reasoner "learner" and its `weights`."""
+        reasoner = fields.get("reasoner") if isinstance(fields, dict) else None
+        if isinstance(reasoner, str) and reasoner.strip().lower().endswith(LEARNER_SUFFIX):
+            return fields | {"reasoner": "learner", "weights": reasoner.strip()}
+        return fields
 
     @field_validator("model", mode="before")
     @classmethod
@@ -162,15 +198,67 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
         """Refuse settings that cannot work, or that would have no effect, without some other setting."""
         if self.priors == "learned" and self.memory is None:
             raise ValueError("learned priors need a memory")
+        if self.recall is not None and self.memory is None:
+            raise ValueError("recall needs a memory")
+        if self.weights and self.reasoner != "learner":
+            raise ValueError('weights are for reasoner = "learner"')
         given = self.model_fields_set
         for table in ("settings", "model", "search"):
             if table in given and "reasoner" not in given:
                 raise ValueError(f"[{table}] has no effect on 'planner'; name a reasoner above it")
         if self.model.sees != "text" and self.perception != "whole":
             raise ValueError("a filter works on text alone, so it does not go with model.sees")
+        misplaced = sorted(given - {"coordinator", "memory", "modules"})
+        if self.coordinator and misplaced and type(self) is AgentConfig:
+            raise ValueError(f"with a coordinator, {misplaced[0]} belongs under [coordinator.options.NAME]")
         if self.reasoner == "reflexion":
             raise ValueError('reflexion is reasoner = "react" with reflection = true')
         return self
+
+
+class Option(AgentConfig, frozen=True):
+    """One configuration that a coordinator may play with: the lines of an agent's file, and its prices."""
+
+    price: Annotated[float, Field(ge=0, le=1e9)] = 0
+    """For each call of its reasoner, and for each earlier step that it is given when it takes over."""
+    token_price: Annotated[float, Field(ge=0, le=1e3)] = 0
+    """For each token that it reports."""
+
+    @model_validator(mode="after")
+    def _is_not_a_coordinator(self) -> Self:
+        if self.coordinator:
+            raise ValueError("an option cannot have a coordinator of its own")
+        return self
+
+
+class CoordinatorSettings(BaseModel, frozen=True, extra="forbid"):
+    """The table `[coordinator]`: the options, and when each of them plays."""
+
+    options: Annotated[dict[str, Option], Field(min_length=1, max_length=20)]
+    """By name, cheapest first."""
+    policy: Location | None = None
+    """The file that `afield coordinate` learns. Without one, the first option starts every task."""
+    tolerance: Annotated[float, Field(ge=0, le=1)] = 0.3
+    """The cheapest option starts whose chance of winning is no more than this below the best option's."""
+    patience: Annotated[int, Field(ge=1)] = 3
+    """The next option takes over after this many steps in a row that were refused or showed nothing new."""
+    min_confidence: Annotated[float, Field(ge=0, le=1)] = 0
+    """The next option takes over in place of an action whose note `confidence` is lower than this."""
+    max_steps: Annotated[int, Field(ge=1)] | None = None
+    """The next option takes over after this many steps."""
+
+    @field_validator("options")
+    @classmethod
+    def _have_plain_names(cls, options: dict[str, Option]) -> dict[str, Option]:
+        """Refuse a name that could not stand for the option in a trace's graph."""
+        for name in options:
+            if name == "coordinator" or not re.fullmatch(r"[\w .-]{1,40}", name):
+                raise ValueError(f"{name!r:.60} cannot name an option; use up to 40 letters and digits")
+        return options
+
+
+AgentConfig.model_rebuild()
+Option.model_rebuild()
 
 
 def find_config(
@@ -182,6 +270,8 @@ def find_config(
     """
     if name.lower() in BUILT_IN:
         fields = BUILT_IN[name.lower()]
+    elif name.lower().endswith(LEARNER_SUFFIX):
+        fields = {"reasoner": "learner", "weights": path_of(name).absolute()}
     elif name.lower().endswith(".toml"):
         name = str(path_of(name))
         fields = read_toml(name, FORMAT_VERSION, verbatim=VERBATIM_TABLES)
@@ -191,7 +281,9 @@ def find_config(
         if memory:
             fields = fields | {"memory": path_of(memory).absolute()}
         config = AgentConfig.model_validate(fields, context=Path(name).parent)
-    if config.reasoner in LANGUAGE_REASONERS:
+    if config.coordinator and model:
+        raise InputError("each of a coordinator's options names its own model, in its file")
+    if config.calls_a_model:
         return _with_endpoint(config, model, base_url)
     if model or base_url:
         raise InputError(f"the reasoner '{config.reasoner}' takes no language model")
@@ -203,6 +295,13 @@ def _with_endpoint(config: AgentConfig, model: str | None, base_url: str | None)
 
     An argument overrides the TOML file, and the file overrides the variable OPENAI_BASE_URL.
     """
+    if config.coordinator:
+        options = {
+            name: _with_endpoint(option, model, base_url) if option.calls_a_model else option
+            for name, option in config.coordinator.options.items()
+        }
+        coordinator = config.coordinator.model_copy(update={"options": options})
+        return config.model_copy(update={"coordinator": coordinator})
     endpoint = {
         "name": model or config.model.name,
         "base_url": base_url or config.model.base_url or os.environ.get("OPENAI_BASE_URL", ""),

@@ -124,9 +124,14 @@ def agent_factory(
     from ..agents.factory import AgentFactory
     from ..evaluation.running.runs import names_in
 
+    allow_modules_here(agent)
+    return AgentFactory(agent, names_in(trained_on or ()), model, base_url, memory, lifelong)
+
+
+def allow_modules_here(agent: str) -> None:
+    """Let an agent of the user's own be imported from the working folder."""
     if ":" in agent or agent.lower().endswith(".toml"):
         sys.path.append(str(Path.cwd()))
-    return AgentFactory(agent, names_in(trained_on or ()), model, base_url, memory, lifelong)
 
 
 def worker_pool(runner: "EpisodeRunner", workers: int, threads: int | None, ray: str | None = None) -> "Pool":

@@ -30,8 +30,12 @@ AgentName = Annotated[
     str,
     typer.Option(
         "--agent",
-        help="planner, oracle, random, mcts, react, reflexion, llm-pddl, a TOML file, or module:name.",
+        help="planner, oracle, random, mcts, react, reflexion, llm-pddl, "
+        "a TOML file, a learner's file, or module:name.",
     ),
+]
+Teacher = Annotated[
+    str, typer.Option(help="Whom the learner imitates: witness (each stored solution), or any agent.")
 ]
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="For an agent with a language model.")]
 BaseUrl = Annotated[

@@ -1,0 +1,1 @@
+"""The learner: an agent that knows no world, and learns to score commands by imitating a teacher."""
