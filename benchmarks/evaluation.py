@@ -47,11 +47,11 @@ def memory(episodes: int = 100_000, repeats: int = 1) -> None:
     print(f"with the report: {peak_megabytes():.0f} MB")
 
 
-def coverage(trials: int = 1000) -> None:
+def coverage(trials: int = 2000) -> None:
     random = np.random.default_rng(0)
     print("layouts | episodes each | correlation | rate | covers: rate | paired gap | unpaired gap")
     for (layouts, each, likeness), truth in product(
-        [(100, 1, 0), (40, 8, 0.5), (12, 20, 0.3), (4, 33, 0.1)], [0.5, 0.9]
+        [(100, 1, 0), (40, 8, 0.5), (12, 20, 0.3), (4, 33, 0.1)], [0.5, 0.9, 0.97]
     ):
         scale, covered = 1 / likeness - 1 if likeness else 1e9, []
         for _ in range(trials):

@@ -18,6 +18,9 @@ def evaluate(
         list[str] | None, typer.Argument(metavar="WORLD", help="By default, all that can be generated.")
     ] = None,
     agent: options.AgentName = "planner",
+    suite: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A frozen suite to play: afield-1 or afield-1-mini.")
+    ] = None,
     episodes: Annotated[int | None, typer.Option(min=1, help="For each split; by default 100.")] = None,
     splits: Annotated[list[str] | None, typer.Option("--split", help="By default, all.")] = None,
     scenarios: Annotated[
@@ -48,7 +51,9 @@ def evaluate(
     as_json: options.AsJson = False,
 ) -> None:
     """Run an agent on every split, and report where it stops working."""
+    from ..evaluation.analysis.suite_check import SUITE_SEED
     from ..evaluation.running.evaluate import conduct
+    from ..evaluation.running.frozen_suite import frozen_suite
     from ..evaluation.running.resuming import destination_of
     from ..evaluation.running.runner import EpisodeRunner
     from ..evaluation.running.runs import names_in
@@ -58,19 +63,33 @@ def evaluate(
     destination = destination_of(out, same_agent)
     factory = from_options.agent_factory(agent, trained_on, model, base_url, memory, lifelong)
     runner = EpisodeRunner(factory, max_steps, trials, timeout, judge)
-    if not scenarios:
+    if suite is not None:
+        is_given = {
+            "WORLD": worlds,
+            "--episodes": episodes,
+            "--split": splits,
+            "--scenarios": scenarios,
+            "--seed": seed != SUITE_SEED,
+            "--max-steps": max_steps,
+            "--set": settings,
+            "--hold-out": hold_out,
+            "--repeats": repeats != 1,
+            "--lifelong": lifelong,
+        }
+        chosen = frozen_suite(suite, runner, is_given)
+    elif not scenarios:
         parameters = from_options.parse_settings(settings)
-        suite = generated_suite(
+        chosen = generated_suite(
             names_in(worlds or ()), names_in(splits or ()), episodes, seed, hold_out, parameters
         )
     elif splits or hold_out:
         raise InputError(from_options.ONLY_FOR_GENERATED)
     else:
         given = from_options.load_given(worlds or [], scenarios, _load_with_split)
-        suite = given_suite(from_options.with_settings(given, settings), episodes)
+        chosen = given_suite(from_options.with_settings(given, settings), episodes)
     pool = from_options.worker_pool(runner, workers, threads, ray)
     with output.while_playing(out):
-        report = conduct(runner, pool, suite, seed, repeats, destination, output.episode_progress)
+        report = conduct(runner, pool, chosen, seed, repeats, destination, output.episode_progress)
     print_report(report.summary(), out, as_json)
 
 

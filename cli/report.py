@@ -35,12 +35,26 @@ def print_report(figures: dict[str, Any], out: Path | None, as_json: bool) -> No
 
     if as_json:
         output.print_json(figures)
+    elif figures["suite"]:
+        _print_suite_result(figures)
     else:
         _print_tables(figures)
     output.warn(figures["warnings"])
     if out:
         output.note(f"The report is {out / 'report.html'}")
     output.exit_if_all_errors(figures)
+
+
+def _print_suite_result(figures: dict[str, Any]) -> None:
+    from ..evaluation.reports import suite_result
+    from . import output
+
+    output.say(suite_result.headline(figures))
+    for table in suite_result.suite_tables(figures):
+        output.print_table(table)
+    print()
+    for heading, condition in suite_result.conditions(figures).items():
+        output.say(f"{heading}: {condition}")
 
 
 def _print_tables(figures: dict[str, Any]) -> None:

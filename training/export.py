@@ -14,6 +14,7 @@ from ..envs.scenario import digest
 from ..evaluation.traces.trace import Trace
 from ..scenarios.files import EPISODES
 from ..scenarios.ontology import UNKNOWN, is_test, source_split
+from ..scenarios.suites.frozen import suite_of
 from .conversations import ChatFormat, Row, chat_row, pair_row
 from .distance_reward import DistanceReward, checked_weight
 from .pruning import without_wasted_steps
@@ -103,6 +104,8 @@ def export(
             split = source_split(trace.scenario)
             splits_read.add(split)
             summary.episodes += 1
+            if suite_of(trace.scenario):
+                raise InputError("this run is of a frozen suite, which nothing may be trained on")
             if not _is_of_use(trace, options):
                 continue
             if is_test(trace.scenario) and split not in included:

@@ -20,6 +20,8 @@ FEW_LAYOUTS_WARNING = (
 _RESAMPLES = 2000
 _RESAMPLES_AT_ONCE = 100
 _NO_VARIANCE = 1e-12
+_PRIOR_CLUSTERS = 0.5
+"""How many clusters' worth of evidence it counts for, to suppose that a cluster's episodes all end alike."""
 _SMALL_T_CRITICAL_VALUES = {1: 12.706, 2: 4.303, 3: 3.182}
 """Critical values for the few degrees of freedom at which the series in `t_critical_value` is inaccurate."""
 
@@ -75,34 +77,46 @@ class ClusteredSample:
             means.append(drawn @ self._sums / (drawn @ self._weights))
         return float(np.concatenate(means).var() * self.clusters / (self.clusters - 1))
 
+    def clusters_with_rarer_outcome(self) -> int:
+        """Count the clusters that have a loss if most episodes are won, or else those that have a win."""
+        rarer_weights = self._weights - self._sums if self.mean > 0.5 else self._sums
+        return int(self._frequencies[rarer_weights > _NO_VARIANCE].sum())
+
     def estimate(self, low: float, high: float) -> Estimate:
         """Return the mean with this interval."""
         return Estimate(value=self.mean, interval=(low, high), count=self.count)
 
 
 def wilson_interval(sample: ClusteredSample) -> Estimate:
-    """Return a success rate with Wilson's score interval, for the effective sample size.
-
-    The effective size is the number of independent episodes whose mean would have the bootstrap's variance.
-    """
+    """Return a success rate with Wilson's score interval, for the effective sample size."""
     if sample.clusters < 2:
         return sample.estimate(0, 1)
     rate = min(1, sample.mean)
     bernoulli_variance = rate * (1 - rate)
-    if bernoulli_variance < _NO_VARIANCE:
-        # All won or all lost. Nothing shows how alike a cluster's episodes are, so each cluster counts once.
-        effective_size = float(sample.clusters)
-    else:
-        variance_if_independent = bernoulli_variance / sample.count
-        effective_size = bernoulli_variance / max(sample.bootstrap_variance(), variance_if_independent)
-
-    t_squared_over_n = t_critical_value(sample.clusters - 1) ** 2 / effective_size
+    t_squared_over_n = t_critical_value(sample.clusters - 1) ** 2 / _effective_size(sample, rate)
     centre = rate + t_squared_over_n / 2
     half_width = sqrt(t_squared_over_n * bernoulli_variance + t_squared_over_n**2 / 4)
     low = (centre - half_width) / (1 + t_squared_over_n)
     high = (centre + half_width) / (1 + t_squared_over_n)
     # Rounding must not put the rate outside its interval, or the interval outside 0 to 1.
     return sample.estimate(max(0, min(low, rate)), min(1, max(high, rate)))
+
+
+def _effective_size(sample: ClusteredSample, rate: float) -> float:
+    """Return the number of independent episodes whose mean would vary as much as this sample's does.
+
+    Near a rate of 0 or 1, a sample often misses the few clusters that differ most, and the bootstrap then
+    finds too little variance. So the variance is moved towards what it would be if each cluster's episodes
+    all ended alike. It moves further at a more extreme rate, or if fewer clusters have the rarer outcome.
+    """
+    bernoulli_variance = rate * (1 - rate)
+    if bernoulli_variance < _NO_VARIANCE:  # All won or all lost, so it moves the whole way.
+        return sample.clusters
+    observed = max(sample.bootstrap_variance(), bernoulli_variance / sample.count)
+    if_all_alike = max(observed, bernoulli_variance / sample.clusters)
+    extremeness = (2 * rate - 1) ** 2
+    doubt = extremeness * _PRIOR_CLUSTERS / (_PRIOR_CLUSTERS + sample.clusters_with_rarer_outcome())
+    return bernoulli_variance / (observed + doubt * (if_all_alike - observed))
 
 
 def paired_t_interval(differences: ClusteredSample) -> Estimate:

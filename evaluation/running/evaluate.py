@@ -9,8 +9,10 @@ from ...agents.factory import AgentFactory, Description
 from ...agents.language.chat_function import ChatFunction
 from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
+from ..analysis.suite_check import SUITE_SEED
 from ..reports.report import Report, report_of, report_paths
 from ..traces.configuration import Origin, origin_of
+from .frozen_suite import frozen_suite
 from .pool import Pool
 from .resuming import Destination, RunFolder, destination_of
 from .runner import MAX_TRIES, EpisodeRunner, jobs_of
@@ -22,6 +24,7 @@ def evaluate(
     agent: Description,
     worlds: str | Sequence[str] = (),
     *,
+    suite: str | None = None,
     episodes: int | None = None,
     splits: str | Sequence[str] = (),
     scenarios: Given | None = None,
@@ -49,6 +52,8 @@ def evaluate(
     Args:
         agent: A built-in name, a TOML file, "module:name", a class, or a function that acts or makes one.
         worlds: The worlds to generate scenarios of; by default all.
+        suite: A frozen suite to play instead, "afield-1" or "afield-1-mini". Arguments that would change what
+            its figure means are then refused.
         episodes: How many scenarios of each split; by default 100, or all the given ones.
         splits: The splits to play; by default all.
         scenarios: A list to play instead of generated ones, or a list for each split.
@@ -82,15 +87,28 @@ def evaluate(
     destination = destination_of(out, same_agent)
     factory = AgentFactory(agent, names_in(trained_on), model, base_url, memory, lifelong)
     runner = EpisodeRunner(factory, max_steps, trials, timeout, judge)
-    if scenarios is None:
-        suite = generated_suite(names_in(worlds), names_in(splits), episodes, seed, hold_out, parameters)
+    if suite is not None:
+        is_given = {
+            "worlds": worlds,
+            "episodes": episodes is not None,
+            "splits": splits,
+            "scenarios": scenarios is not None,
+            "hold_out": hold_out,
+            "seed": seed != SUITE_SEED,
+            "max_steps": max_steps,
+            "repeats": repeats != 1,
+            "lifelong": lifelong,
+        }
+        chosen = frozen_suite(suite, runner, is_given | dict.fromkeys(parameters, True))
+    elif scenarios is None:
+        chosen = generated_suite(names_in(worlds), names_in(splits), episodes, seed, hold_out, parameters)
     elif worlds or splits or hold_out or parameters:
         given = {"worlds": worlds, "splits": splits, "hold_out": hold_out} | dict.fromkeys(parameters, True)
         extra = ", ".join(name for name, value in given.items() if value)
         raise InputError(f"these arguments do not go with given scenarios: {extra}")
     else:
-        suite = given_suite(scenarios, episodes)
-    return conduct(runner, Pool(workers, threads, ray), suite, seed, repeats, destination)
+        chosen = given_suite(scenarios, episodes)
+    return conduct(runner, Pool(workers, threads, ray), chosen, seed, repeats, destination)
 
 
 def conduct(

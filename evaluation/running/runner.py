@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 
 from ...agents.agent import Agent, Outage, Step, Stop, merge_notes
 from ...agents.awaiting import Cancelled, CancelScope, awaited
-from ...agents.config import LANGUAGE_REASONERS
 from ...agents.factory import AgentFactory, acts_asynchronously
 from ...core.checks import MAX_SEED, whole_number
 from ...core.errors import InputError
-from ...core.rng import stable_hash
 from ...envs.scenario import MAX_STEPS, Scenario
 from ...envs.view_names import NUMBERED_VIEWS
 from ..analysis.grading import grade
+from ..traces.seeds import episode_seed, trial_seed
 from ..traces.trace import Grades, Trace
 from .outages import outage_behind
 from .session import Session, as_json
@@ -70,7 +69,7 @@ def jobs_of(scenarios: Iterable[Scenario], seed: int, repeats: int = 1) -> Itera
                 times_met.clear()
             for _ in range(repeats):
                 times_met[scenario.id] += 1
-                yield Job(scenario, stable_hash(seed, scenario.id, times_met[scenario.id]) % 2**31)
+                yield Job(scenario, episode_seed(seed, scenario.id, times_met[scenario.id]))
 
     return jobs()
 
@@ -138,7 +137,7 @@ class _Attempt:
 
     def __init__(self, runner: EpisodeRunner, job: Job, trial: int, lessons: Any) -> None:
         self._runner, self._scenario, self._trial, self.lessons = runner, job.scenario, trial, lessons
-        self._seed = job.seed if trial == 1 else stable_hash(job.seed, trial) % 2**31
+        self._seed = trial_seed(job.seed, trial)
         self._session: Session | None = None
         self._stopwatch = Stopwatch()
         self._is_async = False
@@ -231,7 +230,7 @@ class _Attempt:
         """Return the trace of an episode whose agent took too long. For a language model, raise `Outage`."""
         config = self._runner.factory.config
         # These reasoners are slow only when their model's server is, so the agent is not to blame.
-        if config and config.reasoner in LANGUAGE_REASONERS:
+        if config and config.calls_a_model:
             raise Outage(f"the model gave no answer in {timeout:g} s; if it needs longer, raise --timeout")
         return self.trace(f"{TIMEOUT}the agent gave no answer in {timeout:g} s")
 
