@@ -4,6 +4,8 @@ from .agents.advising import breadth_first as breadth_first
 from .agents.agent import Advice as Advice
 from .agents.agent import Outage as Outage
 from .agents.agent import Step as Step
+from .agents.learner.learner import Learner as Learner
+from .agents.learner.learner import load_learner as load_learner
 from .agents.memory.store import Memory as Memory
 from .core.errors import InputError as InputError
 from .core.registry import register as register
@@ -41,7 +43,11 @@ from .scenarios.generator import Generator as Generator
 from .scenarios.navigation.ascii import from_ascii as from_ascii
 from .scenarios.navigation.minigrid import from_minigrid as from_minigrid
 from .scenarios.pddl import save_pddl as save_pddl
+from .scenarios.suites.frozen import load_suite as load_suite
 from .scenarios.virtualhome.importer import from_virtualhome as from_virtualhome
 from .scenarios.webshop.importer import from_webshop as from_webshop
+from .training.coordinator import learn_coordinator as learn_coordinator
+from .training.cloning import train as train
 from .training.distance_reward import DistanceReward as DistanceReward
+from .training.optimiser.optimise import optimise as optimise
 from .viewer.render import render as render

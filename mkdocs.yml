@@ -42,6 +42,7 @@ nav:
       - Evaluate your own agent: how-to-evaluate.md
       - Test a language model: how-to-language-model.md
       - Run a real benchmark: how-to-benchmarks.md
+      - Train the built-in learner: learner.md
       - Train with reinforcement learning: how-to-train.md
       - Add a kind of site: content-web.md
       - Add objects, rooms, chores and verbs: content-household.md
@@ -68,7 +69,9 @@ nav:
       - Agents and runs: agents.md
       - Language models: language-models.md
       - Memory: memory.md
+      - The coordinator: coordinator.md
       - Evaluation: evaluation.md
+      - The suite: suite.md
       - Curricula: curricula.md
       - Training data: training-data.md
       - Why an episode was lost: causes.md

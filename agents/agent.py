@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol, get_args
 
 from ..core.errors import InputError, did_you_mean
+from .parts import is_number, joined_parts
 
 Quality = Literal["exact", "bound", "dead", "unknown"]
 _QUALITIES = get_args(Quality)
+_MAX_TOKENS = 2**40
 _TEXT_NOTES = ("prompt", "reply", "reasoning", "tool_call", "lesson")
 
 
@@ -17,7 +19,8 @@ class Step:
     Args:
         action: What `act` would otherwise return.
         **notes: Anything that the trace is to keep. The metrics read `tokens`, a count, and `confidence`, the
-            probability that the episode will be won.
+            probability that the episode will be won. The episode's graph is read from `parts`, the names of
+            the parts that were called, and `part_costs`, their prices.
     """
 
     action: Any
@@ -108,13 +111,29 @@ class Outage(Exception):
     """
 
 
+def tokens_in(notes: dict[str, Any]) -> int | None:
+    """Return the note `tokens`, if it is there and is a plausible count."""
+    stated = notes.get("tokens")
+    if is_number(stated) and 0 <= stated < _MAX_TOKENS:
+        return int(stated)
+    return None
+
+
+def probability_in(notes: dict[str, Any], name: str) -> float | None:
+    """Return a note such as `confidence`, if it is there and is a number from 0 to 1."""
+    stated = notes.get(name)
+    if is_number(stated) and 0 <= stated <= 1:
+        return float(stated)
+    return None
+
+
 def merge_notes(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     """Return the combined notes of two calls, such as two calls to a model, that make one step.
 
-    Token counts are added, and texts are joined by a line "---". For any other note that both have, the value
-    in `second` is kept.
+    Token counts and costs are added, lists of parts are joined, and texts are joined by a line "---". For any
+    other note that both have, the value in `second` is kept.
     """
-    merged = first | second
+    merged = first | second | joined_parts(first, second)
     for key in first.keys() & second.keys():
         if key == "tokens":
             merged[key] = first[key] + second[key]

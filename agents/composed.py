@@ -10,6 +10,7 @@ from .awaiting import awaited
 from .config import AgentConfig
 from .memory.recall import Recalled, recall_for_episode
 from .memory.store import Memory
+from .parts import nested, nested_notes, parts_in, template_of
 from .perception import SHOW_ALL, filter_page
 from .reasoner import Lesson
 from .wording import element_id_in, without_numbers
@@ -35,6 +36,19 @@ class ComposedAgent:
         return getattr(self.reasoner, name)
 
     @property
+    def declared_parts(self) -> list[str]:
+        """The agent's template: the parts that its settings give it, and those that its reasoner declares."""
+        parts = []
+        if self._config.perception != "whole":
+            parts.append("perception")
+        if self._config.memory:
+            parts.append("memory")
+        parts += nested("reasoner", template_of(self.reasoner))
+        if getattr(self.reasoner, "reflection", None) is True:
+            parts.append("reflection")
+        return parts
+
+    @property
     def lessons(self) -> Any:
         """The reasoner's lessons for another try. It is None if the agent does not reflect."""
         return getattr(self.reasoner, "lessons", None) if self._config.reflects else None
@@ -52,7 +66,11 @@ class ComposedAgent:
         if config.memory:
             recalled = self._recall(config.memory, observation)
             recalled_lines = recalled.lines
-            self._first_step_notes = {"place": recalled.place, "recalled": recalled.lines}
+            self._first_step_notes = {
+                "parts": ["memory"],
+                "place": recalled.place,
+                "recalled": recalled.lines,
+            }
             if config.priors in (None, "learned"):
                 self.reasoner.priors = recalled.priors
         observation, info = self._perceive(observation, info)
@@ -62,22 +80,17 @@ class ComposedAgent:
     def act(self, observation: Any, info: dict[str, Any]) -> Step:
         """Ask the reasoner about the filtered observation, and about the whole one if it says "show all"."""
         filtered_observation, filtered_info = self._perceive(observation, info)
-        step = self._ask_reasoner(filtered_observation, filtered_info)
-        notes = self._first_step_notes | step.notes
-        self._first_step_notes = {}
-
         dropped = filtered_info.get("dropped")
-        if dropped:
-            notes["dropped"] = len(dropped)
-            if isinstance(step.action, str) and step.action.strip().lower() == SHOW_ALL:
-                try:
-                    step = self._ask_reasoner(observation, info)
-                except Stop as stop:  # The first call's tokens were spent all the same.
-                    stop.notes = merge_notes(notes, stop.notes)
-                    raise
-                notes = merge_notes(notes | {"dropped": 0}, step.notes)
+        notes = self._first_step_notes
+        self._first_step_notes = {}
+        if dropped is not None:
+            notes = merge_notes({"parts": ["perception"]}, notes)
 
-        step.notes = {"parts": _parts_that_ran(notes, was_filtered=dropped is not None)} | notes
+        step = self._ask_reasoner(filtered_observation, filtered_info, notes)
+        if dropped:
+            step.notes["dropped"] = len(dropped)
+            if isinstance(step.action, str) and step.action.strip().lower() == SHOW_ALL:
+                step = self._ask_reasoner(observation, info, step.notes | {"dropped": 0})
         return step
 
     def finish(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
@@ -90,7 +103,7 @@ class ComposedAgent:
         if hasattr(self.reasoner, "finish"):
             returned = awaited(self.reasoner.finish(*self._perceive(observation, info)))
             if isinstance(returned, dict):
-                notes.update(returned)
+                notes.update(_as_reasoners_call(returned) if parts_in(returned) else returned)
         if self._config.memory:
             findings = getattr(self.reasoner, "findings", ())
             notes["learned"] = {
@@ -103,7 +116,8 @@ class ComposedAgent:
         """Return what the memory offers for this episode. Raises `Outage` if the file cannot be read."""
         opening = text_of(observation) or ""
         try:
-            return recall_for_episode(Memory(path, frozen=True), self._world, self._instruction, opening)
+            memory = Memory(path, frozen=True)
+            return recall_for_episode(memory, self._world, self._instruction, opening, self._config.recall)
         except InputError as error:  # A locked or damaged file is no fault of the agent's play.
             raise Outage(str(error)) from error
 
@@ -123,25 +137,25 @@ class ComposedAgent:
             return observation | {"text": page.text}, info
         return page.text, info
 
-    def _ask_reasoner(self, observation: Any, info: dict[str, Any]) -> Step:
-        """Return the reasoner's choice as a new `Step`, so that a `Step` that it keeps is never changed."""
-        choice = awaited(self.reasoner.act(observation, info))
-        if isinstance(choice, Step):
-            return Step(choice.action, **choice.notes)
-        return Step(choice)
+    def _ask_reasoner(self, observation: Any, info: dict[str, Any], notes_so_far: dict[str, Any]) -> Step:
+        """Return the reasoner's choice as a new `Step`, whose notes follow the step's notes so far."""
+        try:
+            choice = awaited(self.reasoner.act(observation, info))
+        except Stop as stop:  # What was spent on the step was spent all the same.
+            stop.notes = merge_notes(notes_so_far, _as_reasoners_call(stop.notes))
+            raise
+        step = choice if isinstance(choice, Step) else Step(choice)
+        return Step(step.action, **merge_notes(notes_so_far, _as_reasoners_call(step.notes)))
 
 
-def _parts_that_ran(notes: dict[str, Any], was_filtered: bool) -> list[str]:
-    """Return the names of the agent's parts that had a hand in a step, judging by the step's notes."""
-    parts = []
-    if was_filtered:
-        parts.append("perception")
-    if "recalled" in notes:
-        parts.append("memory")
-    parts.append("reasoner")
+def _as_reasoners_call(notes: dict[str, Any]) -> dict[str, Any]:
+    """Return a reasoner's notes as one call of the part "reasoner", with the parts that they imply."""
+    outer = nested_notes("reasoner", notes)
+    if "plan" in notes and "planning" not in parts_in(notes):
+        outer["parts"].append("reasoner/planning")
     if "lesson" in notes:
-        parts.append("reflection")
-    return parts
+        outer["parts"].append("reflection")
+    return outer
 
 
 def _general_lessons(lessons: Any) -> list[str]:

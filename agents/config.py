@@ -243,7 +243,7 @@ class CoordinatorSettings(BaseModel, frozen=True, extra="forbid"):
     patience: Annotated[int, Field(ge=1)] = 3
     """The next option takes over after this many steps in a row that were refused or showed nothing new."""
     min_confidence: Annotated[float, Field(ge=0, le=1)] = 0
-    """The next option takes over in place of an action whose note `confidence` is lower than this."""
+    """The next option takes over in place of an action whose `confidence` or `certainty` is below this."""
     max_steps: Annotated[int, Field(ge=1)] | None = None
     """The next option takes over after this many steps."""
 

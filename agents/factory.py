@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -23,11 +23,14 @@ from ..envs.view_names import ALL_VIEWS
 from .agent import Agent, Outage
 from .awaiting import awaited, is_async
 from .composed import ComposedAgent
-from .config import BUILT_IN, AgentConfig, find_config
+from .config import BUILT_IN, AgentConfig, CoordinatorSettings, find_config
+from .coordinator import Coordinator
+from .coordinator_policy import Policy, load_policy
 from .fingerprint import Fingerprint
 from .language.chat_function import ChatFunction, is_chat_function
 from .language.llm_pddl import LlmPddl
 from .language.react import React
+from .learner.learner import Learner, LearnerFile, Training
 from .mcts import TreeSearch
 from .memory.store import UNKNOWN_SOURCE, Memory
 from .parts import template_of
@@ -109,6 +112,8 @@ class AgentFactory:
     @property
     def is_users_own(self) -> bool:
         """Whether the agent's code is the user's, and not a built-in one's."""
+        if self.coordinator:
+            return any(factory.is_users_own for factory in self.option_factories.values())
         if self.chat or not isinstance(self.description, str | os.PathLike):
             return True
         name = self.config.reasoner if self.config else os.fspath(self.description)
@@ -119,8 +124,51 @@ class AgentFactory:
         """The file of the agent's memory, if it has one."""
         return self.config.memory if self.config else None
 
+    @property
+    def coordinator(self) -> CoordinatorSettings | None:
+        """The settings of the agent's coordinator, if it has one."""
+        return self.config.coordinator if self.config else None
+
+    @cached_property
+    def option_factories(self) -> dict[str, "AgentFactory"]:
+        """For each of the coordinator's options, by name, the factory of that option alone."""
+        factories: dict[str, AgentFactory] = {}
+        if self.config and self.config.coordinator:
+            for name, option in self.config.coordinator.options.items():
+                config = option.model_copy(update={"modules": option.modules or self.config.modules})
+                factory = AgentFactory("planner", self.trained_on)  # Any name does, as no file is read again.
+                object.__setattr__(factory, "description", name)
+                object.__setattr__(factory, "config", config)
+                factories[name] = factory
+        return factories
+
+    @cached_property
+    def learner_source(self) -> Learner | LearnerFile | None:
+        """What makes the agent's reasoner, if that is the built-in learner. A file is read only once."""
+        if isinstance(self.description, Learner):
+            return self.description
+        if not (self.config and self.config.reasoner == "learner"):
+            return None
+        return LearnerFile(self.config.weights) if self.config.weights else Learner()
+
+    def _training(self) -> list[Training]:
+        """Return what taught the agent's built-in learners, if it has any."""
+        training = list(self.learner_source.training) if self.learner_source else []
+        for factory in self.option_factories.values():
+            training += factory._training()
+        return training
+
+    @cached_property
+    def _policy(self) -> Policy | None:
+        if self.coordinator and self.coordinator.policy:
+            return load_policy(self.coordinator.policy, list(self.coordinator.options))
+        return None
+
     def make(self, scenario: Scenario) -> Agent:
         """Return a fresh agent for a scenario. The agent is told at most the world and the instruction."""
+        if self.coordinator:
+            agents = {name: factory.make(scenario) for name, factory in self.option_factories.items()}
+            return Coordinator(self.coordinator, agents, self._policy, scenario.instruction)
         source = self._source(scenario.world)
         is_class = isinstance(source, type)
         if self.config and self.config.settings and self.is_users_own and not self.chat:
@@ -141,18 +189,23 @@ class AgentFactory:
             sources = tuple(Memory(self.memory_path, frozen=True).learned_from())
         if not self.lifelong:
             name += _memory_warning(sources)
+        training = self._training()
+        if any(source.is_test for source in training):
+            name += " (taught on test scenarios)"
         return AgentLabel(
             name=name,
             privileged=bool(getattr(agent, "privileged", False)),
             sees_legal_actions=bool(getattr(agent, "sees_legal_actions", True)),
             hand_built=bool(getattr(agent, "hand_built", False)),
-            trained_on=self.trained_on,
+            trained_on=self.trained_on or tuple(sorted({source.world for source in training})),
             learned_from=sources,
             template=tuple(template_of(agent)),
         )
 
     def check(self, scenario: Scenario) -> Agent:
         """Make and return an agent, so that a wrong description raises `InputError` before any episode."""
+        for factory in self.option_factories.values():
+            factory.check(scenario)
         try:
             agent = self.make(scenario)
         except (InputError, Outage):
@@ -175,6 +228,8 @@ class AgentFactory:
         Raises:
             InputError: If the description gives no agent.
         """
+        if self.coordinator:
+            return self._fingerprint_with_options(self.coordinator, list(samples), with_state)
         sources = {scenario: self._source(scenario.world) for scenario in samples}
         own_packages = set()
         if isinstance(self.description, str | os.PathLike):
@@ -191,6 +246,8 @@ class AgentFactory:
             for name in (self.config.search.prior, self.config.search.value):
                 if ":" in name:
                     fingerprint.add(name, resolve_name(name))
+        if isinstance(self.learner_source, LearnerFile):
+            fingerprint.add("its trained file", self.learner_source.digest)
         if self.chat:
             fingerprint.add("its chat function", self.chat)
         for scenario, source in sources.items():
@@ -205,13 +262,28 @@ class AgentFactory:
                 _add_state(fingerprint, agent, twin, scenario.world)
         return fingerprint
 
+    def _fingerprint_with_options(
+        self, settings: CoordinatorSettings, samples: list[Scenario], with_state: bool
+    ) -> Fingerprint:
+        fingerprint = Fingerprint(set())
+        thresholds = settings.model_dump_json(exclude={"options", "policy"})
+        fingerprint.add("its coordinator's settings", f"{list(settings.options)} {thresholds}")
+        fingerprint.add("its coordinator's policy", self._policy and self._policy.model_dump_json())
+        for name, factory in self.option_factories.items():
+            of_option = factory.fingerprint(samples, with_state=with_state)
+            fingerprint.parts |= {f"{part}, in {name}": digest for part, digest in of_option.parts.items()}
+            fingerprint.unreadable |= of_option.unreadable
+        for scenario in samples:
+            self.check(scenario)
+        return fingerprint
+
     def _source(self, world: str) -> Callable[..., Any]:
         """Return the class or function that the description names. A function makes an agent, or acts."""
         source: Any = self.description
         if self.config:
             if self.config.modules and str(self.config.modules) not in sys.path:
                 sys.path.append(str(self.config.modules))
-            source = _reasoner_source(self.config, world, self.chat)
+            source = self.learner_source or _reasoner_source(self.config, world, self.chat)
         if isinstance(source, str | os.PathLike):
             source = _load_by_name(os.fspath(source), world)
         is_an_instance = hasattr(source, "act") and not isinstance(source, type)
@@ -244,6 +316,8 @@ class _FunctionAgent:
 
 def acts_asynchronously(agent: Agent) -> bool:
     """Whether an agent chooses its actions in an `async def` method or function."""
+    if isinstance(agent, Coordinator):
+        return any(map(acts_asynchronously, agent.agents.values()))
     reasoner = _reasoner_of(agent)
     return getattr(reasoner, "is_async", False) is True or is_async(getattr(reasoner, "act", None))
 
@@ -320,7 +394,7 @@ def _load_by_name(name: str, world: str) -> Any:
     built_in = {**installed_agents(), **_BASELINES, **lookup(world).agents}
     if ".py:" in name or ("." in name and ":" not in name):
         raise InputError(
-            f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml file; not {name!r}"
+            f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml or .npz file; not {name!r}"
         )
     if ":" not in name and name.lower() not in built_in:
         others = {*built_in, *BUILT_IN} - {name.lower()}  # "planner" is built in, but not to every world.

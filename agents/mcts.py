@@ -48,6 +48,7 @@ class TreeSearch:
     """The agent `mcts`. It searches, follows the best plan that it found, and searches again from there."""
 
     privileged = True
+    declared_parts = ("planning",)
 
     def __init__(self, settings: SearchSettings) -> None:
         self._settings = settings

@@ -20,6 +20,7 @@ class PddlPlanner:
     """Plans once, for the domain and problem that the first observation shows, and follows that plan."""
 
     sees_legal_actions = False
+    declared_parts = ("planning",)
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         """Plan from the initial state or, when taking over, from the state after `info["past"]`."""

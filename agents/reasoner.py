@@ -34,6 +34,7 @@ class Reasoner:
     hand_built = True
     """The agent's author knew the world, and results are labelled to say so."""
     sees_legal_actions = False
+    declared_parts: tuple[str, ...] = ("planning",)
 
     def __init__(
         self,

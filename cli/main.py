@@ -11,6 +11,7 @@ from ..core.errors import InputError, printable
 from . import (
     audit,
     compare,
+    coordinate,
     curriculum,
     evaluate,
     export,
@@ -18,6 +19,7 @@ from . import (
     lifelong,
     mcp,
     ontology,
+    optimise,
     plan,
     play,
     render,
@@ -25,6 +27,7 @@ from . import (
     report,
     run,
     serve,
+    train,
     view,
 )
 from .loading import with_load_option
@@ -63,8 +66,11 @@ for command in (
     generate.generate,
     audit.audit,
     ontology.ontology,
+    train.train,
     curriculum.curriculum,
     lifelong.lifelong,
+    optimise.optimise,
+    coordinate.coordinate,
     export.export,
     plan.plan,
     serve.serve,

@@ -38,7 +38,8 @@ class HouseholdPlanner(Reasoner):
         if info.get("past"):
             for _, reply in info["past"]:
                 self._belief.overhear(_without_notes(reply))
-            self._belief.overhear(scene.strip())
+            if scene != first_scene:  # A coordinator has no description of the present, and gives the first.
+                self._belief.overhear(scene.strip())
         self._is_alfworld = "Welcome to TextWorld" in scene
         self._reflection = Reflection(self._belief, self.lessons if self.reflection else [])
         self._read_instruction(instruction)

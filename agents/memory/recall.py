@@ -33,13 +33,19 @@ class Recalled:
     """Lessons and plans, in words."""
 
 
-def recall_for_episode(memory: Memory, world: str, instruction: str, opening: str) -> Recalled:
-    """Return what the memory has for an episode with this instruction and first observation."""
+def recall_for_episode(
+    memory: Memory, world: str, instruction: str, opening: str, limit: int | None = None
+) -> Recalled:
+    """Return what the memory has for an episode with this instruction and first observation.
+
+    `limit` is the most lessons, and the most plans, in place of the usual numbers.
+    """
+    max_lessons, max_plans = (_MAX_LESSONS, _MAX_PLANS) if limit is None else (limit, limit)
     place = _guess_place(memory, world, f"{instruction} {opening[:MAX_OPENING_LENGTH]}")
     domain = "/".join(place.split("/")[:2])
     nearest_first = list(dict.fromkeys([place, domain, world]))
-    lessons = _nearest_entries(memory, "lesson", nearest_first, None, _MAX_LESSONS)
-    plans = _nearest_entries(memory, "plan", nearest_first, instruction, _MAX_PLANS)
+    lessons = _nearest_entries(memory, "lesson", nearest_first, None, max_lessons)
+    plans = _nearest_entries(memory, "plan", nearest_first, instruction, max_plans)
     lines = [f"Lesson: {entry.text}" for entry in lessons] + [f"Plan: {entry.text}" for entry in plans]
     return Recalled(place, _priors_in(memory, world, domain), lines)
 
@@ -57,6 +63,8 @@ def _nearest_entries(
     memory: Memory, kind: Kind, places: Sequence[str], like: str | None, limit: int
 ) -> list[Entry]:
     """Return up to `limit` entries, one for each subject, taking from the earlier places first."""
+    if limit == 0:
+        return []
     by_subject: dict[str, Entry] = {}
     for place in places:
         for entry in memory.recall(kind, place=place, like=like, limit=_FETCHED_PER_KEPT * limit):

@@ -28,6 +28,11 @@ class ParsedObservation(NamedTuple):
     terrain: dict[Offset, int]
 
 
+def has_view(reply: str) -> bool:
+    """Whether a reply shows the agent's view, as the answer to a question does not."""
+    return bool(_SUMMARY.search(reply))
+
+
 def parse_observation(text: str) -> ParsedObservation:
     """Parse an observation, whose last lines must be the picture of the agent's view in letters."""
     summary = _SUMMARY.search(text)

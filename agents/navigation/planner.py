@@ -13,7 +13,7 @@ from ...envs.navigation.moves import COMMANDS, FAILED, REFUSALS, Move, pose_afte
 from ..agent import Step
 from ..reasoner import Lesson, Reasoner
 from .belief_map import BeliefMap
-from .observation_parser import IN_FRONT, ParsedObservation, parse_observation
+from .observation_parser import IN_FRONT, ParsedObservation, has_view, parse_observation
 from .place_planner import PlacePlanner
 from .room_priors import associations_seen, common_sense, walk_to_likely_room
 
@@ -33,8 +33,11 @@ class NavigationPlanner(Reasoner):
     """Builds a map from the text, explores until it has seen a clause's things, and plans for the clause."""
 
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
-        """Read the instruction, and start a new map from the first observation."""
+        """Read the instruction, and start a new map from the first observation, or the latest in `past`."""
         description, _, instruction = observation.partition("\n\nYour task is to:")
+        for _, reply in info.get("past", ()):
+            if has_view(reply):
+                description = reply
         self._adopt_instruction(instruction.lower())
         first = parse_observation(description)
         self._belief = BeliefMap(first)

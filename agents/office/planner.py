@@ -27,6 +27,8 @@ _COMPARISON = re.compile(r"\b(not|than|before|after|least|most)\b")
 class OfficePlanner(Reasoner):
     """Reads the instruction as requests, and carries out one after another."""
 
+    declared_parts = ()
+
     def reset(self, observation: str, info: dict[str, Any], seed: int) -> None:
         text, tools = split_listing(observation)
         self._desk: Desk = ToolDesk(tools) if tools else ScreenDesk(observation)

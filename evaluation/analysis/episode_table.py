@@ -3,6 +3,7 @@
 The table is in a file, so that memory does not grow with the number of episodes.
 """
 
+import json
 import sqlite3
 from math import log2
 from statistics import fmean
@@ -12,6 +13,7 @@ from typing import Any, Self
 from ...agents.factory import AgentLabel
 from ...core.errors import InputError
 from ...scenarios.ontology import category_of, split_of
+from ..traces.graph import Graph
 from ..traces.trace import Grades, Trace
 from .causes import Diagnosis
 
@@ -24,6 +26,7 @@ CREATE TABLE episodes (
     run,                -- The run's number, where several are compared.
     world, split, domain, task,
     scenario,           -- The scenario's id.
+    seed,               -- The agent's seed, which tells a scenario's repeats apart.
     layout,             -- Its layout's id. The bootstrap resamples layouts.
     pair,               -- A tag that it shares with its counterpart in another split, or NULL.
     witness_length,     -- The steps of its known solution, or NULL if it has none.
@@ -53,6 +56,10 @@ CREATE TABLE episodes (
     needless_questions, -- Those that got the user to tell nothing new.
     confidence,         -- The mean of the agent's `confidence` notes.
     invalid_notes,      -- How many `confidence` and `tokens` notes could not be used.
+
+    -- The graph of parts and calls that the first try ran. NULL after an error, or if no parts were noted.
+    graph_size, graph_edges, graph_depth, graph_calls, graph_cost,
+    graph_links,        -- JSON: a list of [source, part, count].
 
     -- What the world's expert made of it. NULL if it was not graded.
     efficiency,         -- For a win, the shortest path known over the path taken.
@@ -150,7 +157,7 @@ class EpisodeTable:
         if diagnosis:
             row |= {"cause": diagnosis.cause, "did_harm": bool(diagnosis.harm)}
         if not trace.error:
-            row |= _play_columns(trace)
+            row |= _play_columns(trace) | _graph_columns(trace.graph)
             if trace.grades:
                 row |= _grade_columns(trace, trace.grades)
         columns = ", ".join(row)
@@ -177,6 +184,7 @@ def _merge_labels(known: AgentLabel, new: AgentLabel) -> AgentLabel:
         return known
     changes: dict[str, Any] = {name: True for name, value in new if value is True}
     changes["learned_from"] = tuple(sorted({*known.learned_from, *new.learned_from}))
+    changes["template"] = tuple(dict.fromkeys([*known.template, *new.template]))
     if new.name.startswith(known.name):  # The name has gained a warning about the agent's memory.
         changes["name"] = new.name
     return known.model_copy(update=changes)
@@ -192,6 +200,7 @@ def _scenario_columns(trace: Trace) -> dict[str, Any]:
         **category_of(scenario)._asdict(),
         "split": split_of(scenario),
         "scenario": scenario.id,
+        "seed": str(trace.seed),  # SQLite's integers stop at 64 bits.
         "layout": scenario.layout_id,
         "unwinnable": scenario.tags.get("winnable") == "no",
         "has_surprises": bool(scenario.tags.get("surprises")),
@@ -246,6 +255,19 @@ def _play_columns(trace: Trace) -> dict[str, Any]:
         "needless_questions": len(questions) - needed_questions,
         "confidence": fmean(confidences) if confidences else None,
         "invalid_notes": invalid_notes,
+    }
+
+
+def _graph_columns(graph: Graph) -> dict[str, Any]:
+    if not graph.calls:
+        return {}
+    return {
+        "graph_size": graph.size,
+        "graph_edges": len(graph.edges),
+        "graph_depth": graph.depth,
+        "graph_calls": sum(graph.calls.values()),
+        "graph_cost": graph.cost,
+        "graph_links": json.dumps([[*link, count] for link, count in graph.links.items()]),
     }
 
 

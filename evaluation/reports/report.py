@@ -12,12 +12,15 @@ from ...core.writing import checked_output_path
 from ..analysis import gaps, metrics
 from ..analysis.episode_table import EpisodeFilter, EpisodeTable
 from ..analysis.intervals import FEW_LAYOUTS_WARNING, MIN_LAYOUTS
+from ..analysis.structure import structure_change, structure_of
+from ..analysis.suite_check import SuiteCheck
 from ..traces.configuration import Origin
 from ..traces.trace import Trace
 from .falls import describe_falls
 from .losses import Loss, LossExaminer
 from .report_csv import is_report_csv, report_csv
 from .report_page import is_report_page, report_page
+from .suite_result import suite_figures
 from .summary import FORMAT_VERSION, agent_fields, completeness_fields, error_warnings, sorted_by_split
 from .tables import describe_partial
 from .templates import save_text
@@ -90,9 +93,11 @@ def _is_report_json(path: Path) -> bool:
 def report_of(traces: Iterable[Trace], origin: Origin | None = None) -> Report:
     """Work out every metric of a run's traces. `origin` tells whether the run is finished."""
     examiner = LossExaminer()
+    suite_check = SuiteCheck()
     with EpisodeTable() as table:
         for number, trace in enumerate(traces):
             table.add(trace, diagnosis=examiner.examine(number, trace))
+            suite_check.add(trace)
         whole_run = {"run": 0}
         figures = {"version": FORMAT_VERSION, **agent_fields(table, 0), **_scores(table, whole_run)}
         figures |= completeness_fields(figures["episodes"], origin)
@@ -100,13 +105,18 @@ def report_of(traces: Iterable[Trace], origin: Origin | None = None) -> Report:
         figures["worlds"] = {
             world["world"]: _world_figures(table, world) for world in table.group_by(whole_run, "world")
         }
+        figures["suite"] = suite_figures(table, suite_check)
         figures["warnings"] = [*_warnings(table, figures), *examiner.warnings()]
     return Report(figures, examiner.samples)
 
 
 def _scores(table: EpisodeTable, episodes: EpisodeFilter) -> dict[str, Any]:
-    """Return every metric of these episodes and, under "overall", the mean success of their task types."""
-    return {**metrics.all_metrics(table, episodes), "overall": metrics.macro_average(table, episodes)}
+    """Return every metric of these episodes, the mean success of their task types, and their structure."""
+    return {
+        **metrics.all_metrics(table, episodes),
+        "overall": metrics.macro_average(table, episodes),
+        "structure": structure_of(table, episodes),
+    }
 
 
 def _world_figures(table: EpisodeTable, world: EpisodeFilter) -> dict[str, Any]:
@@ -136,11 +146,12 @@ def _interface_figures(table: EpisodeTable, world: EpisodeFilter) -> dict[str, A
 
 def _split_figures(table: EpisodeTable, split: EpisodeFilter) -> dict[str, Any]:
     """Return a split's scores, its gaps from the baseline, and a cell for each domain and task type."""
-    figures = {**_scores(table, split), "gap": None, "matched_gap": None}
+    figures = {**_scores(table, split), "gap": None, "matched_gap": None, "structure_change": None}
     if split["split"] != _BASELINE_SPLIT:
         baseline = split | {"split": _BASELINE_SPLIT}
         figures["gap"] = gaps.success_gap(table, baseline, split, paired_by="pair")
         figures["matched_gap"] = gaps.length_matched_gap(table, baseline, split)
+        figures["structure_change"] = structure_change(table, baseline, split)
     figures["causes"] = metrics.cause_counts(table, split)
     figures["cells"] = [
         {"domain": cell["domain"], "task": cell["task"], **metrics.all_metrics(table, cell)}

@@ -4,7 +4,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from . import tables
+from markupsafe import Markup
+
+from ...core.data import packaged_text
+from . import suite_result, tables
 from .losses import Loss
 from .templates import template
 
@@ -16,11 +19,13 @@ def report_page(figures: dict[str, Any], losses: list[Loss]) -> str:
     for loss in losses:
         first_losses.setdefault((loss.split, *loss.category), loss.number)
     return template(__package__, "report.html").render(
+        style=Markup(packaged_text(__package__, "report.css")),
         report=figures,
         maps=maps,
         first_losses=first_losses,
         losses=losses,
         tables=tables,
+        suite_result=suite_result,
         link=_debugger_link,
     )
 

@@ -8,6 +8,7 @@ Figures = Mapping[str, Any]
 Column = Callable[[Figures], str]
 """Gives a row's cell from its figures, or "" if it has no value."""
 _ROUNDING_ERROR = 1e-9
+_SMALLEST_WHOLE_COST = 100
 
 
 class ResultTable(NamedTuple):
@@ -241,6 +242,44 @@ def detail_table(splits: Mapping[str, Figures]) -> ResultTable:
         "seconds": column("mean_seconds", spec=".3f"),
     }
     return _transpose(make_table("How it played", "metric", splits, columns))
+
+
+def structure_table(splits: Mapping[str, Figures]) -> ResultTable:
+    """Return the graphs of parts and calls that ran in each split. It has no rows if no parts were noted."""
+    columns = {
+        "parts": column("structure", "mean_parts", spec=".1f"),
+        "edges": column("structure", "mean_edges", spec=".1f"),
+        "depth": column("structure", "mean_depth", spec=".1f"),
+        "calls": column("structure", "mean_calls", spec=",.1f"),
+        "cost": lambda row: _format_cost((row["structure"] or {}).get("mean_cost")),
+        "distance between tasks": column("structure", "between_tasks", "distance", spec=".2f"),
+        "same shape between tasks": column("structure", "between_tasks", "same_shape", spec=".0%"),
+        "distance from validation": column("structure_change", "distance", spec=".2f"),
+        "same shape as validation": column("structure_change", "same_shape", spec=".0%"),
+    }
+    return _transpose(make_table("What ran", "mean", splits, columns))
+
+
+def describe_rephrasing(splits: Mapping[str, Figures]) -> str:
+    """Say how much the graph changes when only the phrasing does, or return "" if that was not played."""
+    change = splits.get("instruction", {}).get("structure_change")
+    if not change:
+        return ""
+    sentence = (
+        f"When only the phrasing changes, the graph keeps its shape in {change['same_shape']:.0%} of "
+        f"{change['pairs']:,} pairs, and moves by a distance of {change['distance']:.2f}."
+    )
+    between_tasks = splits["validation"]["structure"]["between_tasks"]
+    if between_tasks:
+        sentence += f" Two different tasks are {between_tasks['distance']:.2f} apart."
+    return sentence
+
+
+def _format_cost(cost: float | None) -> str:
+    """Format a cost, whose unit may be anything from a token to a dollar."""
+    if cost is None:
+        return ""
+    return f"{cost:,.0f}" if cost >= _SMALLEST_WHOLE_COST else f"{cost:.3g}"
 
 
 def _transpose(table: ResultTable) -> ResultTable:

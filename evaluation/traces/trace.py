@@ -11,15 +11,16 @@ import gymnasium
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, PlainSerializer, model_validator
 
+from ...agents.agent import probability_in, tokens_in
 from ...agents.factory import AgentLabel, Description
 from ...core.checks import whole_number
 from ...core.models import FailsFast, Version1
 from ...core.questions import is_question
 from ...core.registry import lookup
 from ...envs.scenario import Scenario, StepLimit, as_scenario
+from .graph import Graph, graph_of
 
 FORMAT_VERSION = 1
-_MAX_TOKENS = 2**40
 _HAND_OVER = "afield.evaluation.running.handover:hand_over"
 """The function is named and not imported, since the code that plays episodes imports this module."""
 # A field typed as the base class would drop a world's own fields, both when read and when written.
@@ -55,18 +56,7 @@ class Turn(BaseModel, frozen=True, extra="forbid"):
     @property
     def confidence(self) -> float | None:
         """The probability of winning that the agent stated, if that is a number from 0 to 1."""
-        stated = self.notes.get("confidence")
-        if isinstance(stated, int | float) and 0 <= stated <= 1:
-            return float(stated)
-        return None
-
-
-def tokens_in(notes: dict[str, Any]) -> int | None:
-    """Return the note `tokens`, if it is there and is a plausible count."""
-    stated = notes.get("tokens")
-    if isinstance(stated, int | float) and 0 <= stated < _MAX_TOKENS:
-        return int(stated)
-    return None
+        return probability_in(self.notes, "confidence")
 
 
 class Grades(BaseModel, frozen=True, extra="forbid"):
@@ -172,6 +162,11 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
         stated = [tokens_in(self.notes), *(turn.tokens for turn in self.steps)]
         counts = [count for count in stated if count is not None]
         return sum(counts) if counts else None
+
+    @property
+    def graph(self) -> Graph:
+        """The parts and calls that the episode ran. It is empty if the agent's notes name no parts."""
+        return graph_of([*(turn.notes for turn in self.steps), self.notes])
 
     def to_json(self) -> str:
         """Return a line of `episodes.jsonl` that stands alone: its scenario's assets are inside it."""

@@ -151,7 +151,7 @@ def test_training_teaches_each_kind_once_and_a_later_episode_is_shorter(memory):
     assert ("apple", "fridge") in [(one.about, one.text) for one in memory.recall("prior")]
     assert "go to microwave; heat apple with microwave" in texts(memory.recall("plan"))
     assert texts(memory.recall("lesson")) == ["a cabinet may not open"]
-    assert runs[1].traces[0].steps[0].notes["parts"] == ["memory", "reasoner"]
+    assert runs[1].traces[0].steps[0].notes["parts"] == ["memory", "reasoner", "reasoner/planning"]
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_a_filter_passes_what_is_no_page(tmp_path, world):
         for one in ("planner", design(tmp_path, 'perception = "similar"'))
     )
     assert [step.action for step in plain.steps] == [step.action for step in seeing.steps]
-    assert seeing.steps[0].notes["parts"] == ["perception", "reasoner"]
+    assert seeing.steps[0].notes["parts"] == ["perception", "reasoner", "reasoner/planning"]
 
 
 def test_tree_search_wins_small_scenarios_in_every_world_and_is_labelled_privileged():

@@ -51,9 +51,10 @@ def test_a_cell_of_the_csv_stays_text(folder):
 
 def test_the_csv_has_the_same_columns_for_any_run_and_each_can_be_filled(folder, tmp_path):
     def sure(observation):
-        return afield.Step("look", confidence=0.5, tokens=3)
+        return afield.Step("look", confidence=0.5, tokens=3, part_costs={"model": 2})
 
-    sets = {split: [flat(max_steps=1, witness=FLAT_PLAN)] for split in ("validation", "task")}
+    pairs = [flat(max_steps=limit, witness=FLAT_PLAN, tags={"pair": str(limit)}) for limit in (1, 2)]
+    sets = dict.fromkeys(("validation", "task"), pairs)
     afield.evaluate(sure, scenarios=sets).save(tmp_path)
     with (folder / "report.csv").open() as plain, (tmp_path / "report.csv").open() as full:
         rows = list(csv.DictReader(full))

@@ -22,6 +22,7 @@ _SCRIPTS = (
     "step",
     "state",
     "notes",
+    "graph",
     "episode",
     "updates",
     "main",

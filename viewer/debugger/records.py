@@ -7,6 +7,7 @@ pictures (see `pictures.py`), which are slow.
 from dataclasses import asdict
 from typing import Any
 
+from ...agents.parts import parts_in
 from ...envs.episode import Episode, Snapshot
 from ...evaluation.analysis.blame import Blame
 from ...evaluation.traces.trace import Trace
@@ -36,6 +37,7 @@ def steps_part(trace: Trace, blame: Blame) -> Part:
         "moments": list(map(_moment_of, snapshots, blame.review.situations)),
         "notes": trace.notes,
         "progress": trace.progress,
+        "graph": _graph_of(trace),
     }
 
 
@@ -49,6 +51,29 @@ def distances_part(trace: Trace, blame: Blame) -> Part:
         "expert_move": final_advice.commands[0] if final_advice.commands else "",
     }
     return {"judgements": judgements, "end": end}
+
+
+def _graph_of(trace: Trace) -> dict[str, Any] | None:
+    """Return the parts that ran, and then the template's other parts, or None if the agent noted none."""
+    graph = trace.graph
+    if not graph.calls:
+        return None
+    names = [*graph.calls, *(part for part in trace.agent.template if part not in graph.calls)]
+    moments: dict[str, list[int]] = {name: [] for name in names}
+    for moment, notes in enumerate([*(turn.notes for turn in trace.steps), trace.notes]):
+        for part in set(parts_in(notes)):
+            moments[part].append(moment)
+    parts = [
+        {"name": name, "calls": graph.calls.get(name, 0), "cost": graph.costs.get(name), "moments": when}
+        for name, when in moments.items()
+    ]
+    return {
+        "parts": parts,
+        "edges": graph.edges,
+        "depth": graph.depth,
+        "cost": graph.cost,
+        "tokens": trace.tokens,
+    }
 
 
 def _name_of(action: str | int, before: Snapshot) -> str:

@@ -160,6 +160,7 @@ function showPosition() {
     showStep(panel, moment);
     showPictures(panel, moment);
     showNotes(panel, moment);
+    showGraph(panel, moment);
   }
 }
 

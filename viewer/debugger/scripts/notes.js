@@ -13,6 +13,7 @@ function showNotes({ root, record }, moment) {
   // The notes at the last moment are those that the agent gave when the episode ended.
   const notesSoFar = [...record.steps.map((step) => step.notes), record.notes].slice(0, moment + 1);
   const { plan, lesson, prompt, reply, ...otherNotes } = notesSoFar[moment];
+  if (record.graph) delete otherNotes.parts; // The graph's card shows them.
   const cards = [];
   const addCard = (title, value) => {
     if (value !== undefined) cards.push(titled("section", "card", title, noteElement(value)));
