@@ -119,6 +119,13 @@ class Policy(nn.Module):
         return logits.log_softmax(2), output[..., ACTIONS], memory
 
 
+def new_policy(seed: int, moves: Sequence[int] = MOVES) -> Policy:
+    """Seed torch, and return an untrained policy."""
+    torch.set_num_threads(1)  # The network is too small to gain from more.
+    torch.manual_seed(seed)
+    return Policy(moves)
+
+
 class Rollout(NamedTuple):
     """What the slots did. Each tensor begins with the axes (steps, slots), or for one step with (slots,)."""
 
@@ -266,9 +273,9 @@ def train_on(policy: Policy, curriculum: Any, steps: int, seed: int) -> Iterator
     return train(policy, envs, steps, seed, scores_for=curriculum if wants_scores else None)
 
 
-def wins(policy: Policy, scenarios: list[afield.Scenario], **arguments: Any) -> np.ndarray:
+def wins(policy: Policy, scenarios: list[afield.Scenario], seed: int = 0, **arguments: Any) -> np.ndarray:
     """Play one episode of each scenario, and return whether each was won. `arguments` go to `make_envs`."""
-    player = Player(policy, make_envs(len(scenarios), scenarios=scenarios, **arguments), seed=0)
+    player = Player(policy, make_envs(len(scenarios), scenarios=scenarios, **arguments), seed)
     won = np.zeros(len(scenarios), bool)
     ended = np.zeros(len(scenarios), bool)
     while not ended.all():
@@ -285,9 +292,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    torch.set_num_threads(1)
-    torch.manual_seed(arguments.seed)
-    policy = Policy()
+    policy = new_policy(arguments.seed)
     validation = afield.generate("navigation", "validation", count=TESTS, **TASK)
     curriculum = afield.curriculum("navigation", arguments.strategy, seed=arguments.seed, **TASK)
     for rollouts, steps_done in enumerate(train_on(policy, curriculum, arguments.steps, arguments.seed)):
