@@ -43,19 +43,19 @@ class Watch:
     def trouble(self) -> str:
         """Return why the option should not be asked for another step, or ""."""
         if self._fruitless_steps >= self._settings.patience:
-            return f"stuck: nothing new in {self._fruitless_steps} steps"
+            return f"is stuck: nothing new in {self._fruitless_steps} steps"
         if self._settings.max_steps and self._steps >= self._settings.max_steps:
-            return f"slow: not done in {self._steps} steps"
+            return f"is slow: not done in {self._steps} steps"
         return ""
 
     def doubt(self, notes: Notes) -> str:
         """Return why the action that came with these notes should not be played, or ""."""
         if notes.get("stuck"):
-            return f"stuck: {notes['stuck']}"
+            return f"is stuck: {notes['stuck']}"
         for name in _PROBABILITIES:
             probability = probability_in(notes, name)
             if probability is not None and probability < self._settings.min_confidence:
-                return f"unsure: its {name} is {probability:.2f}"
+                return f"is unsure: its {name} is {probability:.2f}"
         return ""
 
 

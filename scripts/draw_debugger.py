@@ -1,4 +1,4 @@
-"""Remakes the picture in docs/debugger.md. Run it from the repository's root.
+"""Remakes the pictures in docs/debugger.md. Run it from the repository's root.
 
 It needs the `test` extra, and `chromium` on the PATH.
 """
@@ -16,6 +16,12 @@ import afield
 
 SPLITS = ("validation", "task")
 EPISODES_PER_SPLIT = 8
+COORDINATOR = """
+[coordinator]
+max_steps = 6
+options.cheap = { reasoner = "random", price = 1 }
+options.dear = { reasoner = "planner", price = 10 }
+"""
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
@@ -29,4 +35,11 @@ if __name__ == "__main__":
         page.goto((run / "debugger.html").as_uri())
         page.wait_for_selector("main[aria-busy=false] article")
         save(Image.open(io.BytesIO(page.screenshot())), "debugger.png")
+
+        Path(scratch, "agent.toml").write_text(COORDINATOR)
+        escalated = afield.run(Path(scratch, "agent.toml"), afield.generate("household", "validation", 1))
+        afield.render(escalated, run / "parts.html")
+        page.goto((run / "parts.html").as_uri() + "#episode=0&step=6")
+        page.wait_for_selector(".graph svg")
+        save(Image.open(io.BytesIO(page.locator(".graph").screenshot())), "parts.png")
         browser.close()

@@ -85,12 +85,12 @@ def test_the_dear_option_is_never_started_if_the_cheap_one_wins(tmp_path):
 @pytest.mark.parametrize(
     ("instruction", "lines", "wasted", "cheap_calls", "reason"),
     [
-        ("blunder", "patience = 2", ["dance"] * 2, 4, "stuck: nothing new in 2 steps"),
-        ("repeat", "patience = 2", ["look"] * 3, 5, "stuck: nothing new in 2 steps"),
-        ("blunder", "max_steps = 3", ["dance"], 3, "slow: not done in 3 steps"),
-        ("doubt", "min_confidence = 0.5", [], 3, "unsure: its confidence is 0.25"),
-        ("guess", "min_confidence = 0.5", [], 3, "unsure: its certainty is 0.10"),
-        ("say", "", [], 3, "stuck: no idea"),
+        ("blunder", "patience = 2", ["dance"] * 2, 4, "is stuck: nothing new in 2 steps"),
+        ("repeat", "patience = 2", ["look"] * 3, 5, "is stuck: nothing new in 2 steps"),
+        ("blunder", "max_steps = 3", ["dance"], 3, "is slow: not done in 3 steps"),
+        ("doubt", "min_confidence = 0.5", [], 3, "is unsure: its confidence is 0.25"),
+        ("guess", "min_confidence = 0.5", [], 3, "is unsure: its certainty is 0.10"),
+        ("say", "", [], 3, "is stuck: no idea"),
         ("quit", "", [], 3, "gave up: it is tired"),
     ],
 )
@@ -133,8 +133,12 @@ def test_the_label_has_every_options_privileges_but_only_that_option_is_given_th
 @pytest.mark.parametrize("world", ["household", "navigation", "web"])
 def test_each_worlds_planner_takes_over_from_what_the_agent_itself_saw(tmp_path, world):
     scenarios = afield.generate(world, "validation", 6)
-    agent = coordinator(tmp_path, "max_steps = 2", cheap="random", dear="planner")
-    assert afield.run(agent, scenarios).success_rate >= afield.run("planner", scenarios).success_rate - 0.2
+    agent = coordinator(tmp_path, "max_steps = 3", cheap="planner", dear="planner")
+    escalated = [trace for trace in afield.run(agent, scenarios).traces if "dear" in trace.graph.calls]
+    alone = afield.run("planner", [trace.scenario for trace in escalated])
+    assert (
+        len(escalated) >= 3 and sum(trace.success for trace in escalated) >= alone.summary()["successes"] - 1
+    )
 
 
 def training_set():

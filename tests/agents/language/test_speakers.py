@@ -127,7 +127,7 @@ def test_a_models_lesson_is_remembered_without_its_numbers(tmp_path):
     with fake("Action: fly", "Action: fly", "Action: fly", "Try fridge 1 first.", "Action: look") as server:
         options = {"memory": tmp_path / "m.db", "lifelong": True, "max_steps": 4}
         (first,), (second,) = (play("reflexion", server, flat(), seed=seed, **options) for seed in (0, 1))
-    assert first.steps[3].notes["parts"] == ["reasoner", "reflection"]
+    assert first.steps[3].notes["parts"] == ["reasoner", "reasoner/model", "reasoner/model", "reflection"]
     assert "Lesson: Try fridge first." in second.steps[0].notes["prompt"]
 
 

@@ -78,7 +78,7 @@ function callLine({ caller, left, middle }) {
 
 function partBox({ name, label, calls, cost, left, middle }, right, isCalledNow) {
   let count = calls ? `×${withCommas(calls)}` : "not run";
-  if (cost !== null) count += ` · ${formatCost(cost)}`;
+  if (cost !== null) count += ` · cost ${formatCost(cost)}`;
   const maxLetters = Math.max(Math.floor((right - left - 12) / LETTER_WIDTH) - count.length, 3);
   const shortLabel = label.length > maxLetters ? `${label.slice(0, maxLetters - 1)}…` : label;
   return svgElement(
@@ -97,11 +97,9 @@ function thenArrows(edges, nodes, right) {
   return edges.flatMap((edge) => {
     const [from, to] = edge.map((name) => nodeOf.get(name));
     if (!from || !to || to.caller === from) return [];
-    // An arrow down keeps inside the arrow back up, so that both can be seen.
-    const offset = to.middle > from.middle ? 4 : -4;
-    const rows = Math.abs(to.middle - from.middle) / PART_ROW;
-    const bend = right + Math.min(14 + 3 * rows, ARROWS_WIDTH - 2) - offset;
-    const [start, end] = [from.middle + offset, to.middle - offset];
+    // Arrows leave a box low and arrive high, so an arrow down keeps inside the arrow back up.
+    const [start, end] = [from.middle + PART_BOX / 4, to.middle - PART_BOX / 4];
+    const bend = right + Math.min(6 + Math.abs(end - start) / 3, ARROWS_WIDTH - 2);
     return [
       svgElement("path", { class: "then", d: `M ${right} ${start} C ${bend} ${start} ${bend + 4} ${end} ${right + 5} ${end}` }),
       svgElement("path", { class: "head", d: `M ${right + 1} ${end} l 6 -3 v 6 z` }),
@@ -135,9 +133,9 @@ function describeGraph({ parts, edges, depth, cost, tokens }) {
   return totals.join(" · ");
 }
 
-function explainGraph({ parts, cost }) {
+function explainGraph({ parts }) {
   const sentences = [
-    `Each part is below its caller, with its calls${cost === null ? "" : " and its cost"}.`,
+    "Each part is below its caller, with its number of calls.",
     "An arrow leads to the part that was called next. The bars are the steps.",
   ];
   if (parts.length > MAX_DRAWN_PARTS) sentences.push(`${plural(parts.length - MAX_DRAWN_PARTS, "part")} did not fit.`);

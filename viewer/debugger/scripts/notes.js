@@ -13,7 +13,11 @@ function showNotes({ root, record }, moment) {
   // The notes at the last moment are those that the agent gave when the episode ended.
   const notesSoFar = [...record.steps.map((step) => step.notes), record.notes].slice(0, moment + 1);
   const { plan, lesson, prompt, reply, ...otherNotes } = notesSoFar[moment];
-  if (record.graph) delete otherNotes.parts; // The graph's card shows them.
+  if (record.graph) {
+    // The graph's card shows these.
+    delete otherNotes.parts;
+    delete otherNotes.part_costs;
+  }
   const cards = [];
   const addCard = (title, value) => {
     if (value !== undefined) cards.push(titled("section", "card", title, noteElement(value)));
