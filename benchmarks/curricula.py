@@ -1,11 +1,10 @@
-"""What curricula are worth and what they cost: `python benchmarks/curricula.py PART`."""
+"""What curricula find and what they cost: `python benchmarks/curricula.py PART`."""
 
 import argparse
-import json
 import sys
 import time
 from functools import partial
-from itertools import islice, product, takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -27,7 +26,6 @@ from afield.training.curriculum_loop import run_curriculum
 sys.path.append(str(Path(__file__).parent.parent / "examples"))
 
 WORLDS = "household", "navigation", "web"
-EASY = {"domains": "rooms", "size": (9, 13), "rooms": 2, "locks": 0, "clutter": 0, "tasks": "reach"}
 PLANTED = [
     ("household", "needs", "heat"),
     ("household", "task", "look_at_obj_in_light"),
@@ -163,43 +161,14 @@ def _seconds(envs, actions):
     return time.thread_time() - start
 
 
-def learner(seeds, strategies, easy, split, steps):
-    """A line of JSON for each run. The curve is on `validation`; `split` is measured once, at the end."""
-    import ppo
-    import torch
-
-    torch.set_num_threads(1)
-    task = EASY if easy else ppo.TASK
-    validation = afield.generate("navigation", "validation", count=256, **task)
-    # Unlike `afield.generate`, this may repeat a layout: the easy distribution has few.
-    tested = list(map(partial(lookup("navigation").load("generator")(split, task), 1), range(1000)))
-    for seed, strategy in product(seeds, strategies):
-        torch.manual_seed(seed)
-        policy, start, played, curve = ppo.network(), time.process_time(), set(), []
-        settings = {} if easy else ppo.SETTINGS.get(strategy, {})
-        curriculum = afield.curriculum("navigation", strategy, seed=seed, **task, **settings)
-        for done, ids in ppo.train(policy, curriculum, steps, seed):
-            played.update(ids)
-            if done >= steps * (len(curve) + 1) / 6:
-                curve.append(round(ppo.success_rate(policy, validation), 3))
-        result = {"strategy": strategy, "seed": seed, "steps": done, "distinct": len(played), "curve": curve}
-        result |= {split: ppo.success_rate(policy, tested), "seconds": round(time.process_time() - start)}
-        print(json.dumps(result), flush=True)
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["learner", "weaknesses", "groups", "speed", "cost"])
+    parser.add_argument("part", choices=["weaknesses", "groups", "speed", "cost"])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
-    parser.add_argument("--strategies", nargs="+", help="for the learner, the speed and the cost")
-    parser.add_argument("--easy", action="store_true", help="for the learner")
-    parser.add_argument("--split", default="environment", help="for the learner")
-    parser.add_argument("--steps", type=int, default=1_500_000, help="for the learner")
-    parser.add_argument("--worlds", nargs="+", default=WORLDS, help="for the other parts")
+    parser.add_argument("--strategies", nargs="+", default=STRATEGIES, help="for the speed and the cost")
+    parser.add_argument("--worlds", nargs="+", default=WORLDS)
     given = parser.parse_args()
-    if given.part == "learner":
-        learner(given.seeds, given.strategies or ["uniform", "ladder"], given.easy, given.split, given.steps)
-    elif given.part in ("speed", "cost"):
-        {"speed": speed, "cost": cost}[given.part](given.seeds, given.worlds, given.strategies or STRATEGIES)
+    if given.part in ("speed", "cost"):
+        {"speed": speed, "cost": cost}[given.part](given.seeds, given.worlds, given.strategies)
     else:
         {"weaknesses": weaknesses, "groups": groups}[given.part](given.seeds, given.worlds)
