@@ -21,7 +21,7 @@ def train(
     episodes: Annotated[
         int | None, typer.Option(min=1, help=f"By default {_DEFAULT_EPISODES:,}, or all the given scenarios.")
     ] = None,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes through the teacher's episodes.")] = 6,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes through the teacher's episodes.")] = 15,
     start: Annotated[Path | None, typer.Option(metavar="FILE.npz", help="A learner to go on from.")] = None,
     seed: options.Seed = 0,
     settings: options.Settings = None,

@@ -94,6 +94,7 @@ def generate(
     Parameters of every built-in world:
 
     - `difficulty=2`: From 1 to 5. From 3, tasks are composed of harder parts, and one in ten is impossible.
+    - `first_layout=0`: The number of the first training layout. Another number gives other layouts.
     - `view="text"`: With "tensor" or "pixels", only tasks that numbered actions can express.
 
     Parameters of `household`:

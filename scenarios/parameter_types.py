@@ -26,6 +26,8 @@ class CommonKeywords(TypedDict, total=False):
     """With "tensor" or "pixels", only tasks that numbered actions can express."""
     layouts: int | None
     """How many layouts `train` and `validation` draw on, or None for no limit."""
+    first_layout: int
+    """The number of the first training layout. Another number gives other layouts."""
     surprises: bool | Surprise | Sequence[Surprise] | None
     """The surprises that every scenario is to have, or True for a random mix."""
 

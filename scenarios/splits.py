@@ -19,6 +19,7 @@ _ALFWORLD_SPLITS = ("train", "valid_train", "valid_seen", "valid_unseen", "tests
 _ALFWORLD_UNSEEN_ROOMS = ("10", "219", "308", "424")
 _ALFWORLD_TASK_FOLDER_WORDS = 5
 GOALS_PER_VALIDATION_GOAL = 4
+MAX_FIRST_LAYOUT = 10**9
 Name = TypeVar("Name", bound=str)
 
 

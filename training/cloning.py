@@ -17,7 +17,7 @@ from ..envs.scenario import Scenario
 from ..scenarios.ontology import is_test, source_split
 from .teachers import WITNESS, Teacher
 
-EPOCHS = 6
+EPOCHS = 15
 MAX_EPOCHS = 1000
 _EPISODES_AT_ONCE = 1000
 """How many episodes are held as text at one time. After that they are kept as numbers, which are smaller."""

@@ -1,16 +1,19 @@
 """Teachers' episodes: played for the learner, and rewritten in the commands that a model would use."""
 
 from collections.abc import Sequence
+from random import Random
 
 from ..agents.factory import AgentFactory, Description
 from ..agents.learner.agent import Demonstrated
 from ..core.errors import InputError
+from ..core.rng import seeded_rng
 from ..envs.env import Env
 from ..envs.scenario import Scenario
 from ..envs.world import world_named
 from ..evaluation.running.runner import EpisodeRunner, jobs_of
 from ..evaluation.running.session import Session
 from ..evaluation.traces.trace import Trace
+from .detours import Detours
 
 WITNESS = "witness"
 """The teacher that follows each scenario's stored solution or, if there is none, the oracle."""
@@ -24,20 +27,36 @@ class Teacher:
         self._follows_witness = isinstance(description, str) and description.lower() == WITNESS
         self._runner = EpisodeRunner(AgentFactory("oracle" if self._follows_witness else description))
         self._seed = seed
+        self._detours = Detours()
         self._checked_worlds: set[str] = set()
         self.name = WITNESS if self._follows_witness else self._runner.factory.name
 
     def demonstrate(self, scenario: Scenario) -> list[Demonstrated]:
-        """Return the steps of the teacher's episode, or none if it lost."""
+        """Return the steps of the teacher's episode, or none if it lost.
+
+        A witness never takes a wrong turn, so it would not show what to do after one. It is given detours.
+        """
         env = Env(scenario.world, view="text", scenarios=[scenario])
+        commands = self._commands(scenario)
+        if self._follows_witness:
+            steps = self._played(env, commands, seeded_rng(self._seed, scenario.id))
+            if steps:
+                return steps
+        return self._played(env, commands)
+
+    def _played(self, env: Env, commands: Sequence[str], rng: Random | None = None) -> list[Demonstrated]:
+        """Return the steps of these commands, or none if they do not win. With `rng`, add detours."""
         observation, info = env.reset()
         steps = []
-        for command in self._commands(scenario):
-            steps.append(Demonstrated(observation, info["admissible_commands"], command))
-            observation, _, terminated, truncated, info = env.step(command)
-            if terminated or truncated:
-                break
-        return steps if info["success"] else []
+        for position, command in enumerate(commands):
+            ahead = commands[position : position + 2]
+            detours = self._detours.before(ahead, env, info["admissible_commands"], rng) if rng else []
+            for given in (*detours, command):
+                steps.append(Demonstrated(observation, info["admissible_commands"], given, given in detours))
+                observation, _, terminated, truncated, info = env.step(given)
+                if terminated or truncated:
+                    return steps if info["success"] else []
+        return []
 
     def _commands(self, scenario: Scenario) -> Sequence[str]:
         if self._follows_witness and scenario.witness:

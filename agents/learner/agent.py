@@ -21,6 +21,8 @@ class Demonstrated(NamedTuple):
     observation: str
     admissible: Sequence[str]
     command: str
+    is_detour: bool = False
+    """Whether the command is a wrong one, given only to show what to do afterwards."""
 
 
 class LearnerAgent:
@@ -98,7 +100,7 @@ def choices_in(episode: Sequence[Demonstrated], network: Network, templates: Tem
         if command not in step.admissible:
             parts = as_typed(command, page)
             command, values = parts.unfilled, parts.values
-        if command in commands:
+        if command in commands and not step.is_detour:
             yield network.example(state, options, commands.index(command))
             if values:
                 yield from _choices_of_values(history, command, typed[command], values, network)

@@ -17,7 +17,7 @@ _LABEL = "\N{REFERENCE MARK}"
 """Stands for the label of a line in a template."""
 _ARGUMENT = re.compile(rf"{QUOTED.pattern}|\b\d+\b")
 _CAPITALISED_WORDS = r"(?<![\w\"])[A-Z][a-z'-]+(?: [A-Z][\w'-]+)*"
-_WORD_WITH_A_DIGIT = r"[\w@:/-]*\d(?:[\w@:/.-]*\w)?"
+_WORD_WITH_A_DIGIT = r"(?<![\w@:/-])[\w@:/-]*\d(?:[\w@:/.-]*\w)?"
 _UNQUOTED_VALUE = re.compile(f"{_CAPITALISED_WORDS}|{_WORD_WITH_A_DIGIT}")
 _MAX_TEMPLATES = 64
 _MAX_CONSTANTS = 12

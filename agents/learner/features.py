@@ -2,6 +2,7 @@
 
 Many features say how a command overlaps the instruction, and not what its words are. Those carry over to
 things that the learner has never met: "take M # from u #" is any command to take what the task mentions.
+A feature that starts with "~" rests on what a place calls things, and training sometimes hides all of those.
 """
 
 import re
@@ -41,6 +42,9 @@ class Option(NamedTuple):
     features: Features
 
 
+_NO_OPTION = Option("", "", "", (), [], [])
+
+
 class History:
     """What an agent has seen and done in one episode. Call `see`, describe the choices, and call `did`."""
 
@@ -48,13 +52,17 @@ class History:
         self.instruction = Instruction(opening)
         self.page = Page("")
         self._earlier_page = self.page
-        self._earlier_pages: list[Page] = []
+        self._unread_pages: list[Page] = []
+        """The earlier pages whose values are not yet in `_earlier_values`. Most episodes need none."""
+        self._earlier_values: dict[Value, None] = {}
         self._taken: list[Option] = []
         self._tries: Counter[str] = Counter()
         self._uses: dict[int, list[str]] = {}
         """For each position in the instruction, the heads of the commands that have used its word."""
         self._focus = -1
         """The position in the instruction that was the last to be used for the first time."""
+        self._stage = ""
+        """The head of the last command that used a part of the instruction in a new way."""
         self._patterns_in_sentence: dict[str, None] = {}
         self._replies: dict[str, Features] = {}
         """For each option's key, what the reply to it shared with the instruction."""
@@ -70,7 +78,7 @@ class History:
 
     def see(self, page: Page) -> None:
         """Take in an observation."""
-        self._earlier_pages.append(self.page)
+        self._unread_pages.append(self.page)
         self._earlier_page, self.page = self.page, page
         self._earlier_keys = {option.key for option in self._offered.values()}
         self._offered = {}
@@ -88,6 +96,8 @@ class History:
         for _, match in reversed(option.matches):
             if match.start not in self._uses:
                 self._focus = match.start
+            if option.head not in self._uses.get(match.start, ()):
+                self._stage = option.head
             for position in match.positions:
                 self._uses.setdefault(position, []).append(option.head)
         if self._sentence != sentence:
@@ -109,7 +119,7 @@ class History:
         before, _, after = command.partition(BLANK)
         blank = f"blank {option.head} {' '.join(words_of(before)[-1:])} {after.count(BLANK)}"
         about_blank = (*option.words, *words_of(before)[-2:])
-        state = [blank, *(f"blank for {word}" for word in about_blank), *self._describe_task()]
+        state = [blank, *(f"~blank for {word}" for word in about_blank), *self._describe_task()]
         state += self._describe_picture()
 
         values: dict[str, Features] = {text: [f"constant {text}", f"{blank}|{text}"] for text in constants}
@@ -127,7 +137,7 @@ class History:
         for age, option in enumerate(reversed(self._taken[-3:])):
             features.append(f"{age} ago {option.pattern}")
         if self._taken:
-            features += [f"last {word}" for word in self._taken[-1].words[:_MAX_WORDS]]
+            features += [f"~last {word}" for word in self._taken[-1].words[:_MAX_WORDS]]
         features += [f"done {pattern}" for pattern in self._patterns_in_sentence]
         features += dict.fromkeys(f"can {option.pattern}" for option in self._offered.values())
         return features
@@ -143,6 +153,10 @@ class History:
                 features.append(f"used by {self._uses[position][-1]} {_bucket(distance)}")
             elif word not in STOP_WORDS:
                 features.append(f"task {_bucket(distance)} {word}")
+                if distance == 0:
+                    features.append(f"task {word}|{self._stage}")
+        if self._focus >= 0:
+            features += [f"focus after {instruction.word_at(self._focus - back)}" for back in (1, 2, 3)]
         unused = [start for start in instruction.quotations if start not in self._uses]
         features += [f"unused after {instruction.word_at(start - 1)}" for start in unused]
         features.append(f"unused quotations {_bucket(len(unused))}")
@@ -154,7 +168,7 @@ class History:
         if not self.page.lines:
             return []
         title = words_of(self.page.lines[0].name)[: 2 * _MAX_WORDS]
-        features = [f"title {word}" for word in title]
+        features = [f"~title {word}" for word in title]
         for match in self.instruction.matches(title, self._sentence)[:_MAX_MATCHES]:
             features.append(f"title has {self._use_of(match)} {min(match.length, 2)}")
             following = title[match.offset + match.length :][:4]
@@ -166,7 +180,7 @@ class History:
         for line in new_lines:
             if len(new_words) < _MAX_WORDS:
                 new_words += words_of(line.name)[:_MAX_WORDS]
-        features += [f"new {word}" for word in new_words]
+        features += [f"~new {word}" for word in new_words]
         features.append(f"new lines {_bucket(len(new_lines))}")
         return list(dict.fromkeys(features))
 
@@ -245,7 +259,7 @@ class History:
     def _describe_fit(self, name: Words, match: Match) -> Features:
         """Describe how a field's name goes with the words that lead up to a value in the instruction."""
         leading = [self.instruction.word_at(match.start - distance) for distance in range(1, 5)]
-        features = [f"{word} takes what follows {lead}" for word in name[:3] for lead in leading[:2]]
+        features = [f"~{word} takes what follows {lead}" for word in name[:3] for lead in leading[:2]]
         for distance, lead in enumerate(leading):
             if lead in name and lead not in STOP_WORDS:
                 features += [f"named {distance} before its value", "named before its value"]
@@ -253,24 +267,24 @@ class History:
 
     def _describe_command(self, command: str, option: Option) -> Features:
         head = option.head
+        last = self._taken[-1] if self._taken else _NO_OPTION
         tries = min(self._tries.get(option.key, 0), 3)
         is_new = option.key not in self._earlier_keys
-        features = [*option.features, f"{option.pattern}|tried {tries}", f"{head}|new {is_new} {tries}"]
+        names_the_same = option.words[-2:] == last.words[-2:]
+        features = option.features + _describe_timing(
+            head, option.pattern, tries, is_new, last.head, names_the_same
+        )
         if tries:
-            features.append(f"tried {tries}")
             features += [f"{head}|showed {use}" for use in self._replies.get(option.key, ())]
-        if self._taken:
-            last = self._taken[-1]
-            repeats_last = option.words[-2:] == last.words[-2:]
-            features.append(f"{head}|follows {last.head} {repeats_last}")
         for role, match in option.matches:
             features.append(f"{role}|{self._use_of(match)}")
             features.append(f"{role}|from the focus {_bucket(match.start - self._focus)}")
 
-        number = self._line_number(command)
+        number = self._line_number(command) if self.page.labelled else -1
         if number >= 0:
             features.append(f"{head}|from the last line {_bucket(number - self._last_line)}")
-        elif option.words and self.page.lines:
+            features.append(f"{head}|from the end {min(len(self.page.lines) - number, 8)}")
+        elif option.words:
             features += self._describe_mention(option)
         return features
 
@@ -291,14 +305,12 @@ class History:
 
     def _values(self) -> list[tuple[str, Value]]:
         """Return what could be copied, with its source. Of earlier pages, only what bears on the task."""
+        for page in self._unread_pages:
+            self._earlier_values |= dict.fromkeys(filter(self._bears_on_task, values_on_page(page)))
+        self._unread_pages = []
         values = [("task", value) for value in values_in_prose(self.instruction.text)]
         values += [("page", value) for value in values_on_page(self.page)]
-        seen = {value for _, value in values}
-        for page in reversed(self._earlier_pages[-12:]):
-            for value in values_on_page(page):
-                if value not in seen and self._bears_on_task(value):
-                    values.append(("earlier", value))
-                seen.add(value)
+        values += [("earlier", value) for value in reversed(self._earlier_values)]
         return values[:_MAX_VALUES]
 
     def _bears_on_task(self, value: Value) -> bool:
@@ -333,18 +345,34 @@ def _describe_wording(
     verb, *rest = words_of(frame) or ("",)
     head = f"{verb} {kind}".strip()
     texts = (tuple(rest[:_MAX_WORDS]), words_of(name)[:_MAX_WORDS], words_of(value)[:_MAX_WORDS])
-    features = [f"does {head}", f"{head}|{state}", f"{head}|{' '.join(rest)} {name}"]
+    features = [f"does {head}", f"{head}|{state}", f"~{head}|{' '.join(rest)} {name}"]
     for word in (*texts[0], *texts[1][:6]):
         if not word.isdigit():
-            features += [f"{head}|{word}", f"word {word}"]
+            features += [f"~{head}|{word}", f"~word {word}"]
+    for words in texts[1:]:
+        if len(words) <= 2:  # A short name or value is often one of a few options, which a task may reword.
+            features += [f"~option {word}" for word in words]
     if value:
         features.append(f"{head}|{_shape_of(value)}")
     return head, texts, features
 
 
+@lru_cache(2**15)
+def _describe_timing(
+    head: str, pattern: str, tries: int, is_new: bool, last_head: str, names_the_same: bool
+) -> Features:
+    """Describe how often a command was tried, whether it is newly offered, and how it follows the last."""
+    return [
+        f"tried {tries}",
+        f"{pattern}|tried {tries}",
+        f"{head}|new {is_new} {tries}",
+        f"{head}|follows {last_head} {names_the_same}",
+    ]
+
+
 @lru_cache(2**12)
 def _describe_heading(head: str, kind: str, name: str) -> Features:
-    return [f"{head}|in {kind}", *(f"in {word}" for word in words_of(name)[:3])]
+    return [f"{head}|in {kind}", *(f"~in {word}" for word in words_of(name)[:3])]
 
 
 @lru_cache(2**12)
@@ -371,6 +399,7 @@ def _shape_of(text: str) -> str:
     return text[:8]
 
 
+@lru_cache(2**12)
 def _bucket(number: int) -> int:
     """Round a number to fewer values, on a logarithmic scale that keeps its sign."""
     size = min(number.bit_length(), 5)

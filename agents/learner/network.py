@@ -18,11 +18,14 @@ WIDTH = 64
 _HALF = WIDTH // 2
 _UNKNOWN = 0
 """The row of every feature that was not met in training. It stays zero."""
-_INITIAL_SCALE = 0.02
+_INITIAL_SCALE = 0.05
 _STATE_SCALE = 0.5
-_LEARNING_RATE = 0.04
+_LEARNING_RATE = 0.025
+_LAST_RATE_SHARE = 0.2
 _DROPOUT = 0.2
 """The share of features that each step of training leaves out, so that none is relied on alone."""
+_WORDING_DROPOUT = 0.25
+"""The share of steps that leave out every feature that starts with "~", as if all names were new."""
 _NEGLIGIBLE_ERROR = 0.003
 
 
@@ -37,6 +40,14 @@ class Choice(NamedTuple):
     """The teacher's option."""
 
 
+class _Rows(dict[str, int]):
+    """The row of each feature. Indexing it with a new feature gives that the next row; `get` does not."""
+
+    def __missing__(self, feature: str) -> int:
+        self[feature] = len(self)
+        return self[feature]
+
+
 class Network:
     """The vector of each named feature.
 
@@ -47,7 +58,7 @@ class Network:
     """
 
     def __init__(self, features: Sequence[str], weights: Array, squared_gradients: Array) -> None:
-        self.row_of = {feature: row for row, feature in enumerate(features)}
+        self.row_of = _Rows((feature, row) for row, feature in enumerate(features))
         self.weights = weights
         self.squared_gradients = squared_gradients
 
@@ -66,9 +77,8 @@ class Network:
 
     def example(self, state: list[str], options: Sequence[list[str]], answer: int) -> Choice:
         """Return a choice to train on. A new feature is given a row, which `fit` makes."""
-        row_of = self.row_of
-        rows = [row_of.setdefault(feature, len(row_of)) for feature in chain(state, *options)]
-        return Choice(np.array(rows, np.int32), _bounds(state, options), answer)
+        rows = np.fromiter(map(self.row_of.__getitem__, chain(state, *options)), np.int32)
+        return Choice(rows, _bounds(state, options), answer)
 
     def fit(self, choices: Sequence[Choice], rng: np.random.Generator) -> None:
         """Take one step of gradient descent on each choice, in the given order."""
@@ -82,8 +92,14 @@ class Network:
         gradients = np.empty((2, WIDTH), np.float32)
         probabilities = np.empty(most_options, np.float32)
         salts = rng.integers(1, 2**31, len(choices)).tolist()
-        for choice, salt in zip(choices, salts, strict=True):
-            _train(self.weights, self.squared_gradients, *choice, salt, sums, gradients, probabilities)
+        rates = np.linspace(_LEARNING_RATE, _LEARNING_RATE * _LAST_RATE_SHARE, len(choices)).tolist()
+        without_wording = np.array(
+            [_UNKNOWN if name.startswith("~") else row for name, row in self.row_of.items()], np.int32
+        )
+        for choice, salt, rate in zip(choices, salts, rates, strict=True):
+            if rng.random() < _WORDING_DROPOUT:
+                choice = choice._replace(rows=without_wording[choice.rows])
+            _train(self.weights, self.squared_gradients, *choice, salt, rate, sums, gradients, probabilities)
 
 
 def _bounds(state: list[str], options: Sequence[list[str]]) -> Array:
@@ -92,9 +108,9 @@ def _bounds(state: list[str], options: Sequence[list[str]]) -> Array:
 
 @helper
 def _is_dropped(row: int, salt: int) -> bool:
-    """Whether dropout leaves a feature out of all options of a choice. With the salt 0, it leaves none."""
+    """Whether a feature is unknown, or dropout leaves it out of a choice. The salt 0 means no dropout."""
     mixed = ((row ^ salt) * 2654435761 >> 12) * 40503 >> 8
-    return salt != 0 and mixed % 1024 < _DROPOUT * 1024
+    return row == _UNKNOWN or (salt != 0 and mixed % 1024 < _DROPOUT * 1024)
 
 
 @helper
@@ -147,6 +163,7 @@ def _train(
     bounds: Array,
     answer: int,
     salt: int,
+    rate: float,
     sums: Array,
     gradients: Array,
     probabilities: Array,
@@ -167,12 +184,14 @@ def _train(
             option_gradient[unit] = error * max(state[unit], 0)
             state_gradient[unit] += error * total[unit] if state[unit] > 0 else 0
         its_rows = rows[bounds[option + 1] : bounds[option + 2]]
-        _descend(weights, squared_gradients, its_rows, option_gradient, salt)
-    _descend(weights, squared_gradients, rows[: bounds[1]], state_gradient, salt)
+        _descend(weights, squared_gradients, its_rows, option_gradient, salt, rate)
+    _descend(weights, squared_gradients, rows[: bounds[1]], state_gradient, salt, rate)
 
 
 @helper
-def _descend(weights: Array, squared_gradients: Array, rows: Array, gradient: Array, salt: int) -> None:
+def _descend(
+    weights: Array, squared_gradients: Array, rows: Array, gradient: Array, salt: int, rate: float
+) -> None:
     """Move the vectors of these rows against a gradient, by less for a row that has often moved."""
     mean_square = 0.0
     for unit in range(WIDTH):
@@ -180,7 +199,7 @@ def _descend(weights: Array, squared_gradients: Array, rows: Array, gradient: Ar
     for row in rows:
         if not _is_dropped(row, salt):
             squared_gradients[row] += mean_square
-            rate = np.float32(_LEARNING_RATE / np.sqrt(squared_gradients[row] + 0.1))
+            step = np.float32(rate / np.sqrt(squared_gradients[row] + 0.1))
             vector = weights[row]
             for unit in range(WIDTH):
-                vector[unit] -= rate * gradient[unit]
+                vector[unit] -= step * gradient[unit]

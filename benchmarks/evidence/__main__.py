@@ -13,6 +13,7 @@ from pathlib import Path
 from .study import ROOT, Study
 
 STUDIES = [
+    "gap",
     "coverage",
 ]
 """Each is a module of this package that has a function `run(study)`."""

@@ -86,7 +86,7 @@ class GridGenerator(Generator[GridParameters]):
         self.ladder = rungs_between(_SIMPLEST, dict(given))
 
         self._layouts = SplitLayouts(
-            self.split, LayoutParameters(domains, given.size, given.rooms), given.layouts
+            self.split, LayoutParameters(domains, given.size, given.rooms), given.layouts, given.first_layout
         )
         count = len(self._layouts.seeds)
         if given.layouts and 0 < count < given.layouts and "layouts" in parameters:

@@ -121,10 +121,10 @@ def _draw_terrain(rng: Random, domain: Domain, parameters: LayoutParameters) -> 
 
 
 @lru_cache(maxsize=8)
-def training_seeds(parameters: LayoutParameters, count: int) -> list[int]:
-    """Return the seeds of `count` different training layouts, or fewer if new ones stop turning up."""
+def training_seeds(parameters: LayoutParameters, count: int, first: int) -> list[int]:
+    """Return the seeds, from `first` on, of `count` different layouts, or fewer if new ones stop coming."""
     seed_by_layout: dict[str, int] = {}
-    seed = last_new_seed = 0
+    seed = last_new_seed = first
     while len(seed_by_layout) < count and seed - last_new_seed < MAX_LAYOUT_TRIES:
         layout_id = training_layout(parameters, seed).id
         if layout_id not in seed_by_layout:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from ..difficulty import DEFAULT_DIFFICULTY, Difficulty
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL
+from ..splits import MAX_FIRST_LAYOUT
 from ..surprises import Surprises
 from .layouts import Domain
 from .tasks import Task
@@ -56,6 +57,8 @@ class GridParameters(BaseModel, frozen=True, extra="forbid"):
     """The task types: "reach", "find", "go_to", "pick_up", "open", "put_next", "and" and "then"."""
     layouts: Annotated[int, Field(ge=1, le=100_000)] | None = 1000
     """How many layouts the train and validation splits draw on, or None for no limit."""
+    first_layout: Annotated[int, Field(ge=0, le=MAX_FIRST_LAYOUT)] = 0
+    """The number of the first training layout. Another number gives other layouts."""
     surprises: Surprises = ()
     """Some of "fault", "glitch", "noise", "decoy" and "ambiguity", or True for the standard mix."""
 

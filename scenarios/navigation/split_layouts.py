@@ -12,10 +12,10 @@ from .layouts import Layout, LayoutParameters, draw_layout, training_layout, tra
 class SplitLayouts:
     """The layouts of one split. `count` is how many training layouts there are, or None for no limit."""
 
-    def __init__(self, split: str, parameters: LayoutParameters, count: int | None) -> None:
+    def __init__(self, split: str, parameters: LayoutParameters, count: int | None, first: int) -> None:
         self._split = split
         self.parameters = parameters
-        self.seeds = training_seeds(parameters, count) if count and split != "domain" else []
+        self.seeds = training_seeds(parameters, count, first) if count and split != "domain" else []
         """The seeds of the training layouts. If there are none, each scenario draws a new layout."""
 
     def draw(self, rng: Random) -> Layout:

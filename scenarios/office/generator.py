@@ -17,7 +17,7 @@ from ..difficulty import DEFAULT_DIFFICULTY, Difficulty, draw_impossible
 from ..generator import ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
 from ..goals import goal_tags
 from ..rungs import rungs_between
-from ..splits import domains_for, not_held_out
+from ..splits import MAX_FIRST_LAYOUT, domains_for, not_held_out
 from ..surprises import Surprises, draw_surprises
 from . import assembly
 from .clauses import Voice
@@ -51,6 +51,8 @@ class OfficeParameters(BaseModel, frozen=True, extra="forbid"):
     """The task types, such as "forward", of which every task is to have one. By default, any."""
     layouts: Annotated[int, Field(ge=1, le=MAX_LAYOUTS)] | None = 500
     """How many training layouts there are, or None for no limit."""
+    first_layout: Annotated[int, Field(ge=0, le=MAX_FIRST_LAYOUT)] = 0
+    """The number of the first training layout. Another number gives other layouts."""
     surprises: Surprises = ()
     """The surprises that every scenario has, of "fault", "glitch", "noise", "decoy" and "ambiguity"; or True
     for a random mix."""
@@ -158,7 +160,8 @@ class OfficeGenerator(Generator[OfficeParameters]):
         return {(domain, task): cls.vocabulary(domain, task) for domain in DOMAINS for task in added}
 
     def _draw_layout_number(self, rng: Random) -> int:
-        return pick(rng, range(self.parameters.layouts) if self.parameters.layouts else _SEEDS)
+        first, count = self.parameters.first_layout, self.parameters.layouts
+        return pick(rng, range(first, first + count) if count else _SEEDS)
 
     def _scenario_of(self, seeds: Seeds, tags: dict[str, str]) -> OfficeScenario:
         """Raises `NoFitError` if the seeds give none."""
