@@ -10,7 +10,7 @@ from ...envs.navigation.geometry import DIRECTIONS, Cell, cell_ahead
 from ...envs.navigation.mission_parser import parse_mission
 from ...envs.navigation.missions import Clause, Description, Mission
 from ...envs.navigation.moves import COMMANDS, FAILED, REFUSALS, Move, pose_after
-from ..agent import Step
+from ..agent import Step, Stop
 from ..reasoner import Lesson, Reasoner
 from .belief_map import BeliefMap
 from .observation_parser import IN_FRONT, ParsedObservation, has_view, parse_observation
@@ -52,13 +52,15 @@ class NavigationPlanner(Reasoner):
 
     def act(self, observation: str, info: dict[str, Any]) -> Step:
         """Take in the outcome of the last command, and return a question or a single move."""
+        if NOTICE.lower() in self._instruction:
+            raise Stop("it cannot read a composed task", {})
         answer = _ANSWER.match(observation)
         if self._asked_about and answer:
             self._adopt_instruction(self._instruction.replace(self._asked_about, answer["meant"], 1))
         elif self._last_move is not None:
             self._take_in_outcome(self._last_move, observation)
 
-        may_ask = self.reflection and not self._has_asked and NOTICE.lower() not in self._instruction
+        may_ask = self.reflection and not self._has_asked
         self._asked_about = self._unclear_words() if may_ask else None
         if self._asked_about:
             self._has_asked = True
@@ -77,8 +79,8 @@ class NavigationPlanner(Reasoner):
         self._done = 0
         """A bit for each clause that the agent believes is met."""
         self._queued_moves: list[Move] = []
-        self._is_stuck = NOTICE.lower() in instruction
-        """Whether it only waits. It does from the start of a composed task, which it cannot read."""
+        self._is_stuck = False
+        """Whether it has nothing left to try, and only waits."""
 
     def _unclear_words(self) -> str | None:
         """Return the words of the instruction that are worth asking the user about, or None.
