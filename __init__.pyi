@@ -46,8 +46,8 @@ from .scenarios.pddl import save_pddl as save_pddl
 from .scenarios.suites.frozen import load_suite as load_suite
 from .scenarios.virtualhome.importer import from_virtualhome as from_virtualhome
 from .scenarios.webshop.importer import from_webshop as from_webshop
-from .training.coordinator import learn_coordinator as learn_coordinator
 from .training.cloning import train as train
+from .training.coordinator import learn_coordinator as learn_coordinator
 from .training.distance_reward import DistanceReward as DistanceReward
 from .training.optimiser.optimise import optimise as optimise
 from .viewer.render import render as render

@@ -27,6 +27,7 @@ from . import (
     report,
     run,
     serve,
+    skills,
     train,
     view,
 )
@@ -71,6 +72,7 @@ for command in (
     lifelong.lifelong,
     optimise.optimise,
     coordinate.coordinate,
+    skills.skills,
     export.export,
     plan.plan,
     serve.serve,

@@ -1,0 +1,1 @@
+"""The optimiser: searches an agent's settings and prompts, and tests whether the gain carries over."""
