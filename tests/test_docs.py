@@ -1,10 +1,12 @@
 """The docs' examples run as they stand, in each page's order, but on few episodes and with stand-ins."""
 
 import json
+import lzma
 import re
 import shlex
 import shutil
 import sys
+from itertools import islice
 from pathlib import Path
 from urllib.request import Request, urlopen
 
@@ -13,6 +15,7 @@ from models import fake
 
 import afield
 from afield.agents.config import find_config
+from afield.scenarios.suites import frozen
 from servers import needs, run, server, serving
 from support import ROOT, data
 
@@ -61,7 +64,16 @@ def provide(example):
 
 
 @pytest.fixture
-def folder(cli, tmp_path, own_registry):
+def short_suites(monkeypatch):
+    """Each frozen suite is cut to its first four scenarios."""
+    for name, suite in frozen.SUITES.items():
+        with lzma.open(frozen.FOLDER / suite.file) as file:
+            sha256 = frozen.hash_of(islice(file, 4))
+        monkeypatch.setitem(frozen.SUITES, name, suite._replace(size=4, sha256=sha256))
+
+
+@pytest.fixture
+def folder(cli, tmp_path, own_registry, short_suites):
     for name in ("my_module", "my_agent"):
         (tmp_path / f"{name}.py").write_text(AGENT)
     shutil.copy(ROOT / "examples" / "jugs.py", tmp_path)
@@ -147,6 +159,9 @@ def test_commands_run(page, saved_files, cli):
         elif command == "view":
             with serving(*words, command="view") as process:
                 assert answers_on_loopback(process.address)
+        elif "--suite" in words:
+            status, _, messages = cli(f"{command}{line} --workers 1 --judge 0")
+            assert status == 0, messages
         elif "--model" in words:
             with fake("Action: look") as model:
                 assert cli(f"{command}{line} {SMALLER[command]} --base-url {model.url}")[0] == 0
