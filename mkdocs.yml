@@ -70,6 +70,7 @@ nav:
       - Language models: language-models.md
       - Memory: memory.md
       - The coordinator: coordinator.md
+      - The optimiser: optimiser.md
       - Evaluation: evaluation.md
       - The suite: suite.md
       - Curricula: curricula.md

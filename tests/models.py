@@ -1,12 +1,19 @@
-"""A fake chat endpoint on loopback, which answers as a test's script says."""
+"""Chat endpoints on loopback: a fake that answers as a test's script says, and a small real model."""
 
 import json
+import os
+import socket
+import subprocess
 import threading
+import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from pathlib import Path
+from urllib.request import urlopen
 
 from servers import needs
+from support import missing
 
 
 def said(text, finish="stop", tokens=(100, 10), **more):
@@ -75,6 +82,37 @@ def fake(*script):
         finally:
             server.over.set()
             server.shutdown()
+
+
+@contextmanager
+def small_model(context):
+    """The address of llama.cpp, serving a small chat model with a window of so many tokens."""
+    needs("llm", "openai")
+    folder = Path(os.environ.get("AFIELD_MODEL_SERVER", Path.home() / ".cache/afield-model-server"))
+    if not (folder / "model.gguf").exists():
+        missing("needs llama.cpp and a small model, which .ci/model-server fetches")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size {context}"
+    options += " --offline --no-webui"
+    command = [folder / "llama/bin/llama-server", "--model", folder / "model.gguf", *options.split()]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            while not _answers(f"http://127.0.0.1:{port}/health"):
+                assert server.poll() is None
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def _answers(address):
+    try:
+        with urlopen(address, timeout=5):
+            return True
+    except OSError as error:
+        getattr(error, "close", lambda: None)()
+        return False
 
 
 def design(folder, *lines):

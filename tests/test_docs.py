@@ -44,6 +44,8 @@ SMALLER = {
     "evaluate": "--episodes 1 --max-steps 3 --workers 1 --judge 0",
     "curriculum": "--episodes 2 --rounds 2 --max-steps 3",
     "lifelong": "--episodes 1 --max-steps 3",
+    "train": "--episodes 4",
+    "optimise": "--budget 20 --episodes 1 --split environment --max-steps 3",
     "audit": "--count 10",
 }
 

@@ -1,13 +1,7 @@
-import os
 import re
-import socket
-import subprocess
-import time
-from pathlib import Path
-from urllib.request import urlopen
 
 import pytest
-from models import design, fake
+from models import design, fake, small_model
 
 import afield
 from afield.agents.agent import Outage
@@ -16,8 +10,7 @@ from afield.agents.language.pddl_problems import KnownFacts, find_section
 from afield.core.data import packaged_text
 from afield.core.errors import InputError
 from afield.planners.planner import plan_repeatably
-from servers import needs
-from support import FLAT_PLAN, FOOD, flat, missing, site
+from support import FLAT_PLAN, FOOD, flat, site
 
 WORLDS = ["household", "navigation", "web"]
 HOT_APPLE = "(:goal (exists (?i - item) (and (item-kind ?i apple) (is-hot ?i) (inside ?i desk-1))))"
@@ -197,31 +190,8 @@ def test_llm_pddl_gives_up_on_a_model_that_writes_no_problem(reply):
 
 @pytest.fixture(scope="module")
 def llama():
-    needs("llm", "openai")
-    folder = Path(os.environ.get("AFIELD_MODEL_SERVER", Path.home() / ".cache/afield-model-server"))
-    if not (folder / "model.gguf").exists():
-        missing("needs llama.cpp and a small model, which .ci/model-server fetches")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 256 --offline --no-webui"
-    command = [folder / "llama/bin/llama-server", "--model", folder / "model.gguf", *options.split()]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            while not _answers(f"http://127.0.0.1:{port}/health"):
-                assert server.poll() is None
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            server.kill()
-
-
-def _answers(address):
-    try:
-        with urlopen(address, timeout=5):
-            return True
-    except OSError as error:
-        getattr(error, "close", lambda: None)()
-        return False
+    with small_model(context=256) as address:
+        yield address
 
 
 @pytest.mark.parametrize(("reasoner", "reflects"), [("react", False), ("react", True), ("llm-pddl", False)])
