@@ -4,12 +4,13 @@ import sys
 
 import numpy as np
 import pytest
+from models import design, fake
 
 import afield
 from afield import Step
 from afield.agents.agent import Stop
 from afield.agents.coordinator_policy import Opening
-from afield.agents.factory import AgentFactory
+from afield.agents.factory import AgentFactory, acts_asynchronously
 from afield.training.coordinator import fit_win_model
 from support import FLAT_PLAN, flat, refused
 
@@ -59,6 +60,17 @@ class Weak:
 
 class InPixels(Strong):
     view = "pixels"
+
+
+class Reflecting(Weak):
+    """Does nothing useful until it has a lesson."""
+
+    lessons = ()
+
+    async def act(self, observation, info):
+        self.instruction = "easy" if self.lessons else "say"
+        self.lessons = self.lessons or (["try harder"] if self.steps == 2 else ())
+        return super().act(observation, info)
 
 
 def coordinator(folder, lines="", cheap=f"{__name__}:Weak", dear=f"{__name__}:Strong"):
@@ -139,6 +151,38 @@ def test_each_worlds_planner_takes_over_from_what_the_agent_itself_saw(tmp_path,
     assert (
         len(escalated) >= 3 and sum(trace.success for trace in escalated) >= alone.summary()["successes"] - 1
     )
+
+
+def test_an_async_option_keeps_its_lessons_for_the_next_try_though_it_was_replaced(tmp_path):
+    agent = coordinator(tmp_path, cheap=f"{__name__}:Reflecting", dear=f"{__name__}:Weak")
+    assert acts_asynchronously(AgentFactory(agent).check(flat()))
+    first, second = afield.run(agent, [flat(max_steps=12)], trials=2).traces
+    assert not first.success and "dear" in first.graph.calls
+    assert second.success and "dear" not in second.graph.calls
+
+
+def test_a_coordinator_that_takes_over_passes_on_the_whole_past(tmp_path):
+    [trace] = afield.run(lambda observation: "dance", [flat()], max_steps=30).traces
+    assert trace.hand_over(coordinator(tmp_path, "max_steps = 1"), step=2).success
+    observation, info = RESETS[-1]
+    assert observation == trace.observation
+    assert [action for action, _ in info["past"]] == ["dance", "dance", FLAT_PLAN[0]]
+
+
+@pytest.mark.slow
+def test_options_may_be_two_models_that_are_paid_by_the_token(tmp_path):
+    options = [
+        f'options.{name} = {{ reasoner = "react", model.name = "{name}", token_price = {price} }}'
+        for name, price in (("small", 1), ("large", 5))
+    ]
+    agent = design(tmp_path, "[coordinator]", "patience = 1", *options)
+    with fake("Action: dance", *(f"Action: {command}" for command in FLAT_PLAN)) as server:
+        [trace] = afield.run(agent, [flat()], base_url=server.url).traces
+        with refused("names its own model"):
+            afield.run(agent, [flat()], base_url=server.url, model="one for all")
+    assert [request["model"] for request in server.requests] == ["small"] + ["large"] * len(FLAT_PLAN)
+    assert trace.success and trace.graph.costs == {"small": 110, "large": 5 * 110 * len(FLAT_PLAN)}
+    assert trace.graph.calls["large/reasoner/model"] == len(FLAT_PLAN)
 
 
 def training_set():
