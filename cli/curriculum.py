@@ -22,6 +22,7 @@ def curriculum(
     rounds: Annotated[int, typer.Option(min=1, help="Ask for more to extend a finished run.")] = 5,
     episodes: Annotated[int, typer.Option(min=1, help="Scenarios in each round.")] = 50,
     repeats: Annotated[int, typer.Option(min=1, help="Episodes of each scenario, with other seeds.")] = 1,
+    teacher: options.Teacher = "witness",
     seed: options.Seed = 0,
     max_steps: options.MaxSteps = None,
     settings: Annotated[
@@ -40,21 +41,29 @@ def curriculum(
     same_agent: options.SameAgent = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Give an agent round after round of scenarios that follow its failures."""
+    """Give an agent rounds of scenarios that follow its failures. Train it, if it is the learner."""
     from ..evaluation.running.resuming import destination_of
     from ..evaluation.running.runner import EpisodeRunner
     from ..scenarios.curricula.curriculum import Curriculum
-    from ..training.curriculum_loop import PAGE, run_curriculum
+    from ..training.curriculum_loop import LEARNER, PAGE, run_curriculum
     from ..viewer.curriculum_page import write_page
     from . import output
 
     destination = destination_of(out, same_agent)
     chosen = Curriculum(world, strategy, seed, hold_out, from_options.parse_settings(settings))
     factory = from_options.agent_factory(agent, None, model=model, base_url=base_url)
+    from_options.allow_modules_here(teacher)
     runner = EpisodeRunner(factory, max_steps, timeout=timeout)
     pool = from_options.worker_pool(runner, workers, threads)
     loop = run_curriculum(
-        chosen, runner, pool, rounds=rounds, episodes=episodes, repeats=repeats, destination=destination
+        chosen,
+        runner,
+        pool,
+        rounds=rounds,
+        episodes=episodes,
+        repeats=repeats,
+        destination=destination,
+        teacher=teacher,
     )
     with output.while_playing(out), closing(loop):
         played = list(output.progress(loop, rounds, "rounds"))
@@ -67,6 +76,8 @@ def curriculum(
     _print_rounds(chosen, agent, played, as_json)
     if out:
         output.note(f"The page is {out / PAGE}")
+    if factory.learner_source:
+        output.note(f"The trained learner is {out / LEARNER}" if out else "To keep the learner, give --out")
     output.exit_if_all_errors({"errors": len(errors), "episodes": sum(round_.episodes for round_ in played)})
 
 

@@ -30,7 +30,7 @@ AgentName = Annotated[
     str,
     typer.Option(
         "--agent",
-        help="planner, oracle, random, mcts, react, reflexion, llm-pddl, "
+        help="planner, oracle, random, learner, mcts, react, reflexion, llm-pddl, "
         "a TOML file, a learner's file, or module:name.",
     ),
 ]

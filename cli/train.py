@@ -7,7 +7,7 @@ import typer
 
 from . import from_options, options
 
-_DEFAULT_EPISODES = 5000
+DEFAULT_EPISODES = 2000
 
 
 def train(
@@ -19,7 +19,7 @@ def train(
     ] = None,
     teacher: options.Teacher = "witness",
     episodes: Annotated[
-        int | None, typer.Option(min=1, help=f"By default {_DEFAULT_EPISODES:,}, or all the given scenarios.")
+        int | None, typer.Option(min=1, help=f"By default {DEFAULT_EPISODES:,}, or all the given scenarios.")
     ] = None,
     epochs: Annotated[int, typer.Option(min=1, help="Passes through the teacher's episodes.")] = 15,
     start: Annotated[Path | None, typer.Option(metavar="FILE.npz", help="A learner to go on from.")] = None,
@@ -38,7 +38,7 @@ def train(
 
     checked_learner_path(out)
     split = None if scenarios else "train"
-    count = episodes if scenarios else episodes or _DEFAULT_EPISODES
+    count = episodes if scenarios else episodes or DEFAULT_EPISODES
     chosen, count = from_options.choose_scenarios(
         world, scenarios, split, count, seed, settings, "household", hold_out
     )

@@ -50,7 +50,9 @@ def train(
     """
     trainer = Trainer(deepcopy(start), teacher=teacher, epochs=epochs, seed=seed, include=include)
     if not trainer.teach(scenarios):
-        raise InputError(f"there is nothing to learn from: the teacher {trainer.teacher.name} won no episode")
+        message = f"there is nothing to learn from: the teacher {trainer.teacher.name} won no episode"
+        error = trainer.teacher.last_error
+        raise InputError(f"{message}. Its last error was {error}" if error else message)
     return trainer.learner
 
 

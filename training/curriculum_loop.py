@@ -1,17 +1,22 @@
 """The loop of `afield curriculum`: sample scenarios, play them, and tell the curriculum the outcomes.
 
 With a folder, the loop can resume after a kill. Only the folder's configuration and episodes are read again,
-and every other file is made from those.
+and every other file is made from those. The built-in learner is also trained after each round. That training
+is repeatable, so resuming does it again and reaches the same weights.
 """
 
 import json
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
+from copy import deepcopy
+from dataclasses import replace
 from itertools import chain, islice
 from math import ceil
 from pathlib import Path
 
+from ..agents.factory import Description
+from ..agents.learner.learner import LearnerFile
 from ..core.checks import whole_number
 from ..core.errors import InputError, input_errors
 from ..core.rng import stable_hash
@@ -25,13 +30,16 @@ from ..evaluation.traces.trace import Trace
 from ..scenarios.curricula.curriculum import Curriculum
 from ..scenarios.curricula.saving import check_training
 from ..scenarios.files import EPISODES
+from .cloning import Trainer
 from .curriculum_round import Round
+from .teachers import WITNESS
 
 # The files of results in a run's folder.
 SCENARIOS = "scenarios.jsonl"
 STATE = "state.jsonl"
 WEAKNESSES = "weaknesses.txt"
 PAGE = "curriculum.html"
+LEARNER = "learner.npz"
 
 MAX_ROUNDS = 100_000
 _MAX_JUDGED_STEPS = 8
@@ -46,11 +54,15 @@ def run_curriculum(
     episodes: int,
     repeats: int = 1,
     destination: Destination | None = None,
+    teacher: Description = WITNESS,
 ) -> Generator[Round, None, None]:
     """Play a curriculum's rounds, and yield each as it ends.
 
     A round samples `episodes` scenarios and plays each `repeats` times. To resume a stopped run, the loop
     starts again from the first round, and reads the episodes stored at `destination` instead of playing them.
+
+    If the agent is the built-in learner, a copy of it plays. After each round, that copy is trained on the
+    `teacher`'s episodes of the round's scenarios, and in the end it is saved at `destination`.
     """
     whole_number("rounds", rounds, 1, MAX_ROUNDS)
     whole_number("repeats", repeats, 1, MAX_TRIES)
@@ -59,6 +71,9 @@ def run_curriculum(
             f"a round's {episodes:,} scenarios do not fit a buffer of {curriculum.buffer_size:,}: "
             "set a larger one"
         )
+    trainer = _trainer_for(runner, teacher, curriculum.seed)
+    if trainer:
+        runner = replace(runner, factory=runner.factory.in_training(trainer.learner, curriculum.world))
     first_scenarios = curriculum.sample(episodes)
     # Each later round is sampled only when the loop reaches it, after the outcomes of the one before.
     later_scenarios = (curriculum.sample(episodes) for _ in range(rounds - 1))
@@ -71,12 +86,16 @@ def run_curriculum(
             jobs = _jobs(curriculum, scenarios, number, repeats)
             with closing(pool.play(runner, jobs)) as traces:
                 last_round = _report_outcomes(curriculum, scenarios, list(traces), last_round)
+            if trainer:
+                trainer.teach(scenarios)
             yield last_round
         return
 
     _refuse_anothers_files(destination.folder)
     configuration = {"command": "curriculum", **curriculum.arguments}
     configuration |= {"episodes": episodes, "repeats": repeats, "planned": rounds * episodes * repeats}
+    if trainer:
+        configuration["teacher"] = trainer.teacher.name
     with (
         RunFolder(destination, configuration, runner, first_scenarios[:1]) as folder,
         written_whole(folder.path / SCENARIOS) as listing,
@@ -92,11 +111,26 @@ def run_curriculum(
             with input_errors(folder.path / SCENARIOS):
                 listing.writelines(json.dumps(scenario.to_dict(folder.path)) + "\n" for scenario in scenarios)
             last_round = _report_outcomes(curriculum, scenarios, in_order, last_round)
+            if trainer:
+                trainer.teach(scenarios)
             yield last_round
         assert last_round  # There is at least one round.
+        if trainer:
+            trainer.learner.save(folder.path / LEARNER)
         curriculum.save(folder.path / STATE)
         with written_whole(folder.path / WEAKNESSES) as file, input_errors(folder.path / WEAKNESSES):
             print(*last_round.findings(), sep="\n", file=file)
+
+
+def _trainer_for(runner: EpisodeRunner, teacher: Description, seed: int) -> Trainer | None:
+    """Return a trainer of a copy of the runner's agent, if that is the built-in learner."""
+    source = runner.factory.learner_source
+    if source is None:
+        if teacher != WITNESS:
+            raise InputError("only the built-in learner has a teacher: give --agent learner, or its file")
+        return None
+    learner = source.learner if isinstance(source, LearnerFile) else source
+    return Trainer(deepcopy(learner), teacher=teacher, seed=seed)
 
 
 def _jobs(curriculum: Curriculum, scenarios: list[Scenario], round_number: int, repeats: int) -> list[Job]:
@@ -111,7 +145,7 @@ def _refuse_anothers_files(folder: Path) -> None:
     episodes = folder / EPISODES
     if episodes.is_file() and episodes.stat().st_size:
         return
-    for name in (SCENARIOS, STATE, WEAKNESSES, PAGE):
+    for name in (SCENARIOS, STATE, WEAKNESSES, PAGE, LEARNER):
         if (folder / name).exists():
             raise InputError(f"{folder / name}: this file would be overwritten; choose another folder")
 

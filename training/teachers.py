@@ -30,6 +30,8 @@ class Teacher:
         self._detours = Detours()
         self._checked_worlds: set[str] = set()
         self.name = WITNESS if self._follows_witness else self._runner.factory.name
+        self.last_error = ""
+        """What last went wrong with the teacher itself, if anything has."""
 
     def demonstrate(self, scenario: Scenario) -> list[Demonstrated]:
         """Return the steps of the teacher's episode, or none if it lost.
@@ -66,6 +68,7 @@ class Teacher:
                 raise InputError(f"the teacher {self.name} does not play the text view")
             self._checked_worlds.add(scenario.world)
         [trace] = self._runner.play(next(jobs_of([scenario], self._seed)))
+        self.last_error = trace.error or self.last_error
         return [str(turn.action) for turn in in_fewer_commands(trace).steps]
 
 

@@ -75,6 +75,16 @@ class Learner:
         """How many of its teachers' episodes it has learned from."""
         return sum(training.episodes for training in self.training)
 
+    @property
+    def digest(self) -> str:
+        """A hash of all that its file would hold."""
+        return hashlib.sha256(self._header() + self.network.weights.tobytes()).hexdigest()
+
+    def _header(self) -> bytes:
+        templates = list(self.templates.by_key.values())
+        header = _Header(training=self.training, templates=templates, features=list(self.network.row_of))
+        return json.dumps(header.model_dump()).encode()
+
     def record(self, added: list[Training]) -> None:
         """Add to `training`.
 
@@ -95,12 +105,10 @@ class Learner:
         Raises:
             InputError: If the name ends otherwise, or some other file has it.
         """
-        templates = list(self.templates.by_key.values())
-        header = _Header(training=self.training, templates=templates, features=list(self.network.row_of))
         with written_whole(checked_learner_path(path)) as file, input_errors(path):
             np.savez(
                 file.buffer,
-                header=np.frombuffer(json.dumps(header.model_dump()).encode(), np.uint8),
+                header=np.frombuffer(self._header(), np.uint8),
                 weights=self.network.weights,
                 squared_gradients=self.network.squared_gradients,
             )

@@ -7,6 +7,7 @@ give a new folder for the results.
 """
 
 import argparse
+import gc
 from importlib import import_module
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from .study import ROOT, Study
 
 STUDIES = [
     "gap",
+    "baseline",
     "coverage",
 ]
 """Each is a module of this package that has a function `run(study)`."""
@@ -30,6 +32,9 @@ def main():
     parser.add_argument("--only", nargs="+", metavar="STUDY[:PART]", help=f"of {', '.join(STUDIES)}")
     given = parser.parse_args()
 
+    gc.set_threshold(
+        100_000
+    )  # The studies hold many scenarios, which the collector would keep going through.
     parts_of = {}
     for chosen in given.only or STUDIES:
         name, _, part = chosen.partition(":")

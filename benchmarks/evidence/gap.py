@@ -4,6 +4,8 @@ In each world, the built-in learner is trained on a fixed number of episodes, dr
 unlimited layouts. It then plays new scenarios of `train`, and of `environment`. Each seed has other layouts.
 """
 
+from functools import lru_cache
+
 import afield
 
 from . import plots
@@ -31,14 +33,20 @@ def success_rates(world, layouts, seed, training_episodes, test_episodes):
     # One list has no scenario twice, so the learner is not tested on any that it was trained on.
     scenarios = afield.generate(world, "train", training_episodes + test_episodes, seed, **parameters)
     learner = afield.train(scenarios[:training_episodes], seed=seed)
-    tests = {
-        "train": scenarios[training_episodes:],
-        "environment": afield.generate(world, "environment", test_episodes, seed, **parameters),
-    }
-    if world in RENAMING_WORLDS:
-        unlimited = parameters | {"layouts": None}
-        tests[FAMILIAR] = afield.generate(world, "validation", test_episodes, seed, **unlimited)
+    tests = {"train": scenarios[training_episodes:], **new_layouts(world, seed, test_episodes)}
     return {name: afield.run(learner, played, seed=seed).success_rate for name, played in tests.items()}
+
+
+@lru_cache(len(SEEDS))
+def new_layouts(world, seed, count):
+    """Return a seed's tests on new layouts, which are the same however many its learner was trained on."""
+    splits = {"environment": "environment"}
+    if world in RENAMING_WORLDS:
+        splits[FAMILIAR] = "validation"
+    return {
+        name: afield.generate(world, split, count, seed, difficulty=DIFFICULTY, layouts=None)
+        for name, split in splits.items()
+    }
 
 
 def run(study):
