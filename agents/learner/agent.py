@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from ..agent import Step
 from .commands import Template, Templates, as_typed, filled, takes_a_number, unfilled_commands
-from .features import Features, History
+from .features import describe_commands, describe_values
+from .history import History
 from .network import Choice, Network
+from .options import Features
 from .text import Page
 
 _REPEAT_DISCOUNT = 0.1
@@ -49,15 +51,15 @@ class LearnerAgent:
         repeats = self._repeats.setdefault(observation, Counter())
         typed = unfilled_commands(self._templates, page)
         commands = list(dict.fromkeys([*info["admissible_commands"], *typed])) or [""]
-        state, options = self._history.describe_commands(commands)
+        state, options = describe_commands(self._history, commands)
         command, certainty = self._choose(state, dict(zip(commands, options, strict=True)), repeats)
 
-        template = typed.get(command)
-        for blank in range(len(template.values) if template else 0):
-            assert template
-            state, completions = _completions(self._history, command, template, blank)
-            command, probability = self._choose(state, completions, repeats)
-            certainty *= probability
+        if command in typed:
+            template = typed[command]
+            for blank in range(len(template.values)):
+                state, completions = _completions(self._history, command, template, blank)
+                command, probability = self._choose(state, completions, repeats)
+                certainty *= probability
         self._history.did(command)
         return Step(command, certainty=round(certainty, 3))
 
@@ -95,7 +97,7 @@ def choices_in(episode: Sequence[Demonstrated], network: Network, templates: Tem
         history.see(page)
         typed = unfilled_commands(usable_templates, page)
         commands = list(dict.fromkeys([*step.admissible, *typed]))
-        state, options = history.describe_commands(commands)
+        state, options = describe_commands(history, commands)
         command, values = step.command, []
         if command not in step.admissible:
             parts = as_typed(command, page)
@@ -121,6 +123,6 @@ def _completions(
     history: History, command: str, template: Template, blank: int
 ) -> tuple[Features, dict[str, Features]]:
     """Return the features of a command's first blank, and of the command with each value put there."""
-    state, values = history.describe_values(command, template.constants(blank), takes_a_number(command))
+    state, values = describe_values(history, command, template.constants(blank), takes_a_number(command))
     completions = {filled(command, value): features for value, features in values.items()}
     return state, completions or {filled(command, ""): []}
