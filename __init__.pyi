@@ -50,4 +50,5 @@ from .training.cloning import train as train
 from .training.coordinator import learn_coordinator as learn_coordinator
 from .training.distance_reward import DistanceReward as DistanceReward
 from .training.optimiser.optimise import optimise as optimise
+from .training.skills.learning import learn_skills as learn_skills
 from .viewer.render import render as render

@@ -28,9 +28,10 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "react": {"reasoner": "react"},
     "reflexion": {"reasoner": "react", "reflection": True},
     "llm-pddl": {"reasoner": "llm-pddl"},
+    "code": {"reasoner": "code"},
 }
 """The built-in agents that are made from parts, each with the settings that its TOML file would have."""
-LANGUAGE_REASONERS = ("react", "llm-pddl")
+LANGUAGE_REASONERS = ("react", "llm-pddl", "code")
 """The reasoners that need a language model."""
 KEY_VARIABLE = "OPENAI_API_KEY"
 LEARNER_SUFFIX = ".npz"
@@ -130,6 +131,8 @@ class AgentConfig(BaseModel, frozen=True, extra="forbid"):
     """The file of the agent's memory."""
     recall: Annotated[int, Field(ge=0, le=100)] | None = None
     """The most lessons, and the most plans, that the memory offers in an episode."""
+    skills: Location | None = None
+    """The file of the skills that the reasoner gets as further commands."""
     reasoner: Name = "planner"
     """The agent that decides: a built-in one's name, or "module:name"."""
     weights: Location | None = None

@@ -1,11 +1,12 @@
 """Turns a user's description of an agent into fresh agents, a label for results, and a fingerprint."""
 
 import inspect
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,6 +21,8 @@ from ..core.plugins import installed_agents
 from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from ..envs.view_names import ALL_VIEWS
+from ..scenarios.ontology import GIVEN
+from ..scenarios.splits import TRAINING_SPLITS
 from .agent import Agent, Outage
 from .awaiting import awaited, is_async
 from .composed import ComposedAgent
@@ -28,12 +31,18 @@ from .coordinator import Coordinator
 from .coordinator_policy import Policy, load_policy
 from .fingerprint import Fingerprint
 from .language.chat_function import ChatFunction, is_chat_function
+from .language.code_agent import CodeAgent
 from .language.llm_pddl import LlmPddl
 from .language.react import React
+from .learner.agent import LearnerAgent
 from .learner.learner import Learner, LearnerFile, Training
+from .macro_agent import unwrapped
 from .mcts import TreeSearch
 from .memory.store import UNKNOWN_SOURCE, Memory
 from .parts import template_of
+from .programs.acting import WithPrograms
+from .skills.acting import WithSkills
+from .skills.library import Library, read_library
 
 Description = PathLike | Callable[..., Any]
 """A built-in name, a TOML file, "module:name", a class, or a function: to make an agent, act or chat."""
@@ -53,7 +62,7 @@ class AgentLabel(FailsFast, BaseModel, frozen=True, extra="forbid"):
     trained_on: tuple[str, ...] = ()
     """The worlds, domains or task types that the user says the agent was trained on, or "all"."""
     learned_from: tuple[str, ...] = ()
-    """Each "world/split" that the agent's memory had learned from when the episode began."""
+    """Each "world/split" that the agent's memory or skills had learned from when the episode began."""
     template: tuple[str, ...] = ()
     """The parts that the agent says it has, whether or not they ran."""
 
@@ -73,6 +82,8 @@ class AgentFactory:
     memory: PathLike | None = None
     lifelong: bool = False
     """Whether the memory learns from every episode, and not only from the train split's episodes."""
+    skills: Library | None = None
+    """Skills in place of those that the agent's file names."""
     config: AgentConfig | None = field(init=False, default=None)
     """The settings of an agent made from parts. They are read once, so editing the file changes no run."""
     chat: ChatFunction | None = field(init=False, default=None)
@@ -114,6 +125,8 @@ class AgentFactory:
         """Whether the agent's code is the user's, and not a built-in one's."""
         if self.coordinator:
             return any(factory.is_users_own for factory in self.option_factories.values())
+        if isinstance(self.description, Learner):
+            return False
         if self.chat or not isinstance(self.description, str | os.PathLike):
             return True
         name = self.config.reasoner if self.config else os.fspath(self.description)
@@ -136,7 +149,7 @@ class AgentFactory:
         if self.config and self.config.coordinator:
             for name, option in self.config.coordinator.options.items():
                 config = option.model_copy(update={"modules": option.modules or self.config.modules})
-                factory = AgentFactory("planner", self.trained_on)  # Any name does, as no file is read again.
+                factory = AgentFactory("planner", self.trained_on, skills=self.skills)  # Any name does.
                 object.__setattr__(factory, "description", name)
                 object.__setattr__(factory, "config", config)
                 factories[name] = factory
@@ -150,6 +163,27 @@ class AgentFactory:
         if not (self.config and self.config.reasoner == "learner"):
             return None
         return LearnerFile(self.config.weights) if self.config.weights else Learner()
+
+    @cached_property
+    def library(self) -> Library | None:
+        """The agent's skills, if it has any. A file is read only once."""
+        if self.skills is None and self.config and self.config.skills:
+            return read_library(self.config.skills)
+        return self.skills
+
+    def _sources_of_skills(self) -> list[str]:
+        """Return each "world/split" that taught the agent's skills, or those of its coordinator's options."""
+        sources = list(self.library.learned_from) if self.library else []
+        for factory in self.option_factories.values():
+            sources += factory._sources_of_skills()
+        return sources
+
+    def in_training(self, learner: Learner, world: str) -> "AgentFactory":
+        """Return a copy whose reasoner is `learner`, which is being trained on a world as it plays."""
+        factory = copy(self)
+        trained_on = {world, *(source.world for source in learner.training)}
+        vars(factory).update(learner_source=learner, trained_on=tuple(sorted(trained_on)))
+        return factory
 
     def _training(self) -> list[Training]:
         """Return what taught the agent's built-in learners, if it has any."""
@@ -176,7 +210,11 @@ class AgentFactory:
         makes_agents = is_class or _accepts_arguments(source, 0)
         agent: Agent = awaited(source()) if makes_agents else _FunctionAgent(source)
         if self.config:
-            return ComposedAgent(self.config, agent, scenario.world, scenario.instruction)
+            agent = ComposedAgent(self.config, agent, scenario.world, scenario.instruction)
+        if getattr(agent, "acts_by_programs", False) is True:
+            agent = WithPrograms(agent)
+        if self.library:
+            agent = WithSkills(agent, self.library.of_world(scenario.world), scenario.instruction)
         return agent
 
     def label(self, agent: Agent | None) -> AgentLabel:
@@ -187,8 +225,13 @@ class AgentFactory:
         sources: tuple[str, ...] = ()
         if self.memory_path:
             sources = tuple(Memory(self.memory_path, frozen=True).learned_from())
+        sources_of_skills = self._sources_of_skills()
         if not self.lifelong:
             name += _memory_warning(sources)
+            if any(
+                source.rpartition("/")[2] not in (*TRAINING_SPLITS, GIVEN) for source in sources_of_skills
+            ):
+                name += " (skills taught on test scenarios)"
         training = self._training()
         if any(source.is_test for source in training):
             name += " (taught on test scenarios)"
@@ -198,7 +241,7 @@ class AgentFactory:
             sees_legal_actions=bool(getattr(agent, "sees_legal_actions", True)),
             hand_built=bool(getattr(agent, "hand_built", False)),
             trained_on=self.trained_on or tuple(sorted({source.world for source in training})),
-            learned_from=sources,
+            learned_from=tuple(dict.fromkeys([*sources, *sources_of_skills])),
             template=tuple(template_of(agent)),
         )
 
@@ -239,17 +282,21 @@ class AgentFactory:
         fingerprint = Fingerprint(own_packages)
         if self.config:
             settings = self.config.model_dump_json(
-                exclude={"memory": True, "modules": True, "model": _CONNECTION_SETTINGS}
+                exclude={"memory": True, "skills": True, "modules": True, "model": _CONNECTION_SETTINGS}
             )
             fingerprint.add("its settings", settings)
             fingerprint.add("its table [settings]", self.config.settings)  # With any files that it names.
             for name in (self.config.search.prior, self.config.search.value):
                 if ":" in name:
                     fingerprint.add(name, resolve_name(name))
-        if isinstance(self.learner_source, LearnerFile):
-            fingerprint.add("its trained file", self.learner_source.digest)
+        if self.library:
+            fingerprint.add("its skills", json.dumps(self.library.model_dump()))
         if self.chat:
             fingerprint.add("its chat function", self.chat)
+        if self.learner_source:
+            fingerprint.add("afield's built-in agents", LearnerAgent)
+            fingerprint.add("its trained weights", self.learner_source.digest)
+            return fingerprint
         for scenario, source in sources.items():
             if self.chat or not self.is_users_own:
                 self.check(scenario)
@@ -347,6 +394,8 @@ def _reasoner_source(config: AgentConfig, world: str, chat: ChatFunction | None)
         return partial(React, config.model, world, chat)
     if config.reasoner == "llm-pddl":
         return partial(LlmPddl, config.model, world, chat)
+    if config.reasoner == "code":
+        return partial(CodeAgent, config.model, world, chat)
     return config.reasoner
 
 
@@ -370,6 +419,7 @@ def _memory_warning(sources: tuple[str, ...]) -> str:
 
 
 def _reasoner_of(agent: Agent) -> Any:
+    agent = unwrapped(agent)
     return agent.reasoner if isinstance(agent, ComposedAgent) else agent
 
 
@@ -394,7 +444,8 @@ def _load_by_name(name: str, world: str) -> Any:
     built_in = {**installed_agents(), **_BASELINES, **lookup(world).agents}
     if ".py:" in name or ("." in name and ":" not in name):
         raise InputError(
-            f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml or .npz file; not {name!r}"
+            f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml or .npz file; "
+            f"not {name!r}"
         )
     if ":" not in name and name.lower() not in built_in:
         others = {*built_in, *BUILT_IN} - {name.lower()}  # "planner" is built in, but not to every world.

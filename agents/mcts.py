@@ -1,9 +1,11 @@
 """Monte Carlo tree search over snapshots of the environment, which makes the agent privileged.
 
 A search is limited by a count of simulations and not by time, so it gives the same plan on any machine.
+A simulation is one step, and a skill takes as many of them as it has steps.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf, isfinite, sqrt
 from operator import itemgetter
@@ -18,7 +20,11 @@ from ..envs.views import WordView
 from ..envs.world import Ending
 from .agent import Step, Stop
 from .config import SearchSettings
+from .macro_agent import Percept
 from .mcts_heuristics import DISCOUNT, NEEDING_NO_ENV, PRIORS, VALUES, Info
+from .skills.calls import SkillCall, offered_calls
+from .skills.library import Skill
+from .skills.performing import perform
 
 Plan = tuple[str, ...]
 _TEXT = WordView("text")
@@ -31,8 +37,12 @@ class _Node:
     snapshot: Snapshot
     admissible: dict[str, Any] | None
     """The state's `Episode.admissible`, kept because working it out again takes longer than a step."""
+    calls: dict[str, SkillCall]
+    """The calls of skills that are offered here, by their commands."""
     plan: Plan
     """The commands that lead here from the root."""
+    steps: int
+    """How many steps those commands take."""
     prior: float
     """The prior probability of the last command of `plan`."""
     value: float
@@ -66,6 +76,8 @@ class TreeSearch:
             "env": self._scratch_env,
             "random": self._rng,
         }
+        self._instruction: str = info["instruction"]
+        self._skills: Sequence[Skill] = info.get("skills", ())
         self._plan: list[str] = []
         self._visited: set[bytes] = set()
         """The states that the agent has really been in."""
@@ -85,34 +97,44 @@ class TreeSearch:
 
     def _search(self, start: Episode) -> tuple[Plan, int]:
         """Return a plan that wins, or else leads to the best state found, and the count of simulations."""
-        root = self._make_node(start, plan=(), prior=1)
+        root = self._make_node(start, plan=(), steps=0, prior=1, value_before=-inf)
         in_tree = {start.key()}
         best = root
         best_rank = (-inf, False, 0)
         simulations = 0
         while simulations < self._settings.simulations and (root.untried or root.children):
-            simulations += 1
             path = self._select(root)
             leaf = path[-1]
             prior, command = leaf.untried.pop()
             plan = (*leaf.plan, command)
             episode = Episode.restored(leaf.snapshot)
             episode.admissible = leaf.admissible
-            _TEXT.step(episode, command)
+            if command in leaf.calls:
+                steps = _simulate_skill(
+                    episode, leaf.calls[command], self._settings.simulations - simulations
+                )
+                if steps is None:
+                    return best.plan, self._settings.simulations
+            else:
+                _TEXT.step(episode, command)
+                steps = 1
+            simulations += steps
 
-            status = episode.status[0]
-            if status["ending"] == Ending.WON:
+            if episode.status[0]["ending"] == Ending.WON:
                 return plan, simulations
-            is_over = status["ending"] or status["steps"] >= status["limit"]
-            key = None if is_over else episode.key()
+            key = None if _is_over(episode) else episode.key()
             if key is not None and key not in in_tree:
                 in_tree.add(key)
-                node = self._make_node(episode, plan, prior)
+                node = self._make_node(episode, plan, leaf.steps + steps, prior, leaf.value)
+                if command in leaf.calls and node.value <= leaf.value:
+                    in_tree.remove(key)
+                    _back_up(path)
+                    continue
                 leaf.children.append(node)
                 path.append(node)
                 # The next search starts from `best`, so ties go to an unvisited state, then to a far one.
-                gain = (node.value - root.value) * DISCOUNT ** len(plan)
-                rank = (gain, key not in self._visited, len(plan))
+                gain = (node.value - root.value) * DISCOUNT**node.steps
+                rank = (gain, key not in self._visited, node.steps)
                 if rank > best_rank:
                     best = node
                     best_rank = rank
@@ -143,27 +165,53 @@ class TreeSearch:
                 return path
             path.append(best_child)
 
-    def _make_node(self, episode: Episode, plan: Plan, prior: float) -> _Node:
+    def _make_node(
+        self, episode: Episode, plan: Plan, steps: int, prior: float, value_before: float
+    ) -> _Node:
         """Return a node for the episode's state, with the state's value and its commands ranked by prior."""
         observation, info = _TEXT.observe(episode)
         info |= self._extra_info
         snapshot = episode.snapshot()
-        commands = info["admissible_commands"]
 
         def evaluate(heuristic: Callable[[str, Info], Any]) -> Any:
             if heuristic not in NEEDING_NO_ENV:  # An earlier heuristic may have stepped the environment.
                 self._scratch_env.restore(snapshot)
             return heuristic(observation, info)
 
-        weights = _checked_weights(evaluate(self._prior), len(commands))
         value = evaluate(self._value)
         if not (hasattr(value, "__float__") and isfinite(value)):
             raise InputError(f"a value must be a finite number, not {value!r:.60}")
+        calls = {}
+        if value > value_before:
+            calls = offered_calls(self._skills, self._instruction, Percept.of(observation, info))
+        commands = [*calls, *info["admissible_commands"]]
+        info["admissible_commands"] = commands
+        weights = _checked_weights(evaluate(self._prior), len(commands))
         total = sum(weights) or 1
         untried = [(weight / total, command) for weight, command in zip(weights, commands, strict=True)]
         self._rng.shuffle(untried)  # The sort is stable, so this breaks its ties.
         untried.sort(key=itemgetter(0))
-        return _Node(snapshot, episode.admissible, plan, prior, float(value), untried)
+        return _Node(snapshot, episode.admissible, calls, plan, steps, prior, float(value), untried)
+
+
+def _simulate_skill(episode: Episode, call: SkillCall, max_steps: int) -> int | None:
+    """Carry out a skill as the agent would. Return its steps, or None if it needs more than `max_steps`."""
+    commands = perform(call.skill, call.arguments, Percept.of(*_TEXT.observe(episode)))
+    steps = 0
+    with suppress(StopIteration):
+        command = next(commands)
+        while not _is_over(episode):
+            if steps == max_steps:
+                return None
+            _TEXT.step(episode, command)
+            steps += 1
+            command = commands.send(Percept.of(*_TEXT.observe(episode)))
+    return steps
+
+
+def _is_over(episode: Episode) -> bool:
+    status = episode.status[0]
+    return bool(status["ending"] or status["steps"] >= status["limit"])
 
 
 def _back_up(path: list[_Node]) -> None:

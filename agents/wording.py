@@ -10,6 +10,9 @@ _ELEMENT_COMMAND = re.compile(r"(?P<verb>click|fill|select_option)\('(?P<id>\d+)
 """The start of a command that names an element of a page, such as `click('7'`."""
 _ELEMENT_LINE = re.compile(r"""\[(?P<id>\d+)\] (?P<role_and_name>\w+ (?P<quote>['"]).*?(?P=quote))""")
 """An element in a page's accessibility tree, such as `[7] link 'Cart'`."""
+_NAMED_ELEMENT_COMMAND = re.compile(
+    r"""(?P<verb>click|fill|select_option)\((?P<role_and_name>\w+ (?P<quote>['"]).*?(?P=quote))"""
+)
 _NUMBER_OF_A_THING = re.compile(r"(?<=[A-Za-z])[ -]\d+\b| ?\[\d+\]")
 
 
@@ -47,6 +50,25 @@ def with_element_name(command: str, page: str) -> str:
     if not element:
         return command
     return f"{start['verb']}({element}{command[start.end() :]}"
+
+
+def with_element_id(command: str, page: str) -> str | None:
+    """Turn `click(link 'Cart')` into `click('7')`, or into None if the page has no such element.
+
+    Any other kind of command is returned as it is.
+    """
+    start = _NAMED_ELEMENT_COMMAND.match(command)
+    if not start:
+        return command
+    for element_id, role_and_name in _elements_by_id(page).items():
+        if role_and_name == start["role_and_name"]:
+            return f"{start['verb']}('{element_id}'{command[start.end() :]}"
+    return None
+
+
+def names_an_element(command: str) -> bool:
+    """Whether a command is of the form that `with_element_name` gives."""
+    return bool(_NAMED_ELEMENT_COMMAND.match(command))
 
 
 @lru_cache(maxsize=16)  # The same page is looked up once for each of its commands.

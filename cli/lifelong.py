@@ -24,6 +24,7 @@ def lifelong(
     memory: Annotated[
         Path | None, typer.Option(metavar="FILE", help="To start from and add to; by default a new one.")
     ] = None,
+    skills: Annotated[bool, typer.Option("--skills", help="Learn skills too, after each domain.")] = False,
     timeout: options.Timeout = 600,
     workers: options.Workers = 1,
     threads: options.Threads = None,
@@ -48,12 +49,16 @@ def lifelong(
         factory = from_options.agent_factory(agent, None, model, base_url, memory)
         runner = EpisodeRunner(factory, max_steps, trials, timeout)
         pool = from_options.worker_pool(runner, workers, threads)
-        results = run_lifelong(runner, pool, stages, seed, destination, output.episode_progress)
+        results = run_lifelong(runner, pool, stages, seed, destination, output.episode_progress, skills)
     if as_json:
         output.print_json(results)
     else:
         output.say(f"Agent: {results['agent']}")
         output.print_table(lifelong_table("Success", results["domains"], results["success_rate"], ".1%"))
         output.print_table(lifelong_table("Mean steps", results["domains"], results["mean_steps"], ".1f"))
+        if results["skills"]:
+            output.say(
+                f"Skills at the start, and after each domain: {', '.join(map(str, results['skills']))}"
+            )
     output.warn(error_warnings(results))
     output.exit_if_all_errors(results)

@@ -33,12 +33,14 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def while_playing(out: Path | None) -> Iterator[None]:
+def while_playing(
+    out: Path | None, without_out: str = "Without --out, no episode is kept."
+) -> Iterator[None]:
     """Send what an agent prints to standard error. On Ctrl-C or an outage, say how to go on, and exit."""
     from ..agents.agent import Outage
 
     if out is None:
-        kept = "Without --out, no episode is kept."
+        kept = without_out
     else:
         kept = f"The finished episodes are in {out}, and the same command goes on from there."
     try:

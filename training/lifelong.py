@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..agents.fingerprint import Fingerprint
 from ..agents.memory.store import Memory
+from ..agents.skills.library import EMPTY, Library
 from ..core.errors import InputError, did_you_mean
 from ..core.registry import lookup
 from ..core.version import __version__
@@ -22,11 +23,14 @@ from ..evaluation.running.runner import EpisodeRunner
 from ..evaluation.running.runs import Watcher, episodes, one_of_each_world, unwatched
 from ..evaluation.traces.configuration import agree, generator_versions, read_configuration
 from ..evaluation.traces.folder import read_traces
+from ..evaluation.traces.trace import Trace
 from ..scenarios.files import EPISODES
 from ..scenarios.generate import MAX_SCENARIOS, stream
 from ..scenarios.ontology import category_of, ontology
+from .skills.learning import teach
 
 MEMORY = "memory.db"
+SKILLS = "skills.json"
 _MAX_DRAWS_PER_SCENARIO = 50
 """A generator has only a few domains, so a domain not seen in this many draws is not in the split."""
 
@@ -95,12 +99,17 @@ def run_lifelong(
     seed: int,
     destination: Destination | None,
     watch: Watcher = unwatched,
+    learns_skills: bool = False,
 ) -> dict[str, Any]:
     """Learn each stage in turn, testing on all of them, and return what `afield lifelong --json` prints.
 
     Row 0 of each table is before any learning, and row N after the Nth domain. Tests teach nothing.
+
+    With `learns_skills`, or if the agent has skills, each domain's won episodes also teach a copy of its
+    library, which it uses from then on.
     """
     assert runner.factory.memory_path
+    library = runner.factory.library or (EMPTY if learns_skills else None)
     samples = one_of_each_world(stage.tests[0] for stage in stages)
     fingerprint = runner.factory.fingerprint(samples)
     if destination:
@@ -108,41 +117,63 @@ def run_lifelong(
         configuration = {"command": "lifelong", "domains": [stage.name for stage in stages], "seed": seed}
         configuration |= runner.configuration() | {"scenarios": digest(ids)}
         configuration["generators"] = generator_versions(samples)
+        if library:
+            configuration["skills"] = True
         _begin_or_go_on(destination, configuration, fingerprint)
     Memory(runner.factory.memory_path)  # Makes the file, which the first tests need.
-    learner = replace(runner, factory=replace(runner.factory, lifelong=True))
-    frozen = replace(runner, factory=replace(runner.factory, lifelong=False))
 
-    def play(player: EpisodeRunner, scenarios: list[Scenario], run_name: str) -> dict[str, Any]:
+    def play(scenarios: list[Scenario], run_name: str, kept: list[Trace] | None = None) -> dict[str, Any]:
+        """Play a test or, if the traces are to be `kept`, a run that teaches the memory."""
         count = len(scenarios)
         subfolder = None
         if destination:
             subfolder = _destination_of_run(destination, run_name.replace("/", "-"), count)
-        traces = episodes(player, pool, scenarios, count, seed, subfolder, may_be_finished=True)
+        factory = replace(runner.factory, lifelong=kept is not None, skills=library)
+        traces = episodes(
+            replace(runner, factory=factory), pool, scenarios, count, seed, subfolder, may_be_finished=True
+        )
         with closing(traces):
-            return summary_of(watch(traces, count))
+            played = list(watch(traces, count))
+        if kept is not None:
+            kept += played
+        return summary_of(played)
 
     def test_every_stage(stages_learned: int) -> list[dict[str, Any]]:
-        return [play(frozen, stage.tests, f"{stages_learned}-test-{stage.name}") for stage in stages]
+        return [play(stage.tests, f"{stages_learned}-test-{stage.name}") for stage in stages]
 
     training_runs = []
     rows = [test_every_stage(0)]
+    libraries = [library]
     for number, stage in enumerate(stages, 1):
-        training_runs.append(play(learner, stage.training, f"{number}-learn-{stage.name}"))
+        traces: list[Trace] = []
+        training_runs.append(play(stage.training, f"{number}-learn-{stage.name}", traces))
+        if library:
+            library = _taught(library, traces, stage)
+            libraries.append(library)
+            if destination:
+                library.save(destination.folder / f"{number}-{SKILLS}")
         rows.append(test_every_stage(number))
     runs = [*training_runs, *chain.from_iterable(rows)]
     errors = [run["first_error"] for run in runs if run["first_error"]]
     return {
         "version": FORMAT_VERSION,
         "afield_version": __version__,
-        "agent": learner.factory.name,
+        "agent": replace(runner.factory, lifelong=True).name,
         "domains": [stage.name for stage in stages],
         "episodes": sum(run["episodes"] for run in runs),
         "errors": sum(run["errors"] for run in runs),
         "first_error": errors[0] if errors else None,
         "success_rate": transfer([[run["success_rate"] for run in row] for row in rows], better=1),
         "mean_steps": transfer([[run["mean_steps"] for run in row] for row in rows], better=-1),
+        "skills": [len(one.skills) for one in libraries if one],
     }
+
+
+def _taught(library: Library, traces: list[Trace], stage: Stage) -> Library:
+    """Return the library after a stage. Its episodes count in the stage's order, and not as they ended."""
+    places = {scenario.id: place for place, scenario in enumerate(stage.training)}
+    in_order = sorted(traces, key=lambda trace: (places[trace.scenario.id], trace.trial))
+    return teach(library, in_order, lifelong=True).library
 
 
 def refuse_anothers_memory(folder: Path) -> None:

@@ -38,9 +38,8 @@ class Chat:
         self._noted_system = ""
         """The system message that the trace last recorded."""
 
-        # These four are in tokens. A quarter of the context is kept for the reply. If the request sets
-        # `max_tokens`, that much is kept instead, up to half of the context.
-        self._reply_room = min(model.reply_limit or model.context // 4, model.context // 2)
+        # These four are in tokens.
+        self._reply_room = model.reply_room
         self._prompt_room = model.context - self._reply_room
         self._spent = 0
         self._longest_reply = 0
@@ -139,7 +138,7 @@ class Chat:
         question = prompt.question
         new_text = question if system == self._noted_system else f"{system}\n\n{question}"
         self._noted_system = system
-        notes = {"prompt": new_text, "reply": reply.text, "tokens": reply.tokens}
+        notes = {"prompt": new_text, "reply": reply.text, "tokens": reply.tokens, "parts": ["model"]}
         optional_notes = {
             "reasoning": reply.reasoning,
             "tool_call": reply.tool_call and f"{reply.tool_call.name}({reply.tool_call.arguments})",

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ...core.data import packaged
+from ...core.questions import is_question
 from ..agent import Stop
 from ..awaiting import is_async
 from ..config import ModelSettings
@@ -15,6 +16,7 @@ from .prompt import Briefing
 
 _REFUSALS_BEFORE_REFLECTING = 3
 _MAX_LESSONS = 5
+_MAX_LISTED_COMMANDS = 150
 _MAX_LESSON_LENGTH = 400
 
 
@@ -37,6 +39,12 @@ class Prompts(BaseModel, frozen=True, extra="forbid"):
     signatures: str
     ask: str
     report: str
+    skills: str
+    skill_steps: str
+    code: str
+    code_form: str
+    code_tools: str
+    code_output: str
     screenshot: str
     screenshot_commands: str
     pddl: str
@@ -66,10 +74,27 @@ def examples_for(world: str, count: int) -> list[Example]:
     return EXAMPLES.get(world, [])[:count]
 
 
+def listing_of_commands(commands: list[str]) -> str:
+    """Return the end of a question, which lists the admissible commands."""
+    if not commands:
+        return ""
+    listed = " | ".join(commands[:_MAX_LISTED_COMMANDS])
+    if len(commands) > _MAX_LISTED_COMMANDS:
+        listed += " | ..."
+    return f"\n\nCommands: {listed}"
+
+
+def listing_of_skills(info: dict[str, Any]) -> list[str]:
+    """Return a paragraph that lists the agent's skills, or no paragraph if it has none."""
+    lines = [f"{skill.signature}: {skill.description}" for skill in info.get("skills", ())]
+    return ["\n".join([PROMPTS.skills, *lines])] if lines else []
+
+
 class LanguageAgent:
     """The base of the agents that talk to a model. Any call may raise `Outage`."""
 
     reflection = False
+    declared_parts = ("model",)
 
     def __init__(self, model: ModelSettings, world: str, function: ChatFunction | None = None) -> None:
         self._model = model
@@ -92,6 +117,13 @@ class LanguageAgent:
     def _text_of(self, observation: Any, info: dict[str, Any]) -> str:
         """Return the words that the model is shown of an observation."""
         return str(observation)
+
+    @staticmethod
+    def _rules_for_asking(info: dict[str, Any]) -> list[str]:
+        """Return how to ask and how to give up. Generated worlds have both, and benchmarks neither."""
+        if any(map(is_question, info.get("admissible_commands", ()))):
+            return [PROMPTS.ask, PROMPTS.report]
+        return []
 
     def _start_chat(
         self, role: str, rules: str, examples: list[str], info: dict[str, Any], seed: int

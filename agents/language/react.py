@@ -7,7 +7,6 @@ from typing import Any
 from PIL import Image
 
 from ...core.errors import InputError
-from ...core.questions import is_question
 from ...envs.tool_listing import split_listing
 from ...envs.views import text_of
 from ...envs.world import world_named
@@ -16,10 +15,8 @@ from ..config import ModelSettings
 from .act_tool import command_of, offered_tools
 from .chat_function import ChatFunction, takes_tools
 from .commands import command_in, thought_in
-from .language_agent import PROMPTS, LanguageAgent, examples_for
+from .language_agent import PROMPTS, LanguageAgent, examples_for, listing_of_commands, listing_of_skills
 from .prompt import Question
-
-_MAX_LISTED_COMMANDS = 150
 
 
 class React(LanguageAgent):
@@ -48,8 +45,9 @@ class React(LanguageAgent):
         rules = [self._prompts.form]
         if self._listed:
             rules += self._rules_for_listed_tools(opening, info["instruction"])
-        elif any(map(is_question, info.get("admissible_commands", ()))):
-            rules += [PROMPTS.ask, PROMPTS.report]  # Generated worlds have both, and benchmarks neither.
+        else:
+            rules += self._rules_for_asking(info)
+        rules += listing_of_skills(info)
         examples = [] if self._listed else examples_for(self._world, self._model.examples)
         if self._model.sees == "screenshot":
             rules.append(PROMPTS.screenshot_commands)
@@ -68,9 +66,9 @@ class React(LanguageAgent):
         """Ask the model for a command. Ask once more if the answer has no command, or has two."""
         self._reflect_if_stuck(info["refusal"])
         commands = info.get("admissible_commands", [])
-        text = self._text_of(observation, info)
+        text = _what_a_skill_did(info) + self._text_of(observation, info)
         picture = "" if self.view == "text" else _data_url(observation["screenshot"])
-        listing = "" if self._listed else _listing(commands)  # Few calls of tools can be listed.
+        listing = "" if self._listed else listing_of_commands(commands)  # Few calls of tools can be listed.
         question = Question(text + listing, picture, self._tools)
         command = self._ask_for_command(question, text, commands)
         if not command:
@@ -102,13 +100,15 @@ class React(LanguageAgent):
         return split_listing(text)[0]
 
 
-def _listing(commands: list[str]) -> str:
-    if not commands:
-        return ""
-    listed = " | ".join(commands[:_MAX_LISTED_COMMANDS])
-    if len(commands) > _MAX_LISTED_COMMANDS:
-        listed += " | ..."
-    return f"\n\nCommands: {listed}"
+def _what_a_skill_did(info: dict[str, Any]) -> str:
+    """Return the lines that tell of the skill that was just called, or "" if none was."""
+    lines = []
+    if info.get("skill_steps"):
+        commands = "; ".join(command for command, _reply in info["skill_steps"])
+        lines.append(PROMPTS.skill_steps.format(commands=commands))
+    if info.get("skill_failure"):
+        lines.append(info["skill_failure"])
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _data_url(screenshot: Any) -> str:

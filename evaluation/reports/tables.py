@@ -117,7 +117,7 @@ def describe_agent(figures: Figures) -> str:
     if figures["trained_on"]:
         phrases.append(f"trained on {', '.join(figures['trained_on'])}")
     if figures["learned_from"]:
-        phrases.append(f"its memory learned from {', '.join(figures['learned_from'])}")
+        phrases.append(f"it learned from {', '.join(figures['learned_from'])}")
     return "; ".join(phrases)
 
 

@@ -13,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, PlainSerial
 
 from ...agents.agent import probability_in, tokens_in
 from ...agents.factory import AgentLabel, Description
+from ...agents.macro_agent import CONTINUES
 from ...core.checks import whole_number
 from ...core.models import FailsFast, Version1
 from ...core.questions import is_question
@@ -150,6 +151,11 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
     def score(self) -> float:
         """The sum of its rewards."""
         return sum((turn.reward for turn in self.steps), 0.0)
+
+    @property
+    def decisions(self) -> int:
+        """How many of its steps the agent chose. A program or a skill is one decision, however long."""
+        return sum(CONTINUES not in turn.notes for turn in self.steps)
 
     @property
     def path_length(self) -> int:

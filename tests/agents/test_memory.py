@@ -204,6 +204,6 @@ def test_a_memory_records_what_taught_it_and_results_say_so(cli):
     cli(f"run {homes} --lifelong")
     assert afield.Memory("homes.db").learned_from() == {"household/environment": 2, "household/train": 2}
     printed = cli(f"evaluate {homes} --split environment --judge 0 --out out")[1]
-    assert "its memory learned from household/environment, household/train" in printed
+    assert "it learned from household/environment, household/train" in printed
     for name in ("episodes.jsonl", "report.json", "report.csv", "report.html"):
         assert "planner (memory taught on test scenarios)" in Path("out", name).read_text()
