@@ -199,6 +199,11 @@ class Curriculum:
         return self._strategy.rung
 
     @property
+    def top_rung(self) -> int:
+        """The value of `rung` at which a `ladder` ends. It is 0 for the other strategies."""
+        return len(self._strategy.rungs) - 1
+
+    @property
     def buffer_size(self) -> int:
         """The most scenarios that the curriculum remembers."""
         return self._buffer.size
@@ -257,7 +262,7 @@ class Curriculum:
         self._made = header.made
         self._source.drawn = header.drawn
         # A world's ladder may have been longer when this was saved.
-        self._strategy.rung = min(header.rung, len(self._strategy.rungs) - 1)
+        self._strategy.rung = min(header.rung, self.top_rung)
         self._strategy.recent_outcomes = header.recent
 
     def __repr__(self) -> str:
