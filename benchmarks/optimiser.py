@@ -101,10 +101,10 @@ def random(folder):
     }
     (folder / "space.toml").write_text(TREE_SEARCH)
     space = read_space(folder / "space.toml")
-    tests = afield.generate("household", "environment", SCORED_EPISODES, seed=99, difficulty=1)
+    tests = afield.generate("household", "environment", SCORED_EPISODES, seed=100, difficulty=1)
     rates = {name: [] for name in methods}
-    scores = {}
     with Pool().open(CandidateRunner(AgentFactory("mcts"))) as play_jobs:
+        scoring = EpisodeStore(folder / "scoring", play_jobs, seed=0)
         for seed, (name, search) in product(SEEDS, methods.items()):
             scenarios = Scenarios("household", ["validation"], 1, seed, None, {"difficulty": 1})
             candidates = Candidates(WEAK_TREE_SEARCH, space, None, scenarios.sample, folder)
@@ -115,10 +115,8 @@ def random(folder):
                 pick_finalists(candidates.start, ranking, [], left), store, scenarios.validation, left
             )
             assert store.count("train") + store.count("validation") == BUDGET
-            if best.name not in scores:
-                scores[best.name] = afield.run(best.factory.description, tests).success_rate
-            rates[name].append(scores[best.name])
-            print(seed, name, best.lines, scores[best.name], file=sys.stderr, flush=True)
+            rates[name].append(fmean(outcome.won for outcome in scoring.play("final", [best], tests)[best]))
+            print(seed, name, best.lines, rates[name][-1], file=sys.stderr, flush=True)
 
     rows = []
     for name, own in rates.items():

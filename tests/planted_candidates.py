@@ -100,3 +100,33 @@ def attentive_rewriter(messages):
     elif OPEN not in prompt and any("is closed" in loss for loss in losses):
         prompt += f" {OPEN}"
     return f"```\n{prompt}\n```"
+
+
+class Riddle(afield.Scenario):
+    world: str = "riddles"
+    number: int
+
+
+class Riddles(afield.TextWorld):
+    """A world of one step, for tests that need many episodes. The right answer always wins."""
+
+    scenario_type = Riddle
+
+    def start(self, scenario):
+        return {}
+
+    def describe(self, scenario, state):
+        return f"Riddle {scenario.number} of {scenario.tags['split']}."
+
+    def commands(self, scenario, state):
+        return ["right", "wrong"]
+
+    def step(self, scenario, state, command):
+        return afield.Outcome(state, won=command == "right")
+
+
+class RiddleGenerator(afield.Generator):
+    splits = ("train", "validation", "environment")
+
+    def make(self, rng, tags):
+        return Riddle(instruction="answer.", max_steps=1, tags=tags, number=rng.randrange(10**9))

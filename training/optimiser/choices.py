@@ -8,15 +8,18 @@ from contextlib import contextmanager
 from itertools import islice
 from math import ceil
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import optuna
-from optuna.distributions import BaseDistribution, CategoricalDistribution
+from numpy.typing import NDArray
+from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
 
 from ...core.rng import stable_hash
 from ...envs.scenario import Scenario
 from .agent_file import value_at
 from .candidates import Candidate, Candidates
+from .space import is_a_scale
 from .store import EpisodeStore
 
 _PLAYERS_IN_A_ROUND = 6
@@ -26,6 +29,7 @@ _MAX_PROPOSALS_IN_A_ROUND = 30
 # Standard deviations, for `_estimated_scores`.
 _EPISODE_NOISE = 0.4
 _EFFECT_OF_A_CHOICE = 0.15
+_EFFECT_OF_A_STEP_UP_A_SCALE = 0.1
 _EFFECT_OF_A_COMBINATION = 0.1
 
 Round = dict[Candidate, list[float]]
@@ -74,7 +78,7 @@ def search_choices(
         outcomes = store.play("train", players, batch)
         rounds.append({player: [outcome.score for outcome in outcomes[player]] for player in players})
         left -= len(players) * len(batch)
-        estimates = _estimated_scores(rounds, list(candidates.space.choices))
+        estimates = _estimated_scores(rounds, candidates.space.choices)
     return sorted(estimates, key=estimates.__getitem__, reverse=True)
 
 
@@ -89,9 +93,7 @@ def _proposals(
     Optuna cannot revise a finished trial, so each round has a new study. Choices that gave no agent count as
     the worst.
     """
-    distributions: dict[str, BaseDistribution] = {
-        key: CategoricalDistribution(range(len(values))) for key, values in candidates.space.choices.items()
-    }
+    distributions = {key: _positions_in(values) for key, values in candidates.space.choices.items()}
     with _quiet_optuna():
         study = optuna.create_study(direction="maximize", sampler=sampler)
     for picks, candidate in earlier:
@@ -101,7 +103,13 @@ def _proposals(
         yield study.ask(distributions).params
 
 
-def _estimated_scores(rounds: list[Round], keys: list[str]) -> dict[Candidate, float]:
+def _positions_in(choices: list[Any]) -> BaseDistribution:
+    if is_a_scale(choices):
+        return IntDistribution(0, len(choices) - 1)
+    return CategoricalDistribution(range(len(choices)))
+
+
+def _estimated_scores(rounds: list[Round], choices: dict[str, list[Any]]) -> dict[Candidate, float]:
     """Estimate how much better than the others each candidate is, by ridge regression.
 
     A few episodes say little about one candidate, but all the candidates that share a choice say more about
@@ -110,9 +118,8 @@ def _estimated_scores(rounds: list[Round], keys: list[str]) -> dict[Candidate, f
     """
     players = list(dict.fromkeys(player for round_ in rounds for player in round_))
     columns = []
-    for key in keys:
-        values = np.array([repr(value_at(player.settings, key)) for player in players])
-        columns += [_EFFECT_OF_A_CHOICE * (values == value) for value in dict.fromkeys(values)]
+    for key in choices:
+        columns += _effects_of([value_at(player.settings, key) for player in players], choices[key])
     # (players, effects) float64, scaled so that each effect's coefficient has a prior variance of 1.
     features = np.column_stack([*columns, _EFFECT_OF_A_COMBINATION * np.eye(len(players))])
 
@@ -128,6 +135,18 @@ def _estimated_scores(rounds: list[Round], keys: list[str]) -> dict[Candidate, f
     estimates = features @ np.linalg.solve(precision, evidence)
     # Rounded, so that a tie is a tie on every machine.
     return dict(zip(players, estimates.round(9).tolist(), strict=True))
+
+
+def _effects_of(values: list[Any], choices: list[Any]) -> list[NDArray[np.float64]]:
+    """Return the regression's columns for one line, given each player's value for it.
+
+    On a scale there is a column for each step up. Otherwise there is one for each value.
+    """
+    if is_a_scale(choices):
+        numbers = np.array([value if isinstance(value, int | float) else np.nan for value in values], float)
+        return [_EFFECT_OF_A_STEP_UP_A_SCALE * (numbers >= step) for step in choices[1:]]
+    names = np.array([repr(value) for value in values])
+    return [_EFFECT_OF_A_CHOICE * (names == name) for name in dict.fromkeys(names)]
 
 
 @contextmanager

@@ -18,17 +18,11 @@ def pick_finalists(
 ) -> list[Candidate]:
     """Return the starting agent and as many of the best candidates as `budget` can compare.
 
-    Both rankings have the most promising first. One of the leader's choices may help only in training, and
-    the next best candidates tend to share it. So for each such choice, the best candidate without it is a
-    finalist too.
+    Both rankings have the most promising first.
     """
-    leader = by_choices[0]
-    doubters = []
-    for key in leader.changes:
-        value = value_at(leader.settings, key)
-        doubters += islice((other for other in by_choices if value_at(other.settings, key) != value), 1)
-    doubters.sort(key=by_choices.index)
-    in_turn = [one for row in zip_longest(by_texts, by_choices, doubters) for one in row if one]
+    leader, *runners_up = by_choices
+    by_choices = [leader, *_without_the_main_choice(by_choices), *runners_up]
+    in_turn = [one for pair in zip_longest(by_texts, by_choices) for one in pair if one]
     rivals = [candidate for candidate in dict.fromkeys(in_turn) if candidate is not start]
 
     count = _MAX_FINALISTS
@@ -58,6 +52,19 @@ def choose(
         players = players[: ceil(len(players) / 2)]
     store.play("validation", players, list(islice(scenarios, budget)))  # An odd episode may be left.
     return players[0]
+
+
+def _without_the_main_choice(ranking: Sequence[Candidate]) -> list[Candidate]:
+    """Return the best candidate that lacks the choice to which the leader owes most, if there is one.
+
+    That choice may help only in training, as memorising does, and the runners-up tend to share it.
+    """
+    leader = ranking[0]
+    best_without: list[Candidate] = []
+    for key in leader.changes:
+        value = value_at(leader.settings, key)
+        best_without += islice((other for other in ranking if value_at(other.settings, key) != value), 1)
+    return sorted(best_without, key=ranking.index)[-1:]
 
 
 def _rank(candidate: Candidate, outcomes: list[Outcome]) -> tuple[float, ...]:

@@ -28,7 +28,7 @@ class Space:
 
     path: Path
     choices: dict[str, list[Any]]
-    """The values that each line may have. See `Lines`."""
+    """The values that each line may have (see `Lines`). Those of a scale are in rising order."""
     texts: list[str]
     """The keys of the texts that may be rewritten."""
     rewriter: ModelSettings | None
@@ -72,6 +72,11 @@ def read_space(path: PathLike) -> Space:
     return Space(path, dict(sorted(choices.items())), sorted(texts), rewriter)
 
 
+def is_a_scale(choices: list[Any]) -> bool:
+    """Whether choices are three or more numbers, of which near ones are likely to do alike."""
+    return len(choices) > 2 and all(type(choice) in (int, float) for choice in choices)
+
+
 def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield each value in nested tables, with its dotted key."""
     for key, value in table.items():
@@ -84,11 +89,13 @@ def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
 def _checked_choices(value: object) -> list[Any]:
     if not isinstance(value, list) or not value:
         raise InputError(f'expected a list of choices, or "{REWRITE}" for a prompt; not {value!r:.60}')
-    choices = checked_as(list[JsonValue], value)  # type: ignore[misc]
+    choices: list[Any] = checked_as(list[JsonValue], value)
     if len(set(map(repr, choices))) < len(choices):
         raise InputError("list each choice once")
     if any(_is_the_word(REWRITE, choice) for choice in choices):
         raise InputError(f'to have a text rewritten, give "{REWRITE}" alone, and not in a list')
+    if is_a_scale(choices):
+        return sorted(choices)
     return [None if _is_the_word(UNSET, choice) else choice for choice in choices]
 
 
