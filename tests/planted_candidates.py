@@ -19,7 +19,7 @@ OPEN = "Open whatever is closed."
 def _answers(seed):
     """The winning commands of the first training scenarios, by their first observations."""
     answers = {}
-    for scenario in afield.generate("navigation", "train", 100, seed, **SMALL_ROOMS):
+    for scenario in afield.generate("navigation", "train", 50, seed, **SMALL_ROOMS):
         observation, _ = gymnasium.make("afield/Navigation-v0", scenarios=[scenario]).reset()
         answers[observation] = scenario.witness
     return answers

@@ -60,6 +60,7 @@ class Candidates:
         self.space = space
         self.refused: dict[str, str] = {}
         self._fields = fields
+        self._folder_of_space = space.path.absolute().parent  # An agent may change the working folder.
         self._chat = chat
         self._sample = sample
         self._scratch = scratch
@@ -76,7 +77,7 @@ class Candidates:
         Without `check`, no agent is made yet, so a fault in the user's own code shows only in episodes.
         """
         with input_errors(""):
-            fields, settings = checked(with_lines(self._fields, lines), self.space.path.parent)
+            fields, settings = checked(with_lines(self._fields, lines), self._folder_of_space)
         identity = json.dumps(settings, default=str, sort_keys=True)
         if identity not in self._by_settings:
             name = digest(json.dumps(lines, sort_keys=True))[:10]

@@ -33,12 +33,14 @@ def share_held(gain: Estimate, reference: Estimate) -> dict[str, Any] | None:
     }
 
 
-def verdict_on(gain: Estimate, share: dict[str, Any]) -> Verdict:
-    """Say whether a split has a clear gain, and whether that is clearly less than the reference."""
-    is_smaller = share["interval"][1] < 1
-    if is_clear(gain):
-        return "partly held" if is_smaller else "held"
-    return "did not carry over" if is_smaller else "unclear"
+def verdict_on(share: dict[str, Any]) -> Verdict:
+    """Put a share's interval in words. A wide one is "unclear", whatever the share itself is."""
+    low, high = share["interval"]
+    if low >= 0.5 and high >= 1:
+        return "held"
+    if low > 0 and high < 1:
+        return "partly held"
+    return "did not carry over" if high < 0.5 else "unclear"
 
 
 def _half_width(estimate: Estimate) -> float:

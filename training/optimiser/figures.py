@@ -32,12 +32,14 @@ def figures_of(choice: Choice, store: EpisodeStore, refused: dict[str, str]) -> 
     with EpisodeTable() as table:
         runs = _Runs(table, store)
         splits = _split_figures(runs, choice)
+        changes = [_change_figures(runs, choice, key) for key in choice.best.changes]
+        changes.sort(key=lambda change: -change["contribution"]["value"] if change["contribution"] else 0)
         played = dict.fromkeys([*store.candidates("train"), *store.candidates("validation")])
         return {
             "start": runs.about(choice.start),
             "best": runs.about(choice.best),
             "splits": splits,
-            "changes": [_change_figures(runs, choice, key) for key in choice.best.changes],
+            "changes": changes,
             "candidates": [_candidate_figures(runs, candidate) for candidate in played],
             "episodes": {stage: store.count(stage) for stage in STAGES},
             "errors": table.query_value("SELECT SUM(is_error) FROM {all}", all={}),
@@ -89,7 +91,7 @@ def _split_figures(runs: _Runs, choice: Choice) -> dict[str, dict[str, Any]]:
             "best": runs.measures(runs.final(choice.best, split)),
             "gain": gain,
             "held": share,
-            "verdict": share and verdict_on(gain, share),
+            "verdict": share and verdict_on(share),
         }
     return splits
 

@@ -6,7 +6,7 @@ finding each episode here until it comes to the first that is missing.
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
@@ -57,6 +57,8 @@ class CandidateRunner(EpisodeRunner):
     """Plays each job with the candidate that it names, so that one pool of workers serves them all."""
 
     chat: ChatFunction | None = None
+    runners: dict[Path, EpisodeRunner] = field(default_factory=dict)
+    """The runner of each candidate's file, so that a process reads the files that it names only once."""
 
     def play(self, job: Job) -> Tries:
         return self._runner_for(job).play(job)
@@ -66,8 +68,10 @@ class CandidateRunner(EpisodeRunner):
 
     def _runner_for(self, job: Job) -> EpisodeRunner:
         assert isinstance(job, _CandidatesJob)
-        factory = factory_of(job.file, job.reasoner, self.chat)
-        return EpisodeRunner(factory, self.max_steps, timeout=self.timeout)
+        if job.file not in self.runners:
+            factory = factory_of(job.file, job.reasoner, self.chat)
+            self.runners[job.file] = EpisodeRunner(factory, self.max_steps, timeout=self.timeout)
+        return self.runners[job.file]
 
 
 class EpisodeStore:

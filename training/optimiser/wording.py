@@ -15,7 +15,7 @@ from .carry_over import is_clear
 _MAX_VALUE_LENGTH = 40
 _MAX_CHANGES_LENGTH = 160
 COSTS = {"mean_price": "price", "mean_tokens": "tokens", "mean_steps": "steps", "mean_seconds": "seconds"}
-_COST_FORMATS = {"mean_price": ",.4g", "mean_tokens": ",.0f", "mean_steps": ".1f", "mean_seconds": ".2g"}
+_COST_FORMATS = {"mean_price": ",.6g", "mean_tokens": ",.0f", "mean_steps": ".1f", "mean_seconds": ",.3f"}
 
 
 def finding(figures: Figures) -> str:

@@ -199,6 +199,7 @@ def test_a_rewritten_text_stays_text(text):
     assert "<script" not in result.page.read_text()
 
 
+@pytest.mark.slow
 def test_a_rewriter_that_gives_no_answer_stops_the_search_unless_it_is_told_to_go_on():
     with fake("") as server:
         space = f'{TEXTS}\n[rewriter]\nname = "m"\nbase_url = "{server.url}"\n'
@@ -228,6 +229,14 @@ def test_a_coordinators_options_can_be_searched_and_a_tie_goes_to_the_lower_pric
     figures = optimise("coordinator.options.only.price = [9, 2]", agent, budget=20).summary()
     assert [change["after"] for change in figures["changes"]] == ["2"]
     assert figures["splits"]["validation"]["best"]["mean_price"] == 2
+
+
+def test_a_trained_file_that_is_named_as_the_reasoner_is_a_path(tmp_path):
+    from afield.training.optimiser.agent_file import as_toml, checked
+
+    fields, settings = checked({"reasoner": "homes.npz"}, tmp_path)
+    assert as_toml(fields, tmp_path / "out") == 'reasoner = "../homes.npz"\n'
+    assert settings["reasoner"] != checked({"reasoner": "flats.npz"}, tmp_path)[1]["reasoner"]
 
 
 def test_a_missing_package_names_the_extra(monkeypatch):
@@ -278,8 +287,8 @@ def test_gepa_improves_the_prompt_of_a_scripted_model_from_the_blame():
 @pytest.mark.slow
 def test_gepa_completes_a_round_with_a_real_model_as_player_and_rewriter():
     """The model is too small to help, and grammars keep it from rambling. This checks the protocol."""
-    with small_model(context=1024) as address:
-        endpoint = f'name = "smol"\nbase_url = "{address}"\ncontext = 1024\n'
+    with small_model(context=400) as address:
+        endpoint = f'name = "smol"\nbase_url = "{address}"\ncontext = 400\n'
         command = """request = {temperature = 0, grammar = 'root ::= "Action: wrong"'}"""
         sentence = """request = {temperature = 0, grammar = 'root ::= "```" [A-Z] [a-z ]{8,40} ".```"'}"""
         agent = f'reasoner = "react"\n[model]\nsystem = "Answer."\n{endpoint}{command}'

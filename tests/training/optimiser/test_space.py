@@ -68,17 +68,18 @@ def test_the_share_held_has_fiellers_interval():
 
 
 @pytest.mark.parametrize(
-    ("value", "half_width", "verdict"),
+    ("interval", "verdict"),
     [
-        (0.5, 0.1, "held"),
-        (0.2, 0.1, "partly held"),
-        (0.05, 0.1, "did not carry over"),
-        (0.25, 0.3, "unclear"),
+        ((0.8, 1.2), "held"),
+        ((0.6, 0.9), "partly held"),
+        ((-0.1, 0.2), "did not carry over"),
+        ((-0.9, -0.4), "did not carry over"),
+        ((0.1, 1.1), "unclear"),
+        ((-0.1, 0.8), "unclear"),
     ],
 )
-def test_a_verdict_follows_the_intervals(value, half_width, verdict):
-    split = gain(value, half_width)
-    assert verdict_on(split, share_held(split, gain(0.5, 0.1))) == verdict
+def test_a_verdict_claims_no_more_than_its_interval(interval, verdict):
+    assert verdict_on({"interval": interval}) == verdict
 
 
 class Echo:
