@@ -13,7 +13,7 @@ from ..agents.learner.learner import Learner, Training
 from ..agents.learner.network import Choice
 from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError
-from ..envs.scenario import Scenario
+from ..envs.scenario import Scenario, each_scenario
 from ..scenarios.ontology import is_test, source_split
 from .teachers import WITNESS, Teacher
 
@@ -83,7 +83,7 @@ class Trainer:
         """Train on the teacher's episodes of these scenarios, and return how many it won."""
         choices: list[Choice] = []
         sources: Counter[tuple[str, str, bool]] = Counter()
-        remaining = iter(scenarios)
+        remaining = each_scenario(scenarios)
         while batch := list(islice(remaining, _EPISODES_AT_ONCE)):
             choices += self._choices_in(batch, sources)
 
