@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-import gepa
+from gepa.api import optimize
+from gepa.core.adapter import EvaluationBatch
+from gepa.core.result import GEPAResult
 
 from ...envs.scenario import Scenario
 from .agent_file import value_at
@@ -59,7 +61,7 @@ def search_texts(
         is_spent = store.count("train") + dearest_round > limit or gepa_state.i + 1 >= budget // MINIBATCH
         return is_spent or adapter.failure is not None
 
-    result: gepa.GEPAResult[Any, Any] = gepa.optimize(
+    result: GEPAResult[Any, Any] = optimize(
         seed_candidate={key: value_at(parent.settings, key) or "" for key in candidates.space.texts},
         trainset=reflecting,
         valset=ranking,
@@ -101,17 +103,17 @@ class _Adapter:
 
     def evaluate(
         self, batch: list[Scenario], candidate: Texts, capture_traces: bool = False
-    ) -> gepa.EvaluationBatch[Scenario, bool]:
+    ) -> EvaluationBatch[Scenario, bool]:
         """Play the scenarios. Each stands for its own trace, which stays on disk until it is needed."""
         player = self.candidate_with(candidate)
         outcomes = self._store.play("train", [player], batch)[player]
         wins = [outcome.won for outcome in outcomes]
-        return gepa.EvaluationBatch(wins, [outcome.score for outcome in outcomes], trajectories=batch)
+        return EvaluationBatch(wins, [outcome.score for outcome in outcomes], trajectories=batch)
 
     def make_reflective_dataset(
         self,
         candidate: Texts,
-        eval_batch: gepa.EvaluationBatch[Scenario, bool],
+        eval_batch: EvaluationBatch[Scenario, bool],
         components_to_update: list[str],
     ) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         """Return the feedback on a batch, which is the same for each text."""
