@@ -243,7 +243,7 @@ class CoordinatorSettings(BaseModel, frozen=True, extra="forbid"):
     """The file that `afield coordinate` learns. Without one, the first option starts every task."""
     tolerance: Annotated[float, Field(ge=0, le=1)] = 0.3
     """The cheapest option starts whose chance of winning is no more than this below the best option's."""
-    patience: Annotated[int, Field(ge=1)] = 3
+    patience: Annotated[int, Field(ge=1)] = 5
     """The next option takes over after this many steps in a row that were refused or showed nothing new."""
     min_confidence: Annotated[float, Field(ge=0, le=1)] = 0
     """The next option takes over in place of an action whose `confidence` or `certainty` is below this."""

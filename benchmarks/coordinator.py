@@ -1,6 +1,6 @@
 """What a coordinator saves, with the built-in learner as its cheap option and `planner` as its dear one.
 
-    python benchmarks/coordinator.py [WORLD...] [--validation-only]
+    python benchmarks/coordinator.py FOLDER [WORLD...] [--difficulty 1] [--splits SPLIT...]
 
 Cost is a price list, as tokens would be: 1 for each call of the learner, played or not, and 10 for each call
 of `planner`. When `planner` takes over, it pays 10 for each earlier step too. Processor time is given beside.
@@ -10,9 +10,9 @@ The learner and the policy learn from different `train` scenarios. The threshold
 """
 
 import argparse
-import tempfile
+import json
 import time
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -28,18 +28,18 @@ from afield.agents.coordinator_policy import load_policy, opening_of
 WORLDS = ("household", "navigation", "web")
 PRICES = {"cheap": 1, "dear": 10}
 REASONERS = {"cheap": "learner.npz", "dear": "planner"}
-LEARNER_EPISODES = 400
-POLICY_EPISODES = 200
-VALIDATION_EPISODES = 150
-TEST_EPISODES = {"environment": 300, "instruction": 60, "task": 60, "domain": 60}
+LEARNER_EPISODES = 1000
+POLICY_EPISODES = 150
+VALIDATION_EPISODES = 100
+TEST_EPISODES = 150
 VALIDATION_SHARE = 0.975
 """Half-way from the aim of 95% to all, since thresholds that are chosen on a sample flatter themselves."""
 NEVER = 10_000
 GRID = {
-    "tolerance": (0, 0.1, 0.2, 0.3, 0.5, 1),
-    "patience": (2, 4, NEVER),
-    "min_confidence": (0, 0.1, 0.2, 0.3, 0.5, 0.7),
-    "max_steps": (15, 30, NEVER),
+    "tolerance": (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1),
+    "patience": (5,),
+    "min_confidence": (0, 0.1, 0.3),
+    "max_steps": (40, NEVER),
 }
 RESAMPLES = 2000
 
@@ -113,9 +113,9 @@ def try_thresholds(folder, scenarios):
     return {name: list(map(outcome_of, traces)) for name, traces in alone.items()}, tried
 
 
-def choose_thresholds(folder, world):
+def choose_thresholds(folder, scenarios):
     """Return the cheapest setting that wins enough on validation. Print it, and the other best trade-offs."""
-    alone, tried = try_thresholds(folder, afield.generate(world, "validation", VALIDATION_EPISODES))
+    alone, tried = try_thresholds(folder, scenarios)
     dear = np.sum(alone["dear"], axis=0)
     shares = [(*(np.sum(outcomes, axis=0) / dear), setting) for setting, outcomes in tried]
     frontier = []
@@ -125,7 +125,7 @@ def choose_thresholds(folder, world):
     chosen = next((setting for wins, _, setting in frontier if wins >= VALIDATION_SHARE), frontier[-1][2])
 
     rates = {name: f"{np.mean(outcomes, axis=0)[0]:.1%}" for name, outcomes in alone.items()}
-    print(f"\n{world}, validation. Success alone: {rates}\n")
+    print(f"\nvalidation, where success alone: {rates}\n")
     rows = [
         (f"{wins:.1%}", f"{cost:.0%}", *map(str, setting.values()), "chosen" if setting is chosen else "")
         for wins, cost, setting in frontier
@@ -150,9 +150,28 @@ def shares_with_intervals(traces, baseline):
     ]
 
 
-def test_rows(folder, world, split, thresholds):
+def cost_of_calls(traces):
+    """Return the episodes' cost if catching up were free."""
+    return sum(trace.graph.costs.get(name, 0) for trace in traces for name in PRICES)
+
+
+def share_of_structure(traces):
+    """Return the share of the traces' bytes that the template and the notes of parts and costs take."""
+    size = size_without = 0
+    for trace in traces:
+        line = trace.to_json()
+        fields = json.loads(line)
+        del fields["agent"]["template"]
+        for step in fields["steps"]:
+            for name in ("parts", "part_costs"):
+                step["notes"].pop(name, None)
+        size += len(line)
+        size_without += len(json.dumps(fields))
+    return 1 - size_without / size
+
+
+def compare_agents(folder, scenarios, thresholds):
     """Play a test split with each option alone and with the coordinator, and yield a row for each."""
-    scenarios = afield.generate(world, split, TEST_EPISODES[split])
     agents = {
         "planner": {"options": ["dear"]},
         "learner": {"options": ["cheap"]},
@@ -167,31 +186,45 @@ def test_rows(folder, world, split, thresholds):
         played = [trace.graph.calls.keys() & PRICES.keys() for trace in traces]
         ways = [played.count(options) for options in ({"cheap"}, {"cheap", "dear"}, {"dear"})]
         yield (
-            *(world, split, name, f"{runs[name].success_rate:.1%}"),
+            *(name, f"{runs[name].success_rate:.1%}"),
             f"{np.mean([trace.graph.cost for trace in traces]):.0f}",
             *shares_with_intervals(traces, runs["planner"].traces),
-            *(f"{milliseconds:.0f}", " / ".join(map(str, ways))),
+            f"{cost_of_calls(traces) / cost_of_calls(runs['planner'].traces):.0%}",
+            *(f"{milliseconds:.0f}", " / ".join(map(str, ways)), f"{share_of_structure(traces):.0%}"),
         )
 
 
-def measure(folder, world, is_validation_only):
-    training = afield.generate(world, "train", LEARNER_EPISODES + POLICY_EPISODES)
-    afield.train(training[:LEARNER_EPISODES]).save(folder / REASONERS["cheap"])
-    afield.learn_coordinator(agent_file(folder, policy="policy.json"), training[LEARNER_EPISODES:])
-    thresholds = choose_thresholds(folder, world)
-    if is_validation_only:
-        return
-    rows = [row for split in TEST_EPISODES for row in test_rows(folder, world, split, thresholds)]
-    print()
-    header = ("world", "split", "agent", "success", "cost", "of planner's wins", "of its cost")
-    table((*header, "ms an episode", "cheap / escalated / dear"), *rows)
+def prepare(folder, generate):
+    """Train the learner and the policy, and choose the thresholds, unless the folder has them already."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / "policy.json").exists():
+        training = generate("train", LEARNER_EPISODES + POLICY_EPISODES)
+        afield.train(training[:LEARNER_EPISODES]).save(folder / REASONERS["cheap"])
+        afield.learn_coordinator(agent_file(folder, policy="policy.json"), training[LEARNER_EPISODES:])
+    if not (folder / "thresholds.json").exists():
+        thresholds = choose_thresholds(folder, generate("validation", VALIDATION_EPISODES))
+        (folder / "thresholds.json").write_text(json.dumps(thresholds))
+
+
+def test(folder, generate, splits):
+    thresholds = json.loads((folder / "thresholds.json").read_text())
+    header = ("agent", "success", "cost", "of planner's wins", "of its cost", "without catching up")
+    for split in splits:
+        print(f"\n{split}, with {thresholds}\n")
+        rows = compare_agents(folder, generate(split, TEST_EPISODES), thresholds)
+        table((*header, "ms an episode", "cheap / escalated / dear", "structure's bytes"), *rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="for what is learned and chosen, which a later run reuses")
     parser.add_argument("worlds", nargs="*", default=WORLDS)
-    parser.add_argument("--validation-only", action="store_true")
+    parser.add_argument("--difficulty", type=int, default=2)
+    parser.add_argument("--splits", nargs="*", default=["environment"], help="the test splits, if any")
     arguments = parser.parse_args()
     for world in arguments.worlds:
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(Path(scratch), world, arguments.validation_only)
+        print(f"\n## {world}, difficulty {arguments.difficulty}")
+        folder = arguments.folder / f"{world}-{arguments.difficulty}"
+        generate = partial(afield.generate, world, difficulty=arguments.difficulty)
+        prepare(folder, generate)
+        test(folder, generate, arguments.splits)
