@@ -31,7 +31,7 @@ REASONERS = {"cheap": "learner.npz", "dear": "planner"}
 LEARNER_EPISODES = 1000
 POLICY_EPISODES = 150
 VALIDATION_EPISODES = 100
-TEST_EPISODES = 150
+TEST_EPISODES = 100
 VALIDATION_SHARE = 0.975
 """Half-way from the aim of 95% to all, since thresholds that are chosen on a sample flatter themselves."""
 NEVER = 10_000
@@ -192,6 +192,14 @@ def compare_agents(folder, scenarios, thresholds):
             f"{cost_of_calls(traces) / cost_of_calls(runs['planner'].traces):.0%}",
             *(f"{milliseconds:.0f}", " / ".join(map(str, ways)), f"{share_of_structure(traces):.0%}"),
         )
+    bound = perfect_choice(runs["learner"].traces, runs["planner"].traces)
+    yield ("a perfect choice", "", "", "", f"{bound:.1%}", "", "", "", "")
+
+
+def perfect_choice(cheap, dear):
+    """Return the share of the dear option's cost that is left if the cheap one gets all that it wins."""
+    chosen = [one if one.success else other for one, other in zip(cheap, dear, strict=True)]
+    return sum(trace.graph.cost for trace in chosen) / sum(trace.graph.cost for trace in dear)
 
 
 def prepare(folder, generate):
