@@ -20,6 +20,7 @@ _MAX_CALL_LENGTH = 20_000
 _NAME = re.compile(r"\s*(\w+)\s*(\(|$)")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
 _PROPER_NAME = re.compile(r"\b[A-Z0-9]\w*(?: [A-Z]\w*)+")
+_FIRST_WORD_OF_A_SENTENCE = re.compile(r"(?:^|[.!?)] )([A-Z][a-z]*)\b")
 _WORD = re.compile(r"\w(?:[\w@.-]*\w)?")
 
 
@@ -110,7 +111,8 @@ def _phrases_like(examples: tuple[str, ...], instruction: str) -> tuple[str, ...
     }
     looks = set(map(look_of, examples)) - {"a"}
     known = [examples_by_kind[phrase.lower()] for phrase in phrases if phrase.lower() in examples_by_kind]
-    alike = [phrase for phrase in phrases if look_of(phrase) in looks]
+    openers = _FIRST_WORD_OF_A_SENTENCE.findall(instruction)  # Their capitals do not make them names.
+    alike = [phrase for phrase in phrases if look_of(phrase) in looks and phrase not in openers]
     return tuple(dict.fromkeys([*known, *alike]))
 
 

@@ -26,6 +26,7 @@ _MAX_NAME_LENGTH = 70
 _MIN_FOLLOW_UP_RATE = 0.5
 _MIN_SEARCH_RATE = 0.02
 _MIN_TIMES_TAKEN = 2
+_SPARE_STEPS = 2
 
 Outline = tuple[str, ...]
 """What two skills, or stretches, have in common if they are the same but for a page's wording."""
@@ -112,7 +113,7 @@ def skill_from(stretches: Sequence[Stretch]) -> Skill:
     """Return the skill that stretches of one outline have in common."""
     first = stretches[0]
     gaps = [_summed([stretch.gaps[gap] for stretch in stretches]) for gap in range(len(first.gaps))]
-    limit = min(MAX_SEARCH, max(stretch.longest_gap for stretch in stretches) * 2)
+    limit = min(MAX_SEARCH, max(stretch.longest_gap for stretch in stretches) + _SPARE_STEPS)
     steps = []
     for number in range(len(first.landmarks)):
         forms = Counter(stretch.commands[number] for stretch in stretches)
@@ -142,13 +143,17 @@ def skill_from(stretches: Sequence[Stretch]) -> Skill:
 
 
 def _between_landmarks(demonstration: Demonstration, arguments: list[dict[int, Token]]) -> Iterator[Stretch]:
-    """Yield each few landmarks in a row whose arguments were known beforehand. The last move is one too."""
+    """Yield each few landmarks in a row whose arguments were known beforehand. The ending is one too."""
     last_move = len(demonstration.moves) - 1
-    landmarks = [position for position, found in enumerate(arguments) if found or position == last_move]
+    # A last move without arguments, such as saying "done", means little without the move before it.
+    ending = last_move if arguments[last_move] else last_move - 1
+    landmarks = [position for position, found in enumerate(arguments) if found or position >= ending]
     for first in range(len(landmarks)):
         after_previous = landmarks[first - 1] + 1 if first else 0
         for last in range(first, min(first + _MAX_LANDMARKS, len(landmarks))):
             chosen = landmarks[first : last + 1]
+            if ending < last_move and (ending in chosen) != (last_move in chosen):
+                continue
             tokens = [token for landmark in chosen for token in arguments[landmark].values()]
             # A value that the episode found on the way is known only from where it was on show.
             starts = [
@@ -237,20 +242,24 @@ def _things_in(command: str) -> frozenset[str]:
 
 
 def _outline(commands: Sequence[str], examples: Mapping[str, Sequence[str]]) -> Outline:
-    """Return the commands with their arguments' looks, and without the names of boxes that are filled."""
+    """Return the commands with their arguments' looks, and without the labels that sites word differently.
+
+    Those are the labels of boxes that are filled, and of what is pressed last before the final message.
+    """
     looks = {
         name: f"{number} {look_of(values[0]) if values else ''}"
         for number, (name, values) in enumerate(examples.items())
     }
     outline = []
-    for command in commands:
+    for number, command in enumerate(commands, 1):
         tokens = tokens_of(command)
+        is_last_press = number == len(commands) - 1 and not names_an_element(commands[-1])
         values = {
             position: looks[token.parameter]
             for position, token in enumerate(tokens)
             if token.parameter in looks
         }
-        if values and names_an_element(command):
+        if (values or is_last_press) and names_an_element(command):
             values.setdefault(ELEMENT_NAME, "")
         outline.append(rewritten(command, values))
     return tuple(outline)
