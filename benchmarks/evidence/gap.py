@@ -13,11 +13,14 @@ from .study import SEEDS, over_seeds, print_table
 
 WORLDS = {
     "household": {"training_episodes": 400, "test_episodes": 50},
-    "navigation": {"training_episodes": 400, "test_episodes": 50},
+    "navigation": {"training_episodes": 400, "test_episodes": 50, "size": (11, 13)},
     "web": {"training_episodes": 300, "test_episodes": 40},
     "office": {"training_episodes": 200, "test_episodes": 40},
 }
-"""How many episodes each learner is trained on, and how many it plays of each split."""
+"""How many episodes each learner is trained on and plays of each split, and any parameters of the generator.
+
+The grids of difficulty 1 are so small that there are fewer than 1,000 of them, so these are larger.
+"""
 RENAMING_WORLDS = ("web", "office")
 """The worlds whose `environment` split also calls things by names that no training layout has."""
 FAMILIAR = "new layouts, known names"
@@ -27,24 +30,27 @@ LAYOUTS = (1, 10, 100, 1000, None)
 _LAYOUTS_BETWEEN_SEEDS = 100_000
 
 
-def success_rates(world, layouts, seed, training_episodes, test_episodes):
+def success_rates(world, layouts, seed, training_episodes, test_episodes, **parameters):
     """Train a learner, and return its success on each test."""
-    parameters = {"difficulty": DIFFICULTY, "layouts": layouts, "first_layout": seed * _LAYOUTS_BETWEEN_SEEDS}
+    parameters["difficulty"] = DIFFICULTY
+    drawn = {"layouts": layouts, "first_layout": seed * _LAYOUTS_BETWEEN_SEEDS}
     # One list has no scenario twice, so the learner is not tested on any that it was trained on.
-    scenarios = afield.generate(world, "train", training_episodes + test_episodes, seed, **parameters)
+    scenarios = afield.generate(
+        world, "train", training_episodes + test_episodes, seed, **parameters, **drawn
+    )
     learner = afield.train(scenarios[:training_episodes], seed=seed)
-    tests = {"train": scenarios[training_episodes:], **new_layouts(world, seed, test_episodes)}
+    tests = {"train": scenarios[training_episodes:], **new_layouts(world, seed, test_episodes, **parameters)}
     return {name: afield.run(learner, played, seed=seed).success_rate for name, played in tests.items()}
 
 
 @lru_cache(len(SEEDS))
-def new_layouts(world, seed, count):
+def new_layouts(world, seed, count, **parameters):
     """Return a seed's tests on new layouts, which are the same however many its learner was trained on."""
     splits = {"environment": "environment"}
     if world in RENAMING_WORLDS:
         splits[FAMILIAR] = "validation"
     return {
-        name: afield.generate(world, split, count, seed, difficulty=DIFFICULTY, layouts=None)
+        name: afield.generate(world, split, count, seed, layouts=None, **parameters)
         for name, split in splits.items()
     }
 
