@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     | (?P<word>\{\w+\}|\*|\w[\w.-]*) (?P<closing>>?) (?P<number>[ ]\d+\b|[ ]\(\d+\))?""",
     re.VERBOSE,
 )
+_MAX_KNOWN_COMMANDS = 1000
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -137,9 +138,6 @@ class _PatternList:
             if len(pattern) == len(command) and all(map(_fits, pattern, command)):
                 pairs = zip(pattern, command, strict=True)
                 yield Match(rank, tuple((slot.parameter, token) for slot, token in pairs if slot.parameter))
-
-
-_MAX_KNOWN_COMMANDS = 1000
 
 
 def _fits(slot: Token, token: Token) -> bool:

@@ -10,6 +10,7 @@ from .demonstration import Demonstration
 
 Slot = tuple[str, int, int]
 """A place in a kind of command: the command's first word, its count of tokens, and the position."""
+_END_OF_A_WORD = re.compile(r"(?:e?s)?(?!\w)")
 _MIN_NAMED_SHARE = 0.8
 _MIN_SHARE_OF_A_STOCK_TEXT = 0.4
 ELEMENT_NAME = 2
@@ -27,10 +28,12 @@ class ArgumentFinder:
     def __init__(self, demonstrations: Sequence[Demonstration]) -> None:
         self._used: defaultdict[Slot, Counter[str]] = defaultdict(Counter)
         self._named: defaultdict[Slot, Counter[str]] = defaultdict(Counter)
+        self._episodes: Counter[Slot] = Counter()
         for demonstration in demonstrations:
             values = {
                 (slot, token.kind) for move in demonstration.moves for slot, token in _values_in(move.command)
             }
+            self._episodes.update({slot for slot, _kind in values})
             for slot, kind in values:
                 self._used[slot][kind] += 1
                 self._named[slot][kind] += is_named_in(demonstration.instruction, kind)
@@ -44,7 +47,7 @@ class ArgumentFinder:
                 continue  # Such a word is part of the command, as "from" is.
             position = slot[2]
             is_free_text = token.is_text and not (names_an_element(command) and position == ELEMENT_NAME)
-            is_stock = used[token.kind] >= _MIN_SHARE_OF_A_STOCK_TEXT * used.total()
+            is_stock = used[token.kind] >= max(2, _MIN_SHARE_OF_A_STOCK_TEXT * self._episodes[slot])
             is_mostly_named = self._named[slot][token.kind] >= _MIN_NAMED_SHARE * used[token.kind]
             if (is_mostly_named and is_named_in(instruction, token.kind)) or (is_free_text and not is_stock):
                 arguments[position] = token
@@ -61,9 +64,6 @@ def is_named_in(text: str, value: str) -> bool:
             return True
         start = text.find(value.lower(), start + 1)
     return False
-
-
-_END_OF_A_WORD = re.compile(r"(?:e?s)?(?!\w)")
 
 
 def _values_in(command: str) -> list[tuple[Slot, Token]]:

@@ -8,8 +8,9 @@ from ...agents.skills.library import MAX_EXAMPLES, MAX_PATTERNS, Evidence, Retir
 from ...agents.skills.patterns import filled_in
 from .cues import cues_for
 from .demonstration import Demonstration
-from .induction import Stretch, outline_of, skill_from, stretches_by_outline, unused_name
+from .induction import skill_from
 from .replay import MAX_REPLAYS, tried, works
+from .stretches import Stretch, outline_of, stretches_by_outline, unused_name
 
 MAX_SKILLS = 30
 """Of one world. Every further skill makes an agent's choice wider, and a model's prompt longer."""

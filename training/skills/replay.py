@@ -8,7 +8,7 @@ from ...agents.skills.patterns import pattern_list
 from ...agents.skills.performing import perform
 from .arguments import ArgumentFinder
 from .demonstration import Demonstration, Use
-from .induction import is_storable
+from .stretches import is_storable
 
 MAX_REPLAYS = 10
 """Of one skill, for each batch of demonstrations."""
