@@ -68,7 +68,9 @@ nav:
       - Difficulty: difficulty.md
       - Agents and runs: agents.md
       - Language models: language-models.md
+      - Code as action: code.md
       - Memory: memory.md
+      - Skills: skills.md
       - The coordinator: coordinator.md
       - The optimiser: optimiser.md
       - Evaluation: evaluation.md

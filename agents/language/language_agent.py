@@ -16,6 +16,7 @@ from .prompt import Briefing
 
 _REFUSALS_BEFORE_REFLECTING = 3
 _MAX_LESSONS = 5
+_MAX_EARLIER_COMMANDS = 20
 _MAX_LISTED_COMMANDS = 150
 _MAX_LESSON_LENGTH = 400
 
@@ -39,6 +40,7 @@ class Prompts(BaseModel, frozen=True, extra="forbid"):
     signatures: str
     ask: str
     report: str
+    past: str
     skills: str
     skill_steps: str
     code: str
@@ -90,6 +92,12 @@ def listing_of_skills(info: dict[str, Any]) -> list[str]:
     return ["\n".join([PROMPTS.skills, *lines])] if lines else []
 
 
+def _earlier_commands(info: dict[str, Any]) -> list[str]:
+    """Return a paragraph on what was done before the agent took over, or none if it plays from the start."""
+    commands = [str(action) for action, _reply in info.get("past", ())][-_MAX_EARLIER_COMMANDS:]
+    return [PROMPTS.past.format(commands="; ".join(commands))] if commands else []
+
+
 class LanguageAgent:
     """The base of the agents that talk to a model. Any call may raise `Outage`."""
 
@@ -133,7 +141,8 @@ class LanguageAgent:
         A system prompt of the user's takes the place of `role`.
         """
         lessons = [f"From an earlier try: {lesson}" for lesson in self.lessons[-_MAX_LESSONS:]]
-        rules = "\n\n".join([rules, *info["recalled"], *lessons, f"The task: {info['instruction']}"])
+        task = f"The task: {info['instruction']}"
+        rules = "\n\n".join([rules, *info["recalled"], *lessons, *_earlier_commands(info), task])
         shown = "\n\n".join(f"An example from another place:\n{example}" for example in examples)
         briefing = Briefing(self._model.system or role, shown, rules)
         self._chat = Chat(self._endpoint, self._model, seed, briefing)

@@ -5,6 +5,8 @@ The sandbox has no counter of its own. Here the program is only parsed, and neve
 
 import ast
 
+from ..python_text import parse_python
+
 MAX_WORK = 200_000
 """How many turns of loops and calls of its own functions a program may make."""
 OUT_OF_WORK = "_out_of_work"
@@ -27,15 +29,13 @@ def counted(program: str) -> str:
 
     Raises `SyntaxError` if it is not Python.
     """
+    tree = parse_python(program)
+    for node in list(ast.walk(tree)):
+        _add_count(node)
     try:
-        tree = ast.parse(program)
-        for node in list(ast.walk(tree)):
-            _add_count(node)
         return f"{ast.unparse(tree)}\npass"  # So that no last value has to leave the sandbox.
-    except (RecursionError, MemoryError):  # The parser raises the second when its own stack is full.
-        raise SyntaxError("the program is nested too deeply") from None
-    except ValueError as error:  # Such as a null byte, or half of a surrogate pair.
-        raise SyntaxError(str(error)) from None
+    except (RecursionError, ValueError):
+        raise SyntaxError("it is nested too deeply, or has too long a number") from None
 
 
 def as_written(line: str) -> str:

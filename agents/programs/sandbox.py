@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_PROGRAM_LENGTH = 20_000
 MAX_MEMORY = 32 * MEGABYTE
+MAX_SAVED = 4 * MEGABYTE
+"""Of variables between programs. Saving and loading them take several times their size."""
 MAX_CALLS = 2000
 """How often a program may call out of the sandbox."""
 MAX_SECONDS = 5
@@ -131,8 +133,10 @@ class Sandbox:
                 session.load_session(self._saved)
             try:
                 ending = yield from _run_counted(session, code, printed)
-                session.feed_run(COUNTER)  # This raises if the variables leave no room for another program.
-                self._saved = session.dump()
+                saved = session.dump()
+                if len(saved) > MAX_SAVED:
+                    raise _Stopped(f"it left more than {MAX_SAVED // MEGABYTE} MB of variables")
+                self._saved = saved
             except (_Stopped, MontyError) as error:
                 reason = str(error)[:_MAX_ERROR_LENGTH].rstrip(".")
                 ending = f"The program was stopped: {reason}. Variables are as they were before it."

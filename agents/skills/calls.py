@@ -2,13 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
 from ..macro_agent import Percept
+from ..python_text import parse_expression
 from ..wording import words
 from .library import Skill
 from .patterns import Arguments, look_of, pattern_list
@@ -47,11 +47,7 @@ def arguments_in(command: str, skill: Skill) -> Arguments | None:
 
     The call is parsed, and never evaluated. Its arguments are texts or numbers, by position or by name.
     """
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Python warns of an unknown escape.
-            call = ast.parse(command.strip()[:_MAX_CALL_LENGTH], mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    call = parse_expression(command.strip()[:_MAX_CALL_LENGTH])
     if isinstance(call, ast.Name) and not skill.parameters:
         return {}
     if not isinstance(call, ast.Call) or len(call.args) + len(call.keywords) != len(skill.parameters):

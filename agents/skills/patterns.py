@@ -7,10 +7,11 @@ role and name, `{name}` stands for an argument, and `*` for any one token. Lette
 import ast
 import json
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
+
+from ..python_text import parse_expression
 
 ANY = "*"
 Arguments = Mapping[str, str]
@@ -84,13 +85,8 @@ def filled_in(pattern: str, arguments: Arguments) -> str:
 
 
 def _unquoted(quoted: str) -> str:
-    if "\\" not in quoted:
-        return quoted[1:-1]
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Python warns of an unknown escape.
-            return str(ast.literal_eval(quoted))
-    except (SyntaxError, ValueError):
-        return quoted[1:-1]
+    literal = parse_expression(quoted) if "\\" in quoted else None
+    return str(literal.value) if isinstance(literal, ast.Constant) else quoted[1:-1]
 
 
 class Match(NamedTuple):

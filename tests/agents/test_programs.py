@@ -51,9 +51,12 @@ def home():
         ("f = lambda n: n and f(n - 1) + f(n - 1)\nf(100)", "more than 200000 turns"),
         ("def f(): f()\nf()", "RecursionError"),
         ("x = []\nwhile True: x.append('a' * 10**5)", "more than 32 MB"),
+        ("kept = 'a' * 5_000_000", "left more than 4 MB of variables"),
+        ("kept = 'a' * 30_000_000", "The program was stopped"),
         ("x = 'a' * 10**12", "more than 32 MB"),
         ("while True: print('a' * 10**5)", "printed too much"),
         ("x = ['a']\nfor _ in range(60): x = [x, x]\ndo(x)", "at most 20000 characters"),
+        ("x = []\nx.append(x)\ndo(x)", "Error"),
         ("do('a' * 10**6)", "at most 20000 characters"),
         ("open('/etc/passwd').read()", "there are no files"),
         ("from pathlib import Path\nPath('mine.txt').write_text('x')", "cannot reach files"),
@@ -206,3 +209,30 @@ def test_the_code_agent_shows_its_model_the_output_and_runs_what_it_writes(home)
 )
 def test_a_program_is_found_however_a_model_marks_it(answer):
     assert program_in(answer)[0] == "look()"
+
+
+def test_a_regular_expression_may_be_written_without_an_r(home):
+    _trace, outputs = play(home, "import re\nprint(re.findall('\\d', look())[:1])", max_steps=2)
+    assert outputs == ["['1']"]
+
+
+@pytest.mark.slow
+def test_threads_and_workers_play_the_same_programs_alike():
+    def wander(observation):
+        return "import random\nfor _ in range(3): do(random.choice(commands()))"
+
+    wander.acts_by_programs = True
+    homes = [flat(instruction=f"task {number}.") for number in range(6)]
+    alone, together = (
+        {trace.scenario.id: trace for trace in afield.run(wander, homes, max_steps=9, **options).traces}
+        for options in ({}, {"workers": 2, "threads": 3})
+    )
+    assert alone == together
+    assert {(trace.decisions, trace.error) for trace in alone.values()} == {(3, "")}
+
+
+def test_a_model_that_takes_over_is_told_the_earlier_commands(home):
+    asked = []
+    trace, _outputs = play(home, witness_program(home))
+    trace.hand_over(lambda messages: asked.append(messages) or f"Action: {FLAT_PLAN[-1]}", 9)
+    assert f"The latest commands were: {'; '.join(FLAT_PLAN[:9])}" in asked[0][0]["content"]

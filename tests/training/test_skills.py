@@ -1,17 +1,22 @@
 """The skill library: carrying skills out, learning them, and their file."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import afield
 from afield.agents import mcts
+from afield.agents.baselines import expert_advice
+from afield.agents.skills.calls import skill_named_in
 from afield.agents.skills.library import EMPTY, read_library
 from afield.agents.skills.patterns import filled_in, pattern_list
+from afield.envs.pddl.scenario import from_files
+from afield.scenarios.ontology import in_split
 from afield.training.skills.learning import teach
 from servers import needs
-from support import FLAT_PLAN, FOOD, flat, refused, site
+from support import FLAT_PLAN, FOOD, LAMPS, data, flat, lamps, refused, site
 
 FETCH = {
     "name": "fetch_it",
@@ -313,3 +318,64 @@ def test_a_models_skills_are_kept_only_if_they_work_in_episodes_that_it_was_not_
     assert (skills["fetch_it"].evidence.worked, skills["fetch_it"].evidence.replays) == (4, 4)
     assert skills["fetch_it"].parameters == {"item": tuple(FOODS[4:])}
     assert not any(food in "".join(shown) for food in FOODS[4:])
+
+
+def test_the_command_prints_the_skills_and_a_second_time_learns_nothing_new(cli):
+    won(range(4), out="run")
+    _status, printed, _messages = cli("skills run --out skills.json")
+    assert re.search(r"find_and_take\(thing\) +household +4 +\d+ +\d of 4", printed)
+    first = Path("skills.json").read_text()
+    assert "Left out: 4 learned from before" in cli("skills run --out skills.json")[2]
+    assert Path("skills.json").read_text() == first
+
+
+def row_of_lamps(count):
+    return from_files(LAMPS, lamps(count))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "scenarios",
+    [
+        lambda: afield.generate("web", count=12, domains="forum"),
+        lambda: afield.generate("navigation", count=6, difficulty=1),
+        lambda: afield.generate("office", count=8),
+        lambda: [row_of_lamps(count) for count in range(2, 7)],
+        lambda: afield.from_webshop(data("webshop"), split="train")[::200][:12],
+    ],
+    ids=["web", "navigation", "office", "pddl", "webshop"],
+)
+def test_skills_are_learned_and_used_in_any_world(scenarios):
+    scenarios = [in_split(scenario, "train") for scenario in scenarios()]
+    afield.run("oracle", scenarios, out="run")
+    assert afield.learn_skills("run", "skills.json")
+    traces = afield.run(agent_file(f"{__name__}:first_skill_or_expert"), scenarios, max_steps=20).traces
+    assert not any(trace.error for trace in traces)
+    assert any(trace.decisions < len(trace.steps) for trace in traces)
+
+
+def first_skill_or_expert(observation, info):
+    first = info["admissible_commands"][0]
+    return first if skill_named_in(first, info["skills"]) else (*expert_advice(info["env"]).commands, "")[0]
+
+
+first_skill_or_expert.privileged = True
+
+
+@pytest.mark.slow
+def test_a_lifelong_run_learns_skills_after_each_domain_and_never_from_its_tests(cli):
+    Path("oracle.toml").write_text('reasoner = "oracle"')
+    command = "lifelong household --skills --episodes 5 --agent oracle.toml --set rooms=1 --out life --json"
+    found = json.loads(cli(command)[1])
+    first, second = read_library("life/1-skills.json"), read_library("life/2-skills.json")
+    assert found["skills"] == [0, len(first.skills), len(second.skills)]
+    assert first.skills
+    assert second.learned_from == {"household/train": 5, "household/domain": 5}
+    tests = afield.load_run("life/2-test-household-workshop").traces
+    assert not {trace.scenario.id for trace in tests} & set(second.scenarios)
+    assert "skills" in tests[0].agent.template
+
+    last = Path("life/2-test-household-workshop/episodes.jsonl")
+    last.write_text(last.read_text().splitlines(keepends=True)[0])
+    assert json.loads(cli(command)[1]) == found
+    assert read_library("life/2-skills.json") == second
