@@ -65,7 +65,7 @@ def arguments_in(command: str, skill: Skill) -> Arguments | None:
 
 def offered_calls(skills: Sequence[Skill], instruction: str, percept: Percept) -> dict[str, SkillCall]:
     """Return the calls that can begin now and have likely arguments, by their commands."""
-    offered = {}
+    offered: dict[str, SkillCall] = {}
     for skill in skills:
         if skill.cues and words(instruction).isdisjoint(words(" ".join(skill.cues))):
             continue
