@@ -151,7 +151,7 @@ def test_training_teaches_each_kind_once_and_a_later_episode_is_shorter(memory):
     assert ("apple", "fridge") in [(one.about, one.text) for one in memory.recall("prior")]
     assert "go to microwave; heat apple with microwave" in texts(memory.recall("plan"))
     assert texts(memory.recall("lesson")) == ["a cabinet may not open"]
-    assert runs[1].traces[0].steps[0].notes["parts"] == ["memory", "reasoner"]
+    assert runs[1].traces[0].steps[0].notes["parts"] == ["memory", "reasoner", "reasoner/planning"]
 
 
 @pytest.mark.parametrize(
@@ -204,6 +204,6 @@ def test_a_memory_records_what_taught_it_and_results_say_so(cli):
     cli(f"run {homes} --lifelong")
     assert afield.Memory("homes.db").learned_from() == {"household/environment": 2, "household/train": 2}
     printed = cli(f"evaluate {homes} --split environment --judge 0 --out out")[1]
-    assert "its memory learned from household/environment, household/train" in printed
+    assert "it learned from household/environment, household/train" in printed
     for name in ("episodes.jsonl", "report.json", "report.csv", "report.html"):
         assert "planner (memory taught on test scenarios)" in Path("out", name).read_text()
