@@ -21,7 +21,7 @@ from ..difficulty import DEFAULT_DIFFICULTY, Difficulty
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
 from ..goals import is_held_out
 from ..rungs import rungs_between
-from ..splits import PAIRED, domains_for, is_validation, not_held_out
+from ..splits import MAX_FIRST_LAYOUT, PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
 from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of, witness_of
@@ -29,7 +29,7 @@ from .composed.assembly import MAX_COMPOSED_STEPS, ComposedTask, composed_task
 from .composed.descriptions import NoFitError
 from .composed.exact_totals import with_long_lists
 from .kind import SiteKind, Task
-from .layouts import MAX_FIRST_LAYOUT, MAX_LAYOUTS
+from .layouts import MAX_LAYOUTS
 from .operations import Operation, operations_of
 from .playtest import flaw_of
 from .reader.kinds import built_in_kinds, kinds_with

@@ -9,7 +9,7 @@ from ...core.rng import pick, seeded_rng, shuffled
 from ...envs.scenario import digest
 from ...envs.web.compiler import CompiledSite, compile_site
 from ...envs.web.language import structure_of
-from ..splits import is_unseen
+from ..splits import MAX_FIRST_LAYOUT, is_unseen
 from .forms import ALERT_LINE, NOTICE_LINE, REQUIRE_LOGIN, Form
 from .kind import LOGIN, Section, SiteKind
 from .listings import enter_section, write_record_page, write_search, write_section_page
@@ -17,7 +17,6 @@ from .site_writer import SiteWriter, common_words, quoted
 from .table_drawer import schema_of_kind
 
 MAX_LAYOUTS = 100_000
-MAX_FIRST_LAYOUT = 10**9
 _KEPT_LAYOUTS = 4096
 _MAX_FOOTER_TRIES = 8
 _TAKE_OFFER = 'account.offers += 1; go "thanks"; notice = "You have signed up for the offer."'
