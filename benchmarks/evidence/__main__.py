@@ -16,7 +16,9 @@ from .study import ROOT, Study
 STUDIES = [
     "gap",
     "baseline",
+    "babyai",
     "coverage",
+    "curricula",
 ]
 """Each is a module of this package that has a function `run(study)`."""
 
