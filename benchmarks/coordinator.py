@@ -41,6 +41,8 @@ GRID = {
     "min_confidence": (0, 0.1, 0.3),
     "max_steps": (40, NEVER),
 }
+FINER_GRID = GRID | {"min_confidence": (0, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)}
+"""For difficulty 1, where episodes are short enough to try more."""
 RESAMPLES = 2000
 
 
@@ -79,7 +81,7 @@ def escalation_in(trace, thresholds):
     return None, False
 
 
-def try_thresholds(folder, scenarios):
+def try_thresholds(folder, scenarios, grid):
     """Return the outcomes of each option alone, and then of each setting in the grid.
 
     Two settings that escalate at the same step play the same episode, so that episode is played only once.
@@ -106,16 +108,16 @@ def try_thresholds(folder, scenarios):
         return Outcome(won, cost + was_called * PRICES["cheap"])
 
     tried = []
-    for values in product(*GRID.values()):
-        setting = dict(zip(GRID, values, strict=True))
+    for values in product(*grid.values()):
+        setting = dict(zip(grid, values, strict=True))
         thresholds = CoordinatorSettings.model_construct(**setting)
         tried.append((setting, [outcome_with(thresholds, episode) for episode in range(len(scenarios))]))
     return {name: list(map(outcome_of, traces)) for name, traces in alone.items()}, tried
 
 
-def choose_thresholds(folder, scenarios):
+def choose_thresholds(folder, scenarios, grid):
     """Return the cheapest setting that wins enough on validation. Print it, and the other best trade-offs."""
-    alone, tried = try_thresholds(folder, scenarios)
+    alone, tried = try_thresholds(folder, scenarios, grid)
     dear = np.sum(alone["dear"], axis=0)
     shares = [(*(np.sum(outcomes, axis=0) / dear), setting) for setting, outcomes in tried]
     frontier = []
@@ -130,7 +132,7 @@ def choose_thresholds(folder, scenarios):
         (f"{wins:.1%}", f"{cost:.0%}", *map(str, setting.values()), "chosen" if setting is chosen else "")
         for wins, cost, setting in frontier
     ]
-    table(("of planner's wins", "of its cost", *GRID, ""), *rows)
+    table(("of planner's wins", "of its cost", *grid, ""), *rows)
     return chosen
 
 
@@ -202,7 +204,7 @@ def perfect_choice(cheap, dear):
     return sum(trace.graph.cost for trace in chosen) / sum(trace.graph.cost for trace in dear)
 
 
-def prepare(folder, generate):
+def prepare(folder, generate, grid):
     """Train the learner and the policy, and choose the thresholds, unless the folder has them already."""
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "policy.json").exists():
@@ -210,7 +212,7 @@ def prepare(folder, generate):
         afield.train(training[:LEARNER_EPISODES]).save(folder / REASONERS["cheap"])
         afield.learn_coordinator(agent_file(folder, policy="policy.json"), training[LEARNER_EPISODES:])
     if not (folder / "thresholds.json").exists():
-        thresholds = choose_thresholds(folder, generate("validation", VALIDATION_EPISODES))
+        thresholds = choose_thresholds(folder, generate("validation", VALIDATION_EPISODES), grid)
         (folder / "thresholds.json").write_text(json.dumps(thresholds))
 
 
@@ -234,5 +236,5 @@ if __name__ == "__main__":
         print(f"\n## {world}, difficulty {arguments.difficulty}")
         folder = arguments.folder / f"{world}-{arguments.difficulty}"
         generate = partial(afield.generate, world, difficulty=arguments.difficulty)
-        prepare(folder, generate)
+        prepare(folder, generate, FINER_GRID if arguments.difficulty == 1 else GRID)
         test(folder, generate, arguments.splits)
