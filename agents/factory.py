@@ -171,6 +171,14 @@ class AgentFactory:
             return read_library(self.config.skills)
         return self.skills
 
+    def with_skills(self, library: Library | None) -> "AgentFactory":
+        """Return a factory of the same agent with these skills. The agent's file is not read again."""
+        other = copy(self)
+        for cached in ("library", "option_factories"):
+            vars(other).pop(cached, None)
+        object.__setattr__(other, "skills", library)
+        return other
+
     def _sources_of_skills(self) -> list[str]:
         """Return each "world/split" that taught the agent's skills, or those of its coordinator's options."""
         sources = list(self.library.learned_from) if self.library else []

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from ..agents.factory import AgentFactory
 from ..agents.fingerprint import Fingerprint
 from ..agents.memory.store import Memory
 from ..agents.skills.library import EMPTY, Library
@@ -121,32 +122,28 @@ def run_lifelong(
             configuration["skills"] = True
         _begin_or_go_on(destination, configuration, fingerprint)
     Memory(runner.factory.memory_path)  # Makes the file, which the first tests need.
+    learner = replace(runner.factory, lifelong=True)
+    frozen = replace(runner.factory, lifelong=False)
 
-    def play(scenarios: list[Scenario], run_name: str, kept: list[Trace] | None = None) -> dict[str, Any]:
-        """Play a test or, if the traces are to be `kept`, a run that teaches the memory."""
+    def play(factory: AgentFactory, scenarios: list[Scenario], run_name: str) -> list[Trace]:
         count = len(scenarios)
         subfolder = None
         if destination:
             subfolder = _destination_of_run(destination, run_name.replace("/", "-"), count)
-        factory = replace(runner.factory, lifelong=kept is not None, skills=library)
-        traces = episodes(
-            replace(runner, factory=factory), pool, scenarios, count, seed, subfolder, may_be_finished=True
-        )
+        player = replace(runner, factory=factory.with_skills(library))
+        traces = episodes(player, pool, scenarios, count, seed, subfolder, may_be_finished=True)
         with closing(traces):
-            played = list(watch(traces, count))
-        if kept is not None:
-            kept += played
-        return summary_of(played)
+            return list(watch(traces, count))
 
     def test_every_stage(stages_learned: int) -> list[dict[str, Any]]:
-        return [play(stage.tests, f"{stages_learned}-test-{stage.name}") for stage in stages]
+        return [summary_of(play(frozen, one.tests, f"{stages_learned}-test-{one.name}")) for one in stages]
 
     training_runs = []
     rows = [test_every_stage(0)]
     libraries = [library]
     for number, stage in enumerate(stages, 1):
-        traces: list[Trace] = []
-        training_runs.append(play(stage.training, f"{number}-learn-{stage.name}", traces))
+        traces = play(learner, stage.training, f"{number}-learn-{stage.name}")
+        training_runs.append(summary_of(traces))
         if library:
             library = _taught(library, traces, stage)
             libraries.append(library)
@@ -158,7 +155,7 @@ def run_lifelong(
     return {
         "version": FORMAT_VERSION,
         "afield_version": __version__,
-        "agent": replace(runner.factory, lifelong=True).name,
+        "agent": learner.name,
         "domains": [stage.name for stage in stages],
         "episodes": sum(run["episodes"] for run in runs),
         "errors": sum(run["errors"] for run in runs),

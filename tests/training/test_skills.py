@@ -300,6 +300,13 @@ def test_a_skill_that_stops_working_is_retired():
     assert "fetch_it" not in [skill.name for skill in library.skills]
 
 
+def test_a_persons_own_skill_survives_learning():
+    steps = [{"do": ["take {item} from *"], "search": ["go to {place}", "open *"]}]
+    write_library(FETCH | {"parameters": {"item": ["apple"], "place": ["fridge"]}, "steps": steps})
+    own = read_library("skills.json")
+    assert own.skills[0] in teach(own, won(range(4))).library.skills
+
+
 def test_a_models_skills_are_kept_only_if_they_work_in_episodes_that_it_was_not_shown():
     shown = []
     gives_up = HEAT_AND_SERVE | {"name": "too_hasty"}

@@ -190,7 +190,8 @@ def _pattern_of(
     A last thing that the previous command named too is simply the one at hand, so it becomes "any".
     """
     tokens = tokens_of(command)
-    values = {}
+    # A label such as '{name}' must not be taken for a placeholder.
+    values = {position: ANY for position, token in enumerate(tokens) if token.parameter}
     if tokens and tokens[-1].whole in previous:
         values[len(tokens) - 1] = ANY
     for position, token in enumerate(tokens):
@@ -218,7 +219,7 @@ def _outline(commands: Sequence[str], examples: Mapping[str, Sequence[str]]) -> 
         name: f"{number} {look_of(values[0]) if values else ''}"
         for number, (name, values) in enumerate(examples.items())
     }
-    outline = []
+    outline = [f"{len(examples)} parameters"]
     for number, command in enumerate(commands, 1):
         tokens = tokens_of(command)
         is_last_press = number == len(commands) - 1 and not names_an_element(commands[-1])
