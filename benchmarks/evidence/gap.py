@@ -21,10 +21,10 @@ WORLDS = {
 
 The grids of difficulty 1 are so small that there are fewer than 1,000 of them, so these are larger.
 """
-RENAMING_WORLDS = ("web", "office")
-"""The worlds whose `environment` split also calls things by names that no training layout has."""
+RENAMING_WORLD = "office"
+"""The world whose `environment` split also calls things by names that no training layout has."""
 FAMILIAR = "new layouts, known names"
-"""In those worlds, a third test: `validation` with unlimited layouts, which are new but for their names."""
+"""A third test in that world: `validation` with unlimited layouts, which are new but for their names."""
 DIFFICULTY = 1
 LAYOUTS = (1, 10, 100, 1000, None)
 _LAYOUTS_BETWEEN_SEEDS = 100_000
@@ -47,7 +47,7 @@ def success_rates(world, layouts, seed, training_episodes, test_episodes, **para
 def new_layouts(world, seed, count, **parameters):
     """Return a seed's tests on new layouts, which are the same however many its learner was trained on."""
     splits = {"environment": "environment"}
-    if world in RENAMING_WORLDS:
+    if world == RENAMING_WORLD:
         splits[FAMILIAR] = "validation"
     return {
         name: afield.generate(world, split, count, seed, layouts=None, **parameters)
@@ -69,6 +69,10 @@ def run(study):
         draw(results)
 
 
+def tests_of(world):
+    return ["train", "environment", FAMILIAR] if world == RENAMING_WORLD else ["train", "environment"]
+
+
 def intervals(results, world, test):
     """Return the success on one test, for each number of layouts."""
     return [over_seeds(rates[test] for rates in results[world, layouts]) for layouts in LAYOUTS]
@@ -81,7 +85,7 @@ def labels():
 def print_results(worlds, results):
     rows = []
     for world in worlds:
-        for test in results[world, None][0]:
+        for test in tests_of(world):
             rows.append([world, test, *(rate.percent() for rate in intervals(results, world, test))])
         gaps = [
             over_seeds(rates["train"] - rates["environment"] for rates in results[world, layouts])
@@ -95,6 +99,6 @@ def draw(results):
     figure, panels = plots.panels(list(WORLDS), "training layouts")
     ticks = [*labels()[:-1], "\N{INFINITY}"]
     for world, axes in zip(WORLDS, panels, strict=True):
-        for test in results[world, None][0]:
+        for test in tests_of(world):
             plots.curve(axes, ticks, intervals(results, world, test), test)
     plots.save(figure, "gap")
