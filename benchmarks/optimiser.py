@@ -105,7 +105,7 @@ def random(folder):
     rates = {name: [] for name in methods}
     with Pool().open(CandidateRunner(AgentFactory("mcts"))) as play_jobs:
         scoring = EpisodeStore(folder / "scoring", play_jobs, seed=0)
-        for seed, (name, search) in product(SEEDS, methods.items()):
+        for (name, search), seed in product(methods.items(), SEEDS):
             scenarios = Scenarios("household", ["validation"], 1, seed, None, {"difficulty": 1})
             candidates = Candidates(WEAK_TREE_SEARCH, space, None, scenarios.sample, folder)
             store = EpisodeStore(folder / str(seed), play_jobs, seed)
