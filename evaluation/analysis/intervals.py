@@ -123,8 +123,9 @@ def paired_t_interval(differences: ClusteredSample) -> Estimate:
     """Return the mean of paired differences, plus or minus t standard errors."""
     if differences.clusters < 2:
         return differences.estimate(-1, 1)
-    # As if half a pair disagreed each way, so that a sample with no disagreement does not look certain.
-    adjustment = (differences.count + 2) ** -2
+    # As if one more pair disagreed each way, after Bonett and Price (2012), so that a sample with no
+    # disagreement does not look certain.
+    adjustment = 2 / (differences.count + 2) ** 2
     standard_error = sqrt(differences.bootstrap_variance() + adjustment)
     half_width = t_critical_value(differences.clusters - 1) * standard_error
     return differences.estimate(max(-1, differences.mean - half_width), min(1, differences.mean + half_width))

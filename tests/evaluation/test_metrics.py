@@ -218,3 +218,9 @@ def test_an_interval_counts_layouts_and_within_a_single_one_scenarios():
     # After n wins of n, Wilson's lower end is n / (n + t^2).
     assert interval(1) == approx((40 / (40 + 2.023**2), 1), abs=0.001)
     assert interval(2) == approx((2 / (2 + 12.706**2), 1), abs=0.001)
+
+
+def test_pairs_that_all_agree_leave_room_for_a_small_gap():
+    # If 5% of pairs truly differed, 50 pairs would all agree one time in 13.
+    low, high = paired_t_interval(ClusteredSample([(1, 1, 0, 50)]))["interval"]
+    assert low < -0.05 < 0.05 < high
