@@ -1,11 +1,14 @@
 """Turns a user's description of an agent into fresh agents, a label for results, and a fingerprint."""
 
 import inspect
+import json
 import os
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,16 +21,28 @@ from ..core.plugins import installed_agents
 from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from ..envs.view_names import ALL_VIEWS
+from ..scenarios.ontology import GIVEN
+from ..scenarios.splits import TRAINING_SPLITS
 from .agent import Agent, Outage
 from .awaiting import awaited, is_async
 from .composed import ComposedAgent
-from .config import BUILT_IN, AgentConfig, find_config
+from .config import BUILT_IN, AgentConfig, CoordinatorSettings, find_config
+from .coordinator import Coordinator
+from .coordinator_policy import Policy, load_policy
 from .fingerprint import Fingerprint
 from .language.chat_function import ChatFunction, is_chat_function
+from .language.code_agent import CodeAgent
 from .language.llm_pddl import LlmPddl
 from .language.react import React
+from .learner.agent import LearnerAgent
+from .learner.learner import Learner, LearnerFile, Training
+from .macro_agent import unwrapped
 from .mcts import TreeSearch
 from .memory.store import UNKNOWN_SOURCE, Memory
+from .parts import template_of
+from .programs.acting import WithPrograms
+from .skills.acting import WithSkills
+from .skills.library import Library, read_library
 
 Description = PathLike | Callable[..., Any]
 """A built-in name, a TOML file, "module:name", a class, or a function: to make an agent, act or chat."""
@@ -47,7 +62,9 @@ class AgentLabel(FailsFast, BaseModel, frozen=True, extra="forbid"):
     trained_on: tuple[str, ...] = ()
     """The worlds, domains or task types that the user says the agent was trained on, or "all"."""
     learned_from: tuple[str, ...] = ()
-    """Each "world/split" that the agent's memory had learned from when the episode began."""
+    """Each "world/split" that the agent's memory or skills had learned from when the episode began."""
+    template: tuple[str, ...] = ()
+    """The parts that the agent says it has, whether or not they ran."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +82,8 @@ class AgentFactory:
     memory: PathLike | None = None
     lifelong: bool = False
     """Whether the memory learns from every episode, and not only from the train split's episodes."""
+    skills: Library | None = None
+    """Skills in place of those that the agent's file names."""
     config: AgentConfig | None = field(init=False, default=None)
     """The settings of an agent made from parts. They are read once, so editing the file changes no run."""
     chat: ChatFunction | None = field(init=False, default=None)
@@ -104,6 +123,10 @@ class AgentFactory:
     @property
     def is_users_own(self) -> bool:
         """Whether the agent's code is the user's, and not a built-in one's."""
+        if self.coordinator:
+            return any(factory.is_users_own for factory in self.option_factories.values())
+        if isinstance(self.description, Learner):
+            return False
         if self.chat or not isinstance(self.description, str | os.PathLike):
             return True
         name = self.config.reasoner if self.config else os.fspath(self.description)
@@ -114,13 +137,92 @@ class AgentFactory:
         """The file of the agent's memory, if it has one."""
         return self.config.memory if self.config else None
 
+    @property
+    def coordinator(self) -> CoordinatorSettings | None:
+        """The settings of the agent's coordinator, if it has one."""
+        return self.config.coordinator if self.config else None
+
+    @cached_property
+    def option_factories(self) -> dict[str, "AgentFactory"]:
+        """For each of the coordinator's options, by name, the factory of that option alone."""
+        factories: dict[str, AgentFactory] = {}
+        if self.config and self.config.coordinator:
+            for name, option in self.config.coordinator.options.items():
+                config = option.model_copy(update={"modules": option.modules or self.config.modules})
+                factory = AgentFactory("planner", self.trained_on, skills=self.skills)  # Any name does.
+                object.__setattr__(factory, "description", name)
+                object.__setattr__(factory, "config", config)
+                factories[name] = factory
+        return factories
+
+    @cached_property
+    def learner_source(self) -> Learner | LearnerFile | None:
+        """What makes the agent's reasoner, if that is the built-in learner. A file is read only once."""
+        if isinstance(self.description, Learner):
+            return self.description
+        if not (self.config and self.config.reasoner == "learner"):
+            return None
+        return LearnerFile(self.config.weights) if self.config.weights else Learner()
+
+    @cached_property
+    def library(self) -> Library | None:
+        """The agent's skills, if it has any. A file is read only once."""
+        if self.skills is None and self.config and self.config.skills:
+            return read_library(self.config.skills)
+        return self.skills
+
+    def with_skills(self, library: Library | None) -> "AgentFactory":
+        """Return a factory of the same agent with these skills. The agent's file is not read again."""
+        other = copy(self)
+        for cached in ("library", "option_factories"):
+            vars(other).pop(cached, None)
+        object.__setattr__(other, "skills", library)
+        return other
+
+    def _sources_of_skills(self) -> list[str]:
+        """Return each "world/split" that taught the agent's skills, or those of its coordinator's options."""
+        sources = list(self.library.learned_from) if self.library else []
+        for factory in self.option_factories.values():
+            sources += factory._sources_of_skills()
+        return sources
+
+    def in_training(self, learner: Learner, world: str) -> "AgentFactory":
+        """Return a copy whose reasoner is `learner`, which is being trained on a world as it plays."""
+        factory = copy(self)
+        trained_on = {world, *(source.world for source in learner.training)}
+        vars(factory).update(learner_source=learner, trained_on=tuple(sorted(trained_on)))
+        return factory
+
+    def _training(self) -> list[Training]:
+        """Return what taught the agent's built-in learners, if it has any."""
+        training = list(self.learner_source.training) if self.learner_source else []
+        for factory in self.option_factories.values():
+            training += factory._training()
+        return training
+
+    @cached_property
+    def _policy(self) -> Policy | None:
+        if self.coordinator and self.coordinator.policy:
+            return load_policy(self.coordinator.policy, list(self.coordinator.options))
+        return None
+
     def make(self, scenario: Scenario) -> Agent:
         """Return a fresh agent for a scenario. The agent is told at most the world and the instruction."""
+        if self.coordinator:
+            agents = {name: factory.make(scenario) for name, factory in self.option_factories.items()}
+            return Coordinator(self.coordinator, agents, self._policy, scenario.instruction)
         source = self._source(scenario.world)
-        makes_agents = isinstance(source, type) or _accepts_arguments(source, 0)
+        is_class = isinstance(source, type)
+        if self.config and self.config.settings and self.is_users_own and not self.chat:
+            source = _with_settings(source, self.config.settings)
+        makes_agents = is_class or _accepts_arguments(source, 0)
         agent: Agent = awaited(source()) if makes_agents else _FunctionAgent(source)
         if self.config:
-            return ComposedAgent(self.config, agent, scenario.world, scenario.instruction)
+            agent = ComposedAgent(self.config, agent, scenario.world, scenario.instruction)
+        if getattr(agent, "acts_by_programs", False) is True:
+            agent = WithPrograms(agent)
+        if self.library:
+            agent = WithSkills(agent, self.library.of_world(scenario.world), scenario.instruction)
         return agent
 
     def label(self, agent: Agent | None) -> AgentLabel:
@@ -131,19 +233,30 @@ class AgentFactory:
         sources: tuple[str, ...] = ()
         if self.memory_path:
             sources = tuple(Memory(self.memory_path, frozen=True).learned_from())
+        sources_of_skills = self._sources_of_skills()
         if not self.lifelong:
             name += _memory_warning(sources)
+            if any(
+                source.rpartition("/")[2] not in (*TRAINING_SPLITS, GIVEN) for source in sources_of_skills
+            ):
+                name += " (skills taught on test scenarios)"
+        training = self._training()
+        if any(source.is_test for source in training):
+            name += " (taught on test scenarios)"
         return AgentLabel(
             name=name,
             privileged=bool(getattr(agent, "privileged", False)),
             sees_legal_actions=bool(getattr(agent, "sees_legal_actions", True)),
             hand_built=bool(getattr(agent, "hand_built", False)),
-            trained_on=self.trained_on,
-            learned_from=sources,
+            trained_on=self.trained_on or tuple(sorted({source.world for source in training})),
+            learned_from=tuple(dict.fromkeys([*sources, *sources_of_skills])),
+            template=tuple(template_of(agent)),
         )
 
     def check(self, scenario: Scenario) -> Agent:
         """Make and return an agent, so that a wrong description raises `InputError` before any episode."""
+        for factory in self.option_factories.values():
+            factory.check(scenario)
         try:
             agent = self.make(scenario)
         except (InputError, Outage):
@@ -166,6 +279,8 @@ class AgentFactory:
         Raises:
             InputError: If the description gives no agent.
         """
+        if self.coordinator:
+            return self._fingerprint_with_options(self.coordinator, list(samples), with_state)
         sources = {scenario: self._source(scenario.world) for scenario in samples}
         own_packages = set()
         if isinstance(self.description, str | os.PathLike):
@@ -174,13 +289,22 @@ class AgentFactory:
                 own_packages.add(_package_of(self.chat))
         fingerprint = Fingerprint(own_packages)
         if self.config:
-            settings = self.config.model_dump_json(exclude={"memory": True, "model": _CONNECTION_SETTINGS})
+            settings = self.config.model_dump_json(
+                exclude={"memory": True, "skills": True, "modules": True, "model": _CONNECTION_SETTINGS}
+            )
             fingerprint.add("its settings", settings)
+            fingerprint.add("its table [settings]", self.config.settings)  # With any files that it names.
             for name in (self.config.search.prior, self.config.search.value):
                 if ":" in name:
                     fingerprint.add(name, resolve_name(name))
+        if self.library:
+            fingerprint.add("its skills", json.dumps(self.library.model_dump()))
         if self.chat:
             fingerprint.add("its chat function", self.chat)
+        if self.learner_source:
+            fingerprint.add("afield's built-in agents", LearnerAgent)
+            fingerprint.add("its trained weights", self.learner_source.digest)
+            return fingerprint
         for scenario, source in sources.items():
             if self.chat or not self.is_users_own:
                 self.check(scenario)
@@ -193,11 +317,28 @@ class AgentFactory:
                 _add_state(fingerprint, agent, twin, scenario.world)
         return fingerprint
 
+    def _fingerprint_with_options(
+        self, settings: CoordinatorSettings, samples: list[Scenario], with_state: bool
+    ) -> Fingerprint:
+        fingerprint = Fingerprint(set())
+        thresholds = settings.model_dump_json(exclude={"options", "policy"})
+        fingerprint.add("its coordinator's settings", f"{list(settings.options)} {thresholds}")
+        fingerprint.add("its coordinator's policy", self._policy and self._policy.model_dump_json())
+        for name, factory in self.option_factories.items():
+            of_option = factory.fingerprint(samples, with_state=with_state)
+            fingerprint.parts |= {f"{part}, in {name}": digest for part, digest in of_option.parts.items()}
+            fingerprint.unreadable |= of_option.unreadable
+        for scenario in samples:
+            self.check(scenario)
+        return fingerprint
+
     def _source(self, world: str) -> Callable[..., Any]:
         """Return the class or function that the description names. A function makes an agent, or acts."""
         source: Any = self.description
         if self.config:
-            source = _reasoner_source(self.config, world, self.chat)
+            if self.config.modules and str(self.config.modules) not in sys.path:
+                sys.path.append(str(self.config.modules))
+            source = self.learner_source or _reasoner_source(self.config, world, self.chat)
         if isinstance(source, str | os.PathLike):
             source = _load_by_name(os.fspath(source), world)
         is_an_instance = hasattr(source, "act") and not isinstance(source, type)
@@ -230,6 +371,8 @@ class _FunctionAgent:
 
 def acts_asynchronously(agent: Agent) -> bool:
     """Whether an agent chooses its actions in an `async def` method or function."""
+    if isinstance(agent, Coordinator):
+        return any(map(acts_asynchronously, agent.agents.values()))
     reasoner = _reasoner_of(agent)
     return getattr(reasoner, "is_async", False) is True or is_async(getattr(reasoner, "act", None))
 
@@ -259,7 +402,21 @@ def _reasoner_source(config: AgentConfig, world: str, chat: ChatFunction | None)
         return partial(React, config.model, world, chat)
     if config.reasoner == "llm-pddl":
         return partial(LlmPddl, config.model, world, chat)
+    if config.reasoner == "code":
+        return partial(CodeAgent, config.model, world, chat)
     return config.reasoner
+
+
+def _with_settings(source: Callable[..., Any], settings: dict[str, Any]) -> Callable[..., Any]:
+    """Bind a copy of the table `[settings]` to a user's class or function, as keyword arguments."""
+    try:
+        inspect.signature(source).bind_partial(**settings)
+    except TypeError as error:
+        raise InputError(f"[settings] does not fit {_name_of(source)}: it {error}") from None
+    bound = partial(source, **deepcopy(settings))
+    if inspect.isfunction(source):
+        vars(bound).update(vars(source))  # Its attributes, such as `view`.
+    return bound
 
 
 def _memory_warning(sources: tuple[str, ...]) -> str:
@@ -270,6 +427,7 @@ def _memory_warning(sources: tuple[str, ...]) -> str:
 
 
 def _reasoner_of(agent: Agent) -> Any:
+    agent = unwrapped(agent)
     return agent.reasoner if isinstance(agent, ComposedAgent) else agent
 
 
@@ -294,7 +452,8 @@ def _load_by_name(name: str, world: str) -> Any:
     built_in = {**installed_agents(), **_BASELINES, **lookup(world).agents}
     if ".py:" in name or ("." in name and ":" not in name):
         raise InputError(
-            f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml file; not {name!r}"
+            f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml or .npz file; "
+            f"not {name!r}"
         )
     if ":" not in name and name.lower() not in built_in:
         others = {*built_in, *BUILT_IN} - {name.lower()}  # "planner" is built in, but not to every world.

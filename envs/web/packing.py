@@ -41,7 +41,11 @@ def pack(scenario: WebScenario, status: Array) -> SiteArrays:
     site = scenario.compiled
     memory = scenario.first_memory[None].copy()
     memory[0, _PAGE] = site.home
-    goal = [(scenario.address(change), value_of(change.value)) for change in scenario.goal]
+    columns = site.schema.columns
+    goal = [
+        (columns[change.table, change.field] + change.record, value_of(change.value))
+        for change in scenario.goal
+    ]
     wanted = memory.copy()
     lenient = site.lenient[None].copy()
     for cell, value in goal:
@@ -77,11 +81,13 @@ def pack(scenario: WebScenario, status: Array) -> SiteArrays:
 def _condition_array(scenario: WebScenario, goal: list[tuple[int, int]]) -> Array:
     """The `conditions` array: the goal's cells and values, and then the waypoints."""
     rows = [(value, cell, 0) for cell, value in goal]
+    place_named = scenario.memory_schema.place_named
     for leg in scenario.waypoints:
         leg_end = len(rows) + len(leg) - 1
-        for waypoint in leg:
-            wanted = NOT_BLANK if waypoint.value is None else value_of(waypoint.value)
-            rows.append((wanted, scenario.address_of_waypoint(waypoint), leg_end))
+        for name, value, record in leg:
+            first_cell, table = place_named(name)
+            cell = first_cell + record if table else first_cell
+            rows.append((NOT_BLANK if value is None else value_of(value), cell, leg_end))
     rows.append((0, 0, 0))
     return np.frombuffer(bytearray().join(starmap(_CONDITION.pack, rows)), CONDITION)[None]
 

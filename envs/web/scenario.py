@@ -111,14 +111,12 @@ class WebScenario(Scenario, frozen=True):
                 and not a list. `variables` must be sorted by name.
         """
         schema = site.schema
-        values = {**_DEFAULTS, **fields, "site": site.source}
+        values = {**_DEFAULTS, **fields}
         tables = fields["tables"]
-        values["tables"] = {
-            name: {field: tables[name][field] for field in field_names}
-            for name, field_names in schema.fields.items()
-        }
+        values["site"] = site.source
+        values["tables"] = {name: dict(sorted(tables[name].items())) for name in schema.tables}
         values["unquoted"] = dict(sorted(fields["unquoted"].items()))
-        values |= {"compiled": site, "memory_schema": schema, "first_memory": first_memory}
+        values.update(compiled=site, memory_schema=schema, first_memory=first_memory)
         scenario = cls.__new__(cls)  # This is how pickle makes one, which is quicker than `model_construct`.
         scenario.__setstate__({"__dict__": values, "__pydantic_fields_set__": {"site", *fields}})
         return scenario
@@ -212,6 +210,8 @@ class WebScenario(Scenario, frozen=True):
     @cached_property
     def phrases(self) -> list[str]:
         """The instruction's phrases, and then those that the clarification adds."""
+        if not self.clarification:
+            return self.given_phrases
         return _first_distinct(self.given_phrases + QUOTED.findall(self.clarification))
 
     @cached_property
@@ -220,20 +220,25 @@ class WebScenario(Scenario, frozen=True):
 
         A record's name is the value of its `name_field` at the start of the episode.
         """
-        names: list[str] = []
-        for table, columns in self.tables.items():
-            names += map(_searchable, columns[self.name_field(table)])
-        return names
+        name_fields = self.compiled.name_fields
+        names = [str(name) for table, columns in self.tables.items() for name in columns[name_fields[table]]]
+        return [name.lower() if name.isascii() else without_accents(name) for name in names]
 
     def name_field(self, table: str) -> str:
         """The first of a table's fields that the site shows in a list."""
         return self.compiled.name_fields[table]
 
+    @cached_property
+    def _all_names(self) -> str:
+        return " ".join(self.record_names)
+
     def search(self, query: str) -> list[int]:
         """The records, counted through all tables, whose name holds every word of the query."""
+        *other_words, last_word = _query_words(query)
+        if last_word not in self._all_names:  # Most of an instruction's phrases name no record.
+            return []
         names = self.record_names
-        first_word, *other_words = _query_words(query)
-        records = [record for record, name in enumerate(names) if first_word in name]
+        records = [record for record, name in enumerate(names) if last_word in name]
         for word in other_words:
             records = [record for record in records if word in names[record]]
         return records
@@ -262,11 +267,6 @@ class WebScenario(Scenario, frozen=True):
 
 
 _DEFAULTS = {name: field.default for name, field in WebScenario.model_fields.items()}
-
-
-@lru_cache(maxsize=4096)
-def _searchable(name: int | str) -> str:
-    return without_accents(str(name))
 
 
 @lru_cache(maxsize=4096)

@@ -17,10 +17,11 @@ from ...envs.scenario import ANY_CASE, Scenario
 from ...envs.web.arrays import MAX_PHRASES
 from ...envs.web.scenario import WebScenario
 from ..content import ContentFiles
-from ..difficulty import DEFAULT_DIFFICULTY, DIFFICULTIES, Difficulty
+from ..difficulty import DEFAULT_DIFFICULTY, Difficulty
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
 from ..goals import is_held_out
-from ..splits import PAIRED, domains_for, is_validation, not_held_out
+from ..rungs import rungs_between
+from ..splits import MAX_FIRST_LAYOUT, PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
 from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of, witness_of
@@ -61,6 +62,8 @@ class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     difficulty: from 5 to 25 at level 2."""
     layouts: Annotated[int, Field(ge=1, le=MAX_LAYOUTS)] | None = 500
     """How many training layouts each kind has, or None for no limit."""
+    first_layout: Annotated[int, Field(ge=0, le=MAX_FIRST_LAYOUT)] = 0
+    """The number of the first training layout. Another number gives other layouts."""
     surprises: Surprises = ()
     """The surprises that every scenario has, of "fault", "glitch", "noise", "decoy" and "ambiguity"; or True
     for a random mix."""
@@ -75,7 +78,6 @@ class SiteGenerator(Generator[SiteParameters]):
     max_steps = assembly.MAX_STEPS
     version = 2
     ontology = MappingProxyType({name: tuple(kind.tasks) for name, kind in built_in_kinds().items()})
-    ladder = tuple({"difficulty": level} for level in DIFFICULTIES)
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:
         super().__init__(split, parameters)
@@ -95,7 +97,7 @@ class SiteGenerator(Generator[SiteParameters]):
                 "and these parameters allow none"
             )
         self._draft_tasks = list(self._tasks_of_drafts())
-        self.ladder = tuple(rung for rung in self.ladder if any(self._tasks_at(rung["difficulty"]).values()))
+        self.ladder = rungs_between({"difficulty": 1, "length": _DEFAULT_LENGTHS[1]}, dict(self.parameters))
 
     def _allowed_domains(self) -> tuple[str, ...]:
         for name in self.parameters.domains:
@@ -254,7 +256,7 @@ class SiteGenerator(Generator[SiteParameters]):
     def _draw_layout_number(self, rng: Random) -> int:
         if self.parameters.layouts is None:
             return draw_seed(rng)
-        return int(rng.random() * self.parameters.layouts)
+        return self.parameters.first_layout + int(rng.random() * self.parameters.layouts)
 
     def _first_suitable(self, candidates: Iterable[Seeds], split: str) -> Seeds | None:
         for seeds in candidates:

@@ -171,7 +171,8 @@ def test_independent_episodes_get_wilsons_interval():
 
 
 @pytest.mark.parametrize(
-    ("layouts", "each", "truth", "likeness"), [(60, 1, 0.9, 0), (12, 20, 0.4, 0.3), (40, 8, 0.8, 0.5)]
+    ("layouts", "each", "truth", "likeness"),
+    [(60, 1, 0.9, 0), (12, 20, 0.4, 0.3), (40, 8, 0.8, 0.5), (30, 30, 0.97, 0.3)],
 )
 def test_intervals_cover_a_known_rate_and_a_known_gap(layouts, each, truth, likeness):
     random, covered = np.random.default_rng(1), []
@@ -217,3 +218,9 @@ def test_an_interval_counts_layouts_and_within_a_single_one_scenarios():
     # After n wins of n, Wilson's lower end is n / (n + t^2).
     assert interval(1) == approx((40 / (40 + 2.023**2), 1), abs=0.001)
     assert interval(2) == approx((2 / (2 + 12.706**2), 1), abs=0.001)
+
+
+def test_pairs_that_all_agree_leave_room_for_a_small_gap():
+    # If 5% of pairs truly differed, 50 pairs would all agree one time in 13.
+    low, high = paired_t_interval(ClusteredSample([(1, 1, 0, 50)]))["interval"]
+    assert low < -0.05 < 0.05 < high
