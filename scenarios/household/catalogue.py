@@ -1,6 +1,6 @@
 """The catalogue: all that homes and chores are drawn from, and the data files that hold the built-in one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Annotated, Literal, Self
 
@@ -107,6 +107,22 @@ class TaskType(BaseModel, frozen=True, extra="forbid"):
         return self.shape in ("lit", "held")
 
 
+class TaskPreferences(BaseModel, frozen=True, extra="forbid"):
+    """How often a task type comes up, and in which homes. Only a preset has other values than these."""
+
+    weight: float = 1.0
+    """How often it comes up, relative to the others."""
+    rooms: dict[Kind, Share] = {}
+    """How often a kind of room is kept for it, once drawn. A kind that is not listed always is."""
+    occupied_target: Annotated[float, Field(ge=0)] = 0.0
+    """What a receptacle's `target` is multiplied by if one of the goal's items starts in that kind.
+
+    It must be 0 unless the goal asks for a treatment too, or the goal would be met at the start.
+    """
+    avoids_appliance: bool = False
+    """Whether the items neither start nor end in the appliance that is to treat them."""
+
+
 class HeldOut(BaseModel, frozen=True, extra="forbid"):
     """What only the test splits have."""
 
@@ -126,14 +142,14 @@ class Phrasings(BaseModel, frozen=True, extra="forbid"):
     """For each phrasing, the templates from which the patterns of a content file's chores are made."""
 
 
-class _KindsFile(BaseModel, frozen=True, extra="forbid"):
+class Kinds(BaseModel, frozen=True, extra="forbid"):
     """The contents of homes.toml or alfworld.json."""
 
     receptacles: dict[Kind, ReceptacleKind]
     items: dict[Kind, ItemKind]
     rooms: dict[Kind, RoomKind]
-    tasks: dict[str, float] = {}
-    """How often each task type comes up. By default they all do, equally."""
+    tasks: dict[str, TaskPreferences] = {}
+    """The task types that come up. By default they all do, equally, and with no preferences."""
 
     @model_validator(mode="after")
     def _refers_to_itself(self) -> Self:
@@ -164,6 +180,8 @@ class Catalogue:
     treatments: tuple[Treatment, ...] = ()
     """The treatments that content files add to the built-in ones."""
     has_own_content: bool = False
+    preferences: dict[str, TaskPreferences] = field(default_factory=dict)
+    """By task type. One that is not listed has none."""
 
     @cached_property
     def treatment_table(self) -> TreatmentTable:
@@ -211,15 +229,21 @@ class Catalogue:
 @cache
 def built_in_catalogue(preset: str | None) -> Catalogue:
     """Return afield's own catalogue or, for the preset "alfworld", one learned from ALFWorld's games."""
-    kinds = packaged(__package__, f"{preset}.json" if preset else "homes.toml", _KindsFile)
+    return catalogue_of(packaged(__package__, f"{preset}.json" if preset else "homes.toml", Kinds), preset)
+
+
+def catalogue_of(kinds: Kinds, preset: str | None) -> Catalogue:
+    """Return a catalogue of these kinds, with the built-in task types and phrasings."""
     task_types = packaged(__package__, "tasks.toml", dict[str, TaskType])
+    preferences = kinds.tasks or {name: TaskPreferences() for name, task in task_types.items() if task.alone}
     return Catalogue(
         preset=preset,
         receptacles=kinds.receptacles,
         items=kinds.items,
         rooms=kinds.rooms,
         task_types=task_types,
-        task_weights=kinds.tasks or {name: 1.0 for name, task in task_types.items() if task.alone},
+        task_weights={name: task.weight for name, task in preferences.items()},
+        preferences=preferences,
         held_out=HeldOut() if preset else packaged(__package__, "held_out.toml", HeldOut),
         held_out_phrasings=packaged(__package__, "held_out_phrasings.toml", Phrasings),
     )

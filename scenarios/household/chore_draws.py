@@ -19,7 +19,7 @@ class GoalCheck(NamedTuple):
     """What a draft's split and its mutation need to know about its goal."""
 
     is_left_to_do: bool
-    """Whether the layout allows each chore, and no item of a chore's kind is in place already."""
+    """Whether the layout allows each chore, and no chore is done or half done at the start."""
     is_for_validation: bool
     """Whether, in this layout, the goal is kept from `train`."""
 

@@ -127,7 +127,7 @@ class HomeGenerator(Generator[HomeParameters]):
 
     parameters_type = HomeParameters
     ontology: ClassVar = _ontology(built_in_catalogue(None))
-    version = 2
+    version = 3
     ladder = tuple({"difficulty": difficulty} for difficulty in DIFFICULTIES)
 
     def __init__(self, split: str, parameters: Mapping[str, Any]) -> None:

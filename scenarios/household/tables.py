@@ -10,10 +10,12 @@ from ...core.jit import Array
 from ...core.rng import stable_hash
 from ...envs.household.arrays import NOTHING
 from ...envs.household.packing import kind_number
-from .catalogue import Catalogue, Counts
+from .catalogue import Catalogue, Counts, TaskPreferences
 from .items import starting_states
 from .kernels import records
 from .kernels.records import Ending, Subject, Tables
+
+_NO_PREFERENCES = TaskPreferences()
 
 
 class Numbering:
@@ -63,7 +65,14 @@ class CompiledCatalogue:
             pairings=pairings,
             fits=np.pad(pairings["may_be_goal"] | takes_any, ((0, 0), (0, 1))),
             subjects=self._subjects(),
+            room_shares=np.array([self._room_shares(task) for task in self.tasks.names]),
         )
+
+    def _preferences(self, task: str) -> TaskPreferences:
+        return self.catalogue.preferences.get(task, _NO_PREFERENCES)
+
+    def _room_shares(self, task: str) -> list[float]:
+        return [self._preferences(task).rooms.get(room, 1.0) for room in self.rooms.names]
 
     def _room(self, name: str) -> dict[str, Any]:
         catalogue = self.catalogue
@@ -107,6 +116,7 @@ class CompiledCatalogue:
         functions = [treatment.function for treatment in catalogue.treatment_table.in_working_order(states)]
         treatments = np.zeros((), records.TASK_TYPE)["treatments"]
         treatments[: len(functions)] = [self.functions.numbers[function] for function in functions]
+        preferences = self._preferences(name)
         return {
             "goal_hash": stable_hash(task.shape, task.count, *states),
             "ending": Ending[task.shape.upper()],
@@ -115,6 +125,8 @@ class CompiledCatalogue:
             "chores": task.chores,
             "is_alone": task.alone,
             "is_combinable": not (task.chores > 1 or task.ends_in_hand or name in catalogue.held_out.tasks),
+            "occupied_target": preferences.occupied_target,
+            "avoided_treatments": self.functions.bits(functions) if preferences.avoids_appliance else 0,
             "needed_treatments": self.functions.bits(functions),
             "treatment_count": len(functions),
             "treatments": treatments,

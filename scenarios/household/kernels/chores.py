@@ -45,6 +45,7 @@ def draw_chores(tables: Tables, draft: Records, rng: Array, task: int, kept: int
 def is_left_to_do(tables: Tables, draft: Records) -> bool:
     """Whether the layout allows each chore, and no item of a chore's kind is in place already.
 
+    A task type with an `occupied_target` may have such items, since they still need their treatment.
     Whether the home has all the things that the chores name is left to `find_witness`.
     """
     for position in range(draft.chore_count):
@@ -52,7 +53,8 @@ def is_left_to_do(tables: Tables, draft: Records) -> bool:
         if not layout_allows(draft, tables.tasks[chore.task]):
             return False
         first, end = items_of_kind(draft, chore.kind)
-        if _any_starts_in(draft, first, end, chore.place_kind):
+        may_be_occupied = tables.tasks[chore.task].occupied_target > 0
+        if not may_be_occupied and _any_starts_in(draft, first, end, chore.place_kind):
             return False
     return True
 
@@ -114,6 +116,8 @@ def _draw_subject(
         group = draft.groups[number]
         if tables.subjects[task, group.kind] != subject or group.end - group.first < tables.tasks[task].count:
             continue
+        if _any_starts_in_avoided(tables.tasks[task], draft, group):
+            continue
         is_taken = spares_blades and _is_blade(tables, group.kind)
         for earlier in range(position):
             is_taken |= draft.chores[earlier].kind == group.kind
@@ -149,16 +153,18 @@ def _draw_lamp(tables: Tables, draft: Records, rng: Array) -> int:
 
 @helper
 def _draw_target(tables: Tables, draft: Records, rng: Array, chore: Records, names_room: bool) -> bool:
-    """Draw a kind of receptacle that suits the chore's items and has none of them yet, and maybe its room."""
+    """Draw a kind of receptacle that suits the chore's items and leaves work to do, and maybe its room."""
+    task = tables.tasks[chore.task]
     first, end = items_of_kind(draft, chore.kind)
     count = 0
     for place in range(draft.receptacle_count):
         kind = draft.receptacles[place].kind
-        if not tables.pairings[chore.kind, kind].may_be_goal or _any_starts_in(draft, first, end, kind):
+        if not tables.pairings[chore.kind, kind].may_be_goal or _is_avoided(task, draft.receptacles[place]):
             continue
-        if not _is_listed(draft, count, place, names_room):
+        factor = task.occupied_target if _any_starts_in(draft, first, end, kind) else 1.0
+        if factor > 0 and not _is_listed(draft, count, place, names_room):
             draft.candidates[count] = place
-            draft.weights[count] = tables.receptacles[kind].target
+            draft.weights[count] = factor * tables.receptacles[kind].target
             count += 1
     chosen = weighted(rng, draft.weights[:count])
     if chosen < 0:
@@ -191,6 +197,22 @@ def room_kind_at(draft: Records, place: int) -> int:
 def _any_starts_in(draft: Records, first: int, end: int, place_kind: int) -> bool:
     for item in range(first, end):  # noqa: SIM110
         if draft.receptacles[draft.items[item].start].kind == place_kind:
+            return True
+    return False
+
+
+@inlined
+def _is_avoided(task: Records, receptacle: Records) -> bool:
+    """Whether a receptacle is an appliance that a task type's items must neither start nor end in."""
+    return bool(receptacle.treatment != NOTHING and task.avoided_treatments & (1 << receptacle.treatment))
+
+
+@inlined
+def _any_starts_in_avoided(task: Records, draft: Records, group: Records) -> bool:
+    if not task.avoided_treatments:
+        return False
+    for item in range(group.first, group.end):
+        if _is_avoided(task, draft.receptacles[draft.items[item].start]):
             return True
     return False
 

@@ -24,15 +24,18 @@ def draw_layout(tables: Tables, settings: Records, draft: Records, rng: Array, t
 
     The training layouts are numbered, and each is drawn from a seed of its own, so all splits share them.
     """
+    # Only the preset's task types prefer some rooms to others.
+    least_share = uniform(rng) if settings.is_alfworld else 0.0
     if not settings.layouts:
         _draw_rooms(tables, settings, draft, rng)
-        is_drawn = _rooms_might_allow(tables, draft, task) and furnish(tables, draft, rng, False)
+        is_drawn = _rooms_suit(tables, draft, task, least_share) and furnish(tables, draft, rng, False)
     else:
         number = int(uniform(rng) * settings.layouts)
         scenarios_state = rng[0]
         rng[0] = hashed(_TRAINING_LAYOUTS, number)
         _draw_rooms(tables, settings, draft, rng)
-        is_drawn = _rooms_might_allow(tables, draft, task) and _furnish_as_before(tables, draft, rng, number)
+        rooms_suit = _rooms_suit(tables, draft, task, least_share)
+        is_drawn = rooms_suit and _furnish_as_before(tables, draft, rng, number)
         rng[0] = scenarios_state
     return is_drawn and layout_allows(draft, tables.tasks[task])
 
@@ -125,11 +128,16 @@ def _weight_of_another(room_kind: Records, kind: int, draft: Records) -> float:
 
 
 @helper
-def _rooms_might_allow(tables: Tables, draft: Records, task: int) -> bool:
-    """Whether such rooms can ever have the lamp or appliances for a task type, before they are furnished."""
+def _rooms_suit(tables: Tables, draft: Records, task: int, least_share: float) -> bool:
+    """Whether such rooms can ever have the lamp or appliances for a task type, before they are furnished.
+
+    A kind of room whose share for the task type is below `least_share` does not suit it.
+    """
     lacks_lamp = tables.tasks[task].ending == Ending.LIT
     lacking = tables.tasks[task].needed_treatments
     for room in range(draft.room_count):
+        if tables.room_shares[task, draft.rooms[room].kind] < least_share:
+            return False
         kind = tables.rooms[draft.rooms[room].kind]
         lacks_lamp = lacks_lamp and not kind.may_have_lamp
         lacking &= ~kind.possible_treatments

@@ -85,6 +85,8 @@ TASK_TYPE = _record(
     chores=int,
     is_alone=bool,
     is_combinable=bool,  # Whether it can be one chore of several.
+    occupied_target=float,  # `TaskPreferences` explains this.
+    avoided_treatments=int,  # A bit for each treatment whose appliances its items neither start nor end in.
     needed_treatments=int,  # A bit for each of `treatments`.
     treatment_count=int,
     treatments=(int, MAX_TREATMENTS),  # In an order in which none undoes an earlier one.
@@ -121,6 +123,8 @@ class Tables(NamedTuple):
     """(item kinds, receptacle kinds + 1) bool: whether it can be put there. The last column is for doors."""
     subjects: Array
     """(task types, item kinds) uint8 of `Subject`."""
+    room_shares: Array
+    """(task types, room kinds) float: how often such a room is kept for the task type, once it is drawn."""
 
 
 _TASK_SETTINGS = _record(
