@@ -17,7 +17,7 @@ from ..envs.scenario import Scenario
 from ..scenarios.ontology import is_test, source_split
 from .teachers import WITNESS, Teacher
 
-EPOCHS = 6
+EPOCHS = 15
 MAX_EPOCHS = 1000
 _EPISODES_AT_ONCE = 1000
 """How many episodes are held as text at one time. After that they are kept as numbers, which are smaller."""
@@ -50,7 +50,9 @@ def train(
     """
     trainer = Trainer(deepcopy(start), teacher=teacher, epochs=epochs, seed=seed, include=include)
     if not trainer.teach(scenarios):
-        raise InputError(f"there is nothing to learn from: the teacher {trainer.teacher.name} won no episode")
+        message = f"there is nothing to learn from: the teacher {trainer.teacher.name} won no episode"
+        error = trainer.teacher.last_error
+        raise InputError(f"{message}. Its last error was {error}" if error else message)
     return trainer.learner
 
 
