@@ -16,6 +16,7 @@ from .study import ROOT, Study
 STUDIES = [
     "gap",
     "baseline",
+    "alfworld",
     "coverage",
 ]
 """Each is a module of this package that has a function `run(study)`."""

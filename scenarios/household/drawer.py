@@ -30,6 +30,7 @@ class DrawSettings(NamedTuple):
     room_counts: tuple[int, int]
     layouts: int | None
     """How many training layouts there are, or None for a new layout each time."""
+    first_layout: int
     task_weights: tuple[tuple[str, float], ...]
     has_goal: bool
     """If not, only furnished homes are drawn, each of which would allow one of the task types."""
@@ -138,6 +139,7 @@ def _settings_record(settings: DrawSettings) -> Array:
     record = array[0]
     record["min_rooms"], record["max_rooms"] = settings.room_counts
     record["layouts"] = min(settings.layouts or 0, 2**53)  # A draw has no more bits than this.
+    record["first_layout"] = settings.first_layout
     record["is_workshop"] = settings.domain == WORKSHOP
     record["is_alfworld"] = bool(catalogue.preset)
     record["has_goal"] = settings.has_goal

@@ -27,7 +27,7 @@ from ..difficulty import DEFAULT_DIFFICULTY, Difficulty, draw_impossible
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Address, Generator, TaskLabels, Vocabulary
 from ..goals import goal_tags, is_held_out
 from ..rungs import rungs_between
-from ..splits import not_held_out
+from ..splits import MAX_FIRST_LAYOUT, not_held_out
 from ..surprises import SURPRISES, Surprise, Surprises, draw_surprises
 from . import labels
 from .branches import with_branches
@@ -74,6 +74,8 @@ class HomeParameters(BaseModel, frozen=True, extra="forbid"):
     """The task types to draw from, such as "two_chores". By default all. Only for difficulty 1 and 2."""
     layouts: Annotated[int, Field(ge=1)] | None = 1000
     """How many layouts `train` and `validation` draw on. None is unlimited."""
+    first_layout: Annotated[int, Field(ge=0, le=MAX_FIRST_LAYOUT)] = 0
+    """The number of the first training layout. Another number gives other layouts."""
     surprises: Surprises = ()
     """True for a mix, or those that every scenario is to have: fault, glitch, noise, decoy, ambiguity."""
     content: ContentFiles = ()
@@ -218,6 +220,7 @@ class HomeGenerator(Generator[HomeParameters]):
             domain=self._domain,
             room_counts=self._room_counts,
             layouts=parameters.layouts if self._domain == HOME else None,
+            first_layout=parameters.first_layout,
             task_weights=tuple(self._task_weights.items()),
             has_goal=not self._composes,
             wants_validation_goal=self.split != "train",

@@ -30,7 +30,7 @@ def draw_layout(tables: Tables, settings: Records, draft: Records, rng: Array, t
         _draw_rooms(tables, settings, draft, rng)
         is_drawn = _rooms_suit(tables, draft, task, least_share) and furnish(tables, draft, rng, False)
     else:
-        number = int(uniform(rng) * settings.layouts)
+        number = settings.first_layout + int(uniform(rng) * settings.layouts)
         scenarios_state = rng[0]
         rng[0] = hashed(_TRAINING_LAYOUTS, number)
         _draw_rooms(tables, settings, draft, rng)

@@ -136,6 +136,7 @@ SETTINGS = _record(
     min_rooms=int,
     max_rooms=int,
     layouts=float,  # How many training layouts there are, or 0 for a new layout each time.
+    first_layout=int,
     is_workshop=bool,
     is_alfworld=bool,
     has_goal=bool,  # If not, only a furnished home is drawn.
