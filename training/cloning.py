@@ -13,8 +13,9 @@ from ..agents.learner.learner import Learner, Training
 from ..agents.learner.network import Choice
 from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError
-from ..envs.scenario import Scenario
+from ..envs.scenario import Scenario, each_scenario
 from ..scenarios.ontology import is_test, source_split
+from ..scenarios.suites.frozen import suite_of
 from .teachers import WITNESS, Teacher
 
 EPOCHS = 15
@@ -83,7 +84,7 @@ class Trainer:
         """Train on the teacher's episodes of these scenarios, and return how many it won."""
         choices: list[Choice] = []
         sources: Counter[tuple[str, str, bool]] = Counter()
-        remaining = iter(scenarios)
+        remaining = each_scenario(scenarios)
         while batch := list(islice(remaining, _EPISODES_AT_ONCE)):
             choices += self._choices_in(batch, sources)
 
@@ -119,6 +120,8 @@ class Trainer:
         return choices
 
     def _refuse_a_test(self, scenario: Scenario) -> None:
+        if suite_of(scenario):
+            raise InputError(f"scenario {scenario.id} is of a frozen suite, which nothing may be trained on")
         split = source_split(scenario)
         if is_test(scenario) and split not in self._included:
             raise InputError(

@@ -2,13 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
 from ..macro_agent import Percept
+from ..python_text import parse_expression
 from ..wording import words
 from .library import Skill
 from .patterns import Arguments, look_of, pattern_list
@@ -20,6 +20,7 @@ _MAX_CALL_LENGTH = 20_000
 _NAME = re.compile(r"\s*(\w+)\s*(\(|$)")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
 _PROPER_NAME = re.compile(r"\b[A-Z0-9]\w*(?: [A-Z]\w*)+")
+_FIRST_WORD_OF_A_SENTENCE = re.compile(r"(?:^|[.!?)] )([A-Z][a-z]*)\b")
 _WORD = re.compile(r"\w(?:[\w@.-]*\w)?")
 
 
@@ -46,11 +47,7 @@ def arguments_in(command: str, skill: Skill) -> Arguments | None:
 
     The call is parsed, and never evaluated. Its arguments are texts or numbers, by position or by name.
     """
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Python warns of an unknown escape.
-            call = ast.parse(command.strip()[:_MAX_CALL_LENGTH], mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    call = parse_expression(command.strip()[:_MAX_CALL_LENGTH])
     if isinstance(call, ast.Name) and not skill.parameters:
         return {}
     if not isinstance(call, ast.Call) or len(call.args) + len(call.keywords) != len(skill.parameters):
@@ -68,7 +65,7 @@ def arguments_in(command: str, skill: Skill) -> Arguments | None:
 
 def offered_calls(skills: Sequence[Skill], instruction: str, percept: Percept) -> dict[str, SkillCall]:
     """Return the calls that can begin now and have likely arguments, by their commands."""
-    offered = {}
+    offered: dict[str, SkillCall] = {}
     for skill in skills:
         if skill.cues and words(instruction).isdisjoint(words(" ".join(skill.cues))):
             continue
@@ -110,7 +107,8 @@ def _phrases_like(examples: tuple[str, ...], instruction: str) -> tuple[str, ...
     }
     looks = set(map(look_of, examples)) - {"a"}
     known = [examples_by_kind[phrase.lower()] for phrase in phrases if phrase.lower() in examples_by_kind]
-    alike = [phrase for phrase in phrases if look_of(phrase) in looks]
+    openers = _FIRST_WORD_OF_A_SENTENCE.findall(instruction)  # Their capitals do not make them names.
+    alike = [phrase for phrase in phrases if look_of(phrase) in looks and phrase not in openers]
     return tuple(dict.fromkeys([*known, *alike]))
 
 

@@ -1,5 +1,6 @@
 """The text view: an accessibility tree out, BrowserGym's actions in."""
 
+import itertools
 from functools import cached_property, lru_cache
 
 from ...core.jit import Array
@@ -15,22 +16,22 @@ from .page_reader import PageReader
 from .rules import Move, make_move
 from .scenario import WebScenario
 from .spelling import normal_form
+from .tree import Box, ParsedCommand, Tree, tree_of
 from .tree_writer import TreeWriter
 from .typed_text import forget_unused_texts, store_typed_text
 from .values import value_of
-
-ParsedCommand = tuple[int, int, str]
-"""A `Move`, the position of its element on the page, and any text to type or say."""
 
 QUESTION = user.QUESTION
 DONE = "send_msg_to_user('done')"
 NO_HISTORY = "There is no page to go back to."
 _NO_ANSWER_VALUE = -1
 """No text has this value, so it answers no question."""
+PAGES_BEFORE_KERNEL = 5000
+"""A process words its first pages in Python, so that a short run need not load or compile another kernel."""
+_pages_worded = itertools.count()
 
 # Every step uses these, and a module's constant is quicker to look up than an enum's.
 _CLICK, _FILL, _BACK, _ASK, _SAY = map(int, (Move.CLICK, Move.FILL, Move.BACK, Move.ASK, Move.SAY))
-_COMBOBOX = Role.COMBOBOX.value
 _VISITED = Register.VISITED.value
 
 
@@ -39,6 +40,10 @@ class TextView:
 
     def __init__(self, scenario: WebScenario) -> None:
         self.scenario = scenario
+        self._can_be_revised = bool(scenario.revision)
+        self._is_question = scenario.answer is not None
+        self._last_tree: tuple[bytes, Tree] | None = None
+        """The last memory that was shown, and its tree. Threads share a view, so these change as one."""
 
     @cached_property
     def reader(self) -> PageReader:
@@ -47,7 +52,7 @@ class TextView:
 
     @cached_property
     def _writer(self) -> TreeWriter:
-        return TreeWriter(self.scenario.compiled, self.reader)
+        return TreeWriter(self.scenario)
 
     @cached_property
     def _questions(self) -> dict[str, ParsedCommand]:
@@ -56,11 +61,11 @@ class TextView:
     def opening(self, arrays: SiteArrays) -> str:
         """The first observation: the task, the actions that there are, and the page."""
         task = f"Your task is to: {self.scenario.instruction}\nActions: {USAGE}."
-        return f"{task}\n\n{self._writer.tree(arrays).text}"
+        return f"{task}\n\n{self._tree(arrays).text}"
 
     def reply(self, arrays: SiteArrays, remark: str) -> str:
         """A later observation: any remark, and then the page."""
-        tree = self._writer.tree(arrays).text
+        tree = self._tree(arrays).text
         return f"{remark}\n\n{tree}" if remark else tree
 
     def phrases(self, arrays: SiteArrays) -> list[str]:
@@ -77,29 +82,34 @@ class TextView:
         An agent may type or say any text, so not every command can be listed. The list has the commands that
         type a phrase that the task quotes, and those that answer with a value that the page shows.
         """
-        _, clicks, boxes, sayable = self._writer.tree(arrays)
-        # Two options with the same name have the same command. Going backwards leaves the first in the dict.
-        commands = dict(zip(reversed(clicks), _clicks_backwards(len(clicks)), strict=True))
-        commands.pop("", None)  # The elements that cannot be clicked all have the command "".
-        commands.update(self._questions)
+        _, clicks, boxes, sayable = self._tree(arrays)
+        commands = clicks | self._questions
         if arrays.memory.item(_VISITED):
             commands["go_back()"] = _BACK, 0, ""
-        phrases = self.phrases(arrays) if boxes else ()
-        for position, box_id in boxes:
-            for phrase in phrases:
-                commands[f"fill('{box_id}', {phrase!r})"] = _FILL, position, phrase
-        if self.scenario.answer is None:
+        if boxes:
+            commands |= _fills_of(boxes, *self.phrases(arrays))
+        if not self._is_question:
             commands[DONE] = _SAY, 0, "done"
         else:
             for value in sayable:
                 commands[f"send_msg_to_user({value!r})"] = _SAY, 0, value
         return commands
 
+    def _tree(self, arrays: SiteArrays) -> Tree:
+        memory, last = arrays.memory.tobytes(), self._last_tree
+        if last and last[0] == memory:
+            return last[1]
+        uses_kernel = next(_pages_worded) >= PAGES_BEFORE_KERNEL
+        tree = self._writer.tree(arrays) if uses_kernel else None
+        tree = tree or tree_of(self.reader.page(arrays))
+        self._last_tree = memory, tree
+        return tree
+
     def step(
         self, arrays: SiteArrays, status: Array, command: str, admissible: dict[str, ParsedCommand]
     ) -> tuple[str, str]:
         """Carry out any string. Returns the observation, and why the command did nothing (or "")."""
-        was_revised = user.revision(self.scenario, arrays)
+        awaits_revision = self._can_be_revised and not user.revision(self.scenario, arrays)
         try:
             move = self.act(arrays, status, command, admissible)
         except RefusedError as refusal:
@@ -110,7 +120,7 @@ class TextView:
         if move == _ASK:
             remark = user.reply_to(self.scenario, self._misses(command))
         else:
-            remark = "" if was_revised else user.revision(self.scenario, arrays)
+            remark = user.revision(self.scenario, arrays) if awaits_revision else ""
         return self.reply(arrays, remark), ""
 
     def act(
@@ -155,7 +165,7 @@ class TextView:
         """The value that a message gives as its answer. Raises `RefusedError` if that is unclear."""
         if self._answer_reader is None:
             return _NO_ANSWER_VALUE
-        reading = self._answer_reader.read(message, self._writer.tree(arrays).sayable)
+        reading = self._answer_reader.read(message, self._tree(arrays).sayable)
         if reading is None:
             raise RefusedError(NOT_AN_ANSWER)
         return value_of(reading) if reading else _NO_ANSWER_VALUE
@@ -179,26 +189,19 @@ def text_view_of(scenario: Scenario) -> TextView:
     return view
 
 
-def accessibility_tree(page: Page) -> str:
-    """The page in BrowserGym's line format."""
-    lines = [element.line for element in page.elements]
-    for position in page.positions(_COMBOBOX):
-        lines[position] += f" value={page.choice(position)!r}"
-    hidden_depth = page.elements[0].depth if lines else 0
-    if hidden_depth:  # An open dialog is shown without its ancestors, so take off their indentation.
-        lines = [line[hidden_depth:] for line in lines]
-    return "\n".join([f"RootWebArea {page.title!r}", *lines])
+@lru_cache(maxsize=64)
+def _fills_of(boxes: tuple[Box, ...], *phrases: str) -> dict[str, ParsedCommand]:
+    """The commands that type each phrase into each box."""
+    return {
+        f"fill('{box_id}', {phrase!r})": (_FILL, position, phrase)
+        for position, box_id in boxes
+        for phrase in phrases
+    }
 
 
 def _as_shown(content: int | str) -> str:
     """A cell's content as a page shows it, where a blank is 0."""
     return " ".join(str(content).split()) or "0"
-
-
-@lru_cache(maxsize=256)
-def _clicks_backwards(count: int) -> list[ParsedCommand]:
-    """A click on each position of a page with that many elements, last first."""
-    return [(_CLICK, position, "") for position in reversed(range(count))]
 
 
 def aim_at_element(page: Page, verb: str, element_id: str, text: str) -> ParsedCommand:

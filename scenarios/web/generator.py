@@ -21,7 +21,7 @@ from ..difficulty import DEFAULT_DIFFICULTY, Difficulty
 from ..generator import IN_ORDER, NUMBER_OR_RANGE, ONE_OR_SEVERAL, Generator, TaskLabels, Vocabulary
 from ..goals import is_held_out
 from ..rungs import rungs_between
-from ..splits import PAIRED, domains_for, is_validation, not_held_out
+from ..splits import MAX_FIRST_LAYOUT, PAIRED, domains_for, is_validation, not_held_out
 from ..surprises import Surprises
 from . import assembly, labels
 from .assembly import Seeds, assemble, draw_seed, instance_of, layout_of, witness_of
@@ -62,6 +62,8 @@ class SiteParameters(BaseModel, frozen=True, extra="forbid"):
     difficulty: from 5 to 25 at level 2."""
     layouts: Annotated[int, Field(ge=1, le=MAX_LAYOUTS)] | None = 500
     """How many training layouts each kind has, or None for no limit."""
+    first_layout: Annotated[int, Field(ge=0, le=MAX_FIRST_LAYOUT)] = 0
+    """The number of the first training layout. Another number gives other layouts."""
     surprises: Surprises = ()
     """The surprises that every scenario has, of "fault", "glitch", "noise", "decoy" and "ambiguity"; or True
     for a random mix."""
@@ -254,7 +256,7 @@ class SiteGenerator(Generator[SiteParameters]):
     def _draw_layout_number(self, rng: Random) -> int:
         if self.parameters.layouts is None:
             return draw_seed(rng)
-        return int(rng.random() * self.parameters.layouts)
+        return self.parameters.first_layout + int(rng.random() * self.parameters.layouts)
 
     def _first_suitable(self, candidates: Iterable[Seeds], split: str) -> Seeds | None:
         for seeds in candidates:
