@@ -17,6 +17,7 @@ STUDIES = [
     "gap",
     "baseline",
     "babyai",
+    "alfworld",
     "coverage",
     "curricula",
 ]
