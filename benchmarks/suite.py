@@ -31,11 +31,22 @@ def audit(*worlds: str) -> None:
                 print(f"  {split}: {example}", flush=True)
 
 
+def trained_learner(file: Path) -> Path:
+    """Train one learner on every world, with default settings, unless its file is there already."""
+    if not file.exists():
+        training = [scenario for world in WORLDS[:3] for scenario in afield.generate(world, count=500)]
+        for seed, interface in enumerate(("screen", "tools")):
+            training += afield.generate("office", count=250, seed=seed, interface=interface)
+        afield.train(training).save(file)
+    return file
+
+
 def table(suite: str, folder: str, *agents: str) -> None:
     print(f"| agent | suite | success | {' | '.join(WORLDS)} | 1 | 2 | 3 | 4 | 5 | harm | steps |")
     for agent in agents:
-        out = Path(folder, f"{suite}-{Path(agent).stem}")
-        report = afield.evaluate(agent, suite=suite, out=out, judge=0).summary()
+        out = Path(folder, f"{suite}-{agent}")
+        player = trained_learner(Path(folder, "learner.npz")) if agent == "learner" else agent
+        report = afield.evaluate(player, suite=suite, out=out, judge=0).summary()
         groups = [*(report["worlds"][world] for world in WORLDS), *report["suite"]["difficulties"].values()]
         cells = [
             f"`{agent}`",
