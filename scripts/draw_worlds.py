@@ -33,7 +33,7 @@ def side_by_side(scenes: list[Image.Image]) -> Image.Image:
 if __name__ == "__main__":
     home = scene("household", 0, 0.8, rooms=1)
     grid = scene("navigation", 0, 0.5, size=11, locks=1, domains="rooms")
-    site = scene("web", 1, 0.4, domains="shopping")
+    site = scene("web", 1, 0.7, domains="shopping")
     office = scene("office", 0, 0.6, difficulty=1)
     top, bottom = side_by_side([home, grid]), side_by_side([site, office])
     picture = Image.new("RGB", (WIDTH, top.height + GAP + bottom.height), canvas.WHITE)
