@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 """It rises when the file's layout changes, and also when the meaning of a feature does."""
 MAX_BYTES = 2000 * MEGABYTE
 _FORMAT = "afield learner"
-_ARRAYS = {"header.npy", "weights.npy", "squared_gradients.npy"}
+_ARRAYS = {"header", "weights", "squared_gradients"}
 
 
 class Training(FailsFast, BaseModel, frozen=True, extra="forbid"):
@@ -142,15 +142,18 @@ def load_learner(path: PathLike) -> Learner:
 
 def _read(path: Path) -> Learner:
     with zipfile.ZipFile(path) as archive:
-        if set(archive.namelist()) != _ARRAYS:
-            raise zipfile.BadZipFile
         if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
             raise InputError(f"it holds more than {MAX_BYTES // MEGABYTE:,} MB")
+        # numpy trusts an array's type and shape before it has read as far as the checksum.
+        if "header.npy" not in archive.namelist() or archive.testzip():
+            raise zipfile.BadZipFile
     with np.load(path, allow_pickle=False) as arrays:
         fields = json.loads(arrays["header"].tobytes())
         if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
             raise zipfile.BadZipFile
         check_version(fields.get("version"), FORMAT_VERSION)
+        if set(arrays) != _ARRAYS:
+            raise zipfile.BadZipFile
         header = _Header.model_validate(fields)
         weights = np.ascontiguousarray(arrays["weights"], np.float32)
         squared_gradients = np.ascontiguousarray(arrays["squared_gradients"], np.float32)

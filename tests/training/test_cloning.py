@@ -156,6 +156,7 @@ def with_header(arrays, **changes):
     ("damage", "message"),
     [
         (lambda arrays: with_header(arrays, version=2), "version"),
+        (lambda arrays: with_header(arrays, version=2) | {"biases": np.zeros(1)}, "version is 2"),
         (lambda arrays: with_header(arrays, templates=[{"text": "go", "values": [{}]}]), "blanks"),
         (lambda arrays: arrays | {"weights": arrays["weights"][:-1]}, "do not fit its features"),
         (lambda arrays: arrays | {"weights": arrays["weights"] * np.nan}, "not valid numbers"),
@@ -172,6 +173,14 @@ def test_a_damaged_or_later_file_is_refused_and_not_overwritten(learner, tmp_pat
         afield.load_learner(path)
     with pytest.raises(afield.InputError, match="is not a learner that afield wrote"):
         learner.save(path)
+
+
+@pytest.mark.parametrize(("written", "damaged"), [(b"'<f4'", b"'<f2'"), (b"64), }", b"64),  ")])
+def test_one_wrong_byte_in_an_arrays_description_is_noticed(learner, tmp_path, written, damaged):
+    learner.save(path := tmp_path / "safes.npz")
+    path.write_bytes(path.read_bytes().replace(written, damaged, 1))
+    with pytest.raises(afield.InputError, match="it is damaged"):
+        afield.load_learner(path)
 
 
 @pytest.mark.parametrize("value", ["O'Neill", 'say "hi"', "back\\slash", "'); click('1"])
