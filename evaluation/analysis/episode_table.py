@@ -11,7 +11,7 @@ from types import TracebackType
 from typing import Any, Self
 
 from ...agents.factory import AgentLabel
-from ...core.errors import InputError
+from ...core.errors import InputError, printable
 from ...scenarios.ontology import category_of, split_of
 from ..traces.graph import Graph
 from ..traces.trace import Grades, Trace
@@ -272,7 +272,7 @@ def _graph_columns(graph: Graph) -> dict[str, Any]:
 
 
 def _grade_columns(trace: Trace, grades: Grades) -> dict[str, Any]:
-    columns: dict[str, Any] = {"grading_error": grades.error or None}
+    columns: dict[str, Any] = {"grading_error": printable(grades.error) or None}
     if grades.shortest is not None:
         columns["efficiency"] = grades.shortest / max(trace.path_length, 1)
         columns["shortest_is_exact"] = grades.shortest_is_exact

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...envs.scenario import Scenario
+from ...envs.view_names import NUMBERED_VIEWS
 from ...scenarios.splits import LEVELS
 from ...scenarios.suites.frozen import FrozenSuite, load_suite, suite_of
 from ..traces.seeds import episode_seed, trial_seed
@@ -19,29 +20,29 @@ class SuiteCheck:
     """Takes a run's traces one at a time, and notes each way in which they depart from a frozen suite.
 
     Attributes:
-        suite: The suite that the scenarios' tags name, or None if they name none.
+        suite: The suite that the run is said to be of, or else the one that the scenarios' tags name, if any.
         views: The views in which the suite was played.
         models: The names of the language models that the agent says it called.
     """
 
-    def __init__(self) -> None:
-        self.suite: FrozenSuite | None = None
+    def __init__(self, suite: FrozenSuite | None = None) -> None:
+        self.suite = suite
         self.views: set[str] = set()
         self.models: set[str] = set()
         self._scenarios: dict[str, Scenario] = {}
         self._tries: Counter[str] = Counter()
         """How many tries each of the suite's scenarios has had, by its id."""
-        self._agent: str | None = None
+        self._first: Trace | None = None
+        """The first trace of one of those scenarios, which the others must agree with."""
         self._episodes = 0
         self._faults: Counter[str] = Counter()
         self._first_with_fault: dict[str, int] = {}
 
     def add(self, trace: Trace) -> None:
         """Take the run's next trace."""
-        if self.suite is None:
-            self.suite = suite_of(trace.scenario)
-            if self.suite:
-                self._scenarios = {scenario.id: scenario for scenario in load_suite(self.suite.name)}
+        self.suite = self.suite or suite_of(trace.scenario)
+        if self.suite and not self._scenarios:
+            self._scenarios = {scenario.id: scenario for scenario in load_suite(self.suite.name)}
         for fault in self._faults_of(trace):
             self._faults[fault] += 1
             self._first_with_fault.setdefault(fault, self._episodes)
@@ -75,12 +76,17 @@ class SuiteCheck:
             yield "Repeated: the scenario had been played already"
         if trace.trial > expected_trial:
             yield "Missing: an earlier try at the scenario is not there"
-        if trace.seed not in (_SERVED_SEED, trial_seed(episode_seed(SUITE_SEED, scenario.id), trace.trial)):
+        self._first = self._first or trace
+        expected_seed = trial_seed(episode_seed(SUITE_SEED, scenario.id), trace.trial)
+        if self._first.seed == _SERVED_SEED:
+            expected_seed = _SERVED_SEED
+        if trace.seed != expected_seed:
             yield "Altered: the agent's seed is not the suite's"
         if trace.env_arguments.max_steps is not None:
             yield "Altered: the step limit is not the scenario's own"
-        self._agent = self._agent or trace.agent.name
-        if trace.agent.name != self._agent:
+        if trace.env_arguments.view in NUMBERED_VIEWS:
+            yield "Altered: the view has only numbered actions"
+        if trace.agent.name != self._first.agent.name:
             yield "Altered: another agent played"
         if held_out_among(trace.agent.learned_from):
             yield "Not unseen: the agent had learned from a test split"

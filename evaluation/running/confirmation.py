@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import read_text
+from ...core.errors import InputError, read_text
 from ...core.json_files import MAX_JSON_BYTES, parse_json
+from ...scenarios.suites.frozen import SUITES, FrozenSuite
 from ..analysis import metrics
 from ..analysis.episode_table import EpisodeTable
 from ..analysis.suite_check import SuiteCheck
@@ -32,9 +33,10 @@ class Confirmation:
 
 
 def confirm(run: Path) -> Confirmation:
-    """Replay the traces in a run's folder or file. Raises `InputError` if they cannot be read."""
+    """Replay the traces in a run's folder or file. Raises `InputError` if they are of no use."""
     confirmation = Confirmation()
-    check = SuiteCheck()
+    report = episodes_file(run).with_name("report.json")
+    check = SuiteCheck(_suite_named_in(report))
     with EpisodeTable() as table:
         for number, trace in enumerate(read_traces(run)):
             confirmation.episodes += 1
@@ -44,8 +46,10 @@ def confirm(run: Path) -> Confirmation:
             check.add(trace)
             if check.suite and trace.trial == 1:
                 table.add(trace)
-        if not table.labels:
+        if check.suite is None:
             return confirmation
+        if not table.labels:
+            raise InputError(f"{run}: this is not a result on {check.suite.name}, since it has no first try")
         figures = agent_fields(table, 0) | metrics.all_metrics(table, {})
         figures["suite"] = suite_figures(table, check)
 
@@ -55,9 +59,17 @@ def confirm(run: Path) -> Confirmation:
             f"Altered: {len(confirmation.differences)} of its episodes do not replay as recorded."
         )
     if not problems:
-        problems += _disagreements(episodes_file(run).with_name("report.json"), figures)
+        problems += _disagreements(report, figures)
     confirmation.figures = figures
     return confirmation
+
+
+def _suite_named_in(report: Path) -> FrozenSuite | None:
+    """Return the suite that a saved report is of, so that traces cannot escape by dropping their tags."""
+    try:
+        return SUITES[parse_json(read_text(report, MAX_JSON_BYTES), report)["suite"]["name"]]
+    except (InputError, KeyError, TypeError):  # Most runs have no report, or one of no suite.
+        return None
 
 
 def _disagreements(report: Path, figures: dict[str, Any]) -> list[str]:

@@ -30,6 +30,8 @@ AnyScenario = Annotated[
     BeforeValidator(lambda value, info: as_scenario(value, "", info.context)),
     PlainSerializer(lambda scenario, info: scenario.to_dict(info.context)),
 ]
+Count = Annotated[int, Field(ge=0, lt=2**62)]
+"""It must fit the table from which a report is worked out."""
 
 
 class Turn(BaseModel, frozen=True, extra="forbid"):
@@ -63,17 +65,17 @@ class Turn(BaseModel, frozen=True, extra="forbid"):
 class Grades(BaseModel, frozen=True, extra="forbid"):
     """What the world's expert made of an episode. It is kept because it is slow to work out."""
 
-    shortest: int | None = None
+    shortest: Count | None = None
     """For an episode that was won, the length of the shortest path known."""
     shortest_is_exact: bool = False
     """Whether that path is proved to be shortest."""
-    judged: int = 0
+    judged: Count = 0
     """The steps for which the expert could tell whether they brought the goal nearer."""
-    nearer: int = 0
+    nearer: Count = 0
     """The judged steps that brought the goal nearer."""
-    exploring: int = 0
+    exploring: Count = 0
     """The judged steps that brought the goal no nearer, but showed the agent something new."""
-    exact: int = 0
+    exact: Count = 0
     """The judged steps whose judgement is proved."""
     error: str = ""
     """The error that the expert raised, if any. The episode still counts, but has no grades."""
@@ -102,7 +104,7 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """Who played, and what they were shown."""
     seed: int
     """The seed that the agent was given."""
-    trial: Annotated[int, Field(ge=1)] = 1
+    trial: Annotated[int, Field(ge=1, lt=2**62)] = 1
     """Which try at the scenario this is."""
     outcome: Literal["success", "failure", "truncated", "error"]
     """How the episode ended. "failure" means that the world ended the episode as lost.
@@ -119,7 +121,7 @@ class Trace(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """The first observation, in the views where that is text."""
     steps: tuple[Turn, ...]
     """Each action, and what came of it."""
-    extra_moves: Annotated[int, Field(ge=0)] = 0
+    extra_moves: Count = 0
     """How much of the step limit was used beyond one for each step. One command can make several moves."""
     notes: dict[str, Any] = {}
     """What the agent's `finish` returned."""

@@ -168,6 +168,10 @@ TAMPERINGS = {
     "not one of the suite's (episode 0)": lambda lines: with_scenario(lines, max_steps=9999),
     "not one of the suite's (episode 0).": lambda lines: with_scenario(lines, tags={}),
     "seed is not the suite's": lambda lines: [changed(lines[0], seed=5), *lines[1:]],
+    "seed is not the suite's (episode 99)": lambda lines: [*lines[:-1], changed(lines[-1], seed=0)],
+    "numbered actions": lambda lines: [
+        changed(lines[0], env_arguments={"view": "tensor", "max_steps": None})
+    ],
     "step limit": lambda lines: [
         changed(lines[0], env_arguments={"view": "text", "max_steps": 9}),
         *lines[1:],
@@ -204,6 +208,33 @@ def test_replay_notices_tampering(cli, run, tmp_path, problem):
     code, printed, _ = cli("replay theirs.jsonl")
     assert code == 1
     assert f"not a result on {MINI}" in printed and problem in printed
+
+
+@pytest.mark.slow
+def test_traces_without_their_tags_do_not_confirm_a_suites_report(cli, run, tmp_path):
+    first = (run / "episodes.jsonl").read_text().splitlines()[0]
+    (tmp_path / "theirs.jsonl").write_text(with_scenario([first], tags={})[0])
+    assert cli("replay theirs.jsonl")[0] == 0
+    (tmp_path / "report.json").write_text((run / "report.json").read_text())
+    code, printed, _ = cli("replay theirs.jsonl")
+    assert code == 1 and "not one of the suite's" in printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("fields", "status", "cause"),
+    [
+        ({"trial": 2}, 2, "no first try"),
+        ({"extra_moves": 2**70}, 2, "extra_moves"),
+        ({"grades": {"shortest": 10**400}}, 2, "grades.shortest"),
+        ({"grades": {"error": "\ud800"}}, 1, "Missing"),
+    ],
+)
+def test_replay_names_what_is_wrong_with_an_unusable_trace(cli, run, tmp_path, fields, status, cause):
+    first = (run / "episodes.jsonl").read_text().splitlines()[0]
+    (tmp_path / "theirs.jsonl").write_text(changed(first, **fields))
+    code, printed, message = cli("replay theirs.jsonl")
+    assert code == status and cause in printed + message
 
 
 @pytest.mark.slow
