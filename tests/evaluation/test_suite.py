@@ -70,7 +70,7 @@ def test_the_suite_is_balanced_and_every_witness_wins():
             shown.update(session.step(command).observation.encode())
         assert session.info["success"], scenario.id
     # A release that words or rules these episodes differently gives figures that no longer compare.
-    assert shown.hexdigest()[:16] == "@SHOWN@"
+    assert shown.hexdigest()[:16] == "fa161f955b2b7310"
 
 
 @pytest.mark.slow
