@@ -33,6 +33,7 @@ def curve(axes, xs, intervals, label, marker="o"):
 
 
 def save(figure, name):
-    """Add a legend to the last panel, and write the figure to docs/images/NAME.png."""
-    figure.axes[-1].legend(frameon=False, loc="lower right")
+    """Add the last panel's legend above the panels, and write the figure to docs/images/NAME.png."""
+    lines, labels = figure.axes[-1].get_legend_handles_labels()
+    figure.legend(lines, labels, frameon=False, loc="outside upper center", ncols=3)
     figure.savefig(ROOT / "docs" / "images" / f"{name}.png", dpi=130)
