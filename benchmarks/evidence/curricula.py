@@ -13,7 +13,8 @@ from .study import SEEDS, over_seeds, print_table
 TARGET = 0.8
 STRATEGIES = ["uniform", "ladder"]
 
-PPO_STEPS = {"uniform": 2_500_000, "ladder": 1_250_000}
+PPO_STEPS = {"uniform": 2_500_000, "ladder": 1_250_000, "plr": 1_250_000, "failures": 1_250_000}
+VALIDATION_SEED = 100
 PPO_ROLLOUTS_A_TEST = 30
 PPO_TESTS = 200
 
@@ -93,5 +94,11 @@ def run(study):
             cells = [f"{successes[index].percent()} at {steps[index]:,.0f}" for index in (middle, -1)]
             rows.append([part, strategy, steps_to_target(curves), *cells])
         axes.set_xlim(left=0)
-    print_table(["learner", "strategy", f"steps to {TARGET:.0%}", "halfway", "at the end"], rows)
+    print_table(["learner", "strategy", f"steps to {TARGET:.0%}", "earlier", "at the end"], rows)
     save(figure, "curricula")
+
+    if "ppo" in parts:
+        for strategy in ("plr", "failures"):
+            points = study.measure(ppo_curve, strategy=strategy, seed=VALIDATION_SEED, split="validation")
+            steps, success = points[-1]
+            print(f"{strategy}, one seed: {success:.0%} on validation at {steps:,} steps")
