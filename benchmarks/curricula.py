@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import gymnasium as gym
 import numpy as np
-from timing import REPLAY, one_core, table
+from timing import one_core, table
 
 import afield
 from afield.agents.factory import AgentFactory
@@ -108,27 +108,6 @@ def groups(seeds, worlds):
     table(["world", "`uniform`", "`learnability`", "times"], *rows)
 
 
-def cost(seeds, worlds, strategies):
-    """Environments with and without a curriculum take turns, so that the machine's moods strike both."""
-    one_core()
-    rows = []
-    for world in worlds:
-        make = partial(gym.make_vec, lookup(world).env_id, 1024, view="tensor", bank_size=1024, **REPLAY)
-        envs = {name: make(curriculum=afield.curriculum(world, name)) for name in strategies}
-        envs = {"none": make(), **envs}
-        choices = envs["none"].single_action_space.n
-        for one in envs.values():
-            one.reset(seed=seeds[0])
-        random, seconds = np.random.default_rng(seeds[0]), []
-        for _ in range(150):
-            actions = random.integers(choices, size=(20, 1024))
-            seconds.append([_seconds(one, actions) for one in envs.values()])
-        totals = np.sum(seconds[50:], axis=0)
-        alone, kept = 100 * actions.size / totals[0], totals[0] / totals[1:]
-        rows.append([world, f"{alone / 1e6:.1f}M", *(f"{one:.0%}" for one in kept)])
-    table(["world", "replayed steps/s with none", *strategies], *rows)
-
-
 def speed(seeds, worlds, strategies):
     """Steps a second under default settings, timed after three seconds of play."""
     one_core()
@@ -163,12 +142,12 @@ def _seconds(envs, actions):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["weaknesses", "groups", "speed", "cost"])
+    parser.add_argument("part", choices=["weaknesses", "groups", "speed"])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
-    parser.add_argument("--strategies", nargs="+", default=STRATEGIES, help="for the speed and the cost")
+    parser.add_argument("--strategies", nargs="+", default=STRATEGIES, help="for the speed")
     parser.add_argument("--worlds", nargs="+", default=WORLDS)
     given = parser.parse_args()
-    if given.part in ("speed", "cost"):
-        {"speed": speed, "cost": cost}[given.part](given.seeds, given.worlds, given.strategies)
+    if given.part == "speed":
+        speed(given.seeds, given.worlds, given.strategies)
     else:
         {"weaknesses": weaknesses, "groups": groups}[given.part](given.seeds, given.worlds)

@@ -30,7 +30,7 @@ AgentName = Annotated[
     str,
     typer.Option(
         "--agent",
-        help="planner, oracle, random, learner, mcts, react, reflexion, llm-pddl, "
+        help="planner, oracle, random, learner, mcts, react, reflexion, llm-pddl, code, "
         "a TOML file, a learner's file, or module:name.",
     ),
 ]
