@@ -62,7 +62,7 @@ class AgentLabel(FailsFast, BaseModel, frozen=True, extra="forbid"):
     trained_on: tuple[str, ...] = ()
     """The worlds, domains or task types that the user says the agent was trained on, or "all"."""
     learned_from: tuple[str, ...] = ()
-    """Each "world/split" that the agent's memory or skills had learned from when the episode began."""
+    """Each "world/split" that the agent's memory, skills or learner had learned from as the episode began."""
     template: tuple[str, ...] = ()
     """The parts that the agent says it has, whether or not they ran."""
 
@@ -230,17 +230,14 @@ class AgentFactory:
         name = self.name
         if name == "<lambda>" and agent is not None and not self.chat:
             name = type(agent).__name__
-        sources: tuple[str, ...] = ()
+        sources_of_memory: tuple[str, ...] = ()
         if self.memory_path:
-            sources = tuple(Memory(self.memory_path, frozen=True).learned_from())
+            sources_of_memory = tuple(Memory(self.memory_path, frozen=True).learned_from())
         sources_of_skills = self._sources_of_skills()
-        if not self.lifelong:
-            name += _memory_warning(sources)
-            if any(
-                source.rpartition("/")[2] not in (*TRAINING_SPLITS, GIVEN) for source in sources_of_skills
-            ):
-                name += " (skills taught on test scenarios)"
         training = self._training()
+        sources_of_learners = [f"{source.world}/{source.split}" for source in training]
+        if not self.lifelong:
+            name += _memory_warning(sources_of_memory) + _skills_warning(sources_of_skills)
         if any(source.is_test for source in training):
             name += " (taught on test scenarios)"
         return AgentLabel(
@@ -249,7 +246,7 @@ class AgentFactory:
             sees_legal_actions=bool(getattr(agent, "sees_legal_actions", True)),
             hand_built=bool(getattr(agent, "hand_built", False)),
             trained_on=self.trained_on or tuple(sorted({source.world for source in training})),
-            learned_from=tuple(dict.fromkeys([*sources, *sources_of_skills])),
+            learned_from=tuple(dict.fromkeys([*sources_of_memory, *sources_of_skills, *sources_of_learners])),
             template=tuple(template_of(agent)),
         )
 
@@ -424,6 +421,12 @@ def _memory_warning(sources: tuple[str, ...]) -> str:
     if any(not source.endswith("/train") for source in sources if source != UNKNOWN_SOURCE):
         return " (memory taught on test scenarios)"
     return " (memory of unknown origin)" if UNKNOWN_SOURCE in sources else ""
+
+
+def _skills_warning(sources: list[str]) -> str:
+    """Return what is added to an agent's name if its skills may hold the answers."""
+    splits = {source.rpartition("/")[2] for source in sources}
+    return " (skills taught on test scenarios)" if splits - {*TRAINING_SPLITS, GIVEN} else ""
 
 
 def _reasoner_of(agent: Agent) -> Any:

@@ -51,4 +51,5 @@ def coordinate(
         "mean cost": column("mean_cost", spec=".4g"),
     }
     output.print_table(make_table("", "option", policy["options"], columns))
-    output.note(f"The policy is in {factory.coordinator and factory.coordinator.policy}")
+    assert factory.coordinator
+    output.note(f"The policy is in {factory.coordinator.policy}")

@@ -110,7 +110,7 @@ def run_lifelong(
     library, which it uses from then on.
     """
     assert runner.factory.memory_path
-    library = runner.factory.library or (EMPTY if learns_skills else None)
+    library = _first_library(runner.factory, learns_skills)
     samples = one_of_each_world(stage.tests[0] for stage in stages)
     fingerprint = runner.factory.fingerprint(samples)
     if destination:
@@ -120,6 +120,7 @@ def run_lifelong(
         configuration["generators"] = generator_versions(samples)
         if library:
             configuration["skills"] = True
+            _refuse_anothers_skills(destination.folder)
         _begin_or_go_on(destination, configuration, fingerprint)
     Memory(runner.factory.memory_path)  # Makes the file, which the first tests need.
     learner = replace(runner.factory, lifelong=True)
@@ -166,6 +167,19 @@ def run_lifelong(
     }
 
 
+def _first_library(factory: AgentFactory, learns_skills: bool) -> Library | None:
+    """Return the skills that the run starts from, or None if it learns none."""
+    if factory.library or not learns_skills:
+        return factory.library
+    for name, option in factory.option_factories.items():
+        if option.library:
+            raise InputError(
+                f"--skills gives all of a coordinator's options one new library, in place of the skills of "
+                f"{name!r}; leave out either --skills or that option's line `skills`"
+            )
+    return EMPTY
+
+
 def _taught(library: Library, traces: list[Trace], stage: Stage) -> Library:
     """Return the library after a stage. Its episodes count in the stage's order, and not as they ended."""
     places = {scenario.id: place for place, scenario in enumerate(stage.training)}
@@ -180,6 +194,13 @@ def refuse_anothers_memory(folder: Path) -> None:
             f"{folder / MEMORY}: this run would change that file. Choose another folder, "
             "or name the file with --memory to go on from it"
         )
+
+
+def _refuse_anothers_skills(folder: Path) -> None:
+    """Raise `InputError` if a new run's folder already has a file with the name of one of its libraries."""
+    existing = sorted(folder.glob(f"[0-9]*-{SKILLS}"))
+    if existing and read_configuration(folder) is None:
+        raise InputError(f"{existing[0]}: this run could replace that file; choose another folder")
 
 
 def _begin_or_go_on(

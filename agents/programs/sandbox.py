@@ -7,13 +7,15 @@ Only those calls' arguments and results, and what is printed, pass between it an
 import atexit
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...core.errors import MEGABYTE, InputError
+from ..agent import Outage
 from .counting import COUNTER, MAX_WORK, OUT_OF_WORK, as_written, counted
 
 if TYPE_CHECKING:
@@ -108,6 +110,9 @@ class Sandbox:
         """Run a program. Yield each of its calls, and return what it printed, followed by any error.
 
         Send the call's result, or an exception for the call to raise in the program.
+
+        Raises:
+            Outage: If the sandbox's process cannot be started.
         """
         from pydantic_monty import MontyError
 
@@ -119,18 +124,8 @@ class Sandbox:
             return f"SyntaxError: {error}"
 
         self._programs += 1
-        policy: OSPolicy = {
-            "datetime": _FROZEN_TIME,
-            "sleep": "zero",
-            "random_start": {"seed": f"{self._seed}/{self._programs}"},
-        }
         printed = _Printed()
-        with _pool(os.getpid()).checkout(limits=_LIMITS, os_policy=policy) as session:
-            if self._saved is None:
-                session.feed_run("_print = print")
-                session.feed_run(_PRELUDE)
-            else:
-                session.load_session(self._saved)
+        with self._session() as session:
             try:
                 ending = yield from _run_counted(session, code, printed)
                 saved = session.dump()
@@ -141,6 +136,28 @@ class Sandbox:
                 reason = str(error)[:_MAX_ERROR_LENGTH].rstrip(".")
                 ending = f"The program was stopped: {reason}. Variables are as they were before it."
         return f"{printed}\n{ending}".strip()
+
+    @contextmanager
+    def _session(self) -> Iterator["MontySession"]:
+        """Hold one of Monty's processes, with the variables that the last program left."""
+        from pydantic_monty import MontyError
+
+        policy: OSPolicy = {
+            "datetime": _FROZEN_TIME,
+            "sleep": "zero",
+            "random_start": {"seed": f"{self._seed}/{self._programs}"},
+        }
+        with ExitStack() as stack:
+            try:
+                session = stack.enter_context(_pool(os.getpid()).checkout(limits=_LIMITS, os_policy=policy))
+                if self._saved is None:
+                    session.feed_run("_print = print")
+                    session.feed_run(_PRELUDE)
+            except (MontyError, OSError, RuntimeError) as error:  # Nothing of the agent's has run yet.
+                raise Outage(f"the sandbox for programs cannot start: {error}") from error
+            if self._saved is not None:
+                session.load_session(self._saved)
+            yield session
 
 
 def _run_counted(session: "MontySession", code: str, printed: _Printed) -> Generator[Call, Any, str]:

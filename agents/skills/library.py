@@ -11,16 +11,18 @@ from ...core.errors import MEGABYTE, InputError, PathLike, check_version, input_
 from ...core.json_files import parse_json
 from ...core.models import FailsFast, Version1
 from ...core.writing import written_whole
+from ...envs.scenario import ANY_CASE
 from .patterns import tokens_of
 
 FORMAT_VERSION = 1
+MAX_NAME_LENGTH = 80
 MAX_PATTERNS = 100
 MAX_PARAMETERS = 8
 MAX_EXAMPLES = 100
 MAX_SEARCH = 1000
 _MAX_FILE_BYTES = 16 * MEGABYTE
 
-Identifier = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=80)]
+Identifier = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=MAX_NAME_LENGTH)]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
 Patterns = Annotated[tuple[Text, ...], Field(max_length=MAX_PATTERNS)]
 
@@ -63,7 +65,7 @@ class Skill(FailsFast, BaseModel, frozen=True, extra="forbid"):
     """A named program with parameters, which an agent can give as one command."""
 
     name: Identifier
-    world: Text
+    world: Annotated[Text, ANY_CASE]
     description: Annotated[str, StringConstraints(max_length=2000)] = ""
     parameters: Annotated[
         dict[Identifier, Annotated[tuple[Text, ...], Field(max_length=MAX_EXAMPLES)]],
@@ -122,7 +124,7 @@ class Library(FailsFast, BaseModel, frozen=True, extra="forbid"):
 
     def save(self, path: Path) -> None:
         """Write the file, which appears only once it is whole."""
-        with written_whole(path) as file:
+        with written_whole(path) as file, input_errors(path):
             json.dump(self.model_dump(exclude_defaults=True), file, indent=2)
             file.write("\n")
 

@@ -11,6 +11,7 @@ from afield import Step
 from afield.agents.agent import Stop
 from afield.agents.coordinator_policy import Opening
 from afield.agents.factory import AgentFactory, acts_asynchronously
+from afield.agents.learner.learner import Learner, Training
 from afield.training.coordinator import fit_win_model
 from support import FLAT_PLAN, flat, refused
 
@@ -135,6 +136,16 @@ def test_the_last_option_plays_on_whatever_happens_and_an_error_stays_an_error(t
     assert played(coordinator(tmp_path), "crash").error == "it broke"
 
 
+def test_a_suite_refuses_a_learner_that_was_taught_on_a_test_split_even_as_an_option(tmp_path):
+    learner = Learner()
+    learner.record([Training(world="web", split="task", teacher="witness", is_test=True, episodes=1)])
+    learner.save(tmp_path / "leaky.npz")
+    for agent in (learner, tmp_path / "leaky.npz", coordinator(tmp_path, cheap="leaky.npz")):
+        assert AgentFactory(agent).label(None).learned_from == ("web/task",)
+    with refused("has learned from web/task"):
+        afield.evaluate(tmp_path / "agent.toml", suite="afield-1-mini")
+
+
 def test_the_label_has_every_options_privileges_but_only_that_option_is_given_them(tmp_path):
     trace = played(coordinator(tmp_path, cheap=f"{__name__}:Strong", dear="oracle"), "any")
     assert trace.agent.privileged and trace.agent.sees_legal_actions
@@ -233,6 +244,8 @@ def test_it_learns_only_from_training_scenarios_and_never_writes_over_a_users_fi
     for tags in ({}, {"split": "validation"}):
         with refused("only from the train split"):
             afield.learn_coordinator(agent, [*training_set(), flat(tags=tags)])
+    with refused("frozen suite"):
+        afield.learn_coordinator(agent, [flat(tags=TRAIN | {"suite": "afield-1"})])
     with refused("every episode of the option 'cheap' ended in an error"):
         afield.learn_coordinator(agent, [flat(instruction="crash", tags=TRAIN)])
     (tmp_path / "policy.json").write_text('{"version": 1, "mine": true}')

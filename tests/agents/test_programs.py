@@ -33,6 +33,13 @@ def play(scenario, *programs, **options):
     return trace, outputs[1:]
 
 
+def test_a_sandbox_that_cannot_start_is_an_outage_and_no_loss(monkeypatch, tmp_path):
+    monkeypatch.setenv("MONTY_BIN", str(tmp_path / "absent"))
+    monkeypatch.setattr(sandbox, "_pool", sandbox._pool.__wrapped__)  # A new pool, which is not kept.
+    with pytest.raises(afield.Outage, match="cannot start"):
+        play(flat(), "do('look')")
+
+
 def witness_program(scenario):
     return f"for command in {list(scenario.witness)!r}:\n    do(command)"
 

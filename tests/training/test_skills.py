@@ -10,7 +10,7 @@ import afield
 from afield.agents import mcts
 from afield.agents.baselines import expert_advice
 from afield.agents.skills.calls import skill_named_in
-from afield.agents.skills.library import EMPTY, read_library
+from afield.agents.skills.library import EMPTY, Skill, read_library
 from afield.agents.skills.patterns import filled_in, pattern_list
 from afield.envs.pddl.scenario import from_files
 from afield.scenarios.ontology import in_split
@@ -278,6 +278,25 @@ def test_only_won_training_episodes_teach_and_each_does_so_once():
     assert not Path("skills.json").exists()
 
 
+def test_a_frozen_suite_teaches_nothing_whatever_its_split_is_called():
+    traces = afield.run(Searcher, [home(0, tags={"split": "train", "suite": "afield-1"})]).traces
+    for lifelong in (False, True):
+        learned = teach(EMPTY, traces, lifelong=lifelong)
+        assert (learned.library, learned.left_out) == (EMPTY, {"of a frozen suite": 1})
+
+
+def test_a_skills_world_is_read_in_any_letter_case():
+    write_library(FETCH | {"world": " Household "})
+    assert [skill.name for skill in read_library("skills.json").of_world("household")] == ["fetch_it"]
+
+
+def test_a_library_can_be_read_again_after_two_skills_with_the_longest_name_were_proposed():
+    proven = {"name": "a" * 80, "evidence": {"saved": 9, "replays": 3, "worked": 3}}
+    proposed = [Skill.model_validate(fields | proven) for fields in (FETCH, HEAT_AND_SERVE)]
+    teach(EMPTY, won([0]), lambda demonstrations, world: proposed).library.save(Path("skills.json"))
+    assert len(read_library("skills.json").skills) == 2
+
+
 def test_more_episodes_are_merged_into_a_skill():
     def search_of_taking(library):
         [skill] = [skill for skill in library.skills if skill.name == "find_and_take"]
@@ -359,6 +378,15 @@ def test_skills_are_learned_and_used_in_any_world(scenarios):
     traces = afield.run(agent_file(f"{__name__}:first_skill_or_expert"), scenarios, max_steps=20).traces
     assert not any(trace.error for trace in traces)
     assert any(trace.decisions < len(trace.steps) for trace in traces)
+
+
+def test_a_lifelong_run_drops_no_options_skills_and_replaces_no_users_file(cli):
+    write_library(FETCH)
+    Path("agent.toml").write_text('coordinator.options.only = { reasoner = "mcts", skills = "skills.json" }')
+    command = "lifelong household --skills --episodes 1 --set rooms=1"
+    assert "in place of the skills of 'only'" in cli(f"{command} --agent agent.toml")[2]
+    Path("skills.json").rename("1-skills.json")
+    assert "could replace that file" in cli(f"{command} --out .")[2]
 
 
 def first_skill_or_expert(observation, info):

@@ -132,8 +132,15 @@ class Search:
         fields = read_fields("react" if is_a_chat_function else str(self.start.description))
         if isinstance(self.start.model, str):
             fields = with_lines(fields, {"model.name": self.start.model})
-        if self.start.base_url:
-            fields = with_lines(fields, {"model.base_url": self.start.base_url})
+        if not self.start.base_url:
+            return fields
+        address = {"model.base_url": self.start.base_url}
+        if not self.start.coordinator:
+            return with_lines(fields, address)
+        options = fields["coordinator"]["options"]
+        for name, option in self.start.coordinator.options.items():
+            if option.calls_a_model:
+                options[name] = with_lines(options[name], address)
         return fields
 
     def _rewriter(self, start: Candidate, folder: Path) -> Rewriter | None:

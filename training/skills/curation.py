@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ...agents.skills.library import MAX_EXAMPLES, MAX_PATTERNS, Evidence, Retired, Skill
+from ...agents.skills.library import MAX_EXAMPLES, MAX_NAME_LENGTH, MAX_PATTERNS, Evidence, Retired, Skill
 from ...agents.skills.patterns import filled_in
 from .cues import cues_for
 from .demonstration import Demonstration
@@ -159,4 +159,5 @@ def _blended(first: Sequence[str], second: Sequence[str], first_share: float) ->
 
 
 def _with_unused_name(skill: Skill, others: Sequence[Skill]) -> Skill:
-    return skill.model_copy(update={"name": unused_name(skill.name, {other.name for other in others})})
+    stem = skill.name[: MAX_NAME_LENGTH - len("_999")]  # With its number, it must still fit in the file.
+    return skill.model_copy(update={"name": unused_name(stem, {other.name for other in others})})

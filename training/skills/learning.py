@@ -13,6 +13,7 @@ from ...core.writing import resolve_symlink
 from ...evaluation.traces.folder import read_traces
 from ...evaluation.traces.trace import Trace
 from ...scenarios.ontology import is_test, source_split
+from ...scenarios.suites.frozen import suite_of
 from .curation import curated
 from .demonstration import Demonstration, demonstration_of
 from .proposals import ModelProposer
@@ -108,7 +109,8 @@ def teach(
     """Return the library as it is after these episodes.
 
     Only won episodes in the text view teach it, and each scenario does so once. Test scenarios never do,
-    except in a lifelong run, which sets some of a held-out domain's scenarios aside for learning.
+    except in a lifelong run, which sets some of a held-out domain's scenarios aside for learning. A frozen
+    suite's scenarios never do.
     """
     learned = Learned(library)
     met = set(library.scenarios)
@@ -131,6 +133,8 @@ def teach(
 
 
 def _reason_to_leave_out(trace: Trace, met: set[str], lifelong: bool) -> str:
+    if suite_of(trace.scenario):
+        return "of a frozen suite"
     if is_test(trace.scenario) and not lifelong:
         return "of test splits"
     if not trace.success:

@@ -127,8 +127,10 @@ def _between_landmarks(demonstration: Demonstration, arguments: list[dict[int, T
             starts = [
                 start for start in (after_previous, chosen[0]) if _are_known(tokens, demonstration, start)
             ]
+            if not starts:
+                continue
             end = landmarks[min(last + 1, len(landmarks) - 1)]
-            stretch = starts and _stretch(demonstration, starts[0], chosen, end, arguments)
+            stretch = _stretch(demonstration, starts[0], chosen, end, arguments)
             if stretch:
                 yield stretch
 

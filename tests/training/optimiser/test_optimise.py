@@ -231,6 +231,18 @@ def test_a_coordinators_options_can_be_searched_and_a_tie_goes_to_the_lower_pric
     assert figures["splits"]["validation"]["best"]["mean_price"] == 2
 
 
+@pytest.mark.slow
+def test_a_base_url_goes_to_each_option_that_calls_a_model():
+    agent = """[coordinator.options]
+own = { reasoner = "guesser:Guesser", settings.skill = 10 }
+dear = { reasoner = "react", model.name = "large" }"""
+    with fake("Action: right") as server:
+        best = optimise("coordinator.patience = [1]", agent, budget=20, episodes=2, base_url=server.url).best
+    options = tomllib.loads(best.read_text())["coordinator"]["options"]
+    assert options["dear"]["model"] == {"name": "large", "base_url": server.url}
+    assert "model" not in options["own"]
+
+
 def test_a_trained_file_that_is_named_as_the_reasoner_is_a_path(tmp_path):
     from afield.training.optimiser.agent_file import as_toml, checked
 
