@@ -94,4 +94,4 @@ class SuiteCheck:
 
 def held_out_among(sources: tuple[str, ...]) -> list[str]:
     """Return those of an agent's sources, such as "web/train", that are test splits."""
-    return [source for source in sources if source.rpartition("/")[2] in LEVELS]
+    return [source for source in sources if source.rpartition("/")[2].lower() in LEVELS]
