@@ -1,14 +1,12 @@
 """Turns a user's description of an agent into fresh agents, a label for results, and a fingerprint."""
 
-import inspect
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,7 +16,6 @@ from pydantic import BaseModel
 from ..core.errors import InputError, PathLike, did_you_mean
 from ..core.models import FailsFast
 from ..core.plugins import installed_agents
-from ..core.registry import lookup
 from ..envs.scenario import Scenario
 from ..envs.view_names import ALL_VIEWS
 from ..scenarios.ontology import GIVEN
@@ -30,24 +27,29 @@ from .config import BUILT_IN, AgentConfig, CoordinatorSettings, find_config
 from .coordinator import Coordinator
 from .coordinator_policy import Policy, load_policy
 from .fingerprint import Fingerprint
-from .language.chat_function import ChatFunction, is_chat_function
-from .language.code_agent import CodeAgent
-from .language.llm_pddl import LlmPddl
-from .language.react import React
+from .language.chat_function import ChatFunction
 from .learner.agent import LearnerAgent
 from .learner.learner import Learner, LearnerFile, Training
 from .macro_agent import unwrapped
-from .mcts import TreeSearch
 from .memory.store import UNKNOWN_SOURCE, Memory
 from .parts import template_of
 from .programs.acting import WithPrograms
 from .skills.acting import WithSkills
 from .skills.library import Library, read_library
+from .sources import (
+    Description,
+    FunctionAgent,
+    accepts_arguments,
+    chat_function_in,
+    check_chat_function,
+    load_by_name,
+    name_of,
+    package_of,
+    reasoner_source,
+    with_settings,
+    without_arguments,
+)
 
-Description = PathLike | Callable[..., Any]
-"""A built-in name, a TOML file, "module:name", a class, or a function: to make an agent, act or chat."""
-
-_BASELINES = {"random": f"{__package__}.baselines:RandomAgent", "oracle": f"{__package__}.baselines:Oracle"}
 _CONNECTION_SETTINGS = {"base_url", "key_variable", "timeout", "retries", "cache", "unanswered"}
 """The model's settings that may change while a run goes on, since they do not change how the agent plays."""
 
@@ -91,17 +93,17 @@ class AgentFactory:
 
     def __post_init__(self) -> None:
         given = os.fspath(self.description) if isinstance(self.description, str | os.PathLike) else ""
-        chat = _chat_function_in(self.description)
+        chat = chat_function_in(self.description)
         if chat and self.model:
             raise InputError("a chat function is the model, so it takes no other")
         if chat:
             given = "react"
         elif callable(self.model):
             chat = self.model
-        model = _name_of(chat) if chat else self.model
+        model = name_of(chat) if chat else self.model
         config = find_config(given, str(model or ""), self.base_url, self.memory)
         if chat and config:
-            _check_chat_function(chat, config, self.base_url)
+            check_chat_function(chat, config, self.base_url)
             object.__setattr__(self, "chat", chat)
         if config:
             object.__setattr__(self, "config", config)
@@ -118,7 +120,7 @@ class AgentFactory:
         if isinstance(self.description, str | os.PathLike):
             name = Path(self.description).name
             return f"{name} (lifelong)" if self.lifelong else name
-        return _name_of(self.description)
+        return name_of(self.description)
 
     @property
     def is_users_own(self) -> bool:
@@ -214,9 +216,9 @@ class AgentFactory:
         source = self._source(scenario.world)
         is_class = isinstance(source, type)
         if self.config and self.config.settings and self.is_users_own and not self.chat:
-            source = _with_settings(source, self.config.settings)
-        makes_agents = is_class or _accepts_arguments(source, 0)
-        agent: Agent = awaited(source()) if makes_agents else _FunctionAgent(source)
+            source = with_settings(source, self.config.settings)
+        makes_agents = is_class or accepts_arguments(source, 0)
+        agent: Agent = awaited(source()) if makes_agents else FunctionAgent(source)
         if self.config:
             agent = ComposedAgent(self.config, agent, scenario.world, scenario.instruction)
         if getattr(agent, "acts_by_programs", False) is True:
@@ -281,9 +283,9 @@ class AgentFactory:
         sources = {scenario: self._source(scenario.world) for scenario in samples}
         own_packages = set()
         if isinstance(self.description, str | os.PathLike):
-            own_packages = {_package_of(source) for source in sources.values()}
+            own_packages = {package_of(source) for source in sources.values()}
             if self.chat and ":" in os.fspath(self.description):
-                own_packages.add(_package_of(self.chat))
+                own_packages.add(package_of(self.chat))
         fingerprint = Fingerprint(own_packages)
         if self.config:
             settings = self.config.model_dump_json(
@@ -305,7 +307,7 @@ class AgentFactory:
         for scenario, source in sources.items():
             if self.chat or not self.is_users_own:
                 self.check(scenario)
-                fingerprint.add("afield's built-in agents", _unwrapped(source))
+                fingerprint.add("afield's built-in agents", without_arguments(source))
                 continue
             fingerprint.add(f"its code or arguments for {scenario.world}", source)
             if with_state:
@@ -335,35 +337,14 @@ class AgentFactory:
         if self.config:
             if self.config.modules and str(self.config.modules) not in sys.path:
                 sys.path.append(str(self.config.modules))
-            source = self.learner_source or _reasoner_source(self.config, world, self.chat)
+            source = self.learner_source or reasoner_source(self.config, world, self.chat)
         if isinstance(source, str | os.PathLike):
-            source = _load_by_name(os.fspath(source), world)
+            source = load_by_name(os.fspath(source), world)
         is_an_instance = hasattr(source, "act") and not isinstance(source, type)
         if is_an_instance or not callable(source):
             raise InputError(f"give the agent's class, not {source!r:.60}: each episode has a fresh agent")
         maker: Callable[..., Any] = source
         return maker
-
-
-class _FunctionAgent:
-    """Wraps a plain function as an agent. Attributes such as `view` are read from the function."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-        self.is_async = is_async(function)
-        self._takes_info = _accepts_arguments(function, 2)
-        if not (self._takes_info or _accepts_arguments(function, 1)):
-            raise InputError("an agent that is a function takes (observation, info), or just the observation")
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._function, name)
-
-    def reset(self, observation: Any, info: dict[str, Any], seed: int) -> None: ...
-
-    def act(self, observation: Any, info: dict[str, Any]) -> Any:
-        if self._takes_info:
-            return self._function(observation, info)
-        return self._function(observation)
 
 
 def acts_asynchronously(agent: Agent) -> bool:
@@ -372,48 +353,6 @@ def acts_asynchronously(agent: Agent) -> bool:
         return any(map(acts_asynchronously, agent.agents.values()))
     reasoner = _reasoner_of(agent)
     return getattr(reasoner, "is_async", False) is True or is_async(getattr(reasoner, "act", None))
-
-
-def _chat_function_in(description: Description) -> ChatFunction | None:
-    """Return the chat function that a description is or names, or None if it is of another kind."""
-    source: Any = description
-    if isinstance(description, str) and ":" in description and not description.lower().endswith(".toml"):
-        with suppress(Exception):  # `_load_by_name` says what is wrong with the name.
-            source = resolve_name(description)
-    return source if is_chat_function(source) else None
-
-
-def _check_chat_function(chat: ChatFunction, config: AgentConfig, base_url: str | None) -> None:
-    """Raise `InputError` if the function cannot be called as one, or a setting would have no effect on it."""
-    if not (_accepts_arguments(chat, 1) or _accepts_arguments(partial(chat, tools=None), 1)):
-        raise InputError("a chat function takes (messages), or (messages, tools)")
-    if base_url or config.model.request or config.model.cache:
-        raise InputError("a chat function makes its own requests, so it takes no base URL, request or cache")
-
-
-def _reasoner_source(config: AgentConfig, world: str, chat: ChatFunction | None) -> Callable[[], Agent] | str:
-    """Return a function that makes the reasoner, or just the reasoner's name if it takes no settings."""
-    if config.reasoner == "mcts":
-        return partial(TreeSearch, config.search)
-    if config.reasoner == "react":
-        return partial(React, config.model, world, chat)
-    if config.reasoner == "llm-pddl":
-        return partial(LlmPddl, config.model, world, chat)
-    if config.reasoner == "code":
-        return partial(CodeAgent, config.model, world, chat)
-    return config.reasoner
-
-
-def _with_settings(source: Callable[..., Any], settings: dict[str, Any]) -> Callable[..., Any]:
-    """Bind a copy of the table `[settings]` to a user's class or function, as keyword arguments."""
-    try:
-        inspect.signature(source).bind_partial(**settings)
-    except TypeError as error:
-        raise InputError(f"[settings] does not fit {_name_of(source)}: it {error}") from None
-    bound = partial(source, **deepcopy(settings))
-    if inspect.isfunction(source):
-        vars(bound).update(vars(source))  # Its attributes, such as `view`.
-    return bound
 
 
 def _memory_warning(sources: tuple[str, ...]) -> str:
@@ -440,7 +379,7 @@ def _add_state(fingerprint: Fingerprint, agent: Any, twin: Any, world: str) -> N
     `twin` is a second fresh agent. An attribute that differs between the two, such as the time or a random
     id, does not define the agent, and is left out.
     """
-    if not isinstance(agent, _FunctionAgent):
+    if not isinstance(agent, FunctionAgent):
         fingerprint.add(f"its class for {world}", type(agent))
         for name, value in getattr(agent, "__dict__", {}).items():
             if fingerprint.hash(value) == fingerprint.hash(vars(twin).get(name)):
@@ -448,41 +387,3 @@ def _add_state(fingerprint: Fingerprint, agent: Any, twin: Any, world: str) -> N
     if hasattr(agent, "configuration"):
         fingerprint.add(f"its configuration for {world}", agent.configuration)
         fingerprint.unreadable.clear()  # `configuration` stands in for whatever could not be hashed.
-
-
-def _load_by_name(name: str, world: str) -> Any:
-    """Import the agent that a known name or a "module:name" stands for."""
-    built_in = {**installed_agents(), **_BASELINES, **lookup(world).agents}
-    if ".py:" in name or ("." in name and ":" not in name):
-        raise InputError(
-            f"an agent of your own is MODULE:NAME, such as mine:MyAgent, or a .toml or .npz file; "
-            f"not {name!r}"
-        )
-    if ":" not in name and name.lower() not in built_in:
-        others = {*built_in, *BUILT_IN} - {name.lower()}  # "planner" is built in, but not to every world.
-        raise InputError(f"the {world} world has no agent {name!r}{did_you_mean(name, others)}")
-    try:
-        return resolve_name(built_in.get(name.lower(), name))
-    except Exception as error:  # Importing a user's module runs it.
-        raise InputError(f"cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
-
-
-def _accepts_arguments(function: Callable[..., Any], count: int) -> bool:
-    try:
-        inspect.signature(function).bind(*range(count))
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
-def _name_of(source: Callable[..., Any]) -> str:
-    return str(getattr(_unwrapped(source), "__name__", type(source).__name__))
-
-
-def _package_of(source: Callable[..., Any]) -> str:
-    module = str(getattr(_unwrapped(source), "__module__", ""))
-    return module.partition(".")[0]
-
-
-def _unwrapped(source: Callable[..., Any]) -> Callable[..., Any]:
-    return source.func if isinstance(source, partial) else source

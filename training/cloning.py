@@ -7,10 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from ..agents.factory import Description
 from ..agents.learner.agent import choices_in, learn_templates
 from ..agents.learner.learner import Learner, Training
 from ..agents.learner.network import Choice
+from ..agents.sources import Description
 from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError
 from ..envs.scenario import Scenario, each_scenario

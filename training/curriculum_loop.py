@@ -15,8 +15,8 @@ from itertools import chain, islice
 from math import ceil
 from pathlib import Path
 
-from ..agents.factory import Description
 from ..agents.learner.learner import LearnerFile
+from ..agents.sources import Description
 from ..core.checks import whole_number
 from ..core.errors import InputError, input_errors
 from ..core.rng import stable_hash

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from random import Random
 
-from ..agents.factory import AgentFactory, Description
+from ..agents.factory import AgentFactory
 from ..agents.learner.agent import Demonstrated
+from ..agents.sources import Description
 from ..core.errors import InputError
 from ..core.rng import seeded_rng
 from ..envs.env import Env

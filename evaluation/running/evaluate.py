@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
-from ...agents.factory import AgentFactory, Description
+from ...agents.factory import AgentFactory
 from ...agents.language.chat_function import ChatFunction
+from ...agents.sources import Description
 from ...core.checks import whole_number
 from ...core.errors import InputError, PathLike
 from ..analysis.suite_check import SUITE_SEED

@@ -6,7 +6,8 @@ from typing import Any
 
 from ...agents.agent import Agent, Step
 from ...agents.awaiting import awaited
-from ...agents.factory import AgentFactory, AgentLabel, Description
+from ...agents.factory import AgentFactory, AgentLabel
+from ...agents.sources import Description
 from ...core.checks import whole_number
 from ...core.errors import InputError
 from ...envs.episode import Episode

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ...agents.awaiting import Cancelled, CancelScope
-from ...agents.factory import Description
+from ...agents.sources import Description
 from ..reports.report import Report
 from ..reports.results import Run
 from .evaluate import evaluate

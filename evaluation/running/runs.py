@@ -4,8 +4,9 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from itertools import chain
 
-from ...agents.factory import AgentFactory, Description
+from ...agents.factory import AgentFactory
 from ...agents.language.chat_function import ChatFunction
+from ...agents.sources import Description
 from ...core.errors import InputError, PathLike
 from ...envs.scenario import Scenario, as_scenarios
 from ..reports.results import Run

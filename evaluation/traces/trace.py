@@ -12,8 +12,9 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, PlainSerializer, model_validator
 
 from ...agents.agent import probability_in, tokens_in
-from ...agents.factory import AgentLabel, Description
+from ...agents.factory import AgentLabel
 from ...agents.macro_agent import CONTINUES
+from ...agents.sources import Description
 from ...core.checks import whole_number
 from ...core.models import FailsFast, Version1
 from ...core.questions import is_question

@@ -216,7 +216,7 @@ def test_detours_are_added_to_a_witness_and_the_episode_still_wins():
 @pytest.mark.slow
 def test_the_first_layout_chooses_other_layouts(world):
     def layouts(first):
-        scenarios = afield.generate(world, count=12, difficulty=1, layouts=2, first_layout=first)
+        scenarios = afield.generate(world, count=12, layouts=2, first_layout=first)
         return {scenario.layout_id for scenario in scenarios}
 
     assert layouts(0).isdisjoint(layouts(1000))

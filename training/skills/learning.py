@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ...agents.config import LANGUAGE_REASONERS
-from ...agents.factory import AgentFactory, Description
+from ...agents.factory import AgentFactory
 from ...agents.language.chat_function import ChatFunction
 from ...agents.skills.library import EMPTY, Library, Skill, read_library
+from ...agents.sources import Description
 from ...core.errors import InputError, PathLike, input_errors, path_of
 from ...core.writing import resolve_symlink
 from ...evaluation.traces.folder import read_traces
