@@ -33,6 +33,7 @@ def ending_of(scenario, commands):
 
 @pytest.mark.parametrize("level", [1, 2, 3, 4, 5])
 @in_every_world
+@pytest.mark.slow
 def test_witnesses_win_and_tags_give_the_level(world, level):
     for scenario in afield.generate(world, "environment", count=3, difficulty=level):
         assert ending_of(scenario, scenario.witness) == (True, True, True)
@@ -90,6 +91,7 @@ def test_a_task_that_an_agents_view_cannot_express_stops_its_run_and_is_no_loss(
 
 
 @in_worlds_with_tensors
+@pytest.mark.slow
 def test_a_curriculum_gives_a_tensor_environment_only_what_it_can_play(world):
     curriculum = afield.curriculum(world, "uniform", difficulty=3)
     env = gym.make(lookup(world).env_id, view="tensor", curriculum=curriculum)
@@ -99,6 +101,7 @@ def test_a_curriculum_gives_a_tensor_environment_only_what_it_can_play(world):
 
 
 @in_every_world
+@pytest.mark.slow
 def test_a_ladder_climbs_the_dial_up_to_the_level_asked_for(world):
     curriculum = afield.curriculum(world, "ladder", difficulty=3, window=1)
     levels = []

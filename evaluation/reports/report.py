@@ -175,6 +175,8 @@ def _warnings(table: EpisodeTable, figures: dict[str, Any]) -> Iterator[str]:
     if ungraded:
         yield f"The world's expert failed in {ungraded} episodes, whose steps are not judged: {error}"
 
+    if figures["suite"]:  # Its figures pool the splits of a world, or the worlds of a split.
+        return
     for world, world_figures in figures["worlds"].items():
         small_splits = [
             f"{split} ({split_figures['layouts']})"

@@ -71,6 +71,7 @@ def test_kernels_and_domain_agree_in_generated_homes(seed):
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_kernels_and_domain_agree_in_a_crowded_home_with_alfworlds_oddities(seed):
     chance = random.Random(seed)
     receptacles = [

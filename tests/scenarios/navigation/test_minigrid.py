@@ -57,6 +57,7 @@ def oracles(scenario, _):
 
 
 @pytest.mark.parametrize("name", [name for name in ids() if not has_own_rules(name)])
+@pytest.mark.slow
 def test_random_and_winning_episodes_are_identical(name):
     wins = 0
     for seed in range(SEEDS):
