@@ -54,6 +54,7 @@ def test_another_level_is_refused(world, level):
 
 
 @in_every_world
+@pytest.mark.slow
 def test_a_report_wins_exactly_the_impossible_tasks(world):
     scenarios = [*hard_scenarios(world), *afield.generate(world, count=2)]
     assert any(scenario.infeasible for scenario in scenarios)
@@ -129,6 +130,7 @@ def test_the_task_split_has_only_compositions_that_no_level_trains_on(world):
 
 
 @in_every_world
+@pytest.mark.slow
 def test_a_report_gives_each_level_and_impossible_tasks_apart(world, tmp_path):
     def sceptic(observation, info):
         return REPORT

@@ -16,6 +16,7 @@ from support import ROOT
         ("shunting --load shunting.py", '"shunting"'),
     ],
 )
+@pytest.mark.slow
 def test_the_oracle_wins_every_split(arguments, task):
     options = ["--agent=oracle", "--episodes=2", "--json"]
     printed = run(*AFIELD, "evaluate", *arguments.split(), *options, folder=ROOT / "examples")

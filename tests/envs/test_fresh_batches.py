@@ -130,6 +130,7 @@ def test_a_bank_is_refreshed_in_kernels_and_its_slots_play_its_scenarios(world, 
         assert scenario.id in envs.bank.ids and single.state_key() == key
 
 
+@pytest.mark.slow
 def test_a_snapshot_is_refused_by_an_environment_that_generates_other_scenarios():
     envs = batch("navigation")
     envs.reset(seed=0)
@@ -158,6 +159,7 @@ def test_gymnasiums_wrappers_pass_the_ids_on_and_read_them_only_if_they_must(mod
 
 @pytest.mark.parametrize("strategy", ["uniform", "ladder", "plr", "learnability"])
 @pytest.mark.parametrize("world", FILLED)
+@pytest.mark.slow
 def test_a_curriculum_makes_no_scenario_until_it_is_asked_for_one(world, strategy, made, tmp_path):
     curriculum = afield.curriculum(world, strategy, buffer=12)
     envs = batch(world, curriculum=curriculum)

@@ -53,6 +53,7 @@ def test_no_other_command_touches_a_lifelong_folder(cli, command):
     assert code == 2 and "`lifelong` began" in said and contents_of("life") == before
 
 
+@pytest.mark.slow
 def test_a_run_whose_notes_hold_screenshots_loads_and_goes_on(tmp_path):
     def photographer(observation):
         return afield.Step("look", screenshot="A" * 1_500_000)

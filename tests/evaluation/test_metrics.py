@@ -174,6 +174,7 @@ def test_independent_episodes_get_wilsons_interval():
     ("layouts", "each", "truth", "likeness"),
     [(60, 1, 0.9, 0), (12, 20, 0.4, 0.3), (40, 8, 0.8, 0.5), (30, 30, 0.97, 0.3)],
 )
+@pytest.mark.slow
 def test_intervals_cover_a_known_rate_and_a_known_gap(layouts, each, truth, likeness):
     random, covered = np.random.default_rng(1), []
 

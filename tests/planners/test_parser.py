@@ -155,6 +155,7 @@ PRICED = PRICED.replace("(:goal", "(:metric minimize (total-cost)) (:goal")
 
 
 @pytest.mark.parametrize("batch", range(4))
+@pytest.mark.slow
 def test_mutated_files_give_a_result_or_a_clear_error(batch):
     chance, outcomes = random.Random(batch), set()
     spare = [

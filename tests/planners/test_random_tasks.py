@@ -98,6 +98,7 @@ def cheapest(task):
 
 
 @pytest.mark.parametrize("batch", range(4))
+@pytest.mark.slow
 def test_the_planner_agrees_with_the_definitions(batch):
     costs = set()
     for seed in range(100 * batch, 100 * batch + 100):

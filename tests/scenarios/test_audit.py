@@ -18,6 +18,7 @@ def split(world, name):
 
 
 @pytest.mark.parametrize("world", generated_worlds())
+@pytest.mark.slow
 def test_nothing_held_out_is_in_training_and_all_has_its_place(world):
     tested = [scenario for level in LEVELS for scenario in split(world, level)]
     found = audit(split(world, "train") + split(world, "validation"), tested)

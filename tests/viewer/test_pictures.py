@@ -76,6 +76,7 @@ def test_a_notebook_shows_a_scenario_s_start_and_a_trace_s_end():
 
 @pytest.mark.parametrize("world", WORLDS)
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.slow
 def test_gymnasium_records_a_video(world, tmp_path):
     if not find_spec("moviepy"):
         missing("needs moviepy")

@@ -70,6 +70,7 @@ def test_its_distance_is_that_of_an_optimal_search_of_the_domain(seed):
 
 
 @pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.slow
 def test_with_surprises_its_plan_wins_from_any_state_and_no_move_gains_more_than_a_step(split):
     for seed, home in enumerate(afield.generate("household", split, 8, surprises=True, rooms=(1, 3))):
         env, random = started(home, max_steps=999), Random(seed)

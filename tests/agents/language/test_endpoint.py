@@ -45,6 +45,7 @@ def test_without_an_endpoint_it_says_how_to_give_one():
         afield.run("react", [flat()], model="m")
 
 
+@pytest.mark.slow
 def test_a_busy_server_is_waited_for_as_long_as_it_asks(tmp_path):
     times = []
 

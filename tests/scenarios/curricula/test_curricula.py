@@ -252,6 +252,7 @@ def test_learnability_doubles_the_share_of_mixed_groups():
         ("web", ("task", "checkout"), lambda one: one.tags["task"] == "checkout"),
     ],
 )
+@pytest.mark.slow
 def test_failures_names_a_planted_weakness_and_triples_its_share_with_new_scenarios(world, trait, is_weak):
     curriculum, random = afield.curriculum(world, "failures", layouts=None), Random(0)
     history = played(curriculum, 5, lambda one: not is_weak(one) and random.random() < 0.9, 40)

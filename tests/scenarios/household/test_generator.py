@@ -23,6 +23,7 @@ def sample(split, preset=None, **parameters):
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.slow
 def test_every_witness_wins_within_the_limit_and_not_before_its_last_step(split, preset):
     env = gym.make(HOUSEHOLD, view="text")
     for scenario in sample(split, preset):

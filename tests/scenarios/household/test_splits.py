@@ -151,6 +151,7 @@ def test_only_a_generators_own_scenarios_can_be_mutated():
             HomeGenerator("train", {}).mutate(home, Random(0))
 
 
+@pytest.mark.slow
 def test_the_ladder_leads_from_short_tasks_to_long_ones():
     target = {"difficulty": 5}
     ladder = HomeGenerator("train", target).ladder
