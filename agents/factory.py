@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -181,12 +181,16 @@ class AgentFactory:
         object.__setattr__(other, "skills", library)
         return other
 
+    def with_its_options(self) -> Iterator["AgentFactory"]:
+        """Yield this factory, and then that of each of its coordinator's options."""
+        yield self
+        for factory in self.option_factories.values():
+            yield from factory.with_its_options()
+
     def _sources_of_skills(self) -> list[str]:
         """Return each "world/split" that taught the agent's skills, or those of its coordinator's options."""
-        sources = list(self.library.learned_from) if self.library else []
-        for factory in self.option_factories.values():
-            sources += factory._sources_of_skills()
-        return sources
+        libraries = [factory.library for factory in self.with_its_options() if factory.library]
+        return [source for library in libraries for source in library.learned_from]
 
     def in_training(self, learner: Learner, world: str) -> "AgentFactory":
         """Return a copy whose reasoner is `learner`, which is being trained on a world as it plays."""
@@ -197,10 +201,8 @@ class AgentFactory:
 
     def _training(self) -> list[Training]:
         """Return what taught the agent's built-in learners, if it has any."""
-        training = list(self.learner_source.training) if self.learner_source else []
-        for factory in self.option_factories.values():
-            training += factory._training()
-        return training
+        learners = [factory.learner_source for factory in self.with_its_options() if factory.learner_source]
+        return [source for learner in learners for source in learner.training]
 
     @cached_property
     def _policy(self) -> Policy | None:

@@ -15,7 +15,7 @@ from ..core.checks import MAX_SEED, whole_number
 from ..core.errors import InputError
 from ..envs.scenario import Scenario, each_scenario
 from ..scenarios.ontology import is_test, source_split
-from ..scenarios.suites.frozen import suite_of
+from ..scenarios.suites.frozen import refuse_if_frozen
 from .teachers import WITNESS, Teacher
 
 EPOCHS = 15
@@ -120,8 +120,7 @@ class Trainer:
         return choices
 
     def _refuse_a_test(self, scenario: Scenario) -> None:
-        if suite_of(scenario):
-            raise InputError(f"scenario {scenario.id} is of a frozen suite, which nothing may be trained on")
+        refuse_if_frozen(scenario)
         split = source_split(scenario)
         if is_test(scenario) and split not in self._included:
             raise InputError(

@@ -28,7 +28,7 @@ from ..evaluation.running.runs import Watcher, one_of_each_world, unwatched
 from ..evaluation.traces.trace import Trace
 from ..scenarios.ontology import source_split
 from ..scenarios.splits import TRAINING_SPLITS
-from ..scenarios.suites.frozen import suite_of
+from ..scenarios.suites.frozen import refuse_if_frozen
 
 _MIN_EPISODES_WITH_A_WORD = 3
 _MAX_WORDS = 500
@@ -108,8 +108,7 @@ def learn_policy(
 
 def _check_are_for_training(scenarios: Sequence[Scenario]) -> None:
     for scenario in scenarios:
-        if suite_of(scenario):
-            raise InputError(f"scenario {scenario.id} is of a frozen suite, which nothing may be trained on")
+        refuse_if_frozen(scenario)
         if source_split(scenario) not in TRAINING_SPLITS:
             raise InputError(
                 f"a coordinator learns only from the train split, but scenario {scenario.id} is of "

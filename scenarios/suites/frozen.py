@@ -62,6 +62,12 @@ def suite_of(scenario: Scenario) -> FrozenSuite | None:
     return SUITES.get(scenario.tags.get(_TAG, ""))
 
 
+def refuse_if_frozen(scenario: Scenario) -> None:
+    """Raise `InputError` if a scenario that is to be trained on is of a frozen suite."""
+    if suite_of(scenario):
+        raise InputError(f"scenario {scenario.id} is of a frozen suite, which nothing may be trained on")
+
+
 def hash_of(lines: Iterable[bytes]) -> str:
     """Return the SHA-256 hash of a suite's lines, as `sha256sum` gives it."""
     return hashlib.sha256(b"".join(lines)).hexdigest()
