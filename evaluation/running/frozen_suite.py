@@ -53,7 +53,9 @@ def _check_agent(factory: AgentFactory, samples: Sequence[Scenario]) -> None:
 
 def _print_estimate(runner: EpisodeRunner, scenarios: Sequence[Scenario]) -> None:
     factory = runner.factory
-    model = factory.config.model if factory.config else ModelSettings()
+    models = [one.config.model for one in factory.with_its_options() if one.config]
+    # A coordinator names no model itself, and its dearest option is the last.
+    model = next((one for one in reversed(models) if one.name), models[0] if models else ModelSettings())
     if not (model.name or factory.is_users_own):
         return
     estimate = estimate_tokens(scenarios, model, runner.trials)

@@ -7,8 +7,10 @@ import pytest
 
 import afield
 from afield.agents.config import ModelSettings
-from afield.agents.factory import AgentLabel
+from afield.agents.factory import AgentFactory, AgentLabel
 from afield.agents.language.protocol import CHARACTERS_PER_TOKEN, length_of
+from afield.evaluation.running.frozen_suite import frozen_suite
+from afield.evaluation.running.runner import EpisodeRunner
 from afield.evaluation.running.session import Session
 from afield.evaluation.running.token_estimate import estimate_tokens
 from afield.scenarios.suites import frozen
@@ -248,6 +250,18 @@ def test_the_estimate_comes_before_the_first_call_of_a_model(capsys):
     with pytest.raises(afield.Outage):
         afield.evaluate(chat, suite=MINI)
     assert "prompt tokens" in said_before[0]
+
+
+@pytest.mark.slow
+def test_a_model_among_a_coordinators_options_gets_an_estimate(tmp_path, capsys):
+    file = tmp_path / "agent.toml"
+    file.write_text("""
+        coordinator.options.cheap.reasoner = "random"
+        coordinator.options.dear.reasoner = "react"
+        coordinator.options.dear.model = { name = "paid", base_url = "http://127.0.0.1:9", context = 4321 }
+    """)
+    frozen_suite(MINI, EpisodeRunner(AgentFactory(file)), {})  # It plays nothing, so no request is sent.
+    assert "a context of 4,321 tokens" in capsys.readouterr().err
 
 
 @pytest.mark.slow
