@@ -167,9 +167,8 @@ class Player:
         """Sample and take an action in each slot. Return the step, and the environment's `info`."""
         seen = (self.inputs, self.masks, self.starts)
         log_probs, values, self.memory = self.predict()
-        actions = (log_probs.numpy() + self.rng.gumbel(size=log_probs.shape)).argmax(
-            1
-        )  # The Gumbel-max trick.
+        # Sample by the Gumbel-max trick.
+        actions = (log_probs.numpy() + self.rng.gumbel(size=log_probs.shape)).argmax(1)
         observation, rewards, terminated, truncated, info = self.envs.step(actions)
         self._see(observation, info, actions, ended=terminated | truncated)
         taken = torch.from_numpy(actions)

@@ -35,9 +35,8 @@ def main():
     parser.add_argument("--only", nargs="+", metavar="STUDY[:PART]", help=f"of {', '.join(STUDIES)}")
     given = parser.parse_args()
 
-    gc.set_threshold(
-        100_000
-    )  # The studies hold many scenarios, which the collector would keep going through.
+    # The studies hold many scenarios, which the collector would keep going through.
+    gc.set_threshold(100_000)
     parts_of = {}
     for chosen in given.only or STUDIES:
         name, _, part = chosen.partition(":")
